@@ -1,0 +1,40 @@
+"""The exceptions that wci_sim raises on purpose."""
+
+
+class WciError(Exception):
+    """Base of every error that wci_sim raises. Its message names the cause in one line."""
+
+
+class UsageError(WciError, ValueError):
+    """An argument or input file that cannot be used as given."""
+
+
+class LimitError(WciError):
+    """Input past one of the limits in `wci_sim.limits`."""
+
+
+class DomError(WciError):
+    """What a browser throws as a DOMException; `name` is the standard's, such as `SyntaxError`."""
+
+    def __init__(self, name: str, message: str) -> None:
+        super().__init__(name, message)
+        self.name = name
+
+    def __str__(self) -> str:
+        return f"{self.name}: {self.args[1]}"
+
+
+class RequestError(WciError):
+    """A request got no usable answer."""
+
+
+class OffSiteError(RequestError):
+    """A URL lies outside the allowed origins, so nothing was sent to it."""
+
+
+class ContextError(WciError):
+    """A site's wci.txt or wci.json exists but cannot be read, so its policy is unknown."""
+
+
+class RateLimitError(WciError):
+    """The site's distil rate is used up and the session was told not to wait."""
