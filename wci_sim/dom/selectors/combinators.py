@@ -1,0 +1,91 @@
+"""Tests of an element's relatives: https://drafts.csswg.org/selectors-4/#combinators
+
+Each walk remembers its answer for every element that it passes, so a query asks each compound about each element a
+bounded number of times, and no walk recurses with the depth of the tree.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from operator import attrgetter
+from typing import TYPE_CHECKING, TypeAlias
+
+from wci_sim.dom.selectors.query import Query, Test
+
+if TYPE_CHECKING:
+    from wci_sim.dom import Element
+
+Step: TypeAlias = Callable[["Element"], "Element | None"]
+
+parent: Step = attrgetter("parent_element")
+previous_sibling: Step = attrgetter("previous_element_sibling")
+next_sibling: Step = attrgetter("next_element_sibling")
+
+
+def _neighbour(step: Step, test: Test) -> Test:
+    def matches(element: Element, query: Query) -> bool:
+        other = step(element)
+        return other is not None and test(other, query)
+
+    return matches
+
+
+def _any_along(step: Step, test: Test) -> Test:
+    def matches(element: Element, query: Query) -> bool:
+        here_or_beyond: dict[Element, bool] = query.memos[matches]
+        passed = []
+        found = False
+        other = step(element)
+        while other is not None:
+            if other in here_or_beyond:
+                found = here_or_beyond[other]
+                break
+            passed.append(other)
+            if found := test(other, query):
+                break
+            other = step(other)
+        for other in passed:
+            here_or_beyond[other] = found
+        return found
+
+    return matches
+
+
+def _any_child(test: Test) -> Test:
+    return lambda element, query: any(test(child, query) for child in element.children)
+
+
+def _any_descendant(test: Test) -> Test:
+    def matches(element: Element, query: Query) -> bool:
+        below: dict[Element, bool] = query.memos[matches]
+        if element in below:
+            return below[element]
+        path = [(element, iter(element.children))]
+        while path:
+            child = next(path[-1][1], None)
+            if child is None:
+                below[path.pop()[0]] = False
+            elif below.get(child) or test(child, query):
+                below.update((ancestor, True) for ancestor, _ in path)
+                return True
+            elif child not in below:
+                path.append((child, iter(child.children)))
+        return False
+
+    return matches
+
+
+# A selector is read leftwards from its subject; the argument of :has() is read rightwards from its anchor.
+LEFTWARDS: dict[str, Callable[[Test], Test]] = {
+    " ": partial(_any_along, parent),
+    ">": partial(_neighbour, parent),
+    "~": partial(_any_along, previous_sibling),
+    "+": partial(_neighbour, previous_sibling),
+}
+RIGHTWARDS: dict[str, Callable[[Test], Test]] = {
+    " ": _any_descendant,
+    ">": _any_child,
+    "~": partial(_any_along, next_sibling),
+    "+": partial(_neighbour, next_sibling),
+}

@@ -1,0 +1,49 @@
+"""A compiled selector."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from wci_sim.dom.selectors.grammar import Grammar
+from wci_sim.dom.selectors.query import Query, Test
+from wci_sim.dom.selectors.tokens import InvalidSelectorError, Tokens, UnsupportedSelectorError
+from wci_sim.errors import DomError
+
+if TYPE_CHECKING:
+    from wci_sim.dom import Element
+
+MAX_LENGTH = 100_000
+
+
+@dataclass(frozen=True, slots=True)
+class Selector:
+    """`scope` is the element that `:scope` means; with None it means the root."""
+
+    _test: Test
+    prefilter: str
+    """A plain selector list with which the native parser finds a superset of the matches in unmodified markup."""
+
+    def matches(self, element: Element, scope: Element | None) -> bool:
+        """Test one element. For several, use `filter`: a loop over this is quadratic in wide or deep trees."""
+        return self._test(element, Query(scope))
+
+    def filter(self, elements: Iterable[Element], scope: Element | None) -> Iterator[Element]:
+        """The elements that match, lazily and in linear time. The document must not change while this is read."""
+        test, query = self._test, Query(scope)
+        return (element for element in elements if test(element, query))
+
+
+@lru_cache(maxsize=512)
+def compile_selector(text: str, quirks: bool = False) -> Selector:
+    """Compile a selector list, or raise a `DomError` named SyntaxError. In quirks mode, ids and classes ignore case."""
+    try:
+        if len(text) > MAX_LENGTH:
+            raise UnsupportedSelectorError(f"it is longer than {MAX_LENGTH:,} characters")
+        compiled = Grammar(Tokens(text), quirks).whole()
+    except (InvalidSelectorError, UnsupportedSelectorError) as error:
+        shown = text if len(text) <= 80 else text[:77] + "..."
+        raise DomError("SyntaxError", f"cannot use the selector {shown!r}: {error}") from None
+    return Selector(compiled.test, compiled.prefilter or "*")
