@@ -28,7 +28,7 @@ SENTENCES = tuple(
     )
 )
 STYLE_RULES = tuple(
-    f".{block}--{adjective}{{display:flex;gap:{gap}px;padding:{gap}px 16px;border:1px solid #d{gap}e;border-radius:6px}}"
+    f".{block}--{adjective}{{display:flex;gap:{gap}px;padding:{gap}px 16px;border:1px solid #d{gap}e;color:#123}}"
     for block in ("card", "field", "row", "menu", "panel", "button")
     for adjective in ADJECTIVES
     for gap in range(2, 10)
@@ -45,14 +45,14 @@ class Page:
 
     def html(self) -> str:
         rng = self.rng
-        wanted = min(rng.lognormvariate(4.34, 0.5), 600)
+        wanted = min(rng.lognormvariate(4.38, 0.5), 600)
         title = self.subject().capitalize()
         header = self.menu("header")
         kinds = rng.choices((self.form, self.table, self.cards, self.article), k=3)
         sections: list[str] = []
         while not sections or self.nodes < wanted:
             sections.append(rng.choice(kinds)())
-        style = "\n".join(rng.choices(STYLE_RULES, k=rng.randint(20, 280)))
+        style = "\n".join(rng.choices(STYLE_RULES, k=rng.randint(20, 310)))
         return (
             f'<!doctype html>\n<html lang="en"><head><meta charset="utf-8"><title>{title}</title>\n'
             f"<style>{style}</style></head>\n<body>{header}\n<main><h1>{title}</h1>\n{''.join(sections)}</main>\n"
