@@ -7,6 +7,7 @@ from typing import Any
 Case = dict[str, Any]
 Outcome = dict[str, Any]
 
+DOCTYPE = "<!doctype html>"
 HOST = "site.test"
 PAGE_URL = f"http://{HOST}/dir/page?from=start"
 EVENTS = ("click", "input", "change", "submit", "reset", "invalid", "focus", "blur", "focusin", "focusout")
@@ -19,7 +20,7 @@ def read_cases(path: Path) -> list[Case]:
 def served_page(case: Case) -> tuple[str, bytes]:
     """Return the Content-Type and the bytes of a case's page."""
     charset = case.get("charset", "utf-8")
-    return f"text/html; charset={charset}", f"<!doctype html>{case['html']}".encode(charset)
+    return f"text/html; charset={charset}", (DOCTYPE + case["html"]).encode(charset)
 
 
 def received(method: str, target: str, content_type: str | None, body: bytes) -> dict[str, str | None]:

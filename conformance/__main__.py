@@ -1,0 +1,95 @@
+"""python -m conformance: compare wci_sim with Chromium on generated cases, or Chromium with recorded ones."""
+
+import json
+import shutil
+import sys
+import traceback
+from pathlib import Path
+from typing import TextIO
+
+import click
+
+from conformance import simulated
+from conformance.cases import Case, Outcome, read_cases
+from conformance.chromium import Chromium, launch
+from conformance.compare import Difference, describe, first_difference
+from conformance.generate import generate_case
+from conformance.shrink import shrink
+
+
+def disagreement(case: Case, expect: Outcome) -> Difference | None:
+    try:
+        outcome = simulated.observe(case)
+    except Exception as error:
+        place = traceback.extract_tb(error.__traceback__)[-1]
+        return Difference("exception", "wci_sim raised", None, f"{error!r} at {place.filename}:{place.lineno}")
+    return first_difference(simulated.comparable(expect), outcome)
+
+
+def smallest(chromium: Chromium, case: Case, found: Difference) -> tuple[Case, Difference]:
+    """Shrink a case for as long as the engines disagree in the same kind of way."""
+    differences = [found]
+
+    def still_fails(candidate: Case) -> bool:
+        difference = disagreement(candidate, chromium.observe(candidate))
+        if difference is None or difference.kind != found.kind:
+            return False
+        differences.append(difference)
+        return True
+
+    return shrink(case, still_fails), differences[-1]
+
+
+def check_generated(chromium: Chromium, seed: int, count: int, shrinks: int, save: TextIO | None) -> int:
+    failed = 0
+    for number in range(count):
+        case = generate_case(seed, number)
+        if not disagreement(case, chromium.observe(case)):
+            continue
+        # The quick way only screens: a page loaded in a window of its own has the last word.
+        if difference := disagreement(case, chromium.observe(case, own_window=True)):
+            failed += 1
+            if failed <= shrinks:
+                case, difference = smallest(chromium, case, difference)
+            click.echo(describe(case, difference, "wci_sim"))
+            if save:
+                click.echo(json.dumps({**case, "expect": chromium.observe(case, own_window=True)}), save)
+    return failed
+
+
+def check_recorded(chromium: Chromium, cases: list[Case]) -> int:
+    failed = 0
+    for case in cases:
+        if difference := first_difference(chromium.observe(case), case["expect"]):
+            failed += 1
+            click.echo(describe(case, difference, "recorded"))
+    return failed
+
+
+@click.command()
+@click.option("--seed", default=0, show_default=True, help="The same seed gives the same cases.")
+@click.option("--cases", "count", type=click.IntRange(1), default=500, show_default=True, help="How many to generate.")
+@click.option("--shrink", "shrinks", default=10, show_default=True, help="How many disagreements to shrink.")
+@click.option("--save", type=click.File("a"), help="Append each disagreement to this file as a recorded case.")
+@click.option(
+    "--file",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="Generate nothing; check that Chromium still does what these cases record.",
+)
+def main(seed: int, count: int, shrinks: int, save: TextIO | None, file: Path | None) -> None:
+    """Run generated pages and actions in wci_sim and in headless Chromium, and print where they disagree."""
+    executable = shutil.which("chromium")
+    if executable is None:
+        raise click.UsageError("chromium is not on PATH; install it, for example with `apt-get install chromium`")
+    with launch(executable) as chromium:
+        if file:
+            cases = read_cases(file)
+            count, failed = len(cases), check_recorded(chromium, cases)
+        else:
+            failed = check_generated(chromium, seed, count, shrinks, save)
+    click.echo(f"{count - failed} passed, {failed} failed")
+    sys.exit(1 if failed or not count else 0)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,82 @@
+"""Runs a case in headless Chromium."""
+
+import json
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from playwright.sync_api import Page, sync_playwright
+
+from conformance.cases import DOCTYPE, EVENTS, HOST, PAGE_URL, Case, Outcome, served_page
+from conformance.server import HARNESS_PATH, CaseServer
+
+FLAGS = (
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-quic",
+    "--disable-sync",
+    "--no-first-run",
+    "--no-proxy-server",
+)
+
+
+class Chromium:
+    def __init__(self, page: Page, server: CaseServer) -> None:
+        self._devtools = page.context.new_cdp_session(page)
+        self._server = server
+        self._frame_charsets: set[str] = set()
+
+    def observe(self, case: Case, *, own_window: bool = False) -> Outcome:
+        """Return what Chromium does with a case: its `expect`. A window of its own is slower than a reused frame."""
+        # A window honours autofocus only once for all its frames.
+        view = self._window(case) if own_window or "autofocus" in case["html"].lower() else self._frame(case)
+        self._run(f"void (window.recorder = new Recorder(await {view}, {json.dumps(case)}, {json.dumps(EVENTS)}))")
+        steps: list[dict[str, Any]] = []
+        try:
+            while len(steps) < len(case["steps"]):
+                steps += self._run("recorder.advance()")
+                if target := steps[-1]["request"]:
+                    steps[-1]["request"] = self._server.wait_for(target)
+        finally:
+            end = self._run("recorder.finish()")
+        return {"steps": steps, **end}
+
+    def _window(self, case: Case) -> str:
+        self._server.serve_next(served_page(case))
+        return _call("openWindow", PAGE_URL)
+
+    def _frame(self, case: Case) -> str:
+        charset = case.get("charset", "utf-8")
+        if charset not in self._frame_charsets:
+            self._server.serve_next(served_page({"html": "", "charset": charset}))
+            self._run(_call("addFrame", PAGE_URL, charset))
+            self._frame_charsets.add(charset)
+        self._server.serve_next(None)
+        return _call("rewriteFrame", PAGE_URL, charset, DOCTYPE + case["html"])
+
+    def _run(self, expression: str) -> Any:
+        # Not page.evaluate(), which counts as a user's gesture and costs several messages.
+        call = {"expression": f"inTime(async () => {expression})", "awaitPromise": True, "returnByValue": True}
+        answer = self._devtools.send("Runtime.evaluate", call)
+        if "exceptionDetails" in answer:
+            raise RuntimeError(f"the harness failed: {answer['result'].get('description')}")
+        return answer["result"].get("value")
+
+
+def _call(function: str, *arguments: str) -> str:
+    return f"{function}(...{json.dumps(arguments)})"
+
+
+@contextmanager
+def launch(executable: str) -> Iterator[Chromium]:
+    """Start a Chromium in which the site's name leads to a loopback server and no other name resolves."""
+    with CaseServer() as server, sync_playwright() as playwright:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            hosts = f"--host-resolver-rules=MAP {HOST}:80 127.0.0.1:{server.server_port}, MAP * ~NOTFOUND"
+            page = playwright.chromium.launch(executable_path=executable, args=[*FLAGS, hosts]).new_page()
+            page.goto(f"http://{HOST}{HARNESS_PATH}")
+            yield Chromium(page, server)
+        finally:
+            server.shutdown()
