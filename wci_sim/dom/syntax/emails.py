@@ -1,0 +1,19 @@
+"""The value of `<input type=email>`: https://html.spec.whatwg.org/#email-state-(type=email)"""
+
+import re
+
+_WHITESPACE = " \t\n\f\r"
+_LABEL = r"[a-zA-Z0-9](?:[a-zA-Z0-9-]{0,61}[a-zA-Z0-9])?"
+_ADDRESS = re.compile(rf"[a-zA-Z0-9.!#$%&'*+/=?^_`{{|}}~-]++@{_LABEL}(?:\.{_LABEL})*+")
+
+
+def is_valid_email(text: str) -> bool:
+    """Whether `text` is one address."""
+    return _ADDRESS.fullmatch(text) is not None
+
+
+def sanitize_email(text: str, multiple: bool) -> str:
+    """Drop newlines, and the white space around each address."""
+    text = text.replace("\r", "").replace("\n", "")
+    addresses = text.split(",") if multiple else [text]
+    return ",".join([address.strip(_WHITESPACE) for address in addresses])

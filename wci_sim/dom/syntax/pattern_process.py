@@ -1,0 +1,60 @@
+"""The child process that runs matches which might never end."""
+
+import atexit
+import json
+import os
+import sys
+import threading
+from contextlib import suppress
+from subprocess import DEVNULL, PIPE, Popen
+
+from wci_sim import limits
+from wci_sim.dom.syntax import pattern_worker
+from wci_sim.errors import WciError
+
+
+class PatternProcess:
+    """Starts the worker when needed. The worker ends itself after `limits.PATTERN_SECONDS` on one match."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._worker: Popen[bytes] | None = None
+        atexit.register(self._stop)
+
+    def mismatch(self, pattern: str, value: str) -> bool:
+        with self._lock:
+            answer = b""
+            try:
+                answer = self._ask(json.dumps([pattern, value]).encode() + b"\n")
+            finally:
+                if not answer:  # timed out or interrupted
+                    self._stop()
+            return not answer.startswith(b"0")
+
+    def _ask(self, question: bytes) -> bytes:
+        if self._worker is None or self._worker.poll() is not None:
+            self._stop()
+            self._worker = _start()
+        assert self._worker.stdin
+        assert self._worker.stdout
+        self._worker.stdin.write(question)
+        self._worker.stdin.flush()
+        return self._worker.stdout.readline()
+
+    def _stop(self) -> None:
+        worker, self._worker = self._worker, None
+        if worker is not None:
+            with suppress(BrokenPipeError), worker:
+                worker.kill()
+
+
+def _start() -> Popen[bytes]:
+    # -P keeps this folder's numbers.py from hiding Python's.
+    command = [sys.executable, "-P", pattern_worker.__file__, str(limits.PATTERN_SECONDS)]
+    environment = {**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+    worker = Popen(command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, env=environment)
+    assert worker.stdout
+    if not worker.stdout.readline():
+        worker.communicate()
+        raise WciError(f"cannot check a pattern attribute: {sys.executable} did not start the matcher")
+    return worker
