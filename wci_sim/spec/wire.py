@@ -6,7 +6,6 @@ import msgspec
 
 WCI_VERSION = "1.0"
 DEFAULT_PRIORITY = 3
-PASSWORD_MASK = "********"
 
 Role = Literal["action", "form", "display", "nav", "status", "landmark"]
 Verb = Literal["click", "fill", "clear", "select", "check", "focus", "submit", "navigate", "upload"]

@@ -1,0 +1,17 @@
+"""Turns a page into the small view that a model reads."""
+
+from wci_sim.distiller.budget import estimate_tokens
+from wci_sim.distiller.diff import NodeUpdate, ViewDiff, diff_views
+from wci_sim.distiller.distiller import FORMATS, DistilOptions, Rendered, WciDistiller, prune_dom
+
+__all__ = [
+    "FORMATS",
+    "DistilOptions",
+    "NodeUpdate",
+    "Rendered",
+    "ViewDiff",
+    "WciDistiller",
+    "diff_views",
+    "estimate_tokens",
+    "prune_dom",
+]

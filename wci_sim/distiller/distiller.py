@@ -1,0 +1,182 @@
+"""Choosing the nodes of a view, and having them written."""
+
+from collections.abc import Collection, Sequence
+from typing import Any, NamedTuple, TypedDict, Unpack
+
+import msgspec
+
+from wci_sim.clock import timestamp
+from wci_sim.distiller.budget import TokenCounter, estimate_tokens, longest_fitting
+from wci_sim.distiller.json_layout import JsonLayout
+from wci_sim.distiller.layout import Layout
+from wci_sim.distiller.markdown import MarkdownLayout
+from wci_sim.dom import Document, Element
+from wci_sim.dom.search import Handle
+from wci_sim.dom.text import well_formed
+from wci_sim.errors import UsageError
+from wci_sim.spec.index import WCI_NODES, NodeIndex
+from wci_sim.spec.wire import ROLES, WCI_VERSION, SiteSummary, WciNodeSpec, WciView
+
+FORMATS: dict[str, Layout] = {"json": JsonLayout(), "markdown": MarkdownLayout()}
+
+_VIEW = msgspec.json.Decoder(WciView)
+_REMEMBERED_SELECTIONS = 64
+
+
+class DistilOptions(TypedDict, total=False):
+    """The arguments of `WciDistiller`."""
+
+    scope: str | None
+    max_nodes: int | None
+    max_tokens: int | None
+    roles: Collection[str] | None
+    max_priority: int
+    include_hidden: bool
+    include_state: bool
+    site_context: SiteSummary | dict[str, Any] | None
+    token_counter: TokenCounter
+
+
+class Rendered(NamedTuple):
+    text: str
+    node_count: int
+    cut_count: int
+    """How many more nodes would be there without `max_nodes` and `max_tokens`."""
+
+
+class WciDistiller:
+    """Makes views of documents, or of one element and what is inside it."""
+
+    def __init__(
+        self,
+        *,
+        scope: str | None = None,
+        max_nodes: int | None = 128,
+        max_tokens: int | None = None,
+        roles: Collection[str] | None = None,
+        max_priority: int = 5,
+        include_hidden: bool = False,
+        include_state: bool = True,
+        site_context: SiteSummary | dict[str, Any] | None = None,
+        token_counter: TokenCounter = estimate_tokens,
+    ) -> None:
+        self._scope = well_formed(scope) if scope else None
+        self._max_nodes = _checked_count("max_nodes", max_nodes)
+        self._max_tokens = _checked_count("max_tokens", max_tokens)
+        self._roles = None if roles is None else _checked_roles(roles)
+        self._max_priority = max_priority
+        self._include_hidden = include_hidden
+        self._include_state = include_state
+        self._site_context = _checked_site(site_context) if isinstance(site_context, dict) else site_context
+        self._count_tokens = token_counter
+        self._selection_key = (self._scope, self._roles, max_priority, include_hidden)
+
+    def distil(self, root: Document | Element) -> WciView:
+        """The view that `distil_json` writes, as objects that are the caller's own."""
+        return _VIEW.decode(self.distil_json(root))
+
+    def distil_json(self, root: Document | Element, *, indent: int | None = 2) -> str:
+        return self._render(root, FORMATS["json"] if indent == 2 else JsonLayout(indent)).text
+
+    def distil_markdown(self, root: Document | Element) -> str:
+        return self._render(root, FORMATS["markdown"]).text
+
+    def render(self, root: Document | Element, format: str = "json") -> Rendered:
+        """The text of a view in a format given by name, with how many nodes it holds and how many were cut."""
+        if format not in FORMATS:
+            raise UsageError(f"unknown format {format!r}: choose from {', '.join(FORMATS)}")
+        return self._render(root, FORMATS[format])
+
+    def _render(self, root: Document | Element, layout: Layout) -> Rendered:
+        index, candidates = self._select(root)
+        pieces = self._pieces(index, candidates[: self._max_nodes], layout)
+        frame = self._frame(index)
+
+        def write(count: int) -> str:
+            frame.node_count = count
+            return layout.assemble(frame, pieces[:count])
+
+        kept, budget = len(pieces), self._max_tokens
+        if budget is not None:
+            kept = longest_fitting(kept, lambda count: self._count_tokens(write(count)) <= budget)
+        return Rendered(write(kept), kept, len(candidates) - kept)
+
+    def _select(self, root: Document | Element) -> tuple[NodeIndex, list[Handle]]:
+        """The nodes that pass the filters, most important first."""
+        if not isinstance(root, Document | Element):
+            raise UsageError(
+                f"only a document or an element can be distilled, not {type(root).__name__}: use parse_html"
+            )
+        document = root.owner_document
+        index = NodeIndex.of(document)
+        if isinstance(root, Element):
+            if document.body is None or not document.body.contains(root):
+                index = NodeIndex(document, root)
+            inside = {root.handle, *WCI_NODES.handles(root)}
+            return index, [handle for handle in self._rank(index) if handle in inside]
+        return index, self._rank(index)
+
+    def _rank(self, index: NodeIndex) -> list[Handle]:
+        ranked: list[Handle] | None = index.selections.get(self._selection_key)
+        if ranked is None:
+            handles = list(index.ids) if self._scope is None else index.scopes.members(self._scope)
+            roles, lowest, with_hidden = self._roles, self._max_priority, self._include_hidden
+            priorities = {
+                handle: node.priority
+                for handle, node in zip(handles, index.specs(handles), strict=True)
+                if node.priority <= lowest
+                and (with_hidden or not node.hidden)
+                and (roles is None or node.role in roles)
+            }
+            if len(index.selections) >= _REMEMBERED_SELECTIONS:
+                index.selections.clear()
+            ranked = index.selections[self._selection_key] = sorted(priorities, key=priorities.__getitem__)
+        return ranked
+
+    def _pieces(self, index: NodeIndex, handles: list[Handle], layout: Layout) -> Sequence[Any]:
+        known = index.pieces.setdefault((type(layout), self._include_state), {})
+        if missing := [handle for handle in handles if handle not in known]:
+            nodes = index.specs(missing)
+            if not self._include_state:
+                nodes = [msgspec.structs.replace(node, state={}) for node in nodes]
+            known.update(zip(missing, layout.pieces(nodes), strict=True))
+        return list(map(known.__getitem__, handles))
+
+    def _frame(self, index: NodeIndex) -> WciView:
+        document = index.document
+        landmarks = [] if self._scope is None else index.scopes.landmarks.get(self._scope, [])
+        return WciView(
+            wci_version=WCI_VERSION,
+            page_title=document.title,
+            scope=self._scope,
+            scope_desc=(index.specs(landmarks[:1])[0].desc or None) if landmarks else None,
+            distilled_at=timestamp(document.clock.now()),
+            node_count=0,
+            site_context=self._site_context,
+            nodes=[],
+        )
+
+
+def prune_dom(root: Document | Element, **options: Unpack[DistilOptions]) -> list[WciNodeSpec]:
+    """The nodes that a view with these options holds."""
+    return WciDistiller(**options).distil(root).nodes
+
+
+def _checked_count(name: str, count: int | None) -> int | None:
+    if count is not None and (type(count) is not int or count < 0):
+        raise UsageError(f"{name} must be a whole number from 0 up, not {count!r}")
+    return count
+
+
+def _checked_roles(roles: Collection[str]) -> frozenset[str]:
+    wanted = frozenset([roles] if isinstance(roles, str) else roles)
+    if unknown := sorted(wanted.difference(ROLES)):
+        raise UsageError(f"unknown role {unknown[0]!r}: choose from {', '.join(ROLES)}")
+    return wanted
+
+
+def _checked_site(fields: dict[str, Any]) -> SiteSummary:
+    try:
+        return msgspec.convert({"auth_required_for": (), "denied_scopes": (), **fields}, SiteSummary)
+    except msgspec.ValidationError as error:
+        raise UsageError(f"site_context: {error}") from None

@@ -1,0 +1,80 @@
+"""The Markdown view. Page text can never start a line, a row or a cell."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import msgspec
+
+from wci_sim.spec.wire import SiteSummary, WciNodeSpec, WciView
+
+_ACTIONABLE_HEAD = (
+    "### Actionable Nodes\n\n"
+    "| ID | Role | Description | Action | Required | State |\n"
+    "|----|------|-------------|--------|----------|-------|"
+)
+_PASSIVE_HEAD = "### Status & Display Nodes\n\n| ID | Description | State |\n|----|-------------|-------|"
+_BREAKS_AND_CONTROLS = re.compile(r"\r\n|[\0-\x08\n-\x1f\x7f-\x9f\u2028\u2029]")
+
+
+class _Piece(NamedTuple):
+    is_actionable: bool
+    rows: str
+    warning: str
+
+
+class MarkdownLayout:
+    def pieces(self, nodes: Sequence[WciNodeSpec]) -> list[_Piece]:
+        return list(map(_piece, nodes))
+
+    def assemble(self, frame: WciView, pieces: Sequence[_Piece]) -> str:
+        actionable = [piece.rows for piece in pieces if piece.is_actionable]
+        passive = [piece.rows for piece in pieces if not piece.is_actionable]
+        blocks = [
+            _site(frame.site_context) if frame.site_context else [],
+            _heading(frame),
+            [_ACTIONABLE_HEAD, *actionable] if actionable else [],
+            [_PASSIVE_HEAD, *passive] if passive else [],
+            [piece.warning for piece in pieces if piece.warning],
+            [f"*Distilled at {frame.distilled_at} · WCI v{frame.wci_version}*"],
+        ]
+        return "\n\n".join(["\n".join(lines) for lines in blocks if lines])
+
+
+def one_line(text: str) -> str:
+    return text if text.isprintable() else _BREAKS_AND_CONTROLS.sub(" ", text)
+
+
+def _cell(text: str) -> str:
+    return one_line(text).replace("\\", "\\\\").replace("|", "\\|")
+
+
+def _piece(node: WciNodeSpec) -> _Piece:
+    warning = node.precondition and one_line(f"> ⚠️ **Precondition on `{node.id}`:** {node.precondition}")
+    pairs = [f"{key}={msgspec.json.encode(value).decode()}" for key, value in node.state.items()]
+    name, desc, state = _cell(node.id), _cell(node.desc), _cell(", ".join(pairs))
+    if node.role in ("display", "status"):
+        return _Piece(False, f"| `{name}` | {desc} | {state} |", warning or "")
+    action = f"`{node.action}`" if node.action else "—"
+    rows = f"| `{name}` | {node.role} | {desc} | {action} | {'✅' if node.required else '—'} | {state} |"
+    if node.options:
+        rows += f"\n| | | *Options:* {', '.join([f'`{_cell(option)}`' for option in node.options])} | | | |"
+    return _Piece(True, rows, warning or "")
+
+
+def _heading(frame: WciView) -> list[str]:
+    lines = [f"## Page: {frame.page_title}"]
+    if frame.scope is not None:
+        lines.append(f"**Scope:** `{frame.scope}`" + (f" — {frame.scope_desc}" if frame.scope_desc else ""))
+    return list(map(one_line, lines))
+
+
+def _site(site: SiteSummary) -> list[str]:
+    step = "" if site.current_step is None else f" (step {site.current_step})"
+    facts = {
+        "Site": f"{site.name} — {site.purpose}",
+        "Denied scopes": ", ".join(site.denied_scopes),
+        "Auth required for": ", ".join(site.auth_required_for),
+        "Active task flow": site.active_task_flow and site.active_task_flow + step,
+    }
+    return [one_line(f"> **{label}:** {text}") for label, text in facts.items() if text]

@@ -1,0 +1,121 @@
+"""Reading `data-wci-*` attributes. It never fails: a bad value is repaired."""
+
+import math
+import re
+from collections.abc import Callable
+from typing import Any
+
+import msgspec
+
+from wci_sim import limits
+from wci_sim.dom import PASSWORD_MASK, Document
+from wci_sim.dom.forms.input_types import input_type
+from wci_sim.dom.search import Handle
+from wci_sim.dom.syntax.numbers import js_number
+from wci_sim.spec.wire import DEFAULT_PRIORITY, ROLES, VERBS, Role, State, Verb, WciNodeSpec
+
+AttributeReader = Callable[[str], str | None]
+
+DESC_LENGTH = 120
+
+_ROLES: dict[str | None, Role] = {role: role for role in ROLES}
+_VERBS: dict[str | None, Verb] = {verb: verb for verb in VERBS}
+_PRIORITIES = {None: DEFAULT_PRIORITY, "1": 1, "2": 2, "3": 3, "4": 4, "5": 5}
+_LEADING_INTEGER = re.compile(r"\s*([+-]?)0*([0-9]{1,2})")
+# What JavaScript's `trim` removes.
+_SPACES = "\t\n\v\f\r \xa0\u1680\u2028\u2029\u202f\u205f\u3000\ufeff" + "".join(map(chr, range(0x2000, 0x200B)))
+
+
+def read_spec(document: Document, handle: Handle, node_id: str) -> WciNodeSpec:
+    attr = document.attribute_reader(handle)
+    desc = attr("data-wci-desc")
+    required = attr("data-wci-required")
+    options = attr("data-wci-options")
+    hidden = attr("data-wci-hidden")
+    priority = attr("data-wci-priority")
+    # Positional, and with the common cases inline, since this runs for every node of every page.
+    return WciNodeSpec(
+        node_id,
+        _ROLES.get(attr("data-wci-role"), "display"),
+        document.element_for(handle).text_content.strip(_SPACES)[:DESC_LENGTH] if desc is None else desc,
+        _VERBS.get(attr("data-wci-action")),
+        read_state(attr),
+        attr("data-wci-precondition") or None,
+        required is not None and read_flag(required),
+        read_options(options) if options else None,
+        attr("data-wci-emit") or None,
+        attr("data-wci-scope") or None,
+        hidden is not None and read_flag(hidden),
+        _PRIORITIES.get(priority) or read_priority(priority or ""),
+    )
+
+
+def read_state(attr: AttributeReader) -> State:
+    text = attr("data-wci-state")
+    if not text:
+        return {}
+    state = read_json(text)
+    if type(state) is not dict:
+        return {}
+    if state.get("value") and (kind := attr("type")) and input_type(kind).is_secret:
+        state["value"] = PASSWORD_MASK
+    return state
+
+
+def read_flag(text: str | None) -> bool:
+    return text is not None and text.lower() in ("", "true")
+
+
+def read_options(text: str) -> list[str]:
+    members = read_json(text)
+    if isinstance(members, list):
+        return [member if type(member) is str else _js_string(member) for member in members]
+    return [option for part in text.split(",") if (option := part.strip(_SPACES))]
+
+
+def read_priority(text: str) -> int:
+    match = _LEADING_INTEGER.match(text)
+    return DEFAULT_PRIORITY if match is None else min(max(int(match[1] + match[2]), 1), 5)
+
+
+def read_json(text: str) -> Any:
+    """The value as JavaScript would read it, or None if the text is not JSON or is nested past the limit."""
+    try:
+        value = _DECODER.decode(text)
+    except (msgspec.DecodeError, RecursionError):
+        return None
+    return None if len(text) > 2 * limits.JSON_DEPTH and _is_too_deep(value) else value
+
+
+def _is_too_deep(value: Any) -> bool:
+    level = [value]
+    for _ in range(limits.JSON_DEPTH + 1):
+        containers = [each.values() if type(each) is dict else each for each in level if type(each) in (dict, list)]
+        if not containers:
+            return False
+        level = [member for container in containers for member in container]
+    return True
+
+
+def _js_float(text: str) -> float | None:
+    """JavaScript has one number type: `1.0` is written back as `1`, and an overflow as `null`."""
+    number = float(text)
+    if not math.isfinite(number):
+        return None
+    return int(number) if number.is_integer() and abs(number) < 1e21 else number
+
+
+def _js_string(value: Any) -> str:
+    match value:
+        case str():
+            return value
+        case None | bool():
+            return msgspec.json.encode(value).decode()
+        case list():
+            return ",".join("" if member is None else _js_string(member) for member in value)
+        case dict():
+            return "[object Object]"
+    return js_number(value)
+
+
+_DECODER = msgspec.json.Decoder(float_hook=_js_float)

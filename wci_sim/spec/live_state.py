@@ -1,0 +1,45 @@
+"""Keeping `data-wci-state` true to the controls that it describes."""
+
+import msgspec
+
+from wci_sim.dom import PASSWORD_MASK, Control, Document, Element, InputElement
+from wci_sim.spec.annotations import read_state
+from wci_sim.spec.index import WCI_NODES
+from wci_sim.spec.wire import State
+
+_encode = msgspec.json.Encoder().encode
+
+
+def control_state(control: Element) -> State:
+    """The part of a node's state that its control decides."""
+    if isinstance(control, InputElement):
+        if control.kind.is_checkable:
+            return {"checked": control.checked}
+        if control.kind.mode == "filename":
+            return {"files": [file.name for file in control.files]}
+        return {"value": PASSWORD_MASK if control.holds_secret and control.value else control.value}
+    value = control.live_value if isinstance(control, Control) else None
+    return {} if value is None else {"value": value}
+
+
+def merge_state(element: Element, patch: State) -> State:
+    """Write `patch` over the element's state, and return the whole."""
+    state = read_state(element.attr)
+    state.update(patch)
+    element.set_attribute("data-wci-state", _encode(state).decode())
+    return state
+
+
+def catch_up(document: Document) -> None:
+    """Update the state of the annotated controls that have changed, or gained or lost the focus, since last time."""
+    if document.control_changes:
+        changes, document.control_changes = document.control_changes, {}
+        for control, old_value in changes.items():
+            if isinstance(control, Control) and control.live_value != old_value and WCI_NODES.test(control):
+                merge_state(control, control_state(control))
+    if document.focus_changes:
+        elements, document.focus_changes = document.focus_changes, {}
+        for element in elements:
+            has_focus = element is document.focused_element
+            if read_state(element.attr).get("focused", has_focus) != has_focus:
+                merge_state(element, {"focused": has_focus})

@@ -1,0 +1,64 @@
+"""What an agent sends and gets back, in the protocol's JSON shape."""
+
+from typing import Any, Literal
+
+from wci_sim.spec.wire import State, WireType
+
+ErrorCode = Literal[
+    "VALIDATION_FAILED",
+    "NODE_NOT_FOUND",
+    "SCOPE_DENIED",
+    "AUTH_REQUIRED",
+    "HUMAN_CONFIRMATION_REQUIRED",
+    "RATE_LIMITED",
+    "PRECONDITION_UNMET",
+    "ACTION_NOT_SUPPORTED",
+    "UNKNOWN_ERROR",
+]
+
+
+class ActionRequest(WireType, rename="camel"):
+    node_id: str
+    action: str
+    value: Any = None
+
+
+class StateChange(WireType):
+    before: State
+    after: State
+
+
+class SideEffect(WireType, rename="camel"):
+    node_id: str
+    change: State
+    """The node's whole new state."""
+
+
+class ActionError(WireType):
+    code: ErrorCode
+    message: str
+    hint: str
+
+
+class NavigationResult(WireType):
+    method: str
+    """As first sent. The URL and status are those after redirects."""
+    url: str
+    status: int
+
+
+class ActionResult(WireType, rename="camel", repr_omit_defaults=True):
+    """True when the action succeeded, so `assert session.click("pay")` checks it."""
+
+    success: bool
+    node_id: str
+    action: str
+    value: Any = None
+    timestamp: str = ""
+    state_change: StateChange | None = None
+    side_effects: list[SideEffect] = []  # noqa: RUF012 (msgspec makes a new one each time)
+    error: ActionError | None = None
+    navigation: NavigationResult | None = None
+
+    def __bool__(self) -> bool:
+        return self.success

@@ -1,0 +1,108 @@
+"""Scope chains: the one definition of what a node lies in, for views and for policy.
+
+A node's chain holds, for it and each ancestor, its `data-wci-scope` and, if it is a landmark, its id; and then the
+chain of every landmark so named. An empty chain is the node's own id.
+"""
+
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+
+from wci_sim.dom import Document, Element
+from wci_sim.dom.search import Handle
+from wci_sim.errors import UsageError
+
+_LISTED_SCOPES = 30
+
+Names = tuple[str, ...]
+
+
+class Scopes:
+    """Valid until the page's nodes or their scopes change."""
+
+    def __init__(self, document: Document, ids: Mapping[Handle, str]) -> None:
+        self._document = document
+        self._ids = ids
+        self._surroundings: dict[Element | None, Names] = {None: ()}
+        self._chains: dict[Names, Names] = {}
+
+    def chain(self, element: Element) -> Names:
+        """Nearest scope first. Any element has one, annotated or not."""
+        names = self._around(element)
+        if not names:
+            own_id = self._ids.get(element.handle) or element.id
+            return (own_id,) if own_id else ()
+        if names not in self._chains:
+            self._chains[names] = tuple(_reachable(names, self._outer))
+        return self._chains[names]
+
+    def members(self, scope: str) -> list[Handle]:
+        """The nodes whose chain holds `scope`, in tree order."""
+        inner: dict[str, list[str]] = {}
+        for name, outer_names in self._outer.items():
+            for outer in outer_names:
+                inner.setdefault(outer, []).append(name)
+        within = _reachable((scope,), inner).keys()
+        surroundings = {handle: self._around(self._document.element_for(handle)) for handle in self._ids}
+        return [
+            handle
+            for handle, names in surroundings.items()
+            if (not within.isdisjoint(names) if names else self._ids[handle] == scope)
+        ]
+
+    def names(self) -> list[str]:
+        """Every scope that the page declares, as a landmark or in `data-wci-scope`."""
+        elements = map(self._document.element_for, self._ids)
+        return list(dict.fromkeys(name for element in elements for name in reversed(self._around(element))))
+
+    def require(self, scope: str) -> None:
+        """Raise unless the scope holds some node, for callers to whom an empty view would hide a typing mistake."""
+        if not self.members(scope):
+            names = self.names()
+            known = ", ".join(names[:_LISTED_SCOPES]) + (", …" if len(names) > _LISTED_SCOPES else "")
+            raise UsageError(f"unknown scope {scope!r}: the page has {known or 'no scopes'}")
+
+    @cached_property
+    def landmarks(self) -> dict[str, list[Handle]]:
+        by_id: dict[str, list[Handle]] = {}
+        for handle, node_id in self._ids.items():
+            if self._document.attribute_reader(handle)("data-wci-role") == "landmark":
+                by_id.setdefault(node_id, []).append(handle)
+        return by_id
+
+    @cached_property
+    def _outer(self) -> dict[str, list[str]]:
+        """For each landmark's id, the scopes that it lies in directly."""
+        element_for = self._document.element_for
+        return {
+            name: [outer for handle in handles for outer in self._around(element_for(handle))]
+            for name, handles in self.landmarks.items()
+        }
+
+    def _around(self, element: Element) -> Names:
+        """What the element and its ancestors name, without following those names."""
+        unknown: list[Element] = []
+        node: Element | None = element
+        while node not in self._surroundings:
+            assert node is not None
+            unknown.append(node)
+            node = node.parent_element
+        names = self._surroundings[node]
+        for each in reversed(unknown):
+            if (scope := each.attr("data-wci-scope")) and scope not in names:
+                names = (scope, *names)
+            if each.attr("data-wci-role") == "landmark":
+                landmark = self._ids.get(each.handle) or each.attr("data-wci-id") or each.id
+                names = (landmark, *names) if landmark else names
+            self._surroundings[each] = names
+        return names
+
+
+def _reachable(start: Iterable[str], edges: Mapping[str, list[str]]) -> dict[str, None]:
+    seen = dict.fromkeys(start)
+    queue = list(seen)
+    for name in queue:
+        for neighbour in edges.get(name, ()):
+            if neighbour not in seen:
+                seen[neighbour] = None
+                queue.append(neighbour)
+    return seen

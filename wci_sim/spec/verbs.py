@@ -1,0 +1,34 @@
+"""Which verb fits which element: one table, for everything that needs to know."""
+
+from collections.abc import Callable
+
+from wci_sim.dom import Control, Element, FormElement, InputElement, SelectElement, TextAreaElement
+from wci_sim.spec.wire import Verb
+
+
+def form_around(element: Element) -> FormElement | None:
+    """The form that `submit` on this element would send."""
+    if isinstance(element, FormElement):
+        return element
+    return (element.form if isinstance(element, Control) else None) or element.enclosing(FormElement)
+
+
+def _takes_text(element: Element) -> bool:
+    return element.kind.mode == "value" if isinstance(element, InputElement) else isinstance(element, TextAreaElement)
+
+
+FITS: dict[Verb, Callable[[Element], bool]] = {
+    "click": lambda element: True,
+    "fill": _takes_text,
+    "clear": _takes_text,
+    "select": lambda element: isinstance(element, SelectElement),
+    "check": lambda element: isinstance(element, InputElement) and element.kind.is_checkable,
+    "focus": lambda element: element.is_focusable,
+    "submit": lambda element: form_around(element) is not None,
+    "navigate": lambda element: True,
+    "upload": lambda element: isinstance(element, InputElement) and element.kind.mode == "filename",
+}
+
+
+def verbs_for(element: Element) -> list[Verb]:
+    return [verb for verb, fits in FITS.items() if fits(element)]
