@@ -1,0 +1,179 @@
+"""From a request to its result: the checks in their order, the verb, and the report."""
+
+from collections import deque
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Any, Self, TypeVar
+
+from wci_sim import limits
+from wci_sim.bridge import guards
+from wci_sim.bridge.effects import side_effects
+from wci_sim.bridge.refusal import Refusal, quoted
+from wci_sim.bridge.requests import read_request
+from wci_sim.bridge.shorthands import Request, Shorthands
+from wci_sim.bridge.verbs import LIVE, PERFORM
+from wci_sim.clock import timestamp
+from wci_sim.context import PolicyEngine
+from wci_sim.dom import PASSWORD_MASK, CustomEvent, Document, Element, InputElement, Navigation, urls
+from wci_sim.errors import ContextError, LimitError, OffSiteError, RequestError
+from wci_sim.spec.annotations import read_state
+from wci_sim.spec.index import Journal, NodeIndex
+from wci_sim.spec.live_state import catch_up, control_state, merge_state
+from wci_sim.spec.results import ActionResult, NavigationResult, StateChange
+from wci_sim.spec.wire import State
+
+Subscriber = TypeVar("Subscriber")
+
+
+class Host:
+    """What stands behind a page. This one has no site, so a navigation stays in `document.pending_navigation`."""
+
+    def settle(self, document: Document) -> None:
+        """Let the page finish reacting to what was just done to it."""
+        document.fix_up_focus()
+
+    def follow(self, document: Document, navigation: Navigation) -> NavigationResult | None:
+        """Carry out a navigation that the document asked for."""
+        document.pending_navigation = navigation
+        return None
+
+
+class WciBridge(Shorthands):
+    def __init__(self, document: Document, policy: PolicyEngine | None = None, *, host: Host | None = None) -> None:
+        self.document = document
+        self.policy: PolicyEngine | None = None
+        self.set_policy(policy)
+        self._host = host or Host()
+        self._history: deque[ActionResult] = deque(maxlen=limits.HISTORY)
+        self._state_subscribers: tuple[Callable[[dict[str, Any]], object], ...] = ()
+        self._result_subscribers: tuple[Callable[[ActionResult], object], ...] = ()
+
+    @property
+    def history(self) -> list[ActionResult]:
+        """The latest results, oldest first."""
+        return list(self._history)
+
+    def set_policy(self, policy: PolicyEngine | None) -> None:
+        if policy is not None and policy.clock is None:
+            policy.clock = self.document.clock
+        self.policy = policy
+
+    def on_state_change(self, callback: Callable[[dict[str, Any]], object]) -> Callable[[], None]:
+        """Call back with `{nodeId, action, stateAfter}` after each success. Returns what stops that."""
+        self._state_subscribers += (callback,)
+        return lambda: setattr(self, "_state_subscribers", _without(self._state_subscribers, callback))
+
+    def on_result(self, callback: Callable[[ActionResult], object]) -> Callable[[], None]:
+        """Call back with every result. Returns what stops that."""
+        self._result_subscribers += (callback,)
+        return lambda: setattr(self, "_result_subscribers", _without(self._result_subscribers, callback))
+
+    def fork(self, document: Document, policy: PolicyEngine | None, host: Host) -> Self:
+        twin = type(self)(document, policy, host=host)
+        twin._history = self._history.copy()
+        twin._state_subscribers, twin._result_subscribers = self._state_subscribers, self._result_subscribers
+        return twin
+
+    def dispatch(self, request: Request) -> ActionResult:
+        """Nothing in a request makes this raise. An exception from your own listener or app does propagate."""
+        document = self.document
+        node_id, action, value, malformed = read_request(request)
+        result = ActionResult(False, node_id, action, value)
+        index = NodeIndex.of(document)
+        element = index.find(node_id)
+        if value is not None and value != "" and isinstance(element, InputElement) and element.holds_secret:
+            result.value = PASSWORD_MASK
+        try:
+            if malformed is not None:
+                raise malformed
+            if element is None:
+                raise guards.unknown_node(index, node_id)
+            self._carry_out(index, element, value, result)
+        except Refusal as refusal:
+            result.error = refusal.error
+        result.timestamp = timestamp(document.clock.now())
+        self._history.append(result)
+        for callback in self._result_subscribers:
+            callback(result)
+        return result
+
+    def _carry_out(self, index: NodeIndex, element: Element, value: Any, result: ActionResult) -> None:
+        document, policy, action = index.document, self.policy, result.action
+        subjects = () if policy is None else guards.check_policy(policy, index, element, action, value)
+        guards.check_precondition(element)
+        guards.check_verb(element, action)
+
+        catch_up(document)
+        before, nodes_before, outer_journal = read_state(element.attr), index.targets, index.journal
+        journal: Journal = {}
+        index.journal = journal
+        document.pending_navigation = None
+        try:
+            patch = PERFORM[action](element, value)
+            result.navigation = self._settle(document)
+            if patch is LIVE:
+                patch = control_state(element)
+                document.control_changes.pop(element, None)
+            after = merge_state(element, patch)
+            if policy is not None:
+                policy.commit(subjects)
+            if self._announce(element, result, after):
+                result.navigation = self._settle_after_success(document) or result.navigation
+        except BaseException:
+            document.pending_navigation = None
+            raise
+        finally:
+            catch_up(document)
+            index.journal = outer_journal if outer_journal is None else {**journal, **outer_journal}
+        result.success, result.state_change = True, StateChange(before, after)
+        if len(journal) > 1 or index.targets is not nodes_before:
+            result.side_effects = side_effects(index, element, nodes_before, journal)
+
+    def _settle(self, document: Document) -> NavigationResult | None:
+        self._host.settle(document)
+        navigation = document.pending_navigation
+        if navigation is None:
+            return None
+        document.pending_navigation = None
+        if not urls.is_http(navigation.url):
+            if navigation.is_submission and not navigation.url.startswith("javascript:"):
+                message = f"The form points to {quoted(navigation.url)}, so nothing was sent."
+                raise Refusal("ACTION_NOT_SUPPORTED", message, "Only a form with an http or https action can be sent.")
+            return None
+        try:
+            return self._host.follow(document, navigation)
+        except OffSiteError as error:
+            raise Refusal("ACTION_NOT_SUPPORTED", f"{error}.", "Stay on this site. Do not retry.") from None
+        except (RequestError, ContextError, LimitError) as error:
+            raise Refusal("UNKNOWN_ERROR", f"{error}.", "The page has not changed. Try again later.") from None
+
+    def _settle_after_success(self, document: Document) -> NavigationResult | None:
+        """What listeners of the bridge's own events ask for cannot undo the success that they were told of."""
+        if document is self.document:
+            with suppress(Refusal):
+                return self._settle(document)
+        return None
+
+    def _announce(self, element: Element, result: ActionResult, after: State) -> bool:
+        """Tell whoever listens; False if nobody does."""
+        document, emits = element.owner_document, element.attr("data-wci-emit")
+        if not (self._state_subscribers or document.hears("wci:state-change") or (emits and document.hears(emits))):
+            return False
+        catch_up(document)
+        detail = {"nodeId": result.node_id, "action": result.action, "stateAfter": dict(after)}
+        if emits:
+            element.dispatch_event(CustomEvent(emits, detail={**detail, "value": result.value}, bubbles=True))
+        origin = element if element.is_connected else document
+        origin.dispatch_event(CustomEvent("wci:state-change", detail=detail, bubbles=True))
+        for callback in self._state_subscribers:
+            callback(detail)
+        return True
+
+
+def dispatch_action(document: Document, request: Request) -> ActionResult:
+    """One action, with no history or policy."""
+    return WciBridge(document).dispatch(request)
+
+
+def _without(subscribers: Sequence[Subscriber], leaving: Subscriber) -> tuple[Subscriber, ...]:
+    return tuple(each for each in subscribers if each is not leaving)

@@ -1,0 +1,96 @@
+"""The checks that come before a verb runs. None of them changes the page."""
+
+import math
+from collections.abc import Iterator
+
+from wci_sim.bridge.refusal import Refusal, kind_of, listed, name_of, quoted
+from wci_sim.context import PolicyEngine, Subject
+from wci_sim.dom import Control, Element, FormElement, InputElement, activated_by_click
+from wci_sim.spec.annotations import read_flag
+from wci_sim.spec.index import NodeIndex
+from wci_sim.spec.verbs import FITS, form_around, verbs_for
+from wci_sim.spec.wire import VERBS
+
+_COMPARED_IDS = 500
+
+
+def unknown_node(index: NodeIndex, node_id: str) -> Refusal:
+    from difflib import get_close_matches
+
+    ids = list(dict.fromkeys(index.ids.values()))
+    wanted = node_id[:80].lower()
+    containing = [each for each in ids if wanted in each.lower() or each.lower() in wanted]
+    similar = get_close_matches(wanted, [each for each in ids[:_COMPARED_IDS] if len(each) < 200], cutoff=0.5)
+    nearest = list(dict.fromkeys([*similar, *containing]))[:5]
+    hint = f"The nearest ids are {listed(list(map(quoted, nearest)))}. " if nearest else ""
+    return Refusal("NODE_NOT_FOUND", f"No node has the id {quoted(node_id)}.", f"{hint}Use an id from a fresh view.")
+
+
+def check_precondition(element: Element) -> None:
+    precondition = element.attr("data-wci-precondition")
+    if element.is_disabled or (
+        precondition and (element.attr("disabled") is not None or element.attr("aria-disabled") == "true")
+    ):
+        hint = f"First meet its precondition: {precondition}" if precondition else "Do what enables it first."
+        raise Refusal("PRECONDITION_UNMET", f"{name_of(element)} is disabled.", hint)
+
+
+def check_verb(element: Element, action: str) -> None:
+    fits = FITS.get(action)  # type: ignore[call-overload]
+    if fits is None:
+        raise Refusal("ACTION_NOT_SUPPORTED", f"There is no action {quoted(action)}.", f"Use one of {listed(VERBS)}.")
+    if not fits(element):
+        message = f"{name_of(element)} is a {kind_of(element)} that cannot take {quoted(action)}."
+        raise Refusal("ACTION_NOT_SUPPORTED", message, f"It takes {listed(verbs_for(element))}.")
+
+
+def check_required_fields(form: FormElement) -> None:
+    required = (control for control in form.controls if read_flag(control.attr("data-wci-required")))
+    if empty := [name_of(control) for control in required if control.is_empty and not control.is_disabled]:
+        raise Refusal("PRECONDITION_UNMET", "The form has empty required fields.", f"First set {listed(empty)}.")
+
+
+def check_policy(policy: PolicyEngine, index: NodeIndex, element: Element, action: str, value: object) -> list[Subject]:
+    """Returns what the action works on, for `policy.commit` once it has succeeded."""
+    subjects = _subjects(index, element, action, value) if policy.restricts_scopes else []
+    if subjects and (denial := policy.check(subjects)) is not None:
+        raise Refusal(denial.code, denial.message, denial.hint)
+    if delay := policy.action_delay():
+        hint = "Do not retry." if math.isinf(delay) else f"Wait {math.ceil(delay)} seconds and try again."
+        raise Refusal("RATE_LIMITED", "The site's limit on actions is used up.", hint)
+    return subjects
+
+
+def _subjects(index: NodeIndex, element: Element, action: str, value: object) -> list[Subject]:
+    """The scope chains of the element, and of everything else that the action would work on."""
+    chain = index.scopes.chain
+    subjects = [Subject(chain(element), True)]
+    for other in _also_worked_on(element, action, value):
+        subjects.append(Subject(chain(other), not other.contains(element)))
+        if isinstance(other, FormElement):
+            # A form that is allowed as a whole may still hold a field that is off limits.
+            subjects.extend(Subject(chain(field), False) for field in other.controls if _holds_data(field))
+    return list(dict.fromkeys(subjects))
+
+
+def _also_worked_on(element: Element, action: str, value: object) -> Iterator[Element]:
+    if action == "submit":
+        yield from filter(None, [form_around(element)])
+    elif action == "check" and value not in (False, "false"):
+        yield from _checked_rival(element)
+    elif action == "click":
+        for activated in activated_by_click(element):
+            yield activated
+            yield from _checked_rival(activated)
+            if isinstance(activated, Control) and (activated.is_submit_button or activated.is_reset_button):
+                yield from filter(None, [activated.form])
+            yield from filter(None, [getattr(activated, "commanded_element", None)])
+
+
+def _checked_rival(element: Element) -> Iterator[Element]:
+    return filter(None, [element.checked_in_group if isinstance(element, InputElement) else None])
+
+
+def _holds_data(control: Control) -> bool:
+    is_button = isinstance(control, InputElement) and control.kind.role is not None
+    return control.live_value is not None and not is_button

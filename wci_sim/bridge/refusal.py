@@ -1,0 +1,39 @@
+"""The one way in which an action fails, and the wording that refusals share."""
+
+from collections.abc import Collection
+from itertools import islice
+
+from wci_sim.dom import Element, InputElement
+from wci_sim.spec.index import NodeIndex
+from wci_sim.spec.results import ActionError, ErrorCode
+
+_LISTED = 20
+_QUOTED_LENGTH = 80
+
+
+class Refusal(Exception):  # noqa: N818 (it becomes a result, and never reaches the caller)
+    def __init__(self, code: ErrorCode, message: str, hint: str) -> None:
+        self.error = ActionError(code, message, hint)
+
+
+def quoted(text: str) -> str:
+    return f'"{text}"' if len(text) <= _QUOTED_LENGTH else f'"{text[:_QUOTED_LENGTH]}…"'
+
+
+def listed(items: Collection[str], separator: str = ", ") -> str:
+    """The first few, since a model pays for every token of a hint."""
+    more = f" and {len(items) - _LISTED} more" if len(items) > _LISTED else ""
+    return separator.join(islice(items, _LISTED)) + more
+
+
+def kind_of(element: Element) -> str:
+    return f"<input type={element.type}>" if isinstance(element, InputElement) else f"<{element.local_name}>"
+
+
+def name_of(element: Element) -> str:
+    """What an agent can call the element by, if anything."""
+    node_id = NodeIndex.of(element.owner_document).ids.get(element.handle)
+    if node_id is not None:
+        return quoted(node_id)
+    name = element.attr("name") or element.id
+    return f"an unannotated {kind_of(element)}" + (f" named {quoted(name)}" if name else "")

@@ -1,0 +1,55 @@
+"""Reading a request from an agent, which may hold anything at all."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from wci_sim import limits
+from wci_sim.bridge.refusal import Refusal
+from wci_sim.dom.text import well_formed
+from wci_sim.spec.results import ActionRequest
+
+_SHAPE = 'Send an object such as {"nodeId": "email", "action": "fill", "value": "a@example.test"}.'
+_LARGEST_NUMBER = 10**308
+
+
+def read_request(request: object) -> tuple[str, str, Any, Refusal | None]:
+    """The node id, verb and value, made fit to write as JSON, and a refusal if the shape is wrong."""
+    if type(request) is dict or isinstance(request, Mapping):
+        node_id, action, value = request.get("nodeId"), request.get("action"), request.get("value")
+    elif isinstance(request, ActionRequest):
+        node_id, action, value = request.node_id, request.action, request.value
+    else:
+        return "", "", None, _malformed(f"A request is an object, not {type(request).__name__}.")
+    node_id = well_formed(node_id) if isinstance(node_id, str) else ""
+    action = well_formed(action) if isinstance(action, str) else ""
+    if not node_id or not action:
+        return node_id, action, None, _malformed(f'"{"action" if node_id else "nodeId"}" must be a non-empty string.')
+    try:
+        return node_id, action, None if value is None else _plain(value, 0), None
+    except Refusal as refusal:
+        return node_id, action, None, refusal
+
+
+def _plain(value: Any, depth: int) -> Any:
+    """A copy, so that a result does not change when the caller's object does."""
+    if isinstance(value, str | bytes):
+        if len(value) > limits.PAGE_BYTES:
+            raise _malformed(f"The value is larger than the limit of {limits.PAGE_BYTES >> 20} MB.")
+        return well_formed(str.__str__(value)) if isinstance(value, str) else value
+    if value is None or isinstance(value, bool):
+        return value
+    if isinstance(value, int | float):
+        if not abs(value) < _LARGEST_NUMBER:
+            raise _malformed("The value is not a finite number.")
+        return int(value) if isinstance(value, int) else float(value)
+    if depth >= limits.JSON_DEPTH:
+        raise _malformed(f"The value is nested over {limits.JSON_DEPTH} deep.")
+    if isinstance(value, list | tuple):
+        return [_plain(member, depth + 1) for member in value]
+    if isinstance(value, Mapping) and all(isinstance(key, str) for key in value):
+        return {well_formed(key): _plain(member, depth + 1) for key, member in value.items()}
+    raise _malformed(f"The value must be JSON, which {type(value).__name__} is not.")
+
+
+def _malformed(message: str) -> Refusal:
+    return Refusal("VALIDATION_FAILED", message, _SHAPE)

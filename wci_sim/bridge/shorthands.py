@@ -1,0 +1,50 @@
+"""One method for each verb, for anything that can dispatch."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from wci_sim.spec.results import ActionRequest, ActionResult
+
+Request = ActionRequest | Mapping[str, Any]
+FileFields = Mapping[str, str | bytes]
+
+
+class Shorthands:
+    def dispatch(self, request: Request) -> ActionResult:
+        raise NotImplementedError
+
+    def dispatch_sequence(self, requests: Iterable[Request]) -> list[ActionResult]:
+        """The results up to and including the first failure."""
+        results = []
+        for request in requests:
+            results.append(self.dispatch(request))
+            if not results[-1].success:
+                break
+        return results
+
+    def click(self, node_id: str) -> ActionResult:
+        return self.dispatch({"nodeId": node_id, "action": "click"})
+
+    def fill(self, node_id: str, value: str | float) -> ActionResult:
+        return self.dispatch({"nodeId": node_id, "action": "fill", "value": value})
+
+    def clear(self, node_id: str) -> ActionResult:
+        return self.dispatch({"nodeId": node_id, "action": "clear"})
+
+    def select(self, node_id: str, value: str | float | Sequence[str]) -> ActionResult:
+        return self.dispatch({"nodeId": node_id, "action": "select", "value": value})
+
+    def check(self, node_id: str, value: bool = True) -> ActionResult:
+        return self.dispatch({"nodeId": node_id, "action": "check", "value": value})
+
+    def focus(self, node_id: str) -> ActionResult:
+        return self.dispatch({"nodeId": node_id, "action": "focus"})
+
+    def submit(self, node_id: str) -> ActionResult:
+        return self.dispatch({"nodeId": node_id, "action": "submit"})
+
+    def navigate(self, node_id: str, value: str | None = None) -> ActionResult:
+        return self.dispatch({"nodeId": node_id, "action": "navigate", "value": value})
+
+    def upload(self, node_id: str, value: FileFields | Sequence[FileFields]) -> ActionResult:
+        return self.dispatch({"nodeId": node_id, "action": "upload", "value": value})
