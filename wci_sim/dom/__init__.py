@@ -1,0 +1,62 @@
+"""A lightweight DOM with the standard's names in snake_case. It knows neither WCI nor HTTP."""
+
+from wci_sim.dom.activation import activated_by_click
+from wci_sim.dom.document import Document, Observer, Window
+from wci_sim.dom.element import Element
+from wci_sim.dom.events import CustomEvent, Event, EventTarget, FocusEvent, MouseEvent, SubmitEvent
+from wci_sim.dom.forms.buttons import ButtonElement
+from wci_sim.dom.forms.control import Control
+from wci_sim.dom.forms.entries import PASSWORD_MASK, Entry, File
+from wci_sim.dom.forms.form import FormDataEvent, FormElement
+from wci_sim.dom.forms.grouping import FieldSetElement, LabelElement, OutputElement
+from wci_sim.dom.forms.input import InputElement
+from wci_sim.dom.forms.select import OptGroupElement, OptionElement, SelectElement
+from wci_sim.dom.forms.textarea import TextAreaElement
+from wci_sim.dom.forms.validity import ValidityState
+from wci_sim.dom.interactive import AnchorElement, DetailsElement, DialogElement, TemplateElement
+from wci_sim.dom.navigation import Navigation
+from wci_sim.dom.node import Comment, DocumentType, Node, Text
+from wci_sim.dom.parent import DocumentFragment, ParentNode
+from wci_sim.dom.parsing import parse_html
+
+__all__ = [
+    "PASSWORD_MASK",
+    "AnchorElement",
+    "ButtonElement",
+    "Comment",
+    "Control",
+    "CustomEvent",
+    "DetailsElement",
+    "DialogElement",
+    "Document",
+    "DocumentFragment",
+    "DocumentType",
+    "Element",
+    "Entry",
+    "Event",
+    "EventTarget",
+    "FieldSetElement",
+    "File",
+    "FocusEvent",
+    "FormDataEvent",
+    "FormElement",
+    "InputElement",
+    "LabelElement",
+    "MouseEvent",
+    "Navigation",
+    "Node",
+    "Observer",
+    "OptGroupElement",
+    "OptionElement",
+    "OutputElement",
+    "ParentNode",
+    "SelectElement",
+    "SubmitEvent",
+    "TemplateElement",
+    "Text",
+    "TextAreaElement",
+    "ValidityState",
+    "Window",
+    "activated_by_click",
+    "parse_html",
+]

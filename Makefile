@@ -1,0 +1,44 @@
+PYTHON ?= python3
+VENV ?= .venv
+PAGES ?= corpora/pages
+BIN := $(VENV)/bin
+
+.PHONY: demo test lint bench conformance
+
+demo: $(VENV)/.core
+	$(BIN)/wci-sim distil corpora/shop/index.html --format markdown
+	$(BIN)/wci-sim run corpora/shop corpora/shop-checkout.jsonl
+
+test: $(VENV)/.dev
+	$(BIN)/pytest
+
+lint: $(VENV)/.dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: $(VENV)/.dev benchmarks/node_modules
+	$(BIN)/python -m benchmarks.doms $(PAGES)
+
+conformance: $(VENV)/.browser
+	$(BIN)/python -m conformance $(ARGS)
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.core: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+$(VENV)/.dev: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet --editable '.[all,dev]'
+	touch $@
+
+$(VENV)/.browser: $(VENV)/.dev
+	$(BIN)/pip install --quiet --editable '.[browser]'
+	touch $@
+
+# Without npm the benchmarks still time wci_sim, and say what is missing.
+benchmarks/node_modules: benchmarks/package.json
+	-cd benchmarks && npm install --silent --no-package-lock && touch node_modules

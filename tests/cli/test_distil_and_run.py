@@ -1,0 +1,106 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from wci_sim.cli import main
+
+CORPORA = Path(__file__).parents[2] / "corpora"
+PAGE = """<form data-wci-id=form data-wci-role=landmark method=post>
+<input data-wci-id=q name=q data-wci-desc="é \x9b2J"><input data-wci-id=pw name=pw type=password></form>"""
+FILL = '{"nodeId": "q", "action": "fill", "value": "é"}'
+SUBMIT = '{"nodeId": "form", "action": "submit"}'
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+    Path("page.html").write_text(PAGE, "utf-8")
+
+
+def cli(*arguments, stdin=None):
+    return CliRunner().invoke(main, list(map(str, arguments)), input=stdin, catch_exceptions=False)
+
+
+def test_distil_reads_standard_input_and_keeps_control_characters_from_the_terminal():
+    result = cli("distil", "-", "--scope", "form", "--max-nodes", 2, stdin=PAGE.encode())
+    assert "\x9b" not in result.stdout
+    assert json.loads(result.stdout)["nodes"][1]["desc"] == "é \x9b2J"
+    assert result.stderr == "wci-sim: 1 of 3 nodes were cut by --max-nodes\n"
+
+
+def test_distil_of_a_site_has_its_context():
+    assert cli("distil", CORPORA / "shop", "--format", "markdown").stdout.startswith("> **Site:**")
+
+
+def test_the_demo_checks_out():
+    command = [sys.executable, "-m", "wci_sim", "run", CORPORA / "shop", CORPORA / "shop-checkout.jsonl"]
+    assert "thanks.html -> 200" in subprocess.run(command, capture_output=True, text=True, check=True).stdout
+
+
+def test_run_shows_each_outcome_and_request():
+    steps = [
+        FILL,
+        '{"nodeId": "pw", "action": "fill", "value": "hunter2"}',
+        '{"nodeId": "qq", "action": "click"}',
+        SUBMIT,
+    ]
+    result = cli("run", "page.html", "-", stdin="\n".join(steps))
+    assert result.exit_code == 1
+    assert result.stdout.splitlines() == [
+        'ok   fill q "é"',
+        'ok   fill pw "********"',
+        "FAIL click qq",
+        '     NODE_NOT_FOUND: No node has the id "qq".',
+        '     hint: The nearest ids are "q". Use an id from a fresh view.',
+        "ok   submit form",
+        "     POST http://site.test/page.html -> 200",
+        "       q=%C3%A9&pw=********",
+    ]
+    assert "POST" not in cli("run", "page.html", "-", "--stop", stdin="\n".join(steps)).stdout
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_run_as_json_from_a_file_as_windows_saves_it(encoding):
+    Path("steps.jsonl").write_bytes(f'{FILL}\r\n\r\n{{"wait": 2}}\r\n{SUBMIT}\r\n'.encode(encoding))
+    records = list(map(json.loads, cli("run", "page.html", "steps.jsonl", "--json").stdout.splitlines()))
+    assert [record["success"] for record in records] == [True] * 3
+    assert (records[2]["timestamp"], records[2]["requests"][0]["body"]) == ("2026-01-01T00:00:02.000Z", "q=%C3%A9&pw=")
+
+
+@pytest.mark.parametrize("site", ["cli_app:app", "cli_app:make()"])
+def test_run_imports_an_app(site):
+    Path("cli_app.py").write_text(
+        "import flask\ndef make():\n    app = flask.Flask('x')\n"
+        f"    app.route('/')(lambda: {PAGE!a})\n    return app\napp = make()\n"
+    )
+    assert cli("run", site, "-", stdin=FILL).exit_code == 0
+
+
+@pytest.mark.parametrize(
+    ("arguments", "stdin", "cause"),
+    [
+        ("distil nowhere.html", "", "cannot read nowhere.html"),
+        ("distil page.html --scope cart", "", "unknown scope 'cart': the page has form"),
+        ("run nowhere -", FILL, "nowhere"),
+        ("run no_module:app -", FILL, "cannot import no_module"),
+        ("run page.html nowhere.jsonl", "", "cannot read nowhere.jsonl"),
+        ("run page.html -", f"{FILL}\n{{oops", "-:2: JSON is malformed"),
+        ("run page.html -", f"[{FILL}]", "one JSON object"),
+        ("run page.html -", '{"nodeId": "q"}', '"action" must be there'),
+        ("run page.html -", '{"nodeId": "q", "action": "fill", "vaule": 1}', "'vaule'"),
+        ("run page.html -", '{"wait": "2"}', "number of seconds"),
+        ("run page.html -", '{"open": "http://elsewhere.test"}', "-:1: http://elsewhere.test/ is outside"),
+        ("run page.html -", FILL.encode("cp1252"), "UTF-8"),
+        ("run page.html -", "[" * 50_000, "-:1:"),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_bad_input_gets_one_line(arguments, stdin, cause):
+    result = cli(*arguments.split(), stdin=stdin)
+    assert (result.exit_code, result.stdout, result.stderr.count("\n")) == (2, "", 1)
+    assert cause in result.stderr

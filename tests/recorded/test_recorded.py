@@ -1,0 +1,32 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from conformance.simulated import comparable, observe
+from wci_sim import WciDistiller, parse_html
+
+HERE = Path(__file__).parent
+# Cases whose tree html5lib builds as an older standard did.
+HTML5LIB_PREDATES = {}
+
+
+def cases(*files):
+    for file in files:
+        for case in map(json.loads, (HERE / file).read_bytes().splitlines()):
+            reason = HTML5LIB_PREDATES.get(case["name"])
+            marks = [pytest.mark.xfail(reason=reason)] if reason else []
+            yield pytest.param(case, "native", id=case["name"])
+            yield pytest.param(case, "html5lib", id=f"{case['name']}-html5lib", marks=marks)
+
+
+@pytest.mark.parametrize(("case", "parser"), list(cases("bridge.jsonl")))
+def test_actions_do_what_chromium_did(case, parser):
+    assert observe(case, parser) == comparable(case["expect"])
+
+
+@pytest.mark.parametrize(("case", "parser"), list(cases("views.jsonl")))
+def test_views_are_the_references_byte_for_byte(case, parser):
+    document, distiller = parse_html(case["html"], parser=parser), WciDistiller(**case["options"])
+    assert distiller.distil_json(document) == json.dumps(case["view"], indent=2, ensure_ascii=False)
+    assert distiller.distil_markdown(document) == case["markdown"]

@@ -1,0 +1,35 @@
+"""The manual's examples run, and its links lead somewhere."""
+
+import re
+import shutil
+import sys
+from pathlib import Path
+from types import ModuleType
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PYTHON_BLOCK = re.compile(r"^```python\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+
+
+@pytest.mark.parametrize("page", [p for p in PAGES if PYTHON_BLOCK.search(p.read_text("utf-8"))], ids=lambda p: p.name)
+def test_examples_run(page, tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "corpora", tmp_path / "corpora")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    module = ModuleType("manual")
+    monkeypatch.setitem(sys.modules, "manual", module)
+    text = page.read_text("utf-8")
+    for block in PYTHON_BLOCK.finditer(text):
+        lines_above = "\n" * text.count("\n", 0, block.start(1))
+        exec(compile(lines_above + block[1], str(page), "exec"), vars(module))
+    for name, function in list(vars(module).items()):
+        if name.startswith("test_") and not function.__code__.co_argcount:
+            function()
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_files(page):
+    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text("utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []

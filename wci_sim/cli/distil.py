@@ -1,0 +1,64 @@
+"""`wci-sim distil`"""
+
+from typing import Any
+
+import click
+
+from wci_sim.cli.inputs import names_a_file, read_file, session_options, site_maker
+from wci_sim.cli.output import emit, say
+from wci_sim.distiller import FORMATS, DistilOptions, WciDistiller, estimate_tokens
+from wci_sim.dom import Document, parse_html
+from wci_sim.errors import RequestError
+from wci_sim.spec.index import NodeIndex
+from wci_sim.spec.wire import ROLES, SiteSummary
+
+
+@click.command()
+@click.argument("page")
+@click.option("--format", "format_name", type=click.Choice(list(FORMATS)), default="json", show_default=True)
+@click.option("--scope", help="Only the nodes in this scope.")
+@click.option("--max-nodes", type=click.IntRange(0), default=128, show_default=True)
+@click.option("--max-tokens", type=click.IntRange(0), help="Keep as many nodes as fit, at 3.7 characters a token.")
+@click.option("--max-priority", type=click.IntRange(1, 5), default=5, help="Leave out less important nodes.")
+@click.option("--role", "roles", type=click.Choice(ROLES), multiple=True, help="Only nodes with this role.")
+@click.option("--include-hidden", is_flag=True, help="Also the nodes marked data-wci-hidden.")
+@click.option("--no-state", "include_state", is_flag=True, default=True, flag_value=False, help="Empty every state.")
+@session_options
+def distil(page: str, format_name: str, **given: Any) -> None:
+    """Print the view of PAGE: a file, - for standard input, or the first page of any other SITE."""
+    view_options: Any = {name: given.pop(name) for name in DistilOptions.__annotations__ if name in given}
+    document, site = _read_file(page, given) if names_a_file(page) else _open_site(page, given)
+    index = NodeIndex.of(document)
+    if view_options["scope"]:
+        index.scopes.require(view_options["scope"])
+    view_options.update(roles=view_options["roles"] or None, site_context=site)
+    view = WciDistiller(**view_options).render(document, format_name)
+    emit(view.text)
+
+    budget = view_options["max_tokens"]
+    if not index.ids:
+        say("the page has no WCI nodes" + ("" if given["annotate"] else ": add --annotate to derive them"))
+    if view.cut_count:
+        limit = "--max-nodes" if view.node_count == view_options["max_nodes"] else "--max-tokens"
+        say(f"{view.cut_count} of {view.node_count + view.cut_count} nodes were cut by {limit}")
+    if budget is not None and (tokens := estimate_tokens(view.text)) > budget:
+        say(f"even without nodes the view takes {tokens} tokens, over the budget of {budget}")
+
+
+def _read_file(name: str, options: dict[str, Any]) -> tuple[Document, None]:
+    document = parse_html(read_file(name), parser=options["parser"])
+    if options["annotate"]:
+        from wci_sim.annotator import keep_annotated
+
+        keep_annotated(document)
+    return document, None
+
+
+def _open_site(name: str, options: dict[str, Any]) -> tuple[Document, SiteSummary | None]:
+    from wci_sim.session import Session
+
+    with Session(site_maker(name)(), **options) as session:
+        answer = session.open()
+        if answer.status >= 400 or session.url == "about:blank":
+            raise RequestError(f"{answer.url} answered {answer.status}, with no page to distil")
+        return session.document, session.context.summary(session.document.url)

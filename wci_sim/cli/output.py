@@ -1,0 +1,21 @@
+"""Data goes to stdout and messages to stderr, and page text in either cannot drive the terminal."""
+
+import re
+
+import click
+
+# Written as JSON writes them, so that JSON stays JSON with the same value.
+_CONTROLS = re.compile(r"[\0-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def emit(text: str) -> None:
+    """Write data, in UTF-8 whatever the locale."""
+    click.echo(_CONTROLS.sub(lambda match: f"\\u{ord(match[0]):04x}", text).encode())
+
+
+def one_line(text: str) -> str:
+    return _CONTROLS.sub(lambda match: repr(match[0])[1:-1], text).replace("\n", "\\n")
+
+
+def say(message: str) -> None:
+    click.echo(f"wci-sim: {one_line(message)}", err=True)

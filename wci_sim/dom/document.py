@@ -1,0 +1,291 @@
+"""The document: the page-wide state, and the maker of its nodes."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar, cast
+from urllib.parse import unquote
+
+from wci_sim.clock import Clock
+from wci_sim.dom import native, urls
+from wci_sim.dom.element import Element
+from wci_sim.dom.events import Callback, EventTarget, Listener
+from wci_sim.dom.factory import NodeFactory
+from wci_sim.dom.focus import Focus
+from wci_sim.dom.forms.association import uncheck_surplus_radios
+from wci_sim.dom.ids import IdIndex
+from wci_sim.dom.navigation import Navigation
+from wci_sim.dom.node import DocumentType, Node
+from wci_sim.dom.parent import ParentNode
+from wci_sim.dom.rendering import APPEARANCE_ATTRIBUTES
+from wci_sim.dom.search import Query
+from wci_sim.dom.serializing import serialize_children
+from wci_sim.dom.text import collapse_whitespace
+
+if TYPE_CHECKING:
+    from wci_sim.dom.forms.control import Control
+    from wci_sim.dom.forms.form import FormElement
+    from wci_sim.dom.interactive import DialogElement
+    from wci_sim.dom.selectors import Selector
+
+Kind = TypeVar("Kind")
+
+_TITLES = Query.for_tags("title")
+_BASES = Query.for_tags("base")
+_ANCHORS = Query.for_tags("a")
+_AUTOFOCUS = Query("[autofocus]", lambda element: element.attr("autofocus") is not None)
+_UNUSABLE_BASE = re.compile("data:|javascript:")
+
+
+class Observer(Protocol):
+    """Told at once of each change to the document's tree. It must not change the tree from here."""
+
+    def attribute_changed(self, element: Element, name: str, old: str | None) -> None:
+        """Also called for elements that are out of the tree; `name` is empty when only visibility changed."""
+
+    def children_changed(self, parent: ParentNode, added: Sequence[Node], removed: Sequence[Node]) -> None:
+        """Both are empty when a text node's data changed."""
+
+
+class Window(EventTarget):
+    """The last stop of an event's path."""
+
+    def __init__(self, document: Document) -> None:
+        self._document = self.document = document
+
+
+class Document(NodeFactory):
+    """A page. `parse_html` makes one."""
+
+    node_type = Node.DOCUMENT_NODE
+    node_name = "#document"
+
+    version = 0
+    """Grows with every change to a tree or an attribute."""
+    pending_navigation: Navigation | None = None
+    """Where a link or form last asked to go."""
+    target_element: Element | None = None
+    """What the URL's fragment points to."""
+
+    _dispatch_depth = 0
+    _ids: IdIndex | None = None
+    _base_href: tuple[str | None] | None = None
+    _title: str | None = None
+    _modal_dialogs: tuple[DialogElement, ...] = ()
+    _delegates: dict[str, tuple[tuple[str, Listener], ...]] = {}  # noqa: RUF012 (replaced, never changed)
+
+    def __init__(self, page: native.Source | None, url: str, character_set: str, clock: Clock) -> None:
+        super().__init__(page)
+        self.url = url
+        self.character_set = character_set
+        self.clock = clock
+        self.observers: list[Observer] = []
+        self.control_changes: dict[Element, object] = {}
+        """The controls that have been set, each with its `live_value` before that. Whoever reads this empties it."""
+        self.focus_changes: dict[Element, None] = {}
+        """Likewise, the elements that gained or lost the focus."""
+        self.blocked_submissions: dict[FormElement, list[Control]] = {}
+        """Likewise, the forms that constraint validation stopped, each with its invalid controls."""
+        self._heard_types: set[str] = set()
+        self._focus = Focus()
+
+    def __repr__(self) -> str:
+        return f"<Document {self.url.partition('?')[0]}>"
+
+    def observer(self, kind: type[Kind]) -> Kind | None:
+        for observer in self.observers:
+            if type(observer) is kind:
+                return observer
+        return None
+
+    # Parts
+
+    @property
+    def doctype(self) -> DocumentType | None:
+        return next((node for node in self._child_list() if isinstance(node, DocumentType)), None)
+
+    @property
+    def document_element(self) -> Element | None:
+        return self.first_element_child
+
+    @property
+    def head(self) -> Element | None:
+        return self._top_level("head")
+
+    @property
+    def body(self) -> Element | None:
+        return self._top_level("body", "frameset")
+
+    @property
+    def forms(self) -> list[FormElement]:
+        return cast("list[FormElement]", list(Query.for_tags("form").elements(self)))
+
+    @cached_property
+    def default_view(self) -> Window:
+        return Window(self)
+
+    @property
+    def title(self) -> str:
+        if self._title is None:
+            element = _TITLES.first(self)
+            self._title = "" if element is None else collapse_whitespace(element.text_content)
+        return self._title
+
+    @title.setter
+    def title(self, text: str) -> None:
+        element = _TITLES.first(self)
+        if element is None and self.head is not None:
+            element = self.head.append_child(self.create_element("title"))
+        if element is not None:
+            element.text_content = text
+
+    @cached_property
+    def compat_mode(self) -> str:
+        doctype = self.doctype
+        return "BackCompat" if doctype is None or native.is_quirky(_declaration(doctype)) else "CSS1Compat"
+
+    def get_element_by_id(self, name: str) -> Element | None:
+        if self._ids is None:
+            self._ids = IdIndex(self)
+        return self._ids.first(name)
+
+    def serialize(self) -> str:
+        """The whole page as markup, with the doctype that it came with."""
+        markup, doctype = serialize_children(self), self.doctype
+        return markup if doctype is None else markup.replace(f"<!DOCTYPE {doctype.name}>", _declaration(doctype), 1)
+
+    def _top_level(self, *names: str) -> Element | None:
+        root = self.document_element
+        return None if root is None else next((each for each in root.children if each.local_name in names), None)
+
+    # URLs
+
+    @property
+    def base_uri(self) -> str:
+        if self._base_href is None:
+            hrefs = (base.attr("href") for base in _BASES.elements(self))
+            self._base_href = (next((href for href in hrefs if href is not None), None),)
+        (href,) = self._base_href
+        base = None if href is None else urls.resolve(href, self.url, self.character_set)
+        return self.url if base is None or _UNUSABLE_BASE.match(base) else base
+
+    def resolve_url(self, url: str) -> str | None:
+        """`url` made absolute as a link on this page would be, or None if it cannot be parsed."""
+        return urls.resolve(url, self.base_uri, self.character_set)
+
+    def navigate(self, navigation: Navigation) -> None:
+        """Ask to go somewhere. A move within the page happens at once; anything else waits for a session."""
+        url = navigation.url
+        is_plain = navigation.method == "GET" and not navigation.is_download
+        if is_plain and "#" in url and urls.without_fragment(url) == urls.without_fragment(self.url):
+            has_moved, self.url = url != self.url, url
+            self._go_to_fragment()
+            if has_moved:
+                self.default_view.fire("hashchange")
+        else:
+            self.pending_navigation = navigation
+
+    def _go_to_fragment(self) -> None:
+        fragment = urls.fragment(self.url) or ""
+        names = (fragment, unquote(fragment)) if fragment else ()
+        self.target_element = target = next(filter(None, map(self._find_anchor, names)), None)
+        if target is not None:
+            target.reveal()
+            self._focus.move_to(target if target.is_focusable else None)
+
+    def _find_anchor(self, name: str) -> Element | None:
+        named = (anchor for anchor in _ANCHORS.elements(self) if anchor.attr("name") == name)
+        return self.get_element_by_id(name) or next(named, None)
+
+    # Focus
+
+    @property
+    def focused_element(self) -> Element | None:
+        return self._focus.element
+
+    @property
+    def active_element(self) -> Element | None:
+        return self._focus.element or self.body
+
+    def focus_on_load(self) -> None:
+        """Put the focus where a browser does when a page opens: at the URL's fragment, or on `autofocus`."""
+        if "#" in self.url:
+            self._go_to_fragment()
+        if self.target_element is None and self._focus.element is None:
+            self._focus.move_to(next((each for each in _AUTOFOCUS.elements(self) if each.is_focusable), None))
+
+    def fix_up_focus(self) -> None:
+        """Take the focus from an element that has been hidden or disabled, as a browser does before it next paints."""
+        if self._focus.is_in_doubt:
+            self._focus.drop_if_unfocusable()
+
+    # Events
+
+    def on(self, selector: str, type: str, callback: Callback) -> None:
+        """Listen on every element that matches `selector` at the time an event reaches it."""
+        self._compile(selector)
+        delegates, delegate = self._delegates.get(type, ()), (selector, Listener(callback))
+        if delegate not in delegates:
+            self._delegates = {**self._delegates, type: (*delegates, delegate)}
+            self._heard_types.add(type)
+
+    def hears(self, type: str) -> bool:
+        """False when no listener here can be waiting for this type, so that the event need not be made."""
+        return type in self._heard_types
+
+    # Keeping up with changes
+
+    def _compile(self, selector: str) -> Selector:
+        from wci_sim.dom.selectors import compile_selector
+
+        return compile_selector(selector, self.compat_mode == "BackCompat")
+
+    def _accepts(self, node: Node, replaced: Node | None) -> bool:
+        arriving = node.child_nodes if node.node_type == Node.DOCUMENT_FRAGMENT_NODE else [node]
+        staying = [child for child in self._child_list() if child is not replaced and child is not node]
+        types = [each.node_type for each in staying + arriving]
+        has_two = types.count(Node.ELEMENT_NODE) > 1 or types.count(Node.DOCUMENT_TYPE_NODE) > 1
+        return not (has_two or Node.TEXT_NODE in types or Node.DOCUMENT_NODE in types)
+
+    def _clone(self) -> Any:
+        return Document(None, self.url, self.character_set, self.clock)
+
+    def _fix_parsed_state(self) -> None:
+        uncheck_surplus_radios(self)
+
+    def _report_attribute(self, element: Element, name: str, old: str | None) -> None:
+        self.version += 1
+        if not name.startswith("data-"):
+            if name == "id" and element.is_connected:
+                self._forms = None
+                if self._ids is not None:
+                    self._ids.rename(element, old, element.attr("id"))
+            if name in APPEARANCE_ATTRIBUTES:
+                self._focus.is_in_doubt = True
+            if element.local_name == "base":
+                self._base_href = None
+            element._attribute_changed(name, old)
+        for observer in self.observers:
+            observer.attribute_changed(element, name, old)
+
+    def _appearance_changed(self, element: Element) -> None:
+        self._focus.is_in_doubt = True
+        self._report_attribute(element, "", None)
+
+    def _tree_changed(self, added: Sequence[Node], removed: Sequence[Node]) -> None:
+        self._title = None
+        if any(_BASES.inclusive(node) for node in (*added, *removed) if isinstance(node, Element)):
+            self._base_href = None
+        # An id can decide which form a control belongs to.
+        if self._ids is not None and self._ids.tree_changed(added, removed):
+            self._forms = None
+        if removed:
+            self._focus.drop_if_removed()
+
+
+def _declaration(doctype: DocumentType) -> str:
+    keyword = " PUBLIC" if doctype.public_id else " SYSTEM" if doctype.system_id else ""
+    identifiers = "".join(f' "{each}"' for each in (doctype.public_id, doctype.system_id) if each)
+    return f"<!DOCTYPE {doctype.name}{keyword}{identifiers}>"

@@ -1,0 +1,299 @@
+"""What every element can do. Elements with behaviour of their own are in `interactive` and `forms`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from itertools import chain
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Self, TypeVar, cast
+
+from wci_sim.dom import activation, native, rendering
+from wci_sim.dom.attributes import Dataset, ReflectedFlag, ReflectedText, TokenList
+from wci_sim.dom.events import Event, Listener, MouseEvent
+from wci_sim.dom.node import ATTRIBUTES_CHANGED, Node
+from wci_sim.dom.parent import ParentNode
+from wci_sim.dom.serializing import serialize_children, serialize_node
+from wci_sim.dom.syntax.numbers import parse_integer
+from wci_sim.dom.text import ascii_lower, well_formed
+from wci_sim.errors import DomError
+
+if TYPE_CHECKING:
+    from wci_sim.dom.document import Document
+    from wci_sim.dom.search import Handle
+
+AnyElement = TypeVar("AnyElement", bound="Element")
+
+_ATTRIBUTE_NAME = re.compile(r"[^ \t\n\f\r\0/>=]+")
+
+
+class Element(ParentNode):
+    node_type = Node.ELEMENT_NODE
+    namespace_uri = native.HTML
+    is_html = True
+
+    attr: Callable[[str], str | None]
+    """`get_attribute` for a name that is already in its stored case: one native call."""
+
+    id = ReflectedText()
+    class_name = ReflectedText("class")
+    title = ReflectedText()
+    lang = ReflectedText()
+    hidden = ReflectedFlag()
+    inert = ReflectedFlag()
+
+    _source: native.NativeElement | None
+    _attributes: dict[str, str] | None = None
+    _is_being_clicked = False
+    _popover_is_open = False
+
+    def __init__(self, document: Document, local_name: str, attr: Callable[[str], str | None]) -> None:
+        self._document = document
+        self.local_name = local_name
+        self.attr = attr
+
+    def __repr__(self) -> str:
+        names = "".join(f" {name}={value!r}" for name in ("id", "name", "type") if (value := self.attr(name)))
+        return f"<{self.local_name}{names}>"
+
+    @property
+    def tag_name(self) -> str:
+        return self.local_name.upper() if self.is_html else self.local_name
+
+    node_name = tag_name
+
+    @property
+    def handle(self) -> Handle:
+        return self._source or self
+
+    @property
+    def source_line(self) -> int | None:
+        """The line of the start tag, for an element that the default parser read from a page."""
+        return None if self._source is None else self._source.source_line
+
+    # Attributes
+
+    @property
+    def attributes(self) -> Mapping[str, str]:
+        return MappingProxyType(self._attribute_map())
+
+    @property
+    def class_list(self) -> TokenList:
+        return TokenList(self, "class")
+
+    @property
+    def dataset(self) -> Dataset:
+        return Dataset(self)
+
+    def get_attribute(self, name: str) -> str | None:
+        return self.attr(ascii_lower(name)) if self.is_html else self._attribute_map().get(name)
+
+    def get_attribute_names(self) -> list[str]:
+        return list(self._attribute_map())
+
+    def has_attribute(self, name: str) -> bool:
+        return self.get_attribute(name) is not None
+
+    def set_attribute(self, name: str, value: str) -> None:
+        if name not in self._attribute_map():
+            if not _ATTRIBUTE_NAME.fullmatch(name):
+                raise DomError("InvalidCharacterError", f"{name!r} is not a valid attribute name")
+            name = well_formed(ascii_lower(name) if self.is_html else name)
+        self._change_attribute(name, well_formed(str(value)))
+
+    def remove_attribute(self, name: str) -> None:
+        if self.has_attribute(name):
+            self._change_attribute(ascii_lower(name) if self.is_html else name, None)
+
+    def toggle_attribute(self, name: str, force: bool | None = None) -> bool:
+        present = self.has_attribute(name)
+        wanted = not present if force is None else force
+        if wanted and not present:
+            self.set_attribute(name, "")
+        elif not wanted:
+            self.remove_attribute(name)
+        return wanted
+
+    def _attribute_map(self) -> dict[str, str]:
+        if self._attributes is None:
+            self._attributes = native.attributes_of(cast("native.NativeElement", self._source))
+            self.attr = self._attributes.get
+        return self._attributes
+
+    def _change_attribute(self, name: str, value: str | None) -> None:
+        if self._drift < ATTRIBUTES_CHANGED:
+            self._will_change(ATTRIBUTES_CHANGED)
+        attributes = self._attribute_map()
+        old = attributes.get(name)
+        if value is None:
+            del attributes[name]
+        else:
+            attributes[name] = value
+        self._document._report_attribute(self, name, old)
+
+    # Markup
+
+    @property
+    def inner_html(self) -> str:
+        return serialize_children(self)
+
+    @inner_html.setter
+    def inner_html(self, markup: str) -> None:
+        cast("ParentNode", self._markup_parent()).replace_children(self._document.parse_fragment(markup, self))
+
+    @property
+    def outer_html(self) -> str:
+        return serialize_node(self)
+
+    @outer_html.setter
+    def outer_html(self, markup: str) -> None:
+        self.replace_with(self._document.parse_fragment(markup, self.parent_element))
+
+    def insert_adjacent_html(self, position: str, markup: str) -> None:
+        is_inside = ascii_lower(position) in ("afterbegin", "beforeend")
+        fragment = self._document.parse_fragment(markup, self if is_inside else self.parent_element)
+        self.insert_adjacent_element(position, fragment)
+
+    def insert_adjacent_element(self, position: str, node: Node | str) -> None:
+        places = dict(beforebegin=self.before, afterbegin=self.prepend, beforeend=self.append, afterend=self.after)  # noqa: C408
+        if ascii_lower(position) not in places:
+            raise DomError("SyntaxError", f"{position!r} is not one of {', '.join(places)}")
+        places[ascii_lower(position)](node)
+
+    insert_adjacent_text = insert_adjacent_element
+
+    # Selectors
+
+    def matches(self, selector: str) -> bool:
+        return self._document._compile(selector).matches(self, self)
+
+    def closest(self, selector: str) -> Element | None:
+        matches = self._document._compile(selector).matches
+        return next((each for each in chain((self,), self.ancestors()) if matches(each, self)), None)
+
+    def enclosing(self, kind: type[AnyElement]) -> AnyElement | None:
+        """The nearest ancestor of this class."""
+        node = self._parent
+        while node is not None and not isinstance(node, kind):
+            node = node._parent
+        return node
+
+    def has_state(self, name: str) -> bool:
+        """Whether the pseudo-class of this name, such as `checked` or `invalid`, matches."""
+        if name == "read-only":
+            return self.is_html and not self.has_state("read-write")
+        if name == "popover-open":
+            return self._popover_is_open
+        return name == "read-write" and self.is_content_editable
+
+    @property
+    def is_disabled(self) -> bool:
+        """Whether `:disabled` matches."""
+        return False
+
+    @property
+    def has_box_of_its_own(self) -> bool:
+        """False where no style can make the element show."""
+        return True
+
+    @property
+    def is_content_editable(self) -> bool:
+        return rendering.is_editable(self)
+
+    @property
+    def direction(self) -> str:
+        return rendering.direction(self)
+
+    # Interaction
+
+    @property
+    def tab_index(self) -> int:
+        index = parse_integer(self.attr("tabindex") or "")
+        return index if index is not None else 0 if self._takes_focus() else -1
+
+    @tab_index.setter
+    def tab_index(self, index: int) -> None:
+        self.set_attribute("tabindex", str(index))
+
+    @property
+    def is_focusable(self) -> bool:
+        wants_focus = self._takes_focus() or parse_integer(self.attr("tabindex") or "") is not None
+        return wants_focus and not self.is_disabled and rendering.is_reachable(self)
+
+    def check_visibility(self) -> bool:
+        """Whether markup and inline styles show the element. Style sheets are not read."""
+        return rendering.is_visible(self)
+
+    def focus(self) -> None:
+        if self.is_focusable:
+            self._document._focus.move_to(self)
+
+    def blur(self) -> None:
+        if self._document.focused_element is self:
+            self._document._focus.move_to(None)
+
+    def click(self) -> None:
+        activation.click(self)
+
+    def dispatch_event(self, event: Event) -> bool:
+        if event.type == "click" and isinstance(event, MouseEvent) and not event._path:
+            return activation.dispatch_click(self, event)
+        return super().dispatch_event(event)
+
+    def reveal(self) -> None:
+        """Open whatever hides this element until it is looked for."""
+        child = self
+        for ancestor in self.ancestors():
+            if ancestor.local_name == "details" and child is not rendering.summary_of(ancestor):
+                ancestor.toggle_attribute("open", True)
+            if ascii_lower(ancestor.attr("hidden") or "") == "until-found":
+                ancestor.hidden = False
+            child = ancestor
+
+    def toggle_popover(self, force: bool | None = None) -> bool:
+        wanted = not self._popover_is_open if force is None else force
+        if self.has_attribute("popover") and wanted != self._popover_is_open:
+            self._will_change()
+            self._popover_is_open = wanted
+            self._document._appearance_changed(self)
+            self.fire("toggle")
+        return self._popover_is_open
+
+    def _delegated_listeners(self, type: str) -> Sequence[Listener]:
+        delegates = self._document._delegates.get(type)
+        return [listener for selector, listener in delegates if self.matches(selector)] if delegates else ()
+
+    # What subclasses add
+
+    def _clone(self) -> Self:
+        return cast("Self", self._document._make_element(self.local_name, self.namespace_uri, dict(self.attributes)))
+
+    def _attribute_changed(self, name: str, old: str | None) -> None:
+        pass
+
+    def _inserted(self, new_parent: ParentNode) -> None:
+        """Runs when the element, or an ancestor, has been put into `new_parent`."""
+
+    def _removed(self, old_parent: ParentNode) -> None:
+        """Runs when the element, or an ancestor, has been taken out of `old_parent`."""
+
+    def _takes_focus(self) -> bool:
+        return rendering.is_editing_host(self)
+
+    def _auto_direction_text(self) -> str | None:
+        """The text that decides `dir=auto`, if that is not the element's content."""
+        return None
+
+    def _handles_click(self, target: Element) -> bool:
+        """Whether a click that reaches this element from `target` activates it, and so nothing around it."""
+        return False
+
+    def _before_click(self) -> Callable[[bool], None] | None:
+        """Change what listeners should see changed, and return what to call with whether the click went through."""
+        return None
+
+    def _activate(self) -> None:
+        pass
+
+    def _passes_click_to(self) -> Element | None:
+        return None

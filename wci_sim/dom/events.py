@@ -1,0 +1,169 @@
+"""Events and their dispatch: https://dom.spec.whatwg.org/#events"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from wci_sim import limits
+from wci_sim.errors import DomError, LimitError
+
+if TYPE_CHECKING:
+    from wci_sim.dom.document import Document
+    from wci_sim.dom.element import Element
+
+
+class Event:
+    NONE, CAPTURING_PHASE, AT_TARGET, BUBBLING_PHASE = range(4)
+
+    # Whatever is hit is typed loosely, so that a listener can read `event.target.value` without a cast.
+    target: Any = None
+    current_target: Any = None
+    event_phase = NONE
+    default_prevented = False
+    time_stamp = 0.0
+    _path: Sequence[EventTarget] = ()
+    _stopped = False
+    _stopped_at_once = False
+    _passive = False
+
+    def __init__(self, type: str, *, bubbles: bool = False, cancelable: bool = False) -> None:
+        self.type = type
+        self.bubbles = bubbles
+        self.cancelable = cancelable
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self.type}>"
+
+    def prevent_default(self) -> None:
+        if self.cancelable and not self._passive:
+            self.default_prevented = True
+
+    def stop_propagation(self) -> None:
+        self._stopped = True
+
+    def stop_immediate_propagation(self) -> None:
+        self._stopped = self._stopped_at_once = True
+
+    def composed_path(self) -> list[EventTarget]:
+        return list(self._path)
+
+
+class CustomEvent(Event):
+    def __init__(self, type: str, *, detail: Any = None, **flags: bool) -> None:
+        super().__init__(type, **flags)
+        self.detail = detail
+
+
+class MouseEvent(Event):
+    """One of type `click` activates what it is dispatched on; a plain Event of that name does not."""
+
+
+class FocusEvent(Event):
+    def __init__(self, type: str, *, related_target: Element | None = None, **flags: bool) -> None:
+        super().__init__(type, **flags)
+        self.related_target = related_target
+
+
+class SubmitEvent(Event):
+    def __init__(self, type: str, *, submitter: Element | None = None, **flags: bool) -> None:
+        super().__init__(type, **flags)
+        self.submitter = submitter
+
+
+Callback = Callable[[Any], object]
+
+
+class Listener(NamedTuple):
+    callback: Callback
+    capture: bool = False
+    once: bool = False
+    passive: bool = False
+
+
+class EventTarget:
+    _document: Document
+    # Replaced, never changed in place, so that a running dispatch and a fork can both hold the old one.
+    _listeners: dict[str, tuple[Listener, ...]] = {}  # noqa: RUF012
+
+    def add_event_listener(
+        self, type: str, callback: Callback, capture: bool = False, *, once: bool = False, passive: bool = False
+    ) -> None:
+        listeners = self._listeners.get(type, ())
+        if not any(each.callback == callback and each.capture == capture for each in listeners):
+            self._will_change()
+            self._listeners = {**self._listeners, type: (*listeners, Listener(callback, capture, once, passive))}
+            self._document._heard_types.add(type)
+
+    def remove_event_listener(self, type: str, callback: Callback, capture: bool = False) -> None:
+        if listeners := self._listeners.get(type):
+            kept = tuple(each for each in listeners if each.callback != callback or each.capture != capture)
+            self._listeners = {**self._listeners, type: kept}
+
+    def dispatch_event(self, event: Event) -> bool:
+        """Run the listeners; False if one cancelled the event. An exception in a listener propagates."""
+        document = self._document
+        if event._path:
+            raise DomError("InvalidStateError", f"this {event.type} event is already being dispatched")
+        if document._dispatch_depth >= limits.NESTED_DISPATCHES:
+            raise LimitError(f"listeners dispatched events over {limits.NESTED_DISPATCHES} deep, at {event.type!r}")
+        event.target, event.time_stamp = self, document.clock.now() * 1000
+        event._path = self._event_path(event)
+        document._dispatch_depth += 1
+        try:
+            _propagate(event)
+        finally:
+            document._dispatch_depth -= 1
+            event._path, event.current_target, event.event_phase = (), None, Event.NONE
+            event._stopped = event._stopped_at_once = event._passive = False
+        return not event.default_prevented
+
+    def fire(self, type: str, *, bubbles: bool = False, cancelable: bool = False) -> bool:
+        """Dispatch a plain event, at no cost when nothing listens for it."""
+        if type not in self._document._heard_types:
+            return True
+        return self.dispatch_event(Event(type, bubbles=bubbles, cancelable=cancelable))
+
+    def _event_path(self, event: Event) -> Sequence[EventTarget]:
+        return (self,)
+
+    def _delegated_listeners(self, type: str) -> Sequence[Listener]:
+        return ()
+
+    def _will_change(self) -> None:
+        """Runs before anything that a fork must copy."""
+
+
+def _propagate(event: Event) -> None:
+    path = event._path
+    for target in reversed(path):
+        if target._listeners:
+            _invoke(target, event, capture=True)
+    for target in path if event.bubbles else path[:1]:
+        _invoke(target, event, capture=False)
+
+
+def _invoke(target: EventTarget, event: Event, *, capture: bool) -> None:
+    own = target._listeners.get(event.type, ())
+    delegated = () if capture else target._delegated_listeners(event.type)
+    if event._stopped or not (own or delegated):
+        return
+    event.current_target = target
+    if target is event.target:
+        event.event_phase = Event.AT_TARGET
+    else:
+        event.event_phase = Event.CAPTURING_PHASE if capture else Event.BUBBLING_PHASE
+    for listener in own:
+        current = target._listeners[event.type]
+        if listener.capture == capture and (current is own or any(each is listener for each in current)):
+            if listener.once:
+                target.remove_event_listener(event.type, listener.callback, capture)
+            _call(listener, event)
+    for listener in delegated:
+        _call(listener, event)
+
+
+def _call(listener: Listener, event: Event) -> None:
+    if not event._stopped_at_once:
+        event._passive = listener.passive
+        listener.callback(event)

@@ -1,0 +1,162 @@
+"""The part of a document that makes nodes: from the native tree on first use, from markup, or from nothing."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from typing import TYPE_CHECKING, cast
+
+from wci_sim.dom import native
+from wci_sim.dom.element import Element
+from wci_sim.dom.forms.buttons import ButtonElement
+from wci_sim.dom.forms.form import FormElement
+from wci_sim.dom.forms.grouping import FieldSetElement, LabelElement, ObjectElement, OutputElement
+from wci_sim.dom.forms.input import InputElement
+from wci_sim.dom.forms.select import OptGroupElement, OptionElement, SelectElement
+from wci_sim.dom.forms.textarea import TextAreaElement
+from wci_sim.dom.interactive import AnchorElement, DetailsElement, DialogElement, SummaryElement, TemplateElement
+from wci_sim.dom.node import Comment, DocumentType, Node, ProcessingInstruction, Text
+from wci_sim.dom.parent import DocumentFragment, ParentNode
+from wci_sim.dom.search import Handle, inclusive_descendant_nodes
+from wci_sim.dom.text import ascii_lower, well_formed
+from wci_sim.errors import DomError
+
+if TYPE_CHECKING:
+    from wci_sim.dom.document import Document
+
+_HTML_CLASSES: dict[str, type[Element]] = {
+    "a": AnchorElement,
+    "area": AnchorElement,
+    "button": ButtonElement,
+    "details": DetailsElement,
+    "dialog": DialogElement,
+    "fieldset": FieldSetElement,
+    "form": FormElement,
+    "input": InputElement,
+    "label": LabelElement,
+    "object": ObjectElement,
+    "optgroup": OptGroupElement,
+    "option": OptionElement,
+    "output": OutputElement,
+    "select": SelectElement,
+    "summary": SummaryElement,
+    "template": TemplateElement,
+    "textarea": TextAreaElement,
+}
+_LEAF_CLASSES: dict[int, Callable[..., Node]] = {
+    kind.node_type: kind for kind in (Text, Comment, ProcessingInstruction, DocumentType)
+}
+_ELEMENT_NAME = re.compile(r"[A-Za-z][^ \t\n\f\r\0/>]*|[:_\x80-\U0010ffff][-.:\w\x80-\U0010ffff]*")
+
+
+class NodeFactory(ParentNode):
+    _fragment_parser: Callable[[Document, str, Element], list[Node]] | None = None
+    """Set when the page came from the second parser."""
+
+    def __init__(self, page: native.Source | None) -> None:
+        self._document = cast("Document", self)
+        self._page = page
+        self._source = None if page is None else page.root
+        self._made: dict[object, Node] = {}
+        """The Python node of each native node that has one."""
+        self._changed_nodes: list[Node] = []
+        """Those of them that differ from their source, which is all that a fork copies."""
+
+    def create_element(self, name: str) -> Element:
+        return self.create_element_ns(native.HTML, ascii_lower(name))
+
+    def create_element_ns(self, namespace: str, name: str) -> Element:
+        if not _ELEMENT_NAME.fullmatch(name):
+            raise DomError("InvalidCharacterError", f"{name!r} is not a valid element name")
+        return self._make_element(well_formed(name), namespace, {})
+
+    def create_text_node(self, data: str) -> Text:
+        return Text(self._document, well_formed(data))
+
+    def create_comment(self, data: str) -> Comment:
+        return Comment(self._document, well_formed(data))
+
+    def create_document_fragment(self) -> DocumentFragment:
+        return DocumentFragment(self._document)
+
+    def parse_fragment(self, markup: str, context: Element | None = None) -> DocumentFragment:
+        """The nodes of `markup`, parsed as the content of `context` (by default, of a body)."""
+        context, markup = context or self.create_element("body"), well_formed(markup)
+        fragment = self.create_document_fragment()
+        if self._fragment_parser is not None:
+            fragment._adopt_parsed(self._fragment_parser(self._document, markup, context))
+        else:
+            self._copy_children(native.parse_fragment(markup, context.local_name, context.namespace_uri), fragment)
+        return fragment
+
+    def element_for(self, handle: Handle) -> Element:
+        element = self._made.get(handle)
+        if element is not None:
+            return element  # type: ignore[return-value]
+        if isinstance(handle, Element):
+            return handle
+        lineage = [handle]
+        while (above := native.as_element(lineage[-1].parent)) is not None and above not in self._made:
+            lineage.append(above)
+        element = self if above is None else self._made[above]
+        for source in reversed(lineage):
+            element = self._node_for(source, cast("ParentNode", element))
+        return element  # type: ignore[return-value]
+
+    def attribute_reader(self, handle: Handle) -> Callable[[str], str | None]:
+        """The `attr` of the handle's element, without making that element."""
+        return self._made.get(handle, handle).attr  # type: ignore[union-attr]
+
+    def _node_for(self, source: native.NativeNode, parent: ParentNode) -> Node:
+        node = self._made.get(source)
+        if node is None:
+            element = native.as_element(source)
+            if element is None:
+                node = self._make_leaf(source)
+            else:
+                node = self._new_element(element.tag, native.namespace_of(element), element.attr)
+            node._source, node._parent = source, parent
+            self._made[source] = node
+        return node
+
+    def _make_leaf(self, source: native.NativeNode) -> Node:
+        node_type, fields = native.leaf_of(source)
+        return _LEAF_CLASSES[node_type](self, *fields)
+
+    def _make_element(self, name: str, namespace: str, attributes: dict[str, str]) -> Element:
+        element = self._new_element(name, namespace, attributes.get)
+        element._attributes = attributes
+        return element
+
+    def _new_element(self, name: str, namespace: str, attr: Callable[[str], str | None]) -> Element:
+        if namespace == native.HTML:
+            return _HTML_CLASSES.get(name, Element)(self._document, name, attr)
+        kind = AnchorElement if (namespace, name) == (native.SVG, "a") else Element
+        element = kind(self._document, name, attr)
+        element.namespace_uri, element.is_html = namespace, False
+        return element
+
+    def _copy_children(self, source: native.NativeNode, parent: ParentNode) -> None:
+        """Give `parent` Python copies of everything below `source`, which need not be part of the page."""
+        pending = [(source, parent)]
+        while pending:
+            source, parent = pending.pop()
+            children = []
+            for child in native.content_of(source) or source:
+                if (element := native.as_element(child)) is None:
+                    children.append(self._make_leaf(child))
+                else:
+                    copy = self._make_element(element.tag, native.namespace_of(element), native.attributes_of(element))
+                    children.append(copy)
+                    pending.append((element, cast("ParentNode", copy._markup_parent())))
+            parent._adopt_parsed(children)
+
+    def _adopt(self, root: Node) -> None:
+        """Make a subtree from another document this one's, cutting it loose from that document's source."""
+        if root._document is self:
+            return
+        for node in list(inclusive_descendant_nodes(root)):
+            if isinstance(node, Element):
+                node._attribute_map()
+            node._document, node._source = self._document, None
+            self._document._heard_types.update(node._listeners)

@@ -1,0 +1,55 @@
+"""Which element has the focus, and the events of its moving, in Chromium's order."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from wci_sim.dom.events import FocusEvent
+
+if TYPE_CHECKING:
+    from wci_sim.dom.element import Element
+
+
+class Focus:
+    def __init__(self, element: Element | None = None) -> None:
+        self.element = element
+        self.is_in_doubt = False
+        """Something changed that may have hidden or disabled the element."""
+
+    def move_to(self, new: Element | None) -> None:
+        old = self.element
+        if old is new:
+            return
+        if old is not None:
+            self._set(None)
+            _fire(old, "blur", new)
+            _fire(old, "focusout", new if self.element is None else None)
+            # A listener may have sent the focus elsewhere, or hidden its destination.
+            if self.element is not None or (new is not None and not new.is_focusable):
+                return
+        if new is not None:
+            self._set(new)
+            _fire(new, "focus", old)
+            if self.element is new:
+                _fire(new, "focusin", old)
+
+    def drop_if_removed(self) -> None:
+        if self.element is not None and not self.element.is_connected:
+            self._set(None)
+
+    def drop_if_unfocusable(self) -> None:
+        """https://html.spec.whatwg.org/multipage/webappapis.html#focus-fixup-rule"""
+        self.is_in_doubt = False
+        if self.element is not None and not self.element.is_focusable:
+            self.move_to(None)
+
+    def _set(self, element: Element | None) -> None:
+        for each in (self.element, element):
+            if each is not None:
+                each._document.focus_changes[each] = None
+        self.element = element
+
+
+def _fire(target: Element, type: str, related: Element | None) -> None:
+    if type in target._document._heard_types:
+        target.dispatch_event(FocusEvent(type, related_target=related, bubbles=type in ("focusin", "focusout")))

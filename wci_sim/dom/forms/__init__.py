@@ -1,0 +1,1 @@
+"""Form controls, their validation, and submission."""

@@ -1,0 +1,69 @@
+"""A form's entries as a request: urlencoded, multipart or plain text."""
+
+from collections.abc import Callable
+from itertools import count
+
+from wci_sim.dom import charsets, urls
+from wci_sim.dom.forms.entries import PASSWORD_MASK, Entry, File
+from wci_sim.dom.navigation import Navigation
+from wci_sim.dom.text import normalize_newlines
+
+URLENCODED = "application/x-www-form-urlencoded"
+MULTIPART = "multipart/form-data"
+PLAIN_TEXT = "text/plain"
+
+_Encoder = Callable[[Entry, str], bytes]
+
+
+def as_query(url: str, entries: list[Entry], charset: str) -> Navigation:
+    query = b"&".join([_urlencoded_pair(entry, charset) for entry in entries])
+    secrets = _secrets(entries, charset, _urlencoded_pair)
+    return Navigation(urls.with_query(url, query.decode()), is_submission=True, secrets=secrets)
+
+
+def as_post(url: str, entries: list[Entry], charset: str, enctype: str) -> Navigation:
+    encode = {URLENCODED: _urlencoded_pair, MULTIPART: _part, PLAIN_TEXT: _plain_line}[enctype]
+    parts = [encode(entry, charset) for entry in entries]
+    body = (b"&" if enctype == URLENCODED else b"").join(parts)
+    if enctype == MULTIPART:
+        # The same length as Chromium's, but not random: the same steps must give the same bytes.
+        boundaries = (b"----WebKitFormBoundary%016d" % number for number in count())
+        boundary = next(each for each in boundaries if each not in body)
+        body = b"".join([b"--%b\r\n%b" % (boundary, part) for part in parts]) + b"--%b--\r\n" % boundary
+        enctype += f"; boundary={boundary.decode()}"
+    return Navigation(url, "POST", body, enctype, is_submission=True, secrets=_secrets(entries, charset, encode))
+
+
+def _secrets(entries: list[Entry], charset: str, encode: _Encoder) -> tuple[tuple[bytes, bytes], ...]:
+    secret = [entry for entry in entries if entry.is_secret and entry.value]
+    return tuple((encode(entry, charset), encode(Entry(entry.name, PASSWORD_MASK), charset)) for entry in secret)
+
+
+def _as_text(entry: Entry) -> tuple[str, str]:
+    value = entry.value.name if isinstance(entry.value, File) else entry.value
+    return normalize_newlines(entry.name, "\r\n"), normalize_newlines(value, "\r\n")
+
+
+def _urlencoded_pair(entry: Entry, charset: str) -> bytes:
+    name, value = _as_text(entry)
+    return f"{charsets.form_urlencode(name, charset)}={charsets.form_urlencode(value, charset)}".encode()
+
+
+def _plain_line(entry: Entry, charset: str) -> bytes:
+    name, value = _as_text(entry)
+    return b"%b=%b\r\n" % (charsets.encode(name, charset), charsets.encode(value, charset))
+
+
+def _part(entry: Entry, charset: str) -> bytes:
+    name, text = _as_text(entry)
+    head = b"Content-Disposition: form-data; name=" + _quoted(name, charset)
+    if isinstance(file := entry.value, File):
+        media_type = (file.type or "application/octet-stream").encode()
+        head += b"; filename=%b\r\nContent-Type: %b" % (_quoted(file.name, charset), media_type)
+        return b"%b\r\n\r\n%b\r\n" % (head, file.content)
+    return b"%b\r\n\r\n%b\r\n" % (head, charsets.encode(text, charset))
+
+
+def _quoted(text: str, charset: str) -> bytes:
+    encoded = charsets.encode(text, charset)
+    return b'"%b"' % encoded.replace(b'"', b"%22").replace(b"\r", b"%0D").replace(b"\n", b"%0A")

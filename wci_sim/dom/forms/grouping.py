@@ -1,0 +1,121 @@
+"""The parts of a form that hold no value to send: fieldset, label, output and object."""
+
+from __future__ import annotations
+
+from itertools import chain, takewhile
+from typing import TYPE_CHECKING, cast
+
+from wci_sim.dom.attributes import ReflectedText
+from wci_sim.dom.element import Element
+from wci_sim.dom.forms.association import LISTED
+from wci_sim.dom.forms.control import Control, DisableableControl
+from wci_sim.dom.node import Node
+from wci_sim.dom.search import Query
+
+if TYPE_CHECKING:
+    from wci_sim.dom.forms.form import FormElement
+
+_LABELABLE = Query.for_tags("button", "input", "meter", "output", "progress", "select", "textarea")
+_LEGENDS = Query.for_tags("legend")
+_INTERACTIVE = frozenset(("button", "details", "embed", "iframe", "input", "label", "select", "textarea"))
+_INTERACTIVE_WITH = {"a": "href", "audio": "controls", "img": "usemap", "video": "controls"}
+
+
+class FieldSetElement(DisableableControl):
+    type = "fieldset"
+
+    @property
+    def elements(self) -> list[Control]:
+        return cast("list[Control]", list(LISTED.elements(self)))
+
+    def has_state(self, name: str) -> bool:
+        if name in ("valid", "invalid"):
+            return any(control.validation_message for control in self.elements) == (name == "invalid")
+        return super().has_state(name)
+
+    def _disables(self, child: Node) -> bool:
+        if self.attr("disabled") is None:
+            return False
+        is_legend = isinstance(child, Element) and _LEGENDS.test(child)
+        return not is_legend or child is not next(each for each in _LEGENDS.elements(self) if each._parent is self)
+
+
+class LabelElement(Element):
+    html_for = ReflectedText("for")
+
+    @property
+    def control(self) -> Element | None:
+        name = self.attr("for")
+        candidates = _LABELABLE.elements(self) if name is None else filter(None, [self._element_with_id(name)])
+        return next((each for each in candidates if _LABELABLE.test(each) and each.has_box_of_its_own), None)
+
+    @property
+    def form(self) -> FormElement | None:
+        control = self.control
+        return control.form if isinstance(control, Control) else None
+
+    def _element_with_id(self, name: str) -> Element | None:
+        root = self.get_root_node()
+        if root is self._document:
+            return self._document.get_element_by_id(name)
+        return Query("[id]", lambda element: element.attr("id") == name).first(root)
+
+    def _handles_click(self, target: Element) -> bool:
+        control = self.control
+        if control is None or control.contains(target):
+            return False
+        between = takewhile(lambda element: element is not self, chain((target,), target.ancestors()))
+        return not any(map(_is_interactive, between))
+
+    def _passes_click_to(self) -> Element | None:
+        return self.control
+
+    def _activate(self) -> None:
+        if (control := self.control) is not None:
+            control.focus()
+            control.click()
+
+    def focus(self) -> None:
+        if self.is_focusable:
+            super().focus()
+        elif (control := self.control) is not None:
+            control.focus()
+
+
+class OutputElement(Control):
+    type = "output"
+    _default_value: str | None = None
+
+    @property
+    def value(self) -> str:
+        return self.text_content
+
+    @value.setter
+    def value(self, value: str) -> None:
+        self._value_will_change()
+        self._default_value = self.default_value
+        self.text_content = str(value)
+
+    @property
+    def default_value(self) -> str:
+        return self.text_content if self._default_value is None else self._default_value
+
+    @property
+    def live_value(self) -> str:
+        return self.value
+
+    def _reset(self) -> None:
+        if self._default_value is not None:
+            self.value = self._default_value
+            self._default_value = None
+
+
+class ObjectElement(Control):
+    """Listed in `form.elements`, and nothing more: plug-ins do not run."""
+
+
+def _is_interactive(element: Element) -> bool:
+    attribute = _INTERACTIVE_WITH.get(element.local_name)
+    if attribute is not None:
+        return element.has_attribute(attribute)
+    return element.local_name in _INTERACTIVE and element.has_box_of_its_own

@@ -1,0 +1,272 @@
+"""The input element. Whatever depends on its type is asked of `kind`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, Self
+
+from wci_sim.dom.attributes import ReflectedCount, ReflectedFlag, ReflectedText
+from wci_sim.dom.element import Element
+from wci_sim.dom.forms.association import FormIndex, RadioGroup
+from wci_sim.dom.forms.buttons import PressableControl
+from wci_sim.dom.forms.control import Control
+from wci_sim.dom.forms.entries import Entry, File
+from wci_sim.dom.forms.input_types import Checkable, InputType, input_type
+from wci_sim.dom.forms.validity import Problems
+from wci_sim.dom.parent import ParentNode
+from wci_sim.dom.text import well_formed
+from wci_sim.errors import DomError
+
+if TYPE_CHECKING:
+    from wci_sim.dom.document import Document
+
+
+class InputElement(PressableControl):
+    default_value = ReflectedText("value")
+    default_checked = ReflectedFlag("checked")
+    required = ReflectedFlag()
+    read_only = ReflectedFlag()
+    multiple = ReflectedFlag()
+    placeholder = ReflectedText()
+    pattern = ReflectedText()
+    accept = ReflectedText()
+    min = ReflectedText()
+    max = ReflectedText()
+    step = ReflectedText()
+    min_length = ReflectedCount(-1)
+    max_length = ReflectedCount(-1)
+
+    _dirty_value: str | None = None
+    _checkedness: bool | None = None
+    """None while the `checked` attribute decides."""
+    _has_dirty_checkedness = False
+    _is_indeterminate = False
+    _files: tuple[File, ...] = ()
+
+    def __init__(self, document: Document, local_name: str, attr: Callable[[str], str | None]) -> None:
+        super().__init__(document, local_name, attr)
+        self.kind = input_type(attr("type"))
+        self.holds_secret = self.kind.is_secret
+        """Whether this is, or ever was, a password field: a "show password" button does not unmask it."""
+
+    @property
+    def type(self) -> str:
+        return self.kind.name
+
+    @type.setter
+    def type(self, name: str) -> None:
+        self.set_attribute("type", name)
+
+    @property
+    def value(self) -> str:
+        mode = self.kind.mode
+        if mode == "value":
+            dirty = self._dirty_value
+            return self.kind.sanitize(self, self.attr("value") or "") if dirty is None else dirty
+        if mode == "filename":
+            return f"C:\\fakepath\\{self._files[0].name}" if self._files else ""
+        written = self.attr("value")
+        return written if written is not None else "on" if mode == "default/on" else ""
+
+    @value.setter
+    def value(self, value: str) -> None:
+        mode = self.kind.mode
+        if mode == "value":
+            self._value_will_change()
+            self._dirty_value = self.kind.sanitize(self, well_formed(str(value)))
+        elif mode != "filename":
+            self.set_attribute("value", value)
+        elif value:
+            raise DomError("InvalidStateError", "a file input's value can only be emptied: set `files`")
+        else:
+            self.files = ()
+
+    @property
+    def checked(self) -> bool:
+        if self.kind.is_exclusive:
+            self._document._will_change()
+        return self._is_checked()
+
+    @checked.setter
+    def checked(self, checked: bool) -> None:
+        self._set_checkedness(bool(checked))
+        self._has_dirty_checkedness = True
+
+    @property
+    def checked_in_group(self) -> InputElement | None:
+        """For a radio, the member of its group that is checked."""
+        return next(iter(self._group().checked), None) if self.kind.is_exclusive else None
+
+    @property
+    def indeterminate(self) -> bool:
+        return self._is_indeterminate
+
+    @indeterminate.setter
+    def indeterminate(self, indeterminate: bool) -> None:
+        self._will_change()
+        self._is_indeterminate = bool(indeterminate)
+
+    @property
+    def files(self) -> Sequence[File]:
+        return list(self._files)
+
+    @files.setter
+    def files(self, files: Sequence[File]) -> None:
+        self._value_will_change()
+        self._files = tuple(files)
+
+    @property
+    def live_value(self) -> object:
+        if self.kind.is_checkable:
+            return self._is_checked()
+        return self._files if self.kind.mode == "filename" else self.value
+
+    @property
+    def is_empty(self) -> bool:
+        return self.kind.is_empty(self)
+
+    @property
+    def is_read_only(self) -> bool:
+        """Whether `readonly` is set and means something for this type."""
+        return self.kind.takes_readonly and self.attr("readonly") is not None
+
+    @property
+    def will_validate(self) -> bool:
+        # Chromium: `readonly` bars every type from validation, even those that it does not apply to.
+        return self.kind.is_validated and self.attr("readonly") is None and super().will_validate
+
+    @property
+    def has_box_of_its_own(self) -> bool:
+        return self.kind.is_shown
+
+    def has_state(self, name: str) -> bool:
+        kind = self.kind
+        match name:
+            case "checked":
+                return kind.is_checkable and self.checked
+            case "default" if kind.is_checkable:
+                return self.default_checked
+            case "indeterminate":
+                return self.is_empty if kind.is_exclusive else kind.is_checkable and self.indeterminate
+            case "read-write":
+                return kind.takes_readonly and not self.read_only and not self.is_disabled
+            case "placeholder-shown":
+                return kind.takes_placeholder and self.has_attribute("placeholder") and not self.value
+            case "in-range" | "out-of-range":
+                return self._has_range() and self._is_out_of_range() == (name == "out-of-range")
+        return super().has_state(name)
+
+    def _has_range(self) -> bool:
+        scale = self.kind.scale
+        if scale is None or not self.will_validate:
+            return False
+        return not self.kind.takes_required or any(scale.parse(limit) is not None for limit in (self.min, self.max))
+
+    def _is_out_of_range(self) -> bool:
+        return any(flag in ("range_underflow", "range_overflow") for flag, _ in self._problems())
+
+    def _is_required(self) -> bool:
+        return self.kind.takes_required and self.required
+
+    def _role(self) -> str | None:
+        return self.kind.role
+
+    def _problems(self) -> Problems:
+        if self.kind.is_missing(self):
+            yield "value_missing", "Must be checked." if self.kind.is_checkable else "Must not be empty."
+        if value := self.value:
+            yield from self.kind.problems(self, value)
+
+    def _entries(self, submitter: Control | None, charset: str) -> Iterator[Entry]:
+        kind, name = self.kind, self.name
+        if kind.role is None or submitter is self:
+            own = kind.entries(self, name, charset)
+            direction = self._direction_entries() if name and kind.takes_dirname else ()
+            yield from (*own, *direction)
+
+    def _reset(self) -> None:
+        if self._dirty_value is not None or self._files:
+            self._value_will_change()
+            self._dirty_value, self._files = None, ()
+        if self.kind.is_checkable:
+            self._set_checkedness(self.default_checked)
+            self._has_dirty_checkedness = False
+
+    def _auto_direction_text(self) -> str | None:
+        return self.value if self.kind.takes_dirname or self.kind.role else None
+
+    def _clone(self) -> Self:
+        copy = super()._clone()
+        copy._dirty_value, copy._checkedness = self._dirty_value, self.checked
+        copy._has_dirty_checkedness, copy._is_indeterminate = self._has_dirty_checkedness, self._is_indeterminate
+        copy.holds_secret = self.holds_secret
+        return copy
+
+    # Checkedness
+
+    def _is_checked(self) -> bool:
+        return self.attr("checked") is not None if self._checkedness is None else self._checkedness
+
+    def _group(self) -> RadioGroup:
+        return FormIndex.around(self).radio_groups[self]
+
+    def _set_checkedness(self, checked: bool) -> None:
+        self._value_will_change()
+        self._checkedness = checked
+        if self.kind.is_exclusive:
+            group = self._group()
+            rivals = [radio for radio in group.checked if radio is not self]
+            group.checked = [self] if checked else rivals
+            for radio in rivals if checked else ():
+                radio._value_will_change()
+                radio._checkedness = False
+
+    def _inserted(self, new_parent: ParentNode) -> None:
+        self._claim_group()
+
+    def _claim_group(self) -> None:
+        if self.kind.is_exclusive and self._is_checked():
+            self._set_checkedness(True)
+
+    def _handles_click(self, target: Element) -> bool:
+        return (self.kind.is_checkable and target is self) or super()._handles_click(target)
+
+    def _before_click(self) -> Callable[[bool], None] | None:
+        if not isinstance(self.kind, Checkable):
+            return None
+        was_checked, undo = self.checked, self.kind.press(self)
+
+        def finish(went_through: bool) -> None:
+            if not went_through:
+                undo()
+            elif self._is_checked() != was_checked and self.is_connected:
+                self.fire("input", bubbles=True)
+                self.fire("change", bubbles=True)
+
+        return finish
+
+    # Attributes
+
+    def _attribute_changed(self, name: str, old: str | None) -> None:
+        super()._attribute_changed(name, old)
+        if name == "type":
+            self._change_kind(input_type(self.attr("type")))
+        if name in ("type", "name", "form"):
+            self._claim_group()
+        elif name == "checked" and not self._has_dirty_checkedness:
+            self._checkedness = old is not None if self._checkedness is None else self._checkedness
+            self._set_checkedness(self.default_checked)
+        elif name == "value" and self._dirty_value is None and self.kind.mode == "value":
+            self._document.control_changes.setdefault(self, self.kind.sanitize(self, old or ""))
+        elif name in ("min", "max", "step", "multiple") and self._dirty_value is not None:
+            self.value = self._dirty_value
+
+    def _change_kind(self, kind: InputType) -> None:
+        """https://html.spec.whatwg.org/multipage/input.html#input-type-change"""
+        if kind is self.kind:
+            return
+        typed, self._dirty_value, self._files = self._dirty_value, None, ()
+        self.kind = kind
+        self.holds_secret |= kind.is_secret
+        if typed is not None and kind.mode != "filename" and (typed or kind.mode == "value"):
+            self.value = typed

@@ -1,0 +1,55 @@
+"""The elements of a document by `id`, kept current as the tree changes."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from wci_sim.dom.node import Node
+from wci_sim.dom.search import Handle, Query
+
+if TYPE_CHECKING:
+    from wci_sim.dom.document import Document
+    from wci_sim.dom.element import Element
+
+_WITH_ID = Query.for_attributes("id")
+
+
+class IdIndex:
+    def __init__(self, document: Document) -> None:
+        self._document = document
+        self._holders: dict[str | None, dict[Handle, None]] = {}
+        self._unordered: set[str | None] = set()
+        for handle in _WITH_ID.handles(document):
+            self._holders.setdefault(document.attribute_reader(handle)("id"), {})[handle] = None
+
+    def first(self, name: str) -> Element | None:
+        holders, element_for = self._holders.get(name), self._document.element_for
+        if not holders:
+            return None
+        if name in self._unordered:
+            self._unordered.remove(name)
+            holders = self._holders[name] = dict.fromkeys(sorted(holders, key=lambda h: element_for(h).tree_position()))
+        return element_for(next(iter(holders)))
+
+    def tree_changed(self, added: Sequence[Node], removed: Sequence[Node]) -> bool:
+        """Follow the change, and tell whether any id came or went."""
+        arrived = [element for node in added for element in _WITH_ID.inclusive(node)]
+        left = [element for node in removed for element in _WITH_ID.inclusive(node)]
+        for element in left:
+            self.rename(element, element.attr("id"), None)
+        for element in arrived:
+            self.rename(element, None, element.attr("id"))
+        return bool(arrived or left)
+
+    def rename(self, element: Element, old: str | None, new: str | None) -> None:
+        if old:
+            del self._holders[old][element.handle]
+            if not self._holders[old]:
+                del self._holders[old]
+                self._unordered.discard(old)
+        if new:
+            holders = self._holders.setdefault(new, {})
+            holders[element.handle] = None
+            if len(holders) > 1:
+                self._unordered.add(new)

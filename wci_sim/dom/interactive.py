@@ -1,0 +1,173 @@
+"""Elements with behaviour of their own that are not form controls."""
+
+from __future__ import annotations
+
+from typing import cast
+
+from wci_sim.dom import native, rendering
+from wci_sim.dom.attributes import ReflectedFlag, ReflectedText
+from wci_sim.dom.element import Element
+from wci_sim.dom.navigation import Navigation
+from wci_sim.dom.parent import DocumentFragment, ParentNode
+from wci_sim.dom.search import Query
+from wci_sim.dom.text import ascii_lower, split_tokens
+from wci_sim.errors import DomError
+
+_DETAILS = Query.for_tags("details")
+
+
+class AnchorElement(Element):
+    """`a` and `area`."""
+
+    target = ReflectedText()
+    rel = ReflectedText()
+    download = ReflectedText()
+
+    @property
+    def href(self) -> str:
+        written = self.written_href
+        return "" if written is None else self._document.resolve_url(written) or written
+
+    @href.setter
+    def href(self, url: str) -> None:
+        self.set_attribute("href", url)
+
+    @property
+    def written_href(self) -> str | None:
+        href = self.attr("href")
+        return self.attr("xlink:href") if href is None and not self.is_html else href
+
+    @property
+    def referrer_policy(self) -> str | None:
+        if "noreferrer" in split_tokens(ascii_lower(self.rel)):
+            return "no-referrer"
+        return ascii_lower(self.attr("referrerpolicy") or "") or None
+
+    def has_state(self, name: str) -> bool:
+        return self.written_href is not None if name == "any-link" else super().has_state(name)
+
+    def _takes_focus(self) -> bool:
+        return (self.written_href is not None and not self.is_content_editable) or super()._takes_focus()
+
+    def _handles_click(self, target: Element) -> bool:
+        return self.written_href is not None and not self.is_content_editable
+
+    def _activate(self) -> None:
+        if (url := self._document.resolve_url(self.written_href or "")) is not None:
+            is_download = self.has_attribute("download")
+            self._document.navigate(Navigation(url, is_download=is_download, referrer_policy=self.referrer_policy))
+
+
+class DetailsElement(Element):
+    open = ReflectedFlag()
+    name = ReflectedText()
+
+    def has_state(self, name: str) -> bool:
+        return self.open if name == "open" else super().has_state(name)
+
+    def _attribute_changed(self, name: str, old: str | None) -> None:
+        if name == "open" and self.open != (old is not None):
+            for other in list(_DETAILS.elements(self.get_root_node())) if self.open and self.name else ():
+                if other is not self and other.attr("name") == self.name:
+                    other.remove_attribute("open")
+            self.fire("toggle")
+
+
+class SummaryElement(Element):
+    def _is_in_charge(self) -> bool:
+        details = self._parent
+        return isinstance(details, DetailsElement) and rendering.summary_of(details) is self
+
+    def _takes_focus(self) -> bool:
+        return self._is_in_charge() or super()._takes_focus()
+
+    def _handles_click(self, target: Element) -> bool:
+        is_on_control = target.local_name in ("button", "fieldset", "input", "output", "select", "textarea")
+        return self._is_in_charge() and not is_on_control
+
+    def _activate(self) -> None:
+        cast("Element", self._parent).toggle_attribute("open")
+
+
+class DialogElement(Element):
+    """https://html.spec.whatwg.org/multipage/interactive-elements.html#the-dialog-element"""
+
+    open = ReflectedFlag()
+    _return_value = ""
+    _focused_before: Element | None = None
+
+    @property
+    def return_value(self) -> str:
+        return self._return_value
+
+    @return_value.setter
+    def return_value(self, value: str) -> None:
+        self._will_change()
+        self._return_value = value
+
+    def show(self) -> None:
+        if not self.open:
+            self.open = True
+            self._take_focus()
+
+    def show_modal(self) -> None:
+        if self.has_state("modal"):
+            return
+        if self.open or not self.is_connected:
+            raise DomError("InvalidStateError", "only a closed dialog that is in the page can be shown as a modal")
+        self._document._modal_dialogs += (self,)
+        self.show()
+
+    def close(self, return_value: str | None = None) -> None:
+        if not self.open:
+            return
+        had_focus = self.has_state("modal") or self.contains(self._document.focused_element)
+        self.open = False
+        self._end_modality()
+        if return_value is not None:
+            self.return_value = return_value
+        previous, self._focused_before = self._focused_before, None
+        if had_focus and previous is not None:
+            previous.focus()
+        self.fire("close")
+
+    def request_close(self, return_value: str | None = None) -> None:
+        if self.open and self.fire("cancel", cancelable=True):
+            self.close(return_value)
+
+    def has_state(self, name: str) -> bool:
+        if name == "modal":
+            return self in self._document._modal_dialogs
+        return self.open if name == "open" else super().has_state(name)
+
+    def _take_focus(self) -> None:
+        self._focused_before = self._document.focused_element
+        candidates = [element for element in self.descendants() if element.is_focusable]
+        asked = (element for element in (self, *candidates) if element.has_attribute("autofocus"))
+        in_tab_order = (element for element in candidates if element.tab_index >= 0)
+        (next(asked, None) or next(in_tab_order, self)).focus()
+
+    def _end_modality(self) -> None:
+        self._document._modal_dialogs = tuple(each for each in self._document._modal_dialogs if each is not self)
+
+    def _takes_focus(self) -> bool:
+        return True
+
+    def _removed(self, old_parent: ParentNode) -> None:
+        self._end_modality()
+
+
+class TemplateElement(Element):
+    _content: DocumentFragment | None = None
+
+    @property
+    def content(self) -> DocumentFragment:
+        if self._content is None:
+            self._will_change()
+            self._content = self._document.create_document_fragment()
+            if self._source is not None and native.content_of(self._source) is not None:
+                self._document._copy_children(self._source, self._content)
+        return self._content
+
+    def _markup_parent(self) -> DocumentFragment:
+        return self.content

@@ -1,0 +1,137 @@
+"""The native parser, and the only module that knows it.
+
+A native tree is never changed after parsing. Python nodes are made from it on demand and hold every change, so a
+document and all its forks can share one tree.
+"""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import NamedTuple, TypeAlias, cast
+
+import turbohtml
+
+from wci_sim.dom import charsets
+
+NativeNode: TypeAlias = turbohtml.Node
+NativeElement: TypeAlias = turbohtml.Element
+
+HTML = "http://www.w3.org/1999/xhtml"
+SVG = "http://www.w3.org/2000/svg"
+MATHML = "http://www.w3.org/1998/Math/MathML"
+
+_CONTEXT_PREFIXES = {SVG: "svg ", MATHML: "math "}
+_LISTED = "button,fieldset,input,object,output,select,textarea"
+_MAYBE_MISNESTED = f":is({_LISTED}):not(form *, [form]), form form"
+
+
+class Leaf(NamedTuple):
+    """A node that is not an element: its DOM node type and its constructor's strings."""
+
+    node_type: int
+    fields: tuple[str, ...]
+
+
+class Source:
+    """One parsed page."""
+
+    def __init__(self, markup: bytes, encoding: str | None) -> None:
+        self._markup = markup
+        self.root = turbohtml.parse(markup, encoding=encoding, scripting=True)
+        self.charset = self.root.encoding or "UTF-8"
+        templates = self.root.select_one("template")
+        self._inert = frozenset(self.root.select("template *")) if templates else frozenset()
+        self._has_templates = templates is not None
+
+    def decoded(self) -> str:
+        return charsets.decode(self._markup, self.charset).removeprefix("\ufeff")
+
+    def select(self, root: NativeNode, css: str) -> list[NativeElement]:
+        """The descendants of `root` that match, apart from template content."""
+        found = root.select(css)
+        return [element for element in found if element not in self._inert] if self._inert else found
+
+    def text(self, root: NativeNode) -> str | None:
+        """The text below `root`, or None where the native answer would include template content."""
+        if self._has_templates and (root.select_one("template") or getattr(root, "tag", "") == "template"):
+            return None
+        return root.text
+
+    @cached_property
+    def form_pointers(self) -> dict[NativeElement, NativeElement]:
+        """The form that was open when each control was parsed, for pages where that may not be its ancestor.
+
+        https://html.spec.whatwg.org/multipage/parsing.html#form-element-pointer
+        """
+        forms = self.select(self.root, "form")
+        if not forms or not self.select(self.root, _MAYBE_MISNESTED):
+            return {}
+        starts = [(element.position or (0, 0), element) for element in forms + self.select(self.root, _LISTED)]
+        ends = [(position, None) for position in self._form_end_tags()]
+        pointers, open_form = {}, None
+        for _, element in sorted([*starts, *ends], key=lambda mark: mark[0]):
+            if element is None or element.tag == "form":
+                open_form = element
+            elif open_form is not None:
+                pointers[element] = open_form
+        return pointers
+
+    def _form_end_tags(self) -> Iterator[tuple[int, int]]:
+        inert_depth = 0
+        for token in turbohtml.tokenize(self.decoded(), capture_attributes=False):
+            tag = token.tag
+            if tag in ("template", "noscript"):
+                inert_depth = max(0, inert_depth + (1 if token.type is turbohtml.TokenType.START_TAG else -1))
+            elif tag == "form" and not inert_depth and token.type is turbohtml.TokenType.END_TAG:
+                yield token.line, token.col
+
+
+def parse_fragment(markup: str, context: str, namespace: str) -> NativeNode:
+    """A node whose children are `markup` as parsed inside an element named `context`."""
+    try:
+        return turbohtml.parse_fragment(markup, _CONTEXT_PREFIXES.get(namespace, "") + context, scripting=True)
+    except ValueError:  # A custom element, which parses its content as any block does.
+        return turbohtml.parse_fragment(markup, "div", scripting=True)
+
+
+def is_quirky(doctype: str) -> bool:
+    """Whether a page with this doctype is in quirks mode, the one mode in which a table nests in a paragraph."""
+    return turbohtml.parse(f"{doctype}<p><table>").select_one("p table") is not None
+
+
+def as_element(node: NativeNode | None) -> NativeElement | None:
+    return node if type(node) is turbohtml.Element else None
+
+
+def namespace_of(element: NativeElement) -> str:
+    namespace = element.namespace
+    if namespace is turbohtml.Namespace.HTML:
+        return HTML
+    return SVG if namespace is turbohtml.Namespace.SVG else MATHML
+
+
+def attributes_of(element: NativeElement) -> dict[str, str]:
+    # `attrs` splits token lists such as `class`; `attr` gives them as written.
+    read = element.attr
+    return cast("dict[str, str]", {name: read(name) for name in element.attrs})
+
+
+def children_of(node: NativeNode) -> Iterable[NativeNode]:
+    """The node's children; a template has none."""
+    return () if content_of(node) is not None else node
+
+
+def content_of(node: NativeNode) -> NativeNode | None:
+    """A template's content."""
+    first = next(iter(node), None)
+    return first if isinstance(first, turbohtml.DocumentFragment) else None
+
+
+def leaf_of(node: NativeNode) -> Leaf:
+    match node:
+        case turbohtml.Text() | turbohtml.CData():
+            return Leaf(3, (node.data,))
+        case turbohtml.Doctype():
+            return Leaf(10, (node.name, node.public_id or "", node.system_id or ""))
+        case turbohtml.ProcessingInstruction():
+            return Leaf(7, (node.data, node.target))
+    return Leaf(8, (cast("turbohtml.Comment", node).data,))

@@ -1,0 +1,265 @@
+"""Nodes, and how to get from one to another: https://dom.spec.whatwg.org/#nodes"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, ClassVar, Self, cast
+
+from wci_sim.dom.events import Event, EventTarget
+from wci_sim.dom.text import well_formed
+
+if TYPE_CHECKING:
+    from wci_sim.dom.document import Document
+    from wci_sim.dom.element import Element
+    from wci_sim.dom.native import NativeNode
+    from wci_sim.dom.parent import ParentNode
+
+# How far a subtree has moved from the markup that it was parsed from. The native tree still answers any question
+# that such a change cannot affect.
+UNCHANGED, STATE_CHANGED, ATTRIBUTES_CHANGED, RESHAPED = range(4)
+
+
+class Node(EventTarget):
+    ELEMENT_NODE, TEXT_NODE, PROCESSING_INSTRUCTION_NODE, COMMENT_NODE = 1, 3, 7, 8
+    DOCUMENT_NODE, DOCUMENT_TYPE_NODE, DOCUMENT_FRAGMENT_NODE = 9, 10, 11
+
+    node_type: ClassVar[int]
+    _parent: ParentNode | None = None
+    _source: NativeNode | None = None
+    _drift = UNCHANGED
+    _index_hint = 0
+
+    def __init__(self, document: Document) -> None:
+        self._document = document
+
+    @property
+    def node_name(self) -> str:
+        raise NotImplementedError
+
+    @property
+    def owner_document(self) -> Document:
+        return self._document
+
+    @property
+    def parent_node(self) -> ParentNode | None:
+        return self._parent
+
+    @property
+    def parent_element(self) -> Element | None:
+        parent = self._parent
+        return cast("Element", parent) if parent is not None and parent.node_type == 1 else None
+
+    def ancestors(self) -> Iterator[Element]:
+        """The elements around this node, nearest first."""
+        node = self._parent
+        while node is not None and node.node_type == 1:
+            yield node  # type: ignore[misc]
+            node = node._parent
+
+    def get_root_node(self) -> Node:
+        node: Node = self
+        while node._parent is not None:
+            node = node._parent
+        return node
+
+    @property
+    def is_connected(self) -> bool:
+        return self.get_root_node() is self._document
+
+    def contains(self, other: Node | None) -> bool:
+        while other is not None and other is not self:
+            other = other._parent
+        return other is not None
+
+    def tree_position(self) -> list[int]:
+        """A key that sorts the nodes of one tree into tree order."""
+        position, node = [], self
+        while node._parent is not None:
+            position.append(node._index())
+            node = node._parent
+        return position[::-1]
+
+    @property
+    def child_nodes(self) -> list[Node]:
+        return list(self._child_list())
+
+    def has_child_nodes(self) -> bool:
+        return bool(self._child_list())
+
+    @property
+    def first_child(self) -> Node | None:
+        return next(iter(self._child_list()), None)
+
+    @property
+    def last_child(self) -> Node | None:
+        return next(reversed(self._child_list()), None)
+
+    @property
+    def next_sibling(self) -> Node | None:
+        return next(self._siblings(1), None)
+
+    @property
+    def previous_sibling(self) -> Node | None:
+        return next(self._siblings(-1), None)
+
+    @property
+    def next_element_sibling(self) -> Element | None:
+        return cast("Element | None", next((node for node in self._siblings(1) if node.node_type == 1), None))
+
+    @property
+    def previous_element_sibling(self) -> Element | None:
+        return cast("Element | None", next((node for node in self._siblings(-1) if node.node_type == 1), None))
+
+    @property
+    def text_content(self) -> str:
+        return ""
+
+    @text_content.setter
+    def text_content(self, text: str) -> None:
+        """A node that has no text ignores it."""
+
+    def remove(self) -> None:
+        if self._parent is not None:
+            self._parent.remove_child(self)
+
+    def before(self, *nodes: Node | str) -> None:
+        if (parent := self._parent) is not None:
+            previous = next((node for node in self._siblings(-1) if node not in nodes), None)
+            addition = parent._as_one_node(nodes)
+            parent.insert_before(addition, parent.first_child if previous is None else previous.next_sibling)
+
+    def after(self, *nodes: Node | str) -> None:
+        if (parent := self._parent) is not None:
+            following = next((node for node in self._siblings(1) if node not in nodes), None)
+            parent.insert_before(parent._as_one_node(nodes), following)
+
+    def replace_with(self, *nodes: Node | str) -> None:
+        if (parent := self._parent) is not None and self not in nodes:
+            parent.replace_child(parent._as_one_node(nodes), self)
+        else:
+            self.after(*nodes)
+
+    def clone_node(self, deep: bool = False) -> Self:
+        copy = self._clone()
+        pending: list[tuple[Node, Node]] = [(self, copy)] if deep else []
+        while pending:
+            original, twin = pending.pop()
+            children = original._markup_parent()._child_list()
+            if children:
+                clones = [child._clone() for child in children]
+                cast("ParentNode", twin._markup_parent())._adopt_parsed(clones)
+                pending.extend(zip(children, clones, strict=True))
+        return copy
+
+    def _clone(self) -> Self:
+        return type(self)(self._document)
+
+    def _markup_parent(self) -> Node:
+        """Where the nodes between this one's tags go: in itself, unless it is a template."""
+        return self
+
+    def _child_list(self) -> Sequence[Node]:
+        return ()
+
+    def _index(self) -> int:
+        siblings = cast("ParentNode", self._parent)._child_list()
+        hint = self._index_hint
+        if hint >= len(siblings) or siblings[hint] is not self:
+            hint = self._index_hint = siblings.index(self)
+        return hint
+
+    def _siblings(self, step: int) -> Iterator[Node]:
+        if self._parent is not None:
+            siblings = self._parent._child_list()
+            for index in range(self._index() + step, len(siblings) if step > 0 else -1, step):
+                siblings[index]._index_hint = index
+                yield siblings[index]
+
+    def _event_path(self, event: Event) -> Sequence[EventTarget]:
+        path: list[EventTarget] = []
+        node: Node | None = self
+        while node is not None:
+            path.append(node)
+            node = node._parent
+        if path[-1] is self._document and event.type != "load":
+            path.append(self._document.default_view)
+        return path
+
+    def _will_change(self, drift: int = STATE_CHANGED) -> None:
+        node: Node | None = self
+        while node is not None and node._drift < drift:
+            if node._drift == UNCHANGED:
+                node._drift = STATE_CHANGED
+                if node._source is not None:
+                    node._document._changed_nodes.append(node)
+                node._fix_parsed_state()
+            node._drift = drift
+            node = node._parent
+
+    def _fix_parsed_state(self) -> None:
+        """Runs before the subtree first changes: work out now whatever depends on the markup as it was parsed."""
+
+
+class CharacterData(Node):
+    def __init__(self, document: Document, data: str) -> None:
+        self._document = document
+        self._data = data
+
+    def __repr__(self) -> str:
+        return f"<{self.node_name} {self._data[:40]!r}>"
+
+    @property
+    def data(self) -> str:
+        return self._data
+
+    @data.setter
+    def data(self, data: str) -> None:
+        self._will_change(RESHAPED)
+        self._data = well_formed(data)
+        if self._parent is not None:
+            self._parent._children_changed((), ())
+
+    node_value = text_content = data
+
+    def _clone(self) -> Self:
+        return type(self)(self._document, self._data)
+
+
+class Text(CharacterData):
+    node_type = Node.TEXT_NODE
+    node_name = "#text"
+
+
+class Comment(CharacterData):
+    node_type = Node.COMMENT_NODE
+    node_name = "#comment"
+
+
+class ProcessingInstruction(CharacterData):
+    node_type = Node.PROCESSING_INSTRUCTION_NODE
+
+    def __init__(self, document: Document, data: str, target: str) -> None:
+        super().__init__(document, data)
+        self.target = target
+
+    @property
+    def node_name(self) -> str:
+        return self.target
+
+    def _clone(self) -> Self:
+        return type(self)(self._document, self._data, self.target)
+
+
+class DocumentType(Node):
+    node_type = Node.DOCUMENT_TYPE_NODE
+
+    def __init__(self, document: Document, name: str, public_id: str, system_id: str) -> None:
+        self._document = document
+        self.name, self.public_id, self.system_id = name, public_id, system_id
+
+    @property
+    def node_name(self) -> str:
+        return self.name
+
+    def _clone(self) -> Self:
+        return type(self)(self._document, self.name, self.public_id, self.system_id)

@@ -1,0 +1,222 @@
+"""Nodes that have children: changing them and querying them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, TypeVar, cast
+
+from wci_sim.dom import native
+from wci_sim.dom.node import ATTRIBUTES_CHANGED, RESHAPED, Node, Text
+from wci_sim.dom.search import Query, descendant_text, inclusive_descendant_nodes
+from wci_sim.dom.text import ascii_lower, split_tokens
+from wci_sim.errors import DomError
+
+if TYPE_CHECKING:
+    from wci_sim.dom.element import Element
+    from wci_sim.dom.forms.association import FormIndex
+
+AnyNode = TypeVar("AnyNode", bound=Node)
+
+_EVERY_ELEMENT = Query("*", lambda _: True, ATTRIBUTES_CHANGED)
+# The elements that override `_inserted` or `_removed`.
+_PLACE_AWARE = Query.for_tags(
+    "button", "dialog", "fieldset", "form", "input", "object", "option", "output", "select", "textarea"
+)
+
+
+class ParentNode(Node):
+    _children: list[Node] | None = None
+    _forms: FormIndex | None = None
+    """Only on the root of a tree."""
+
+    @property
+    def children(self) -> list[Element]:
+        return cast("list[Element]", [node for node in self._child_list() if node.node_type == Node.ELEMENT_NODE])
+
+    @property
+    def child_element_count(self) -> int:
+        return len(self.children)
+
+    @property
+    def first_element_child(self) -> Element | None:
+        return cast("Element | None", next((node for node in self._child_list() if node.node_type == 1), None))
+
+    @property
+    def last_element_child(self) -> Element | None:
+        return cast("Element | None", next((n for n in reversed(self._child_list()) if n.node_type == 1), None))
+
+    @property
+    def text_content(self) -> str:
+        return descendant_text(self)
+
+    @text_content.setter
+    def text_content(self, text: str) -> None:
+        self.replace_children(*([text] if text else []))
+
+    def descendants(self) -> Iterator[Element]:
+        """The elements below this node, in tree order."""
+        return _EVERY_ELEMENT.elements(self)
+
+    def query_selector(self, selector: str) -> Element | None:
+        return self._query(selector).first(self)
+
+    def query_selector_all(self, selector: str) -> list[Element]:
+        return list(self._query(selector).elements(self))
+
+    def get_elements_by_tag_name(self, name: str) -> list[Element]:
+        lowered = ascii_lower(name)
+        return [each for each in self.descendants() if name == "*" or each.local_name in (name, lowered)]
+
+    def get_elements_by_class_name(self, names: str) -> list[Element]:
+        wanted = set(split_tokens(names))
+        query = Query("[class]", lambda each: wanted.issubset(each.class_list))
+        return list(query.elements(self)) if wanted else []
+
+    def append_child(self, node: AnyNode) -> AnyNode:
+        return self.insert_before(node, None)
+
+    def insert_before(self, node: AnyNode, child: Node | None) -> AnyNode:
+        self._check_insertion(node, child)
+        self._insert(node, node.next_sibling if child is node else child)
+        return node
+
+    def replace_child(self, node: Node, child: AnyNode) -> AnyNode:
+        self._check_insertion(node, child, replacing=True)
+        following = next((sibling for sibling in child._siblings(1) if sibling is not node), None)
+        self.remove_child(child)
+        self._insert(node, following)
+        return child
+
+    def remove_child(self, child: AnyNode) -> AnyNode:
+        if child._parent is not self:
+            raise DomError("NotFoundError", f"{child!r} is not a child of {self!r}")
+        index = child._index()
+        self._remove(index, index + 1)
+        return child
+
+    def append(self, *nodes: Node | str) -> None:
+        self.append_child(self._as_one_node(nodes))
+
+    def prepend(self, *nodes: Node | str) -> None:
+        self.insert_before(self._as_one_node(nodes), self.first_child)
+
+    def replace_children(self, *nodes: Node | str) -> None:
+        node = self._as_one_node(nodes)
+        self._check_insertion(node, None)
+        self._remove(0, len(self._child_list()))
+        self._insert(node, None)
+
+    def normalize(self) -> None:
+        """Join neighbouring text nodes and drop empty ones."""
+        for node in list(inclusive_descendant_nodes(self)):
+            if isinstance(node, Text):
+                previous = node.previous_sibling
+                if isinstance(previous, Text):
+                    previous.data += node.data
+                if isinstance(previous, Text) or not node.data:
+                    node.remove()
+
+    def _query(self, text: str) -> Query:
+        selector = self._document._compile(text)
+        scope = cast("Element", self) if self.node_type == Node.ELEMENT_NODE else None
+        return Query(selector.prefilter, lambda element: selector.matches(element, scope))
+
+    def _child_list(self) -> list[Node]:
+        if self._children is None:
+            sources = () if self._source is None else native.children_of(self._source)
+            self._adopt_parsed([self._document._node_for(source, self) for source in sources])
+        return self._children  # type: ignore[return-value]
+
+    def _adopt_parsed(self, children: list[Node]) -> None:
+        """Take these as the children that the node has had from the start."""
+        self._children = children
+        for index, child in enumerate(children):
+            child._parent, child._index_hint = self, index
+
+    def _as_one_node(self, nodes: Sequence[Node | str]) -> Node:
+        made = [self._document.create_text_node(node) if isinstance(node, str) else node for node in nodes]
+        if len(made) == 1:
+            return made[0]
+        fragment = DocumentFragment(self._document)
+        for node in made:
+            fragment.append_child(node)
+        return fragment
+
+    def _check_insertion(self, node: Node, child: Node | None, *, replacing: bool = False) -> None:
+        """https://dom.spec.whatwg.org/#concept-node-ensure-pre-insertion-validity"""
+        if node is self or (node._child_list() and node.contains(self)):
+            raise DomError("HierarchyRequestError", f"{node!r} cannot be put inside itself")
+        if child is not None and child._parent is not self:
+            raise DomError("NotFoundError", f"{child!r} is not a child of {self!r}")
+        if not self._accepts(node, child if replacing else None):
+            raise DomError("HierarchyRequestError", f"{node!r} cannot be a child of {self!r}")
+
+    def _accepts(self, node: Node, replaced: Node | None) -> bool:
+        return node.node_type not in (Node.DOCUMENT_NODE, Node.DOCUMENT_TYPE_NODE)
+
+    def _disables(self, child: Node) -> bool:
+        """Whether the controls in `child` are disabled for being here."""
+        return False
+
+    def _insert(self, node: Node, child: Node | None) -> None:
+        if isinstance(node, DocumentFragment):
+            nodes = node._remove(0, len(node._child_list()))
+        else:
+            node.remove()
+            nodes = [node]
+        if not nodes:
+            return
+        self._will_change(RESHAPED)
+        children = self._child_list()
+        start = len(children) if child is None else child._index()
+        children[start:start] = nodes
+        if child is not None:
+            child._index_hint = start + len(nodes)
+        for index, each in enumerate(nodes, start):
+            self._document._adopt(each)
+            each._parent, each._index_hint = self, index
+        self._children_changed(nodes, ())
+
+    def _remove(self, start: int, stop: int) -> list[Node]:
+        children = self._child_list()
+        nodes = children[start:stop]
+        if nodes:
+            self._will_change(RESHAPED)
+            for node in nodes:
+                node._will_change()
+                node._parent = None
+            del children[start:stop]
+            if start < len(children):
+                children[start]._index_hint = start
+            self._children_changed((), nodes)
+        return nodes
+
+    def _children_changed(self, added: Sequence[Node], removed: Sequence[Node]) -> None:
+        document, root = self._document, cast("ParentNode", self.get_root_node())
+        document.version += 1
+        moved_in, moved_out = _place_aware(added), _place_aware(removed)
+        if moved_in or moved_out:
+            for tree in (root, *added):
+                if isinstance(tree, ParentNode):
+                    tree._forms = None
+        if root is document:
+            document._tree_changed(added, removed)
+        for element in moved_out:
+            element._removed(self)
+        for element in moved_in:
+            element._inserted(self)
+        if root is document:
+            for observer in document.observers:
+                observer.children_changed(self, added, removed)
+
+
+class DocumentFragment(ParentNode):
+    node_type = Node.DOCUMENT_FRAGMENT_NODE
+    node_name = "#document-fragment"
+
+    def __repr__(self) -> str:
+        return f"<{self.node_name}>"
+
+
+def _place_aware(nodes: Sequence[Node]) -> list[Element]:
+    return [each for node in nodes if node.node_type == Node.ELEMENT_NODE for each in _PLACE_AWARE.inclusive(node)]

@@ -1,0 +1,29 @@
+"""The string operations that the standards define, where Python's own differ."""
+
+import re
+
+ASCII_WHITESPACE = " \t\n\f\r"
+
+_WHITESPACE_RUN = re.compile(f"[{ASCII_WHITESPACE}]+")
+_ASCII_LOWER = {code: code + 32 for code in range(ord("A"), ord("Z") + 1)}
+
+
+def ascii_lower(text: str) -> str:
+    return text.lower() if text.isascii() else text.translate(_ASCII_LOWER)
+
+
+def collapse_whitespace(text: str) -> str:
+    return _WHITESPACE_RUN.sub(" ", text).strip(" ")
+
+
+def split_tokens(text: str) -> list[str]:
+    return [token for token in _WHITESPACE_RUN.split(text) if token]
+
+
+def normalize_newlines(text: str, newline: str = "\n") -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\n", newline)
+
+
+def well_formed(text: str) -> str:
+    """`text` with U+FFFD for each lone surrogate, which no encoding can carry."""
+    return text if text.isascii() else text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")

@@ -1,0 +1,69 @@
+"""A response made into a page."""
+
+from html import escape
+
+import msgspec
+
+from wci_sim.clock import Clock
+from wci_sim.dom import Document, Navigation, charsets, parse_html
+from wci_sim.dom.parsing import Parser
+from wci_sim.dom.scripting import has_handler_attributes, script_elements
+from wci_sim.dom.search import Query
+from wci_sim.net import Response, parse_refresh
+from wci_sim.spec.wire import SiteSummary
+
+_METAS = Query.for_tags("meta")
+_MARKUP_TYPES = ("text/html", "application/xhtml+xml")
+
+
+class Page(msgspec.Struct):
+    document: Document
+    status: int
+    request: Navigation
+    """What a reload sends."""
+    referrer: str | None
+    metas: dict[str, str]
+    """The content of each `<meta>`, by its lower-cased name."""
+    referrer_policy: str | None
+    may_be_kept: bool
+    """False when the site forbids showing it again without asking."""
+    refresh: tuple[float, str | None] | None
+    """When, by the clock, the page moves on, and where to if not to itself."""
+    site_summary: SiteSummary | None = None
+
+
+def read_page(response: Response, sent: Navigation, referrer: str | None, parser: Parser, clock: Clock) -> Page:
+    document = _parse(response, parser, clock)
+    metas: dict[str, str] = {}
+    refresh = parse_refresh(header) if (header := response.header("refresh")) else None
+    for attr in map(document.attribute_reader, _METAS.handles(document)):
+        if (content := attr("content")) is not None:
+            metas.setdefault((attr("name") or "").strip().lower(), content)
+            if refresh is None and (attr("http-equiv") or "").lower() == "refresh":
+                refresh = parse_refresh(content)
+    is_repeatable = response.method == "GET"
+    return Page(
+        document,
+        response.status,
+        Navigation(response.url) if is_repeatable else msgspec.structs.replace(sent, url=response.url),
+        referrer,
+        metas,
+        metas.get("referrer") or response.header("referrer-policy"),
+        not is_repeatable or "no-store" not in (response.header("cache-control") or "").lower(),
+        None if refresh is None else (clock.now() + refresh[0], refresh[1]),
+    )
+
+
+def has_scripts(document: Document) -> bool:
+    """Whether a browser would run anything on this page."""
+    return bool(script_elements(document)) or has_handler_attributes(document)
+
+
+def _parse(response: Response, parser: Parser, clock: Clock) -> Document:
+    charset = charsets.canonical_name(response.charset or "")
+    if response.media_type in _MARKUP_TYPES:
+        return parse_html(response.body, url=response.url, encoding=charset, parser=parser, clock=clock)
+    # A browser shows text, JSON and the like as text, never as markup.
+    is_media = response.media_type.startswith(("image/", "audio/", "video/"))
+    text = "" if is_media else charsets.decode(response.body, charset or "UTF-8")
+    return parse_html(f"<!doctype html><pre>\n{escape(text, quote=False)}", url=response.url, clock=clock)

@@ -1,0 +1,184 @@
+"""One browser tab: the current page, the ones behind it, and moving between them."""
+
+from collections import deque
+from contextlib import suppress
+from copy import copy
+from typing import TYPE_CHECKING, Self
+
+import msgspec
+
+from wci_sim import limits
+from wci_sim.bridge import Host, WciBridge
+from wci_sim.clock import deadline
+from wci_sim.context import declared_locations
+from wci_sim.dom import Document, Navigation, urls
+from wci_sim.dom.events import Callback
+from wci_sim.dom.forking import Fork
+from wci_sim.dom.parsing import Parser
+from wci_sim.errors import OffSiteError, RequestError, UsageError
+from wci_sim.net import Client
+from wci_sim.session.origins import Origins
+from wci_sim.session.page import Page, read_page
+from wci_sim.spec.live_state import catch_up
+from wci_sim.spec.results import NavigationResult
+
+if TYPE_CHECKING:
+    from wci_sim.scripts import Scripts
+
+
+class Tab(Host):
+    def __init__(
+        self, client: Client, origins: Origins, parser: Parser, *, annotates: bool, scripts: bool = False
+    ) -> None:
+        self.scripts: Scripts | None = None
+        if scripts:
+            from wci_sim import scripts as scripting
+
+            self.scripts = scripting.Scripts()
+        self.client = client
+        self.origins = origins
+        self.origin = urls.origin(client.base_url)
+        self.policy = origins.policy(self.origin)
+        self.bridge = WciBridge(Document(None, "about:blank", "UTF-8", client.clock), self.policy, host=self)
+        self.current: Page | None = None
+        self._parser: Parser = parser
+        self._annotates = annotates
+        self._behind: deque[Page] = deque(maxlen=limits.BACK_PAGES)
+        self._handlers: tuple[tuple[str, str, Callback], ...] = ()
+
+    @property
+    def page(self) -> Page:
+        if self.current is None:
+            raise UsageError("no page is open: call open() first")
+        return self.current
+
+    def on(self, selector: str, type: str, handler: Callback) -> None:
+        self.bridge.document.on(selector, type, handler)
+        self._handlers += ((selector, type, handler),)
+
+    def open(self, url: str) -> NavigationResult:
+        return self._visit(Navigation(url), None, replaces=False)
+
+    def reload(self) -> NavigationResult:
+        page = self.page
+        request = msgspec.structs.replace(page.request, url=page.document.url)
+        return self._visit(request, page.referrer, replaces=True)
+
+    def back(self) -> NavigationResult:
+        if not self._behind:
+            raise UsageError("there is no earlier page to go back to")
+        page = self._behind[-1]
+        if page.may_be_kept:
+            # A copy, since forks of this tab hold the same earlier pages.
+            self._show(self._copy_of(page))
+            result = NavigationResult(page.request.method, self.client.redact(page.document.url), page.status)
+        else:
+            result = self._visit(page.request, page.referrer, replaces=True)
+        self._behind.pop()
+        return result
+
+    def wait(self, seconds: float) -> None:
+        clock = self.client.clock
+        end = deadline(clock, seconds)
+        for _ in range(limits.REFRESHES_IN_A_WAIT):
+            refresh = self.current and self.current.refresh
+            if not refresh or refresh[0] > end:
+                break
+            clock.sleep(max(0.0, refresh[0] - clock.now()))
+            self._refresh()
+        else:
+            raise RequestError(f"the page refreshed over {limits.REFRESHES_IN_A_WAIT} times in one wait")
+        clock.sleep(max(0.0, end - clock.now()))
+        if self.current is not None:
+            self.catch_up()
+
+    def catch_up(self) -> None:
+        """Take in what the host program has done to the page, such as setting a value or calling `click()`."""
+        document = self.page.document
+        self.settle(document)
+        catch_up(document)
+        if (navigation := document.pending_navigation) is not None:
+            document.pending_navigation = None
+            if self.client.allows(navigation.url):
+                self.follow(document, navigation)
+
+    def settle(self, document: Document) -> None:
+        document.fix_up_focus()
+        if self._annotates:
+            from wci_sim.annotator import keep_annotated
+
+            keep_annotated(document)
+
+    def follow(self, document: Document, navigation: Navigation) -> NavigationResult:
+        policy = navigation.referrer_policy or self.page.referrer_policy
+        return self._visit(msgspec.structs.replace(navigation, referrer_policy=policy), document.url, replaces=False)
+
+    def close(self) -> None:
+        self.client.close()
+
+    def fork(self) -> Self:
+        twin = copy(self)
+        twin.client = self.client.fork(self.client.clock.fork())
+        twin.origins = self.origins.fork(twin.client)
+        twin._behind = self._behind.copy()
+        twin.scripts = self.scripts and self.scripts.fork()
+        document = Fork(self.bridge.document, twin.client.clock).document
+        twin.current = self.current and msgspec.structs.replace(self.current, document=document)
+        twin.policy = twin.origins.policy(self.origin)
+        twin.bridge = self.bridge.fork(document, twin.policy, twin)
+        return twin
+
+    def _visit(self, navigation: Navigation, referrer: str | None, *, replaces: bool) -> NavigationResult:
+        """Load a page and those that it at once refreshes to."""
+        status, url = self._load(navigation, referrer, replaces=replaces)
+        for _ in range(limits.REDIRECTS):
+            page = self.current
+            if page is None or page.refresh is None or page.refresh[0] > self.client.clock.now():
+                return NavigationResult(navigation.method, self.client.redact(url), status)
+            status, url = self._refresh() or (status, url)
+        self.page.refresh = None
+        raise RequestError(f"more than {limits.REDIRECTS} refreshes in a row, the last to {self.client.redact(url)}")
+
+    def _refresh(self) -> tuple[int, str] | None:
+        page = self.page
+        target, page.refresh = page.refresh and page.refresh[1], None
+        document = page.document
+        url = document.resolve_url(target) if isinstance(target, str) else urls.without_fragment(document.url)
+        if url is not None:
+            with suppress(OffSiteError):
+                return self._load(Navigation(url, referrer_policy=page.referrer_policy), document.url, replaces=True)
+        return None
+
+    def _load(self, navigation: Navigation, referrer: str | None, *, replaces: bool) -> tuple[int, str]:
+        client = self.client
+        if navigation.secrets:
+            client.conceal(navigation.secrets)
+        response = client.fetch(
+            navigation.url,
+            method=navigation.method,
+            body=navigation.body,
+            content_type=navigation.content_type,
+            referrer=referrer,
+            referrer_policy=navigation.referrer_policy,
+        )
+        if response.status not in (204, 205) and not navigation.is_download and not response.is_download:
+            page = read_page(response, navigation, referrer, self._parser, client.clock)
+            locations = declared_locations(page.document.url, response, page.metas)
+            page.site_summary = self.origins.learn(urls.origin(response.url), locations).summary(response.url)
+            if self.current is not None and not replaces:
+                self._behind.append(self.current)
+            self._show(page)
+            page.document.focus_on_load()
+        return response.status, response.url
+
+    def _show(self, page: Page) -> None:
+        self.current, self.bridge.document = page, page.document
+        self.origin = urls.origin(page.document.url)
+        self.policy = self.origins.policy(self.origin)
+        self.bridge.set_policy(self.policy)
+        for handler in self._handlers:
+            page.document.on(*handler)
+        self.settle(page.document)
+
+    def _copy_of(self, page: Page) -> Page:
+        return msgspec.structs.replace(page, document=Fork(page.document, self.client.clock).document, refresh=None)
