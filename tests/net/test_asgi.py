@@ -1,0 +1,122 @@
+import asyncio
+import gc
+import subprocess
+import sys
+import threading
+from contextlib import asynccontextmanager, closing
+
+import pytest
+from starlette.applications import Starlette
+from starlette.background import BackgroundTask
+from starlette.responses import PlainTextResponse, StreamingResponse
+from starlette.routing import Route
+
+from wci_sim.clock import VirtualClock
+from wci_sim.errors import LimitError, RequestError
+from wci_sim.net import Client
+
+
+def make_app(events, fail_at=None):
+    @asynccontextmanager
+    async def lifespan(app):
+        note("startup")
+        yield {"db": "open"}
+        note("shutdown")
+
+    def note(event):
+        events.append(event)
+        if event == fail_at:
+            raise TimeoutError(event)
+
+    async def echo(request):
+        text = f"{request.state.db} {request.scope['path']} {request.scope['query_string']} {await request.body()}"
+        return PlainTextResponse(text, background=BackgroundTask(note, "background"))
+
+    def blocking(request):
+        note("blocking")
+        return PlainTextResponse("done")
+
+    async def endless(request):
+        async def chunks():
+            while True:
+                yield bytes(1 << 20)
+
+        return StreamingResponse(chunks())
+
+    routes = [Route("/blocking", blocking), Route("/endless", endless), Route("/{rest:path}", echo, methods=["POST"])]
+    return Starlette(routes=routes, lifespan=lifespan)
+
+
+async def bare_app(scope, receive, send):
+    assert scope["type"] == "http"
+    await send({"type": "http.response.start", "status": 200})
+    await send({"type": "http.response.body", "body": b"bare", "more_body": scope["path"] == "/unfinished"})
+
+
+def test_lifespan_runs_once_and_ends_with_the_last_user():
+    events = []
+    client = Client(make_app(events))
+    fork = client.fork(VirtualClock())
+    client.close()
+    client.close()
+    assert fork.fetch("/é?f={a|b}", method="POST", body=b"x").body.decode() == "open /é b'f={a|b}' b'x'"
+    assert events == ["startup", "background"]
+    fork.close()
+    assert events == ["startup", "background", "shutdown"]
+
+
+def test_dropped_fork_does_not_keep_the_site_open():
+    events = []
+    with closing(Client(make_app(events))) as client:
+        client.fork(VirtualClock())
+    assert events == ["startup", "shutdown"]
+
+
+@pytest.mark.parametrize("event", ["startup", "blocking", "shutdown"])
+def test_exception_of_the_app_propagates_unchanged(event):
+    with pytest.raises(TimeoutError, match=event) as raised, closing(Client(make_app([], fail_at=event))) as client:
+        client.fetch("/blocking")
+    assert raised.traceback[-1].name == "note"
+
+
+@pytest.mark.parametrize("app", [bare_app, lambda scope, receive, send: bare_app(scope, receive, send)])
+def test_app_without_a_lifespan(app):
+    with closing(Client(app)) as client:
+        with pytest.raises(RequestError, match="without finishing"):
+            client.fetch("/unfinished")
+        assert client.fetch("/").body == b"bare"
+
+
+def test_caller_may_have_a_running_loop():
+    async def visit():
+        with closing(Client(bare_app)) as client:
+            return client.fetch("/").body
+
+    assert asyncio.run(visit()) == b"bare"
+
+
+def test_endless_body_is_refused():
+    with closing(Client(make_app([]))) as client, pytest.raises(LimitError):
+        client.fetch("/endless")
+
+
+def test_collected_client_shuts_the_app_down_and_leaves_no_thread():
+    events, before = [], set(threading.enumerate())
+    Client(make_app(events)).fetch("/blocking")
+    gc.collect()
+    for thread in set(threading.enumerate()) - before:
+        thread.join(10)
+        assert not thread.is_alive()
+    assert events == ["startup", "blocking", "shutdown"]
+
+
+def test_unclosed_client_lets_the_process_exit():
+    code = """
+from tests.net.test_asgi import Client, make_app
+class Printer:
+    append = staticmethod(print)
+client = Client(make_app(Printer()))
+client.fetch("/blocking")
+"""
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, timeout=60, check=True)
+    assert (done.stdout.split(), done.stderr) == (["startup", "blocking", "shutdown"], "")

@@ -1,0 +1,77 @@
+import gzip
+import socket
+import threading
+from contextlib import closing
+
+import pytest
+
+from tests.net.apps import Recorder, redirect, serving
+from wci_sim.clock import RealClock
+from wci_sim.errors import OffSiteError, RequestError, UsageError
+from wci_sim.net import Client, live
+
+
+def test_form_cookie_redirect_and_compression():
+    app = Recorder(
+        {
+            "/login": redirect("/home", 303, [("Set-Cookie", "id=1; Secure"), ("Set-Cookie", "b=2")]),
+            "/home": (200, [("Content-Encoding", "gzip")], gzip.compress(b"welcome")),
+        }
+    )
+    with serving(app) as origin, closing(Client(f"{origin}/start")) as client:
+        assert (client.is_live, type(client.clock), client.start_url) == (True, RealClock, f"{origin}/start")
+        assert client.fetch("login", method="POST", body=b"a=1", referrer=client.start_url).body == b"welcome"
+    assert (app.seen[0]["body"], app.seen[0]["HTTP_ORIGIN"]) == (b"a=1", origin)
+    assert app.last["HTTP_COOKIE"] == "id=1; b=2"
+
+
+def test_another_origin_is_reached_only_when_allowed():
+    other = Recorder()
+    with serving(other) as other_origin, serving(Recorder({"/": redirect(other_origin)})) as origin:
+        with pytest.raises(OffSiteError):
+            Client(origin).fetch("/")
+        with pytest.raises(UsageError, match="base_url"):
+            Client(origin, base_url=other_origin)
+        assert other.seen == []
+        assert Client(origin, allow_origins=[other_origin]).fetch("/").url == f"{other_origin}/"
+
+
+def test_proxy_and_netrc_of_the_environment_are_ignored(monkeypatch, tmp_path):
+    proxy, app = Recorder(), Recorder()
+    (tmp_path / "netrc").write_text("default login ann password secret")
+    monkeypatch.setenv("NETRC", str(tmp_path / "netrc"))
+    with serving(proxy) as proxy_origin, serving(app) as origin:
+        monkeypatch.setenv("http_proxy", proxy_origin)
+        monkeypatch.setenv("no_proxy", "")
+        Client(origin).fetch("/")
+    assert proxy.seen == []
+    assert "HTTP_AUTHORIZATION" not in app.last
+
+
+def test_refused_connection_names_the_url_but_not_the_password():
+    with socket.socket() as not_listening:
+        not_listening.bind(("127.0.0.1", 0))
+        client = Client(f"http://127.0.0.1:{not_listening.getsockname()[1]}")
+        client.conceal([(b"pw=hunter2", b"pw=********")])
+        with pytest.raises(RequestError, match=r"/login\?pw=\*{8} failed"):
+            client.fetch("/login?pw=hunter2")
+
+
+@pytest.mark.parametrize("limit", ["SILENCE_SECONDS", "RESPONSE_SECONDS"])
+def test_slow_server_times_out(monkeypatch, limit):
+    monkeypatch.setattr(live, limit, 0.05)
+    done = threading.Event()
+
+    def trickle():
+        while not done.wait(0.01):
+            if limit == "RESPONSE_SECONDS":
+                yield b"."
+
+    with serving(Recorder({"/": (200, [], trickle())})) as origin, pytest.raises(RequestError, match="timed out"):
+        Client(origin).fetch("/")
+    done.set()
+
+
+def test_truncated_body_is_an_error():
+    with serving(Recorder({"/": (200, [("Content-Length", "99")], b"half")})) as origin, pytest.raises(RequestError):
+        Client(origin).fetch("/")

@@ -1,0 +1,60 @@
+from itertools import repeat
+from wsgiref.validate import validator
+
+import pytest
+
+from tests.net.apps import Recorder, serving
+from wci_sim.errors import LimitError, RequestError
+from wci_sim.net import Client, SentRequest
+
+
+@pytest.mark.parametrize("target", ["/?f={a|b}`^\\", "/p?", "/caf%C3%A9/a%2Fb/%FF%zz?q=%FF%zz+", "/a//b;c"])
+def test_app_sees_what_a_real_server_gives_it(target):
+    app = Recorder()
+    Client(app).fetch(target)
+    with serving(app) as origin:
+        Client(origin).fetch(target)
+    in_process, served = ([seen[key] for key in ("REQUEST_URI", "PATH_INFO", "QUERY_STRING")] for seen in app.seen)
+    assert in_process == served
+    assert in_process[0] == target
+
+
+def test_environ_follows_the_standard():
+    assert Client(validator(Recorder())).fetch("/", method="POST", body=b"a", content_type="text/plain").status == 200
+
+
+def test_late_start_write_and_close():
+    closed = []
+
+    def app(environ, start_response):
+        try:
+            start_response("201 Created", [])(b"a")
+            yield b"b"
+        finally:
+            closed.append(True)
+
+    response = Client(app).fetch("/")
+    assert (response.status, response.body, closed) == (201, b"ab", [True])
+
+
+def test_exception_of_the_app_propagates_unchanged():
+    error = KeyError("mine")
+
+    def app(environ, start_response):
+        raise error
+
+    client = Client(app)
+    with pytest.raises(KeyError) as raised:
+        client.fetch("/")
+    assert raised.value is error
+    assert client.requests == [SentRequest("GET", "http://site.test/", None)]
+
+
+def test_app_that_does_not_answer():
+    with pytest.raises(RequestError, match="start_response"):
+        Client(lambda environ, start_response: []).fetch("/")
+
+
+def test_endless_body_is_refused():
+    with pytest.raises(LimitError):
+        Client(Recorder({"/": (200, [], repeat(bytes(1 << 20)))})).fetch("/")

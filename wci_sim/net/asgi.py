@@ -1,0 +1,173 @@
+"""An ASGI app, run in process with its lifespan: https://asgi.readthedocs.io/en/latest/specs/
+
+The app gets an event loop on a thread of its own, so callers may have a running loop themselves.
+"""
+
+import asyncio
+import threading
+import weakref
+from collections.abc import Awaitable, Callable, Coroutine
+from concurrent.futures import Future
+from contextlib import suppress
+from typing import Any, TypeVar
+from urllib.parse import unquote
+
+from wci_sim.errors import RequestError
+from wci_sim.net.bodies import extend_body
+from wci_sim.net.hosts import host_of
+from wci_sim.net.messages import Request, Response, Site
+
+App = Callable[..., Awaitable[None]]
+Message = dict[str, Any]
+T = TypeVar("T")
+
+#: How long the collector, or the interpreter's exit, waits for an unclosed app to shut down.
+_ABANDON_SECONDS = 2.0
+
+
+class AsgiSite(Site):
+    def __init__(self, app: App) -> None:
+        self._app = app
+        self._lifespan = _Lifespan(app)
+        self._loop = _LoopThread()
+        try:
+            self._loop.run(self._lifespan.announce("startup"))
+        except BaseException:
+            self._loop.stop()
+            raise
+        self._finalizer = weakref.finalize(self, _abandon, self._loop, self._lifespan)
+
+    def answer(self, request: Request) -> Response:
+        return self._loop.run(_exchange(self._app, request, self._lifespan.state))
+
+    def close(self) -> None:
+        if self._finalizer.detach():
+            try:
+                self._loop.run(self._lifespan.announce("shutdown"))
+            finally:
+                self._loop.stop()
+
+
+class _LoopThread:
+    def __init__(self) -> None:
+        self._loop = asyncio.new_event_loop()
+        self._stopped = asyncio.Event()
+        self._thread = threading.Thread(target=self._serve, name="wci-sim-asgi", daemon=True)
+        self._thread.start()
+
+    def _serve(self) -> None:
+        with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
+            runner.run(self._stopped.wait())
+
+    def start(self, work: Coroutine[Any, Any, T]) -> Future[T | BaseException]:
+        return asyncio.run_coroutine_threadsafe(_outcome(work), self._loop)
+
+    def run(self, work: Coroutine[Any, Any, T]) -> T:
+        outcome = self.start(work).result()
+        if isinstance(outcome, BaseException):
+            raise outcome
+        return outcome
+
+    def stop(self) -> None:
+        self._loop.call_soon_threadsafe(self._stopped.set)
+        self.join()
+
+    def join(self) -> None:
+        if threading.current_thread() is not self._thread:
+            self._thread.join(_ABANDON_SECONDS)
+
+
+async def _outcome(work: Awaitable[T]) -> T | BaseException:
+    """An exception as a value: raised, asyncio would swap some for others, and SystemExit would end the loop."""
+    try:
+        return await work
+    except BaseException as error:
+        return error
+
+
+class _Lifespan:
+    def __init__(self, app: App) -> None:
+        self.state: dict[str, Any] = {}
+        self._app = app
+        self._events: asyncio.Queue[Message] = asyncio.Queue()
+        self._replies: asyncio.Queue[Message] = asyncio.Queue()
+        self._task: asyncio.Task[BaseException | None] | None = None
+
+    async def announce(self, event: str) -> None:
+        """Send `startup` or `shutdown`. An app that ends without a reply has no lifespan, which the standard allows."""
+        if self._task is None:
+            self._task = asyncio.create_task(_outcome(self._run_app()))
+            self._task.add_done_callback(lambda _: self._replies.put_nowait({"type": "ended"}))
+        elif self._task.done():
+            return
+        self._events.put_nowait({"type": f"lifespan.{event}"})
+        reply = await self._replies.get()
+        if reply["type"] == f"lifespan.{event}.failed":
+            await asyncio.wait([self._task], timeout=0.1)  # frameworks go on to raise the cause
+            if self._task.done() and (cause := self._task.result()):
+                raise cause
+            reason = str(reply.get("message", "")).strip().rpartition("\n")[2]
+            raise RequestError(f"the app's {event} failed: {reason or 'it gave no reason'}")
+
+    async def _run_app(self) -> None:
+        scope = {"type": "lifespan", "asgi": {"version": "3.0", "spec_version": "2.0"}, "state": self.state}
+        await self._app(scope, self._events.get, self._replies.put)
+
+
+def _abandon(loop: _LoopThread, lifespan: _Lifespan) -> None:
+    """Shut down an app that nobody closed. The collector may call this on any thread, the loop's own included."""
+    with suppress(RuntimeError):  # the loop is gone, as in a forked process
+        loop.start(lifespan.announce("shutdown")).add_done_callback(lambda _: loop.stop())
+        loop.join()
+
+
+async def _exchange(app: App, request: Request, state: dict[str, Any]) -> Response:
+    """Wait for the app to return, not only to answer, so that its background tasks and exceptions are not lost."""
+    response = Response(0)
+    body = bytearray()
+    unread: list[Message] = [{"type": "http.request", "body": request.body, "more_body": False}]
+    answered = asyncio.Event()
+
+    async def receive() -> Message:
+        if unread:
+            return unread.pop()
+        await answered.wait()
+        return {"type": "http.disconnect"}
+
+    async def send(message: Message) -> None:
+        if message["type"] == "http.response.start":
+            response.status = int(message["status"])
+            response.headers = [
+                (name.decode("latin-1").lower(), value.decode("latin-1").strip(" \t"))
+                for name, value in message.get("headers", ())
+            ]
+        elif message["type"] == "http.response.body":
+            extend_body(body, (message.get("body", b""),), request)
+            if not message.get("more_body"):
+                answered.set()
+
+    await app(_scope(request, state), receive, send)
+    if not (response.status and answered.is_set()):
+        raise RequestError(f"the app returned without finishing its answer to {request.url}")
+    response.body = bytes(body)
+    return response
+
+
+def _scope(request: Request, state: dict[str, Any]) -> dict[str, Any]:
+    host = host_of(request.origin)
+    path, _, query = request.target.partition("?")
+    return {
+        "type": "http",
+        "asgi": {"version": "3.0", "spec_version": "2.4"},
+        "http_version": "1.1",
+        "method": request.method,
+        "scheme": host.scheme,
+        "path": unquote(path),
+        "raw_path": path.encode(),
+        "query_string": query.encode(),
+        "root_path": "",
+        "headers": [(name.encode(), value.encode("latin-1")) for name, value in request.headers.items()],
+        "client": ("127.0.0.1", 50000),
+        "server": (host.name, host.port),
+        "state": state.copy(),
+    }

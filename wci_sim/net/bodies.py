@@ -1,0 +1,39 @@
+"""Reading a response body without ever holding much more than the limit."""
+
+from collections.abc import Iterable
+
+from wci_sim import limits
+from wci_sim.errors import LimitError, RequestError
+from wci_sim.net.messages import Request
+
+
+class ResponseTooLargeError(RequestError, LimitError):
+    """A response is past `limits.PAGE_BYTES`."""
+
+
+def check_size(size: int, request: Request) -> None:
+    if size > limits.PAGE_BYTES:
+        raise ResponseTooLargeError(f"the response from {request.url} is larger than {limits.PAGE_BYTES >> 20} MB")
+
+
+def extend_body(body: bytearray, chunks: Iterable[bytes], request: Request) -> None:
+    for chunk in chunks:
+        check_size(len(body) + len(chunk), request)
+        body += chunk
+
+
+def decompress(body: bytes, content_encoding: str, request: Request) -> bytes:
+    """Undo a Content-Encoding. As in Chromium, an unknown one is ignored and one that was not offered fails."""
+    import httpx2
+
+    codings = [coding.strip().removeprefix("x-") for coding in content_encoding.lower().split(",")]
+    if "br" in codings or "zstd" in codings:
+        raise RequestError(f"the response from {request.url} is in an encoding that was not offered: {codings}")
+    known = ", ".join(coding for coding in codings if coding in ("gzip", "deflate"))
+    plain = bytearray()
+    try:
+        compressed = httpx2.Response(200, headers={"content-encoding": known}, stream=httpx2.ByteStream(body))
+        extend_body(plain, compressed.iter_bytes(), request)
+    except httpx2.DecodingError as error:
+        raise RequestError(f"the response from {request.url} cannot be decompressed: {error}") from None
+    return bytes(plain)

@@ -1,0 +1,49 @@
+"""The headers of every request, and URLs in the headers of a response."""
+
+import re
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+
+from wci_sim.errors import RequestError
+from wci_sim.net.hosts import host_of
+
+_NAME = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")
+_VALUE = re.compile(r"[\t\x20-\x7e\x80-\xff]*")
+_NOT_ASCII = re.compile(r"[\x80-\xff]")
+
+
+@lru_cache(maxsize=64)
+def navigation_headers(origin: str) -> dict[str, str]:
+    """What Chromium sends when the user types an address. Callers copy it."""
+    host = host_of(origin)
+    headers = {
+        "host": host.authority,
+        "upgrade-insecure-requests": "1",
+        "user-agent": (
+            "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/156.0.0.0 Safari/537.36"
+            " wci-sim"
+        ),
+        "accept": (
+            "text/html,application/xhtml+xml,application/xml;q=0.9,image/jxl,image/avif,image/webp,image/apng,"
+            "*/*;q=0.8,application/signed-exchange;v=b3;q=0.7"
+        ),
+        "accept-language": "en-US,en;q=0.9",
+    }
+    if host.is_trustworthy:
+        headers |= {"sec-fetch-site": "none", "sec-fetch-mode": "navigate", "sec-fetch-dest": "document"}
+    return headers
+
+
+def checked_headers(headers: Mapping[str, str] | Iterable[tuple[str, str]]) -> dict[str, str]:
+    """A caller's headers by lower-case name, refused if one could start another line."""
+    checked = {}
+    for name, value in dict(headers).items():
+        if not (_NAME.fullmatch(name) and _VALUE.fullmatch(value)):
+            raise RequestError(f"the header {name!r} holds a character that HTTP cannot carry")
+        checked[name.lower()] = value.strip(" \t")
+    return checked
+
+
+def header_url(value: str) -> str:
+    """A URL from a header, its raw bytes percent-encoded as Chromium does, whatever encoding they were in."""
+    return value if value.isascii() else _NOT_ASCII.sub(lambda byte: f"%{ord(byte[0]):02X}", value)

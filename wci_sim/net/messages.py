@@ -1,0 +1,128 @@
+"""Requests and responses as plain data, and the interface of whatever answers them."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+from msgspec import Struct
+
+_MEDIA_TYPE = re.compile(r"\s*([\w!#$%&'+.^`|~-]+/[\w!#$%&'*+.^`|~-]+)")
+_PARAMETER = re.compile(r';\s*([^;=]*)=(?:"([^"]*)"?|([^;,\s]*))')
+_DISPOSITION_TYPE = re.compile(r"\s*([\w.-]+)\s*(?:;|$)")
+_HTML_START = re.compile(
+    rb"\s*<(?:!--|(?:!doctype html|html|head|script|iframe|h1|div|font|table|a|style|title|b|body|br|p)[\s>])", re.I
+)
+_BINARY_BYTE = re.compile(rb"[\x00-\x08\x0b\x0e-\x1a\x1c-\x1f]")
+
+# What Chromium shows in a tab: text, apart from the formats that other programs open, and these.
+_SHOWN_TYPES = re.compile(
+    r"text/(?!(?:x-)?(?:csv|comma-separated-values|tsv|tab-separated-values|v?calendar|vcard|vcf|directory|ldif|qif"
+    r"|ofx|rtf)$).+"
+    r"|application/(?:json|.+\+json|xml|(?:xhtml|atom|rss)\+xml|(?:x-)?(?:java|ecma)script)"
+    r"|image/(?:a?png|p?jpe?g|gif|webp|avif|bmp|svg\+xml|x-icon|vnd\.microsoft\.icon)"
+    r"|(?:audio|video)/(?:mpeg|mp3|mp4|ogg|webm|wav|flac|aac)"
+)
+
+
+class Request(Struct, gc=False):
+    """One hop. `target` is the path and query as they go on the wire; header names are in lower case."""
+
+    method: str
+    origin: str
+    target: str
+    headers: dict[str, str]
+    body: bytes = b""
+
+    @property
+    def url(self) -> str:
+        return self.origin + self.target
+
+
+class Response(Struct, gc=False):
+    """An answer. Header names are in lower case, and each character of a value stands for one byte.
+
+    The client fills in `url` and `method`, which are those of the last hop.
+    """
+
+    status: int
+    headers: Sequence[tuple[str, str]] = ()
+    body: bytes = b""
+    url: str = ""
+    method: str = "GET"
+
+    def header_values(self, name: str) -> list[str]:
+        name = name.lower()
+        return [value for key, value in self.headers if key == name]
+
+    def header(self, name: str) -> str | None:
+        """The header's value, with commas between the values of a repeated one."""
+        values = self.header_values(name)
+        return ", ".join(values) if values else None
+
+    @property
+    def media_type(self) -> str:
+        """The type in lower case, without parameters; sniffed from the body when the site names none."""
+        return self._content_type()[0] or _sniff(self.body)
+
+    @property
+    def charset(self) -> str | None:
+        return self._content_type()[1]
+
+    @property
+    def is_download(self) -> bool:
+        """Whether a browser would save the body and leave the current page in place."""
+        for name, value in self.headers:
+            if name == "content-disposition":
+                disposition = _DISPOSITION_TYPE.match(value)
+                if disposition and disposition[1].lower() != "inline":
+                    return True
+        media_type = self.media_type
+        return media_type != "text/html" and not _SHOWN_TYPES.fullmatch(media_type)
+
+    def _content_type(self) -> tuple[str | None, str | None]:
+        for name, value in reversed(self.headers):
+            if name == "content-type":
+                return _parse_content_type(value)
+        return None, None
+
+
+class SentRequest(Struct, frozen=True, gc=False):
+    """One hop in the log, with passwords masked. `status` is None when no answer came."""
+
+    method: str
+    url: str
+    status: int | None
+    content_type: str | None = None
+    body: bytes = b""
+
+
+class Site:
+    """Answers one request at a time. Redirects, cookies and allowed origins are the client's business."""
+
+    def answer(self, request: Request) -> Response:
+        raise NotImplementedError
+
+    def lacks(self, path: str) -> bool:
+        """True if a request for the path is sure to get a 404, so that a search need not send it."""
+        return False
+
+    def close(self) -> None:
+        """Release what the site holds."""
+
+
+@lru_cache(maxsize=64)
+def _parse_content_type(value: str) -> tuple[str | None, str | None]:
+    media_type = _MEDIA_TYPE.match(value)
+    if not media_type:
+        return None, None
+    labels = (quoted or bare for name, quoted, bare in _PARAMETER.findall(value) if name.lower() == "charset")
+    return media_type[1].lower(), next(labels, None) or None
+
+
+def _sniff(body: bytes) -> str:
+    """https://mimesniff.spec.whatwg.org/#identifying-a-resource-with-an-unknown-mime-type, for HTML and text."""
+    if _HTML_START.match(body, 0, 512):
+        return "text/html"
+    if body.startswith((b"\xfe\xff", b"\xff\xfe", b"\xef\xbb\xbf")) or not _BINARY_BYTE.search(body, 0, 1024):
+        return "text/plain"
+    return "application/octet-stream"
