@@ -1,0 +1,29 @@
+"""A site's context files (wci.txt, wci.json, wci.md): finding them, reading them and enforcing them."""
+
+from wci_sim.context.diagnostics import Diagnostic
+from wci_sim.context.directives import Directives, parse_directives
+from wci_sim.context.discovery import Locations, WciContextLoader, declared_locations, discover
+from wci_sim.context.manifest import FlowStep, Manifest, TaskFlow, parse_manifest
+from wci_sim.context.policy import Denial, PolicyEngine, Subject
+from wci_sim.context.rules import Rate, Rules
+from wci_sim.context.site_context import SiteContext
+
+__all__ = [
+    "Denial",
+    "Diagnostic",
+    "Directives",
+    "FlowStep",
+    "Locations",
+    "Manifest",
+    "PolicyEngine",
+    "Rate",
+    "Rules",
+    "SiteContext",
+    "Subject",
+    "TaskFlow",
+    "WciContextLoader",
+    "declared_locations",
+    "discover",
+    "parse_directives",
+    "parse_manifest",
+]

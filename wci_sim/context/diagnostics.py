@@ -1,0 +1,23 @@
+"""What the readers of wci.txt and wci.json have to say about a file."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+_LONGEST_QUOTE = 60
+
+
+class Diagnostic(Struct, frozen=True):
+    #: The validator's rule id.
+    rule: str
+    level: Literal["error", "warning", "info"]
+    line: int
+    message: str
+    hint: str
+    #: The site's policy cannot be known for certain, so loading refuses the file.
+    fatal: bool = False
+
+
+def quote(text: str) -> str:
+    """A site's text, made short and safe enough for a one-line message."""
+    return repr(text if len(text) <= _LONGEST_QUOTE else f"{text[:_LONGEST_QUOTE]}…")

@@ -1,0 +1,158 @@
+"""Finding a site's context files."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import closing
+from typing import TypeVar
+
+import webencodings
+from msgspec import Struct
+
+from wci_sim.context.diagnostics import Diagnostic
+from wci_sim.context.directives import parse_directives
+from wci_sim.context.manifest import parse_manifest
+from wci_sim.context.site_context import SiteContext
+from wci_sim.dom import parse_html, urls
+from wci_sim.errors import ContextError, OffSiteError, RequestError
+from wci_sim.net import Client, Response, SiteSource, header_url
+
+T = TypeVar("T")
+
+#: The largest wci.txt, wci.json or wci.md that is read.
+FILE_BYTES = 1024 * 1024
+
+_HTML_DOCUMENT = re.compile(r"\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype\s+html|html|head|body)\b", re.IGNORECASE)
+# What a script's `fetch` sends. Asked for HTML, many servers answer any path with their home page.
+_HEADERS = {"accept": "*/*"}
+_NOTHING_FOUND = SiteContext()
+
+
+class _File(Struct, frozen=True):
+    meta: str
+    header: str
+    paths: tuple[str, str]
+    #: Tells the file from a page when a framework has labelled it as HTML, as Flask does with any string.
+    mark: re.Pattern[str]
+
+
+_DIRECTIVES = _File(
+    "wci:directives",
+    "x-wci-directives",
+    ("/.well-known/wci/directives.txt", "/wci.txt"),
+    re.compile(r"(?:^|[\r\n])[ \t]*(?:wci|site|manifest|context|allow|deny|auth|require|rate)(?:[-_:]|.?scope)", re.I),
+)
+_MANIFEST = _File(
+    "wci:manifest", "x-wci-manifest", ("/.well-known/wci/manifest.json", "/wci.json"), re.compile(r"^\s*\{")
+)
+_NARRATIVE = _File("wci:context", "x-wci-context", ("/.well-known/wci/context.md", "/wci.md"), re.compile(r"^\s*#"))
+_FILES = (_DIRECTIVES, _MANIFEST, _NARRATIVE)
+_USUAL_PATHS = tuple(path for file in _FILES for path in file.paths)
+_METAS = frozenset(file.meta for file in _FILES)
+
+
+class Locations(Struct, frozen=True):
+    """The URLs that a page gives for each file: its meta tag's, then its header's."""
+
+    directives: tuple[str, ...] = ()
+    manifest: tuple[str, ...] = ()
+    narrative: tuple[str, ...] = ()
+
+    def __bool__(self) -> bool:
+        return bool(self.directives or self.manifest or self.narrative)
+
+
+_NOT_DECLARED = Locations()
+
+
+class WciContextLoader:
+    @staticmethod
+    def load(site: SiteSource, *, base_url: str | None = None, allow_origins: Iterable[str] = ()) -> SiteContext:
+        """The context of any kind of site, as its start page and the usual paths give it."""
+        with closing(Client(site, base_url=base_url, allow_origins=allow_origins)) as client:
+            page = _fetch(client, client.start_url, {})
+            metas: dict[str, str] = {}
+            if page.media_type in ("text/html", "application/xhtml+xml"):
+                document = parse_html(page.body, url=page.url, encoding=page.charset)
+                for meta in document.query_selector_all("meta[name][content]"):
+                    metas.setdefault((meta.get_attribute("name") or "").lower(), meta.get_attribute("content") or "")
+            return discover(client, urls.origin(page.url), declared_locations(page.url, page, metas))
+
+
+def declared_locations(page_url: str, response: Response, metas: Mapping[str, str]) -> Locations:
+    """`metas` maps the lower-case name of each meta tag to its content."""
+    if _METAS.isdisjoint(metas) and not [name for name, _ in response.headers if name.startswith("x-wci-")]:
+        return _NOT_DECLARED
+    return Locations(
+        *(
+            _absolute([metas.get(file.meta), *map(header_url, response.header_values(file.header))], page_url)
+            for file in _FILES
+        )
+    )
+
+
+def discover(client: Client, origin: str, locations: Locations = _NOT_DECLARED) -> SiteContext:
+    """Load an origin's files. Raises ContextError rather than give a policy that may be laxer than the site's."""
+    if not locations and all(map(client.lacks, _USUAL_PATHS)):
+        return _NOTHING_FOUND
+    # A fork, so that the 404 pages on the way cannot use up the visitor's flash message or replace its CSRF cookie.
+    with closing(client.fork(client.clock)) as visitor:
+        directives = manifest = None
+        manifest_urls, narrative_urls = locations.manifest, locations.narrative
+        if found := _find(visitor, origin, _DIRECTIVES, locations.directives):
+            directives = _parse(parse_directives, *found)
+            manifest_urls += _absolute([directives.manifest], found[0])
+            narrative_urls += _absolute([directives.context], found[0])
+        if found := _find(visitor, origin, _MANIFEST, manifest_urls):
+            manifest = _parse(parse_manifest, *found)
+        found = _find(visitor, origin, _NARRATIVE, narrative_urls)
+    return SiteContext(directives, manifest, found[1] if found else None)
+
+
+def _absolute(references: Iterable[str | None], base: str) -> tuple[str, ...]:
+    """One that cannot be resolved is kept, so that fetching it fails with its text in the message."""
+    return tuple(urls.resolve(url, base) or url for url in references if url and not url.isspace())
+
+
+def _find(client: Client, origin: str, file: _File, declared: tuple[str, ...]) -> tuple[str, str] | None:
+    """The URL and text of the first place that has the file."""
+    for url in dict.fromkeys([*declared, *(origin + path for path in file.paths if not client.lacks(path))]):
+        try:
+            response = _fetch(client, url, _HEADERS)
+        except ContextError as error:
+            if file is _NARRATIVE and isinstance(error.__cause__, OffSiteError):
+                continue  # it holds no restriction, so the site can do without it
+            raise
+        if response.status >= 300 or response.status in (204, 205):
+            continue
+        text = webencodings.decode(response.body, webencodings.lookup(response.charset or "") or "utf-8")[0]
+        if _is_page(text, response, file):
+            continue
+        if len(response.body) > FILE_BYTES:
+            raise ContextError(f"{response.url} is larger than {FILE_BYTES >> 20} MB")
+        return response.url, text
+    return None
+
+
+def _fetch(client: Client, url: str, headers: Mapping[str, str]) -> Response:
+    try:
+        response = client.fetch(url, headers=headers, log=False)
+    except RequestError as error:
+        advice = "; add its origin to allow_origins if you trust it" if isinstance(error, OffSiteError) else ""
+        raise ContextError(f"the site's policy is unknown: {error}{advice}") from error
+    if response.status >= 500 or response.status in (408, 429):
+        raise ContextError(f"the site's policy is unknown: {url} answered {response.status}")
+    return response
+
+
+def _is_page(text: str, response: Response, file: _File) -> bool:
+    if response.media_type == "text/html":
+        return text.lstrip().startswith("<") or not file.mark.search(text)
+    return bool(_HTML_DOCUMENT.match(text))
+
+
+def _parse(parse: Callable[[str], tuple[T, list[Diagnostic]]], url: str, text: str) -> T:
+    parsed, diagnostics = parse(text)
+    for diagnostic in diagnostics:
+        if diagnostic.fatal:
+            raise ContextError(f"{url}, line {diagnostic.line}: {diagnostic.message}. {diagnostic.hint}")
+    return parsed

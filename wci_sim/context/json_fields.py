@@ -1,0 +1,159 @@
+"""Reading typed fields out of a JSON file, with a diagnostic and its line for each that is not as it should be."""
+
+import json
+import math
+import re
+from collections.abc import Iterator
+from typing import Any, Literal, TypeVar
+
+from wci_sim import limits
+from wci_sim.context.diagnostics import Diagnostic, quote
+
+T = TypeVar("T")
+Path = tuple[str | int, ...]
+
+_TOKEN = re.compile(r'"(?:[^"\\]+|\\.)*+"?|[{}\[\],\n]|[^\s{}\[\],:"]+')
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_KINDS = {
+    str: "a string",
+    bool: "true or false",
+    float: "a number",
+    list: "an array",
+    dict: "an object",
+    type(None): "null",
+}
+
+
+class JsonFile:
+    """`root` is None, with a fatal diagnostic, unless the text is a JSON object."""
+
+    def __init__(self, text: str) -> None:
+        self.diagnostics: list[Diagnostic] = []
+        self.root: Fields | None = None
+        self.lines: dict[Path, int] = {}
+        self.repeated: set[Path] = set()
+        text = re.sub(r"\r\n?", "\n", text.lstrip("\ufeff"))
+        try:
+            self._index(text)
+            value = json.loads(text, parse_int=float)
+        except json.JSONDecodeError as error:
+            hint = "JSON has double quotes, no comments and no comma after the last item."
+            message = f"not valid JSON: {error.msg} (column {error.colno})"
+            self.diagnostics.append(Diagnostic("json-parse-error", "error", error.lineno, message, hint, fatal=True))
+            return
+        if isinstance(value, dict):
+            self.root = Fields(self, (), value)
+        else:
+            self.report_type((), value, dict, fatal=True)
+
+    def report(
+        self,
+        rule: str,
+        path: Path,
+        problem: str,
+        hint: str,
+        *,
+        level: Literal["error", "warning"] = "error",
+        fatal: bool = False,
+    ) -> None:
+        name = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in path)[1:] or "the manifest"
+        line = self.lines.get(path) or self.lines.get(path[:-1], 1)
+        self.diagnostics.append(Diagnostic(rule, level, line, f"{name} {problem}", hint, fatal))
+
+    def report_type(self, path: Path, value: object, kind: type, *, fatal: bool) -> None:
+        found = f"the string {quote(value)}" if isinstance(value, str) else _KINDS[type(value)]
+        self.report("json-invalid-type", path, f"is {found}", f"Make it {_KINDS[kind]}.", fatal=fatal)
+
+    def _index(self, text: str) -> None:
+        """Note each value's line and each repeated key, which `json` does not tell, and refuse deep nesting."""
+        line = 1
+        path: list[str | int] = []
+        awaits_key = False
+        for match in _TOKEN.finditer(text):
+            token = match[0]
+            if token == "\n":
+                line += 1
+            elif token in "}]":
+                del path[-1:]
+                awaits_key = False
+            elif token == ",":
+                if path and isinstance(path[-1], int):
+                    path[-1] += 1
+                else:
+                    awaits_key = bool(path)
+            elif awaits_key:
+                path[-1], awaits_key = _key(token), False
+                if tuple(path) in self.lines:
+                    self.repeated.add(tuple(path))
+                self.lines[tuple(path)] = line
+            else:
+                self.lines.setdefault(tuple(path), line)
+                if token in "{[":
+                    awaits_key = token == "{"
+                    path.append("" if awaits_key else 0)
+                    if len(path) > limits.JSON_DEPTH:
+                        raise json.JSONDecodeError(f"nested more than {limits.JSON_DEPTH} deep", text, match.start())
+
+
+class Fields:
+    """One object. A field that `restricts` agents is fatal when unreadable; any other is then left out."""
+
+    def __init__(self, file: JsonFile, path: Path, values: dict[str, Any]) -> None:
+        self.file = file
+        self.path = path
+        self.values = values
+
+    def get(self, key: str, kind: type[T], *, required: bool = False, restricts: bool = False) -> T | None:
+        value = self.values.get(key)
+        path = (*self.path, key)
+        if restricts and path in self.file.repeated:
+            hint = "Keep one of them: readers differ on which counts."
+            self.file.report("json-parse-error", path, "is given more than once", hint, fatal=True)
+        if isinstance(value, kind):
+            return value
+        if value is not None:
+            self.file.report_type(path, value, kind, fatal=restricts)
+        elif required:
+            self.file.report("json-missing-field", path, "is missing", f'Add "{key}", as {_KINDS[kind]}.')
+        return None
+
+    def text(self, key: str, *, required: bool = False, restricts: bool = False) -> str:
+        return _clean(self.get(key, str, required=required, restricts=restricts) or "")
+
+    def amount(self, key: str) -> float | None:
+        """A required limit."""
+        number = self.get(key, float, required=True, restricts=True)
+        if number is None or 0 <= number < math.inf:
+            return number
+        self.file.report("json-invalid-type", (*self.path, key), f"is {number:g}", "Make it 0 or more.", fatal=True)
+        return None
+
+    def child(self, key: str, *, required: bool = False, restricts: bool = False) -> "Fields | None":
+        values = self.get(key, dict, required=required, restricts=restricts)
+        return None if values is None else Fields(self.file, (*self.path, key), values)
+
+    def children(self, key: str, *, required: bool = False) -> list["Fields"]:
+        """An array of objects, any of which may hold a restriction."""
+        return [Fields(self.file, path, item) for path, item in self._items(key, dict, required, restricts=True)]
+
+    def texts(self, key: str, *, required: bool = False, restricts: bool = False) -> dict[Path, str]:
+        items = self._items(key, str, required, restricts=restricts)
+        return {path: text for path, item in items if (text := _clean(item))}
+
+    def _items(self, key: str, kind: type[T], required: bool, *, restricts: bool) -> Iterator[tuple[Path, T]]:
+        for index, item in enumerate(self.get(key, list, required=required, restricts=restricts) or ()):
+            if isinstance(item, kind):
+                yield (*self.path, key, index), item
+            else:
+                self.file.report_type((*self.path, key, index), item, kind, fatal=restricts)
+
+
+def _key(token: str) -> str:
+    try:
+        return str(json.loads(token)) if "\\" in token else token[1:-1]
+    except ValueError:  # the real parse will say what is wrong
+        return token
+
+
+def _clean(text: str) -> str:
+    return _SURROGATE.sub("\ufffd", text).strip()

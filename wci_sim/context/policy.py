@@ -1,0 +1,183 @@
+"""Deciding whether an action may happen. One engine holds the grants and rate windows of one origin."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from msgspec import Struct
+
+from wci_sim.clock import Clock, VirtualClock
+from wci_sim.context.rules import EVERY_SCOPE, Rules, fold
+from wci_sim.context.site_context import SiteContext
+from wci_sim.context.windows import Window, with_rates
+
+_NO_RULES = Rules()
+
+
+class Subject(Struct, frozen=True, gc=False):
+    """One thing that an action works on, by its scope chain."""
+
+    chain: tuple[str, ...]
+    #: Whether an allow list applies. It does not to an ancestor of the action's target.
+    must_be_allowed: bool = True
+
+
+class Denial(Struct, frozen=True):
+    code: str
+    message: str
+    hint: str
+
+
+class PolicyEngine:
+    """Enforces a site's context. Scope names match in any letter case.
+
+    `is_signed_in` and `human_agrees` are asked, with the scope's name, when a grant or a confirmation is missing.
+    """
+
+    def __init__(
+        self,
+        context: SiteContext | None = None,
+        *,
+        clock: Clock | None = None,
+        is_signed_in: Callable[[str], bool] | None = None,
+        human_agrees: Callable[[str], bool] | None = None,
+    ) -> None:
+        self.clock = clock
+        self.is_signed_in = is_signed_in
+        self.human_agrees = human_agrees
+        self.rules = _NO_RULES
+        #: False when `check` passes whatever the subjects, so that a caller need not work them out.
+        self.restricts_scopes = False
+        self._granted: set[str] = set()
+        self._confirmed: set[str] = set()
+        self._action_windows: tuple[Window, ...] = ()
+        self._distil_windows: tuple[Window, ...] = ()
+        if context is not None:
+            self.tighten(context)
+
+    def tighten(self, context: SiteContext) -> None:
+        """Enforce this context's restrictions as well."""
+        if context.rules == _NO_RULES:
+            return
+        rules = self.rules = self.rules | context.rules
+        self.restricts_scopes = any((rules.denied, rules.allow_lists, rules.auth_required, rules.confirmation_required))
+        self._action_windows = with_rates(self._action_windows, rules.action_rates)
+        self._distil_windows = with_rates(self._distil_windows, rules.distil_rates)
+
+    def fork(self, clock: Clock | None) -> "PolicyEngine":
+        twin = PolicyEngine(clock=clock, is_signed_in=self.is_signed_in, human_agrees=self.human_agrees)
+        twin.rules = self.rules
+        twin.restricts_scopes = self.restricts_scopes
+        twin._granted = self._granted.copy()
+        twin._confirmed = self._confirmed.copy()
+        twin._action_windows = tuple(map(Window.copy, self._action_windows))
+        twin._distil_windows = tuple(map(Window.copy, self._distil_windows))
+        return twin
+
+    def grant_auth(self, scope: str) -> None:
+        """The user is signed in for this scope, or for all with `*`, until `revoke_auth`."""
+        self._granted.add(fold(scope))
+
+    def revoke_auth(self, scope: str) -> None:
+        """Take back the grant for this scope, or all grants with `*`."""
+        name = fold(scope)
+        if name == EVERY_SCOPE:
+            self._granted.clear()
+        elif EVERY_SCOPE in self._granted:
+            self._granted = (self._granted | self.rules.auth_required) - {EVERY_SCOPE}
+        self._granted.discard(name)
+
+    def confirm(self, scope: str) -> None:
+        """The human agrees to the next successful action in this scope, or in any with `*`."""
+        self._confirmed.add(fold(scope))
+
+    def is_scope_denied(self, scope: str) -> bool:
+        """Whether the site denies the scope or leaves it off an allow list."""
+        return self._scope_denial(Subject((scope,))) is not None
+
+    def requires_auth(self, scope: str) -> bool:
+        """Whether the site asks for it, granted or not."""
+        return not self.rules.auth_required.isdisjoint((fold(scope), EVERY_SCOPE))
+
+    def requires_human_confirmation(self, scope: str) -> bool:
+        """Whether the site asks for it, given or not."""
+        return not self.rules.confirmation_required.isdisjoint((fold(scope), EVERY_SCOPE))
+
+    def check(self, subjects: Sequence[Subject]) -> Denial | None:
+        """Why an action on these subjects is refused, if it is. The human is asked last, when nothing else stops it."""
+        if not self.restricts_scopes:
+            return None
+        for subject in subjects:
+            if denial := self._scope_denial(subject):
+                return denial
+        for scope in _unmet(subjects, self.rules.auth_required, self._granted):
+            if not (self.is_signed_in and self.is_signed_in(scope)):
+                hint = "Sign in first, or ask the user to. Only the host program can grant it; do not retry until then."
+                return Denial("AUTH_REQUIRED", f'Scope "{scope}" requires authentication.', hint)
+        for scope in _unmet(subjects, self.rules.confirmation_required, self._confirmed):
+            if not (self.human_agrees and self.human_agrees(scope)):
+                hint = "Tell the user what this action will do and ask for their consent. Retry only once they confirm."
+                return Denial("HUMAN_CONFIRMATION_REQUIRED", f'Scope "{scope}" requires human confirmation.', hint)
+            self.confirm(scope)
+        return None
+
+    def commit(self, subjects: Sequence[Subject]) -> None:
+        """An action on these subjects succeeded: use up the confirmations that it needed, and count it."""
+        if self._confirmed and (required := self.rules.confirmation_required):
+            names = {fold(scope) for subject in subjects for scope in subject.chain}
+            if next(_unmet(subjects, required, self._confirmed - {EVERY_SCOPE}), None) is not None:
+                self._confirmed.discard(EVERY_SCOPE)
+            self._confirmed -= names if EVERY_SCOPE in required else names & required
+        for window in self._action_windows:
+            window.record(self._now())
+
+    def count_distil(self) -> None:
+        for window in self._distil_windows:
+            window.record(self._now())
+
+    def action_delay(self) -> float:
+        """Seconds until the site's rate has room for an action: 0.0 if it has now, infinite if it allows none."""
+        return self._delay(self._action_windows) if self._action_windows else 0.0
+
+    def distil_delay(self) -> float:
+        return self._delay(self._distil_windows) if self._distil_windows else 0.0
+
+    def _delay(self, windows: tuple[Window, ...]) -> float:
+        now = self._now()
+        return windows[0].delay(now) if len(windows) == 1 else max(window.delay(now) for window in windows)
+
+    def _now(self) -> float:
+        if self.clock is None:
+            self.clock = VirtualClock()
+        return self.clock.now()
+
+    def _scope_denial(self, subject: Subject) -> Denial | None:
+        rules, chain = self.rules, subject.chain
+        names = [fold(scope) for scope in chain]
+        if EVERY_SCOPE in rules.denied:
+            return Denial("SCOPE_DENIED", "The site denies agents every scope.", "Do not retry. Tell the user.")
+        if not rules.denied.isdisjoint(names):
+            scope = next(scope for scope in chain if fold(scope) in rules.denied)
+            hint = "Do not retry, by this node or another. Tell the user that they must do this themselves."
+            return Denial("SCOPE_DENIED", f'The site denies agents the scope "{scope}".', hint)
+        if subject.must_be_allowed and (unmet := [scopes for scopes in rules.allow_lists if scopes.isdisjoint(names)]):
+            message = f'Scope "{chain[0] if chain else ""}" is not among those that the site allows agents.'
+            return Denial(
+                "SCOPE_DENIED", message, f"Do not retry. Allowed scopes: {', '.join(min(map(sorted, unmet)))}."
+            )
+        return None
+
+
+def _unmet(subjects: Sequence[Subject], required: frozenset[str], met: set[str]) -> Iterator[str]:
+    """The scopes that lack a grant or a confirmation, each once.
+
+    Every scope that the site names needs its own. Where it says `*`, one for any scope in a subject's chain will do.
+    """
+    if not required or EVERY_SCOPE in met:
+        return
+    scopes = {fold(scope): scope for subject in subjects for scope in subject.chain}
+    for name, scope in scopes.items():
+        if name in required and name not in met:
+            yield scope
+    if EVERY_SCOPE in required:
+        for subject in subjects:
+            if subject.must_be_allowed and met.isdisjoint(map(fold, subject.chain)):
+                yield subject.chain[0] if subject.chain else EVERY_SCOPE

@@ -1,0 +1,59 @@
+"""A site's three context files, read as one."""
+
+from msgspec.structs import replace
+
+from wci_sim.context.directives import Directives
+from wci_sim.context.manifest import Manifest, TaskFlow
+from wci_sim.context.rules import DEFAULT_ACTION_RATE, DEFAULT_DISTIL_RATE, Rules, distinct
+from wci_sim.context.url_patterns import matches_url
+from wci_sim.spec.wire import SiteSummary
+
+_NO_DIRECTIVES = Directives(action_rates=(), distil_rates=())
+_NO_MANIFEST = Manifest()
+
+
+class SiteContext:
+    """Each file is None if the site has none. The lists of scopes join both files', spelled as they are there."""
+
+    def __init__(
+        self, directives: Directives | None = None, manifest: Manifest | None = None, narrative: str | None = None
+    ) -> None:
+        self.directives = directives
+        self.manifest = manifest
+        self.narrative = narrative
+
+        txt, json = directives or _NO_DIRECTIVES, manifest or _NO_MANIFEST
+        self.name: str = json.site.name or txt.site_name or ""
+        self.purpose: str = json.site.purpose or txt.site_purpose or ""
+        self.task_flows: tuple[TaskFlow, ...] = json.task_flows
+        self.allowed_scopes: tuple[str, ...] = txt.allowed_scopes
+        self.denied_scopes: tuple[str, ...] = distinct(txt.denied_scopes + json.denied_scopes)
+        self.auth_required: tuple[str, ...] = distinct(txt.auth_required + json.auth_required)
+        self.confirmation_required: tuple[str, ...] = distinct(txt.confirmation_required + json.confirmation_required)
+        self.rules: Rules = txt.rules | json.rules
+        self._summary: SiteSummary | None = None
+        if directives or manifest:
+            self.rules = replace(
+                self.rules,
+                action_rates=self.rules.action_rates or frozenset([DEFAULT_ACTION_RATE]),
+                distil_rates=self.rules.distil_rates or frozenset([DEFAULT_DISTIL_RATE]),
+            )
+            self._summary = SiteSummary(self.name, self.purpose, self.auth_required, self.denied_scopes)
+
+    def __repr__(self) -> str:
+        files = [name for name in ("directives", "manifest", "narrative") if getattr(self, name) is not None]
+        return f"<SiteContext {self.name!r} with {', '.join(files) or 'no files'}>"
+
+    def summary(self, url: str | None = None) -> SiteSummary | None:
+        """A view's `site_context`. It names a task flow and its step, from 1, if just one step matches the URL."""
+        if self._summary is None or url is None:
+            return self._summary
+        steps = [
+            (flow.id, number)
+            for flow in self.task_flows
+            for number, step in enumerate(flow.steps, 1)
+            if flow.id and matches_url(step.url_pattern, url)
+        ]
+        if len(steps) != 1:
+            return self._summary
+        return replace(self._summary, active_task_flow=steps[0][0], current_step=steps[0][1])
