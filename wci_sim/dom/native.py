@@ -1,10 +1,10 @@
 """The native parser, and the only module that knows it.
 
-A native tree is never changed after parsing. Python nodes are made from it on demand and hold every change, so a
-document and all its forks can share one tree.
+A native tree keeps its shape, and is never changed once a fork shares it. Python nodes are made from it on demand and
+hold the changes, so a document and all its forks can share one tree.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple, TypeAlias, cast
 
@@ -33,6 +33,9 @@ class Leaf(NamedTuple):
 
 class Source:
     """One parsed page."""
+
+    is_shared = False
+    """Whether a fork reads this tree too."""
 
     def __init__(self, markup: bytes, encoding: str | None) -> None:
         self._markup = markup
@@ -113,6 +116,11 @@ def attributes_of(element: NativeElement) -> dict[str, str]:
     # `attrs` splits token lists such as `class`; `attr` gives them as written.
     read = element.attr
     return cast("dict[str, str]", {name: read(name) for name in element.attrs})
+
+
+def set_attributes(element: NativeElement, values: Mapping[str, str]) -> None:
+    """Only for a tree that is not shared."""
+    element.attrs.update(values)
 
 
 def children_of(node: NativeNode) -> Iterable[NativeNode]:
