@@ -1,0 +1,48 @@
+"""Where a page keeps its scripts. Running them is the job of `wci_sim.scripts`."""
+
+import re
+
+from wci_sim.dom.element import Element
+from wci_sim.dom.node import Node
+from wci_sim.dom.search import Query
+from wci_sim.dom.text import ASCII_WHITESPACE, ascii_lower, split_tokens
+
+HANDLER_TYPES = split_tokens("""
+    abort animationend auxclick beforeinput beforetoggle beforeunload blur cancel change click close contextmenu
+    copy cut dblclick drag dragend dragenter dragleave dragover dragstart drop error focus focusin focusout
+    formdata hashchange input invalid keydown keypress keyup load message mousedown mouseenter mouseleave
+    mousemove mouseout mouseover mouseup pagehide pageshow paste pointerdown pointermove pointerup popstate
+    reset resize scroll search select storage submit toggle transitionend unhandledrejection unload wheel
+""")
+"""The events that have an `on…` attribute and property."""
+
+_HANDLER_NAMES = frozenset(f"on{type}" for type in HANDLER_TYPES)
+WITH_HANDLERS = Query(
+    ",".join(f"[on{type}]" for type in HANDLER_TYPES), lambda each: not _HANDLER_NAMES.isdisjoint(each.attributes)
+)
+_SCRIPTS = Query("script", lambda each: each.local_name == "script")
+_SCRIPT_LINKS = Query(
+    'a[href^="javascript:" i]', lambda each: ascii_lower(each.attr("href") or "").startswith("javascript:")
+)
+_JAVASCRIPT = re.compile(r"(application|text)/(x-)?(ecma|java)script|text/(javascript1\.[0-5]|jscript|livescript)")
+
+
+def script_kind(script: Element) -> str | None:
+    """`classic`, `module`, or None for a block of data: https://html.spec.whatwg.org/#prepare-the-script-element"""
+    type = script.attr("type")
+    if type is None and (language := script.attr("language")):
+        type = f"text/{language}"
+    if not type:
+        return "classic"
+    type = ascii_lower(type.strip(ASCII_WHITESPACE))
+    return "classic" if _JAVASCRIPT.fullmatch(type) else "module" if type == "module" else None
+
+
+def script_elements(root: Node) -> list[Element]:
+    """The `script` elements from `root` down that hold code or point to it."""
+    return [each for each in _SCRIPTS.inclusive(root) if script_kind(each)]
+
+
+def has_handler_attributes(root: Node) -> bool:
+    """Whether there is an `on…` attribute or a `javascript:` link below `root`."""
+    return WITH_HANDLERS.first(root) is not None or _SCRIPT_LINKS.first(root) is not None

@@ -1,0 +1,6 @@
+"""A page's own JavaScript, run against the Python DOM."""
+
+from wci_sim.scripts.records import ConsoleMessage, Dialog, ScriptError
+from wci_sim.scripts.scripts import Scripts
+
+__all__ = ["ConsoleMessage", "Dialog", "ScriptError", "Scripts"]
