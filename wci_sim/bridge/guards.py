@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from wci_sim.bridge.refusal import Refusal, kind_of, listed, name_of, quoted
 from wci_sim.context import PolicyEngine, Subject
-from wci_sim.dom import Control, Element, FormElement, InputElement, activated_by_click
+from wci_sim.dom import ButtonElement, Control, Element, FormElement, InputElement, activated_by_click
 from wci_sim.spec.annotations import read_flag
 from wci_sim.spec.index import NodeIndex
 from wci_sim.spec.verbs import FITS, form_around, verbs_for
@@ -79,6 +79,7 @@ def _also_worked_on(element: Element, action: str, value: object) -> Iterator[El
     elif action == "check" and value not in (False, "false"):
         yield from _checked_rival(element)
     elif action == "click":
+        yield from filter(None, [element.enclosing(ButtonElement)])
         for activated in activated_by_click(element):
             yield activated
             yield from _checked_rival(activated)

@@ -151,7 +151,7 @@ def _describe(option: OptionElement) -> str:
 
 def _as_file(value: Any) -> File:
     if isinstance(value, dict):
-        name, content, media_type = value.get("name"), value.get("content"), value.get("type")
+        name, content, media_type = value.get("name"), value.get("content"), value.get("type", "text/plain")
         if (
             name
             and isinstance(name, str)

@@ -1,7 +1,9 @@
 """A form's entries as a request: urlencoded, multipart or plain text."""
 
+import re
 from collections.abc import Callable
 from itertools import count
+from urllib.parse import quote
 
 from wci_sim.dom import charsets, urls
 from wci_sim.dom.forms.entries import PASSWORD_MASK, Entry, File
@@ -15,16 +17,16 @@ PLAIN_TEXT = "text/plain"
 _Encoder = Callable[[Entry, str], bytes]
 
 
-def as_query(url: str, entries: list[Entry], charset: str) -> Navigation:
-    query = b"&".join([_urlencoded_pair(entry, charset) for entry in entries])
-    secrets = _secrets(entries, charset, _urlencoded_pair)
-    return Navigation(urls.with_query(url, query.decode()), is_submission=True, secrets=secrets)
+def as_query(url: str, entries: list[Entry], charset: str, *, is_plain: bool) -> Navigation:
+    encode = _plain_query_part if is_plain else _urlencoded_pair
+    query = (b"" if is_plain else b"&").join([encode(entry, charset) for entry in entries])
+    return Navigation(urls.with_query(url, query.decode()), is_submission=True, secrets=_secrets(entries, charset, encode))
 
 
-def as_post(url: str, entries: list[Entry], charset: str, enctype: str) -> Navigation:
-    encode = {URLENCODED: _urlencoded_pair, MULTIPART: _part, PLAIN_TEXT: _plain_line}[enctype]
+def as_post(url: str, entries: list[Entry], charset: str, enctype: str, *, is_plain: bool) -> Navigation:
+    encode = _part if enctype == MULTIPART else _plain_line if is_plain else _urlencoded_pair
     parts = [encode(entry, charset) for entry in entries]
-    body = (b"&" if enctype == URLENCODED else b"").join(parts)
+    body = (b"&" if encode is _urlencoded_pair else b"").join(parts)
     if enctype == MULTIPART:
         # The same length as Chromium's, but not random: the same steps must give the same bytes.
         boundaries = (b"----WebKitFormBoundary%016d" % number for number in count())
@@ -52,6 +54,11 @@ def _urlencoded_pair(entry: Entry, charset: str) -> bytes:
 def _plain_line(entry: Entry, charset: str) -> bytes:
     name, value = _as_text(entry)
     return b"%b=%b\r\n" % (charsets.encode(name, charset), charsets.encode(value, charset))
+
+
+def _plain_query_part(entry: Entry, charset: str) -> bytes:
+    text = re.sub("[\t\r\n]", "", _plain_line(entry, charset).decode("latin-1"))
+    return quote(text, safe="!$%&()*+,/:;=?@[\\]^`{|}").encode()
 
 
 def _part(entry: Entry, charset: str) -> bytes:

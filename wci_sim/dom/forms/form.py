@@ -129,11 +129,14 @@ class FormElement(Element):
                 dialog.close(None if submitter is None else submitter.attr("value"))
         elif not urls.is_http(url := self._action_url(submitter) or "about:blank#blocked"):
             self._document.navigate(Navigation(url, is_submission=True))
-        elif method == "get":
-            self._document.navigate(encoding.as_query(url, entries, charset))
         else:
             enctype = FormElement.enctype.read(self._setting(submitter, "enctype"))
-            self._document.navigate(encoding.as_post(url, entries, charset, enctype))
+            # Chromium: whether text/plain is honoured depends on the form's own method, whatever the submitter's.
+            is_plain = enctype == encoding.PLAIN_TEXT and self.method != "get"
+            if method == "get":
+                self._document.navigate(encoding.as_query(url, entries, charset, is_plain=is_plain))
+            else:
+                self._document.navigate(encoding.as_post(url, entries, charset, enctype, is_plain=is_plain))
 
     def _setting(self, submitter: Control | None, name: str) -> str | None:
         override = None if submitter is None else submitter.attr(f"form{name}")
