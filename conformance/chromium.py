@@ -14,6 +14,7 @@ from conformance.server import HARNESS_PATH, CaseServer
 FLAGS = (
     "--disable-background-networking",
     "--disable-component-update",
+    "--disable-gpu",
     "--disable-quic",
     "--disable-sync",
     "--no-first-run",
@@ -60,7 +61,7 @@ class Chromium:
         call = {"expression": f"inTime(async () => {expression})", "awaitPromise": True, "returnByValue": True}
         answer = self._devtools.send("Runtime.evaluate", call)
         if "exceptionDetails" in answer:
-            raise RuntimeError(f"the harness failed: {answer['result'].get('description')}")
+            raise RuntimeError(f"the harness failed: {answer['exceptionDetails']['text']}")
         return answer["result"].get("value")
 
 

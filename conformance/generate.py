@@ -76,5 +76,5 @@ def _value(rng: random.Random, node: Node, verb: str) -> object:
         case "upload":
             return rng.choice(values.FILES) if rng.random() < 0.6 else rng.sample(values.FILES, rng.randint(0, 2))
         case "navigate" if node.kind != "a":
-            return rng.choice(values.TARGETS + values.OTHER_SCHEMES)
+            return rng.choice((*values.TARGETS, *values.OTHER_SCHEMES, values.UNPARSABLE))
     return None

@@ -20,7 +20,7 @@ async function openWindow(url) {
 }
 
 async function addFrame(url, charset) {
-  const frame = Object.assign(document.createElement("iframe"), { src: url, name: charset });
+  const frame = Object.assign(document.createElement("iframe"), { src: url, name: charset, width: 1, height: 1 });
   document.body.append(frame);
   await loaded(frame);
 }

@@ -74,10 +74,12 @@ TARGETS = (
     "/a b?k=1#top",
     "/é?é=€", "?q=日本", "/%7e%zz?%41", "  /padded\n", "a\\b", "/a|b^c?{x}`'", "//site.test/x", "http://SITE.test:80/y",
     "http:rel", "/x;y=1", "#", "#top", "#n1", "#n2", "#n3", "#%6E4", "#named", "#nowhere", "page?from=start#n2",
-    "http://elsewhere.test/", "https://site.test/", "//site.test:8080/", "http://[bad",
+    "http://elsewhere.test/", "https://site.test/", "//site.test:8080/",
 )
+# Only the navigate verb gets this: a link or form with an unparsable URL sends Chromium to about:blank#blocked.
+UNPARSABLE = "http://[bad"
 OTHER_SCHEMES = ("mailto:a@example.test", "javascript:void(0)", "tel:123")
-BASES = ("/shop/v2/", "../app/index.html?b=1", "sub/", "", "#x", "http://elsewhere.test/", "http://[bad", "data:,x")
+BASES = ("/shop/v2/", "../app/index.html?b=1", "sub/", "", "#x", "http://elsewhere.test/", "data:,x")
 PAGE_CHARSETS = ("windows-1252", "windows-1251", "shift_jis", "iso-8859-2", "euc-kr", "gbk", "euc-jp", "big5")
 FORM_CHARSETS = (
     *PAGE_CHARSETS, "utf-8", "UTF-16", "latin1", "ascii", "bogus", "bogus koi8-r", "utf-8,latin1", "", "gb18030",
