@@ -25,11 +25,33 @@ _LEAD_BYTES: dict[str, Iterable[int]] = {
 }
 # Where an encoder is not its decoder run backwards.
 _JIS_ROMAN = {"¥": b"\\", "‾": b"~"}
+_GB_PRIVATE_USE = {
+    chr(point): code.to_bytes(2)
+    for point, code in zip(
+        (*range(0xE78D, 0xE797), 0xE81E, 0xE826, 0xE82B, 0xE82C, 0xE832, 0xE843, 0xE854, 0xE864),
+        (
+            *range(0xA6D9, 0xA6E0),
+            0xA6EC,
+            0xA6ED,
+            0xA6F3,
+            0xFE59,
+            0xFE61,
+            0xFE66,
+            0xFE67,
+            0xFE6D,
+            0xFE7E,
+            0xFE90,
+            0xFEA0,
+        ),
+        strict=True,
+    )
+}
 _EXCEPTIONS = {
     "Big5": {"═": b"\xf9\xf9", "╞": b"\xf9\xe9", "╡": b"\xf9\xeb", "╪": b"\xf9\xea", "十": b"\xa4Q", "卅": b"\xa4\xca"},
     "EUC-JP": {**_JIS_ROMAN, "−": b"\xa1\xdd"},
     "Shift_JIS": {**_JIS_ROMAN, "−": b"\x81\x7c"},
-    "gb18030": {"€": b"\xa2\xe3"},
+    "GBK": _GB_PRIVATE_USE,
+    "gb18030": {**_GB_PRIVATE_USE, "€": b"\xa2\xe3", "\ue7c7": b"\x815\xf47"},
 }
 _TO_ASCII, _TO_ROMAN, _TO_JIS0208 = b"\x1b(B", b"\x1b(J", b"\x1b$B"
 
@@ -66,7 +88,8 @@ def encode(text: str, name: str, unmappable: bytes = b"&#%d;") -> bytes:
     if text.isascii() or output_charset(name) == "UTF-8":
         return text.encode()
     codes = _codes(name)
-    if name == "gb18030":
+    if name == "gb18030":  # has four bytes for every other character but U+E5E5
+        text = text.replace("\ue5e5", (unmappable % 0xE5E5).decode())
         return b"".join([codes.get(char) or char.encode(name) for char in text])
     return b"".join([codes.get(char) or unmappable % ord(char) for char in text])
 

@@ -14,6 +14,7 @@ _TABS_AND_NEWLINES = dict.fromkeys(b"\t\n\r")
 _QUERY_ESCAPES = [chr(b) if 0x20 < b < 0x7F and b not in b"\"#<>'" else f"%{b:02X}" for b in range(256)]
 _SCHEMES_WITH_PAGE_CHARSET = ("http:", "https:", "ftp:", "file:")
 _ORIGIN = re.compile(r"(?:blob:(?=http))?((?:https?|wss?|ftp)://)(?:[^/@]*@)?([^/?#]*)")
+_INNER_SPACE = re.compile(" |%20")
 _PATH = re.compile(r"[^:]*:(?://[^/?#]*)?([^?#]*)")
 
 
@@ -25,6 +26,8 @@ def resolve(url: str, base: str | None = None, charset: str = "UTF-8") -> str | 
         resolved = URL(url).href if base is None else join_url(base, url)
     except ValueError:
         return None
+    if "|" in resolved:
+        resolved = _escape_bars(resolved)
     if charset != "UTF-8" and resolved.startswith(_SCHEMES_WITH_PAGE_CHARSET):
         written = query(url.strip(_C0_AND_SPACE)).translate(_TABS_AND_NEWLINES)
         if written:
@@ -34,8 +37,11 @@ def resolve(url: str, base: str | None = None, charset: str = "UTF-8") -> str | 
 
 
 def is_valid(url: str) -> bool:
-    """Whether `<input type=url>` accepts `url`."""
-    return resolve(url) is not None
+    """Whether `<input type=url>` accepts `url`. Chromium, unlike the standard, lets a host hold spaces."""
+    if resolve(url) is not None:
+        return True
+    spaceless = resolve(_INNER_SPACE.sub("_", url.strip(_C0_AND_SPACE)))
+    return spaceless is not None and origin(spaceless) != "null"
 
 
 def origin(url: str) -> str:
@@ -72,3 +78,11 @@ def path(url: str) -> str:
 def query(url: str) -> str:
     """The query without its "?"."""
     return without_fragment(url).partition("?")[2]
+
+
+def _escape_bars(url: str) -> str:
+    """Chromium, unlike the standard, escapes "|" in a path made of segments."""
+    match = _PATH.match(url)
+    if match is None or not match[1].startswith("/"):
+        return url
+    return url[: match.start(1)] + match[1].replace("|", "%7C") + url[match.end(1) :]

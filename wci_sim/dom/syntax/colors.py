@@ -11,7 +11,10 @@ def sanitize_color(text: str) -> str:
     """Any CSS colour as opaque `#rrggbb`; black if `text` is none."""
     if _SIMPLE_COLOR.fullmatch(text):
         return text.lower()
-    text = text.strip(" \t\n\f\r")
+    if "#" in text or "(" in text:  # Chromium allows no white space around a name
+        text = text.strip(" \t\n\f\r")
+    if "(" in text and ")" not in text:  # the end of CSS text closes a function
+        text += ")"
     # ColorAide has colour spaces of its own, named with two hyphens.
     if not 0 < len(text) <= _LONGEST_COLOR or not text.isascii() or "--" in text:
         return _BLACK

@@ -4,13 +4,16 @@ from functools import lru_cache
 
 from regress import Regex, RegressError
 
+_MEMORY_BYTES = 1024**3
+_FLAGS = "uv"  # JavaScript's "v" implies the strict syntax of "u"; regress must be told
+
 
 @lru_cache(maxsize=256)
 def compile_pattern(pattern: str) -> Regex | None:
     """A regular expression for the whole value; None if JavaScript rejects `pattern`."""
     try:
-        Regex(pattern, "v")  # "a)(b" compiles only once wrapped
-        return Regex(f"^(?:{pattern})$", "v")
+        Regex(pattern, _FLAGS)  # "a)(b" compiles only once wrapped
+        return Regex(f"^(?:{pattern})$", _FLAGS)
     except RegressError:
         return None
 
@@ -19,6 +22,14 @@ if __name__ == "__main__":
     import faulthandler
     import json
     import sys
+
+    if sys.platform == "linux":
+        import resource
+
+        # Backtracking can take gigabytes within the time limit.
+        if resource.getrlimit(resource.RLIMIT_AS)[0] == resource.RLIM_INFINITY:
+            resource.setrlimit(resource.RLIMIT_AS, (_MEMORY_BYTES, _MEMORY_BYTES))
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 
     print("ready", flush=True)
     for line in sys.stdin:

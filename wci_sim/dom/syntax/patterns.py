@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 _SAFE_STEPS = 10_000_000
 _SAFE_PATTERN_LENGTH = 300
 # A repeated group can backtrack exponentially, as can a class that holds strings: \q{…} and the emoji properties.
-_UNBOUNDED = re.compile(r"\)[*+{]|\\q|Emoji")
+# A large count takes its time even on something empty, such as \b.
+_UNBOUNDED = re.compile(r"\)[*+{]|[{,][0-9]{4}|\\q|Emoji")
 _ESCAPE = re.compile(r"\\[^q]", re.DOTALL)
 _REPEAT = re.compile(r"[*+]|\{[0-9]*,")
 
