@@ -130,3 +130,7 @@ PIECES = [
 @given(st.lists(st.sampled_from(PIECES) | st.text(max_size=3)).map("".join))
 def test_any_text_is_read_and_each_message_is_one_line(text):
     assert all(diagnostic.message.isprintable() for diagnostic in parse_directives(text)[1])
+
+
+def test_no_break_spaces_in_prose_are_spaces():
+    assert parse_directives("Site-Name: Tea\xa0Shop")[0].site_name == "Tea Shop"

@@ -25,7 +25,7 @@ _RATES = ("Rate-Limit-Actions", "Rate-Limit-Distil")
 _RECOMMENDED = ("Site-Name", "Site-Purpose", "Contact")
 _KEYS = {key.lower().replace("-", ""): key for key in _PROSE + _WORDS + _LISTS + _RATES}
 
-_LINE_END = re.compile(r"\r*\n|[\r\x85\u2028\u2029]")
+_LINE_END = re.compile(r"\r{0,2}\n|[\r\x85\u2028\u2029]")
 # Byte order marks, zero-width and direction marks, soft hyphens and DOS's end-of-file mark.
 _INVISIBLE = re.compile("[\ufeff\u200b\u200e\u200f\u2060\u202a-\u202e\xad\x1a]")
 _COLON = re.compile("[:\uff1a]")
@@ -110,7 +110,7 @@ class _Reader:
         elif key in _RATES:
             self._read_rate(number, key, _without(_COMMENT, value[0]))
         elif text := _without(_SPACED_COMMENT if key in _PROSE else _COMMENT, value[0]):
-            self._values[key] = text
+            self._values[key] = " ".join(text.split())
         self._last_list = key if key in _LISTS else None
 
     def review(self) -> None:

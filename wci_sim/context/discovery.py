@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import closing
+from functools import lru_cache
 from typing import TypeVar
 
 import webencodings
@@ -150,6 +151,7 @@ def _is_page(text: str, response: Response, file: _File) -> bool:
     return bool(_HTML_DOCUMENT.match(text))
 
 
+@lru_cache(maxsize=8)  # a test suite opens the same site again and again
 def _parse(parse: Callable[[str], tuple[T, list[Diagnostic]]], url: str, text: str) -> T:
     parsed, diagnostics = parse(text)
     for diagnostic in diagnostics:

@@ -12,6 +12,9 @@ from wci_sim.context.diagnostics import Diagnostic, quote
 T = TypeVar("T")
 Path = tuple[str | int, ...]
 
+#: As in `task_flows[0].steps[0].scope`. Lines are not kept for anything deeper.
+_DEEPEST_FIELD = 5
+
 _TOKEN = re.compile(r'"(?:[^"\\]+|\\.)*+"?|[{}\[\],\n]|[^\s{}\[\],:"]+')
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _KINDS = {
@@ -83,16 +86,20 @@ class JsonFile:
                     awaits_key = bool(path)
             elif awaits_key:
                 path[-1], awaits_key = _key(token), False
-                if tuple(path) in self.lines:
-                    self.repeated.add(tuple(path))
-                self.lines[tuple(path)] = line
+                self._note_key(tuple(path), line)
             else:
-                self.lines.setdefault(tuple(path), line)
+                self.lines.setdefault(tuple(path[:_DEEPEST_FIELD]), line)
                 if token in "{[":
                     awaits_key = token == "{"
                     path.append("" if awaits_key else 0)
                     if len(path) > limits.JSON_DEPTH:
                         raise json.JSONDecodeError(f"nested more than {limits.JSON_DEPTH} deep", text, match.start())
+
+    def _note_key(self, path: Path, line: int) -> None:
+        if len(path) <= _DEEPEST_FIELD:
+            if path in self.lines:
+                self.repeated.add(path)
+            self.lines[path] = line
 
 
 class Fields:

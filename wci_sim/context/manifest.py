@@ -57,7 +57,8 @@ class Manifest(Struct, frozen=True, kw_only=True):
 
     wci_version: str = ""
     site: SiteInfo = SiteInfo()
-    capabilities: dict[str, bool] = {}
+    #: Those that are true, such as `wci_supported`.
+    capabilities: frozenset[str] = frozenset()
     authentication: Authentication = Authentication()
     task_flows: tuple[TaskFlow, ...] = ()
     scopes: tuple[ScopeInfo, ...] = ()
@@ -194,11 +195,11 @@ def _site(fields: Fields | None) -> SiteInfo:
     return SiteInfo(name, base_url, purpose, fields.text("language"), fields.text("contact"))
 
 
-def _capabilities(fields: Fields | None) -> dict[str, bool]:
+def _capabilities(fields: Fields | None) -> frozenset[str]:
     if fields is None:
-        return {}
+        return frozenset()
     fields.get("wci_supported", bool, required=True)
-    return {name: value for name, value in fields.values.items() if isinstance(value, bool)}
+    return frozenset(name for name, value in fields.values.items() if value is True)
 
 
 def _rate_limits(fields: Fields | None) -> RateLimits:

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from wci_sim.context.directives import Directives
 from wci_sim.context.manifest import Manifest, TaskFlow
 from wci_sim.context.rules import DEFAULT_ACTION_RATE, DEFAULT_DISTIL_RATE, Rules, distinct
-from wci_sim.context.url_patterns import matches_url
+from wci_sim.context.url_patterns import UrlParts
 from wci_sim.spec.wire import SiteSummary
 
 _NO_DIRECTIVES = Directives(action_rates=(), distil_rates=())
@@ -46,13 +46,14 @@ class SiteContext:
 
     def summary(self, url: str | None = None) -> SiteSummary | None:
         """A view's `site_context`. It names a task flow and its step, from 1, if just one step matches the URL."""
-        if self._summary is None or url is None:
+        if self._summary is None or url is None or not self.task_flows:
             return self._summary
+        parts = UrlParts.of(url)
         steps = [
             (flow.id, number)
             for flow in self.task_flows
             for number, step in enumerate(flow.steps, 1)
-            if flow.id and matches_url(step.url_pattern, url)
+            if flow.id and parts.matches(step.url_pattern)
         ]
         if len(steps) != 1:
             return self._summary

@@ -1,38 +1,50 @@
 """The `url_pattern` of a manifest's flow step: a path with `*`, `:name` or `{name}` in it, and perhaps a query."""
 
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from urllib.parse import parse_qsl, unquote
+
+from msgspec import Struct
 
 from wci_sim.dom import urls
 
 
-def matches_url(pattern: str, url: str) -> bool:
-    """A placeholder stands for one segment, and a `*` at the end for all the rest. Extra parameters don't matter."""
-    wanted = urls.resolve(pattern, urls.resolve("/", url) or url) if pattern else None
-    if wanted is None or urls.origin(wanted) != urls.origin(url):
-        return False
-    wanted_segments, segments = _segments(wanted), _segments(url)
-    if wanted_segments[-1].endswith("*"):
-        del segments[len(wanted_segments) :]
-    parameters = _parameters(url)
-    return (
-        len(segments) == len(wanted_segments)
-        and all(map(_matches_part, wanted_segments, segments))
-        and all(
-            name in parameters and _matches_part(part, parameters[name]) for name, part in _parameters(wanted).items()
+class UrlParts(Struct, frozen=True):
+    origin: str
+    segments: tuple[str, ...]
+    parameters: tuple[tuple[str, str], ...]
+
+    @classmethod
+    def of(cls, url: str) -> "UrlParts":
+        segments = tuple(map(unquote, urls.path(url).removesuffix("/").split("/")))
+        query = urls.query(url)
+        return cls(urls.origin(url), segments, tuple(parse_qsl(query, keep_blank_values=True)) if query else ())
+
+    def matches(self, pattern: str) -> bool:
+        """A placeholder stands for one segment, a `*` at the end for all the rest. Extra parameters don't matter."""
+        wanted = _parse_pattern(pattern, self.origin)
+        if wanted is None or wanted.origin != self.origin:
+            return False
+        segments = self.segments[: len(wanted.segments)] if wanted.segments[-1].endswith("*") else self.segments
+        return (
+            len(segments) == len(wanted.segments)
+            and all(map(_matches_part, wanted.segments, segments))
+            and all(self._has_parameter(name, part) for name, part in wanted.parameters)
         )
-    )
+
+    def _has_parameter(self, name: str, pattern: str) -> bool:
+        return any(key == name and _matches_part(pattern, value) for key, value in self.parameters)
 
 
-def _segments(url: str) -> list[str]:
-    return [unquote(segment) for segment in urls.path(url).removesuffix("/").split("/")]
-
-
-def _parameters(url: str) -> dict[str, str]:
-    return dict(parse_qsl(url.partition("#")[0].partition("?")[2], keep_blank_values=True))
+@lru_cache(maxsize=256)
+def _parse_pattern(pattern: str, origin: str) -> UrlParts | None:
+    url = pattern and urls.resolve(pattern, origin)
+    return UrlParts.of(url) if url else None
 
 
 def _matches_part(pattern: str, text: str) -> bool:
+    if pattern == text:
+        return True
     if pattern.startswith(":") or pattern[:1] + pattern[-1:] in ("{}", "[]", "<>"):
         return bool(text)
-    return fnmatchcase(text, pattern.replace("[", "[[]").replace("?", "[?]")) if "*" in pattern else text == pattern
+    return "*" in pattern and fnmatchcase(text, pattern.replace("[", "[[]").replace("?", "[?]"))

@@ -40,7 +40,7 @@ def host_of(origin: str) -> Host:
     name, _, port = authority.rpartition(":")
     if not (name and port.isdigit()):
         name, port = authority, "443" if scheme == "https" else "80"
-    labels = name.split(".")
+    labels = name.removesuffix(".").split(".")
     is_address = name.startswith("[") or labels[-1].isdigit()
     is_loopback = name.startswith(("127.", "[::1]")) if is_address else labels[-1] == "localhost"
     under_country = len(labels) > 2 and len(labels[-1]) == 2 and labels[-2] in _COUNTRY_SECOND_LEVELS

@@ -7,7 +7,7 @@ from functools import lru_cache
 from msgspec import Struct
 
 _MEDIA_TYPE = re.compile(r"\s*([\w!#$%&'+.^`|~-]+/[\w!#$%&'*+.^`|~-]+)")
-_PARAMETER = re.compile(r';\s*([^;=]*)=(?:"([^"]*)"?|([^;,\s]*))')
+_PARAMETER = re.compile(r';\s*+([^;=]*)=(?:"([^"]*)"?|([^;,\s]*))')
 _DISPOSITION_TYPE = re.compile(r"\s*([\w.-]+)\s*(?:;|$)")
 _HTML_START = re.compile(
     rb"\s*<(?:!--|(?:!doctype html|html|head|script|iframe|h1|div|font|table|a|style|title|b|body|br|p)[\s>])", re.I
