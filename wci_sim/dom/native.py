@@ -123,6 +123,11 @@ def set_attributes(element: NativeElement, values: Mapping[str, str]) -> None:
     element.attrs.update(values)
 
 
+def position_of(element: object) -> tuple[int, int] | None:
+    """The line, from 1, and the column, from 0, of a parsed element's start tag."""
+    return element.position if type(element) is turbohtml.Element else None
+
+
 def children_of(node: NativeNode) -> Iterable[NativeNode]:
     """The node's children; a template has none."""
     return () if content_of(node) is not None else node

@@ -1,0 +1,95 @@
+"""From changes to the page, to the elements whose annotations they may have made untrue."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from typing import TYPE_CHECKING
+
+from wci_sim.annotator.contexts import ANY_HEADING, HEADINGS
+from wci_sim.annotator.kinds import message_class
+from wci_sim.dom import Element, Node, ParentNode
+from wci_sim.dom.search import Query
+from wci_sim.dom.syntax.styles import inline_style
+
+if TYPE_CHECKING:
+    from wci_sim.dom.forking import Fork
+
+# What descendants inherit something from.
+_FAR_REACHING = frozenset(
+    ("", "aria-hidden", "aria-label", "aria-labelledby", "aria-live", "class", "disabled", "hidden", "href", "inert")
+) | {"onclick", "open", "popover", "role", "style"}
+_RENDERING_PROPERTIES = ("display", "visibility", "content-visibility")
+_EVERYTHING = Query("*", lambda _: True)
+
+
+class Changes:
+    """What has happened since the last update. Hearing of a change only notes it, as most need no work."""
+
+    def __init__(self) -> None:
+        self.trees: dict[Element, None] = {}
+        """Those that came, went, or changed in a way that reaches all that they hold."""
+        self.elements: dict[Element, None] = {}
+        """Those whose own attributes or children changed."""
+        self.names: dict[str, None] = {}
+        """The ids that an element or a label's `for` had before it changed."""
+
+    def attribute_changed(self, element: Element, name: str, old: str | None) -> bool:
+        """False if the change cannot matter."""
+        new = element.attr(name)
+        if name and (old == new or _essence(name, old) == _essence(name, new)):
+            return False
+        if name in ("id", "for") and old:
+            self.names[old] = None
+        if name == "novalidate":
+            self.trees[element.owner_document.body or element] = None
+        elif name == "class" and "is-invalid" in f"{old} {new}":
+            self.trees[element.parent_element or element] = None
+        (self.trees if name in _FAR_REACHING else self.elements)[element] = None
+        return True
+
+    def children_changed(self, parent: ParentNode, added: Sequence[Node], removed: Sequence[Node]) -> None:
+        moved = [node for node in (*added, *removed) if isinstance(node, Element)]
+        self.trees.update(dict.fromkeys(moved))
+        if isinstance(parent, Element):
+            # Which summary or legend is the first decides what shows and what is disabled.
+            is_far_reaching = any(each.local_name in ("summary", "legend") for each in moved)
+            (self.trees if is_far_reaching else self.elements)[parent] = None
+
+    def affected(self) -> dict[Element, None]:
+        """The changed elements, all that is around them, and all that is in the changed trees."""
+        found: dict[Element, None] = {}
+        for root in self.trees:
+            if root not in found:
+                found.update(dict.fromkeys(_EVERYTHING.inclusive(root)))
+        climbed: set[Element] = set()
+        for element in (*self.trees, *self.elements):
+            found[element] = None
+            for ancestor in element.ancestors():
+                if ancestor in climbed:
+                    break
+                climbed.add(ancestor)
+                found[ancestor] = None
+        return found
+
+    def keys(self, affected: dict[Element, None]) -> list[Hashable]:
+        """What has changed, in the terms of `Namer.reads`."""
+        keys: list[Hashable] = [*self.names, *(element.handle for element in affected)]
+        keys += [name for element in affected for name in (element.attr("id"), element.attr("for")) if name]
+        return [*keys, ANY_HEADING] if any(map(HEADINGS.test, affected)) else keys
+
+    def fork(self, fork: Fork) -> Changes:
+        twin = Changes()
+        twin.trees = dict.fromkeys(map(fork.twin, self.trees))
+        twin.elements = dict.fromkeys(map(fork.twin, self.elements))
+        twin.names = self.names.copy()
+        return twin
+
+
+def _essence(name: str, value: str | None) -> object:
+    """The part of an attribute's value that an annotation can depend on."""
+    if name == "style":
+        return list(map(inline_style(value or "").get, _RENDERING_PROPERTIES))
+    if name == "class":
+        tokens = (value or "").split()
+        return message_class(value or ""), "is-invalid" in tokens, "d-block" in tokens
+    return value

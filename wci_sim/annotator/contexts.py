@@ -1,0 +1,138 @@
+"""Telling apart controls that share a name, by their row, legend, card or heading."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from wci_sim.annotator.kinds import HEADING_TAGS
+from wci_sim.annotator.names import Namer, tidy
+from wci_sim.annotator.places import Places
+from wci_sim.dom import Element, LabelElement, Node, Text
+from wci_sim.dom.search import Query
+
+ANY_HEADING = ("heading",)
+"""Read by whatever would be told apart differently if a heading came or went."""
+
+HEADINGS = Query.for_tags(*HEADING_TAGS)
+
+_CARD_LENGTH = 600
+_TRIED_CONTEXTS = 5
+_ROW_GROUPS = ("thead", "tbody")
+_TITLED = frozenset(("article", "dialog", "form", "li", "section"))
+
+
+class Contexts:
+    """Valid until the page changes."""
+
+    def __init__(self, namer: Namer, places: Places) -> None:
+        self._namer = namer
+        self._places = places
+        self._texts: dict[Element, str] = {}
+        self._is_card: dict[Element, bool] = {}
+        self._first_headings: dict[Element, Element | None] = {}
+        self._headings_above: dict[Element, Element | None] = {}
+
+    def around(self, element: Element) -> Iterator[str]:
+        """What the element is about, nearest first."""
+        seen = {""}
+        for text in self._all_around(element):
+            if text not in seen:
+                seen.add(text)
+                yield text
+                if len(seen) > _TRIED_CONTEXTS:
+                    return
+
+    def question(self, radio: Element) -> str:
+        """The name of the group that a radio is an answer in."""
+        for parent in radio.ancestors():
+            if parent.local_name == "fieldset" or parent.attr("role") in ("radiogroup", "group"):
+                self._namer.reads.append(parent.handle)
+                return self._namer.name(parent, from_content=False)[0]
+        return ""
+
+    def beside(self, element: Element, *, follows: bool) -> str:
+        """The text just before or after a field, which often is its label in all but markup."""
+        node: Node | None = element
+        if element.parent_element is not None:
+            self._namer.reads.append(element.parent_element.handle)
+        for _ in range(4):
+            node = node and (node.next_sibling if follows else node.previous_sibling)
+            if isinstance(node, Element) and self._places.standing(node)[0] is not None:
+                break
+            if node is not None and (text := self._text(node)):
+                return text
+        return ""
+
+    def _all_around(self, element: Element) -> Iterator[str]:
+        child, may_be_card = element, True
+        for parent in element.ancestors():
+            tag = parent.local_name
+            if tag == "html":
+                return
+            if tag == "tr":
+                yield from self._cells(parent, child)
+            elif tag == "fieldset" or parent.attr("aria-label") or parent.attr("aria-labelledby"):
+                if tag == "fieldset":
+                    self._namer.reads.append(parent.handle)
+                yield self._namer.name(parent, from_content=False)[0]
+            may_be_card = may_be_card and tag not in ("tbody", "table", "ul", "ol") and self._fits_a_card(parent)
+            heading = self._heading_for(parent, child, may_be_card or tag in _TITLED)
+            if heading is not None:
+                yield self._text(heading)
+            if may_be_card and tag != "tr":
+                yield self._lead(parent, child)
+            child = parent
+
+    def _cells(self, row: Element, own: Element) -> Iterator[str]:
+        self._namer.reads.append(row.handle)
+        cells = row.children
+        others = sorted((cell for cell in cells[:12] if cell is not own), key=lambda cell: cell.local_name != "th")
+        texts = filter(None, map(self._text, others))
+        yield next(texts, "")
+        table = next((each for each in islice(row.ancestors(), 2) if each.local_name == "table"), None)
+        top = table and next(
+            (part.first_element_child for part in table.children if part.local_name in _ROW_GROUPS), None
+        )
+        if top is not None and top is not row and len(headers := top.children) == len(cells):
+            self._namer.reads.append(top.handle)
+            header = headers[cells.index(own)]
+            yield self._text(header) if header.local_name == "th" else ""
+        yield from islice(texts, 2)
+
+    def _heading_for(self, parent: Element, child: Element, may_be_inside: bool) -> Element | None:
+        self._namer.reads.append(ANY_HEADING)
+        if parent not in self._first_headings:
+            self._first_headings[parent] = first = next(filter(self._places.shows, HEADINGS.elements(parent)), None)
+            latest = None
+            for each in parent.children if first else ():
+                latest = each if each.local_name in HEADING_TAGS and self._places.shows(each) else latest
+                self._headings_above[each] = latest
+        return self._headings_above.get(child) or (self._first_headings[parent] if may_be_inside else None)
+
+    def _fits_a_card(self, element: Element) -> bool:
+        if element not in self._is_card:
+            self._is_card[element] = len(element.text_content) <= _CARD_LENGTH
+        if self._is_card[element]:
+            self._namer.reads.append(element.handle)
+        return self._is_card[element]
+
+    def _lead(self, card: Element, own: Element) -> str:
+        """The first thing that a card says. Of links, only a list item's can be its subject."""
+        for child in card.child_nodes[:12]:
+            kind = self._places.standing(child)[0] if isinstance(child, Element) else None
+            is_subject = kind is None or kind.role == "display" or (kind.role == "nav" and card.local_name == "li")
+            if (
+                child is not own
+                and is_subject
+                and not isinstance(child, LabelElement)
+                and any(map(str.isalnum, text := self._text(child)))
+            ):
+                return text
+        return ""
+
+    def _text(self, node: Node) -> str:
+        if not isinstance(node, Element):
+            return tidy(node.data) if isinstance(node, Text) else ""
+        self._namer.reads.append(node.handle)
+        if node not in self._texts:
+            self._texts[node] = self._namer.text(node, with_buttons=False) if self._places.shows(node) else ""
+        return self._texts[node]

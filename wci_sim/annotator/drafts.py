@@ -1,0 +1,121 @@
+"""What can be said of one element, before it is compared with the others and given an id."""
+
+import re
+from collections.abc import Callable, Sequence
+
+import msgspec
+
+from wci_sim.annotator import states
+from wci_sim.annotator.contexts import ANY_HEADING, HEADINGS, Contexts
+from wci_sim.annotator.kinds import DECLARED, GUESSED, Kind
+from wci_sim.annotator.names import Namer, tidy
+from wci_sim.annotator.places import Place, Places
+from wci_sim.dom import Document, Element, InputElement, LabelElement, SelectElement
+from wci_sim.spec.wire import State, Verb
+
+NAMELESS = 0.3
+
+_WEAK_SOURCES = {"title": DECLARED, "placeholder": DECLARED, "aria-placeholder": DECLARED}
+_WORD = re.compile(r"[A-Z]?[a-z]+|[^\W_]+")
+
+
+class Draft(msgspec.Struct, gc=False):
+    """Never changed once it is made, so forks share it."""
+
+    kind: Kind
+    name: str
+    source: str
+    """What gave the name."""
+    confidence: float
+    priority: int
+    action: Verb | None = None
+    state: State = {}
+    options: list[str] | None = None
+    required: bool = False
+    reach: str | None = None
+    """For a landmark or a message, what it means for the elements inside it."""
+
+
+class Drafter:
+    """Valid until the page changes."""
+
+    def __init__(
+        self, document: Document, labels_for: Callable[[str], Sequence[LabelElement]], *, with_landmarks: bool
+    ) -> None:
+        self.namer = Namer(labels_for)
+        self.places = Places(document.body)
+        self.contexts = Contexts(self.namer, self.places)
+        self._with_landmarks = with_landmarks
+
+    def draft(self, element: Element) -> Draft | None:
+        """None for what is hidden, of no interest, or has nothing to say."""
+        kind, place, inside = self.places.standing(element)
+        if kind is None or place is None or element.attr("data-wci-id") == "":
+            return None
+        if kind.role == "landmark":
+            return self._landmark(element, kind) if self._with_landmarks else None
+        if kind.action is not None:
+            return self._control(element, kind, place)
+        if kind.role == "display":
+            name, source = self.namer.name(element, from_content=True)
+            return (
+                Draft(kind, name, source, kind.confidence, max(kind.priority, place.link_priority - 1))
+                if name
+                else None
+            )
+        text = states.cut(self.namer.text(element, with_buttons=False), states.MESSAGE_LENGTH)
+        if not text:
+            return None
+        label = self.namer.name(element, from_content=False)[0]
+        name = f"{label}: {text}" if label and label not in text else text
+        reach = "quotes" if inside and inside.is_quoted else None
+        return Draft(kind, name, "content", kind.confidence, kind.priority, state={"text": text}, reach=reach)
+
+    def _landmark(self, element: Element, kind: Kind) -> Draft:
+        name, source = self.namer.name(element, from_content=False)
+        if not name and kind.noun in ("dialog", "form"):
+            self.namer.reads.append(ANY_HEADING)
+            if (heading := next(filter(self.places.shows, HEADINGS.elements(element)), None)) is not None:
+                name, source = self.namer.text(heading), "heading"
+        return Draft(kind, name, source, kind.confidence, kind.priority, kind.action, reach=kind.noun)
+
+    def _control(self, element: Element, kind: Kind, place: Place) -> Draft:
+        is_field = kind.role == "form"
+        name, source = self.namer.name(element, from_content=kind.action == "click" and kind.noun != "field")
+        confidence = _WEAK_SOURCES.get(source, 1.0)
+        if not name:
+            name, source, confidence = self._guess_name(element, kind)
+        if kind.noun == "radio" and (question := self.contexts.question(element)):
+            name = f"{name} ({question})"
+        priority = place.link_priority if kind.role == "nav" else kind.priority
+        state = states.widget_state(element, kind)
+        draft = Draft(kind, name, source, min(confidence, kind.confidence), priority, kind.action, state)
+        if is_field:
+            self._add_field_facts(element, draft)
+        if "disabled" in state or "readonly" in state:
+            draft.action = None
+        return draft
+
+    def _add_field_facts(self, field: Element, draft: Draft) -> None:
+        draft.state.update(states.field_state(field, self.namer))
+        if isinstance(field, SelectElement):
+            draft.options, labels = states.choices(field)
+            if labels:
+                draft.state["labels"] = labels
+            if not draft.options:
+                draft.action = None
+        if states.is_required(field):
+            if states.is_checked_on_submit(field):
+                draft.required = True
+            else:
+                draft.state["required"] = True
+
+    def _guess_name(self, element: Element, kind: Kind) -> tuple[str, str, float]:
+        is_checkable = isinstance(element, InputElement) and element.kind.is_checkable
+        if kind.role == "form" and (text := self.contexts.beside(element, follows=is_checkable)):
+            return text, "nearby text", GUESSED
+        for source in ("name", "id", "href", "class"):
+            if words := _WORD.findall((element.attr(source) or "")[:200]):
+                name = " ".join(words[-4:]).lower()
+                return (f"{name} {tidy(element.attr('value'))}".strip() if is_checkable else name), source, NAMELESS
+        return f"unnamed {kind.noun}", "", NAMELESS

@@ -1,0 +1,94 @@
+"""Readable, unique ids."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from wci_sim.annotator.relation import forked
+from wci_sim.dom import Document, Element
+from wci_sim.dom.search import Handle
+from wci_sim.spec.index import NodeIndex
+
+if TYPE_CHECKING:
+    from wci_sim.dom.forking import Fork
+
+_WORD = re.compile(r"[^\W_]+")
+_PLAIN_ID = re.compile(r"[^\W\d][\w.:-]{0,63}")
+# What frameworks make up anew for every rendering.
+_MACHINE_ID = re.compile(r"(?:ember|mui-|ext-gen|yui_|radix-|headlessui-|react-aria)\S*[\d:]|(?=[a-f]*\d)[\da-f]{8}")
+
+
+class Ids:
+    def __init__(self, document: Document) -> None:
+        self.given: dict[Handle, str] = {}
+        """An element keeps its id for as long as it is in the page, shown or not."""
+        self.reserved: set[str] = set()
+        """The author's ids and scopes."""
+        self._document = document
+        self._taken: set[str] = set()
+        self._is_shared = False
+
+    def claim_own(self, element: Element) -> bool:
+        """Give the element its `id`, if that will do."""
+        name = element.attr("id")
+        if name and self._is_free(name) and _PLAIN_ID.fullmatch(name) and not _MACHINE_ID.search(name):
+            self._give(element, name)
+            return True
+        return False
+
+    def claim(self, element: Element, stem: str, numbers: dict[str, int]) -> None:
+        """`numbers` remembers how far each stem has been counted, for as long as no id is given back."""
+        name = stem
+        while not self._is_free(name):
+            numbers[stem] = numbers.get(stem, 1) + 1
+            name = f"{stem}-{numbers[stem]}"
+        self._give(element, name)
+
+    def release(self, handle: Handle) -> None:
+        self._taken.discard(self.given.pop(handle, ""))
+
+    def reserve(self, names: Sequence[str]) -> bool:
+        """True if these are the author's first names, or were among those given out."""
+        is_first, lost = bool(names) and not self.reserved, self._taken.intersection(names)
+        self.reserved.update(names)
+        for handle in [handle for handle, name in self.given.items() if name in lost] if lost else ():
+            self.release(handle)
+        return is_first or bool(lost)
+
+    def authors_id(self, node: Element) -> str:
+        """What a node without `data-wci-id` is called when nothing is inferred."""
+        return node.id or NodeIndex.of(self._document).ids.get(node.handle, "")
+
+    def publish(self) -> None:
+        """Let scope chains know which names are not the author's."""
+        NodeIndex.of(self._document).inferred_ids = self._taken
+
+    def unshare(self) -> None:
+        """Before any change: a fork's index holds the same set until it has ids of its own."""
+        if self._is_shared:
+            self._taken, self._is_shared = self._taken.copy(), False
+            self.publish()
+
+    def fork(self, fork: Fork) -> Ids:
+        twin = Ids(fork.document)
+        twin.given, twin.reserved, twin._taken = forked(self.given, fork), self.reserved.copy(), self._taken
+        twin._is_shared = self._is_shared = True
+        return twin
+
+    def _is_free(self, name: str) -> bool:
+        return name not in self._taken and name not in self.reserved
+
+    def _give(self, element: Element, name: str) -> None:
+        self.given[element.handle] = name
+        self._taken.add(name)
+
+
+def stem_for(name: str, contexts: Sequence[str], noun: str) -> str:
+    words = _WORD.findall(name[:32].lower())[:4]
+    for context in contexts[:2]:
+        words += _WORD.findall(context[:24].lower())[:3]
+    if not words or words[-1] != noun:
+        words.append(noun)
+    return "-".join(words)

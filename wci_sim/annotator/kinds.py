@@ -1,0 +1,168 @@
+"""What an element is to an agent, going by its tag, its ARIA role and, for messages, its class."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from wci_sim.dom import AnchorElement, Control, Element, InputElement, rendering
+from wci_sim.dom.search import Query
+from wci_sim.spec.verbs import FITS
+from wci_sim.spec.wire import Role, Verb
+
+NATIVE, DECLARED, GUESSED = 1.0, 0.9, 0.6
+"""Confidence in what the browser itself does, in what ARIA claims, and in a convention."""
+
+
+class Kind(NamedTuple):
+    role: Role
+    noun: str
+    """The last word of an id."""
+    action: Verb | None
+    priority: int
+    evidence: str
+    confidence: float = NATIVE
+
+
+HEADING_TAGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+
+_BY_TAG = {
+    tag: Kind(role, noun, action, priority, f"<{tag}>")  # type: ignore[arg-type]
+    for tag, role, noun, action, priority in (
+        ("button", "action", "button", "click", 2),
+        ("select", "form", "select", "select", 2),
+        ("textarea", "form", "field", "fill", 2),
+        ("summary", "action", "toggle", "click", 2),
+        ("a", "nav", "link", "click", 3),
+        ("area", "nav", "link", "click", 3),
+        ("output", "status", "output", None, 2),
+        ("form", "landmark", "form", "submit", 2),
+        ("dialog", "landmark", "dialog", None, 1),
+        ("main", "landmark", "main", None, 2),
+        ("search", "landmark", "search", None, 2),
+        ("nav", "landmark", "nav", None, 2),
+        ("section", "landmark", "section", None, 3),
+        ("aside", "landmark", "sidebar", None, 3),
+        ("header", "landmark", "header", None, 3),
+        ("footer", "landmark", "footer", None, 3),
+        *((tag, "display", "heading", None, 2 if tag == "h1" else 3) for tag in HEADING_TAGS),
+    )
+}
+_BY_ROLE = {
+    name: Kind(role, noun or name, action, priority, f"role={name}", DECLARED)  # type: ignore[arg-type]
+    for names, role, noun, action, priority in (
+        ("button tab menuitem option treeitem", "action", "", "click", 2),
+        # Only a script knows how to fill or check these, and it listens for clicks.
+        ("checkbox radio switch menuitemcheckbox menuitemradio combobox", "form", "", "click", 2),
+        ("textbox searchbox slider spinbutton", "form", "field", "click", 2),
+        ("link", "nav", "", "click", 3),
+        ("heading", "display", "", None, 3),
+        ("alert", "status", "", None, 1),
+        ("status log timer", "status", "", None, 2),
+        ("dialog alertdialog", "landmark", "dialog", None, 1),
+        ("main search form", "landmark", "", None, 2),
+        ("navigation", "landmark", "nav", None, 2),
+        ("region", "landmark", "section", None, 3),
+        ("complementary", "landmark", "sidebar", None, 3),
+        ("banner", "landmark", "header", None, 3),
+        ("contentinfo", "landmark", "footer", None, 3),
+    )
+    for name in names.split()
+}
+_LIVE_REGION = Kind("status", "status", None, 2, "aria-live", DECLARED)
+_CLICK_HANDLER = Kind("action", "button", "click", 3, "onclick", GUESSED)
+
+_MESSAGE_CLASS = re.compile(
+    r"""(?:\w+[-_]+)*? (?:
+        (?P<error> errors? (?:[-_]?(?:list|note|message|msg|text|summary|explanation))? | invalid-feedback )
+        | (?P<alert> alert ) | flash(?:es)? | toast | notice | messagelist | (?:success|status)[-_]?message
+    ) | success | warning""",
+    re.VERBOSE,
+)
+_CLASS_PARTS = ("rror", "invalid-feedback", "alert", "flash", "toast", "notice", "essage", "success", "warning")
+_HIDING_CLASSES = frozenset(("hidden", "hide", "d-none", "is-hidden"))
+_SECTIONING = frozenset(("article", "aside", "dialog", "main", "nav", "section"))
+_FIELDS = Query("input,select,textarea", lambda each: isinstance(each, Control) and each.local_name != "button")
+
+CANDIDATES = Query(
+    ",".join([*_BY_TAG, "input,[role],[aria-live],[onclick]", *(f"[class*={part}]" for part in _CLASS_PARTS)]),
+    lambda each: (
+        each.local_name in _BY_TAG
+        or each.local_name == "input"
+        or any(map(each.attr, ("role", "aria-live", "onclick")))
+        or message_class(each.attr("class") or "") is not None
+    ),
+)
+
+
+def classify(element: Element) -> Kind | None:
+    tag, attr = element.local_name, element.attr
+    if isinstance(element, InputElement):
+        return _input_kind(element)
+    native = _BY_TAG.get(tag)
+    if native is not None and not _lives_up_to_tag(element):
+        native = None
+    if native is not None and native.action is not None:
+        return native
+    if (roles := attr("role")) and (declared := next(filter(None, map(_BY_ROLE.get, roles.lower().split())), None)):
+        return declared
+    if native is not None and native.role != "display":
+        return native
+    if (live := attr("aria-live")) and live.lower() != "off":
+        return _LIVE_REGION
+    if (classes := attr("class")) and (message := message_class(classes)) and _is_message(element, message):
+        return message
+    return _CLICK_HANDLER if attr("onclick") else native
+
+
+@lru_cache(maxsize=4096)
+def message_class(classes: str) -> Kind | None:
+    """The kind of message that a `class` attribute conventionally stands for."""
+    tokens = classes.split()
+    if _HIDING_CLASSES.isdisjoint(tokens):
+        for token in tokens:
+            has_part = len(token) < 80 and any(part in token for part in _CLASS_PARTS)
+            if has_part and (match := _MESSAGE_CLASS.fullmatch(token.lower())):
+                noun = match.lastgroup or "message"
+                return Kind("status", noun, None, 1 if noun == "error" else 2, f"class={token}", GUESSED)
+    return None
+
+
+def holds_fields(element: Element) -> bool:
+    return any(field.has_box_of_its_own for field in _FIELDS.elements(element))
+
+
+def _input_kind(field: InputElement) -> Kind | None:
+    kind = field.kind
+    evidence = f"<input type={kind.name}>"
+    if kind.role is not None:
+        return Kind("action", "button", "click", 2, evidence)
+    if FITS["check"](field):
+        return Kind("form", kind.name, "check", 2, evidence)
+    if FITS["upload"](field):
+        return Kind("form", "upload", "upload", 2, evidence)
+    return Kind("form", "field", "fill", 2, evidence) if FITS["fill"](field) else None
+
+
+def _lives_up_to_tag(element: Element) -> bool:
+    """https://w3c.github.io/html-aam/#html-element-role-mappings"""
+    if isinstance(element, AnchorElement):
+        return element.written_href is not None
+    match element.local_name:
+        case "section":
+            return bool(element.attr("aria-label") or element.attr("aria-labelledby"))
+        case "header" | "footer":
+            return not any(
+                each.local_name in _SECTIONING or each.attr("role") == "main" for each in element.ancestors()
+            )
+        case "summary":
+            details = element.parent_element
+            return details is not None and details.local_name == "details" and rendering.summary_of(details) is element
+    return element.is_html
+
+
+def _is_message(element: Element, kind: Kind) -> bool:
+    if kind.evidence == "class=invalid-feedback" and "d-block" not in element.class_list:
+        # Bootstrap leaves these in the page, and its style sheet shows them beside an invalid field.
+        siblings = element.parent_element.children if element.parent_element else []
+        return any("is-invalid" in sibling.class_list for sibling in siblings)
+    return not holds_fields(element)

@@ -1,0 +1,185 @@
+"""Accessible names as Chromium computes them, without style sheets: https://w3c.github.io/accname/"""
+
+from collections.abc import Callable, Hashable, Sequence
+from typing import cast
+
+from wci_sim.dom import Element, InputElement, LabelElement, SelectElement, Text, TextAreaElement, rendering
+from wci_sim.dom.syntax.styles import inline_style
+
+VISITED_ELEMENTS = 150
+"""How many elements one name may be read from. Chromium has such a limit too."""
+
+_LABELABLE = frozenset(("button", "input", "meter", "output", "progress", "select", "textarea"))
+_FIELDS = frozenset(("input", "select", "textarea"))
+_CAPTIONS = {"fieldset": "legend", "svg": "title", "table": "caption"}
+_DEFAULT_LABELS = {"submit": "Submit", "reset": "Reset"}
+# Elements that do not run on with the text around them.
+_APART = frozenset(
+    """address article aside blockquote br button caption center dd details dialog div dl dt fieldset figcaption figure
+    footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li main menu nav ol option p pre search section summary table
+    tbody td tfoot th thead tr ul""".split()  # noqa: SIM905
+)
+
+
+def tidy(text: str | None) -> str:
+    return " ".join(text.split()) if text else ""
+
+
+def is_hidden(element: Element) -> bool:
+    """Whether the element takes itself and all that it holds out of the accessibility tree."""
+    attr = element.attr
+    return (
+        not rendering.is_displayed(element)
+        or attr("inert") is not None
+        or ((declared := attr("aria-hidden")) is not None and declared.lower() == "true")
+    )
+
+
+def is_inked(element: Element, inherited: bool) -> bool:
+    """The CSS `visibility`, which a descendant may switch back on."""
+    style = element.attr("style")
+    declared = inline_style(style).get("visibility", "").lower() if style else ""
+    return declared in ("visible", "initial") or (inherited and declared not in ("hidden", "collapse"))
+
+
+class Namer:
+    """Names elements, and notes in `reads` what else it looked at: elements by handle, and ids as text."""
+
+    def __init__(self, labels_for: Callable[[str], Sequence[LabelElement]]) -> None:
+        self.reads: list[Hashable] = []
+        self._labels_for = labels_for
+        self._visited: set[Element] = set()
+        self._follows_references = True
+        self._includes_hidden = False
+        self._includes_buttons = True
+
+    def name(self, element: Element, *, from_content: bool) -> tuple[str, str]:
+        """The name and what gave it; both are empty if there is none."""
+        self._visited = {element}
+        attr = element.attr
+        if attr("aria-labelledby") and (text := self.referenced(element, "aria-labelledby")):
+            return text, "aria-labelledby"
+        if (text := attr("aria-label") or "") and (text := tidy(text)):
+            return text, "aria-label"
+        if element.local_name in _LABELABLE and (text := self._label_text(element)):
+            return text, "label"
+        text, source = self._native_name(element)
+        if text:
+            return text, source
+        if from_content and (text := tidy(self._content(element, True))):
+            return text, "content"
+        for source in ("title", "placeholder", "aria-placeholder"):
+            if text := tidy(attr(source)):
+                return text, source
+        return "", ""
+
+    def text(self, element: Element, *, with_buttons: bool = True) -> str:
+        """What the element says to a reader."""
+        self._visited, self._includes_buttons = {element}, with_buttons
+        text = tidy(self._content(element, True))
+        self._includes_buttons = True
+        return text
+
+    def referenced(self, element: Element, attribute: str) -> str:
+        """The text of the elements that an attribute lists by id. They count even when they are hidden."""
+        parts, included_hidden, self._follows_references = [], self._includes_hidden, False
+        for name in (element.attr(attribute) or "").split():
+            self.reads.append(name)
+            if (target := element.owner_document.get_element_by_id(name)) is not None:
+                self.reads.append(target.handle)
+                self._includes_hidden = is_hidden(target) or not target.check_visibility()
+                parts.append(self._part(target, True, is_named=target is element))
+        self._includes_hidden, self._follows_references = included_hidden, True
+        return tidy(" ".join(parts))
+
+    def _label_text(self, control: Element) -> str:
+        labels = []
+        if name := control.attr("id"):
+            self.reads.append(name)
+            labels = list(self._labels_for(name))
+        around = control.enclosing(LabelElement)
+        if around is not None and around not in labels:
+            labels.append(around)
+        elif not labels:
+            return ""
+        self.reads += [label.handle for label in labels]
+        labels = [label for label in labels if label.control is control and not is_hidden(label)]
+        if len(labels) > 1:
+            labels.sort(key=Element.tree_position)
+        return tidy(" ".join([self._part(label, True) for label in labels]))
+
+    def _native_name(self, element: Element) -> tuple[str, str]:
+        tag, attr = element.local_name, element.attr
+        if tag in ("img", "area"):
+            return tidy(attr("alt")), "alt"
+        if isinstance(element, InputElement) and (role := element.kind.role):
+            is_image = not element.kind.is_in_elements
+            for source in ("alt", "value", "title") if is_image else ("value",):
+                if (text := attr(source)) or (text is not None and not is_image):
+                    return tidy(text), source
+            return _DEFAULT_LABELS.get(role, ""), "default label"
+        if caption_tag := _CAPTIONS.get(tag):
+            caption = next((child for child in element.children if child.local_name == caption_tag), None)
+            if caption is not None:
+                return tidy(self._content(caption, True)), caption_tag
+        return "", ""
+
+    def _content(self, element: Element, inked: bool) -> str:
+        parts, visited = [], self._visited
+        for child in element.child_nodes:
+            if type(child) is Text:
+                if inked:
+                    parts.append(child.data)
+            elif isinstance(child, Element) and child not in visited:
+                if len(visited) > VISITED_ELEMENTS:
+                    break
+                if self._includes_hidden:
+                    if child.local_name not in ("script", "style", "noscript") and child.has_box_of_its_own:
+                        parts.append(self._part(child, True))
+                elif not is_hidden(child) and rendering.shows_child(element, child):
+                    parts.append(self._part(child, is_inked(child, inked)))
+        return "".join(parts)
+
+    def _part(self, element: Element, inked: bool, *, is_named: bool = False) -> str:
+        """What an element adds to the name of another."""
+        self._visited.add(element)
+        tag = element.local_name
+        if not self._includes_buttons and (tag == "button" or tag in _FIELDS):
+            return " "
+        if inked and (text := self._stand_in(element, is_named)):
+            return f" {text} "
+        text = "" if tag in _FIELDS else self._content(element, inked)
+        if inked and not text.strip() and (title := element.attr("title")) and element.attr("alt") != "":
+            return f" {title} "
+        if tag == "q":
+            return f"“{text}”"
+        return f" {text} " if _stands_apart(element) else text
+
+    def _stand_in(self, element: Element, is_named: bool) -> str:
+        """What is said in place of the element's content."""
+        attr = element.attr
+        if element.local_name in _FIELDS and not is_named:
+            self.reads.append(element.handle)
+            if value := _shown_value(element):
+                return value
+        if attr("aria-labelledby") and self._follows_references:
+            text = self.referenced(element, "aria-labelledby")
+            if text:
+                return text
+        if attr("role") in ("none", "presentation"):
+            return ""
+        return tidy(attr("aria-label")) or self._native_name(element)[0]
+
+
+def _shown_value(field: Element) -> str:
+    if isinstance(field, SelectElement):
+        return " ".join(option.label for option in field.selected_options)
+    if isinstance(field, InputElement):
+        return field.value if field.kind.mode == "value" and not field.holds_secret else ""
+    return cast("TextAreaElement", field).value if field.is_html else ""
+
+
+def _stands_apart(element: Element) -> bool:
+    style = element.attr("style")
+    display = inline_style(style).get("display") if style else None
+    return element.local_name in _APART if display is None else display.lower() != "inline"

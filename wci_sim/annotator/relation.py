@@ -1,0 +1,59 @@
+"""A many-to-many table between elements and whatever they depend on."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Hashable, Iterable
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from wci_sim.dom import Element
+from wci_sim.dom.search import Handle
+
+if TYPE_CHECKING:
+    from wci_sim.dom.forking import Fork
+
+Value = TypeVar("Value")
+
+
+class Relation:
+    def __init__(self) -> None:
+        self._keys: dict[Handle, tuple[Hashable, ...]] = {}
+        self._members: dict[Hashable, dict[Handle, None]] | None = None
+        """Made when first needed, since most pages never change."""
+
+    def members(self, key: Hashable) -> Collection[Handle]:
+        if self._members is None:
+            self._members = {}
+            for handle, keys in self._keys.items():
+                for each in keys:
+                    self._members.setdefault(each, {})[handle] = None
+        return self._members.get(key, ())
+
+    def keys(self, handle: Handle) -> tuple[Hashable, ...]:
+        return self._keys.get(handle, ())
+
+    def set(self, handle: Handle, keys: Iterable[Hashable]) -> None:
+        old, new = self._keys.pop(handle, ()), tuple(keys)
+        if new:
+            self._keys[handle] = new
+        if self._members is not None and new != old:
+            for key in set(old):
+                del self._members[key][handle]
+                if not self._members[key]:
+                    del self._members[key]
+            for key in new:
+                self._members.setdefault(key, {})[handle] = None
+
+    def fork(self, fork: Fork) -> Relation:
+        def counterpart(key: Any) -> Any:
+            return fork.twin(key) if isinstance(key, Element) else key
+
+        twin = Relation()
+        twin._keys = forked(self._keys, fork)
+        if not fork.keeps_handles:
+            twin._keys = {handle: tuple(map(counterpart, keys)) for handle, keys in twin._keys.items()}
+        return twin
+
+
+def forked(table: dict[Handle, Value], fork: Fork) -> dict[Handle, Value]:
+    """A table by element, for the copy of the document. The values are shared."""
+    return table.copy() if fork.keeps_handles else {fork.twin_handle(key): value for key, value in table.items()}

@@ -1,0 +1,76 @@
+"""The state, options and requiredness that an element's markup and live value give it."""
+
+from wci_sim.annotator.kinds import Kind
+from wci_sim.annotator.names import Namer, tidy
+from wci_sim.dom import Control, Element, InputElement, SelectElement, TextAreaElement
+from wci_sim.spec.live_state import control_state
+from wci_sim.spec.wire import State
+
+MESSAGE_LENGTH = 500
+HREF_LENGTH = 200
+
+_ARIA_STATES = tuple((f"aria-{key}", key) for key in ("expanded", "selected", "pressed", "checked"))
+_ARIA_VALUES: dict[str, object] = {"true": True, "false": False, "mixed": "mixed"}
+
+
+def cut(text: str, length: int) -> str:
+    return text if len(text) <= length else text[: length - 1].rstrip() + "…"
+
+
+def widget_state(element: Element, kind: Kind) -> State:
+    """For anything that can be acted on."""
+    attr = element.attr
+    state: State = {}
+    if kind.role == "nav":
+        href = attr("href")
+        if href and href != "#" and len(href) <= HREF_LENGTH and not href.startswith("javascript:"):
+            state["href"] = href
+        if attr("aria-current") not in (None, "", "false"):
+            state["current"] = True
+    for attribute, key in _ARIA_STATES:
+        if (text := attr(attribute)) and (value := _ARIA_VALUES.get(text.lower())) is not None:
+            state[key] = value
+    if kind.noun == "toggle" and (details := element.parent_element) is not None:
+        state["expanded"] = details.attr("open") is not None
+    if element.is_disabled or attr("aria-disabled") == "true":
+        state["disabled"] = True
+    return state
+
+
+def field_state(field: Element, namer: Namer) -> State:
+    state, attr = control_state(field), field.attr
+    if isinstance(field, InputElement) and field.kind.mode == "value":
+        if field.type != "text":
+            state["type"] = field.type
+        if field.kind.scale is not None:
+            state.update({limit: text for limit in ("min", "max", "step") if (text := attr(limit))})
+    if isinstance(field, InputElement | TextAreaElement) and field.is_read_only:
+        state["readonly"] = True
+    if attr("aria-invalid") not in (None, "", "false"):
+        state["invalid"] = True
+        if error := namer.referenced(field, "aria-errormessage"):
+            state["error"] = cut(error, MESSAGE_LENGTH)
+        elif help_text := namer.referenced(field, "aria-describedby"):
+            state["help"] = cut(help_text, MESSAGE_LENGTH)
+    return state
+
+
+def choices(menu: SelectElement) -> tuple[list[str], dict[str, str]]:
+    """The values that can be selected, and the labels of those that do not speak for themselves."""
+    labels: dict[str, str] = {}
+    for option in menu.options:
+        if not option.is_disabled:
+            labels.setdefault(option.value, tidy(option.label))
+    return list(labels), {value: label for value, label in labels.items() if label.lower() != value.lower()}
+
+
+def is_required(field: Element) -> bool:
+    return field.attr("aria-required") == "true" or (field.attr("required") is not None and field.has_state("required"))
+
+
+def is_checked_on_submit(field: Element) -> bool:
+    """Whether a browser would hold the form back for this field, as the bridge does for `data-wci-required`."""
+    if not isinstance(field, Control):
+        return True
+    form = field.form
+    return field.will_validate and (form is None or form.attr("novalidate") is None)
