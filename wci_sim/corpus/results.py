@@ -1,0 +1,154 @@
+"""A run's folder: claiming it, resuming in it, and reading it later."""
+
+import os
+import sys
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import IO, Any, TypeVar
+
+import msgspec
+
+from wci_sim.corpus.columns import VERSION
+from wci_sim.corpus.settings import Settings
+from wci_sim.errors import UsageError
+
+RUN = "run.json"
+ROWS = "pages.jsonl"
+SUMMARY = "summary.json"
+REPORT = "report.html"
+
+Stored = TypeVar("Stored")
+
+_UNFINISHED = ".part"
+_CHANGES = {
+    "tokenizer_digest": "another tokenizer",
+    "targets_digest": "other targets",
+    "code_digest": "another version of wci_sim or of a distiller",
+}
+
+
+class _Versioned(msgspec.Struct):
+    version: int
+
+
+class _Outcome(_Versioned):
+    error: str | None
+
+
+class Run(_Versioned):
+    files_digest: str
+    settings: Settings
+
+
+class ResultFolder:
+    """Holds the folder for one run. Rows are only ever appended, in the corpus's order, so their count is the place."""
+
+    def __init__(self, path: Path, run: Run) -> None:
+        self.path = path
+        path.mkdir(parents=True, exist_ok=True)
+        _require_free_or_same(path, run)
+        self._rows = (path / ROWS).open("a+b")
+        try:
+            _lock(self._rows, path)
+            _require_free_or_same(path, run)
+        except BaseException:
+            self.close()
+            raise
+        if not (path / RUN).exists():
+            self.write(RUN, pretty_json(run))
+
+    @property
+    def is_finished(self) -> bool:
+        return (self.path / SUMMARY).exists()
+
+    def recover(self) -> tuple[int, int]:
+        """Drops a row that was cut off, and returns how many rows there are and how many of them failed."""
+        count = failures = length = 0
+        self._rows.seek(0)
+        for line in self._rows:
+            try:
+                row = msgspec.json.decode(line, type=_Outcome)
+            except ValueError:
+                break
+            if line.endswith(b"\n"):
+                count, failures, length = count + 1, failures + (row.error is not None), length + len(line)
+        self._rows.truncate(length)
+        self._rows.seek(length)
+        return count, failures
+
+    def append(self, lines: bytes) -> None:
+        self._rows.write(lines)
+        self._rows.flush()
+
+    def write(self, name: str, data: bytes) -> None:
+        """All of it or nothing, and only once the rows are safely on the disk."""
+        os.fsync(self._rows.fileno())
+        unfinished = self.path / (name + _UNFINISHED)
+        unfinished.write_bytes(data)
+        unfinished.replace(self.path / name)
+
+    def close(self) -> None:
+        self._rows.close()
+
+
+def pretty_json(value: object) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(value), indent=2) + b"\n"
+
+
+def read_stored(path: Path, kind: type[Stored]) -> Stored:
+    try:
+        data = path.read_bytes()
+        if (version := msgspec.json.decode(data, type=_Versioned).version) != VERSION:
+            raise UsageError(f"{path} has version {version}, and this wci_sim reads version {VERSION}")
+        return msgspec.json.decode(data, type=kind)
+    except OSError as error:
+        raise UsageError(f"cannot read {path}: {error.strerror}") from None
+    except msgspec.DecodeError as error:
+        raise UsageError(f"{path} is not as wci-sim bench wrote it: {error}") from None
+
+
+def row_chunks(folder: Path) -> Iterator[list[dict[str, Any]]]:
+    decoder = msgspec.json.Decoder(dict[str, Any])
+    try:
+        with (folder / ROWS).open("rb") as file:
+            while lines := b"".join(islice(file, 1000)):
+                yield decoder.decode_lines(lines)
+    except OSError as error:
+        raise UsageError(f"cannot read {folder / ROWS}: {error.strerror}") from None
+    except msgspec.DecodeError as error:
+        raise UsageError(f"{folder / ROWS} is not as wci-sim bench wrote it: {error}") from None
+
+
+def _require_free_or_same(path: Path, run: Run) -> None:
+    if not (path / RUN).exists():
+        # A run that was killed as it started leaves no more than these.
+        others = (each for each in path.iterdir() if each.name != RUN + _UNFINISHED)
+        if any(each.name != ROWS or each.stat().st_size for each in others):
+            raise UsageError(f"{path} is not empty: choose a new folder for the results")
+        return
+    earlier = read_stored(path / RUN, Run)
+    changes = ["other or changed files"] if earlier.files_digest != run.files_digest else []
+    changes += [
+        _CHANGES.get(name, f"a different setting of {name}")
+        for name in Settings.__struct_fields__
+        if name not in ("tokenizer", "targets") and getattr(earlier.settings, name) != getattr(run.settings, name)
+    ]
+    if changes:
+        raise UsageError(f"{path} holds a run with {changes[0]}: choose a new folder for the results")
+
+
+def _lock(file: IO[bytes], folder: Path) -> None:
+    """The system lets go of the lock when the process ends, however it ends."""
+    try:
+        if sys.platform == "win32":
+            import msvcrt
+
+            file.seek(1 << 40)  # Windows keeps even readers from locked bytes, so these are far past the end.
+            msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
+        else:
+            import fcntl
+
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except (BlockingIOError, PermissionError):
+        raise UsageError(f"another run is writing to {folder}") from None

@@ -1,0 +1,143 @@
+"""A whole run, from paths to a folder of results."""
+
+import os
+import uuid
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+from itertools import islice
+from pathlib import Path
+from time import perf_counter
+from typing import NamedTuple
+
+from wci_sim.corpus.baseline import Baseline
+from wci_sim.corpus.columns import VERSION
+from wci_sim.corpus.dispatch import Dispatcher
+from wci_sim.corpus.entries import Entry, entries_of
+from wci_sim.corpus.files import Corpus
+from wci_sim.corpus.report import render_report
+from wci_sim.corpus.results import REPORT, SUMMARY, ResultFolder, Run, pretty_json, row_chunks
+from wci_sim.corpus.settings import DEFAULT_BUDGETS, Settings, checked_settings
+from wci_sim.corpus.storage import printable, reason_for, without_secrets
+from wci_sim.corpus.summary import Summary, read_summary
+from wci_sim.corpus.tally import Tally
+from wci_sim.corpus.workers import Workers, dask_workers, local_workers
+from wci_sim.errors import UsageError
+
+PathName = str | os.PathLike[str]
+
+
+class Progress(NamedTuple):
+    rows: int
+    failed: int
+    resumed: int
+    """How many of the rows an earlier call wrote."""
+    share: float
+    """How much of the corpus's bytes is done, from 0 to 1."""
+
+
+def bench(
+    paths: PathName | Sequence[PathName],
+    out: PathName,
+    *,
+    formats: Sequence[str] | None = None,
+    distillers: Sequence[str] = (),
+    budgets: Sequence[int] = DEFAULT_BUDGETS,
+    max_nodes: int | None = None,
+    targets: PathName | None = None,
+    tokenizer: PathName | None = None,
+    html_field: str = "html",
+    baseline: PathName | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    progress: Callable[[Progress], object] = lambda progress: None,
+) -> Summary:
+    """Measure every page below `paths`, and write pages.jsonl, summary.json and report.html to the folder `out`.
+
+    If `out` holds the same run, unfinished, it is resumed; if finished, its summary is returned and nothing is written.
+    """
+    start = perf_counter()
+    if workers is not None and (scheduler or type(workers) is not int or workers < 1):
+        raise UsageError("workers is a whole number from 1 up, and cannot be given with a scheduler")
+    given = _names(paths)
+    settings = checked_settings(
+        None if formats is None else _names(formats),
+        [distillers] if isinstance(distillers, str) else distillers,
+        budgets,
+        max_nodes,
+        html_field,
+        None if tokenizer is None else os.fspath(tokenizer),
+        None if targets is None else os.fspath(targets),
+    )
+    earlier = None if baseline is None else Baseline(Path(baseline), settings)
+    corpus = Corpus(given)
+    run = Run(VERSION, corpus.fingerprint, settings)
+    try:
+        with (
+            dask_workers(scheduler) if scheduler else local_workers(workers) as pool,
+            closing(ResultFolder(Path(out), run)) as folder,
+        ):
+            if folder.is_finished:
+                summary = read_summary(out)
+                summary.resumed = summary.pages + summary.failed
+                summary.comparison = earlier.compare(folder.path) if earlier else None
+                return summary
+            resumed = _measure(corpus, settings, pool, folder, progress)
+            tally = Tally(settings, row_chunks(folder.path))
+            summary = _summarise(tally, settings, given, resumed, perf_counter() - start, pool.size())
+            try:
+                summary.comparison = earlier.compare(folder.path) if earlier else None
+            finally:  # The run itself is good even if the comparison is refused.
+                folder.write(REPORT, render_report(summary, tally).encode())
+                folder.write(SUMMARY, pretty_json(summary))
+            return summary
+    except OSError as error:
+        raise UsageError(f"cannot write the results to {out}: {reason_for(error)}") from None
+
+
+def _names(given: PathName | Sequence[PathName]) -> list[str]:
+    return [os.fspath(given)] if isinstance(given, str | os.PathLike) else [os.fspath(each) for each in given]
+
+
+def _measure(
+    corpus: Corpus, settings: Settings, pool: Workers, folder: ResultFolder, progress: Callable[[Progress], object]
+) -> int:
+    """Appends the rows that the folder lacks, and returns how many it had."""
+    resumed, failed = folder.recover()
+    rows = resumed
+    dispatcher = Dispatcher(pool, settings, run_id=uuid.uuid4().hex)
+    for batch, measured in dispatcher.measure(islice(_entries(corpus), resumed, None)):
+        folder.append(measured.lines)
+        rows, failed = rows + len(batch.entries), failed + measured.failures
+        progress(Progress(rows, failed, resumed, min(1, batch.position / (corpus.size or 1))))
+    return resumed
+
+
+def _entries(corpus: Corpus) -> Iterator[tuple[Entry, int]]:
+    done = 0
+    for file in corpus:
+        for entry, position in entries_of(file):
+            yield entry, done + position
+        done += file.size
+
+
+def _summarise(
+    tally: Tally, settings: Settings, paths: list[str], resumed: int, seconds: float, workers: int
+) -> Summary:
+    groups = {name: group.group() for name, group in tally.groups.items()}
+    return Summary(
+        version=VERSION,
+        pages=tally.pages,
+        failed=tally.failed,
+        auto_annotated=groups["auto_annotated"].pages if "auto_annotated" in groups else 0,
+        paths=[printable(without_secrets(path)) for path in paths],
+        tokenizer=settings.token_source,
+        max_nodes=settings.max_nodes,
+        resumed=resumed,
+        seconds=round(seconds, 3),
+        pages_per_second=round((tally.pages + tally.failed - resumed) / seconds, 1),
+        workers=workers,
+        mean_ms=tally.mean_ms(),
+        groups=groups,
+        worst=tally.rankings(),
+        failures=tally.failures(),
+    )

@@ -1,0 +1,96 @@
+"""What a run measures. Two runs with equal settings on the same files give the same rows."""
+
+import hashlib
+import inspect
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from wci_sim.corpus.targets import read_targets
+from wci_sim.corpus.tokens import tokenizer_definition
+from wci_sim.distiller import FORMATS
+from wci_sim.errors import UsageError
+from wci_sim.importing import import_named
+
+DEFAULT_BUDGETS = (1000, 2000, 4000, 8000)
+ESTIMATE = "estimate"
+
+_MEASURED_PACKAGES = ("annotator", "distiller", "dom", "spec")
+
+
+class Settings(msgspec.Struct, frozen=True, kw_only=True):
+    formats: tuple[str, ...]
+    """Built-in formats by name, then the user's own distillers as `module:function`."""
+    budgets: tuple[int, ...]
+    max_nodes: int | None
+    html_field: str
+    tokenizer: str | None
+    tokenizer_digest: str
+    targets: str | None
+    targets_digest: str
+    code_digest: str
+    """Of the code that is measured, so that rows from before and after an edit never mix."""
+
+    @property
+    def token_source(self) -> str:
+        return self.tokenizer or ESTIMATE
+
+
+def checked_settings(
+    formats: Sequence[str] | None,
+    distillers: Sequence[str],
+    budgets: Sequence[int],
+    max_nodes: int | None,
+    html_field: str,
+    tokenizer: str | None,
+    targets: str | None,
+) -> Settings:
+    built_in = tuple(FORMATS if formats is None else formats)
+    if unknown := [name for name in built_in if name not in FORMATS]:
+        raise UsageError(f"unknown format {unknown[0]!r}: choose from {', '.join(FORMATS)}")
+    if not (built_in or distillers):
+        raise UsageError("there is no format or distiller to measure")
+    for count in (*budgets, *([] if max_nodes is None else [max_nodes])):
+        if type(count) is not int or count < 1:
+            raise UsageError(f"budgets and max_nodes are whole numbers from 1 up, not {count!r}")
+    return Settings(
+        formats=tuple(dict.fromkeys((*built_in, *distillers))),
+        budgets=tuple(sorted(set(budgets))),
+        max_nodes=max_nodes,
+        html_field=html_field,
+        tokenizer=tokenizer and _absolute_if_file(tokenizer),
+        tokenizer_digest=_digest([tokenizer_definition(tokenizer).encode()]) if tokenizer else "",
+        targets=targets and _absolute_if_file(targets),
+        targets_digest=_digest([msgspec.json.encode(read_targets(targets))]) if targets else "",
+        code_digest=_digest(map(Path.read_bytes, _measured_code(distillers))),
+    )
+
+
+def import_distiller(name: str) -> Callable[..., Any]:
+    module, _, attribute = name.partition(":") if isinstance(name, str) else ("", "", "")
+    if not (module and attribute):
+        raise UsageError(f"a distiller is named as module:function, so that workers can import it, not as {name!r}")
+    function: Callable[..., Any] = import_named(module, attribute)
+    if not callable(function):
+        raise UsageError(f"{name} is not a function")
+    return function
+
+
+def _measured_code(distillers: Sequence[str]) -> list[Path]:
+    package = Path(__file__).parent.parent
+    own = [getattr(inspect.getmodule(import_distiller(name)), "__file__", None) for name in distillers]
+    return [
+        *(path for name in _MEASURED_PACKAGES for path in sorted((package / name).rglob("*.py"))),
+        *(Path(path) for path in own if path and Path(path).is_file()),
+    ]
+
+
+def _absolute_if_file(name: str) -> str:
+    path = Path(name).expanduser()
+    return str(path.absolute()) if path.exists() else name
+
+
+def _digest(parts: Iterable[bytes]) -> str:
+    return hashlib.sha256(b"".join(parts)).hexdigest()[:16]

@@ -1,0 +1,113 @@
+"""The shape of summary.json."""
+
+import os
+from pathlib import Path
+
+import msgspec
+
+from wci_sim.corpus.results import RUN, SUMMARY, read_stored
+from wci_sim.errors import UsageError
+
+
+class Size(msgspec.Struct):
+    bytes: int
+    tokens: int
+    median_tokens: int
+    p95_tokens: int
+
+
+class Retention(msgspec.Struct):
+    budget: int | None
+    """None is the whole view."""
+    nodes_kept: int
+    actionable_kept: int
+    goals_kept: int
+
+
+class FormatSummary(Size):
+    saving: float
+    """The share of the raw HTML's tokens that the whole view saves."""
+    retention: list[Retention]
+
+
+class Group(msgspec.Struct):
+    """Totals over the pages that came annotated, or over those that did not."""
+
+    pages: int
+    html: Size
+    nodes: int
+    actionable: int
+    roles: dict[str, int]
+    goals: int
+    goals_not_found: int
+    formats: dict[str, FormatSummary]
+
+
+class Ranking(msgspec.Struct):
+    """The pages that are worst by one column."""
+
+    title: str
+    pages: list[tuple[str, int | float]]
+
+
+class Failure(msgspec.Struct):
+    reason: str
+    count: int
+    example: str
+
+
+class Change(msgspec.Struct):
+    format: str
+    measure: str
+    before: float
+    after: float
+    """A count of tokens, or a share from 0 to 1."""
+    is_regression: bool
+
+    def shown(self, value: float) -> str:
+        return f"{value:,.0f}" if self.measure == "tokens" else f"{value:.2%}"
+
+
+class Comparison(msgspec.Struct):
+    baseline: str
+    pages: int
+    """Those that both runs measured, which are all that `changes` covers."""
+    pages_added: int
+    pages_removed: int
+    changes: list[Change]
+    grown: Ranking
+    regressions: list[str]
+
+
+class Summary(msgspec.Struct, kw_only=True):
+    version: int
+    pages: int
+    failed: int
+    auto_annotated: int
+    paths: list[str]
+    tokenizer: str
+    """`estimate`, or the name or file of a real one."""
+    max_nodes: int | None
+    resumed: int
+    """Rows that an earlier call had written. `seconds` and `pages_per_second` leave them out."""
+    seconds: float
+    pages_per_second: float
+    workers: int
+    mean_ms: dict[str, float]
+    groups: dict[str, Group]
+    worst: list[Ranking]
+    failures: list[Failure]
+    comparison: Comparison | None = None
+
+    @property
+    def regressions(self) -> list[str]:
+        return [] if self.comparison is None else self.comparison.regressions
+
+
+def read_summary(folder: str | os.PathLike[str]) -> Summary:
+    """The summary of a finished run."""
+    path = Path(folder)
+    if not (path / SUMMARY).exists():
+        state = "an unfinished run" if (path / RUN).exists() else "no results of wci-sim bench"
+        raise UsageError(f"{path} holds {state}")
+    return read_stored(path / SUMMARY, Summary)

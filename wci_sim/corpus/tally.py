@@ -1,0 +1,167 @@
+"""Adding rows up a column at a time, in memory that does not grow with their number."""
+
+import heapq
+import math
+from collections import Counter
+from collections.abc import Iterable
+from operator import itemgetter
+from typing import Any
+
+from wci_sim.corpus.columns import ROLE_COLUMNS, STAGES, all_columns, loss_columns, time_columns
+from wci_sim.corpus.settings import Settings
+from wci_sim.corpus.summary import Failure, FormatSummary, Group, Ranking, Retention, Size
+from wci_sim.spec.wire import ROLES
+
+Rows = list[dict[str, Any]]
+
+WORST_PAGES = 10
+_SAMPLED_PAGES = 1200
+_COUNTED_REASONS = 1000
+
+
+class GroupTally:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._columns = [
+            name for name in all_columns(settings.formats, settings.budgets) if name not in ("page", "error")
+        ]
+        self.pages = self.goals = 0
+        self.totals: dict[str, Any] = dict.fromkeys(self._columns, 0)
+        self.token_counts: dict[str, Counter[int]] = {name: Counter() for name in ("html", *settings.formats)}
+        """How many pages have each number of tokens."""
+
+    def add(self, rows: Rows) -> None:
+        columns = dict(zip(self._columns, zip(*map(itemgetter(*self._columns), rows), strict=True), strict=True))
+        for name, values in columns.items():
+            self.totals[name] += sum(filter(None, values))
+        for name, counts in self.token_counts.items():
+            counts.update(columns[f"{name}_tokens"])
+        self.pages += len(rows)
+        self.goals += len(rows) - columns["goal_found"].count(None)
+
+    def group(self) -> Group:
+        totals = self.totals
+        return Group(
+            pages=self.pages,
+            html=Size(*self._size("html")),
+            nodes=totals["nodes"],
+            actionable=totals["actionable"],
+            roles={role: totals[column] for role, column in zip(ROLES, ROLE_COLUMNS, strict=True)},
+            goals=self.goals,
+            goals_not_found=self.goals - totals["goal_found"],
+            formats={format: self._format(format) for format in self._settings.formats},
+        )
+
+    def _format(self, format: str) -> FormatSummary:
+        totals, retention = self.totals, []
+        for budget in (*self._settings.budgets, None):
+            nodes, actionable, goals = map(totals.__getitem__, loss_columns(format, budget))
+            retention.append(Retention(budget, totals["nodes"] - nodes, totals["actionable"] - actionable, goals))
+        saving = 1 - totals[f"{format}_tokens"] / (totals["html_tokens"] or 1)
+        return FormatSummary(*self._size(format), round(saving, 4), retention)
+
+    def _size(self, name: str) -> tuple[int, int, int, int]:
+        counts = self.token_counts[name]
+        return (
+            self.totals[f"{name}_bytes"],
+            self.totals[f"{name}_tokens"],
+            quantile(counts, 0.5),
+            quantile(counts, 0.95),
+        )
+
+
+class Tally:
+    def __init__(self, settings: Settings, chunks: Iterable[Rows]) -> None:
+        self._settings = settings
+        self._format = settings.formats[0]
+        self._times = time_columns(settings.formats)
+        self._groups = {"annotated": GroupTally(settings), "auto_annotated": GroupTally(settings)}
+        losses = [loss_columns(self._format, budget).actionable for budget in settings.budgets]
+        self._worst: dict[str, Rows] = {name: [] for name in (f"{self._format}_tokens", "total_ms", *losses)}
+        self._goals_lost: Rows = []
+        self._failures: dict[str, Failure] = {}
+        self._sample: list[tuple[int, tuple[str, int, float]]] = []
+        self._stride = 1
+        self.pages = self.failed = 0
+        for rows in chunks:
+            self._add_failed([row for row in rows if row["error"] is not None])
+            self._add_measured([row for row in rows if row["error"] is None])
+
+    @property
+    def groups(self) -> dict[str, GroupTally]:
+        return {name: group for name, group in self._groups.items() if group.pages}
+
+    def mean_ms(self) -> dict[str, float]:
+        totals = [sum(group.totals[column] for group in self._groups.values()) for column in self._times]
+        stages = zip((*STAGES, *self._settings.formats), totals, strict=True)
+        return {stage: round(total / (self.pages or 1), 4) for stage, total in stages}
+
+    def timed_pages(self) -> list[tuple[str, int, float]]:
+        """The name, bytes and milliseconds of evenly spaced pages, and of the slowest."""
+        return list(dict.fromkeys([*(point for _, point in self._sample), *map(_point, self._worst["total_ms"])]))
+
+    def failures(self) -> list[Failure]:
+        return sorted(self._failures.values(), key=lambda failure: -failure.count)[:WORST_PAGES]
+
+    def rankings(self) -> list[Ranking]:
+        format = self._format
+        rankings = [self._ranking(f"Most tokens as {format}", f"{format}_tokens")]
+        for budget in reversed(self._settings.budgets):
+            title = f"Most actionable nodes lost as {format} at {budget:,} tokens"
+            if (ranking := self._ranking(title, loss_columns(format, budget).actionable)).pages:
+                rankings.append(ranking)
+                break
+        goals = [(row["page"], row["budgets_without_goal"]) for row in self._goals_lost]
+        rankings.append(Ranking(f"Most budgets at which {format} loses the goal", goals))
+        rankings.append(self._ranking("Most milliseconds", "total_ms"))
+        return [ranking for ranking in rankings if ranking.pages]
+
+    def _ranking(self, title: str, column: str) -> Ranking:
+        return Ranking(title, [(row["page"], round(row[column], 3)) for row in self._worst[column] if row[column]])
+
+    def _add_failed(self, rows: Rows) -> None:
+        self.failed += len(rows)
+        for row in rows:
+            reason = row["error"]
+            if reason not in self._failures and len(self._failures) >= _COUNTED_REASONS:
+                reason = "other reasons"
+            self._failures.setdefault(reason, Failure(reason, 0, row["page"])).count += 1
+
+    def _add_measured(self, rows: Rows) -> None:
+        for name, group in self._groups.items():
+            if members := [row for row in rows if row["auto_annotated"] is (name == "auto_annotated")]:
+                group.add(members)
+        times = itemgetter(*self._times)
+        for row in rows:
+            row["total_ms"] = sum(times(row))
+        for column, worst in self._worst.items():
+            worst[:] = heapq.nlargest(WORST_PAGES, worst + rows, key=itemgetter(column))
+        self._add_goals([row for row in rows if row["goal_found"] is not None])
+
+        first = -self.pages % self._stride
+        self._sample += [(self.pages + at, _point(rows[at])) for at in range(first, len(rows), self._stride)]
+        while len(self._sample) > _SAMPLED_PAGES:
+            self._stride *= 2
+            self._sample = [each for each in self._sample if each[0] % self._stride == 0]
+        self.pages += len(rows)
+
+    def _add_goals(self, rows: Rows) -> None:
+        columns = [loss_columns(self._format, budget).goal_kept for budget in self._settings.budgets]
+        for row in rows:
+            row["budgets_without_goal"] = sum(not row[column] for column in columns)
+        candidates = self._goals_lost + [row for row in rows if row["budgets_without_goal"]]
+        self._goals_lost = heapq.nlargest(WORST_PAGES, candidates, key=itemgetter("budgets_without_goal"))
+
+
+def quantile(counts: Counter[int], share: float) -> int:
+    """By nearest rank, so it is always the value of some page."""
+    rank = math.ceil(counts.total() * share)
+    for value in sorted(counts):
+        rank -= counts[value]
+        if rank <= 0:
+            return value
+    return 0
+
+
+def _point(row: dict[str, Any]) -> tuple[str, int, float]:
+    return row["page"], row["html_bytes"], row["total_ms"]

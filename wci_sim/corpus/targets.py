@@ -1,0 +1,93 @@
+"""The goal element of each page, which a view must keep for an agent to do its task."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from wci_sim.corpus.storage import reason_for
+from wci_sim.dom import Document, Element, parse_html
+from wci_sim.dom.search import Handle
+from wci_sim.dom.text import collapse_whitespace
+from wci_sim.errors import DomError, UsageError
+from wci_sim.spec.index import NodeIndex
+
+# Playwright's extension of CSS, which the public WCI dataset uses at the end of selectors.
+_HAS_TEXT = re.compile(r"""(.*):has-text\((["'])(.*)\2\)""")
+_EXTENSIONS = re.compile(r"\.(x?html?)(\.\w+)?$", re.IGNORECASE)
+
+
+class Target(msgspec.Struct, rename="camel", frozen=True):
+    node_id: str = ""
+    raw_selectors: tuple[str, ...] = ()
+
+    def locate(self, document: Document) -> Handle | None:
+        """The goal, by its id or else by the first selector that finds something. It need not be a WCI node."""
+        handle = NodeIndex.of(document).targets.get(self.node_id)
+        if handle is not None:
+            return handle
+        return next((each.handle for selector in self.raw_selectors for each in _select(document, selector)), None)
+
+
+def read_targets(path: str) -> dict[str, Target]:
+    try:
+        given = json.loads(Path(path).expanduser().read_bytes(), object_pairs_hook=_without_repeats)
+    except (OSError, ValueError, RecursionError) as error:
+        raise UsageError(f"cannot read the targets in {path}: {reason_for(error)}") from None
+    if not isinstance(given, dict) or not given:
+        raise UsageError(f'{path} must be a JSON object such as {{"checkout": {{"nodeId": "pay"}}}}')
+    blank = parse_html("<p>")
+    targets = {}
+    for page, fields in given.items():
+        try:
+            target = Target(fields) if isinstance(fields, str) else msgspec.convert(fields, Target)
+            for selector in target.raw_selectors:
+                _select(blank, selector)
+        except (msgspec.ValidationError, DomError) as error:
+            raise UsageError(f"{path}, target of {page}: {error}") from None
+        if not (target.node_id or target.raw_selectors):
+            raise UsageError(f"{path}, target of {page}: it needs a nodeId or rawSelectors")
+        targets[page.removeprefix("./")] = target
+    return targets
+
+
+def target_for(targets: dict[str, Target], page_name: str, path: str) -> Target | None:
+    """`path` is that of the page's file, whose folder may be the key although the page's name leaves it out."""
+    _, is_member, member = page_name.partition("::")
+    return next(
+        (targets[key] for key in _keys(member if is_member else path.replace("\\", "/")) if key in targets), None
+    )
+
+
+def _keys(path: str) -> Iterator[str]:
+    """Each ending of the path, longest first, with and without its extension; then the folder's name."""
+    parts = path.split("/")
+    for start in range(len(parts)):
+        ending = "/".join(parts[start:])
+        yield ending
+        yield _EXTENSIONS.sub("", ending)
+    yield from parts[-2:-1]
+
+
+def _select(document: Document, selector: str) -> list[Element]:
+    match = _HAS_TEXT.fullmatch(selector)
+    if match is None:
+        return list(document.query_selector_all(selector))
+    css = match[1] if match[1] and match[1][-1] not in " >+~" else f"{match[1]}*"
+    wanted = collapse_whitespace(match[3]).lower()
+    return [
+        each for each in document.query_selector_all(css) if wanted in collapse_whitespace(each.text_content).lower()
+    ]
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    fields: dict[str, Any] = {}
+    for key, value in pairs:
+        if fields.setdefault(key, value) != value:
+            raise UsageError(f"{key} is given twice")
+    return fields

@@ -1,0 +1,46 @@
+"""What a worker is asked to do, whether it is a process here or a Dask worker elsewhere."""
+
+import gc
+import threading
+from functools import lru_cache
+from typing import NamedTuple
+
+import msgspec
+
+from wci_sim.corpus.entries import Entry
+from wci_sim.corpus.measure import Measurer
+from wci_sim.corpus.pages import PageReader
+from wci_sim.corpus.settings import Settings
+
+# A document is a cycle that holds a native tree, whose size the collector cannot see, so it is told when to run.
+_HTML_BYTES_BETWEEN_COLLECTIONS = 1 << 20
+
+
+class Measured(NamedTuple):
+    lines: bytes
+    failures: int
+
+
+def measure_batch(settings: Settings, run_id: str, entries: list[Entry]) -> Measured:
+    measurer, reader = _measurer(settings), _reader(settings.html_field, run_id, threading.get_ident())
+    rows, uncollected = [], 0
+    for entry in entries:
+        row = measurer.row(entry, reader)
+        rows.append(row)
+        uncollected += row["html_bytes"] or entry.length
+        if uncollected >= _HTML_BYTES_BETWEEN_COLLECTIONS:
+            gc.collect()
+            uncollected = 0
+    gc.collect()
+    return Measured(msgspec.json.Encoder().encode_lines(rows), sum(row["error"] is not None for row in rows))
+
+
+@lru_cache(maxsize=1)
+def _measurer(settings: Settings) -> Measurer:
+    return Measurer(settings)
+
+
+@lru_cache(maxsize=64)
+def _reader(html_field: str, run_id: str, thread: int) -> PageReader:
+    """One for each run and thread. It outlives a batch, so a compressed file is not read again from its start."""
+    return PageReader(html_field)

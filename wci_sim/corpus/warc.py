@@ -1,0 +1,84 @@
+"""HTML responses in WARC files: https://iipc.github.io/warc-specifications/specifications/warc-format/warc-1.1/"""
+
+import io
+from collections.abc import Iterator
+from email.message import Message
+from itertools import islice
+from typing import IO, Any, NamedTuple
+
+from wci_sim import limits
+from wci_sim.corpus.extras import import_extra
+from wci_sim.corpus.storage import printable, without_secrets
+from wci_sim.dom import charsets
+from wci_sim.errors import UsageError
+
+_HTML_TYPES = ("text/html", "application/xhtml+xml")
+_CUT_SHORT = "truncated: the file ends or is damaged within a record"
+
+
+class Record(NamedTuple):
+    url: str
+    offset: int
+    length: int
+    problem: str | None
+
+
+def is_compressed_by_record(stored: IO[bytes]) -> bool:
+    """Whether each record is a gzip member of its own, as crawlers write them, and can be read alone."""
+    try:
+        return bool(list(islice(_records(stored), 2)))
+    except _warcio("exceptions").ArchiveLoadFailed:
+        return False
+    finally:
+        stored.seek(0)
+
+
+def html_records(stream: IO[bytes]) -> Iterator[Record]:
+    records, end = _records(stream), 0
+    for record in records:
+        offset, length = records.get_record_offset(), records.get_record_length()
+        end = offset + length
+        url = printable(record.rec_headers.get_header("WARC-Target-URI") or "")
+        url = without_secrets(url) if "@" in url else url
+        # warcio says nothing when a record has fewer bytes than it declares.
+        if record.length is None or record.raw_stream.limit:
+            yield Record(url, offset, length, _CUT_SHORT)
+            return
+        if _is_page(record):
+            cause = record.rec_headers.get_header("WARC-Truncated")
+            yield Record(url, offset, length, cause and f"truncated by the crawler ({printable(cause)})")
+    stream.seek(end)
+    if stream.read(64).strip():
+        raise UsageError(_CUT_SHORT)
+
+
+def read_response(data: bytes) -> tuple[bytes, str | None]:
+    """The body of a response record, and the charset that it was served with."""
+    record = next(_records(io.BytesIO(data)))
+    coding = (record.http_headers.get_header("Content-Encoding") or "").lower().removeprefix("x-")
+    if coding in ("br", "zstd") and coding not in _warcio("bufferedreaders").BufferedReader.DECOMPRESSORS:
+        raise UsageError(f"warcio cannot decode Content-Encoding: {coding}")
+    headers = Message()
+    headers["content-type"] = _content_type(record)
+    charset = charsets.canonical_name(headers.get_content_charset() or "")
+    return record.content_stream().read(limits.PAGE_BYTES + 1), charset
+
+
+def _is_page(record: Any) -> bool:
+    if record.rec_type != "response" or not record.http_headers:
+        return False
+    is_redirect = record.http_headers.get_statuscode().startswith("3")
+    return not is_redirect and _content_type(record).partition(";")[0].strip().lower() in _HTML_TYPES
+
+
+def _content_type(record: Any) -> str:
+    served = record.http_headers.get_header("Content-Type")
+    return str(served or record.rec_headers.get_header("WARC-Identified-Payload-Type") or "")
+
+
+def _records(stream: IO[bytes]) -> Any:
+    return _warcio("archiveiterator").WARCIterator(stream)
+
+
+def _warcio(module: str) -> Any:
+    return import_extra(f"warcio.{module}", "corpus", "reading WARC")
