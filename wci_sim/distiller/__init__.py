@@ -2,11 +2,12 @@
 
 from wci_sim.distiller.budget import estimate_tokens
 from wci_sim.distiller.diff import NodeUpdate, ViewDiff, diff_views
-from wci_sim.distiller.distiller import FORMATS, DistilOptions, Rendered, WciDistiller, prune_dom
+from wci_sim.distiller.distiller import FORMATS, DistilOptions, Draft, Rendered, WciDistiller, prune_dom
 
 __all__ = [
     "FORMATS",
     "DistilOptions",
+    "Draft",
     "NodeUpdate",
     "Rendered",
     "ViewDiff",

@@ -1,12 +1,13 @@
 """Choosing the nodes of a view, and having them written."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any, NamedTuple, TypedDict, Unpack
 
 import msgspec
 
 from wci_sim.clock import timestamp
 from wci_sim.distiller.budget import TokenCounter, estimate_tokens, longest_fitting
+from wci_sim.distiller.compact import CompactLayout
 from wci_sim.distiller.json_layout import JsonLayout
 from wci_sim.distiller.layout import Layout
 from wci_sim.distiller.markdown import MarkdownLayout
@@ -17,7 +18,7 @@ from wci_sim.errors import UsageError
 from wci_sim.spec.index import WCI_NODES, NodeIndex
 from wci_sim.spec.wire import ROLES, WCI_VERSION, SiteSummary, WciNodeSpec, WciView
 
-FORMATS: dict[str, Layout] = {"json": JsonLayout(), "markdown": MarkdownLayout()}
+FORMATS: dict[str, Layout] = {"json": JsonLayout(), "markdown": MarkdownLayout(), "compact": CompactLayout()}
 
 _VIEW = msgspec.json.Decoder(WciView)
 _REMEMBERED_SELECTIONS = 64
@@ -42,6 +43,17 @@ class Rendered(NamedTuple):
     node_count: int
     cut_count: int
     """How many more nodes would be there without `max_nodes` and `max_tokens`."""
+
+
+class Draft(NamedTuple):
+    """A view before its token budget is applied, for trying several budgets."""
+
+    handles: list[Handle]
+    """Every node that passes the filters, most important first."""
+    size: int
+    """How many of them `max_nodes` leaves."""
+    write: Callable[[int], str]
+    """The text with the first so many nodes."""
 
 
 class WciDistiller:
@@ -81,25 +93,32 @@ class WciDistiller:
     def distil_markdown(self, root: Document | Element) -> str:
         return self._render(root, FORMATS["markdown"]).text
 
+    def distil_compact(self, root: Document | Element) -> str:
+        return self._render(root, FORMATS["compact"]).text
+
     def render(self, root: Document | Element, format: str = "json") -> Rendered:
         """The text of a view in a format given by name, with how many nodes it holds and how many were cut."""
-        if format not in FORMATS:
-            raise UsageError(f"unknown format {format!r}: choose from {', '.join(FORMATS)}")
-        return self._render(root, FORMATS[format])
+        return self._render(root, _layout_named(format))
+
+    def draft(self, root: Document | Element, format: str = "json") -> Draft:
+        return self._draft(root, _layout_named(format))
 
     def _render(self, root: Document | Element, layout: Layout) -> Rendered:
-        index, candidates = self._select(root)
-        pieces = self._pieces(index, candidates[: self._max_nodes], layout)
+        handles, kept, write = self._draft(root, layout)
+        if (budget := self._max_tokens) is not None:
+            kept = longest_fitting(kept, lambda count: self._count_tokens(write(count)) <= budget)
+        return Rendered(write(kept), kept, len(handles) - kept)
+
+    def _draft(self, root: Document | Element, layout: Layout) -> Draft:
+        index, handles = self._select(root)
+        pieces = self._pieces(index, handles[: self._max_nodes], layout)
         frame = self._frame(index)
 
         def write(count: int) -> str:
             frame.node_count = count
             return layout.assemble(frame, pieces[:count])
 
-        kept, budget = len(pieces), self._max_tokens
-        if budget is not None:
-            kept = longest_fitting(kept, lambda count: self._count_tokens(write(count)) <= budget)
-        return Rendered(write(kept), kept, len(candidates) - kept)
+        return Draft(handles, len(pieces), write)
 
     def _select(self, root: Document | Element) -> tuple[NodeIndex, list[Handle]]:
         """The nodes that pass the filters, most important first."""
@@ -160,6 +179,12 @@ class WciDistiller:
 def prune_dom(root: Document | Element, **options: Unpack[DistilOptions]) -> list[WciNodeSpec]:
     """The nodes that a view with these options holds."""
     return WciDistiller(**options).distil(root).nodes
+
+
+def _layout_named(format: str) -> Layout:
+    if format not in FORMATS:
+        raise UsageError(f"unknown format {format!r}: choose from {', '.join(FORMATS)}")
+    return FORMATS[format]
 
 
 def _checked_count(name: str, count: int | None) -> int | None:

@@ -30,8 +30,9 @@ class MarkdownLayout:
     def assemble(self, frame: WciView, pieces: Sequence[_Piece]) -> str:
         actionable = [piece.rows for piece in pieces if piece.is_actionable]
         passive = [piece.rows for piece in pieces if not piece.is_actionable]
+        facts = site_facts(frame.site_context) if frame.site_context else []
         blocks = [
-            _site(frame.site_context) if frame.site_context else [],
+            [one_line(f"> **{label}:** {text}") for label, text in facts],
             _heading(frame),
             [_ACTIONABLE_HEAD, *actionable] if actionable else [],
             [_PASSIVE_HEAD, *passive] if passive else [],
@@ -69,7 +70,7 @@ def _heading(frame: WciView) -> list[str]:
     return list(map(one_line, lines))
 
 
-def _site(site: SiteSummary) -> list[str]:
+def site_facts(site: SiteSummary) -> list[tuple[str, str]]:
     step = "" if site.current_step is None else f" (step {site.current_step})"
     facts = {
         "Site": f"{site.name} — {site.purpose}",
@@ -77,4 +78,4 @@ def _site(site: SiteSummary) -> list[str]:
         "Auth required for": ", ".join(site.auth_required_for),
         "Active task flow": site.active_task_flow and site.active_task_flow + step,
     }
-    return [one_line(f"> **{label}:** {text}") for label, text in facts.items() if text]
+    return [(label, text) for label, text in facts.items() if text]
