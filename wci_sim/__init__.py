@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from wci_sim.agent import build_prompt, handle_tool_call, run_agent, tool_definition
     from wci_sim.bridge import WciBridge, dispatch_action
     from wci_sim.clock import RealClock, VirtualClock
     from wci_sim.context import PolicyEngine, WciContextLoader
@@ -31,11 +32,15 @@ _HOMES = {
     "WciError": "errors",
     "WciNodeSpec": "spec.wire",
     "WciView": "spec.wire",
+    "build_prompt": "agent",
     "diff_views": "distiller",
     "dispatch_action": "bridge",
+    "handle_tool_call": "agent",
     "parse_html": "dom",
     "prune_dom": "distiller",
     "read_wci_node_spec": "spec.index",
+    "run_agent": "agent",
+    "tool_definition": "agent",
 }
 
 __all__ = [
@@ -53,11 +58,15 @@ __all__ = [
     "WciError",
     "WciNodeSpec",
     "WciView",
+    "build_prompt",
     "diff_views",
     "dispatch_action",
+    "handle_tool_call",
     "parse_html",
     "prune_dom",
     "read_wci_node_spec",
+    "run_agent",
+    "tool_definition",
 ]
 
 
