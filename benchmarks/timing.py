@@ -12,6 +12,8 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
+from wci_sim import parse_html, prune_dom
+
 HERE = Path(__file__).parent
 SAMPLE_PAGES = HERE.parent / "corpora" / "pages"
 ROUNDS = 6
@@ -20,7 +22,7 @@ ROUNDS = 6
 def annotated_pages(folder):
     """The bytes of each annotated page below `folder`, by a path to serve it at."""
     files = sorted(Path(folder).rglob("*.htm*"))
-    pages = [data for data in map(Path.read_bytes, files) if b"data-wci-" in data]
+    pages = [data for data in map(Path.read_bytes, files) if prune_dom(parse_html(data))]
     if not pages:
         sys.exit(f"{folder} holds no HTML pages with data-wci-* attributes")
     return {f"/page-{number}.html": data for number, data in enumerate(pages)}

@@ -52,7 +52,7 @@ def check_required_fields(form: FormElement) -> None:
 
 def check_policy(policy: PolicyEngine, index: NodeIndex, element: Element, action: str, value: object) -> list[Subject]:
     """Returns what the action works on, for `policy.commit` once it has succeeded."""
-    subjects = _subjects(index, element, action, value) if policy.restricts_scopes else []
+    subjects = subjects_of(index, element, action, value) if policy.restricts_scopes else []
     if subjects and (denial := policy.check(subjects)) is not None:
         raise Refusal(denial.code, denial.message, denial.hint)
     if delay := policy.action_delay():
@@ -61,7 +61,7 @@ def check_policy(policy: PolicyEngine, index: NodeIndex, element: Element, actio
     return subjects
 
 
-def _subjects(index: NodeIndex, element: Element, action: str, value: object) -> list[Subject]:
+def subjects_of(index: NodeIndex, element: Element, action: str, value: object) -> list[Subject]:
     """The scope chains of the element, and of everything else that the action would work on."""
     chain = index.scopes.chain
     subjects = [Subject(chain(element), True)]

@@ -30,11 +30,10 @@ _FILE_SHAPE = 'Send {"name": "notes.txt", "content": "text", "type": "text/plain
 
 
 def click(element: Element, value: Any) -> State:
-    submitter = None
     for activated in activated_by_click(element):
-        submitter = activated if isinstance(activated, Control) and activated.is_submit_button else None
-    if submitter is not None and (form := submitter.form) is not None and not submitter.is_disabled:
-        _submit(form, element.click, checks_required=not submitter.has_attribute("formnovalidate"))
+        if isinstance(activated, Control) and activated.is_submit_button and (form := activated.form) is not None:
+            _submit(form, element.click, checks_required=not activated.has_attribute("formnovalidate"))
+            break
     else:
         element.click()
     return LIVE if isinstance(element, InputElement) and element.kind.is_checkable else {"clicked": True}

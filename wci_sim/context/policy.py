@@ -8,6 +8,7 @@ from wci_sim.clock import Clock, VirtualClock
 from wci_sim.context.rules import EVERY_SCOPE, Rules, fold
 from wci_sim.context.site_context import SiteContext
 from wci_sim.context.windows import Window, with_rates
+from wci_sim.spec.results import ErrorCode
 
 _NO_RULES = Rules()
 
@@ -21,7 +22,7 @@ class Subject(Struct, frozen=True, gc=False):
 
 
 class Denial(Struct, frozen=True):
-    code: str
+    code: ErrorCode
     message: str
     hint: str
 
@@ -43,6 +44,8 @@ class PolicyEngine:
         self.clock = clock
         self.is_signed_in = is_signed_in
         self.human_agrees = human_agrees
+        #: Told of each grant, revocation and confirmation, with its scope. A fork starts without one.
+        self.witness: Callable[[str, str], object] = _ignore
         self.rules = _NO_RULES
         #: False when `check` passes whatever the subjects, so that a caller need not work them out.
         self.restricts_scopes = False
@@ -75,6 +78,7 @@ class PolicyEngine:
     def grant_auth(self, scope: str) -> None:
         """The user is signed in for this scope, or for all with `*`, until `revoke_auth`."""
         self._granted.add(fold(scope))
+        self.witness("grant", scope)
 
     def revoke_auth(self, scope: str) -> None:
         """Take back the grant for this scope, or all grants with `*`."""
@@ -84,10 +88,12 @@ class PolicyEngine:
         elif EVERY_SCOPE in self._granted:
             self._granted = (self._granted | self.rules.auth_required) - {EVERY_SCOPE}
         self._granted.discard(name)
+        self.witness("revoke", scope)
 
     def confirm(self, scope: str) -> None:
         """The human agrees to the next successful action in this scope, or in any with `*`."""
         self._confirmed.add(fold(scope))
+        self.witness("confirm", scope)
 
     def is_scope_denied(self, scope: str) -> bool:
         """Whether the site denies the scope or leaves it off an allow list."""
@@ -112,6 +118,7 @@ class PolicyEngine:
             if not (self.is_signed_in and self.is_signed_in(scope)):
                 hint = "Sign in first, or ask the user to. Only the host program can grant it; do not retry until then."
                 return Denial("AUTH_REQUIRED", f'Scope "{scope}" requires authentication.', hint)
+            self.witness("signed_in", scope)
         for scope in _unmet(subjects, self.rules.confirmation_required, self._confirmed):
             if not (self.human_agrees and self.human_agrees(scope)):
                 hint = "Tell the user what this action will do and ask for their consent. Retry only once they confirm."
@@ -164,6 +171,10 @@ class PolicyEngine:
                 "SCOPE_DENIED", message, f"Do not retry. Allowed scopes: {', '.join(min(map(sorted, unmet)))}."
             )
         return None
+
+
+def _ignore(decision: str, scope: str) -> None:
+    pass
 
 
 def _unmet(subjects: Sequence[Subject], required: frozenset[str], met: set[str]) -> Iterator[str]:

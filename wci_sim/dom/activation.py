@@ -1,18 +1,22 @@
 """What a click does: https://html.spec.whatwg.org/multipage/interaction.html#activation
 
-Chromium differs from the standard: the click goes to the nearest element that has something to do with it, so a
-`type=button` inside a link follows the link.
+Chromium differs from the standard, and this follows Chromium. A click first presses the buttons and summaries around
+its target. Unless one of those ends it, it then goes to the nearest link or label.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from wci_sim.dom.events import EventTarget, MouseEvent
 
 if TYPE_CHECKING:
     from wci_sim.dom.element import Element
+
+_INTERACTIVE = frozenset(("button", "details", "embed", "iframe", "input", "label", "select", "textarea"))
+_INTERACTIVE_WITH = {"a": "href", "audio": "controls", "img": "usemap", "video": "controls"}
 
 
 def click(element: Element) -> None:
@@ -37,26 +41,49 @@ def dispatch_click(target: Element, event: MouseEvent | None) -> bool:
     finally:
         if finish is not None:
             finish(went_through)
-    if went_through and (handler := _handler(path)) is not None:
+    for handler in _handlers(path) if went_through else ():
         handler._activate()
     return went_through
 
 
-def activated_by_click(target: Element) -> Iterator[Element]:
-    """What a click on `target` would activate: one element or, after a label, its control and so on."""
-    clicked = [target]
-    while (handler := _handler([clicked[-1], *clicked[-1].ancestors()])) is not None:
-        yield handler
-        control = handler._passes_click_to()
-        if control is None or control in clicked or control.is_disabled:
-            return
-        yield control
-        clicked.append(control)
+def activated_by_click(target: Element) -> list[Element]:
+    """What a click on `target` would activate, with the control of any label among those."""
+    activated, clicked = [], [target]
+    for element in clicked:
+        for handler in _handlers([element, *element.ancestors()]):
+            activated.append(handler)
+            control = handler._passes_click_to()
+            if control is not None and control not in clicked and not control.is_disabled:
+                activated.append(control)
+                clicked.append(control)
+    return activated
 
 
-def _handler(path: list[Element]) -> Element | None:
+def _is_interactive(element: Element) -> bool:
+    """https://html.spec.whatwg.org/multipage/dom.html#interactive-content"""
+    attribute = _INTERACTIVE_WITH.get(element.local_name)
+    if attribute is not None:
+        return element.has_attribute(attribute)
+    return element.local_name in _INTERACTIVE and element.has_box_of_its_own
+
+
+def is_shielded(target: Element, container: Element) -> bool:
+    """Whether something interactive lies between a click's target, itself included, and a label or summary."""
+    return any(map(_is_interactive, takewhile(lambda each: each is not container, (target, *target.ancestors()))))
+
+
+def _handlers(path: list[Element]) -> Iterator[Element]:
     target = path[0]
-    for element in path:
+    takes_own_click = target._handles_click(target)
+    if takes_own_click:
+        yield target
+    for element in path if target._presses_ancestors() else ():
+        if element._handles_press(target):
+            ends_click = element._ends_click()
+            yield element
+            if ends_click:
+                return
+    for element in () if takes_own_click else path:
         if element._handles_click(target):
-            return element
-    return None
+            yield element
+            return

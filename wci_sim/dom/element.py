@@ -101,6 +101,19 @@ class Element(ParentNode):
             name = well_formed(ascii_lower(name) if self.is_html else name)
         self._change_attribute(name, well_formed(str(value)))
 
+    def set_data_attributes(self, values: Mapping[str, str]) -> None:
+        """Set several `data-*` attributes: in the parsed tree while no fork shares it, which keeps forks cheap."""
+        document = self._document
+        if document._page is None or document._page.is_shared or self._source is None or self._attributes is not None:
+            for name, value in values.items():
+                self.set_attribute(name, value)
+            return
+        old_values = [(name, self.attr(name)) for name in values] if document.observers else ()
+        native.set_attributes(self._source, values)
+        document.version += 1
+        for name, old in old_values:
+            document._report_attribute(self, name, old)
+
     def remove_attribute(self, name: str) -> None:
         if self.has_attribute(name):
             self._change_attribute(ascii_lower(name) if self.is_html else name, None)
@@ -278,15 +291,31 @@ class Element(ParentNode):
         """Runs when the element, or an ancestor, has been taken out of `old_parent`."""
 
     def _takes_focus(self) -> bool:
-        return rendering.is_editing_host(self)
+        if self.local_name in ("audio", "video") and self.attr("controls") is not None:
+            return True
+        return self.local_name in ("iframe", "object") or rendering.is_editing_host(self)
+
+    def _shows_children(self) -> bool:
+        return self.local_name not in ("audio", "iframe", "meter", "progress", "textarea", "video")
 
     def _auto_direction_text(self) -> str | None:
         """The text that decides `dir=auto`, if that is not the element's content."""
         return None
 
     def _handles_click(self, target: Element) -> bool:
-        """Whether a click that reaches this element from `target` activates it, and so nothing around it."""
+        """For links, labels and checkables: whether a click that comes from `target` activates this element."""
         return False
+
+    def _handles_press(self, target: Element) -> bool:
+        """The same for buttons and summaries, which are asked first."""
+        return False
+
+    def _presses_ancestors(self) -> bool:
+        return True
+
+    def _ends_click(self) -> bool:
+        """Whether, once pressed, this element keeps the click from those around it."""
+        return True
 
     def _before_click(self) -> Callable[[bool], None] | None:
         """Change what listeners should see changed, and return what to call with whether the click went through."""

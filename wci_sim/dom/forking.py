@@ -31,6 +31,8 @@ class Fork:
     """Copies a document, with each of its observers that is `Forkable`, into `document`."""
 
     def __init__(self, original: Document, clock: Clock) -> None:
+        if original._page is not None:
+            original._page.is_shared = True
         self.document = document = Document(original._page, original.url, original.character_set, clock)
         self._twins: dict[Node, Node] = {original: document}
         self._unfilled: list[Node] = [original]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import cast
 
 from wci_sim.dom import native, rendering
+from wci_sim.dom.activation import is_shielded
 from wci_sim.dom.attributes import ReflectedFlag, ReflectedText
 from wci_sim.dom.element import Element
 from wci_sim.dom.navigation import Navigation
@@ -47,10 +48,14 @@ class AnchorElement(Element):
         return self.written_href is not None if name == "any-link" else super().has_state(name)
 
     def _takes_focus(self) -> bool:
-        return (self.written_href is not None and not self.is_content_editable) or super()._takes_focus()
+        is_drawn = self.local_name == "a" or self._document.query_selector("img[usemap]") is not None
+        return (is_drawn and self._handles_click(self)) or super()._takes_focus()
 
     def _handles_click(self, target: Element) -> bool:
         return self.written_href is not None and not self.is_content_editable
+
+    def _presses_ancestors(self) -> bool:
+        return not self._handles_click(self)
 
     def _activate(self) -> None:
         if (url := self._document.resolve_url(self.written_href or "")) is not None:
@@ -81,9 +86,9 @@ class SummaryElement(Element):
     def _takes_focus(self) -> bool:
         return self._is_in_charge() or super()._takes_focus()
 
-    def _handles_click(self, target: Element) -> bool:
+    def _handles_press(self, target: Element) -> bool:
         is_on_control = target.local_name in ("button", "fieldset", "input", "output", "select", "textarea")
-        return self._is_in_charge() and not is_on_control
+        return self._is_in_charge() and not is_on_control and not is_shielded(target, self)
 
     def _activate(self) -> None:
         cast("Element", self._parent).toggle_attribute("open")

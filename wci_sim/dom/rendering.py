@@ -22,7 +22,6 @@ APPEARANCE_ATTRIBUTES = frozenset(
 _NEVER_SHOWN = frozenset(
     ("base", "datalist", "head", "link", "meta", "noembed", "noframes", "noscript", "param", "rp", "script", "style")
 ) | {"template", "title"}
-_FALLBACK_HOLDERS = frozenset(("audio", "iframe", "meter", "progress", "textarea", "video"))
 _EDITABLE = {"": True, "true": True, "plaintext-only": True, "false": False}
 _OWN_DIRECTION = frozenset(("bdi", "script", "style", "textarea"))
 
@@ -46,7 +45,7 @@ def shows_child(parent: Element, child: Element) -> bool:
         return child is summary_of(parent)
     if (style := parent.attr("style")) and inline_style(style).get("content-visibility") == "hidden":
         return False
-    return parent.local_name not in _FALLBACK_HOLDERS and _hidden_mode(parent) != "until-found"
+    return parent._shows_children() and _hidden_mode(parent) != "until-found"
 
 
 def summary_of(details: Element) -> Element | None:
@@ -68,7 +67,9 @@ def is_visible(element: Element) -> bool:
 
 
 def is_reachable(element: Element) -> bool:
-    """Visible, and not inert by attribute or behind a modal dialog."""
+    """Visible in a box of its own, and not inert by attribute or behind a modal dialog."""
+    if ascii_lower(inline_style(element.attr("style") or "").get("display", "")) == "contents":
+        return False
     modal = next(reversed(element._document._modal_dialogs), None)
     for node in chain((element,), element.ancestors()):
         if node.attr("inert") is not None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Hashable, Sequence
+from collections.abc import Container, Hashable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from wci_sim.dom import Document, Element, Node, ParentNode
@@ -24,6 +24,9 @@ _ARRANGEMENT = frozenset(("data-wci-hidden", "data-wci-priority", "data-wci-scop
 
 
 class NodeIndex:
+    inferred_ids: Container[str] = ()
+    """The ids that the annotator gave, rather than the page's author."""
+
     def __init__(self, document: Document, root: Element | None = None) -> None:
         """Covers `root`, or else the body. Only the index that `of` gives follows changes."""
         self.document = document
@@ -67,7 +70,7 @@ class NodeIndex:
     @property
     def scopes(self) -> Scopes:
         if self._scopes is None:
-            self._scopes = Scopes(self.document, self.ids)
+            self._scopes = Scopes(self.document, self.ids, self.inferred_ids)
         return self._scopes
 
     def find(self, node_id: str) -> Element | None:

@@ -4,7 +4,7 @@ A node's chain holds, for it and each ancestor, its `data-wci-scope` and, if it 
 chain of every landmark so named. An empty chain is the node's own id.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from functools import cached_property
 
 from wci_sim.dom import Document, Element
@@ -19,18 +19,21 @@ Names = tuple[str, ...]
 class Scopes:
     """Valid until the page's nodes or their scopes change."""
 
-    def __init__(self, document: Document, ids: Mapping[Handle, str]) -> None:
+    def __init__(self, document: Document, ids: Mapping[Handle, str], inferred_ids: Container[str]) -> None:
         self._document = document
         self._ids = ids
+        self._inferred_ids = inferred_ids
         self._surroundings: dict[Element | None, Names] = {None: ()}
         self._chains: dict[Names, Names] = {}
 
     def chain(self, element: Element) -> Names:
         """Nearest scope first. Any element has one, annotated or not."""
         names = self._around(element)
-        if not names:
-            own_id = self._ids.get(element.handle) or element.id
-            return (own_id,) if own_id else ()
+        if all(name in self._inferred_ids for name in names):
+            # What the annotator inferred adds to the element's own id, so that annotating never lifts a denial.
+            node_id = self._ids.get(element.handle) or ""
+            own_ids = (node_id, element.id) if node_id in self._inferred_ids else (node_id or element.id,)
+            return tuple(dict.fromkeys(filter(None, (*own_ids, *names))))
         if names not in self._chains:
             self._chains[names] = tuple(_reachable(names, self._outer))
         return self._chains[names]

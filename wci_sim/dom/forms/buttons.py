@@ -38,9 +38,11 @@ class PressableControl(SubmittableControl):
         """`submit`, `reset` or `button`; None for an input that is no button."""
         raise NotImplementedError
 
-    def _handles_click(self, target: Element) -> bool:
-        works_a_form = self._role() in ("submit", "reset") and self.form is not None
-        return (works_a_form or self.commanded_element is not None) and not self.is_disabled
+    def _handles_press(self, target: Element) -> bool:
+        return (self._ends_click() or self.commanded_element is not None) and not self.is_disabled
+
+    def _ends_click(self) -> bool:
+        return self._role() in ("submit", "reset") and self.form is not None
 
     def _activate(self) -> None:
         role = self._role()
@@ -76,6 +78,10 @@ class ButtonElement(PressableControl):
 
     @property
     def commanded_element(self) -> Element | None:
+        if self.attr("commandfor") is None and self.attr("command") is None:
+            return super().commanded_element
+        if ascii_lower(self.attr("type") or "") != "button" and self.form is not None:
+            return None
         name = self.attr("commandfor")
         return self._document.get_element_by_id(name) if name else super().commanded_element
 

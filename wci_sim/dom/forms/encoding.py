@@ -20,7 +20,9 @@ _Encoder = Callable[[Entry, str], bytes]
 def as_query(url: str, entries: list[Entry], charset: str, *, is_plain: bool) -> Navigation:
     encode = _plain_query_part if is_plain else _urlencoded_pair
     query = (b"" if is_plain else b"&").join([encode(entry, charset) for entry in entries])
-    return Navigation(urls.with_query(url, query.decode()), is_submission=True, secrets=_secrets(entries, charset, encode))
+    return Navigation(
+        urls.with_query(url, query.decode()), is_submission=True, secrets=_secrets(entries, charset, encode)
+    )
 
 
 def as_post(url: str, entries: list[Entry], charset: str, enctype: str, *, is_plain: bool) -> Navigation:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from itertools import chain, takewhile
 from typing import TYPE_CHECKING, cast
 
+from wci_sim.dom.activation import is_shielded
 from wci_sim.dom.attributes import ReflectedText
 from wci_sim.dom.element import Element
 from wci_sim.dom.forms.association import LISTED
@@ -17,8 +17,6 @@ if TYPE_CHECKING:
 
 _LABELABLE = Query.for_tags("button", "input", "meter", "output", "progress", "select", "textarea")
 _LEGENDS = Query.for_tags("legend")
-_INTERACTIVE = frozenset(("button", "details", "embed", "iframe", "input", "label", "select", "textarea"))
-_INTERACTIVE_WITH = {"a": "href", "audio": "controls", "img": "usemap", "video": "controls"}
 
 
 class FieldSetElement(DisableableControl):
@@ -62,10 +60,7 @@ class LabelElement(Element):
 
     def _handles_click(self, target: Element) -> bool:
         control = self.control
-        if control is None or control.contains(target):
-            return False
-        between = takewhile(lambda element: element is not self, chain((target,), target.ancestors()))
-        return not any(map(_is_interactive, between))
+        return control is not None and not control.contains(target) and not is_shielded(target, self)
 
     def _passes_click_to(self) -> Element | None:
         return self.control
@@ -112,10 +107,3 @@ class OutputElement(Control):
 
 class ObjectElement(Control):
     """Listed in `form.elements`, and nothing more: plug-ins do not run."""
-
-
-def _is_interactive(element: Element) -> bool:
-    attribute = _INTERACTIVE_WITH.get(element.local_name)
-    if attribute is not None:
-        return element.has_attribute(attribute)
-    return element.local_name in _INTERACTIVE and element.has_box_of_its_own

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
 from typing import TYPE_CHECKING, Self
 
 from wci_sim.dom.attributes import ReflectedCount, ReflectedFlag, ReflectedText
@@ -37,6 +38,7 @@ class InputElement(PressableControl):
     max_length = ReflectedCount(-1)
 
     _dirty_value: str | None = None
+    _is_fresh_from_reset = False
     _checkedness: bool | None = None
     """None while the `checked` attribute decides."""
     _has_dirty_checkedness = False
@@ -61,8 +63,10 @@ class InputElement(PressableControl):
     def value(self) -> str:
         mode = self.kind.mode
         if mode == "value":
-            dirty = self._dirty_value
-            return self.kind.sanitize(self, self.attr("value") or "") if dirty is None else dirty
+            if self._dirty_value is not None:
+                return self._dirty_value
+            read = self.kind.sanitize if self._is_fresh_from_reset else self.kind.read_default
+            return read(self, self.attr("value") or "")
         if mode == "filename":
             return f"C:\\fakepath\\{self._files[0].name}" if self._files else ""
         written = self.attr("value")
@@ -179,15 +183,14 @@ class InputElement(PressableControl):
 
     def _entries(self, submitter: Control | None, charset: str) -> Iterator[Entry]:
         kind, name = self.kind, self.name
-        if kind.role is None or submitter is self:
-            own = kind.entries(self, name, charset)
-            direction = self._direction_entries() if name and kind.takes_dirname else ()
-            yield from (*own, *direction)
+        own = kind.entries(self, name, charset) if kind.role is None or submitter is self else ()
+        direction = self._direction_entries() if name and kind.takes_dirname else ()
+        # Chromium sends a submit button's direction first, and whether or not it was pressed.
+        return chain(direction, own) if kind.role else chain(own, direction)
 
     def _reset(self) -> None:
-        if self._dirty_value is not None or self._files:
-            self._value_will_change()
-            self._dirty_value, self._files = None, ()
+        self._value_will_change()
+        self._dirty_value, self._files, self._is_fresh_from_reset = None, (), True
         if self.kind.is_checkable:
             self._set_checkedness(self.default_checked)
             self._has_dirty_checkedness = False
@@ -229,7 +232,10 @@ class InputElement(PressableControl):
             self._set_checkedness(True)
 
     def _handles_click(self, target: Element) -> bool:
-        return (self.kind.is_checkable and target is self) or super()._handles_click(target)
+        return target is self and (self.kind.is_checkable or self.kind.mode == "filename")
+
+    def _presses_ancestors(self) -> bool:
+        return not self.kind.is_checkable
 
     def _before_click(self) -> Callable[[bool], None] | None:
         if not isinstance(self.kind, Checkable):
@@ -257,7 +263,8 @@ class InputElement(PressableControl):
             self._checkedness = old is not None if self._checkedness is None else self._checkedness
             self._set_checkedness(self.default_checked)
         elif name == "value" and self._dirty_value is None and self.kind.mode == "value":
-            self._document.control_changes.setdefault(self, self.kind.sanitize(self, old or ""))
+            self._is_fresh_from_reset = False
+            self._document.control_changes.setdefault(self, self.kind.read_default(self, old or ""))
         elif name in ("min", "max", "step", "multiple") and self._dirty_value is not None:
             self.value = self._dirty_value
 

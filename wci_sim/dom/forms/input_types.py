@@ -14,7 +14,7 @@ from wci_sim.dom.forms.validity import Problems
 from wci_sim.dom.syntax import steps
 from wci_sim.dom.syntax.colors import sanitize_color
 from wci_sim.dom.syntax.dates import normalize_local_datetime
-from wci_sim.dom.syntax.emails import is_valid_email, sanitize_email
+from wci_sim.dom.syntax.emails import is_valid_email, sanitize_email, with_ascii_domain
 from wci_sim.dom.syntax.numbers import format_number
 from wci_sim.dom.syntax.patterns import pattern_mismatch
 from wci_sim.dom.text import ASCII_WHITESPACE, ascii_lower
@@ -50,6 +50,9 @@ class InputType:
 
     def sanitize(self, field: InputElement, value: str) -> str:
         return value
+
+    def read_default(self, field: InputElement, attribute: str) -> str:
+        return self.sanitize(field, attribute)
 
     def is_empty(self, field: InputElement) -> bool:
         return not field.value
@@ -105,6 +108,10 @@ class _Email(_Text):
 
     def sanitize(self, field: InputElement, value: str) -> str:
         return sanitize_email(value, field.multiple)
+
+    def read_default(self, field: InputElement, attribute: str) -> str:
+        # Chromium turns a domain into Punycode when it comes from the markup, but not when it is set or reset.
+        return ",".join(map(with_ascii_domain, self._parts(field, self.sanitize(field, attribute))))
 
     def problems(self, field: InputElement, value: str) -> Problems:
         if not all(map(is_valid_email, self._parts(field, value))):

@@ -83,6 +83,12 @@ class SelectElement(SubmittableControl):
         options = cast("Iterator[OptionElement]", _OPTIONS.elements(self))
         return (option for option in options if option._parent is self or _select_around(option._parent) is self)
 
+    def _presses_ancestors(self) -> bool:
+        return False
+
+    def _shows_children(self) -> bool:
+        return not self._is_drop_down()
+
     def _is_drop_down(self) -> bool:
         return not self.multiple and self.size <= 1
 
