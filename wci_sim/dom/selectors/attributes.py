@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from wci_sim.dom.selectors.query import Query, Test
-from wci_sim.dom.selectors.tokens import ascii_lower
+from wci_sim.dom.text import ascii_lower, split_tokens
 
 if TYPE_CHECKING:
     from wci_sim.dom import Element
@@ -19,12 +18,11 @@ _CASELESS_VALUES = frozenset(
     vlink""".split()  # noqa: SIM905
 )
 _NAMESPACE_PREFIXES = ("xlink:", "xml:", "xmlns:")
-_words = re.compile(r"[^ \t\n\f\r]+").findall
 
 _OPERATORS: dict[str, Callable[[str, str], bool]] = {
     "": lambda actual, wanted: True,
     "=": lambda actual, wanted: actual == wanted,
-    "~=": lambda actual, wanted: wanted in actual and wanted in _words(actual),
+    "~=": lambda actual, wanted: wanted in actual and wanted in split_tokens(actual),
     "|=": lambda actual, wanted: actual == wanted or actual.startswith(wanted + "-"),
     "^=": lambda actual, wanted: wanted != "" and actual.startswith(wanted),
     "$=": lambda actual, wanted: wanted != "" and actual.endswith(wanted),

@@ -11,9 +11,11 @@ from typing import NamedTuple
 from wci_sim.dom.selectors import prefilter
 from wci_sim.dom.selectors.attributes import has_attribute, has_tag
 from wci_sim.dom.selectors.combinators import LEFTWARDS, RIGHTWARDS
-from wci_sim.dom.selectors.pseudo_classes import PSEUDO_CLASSES, in_direction, in_language, nth
+from wci_sim.dom.selectors.language import in_language
+from wci_sim.dom.selectors.pseudo_classes import PSEUDO_CLASSES, in_direction, nth
 from wci_sim.dom.selectors.query import Test, all_of, any_of, negation, never, remembered
-from wci_sim.dom.selectors.tokens import InvalidSelectorError, Tokens, UnsupportedSelectorError, ascii_lower
+from wci_sim.dom.selectors.tokens import InvalidSelectorError, Tokens, UnsupportedSelectorError
+from wci_sim.dom.text import ascii_lower
 
 # Closures call each other, so these bound the stack that a match needs, at about 500 frames.
 MAX_COMBINATORS = 128
@@ -25,6 +27,7 @@ _PSEUDO_ELEMENTS = (
     *("backdrop", "cue", "details-content", "file-selector-button", "marker", "placeholder", "selection"),
 )
 _NTH = ("nth-child", "nth-last-child", "nth-of-type", "nth-last-of-type")
+_SERIES_WORD = re.compile(r"odd|even|-?n(-[0-9]*)?", re.I)
 _SERIES = re.compile(r"(?P<sign>[+-]?)(?P<stride>[0-9]*)n *(?P<offset>[+-] *[0-9]+)?|(?P<only>[+-]?[0-9]+)")
 
 
@@ -131,6 +134,8 @@ class Grammar:
             return self._word("class", "~=", self.tokens.name("a class name"))
         if self.tokens.accept("["):
             return self._attribute()
+        if self.tokens.accept("&"):
+            return Part(PSEUDO_CLASSES["scope"])
         return self._pseudo() if self.tokens.accept(":") else None
 
     def _word(self, attribute: str, operator: str, word: str) -> Part:
@@ -215,21 +220,19 @@ class Grammar:
         """https://drafts.csswg.org/css-syntax-3/#anb-microsyntax"""
         pieces = []
         while not self.tokens.at_argument_end() and self.tokens.peek() != ("IDENT", "of"):
-            if self.tokens.peek().type in ("STRING", "HASH"):
+            kind, value = self.tokens.peek()
+            if kind in ("STRING", "HASH") or (kind == "IDENT" and not _SERIES_WORD.fullmatch(value or "")):
                 raise self.tokens.unexpected("An+B, such as 2n+1")
             pieces.append(self.tokens.take())
         text = ascii_lower("".join(pieces)).strip(" ")
         series = _SERIES.fullmatch({"odd": "2n+1", "even": "2n"}.get(text, text))
         if series is None:
             raise InvalidSelectorError(f"expected An+B, such as 2n+1, found {text[:40]!r}")
-        if series["only"]:
-            return 0, _integer(series["only"])
-        return _integer(series["sign"] + (series["stride"] or "1")), _integer(series["offset"] or "0")
-
-
-def _integer(text: str) -> int:
-    """Clamped to 32 bits as in browsers; `float` reads any number of digits, where `int` refuses."""
-    return int(max(-(2**31), min(float(text.replace(" ", "")), 2**31 - 1)))
+        # `float` reads any number of digits, where `int` refuses.
+        stride = 0 if series["only"] else float(series["sign"] + (series["stride"] or "1"))
+        offset = float((series["only"] or series["offset"] or "0").replace(" ", ""))
+        # Chromium: a number that needs more than 31 bits matches nothing.
+        return (int(stride), int(offset)) if all(-(2**30) <= each < 2**30 for each in (stride, offset)) else (0, 0)
 
 
 def _join(compound: Part, relation: Test, rest: Part) -> Part:

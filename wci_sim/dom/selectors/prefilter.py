@@ -2,7 +2,7 @@
 
 import re
 
-from wci_sim.dom.selectors.tokens import ascii_lower
+from wci_sim.dom.text import ascii_lower
 
 _PLAIN_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]*").fullmatch
 # The parser stores these in camel case on SVG and MathML elements, where its own selectors then miss them.

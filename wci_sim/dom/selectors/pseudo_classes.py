@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from wci_sim.dom.selectors.combinators import Step, next_sibling, previous_sibling
 from wci_sim.dom.selectors.query import Query, Test, all_of, always, never, remembered
-from wci_sim.dom.selectors.tokens import ascii_lower
+from wci_sim.dom.text import ascii_lower
 
 if TYPE_CHECKING:
     from wci_sim.dom import Element
@@ -20,9 +20,9 @@ _RESERVED_NAMES = frozenset(
     missing-glyph""".split()  # noqa: SIM905
 )
 _ELEMENT_STATES = """any-link checked default disabled enabled in-range indeterminate invalid modal open optional
-    out-of-range placeholder-shown read-only read-write required valid""".split()  # noqa: SIM905
+    out-of-range placeholder-shown popover-open read-only read-write required valid""".split()  # noqa: SIM905
 # There is no pointer, browsing history, autofill or full screen.
-_ABSENT_STATES = ("active", "hover", "visited", "autofill", "-webkit-autofill", "fullscreen", "popover-open", "host")
+_ABSENT_STATES = ("active", "hover", "visited", "autofill", "-webkit-autofill", "fullscreen", "host")
 
 
 def nth(stride: int, offset: int, *, from_end: bool = False, of_type: bool = False, among: Test = always) -> Test:
@@ -55,30 +55,6 @@ def _siblings(element: Element, from_end: bool) -> list[Element]:
 
 def _is_outermost(step: Step) -> Test:
     return lambda element, query: step(element) is None
-
-
-def in_language(wanted: str) -> Test:
-    """Chromium: one range, compared as a prefix, without the standard's wildcards."""
-    prefix = ascii_lower(wanted) + "-"
-    return lambda element, query: (ascii_lower(_language(element, query)) + "-").startswith(prefix)
-
-
-def _language(element: Element, query: Query) -> str:
-    languages: dict[Element, str] = query.memos[_language]
-    heirs = []
-    language = None
-    ancestor: Element | None = element
-    while ancestor is not None and language is None:
-        heirs.append(ancestor)
-        language = languages.get(ancestor, _declared_language(ancestor))
-        ancestor = ancestor.parent_element
-    languages.update(dict.fromkeys(heirs, language or ""))
-    return language or ""
-
-
-def _declared_language(element: Element) -> str | None:
-    xml_language = None if element.is_html else element.attr("xml:lang")
-    return element.attr("lang") if xml_language is None else xml_language
 
 
 def in_direction(wanted: str) -> Test:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING
@@ -27,13 +27,13 @@ class Selector:
     """A plain selector list with which the native parser finds a superset of the matches in unmodified markup."""
 
     def matches(self, element: Element, scope: Element | None) -> bool:
-        """Test one element. For several, use `filter`: a loop over this is quadratic in wide or deep trees."""
+        """Test one element. For several, use `matcher`: a loop over this is quadratic in wide or deep trees."""
         return self._test(element, Query(scope))
 
-    def filter(self, elements: Iterable[Element], scope: Element | None) -> Iterator[Element]:
-        """The elements that match, lazily and in linear time. The document must not change while this is read."""
+    def matcher(self, scope: Element | None) -> Callable[[Element], bool]:
+        """The test for one whole query. It remembers what it learns, so drop it before the page changes."""
         test, query = self._test, Query(scope)
-        return (element for element in elements if test(element, query))
+        return lambda element: test(element, query)
 
 
 @lru_cache(maxsize=512)

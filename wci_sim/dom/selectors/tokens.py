@@ -1,11 +1,9 @@
 """A selector's tokens: cssselect's, brought up to https://drafts.csswg.org/css-syntax-3/#tokenization"""
 
 import re
-import string
 
 from cssselect.parser import SelectorSyntaxError, Token, tokenize
 
-_ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 _MISREAD = re.compile(r"(?P<backslash>\\\\|\\(?:0{4}5c|0{0,3}5c(?![0-9a-f]))(?:\r\n|[ \t\r\n\f])?)|\\.|--", re.I)
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 
@@ -16,10 +14,6 @@ class InvalidSelectorError(Exception):
 
 class UnsupportedSelectorError(Exception):
     """A browser may accept it, so dropping it from `:is()` could give a wrong match."""
-
-
-def ascii_lower(text: str) -> str:
-    return text.lower() if text.isascii() else text.translate(_ASCII_LOWER)
 
 
 def _respell(found: re.Match[str]) -> str:
