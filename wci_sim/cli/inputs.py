@@ -2,17 +2,17 @@
 
 import os
 import re
-import sys
 from collections.abc import Callable
 from functools import reduce
-from importlib import import_module
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import click
+from click.core import ParameterSource
 
 from wci_sim import limits
 from wci_sim.errors import LimitError, UsageError
+from wci_sim.importing import import_named, users_code
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -26,11 +26,34 @@ def session_options(command: Command) -> Command:
     """Adds the options of `Session`, under the names of its arguments."""
     options = [
         annotate_option,
+        click.option("--scripts", is_flag=True, help="Run the pages' own JavaScript."),
         parser_option,
         click.option("--base-url", metavar="URL", help="Where a site that is not live appears to be."),
         click.option("--allow-origin", "allow_origins", metavar="ORIGIN", multiple=True, help="Also allow this one."),
     ]
     return reduce(lambda decorated, option: option(decorated), reversed(options), command)
+
+
+def _read_passwords(context: click.Context, parameter: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
+    if not all("=" in pair for pair in pairs):
+        raise UsageError("--password takes ID=VALUE, where ID is the id of the password's node")
+    return dict(pair.split("=", 1) for pair in pairs)
+
+
+password_option = click.option(
+    "--password",
+    "passwords",
+    metavar="ID=VALUE",
+    multiple=True,
+    callback=_read_passwords,
+    help="For {{password:ID}} in the steps. Or set WCI_SIM_PASSWORD_<ID>.",
+)
+
+
+def chosen(options: dict[str, Any]) -> dict[str, Any]:
+    """Those that the user typed, which override what a trace says."""
+    source = click.get_current_context().get_parameter_source
+    return {name: value for name, value in options.items() if source(name) is not ParameterSource.DEFAULT}
 
 
 def read_file(name: str) -> bytes:
@@ -57,19 +80,13 @@ def site_maker(name: str) -> Callable[[], Any]:
     if match is None:
         return lambda: name
     found = import_named(match[1], match[2])
-    if match[3] and not callable(found):
+    if not match[3]:
+        return lambda: found
+    if not callable(found):
         raise UsageError(f"{match[1]}:{match[2]} is not a function")
-    return found if match[3] else lambda: found
+    return cast("Callable[[], Any]", users_code(f"{name} failed")(found))
 
 
-def import_named(module_name: str, attribute: str) -> Any:
-    """An object of the user's own, importable from the working directory."""
-    sys.path.insert(0, str(Path.cwd()))
-    try:
-        module = import_module(module_name)
-    except ModuleNotFoundError as error:
-        raise UsageError(f"cannot import {module_name}: {error}") from None
-    try:
-        return reduce(getattr, attribute.split("."), module)
-    except AttributeError:
-        raise UsageError(f"{module_name} has nothing named {attribute}") from None
+def is_made_anew(name: str) -> bool:
+    """Whether nothing that one visit does to the site of a SITE argument can show in the next."""
+    return name.endswith("()") or os.path.exists(name)  # noqa: PTH110

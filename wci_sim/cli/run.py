@@ -6,13 +6,18 @@ from typing import Any
 import click
 import msgspec
 
-from wci_sim.cli.inputs import read_file, session_options, site_maker
+from wci_sim.cli.inputs import chosen, password_option, read_file, session_options, site_maker
 from wci_sim.cli.output import emit, one_line, say
-from wci_sim.errors import RequestError, UsageError
+from wci_sim.errors import UsageError, WciError
+from wci_sim.importing import Crash, users_code
 from wci_sim.net import SentRequest
 from wci_sim.session import Session
-from wci_sim.session.steps import Outcome, Step, perform, read_steps
+from wci_sim.session.advice import Advice
+from wci_sim.session.replaying import Played, Player, latest, start_session
+from wci_sim.session.steps import StepFile, read_steps
 from wci_sim.spec.results import ActionResult
+
+Record = dict[str, Any]
 
 _SHOWN_LENGTH = 200
 
@@ -22,64 +27,96 @@ _SHOWN_LENGTH = 200
 @click.argument("steps")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON Lines, one for each step.")
 @click.option("--stop", "stops", is_flag=True, help="Stop at the first step that fails.")
+@password_option
 @session_options
-def run(site: str, steps: str, as_json: bool, stops: bool, **options: Any) -> None:
+def run(site: str, steps: str, as_json: bool, stops: bool, passwords: dict[str, str], **options: Any) -> None:
     """Carry out the STEPS (JSON Lines, or - for standard input) on SITE.
 
     SITE is a file, a folder, module:app, module:factory() or a URL. Unless the first step opens a URL, the steps
-    start on the site's first page.
+    start on the site's first page. A saved trace runs with its own options, up to the first step that goes differently.
     """
-    planned = read_steps(read_file(steps), steps)
-    failures = 0
-    with Session(site_maker(site)(), **options) as session:
-        if not (planned and "open" in planned[0].fields) and (answer := session.open()).status >= 400:
-            raise UsageError(f'{answer.url} answered {answer.status}: begin the steps with {{"open": "/page"}}')
-        for step in planned:
-            sent_before = session.request_count
-            try:
-                outcome = perform(session, step.fields)
-            except (RequestError, UsageError) as error:
-                raise UsageError(f"{steps}:{step.line}: {error}") from None
-            sent = session.requests[max(0, len(session.requests) - (session.request_count - sent_before)) :]
-            emit(_as_json(step, outcome, sent) if as_json else "\n".join(map(one_line, _as_lines(step, outcome, sent))))
-            if isinstance(outcome, ActionResult) and not outcome.success:
-                failures += 1
-                if stops:
+    file = read_steps(read_file(steps), steps)
+    failures, advice = [], Advice()
+    with users_code(f"{site} failed"), start_session(file, site_maker(site)(), **chosen(options)) as session:
+        for played, record in _play(file, session, passwords):
+            has_failed = _has_failed(played, record)
+            if played.step.line or has_failed or "scriptErrors" in record:
+                lines = map(one_line, _as_lines(record, has_failed))
+                emit(msgspec.json.encode(record).decode() if as_json else "\n".join(lines))
+            advice.consider(session)
+            if has_failed:
+                failures.append(played)
+                if stops or played.diff or played.error or not played.step.line:
                     break
+    for message in advice.messages:
+        say(message)
     if failures:
-        say(f"{failures} of {len(planned)} steps failed")
+        last = failures[-1]
+        divergence = f"{steps}:{last.step.line}: this step went differently (- recorded, + now)"
+        count = f"{len(failures)} of {len(file.steps)} steps failed" if last.step.line else "the first page failed"
+        say(divergence if last.diff else count)
         raise SystemExit(1)
 
 
-def _as_json(step: Step, outcome: Outcome, sent: list[SentRequest]) -> str:
-    if isinstance(outcome, ActionResult):
-        record = outcome.to_dict()
+def _play(file: StepFile, session: Session, passwords: dict[str, str]) -> Iterator[tuple[Played, Record]]:
+    """Each step, with all that came of it as `--json` prints it."""
+    player, scripts = Player(file, session, passwords), session.scripts
+    for step in player.steps:
+        sent_count, error_count = session.request_count, scripts.error_count if scripts else 0
+        played = player.play(step)
+        if isinstance(played.error, WciError) and step.outcome is None:
+            raise UsageError((f"{file.name}:{step.line}: " if step.line else "") + player.mask(str(played.error)))
+        record = _record_of(played)
+        record["requests"] = list(map(_request_record, latest(session.requests, session.request_count - sent_count)))
+        if played.error is not None:
+            record["raised"] = str(Crash.of(played.error, player.mask))
+        if scripts and (errors := latest(scripts.errors, scripts.error_count - error_count)):
+            record["scriptErrors"] = list(map(str, errors))
+        # A password may have gone where the session cannot know it for one, such as to a mistyped id.
+        record = player.mask(record) | {key: record[key] for key in ("nodeId", "action") if key in record}
+        yield played, record | ({"diff": played.diff} if played.diff else {})
+
+
+def _record_of(played: Played) -> Record:
+    if isinstance(played.result, ActionResult):
+        return played.result.to_dict()
+    fields = {key: value for key, value in played.step.fields.items() if key != "value"}
+    navigation = {"navigation": played.result.to_dict()} if played.result else {}
+    return {"success": played.error is None, **fields, **navigation}
+
+
+def _request_record(request: SentRequest) -> Record:
+    return {**msgspec.structs.asdict(request), "body": request.body.decode(errors="backslashreplace")}
+
+
+def _has_failed(played: Played, record: Record) -> bool:
+    """A recorded step fails by going differently, even from a refusal."""
+    if played.step.outcome is not None:
+        return bool(played.diff)
+    return not record["success"] or any((request["status"] or 0) >= 500 for request in record["requests"])
+
+
+def _as_lines(record: Record, has_failed: bool) -> Iterator[str]:
+    verdict = "FAIL" if has_failed else "ok  "
+    if "action" in record:
+        value = f" {_brief(record['value'])}" if "value" in record else ""
+        yield f"{verdict} {record['action']} {record['nodeId']}{value}"
     else:
-        record = {"success": True, **step.fields, **({"navigation": outcome} if outcome else {})}
-    requests = [{**msgspec.structs.asdict(each), "body": _body_text(each)} for each in sent]
-    return msgspec.json.encode({**record, "requests": requests}).decode()
-
-
-def _as_lines(step: Step, outcome: Outcome, sent: list[SentRequest]) -> Iterator[str]:
-    if isinstance(outcome, ActionResult):
-        value = "" if outcome.value is None else f" {_brief(outcome.value)}"
-        yield f"{'ok  ' if outcome.success else 'FAIL'} {outcome.action} {outcome.node_id}{value}"
-        if outcome.error:
-            yield f"     {outcome.error.code}: {outcome.error.message}"
-            yield f"     hint: {outcome.error.hint}"
-        for effect in outcome.side_effects:
-            yield f"     also {effect.node_id} {_brief(effect.change)}"
-    else:
-        ((kind, argument),) = step.fields.items()
-        yield f"ok   {kind}" + ("" if argument is True else f" {argument}")
-    for request in sent:
-        yield f"     {request.method} {request.url} -> {request.status or 'no answer'}"
-        if request.body:
-            yield f"       {_shortened(_body_text(request))}"
-
-
-def _body_text(request: SentRequest) -> str:
-    return request.body.decode(errors="backslashreplace")
+        kind, argument = list(record.items())[1]
+        yield f"{verdict} {kind}" + ("" if argument is True else f" {argument}")
+    if error := record.get("error"):
+        yield f"     {error['code']}: {error['message']}"
+        yield f"     hint: {error['hint']}"
+    for effect in record.get("sideEffects", ()):
+        yield f"     also {effect['nodeId']} {_brief(effect['change'])}"
+    for request in record["requests"]:
+        yield f"     {request['method']} {request['url']} -> {request['status'] or 'no answer'}"
+        if request["body"]:
+            yield f"       {_shortened(request['body'])}"
+    if "raised" in record:
+        yield f"     raised {record['raised']}"
+    yield from (f"     script error: {error}" for error in record.get("scriptErrors", ()))
+    yield from (f"   {line}" for line in record.get("diff", ()))
 
 
 def _brief(value: object) -> str:

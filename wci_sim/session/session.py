@@ -1,14 +1,15 @@
 """The one object that most programs use."""
 
 import math
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Iterable
 from copy import copy
-from typing import Any, Self, Unpack
+from functools import partial
+from typing import TYPE_CHECKING, Self, TypeVar, Unpack
 
 import msgspec
 
 from wci_sim.bridge import Request, Shorthands, WciBridge
-from wci_sim.clock import Clock
+from wci_sim.clock import Clock, VirtualClock, deadline
 from wci_sim.context import PolicyEngine, SiteContext
 from wci_sim.distiller import DistilOptions, Rendered, ViewDiff, WciDistiller, diff_views
 from wci_sim.dom import Document, urls
@@ -16,12 +17,17 @@ from wci_sim.dom.events import Callback
 from wci_sim.dom.parsing import Parser, check_parser
 from wci_sim.errors import RateLimitError
 from wci_sim.net import Client, CookieJar, SentRequest, SiteSource
+from wci_sim.session.looks import Looks
 from wci_sim.session.origins import Origins, Question
 from wci_sim.session.tab import Tab
+from wci_sim.session.trace import Trace
 from wci_sim.spec.results import ActionResult, NavigationResult
 from wci_sim.spec.wire import WciView
 
-_REMEMBERED_LOOKS = 16
+if TYPE_CHECKING:
+    from wci_sim.scripts import Scripts
+
+Moved = TypeVar("Moved", bound=NavigationResult | None)
 
 
 class Session(Shorthands):
@@ -34,6 +40,7 @@ class Session(Shorthands):
         base_url: str | None = None,
         parser: Parser = "native",
         annotate: bool = False,
+        scripts: bool = False,
         throttle: bool = True,
         allow_origins: Iterable[str] = (),
         clock: Clock | None = None,
@@ -41,10 +48,20 @@ class Session(Shorthands):
         human_agrees: Question | None = None,
     ) -> None:
         check_parser(parser)
-        client = Client(site, base_url=base_url, allow_origins=allow_origins, clock=clock)
-        self._tab = Tab(client, Origins(client, is_signed_in, human_agrees), parser, annotates=annotate)
+        allowed = (allow_origins,) if isinstance(allow_origins, str) else tuple(allow_origins)
+        client = Client(site, base_url=base_url, allow_origins=allowed, clock=clock)
+        origins = Origins(client, is_signed_in, human_agrees)
+        self._tab = Tab(client, origins, parser, annotates=annotate, scripts=scripts)
         self._throttles = throttle
-        self._last_looks: dict[Hashable, str] = {}
+        self._looks = Looks()
+        self._traced_time = client.clock.now()
+
+        own, others = self._tab.origin, tuple(map(urls.origin, allowed))
+        self.live_origins = (own, *others) if client.is_live else ()
+        """Where requests may go over the network: nowhere, for a site in this process."""
+        options = {"annotate": annotate, "scripts": scripts, "parser": parser, "throttle": throttle}
+        place = {} if client.is_live else {"base_url": base_url and client.base_url, "allow_origins": others}
+        self.trace = Trace(own, options | place)
 
     def __enter__(self) -> Self:
         return self
@@ -59,7 +76,7 @@ class Session(Shorthands):
     def fork(self) -> Self:
         """An independent copy of everything on this side of the site. The app behind it is shared."""
         twin = copy(self)
-        twin._tab, twin._last_looks = self._tab.fork(), self._last_looks.copy()
+        twin._tab, twin._looks, twin.trace = self._tab.fork(), self._looks.fork(), self.trace.fork()
         return twin
 
     # Where it stands
@@ -72,6 +89,11 @@ class Session(Shorthands):
     def url(self) -> str:
         """The page's address, with any password that a form put there masked."""
         return self._tab.client.redact(self._tab.bridge.document.url)
+
+    @property
+    def start_url(self) -> str:
+        """The site's first page."""
+        return self._tab.client.start_url
 
     @property
     def status(self) -> int:
@@ -106,7 +128,14 @@ class Session(Shorthands):
     @property
     def policy(self) -> PolicyEngine:
         """That of the current page's origin or, before a page is open, of the site's own."""
-        return self._tab.policy
+        policy = self._tab.policy
+        policy.witness = self.trace.add_plain
+        return policy
+
+    @property
+    def scripts(self) -> "Scripts | None":
+        """What the pages' scripts have reported, or None unless the session runs them."""
+        return self._tab.scripts
 
     @property
     def context(self) -> SiteContext:
@@ -116,16 +145,37 @@ class Session(Shorthands):
 
     def open(self, url: str | None = None) -> NavigationResult:
         """Go to a URL, which may be relative to the site; by default, to its first page."""
-        return self._tab.open(self._tab.client.start_url if url is None else url)
+        target = self.start_url if url is None else url
+        return self._move("open", target, partial(self._tab.open, target))
 
     def back(self) -> NavigationResult:
-        return self._tab.back()
+        return self._move("back", True, self._tab.back)
 
     def reload(self) -> NavigationResult:
-        return self._tab.reload()
+        return self._move("reload", True, self._tab.reload)
 
     def wait(self, seconds: float) -> None:
-        self._tab.wait(seconds)
+        deadline(self.clock, seconds)  # A wait that cannot be made is no step.
+        self._move("wait", seconds, partial(self._tab.wait, seconds))
+
+    def _move(self, kind: str, argument: object, go: Callable[[], Moved]) -> Moved:
+        self._trace_idle_time()
+        try:
+            result = go()
+        except Exception as error:
+            self.trace.add_raising_move({kind: argument}, error)
+            raise
+        finally:
+            self._traced_time = self.clock.now()
+        self.trace.add_move({kind: argument}, result, self._tab.bridge.document)
+        return result
+
+    def _trace_idle_time(self) -> None:
+        """A test may move a virtual clock itself."""
+        clock = self._tab.client.clock
+        if type(clock) is VirtualClock and (now := clock.now()) > self._traced_time:
+            self.trace.add_plain("wait", now - self._traced_time)
+            self._traced_time = now
 
     # Acting
 
@@ -136,10 +186,19 @@ class Session(Shorthands):
     def dispatch(self, request: Request) -> ActionResult:
         tab = self._tab
         tab.catch_up()
+        self._trace_idle_time()
         delay = tab.policy.action_delay()
         if delay and self._throttles and delay < math.inf:
-            tab.wait(delay)
-        return tab.bridge.dispatch(request)
+            self.wait(delay)
+        bridge, trace = tab.bridge, self.trace
+        tab.policy.witness, document = trace.add_plain, bridge.document
+        try:
+            result = bridge.dispatch(request)
+        except Exception as error:
+            trace.add_raising_action(request, error, document)
+            raise
+        trace.add_action(request, result, bridge.document)
+        return result
 
     # Looking
 
@@ -148,29 +207,27 @@ class Session(Shorthands):
 
     def distil_json(self, *, indent: int | None = 2, **options: Unpack[DistilOptions]) -> str:
         text = self._prepare_to_look(options).distil_json(self.document, indent=indent)
-        self._remember(options, text)
+        self._looks.remember(options, text)
         return text
 
     def distil_markdown(self, **options: Unpack[DistilOptions]) -> str:
         return self.render("markdown", **options).text
 
+    def distil_compact(self, **options: Unpack[DistilOptions]) -> str:
+        return self.render("compact", **options).text
+
     def render(self, format: str = "json", **options: Unpack[DistilOptions]) -> Rendered:
         """The text of a view in a format given by name, with how many nodes it holds and how many were cut."""
         rendered = self._prepare_to_look(options).render(self.document, format)
         same_nodes: DistilOptions = {**options, "max_nodes": rendered.node_count, "max_tokens": None}
-        self._remember(options, WciDistiller(**same_nodes).distil_json(self.document))
+        self._looks.remember(options, WciDistiller(**same_nodes).distil_json(self.document))
         return rendered
 
     def distil_changes(self, **options: Unpack[DistilOptions]) -> ViewDiff:
         """What has changed since the last view, in any format, with the same scope and filters."""
-        last_look = self._last_looks.get(_look_key(options))
+        earlier = self._looks.last(options)
         view = self.distil(**options)
-        earlier = (
-            msgspec.structs.replace(view, nodes=[])
-            if last_look is None
-            else msgspec.json.decode(last_look, type=WciView)
-        )
-        return diff_views(earlier, view)
+        return diff_views(earlier or msgspec.structs.replace(view, nodes=[]), view)
 
     def _prepare_to_look(self, options: DistilOptions) -> WciDistiller:
         tab = self._tab
@@ -179,19 +236,7 @@ class Session(Shorthands):
         if delay := policy.distil_delay():
             if not self._throttles or math.isinf(delay):
                 raise RateLimitError(f"the site's limit on distils is used up for the next {delay:g} seconds")
-            tab.wait(delay)
+            self.wait(delay)
         policy.count_distil()
         options.setdefault("site_context", tab.page.site_summary)
         return WciDistiller(**options)
-
-    def _remember(self, options: DistilOptions, json_text: str) -> None:
-        key, looks = _look_key(options), self._last_looks
-        if key not in looks and len(looks) >= _REMEMBERED_LOOKS:
-            del looks[next(iter(looks))]
-        looks[key] = json_text
-
-
-def _look_key(options: DistilOptions) -> Hashable:
-    get: Any = options.get
-    roles = get("roles") and frozenset(get("roles"))
-    return get("scope"), roles, get("max_priority", 5), get("include_hidden", False), get("include_state", True)

@@ -1,17 +1,30 @@
-"""The step format: JSON Lines of requests, and of what only the host program may do."""
+"""The step format: JSON Lines of requests, and of what only the host program may do.
+
+A trace is the same, with a first line that gives its version and options, and with an `outcome` on each step.
+"""
+
+from __future__ import annotations
 
 import json
+import os
 import re
-from typing import Any, NamedTuple
+from base64 import b64decode, b64encode
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import msgspec
 
 from wci_sim import limits
 from wci_sim.errors import LimitError, UsageError
-from wci_sim.session.session import Session
-from wci_sim.spec.results import ActionResult, NavigationResult
 
-Outcome = ActionResult | NavigationResult | None
+if TYPE_CHECKING:
+    from wci_sim.session.outcomes import Result
+    from wci_sim.session.session import Session
+
+Fields = dict[str, Any]
+
+VERSION = 1
 
 _HOST_STEPS: dict[str, tuple[type | tuple[type, ...], str]] = {
     "open": (str, "a URL"),
@@ -25,12 +38,40 @@ _HOST_STEPS: dict[str, tuple[type | tuple[type, ...], str]] = {
 _REQUEST_KEYS = ("nodeId", "action", "value")
 
 
+class Options(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
+    """The options of `Session` that decide how steps turn out."""
+
+    annotate: bool = False
+    scripts: bool = False
+    parser: Literal["native", "html5lib"] = "native"
+    throttle: bool = True
+    base_url: str | None = None
+    allow_origins: tuple[str, ...] = ()
+
+
+class Header(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
+    version: int = msgspec.field(name="wci_sim_trace")
+    options: Options = msgspec.field(default_factory=Options)
+    dropped: int = 0
+    """How many steps came after the trace was full."""
+    finding: str | None = None
+    """The fault that the fuzzer reached by these steps."""
+
+
 class Step(NamedTuple):
     line: int
-    fields: dict[str, Any]
+    fields: Fields
+    outcome: dict[str, Any] | None = None
+    """How it went when it was recorded."""
 
 
-def read_steps(data: bytes, name: str) -> list[Step]:
+class StepFile(NamedTuple):
+    name: str
+    header: Header
+    steps: list[Step]
+
+
+def read_steps(data: bytes, name: str) -> StepFile:
     """All the steps of a file, so that a bad line is found before any step has run."""
     if len(data) > limits.PAGE_BYTES:
         raise LimitError(f"{name} is larger than the limit of {limits.PAGE_BYTES >> 20} MB")
@@ -39,18 +80,65 @@ def read_steps(data: bytes, name: str) -> list[Step]:
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise UsageError(f"{name}:{line}: this is not UTF-8: save the file as UTF-8") from None
-    steps = []
+    header, steps = Header(VERSION), list[Step]()
     for number, line_text in enumerate(re.split(r"\r\n?|\n", text), 1):
         if (stripped := line_text.strip()) and not stripped.startswith(("#", "//")):
             try:
-                steps.append(Step(number, _read_step(stripped)))
+                fields = _read_object(stripped)
+                if "wci_sim_trace" not in fields:
+                    steps.append(_read_step(number, fields))
+                elif steps:
+                    raise UsageError("a second trace begins here: keep each in a file of its own")
+                else:
+                    header = _read_header(fields)
             except UsageError as error:
                 raise UsageError(f"{name}:{number}: {error}") from None
-    return steps
+    return StepFile(name, header, steps)
 
 
-def perform(session: Session, fields: dict[str, Any]) -> Outcome:
+def load_steps(path: str | os.PathLike[str]) -> StepFile:
+    try:
+        with Path(path).open("rb") as file:
+            return read_steps(file.read(limits.PAGE_BYTES + 1), os.fspath(path))
+    except OSError as error:
+        raise UsageError(f"cannot read {path}: {error.strerror}") from None
+
+
+def format_steps(steps: Iterable[Fields], options: Mapping[str, Any], **notes: Any) -> str:
+    lines = [format_line(Header(VERSION, Options(**options), **notes)), *map(format_line, steps)]
+    return "\n".join(lines) + "\n"
+
+
+def format_line(line: Fields | Header) -> str:
+    if isinstance(line, dict) and line.get("action") == "upload" and "value" in line:
+        line = {**line, "value": _map_files(line["value"], _file_as_text)}
+    return msgspec.json.format(msgspec.json.encode(line), indent=0).decode()
+
+
+def save_text(path: Path, text: str) -> None:
+    """Whatever happens, the file holds either what it held or all of the text."""
+    data = text.encode()
+    if len(data) > limits.PAGE_BYTES:
+        raise LimitError(f"{path} would be larger than the {limits.PAGE_BYTES >> 20} MB that can be read again")
+    target = path.resolve()
+    draft = target.parent / f".{os.urandom(8).hex()}.tmp"
+    try:
+        try:
+            with draft.open("xb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise UsageError(f"cannot write {path}: {error.strerror}") from None
+
+
+def perform(session: Session, fields: Fields) -> Result:
     match fields:
+        case {"action": _}:
+            return session.dispatch(fields)
         case {"open": url}:
             return session.open(url)
         case {"back": _}:
@@ -65,18 +153,48 @@ def perform(session: Session, fields: dict[str, Any]) -> Outcome:
             session.policy.revoke_auth(scope)
         case {"confirm": scope}:
             session.policy.confirm(scope)
-        case _:
-            return session.dispatch(fields)
     return None
 
 
-def _read_step(text: str) -> dict[str, Any]:
+def _read_object(text: str) -> Fields:
     try:
         fields = msgspec.json.decode(text)
     except (msgspec.DecodeError, RecursionError) as error:
         raise UsageError(f"{error}; write one JSON object on each line") from None
     if not isinstance(fields, dict):
         raise UsageError('a step is one JSON object on a line, such as {"nodeId": "pay", "action": "click"}')
+    if text.count("[") + text.count("{") > limits.JSON_DEPTH and _depth(fields) > 2 * limits.JSON_DEPTH:
+        raise UsageError(f"the step is nested over {2 * limits.JSON_DEPTH} deep")
+    return fields
+
+
+def _depth(value: Any) -> int:
+    depth, level = 0, [value]
+    while containers := [each.values() if type(each) is dict else each for each in level if type(each) in (dict, list)]:
+        depth, level = depth + 1, [member for container in containers for member in container]
+    return depth
+
+
+def _read_header(fields: Fields) -> Header:
+    if (version := fields["wci_sim_trace"]) != VERSION:
+        advice = ": upgrade wci-sim" if isinstance(version, int) and version > VERSION else ""
+        raise UsageError(f"this trace has format version {version!r}, and only version {VERSION} can be read{advice}")
+    try:
+        header = msgspec.convert(fields, Header)
+    except msgspec.ValidationError as error:
+        raise UsageError(f"the trace's first line is wrong: {error}") from None
+    if header.dropped:
+        raise UsageError(
+            f"the trace was full, and lacks the last {header.dropped} steps of its session; "
+            'to replay the steps before them, take "dropped" out of this line'
+        )
+    return header
+
+
+def _read_step(line: int, fields: Fields) -> Step:
+    outcome = fields.pop("outcome", None)
+    if not isinstance(outcome, dict | None):
+        raise UsageError('"outcome" takes an object')
     kind = next((key for key in fields if key in _HOST_STEPS), None)
     if unknown := [key for key in fields if key not in ((kind,) if kind else _REQUEST_KEYS)]:
         expected = f"nodeId, action and value, or one of {', '.join(_HOST_STEPS)}"
@@ -84,8 +202,37 @@ def _read_step(text: str) -> dict[str, Any]:
     if kind is not None:
         types, description = _HOST_STEPS[kind]
         value = fields[kind]
-        if not isinstance(value, types) or (value is True) != (types is bool) or (kind == "wait" and fields[kind] < 0):
+        if not isinstance(value, types) or isinstance(value, bool) != (types is bool) or value is False:
             raise UsageError(f'"{kind}" takes {description}')
-    elif missing := [key for key in ("nodeId", "action") if not (fields.get(key) and isinstance(fields[key], str))]:
-        raise UsageError(f'"{missing[0]}" must be there, as a string')
-    return fields
+        if kind == "wait" and fields[kind] < 0:
+            raise UsageError(f'"{kind}" takes {description}, and time only moves forward')
+        return Step(line, fields, outcome)
+    for key in ("nodeId", "action"):
+        # A trace also holds the malformed requests that an agent sent.
+        if not isinstance(fields.get(key), str) or not (fields[key] or outcome):
+            raise UsageError(f'"{key}" must be there, as a string')
+    if fields["action"] == "upload" and "value" in fields:
+        fields["value"] = _map_files(fields["value"], _file_from_text)
+    return Step(line, fields, outcome)
+
+
+def _map_files(value: Any, change: Any) -> Any:
+    if isinstance(value, list):
+        return [change(each) if isinstance(each, dict) else each for each in value]
+    return change(value) if isinstance(value, dict) else value
+
+
+def _file_as_text(file: Fields) -> Fields:
+    if not isinstance(content := file.get("content"), bytes):
+        return file
+    return {**file, "content": {"base64": b64encode(content).decode()}}
+
+
+def _file_from_text(file: Fields) -> Fields:
+    match file:
+        case {"content": {"base64": text}}:
+            try:
+                return {**file, "content": b64decode(text, validate=True)}
+            except (ValueError, TypeError):
+                raise UsageError("the file's content is not valid base64") from None
+    return file

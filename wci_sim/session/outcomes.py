@@ -1,0 +1,115 @@
+"""What a trace keeps of how a step went, and whether two such outcomes are the same."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any, NamedTuple
+
+import msgspec
+
+from wci_sim.dom import Document
+from wci_sim.spec.annotations import AttributeReader
+from wci_sim.spec.index import NodeIndex
+from wci_sim.spec.results import ActionResult, NavigationResult
+from wci_sim.spec.wire import WciNodeSpec
+
+Result = ActionResult | NavigationResult | None
+
+GLANCED_NODES = 32
+
+_MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.?"
+_COLON = r"(?::|%3A)"
+_VOLATILE_NAME = r"csrf|xsrf|token|nonce|timestamp|signature|session_?id"
+_VOLATILE_KEY = re.compile(_VOLATILE_NAME, re.IGNORECASE)
+_VOLATILE_TEXT = re.compile(
+    "|".join(
+        (
+            rf"(?i:{_VOLATILE_NAME})\w{{0,20}}=[^&#\s]*",
+            rf"(?:\d{{4}}-\d\d-\d\d[T +]?)?\d\d?{_COLON}\d\d(?:{_COLON}\d\d(?:[.,]\d+)?)?(?: ?[AaPp][Mm])?",
+            r"\d{4}-\d\d-\d\d|\d\d?[/.]\d\d?[/.]\d{4}",
+            rf"(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? )?(?:\d\d? {_MONTH}|{_MONTH} +\d\d?\b)(?:,? \d{{4}})?",
+            r"\b\d+ (?:second|minute|hour|day)s? ago",
+            r"\b[12]\d{9}(?:\d{3}){0,3}(?:\.\d+)?\b",  # since the Unix epoch
+            r"\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|\b[0-9a-f]{16,}\b",
+        )
+    )
+)
+_LONG_WORD = re.compile(r"[\w-]{16,}", re.ASCII)
+_CHANGE_OF_KIND = re.compile(r"[a-z](?=[A-Z\d])|[A-Z](?=[A-Z\d])|\d(?=[A-Za-z])")
+
+
+class Glance(NamedTuple):
+    """What a page tells its reader: its title, and its first display and status nodes."""
+
+    title: str
+    nodes: list[WciNodeSpec]
+
+
+def glance_at(document: Document) -> Glance:
+    index, reader = NodeIndex.of(document), document.attribute_reader
+    telling = (handle for handle in index.ids if _tells(reader(handle)))
+    return Glance(document.title, index.specs(list(islice(telling, GLANCED_NODES))))
+
+
+def _tells(attr: AttributeReader) -> bool:
+    role = attr("data-wci-role")
+    return role in ("display", "status") if role else not (attr("data-wci-action") or attr("name") or attr("type"))
+
+
+def describe(result: Result, glance: Glance | None, origin: str) -> dict[str, Any]:
+    """URLs of `origin` lose it, so that a trace fits the same site on another port."""
+    outcome: dict[str, Any] = {}
+    navigation = result
+    if isinstance(result, ActionResult):
+        navigation = result.navigation
+        if result.error:
+            outcome["error"] = result.error.code
+        if result.state_change:
+            outcome["state"] = result.state_change.after
+        if result.side_effects:
+            outcome["sideEffects"] = {effect.node_id: effect.change for effect in result.side_effects}
+    if isinstance(navigation, NavigationResult):
+        outcome |= {"method": navigation.method, "url": within(origin, navigation.url), "status": navigation.status}
+    if glance is not None:
+        outcome["title"] = glance.title
+        if glance.nodes:
+            outcome["nodes"] = {node.id: _said_by(node) for node in glance.nodes}
+    return outcome
+
+
+def _said_by(node: WciNodeSpec) -> dict[str, Any]:
+    return {"desc": node.desc, "state": node.state} if node.state else {"desc": node.desc}
+
+
+def within(origin: str, url: str) -> str:
+    path = url.removeprefix(origin)
+    return path if path.startswith("/") and not path.startswith("//") else url
+
+
+def differences(recorded: Any, replayed: Any, path: str = "") -> Iterator[str]:
+    """The lines of a diff, which leaves out what differs only by tokens and times."""
+    if isinstance(recorded, dict) and isinstance(replayed, dict):
+        old, new = ({steady(key): key for key in each} for each in (recorded, replayed))
+        for name, key in (new | old).items():
+            if not (name in old and name in new and _VOLATILE_KEY.search(key)):
+                before, after = recorded.get(old.get(name)), replayed.get(new.get(name))
+                yield from differences(before, after, f"{path}.{key}" if path else key)
+    elif recorded != replayed and steady(_as_json(recorded)) != steady(_as_json(replayed)):
+        if recorded is not None:
+            yield f"- {path}: {_as_json(recorded)}"
+        if replayed is not None:
+            yield f"+ {path}: {_as_json(replayed)}"
+
+
+def steady(text: str) -> str:
+    """With a star for each part that differs from run to run."""
+    return _VOLATILE_TEXT.sub("*", _LONG_WORD.sub(lambda word: "*" if _is_random(word[0]) else word[0], text))
+
+
+def _is_random(word: str) -> bool:
+    """A token keeps changing between small letters, capitals and digits, as no name or slug does."""
+    return len(_CHANGE_OF_KIND.findall(word)) * 6 >= len(word) and word.count("-") * 5 < len(word)
+
+
+def _as_json(value: Any) -> str:
+    return msgspec.json.format(msgspec.json.encode(value), indent=0).decode()
