@@ -21,7 +21,7 @@ from wci_sim.dom import Document, Element, LabelElement, Node, ParentNode
 from wci_sim.dom.search import Handle, Query
 from wci_sim.errors import UsageError
 from wci_sim.spec.annotations import DESC_LENGTH
-from wci_sim.spec.index import WCI_NODES, NodeIndex
+from wci_sim.spec.index import NodeIndex
 from wci_sim.spec.wire import DEFAULT_PRIORITY
 
 if TYPE_CHECKING:
@@ -168,7 +168,7 @@ class Annotator:
 
     def _is_authored(self, element: Element) -> bool:
         mine = self._ledger.written.get(element.handle, ())
-        return WCI_NODES.test(element) and any(element.attr(name) and name not in mine for name in _ATTRIBUTES[:2])
+        return any(element.attr(name) and name not in mine for name in _ATTRIBUTES[:2])
 
     def _update(self, elements: Iterable[Element], marked: set[Element] | None) -> None:
         """`marked` holds all that has annotations already, if that is known."""

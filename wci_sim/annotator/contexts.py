@@ -6,6 +6,7 @@ from itertools import islice
 from wci_sim.annotator.kinds import HEADING_TAGS
 from wci_sim.annotator.names import Namer, tidy
 from wci_sim.annotator.places import Places
+from wci_sim.annotator.reading import Reading
 from wci_sim.dom import Element, LabelElement, Node, Text
 from wci_sim.dom.search import Query
 
@@ -16,17 +17,19 @@ HEADINGS = Query.for_tags(*HEADING_TAGS)
 
 _CARD_LENGTH = 600
 _TRIED_CONTEXTS = 5
-_ROW_GROUPS = ("thead", "tbody")
+_ROWS = Query.for_tags("tr")
 _TITLED = frozenset(("article", "dialog", "form", "li", "section"))
 
 
 class Contexts:
     """Valid until the page changes."""
 
-    def __init__(self, namer: Namer, places: Places) -> None:
+    def __init__(self, reading: Reading, namer: Namer, places: Places) -> None:
+        self._reading = reading
         self._namer = namer
         self._places = places
         self._texts: dict[Element, str] = {}
+        self._top_rows: dict[Element, Element | None] = {}
         self._is_card: dict[Element, bool] = {}
         self._first_headings: dict[Element, Element | None] = {}
         self._headings_above: dict[Element, Element | None] = {}
@@ -58,7 +61,7 @@ class Contexts:
             node = node and (node.next_sibling if follows else node.previous_sibling)
             if isinstance(node, Element) and self._places.standing(node)[0] is not None:
                 break
-            if node is not None and (text := self._text(node)):
+            if isinstance(node, Element | Text) and (text := self._text(node.data if isinstance(node, Text) else node)):
                 return text
         return ""
 
@@ -84,26 +87,29 @@ class Contexts:
 
     def _cells(self, row: Element, own: Element) -> Iterator[str]:
         self._namer.reads.append(row.handle)
-        cells = row.children
+        cells = self._reading.children(row)
         others = sorted((cell for cell in cells[:12] if cell is not own), key=lambda cell: cell.local_name != "th")
         texts = filter(None, map(self._text, others))
         yield next(texts, "")
         table = next((each for each in islice(row.ancestors(), 2) if each.local_name == "table"), None)
-        top = table and next(
-            (part.first_element_child for part in table.children if part.local_name in _ROW_GROUPS), None
-        )
-        if top is not None and top is not row and len(headers := top.children) == len(cells):
+        top = None if table is None else self._top_row(table)
+        if top is not None and top is not row and len(headers := self._reading.children(top)) == len(cells):
             self._namer.reads.append(top.handle)
             header = headers[cells.index(own)]
             yield self._text(header) if header.local_name == "th" else ""
         yield from islice(texts, 2)
+
+    def _top_row(self, table: Element) -> Element | None:
+        if table not in self._top_rows:
+            self._top_rows[table] = _ROWS.first(table)
+        return self._top_rows[table]
 
     def _heading_for(self, parent: Element, child: Element, may_be_inside: bool) -> Element | None:
         self._namer.reads.append(ANY_HEADING)
         if parent not in self._first_headings:
             self._first_headings[parent] = first = next(filter(self._places.shows, HEADINGS.elements(parent)), None)
             latest = None
-            for each in parent.children if first else ():
+            for each in self._reading.children(parent) if first else ():
                 latest = each if each.local_name in HEADING_TAGS and self._places.shows(each) else latest
                 self._headings_above[each] = latest
         return self._headings_above.get(child) or (self._first_headings[parent] if may_be_inside else None)
@@ -117,7 +123,7 @@ class Contexts:
 
     def _lead(self, card: Element, own: Element) -> str:
         """The first thing that a card says. Of links, only a list item's can be its subject."""
-        for child in card.child_nodes[:12]:
+        for child in self._reading.parts(card)[:12]:
             kind = self._places.standing(child)[0] if isinstance(child, Element) else None
             is_subject = kind is None or kind.role == "display" or (kind.role == "nav" and card.local_name == "li")
             if (
@@ -129,9 +135,9 @@ class Contexts:
                 return text
         return ""
 
-    def _text(self, node: Node) -> str:
-        if not isinstance(node, Element):
-            return tidy(node.data) if isinstance(node, Text) else ""
+    def _text(self, node: str | Element) -> str:
+        if isinstance(node, str):
+            return tidy(node)
         self._namer.reads.append(node.handle)
         if node not in self._texts:
             self._texts[node] = self._namer.text(node, with_buttons=False) if self._places.shows(node) else ""

@@ -10,6 +10,7 @@ from wci_sim.annotator.contexts import ANY_HEADING, HEADINGS, Contexts
 from wci_sim.annotator.kinds import DECLARED, GUESSED, Kind
 from wci_sim.annotator.names import Namer, tidy
 from wci_sim.annotator.places import Place, Places
+from wci_sim.annotator.reading import Reading
 from wci_sim.dom import Document, Element, InputElement, LabelElement, SelectElement
 from wci_sim.spec.wire import State, Verb
 
@@ -42,9 +43,10 @@ class Drafter:
     def __init__(
         self, document: Document, labels_for: Callable[[str], Sequence[LabelElement]], *, with_landmarks: bool
     ) -> None:
-        self.namer = Namer(labels_for)
-        self.places = Places(document.body)
-        self.contexts = Contexts(self.namer, self.places)
+        reading = Reading(document)
+        self.namer = Namer(reading, labels_for)
+        self.places = Places(reading, document.body)
+        self.contexts = Contexts(reading, self.namer, self.places)
         self._with_landmarks = with_landmarks
 
     def draft(self, element: Element) -> Draft | None:

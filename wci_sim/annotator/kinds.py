@@ -80,18 +80,10 @@ _MESSAGE_CLASS = re.compile(
 )
 _CLASS_PARTS = ("rror", "invalid-feedback", "alert", "flash", "toast", "notice", "essage", "success", "warning")
 _HIDING_CLASSES = frozenset(("hidden", "hide", "d-none", "is-hidden"))
+_CONDITIONAL = frozenset(("a", "area", "footer", "header", "section", "summary"))
+_TELLING_ATTRIBUTES = ("role", "aria-live", "onclick")
 _SECTIONING = frozenset(("article", "aside", "dialog", "main", "nav", "section"))
 _FIELDS = Query("input,select,textarea", lambda each: isinstance(each, Control) and each.local_name != "button")
-
-CANDIDATES = Query(
-    ",".join([*_BY_TAG, "input,[role],[aria-live],[onclick]", *(f"[class*={part}]" for part in _CLASS_PARTS)]),
-    lambda each: (
-        each.local_name in _BY_TAG
-        or each.local_name == "input"
-        or any(map(each.attr, ("role", "aria-live", "onclick")))
-        or message_class(each.attr("class") or "") is not None
-    ),
-)
 
 
 def classify(element: Element) -> Kind | None:
@@ -99,7 +91,7 @@ def classify(element: Element) -> Kind | None:
     if isinstance(element, InputElement):
         return _input_kind(element)
     native = _BY_TAG.get(tag)
-    if native is not None and not _lives_up_to_tag(element):
+    if native is not None and (tag in _CONDITIONAL or not element.is_html) and not _lives_up_to_tag(element):
         native = None
     if native is not None and native.action is not None:
         return native
@@ -166,3 +158,16 @@ def _is_message(element: Element, kind: Kind) -> bool:
         siblings = element.parent_element.children if element.parent_element else []
         return any("is-invalid" in sibling.class_list for sibling in siblings)
     return not holds_fields(element)
+
+
+def _may_have_kind(element: Element) -> bool:
+    if element.local_name in _BY_TAG or element.local_name == "input":
+        return True
+    return any(map(element.attr, _TELLING_ATTRIBUTES)) or message_class(element.attr("class") or "") is not None
+
+
+CANDIDATES = Query(
+    ",".join([*_BY_TAG, "input", *(f"[{name}]" for name in _TELLING_ATTRIBUTES)])
+    + "".join(f",[class*={part}]" for part in _CLASS_PARTS),
+    _may_have_kind,
+)

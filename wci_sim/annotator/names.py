@@ -3,7 +3,8 @@
 from collections.abc import Callable, Hashable, Sequence
 from typing import cast
 
-from wci_sim.dom import Element, InputElement, LabelElement, SelectElement, Text, TextAreaElement, rendering
+from wci_sim.annotator.reading import Reading, is_hidden, is_inked
+from wci_sim.dom import Element, InputElement, LabelElement, SelectElement, TextAreaElement
 from wci_sim.dom.syntax.styles import inline_style
 
 VISITED_ELEMENTS = 150
@@ -25,28 +26,12 @@ def tidy(text: str | None) -> str:
     return " ".join(text.split()) if text else ""
 
 
-def is_hidden(element: Element) -> bool:
-    """Whether the element takes itself and all that it holds out of the accessibility tree."""
-    attr = element.attr
-    return (
-        not rendering.is_displayed(element)
-        or attr("inert") is not None
-        or ((declared := attr("aria-hidden")) is not None and declared.lower() == "true")
-    )
-
-
-def is_inked(element: Element, inherited: bool) -> bool:
-    """The CSS `visibility`, which a descendant may switch back on."""
-    style = element.attr("style")
-    declared = inline_style(style).get("visibility", "").lower() if style else ""
-    return declared in ("visible", "initial") or (inherited and declared not in ("hidden", "collapse"))
-
-
 class Namer:
     """Names elements, and notes in `reads` what else it looked at: elements by handle, and ids as text."""
 
-    def __init__(self, labels_for: Callable[[str], Sequence[LabelElement]]) -> None:
+    def __init__(self, reading: Reading, labels_for: Callable[[str], Sequence[LabelElement]]) -> None:
         self.reads: list[Hashable] = []
+        self._reading = reading
         self._labels_for = labels_for
         self._visited: set[Element] = set()
         self._follows_references = True
@@ -119,24 +104,26 @@ class Namer:
                     return tidy(text), source
             return _DEFAULT_LABELS.get(role, ""), "default label"
         if caption_tag := _CAPTIONS.get(tag):
-            caption = next((child for child in element.children if child.local_name == caption_tag), None)
+            caption = next(
+                (child for child in self._reading.children(element) if child.local_name == caption_tag), None
+            )
             if caption is not None:
                 return tidy(self._content(caption, True)), caption_tag
         return "", ""
 
     def _content(self, element: Element, inked: bool) -> str:
         parts, visited = [], self._visited
-        for child in element.child_nodes:
-            if type(child) is Text:
+        for child in self._reading.parts(element):
+            if isinstance(child, str):
                 if inked:
-                    parts.append(child.data)
-            elif isinstance(child, Element) and child not in visited:
+                    parts.append(child)
+            elif child not in visited:
                 if len(visited) > VISITED_ELEMENTS:
                     break
                 if self._includes_hidden:
                     if child.local_name not in ("script", "style", "noscript") and child.has_box_of_its_own:
                         parts.append(self._part(child, True))
-                elif not is_hidden(child) and rendering.shows_child(element, child):
+                elif not self._reading.hides(element, child):
                     parts.append(self._part(child, is_inked(child, inked)))
         return "".join(parts)
 

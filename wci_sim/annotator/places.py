@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from wci_sim.annotator.kinds import Kind, classify, holds_fields
-from wci_sim.annotator.names import is_hidden, is_inked
-from wci_sim.dom import Element, rendering
+from wci_sim.annotator.reading import Reading, is_inked
+from wci_sim.dom import Element
 
 _LINK_PRIORITIES = {"nav": 4, "header": 4, "sidebar": 4, "footer": 5}
 
@@ -26,21 +26,26 @@ _NOWHERE: Standing = (None, None, None)
 class Places:
     """Valid until the page changes."""
 
-    def __init__(self, body: Element | None) -> None:
+    def __init__(self, reading: Reading, body: Element | None) -> None:
+        self._hides = reading.hides
         # A page that hides its whole body does so only until its scripts have run.
         self._known: dict[Element | None, Standing] = {body: (None, Place(), Place()), None: _NOWHERE}
 
     def standing(self, element: Element) -> Standing:
-        known, unknown = self._known, []
-        node: Element | None = element
+        known = self._known
+        if (standing := known.get(element)) is not None:
+            return standing
+        unknown, node = [element], element.parent_element
         while (standing := known.get(node)) is None:
             assert node is not None
             unknown.append(node)
             node = node.parent_element
         for each in reversed(unknown):
             place = standing[2]
-            is_shown = place is not None and node is not None and rendering.shows_child(node, each)
-            standing = known[each] = _stand(each, place) if place and is_shown and not is_hidden(each) else _NOWHERE
+            if place is None or node is None or self._hides(node, each):
+                standing = known[each] = _NOWHERE
+            else:
+                standing = known[each] = _stand(each, place)
             node = each
         return standing
 

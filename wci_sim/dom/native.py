@@ -4,9 +4,9 @@ A native tree keeps its shape, and is never changed once a fork shares it. Pytho
 hold the changes, so a document and all its forks can share one tree.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
-from typing import NamedTuple, TypeAlias, cast
+from typing import NamedTuple, TypeAlias, TypeVar, cast
 
 import turbohtml
 
@@ -14,6 +14,7 @@ from wci_sim.dom import charsets
 
 NativeNode: TypeAlias = turbohtml.Node
 NativeElement: TypeAlias = turbohtml.Element
+Made = TypeVar("Made")
 
 HTML = "http://www.w3.org/1999/xhtml"
 SVG = "http://www.w3.org/2000/svg"
@@ -126,6 +127,12 @@ def set_attributes(element: NativeElement, values: Mapping[str, str]) -> None:
 def position_of(element: object) -> tuple[int, int] | None:
     """The line, from 1, and the column, from 0, of a parsed element's start tag."""
     return element.position if type(element) is turbohtml.Element else None
+
+
+def parts_of(element: NativeElement, make: Callable[[NativeElement], Made]) -> list[str | Made]:
+    """The element's text and what `make` gives for its child elements, in order."""
+    text, other = turbohtml.Text, turbohtml.Element
+    return [node.data if type(node) is text else make(node) for node in element if type(node) in (text, other)]  # type: ignore[arg-type]
 
 
 def children_of(node: NativeNode) -> Iterable[NativeNode]:

@@ -1,0 +1,63 @@
+"""Looking at a page cheaply: its text without making text nodes, and what is hidden without asking every element."""
+
+from collections.abc import Container
+
+from wci_sim.dom import Document, Element, Text, native, rendering
+from wci_sim.dom.search import Handle, Query
+from wci_sim.dom.syntax.styles import inline_style
+
+# Whatever can hide itself or its children, or change their `visibility`.
+_MAY_HIDE = Query(
+    "[hidden],[style],[aria-hidden],[inert],[popover],input,details,dialog,audio,video,iframe,meter,progress,textarea,"
+    "base,datalist,link,meta,noembed,noframes,noscript,param,rp,script,style,template,title",
+    lambda _: True,
+)
+
+
+class _Anything:
+    def __contains__(self, handle: object) -> bool:
+        return True
+
+
+class Reading:
+    """Valid until the page changes."""
+
+    def __init__(self, document: Document) -> None:
+        self._element_for = document.element_for
+        self._is_as_parsed = document.version == 0
+        self.may_hide: Container[Handle] = set(_MAY_HIDE.handles(document)) if self._is_as_parsed else _Anything()
+
+    def parts(self, element: Element) -> list[str | Element]:
+        """The element's text and child elements, in order."""
+        handle = element.handle
+        if self._is_as_parsed and not isinstance(handle, Element):
+            return native.parts_of(handle, self._element_for)
+        nodes = element.child_nodes
+        return [node.data if isinstance(node, Text) else node for node in nodes if isinstance(node, Text | Element)]
+
+    def children(self, element: Element) -> list[Element]:
+        return [part for part in self.parts(element) if not isinstance(part, str)]
+
+    def hides(self, parent: Element, child: Element) -> bool:
+        """Whether the child, with all that it holds, is left out of a parent that shows."""
+        may_hide = self.may_hide
+        return (child.handle in may_hide and is_hidden(child)) or (
+            parent.handle in may_hide and not rendering.shows_child(parent, child)
+        )
+
+
+def is_hidden(element: Element) -> bool:
+    """Whether the element takes itself and all that it holds out of the accessibility tree."""
+    attr = element.attr
+    return (
+        not rendering.is_displayed(element)
+        or attr("inert") is not None
+        or ((declared := attr("aria-hidden")) is not None and declared.lower() == "true")
+    )
+
+
+def is_inked(element: Element, inherited: bool) -> bool:
+    """The CSS `visibility`, which a descendant may switch back on."""
+    style = element.attr("style")
+    declared = inline_style(style).get("visibility", "").lower() if style else ""
+    return declared in ("visible", "initial") or (inherited and declared not in ("hidden", "collapse"))
