@@ -1,8 +1,7 @@
 """From login to checkout on real frameworks: CSRF token, cookie, redirects, upload, auth, consent and a denial."""
 
 import secrets
-import threading
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager
 
 import pytest
 from starlette.applications import Starlette
@@ -10,9 +9,9 @@ from starlette.middleware import Middleware
 from starlette.middleware.sessions import SessionMiddleware
 from starlette.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response
 from starlette.routing import Route
-from werkzeug.serving import make_server
 
 from corpora import print_shop
+from tests.net.apps import serving
 from wci_sim import Session
 
 
@@ -56,22 +55,11 @@ def starlette_shop(orders):
     return Starlette(routes=routes, lifespan=lifespan, middleware=[Middleware(SessionMiddleware, secret_key="test")])
 
 
-@contextmanager
-def on_loopback(app):
-    server = make_server("127.0.0.1", 0, app)
-    threading.Thread(target=server.serve_forever, kwargs={"poll_interval": 0.01}, daemon=True).start()
-    try:
-        yield f"http://127.0.0.1:{server.server_port}"
-    finally:
-        server.shutdown()
-        server.server_close()
-
-
 @pytest.fixture(params=["flask", "starlette", "socket"])
 def shop(request):
     app = print_shop.create_app()
     if request.param == "socket":
-        with on_loopback(app) as url:
+        with serving(app) as url:
             yield url, app.orders
     else:
         yield app if request.param == "flask" else starlette_shop(app.orders), app.orders

@@ -2,13 +2,24 @@
 
 from wci_sim.context.diagnostics import Diagnostic
 from wci_sim.context.directives import Directives, parse_directives
-from wci_sim.context.discovery import Locations, WciContextLoader, declared_locations, discover
+from wci_sim.context.discovery import (
+    DIRECTIVES_PATHS,
+    FILE_BYTES,
+    MANIFEST_PATHS,
+    Locations,
+    WciContextLoader,
+    declared_locations,
+    discover,
+)
 from wci_sim.context.manifest import FlowStep, Manifest, TaskFlow, parse_manifest
 from wci_sim.context.policy import Denial, PolicyEngine, Subject
 from wci_sim.context.rules import Rate, Rules
 from wci_sim.context.site_context import SiteContext
 
 __all__ = [
+    "DIRECTIVES_PATHS",
+    "FILE_BYTES",
+    "MANIFEST_PATHS",
     "Denial",
     "Diagnostic",
     "Directives",

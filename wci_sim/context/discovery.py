@@ -47,6 +47,7 @@ _MANIFEST = _File(
 )
 _NARRATIVE = _File("wci:context", "x-wci-context", ("/.well-known/wci/context.md", "/wci.md"), re.compile(r"^\s*#"))
 _FILES = (_DIRECTIVES, _MANIFEST, _NARRATIVE)
+DIRECTIVES_PATHS, MANIFEST_PATHS = _DIRECTIVES.paths, _MANIFEST.paths
 _USUAL_PATHS = tuple(path for file in _FILES for path in file.paths)
 _METAS = frozenset(file.meta for file in _FILES)
 
@@ -98,15 +99,16 @@ def discover(client: Client, origin: str, locations: Locations = _NOT_DECLARED) 
     # A fork, so that the 404 pages on the way cannot use up the visitor's flash message or replace its CSRF cookie.
     with closing(client.fork(client.clock)) as visitor:
         directives = manifest = None
+        diagnostics: dict[str, tuple[Diagnostic, ...]] = {}
         manifest_urls, narrative_urls = locations.manifest, locations.narrative
         if found := _find(visitor, origin, _DIRECTIVES, locations.directives):
-            directives = _parse(parse_directives, *found)
+            directives, diagnostics[found[0]] = _parse(parse_directives, *found)
             manifest_urls += _absolute([directives.manifest], found[0])
             narrative_urls += _absolute([directives.context], found[0])
         if found := _find(visitor, origin, _MANIFEST, manifest_urls):
-            manifest = _parse(parse_manifest, *found)
+            manifest, diagnostics[found[0]] = _parse(parse_manifest, *found)
         found = _find(visitor, origin, _NARRATIVE, narrative_urls)
-    return SiteContext(directives, manifest, found[1] if found else None)
+    return SiteContext(directives, manifest, found[1] if found else None, diagnostics)
 
 
 def _absolute(references: Iterable[str | None], base: str) -> tuple[str, ...]:
@@ -152,9 +154,9 @@ def _is_page(text: str, response: Response, file: _File) -> bool:
 
 
 @lru_cache(maxsize=8)  # a test suite opens the same site again and again
-def _parse(parse: Callable[[str], tuple[T, list[Diagnostic]]], url: str, text: str) -> T:
+def _parse(parse: Callable[[str], tuple[T, list[Diagnostic]]], url: str, text: str) -> tuple[T, tuple[Diagnostic, ...]]:
     parsed, diagnostics = parse(text)
     for diagnostic in diagnostics:
         if diagnostic.fatal:
             raise ContextError(f"{url}, line {diagnostic.line}: {diagnostic.message}. {diagnostic.hint}")
-    return parsed
+    return parsed, tuple(diagnostics)

@@ -95,6 +95,10 @@ class PolicyEngine:
         self._confirmed.add(fold(scope))
         self.witness("confirm", scope)
 
+    def withdraw_confirmations(self) -> None:
+        """Take back the confirmations that no action has used."""
+        self._confirmed.clear()
+
     def is_scope_denied(self, scope: str) -> bool:
         """Whether the site denies the scope or leaves it off an allow list."""
         return self._scope_denial(Subject((scope,))) is not None

@@ -1,7 +1,10 @@
 """A site's three context files, read as one."""
 
+from collections.abc import Mapping, Sequence
+
 from msgspec.structs import replace
 
+from wci_sim.context.diagnostics import Diagnostic
 from wci_sim.context.directives import Directives
 from wci_sim.context.manifest import Manifest, TaskFlow
 from wci_sim.context.rules import DEFAULT_ACTION_RATE, DEFAULT_DISTIL_RATE, Rules, distinct
@@ -16,11 +19,17 @@ class SiteContext:
     """Each file is None if the site has none. The lists of scopes join both files', spelled as they are there."""
 
     def __init__(
-        self, directives: Directives | None = None, manifest: Manifest | None = None, narrative: str | None = None
+        self,
+        directives: Directives | None = None,
+        manifest: Manifest | None = None,
+        narrative: str | None = None,
+        diagnostics: Mapping[str, Sequence[Diagnostic]] | None = None,
     ) -> None:
         self.directives = directives
         self.manifest = manifest
         self.narrative = narrative
+        #: What the readers had to say of wci.txt and wci.json, by the URL of each.
+        self.diagnostics = diagnostics or {}
 
         txt, json = directives or _NO_DIRECTIVES, manifest or _NO_MANIFEST
         self.name: str = json.site.name or txt.site_name or ""

@@ -1,6 +1,7 @@
 """Choosing the nodes of a view, and having them written."""
 
 from collections.abc import Callable, Collection, Sequence
+from itertools import filterfalse
 from typing import Any, NamedTuple, TypedDict, Unpack
 
 import msgspec
@@ -154,7 +155,7 @@ class WciDistiller:
 
     def _pieces(self, index: NodeIndex, handles: list[Handle], layout: Layout) -> Sequence[Any]:
         known = index.pieces.setdefault((type(layout), self._include_state), {})
-        if missing := [handle for handle in handles if handle not in known]:
+        if missing := list(filterfalse(known.__contains__, handles)):
             nodes = index.specs(missing)
             if not self._include_state:
                 nodes = [msgspec.structs.replace(node, state={}) for node in nodes]

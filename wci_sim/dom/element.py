@@ -181,8 +181,8 @@ class Element(ParentNode):
         return self._document._compile(selector).matches(self, self)
 
     def closest(self, selector: str) -> Element | None:
-        matches = self._document._compile(selector).matches
-        return next((each for each in chain((self,), self.ancestors()) if matches(each, self)), None)
+        matches = self._document._compile(selector).matcher(self)
+        return next(filter(matches, chain((self,), self.ancestors())), None)
 
     def enclosing(self, kind: type[AnyElement]) -> AnyElement | None:
         """The nearest ancestor of this class."""
@@ -197,7 +197,9 @@ class Element(ParentNode):
             return self.is_html and not self.has_state("read-write")
         if name == "popover-open":
             return self._popover_is_open
-        return name == "read-write" and self.is_content_editable
+        if name == "indeterminate":
+            return self.local_name == "progress" and self.attr("value") is None
+        return name == "read-write" and self.is_html and self.is_content_editable
 
     @property
     def is_disabled(self) -> bool:
@@ -229,9 +231,14 @@ class Element(ParentNode):
         self.set_attribute("tabindex", str(index))
 
     @property
+    def wants_focus(self) -> bool:
+        """Whether it can take the focus whenever it is shown and enabled."""
+        has_tab_index = parse_integer(self.attr("tabindex") or "") is not None
+        return self.has_box_of_its_own and (has_tab_index or self._takes_focus())
+
+    @property
     def is_focusable(self) -> bool:
-        wants_focus = self._takes_focus() or parse_integer(self.attr("tabindex") or "") is not None
-        return wants_focus and not self.is_disabled and rendering.is_reachable(self)
+        return self.wants_focus and not self.is_disabled and rendering.is_reachable(self)
 
     def check_visibility(self) -> bool:
         """Whether markup and inline styles show the element. Style sheets are not read."""

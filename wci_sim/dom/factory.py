@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, cast
 
 from wci_sim.dom import native
@@ -106,6 +106,10 @@ class NodeFactory(ParentNode):
     def attribute_reader(self, handle: Handle) -> Callable[[str], str | None]:
         """The `attr` of the handle's element, without making that element."""
         return self._made.get(handle, handle).attr  # type: ignore[union-attr]
+
+    def attribute_readers(self, handles: Iterable[Handle]) -> list[Callable[[str], str | None]]:
+        made = self._made
+        return [made.get(handle, handle).attr for handle in handles]  # type: ignore[union-attr]
 
     def _node_for(self, source: native.NativeNode, parent: ParentNode) -> Node:
         node = self._made.get(source)

@@ -15,11 +15,9 @@ from wci_sim.dom.search import Handle
 
 AnyNode = TypeVar("AnyNode", bound=Node)
 
-# Caches and bookkeeping, which the copy makes for itself.
-_NOT_COPIED = frozenset(
-    ("_document", "_made", "_changed_nodes", "_children", "_forms", "_ids", "_focus", "_dispatch_depth")
-) | {"_is_being_clicked", "_options", "attr", "clock", "default_view", "observers"}
-_PLAIN = frozenset((str, int, bool, type(None)))
+_CACHES = ("_children", "_forms", "_options", "_is_being_clicked")
+_DOCUMENTS_OWN = ("_made", "_changed_nodes", "_ids", "_focus", "_dispatch_depth", "clock", "default_view", "observers")
+_CONTAINERS = frozenset((dict, list, tuple, set))
 
 
 class Forkable(Protocol):
@@ -34,16 +32,20 @@ class Fork:
         if original._page is not None:
             original._page.is_shared = True
         self.document = document = Document(original._page, original.url, original.character_set, clock)
-        self._twins: dict[Node, Node] = {original: document}
-        self._unfilled: list[Node] = [original]
-        for node in original._changed_nodes:
-            if node._document is original:
-                self.twin(node)
-        document._focus = Focus(original.focused_element and self.twin(original.focused_element))
-        self._fill()
+        changed = [node for node in original._changed_nodes if node._document is original and node is not original]
+        blanks = [object.__new__(type(node)) for node in changed]
+        self._twins: dict[Node, Node] = {original: document, **dict(zip(changed, blanks, strict=True))}
+        self._unfilled = changed.copy()
+        document._made.update(zip([node._source for node in changed], blanks, strict=True))
+        document._changed_nodes = blanks
+
+        state = {name: value for name, value in vars(original).items() if name not in _DOCUMENTS_OWN}
+        vars(document).update(self._relinked(original, state))
+        if (focused := original.focused_element) is not None:
+            document._focus = Focus(self.twin(focused))
         if "default_view" in vars(original):
             document.default_view._listeners = original.default_view._listeners
-        document._changed_nodes = [self._twins[node] for node in original._changed_nodes if node in self._twins]
+        self._fill()
         document.observers = [cast("Forkable", each).fork(self) for each in original.observers if hasattr(each, "fork")]
         self._fill()
 
@@ -58,39 +60,44 @@ class Fork:
     def twin(self, node: AnyNode) -> AnyNode:
         twin = self._twins.get(node)
         if twin is None:
-            twin = self._twins[node] = self._counterpart(node)
-            if node._source is None or node._drift:
+            if node._source is None:
+                twin = object.__new__(type(node))
                 self._unfilled.append(node)
-        return cast("AnyNode", twin)
+            else:
+                twin = self.document._node_for(node._source, self._parsed_parent(node._source))
+            self._twins[node] = twin
+        return twin  # type: ignore[return-value]
 
-    def _counterpart(self, node: Node) -> Node:
-        document = self.document
-        if node._source is None:
-            blank = object.__new__(type(node))
-            blank._document = document
-            return blank
-        if (element := native.as_element(node._source)) is not None:
-            return document.element_for(element)
-        parent = native.as_element(node._source.parent)
-        return document._node_for(node._source, document if parent is None else document.element_for(parent))
+    def _parsed_parent(self, source: native.NativeNode) -> ParentNode:
+        parent = native.as_element(source.parent)
+        return self.document if parent is None else self.document.element_for(parent)
 
     def _fill(self) -> None:
         while self._unfilled:
             node = self._unfilled.pop()
-            twin = self._twins[node]
-            for name, value in vars(node).items():
-                if name not in _NOT_COPIED:
-                    setattr(twin, name, value if type(value) in _PLAIN else self._copy(value))
-            if isinstance(twin, Element) and twin._attributes is not None:
-                twin.attr = twin._attributes.get
-            if isinstance(twin, ParentNode) and (node._source is None or node._drift == RESHAPED):
-                twin._children = [self.twin(child) for child in node._child_list()]
+            state = self._twins[node].__dict__ = self._relinked(node, vars(node).copy())
+            if (attributes := state.get("_attributes")) is not None:
+                state["attr"] = attributes.get
+
+    def _relinked(self, node: Node, state: dict[str, Any]) -> dict[str, Any]:
+        """A node's fields, pointing into the copy and sharing nothing that can change."""
+        for name in _CACHES:
+            state.pop(name, None)
+        twins = self._twins
+        for name, value in state.items():
+            if type(value) in _CONTAINERS:
+                state[name] = self._copy(value)
+            elif isinstance(value, Node):
+                state[name] = twins.get(value) or self.twin(value)
+        if (node._source is None or node._drift == RESHAPED) and isinstance(node, ParentNode):
+            state["_children"] = [self.twin(child) for child in node._child_list()]
+        return state
 
     def _copy(self, value: Any) -> Any:
-        if isinstance(value, Node):
-            return self.twin(value)
         kind = type(value)
         if kind is dict:
             has_node_keys = isinstance(next(iter(value), None), Node)
-            return {self.twin(key): self._copy(each) for key, each in value.items()} if has_node_keys else dict(value)
-        return kind(map(self._copy, value)) if kind in (list, tuple, set) else value
+            return {self.twin(key): self._copy(each) for key, each in value.items()} if has_node_keys else value.copy()
+        if kind in _CONTAINERS:
+            return kind(map(self._copy, value))
+        return self.twin(value) if isinstance(value, Node) else value

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
 from typing import TYPE_CHECKING, TypeAlias, cast
 
 from wci_sim.dom.node import ATTRIBUTES_CHANGED, STATE_CHANGED, Node, Text
@@ -36,7 +37,7 @@ class Query:
 
     def handles(self, root: Node) -> list[Handle]:
         """The descendants that the CSS finds, in tree order."""
-        return [handle for batch in self._batches(root) for handle in batch]
+        return list(chain.from_iterable(self._batches(root)))
 
     def elements(self, root: Node) -> Iterator[Element]:
         """The descendants that pass, in tree order."""

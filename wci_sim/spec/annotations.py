@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import msgspec
@@ -26,28 +26,25 @@ _LEADING_INTEGER = re.compile(r"\s*([+-]?)0*([0-9]{1,2})")
 _SPACES = "\t\n\v\f\r \xa0\u1680\u2028\u2029\u202f\u205f\u3000\ufeff" + "".join(map(chr, range(0x2000, 0x200B)))
 
 
-def read_spec(document: Document, handle: Handle, node_id: str) -> WciNodeSpec:
-    attr = document.attribute_reader(handle)
-    desc = attr("data-wci-desc")
-    required = attr("data-wci-required")
-    options = attr("data-wci-options")
-    hidden = attr("data-wci-hidden")
-    priority = attr("data-wci-priority")
-    # Positional, and with the common cases inline, since this runs for every node of every page.
-    return WciNodeSpec(
-        node_id,
-        _ROLES.get(attr("data-wci-role"), "display"),
-        document.element_for(handle).text_content.strip(_SPACES)[:DESC_LENGTH] if desc is None else desc,
-        _VERBS.get(attr("data-wci-action")),
-        read_state(attr),
-        attr("data-wci-precondition") or None,
-        required is not None and read_flag(required),
-        read_options(options) if options else None,
-        attr("data-wci-emit") or None,
-        attr("data-wci-scope") or None,
-        hidden is not None and read_flag(hidden),
-        _PRIORITIES.get(priority) or read_priority(priority or ""),
-    )
+def read_specs(document: Document, handles: Sequence[Handle], ids: Iterable[str]) -> list[WciNodeSpec]:
+    # One expression, with the common cases inline, since it runs for every node of every page.
+    return [
+        WciNodeSpec(
+            node_id,
+            _ROLES.get(attr("data-wci-role"), "display"),
+            desc if (desc := attr("data-wci-desc")) is not None else _text_of(document, handle),
+            _VERBS.get(attr("data-wci-action")),
+            read_state(attr) if attr("data-wci-state") else {},
+            attr("data-wci-precondition") or None,
+            (flag := attr("data-wci-required")) is not None and read_flag(flag),
+            read_options(options) if (options := attr("data-wci-options")) else None,
+            attr("data-wci-emit") or None,
+            attr("data-wci-scope") or None,
+            (flag := attr("data-wci-hidden")) is not None and read_flag(flag),
+            _PRIORITIES.get(priority := attr("data-wci-priority")) or read_priority(priority or ""),
+        )
+        for handle, node_id, attr in zip(handles, ids, document.attribute_readers(handles), strict=True)
+    ]
 
 
 def read_state(attr: AttributeReader) -> State:
@@ -85,6 +82,10 @@ def read_json(text: str) -> Any:
     except (msgspec.DecodeError, RecursionError):
         return None
     return None if len(text) > 2 * limits.JSON_DEPTH and _is_too_deep(value) else value
+
+
+def _text_of(document: Document, handle: Handle) -> str:
+    return document.element_for(handle).text_content.strip(_SPACES)[:DESC_LENGTH]
 
 
 def _is_too_deep(value: Any) -> bool:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Container, Hashable, Sequence
+from itertools import filterfalse
 from typing import TYPE_CHECKING, Any
 
 from wci_sim.dom import Document, Element, Node, ParentNode
 from wci_sim.dom.search import Handle, Query
-from wci_sim.spec.annotations import read_spec
+from wci_sim.spec.annotations import read_specs
 from wci_sim.spec.scopes import Scopes
 from wci_sim.spec.wire import WciNodeSpec
 
@@ -79,8 +80,9 @@ class NodeIndex:
 
     def specs(self, handles: Sequence[Handle]) -> list[WciNodeSpec]:
         """Shared with later callers: do not change them."""
-        document, ids, known = self.document, self.ids, self._specs
-        known.update({handle: read_spec(document, handle, ids[handle]) for handle in handles if handle not in known})
+        ids, known = self.ids, self._specs
+        if missing := list(filterfalse(known.__contains__, handles)):
+            known.update(zip(missing, read_specs(self.document, missing, map(ids.__getitem__, missing)), strict=True))
         return list(map(known.__getitem__, handles))
 
     def attribute_changed(self, element: Element, name: str, old: str | None) -> None:
@@ -107,6 +109,7 @@ class NodeIndex:
 
     def fork(self, fork: Fork) -> NodeIndex:
         twin = NodeIndex(fork.document)
+        twin.inferred_ids = self.inferred_ids
         twin._generated = {fork.twin_handle(handle): name for handle, name in self._generated.items()}
         if fork.keeps_handles:
             twin._ids, twin._targets, twin._is_stale = self._ids, self._targets, self._is_stale
@@ -129,7 +132,7 @@ class NodeIndex:
         handles = [] if root is None else WCI_NODES.handles(root)
         if root is not None and WCI_NODES.test(root):
             handles.insert(0, root.handle)
-        readers = map(self.document.attribute_reader, handles)
+        readers = self.document.attribute_readers(handles)
         ids = dict(zip(handles, [attr("data-wci-id") or attr("id") or "" for attr in readers], strict=True))
         if self._generated or "" in ids.values():
             self._generate_missing(ids)
@@ -141,16 +144,15 @@ class NodeIndex:
         kept = {handle: name for handle in nameless if (name := self._generated.get(handle)) and name not in taken}
         taken.update(kept.values())
         uses: dict[str, int] = {}
-        for handle in nameless:
-            if handle not in kept:
-                spec = read_spec(self.document, handle, "")
-                name = stem = "-".join([spec.role, *re.findall(r"\w+", spec.desc.lower())[:4]])[:40]
-                while name in taken:
-                    uses[stem] = uses.get(stem, 1) + 1
-                    name = f"{stem}-{uses[stem]}"
-                kept[handle] = name
-                taken.add(name)
-                self._forget(handle)
+        new = [handle for handle in nameless if handle not in kept]
+        for handle, spec in zip(new, read_specs(self.document, new, [""] * len(new)), strict=True):
+            name = stem = "-".join([spec.role, *re.findall(r"\w+", spec.desc.lower())[:4]])[:40]
+            while name in taken:
+                uses[stem] = uses.get(stem, 1) + 1
+                name = f"{stem}-{uses[stem]}"
+            kept[handle] = name
+            taken.add(name)
+            self._forget(handle)
         self._generated = kept
         ids.update(kept)
 
@@ -161,4 +163,4 @@ def read_wci_node_spec(element: Element) -> WciNodeSpec | None:
         return None
     document, handle = element.owner_document, element.handle
     node_id = NodeIndex.of(document).ids.get(handle) or NodeIndex(document, element).ids[handle]
-    return read_spec(document, handle, node_id)
+    return read_specs(document, [handle], [node_id])[0]

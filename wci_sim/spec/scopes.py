@@ -28,7 +28,7 @@ class Scopes:
 
     def chain(self, element: Element) -> Names:
         """Nearest scope first. Any element has one, annotated or not."""
-        names = self._around(element)
+        names = self.around(element)
         if all(name in self._inferred_ids for name in names):
             # What the annotator inferred adds to the element's own id, so that annotating never lifts a denial.
             node_id = self._ids.get(element.handle) or ""
@@ -45,7 +45,7 @@ class Scopes:
             for outer in outer_names:
                 inner.setdefault(outer, []).append(name)
         within = _reachable((scope,), inner).keys()
-        surroundings = {handle: self._around(self._document.element_for(handle)) for handle in self._ids}
+        surroundings = {handle: self.around(self._document.element_for(handle)) for handle in self._ids}
         return [
             handle
             for handle, names in surroundings.items()
@@ -55,7 +55,7 @@ class Scopes:
     def names(self) -> list[str]:
         """Every scope that the page declares, as a landmark or in `data-wci-scope`."""
         elements = map(self._document.element_for, self._ids)
-        return list(dict.fromkeys(name for element in elements for name in reversed(self._around(element))))
+        return list(dict.fromkeys(name for element in elements for name in reversed(self.around(element))))
 
     def require(self, scope: str) -> None:
         """Raise unless the scope holds some node, for callers to whom an empty view would hide a typing mistake."""
@@ -77,11 +77,11 @@ class Scopes:
         """For each landmark's id, the scopes that it lies in directly."""
         element_for = self._document.element_for
         return {
-            name: [outer for handle in handles for outer in self._around(element_for(handle))]
+            name: [outer for handle in handles for outer in self.around(element_for(handle))]
             for name, handles in self.landmarks.items()
         }
 
-    def _around(self, element: Element) -> Names:
+    def around(self, element: Element) -> Names:
         """What the element and its ancestors name, without following those names."""
         unknown: list[Element] = []
         node: Element | None = element

@@ -28,6 +28,8 @@ FITS: dict[Verb, Callable[[Element], bool]] = {
     "navigate": lambda element: True,
     "upload": lambda element: isinstance(element, InputElement) and element.kind.mode == "filename",
 }
+FITS_AS_MARKUP: dict[Verb, Callable[[Element], bool]] = {**FITS, "focus": lambda element: element.wants_focus}
+"""For judging an annotation: what is hidden or disabled now may not be later."""
 
 
 def verbs_for(element: Element) -> list[Verb]:

@@ -57,12 +57,10 @@ def test_target():
     assert ids(document, ":target") == "b"
 
 
-@pytest.mark.xfail(reason="Element.has_state does not know progress bars")
 def test_a_progress_bar_without_a_value_is_indeterminate():
     assert ids(parse_html("<progress id=a></progress><progress value=1></progress>"), ":indeterminate") == "a"
 
 
-@pytest.mark.xfail(reason="Element.has_state lets SVG and MathML inherit contenteditable")
 def test_only_html_elements_are_read_write():
     assert ids(parse_html("<p contenteditable><svg></svg><math></math>"), ":read-write") == "p"
 
