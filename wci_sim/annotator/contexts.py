@@ -94,12 +94,12 @@ class Contexts:
         table = next((each for each in islice(row.ancestors(), 2) if each.local_name == "table"), None)
         top = None if table is None else self._top_row(table)
         if top is not None and top is not row and len(headers := self._reading.children(top)) == len(cells):
-            self._namer.reads.append(top.handle)
             header = headers[cells.index(own)]
             yield self._text(header) if header.local_name == "th" else ""
         yield from islice(texts, 2)
 
     def _top_row(self, table: Element) -> Element | None:
+        self._namer.reads.append(table.handle)
         if table not in self._top_rows:
             self._top_rows[table] = _ROWS.first(table)
         return self._top_rows[table]

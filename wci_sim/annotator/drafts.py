@@ -7,17 +7,25 @@ import msgspec
 
 from wci_sim.annotator import states
 from wci_sim.annotator.contexts import ANY_HEADING, HEADINGS, Contexts
-from wci_sim.annotator.kinds import DECLARED, GUESSED, Kind
+from wci_sim.annotator.kinds import BY_TAG, DECLARED, GUESSED, HEADING_TAGS, NATIVE, TELLING, Kind
 from wci_sim.annotator.names import Namer, tidy
 from wci_sim.annotator.places import Place, Places
-from wci_sim.annotator.reading import Reading
+from wci_sim.annotator.reading import MAY_HIDE, Reading
 from wci_sim.dom import Document, Element, InputElement, LabelElement, SelectElement
+from wci_sim.dom.search import Handle
 from wci_sim.spec.wire import State, Verb
 
 NAMELESS = 0.3
 
 _WEAK_SOURCES = {"title": DECLARED, "placeholder": DECLARED, "aria-placeholder": DECLARED}
 _WORD = re.compile(r"[A-Z]?[a-z]+|[^\W_]+")
+
+# The links, buttons and headings that hold only text, and that no attribute here or around has more to say about.
+_UNUSUAL = ",".join(f"[{name}]" for name in ("aria-label", "aria-labelledby", "data-wci-id", *states.WIDGET_ATTRIBUTES))
+_PLAIN = (
+    f":is(a[href],button,{','.join(HEADING_TAGS)}):not(:has(> *),{_UNUSUAL},{TELLING},{MAY_HIDE})"
+    f":not(:is({MAY_HIDE}) > *,:is(label,fieldset[disabled],svg,math) *)"
+)
 
 
 class Draft(msgspec.Struct, gc=False):
@@ -40,31 +48,34 @@ class Draft(msgspec.Struct, gc=False):
 class Drafter:
     """Valid until the page changes."""
 
-    def __init__(
-        self, document: Document, labels_for: Callable[[str], Sequence[LabelElement]], *, with_landmarks: bool
-    ) -> None:
+    with_landmarks = True
+
+    def __init__(self, document: Document, labels_for: Callable[[str], Sequence[LabelElement]]) -> None:
         reading = Reading(document)
         self.namer = Namer(reading, labels_for)
         self.places = Places(reading, document.body)
         self.contexts = Contexts(reading, self.namer, self.places)
-        self._with_landmarks = with_landmarks
+        self.element_for = document.element_for
+        self._labels_for = labels_for
+        self._plain = reading.texts(_PLAIN)
+
+    def in_tree_order(self, handles: list[Handle]) -> list[Handle]:
+        return sorted(handles, key=lambda each: self.element_for(each).tree_position()) if handles[1:] else handles
 
     def draft(self, element: Element) -> Draft | None:
         """None for what is hidden, of no interest, or has nothing to say."""
+        if (text := self._plain.get(element.handle)) is not None and (draft := self._plain_draft(element, text)):
+            return draft
         kind, place, inside = self.places.standing(element)
         if kind is None or place is None or element.attr("data-wci-id") == "":
             return None
         if kind.role == "landmark":
-            return self._landmark(element, kind) if self._with_landmarks else None
+            return self._landmark(element, kind) if self.with_landmarks else None
         if kind.action is not None:
             return self._control(element, kind, place)
         if kind.role == "display":
             name, source = self.namer.name(element, from_content=True)
-            return (
-                Draft(kind, name, source, kind.confidence, max(kind.priority, place.link_priority - 1))
-                if name
-                else None
-            )
+            return _heading(kind, name, source, place) if name else None
         text = states.cut(self.namer.text(element, with_buttons=False), states.MESSAGE_LENGTH)
         if not text:
             return None
@@ -72,6 +83,22 @@ class Drafter:
         name = f"{label}: {text}" if label and label not in text else text
         reach = "quotes" if inside and inside.is_quoted else None
         return Draft(kind, name, "content", kind.confidence, kind.priority, state={"text": text}, reach=reach)
+
+    def _plain_draft(self, element: Element, text: str) -> Draft | None:
+        """A short cut to the same draft, for most of a page's nodes."""
+        place, name = self.places.around(element), " ".join(text.split())
+        if place is None or not name or place.is_quoted or not place.is_inked:
+            return None
+        kind = BY_TAG[element.local_name]
+        if kind.role == "nav":
+            return Draft(kind, name, "content", NATIVE, place.link_priority, "click", states.link_state(element))
+        if kind.role == "display":
+            return _heading(kind, name, "content", place)
+        if own_id := element.attr("id"):
+            if self._labels_for(own_id):
+                return None
+            self.namer.reads.append(own_id)
+        return Draft(kind, name, "content", NATIVE, kind.priority, "click")
 
     def _landmark(self, element: Element, kind: Kind) -> Draft:
         name, source = self.namer.name(element, from_content=False)
@@ -121,3 +148,7 @@ class Drafter:
                 name = " ".join(words[-4:]).lower()
                 return (f"{name} {tidy(element.attr('value'))}".strip() if is_checkable else name), source, NAMELESS
         return f"unnamed {kind.noun}", "", NAMELESS
+
+
+def _heading(kind: Kind, name: str, source: str, place: Place) -> Draft:
+    return Draft(kind, name, source, kind.confidence, max(kind.priority, place.link_priority - 1))

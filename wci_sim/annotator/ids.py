@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from wci_sim.annotator.relation import forked
@@ -32,19 +32,23 @@ class Ids:
 
     def claim_own(self, element: Element) -> bool:
         """Give the element its `id`, if that will do."""
-        name = element.attr("id")
-        if name and self._is_free(name) and _PLAIN_ID.fullmatch(name) and not _MACHINE_ID.search(name):
-            self._give(element, name)
-            return True
-        return False
+        name = element.attr("id") or ""
+        if name in self._taken or name in self.reserved or not _PLAIN_ID.fullmatch(name) or _MACHINE_ID.search(name):
+            return False
+        self.given[element.handle] = name
+        self._taken.add(name)
+        return True
 
-    def claim(self, element: Element, stem: str, numbers: dict[str, int]) -> None:
-        """`numbers` remembers how far each stem has been counted, for as long as no id is given back."""
-        name = stem
-        while not self._is_free(name):
-            numbers[stem] = numbers.get(stem, 1) + 1
-            name = f"{stem}-{numbers[stem]}"
-        self._give(element, name)
+    def claim(self, stems: Mapping[Handle, str]) -> None:
+        """Give each element its stem, with a number if that is not free."""
+        taken, reserved, numbers = self._taken, self.reserved, dict.fromkeys(stems.values(), 1)
+        for handle, stem in stems.items():
+            name = stem
+            while name in taken or name in reserved:
+                numbers[stem] += 1
+                name = f"{stem}-{numbers[stem]}"
+            self.given[handle] = name
+            taken.add(name)
 
     def release(self, handle: Handle) -> None:
         self._taken.discard(self.given.pop(handle, ""))
@@ -58,8 +62,8 @@ class Ids:
         return is_first or bool(lost)
 
     def authors_id(self, node: Element) -> str:
-        """What a node without `data-wci-id` is called when nothing is inferred."""
-        return node.id or NodeIndex.of(self._document).ids.get(node.handle, "")
+        """What a node of the author's is called when nothing is inferred."""
+        return node.attr("data-wci-id") or node.id or NodeIndex.of(self._document).ids.get(node.handle, "")
 
     def publish(self) -> None:
         """Let scope chains know which names are not the author's."""
@@ -76,13 +80,6 @@ class Ids:
         twin.given, twin.reserved, twin._taken = forked(self.given, fork), self.reserved.copy(), self._taken
         twin._is_shared = self._is_shared = True
         return twin
-
-    def _is_free(self, name: str) -> bool:
-        return name not in self._taken and name not in self.reserved
-
-    def _give(self, element: Element, name: str) -> None:
-        self.given[element.handle] = name
-        self._taken.add(name)
 
 
 def stem_for(name: str, contexts: Sequence[str], noun: str) -> str:

@@ -20,14 +20,13 @@ class Inference(msgspec.Struct, frozen=True):
     """Those that were added; the author's own are not among them."""
     confidence: float
     """From 0 to 1: how firm the weakest piece of evidence is. It is a rank, not a measured probability."""
-    evidence: tuple[str, ...]
+    evidence: list[str]
 
     def to_dict(self) -> dict[str, Any]:
         fields = msgspec.structs.asdict(self)
         del fields["element"]
         return {
             **fields,
-            "evidence": list(self.evidence),
             "tag": self.element.local_name,
             "line": self.element.source_line,
         }

@@ -25,7 +25,7 @@ class Kind(NamedTuple):
 
 HEADING_TAGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 
-_BY_TAG = {
+BY_TAG = {
     tag: Kind(role, noun, action, priority, f"<{tag}>")  # type: ignore[arg-type]
     for tag, role, noun, action, priority in (
         ("button", "action", "button", "click", 2),
@@ -90,7 +90,7 @@ def classify(element: Element) -> Kind | None:
     tag, attr = element.local_name, element.attr
     if isinstance(element, InputElement):
         return _input_kind(element)
-    native = _BY_TAG.get(tag)
+    native = BY_TAG.get(tag)
     if native is not None and (tag in _CONDITIONAL or not element.is_html) and not _lives_up_to_tag(element):
         native = None
     if native is not None and native.action is not None:
@@ -161,13 +161,11 @@ def _is_message(element: Element, kind: Kind) -> bool:
 
 
 def _may_have_kind(element: Element) -> bool:
-    if element.local_name in _BY_TAG or element.local_name == "input":
+    if element.local_name in BY_TAG or element.local_name == "input":
         return True
     return any(map(element.attr, _TELLING_ATTRIBUTES)) or message_class(element.attr("class") or "") is not None
 
 
-CANDIDATES = Query(
-    ",".join([*_BY_TAG, "input", *(f"[{name}]" for name in _TELLING_ATTRIBUTES)])
-    + "".join(f",[class*={part}]" for part in _CLASS_PARTS),
-    _may_have_kind,
-)
+TELLING = ",".join([*(f"[{name}]" for name in _TELLING_ATTRIBUTES), *(f"[class*={part}]" for part in _CLASS_PARTS)])
+"""Selects the elements whose kind may not follow from their tag."""
+CANDIDATES = Query(",".join([*BY_TAG, "input", TELLING]), _may_have_kind)

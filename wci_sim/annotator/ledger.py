@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 import msgspec
 
 from wci_sim.annotator.relation import forked
 from wci_sim.dom import Element
-from wci_sim.dom.search import Handle
+from wci_sim.dom.search import Handle, Query
 from wci_sim.spec.annotations import read_state
 from wci_sim.spec.wire import State
 
@@ -16,35 +17,55 @@ if TYPE_CHECKING:
     from wci_sim.dom.forking import Fork
 
 STATE = "data-wci-state"
+ATTRIBUTES = tuple(
+    f"data-wci-{name}" for name in ("id", "role", "desc", "action", "state", "options", "required", "scope", "priority")
+)
+MARKED = Query(",".join(f"[{name}]" for name in ATTRIBUTES), lambda each: set(map(each.attr, ATTRIBUTES)) != {None})
 
 _encode = msgspec.json.Encoder().encode
+
+
+def as_json(value: object) -> str:
+    return _encode(value).decode()
 
 
 class Ledger:
     def __init__(self) -> None:
         self.written: dict[Handle, dict[str, str]] = {}
-        self._state_keys: dict[Handle, tuple[str, ...]] = {}
+        self._states: dict[Handle, State] = {}
+        """The inferred part of each state that is not the author's."""
         self._issued: dict[tuple[str | None, str | None], dict[str, str]] = {}
         """All that was ever written, by id and description, to know it again on a copy of its element."""
 
-    def write(self, element: Element, attributes: dict[str, str], state: State, *, is_marked: bool) -> None:
-        """Replace what was written before. `is_marked` unless the element is known to have no annotation."""
+    def authors(self, element: Element, name: str) -> str | None:
+        """The attribute, if it is the author's."""
+        return None if name in self.written.get(element.handle, ()) else element.attr(name)
+
+    def take_stock(self, states: Mapping[Handle, State]) -> None:
+        """Catch up with what was put straight into `written`, given those elements' states."""
+        for handle, state in states.items():
+            attributes = self.written[handle]
+            if attributes.keys() >= {"data-wci-id", "data-wci-desc"} and (STATE in attributes or not state):
+                self._states.setdefault(handle, state)
+                self._issued[attributes["data-wci-id"], attributes["data-wci-desc"]] = attributes
+
+    def write(self, element: Element, wanted: dict[str, str], state: State) -> None:
+        """Replace what was written before."""
         handle, attr = element.handle, element.attr
-        old = self.written.get(handle)
-        if is_marked or old is not None:
-            mine = old or {}
-            attributes = {name: text for name, text in attributes.items() if name in mine or attr(name) is None}
-            for name in mine.keys() - attributes.keys() - {STATE}:
+        mine = self.written.get(handle, {})
+        attributes = {name: text for name, text in wanted.items() if name in mine or attr(name) is None}
+        for name in mine:
+            if name not in attributes and name != STATE:
                 element.remove_attribute(name)
-            if handle in self._state_keys or attr(STATE) is None:
-                self._add_state(element, attributes, state)
-            element.set_data_attributes({name: text for name, text in attributes.items() if attr(name) != text})
-        else:
-            self._state_keys[handle] = tuple(state)
-            if state:
-                attributes[STATE] = _encode(state).decode()
-            element.set_data_attributes(attributes)
-        self.written[handle] = self._issued[attr("data-wci-id") or attr("id"), attr("data-wci-desc")] = attributes
+        if handle in self._states or attr(STATE) is None:
+            # What the bridge has put there stays.
+            current, outdated = read_state(attr), self._states.get(handle, ())
+            merged = {key: value for key, value in current.items() if key in state or key not in outdated} | state
+            self._states[handle] = state
+            if merged or current:
+                attributes[STATE] = as_json(merged)
+        element.set_data_attributes({name: text for name, text in attributes.items() if attr(name) != text})
+        self.written[handle] = self._issued[_mark(element)] = attributes
 
     def erase(self, element: Element) -> None:
         for name in self.written.pop(element.handle, ()):
@@ -52,10 +73,9 @@ class Ledger:
 
     def erase_if_copied(self, element: Element) -> None:
         """A script that clones an element, or writes back its `innerHTML`, copies the annotations too."""
-        attr = element.attr
-        attributes = self._issued.get((attr("data-wci-id") or attr("id"), attr("data-wci-desc")))
+        attributes = self._issued.get(_mark(element))
         if attributes is not None and element.handle not in self.written:
-            for name in (*attributes, STATE) if "data-wci-id" in attributes else attributes:
+            for name in ATTRIBUTES if "data-wci-id" in attributes and "data-wci-desc" in attributes else attributes:
                 element.remove_attribute(name)
 
     def give_up(self, handle: Handle, name: str) -> None:
@@ -66,19 +86,14 @@ class Ledger:
     def forget(self, handle: Handle) -> None:
         """An element that has left the page keeps its attributes, for the bridge to compare its successor with."""
         self.written.pop(handle, None)
-        self._state_keys.pop(handle, None)
+        self._states.pop(handle, None)
 
     def fork(self, fork: Fork) -> Ledger:
         twin = Ledger()
-        twin.written, twin._state_keys = forked(self.written, fork), forked(self._state_keys, fork)
+        twin.written, twin._states = forked(self.written, fork), forked(self._states, fork)
         twin._issued = self._issued.copy()
         return twin
 
-    def _add_state(self, element: Element, attributes: dict[str, str], state: State) -> None:
-        """What the bridge has put into the state stays."""
-        outdated = self._state_keys.get(element.handle, ())
-        current = read_state(element.attr)
-        merged = {key: value for key, value in current.items() if key in state or key not in outdated} | state
-        self._state_keys[element.handle] = tuple(state)
-        if merged or current:
-            attributes[STATE] = _encode(merged).decode()
+
+def _mark(element: Element) -> tuple[str | None, str | None]:
+    return element.attr("data-wci-id") or element.attr("id"), element.attr("data-wci-desc")

@@ -2,119 +2,141 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from itertools import islice
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from wci_sim.annotator.drafts import Draft, Drafter
 from wci_sim.annotator.relation import Relation, forked
-from wci_sim.dom import Element
+from wci_sim.annotator.states import cut
 from wci_sim.dom.search import Handle
 
 if TYPE_CHECKING:
     from wci_sim.dom.forking import Fork
 
-Qualifier = tuple[tuple[str, ...], int]
-"""The contexts that set a control apart, and its number among those that they do not (0 if there are none)."""
+CONTEXT_LENGTH = 60
 
-UNQUALIFIED: Qualifier = ((), 0)
+_CONTROL_ROLES = frozenset(("action", "form", "nav"))
+
+Drafts = Mapping[Handle, Draft]
+Order = Callable[[list[Handle]], list[Handle]]
+
+
+class Qualifier(NamedTuple):
+    contexts: tuple[str, ...]
+    number: int = 0
+    """The control's place among those that no context tells it from."""
+
+    def __str__(self) -> str:
+        return ", ".join((*self.contexts, f"#{self.number}") if self.number else self.contexts)
 
 
 class Namesakes:
     def __init__(self) -> None:
         self.qualifiers: dict[Handle, Qualifier] = {}
-        self._groups = Relation()
+        self._groups: dict[str, dict[Handle, None]] = {}
         self._readers = Relation()
         self._contexts: dict[Handle, tuple[str, ...]] = {}
         """As many of a control's contexts as have been needed."""
-        self._unsettled: dict[Hashable, None] = {}
+        self._unsettled: dict[str, None] = {}
 
-    def enter(self, handle: Handle, draft: Draft | None) -> None:
-        """Take in an element's new draft, or that it has none now."""
-        if self._groups.keys(handle):
-            self._doubt(handle)
+    def prepare(self, drafts: Drafts) -> None:
+        """Before any change, since a fork starts without groups."""
+        groups = self._groups
+        if not groups:
+            for handle, draft in drafts.items():
+                if draft.kind.role in _CONTROL_ROLES:
+                    groups.setdefault(draft.name.lower(), {})[handle] = None
+
+    def replace(self, handle: Handle, old: Draft | None, new: Draft | None) -> None:
+        if old is not None and old.kind.role in _CONTROL_ROLES:
+            self._doubt(handle, old)
             self.qualifiers.pop(handle, None)
-        if draft is None or draft.kind.action is None or draft.kind.role == "landmark":
-            self._groups.set(handle, ())
-        else:
-            name = draft.name.lower()
-            self._groups.set(handle, (name,))
-            self._unsettled[name] = None
+            del self._groups[old.name.lower()][handle]
+        if new is not None and new.kind.role in _CONTROL_ROLES:
+            self._groups.setdefault(new.name.lower(), {})[handle] = self._unsettled[new.name.lower()] = None
 
-    def notice(self, changed: Iterable[Hashable]) -> None:
+    def notice(self, changed: Iterable[Hashable], drafts: Drafts) -> None:
         for key in changed:
             for handle in list(self._readers.members(key)):
-                self._doubt(handle)
+                self._doubt(handle, drafts[handle])
 
-    def settle(
-        self,
-        drafts: Mapping[Handle, Draft],
-        drafter: Drafter,
-        element_for: Callable[[Handle], Element],
-        *,
-        in_order: bool,
-    ) -> list[Handle]:
-        """Returns the controls whose qualifier has changed. `in_order` if they were all entered in tree order."""
-        changed = []
-        for name in self._unsettled:
-            members = self._groups.members(name)
-            if len(members) == 1 and next(iter(members)) not in self.qualifiers:
-                continue
-            # Links to one place may as well read the same.
-            alike: dict[Hashable, list[Handle]] = {}
-            for handle in members:
-                alike.setdefault(drafts[handle].state.get("href", handle), []).append(handle)
-            leaders = [element_for(handles[0]) for handles in alike.values()]
-            for handles, qualifier in zip(alike.values(), self._qualify(leaders, name, drafter, in_order), strict=True):
-                stale = [handle for handle in handles if self.qualifiers.get(handle, UNQUALIFIED) != qualifier]
-                self.qualifiers.update(dict.fromkeys(stale, qualifier))
-                changed += stale
-        self._unsettled = {}
+    def settle_all(self, drafts: Drafts, drafter: Drafter) -> None:
+        """`drafts` are in tree order."""
+        self.prepare(drafts)
+        for name, members in self._groups.items():
+            if len(members) > 1:
+                self._settle(name, drafts, drafter, list)
+
+    def settle(self, drafts: Drafts, drafter: Drafter) -> list[Handle]:
+        """Returns the controls whose qualifier has changed."""
+        changed, unsettled, self._unsettled = [], self._unsettled, {}
+        for name in unsettled:
+            if self._groups[name]:
+                changed += self._settle(name, drafts, drafter, drafter.in_tree_order)
+            else:
+                del self._groups[name]
         return changed
 
     def fork(self, fork: Fork) -> Namesakes:
         twin = Namesakes()
         twin.qualifiers, twin._contexts = forked(self.qualifiers, fork), forked(self._contexts, fork)
-        twin._groups, twin._readers = self._groups.fork(fork), self._readers.fork(fork)
+        twin._readers = self._readers.fork(fork)
         return twin
 
-    def _doubt(self, handle: Handle) -> None:
-        self._unsettled.update(dict.fromkeys(self._groups.keys(handle)))
+    def _doubt(self, handle: Handle, draft: Draft) -> None:
+        self._unsettled[draft.name.lower()] = None
         self._contexts.pop(handle, None)
         self._readers.set(handle, ())
 
-    def _qualify(
-        self, elements: Sequence[Element], name: Hashable, drafter: Drafter, in_order: bool
-    ) -> list[Qualifier]:
-        if len(elements) < 2:
-            return [UNQUALIFIED] * len(elements)
-        choices = {element: self._contexts_of(element, name, drafter) for element in elements}
-        qualifiers: dict[Element, Qualifier] = {}
-        pending: list[tuple[Sequence[Element], tuple[str, ...]]] = [(elements, ())]
-        while pending:
-            members, chosen = pending.pop()
-            by_text: dict[str, list[Element]] = {}
-            for element in members:
-                by_text.setdefault(next(choices[element], ""), []).append(element)
-            for text, sharers in by_text.items():
-                contexts = (*chosen, text) if text and len(by_text) > 1 else chosen
-                if len(sharers) == 1:
-                    qualifiers[sharers[0]] = (contexts, 0)
-                elif text:
-                    pending.append((sharers, contexts))
-                else:
-                    ordered = sharers if in_order else sorted(sharers, key=Element.tree_position)
-                    qualifiers.update({element: (contexts, number) for number, element in enumerate(ordered, 1)})
-        return [qualifiers[element] for element in elements]
+    def _settle(self, name: str, drafts: Drafts, drafter: Drafter, order: Order) -> list[Handle]:
+        # Links to one place may as well read the same.
+        by_target: dict[Hashable, list[Handle]] = {}
+        for handle in self._groups[name]:
+            by_target.setdefault(drafts[handle].state.get("href", handle), []).append(handle)
+        alike, found, changed = list(by_target.values()), {}, []
+        if len(alike) > 1:
+            alike = list(map(order, alike))
+            found = _tell_apart({first: self._contexts_of(first, name, drafter) for first, *_ in alike}, order)
+        for handles in alike:
+            qualifier = found.get(handles[0])
+            for handle in handles:
+                if self.qualifiers.pop(handle, None) != qualifier:
+                    changed.append(handle)
+                if qualifier is not None:
+                    self.qualifiers[handle] = qualifier
+        return changed
 
-    def _contexts_of(self, element: Element, name: Hashable, drafter: Drafter) -> Iterator[str]:
+    def _contexts_of(self, handle: Handle, name: str, drafter: Drafter) -> Iterator[str]:
         """Ends with an empty text, so that having no more is remembered too."""
-        handle = element.handle
         known = self._contexts.get(handle, ())
         yield from known
-        fresh = islice((text for text in drafter.contexts.around(element) if text.lower() != name), len(known), None)
+        texts = drafter.contexts.around(drafter.element_for(handle))
+        fresh = islice((text for text in texts if text.lower() != name), len(known), None)
         while True:
             reads = drafter.namer.reads = list(self._readers.keys(handle))
-            known = self._contexts[handle] = (*known, next(fresh, ""))
+            known = self._contexts[handle] = (*known, cut(next(fresh, ""), CONTEXT_LENGTH))
             self._readers.set(handle, reads)
             yield known[-1]
+
+
+def _tell_apart(choices: Mapping[Handle, Iterator[str]], order: Order) -> dict[Handle, Qualifier]:
+    """Take contexts until the controls differ, keeping only those that make a difference."""
+    qualifiers = {}
+    pending: list[tuple[Iterable[Handle], tuple[str, ...]]] = [(choices, ())]
+    while pending:
+        members, chosen = pending.pop()
+        by_text: dict[str, list[Handle]] = {}
+        for handle in members:
+            by_text.setdefault(next(choices[handle]), []).append(handle)
+        for text, sharers in by_text.items():
+            contexts = (*chosen, text) if text and len(by_text) > 1 else chosen
+            if len(sharers) > 1 and text:
+                pending.append((sharers, contexts))
+            elif len(sharers) > 1:
+                qualifiers.update(
+                    {handle: Qualifier(contexts, number) for number, handle in enumerate(order(sharers), 1)}
+                )
+            elif contexts:
+                qualifiers[sharers[0]] = Qualifier(contexts)
+    return qualifiers

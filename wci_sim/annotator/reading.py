@@ -1,16 +1,17 @@
 """Looking at a page cheaply: its text without making text nodes, and what is hidden without asking every element."""
 
 from collections.abc import Container
+from typing import cast
 
 from wci_sim.dom import Document, Element, Text, native, rendering
+from wci_sim.dom.native import NativeElement
 from wci_sim.dom.search import Handle, Query
 from wci_sim.dom.syntax.styles import inline_style
 
 # Whatever can hide itself or its children, or change their `visibility`.
-_MAY_HIDE = Query(
+MAY_HIDE = (
     "[hidden],[style],[aria-hidden],[inert],[popover],input,details,dialog,audio,video,iframe,meter,progress,textarea,"
-    "base,datalist,link,meta,noembed,noframes,noscript,param,rp,script,style,template,title",
-    lambda _: True,
+    "base,datalist,link,meta,noembed,noframes,noscript,param,rp,script,style,template,title"
 )
 
 
@@ -23,15 +24,20 @@ class Reading:
     """Valid until the page changes."""
 
     def __init__(self, document: Document) -> None:
-        self._element_for = document.element_for
-        self._is_as_parsed = document.version == 0
-        self.may_hide: Container[Handle] = set(_MAY_HIDE.handles(document)) if self._is_as_parsed else _Anything()
+        root = document.document_element
+        self._document = document
+        self._is_as_parsed = document.version == 0 and root is not None and root.handle is not root
+        self.may_hide: Container[Handle] = set(self._select(MAY_HIDE)) if self._is_as_parsed else _Anything()
+
+    def texts(self, css: str) -> dict[Handle, str]:
+        """The text of the elements that match, while the native tree can tell; otherwise none."""
+        return {handle: handle.text for handle in self._select(css)} if self._is_as_parsed else {}
 
     def parts(self, element: Element) -> list[str | Element]:
         """The element's text and child elements, in order."""
         handle = element.handle
         if self._is_as_parsed and not isinstance(handle, Element):
-            return native.parts_of(handle, self._element_for)
+            return native.parts_of(handle, self._document.element_for)
         nodes = element.child_nodes
         return [node.data if isinstance(node, Text) else node for node in nodes if isinstance(node, Text | Element)]
 
@@ -44,6 +50,9 @@ class Reading:
         return (child.handle in may_hide and is_hidden(child)) or (
             parent.handle in may_hide and not rendering.shows_child(parent, child)
         )
+
+    def _select(self, css: str) -> list[NativeElement]:
+        return cast("list[NativeElement]", Query(css, lambda _: True).handles(self._document))
 
 
 def is_hidden(element: Element) -> bool:

@@ -28,6 +28,9 @@ class Relation:
                     self._members.setdefault(each, {})[handle] = None
         return self._members.get(key, ())
 
+    def has(self, key: Hashable) -> bool:
+        return bool(self.members(key))
+
     def keys(self, handle: Handle) -> tuple[Hashable, ...]:
         return self._keys.get(handle, ())
 

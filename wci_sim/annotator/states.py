@@ -10,6 +10,7 @@ MESSAGE_LENGTH = 500
 HREF_LENGTH = 200
 
 _ARIA_STATES = tuple((f"aria-{key}", key) for key in ("expanded", "selected", "pressed", "checked"))
+WIDGET_ATTRIBUTES = ("disabled", "aria-disabled", "aria-current", *(name for name, _ in _ARIA_STATES))
 _ARIA_VALUES: dict[str, object] = {"true": True, "false": False, "mixed": "mixed"}
 
 
@@ -17,16 +18,17 @@ def cut(text: str, length: int) -> str:
     return text if len(text) <= length else text[: length - 1].rstrip() + "…"
 
 
+def link_state(link: Element) -> State:
+    href = link.attr("href")
+    return {"href": href} if href and href != "#" and len(href) <= HREF_LENGTH and href[:11] != "javascript:" else {}
+
+
 def widget_state(element: Element, kind: Kind) -> State:
     """For anything that can be acted on."""
     attr = element.attr
-    state: State = {}
-    if kind.role == "nav":
-        href = attr("href")
-        if href and href != "#" and len(href) <= HREF_LENGTH and not href.startswith("javascript:"):
-            state["href"] = href
-        if attr("aria-current") not in (None, "", "false"):
-            state["current"] = True
+    state = link_state(element) if kind.role == "nav" else {}
+    if attr("aria-current") not in (None, "", "false"):
+        state["current"] = True
     for attribute, key in _ARIA_STATES:
         if (text := attr(attribute)) and (value := _ARIA_VALUES.get(text.lower())) is not None:
             state[key] = value

@@ -1,0 +1,159 @@
+"""From drafts to attributes on elements, around whatever the author wrote."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING
+
+from wci_sim.annotator.drafts import Draft
+from wci_sim.annotator.ids import Ids, stem_for
+from wci_sim.annotator.ledger import STATE, Ledger, as_json
+from wci_sim.annotator.namesakes import Drafts, Qualifier
+from wci_sim.annotator.places import Places
+from wci_sim.annotator.states import cut
+from wci_sim.dom import Document, Element
+from wci_sim.dom.search import Handle
+from wci_sim.spec.annotations import DESC_LENGTH
+from wci_sim.spec.wire import DEFAULT_PRIORITY
+
+if TYPE_CHECKING:
+    from wci_sim.dom.forking import Fork
+
+Elements = Mapping[Handle, Element]
+
+Qualifiers = Mapping[Handle, Qualifier]
+
+
+class Writer:
+    def __init__(self, document: Document) -> None:
+        self.ledger = Ledger()
+        self._ids = Ids(document)
+        self._first_names: dict[str, str] | None = None
+        """What each node said at first. Once it says something else, that is in its state, to be a side effect."""
+
+    @property
+    def may_add_landmarks(self) -> bool:
+        """Not among the author's nodes: that would change the scope chains which their policy was written for."""
+        return not self._ids.reserved
+
+    def respect(self, marked: Iterable[Element]) -> bool:
+        """Reserve the author's ids and scopes. True if what has been inferred so far may now be in their way."""
+        names = []
+        for element in marked:
+            if scope := self.ledger.authors(element, "data-wci-scope"):
+                names.append(scope)
+            if self._is_authors_node(element):
+                self._ids.release(element.handle)
+                names.append(self._ids.authors_id(element))
+        return self._ids.reserve(names)
+
+    def write_page(
+        self, elements: Elements, drafts: Drafts, qualifiers: Qualifiers, places: Places, marked: list[Element]
+    ) -> None:
+        """The first writing, in which only the `marked` elements have attributes to mind."""
+        begun = {element.handle: element for element in marked if element.handle in elements}
+        self._give_ids(
+            elements, drafts, qualifiers, {key for key, each in begun.items() if self._is_authors_node(each)}
+        )
+        given, written = self._ids.given, self.ledger.written
+        for handle, element in elements.items():
+            draft = drafts[handle]
+            if handle in begun:
+                self._write_around(element, draft, qualifiers.get(handle), places)
+                continue
+            scope = None if (landmark := places.landmark(element)) is None else given.get(landmark)
+            attributes = _attributes(draft, qualifiers.get(handle), given[handle], scope)
+            if draft.state:
+                attributes[STATE] = as_json(draft.state)
+            element.set_data_attributes(attributes)
+            written[handle] = attributes
+        self._ids.publish()
+
+    def prepare(self, drafts: Drafts) -> None:
+        """Before any later writing. Most pages never change, so what that needs is put off until here."""
+        self._ids.unshare()
+        if self._first_names is None:
+            self._first_names = {name: drafts[handle].name for handle, name in self._ids.given.items()}
+            self.ledger.take_stock({handle: drafts[handle].state for handle in self._ids.given})
+
+    def rewrite(self, elements: Elements, drafts: Drafts, qualifiers: Qualifiers, places: Places) -> None:
+        self._give_ids(
+            elements, drafts, qualifiers, {key for key, each in elements.items() if self._is_authors_node(each)}
+        )
+        for handle, element in elements.items():
+            self._write_around(element, drafts[handle], qualifiers.get(handle), places)
+
+    def forget(self, handle: Handle) -> None:
+        self._ids.release(handle)
+        self.ledger.forget(handle)
+
+    def fork(self, fork: Fork) -> Writer:
+        twin = Writer(fork.document)
+        twin.ledger, twin._ids = self.ledger.fork(fork), self._ids.fork(fork)
+        twin._first_names = None if self._first_names is None else self._first_names.copy()
+        return twin
+
+    def _is_authors_node(self, element: Element) -> bool:
+        return bool(self.ledger.authors(element, "data-wci-id") or self.ledger.authors(element, "data-wci-role"))
+
+    def _give_ids(self, elements: Elements, drafts: Drafts, qualifiers: Qualifiers, authors: set[Handle]) -> None:
+        ids = self._ids
+        given = ids.given
+        stems = {}
+        for handle, element in elements.items():
+            if handle not in given and handle not in authors and not (element.attr("id") and ids.claim_own(element)):
+                draft, qualifier = drafts[handle], qualifiers.get(handle)
+                # A message is named for what it is, since what it says will change.
+                name = "" if draft.kind.role == "status" else draft.name
+                stems[handle] = stem_for(name, qualifier.contexts if qualifier else (), draft.kind.noun)
+        ids.claim(stems)
+
+    def _write_around(self, element: Element, draft: Draft, qualifier: Qualifier | None, places: Places) -> None:
+        node_id = self._ids.given.get(element.handle)
+        if node_id is None:
+            self._complete(element, draft, qualifier)
+            return
+        state, first_names, landmark = draft.state, self._first_names, places.landmark(element)
+        scope = None if landmark is None else self._ids.given.get(landmark)
+        if first_names is not None and "text" not in state:
+            # A heading that comes later is news, so it has no first name.
+            first = (
+                first_names.get(node_id)
+                if draft.kind.role == "display"
+                else first_names.setdefault(node_id, draft.name)
+            )
+            state = state if first == draft.name else {**state, "text": cut(draft.name, DESC_LENGTH)}
+        self.ledger.write(element, _attributes(draft, qualifier, node_id, scope), state)
+
+    def _complete(self, element: Element, draft: Draft, qualifier: Qualifier | None) -> None:
+        """Fill in what the author left out of a node, unless they took it for something else. Its rank stays."""
+        if self.ledger.authors(element, "data-wci-role") not in (None, draft.kind.role):
+            self.ledger.erase(element)
+            return
+        # An id that the reader makes up depends on the description, so it is written down: a policy may name it.
+        attributes = _attributes(draft, qualifier, self._ids.authors_id(element), None)
+        attributes.pop("data-wci-priority", None)
+        if element.id:
+            del attributes["data-wci-id"]
+        self.ledger.write(element, attributes, draft.state)
+
+
+def _attributes(draft: Draft, qualifier: Qualifier | None, node_id: str, scope: str | None) -> dict[str, str]:
+    name = draft.name or draft.kind.noun.capitalize()
+    desc = name if len(name) <= DESC_LENGTH else cut(name, DESC_LENGTH)
+    attributes = {
+        "data-wci-id": node_id,
+        "data-wci-role": draft.kind.role,
+        "data-wci-desc": f"{desc} ({qualifier})" if qualifier else desc,
+    }
+    if draft.action is not None:
+        attributes["data-wci-action"] = draft.action
+    if draft.options:
+        attributes["data-wci-options"] = as_json(draft.options)
+    if draft.required:
+        attributes["data-wci-required"] = "true"
+    if scope:
+        attributes["data-wci-scope"] = scope
+    if draft.priority != DEFAULT_PRIORITY:
+        attributes["data-wci-priority"] = str(draft.priority)
+    return attributes
