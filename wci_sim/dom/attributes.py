@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, MutableMapping
 from typing import TYPE_CHECKING, Generic, Self, TypeVar, overload
 
-from wci_sim.dom.syntax.numbers import parse_integer
+from wci_sim.dom.syntax.numbers import js_number, parse_integer, parse_number
 from wci_sim.dom.text import ascii_lower, split_tokens
 from wci_sim.errors import DomError
 
@@ -44,6 +44,20 @@ class ReflectedText(_Reflected[str]):
         return text or ""
 
 
+class ReflectedUrl(ReflectedText):
+    def __get__(self, element: Element, owner: type) -> str:  # type: ignore[override]
+        written = element.attr(self.attribute)
+        return "" if written is None else element.owner_document.resolve_url(written) or written
+
+
+class ReflectedNumber(_Reflected[float]):
+    def read(self, text: str | None) -> float:
+        return float(parse_number(text or "") or 0)
+
+    def __set__(self, element: Element, value: float) -> None:
+        element.set_attribute(self.attribute, js_number(value or 0))
+
+
 class ReflectedFlag(_Reflected[bool]):
     def read(self, text: str | None) -> bool:
         return text is not None
@@ -53,8 +67,8 @@ class ReflectedFlag(_Reflected[bool]):
 
 
 class ReflectedCount(_Reflected[int]):
-    def __init__(self, default: int) -> None:
-        super().__init__()
+    def __init__(self, default: int, attribute: str = "") -> None:
+        super().__init__(attribute)
         self.default = default
 
     def read(self, text: str | None) -> int:
@@ -163,5 +177,9 @@ class Dataset(MutableMapping[str, str]):
         self._element.remove_attribute(self._attribute(key))
 
     def _attribute(self, key: str) -> str:
-        name = "data-" + re.sub("[A-Z]", lambda match: "-" + match[0].lower(), key)
+        name = data_attribute(key)
         return name if self._element.has_attribute(name) else name.replace("_", "-")
+
+
+def data_attribute(key: str) -> str:
+    return "data-" + re.sub("[A-Z]", lambda match: "-" + match[0].lower(), key)

@@ -35,6 +35,10 @@ class Event:
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.type}>"
 
+    @property
+    def cancel_bubble(self) -> bool:
+        return self._stopped
+
     def prevent_default(self) -> None:
         if self.cancelable and not self._passive:
             self.default_prevented = True
@@ -81,10 +85,21 @@ class Listener(NamedTuple):
     passive: bool = False
 
 
+# A browser fires these in a task of their own, after the script that caused them has finished.
+_QUEUED_TYPES = frozenset(("close", "hashchange", "toggle"))
+
+
 class EventTarget:
+    queue_event: Callable[[EventTarget, str], object] | None = None
+    """Set on a document by whatever gives it an event loop. Without one, every event fires at once."""
+
     _document: Document
     # Replaced, never changed in place, so that a running dispatch and a fork can both hold the old one.
     _listeners: dict[str, tuple[Listener, ...]] = {}  # noqa: RUF012
+
+    @property
+    def owner_document(self) -> Document:
+        return self._document
 
     def add_event_listener(
         self, type: str, callback: Callback, capture: bool = False, *, once: bool = False, passive: bool = False
@@ -122,6 +137,9 @@ class EventTarget:
         """Dispatch a plain event, at no cost when nothing listens for it."""
         if type not in self._document._heard_types:
             return True
+        if type in _QUEUED_TYPES and (queue := self._document.queue_event) is not None:
+            queue(self, type)
+            return True
         return self.dispatch_event(Event(type, bubbles=bubbles, cancelable=cancelable))
 
     def _event_path(self, event: Event) -> Sequence[EventTarget]:
@@ -132,6 +150,18 @@ class EventTarget:
 
     def _will_change(self) -> None:
         """Runs before anything that a fork must copy."""
+
+
+class LoneTarget(EventTarget):
+    """A target that is no node, such as a request that a script has made."""
+
+    def __init__(self, document: Document) -> None:
+        self._document = document
+
+    def copy_for(self, document: Document) -> LoneTarget:
+        twin = LoneTarget(document)
+        twin._listeners = self._listeners
+        return twin
 
 
 def _propagate(event: Event) -> None:

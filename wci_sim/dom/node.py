@@ -37,10 +37,6 @@ class Node(EventTarget):
         raise NotImplementedError
 
     @property
-    def owner_document(self) -> Document:
-        return self._document
-
-    @property
     def parent_node(self) -> ParentNode | None:
         return self._parent
 

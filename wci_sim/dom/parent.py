@@ -119,7 +119,7 @@ class ParentNode(Node):
     def _query(self, text: str) -> Query:
         selector = self._document._compile(text)
         scope = cast("Element", self) if self.node_type == Node.ELEMENT_NODE else None
-        return Query(selector.prefilter, lambda element: selector.matches(element, scope))
+        return Query(selector.prefilter, selector.matcher(scope))
 
     def _child_list(self) -> list[Node]:
         if self._children is None:

@@ -1,6 +1,7 @@
 """A page's own JavaScript, run against the Python DOM."""
 
 from wci_sim.scripts.records import ConsoleMessage, Dialog, ScriptError
+from wci_sim.scripts.runner import Runner
 from wci_sim.scripts.scripts import Scripts
 
-__all__ = ["ConsoleMessage", "Dialog", "ScriptError", "Scripts"]
+__all__ = ["ConsoleMessage", "Dialog", "Runner", "ScriptError", "Scripts"]

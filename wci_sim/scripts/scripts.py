@@ -1,25 +1,40 @@
-"""The scripts of one tab, from page to page."""
+"""What the host program can read from a session's scripts, and set for them."""
 
 from copy import copy
-from importlib.util import find_spec
-from typing import Self
+from typing import Any, Self
 
-from wci_sim.errors import UsageError
 from wci_sim.scripts.records import ConsoleMessage, Dialog, ScriptError
+
+KEPT_RECORDS = 500
 
 
 class Scripts:
+    """`session.scripts`. It outlives navigation, and each list holds the latest records, oldest first."""
+
     def __init__(self) -> None:
-        if find_spec("_quickjs") is None:
-            raise UsageError('running scripts needs a JavaScript engine: pip install ".[js]" in a clone of wci_sim')
         self.errors: list[ScriptError] = []
         self.error_count = 0
+        """How many errors there have been, including those that `errors` no longer holds."""
         self.console: list[ConsoleMessage] = []
         self.dialogs: list[Dialog] = []
         self.confirm_answer = True
         self.prompt_answer: str | None = None
+        """None cancels the prompt."""
+        self.local_storage: dict[str, dict[str, str]] = {}
+        """By origin."""
+        self.session_storage: dict[str, dict[str, str]] = {}
+
+    def add(self, record: ScriptError | ConsoleMessage | Dialog) -> None:
+        records: list[Any] = self.console if isinstance(record, ConsoleMessage) else self.dialogs
+        if isinstance(record, ScriptError):
+            records = self.errors
+            self.error_count += 1
+        records.append(record)
+        del records[:-KEPT_RECORDS]
 
     def fork(self) -> Self:
         twin = copy(self)
         twin.errors, twin.console, twin.dialogs = self.errors.copy(), self.console.copy(), self.dialogs.copy()
+        twin.local_storage = {origin: area.copy() for origin, area in self.local_storage.items()}
+        twin.session_storage = {origin: area.copy() for origin, area in self.session_storage.items()}
         return twin

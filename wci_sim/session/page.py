@@ -7,7 +7,7 @@ import msgspec
 from wci_sim.clock import Clock
 from wci_sim.dom import Document, Navigation, charsets, parse_html
 from wci_sim.dom.parsing import Parser
-from wci_sim.dom.scripting import has_handler_attributes, script_elements
+from wci_sim.dom.scripting import HistoryMove, has_handler_attributes, script_elements
 from wci_sim.dom.search import Query
 from wci_sim.net import Response, parse_refresh
 from wci_sim.spec.wire import SiteSummary
@@ -30,6 +30,17 @@ class Page(msgspec.Struct):
     refresh: tuple[float, str | None] | None
     """When, by the clock, the page moves on, and where to if not to itself."""
     site_summary: SiteSummary | None = None
+
+    def repeat(self) -> tuple[Navigation, str | None]:
+        """What a reload sends, and its referrer."""
+        return msgspec.structs.replace(self.request, url=self.document.url), self.referrer
+
+    def request_for(self, navigation: Navigation) -> tuple[Navigation, str | None]:
+        """What to send for a navigation that this page asked for, and its referrer."""
+        if isinstance(navigation, HistoryMove) and navigation.kind == "reload":
+            return self.repeat()
+        policy = navigation.referrer_policy or self.referrer_policy
+        return msgspec.structs.replace(navigation, referrer_policy=policy), self.document.url
 
 
 def read_page(response: Response, sent: Navigation, referrer: str | None, parser: Parser, clock: Clock) -> Page:

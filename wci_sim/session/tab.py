@@ -15,7 +15,8 @@ from wci_sim.dom import Document, Navigation, urls
 from wci_sim.dom.events import Callback
 from wci_sim.dom.forking import Fork
 from wci_sim.dom.parsing import Parser
-from wci_sim.errors import OffSiteError, RequestError, UsageError
+from wci_sim.dom.scripting import HistoryMove
+from wci_sim.errors import LimitError, OffSiteError, RequestError, UsageError
 from wci_sim.net import Client
 from wci_sim.session.origins import Origins
 from wci_sim.session.page import Page, read_page
@@ -23,18 +24,13 @@ from wci_sim.spec.live_state import catch_up
 from wci_sim.spec.results import NavigationResult
 
 if TYPE_CHECKING:
-    from wci_sim.scripts import Scripts
+    from wci_sim.scripts import Runner, Scripts
 
 
 class Tab(Host):
     def __init__(
         self, client: Client, origins: Origins, parser: Parser, *, annotates: bool, scripts: bool = False
     ) -> None:
-        self.scripts: Scripts | None = None
-        if scripts:
-            from wci_sim import scripts as scripting
-
-            self.scripts = scripting.Scripts()
         self.client = client
         self.origins = origins
         self.origin = urls.origin(client.base_url)
@@ -45,6 +41,15 @@ class Tab(Host):
         self._annotates = annotates
         self._behind: deque[Page] = deque(maxlen=limits.BACK_PAGES)
         self._handlers: tuple[tuple[str, str, Callback], ...] = ()
+        self._runner: Runner | None = None
+        if scripts:
+            from wci_sim import scripts as scripting
+
+            self._runner = scripting.Runner(client, self.bridge)
+
+    @property
+    def scripts(self) -> "Scripts | None":
+        return None if self._runner is None else self._runner.scripts
 
     @property
     def page(self) -> Page:
@@ -57,30 +62,25 @@ class Tab(Host):
         self._handlers += ((selector, type, handler),)
 
     def open(self, url: str) -> NavigationResult:
-        return self._visit(Navigation(url), None, replaces=False)
+        return self._checked(self._visit(Navigation(url), None, replaces=False))
 
     def reload(self) -> NavigationResult:
-        page = self.page
-        request = msgspec.structs.replace(page.request, url=page.document.url)
-        return self._visit(request, page.referrer, replaces=True)
+        return self._checked(self._visit(*self.page.repeat(), replaces=True))
 
     def back(self) -> NavigationResult:
+        if self._runner is not None and self._runner.go_back():
+            self.catch_up()
+            return self._as_shown()
         if not self._behind:
             raise UsageError("there is no earlier page to go back to")
-        page = self._behind[-1]
-        if page.may_be_kept:
-            # A copy, since forks of this tab hold the same earlier pages.
-            self._show(self._copy_of(page))
-            result = NavigationResult(page.request.method, self.client.redact(page.document.url), page.status)
-        else:
-            result = self._visit(page.request, page.referrer, replaces=True)
-        self._behind.pop()
-        return result
+        return self._checked(self._go_back())
 
     def wait(self, seconds: float) -> None:
         clock = self.client.clock
         end = deadline(clock, seconds)
         for _ in range(limits.REFRESHES_IN_A_WAIT):
+            if self._runner is not None:
+                self._wake_scripts(self._runner, end)
             refresh = self.current and self.current.refresh
             if not refresh or refresh[0] > end:
                 break
@@ -95,14 +95,16 @@ class Tab(Host):
     def catch_up(self) -> None:
         """Take in what the host program has done to the page, such as setting a value or calling `click()`."""
         document = self.page.document
-        self.settle(document)
+        self.settle(document, is_action=False)
         catch_up(document)
-        if (navigation := document.pending_navigation) is not None:
-            document.pending_navigation = None
-            if self.client.allows(navigation.url):
-                self.follow(document, navigation)
+        if document.pending_navigation is not None and (navigation := self._take_navigation()) is not None:
+            self.follow(document, navigation)
+        if self._runner is not None:
+            self._runner.take_failure()  # It is among the errors, and is not the next action's.
 
-    def settle(self, document: Document) -> None:
+    def settle(self, document: Document, *, is_action: bool = True) -> None:
+        if self._runner is not None:
+            self._runner.settle(len(self._behind), is_action=is_action)
         document.fix_up_focus()
         if self._annotates:
             from wci_sim.annotator import keep_annotated
@@ -110,10 +112,14 @@ class Tab(Host):
             keep_annotated(document)
 
     def follow(self, document: Document, navigation: Navigation) -> NavigationResult:
-        policy = navigation.referrer_policy or self.page.referrer_policy
-        return self._visit(msgspec.structs.replace(navigation, referrer_policy=policy), document.url, replaces=False)
+        is_move = isinstance(navigation, HistoryMove)
+        if isinstance(navigation, HistoryMove) and navigation.kind == "back":
+            return self._go_back()
+        return self._visit(*self.page.request_for(navigation), replaces=is_move)
 
     def close(self) -> None:
+        if self._runner is not None:
+            self._runner.close()
         self.client.close()
 
     def fork(self) -> Self:
@@ -121,23 +127,65 @@ class Tab(Host):
         twin.client = self.client.fork(self.client.clock.fork())
         twin.origins = self.origins.fork(twin.client)
         twin._behind = self._behind.copy()
-        twin.scripts = self.scripts and self.scripts.fork()
         document = Fork(self.bridge.document, twin.client.clock).document
         twin.current = self.current and msgspec.structs.replace(self.current, document=document)
         twin.policy = twin.origins.policy(self.origin)
         twin.bridge = self.bridge.fork(document, twin.policy, twin)
+        twin._runner = self._runner and self._runner.fork(twin.client, twin.bridge)
         return twin
 
     def _visit(self, navigation: Navigation, referrer: str | None, *, replaces: bool) -> NavigationResult:
-        """Load a page and those that it at once refreshes to."""
+        """Load a page and those that it at once moves on to."""
         status, url = self._load(navigation, referrer, replaces=replaces)
         for _ in range(limits.REDIRECTS):
             page = self.current
-            if page is None or page.refresh is None or page.refresh[0] > self.client.clock.now():
+            if page is not None and self._runner is not None and (onward := self._take_navigation()) is not None:
+                if isinstance(onward, HistoryMove) and onward.kind == "back":
+                    return self._go_back()
+                with suppress(OffSiteError):
+                    status, url = self._load(*page.request_for(onward), replaces=True)
+            elif page is None or page.refresh is None or page.refresh[0] > self.client.clock.now():
                 return NavigationResult(navigation.method, self.client.redact(url), status)
-            status, url = self._refresh() or (status, url)
-        self.page.refresh = None
+            else:
+                status, url = self._refresh() or (status, url)
+        self.page.refresh = self.page.document.pending_navigation = None
         raise RequestError(f"more than {limits.REDIRECTS} refreshes in a row, the last to {self.client.redact(url)}")
+
+    def _go_back(self) -> NavigationResult:
+        page = self._behind.pop()
+        if page.may_be_kept:
+            # A copy, since forks of this tab hold the same earlier pages.
+            self._show(self._copy_of(page))
+            return self._as_shown()
+        shown = self.current
+        try:
+            return self._visit(page.request, page.referrer, replaces=True)
+        except BaseException:
+            if self.current is shown:
+                self._behind.append(page)
+            raise
+
+    def _as_shown(self) -> NavigationResult:
+        page = self.page
+        return NavigationResult(page.request.method, self.client.redact(page.document.url), page.status)
+
+    def _checked(self, result: NavigationResult) -> NavigationResult:
+        if self._runner is not None and (failure := self._runner.take_failure()) is not None:
+            raise LimitError(failure)
+        return result
+
+    def _take_navigation(self) -> Navigation | None:
+        document = self.page.document
+        navigation, document.pending_navigation = document.pending_navigation, None
+        return navigation if navigation is not None and self.client.allows(navigation.url) else None
+
+    def _wake_scripts(self, runner: "Runner", end: float) -> None:
+        clock = self.client.clock
+        for due in runner.wake_ups(end):
+            if (refresh := self.page.refresh) and refresh[0] < due:
+                break
+            clock.sleep(max(0.0, due - clock.now()))
+            self.catch_up()
 
     def _refresh(self) -> tuple[int, str] | None:
         page = self.page
@@ -168,17 +216,22 @@ class Tab(Host):
             if self.current is not None and not replaces:
                 self._behind.append(self.current)
             self._show(page)
-            page.document.focus_on_load()
+            if self._runner is None:
+                page.document.focus_on_load()
         return response.status, response.url
 
     def _show(self, page: Page) -> None:
+        if self._runner is not None:
+            self._runner.leave()
         self.current, self.bridge.document = page, page.document
         self.origin = urls.origin(page.document.url)
         self.policy = self.origins.policy(self.origin)
         self.bridge.set_policy(self.policy)
         for handler in self._handlers:
             page.document.on(*handler)
-        self.settle(page.document)
+        if self._runner is not None:
+            self._runner.show(page.document, page.referrer, page.referrer_policy, len(self._behind))
+        self.settle(page.document, is_action=False)
 
     def _copy_of(self, page: Page) -> Page:
         return msgspec.structs.replace(page, document=Fork(page.document, self.client.clock).document, refresh=None)

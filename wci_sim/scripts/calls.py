@@ -1,0 +1,163 @@
+"""The conversation with one page's JavaScript: entering it, and answering its calls until it returns."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+
+from wci_sim.dom import InputElement
+from wci_sim.errors import DomError, LimitError
+from wci_sim.scripts import engine
+from wci_sim.scripts.bindings import Operation, table
+from wci_sim.scripts.engine import Context, StoppedError
+from wci_sim.scripts.handles import Handles, WrongTypeError
+from wci_sim.scripts.restraint import RESTRAINED
+
+if TYPE_CHECKING:
+    from wci_sim.dom.forking import Fork
+    from wci_sim.scripts.realm import Realm
+
+NESTED_ENTRIES = 45
+
+_decode = msgspec.json.Decoder(list[list[Any]]).decode
+
+
+class Calls:
+    def __init__(self, realm: Realm, context: Context, handles: Handles) -> None:
+        self._realm = realm
+        self.context = context
+        self.handles = handles
+        self.is_stopped = False
+        self.may_have_jobs = False
+        self._has_left = False
+        self._operations = table().operations
+        self._encode = msgspec.json.Encoder(enc_hook=handles.encode).encode
+        self._last_lists: dict[object, object] = {}
+        self._escaped: BaseException | None = None
+        self._is_in_turn = False
+        self._deadline: float | None = None
+
+    def fork(self, realm: Realm, fork: Fork) -> Calls:
+        twin = Calls(realm, self.context.fork(), self.handles.fork(fork))
+        twin.is_stopped, twin.may_have_jobs = self.is_stopped, self.may_have_jobs
+        return twin
+
+    @contextmanager
+    def turn(self) -> Iterator[None]:
+        """All that runs in here shares one allowance of time."""
+        was_in_turn, self._is_in_turn = self._is_in_turn, True
+        if not was_in_turn and not self.context.depth:
+            self._deadline = None
+        try:
+            yield
+        finally:
+            self._is_in_turn = was_in_turn
+
+    @contextmanager
+    def untimed(self) -> Iterator[None]:
+        """The time that the site takes to answer is not the script's."""
+        start = time.thread_time()
+        try:
+            yield
+        finally:
+            if self._deadline is not None:
+                self._deadline += time.thread_time() - start
+
+    def enter(self, *message: object, runs_jobs: bool = False) -> None:
+        """Run an entry point of `js/`. An exception from a Python listener or the app comes out once it returns."""
+        context = self.context
+        if self.is_stopped or self._has_left:
+            self.may_have_jobs = False
+            return
+        if context.depth >= NESTED_ENTRIES:
+            raise LimitError(f"scripts and the page called each other over {NESTED_ENTRIES} deep")
+        is_outermost = not context.depth
+        kind = b"F" if runs_jobs and is_outermost else b"E"
+        self.may_have_jobs = kind == b"E"
+        if is_outermost and (self._deadline is None or not self._is_in_turn):
+            kind, self._deadline = b"T\n" + kind, time.thread_time() + engine.TURN_SECONDS
+            self._realm.begin_turn()
+        with context.engine.lock:
+            context.depth += 1
+            try:
+                self._converse(b"%b%b\n" % (kind, self._encode([self._realm.now_ms(), *message])))
+            except StoppedError as error:
+                self.stop(str(error))
+            except BaseException:
+                self.stop("the host program was interrupted")
+                raise
+            finally:
+                context.depth -= 1
+        if is_outermost and self._escaped is not None:
+            escaped, self._escaped = self._escaped, None
+            raise escaped
+
+    def leave(self) -> None:
+        """The page is no longer shown. Only a copy of it can run again."""
+        self._has_left = True
+        self.context.engine.drop(self.context)
+
+    def stop(self, reason: str) -> None:
+        if not self.is_stopped:
+            self.is_stopped = True
+            self.context.engine.drop(self.context)
+            self.context.journal.clear()
+            self._realm.stopped(reason)
+
+    def _converse(self, message: bytes) -> None:
+        while not self.is_stopped:
+            reply = self.context.exchange(message)
+            try:
+                calls = _decode(reply[1:])
+            except (msgspec.DecodeError, RecursionError):
+                raise StoppedError("they broke the built-in functions that the page depends on") from None
+            awaited = calls.pop() if reply.startswith(b"C") and calls else None
+            for call in calls:
+                if isinstance(outcome := self._perform(call), dict) and outcome["name"]:
+                    self._realm.reporter.uncaught("{name}: {message}".format_map(outcome), "")
+            if awaited is None:
+                return
+            message = b"A%b\n" % self._encode(self._perform(awaited))
+
+    def _perform(self, call: list[Any]) -> list[object] | dict[str, str]:
+        """`[result]`, or the error to throw."""
+        if self.is_stopped or time.thread_time() > (self._deadline or 0):
+            raise StoppedError(engine.OUT_OF_TIME)
+        try:
+            if len(call) < 2 or type(call[0]) is not int or not 0 <= call[0] < len(self._operations):
+                raise WrongTypeError("Illegal invocation")
+            operation = self._operations[call[0]]
+            result = self._run(operation, call[1], call[2:])
+            if operation.is_live:
+                # A loop over a collection that also writes asks for it again each time round.
+                key = (*call,)
+                if self._last_lists.get(key) == result:
+                    return [None]
+                self._last_lists[key] = result
+            return [result]
+        except DomError as error:
+            return {"name": error.name, "message": error.args[1]}
+        except (WrongTypeError, LimitError) as error:
+            return {"name": "RangeError" if isinstance(error, LimitError) else "TypeError", "message": str(error)}
+        except StoppedError:
+            raise
+        except BaseException as error:
+            self._escaped = self._escaped or error
+            return {"name": "", "message": "the host program raised an exception"}
+
+    def _run(self, operation: Operation, receiver: object, values: list[Any]) -> object:
+        realm = self._realm
+        target = getattr(realm, operation.service) if operation.service else self.handles.receiver(operation, receiver)
+        arguments = self.handles.arguments(operation, values) if values or operation.parameters else values
+        if isinstance(target, InputElement) and target.holds_secret:
+            realm.reporter.secrets.add(target.value)
+        if operation.name in RESTRAINED and not realm.restraint.permits(operation.name, target, arguments):
+            return False
+        result = operation.run(target, *arguments)
+        if realm.loader.unstarted:
+            realm.loader.start_inserted()
+        return result

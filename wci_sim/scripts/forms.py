@@ -1,0 +1,60 @@
+"""A form's named controls, entries and files, as scripts see them."""
+
+from wci_sim.dom import Control, Entry, File, FormDataEvent, FormElement, InputElement
+from wci_sim.dom.forms import encoding
+from wci_sim.scripts.handles import shaped, to_bytes
+from wci_sim.scripts.service import Service
+
+_WireFile = tuple[str, str, str]
+_WireEntries = list[tuple[str, str | _WireFile]]
+
+
+class Forms(Service):
+    def control_names(self, form: FormElement) -> list[str]:
+        return [name for control in form.elements for name in (control.attr("name"), control.attr("id")) if name]
+
+    def controls_named(self, form: FormElement, name: str) -> list[Control]:
+        return [control for control in form.elements if name in (control.attr("name"), control.attr("id"))]
+
+    def form_entries(self, form: FormElement, submitter: Control | None) -> _WireEntries:
+        self.realm.restraint.note_read(form)
+        return self._to_wire(form.entry_list(submitter))
+
+    def event_entries(self, event: FormDataEvent) -> _WireEntries:
+        return self._to_wire(event.entries)
+
+    def set_event_entries(self, event: FormDataEvent, entries: object) -> None:
+        holds_secret = self.realm.reporter.secrets.is_in
+        event.entries = [
+            Entry(name, value, isinstance(value, str) and holds_secret(value)) for name, value, _ in _from_wire(entries)
+        ]
+
+    def multipart(self, entries: object) -> tuple[str | None, str]:
+        post = encoding.as_post("", _from_wire(entries), "UTF-8", encoding.MULTIPART, is_plain=False)
+        return post.content_type, post.body.decode("latin-1")
+
+    def files(self, field: InputElement) -> list[_WireFile] | None:
+        return list(map(_wire_file, field.files)) if field.kind.mode == "filename" else None
+
+    def set_files(self, field: InputElement, files: object) -> None:
+        field.files = list(map(_file, shaped(files, list[_WireFile])))
+
+    def _to_wire(self, entries: list[Entry]) -> _WireEntries:
+        for _, value, is_secret in entries:
+            if is_secret and isinstance(value, str):
+                self.realm.reporter.secrets.add(value)
+        return [(name, value if isinstance(value, str) else _wire_file(value)) for name, value, _ in entries]
+
+
+def _wire_file(file: File) -> _WireFile:
+    return file.name, file.content.decode("latin-1"), file.type
+
+
+def _file(wire: _WireFile) -> File:
+    return File(wire[0], to_bytes(wire[1]), wire[2])
+
+
+def _from_wire(entries: object) -> list[Entry]:
+    return [
+        Entry(name, value if isinstance(value, str) else _file(value)) for name, value in shaped(entries, _WireEntries)
+    ]

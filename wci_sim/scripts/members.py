@@ -1,0 +1,127 @@
+"""The members of `interfaces.idl` that are not simply the Python member of the same name."""
+
+from collections.abc import Callable
+from decimal import Decimal
+from typing import Any
+
+import msgspec
+
+from wci_sim.dom import Document, Element, InputElement, Node, OptionElement, ParentNode, comparing, tables
+from wci_sim.dom.attributes import Dataset, data_attribute
+from wci_sim.dom.inner_text import inner_text, set_inner_text
+from wci_sim.dom.node import CharacterData
+from wci_sim.dom.search import Query
+from wci_sim.dom.style import InlineStyle
+from wci_sim.dom.syntax.numbers import format_number, js_number
+from wci_sim.dom.syntax.steps import NUMBER, RANGE, StepRange
+from wci_sim.errors import DomError
+
+VIEWS: dict[str, Callable[[Element], object]] = {
+    "DOMTokenList": lambda element: element.class_list,
+    "CSSStyleDeclaration": InlineStyle,
+    "DOMStringMap": lambda element: element,
+}
+
+
+def _having(attribute: str, root: ParentNode, value: str) -> list[Element]:
+    return list(Query(f"[{attribute}]", lambda each: each.attr(attribute) == value).elements(root))
+
+
+def _first_with_id(root: ParentNode, name: str) -> Element | None:
+    return next(iter(_having("id", root, name)), None)
+
+
+def _set_node_value(node: Node, text: str) -> None:
+    if isinstance(node, CharacterData):
+        node.data = text
+
+
+def _text_content(node: Node) -> str | None:
+    return None if node.node_type in (Node.DOCUMENT_NODE, Node.DOCUMENT_TYPE_NODE) else node.text_content
+
+
+def _set_text_content(node: Node, text: str) -> None:
+    if node.node_type != Node.DOCUMENT_NODE:
+        node.text_content = text
+
+
+def _insert_adjacent_element(element: Element, position: str, other: Element) -> Element:
+    element.insert_adjacent_element(position, other)
+    return other
+
+
+def _set_label(option: OptionElement, label: str) -> None:
+    option.set_attribute("label", label)
+
+
+def _value_as_number(field: InputElement) -> float | None:
+    number = field.kind.scale and field.kind.scale.parse(field.value)
+    return None if number is None else float(number)
+
+
+def _set_value_as_number(field: InputElement, number: float | None) -> None:
+    _check_is_numeric(field)
+    field.value = "" if number is None else js_number(number)
+
+
+def _step(field: InputElement, count: int) -> None:
+    _check_is_numeric(field)
+    allowed = StepRange.read(field.kind.scale or NUMBER, field.attr)
+    value = allowed.scale.parse(field.value) or Decimal(0)
+    field.value = format_number(allowed.clamp(value + count * (allowed.step or 0)))
+
+
+def _check_is_numeric(field: InputElement) -> None:
+    if field.kind.scale not in (NUMBER, RANGE):
+        raise DomError("NotSupportedError", "wci_sim can set a number only on a number or range input")
+
+
+def _validity(control: Any) -> dict[str, bool]:
+    return {**msgspec.structs.asdict(control.validity), "valid": control.validity.valid}
+
+
+def _table_part(name: str) -> property:
+    return property(lambda table: next(iter(tables.children_named(table, name)), None))
+
+
+_ROWS = {
+    "rows": property(tables.rows),
+    "insertRow": tables.insert_row,
+    "deleteRow": lambda parent, index: tables.delete_at(tables.rows(parent), index),
+}
+
+MEMBERS: dict[str, Any] = {
+    "Node.baseURI": property(lambda node: node.owner_document.base_uri),
+    "Node.compareDocumentPosition": comparing.compare_document_position,
+    "Node.isEqualNode": comparing.is_equal_node,
+    "Node.nodeValue": property(lambda node: getattr(node, "node_value", None), _set_node_value),
+    "Node.ownerDocument": property(lambda node: None if isinstance(node, Document) else node.owner_document),
+    "Node.textContent": property(_text_content, _set_text_content),
+    "DocumentFragment.getElementById": _first_with_id,
+    "InertDocument.getElementById": _first_with_id,
+    "Document.getElementsByName": lambda document, name: _having("name", document, name),
+    "Element.insertAdjacentElement": _insert_adjacent_element,
+    "HTMLElement.innerText": property(inner_text, set_inner_text),
+    "Control.validity": property(_validity),
+    "HTMLInputElement.stepDown": lambda field, count: _step(field, -1 if count is None else -count),
+    "HTMLInputElement.stepUp": lambda field, count: _step(field, 1 if count is None else count),
+    "HTMLInputElement.valueAsNumber": property(_value_as_number, _set_value_as_number),
+    "HTMLOptionElement.label": property(lambda option: option.label, _set_label),
+    "HTMLScriptElement.text": property(_text_content, _set_text_content),
+    "HTMLTableElement.tBodies": property(lambda table: tables.children_named(table, "tbody")),
+    "HTMLTableElement.tFoot": _table_part("tfoot"),
+    "HTMLTableElement.tHead": _table_part("thead"),
+    **{f"HTMLTableElement.{name}": member for name, member in _ROWS.items()},
+    **{f"HTMLTableSectionElement.{name}": member for name, member in _ROWS.items()},
+    "HTMLTableRowElement.cells": property(tables.cells),
+    "HTMLTableRowElement.deleteCell": lambda row, index: tables.delete_at(tables.cells(row), index),
+    "HTMLTableRowElement.insertCell": tables.insert_cell,
+    "HTMLTableRowElement.rowIndex": property(tables.row_index),
+    "HTMLTableRowElement.sectionRowIndex": property(tables.section_row_index),
+    "HTMLTableCellElement.cellIndex": property(tables.cell_index),
+    "DOMTokenList.toArray": list,
+    "DOMStringMap.delete": lambda element, key: element.remove_attribute(data_attribute(key)),
+    "DOMStringMap.get": lambda element, key: element.attr(data_attribute(key)),
+    "DOMStringMap.names": lambda element: list(Dataset(element)),
+    "DOMStringMap.set": lambda element, key, value: element.set_attribute(data_attribute(key), value),
+}

@@ -1,0 +1,126 @@
+"""A script's requests, and the URLs and cookies that go into them. Bytes cross as Latin-1 text."""
+
+from __future__ import annotations
+
+import re
+from contextlib import suppress
+from http import HTTPStatus
+from typing import TYPE_CHECKING
+from urllib.parse import parse_qsl
+
+from ada_url import URL
+
+from wci_sim.dom import charsets, urls
+from wci_sim.errors import LimitError, OffSiteError, RequestError
+from wci_sim.net import Response
+from wci_sim.net.headers import navigation_headers
+from wci_sim.scripts.engine import StoppedError
+from wci_sim.scripts.handles import shaped, to_bytes
+from wci_sim.scripts.service import Service
+
+if TYPE_CHECKING:
+    from wci_sim.scripts.realm import Realm
+
+REQUESTS_IN_A_TURN = 300
+
+_URL_PARTS = ("href", "protocol", "username", "password", "host", "hostname", "port", "pathname", "search", "hash")
+# https://fetch.spec.whatwg.org/#forbidden-request-header
+_FORBIDDEN_HEADER = re.compile(
+    "accept-(charset|encoding)|access-control-request-.*|connection|content-length|cookie2?|date|dnt|expect|host"
+    "|keep-alive|origin|referer|set-cookie|te|trailer|transfer-encoding|upgrade|user-agent|via|(proxy|sec)-.*"
+)
+
+
+class Network(Service):
+    def __init__(self, realm: Realm, referrer_policy: str | None) -> None:
+        super().__init__(realm)
+        self._referrer_policy = referrer_policy
+        self._sent = 0
+
+    def begin_turn(self) -> None:
+        self._sent = 0
+
+    def get_script(self, url: str) -> Response:
+        return self._send("GET", url, {}, b"", "script")
+
+    def conceal(self, url: str, body: bytes) -> None:
+        """Keep any password that a script has put into a request out of the client's log."""
+        self.realm.runner.client.conceal(self.realm.reporter.secrets.masks(url, body))
+
+    # What scripts call
+
+    def permits(self, method: str) -> bool:
+        return method in ("GET", "HEAD") or self.realm.restraint.permits_sending()
+
+    def fetch(self, method: str, url: str, headers: object, body: str) -> dict[str, object] | None:
+        """The answer, or None for what a script sees as a network error."""
+        realm, pairs = self.realm, shaped(headers, list[tuple[str, str]])
+        self._sent += 1
+        if self._sent > REQUESTS_IN_A_TURN:
+            raise StoppedError(f"they made over {REQUESTS_IN_A_TURN} requests without a break")
+        self.conceal(url, data := to_bytes(body))
+        allowed = {name: value for name, value in pairs if not _FORBIDDEN_HEADER.fullmatch(name.lower())}
+        try:
+            response = self._send(method, url, allowed, data, "empty")
+        except (RequestError, LimitError) as error:
+            realm.reporter.record(f"a script's request failed: {error}", is_unsupported=isinstance(error, OffSiteError))
+            return None
+        return {
+            "status": response.status,
+            "statusText": next((each.phrase for each in HTTPStatus if each == response.status), ""),
+            "url": urls.without_fragment(response.url),
+            "headers": [pair for pair in response.headers if pair[0] != "set-cookie"],
+            "charset": response.charset,
+            "body": response.body.decode("latin-1"),
+        }
+
+    def user_agent(self) -> str:
+        return navigation_headers(urls.origin(self.realm.document.url))["user-agent"]
+
+    def cookie(self) -> str:
+        return self.realm.runner.client.cookies.script_view(self.realm.document.url)
+
+    def set_cookie(self, text: str) -> None:
+        self.realm.runner.client.cookies.set_from_script(self.realm.document.url, text)
+
+    def url_parts(self, address: str, base: str | None) -> dict[str, str] | None:
+        href = urls.resolve(address, base)
+        if href is None:
+            return None
+        url = URL(href)
+        return {"origin": urls.origin(href), **{name: getattr(url, name) for name in _URL_PARTS}}
+
+    def with_url_part(self, href: str, name: str, value: str) -> str:
+        with suppress(ValueError):
+            if name in _URL_PARTS:
+                url = URL(href)
+                setattr(url, name, value)
+                return url.href
+        return href
+
+    def parse_query(self, query: str) -> list[tuple[str, str]]:
+        return parse_qsl(query, keep_blank_values=True)
+
+    def write_query(self, pairs: object) -> str:
+        return "&".join(
+            "=".join(charsets.form_urlencode(text, "UTF-8") for text in pair)
+            for pair in shaped(pairs, list[tuple[str, str]])
+        )
+
+    def decode(self, data: str, label: str | None) -> str:
+        return charsets.decode(to_bytes(data), charsets.canonical_name(label or "") or "UTF-8").removeprefix("\ufeff")
+
+    def encode(self, text: str) -> str:
+        return text.encode().decode("latin-1")
+
+    def _send(self, method: str, url: str, headers: dict[str, str], body: bytes, destination: str) -> Response:
+        realm = self.realm
+        with realm.calls.untimed():
+            return realm.runner.client.fetch(
+                url,
+                method=method,
+                body=body,
+                headers={"accept": "*/*", **headers},
+                referrer=realm.document.url,
+                referrer_policy=self._referrer_policy,
+            )

@@ -1,0 +1,108 @@
+"""One page's scripts, and the services that they call. It watches the document, and so follows it into a fork."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from copy import copy
+from typing import TYPE_CHECKING, Self
+
+from wci_sim.dom import Document, Element, EventTarget, Node, ParentNode
+from wci_sim.dom.forking import Fork
+from wci_sim.scripts.calls import Calls
+from wci_sim.scripts.engine import Context
+from wci_sim.scripts.forms import Forms
+from wci_sim.scripts.handles import Handles
+from wci_sim.scripts.history import History
+from wci_sim.scripts.listeners import Listeners
+from wci_sim.scripts.loader import Loader
+from wci_sim.scripts.mutations import Mutations
+from wci_sim.scripts.network import Network
+from wci_sim.scripts.reporter import Reporter
+from wci_sim.scripts.restraint import Restraint
+from wci_sim.scripts.service import Service
+from wci_sim.scripts.storage import Storage
+from wci_sim.scripts.tasks import Tasks
+
+if TYPE_CHECKING:
+    from wci_sim.scripts.runner import Runner
+
+
+class Realm:
+    def __init__(self, runner: Runner, document: Document, referrer: str | None, referrer_policy: str | None) -> None:
+        self.runner = runner
+        self.document = document
+        self.failure: str | None = None
+        """Why the scripts were stopped, until the runner has passed that on."""
+        self.calls = Calls(self, Context(runner.engine), Handles(document))
+        self.forms = Forms(self)
+        self.history = History(self, referrer)
+        self.listeners = Listeners(self)
+        self.loader = Loader(self)
+        self.mutations = Mutations(self)
+        self.network = Network(self, referrer_policy)
+        self.reporter = Reporter(self)
+        self.restraint = Restraint(self)
+        self.storage = Storage(self)
+        self.tasks = Tasks(self)
+        document.observers.append(self)
+        document.queue_event = self._queue_event
+
+    def fork(self, fork: Fork) -> Self:
+        twin = copy(self)
+        twin.document, twin.calls = fork.document, self.calls.fork(twin, fork)
+        for name, service in vars(self).items():
+            if isinstance(service, Service):
+                setattr(twin, name, service.fork(twin, fork))
+        fork.document.queue_event = twin._queue_event
+        return twin
+
+    def now_ms(self) -> float:
+        return round(self.document.clock.now() * 1000, 2)
+
+    def settle(self) -> None:
+        """Run the promise jobs, and every task that is due."""
+        if self.calls.context.depth:
+            return
+        now = self.document.clock.now()
+        with self.calls.turn():
+            while not self.calls.is_stopped:
+                self.run_jobs()
+                self.history.catch_up()
+                self.document.fix_up_focus()
+                if not (self.calls.may_have_jobs or self.tasks.run_next(now)):
+                    break
+
+    def run_jobs(self) -> None:
+        """https://html.spec.whatwg.org/multipage/webappapis.html#perform-a-microtask-checkpoint"""
+        calls = self.calls
+        with calls.turn():
+            while (calls.may_have_jobs or self.mutations.has_records) and not calls.is_stopped:
+                calls.enter("deliverMutations", self.mutations.waiting(), runs_jobs=True)
+
+    def begin_turn(self) -> None:
+        self.network.begin_turn()
+
+    def stopped(self, reason: str) -> None:
+        self.failure = f"the page's scripts were stopped, because {reason}"
+        self.reporter.record(self.failure)
+        self.tasks.clear()
+
+    def attribute_changed(self, element: Element, name: str, old: str | None) -> None:
+        if name.startswith("on"):
+            self.listeners.attribute_changed(element, name[2:])
+        self.mutations.attribute_changed(element, name, old)
+
+    def children_changed(self, parent: ParentNode, added: Sequence[Node], removed: Sequence[Node]) -> None:
+        for node in added:
+            if isinstance(node, Element):
+                self.listeners.add_handlers(node)
+        self.mutations.children_changed(parent, added, removed)
+
+    def _queue_event(self, target: EventTarget, type: str) -> None:
+        # The history fires `hashchange` itself, with both addresses.
+        if isinstance(target, Node):
+            self.tasks.queue(_fire, target, type)
+
+
+def _fire(realm: Realm, target: Node, type: str) -> None:
+    realm.listeners.fire(target, type)

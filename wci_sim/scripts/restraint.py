@@ -1,0 +1,89 @@
+"""Site policy for what a script does on the agent's behalf.
+
+An allowed button whose handler submits a denied form would otherwise be a way round the denial. So a script's click,
+submission or reset is put to the test that the agent's own would be, and is left undone if it fails.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from wci_sim.bridge.guards import subjects_of
+from wci_sim.context import Subject
+from wci_sim.dom import Element, FormElement, MouseEvent
+from wci_sim.scripts.service import Service
+from wci_sim.spec.index import NodeIndex
+from wci_sim.spec.results import ActionError
+
+if TYPE_CHECKING:
+    from wci_sim.scripts.realm import Realm
+
+
+_FORM_OPERATIONS = ("HTMLFormElement.requestSubmit", "HTMLFormElement.reset", "HTMLFormElement.submit")
+RESTRAINED = frozenset(("EventTarget.dispatchEvent", "HTMLElement.click", *_FORM_OPERATIONS))
+
+
+class Restraint(Service):
+    def __init__(self, realm: Realm) -> None:
+        super().__init__(realm)
+        self.is_between_actions = True
+        self._has_seen_action = False
+        self._refusal: ActionError | None = None
+        self._passed: list[Subject] = []
+        self._read_forms: dict[FormElement, None] = {}
+
+    def permits(self, operation: str, element: object, arguments: Sequence[object]) -> bool:
+        if not isinstance(element, Element):
+            return True
+        if operation == "EventTarget.dispatchEvent":
+            event = arguments[0]
+            kind = "click" if isinstance(event, MouseEvent) else "submit" if isinstance(element, FormElement) else None
+            return getattr(event, "type", "") != kind or self._permits(element, kind or "")
+        return self._permits(element, "submit" if operation in _FORM_OPERATIONS else "click")
+
+    def note_read(self, form: FormElement) -> None:
+        self._read_forms[form] = None
+
+    def permits_sending(self) -> bool:
+        """A request with a body counts as submitting the forms whose entries the script has just collected."""
+        return all(self._permits(form, "submit") for form in self._read_forms)
+
+    def finish(self, *, is_action: bool) -> ActionError | None:
+        """The page has settled. Returns why something that it tried was left undone."""
+        refusal, self._refusal, self._read_forms = self._refusal, None, {}
+        self._has_seen_action |= is_action
+        if self._passed:
+            passed, self._passed = self._passed, []
+            if (policy := self.realm.runner.bridge.policy) is not None:
+                policy.use_confirmations(passed)
+        return refusal
+
+    def _permits(self, element: Element, action: str) -> bool:
+        realm, policy = self.realm, self.realm.runner.bridge.policy
+        # What a page does before the agent has touched it is the site's own doing.
+        is_unprompted = realm.loader.is_loading or (self.is_between_actions and not self._has_seen_action)
+        if policy is None or not policy.restricts_scopes or is_unprompted:
+            return True
+        index = NodeIndex.of(realm.document)
+        agreed = self._last_action_scopes(index) if self.is_between_actions else frozenset()
+        subjects = []
+        for subject in subjects_of(index, element, action, None):
+            chain = tuple(scope for scope in subject.chain if scope not in agreed)
+            subjects.append(Subject(chain, subject.must_be_allowed and bool(chain) and chain == subject.chain))
+        denial = policy.check(subjects)
+        if denial is None:
+            self._passed += subjects
+            return True
+        message = f"The page's script was kept from a {action} that the site restricts. {denial.message}"
+        self._refusal = self._refusal or ActionError(denial.code, message, denial.hint)
+        realm.reporter.record(message, is_unsupported=True)
+        return False
+
+    def _last_action_scopes(self, index: NodeIndex) -> frozenset[str]:
+        """A timer that an action set may finish what that action was allowed to do."""
+        last = next((result for result in reversed(self.realm.runner.bridge.history) if result.success), None)
+        element = None if last is None else index.find(last.node_id)
+        if last is None or element is None:
+            return frozenset()
+        return frozenset(scope for each in subjects_of(index, element, last.action, last.value) for scope in each.chain)

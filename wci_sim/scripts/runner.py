@@ -1,0 +1,119 @@
+"""All that a tab knows of scripts: it shows pages, lets them settle, and lets time pass."""
+
+import math
+import time
+from collections.abc import Iterator
+from copy import copy
+from typing import Self
+
+from wci_sim.bridge import WciBridge
+from wci_sim.bridge.refusal import Refusal
+from wci_sim.clock import RealClock
+from wci_sim.dom import Document
+from wci_sim.net import Client
+from wci_sim.scripts.bindings import table
+from wci_sim.scripts.engine import Engine
+from wci_sim.scripts.realm import Realm
+from wci_sim.scripts.scripts import Scripts
+from wci_sim.scripts.secrets import Secrets
+
+WAKE_UPS_IN_A_WAIT = 20_000
+WAIT_SECONDS = 10.0
+
+
+class Runner:
+    def __init__(self, client: Client, bridge: WciBridge) -> None:
+        self.client = client
+        self.bridge = bridge
+        self.scripts = Scripts()
+        self.secrets = Secrets()
+        self.engine = Engine(table().json)
+        self.engine.users.add(self)
+        self.pages_loaded = 0
+        self._is_fork = False
+        self._realm: Realm | None = None
+
+    def show(self, document: Document, referrer: str | None, referrer_policy: str | None, pages_behind: int) -> None:
+        """Run the scripts of a new page, or carry on with those of a page that was kept."""
+        self._release()
+        kept = document.observer(Realm)
+        self._realm = realm = kept or Realm(self, document, referrer, referrer_policy)
+        realm.runner, realm.history.pages_behind = self, pages_behind
+        if kept is None:
+            self.pages_loaded += 1
+            realm.loader.load(seed=self.pages_loaded)
+        else:
+            realm.listeners.fire(document.default_view, "pageshow", PageTransitionEvent={"persisted": True})
+
+    def leave(self) -> None:
+        """Tell the page that another is about to take its place."""
+        if (realm := self._realm) is not None:
+            for type in ("beforeunload", "pagehide"):
+                realm.listeners.fire(realm.document.default_view, type)
+            realm.run_jobs()
+            realm.document.pending_navigation = None
+
+    def settle(self, pages_behind: int, *, is_action: bool) -> None:
+        """Run all that is due. After an action, a script that was stopped or held back makes the action fail."""
+        if (realm := self._realm) is None:
+            return
+        restraint, realm.history.pages_behind = realm.restraint, pages_behind
+        restraint.is_between_actions = not is_action
+        try:
+            realm.settle()
+        finally:
+            restraint.is_between_actions = False
+            refusal = restraint.finish(is_action=is_action)
+        if is_action and (failure := self.take_failure()) is not None:
+            hint = "The action may be half done. Look at the page again, or go to another."
+            raise Refusal("UNKNOWN_ERROR", f"{failure[0].upper()}{failure[1:]}.", hint)
+        if is_action and refusal is not None:
+            raise Refusal(refusal.code, refusal.message, refusal.hint)
+
+    def take_failure(self) -> str | None:
+        if self._realm is None:
+            return None
+        failure, self._realm.failure = self._realm.failure, None
+        return failure
+
+    def wake_ups(self, end: float) -> Iterator[float]:
+        """The times up to `end` at which the page has something to do. Settle it at each."""
+        is_real = isinstance(self.client.clock, RealClock)
+        give_up = math.inf if is_real else time.monotonic() + WAIT_SECONDS
+        for _ in range(WAKE_UPS_IN_A_WAIT):
+            due = None if self._realm is None else self._realm.tasks.next_due
+            if due is None or due > end:
+                return
+            if time.monotonic() > give_up:
+                break
+            yield due
+        if self._realm is not None:
+            message = "timers were too busy for so long a wait, and slept through the rest of it"
+            self._realm.reporter.record(message, is_unsupported=True)
+
+    def go_back(self) -> bool:
+        """Go to the page's own previous history entry, if it has made one."""
+        return self._realm is not None and self._realm.history.traverse(-1)
+
+    def fork(self, client: Client, bridge: WciBridge) -> Self:
+        """`bridge.document` is the copy of the page, which has brought a copy of its realm."""
+        twin = copy(self)
+        twin.client, twin.bridge, twin.scripts = client, bridge, self.scripts.fork()
+        twin.secrets, twin._realm = Secrets(self.secrets.forms), bridge.document.observer(Realm)
+        twin._is_fork = True
+        if twin._realm is not None:
+            twin._realm.runner = twin
+        self.engine.users.add(twin)
+        return twin
+
+    def close(self) -> None:
+        """End the engine's process, unless a fork is closing while others use it. One that goes on starts it again."""
+        self.engine.users.discard(self)
+        self._release()
+        if not (self._is_fork and self.engine.users):
+            self.engine.end()
+
+    def _release(self) -> None:
+        if self._realm is not None:
+            self._realm.calls.leave()
+            self._realm = None

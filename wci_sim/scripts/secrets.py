@@ -1,0 +1,52 @@
+"""The passwords that scripts have read, so that what they log and send can be masked."""
+
+import json
+import re
+from collections.abc import Iterator
+from urllib.parse import quote
+
+from wci_sim.dom import PASSWORD_MASK, charsets, urls
+
+_REMEMBERED = 64
+
+
+class Secrets:
+    def __init__(self, forms: tuple[str, ...] = ()) -> None:
+        self.forms = forms
+        """Each password as typed, and as JSON and URLs write it."""
+
+    def add(self, password: str) -> None:
+        if password and password not in self.forms:
+            texts = {text for each in (password, password.strip()) for text in _encodings(each) if text}
+            self.forms = (*self.forms[-_REMEMBERED * 6 :], *sorted(texts))
+
+    def is_in(self, text: str) -> bool:
+        return any(form in text for form in self.forms)
+
+    def mask(self, text: str) -> str:
+        if not self.is_in(text):
+            return text
+        return re.sub("|".join(map(re.escape, sorted(self.forms, key=len, reverse=True))), PASSWORD_MASK, text)
+
+    def masks(self, url: str, body: bytes) -> Iterator[tuple[bytes, bytes]]:
+        """The parts of a request that hold a password, each with its masked form.
+
+        The client masks these for good. Given the bare password "admin", it would also hide every later /admin/.
+        """
+        path = urls.path(url)
+        for text in (
+            path,
+            *urls.query(url).split("&"),
+            urls.fragment(url) or "",
+            body.decode(errors="surrogateescape"),
+        ):
+            if (masked := self.mask(text)) != text:
+                yield text.encode(errors="surrogateescape"), masked.encode(errors="surrogateescape")
+
+
+def _encodings(text: str) -> Iterator[str]:
+    yield text
+    yield json.dumps(text, ensure_ascii=False)[1:-1]
+    yield charsets.form_urlencode(text, "UTF-8")
+    for safe in ("!'()*", "!()*#$&+,/:;=?@", "!()*$%&+,/:;=?@[\\]^`{|}", "!'()*$%&+,/:;=@[]"):
+        yield quote(text, safe)

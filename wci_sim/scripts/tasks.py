@@ -1,0 +1,82 @@
+"""The page's event loop, on the session's clock: https://html.spec.whatwg.org/multipage/webappapis.html#event-loops"""
+
+from __future__ import annotations
+
+import heapq
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from wci_sim.scripts.service import Service
+
+if TYPE_CHECKING:
+    from wci_sim.scripts.realm import Realm
+
+# The standard slows down timers that set each other without end.
+_FREE_NESTING, _NESTED_TIMER_MS = 5, 4
+# Other tasks take no time here, so a chain of them, such as polling, gets a pause now and then for the same reason.
+_FREE_CHAIN, _CHAIN_PAUSE_MS = 50, 100
+# Sums of seconds since 1970 are only this exact.
+_SLACK_SECONDS = 1e-5
+
+
+class Tasks(Service):
+    def __init__(self, realm: Realm) -> None:
+        super().__init__(realm)
+        self.is_running = False
+        self._heap: list[tuple[float, int, int, int, Callable[..., object], tuple[Any, ...]]] = []
+        self._queued = 0
+        self._scheduled: dict[int, None] = {}
+        self._nesting = self._chain = 0
+
+    @property
+    def next_due(self) -> float | None:
+        heap = self._heap
+        while heap and heap[0][4] is _run_callback and heap[0][5][0] not in self._scheduled:
+            heapq.heappop(heap)
+        return heap[0][0] if heap else None
+
+    def schedule(self, callback: int, delay_ms: float | None) -> None:
+        """Run one of the script's callbacks: as a timer, or without a delay as any other task."""
+        self._scheduled[callback] = None
+        if delay_ms is None:
+            self.queue(_run_callback, callback)
+        else:
+            delay_ms = max(delay_ms, _NESTED_TIMER_MS if self._nesting > _FREE_NESTING else 0)
+            self._push(delay_ms, self._nesting + 1, _run_callback, (callback,))
+
+    def cancel(self, callback: int) -> None:
+        self._scheduled.pop(callback, None)
+
+    def queue(self, function: Callable[..., object], *arguments: object) -> None:
+        """Call `function(realm, *arguments)` soon. It must hold no state, as a fork shares it."""
+        self._push(0, 0, function, arguments)
+
+    def run_next(self, now: float) -> bool:
+        due = self.next_due
+        if due is None or due > now + _SLACK_SECONDS:
+            return False
+        _, _, self._nesting, self._chain, function, arguments = heapq.heappop(self._heap)
+        self.is_running = True
+        try:
+            function(self.realm, *arguments)
+            self.realm.run_jobs()
+        finally:
+            self.is_running, self._nesting, self._chain = False, 0, 0
+        return True
+
+    def clear(self) -> None:
+        self._heap.clear()
+
+    def _push(self, delay_ms: float, nesting: int, function: Callable[..., object], arguments: tuple[Any, ...]) -> None:
+        if not delay_ms and self._chain >= _FREE_CHAIN:
+            delay_ms = _CHAIN_PAUSE_MS
+        due = round(self.realm.document.clock.now() + delay_ms / 1000, 5)
+        self._queued += 1
+        heapq.heappush(
+            self._heap, (due, self._queued, nesting, 0 if delay_ms else self._chain + 1, function, arguments)
+        )
+
+
+def _run_callback(realm: Realm, callback: int) -> None:
+    realm.tasks.cancel(callback)
+    realm.calls.enter("runTask", callback, runs_jobs=True)
