@@ -90,3 +90,11 @@ def site_maker(name: str) -> Callable[[], Any]:
 def is_made_anew(name: str) -> bool:
     """Whether nothing that one visit does to the site of a SITE argument can show in the next."""
     return name.endswith("()") or os.path.exists(name)  # noqa: PTH110
+
+
+def site_code(name: str) -> tuple[str, str]:
+    """The import, if any, and the expression that give the site of a SITE argument in Python."""
+    match = None if os.path.exists(name) else _APP.fullmatch(name)  # noqa: PTH110
+    if match is None:
+        return "", repr(re.sub(r"(?<=://)[^/?#]*@", "", name))
+    return f"from {match[1]} import {match[2].partition('.')[0]}\n", match[2] + (match[3] or "")

@@ -1,7 +1,8 @@
 """`wci-sim run`"""
 
 from collections.abc import Iterator
-from typing import Any
+from contextlib import nullcontext
+from typing import TYPE_CHECKING, Any
 
 import click
 import msgspec
@@ -16,6 +17,9 @@ from wci_sim.session.advice import Advice
 from wci_sim.session.replaying import Played, Player, latest, start_session
 from wci_sim.session.steps import StepFile, read_steps
 from wci_sim.spec.results import ActionResult
+
+if TYPE_CHECKING:
+    from wci_sim.fuzz.checks import Checks
 
 Record = dict[str, Any]
 
@@ -61,10 +65,13 @@ def run(site: str, steps: str, as_json: bool, stops: bool, passwords: dict[str, 
 def _play(file: StepFile, session: Session, passwords: dict[str, str]) -> Iterator[tuple[Played, Record]]:
     """Each step, with all that came of it as `--json` prints it."""
     player, scripts = Player(file, session, passwords), session.scripts
+    checks = _checks_for(session) if file.header.finding else None
     for step in player.steps:
         sent_count, error_count = session.request_count, scripts.error_count if scripts else 0
-        played = player.play(step)
-        if isinstance(played.error, WciError) and step.outcome is None:
+        with checks or nullcontext():
+            played = player.play(step)
+        faults = checks.faults(step.fields, played.result, played.error) if checks else []
+        if isinstance(played.error, WciError) and step.outcome is None and not faults:
             raise UsageError((f"{file.name}:{step.line}: " if step.line else "") + player.mask(str(played.error)))
         record = _record_of(played)
         record["requests"] = list(map(_request_record, latest(session.requests, session.request_count - sent_count)))
@@ -72,9 +79,18 @@ def _play(file: StepFile, session: Session, passwords: dict[str, str]) -> Iterat
             record["raised"] = str(Crash.of(played.error, player.mask))
         if scripts and (errors := latest(scripts.errors, scripts.error_count - error_count)):
             record["scriptErrors"] = list(map(str, errors))
+        if faults:
+            record["faults"] = [fault.message for fault in faults]
         # A password may have gone where the session cannot know it for one, such as to a mistyped id.
         record = player.mask(record) | {key: record[key] for key in ("nodeId", "action") if key in record}
         yield played, record | ({"diff": played.diff} if played.diff else {})
+
+
+def _checks_for(session: Session) -> "Checks":
+    """The steps of a finding fail as they did for the fuzzer."""
+    from wci_sim.fuzz.checks import Checks
+
+    return Checks(session)
 
 
 def _record_of(played: Played) -> Record:
@@ -93,7 +109,8 @@ def _has_failed(played: Played, record: Record) -> bool:
     """A recorded step fails by going differently, even from a refusal."""
     if played.step.outcome is not None:
         return bool(played.diff)
-    return not record["success"] or any((request["status"] or 0) >= 500 for request in record["requests"])
+    has_server_error = any((request["status"] or 0) >= 500 for request in record["requests"])
+    return not record["success"] or has_server_error or "faults" in record
 
 
 def _as_lines(record: Record, has_failed: bool) -> Iterator[str]:
@@ -116,6 +133,7 @@ def _as_lines(record: Record, has_failed: bool) -> Iterator[str]:
     if "raised" in record:
         yield f"     raised {record['raised']}"
     yield from (f"     script error: {error}" for error in record.get("scriptErrors", ()))
+    yield from (f"     fault: {fault}" for fault in record.get("faults", ()))
     yield from (f"   {line}" for line in record.get("diff", ()))
 
 

@@ -41,7 +41,7 @@ class Trace:
         """How many steps came after the trace was full."""
         self.passwords = Passwords({})
         """Those typed so far, for keeping them out of other text."""
-        self._origin = origin
+        self.origin = origin
         # A linked list, newest first, which forks share.
         self._entries: tuple[Any, ...] = ()
         self._count = self._bytes = 0
@@ -123,14 +123,14 @@ class Trace:
     def _step(self, entry: _Entry) -> Fields:
         step, passwords = dict(entry.fields), self.passwords
         if "open" in step:
-            step["open"] = passwords.withhold(within(self._origin, _URL_PASSWORD.sub("", step["open"])))
+            step["open"] = passwords.withhold(within(self.origin, _URL_PASSWORD.sub("", step["open"])))
         elif (value := _value_to_keep(step.pop("value", None), entry)) is not None:
             is_url = step["action"] == "navigate" and isinstance(value, str)
-            value = within(self._origin, _URL_PASSWORD.sub("", value)) if is_url else value
+            value = within(self.origin, _URL_PASSWORD.sub("", value)) if is_url else value
             step["value"] = value if value is PASSWORD_MASK else passwords.withhold(value)
         if entry.raised:
             step["outcome"] = {"raised": entry.raised}
-        elif outcome := describe(entry.result, entry.glance, self._origin):
+        elif outcome := describe(entry.result, entry.glance, self.origin):
             step["outcome"] = passwords.mask(outcome)
         return step
 

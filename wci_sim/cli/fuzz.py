@@ -1,0 +1,116 @@
+"""`wci-sim fuzz`"""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from wci_sim.cli.inputs import chosen, is_made_anew, password_option, read_file, session_options, site_code, site_maker
+from wci_sim.cli.output import emit, one_line, say
+from wci_sim.clock import VirtualClock
+from wci_sim.errors import UsageError
+from wci_sim.importing import users_code
+
+if TYPE_CHECKING:
+    from wci_sim.fuzz import Report
+    from wci_sim.fuzz.runner import Progress
+
+
+@click.command()
+@click.argument("site")
+@click.option("--seed", type=int, default=0, show_default=True, help="The same seed gives the same report.")
+@click.option("--examples", type=click.IntRange(1), help="How many sessions to run.  [default: 300]")
+@click.option("--steps", type=click.IntRange(1), help="Links followed and forms sent in each.  [default: 20]")
+@click.option("--setup", metavar="STEPS", help="Steps that begin every session, such as a login.")
+@password_option
+@click.option("--out", type=click.Path(file_okay=False, path_type=Path), help="Write each fault's steps and test here.")
+@click.option("--allow-remote", is_flag=True, help="Submit the forms of a live site that is not on this machine.")
+@session_options
+def fuzz(site: str, setup: str | None, out: Path | None, **options: Any) -> None:
+    """Find the shortest steps that break SITE.
+
+    SITE is a file, a folder, module:app, module:factory() or a URL. A factory gives every session a new app.
+    """
+    from wci_sim import fuzz as fuzzing
+    from wci_sim.session.replaying import start_session
+    from wci_sim.session.steps import read_steps
+
+    settings = {name: options.pop(name) for name in ("seed", "examples", "steps", "passwords", "allow_remote")}
+    file = read_steps(read_file(setup) if setup else b"", setup or "")
+    make_site, options = site_maker(site), chosen(options)
+    if out is not None:
+        _make_folder(out)
+
+    def make_session() -> Any:
+        # Only a site elsewhere is worth waiting for in real time, to keep to its rate limits.
+        return start_session(file, make_site(), **options, clock=None if settings["allow_remote"] else VirtualClock())
+
+    given = {name: value for name, value in settings.items() if value is not None}
+    with users_code(f"{site} failed"), _progress_bar() as progress, redirect_stdout(sys.stderr):
+        report = fuzzing.fuzz(make_session, setup=file, progress=progress, **given)
+    _show(report, site, out)
+    for note in report.notes:
+        say(note)
+    if report.findings and not is_made_anew(site):
+        say(
+            "all sessions shared one app, so a fault may need what earlier ones left behind: module:factory() avoids it"
+        )
+    if report.findings:
+        raise SystemExit(1)
+
+
+def _show(report: "Report", site: str, out: Path | None) -> None:
+    from wci_sim.fuzz.report import finding_lines
+    from wci_sim.session.steps import Options, save_text
+
+    imports, expression = site_code(site)
+    header = f"{imports}from wci_sim import Session\nfrom wci_sim.fuzz import assert_no_faults\n"
+    tests = []
+    for number, finding in enumerate(report.findings, 1):
+        options = {name: value for name, value in finding.options.items() if value != getattr(Options(), name)}
+        arguments = ", ".join([expression, *(f"{name}={value!r}" for name, value in options.items())])
+        name = f"fault_{number}_{finding.kind.replace('-', '_')}"
+        tests.append(finding.to_pytest(f"Session({arguments})", name))
+        emit("\n".join(map(one_line, finding_lines(number, finding))) + "\n")
+    module = "\n\n".join([header, *tests])
+    if tests:
+        emit(f"As tests, which fail until the faults are mended:\n\n{module}")
+    emit("\n".join(map(one_line, report.summary_lines())))
+    if tests and out is not None:
+        for number, finding in enumerate(report.findings, 1):
+            save_text(_free_path(out, f"fault-{number}", ".jsonl", finding.to_jsonl()), finding.to_jsonl())
+        save_text(_free_path(out, "test_faults", ".py", module), module)
+        say(f"wrote the steps and the tests to {out}{os.sep}")
+
+
+def _free_path(folder: Path, stem: str, suffix: str, text: str) -> Path:
+    """What an earlier run found, and what has been edited since, is not written over."""
+    path, number = folder / f"{stem}{suffix}", 1
+    while path.exists() and not (path.is_file() and path.read_bytes() == text.encode()):
+        number += 1
+        path = folder / f"{stem}_{number}{suffix}"
+    return path
+
+
+def _make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise UsageError(f"cannot make the folder {folder}: {error.strerror}") from None
+
+
+@contextmanager
+def _progress_bar() -> Iterator["Progress"]:
+    if not sys.stderr.isatty():
+        yield lambda stage, done, total: None
+        return
+    from rich import progress
+    from rich.console import Console
+
+    with progress.Progress(console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("Exploring", total=None)
+        yield lambda stage, done, total: bar.update(task, description=stage, completed=done, total=total)

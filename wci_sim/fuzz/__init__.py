@@ -1,0 +1,21 @@
+"""Finding the shortest steps that break a site."""
+
+from wci_sim.fuzz.machine import SessionMachine, session_machine
+from wci_sim.fuzz.markup import pages
+from wci_sim.fuzz.report import Finding, Report
+from wci_sim.fuzz.runner import fuzz
+from wci_sim.fuzz.strategies import actions, submissions, values
+from wci_sim.fuzz.visit import assert_no_faults
+
+__all__ = [
+    "Finding",
+    "Report",
+    "SessionMachine",
+    "actions",
+    "assert_no_faults",
+    "fuzz",
+    "pages",
+    "session_machine",
+    "submissions",
+    "values",
+]

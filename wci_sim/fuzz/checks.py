@@ -1,0 +1,193 @@
+"""What counts as a fault, looked for after every step."""
+
+import logging
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from wci_sim.context.rules import fold
+from wci_sim.dom import AnchorElement, Document, Element, Node, ParentNode
+from wci_sim.dom.search import Handle
+from wci_sim.errors import OffSiteError, WciError
+from wci_sim.fuzz.moves import generic, route_of
+from wci_sim.importing import Crash
+from wci_sim.session import Session
+from wci_sim.session.outcomes import Result, differences
+from wci_sim.session.replaying import latest
+from wci_sim.session.steps import Fields
+from wci_sim.spec.annotations import read_json
+from wci_sim.spec.index import NodeIndex
+from wci_sim.spec.results import ActionResult
+from wci_sim.spec.verbs import FITS
+
+Invariant = Callable[[Session], object]
+"""It fails by raising, or by returning False."""
+
+
+class Fault(NamedTuple):
+    kind: str
+    place: str
+    """Faults of one kind in one place are the same fault."""
+    message: str
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.kind, self.place
+
+
+class Checks(logging.Handler):
+    """Carry out a step in a `with` block of this, and then ask for its `faults`.
+
+    It listens to logging because frameworks turn an exception into a 500 page, and tell only their log of it.
+    """
+
+    def __init__(self, session: Session, invariants: Sequence[Invariant] = ()) -> None:
+        super().__init__()
+        self._session, self._invariants = session, invariants
+        self._changes: _Changes | None = None
+        self._denied: tuple[object, list[Handle]] = (None, [])
+
+    def __enter__(self) -> None:
+        session = self._session
+        self._logged: BaseException | None = None
+        self._document, self._sent_count = session.bridge.document, session.request_count
+        self._error_count = session.scripts.error_count if session.scripts else 0
+        self._denied_before = self._denied_nodes()
+        logging.getLogger().addHandler(self)
+
+    def __exit__(self, *exception: object) -> None:
+        logging.getLogger().removeHandler(self)
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if record.exc_info and record.levelno >= logging.ERROR:
+            self._logged = record.exc_info[1]
+
+    def faults(self, step: Fields, result: Result, error: Exception | None) -> list[Fault]:
+        found = [*self._of_the_app(step, result, error), *self._of_scripts(), *self._of_the_markup()]
+        if isinstance(result, ActionResult) and result.success:
+            found += self._of_denied_scopes(result)
+        if self._invariants and not found and self._session.url != "about:blank":
+            found += self._of_invariants()
+        return found
+
+    def _of_the_app(self, step: Fields, result: Result, error: Exception | None) -> Iterator[Fault]:
+        session = self._session
+        sent = latest(session.requests, session.request_count - self._sent_count)
+        request = f"{sent[-1].method} {sent[-1].url}" if sent else ""
+        route = f"{sent[-1].method} {route_of(sent[-1].url)}" if sent else ""
+        refusal = result.error if isinstance(result, ActionResult) else None
+        if error is not None and not isinstance(error, WciError):
+            yield self._crash(error, f"{request or 'a listener'} raised", route)
+        elif (error and not isinstance(error, OffSiteError)) or (refusal and refusal.code == "UNKNOWN_ERROR"):
+            yield Fault("request-failed", route, refusal.message if refusal else str(error))
+        elif failed := next((each for each in sent if (each.status or 0) >= 500), None):
+            message, route = f"{failed.method} {failed.url} answered {failed.status}", route_of(failed.url)
+            yield (
+                self._crash(self._logged, f"{message} after", route)
+                if self._logged
+                else Fault("server-error", f"{failed.method} {route} {failed.status}", message)
+            )
+        elif sent and "nodeId" in step and (status := sent[-1].status) in (404, 405, 410):
+            # A form may well answer that it found nothing.
+            source = NodeIndex.of(self._document).find(step["nodeId"])
+            if status == 405 or (source and (source.attr("href") or source.enclosing(AnchorElement))):
+                yield Fault("broken-link", route, f'"{step["nodeId"]}" leads to {request}, which answered {status}')
+
+    def _crash(self, error: BaseException, opening: str, route: str) -> Fault:
+        crash = Crash.of(error, self._session.trace.passwords.mask)
+        return Fault("exception", f"{crash.type_name} {crash.place or route}", f"{opening} {crash}")
+
+    def _of_scripts(self) -> Iterator[Fault]:
+        if scripts := self._session.scripts:
+            for error in latest(scripts.errors, scripts.error_count - self._error_count):
+                if not error.is_unsupported:
+                    place = f"{route_of(error.url)}:{error.line} {error.message.partition(':')[0]}"
+                    yield Fault("script-error", place, str(error))
+
+    def _of_the_markup(self) -> Iterator[Fault]:
+        document, changes = self._session.bridge.document, self._changes
+        if changes is None or changes.document is not document:
+            changes = self._changes = _Changes(document)
+        ids = NodeIndex.of(document).ids
+        if changes.ids is not ids:
+            yield from _duplicates(ids.values(), self._session.url)
+        for handle in changes.take(ids):
+            yield from _of_node(document, handle, ids[handle], self._session.url)
+
+    def _denied_nodes(self) -> dict[str, Any]:
+        session = self._session
+        if not (denied := session.policy.rules.denied):
+            return {}
+        document = session.bridge.document
+        index = NodeIndex.of(document)
+        if self._denied[0] is not (scopes := index.scopes):
+            chains = {handle: scopes.chain(document.element_for(handle)) for handle in index.ids}
+            self._denied = scopes, [each for each, chain in chains.items() if not denied.isdisjoint(map(fold, chain))]
+        specs = index.specs(self._denied[1])
+        return {each.id: {"desc": each.desc, "state": {**each.state, "focused": None}} for each in specs}
+
+    def _of_denied_scopes(self, result: ActionResult) -> Iterator[Fault]:
+        """On a page that stayed, or that a submission came back to."""
+        document, navigation = self._session.bridge.document, result.navigation
+        came_back = (
+            navigation and navigation.method != "GET" and navigation.status < 400 and document.url == self._document.url
+        )
+        if self._denied_before and (document is self._document or came_back):
+            now = self._denied_nodes()
+            if diff := list(differences(self._denied_before, now)):
+                changed = next(
+                    name for name in self._denied_before | now if self._denied_before.get(name) != now.get(name)
+                )
+                message = f'"{result.node_id}" changed "{changed}", which is in a denied scope: {" ".join(diff[:2])}'
+                yield Fault("denied-scope-changed", generic(changed), message)
+
+    def _of_invariants(self) -> Iterator[Fault]:
+        for number, invariant in enumerate(self._invariants, 1):
+            name = getattr(invariant, "__name__", "<lambda>").replace("<lambda>", f"invariant {number}")
+            try:
+                if invariant(self._session) is False:
+                    yield Fault("invariant", name, f"{name} does not hold")
+            except Exception as error:
+                crash = Crash.of(error, self._session.trace.passwords.mask)
+                yield Fault("invariant", f"{name} {crash.place}", f"{name} does not hold: {crash}")
+
+
+class _Changes:
+    """Which nodes of a document have not been checked as they are now."""
+
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self.ids: dict[Handle, str] | None = None
+        self._changed: dict[Handle, None] = {}
+        document.observers.append(self)
+
+    def attribute_changed(self, element: Element, name: str, old: str | None) -> None:
+        self._changed[element.handle] = None
+
+    def children_changed(self, parent: ParentNode, added: Sequence[Node], removed: Sequence[Node]) -> None:
+        """The index notices: it replaces its ids."""
+
+    def take(self, ids: dict[Handle, str]) -> Iterable[Handle]:
+        unchecked = ids if ids is not self.ids else [handle for handle in self._changed if handle in ids]
+        self.ids, self._changed = ids, {}
+        return unchecked
+
+
+def _duplicates(ids: Iterable[str], url: str) -> Iterator[Fault]:
+    seen: set[str] = set()
+    for node_id in ids:
+        if node_id in seen:
+            yield Fault("duplicate-id", generic(node_id), f'more than one node has the id "{node_id}" on {url}')
+            return
+        seen.add(node_id)
+
+
+def _of_node(document: Document, handle: Handle, node_id: str, url: str) -> Iterator[Fault]:
+    attr = document.attribute_reader(handle)
+    if (state := attr("data-wci-state")) and type(read_json(state)) is not dict:
+        yield Fault("malformed-state", generic(node_id), f'the state of "{node_id}" on {url} is not a JSON object')
+    if (verb := attr("data-wci-action")) and verb not in ("click", "navigate"):
+        element, fits = document.element_for(handle), FITS.get(verb)  # type: ignore[call-overload]
+        waits_for_focus = verb == "focus" and (element.is_disabled or not element.check_visibility())
+        if not (fits and fits(element)) and not waits_for_focus:
+            message = f'"{node_id}" on {url} advertises "{verb}", which a <{element.local_name}> like it cannot take'
+            yield Fault("unusable-verb", generic(node_id), message)

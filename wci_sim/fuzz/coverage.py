@@ -1,0 +1,81 @@
+"""What the fuzzer reached, and what it saw but never got to."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from wci_sim.fuzz.moves import Moves, generic, route_of
+from wci_sim.session import Session
+from wci_sim.session.advice import Advice
+from wci_sim.session.outcomes import Result
+from wci_sim.session.steps import Fields
+from wci_sim.spec.index import NodeIndex
+from wci_sim.spec.results import ActionResult
+
+
+class Coverage(NamedTuple):
+    """Paths and ids that differ only by numbers and tokens count as one, with a star in their place."""
+
+    pages: list[str]
+    nodes: list[str]
+    """Those that took an action."""
+    verbs: dict[str, int]
+    """How often each succeeded."""
+    missed_nodes: dict[str, str]
+    """Those that were offered and took none, each with the reason."""
+    missed_pages: list[str]
+    """Those that a link of the site points to."""
+    missed_scopes: list[str]
+    """Those that the site's wci.json lists."""
+
+
+class Tally:
+    def __init__(self) -> None:
+        self.advice = Advice()
+        self._pages: set[str] = set()
+        self._linked: set[str] = set()
+        self._requested: set[str] = set()
+        self._offered: dict[str, str] = {}
+        self._used: set[str] = set()
+        self._verbs: Counter[str] = Counter()
+        self._declared_scopes: set[str] = set()
+        self._seen_scopes: set[str] = set()
+        self._layouts: set[tuple[object, ...]] = set()
+
+    def add_page(self, session: Session, moves: Moves) -> None:
+        if (url := session.url) == "about:blank":
+            return
+        self._requested.update(route_of(each.url) for each in session.requests[-3:])
+        index = NodeIndex.of(session.document)
+        if (layout := (route_of(url), session.status, *index.targets)) in self._layouts:
+            return
+        self._layouts.add(layout)
+        if session.status < 400:
+            self._pages.add(route_of(url))
+        self.advice.consider(session)
+        self._linked.update(
+            route_of(link.url) for link in moves.links if link.url.startswith(f"{session.trace.origin}/")
+        )
+        fields = (node_id for field in moves.fields for node_id, _ in field.members)
+        for node_id in (*(each.node_id for each in moves.links), *(each.node_id for each in moves.presses), *fields):
+            self._offered.setdefault(generic(node_id), "never enabled or chosen")
+        self._seen_scopes.update(index.scopes.names(), index.targets)
+        if manifest := session.context.manifest:
+            self._declared_scopes.update(scope.id for scope in manifest.scopes)
+
+    def add_step(self, step: Fields, result: Result) -> None:
+        if not isinstance(result, ActionResult) or result.success:
+            if "action" in step:
+                self._used.add(generic(step["nodeId"]))
+                self._verbs[step["action"]] += 1
+        elif result.error and (node := generic(result.node_id)) in self._offered:
+            self._offered[node] = result.error.code
+
+    def coverage(self) -> Coverage:
+        return Coverage(
+            sorted(self._pages),
+            sorted(self._used),
+            dict(sorted(self._verbs.items())),
+            {node: reason for node, reason in sorted(self._offered.items()) if node not in self._used},
+            sorted(self._linked - self._requested - self._pages),
+            sorted(self._declared_scopes - self._seen_scopes),
+        )

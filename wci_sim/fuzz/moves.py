@@ -1,0 +1,175 @@
+"""What can be done on a page: links to follow, buttons to press, and the fields that go with each button."""
+
+import re
+from collections.abc import Hashable
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from wci_sim.dom import AnchorElement, Control, Document, Element, FormElement, InputElement, SelectElement, urls
+from wci_sim.fuzz.controls import Values, as_sent, values_of
+from wci_sim.session.outcomes import steady
+from wci_sim.session.steps import Fields
+from wci_sim.spec.annotations import read_flag
+from wci_sim.spec.index import NodeIndex
+from wci_sim.spec.verbs import FITS, form_around
+from wci_sim.spec.wire import Verb
+
+_SETTING_VERBS: tuple[Verb, ...] = ("fill", "select", "check", "upload")
+_FIXED_SEGMENT = re.compile(r"(?:[a-z_.-]+\d?(?:\.[a-z]+)?)?")
+_CONSTRAINTS = ("type", "name", "min", "max", "step", "minlength", "maxlength", "pattern", "required", "multiple")
+
+
+class Link(NamedTuple):
+    node_id: str
+    verb: str
+    url: str
+
+
+class Field(NamedTuple):
+    """One control or, for radio buttons, one group, whose values are the positions of its members."""
+
+    name: str
+    verb: Verb
+    members: list[tuple[str, Element]]
+
+    @property
+    def control(self) -> Element:
+        return self.members[0][1]
+
+    @property
+    def is_group(self) -> bool:
+        return isinstance(self.control, InputElement) and self.control.kind.is_exclusive
+
+    @property
+    def is_open(self) -> bool:
+        return any(not (each.is_disabled or getattr(each, "is_read_only", False)) for _, each in self.members)
+
+    @property
+    def shape(self) -> Hashable:
+        """Fields of one shape have the same values."""
+        control = self.control
+        options = tuple(option.value for option in control.options) if isinstance(control, SelectElement) else ()
+        return self.name, len(self.members), options, *map(control.attr, _CONSTRAINTS)
+
+    def values(self) -> Values:
+        return Values(tuple(range(len(self.members)))) if self.is_group else values_of(self.control)
+
+    def has(self, value: Any) -> bool:
+        _, control, sent = self._setting(value)
+        return isinstance(control, Control) and control.live_value == sent
+
+    def step(self, value: Any) -> Fields:
+        node_id, _, sent = self._setting(value)
+        if sent == "" and self.verb == "fill":
+            return {"nodeId": node_id, "action": "clear"}
+        return {"nodeId": node_id, "action": self.verb, "value": sent}
+
+    def _setting(self, value: Any) -> tuple[str, Element, Any]:
+        node_id, control = self.members[value % len(self.members) if self.is_group else 0]
+        return node_id, control, self.is_group or as_sent(value)
+
+
+class Press(NamedTuple):
+    """A button or a form, with the fields to set first."""
+
+    node_id: str
+    verb: str
+    fields: list[Field]
+    form_key: str
+    """The same for one form on many pages, such as that of each product."""
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.form_key, generic(self.node_id)
+
+
+class Moves(NamedTuple):
+    links: list[Link]
+    presses: list[Press]
+    fields: list[Field]
+
+
+def moves_on(document: Document) -> Moves:
+    """Leaves out hidden nodes, which no agent is shown."""
+    index, base = NodeIndex.of(document), document.base_uri
+    links: list[Link] = []
+    buttons: list[tuple[str, str, Element]] = []
+    forms: dict[FormElement | None, dict[str, Field]] = {}
+    for node_id, handle in reversed(index.targets.items()):
+        attr = document.attribute_reader(handle)
+        if read_flag(attr("data-wci-hidden")):
+            continue
+        advertised = attr("data-wci-action")
+        if (href := attr("href")) and href[0] != "#" and (url := _http_url(href, base, document.character_set)):
+            links.append(Link(node_id, "navigate" if advertised == "navigate" else "click", url))
+            continue
+        element = document.element_for(handle)
+        if verb := next((verb for verb in _SETTING_VERBS if FITS[verb](element)), None):
+            _add_field(forms.setdefault(form_around(element), {}), node_id, verb, element)
+        elif isinstance(element, FormElement) or (advertised == "submit" and FITS["submit"](element)):
+            buttons.append((node_id, "submit", element))
+        elif _is_pressable(element):
+            buttons.append((node_id, "focus" if advertised == "focus" else "click", element))
+    return Moves(links, _presses(buttons, forms), [field for fields in forms.values() for field in fields.values()])
+
+
+@lru_cache(maxsize=4096)
+def generic(text: str) -> str:
+    """With a star for each number or token, so that `remove-3` and `remove-4` count as one."""
+    return re.sub(r"\d+", "*", steady(text))
+
+
+@lru_cache(maxsize=4096)
+def route_of(url: str) -> str:
+    """The path, with a star for each segment that looks like data."""
+    return "/".join(each if _FIXED_SEGMENT.fullmatch(each) else "*" for each in urls.path(url).split("/"))
+
+
+@lru_cache(maxsize=4096)
+def _http_url(href: str, base: str, charset: str) -> str | None:
+    url = urls.resolve(href, base, charset)
+    return urls.without_fragment(url) if url and urls.is_http(url) else None
+
+
+def _is_pressable(element: Element) -> bool:
+    if element.attr("data-wci-action") or element.attr("data-wci-role") == "action":
+        return True
+    is_button = element.local_name in ("button", "summary") or isinstance(element, AnchorElement)
+    return is_button or (isinstance(element, InputElement) and element.kind.role is not None)
+
+
+def _add_field(fields: dict[str, Field], node_id: str, verb: Verb, control: Element) -> None:
+    name = control.attr("name") or node_id
+    if name in fields and fields[name].is_group and verb == "check":
+        fields[name].members.append((node_id, control))
+    else:
+        name = f"{name} {len(fields)}" if name in fields else name
+        fields[name] = Field(name, verb, [(node_id, control)])
+
+
+def _presses(buttons: list[tuple[str, str, Element]], forms: dict[FormElement | None, dict[str, Field]]) -> list[Press]:
+    owners = [form_around(element) for _, _, element in buttons]
+    with_button = {form for form, (*_, each) in zip(owners, buttons, strict=True) if _is_submit_button(each)}
+    # Sending a form without its button leaves out the button's name, which no person could do.
+    chosen = [
+        (node_id, verb if not _is_submit_button(element) else "click", form)
+        for form, (node_id, verb, element) in zip(owners, buttons, strict=True)
+        if not (element is form and form in with_button)
+    ]
+    sent = with_button | {form for _, verb, form in chosen if verb == "submit"}
+    chosen += [
+        (next(iter(fields.values())).members[0][0], "submit", form)
+        for form, fields in forms.items()
+        if form and form not in sent
+    ]
+    keys = {form: _form_key(form, forms.get(form, {})) for _, _, form in chosen}
+    return [Press(node_id, verb, list(forms.get(form, {}).values()), keys[form]) for node_id, verb, form in chosen]
+
+
+def _is_submit_button(element: Element) -> bool:
+    return isinstance(element, Control) and element.is_submit_button
+
+
+def _form_key(form: FormElement | None, fields: dict[str, Field]) -> str:
+    action = route_of(form.action) if form and urls.is_http(form.action) else ""
+    return " ".join([action, *dict.fromkeys(map(generic, fields))])

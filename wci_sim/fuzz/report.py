@@ -1,0 +1,88 @@
+"""What a run of the fuzzer found, for people and for programs."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from wci_sim.fuzz.coverage import Coverage
+from wci_sim.session.steps import Fields, format_line, format_steps
+
+_LISTED = 12
+
+
+class Finding(NamedTuple):
+    kind: str
+    message: str
+    steps: list[Fields]
+    """From a new session, set-up included."""
+    options: dict[str, Any]
+    """Those of the session."""
+    was_repeated: bool
+    """False if the same steps did not give the fault a second time, so that they could not be shrunk."""
+
+    def to_jsonl(self) -> str:
+        """A file for `wci-sim run`."""
+        return format_steps(self.steps, self.options, finding=self.message)
+
+    def to_pytest(self, session: str = "make_session()", name: str = "") -> str:
+        """A test that fails until the fault is mended. `session` is the code that makes its session."""
+        steps = "".join(f"        {_as_python(step)},\n" for step in self.steps)
+        return (
+            f"def test_{name or self.kind.replace('-', '_')}():\n    steps = [\n{steps}    ]\n"
+            f"    with {session} as session:\n        assert_no_faults(session, steps)\n"
+        )
+
+
+class Report(NamedTuple):
+    seed: int
+    findings: list[Finding]
+    coverage: Coverage
+    example_count: int
+    action_count: int
+    notes: list[str]
+
+    def __str__(self) -> str:
+        findings = (line for number, each in enumerate(self.findings, 1) for line in (*finding_lines(number, each), ""))
+        return "\n".join([*findings, *self.summary_lines(), *self.notes])
+
+    def summary_lines(self) -> Iterator[str]:
+        coverage = self.coverage
+        faults = _counted(len(self.findings), "fault") if self.findings else "No fault"
+        effort = f"{_counted(self.example_count, 'example')} and {_counted(self.action_count, 'action')}"
+        yield f"{faults} in {effort}, with seed {self.seed}"
+        yield f"  pages: {len(coverage.pages)} ({_listed(coverage.pages)})"
+        yield f"  nodes: {len(coverage.nodes)} of {len(coverage.nodes) + len(coverage.missed_nodes)} took an action"
+        yield f"  verbs: {_listed([f'{verb} {count}' for verb, count in coverage.verbs.items()])}"
+        missed_nodes = [f"{node} ({reason})" for node, reason in coverage.missed_nodes.items()]
+        for name, missed in (
+            ("pages", coverage.missed_pages),
+            ("scopes", coverage.missed_scopes),
+            ("nodes", missed_nodes),
+        ):
+            if missed:
+                yield f"  {name} never reached: {_listed(missed)}"
+
+
+def finding_lines(number: int, finding: Finding) -> Iterator[str]:
+    yield f"Fault {number} ({finding.kind}): {finding.message}"
+    if not finding.was_repeated:
+        yield "  It did not happen again with the same steps, so they are not shrunk."
+    yield from (f"  {format_line(step)}" for step in finding.steps)
+
+
+def _as_python(value: Any) -> str:
+    if isinstance(value, dict):
+        return "{" + ", ".join(f'"{key}": {_as_python(member)}' for key, member in value.items()) + "}"
+    if isinstance(value, str) and len(value) > 20 and len(set(value)) == 1:
+        return f"{_as_python(value[0])} * {len(value)}"
+    text = repr(value)
+    return f'"{text[1:-1]}"' if isinstance(value, str) and not re.search("[\"']", value) else text
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _listed(items: Sequence[str]) -> str:
+    more = f" and {len(items) - _LISTED} more" if len(items) > _LISTED else ""
+    return ", ".join(items[:_LISTED]) + more or "none"

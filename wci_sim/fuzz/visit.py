@@ -1,0 +1,158 @@
+"""One example: a new session, its set-up, and steps that are each followed by the checks."""
+
+from collections.abc import Callable, Mapping, Sequence
+from ipaddress import ip_address
+from typing import NamedTuple, Self
+
+from wci_sim.errors import UsageError, WciError
+from wci_sim.fuzz.checks import Checks, Fault, Invariant
+from wci_sim.net.hosts import host_of
+from wci_sim.session import Session
+from wci_sim.session.outcomes import Result
+from wci_sim.session.replaying import Player, StepSource, as_step_file
+from wci_sim.session.steps import Fields, Step, StepFile, perform
+from wci_sim.spec.results import ActionResult
+
+_HOST_ANSWERS = {"AUTH_REQUIRED": "grant", "HUMAN_CONFIRMATION_REQUIRED": "confirm"}
+
+
+class SetupError(UsageError):
+    """The set-up steps did not get through."""
+
+
+class Target(NamedTuple):
+    """What is fuzzed, and how each example begins."""
+
+    make_session: Callable[[], Session]
+    setup: StepFile
+    passwords: Mapping[str, str] | None = None
+    invariants: Sequence[Invariant] = ()
+    allow_remote: bool = False
+
+
+class Visit:
+    def __init__(self, target: Target) -> None:
+        self.session = session = target.make_session()
+        self.steps: list[Fields] = []
+        """Those after the set-up that were not refused."""
+        self.urls: list[str] = []
+        """Where the session was before each of the steps."""
+        self.faults: dict[tuple[str, str], tuple[Fault, int]] = {}
+        """Each fault, with how many steps it took."""
+        self.action_count = 0
+        self._checks = Checks(session, target.invariants)
+        try:
+            if not target.allow_remote:
+                _require_loopback(session)
+            self._set_up(Player(target.setup, session, target.passwords), target.setup.name)
+        except BaseException:
+            session.close()
+            raise
+        self._setup_trace = session.trace.fork()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.session.close()
+
+    def take(self, step: Fields) -> Result:
+        session = self.session
+        url, result, error = session.url, None, None
+        with self._checks:
+            try:
+                result = perform(session, step)
+            except Exception as raised:
+                error = raised
+        self.action_count += "action" in step
+        faults = self._checks.faults(step, result, error)
+        if faults or not isinstance(result, ActionResult) or result.success:
+            self.steps.append(step)
+            self.urls.append(url)
+            self._note(faults)
+        return result
+
+    def take_as_host(self, step: Fields) -> Result:
+        """Grant and confirm what the step needs, unless the site is live."""
+        result = self.take(step)
+        for code, answer in _HOST_ANSWERS.items():
+            is_refused = isinstance(result, ActionResult) and result.error and result.error.code == code
+            if is_refused and not self.session.live_origins:
+                self.take({answer: "*"})
+                result = self.take(step)
+        return result
+
+    def all_steps(self, count: int) -> list[Fields]:
+        """The set-up and the first steps after it, without the user's passwords."""
+        went_through = (step for step in self._setup_trace if "error" not in step.pop("outcome", ()))
+        withhold = self._setup_trace.passwords.withhold
+        own = [
+            {key: withhold(each) if key in ("open", "value") else each for key, each in step.items()}
+            for step in self.steps[:count]
+        ]
+        return [*went_through, *own]
+
+    def _set_up(self, player: Player, name: str) -> None:
+        self._mask = player.mask
+        # A session that comes with a page open has that page checked too.
+        for step in player.steps or [Step(0, {"wait": 0})]:
+            with self._checks:
+                _, result, error, _ = player.play(step)
+            if problem := _setup_problem(step, result, error):
+                raise SetupError(player.mask(f"{name}:{step.line}: {problem}" if step.line else problem))
+            self._note(self._checks.faults(step.fields, result, error))
+            if error is not None and step.outcome is None:
+                break
+
+    def _note(self, faults: list[Fault]) -> None:
+        for fault in faults:
+            if fault.key not in self.faults:
+                self.faults[fault.key] = fault._replace(message=self._mask(fault.message)), len(self.steps)
+
+
+def assert_no_faults(
+    session: Session,
+    steps: StepSource,
+    *,
+    passwords: Mapping[str, str] | None = None,
+    invariants: Sequence[Invariant] = (),
+) -> None:
+    """Carry out steps, such as those of a finding, with the fuzzer's checks after each.
+
+    A step may be refused, since that is one way to mend a fault. But only the last may find its node gone.
+    """
+    __tracebackhide__ = True
+    file = as_step_file(steps)
+    player, checks = Player(file, session, passwords), Checks(session, invariants)
+    for step in player.steps:
+        with checks:
+            _, result, error, _ = player.play(step)
+        if faults := checks.faults(step.fields, result, error):
+            raise AssertionError(player.mask("\n".join(fault.message for fault in faults))) from error
+        refusal = result.error if isinstance(result, ActionResult) else None
+        if refusal and refusal.code == "NODE_NOT_FOUND" and step is not player.steps[-1]:
+            raise AssertionError(f"{file.name}:{step.line} no longer fits the site: {refusal.message} {refusal.hint}")
+
+
+def _setup_problem(step: Step, result: Result, error: Exception | None) -> str | None:
+    if step.outcome is not None and {"error", "raised"} & step.outcome.keys():
+        return None
+    if isinstance(result, ActionResult) and result.error:
+        return f"this set-up step was refused: {result.error.message} {result.error.hint}"
+    return str(error) if isinstance(error, WciError) else None
+
+
+def is_loopback(origin: str) -> bool:
+    name = host_of(origin).name
+    try:
+        return ip_address(name.strip("[]")).is_loopback
+    except ValueError:
+        return name == "localhost"
+
+
+def _require_loopback(session: Session) -> None:
+    if remote := next((origin for origin in session.live_origins if not is_loopback(origin)), None):
+        raise UsageError(
+            f"{remote} is not on this machine, and fuzzing submits its forms thousands of times: "
+            "if the site is yours to test, add --allow-remote (in Python, allow_remote=True)"
+        )
