@@ -9,6 +9,10 @@ from tests.strategies import IDS, REQUESTS, SCOPES, change, pages, snapshot
 from wci_sim import Session, WciBridge, WciDistiller, parse_html, read_wci_node_spec
 from wci_sim.distiller import FORMATS, estimate_tokens
 from wci_sim.dom import Control, InputElement
+from wci_sim.spec.annotations import read_state
+from wci_sim.spec.index import NodeIndex
+from wci_sim.spec.roster import Roster
+from wci_sim.spec.scopes import Scopes
 from wci_sim.spec.wire import ROLES
 
 EVENTS = ["click", "input", "change", "submit", "reset", "invalid", "focus", "blur", "wci:state-change"]
@@ -119,6 +123,28 @@ def test_cached_views_equal_fresh_ones(page, requests, options, data):
         if fresh.query_selector("[data-wci-role]:not([data-wci-id], [id])"):
             return
         assert views(document, **options) == views(fresh, **options)
+
+
+@given(pages(), st.data())
+def test_what_a_listener_does_to_the_tree_is_followed_and_reported(page, data):
+    document = parse_html(f"{page}<a data-wci-id=trigger></a>")
+    bridge, index = WciBridge(document), NodeIndex.of(document)
+    document.on("a", "click", lambda _: [change(document, data) for _ in range(2)])
+
+    def states():
+        fresh = Roster(document)
+        nodes = {name: document.element_for(handle) for name, handle in fresh.targets.items()}
+        return nodes, {name: read_state(node.attr) for name, node in nodes.items()}
+
+    for _ in range(4):
+        before, result, (nodes, after) = states()[1], bridge.click("trigger"), states()
+        if not result or document.query_selector("[data-wci-role]:not([data-wci-id], [id])"):
+            return
+        assert {name: index.find(name) for name in {*before, *after}} == dict.fromkeys(before) | nodes
+        changed = {name for name in after if after[name] != before.get(name) and nodes[name].local_name != "a"}
+        assert changed <= {effect.node_id for effect in result.side_effects}
+        scopes = Scopes(Roster(document), ())
+        assert [index.scopes.chain(node) for node in nodes.values()] == list(map(scopes.chain, nodes.values()))
 
 
 @given(pages(), REQUESTS, REQUESTS, st.sampled_from(["native", "html5lib"]), st.data())

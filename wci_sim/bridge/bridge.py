@@ -7,7 +7,7 @@ from typing import Any, Self, TypeVar
 
 from wci_sim import limits
 from wci_sim.bridge import guards
-from wci_sim.bridge.effects import side_effects
+from wci_sim.bridge.effects import Watch
 from wci_sim.bridge.refusal import Refusal, quoted
 from wci_sim.bridge.requests import read_request
 from wci_sim.bridge.shorthands import Request, Shorthands
@@ -17,7 +17,7 @@ from wci_sim.context import PolicyEngine
 from wci_sim.dom import PASSWORD_MASK, CustomEvent, Document, Element, InputElement, Navigation, urls
 from wci_sim.errors import ContextError, LimitError, OffSiteError, RequestError
 from wci_sim.spec.annotations import read_state
-from wci_sim.spec.index import Journal, NodeIndex
+from wci_sim.spec.index import NodeIndex
 from wci_sim.spec.live_state import catch_up, control_state, merge_state
 from wci_sim.spec.results import ActionResult, NavigationResult, StateChange
 from wci_sim.spec.wire import State
@@ -104,9 +104,7 @@ class WciBridge(Shorthands):
         guards.check_verb(element, action)
 
         catch_up(document)
-        before, nodes_before, outer_journal = read_state(element.attr), index.targets, index.journal
-        journal: Journal = {}
-        index.journal = journal
+        before, watch = read_state(element.attr), Watch(index)
         document.pending_navigation = None
         try:
             patch = PERFORM[action](element, value)
@@ -124,10 +122,9 @@ class WciBridge(Shorthands):
             raise
         finally:
             catch_up(document)
-            index.journal = outer_journal if outer_journal is None else {**journal, **outer_journal}
+            watch.end()
         result.success, result.state_change = True, StateChange(before, after)
-        if len(journal) > 1 or index.targets is not nodes_before:
-            result.side_effects = side_effects(index, element, nodes_before, journal)
+        result.side_effects = watch.side_effects(element)
 
     def _settle(self, document: Document) -> NavigationResult | None:
         self._host.settle(document)

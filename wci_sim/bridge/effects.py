@@ -1,39 +1,57 @@
 """Side effects: the other nodes whose state an action changed, or that it brought onto the page."""
 
-from collections.abc import Mapping
-
 from wci_sim import limits
 from wci_sim.dom import Element
 from wci_sim.dom.search import Handle
 from wci_sim.spec.annotations import read_flag, read_state
-from wci_sim.spec.index import Journal, NodeIndex
+from wci_sim.spec.index import NodeIndex, OldAttributes
 from wci_sim.spec.results import SideEffect
 
 
-def side_effects(index: NodeIndex, target: Element, before: Mapping[str, Handle], journal: Journal) -> list[SideEffect]:
-    """`before` is `index.targets` as it was when the action began, and `journal` what has been written since."""
-    now, element_for = index.targets, index.document.element_for
-    suspects = {element: None for element, _ in journal}
-    if now is not before:
-        suspects.update({element_for(handle): None for name, handle in now.items() if before.get(name) is not handle})
-    suspects.pop(target, None)
-    ids, changed = index.ids, []
-    for element in suspects:
-        if (name := ids.get(element.handle)) is not None:
-            is_target = now[name] is element.handle
-            predecessor = before.get(name) if is_target else element.handle
-            if predecessor is None or _differs(element_for(predecessor), element, journal):
-                changed.append(element)
-    if len(changed) > 1:
-        changed.sort(key=Element.tree_position)
-    return [SideEffect(ids[each.handle], read_state(each.attr)) for each in changed[: limits.SIDE_EFFECTS]]
+class Watch:
+    """Notes what happens to a page's nodes until `end`. One can run inside another, if a listener dispatches."""
 
+    def __init__(self, index: NodeIndex) -> None:
+        self._index = index
+        self._outer = index.old_attributes, index.former_targets
+        self._old_attributes: OldAttributes = {}
+        self._former_targets: dict[str, Handle | None] = {}
+        index.old_attributes, index.former_targets = self._old_attributes, self._former_targets
 
-def _differs(predecessor: Element, element: Element, journal: Journal) -> bool:
-    """A node that is drawn anew with the same id and state has not changed."""
+    def end(self) -> None:
+        index = self._index
+        index.refresh()
+        index.old_attributes, index.former_targets = outer_attributes, outer_targets = self._outer
+        if outer_attributes is not None and outer_targets is not None:
+            outer_attributes.update(self._old_attributes | outer_attributes)
+            outer_targets.update(self._former_targets | outer_targets)
 
-    def old_attr(name: str) -> str | None:
-        return journal.get((predecessor, name), predecessor.attr(name))
+    def side_effects(self, target: Element) -> list[SideEffect]:
+        if len(self._old_attributes) <= 1 and not self._former_targets:
+            return []
+        index = self._index
+        predecessors: dict[Element, Handle | None] = {element: element.handle for element, _ in self._old_attributes}
+        for name, handle in self._former_targets.items():
+            if (element := index.find(name)) is not None:
+                predecessors[element] = handle
+        predecessors.pop(target, None)
+        changed = [
+            (element, name)
+            for element, predecessor in predecessors.items()
+            if (name := index.id_of(element) or "") and self._differs(predecessor, element)
+        ]
+        if len(changed) > 1:
+            changed.sort(key=lambda each: each[0].tree_position())
+        return [SideEffect(name, read_state(element.attr)) for element, name in changed[: limits.SIDE_EFFECTS]]
 
-    was_revealed = read_flag(old_attr("data-wci-hidden")) and not read_flag(element.attr("data-wci-hidden"))
-    return was_revealed or read_state(old_attr) != read_state(element.attr)
+    def _differs(self, predecessor: Handle | None, element: Element) -> bool:
+        """A node that is drawn anew with the same id and state has not changed."""
+        if predecessor is None:
+            return True
+        earlier = self._index.document.element_for(predecessor)
+
+        def old_attr(name: str) -> str | None:
+            return self._old_attributes.get((earlier, name), earlier.attr(name))
+
+        was_revealed = read_flag(old_attr("data-wci-hidden")) and not read_flag(element.attr("data-wci-hidden"))
+        return was_revealed or read_state(old_attr) != read_state(element.attr)

@@ -32,7 +32,7 @@ def kind_of(element: Element) -> str:
 
 def name_of(element: Element) -> str:
     """What an agent can call the element by, if anything."""
-    node_id = NodeIndex.of(element.owner_document).ids.get(element.handle)
+    node_id = NodeIndex.of(element.owner_document).id_of(element)
     if node_id is not None:
         return quoted(node_id)
     name = element.attr("name") or element.id

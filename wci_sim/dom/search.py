@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
-from typing import TYPE_CHECKING, TypeAlias, cast
+from typing import TYPE_CHECKING, TypeAlias, Union, cast
 
 from wci_sim.dom.node import ATTRIBUTES_CHANGED, STATE_CHANGED, Node, Text
 
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from wci_sim.dom.element import Element
     from wci_sim.dom.native import NativeElement
 
-Handle: TypeAlias = "Element | NativeElement"
+Handle: TypeAlias = Union["Element", "NativeElement"]
 """Stands for an element without the cost of making one; `Document.element_for` makes it."""
 
 

@@ -7,9 +7,10 @@ chain of every landmark so named. An empty chain is the node's own id.
 from collections.abc import Container, Iterable, Mapping
 from functools import cached_property
 
-from wci_sim.dom import Document, Element
+from wci_sim.dom import Element
 from wci_sim.dom.search import Handle
 from wci_sim.errors import UsageError
+from wci_sim.spec.roster import Roster
 
 _LISTED_SCOPES = 30
 
@@ -17,11 +18,11 @@ Names = tuple[str, ...]
 
 
 class Scopes:
-    """Valid until the page's nodes or their scopes change."""
+    """Valid until a landmark or a `data-wci-scope` changes."""
 
-    def __init__(self, document: Document, ids: Mapping[Handle, str], inferred_ids: Container[str]) -> None:
-        self._document = document
-        self._ids = ids
+    def __init__(self, roster: Roster, inferred_ids: Container[str]) -> None:
+        self._document = roster.document
+        self._roster = roster
         self._inferred_ids = inferred_ids
         self._surroundings: dict[Element | None, Names] = {None: ()}
         self._chains: dict[Names, Names] = {}
@@ -31,12 +32,16 @@ class Scopes:
         names = self.around(element)
         if all(name in self._inferred_ids for name in names):
             # What the annotator inferred adds to the element's own id, so that annotating never lifts a denial.
-            node_id = self._ids.get(element.handle) or ""
+            node_id = self._roster.id_of(element) or ""
             own_ids = (node_id, element.id) if node_id in self._inferred_ids else (node_id or element.id,)
             return tuple(dict.fromkeys(filter(None, (*own_ids, *names))))
         if names not in self._chains:
             self._chains[names] = tuple(_reachable(names, self._outer))
         return self._chains[names]
+
+    def forget_surroundings(self) -> None:
+        """For when elements other than landmarks have moved."""
+        self._surroundings = {None: ()}
 
     def members(self, scope: str) -> list[Handle]:
         """The nodes whose chain holds `scope`, in tree order."""
@@ -45,16 +50,17 @@ class Scopes:
             for outer in outer_names:
                 inner.setdefault(outer, []).append(name)
         within = _reachable((scope,), inner).keys()
-        surroundings = {handle: self.around(self._document.element_for(handle)) for handle in self._ids}
+        ids = self._roster.ids
+        surroundings = {handle: self.around(self._document.element_for(handle)) for handle in ids}
         return [
             handle
             for handle, names in surroundings.items()
-            if (not within.isdisjoint(names) if names else self._ids[handle] == scope)
+            if (not within.isdisjoint(names) if names else ids[handle] == scope)
         ]
 
     def names(self) -> list[str]:
         """Every scope that the page declares, as a landmark or in `data-wci-scope`."""
-        elements = map(self._document.element_for, self._ids)
+        elements = map(self._document.element_for, self._roster.ids)
         return list(dict.fromkeys(name for element in elements for name in reversed(self.around(element))))
 
     def require(self, scope: str) -> None:
@@ -67,7 +73,7 @@ class Scopes:
     @cached_property
     def landmarks(self) -> dict[str, list[Handle]]:
         by_id: dict[str, list[Handle]] = {}
-        for handle, node_id in self._ids.items():
+        for handle, node_id in self._roster.ids.items():
             if self._document.attribute_reader(handle)("data-wci-role") == "landmark":
                 by_id.setdefault(node_id, []).append(handle)
         return by_id
@@ -94,7 +100,7 @@ class Scopes:
             if (scope := each.attr("data-wci-scope")) and scope not in names:
                 names = (scope, *names)
             if each.attr("data-wci-role") == "landmark":
-                landmark = self._ids.get(each.handle) or each.attr("data-wci-id") or each.id
+                landmark = self._roster.id_of(each) or each.attr("data-wci-id") or each.id
                 names = (landmark, *names) if landmark else names
             self._surroundings[each] = names
         return names
