@@ -1,0 +1,96 @@
+"""From the paths that a user gives to the files that they name, in a stable order."""
+
+import glob
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from wci_sim.context import DIRECTIVES_PATHS, MANIFEST_PATHS
+from wci_sim.errors import LimitError, UsageError
+
+Kind = Literal["page", "directives", "manifest"]
+
+_PAGE_SUFFIXES = (".html", ".htm", ".xhtml")
+_USUAL_PLACES: dict[str, Kind] = dict.fromkeys(DIRECTIVES_PATHS, "directives")
+_USUAL_PLACES.update(dict.fromkeys(MANIFEST_PATHS, "manifest"))
+_POLICY_SUFFIXES: dict[str, Kind] = {".txt": "directives", ".json": "manifest"}
+
+
+class File(NamedTuple):
+    name: str
+    """As the user would write it."""
+    kind: Kind
+
+    @property
+    def path(self) -> Path:
+        return Path(os.path.abspath(self.name))  # noqa: PTH100 (a linked file belongs to the site that links it)
+
+    @property
+    def site(self) -> Path:
+        """For a policy file, the folder whose pages it governs."""
+        place = _usual_place(self.path)
+        return self.path.parents[place.count("/") - 1 if place else 0]
+
+    def read(self, limit: int) -> bytes:
+        try:
+            with self.path.open("rb") as file:
+                data = file.read(limit + 1)
+        except OSError as error:
+            raise UsageError(f"cannot read {self.name}: {error.strerror}") from None
+        if len(data) > limit:
+            raise LimitError(f"{self.name} is larger than the limit of {limit >> 20} MB")
+        return data
+
+
+def find_files(paths: Iterable[str]) -> list[File]:
+    found: dict[Path, File] = {}
+    for path in paths:
+        files = list(_matches(path))
+        if not files:
+            is_url = path.startswith(("http://", "https://"))
+            raise UsageError(f"{path} matches no page, wci.txt or wci.json" + " (save a live page first)" * is_url)
+        for file in files:
+            found.setdefault(file.path, file)
+    if not found:
+        raise UsageError("no path was given")
+    return list(found.values())
+
+
+def files_under(folder: str) -> Iterator[File]:
+    """Its pages and policy files. Hidden files and installed packages are no part of a site."""
+    for parent, folders, names in os.walk(folder, onerror=_refuse):
+        folders[:] = sorted(name for name in folders if _is_visible(name) and name != "node_modules")
+        for name in sorted(filter(_is_visible, names)):
+            yield from _recognised(Path(parent, name))
+
+
+def _matches(text: str) -> Iterator[File]:
+    name = os.path.expanduser(text)  # noqa: PTH111 (Path would take "" for the working directory)
+    if os.path.isdir(name):  # noqa: PTH112 (Path's tests raise on a name that is too long)
+        yield from files_under(name)
+    elif os.path.exists(name):  # noqa: PTH110
+        yield File(name, _POLICY_SUFFIXES.get(Path(name).suffix.lower(), "page"))
+    elif "\0" not in name:
+        for match in sorted(glob.glob(name, recursive=True)):  # noqa: PTH207 (Path.glob takes no absolute pattern)
+            yield from files_under(match) if Path(match).is_dir() else _recognised(Path(match))
+
+
+def _recognised(path: Path) -> Iterator[File]:
+    if path.suffix.lower() in _PAGE_SUFFIXES:
+        if path.is_file():
+            yield File(str(path), "page")
+    elif (place := _usual_place(path.absolute())) and path.is_file():
+        yield File(str(path), _USUAL_PLACES[place])
+
+
+def _usual_place(path: Path) -> str | None:
+    return next(filter(path.as_posix().endswith, _USUAL_PLACES), None)
+
+
+def _is_visible(name: str) -> bool:
+    return not name.startswith(".") or name == ".well-known"
+
+
+def _refuse(error: OSError) -> None:
+    raise UsageError(f"cannot read {error.filename}: {error.strerror}")

@@ -1,0 +1,87 @@
+"""One page: which elements are checked, and the rules that take the whole page to decide."""
+
+from collections.abc import Collection, Iterator
+from functools import cache, partial
+
+from wci_sim.context.diagnostics import quote
+from wci_sim.dom import Document, Element
+from wci_sim.dom.search import Query
+from wci_sim.spec.index import WCI_NODES, NodeIndex
+from wci_sim.validator.findings import Finding, Problem, did_you_mean
+from wci_sim.validator.nodes import check_node, tag_of
+
+PREFIX = "data-wci-"
+
+_NAMES = (
+    *("id", "role", "desc", "action", "state", "precondition"),
+    *("required", "hidden", "options", "emit", "scope", "priority"),
+)
+# These have an effect on an element that is no node: a scope is inherited, and a required field holds its form back.
+_WORK_ALONE = frozenset(("scope", "required"))
+_ELEMENTS = Query("*", lambda element: True)
+
+
+def check_page(document: Document, file: str, allowed_attributes: Collection[str]) -> Iterator[Finding]:
+    """`allowed_attributes` are named without their prefix."""
+    page = _Page(document, allowed_attributes)
+    for element, names in page.annotated:
+        node_id = _id_of(element) or None
+        for problem in page.problems(element, names):
+            yield problem.at(file, element.source_line, node_id)
+    if not any(WCI_NODES.test(element) for element, _ in page.annotated):
+        hint = (
+            "Give its controls data-wci-id, data-wci-role and data-wci-desc. `wci-sim annotate` writes a first draft."
+        )
+        yield Problem("empty-document", "the page has no WCI nodes of its own", hint).at(file, 1)
+
+
+def _id_of(element: Element) -> str:
+    return element.attr("data-wci-id") or element.id
+
+
+def _annotated(document: Document) -> Iterator[tuple[Element, list[str]]]:
+    """Each element that the author annotated, with the names that follow the prefix."""
+    index = NodeIndex.of(document)
+    for element in _ELEMENTS.elements(document):
+        names = [name[len(PREFIX) :] for name in element.attributes if name.startswith(PREFIX)]
+        if names and index.ids.get(element.handle, "") not in index.inferred_ids:
+            yield element, names
+
+
+class _Page:
+    def __init__(self, document: Document, allowed_attributes: Collection[str]) -> None:
+        self.annotated = list(_annotated(document))
+        self._index = NodeIndex.of(document)
+        self._known_names = frozenset((*_NAMES, *allowed_attributes))
+        self._landmarks = {_id_of(each) for each, _ in self.annotated if each.attr("data-wci-role") == "landmark"}
+        self._landmarks.update(self._index.scopes.landmarks)
+        self._nearest_landmark = cache(partial(did_you_mean, choices=self._landmarks))
+        self._nearest_name = cache(partial(did_you_mean, choices=_NAMES))
+
+    def problems(self, element: Element, names: list[str]) -> Iterator[Problem]:
+        if WCI_NODES.test(element):
+            yield from self._identity(element)
+            yield from check_node(element)
+        elif idle := [name for name in names if name in _NAMES and name not in _WORK_ALONE]:
+            message = f"{tag_of(element)} has {PREFIX}{idle[0]}, but with no id or role it is in no view"
+            yield Problem("missing-id", message, "Give it a data-wci-id and a data-wci-role.")
+        if (scope := element.attr("data-wci-scope")) and scope not in self._landmarks:
+            hint = f'{self._nearest_landmark(scope)}A scope is the id of a node with data-wci-role="landmark".'
+            yield Problem("unknown-scope", f"no landmark on the page is named {quote(scope)}", hint)
+        for name in names:
+            if name not in self._known_names:
+                hint = f"{self._nearest_name(name)}If it is your own, allow it with --allow-attr."
+                yield Problem("unknown-attribute", f"{quote(PREFIX + name)} is not part of WCI, so it is ignored", hint)
+
+    def _identity(self, element: Element) -> Iterator[Problem]:
+        node_id = _id_of(element)
+        if not node_id and element.attr("data-wci-role") == "landmark":
+            message = f"the landmark {tag_of(element)} has no id, so no scope or policy can rely on its name"
+            yield Problem("landmark-without-id", message, "Add a data-wci-id, which is also the name of its scope.")
+        elif not node_id:
+            message = f"{tag_of(element)} has no id, so it gets a generated one that other WCI clients do not share"
+            yield Problem("missing-id", message, "Add a data-wci-id that is unique on the page.")
+        elif element.handle in self._index.ids and (first := self._index.find(node_id)) and first is not element:
+            place = f"line {first.source_line}" if first.source_line else "an earlier node"
+            message = f"{quote(node_id)} is already the id of {tag_of(first)} at {place}, which gets all its actions"
+            yield Problem("duplicate-id", message, "Make each id unique, as in `delete-invoice-42`.")
