@@ -1,0 +1,148 @@
+"""What each tool does. This module knows nothing of the protocol."""
+
+from collections.abc import Generator
+from typing import Any, NamedTuple
+
+import msgspec
+
+from wci_sim.agent import build_prompt
+from wci_sim.distiller import DistilOptions, WciDistiller, estimate_tokens
+from wci_sim.dom.text import well_formed
+from wci_sim.errors import WciError
+from wci_sim.importing import Crash
+from wci_sim.mcp_server import catalogue
+from wci_sim.mcp_server.changes import changes_as_text
+from wci_sim.mcp_server.questions import Answer, Question
+from wci_sim.mcp_server.visit import Allowance, Visit
+from wci_sim.session import Session
+from wci_sim.session.advice import Advice
+from wci_sim.spec.index import NodeIndex
+from wci_sim.validator import validate_document
+
+#: A model pays for each one, and the counts still tell of the rest.
+MOST_FINDINGS = 100
+
+
+class Reply(NamedTuple):
+    text: str
+    notes: tuple[str, ...] = ()
+    """Apart from the text, so that JSON stays JSON."""
+    is_error: bool = False
+
+
+Call = Generator[Question, Answer, Reply]
+"""A tool at work, which stops at each question for the human."""
+
+
+class Tools:
+    def __init__(self, visit: Visit) -> None:
+        self._visit = visit
+        self._last_views: dict[str, DistilOptions] = {}
+        """By scope. A diff against a view of another size would report nodes as removed that were only cut."""
+
+    def call(self, name: str, given: dict[str, Any]) -> Call:
+        try:
+            arguments = catalogue.read_arguments(name, given)
+            if isinstance(arguments, catalogue.Act):
+                result = yield from self._visit.act(arguments, Allowance())
+                return Reply(_json(result), is_error=not result.success)
+            if isinstance(arguments, catalogue.ActSequence):
+                return (yield from self._act_sequence(arguments))
+            return self._without_asking(arguments)
+        except (Exception, SystemExit) as error:
+            return Reply(self._failure(error), is_error=True)
+
+    def _without_asking(self, arguments: catalogue.Arguments) -> Reply:
+        match arguments:
+            case catalogue.OpenPage(url):
+                return self._open_page(url)
+            case catalogue.Distil():
+                return self._distil(arguments)
+            case catalogue.DistilChanges(format, scope):
+                return self._distil_changes(format, scope)
+            case catalogue.Validate(strict):
+                return self._validate(strict)
+            case catalogue.History(limit):
+                results = list(self._visit.history)
+                return Reply(_json(results[max(0, len(results) - limit) :]))
+        return Reply(build_prompt(self._visit.on_a_page().context, tool="wci_act"))
+
+    def _open_page(self, url: str) -> Reply:
+        session = self._visit.session
+        before = session.bridge.document
+        answer = session.open(url)
+        document = session.bridge.document
+        if document is before:
+            return Reply(f"{answer.url} answered {answer.status} with no page to show.", is_error=True)
+        page = {"url": answer.url, "status": answer.status, "title": document.title}
+        facts = {"nodeCount": len(NodeIndex.of(document).ids), "site": session.context.summary(document.url)}
+        advice = Advice()
+        advice.consider(session)
+        notes = tuple(f"For the user, who starts the server: {message}." for message in advice.messages)
+        return Reply(_json(page | facts), notes, is_error=answer.status >= 400)
+
+    def _distil(self, arguments: catalogue.Distil) -> Reply:
+        session = self._looking_at(arguments.scope)
+        budget = None if arguments.max_tokens is msgspec.UNSET else arguments.max_tokens
+        options = DistilOptions(
+            scope=arguments.scope or None, max_nodes=arguments.max_nodes, include_state=arguments.include_state
+        )
+        view = session.render(arguments.format, **options | {"max_tokens": budget})
+        if view.cut_count:
+            options["max_nodes"] = view.node_count
+        self._last_views[arguments.scope] = options
+
+        notes = []
+        if view.cut_count:
+            limit = "maxNodes" if view.node_count == arguments.max_nodes else "maxTokens"
+            notes.append(f"{view.cut_count} more nodes were cut by {limit}. Raise it, or give a scope.")
+        if budget is not None and (tokens := estimate_tokens(view.text)) > budget:
+            notes.append(f"Even without nodes the view takes {tokens} tokens, which is over maxTokens.")
+        return Reply(view.text, tuple(notes))
+
+    def _distil_changes(self, format: str, scope: str) -> Reply:
+        session = self._looking_at(scope)
+        options = self._last_views.get(scope, DistilOptions(scope=scope or None))
+        diff = session.distil_changes(**options)
+        draft = WciDistiller(**options).draft(session.document)
+        unseen = len(draft.handles) - draft.size
+        notes = (f"{unseen} more nodes lie past the view's limit, and were not compared.",) if unseen else ()
+        text = _json(diff.to_dict()) if format == "json" else changes_as_text(diff, session.document.title, format)
+        return Reply(text, notes)
+
+    def _looking_at(self, scope: str) -> Session:
+        session = self._visit.ready_to_look()
+        if scope:
+            NodeIndex.of(session.document).scopes.require(scope)
+        return session
+
+    def _act_sequence(self, arguments: catalogue.ActSequence) -> Call:
+        """However it ends, the model learns which actions happened."""
+        results, allowance, total = [], Allowance(), len(arguments.actions)
+        for number, act in enumerate(arguments.actions, 1):
+            try:
+                results.append((yield from self._visit.act(act, allowance)))
+            except (Exception, SystemExit) as error:
+                return Reply(_json(results), (f"Action {number} of {total}: {self._failure(error)}",), is_error=True)
+            if not results[-1].success:
+                return Reply(_json(results), (f"Stopped at action {number} of {total}, which failed.",), is_error=True)
+        return Reply(_json(results))
+
+    def _validate(self, strict: bool) -> Reply:
+        session = self._visit.on_a_page()
+        report = validate_document(session.document, session.context, strict=strict)
+        levels = list(report.counts)
+        findings = sorted(report.findings, key=lambda finding: levels.index(finding.level))
+        shown = {"valid": report.valid, "counts": report.counts, "findings": findings[:MOST_FINDINGS]}
+        more = len(findings) - MOST_FINDINGS
+        return Reply(_json(shown), (f"{more} more findings are left out.",) if more > 0 else ())
+
+    def _failure(self, error: BaseException) -> str:
+        mask = self._visit.passwords.mask
+        if isinstance(error, WciError):
+            return well_formed(mask(str(error)))
+        return well_formed(f"The site raised {Crash.of(error, mask)}. It may have carried out part of the request.")
+
+
+def _json(value: object) -> str:
+    return msgspec.json.encode(value).decode()

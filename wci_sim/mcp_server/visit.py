@@ -1,0 +1,142 @@
+"""The session behind the tools: its pace, and what only the human can allow in it."""
+
+import math
+from collections import deque
+from collections.abc import Generator, Iterable
+from pathlib import Path
+from typing import Any
+
+from wci_sim import limits
+from wci_sim.context.rules import EVERY_SCOPE, fold, folded
+from wci_sim.dom import PASSWORD_MASK
+from wci_sim.errors import UsageError
+from wci_sim.mcp_server.catalogue import Act
+from wci_sim.mcp_server.questions import Answer, Obstacle, Question, explain, question_about
+from wci_sim.mcp_server.sites import OnePage
+from wci_sim.net import SiteSource
+from wci_sim.session import Session
+from wci_sim.session.passwords import Passwords
+from wci_sim.spec.results import ActionRequest, ActionResult
+
+#: The longest that one call waits for a live site's rate limits, in all.
+WAIT_SECONDS = 5.0
+#: How far a virtual clock moves before each view, so that a page's timers and refreshes come due.
+LOOK_SECONDS = 1.0
+#: The SDKs' clients give up on a call that asks more than ten times.
+MOST_QUESTIONS = 8
+
+
+class Allowance:
+    """What is left to one call."""
+
+    def __init__(self) -> None:
+        self.seconds = WAIT_SECONDS
+        self.questions = MOST_QUESTIONS
+
+
+class Visit:
+    def __init__(self, site: SiteSource | None, grants: Iterable[str] = (), **options: Any) -> None:
+        """Without a site, the first allowed origin stands in for one, and no page opens by itself."""
+        self.history: deque[ActionResult] = deque(maxlen=limits.HISTORY)
+        """Not the session's, which also has the refusals that the human then lifted."""
+        self.passwords = Passwords({})
+        self._has_site = site is not None
+        self._grants = folded(grants)
+        self._wanted_scope = ""
+        self._success_count = 0
+        self._session: Session | None = None
+        if site is None:
+            site = next(iter(options.get("allow_origins", ())), None)
+        elif isinstance(site, str | Path) and "://" not in str(site) and Path(site).is_file():
+            site = OnePage(Path(site))
+        if site is not None:
+            self._session = Session(
+                site, throttle=False, is_signed_in=self._is_granted, human_agrees=self._note_wanted, **options
+            )
+
+    def close(self) -> None:
+        if self._session is not None:
+            self._session.close()
+
+    @property
+    def session(self) -> Session:
+        if self._session is None:
+            raise UsageError("no site is allowed: the user must start the server with a SITE or --allow-origin")
+        return self._session
+
+    def on_a_page(self) -> Session:
+        session = self.session
+        if session.url == "about:blank" and self._has_site:
+            session.open()
+        if session.url == "about:blank":
+            raise UsageError("no page is open: call wci_open_page first")
+        return session
+
+    def ready_to_look(self) -> Session:
+        session = self.on_a_page()
+        session.wait(0 if session.live_origins else LOOK_SECONDS)
+        self._pause(session.policy.distil_delay(), Allowance())
+        return session
+
+    def act(self, act: Act, allowance: Allowance) -> Generator[Question, Answer, ActionResult]:
+        """Yields what the human must be asked. Other calls may run before the answer comes."""
+        session = self.on_a_page()
+        self._pause(session.policy.action_delay(), allowance)
+        confirmed: list[str] = []
+        result = self._dispatch(act, confirmed)
+        while result.error and result.error.code in ("AUTH_REQUIRED", "HUMAN_CONFIRMATION_REQUIRED"):
+            scope, is_about_auth = self._wanted_scope, result.error.code == "AUTH_REQUIRED"
+            question = question_about(result, scope, session, is_about_auth=is_about_auth)
+            if obstacle := (yield from self._ask(question, allowance)):
+                explain(result, obstacle)
+                break
+            if is_about_auth:
+                session.policy.grant_auth(scope)
+            else:
+                confirmed.append(scope)
+            result = self._dispatch(act, confirmed)
+        self.history.append(result)
+        return result
+
+    def _ask(self, question: Question, allowance: Allowance) -> Generator[Question, Answer, Obstacle | None]:
+        if not allowance.questions:
+            return "too_many_questions"
+        allowance.questions -= 1
+        before = self._mark()
+        answer = yield question
+        if answer != "yes":
+            return answer
+        return None if self._mark() == before else "page_changed"
+
+    def _mark(self) -> object:
+        document = self.session.document
+        return document, document.version, self._success_count
+
+    def _dispatch(self, act: Act, confirmed: list[str]) -> ActionResult:
+        """The human agreed to this action, so no confirmation is left behind for another."""
+        policy = self.session.policy
+        for scope in confirmed:
+            policy.confirm(scope)
+        try:
+            result = self.session.dispatch(ActionRequest(act.node_id, act.action, act.value))
+        finally:
+            policy.withdraw_confirmations()
+        self._success_count += result.success
+        if result.value == PASSWORD_MASK:
+            self.passwords = self.passwords.including(act.node_id, str(act.value))
+        return result
+
+    def _pause(self, delay: float, allowance: Allowance) -> None:
+        """A wait that is not made comes back to the model as a refusal, which says how long it would be."""
+        cost = delay if self.session.live_origins else 0
+        if 0 < delay < math.inf and cost <= allowance.seconds:
+            allowance.seconds -= cost
+            self.session.wait(delay)
+
+    def _is_granted(self, scope: str) -> bool:
+        return not self._grants.isdisjoint((fold(scope), EVERY_SCOPE)) or self._note_wanted(scope)
+
+    def _note_wanted(self, scope: str) -> bool:
+        """The policy asks in the middle of an action, when the client cannot be."""
+        self._wanted_scope = scope
+        return False
