@@ -82,7 +82,7 @@ def bench(paths: tuple[str, ...], out: str, **options: Any) -> None:
     if summary.regressions:
         sys.exit(1)
     if not summary.pages:
-        raise UsageError("no page could be measured")
+        raise UsageError(f"no page could be measured: {summary.failures[0].reason}")
 
 
 @contextmanager

@@ -26,7 +26,7 @@ class Baseline:
         """Refuses one that cannot be compared, so that no time is spent on the run."""
         read_summary(folder)
         earlier = read_stored(folder / RUN, Run).settings
-        if earlier.tokenizer_digest != settings.tokenizer_digest:
+        if earlier.digests.tokenizer != settings.digests.tokenizer:
             raise UsageError(f"{folder} counted tokens with {earlier.token_source}: use the same to compare")
         self._folder = folder
         self._formats = [format for format in settings.formats if format in earlier.formats]

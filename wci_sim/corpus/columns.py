@@ -8,8 +8,8 @@ from wci_sim.spec.wire import ROLES
 VERSION = 1
 ROLE_COLUMNS = tuple(f"{role}_nodes" for role in ROLES)
 PAGE_COLUMNS = (
-    "version", "page", "error", "auto_annotated", "html_bytes", "html_tokens", "nodes", "actionable", *ROLE_COLUMNS,
-    "goal_found",
+    "version", "page", "file_number", "error", "auto_annotated", "html_bytes", "html_tokens", "nodes", "actionable",
+    *ROLE_COLUMNS, "goal_found",
 )  # fmt: skip
 STAGES = ("read", "parse", "annotate", "select")
 

@@ -15,11 +15,12 @@ from wci_sim.corpus.settings import Settings
 from wci_sim.corpus.storage import is_in_this_process, reason_for
 from wci_sim.corpus.tasks import Measured, measure_batch
 from wci_sim.corpus.workers import Workers
-from wci_sim.errors import UsageError
+from wci_sim.errors import UsageError, WciError
 
 _BATCH_PAGES = 64
 _BATCH_BYTES = 2 << 20
-_BATCHES_A_WORKER = 4
+# Rows are written in order, so this is how far the others can get ahead of one slow page.
+_BATCHES_A_WORKER = 16
 _BATCHES_BETWEEN_HEAD_COUNTS = 64
 # Pages wait in memory only when they come out of a compressed stream.
 _WAITING_BYTES = 48 << 20
@@ -92,7 +93,7 @@ class Dispatcher:
             return self._result(self._submit([entry]))
         except self._workers.death:
             self._require_working()
-            row = failed_row(self._settings, entry.name, "the worker died on this page")
+            row = failed_row(self._settings, entry, "the worker died on this page")
             return Measured(msgspec.json.encode(row) + b"\n", 1)
 
     def _require_working(self) -> None:
@@ -109,3 +110,7 @@ class Dispatcher:
             return future.result()
         except CancelledError:
             raise UsageError("the cluster went away: run the same command again to resume") from None
+        except (WciError, self._workers.death):
+            raise
+        except Exception as error:  # Such as a Dask worker that lacks wci_sim.
+            raise UsageError(f"a worker could not do its task: {reason_for(error)}") from error

@@ -28,6 +28,7 @@ class File(NamedTuple):
     name: str
     """Relative to the corpus's root, so that two copies of a site name their pages alike."""
     size: int
+    number: int
 
 
 class _Found(NamedTuple):
@@ -47,20 +48,19 @@ class Corpus:
         self.size = 0
         digest = hashlib.sha256()
         for found in self._find():
-            file = self._named(found)
-            if kind_of(file.name) == "warc":
+            name = self._name_of(found)
+            if kind_of(name) == "warc":
                 import_extra("warcio", "corpus", "reading WARC")
-            self.size += file.size
-            digest.update(f"{file.name}\0{file.size}\0{found.stamp}\0".encode())
+            self.size += found.size
+            digest.update(f"{name}\0{found.size}\0{found.stamp}\0".encode())
         self.fingerprint = digest.hexdigest()
         """Changes when a file is added, removed or written."""
 
     def __iter__(self) -> Iterator[File]:
-        return map(self._named, self._find())
+        return (File(found.path, self._name_of(found), found.size, number) for number, found in enumerate(self._find()))
 
-    def _named(self, found: _Found) -> File:
-        name = without_secrets(found.path).replace(os.sep, "/").removeprefix(self._root)
-        return File(found.path, printable(name), found.size)
+    def _name_of(self, found: _Found) -> str:
+        return printable(without_secrets(found.path).replace(os.sep, "/").removeprefix(self._root))
 
     def _find(self) -> Iterator[_Found]:
         if len(self._paths) == 1:

@@ -10,7 +10,7 @@ from wci_sim.corpus.columns import VERSION, all_columns
 from wci_sim.corpus.entries import Entry
 from wci_sim.corpus.pages import Page, PageReader
 from wci_sim.corpus.retention import longest_within, mentioned, without_cut_word
-from wci_sim.corpus.settings import Settings, import_distiller
+from wci_sim.corpus.settings import Settings, digests, import_distiller
 from wci_sim.corpus.storage import reason_for
 from wci_sim.corpus.targets import read_targets, target_for
 from wci_sim.corpus.tokens import token_counter, tokenizer_definition
@@ -41,19 +41,22 @@ class _Nodes(NamedTuple):
     goal_found: bool | None
 
 
-def failed_row(settings: Settings, name: str, reason: str) -> Row:
+def failed_row(settings: Settings, entry: Entry, reason: str) -> Row:
     blank = dict.fromkeys(all_columns(settings.formats, settings.budgets))
-    return blank | {"version": VERSION, "page": name, "error": reason}
+    return blank | {"version": VERSION, "page": entry.name, "file_number": entry.file.number, "error": reason}
 
 
 class Measurer:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._columns = all_columns(settings.formats, settings.budgets)
-        self._count = token_counter(tokenizer_definition(settings.tokenizer)) if settings.tokenizer else estimate_tokens
+        definition = tokenizer_definition(settings.tokenizer) if settings.tokenizer else ""
+        self._count = token_counter(definition) if definition else estimate_tokens
         self._targets = read_targets(settings.targets) if settings.targets else {}
         self._distiller = WciDistiller(max_nodes=settings.max_nodes)
         self._own = {name: import_distiller(name) for name in settings.formats if name not in FORMATS}
+        if digests(definition, self._targets, list(self._own)) != settings.digests:
+            raise UsageError("a worker has another version of wci_sim, a distiller, the tokenizer or the targets")
 
     def row(self, entry: Entry, reader: PageReader) -> Row:
         name = entry.name
@@ -63,7 +66,7 @@ class Measurer:
             name = page.name
             return dict(zip(self._columns, self._values(page, entry, perf_counter() - start), strict=True))
         except Exception as error:
-            return failed_row(self._settings, name, reason_for(error))
+            return failed_row(self._settings, entry, reason_for(error)) | {"page": name}
 
     def _values(self, page: Page, entry: Entry, read_seconds: float) -> list[Any]:
         """In the order of `all_columns`."""
@@ -77,7 +80,7 @@ class Measurer:
 
         nodes = self._nodes(document, ranked, page, entry)
         text = charsets.decode(page.html, document.character_set).removeprefix("\ufeff")
-        values = [VERSION, page.name, None, is_bare, len(page.html), self._count(text)]
+        values = [VERSION, page.name, entry.file.number, None, is_bare, len(page.html), self._count(text)]
         values += [len(ranked), sum(nodes.is_actionable), *map(nodes.roles.count, ROLES), nodes.goal_found]
         for format in self._settings.formats:
             measure = self._own_view if format in self._own else self._built_in_view

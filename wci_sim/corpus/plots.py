@@ -25,7 +25,7 @@ class _LogScale:
 
     def ticks(self) -> list[float]:
         span = self._high - self._low
-        steps = (1,) if span > 3.5 else (1, 3) if span > 2 else (1, 2, 5) if span > 0.8 else (1, 1.5, 2, 3, 5, 7)
+        steps = (1,) if span > 2.9 else (1, 3) if span > 2 else (1, 2, 5) if span > 0.8 else (1, 1.5, 2, 3, 5, 7)
         values = [step * 10.0**power for power in range(math.floor(self._low), math.ceil(self._high)) for step in steps]
         return [value for value in values if self._low <= math.log10(value) <= self._high]
 
@@ -39,8 +39,8 @@ def colour(number: int) -> str:
 
 def token_distribution(series: Sequence[tuple[str, str, Counter[int]]]) -> str:
     """A row for each (name, colour, pages by token count): a dot a page while they are few, else a histogram."""
-    row_height = 54
-    bottom = row_height * len(series) + 4
+    row_height = 66
+    bottom = row_height * len(series)
     scale = _LogScale([extreme(counts) for _, _, counts in series for extreme in (min, max)], 8, _WIDTH - 8)
     marks = list(_x_axis(scale, 0, bottom, "", "tokens a page"))
     for number, (name, shade, counts) in enumerate(series):
@@ -49,15 +49,16 @@ def token_distribution(series: Sequence[tuple[str, str, Counter[int]]]) -> str:
         shapes = _dots if counts.total() <= _MOST_DOTS else _histogram
         marks += [
             f'<g class="{shade}">{"".join(shapes(counts, scale, base))}</g>',
-            _line(scale(median), base - 32, scale(median), base + 2, "median"),
-            _text(8, base - 38, _shortened(name), "name"),
-            _text(_WIDTH - 8, base - 38, f"median {median:,}", "end halo"),
+            _line(scale.start, base, scale.end, base, "floor"),
+            _line(scale(median), base - 34, scale(median), base, "median"),
+            _text(8, base - 41, _shortened(name), "name"),
+            _text(_WIDTH - 8, base - 41, f"median {median:,}", "end halo"),
         ]
     return _svg("Distribution of tokens a page, by format", bottom + 38, marks)
 
 
 def retention(title: str, budgets: Sequence[str], shares: dict[str, list[float]]) -> str:
-    left, right, top, bottom = 44, _WIDTH - 8, 10, 200
+    left, right, top, bottom = 48, _WIDTH - 8, 10, 200
     xs = [left + (right - left) * (number + 0.5) / len(budgets) for number in range(len(budgets))]
 
     def y_of(share: float) -> float:
@@ -67,7 +68,7 @@ def retention(title: str, budgets: Sequence[str], shares: dict[str, list[float]]
     for quarter in range(5):
         y = y_of(quarter / 4)
         marks += [_line(left, y, right, y, "grid"), _text(left - 6, y + 4, f"{quarter * 25}%", "end")]
-    step = math.ceil(len(budgets) / 7)
+    step = math.ceil(len(budgets) / 6)
     marks += [_text(xs[at], bottom + 18, budgets[at], "middle") for at in range(len(xs) - 1, -1, -step)]
     marks.append(_text((left + right) / 2, bottom + 35, "token budget", "middle"))
     for number, (name, values) in enumerate(shares.items()):
@@ -83,7 +84,7 @@ def retention(title: str, budgets: Sequence[str], shares: dict[str, list[float]]
 
 
 def time_against_size(pages: Sequence[tuple[str, int, float]]) -> str:
-    left, top, bottom = 58, 6, 230
+    left, top, bottom = 62, 6, 230
     across = _LogScale([size for _, size, _ in pages], left, _WIDTH - 12)
     up = _LogScale([time for _, _, time in pages], bottom, top, smallest=0.001)
     marks = list(_x_axis(across, top, bottom, "B", "size of the HTML"))
@@ -99,7 +100,7 @@ def time_against_size(pages: Sequence[tuple[str, int, float]]) -> str:
 def _dots(counts: Counter[int], scale: _LogScale, base: float) -> Iterator[str]:
     for number, tokens in enumerate(sorted(counts.elements())):
         # The golden ratio spreads neighbours evenly over the row's height.
-        yield _circle(scale(tokens), base - 5 - number * 0.618 % 1 * 20, 3.2, f"{tokens:,} tokens")
+        yield _circle(scale(tokens), base - 6 - number * 0.618 % 1 * 22, 3.2, f"{tokens:,} tokens")
 
 
 def _histogram(counts: Counter[int], scale: _LogScale, base: float) -> Iterator[str]:
@@ -125,7 +126,7 @@ def _x_axis(scale: _LogScale, top: float, bottom: float, unit: str, title: str) 
 
 
 def _shortened(name: str) -> str:
-    return name if len(name) <= 40 else f"…{name[-39:]}"
+    return name if len(name) <= 30 else f"…{name[-29:]}"
 
 
 def _svg(label: str, height: float, marks: list[str]) -> str:

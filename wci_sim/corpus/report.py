@@ -44,7 +44,7 @@ def _heading(summary: Summary) -> str:
     if groups := list(summary.groups.values()):
         totals = {name: sum(group.formats[name].tokens for group in groups) for name in groups[0].formats}
         raw = sum(group.html.tokens for group in groups) or 1
-        figures += [(percent(1 - tokens / raw), f"tokens saved by {name}") for name, tokens in totals.items()]
+        figures += [(percent(1 - tokens / raw), f"saved by {name}") for name, tokens in totals.items()]
     tiles = "".join(f"<li><strong>{escape(value)}</strong> {escape(label)}</li>" for value, label in figures)
     cap = "" if summary.max_nodes is None else f" Built-in views hold at most {counted(summary.max_nodes, 'node')}."
     note = escape(tables.token_source(summary) + cap)
@@ -130,11 +130,15 @@ def _bars(rows: Sequence[tuple[str, float, str]]) -> str:
 
 
 def _table(table: Table, shades: dict[str, str] | None = None) -> str:
-    """With `shades`, each row has its colour beside it, and the table is the legend of its plot."""
-    head = "".join(f'<th scope="col">{escape(name)}</th>' for name in table.header)
-    lines = []
-    for name, *cells in table.rows:
-        key = f'<i class="{shades[name]}"></i>' if shades else ""
-        data = "".join(f"<td>{escape(cell)}</td>" for cell in cells)
-        lines.append(f'<tr><th scope="row">{key}{escape(name)}</th>{data}</tr>')
+    """Each name in `shades` has its colour beside it, which makes the table the legend of its plot."""
+
+    def heading(name: str, scope: str) -> str:
+        key = f'<i class="{shades[name]}"></i>' if shades and name in shades else ""
+        return f'<th scope="{scope}">{key}{escape(name)}</th>'
+
+    head = "".join(heading(name, "col") for name in table.header)
+    lines = [
+        f"<tr>{heading(name, 'row')}{''.join(f'<td>{escape(cell)}</td>' for cell in cells)}</tr>"
+        for name, *cells in table.rows
+    ]
     return f'<div class="scroll"><table><thead><tr>{head}</tr></thead><tbody>{"".join(lines)}</tbody></table></div>'

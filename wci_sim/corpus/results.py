@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
-from typing import IO, Any, TypeVar
+from typing import IO, Any, NamedTuple, TypeVar
 
 import msgspec
 
@@ -21,11 +21,7 @@ REPORT = "report.html"
 Stored = TypeVar("Stored")
 
 _UNFINISHED = ".part"
-_CHANGES = {
-    "tokenizer_digest": "another tokenizer",
-    "targets_digest": "other targets",
-    "code_digest": "another version of wci_sim or of a distiller",
-}
+_PLAIN_SETTINGS = ("formats", "budgets", "max_nodes", "html_field")
 
 
 class _Versioned(msgspec.Struct):
@@ -33,7 +29,17 @@ class _Versioned(msgspec.Struct):
 
 
 class _Outcome(_Versioned):
+    file_number: int
     error: str | None
+
+
+class Place(NamedTuple):
+    """How far an earlier call got. It goes by file, since one that failed to be read may read well now."""
+
+    rows: int = 0
+    failed: int = 0
+    file_number: int = 0
+    rows_of_file: int = 0
 
 
 class Run(_Versioned):
@@ -42,7 +48,7 @@ class Run(_Versioned):
 
 
 class ResultFolder:
-    """Holds the folder for one run. Rows are only ever appended, in the corpus's order, so their count is the place."""
+    """Holds the folder for one run. Rows are only ever appended, in the corpus's order."""
 
     def __init__(self, path: Path, run: Run) -> None:
         self.path = path
@@ -62,9 +68,9 @@ class ResultFolder:
     def is_finished(self) -> bool:
         return (self.path / SUMMARY).exists()
 
-    def recover(self) -> tuple[int, int]:
-        """Drops a row that was cut off, and returns how many rows there are and how many of them failed."""
-        count = failures = length = 0
+    def recover(self) -> Place:
+        """Drops a row that was cut off."""
+        place, length = Place(), 0
         self._rows.seek(0)
         for line in self._rows:
             try:
@@ -72,10 +78,12 @@ class ResultFolder:
             except ValueError:
                 break
             if line.endswith(b"\n"):
-                count, failures, length = count + 1, failures + (row.error is not None), length + len(line)
+                of_file = place.rows_of_file if row.file_number == place.file_number else 0
+                place = Place(place.rows + 1, place.failed + (row.error is not None), row.file_number, of_file + 1)
+                length += len(line)
         self._rows.truncate(length)
         self._rows.seek(length)
-        return count, failures
+        return place
 
     def append(self, lines: bytes) -> None:
         self._rows.write(lines)
@@ -128,14 +136,16 @@ def _require_free_or_same(path: Path, run: Run) -> None:
             raise UsageError(f"{path} is not empty: choose a new folder for the results")
         return
     earlier = read_stored(path / RUN, Run)
-    changes = ["other or changed files"] if earlier.files_digest != run.files_digest else []
-    changes += [
-        _CHANGES.get(name, f"a different setting of {name}")
-        for name in Settings.__struct_fields__
-        if name not in ("tokenizer", "targets") and getattr(earlier.settings, name) != getattr(run.settings, name)
-    ]
-    if changes:
-        raise UsageError(f"{path} holds a run with {changes[0]}: choose a new folder for the results")
+    old, new = earlier.settings, run.settings
+    differs = {
+        "other or changed files": earlier.files_digest != run.files_digest,
+        **{f"a different setting of {name}": getattr(old, name) != getattr(new, name) for name in _PLAIN_SETTINGS},
+        "another tokenizer": old.digests.tokenizer != new.digests.tokenizer,
+        "other targets": old.digests.targets != new.digests.targets,
+        "another version of wci_sim or of a distiller": old.digests.code != new.digests.code,
+    }
+    if change := next(filter(differs.get, differs), None):
+        raise UsageError(f"{path} holds a run with {change}: choose a new folder for the results")
 
 
 def _lock(file: IO[bytes], folder: Path) -> None:

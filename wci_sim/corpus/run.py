@@ -4,7 +4,6 @@ import os
 import uuid
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
-from itertools import islice
 from pathlib import Path
 from time import perf_counter
 from typing import NamedTuple
@@ -15,7 +14,7 @@ from wci_sim.corpus.dispatch import Dispatcher
 from wci_sim.corpus.entries import Entry, entries_of
 from wci_sim.corpus.files import Corpus
 from wci_sim.corpus.report import render_report
-from wci_sim.corpus.results import REPORT, SUMMARY, ResultFolder, Run, pretty_json, row_chunks
+from wci_sim.corpus.results import REPORT, SUMMARY, Place, ResultFolder, Run, pretty_json, row_chunks
 from wci_sim.corpus.settings import DEFAULT_BUDGETS, Settings, checked_settings
 from wci_sim.corpus.storage import printable, reason_for, without_secrets
 from wci_sim.corpus.summary import Summary, read_summary
@@ -102,21 +101,26 @@ def _measure(
     corpus: Corpus, settings: Settings, pool: Workers, folder: ResultFolder, progress: Callable[[Progress], object]
 ) -> int:
     """Appends the rows that the folder lacks, and returns how many it had."""
-    resumed, failed = folder.recover()
-    rows = resumed
+    place = folder.recover()
+    rows, failed = place.rows, place.failed
     dispatcher = Dispatcher(pool, settings, run_id=uuid.uuid4().hex)
-    for batch, measured in dispatcher.measure(islice(_entries(corpus), resumed, None)):
+    for batch, measured in dispatcher.measure(_entries_after(place, corpus)):
         folder.append(measured.lines)
         rows, failed = rows + len(batch.entries), failed + measured.failures
-        progress(Progress(rows, failed, resumed, min(1, batch.position / (corpus.size or 1))))
-    return resumed
+        progress(Progress(rows, failed, place.rows, min(1, batch.position / (corpus.size or 1))))
+    return place.rows
 
 
-def _entries(corpus: Corpus) -> Iterator[tuple[Entry, int]]:
+def _entries_after(place: Place, corpus: Corpus) -> Iterator[tuple[Entry, int]]:
     done = 0
     for file in corpus:
-        for entry, position in entries_of(file):
-            yield entry, done + position
+        if file.number >= place.file_number:
+            written = place.rows_of_file if file.number == place.file_number else 0
+            for number, (entry, position) in enumerate(entries_of(file), 1):
+                if number > written:
+                    yield entry, done + position
+            if number < written:
+                raise UsageError(f"cannot resume in {file.name}: it gives fewer pages than it did ({entry.problem})")
         done += file.size
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-from wci_sim.corpus.targets import read_targets
+from wci_sim.corpus.targets import Target, read_targets
 from wci_sim.corpus.tokens import tokenizer_definition
 from wci_sim.distiller import FORMATS
 from wci_sim.errors import UsageError
@@ -20,6 +20,14 @@ ESTIMATE = "estimate"
 _MEASURED_PACKAGES = ("annotator", "distiller", "dom", "spec")
 
 
+class Digests(msgspec.Struct, frozen=True):
+    """They keep rows from before and after an edit, or from unlike workers, from being mixed."""
+
+    tokenizer: str
+    targets: str
+    code: str
+
+
 class Settings(msgspec.Struct, frozen=True, kw_only=True):
     formats: tuple[str, ...]
     """Built-in formats by name, then the user's own distillers as `module:function`."""
@@ -27,11 +35,8 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     max_nodes: int | None
     html_field: str
     tokenizer: str | None
-    tokenizer_digest: str
     targets: str | None
-    targets_digest: str
-    code_digest: str
-    """Of the code that is measured, so that rows from before and after an edit never mix."""
+    digests: Digests
 
     @property
     def token_source(self) -> str:
@@ -61,11 +66,16 @@ def checked_settings(
         max_nodes=max_nodes,
         html_field=html_field,
         tokenizer=tokenizer and _absolute_if_file(tokenizer),
-        tokenizer_digest=_digest([tokenizer_definition(tokenizer).encode()]) if tokenizer else "",
         targets=targets and _absolute_if_file(targets),
-        targets_digest=_digest([msgspec.json.encode(read_targets(targets))]) if targets else "",
-        code_digest=_digest(map(Path.read_bytes, _measured_code(distillers))),
+        digests=digests(
+            tokenizer_definition(tokenizer) if tokenizer else "", read_targets(targets) if targets else {}, distillers
+        ),
     )
+
+
+def digests(tokenizer: str, targets: dict[str, Target], distillers: Sequence[str]) -> Digests:
+    code = (path.read_bytes().replace(b"\r", b"") for path in _measured_code(distillers))
+    return Digests(tokenizer and _digest([tokenizer.encode()]), _digest([ascii(targets).encode()]), _digest(code))
 
 
 def import_distiller(name: str) -> Callable[..., Any]:

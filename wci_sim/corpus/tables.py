@@ -71,8 +71,9 @@ def kept_measures(group: Group) -> list[Kept]:
 
 
 def kept_table(group: Group, kept: Kept) -> Table:
-    rows = [[name, *(percent(count / kept.total) for count in counts)] for name, counts in kept.counts.items()]
-    return Table(f"{kept.title}, of {kept.total:,}", ["budget", *budget_labels(group)], rows)
+    columns = zip(budget_labels(group), *kept.counts.values(), strict=True)
+    rows = [[budget, *(percent(count / kept.total) for count in counts)] for budget, *counts in columns]
+    return Table(f"{kept.title}, of {kept.total:,}", ["budget", *kept.counts], rows)
 
 
 def comparison_note(comparison: Comparison) -> str:

@@ -15,6 +15,7 @@ from wci_sim.spec.wire import ROLES
 Rows = list[dict[str, Any]]
 
 WORST_PAGES = 10
+_NOT_SUMMED = ("version", "page", "file_number", "error")
 _SAMPLED_PAGES = 1200
 _COUNTED_REASONS = 1000
 
@@ -22,9 +23,7 @@ _COUNTED_REASONS = 1000
 class GroupTally:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._columns = [
-            name for name in all_columns(settings.formats, settings.budgets) if name not in ("page", "error")
-        ]
+        self._columns = [name for name in all_columns(settings.formats, settings.budgets) if name not in _NOT_SUMMED]
         self.pages = self.goals = 0
         self.totals: dict[str, Any] = dict.fromkeys(self._columns, 0)
         self.token_counts: dict[str, Counter[int]] = {name: Counter() for name in ("html", *settings.formats)}
@@ -58,7 +57,7 @@ class GroupTally:
             nodes, actionable, goals = map(totals.__getitem__, loss_columns(format, budget))
             retention.append(Retention(budget, totals["nodes"] - nodes, totals["actionable"] - actionable, goals))
         saving = 1 - totals[f"{format}_tokens"] / (totals["html_tokens"] or 1)
-        return FormatSummary(*self._size(format), round(saving, 4), retention)
+        return FormatSummary(*self._size(format), saving, retention)
 
     def _size(self, name: str) -> tuple[int, int, int, int]:
         counts = self.token_counts[name]
@@ -105,15 +104,19 @@ class Tally:
 
     def rankings(self) -> list[Ranking]:
         format = self._format
-        rankings = [self._ranking(f"Most tokens as {format}", f"{format}_tokens")]
-        for budget in reversed(self._settings.budgets):
-            title = f"Most actionable nodes lost as {format} at {budget:,} tokens"
-            if (ranking := self._ranking(title, loss_columns(format, budget).actionable)).pages:
-                rankings.append(ranking)
-                break
-        goals = [(row["page"], row["budgets_without_goal"]) for row in self._goals_lost]
-        rankings.append(Ranking(f"Most budgets at which {format} loses the goal", goals))
-        rankings.append(self._ranking("Most milliseconds", "total_ms"))
+        losses = [
+            self._ranking(
+                f"Most actionable nodes lost as {format} at {budget:,} tokens", loss_columns(format, budget).actionable
+            )
+            for budget in reversed(self._settings.budgets)
+        ]
+        goals = [(row["page"], row["goal_lost_up_to"]) for row in self._goals_lost]
+        rankings = [
+            self._ranking(f"Most tokens as {format}", f"{format}_tokens"),
+            self._ranking("Most milliseconds", "total_ms"),
+            *heapq.nlargest(1, losses, key=lambda ranking: len(ranking.pages)),
+            Ranking(f"Largest budget at which {format} loses the goal", goals),
+        ]
         return [ranking for ranking in rankings if ranking.pages]
 
     def _ranking(self, title: str, column: str) -> Ranking:
@@ -146,11 +149,11 @@ class Tally:
         self.pages += len(rows)
 
     def _add_goals(self, rows: Rows) -> None:
-        columns = [loss_columns(self._format, budget).goal_kept for budget in self._settings.budgets]
+        columns = {budget: loss_columns(self._format, budget).goal_kept for budget in self._settings.budgets}
         for row in rows:
-            row["budgets_without_goal"] = sum(not row[column] for column in columns)
-        candidates = self._goals_lost + [row for row in rows if row["budgets_without_goal"]]
-        self._goals_lost = heapq.nlargest(WORST_PAGES, candidates, key=itemgetter("budgets_without_goal"))
+            row["goal_lost_up_to"] = max((budget for budget, column in columns.items() if not row[column]), default=0)
+        candidates = self._goals_lost + [row for row in rows if row["goal_lost_up_to"]]
+        self._goals_lost = heapq.nlargest(WORST_PAGES, candidates, key=itemgetter("goal_lost_up_to"))
 
 
 def quantile(counts: Counter[int], share: float) -> int:

@@ -13,7 +13,7 @@ from wci_sim.dom import charsets
 from wci_sim.errors import UsageError
 
 _HTML_TYPES = ("text/html", "application/xhtml+xml")
-_CUT_SHORT = "truncated: the file ends or is damaged within a record"
+_CUT_SHORT = "truncated or damaged within a record: nothing after it was read"
 
 
 class Record(NamedTuple):
@@ -40,8 +40,7 @@ def html_records(stream: IO[bytes]) -> Iterator[Record]:
         end = offset + length
         url = printable(record.rec_headers.get_header("WARC-Target-URI") or "")
         url = without_secrets(url) if "@" in url else url
-        # warcio says nothing when a record has fewer bytes than it declares.
-        if record.length is None or record.raw_stream.limit:
+        if not _is_whole(record, records.reader.decompressor):
             yield Record(url, offset, length, _CUT_SHORT)
             return
         if _is_page(record):
@@ -62,6 +61,12 @@ def read_response(data: bytes) -> tuple[bytes, str | None]:
     headers["content-type"] = _content_type(record)
     charset = charsets.canonical_name(headers.get_content_charset() or "")
     return record.content_stream().read(limits.PAGE_BYTES + 1), charset
+
+
+def _is_whole(record: Any, inflater: Any) -> bool:
+    """warcio says nothing when a record has no length or fewer bytes than that, or its gzip member has no end."""
+    has_length = record.rec_headers.get_header("Content-Length", "").isdigit()
+    return has_length and not record.raw_stream.limit and (inflater is None or inflater.eof)
 
 
 def _is_page(record: Any) -> bool:

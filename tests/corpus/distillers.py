@@ -1,0 +1,36 @@
+"""Distillers as a user might write them, which workers import by name."""
+
+import json
+import os
+import time
+from pathlib import Path
+
+from wci_sim import WciDistiller, prune_dom
+
+
+def ids(document):
+    return " ".join(node.id for node in prune_dom(document, max_nodes=None))
+
+
+def escaped_ids(document):
+    return json.dumps(ids(document).split())
+
+
+def markdown(document, max_tokens=None):
+    return WciDistiller(max_nodes=None, max_tokens=max_tokens).distil_markdown(document)
+
+
+def unruly(document):
+    print("a line that must not reach the parent's pipe")
+    document.body.text_content = ""
+    match document.title:
+        case "die":
+            os._exit(1)
+        case "raise":
+            raise KeyError("no such thing")
+        case "none":
+            return None
+        case "wait":
+            while Path(os.environ["WAIT_WHILE"]).exists():
+                time.sleep(0.02)
+    return "b0"

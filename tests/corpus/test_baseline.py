@@ -1,0 +1,97 @@
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tests.corpus.helpers import page, write
+from wci_sim import WciError
+from wci_sim.corpus import bench, read_summary
+
+VERSION_1 = Path(__file__).parent / "version-1"
+SITE = {"a.html": page(2), "b.html": page(9, desc="Press this one")}
+
+
+@pytest.fixture(scope="module")
+def compare(tmp_path_factory):
+    def run(files, baseline=None, **options):
+        folder = write(tmp_path_factory.mktemp("run"), {"targets.json": '{"b": "b1"}'})
+        options = {"budgets": [200], "formats": ["json"], "targets": folder / "targets.json", **options}
+        bench(write(folder / "site", files), folder / "out", baseline=baseline, workers=1, **options)
+        return folder / "out"
+
+    earlier = run(SITE)
+    return lambda files, **options: read_summary(run(files, earlier, **options))
+
+
+def test_the_same_or_fewer_tokens_and_other_pages_are_no_regression(compare):
+    assert compare(SITE).regressions == []
+    comparison = compare({"b.html": page(9, desc="Press"), "new.html": page(50)}).comparison
+    assert (comparison.regressions, comparison.pages, comparison.pages_added, comparison.pages_removed) == ([], 1, 1, 1)
+
+
+def test_more_tokens_are_a_regression(compare):
+    summary = compare(SITE | {"a.html": page(2, title="A much longer title")})
+    assert [sentence.partition(":")[0] for sentence in summary.regressions] == ["json tokens"]
+    assert summary.comparison.grown.pages == [("a.html", 4)]
+
+
+def test_less_retention_is_a_regression_even_with_fewer_tokens(compare):
+    regressions = compare(SITE, max_nodes=3).regressions
+    assert "json actionable nodes kept in the whole view: 100.00% before, 45.45% now" in regressions
+    assert not any(sentence.startswith("json tokens") for sentence in regressions)
+
+
+@pytest.mark.parametrize(
+    ("files", "trouble"),
+    [
+        (
+            {"b.html": SITE["b.html"].replace("id=b1", "id=b1 data-wci-priority=5")},
+            "lose their goal: 1, such as b.html",
+        ),
+        ({"a.html": ""}, "fail: 1, such as a.html"),
+        ({"a.html": "<p>"}, "have no nodes: 1, such as a.html"),
+    ],
+)
+def test_one_page_can_be_a_regression(compare, files, trouble):
+    assert f"pages that now {trouble}" in compare(SITE | files).regressions
+
+
+@pytest.mark.parametrize(
+    ("files", "options", "message"),
+    [
+        ({"other.html": page()}, {}, "no page was measured both"),
+        (SITE, {"formats": ["markdown"]}, "shares no format"),
+        (SITE, {"budgets": [300]}, "shares no budget"),
+    ],
+)
+def test_runs_with_nothing_in_common_are_refused(compare, files, options, message):
+    with pytest.raises(WciError, match=message):
+        compare(files, **options)
+
+
+def test_results_of_version_1_still_open(tmp_path):
+    summary = read_summary(VERSION_1)
+    assert (summary.pages, summary.failed, summary.groups["annotated"].nodes) == (2, 1, 11)
+    site = write(tmp_path / "site", SITE | {"a.html": page(3)})
+    comparison = bench(site, tmp_path / "out", budgets=[200], baseline=VERSION_1).comparison
+    assert (comparison.pages, [name for name, _ in comparison.grown.pages]) == (2, ["a.html"])
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda run: run.update(version=2), "has version 2"),
+        (
+            lambda run: run["settings"].update(tokenizer="gpt2", digests={"tokenizer": "1", "targets": "", "code": ""}),
+            "counted tokens with gpt2",
+        ),
+    ],
+)
+def test_another_version_or_tokenizer_is_refused(tmp_path, change, message):
+    run_file = shutil.copytree(VERSION_1, tmp_path / "old") / "run.json"
+    run = json.loads(run_file.read_bytes())
+    change(run)
+    run_file.write_text(json.dumps(run))
+    with pytest.raises(WciError, match=message):
+        bench(write(tmp_path / "site", SITE), tmp_path / "out", budgets=[200], baseline=tmp_path / "old")
