@@ -14,6 +14,7 @@ from conformance.cases import Case, Outcome, read_cases
 from conformance.chromium import Chromium, launch
 from conformance.compare import Difference, describe, first_difference
 from conformance.generate import generate_case
+from conformance.known import without_known_differences
 from conformance.shrink import shrink
 
 
@@ -23,7 +24,7 @@ def disagreement(case: Case, expect: Outcome) -> Difference | None:
     except Exception as error:
         place = traceback.extract_tb(error.__traceback__)[-1]
         return Difference("exception", "wci_sim raised", None, f"{error!r} at {place.filename}:{place.lineno}")
-    return first_difference(simulated.comparable(expect), outcome)
+    return first_difference(simulated.comparable(without_known_differences(case, expect)), outcome)
 
 
 def smallest(chromium: Chromium, case: Case, found: Difference) -> tuple[Case, Difference]:
@@ -41,10 +42,12 @@ def smallest(chromium: Chromium, case: Case, found: Difference) -> tuple[Case, D
 
 
 def check_generated(chromium: Chromium, seed: int, count: int, shrinks: int, save: TextIO | None) -> int:
-    failed = 0
+    failed = excused = 0
     for number in range(count):
         case = generate_case(seed, number)
-        if not disagreement(case, chromium.observe(case)):
+        expect = chromium.observe(case)
+        excused += without_known_differences(case, expect) != expect
+        if not disagreement(case, expect):
             continue
         # The quick way only screens: a page loaded in a window of its own has the last word.
         if difference := disagreement(case, chromium.observe(case, own_window=True)):
@@ -54,6 +57,7 @@ def check_generated(chromium: Chromium, seed: int, count: int, shrinks: int, sav
             click.echo(describe(case, difference, "wci_sim"))
             if save:
                 click.echo(json.dumps({**case, "expect": chromium.observe(case, own_window=True)}), save)
+    click.echo(f"Cases with a known difference, compared apart from it: {excused}")
     return failed
 
 

@@ -14,7 +14,7 @@ function need(condition, code) {
   if (!condition) throw code;
 }
 
-const findNode = (document, id) => document.querySelector(`[data-wci-id="${CSS.escape(id)}"]`);
+const findNode = (document, id) => document.body.querySelector(`[data-wci-id="${CSS.escape(id)}"]`);
 const isInput = (element, ...types) => element.localName === "input" && types.includes(element.type);
 const isText = (value) => typeof value === "string" || typeof value === "number";
 const isSubmitButton = (element) => element.matches("button, input") && ["submit", "image"].includes(element.type);

@@ -300,9 +300,10 @@ class Element(ParentNode):
     def _takes_focus(self) -> bool:
         if self.local_name in ("audio", "video") and self.attr("controls") is not None:
             return True
-        return self.local_name in ("iframe", "object") or rendering.is_editing_host(self)
+        is_embedded = self.local_name == "iframe" or (self.local_name == "object" and not self.has_child_nodes())
+        return is_embedded or rendering.is_editing_host(self)
 
-    def _shows_children(self) -> bool:
+    def _shows(self, child: Element) -> bool:
         return self.local_name not in ("audio", "iframe", "meter", "progress", "textarea", "video")
 
     def _auto_direction_text(self) -> str | None:

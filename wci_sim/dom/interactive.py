@@ -14,7 +14,9 @@ from wci_sim.dom.search import Query
 from wci_sim.dom.text import ascii_lower, split_tokens
 from wci_sim.errors import DomError
 
-_DETAILS = Query.for_tags("details")
+_OPEN_NAMED_DETAILS = Query(
+    "details[open][name]", lambda each: isinstance(each, DetailsElement) and each.open and each.name
+)
 
 
 class AnchorElement(Element):
@@ -72,10 +74,19 @@ class DetailsElement(Element):
 
     def _attribute_changed(self, name: str, old: str | None) -> None:
         if name == "open" and self.open != (old is not None):
-            for other in list(_DETAILS.elements(self.get_root_node())) if self.open and self.name else ():
+            for other in list(_OPEN_NAMED_DETAILS.elements(self.get_root_node())) if self.open and self.name else ():
                 if other is not self and other.attr("name") == self.name:
                     other.remove_attribute("open")
             self.fire("toggle")
+
+
+def close_surplus_details(document: ParentNode) -> None:
+    """Of the details that the markup opens under one name, the first stays open."""
+    names = set()
+    for details in list(_OPEN_NAMED_DETAILS.elements(document)):
+        if details.attr("name") in names:
+            details.remove_attribute("open")
+        names.add(details.attr("name"))
 
 
 class SummaryElement(Element):

@@ -6,6 +6,7 @@ from wci_sim import limits
 from wci_sim.clock import Clock, VirtualClock
 from wci_sim.dom import charsets, native, urls
 from wci_sim.dom.document import Document
+from wci_sim.dom.interactive import close_surplus_details
 from wci_sim.dom.text import well_formed
 from wci_sim.errors import LimitError, UsageError
 
@@ -46,6 +47,7 @@ def parse_html(
         from wci_sim.dom import second_parser
 
         second_parser.build(document, page.decoded())
+    close_surplus_details(document)
     return document
 
 

@@ -22,6 +22,7 @@ APPEARANCE_ATTRIBUTES = frozenset(
 _NEVER_SHOWN = frozenset(
     ("base", "datalist", "head", "link", "meta", "noembed", "noframes", "noscript", "param", "rp", "script", "style")
 ) | {"template", "title"}
+_INLINE = frozenset(("a", "abbr", "b", "bdi", "code", "em", "i", "label", "output", "small", "span", "strong", "u"))
 _EDITABLE = {"": True, "true": True, "plaintext-only": True, "false": False}
 _OWN_DIRECTION = frozenset(("bdi", "script", "style", "textarea"))
 
@@ -43,9 +44,12 @@ def is_displayed(element: Element) -> bool:
 def shows_child(parent: Element, child: Element) -> bool:
     if parent.local_name == "details" and parent.attr("open") is None:
         return child is summary_of(parent)
-    if (style := parent.attr("style")) and inline_style(style).get("content-visibility") == "hidden":
-        return False
-    return parent._shows_children() and _hidden_mode(parent) != "until-found"
+    style = inline_style(text) if (text := parent.attr("style")) else {}
+    if style.get("content-visibility") == "hidden" or _hidden_mode(parent) == "until-found":
+        # Neither has an effect on an inline element.
+        display = style.get("display") or ("inline" if parent.local_name in _INLINE else "block")
+        return ascii_lower(display) in ("inline", "contents")
+    return parent._shows(child)
 
 
 def summary_of(details: Element) -> Element | None:

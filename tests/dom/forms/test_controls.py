@@ -121,3 +121,21 @@ def test_a_multipart_body_cannot_be_broken_by_its_content():
     sent = form.owner_document.pending_navigation
     assert sent.body.count(sent.content_type.split("=")[1].encode()) == 2
     assert b'filename="a%0D%0Ab"\r\nContent-Type: application/octet-stream\r\n\r\n' in sent.body
+
+
+@pytest.mark.parametrize(
+    ("markup", "checked"),
+    [
+        ("<form><R><R form=m></form>", [False, True]),
+        ("<form><R form=m><R></form>", [True, True]),
+        ("<form><R><input form=m type=radio name=r checked></form>", [True, True]),
+        ("<R form=g><R><form id=g></form>", [False, True]),
+        ("<R form=g><form id=g><R></form>", [False, True]),
+        ("<R form=g><form id=g></form><R>", [True, True]),
+        ("<form id=g><R></form><R><R form=g>", [False, True, True]),
+        ("<R form=g><R form=h><form id=g></form><form id=h></form>", [False, True]),
+    ],
+)
+def test_radios_that_name_their_form_settle_as_chromium_parses_them(markup, checked):
+    document = parse_html(markup.replace("<R", "<input type=radio name=r checked"))
+    assert [radio.checked for radio in document.query_selector_all("input")] == checked

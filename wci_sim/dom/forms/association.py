@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, cast
 
@@ -63,13 +64,40 @@ def uncheck_surplus_radios(document: Document) -> None:
         return
     counts = Counter(names)
     rivals = [document.element_for(handle) for handle, name in zip(handles, names, strict=True) if counts[name] > 1]
-    for members in _group_radios([element for element in rivals if _CHECKED_INPUTS.test(element)]):
-        for radio in members[:-1]:
-            radio._will_change()
-            radio._checkedness = False
+    radios = [
+        each for each in cast("list[InputElement]", rivals) if _CHECKED_INPUTS.test(each) and each.kind.is_exclusive
+    ]
+    losers = set(_displaced_while_parsing(radios)) if any(radio.has_attribute("form") for radio in radios) else set()
+    for members in _group_radios([radio for radio in radios if radio not in losers]):
+        losers.update(members[:-1])
+    for radio in filter(losers.__contains__, radios):
+        radio._will_change()
+        radio._checkedness = False
 
 
-def _group_radios(inputs: list[Element]) -> list[list[InputElement]]:
+def _displaced_while_parsing(radios: list[InputElement]) -> Iterator[InputElement]:
+    """A radio that names its form passes through other groups while the page loads, and unchecks what it meets."""
+    holders: dict[object, InputElement] = {}
+    for radio in filter(lambda each: each.name, radios):
+        now = radio.tree_position()
+        groups = [_owner_so_far(radio, now)]
+        # Chromium reads attributes in order, so until it reaches `form` the radio is in the form around it.
+        names = radio.get_attribute_names()
+        if "form" in names and {"checked", "name", "type"}.issubset(names[: names.index("form")]):
+            groups += filter(None, [radio._form_by_position()])
+        for form in groups:
+            holder = holders.pop((form, radio.name), None)
+            if holder is not None and _owner_so_far(holder, now) is form:
+                yield holder
+        holders[groups[0], radio.name] = radio
+
+
+def _owner_so_far(radio: InputElement, parsed_up_to: list[int]) -> Element | None:
+    form = radio.form
+    return form if form is None or form.tree_position() < parsed_up_to else None
+
+
+def _group_radios(inputs: Sequence[Element]) -> list[list[InputElement]]:
     groups: dict[object, list[InputElement]] = {}
     for each in cast("list[InputElement]", inputs):
         if each.kind.is_exclusive:

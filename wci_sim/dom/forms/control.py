@@ -35,7 +35,7 @@ class Control(Element):
         if form_id is not None and self.is_connected:
             owner = self._document.get_element_by_id(form_id)
         else:
-            owner = self._form_from_parser() or next((each for each in self.ancestors() if _is_form(each)), None)
+            owner = self._form_by_position()
         return cast("FormElement", owner) if owner is not None and _is_form(owner) else None
 
     @property
@@ -108,6 +108,9 @@ class Control(Element):
         changes = self._document.control_changes
         if self not in changes:
             changes[self] = self.live_value
+
+    def _form_by_position(self) -> Element | None:
+        return self._form_from_parser() or next(filter(_is_form, self.ancestors()), None)
 
     def _form_from_parser(self) -> Element | None:
         """The form that misnested markup left open around this control, while both stay in one tree."""

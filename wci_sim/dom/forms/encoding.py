@@ -59,7 +59,7 @@ def _plain_line(entry: Entry, charset: str) -> bytes:
 
 
 def _plain_query_part(entry: Entry, charset: str) -> bytes:
-    text = re.sub("[\t\r\n]", "", _plain_line(entry, charset).decode("latin-1"))
+    text = re.sub("[\t\r\n]", "", charsets.decode(_plain_line(entry, charset), "windows-1252"))
     return quote(text, safe="!$%&()*+,/:;=?@[\\]^`{|}").encode()
 
 

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from wci_sim.dom.forms.form import FormElement
 
 _OPTIONS = Query.for_tags("option")
+_ITEMS = Query.for_tags("hr", "optgroup", "option")
 
 
 class SelectElement(SubmittableControl):
@@ -84,10 +85,10 @@ class SelectElement(SubmittableControl):
         return (option for option in options if option._parent is self or _select_around(option._parent) is self)
 
     def _presses_ancestors(self) -> bool:
-        return False
+        return self.check_visibility()
 
-    def _shows_children(self) -> bool:
-        return not self._is_drop_down()
+    def _shows(self, child: Element) -> bool:
+        return not self._is_drop_down() and isinstance(child, _SelectItem)
 
     def _is_drop_down(self) -> bool:
         return not self.multiple and self.size <= 1
@@ -131,8 +132,8 @@ class SelectElement(SubmittableControl):
             yield "value_missing", "An option must be selected."
 
     def _placeholder(self) -> OptionElement | None:
-        first = next(self._each_option(), None) if self._is_drop_down() else None
-        return first if first is not None and not first.value and first.enclosing(OptGroupElement) is None else None
+        first = _ITEMS.first(self) if self._is_drop_down() else None
+        return first if isinstance(first, OptionElement) and not first.value else None
 
     def _entries(self, submitter: Control | None, charset: str) -> Iterator[Entry]:
         if name := self.name:

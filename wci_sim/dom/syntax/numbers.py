@@ -33,6 +33,16 @@ def parse_number(text: str) -> Decimal | None:
     return value or Decimal(0)
 
 
+def add(first: Decimal, second: Decimal) -> Decimal:
+    """As Chromium adds: first the digits that lie 18 places below the larger number's first are dropped."""
+    if not (first and second and first.is_finite() and second.is_finite()):
+        return ARITHMETIC.add(first, second)
+    last_place = max(first.adjusted(), second.adjusted()) - ARITHMETIC.prec + 1
+    unit = Decimal((0, (1,), last_place))
+    kept = [ARITHMETIC.quantize(n, unit) if int(n.as_tuple().exponent) < last_place else n for n in (first, second)]
+    return ARITHMETIC.add(*kept)
+
+
 def format_number(value: Decimal) -> str:
     """A range input's value. Unlike JavaScript, Chromium keeps a positive exponent: 1e2 is "1e+2"."""
     if not value:

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from wci_sim.dom.syntax import dates
-from wci_sim.dom.syntax.numbers import ARITHMETIC, parse_number
+from wci_sim.dom.syntax.numbers import ARITHMETIC, add, parse_number
 
 _ZERO, _ONE, _INFINITY = Decimal(0), Decimal(1), Decimal("Infinity")
 
@@ -67,15 +67,15 @@ class StepRange(NamedTuple):
         """The allowed value nearest to `n`, or to the middle of a range input when `n` is None."""
         with localcontext(ARITHMETIC):
             if n is None:
-                n = (self.minimum + self.maximum) / 2
+                n = add(self.minimum, self.maximum) / 2
             n = max(self.minimum, min(n, self.maximum))
             if self.step is None:
                 return n
-            stepped = self.base + _round((n - self.base) / self.step) * self.step
+            stepped = add(self.base, _round(add(n, -self.base) / self.step) * self.step)
             if stepped > self.maximum:
-                stepped -= self.step
+                stepped = add(stepped, -self.step)
             elif stepped < self.minimum:
-                stepped += self.step
+                stepped = add(stepped, self.step)
             return stepped if self.minimum <= stepped <= self.maximum else n
 
     def _wraps(self) -> bool:
