@@ -90,7 +90,9 @@ def test_folders_and_globs_take_only_a_sites_files_and_each_once():
     expected = [str(Path(name)) for name in ("a.HTML", "d/[b].html")]
     assert validate([".", "a.HTML", Path("a.HTML").absolute()]).files == expected
     assert validate(["*.*", "d/**"]).files == expected
-    assert validate("d/[b].html").files == ["d/[b].html"]
+    assert validate(["d/[b].html", "d/wci.md", "robots.txt", "s.css"]).files == ["d/[b].html"]
+    with pytest.raises(WciError, match="no page"):
+        validate("s.css")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])

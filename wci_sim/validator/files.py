@@ -2,6 +2,7 @@
 
 import glob
 import os
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -14,6 +15,10 @@ Kind = Literal["page", "directives", "manifest"]
 _PAGE_SUFFIXES = (".html", ".htm", ".xhtml")
 _USUAL_PLACES: dict[str, Kind] = dict.fromkeys(DIRECTIVES_PATHS, "directives")
 _USUAL_PLACES.update(dict.fromkeys(MANIFEST_PATHS, "manifest"))
+# The shell turns `site/*` into names, and these among them hold nothing to check.
+_ASSETS = re.compile(
+    r"\.(?:md|css|m?js|map|xml|pdf|ico|svg|png|jpe?g|gif|webp|woff2?)\Z|\brobots\.txt\Z", re.IGNORECASE
+)
 _POLICY_SUFFIXES: dict[str, Kind] = {".txt": "directives", ".json": "manifest"}
 
 
@@ -51,9 +56,10 @@ def find_files(paths: Iterable[str]) -> list[File]:
             is_url = path.startswith(("http://", "https://"))
             raise UsageError(f"{path} matches no page, wci.txt or wci.json" + " (save a live page first)" * is_url)
         for file in files:
-            found.setdefault(file.path, file)
+            if not _ASSETS.search(file.name):
+                found.setdefault(file.path, file)
     if not found:
-        raise UsageError("no path was given")
+        raise UsageError("no page, wci.txt or wci.json was given")
     return list(found.values())
 
 

@@ -47,7 +47,7 @@ RULES: dict[str, Level] = {
 }
 """Each rule's usual level."""
 
-#: Comparing names is slow, so a mistake is not held against more than this many.
+#: Comparing names is slow, so suggestions stop past this many choices, or this many mistakes in one file.
 _MOST_COMPARED = 100
 
 
@@ -111,3 +111,16 @@ def did_you_mean(mistake: str, choices: Collection[str]) -> str:
     """A sentence to put before a hint, or nothing."""
     close = len(choices) <= _MOST_COMPARED and get_close_matches(mistake[:64].strip().lower(), choices, 1, 0.75)
     return f"Did you mean {quote(close[0])}? " if close else ""
+
+
+class Speller:
+    """`did_you_mean` for all the mistakes of one file."""
+
+    def __init__(self, choices: Collection[str]) -> None:
+        self._choices = choices
+        self._suggestions: dict[str, str] = {}
+
+    def suggest(self, mistake: str) -> str:
+        if mistake not in self._suggestions and len(self._suggestions) < _MOST_COMPARED:
+            self._suggestions[mistake] = did_you_mean(mistake, self._choices)
+        return self._suggestions.get(mistake, "")

@@ -1,13 +1,12 @@
 """One page: which elements are checked, and the rules that take the whole page to decide."""
 
 from collections.abc import Collection, Iterator
-from functools import cache, partial
 
 from wci_sim.context.diagnostics import quote
 from wci_sim.dom import Document, Element
 from wci_sim.dom.search import Query
 from wci_sim.spec.index import WCI_NODES, NodeIndex
-from wci_sim.validator.findings import Finding, Problem, did_you_mean
+from wci_sim.validator.findings import Finding, Problem, Speller
 from wci_sim.validator.nodes import check_node, tag_of
 
 PREFIX = "data-wci-"
@@ -55,8 +54,8 @@ class _Page:
         self._known_names = frozenset((*_NAMES, *allowed_attributes))
         self._landmarks = {_id_of(each) for each, _ in self.annotated if each.attr("data-wci-role") == "landmark"}
         self._landmarks.update(self._index.scopes.landmarks)
-        self._nearest_landmark = cache(partial(did_you_mean, choices=self._landmarks))
-        self._nearest_name = cache(partial(did_you_mean, choices=_NAMES))
+        self._scope_speller = Speller(self._landmarks)
+        self._name_speller = Speller(_NAMES)
 
     def problems(self, element: Element, names: list[str]) -> Iterator[Problem]:
         if WCI_NODES.test(element):
@@ -66,11 +65,11 @@ class _Page:
             message = f"{tag_of(element)} has {PREFIX}{idle[0]}, but with no id or role it is in no view"
             yield Problem("missing-id", message, "Give it a data-wci-id and a data-wci-role.")
         if (scope := element.attr("data-wci-scope")) and scope not in self._landmarks:
-            hint = f'{self._nearest_landmark(scope)}A scope is the id of a node with data-wci-role="landmark".'
+            hint = f'{self._scope_speller.suggest(scope)}A scope is the id of a node with data-wci-role="landmark".'
             yield Problem("unknown-scope", f"no landmark on the page is named {quote(scope)}", hint)
         for name in names:
             if name not in self._known_names:
-                hint = f"{self._nearest_name(name)}If it is your own, allow it with --allow-attr."
+                hint = f"{self._name_speller.suggest(name)}If it is your own, allow it with --allow-attr."
                 yield Problem("unknown-attribute", f"{quote(PREFIX + name)} is not part of WCI, so it is ignored", hint)
 
     def _identity(self, element: Element) -> Iterator[Problem]:

@@ -18,7 +18,7 @@ from wci_sim.dom.parsing import DEFAULT_URL
 from wci_sim.net import Response
 from wci_sim.spec.index import NodeIndex
 from wci_sim.validator.files import File, Kind, files_under
-from wci_sim.validator.findings import Finding, Problem, did_you_mean, findings_of
+from wci_sim.validator.findings import Finding, Problem, Speller, findings_of
 from wci_sim.validator.pages import check_page
 
 
@@ -118,13 +118,13 @@ def _names_on(document: Document) -> _Names:
 
 
 def _missing_scopes(policy: _Policy, names: _Names) -> Iterator[Finding]:
-    reported = set(names.scopes)
+    reported, speller = set(names.scopes), Speller(names.scopes)
     for scope, line in sorted(policy.scope_lines, key=lambda mention: mention[1]):
         if fold(scope) not in reported:
             reported.add(fold(scope))
             if fold(scope) in names.node_ids:
                 hint = "That is the id of a node inside another scope. Give the node a data-wci-scope of this name."
             else:
-                hint = f"{did_you_mean(scope, names.scopes)}Use the id of a landmark, or a data-wci-scope."
+                hint = f"{speller.suggest(scope)}Use the id of a landmark, or a data-wci-scope."
             message = f"no page has the scope {quote(scope)}, so what is said of it applies to nothing"
             yield Problem("policy-scope-not-found", message, hint).at(policy.file, line)
