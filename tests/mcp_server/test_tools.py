@@ -86,6 +86,7 @@ def test_a_bad_call_is_a_tool_error_that_says_why(tool, arguments, message):
 def test_changes_are_measured_against_a_view_of_the_same_size():
     with in_process({"/": FIELDS}) as model:
         model.json("distil", maxNodes=500)
+        model.json("distil", maxNodes=1, includeState=False)
         model.json("act", **fill("f199", "`a`\nb"))
         diff = model.json("distil_changes")
         assert (diff["added"], diff["removed"], [each["id"] for each in diff["updated"]]) == ([], [], ["f199"])

@@ -38,7 +38,7 @@ class Tools:
     def __init__(self, visit: Visit) -> None:
         self._visit = visit
         self._last_views: dict[str, DistilOptions] = {}
-        """By scope. A diff against a view of another size would report nodes as removed that were only cut."""
+        """Those with state, by scope. A diff at another size would report nodes as removed that were only cut."""
 
     def call(self, name: str, given: dict[str, Any]) -> Call:
         try:
@@ -84,17 +84,19 @@ class Tools:
     def _distil(self, arguments: catalogue.Distil) -> Reply:
         session = self._looking_at(arguments.scope)
         budget = None if arguments.max_tokens is msgspec.UNSET else arguments.max_tokens
-        options = DistilOptions(
-            scope=arguments.scope or None, max_nodes=arguments.max_nodes, include_state=arguments.include_state
+        scope, size = arguments.scope or None, arguments.max_nodes
+        view = session.render(
+            arguments.format, scope=scope, max_nodes=size, max_tokens=budget, include_state=arguments.include_state
         )
-        view = session.render(arguments.format, **options | {"max_tokens": budget})
-        if view.cut_count:
-            options["max_nodes"] = view.node_count
-        self._last_views[arguments.scope] = options
+        if arguments.include_state:
+            self._last_views[arguments.scope] = {
+                "scope": scope,
+                "max_nodes": view.node_count if view.cut_count else size,
+            }
 
         notes = []
         if view.cut_count:
-            limit = "maxNodes" if view.node_count == arguments.max_nodes else "maxTokens"
+            limit = "maxNodes" if view.node_count == size else "maxTokens"
             notes.append(f"{view.cut_count} more nodes were cut by {limit}. Raise it, or give a scope.")
         if budget is not None and (tokens := estimate_tokens(view.text)) > budget:
             notes.append(f"Even without nodes the view takes {tokens} tokens, which is over maxTokens.")
