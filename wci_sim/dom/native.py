@@ -11,6 +11,7 @@ from typing import NamedTuple, TypeAlias, TypeVar, cast
 import turbohtml
 
 from wci_sim.dom import charsets
+from wci_sim.dom.memory import Weight
 
 NativeNode: TypeAlias = turbohtml.Node
 NativeElement: TypeAlias = turbohtml.Element
@@ -39,7 +40,7 @@ class Source:
     """Whether a fork reads this tree too."""
 
     def __init__(self, markup: bytes, encoding: str | None) -> None:
-        self._markup = markup
+        self._markup, self._weight = markup, Weight(len(markup))
         self.root = turbohtml.parse(markup, encoding=encoding, scripting=True)
         self.charset = self.root.encoding or "UTF-8"
         templates = self.root.select_one("template")
