@@ -66,7 +66,8 @@ class Annotator:
             matters = element.local_name in ("input", "select", "textarea") and self._readers.has(element.handle)
         elif name.startswith("data-"):
             matters = name in ATTRIBUTES
-            self._writer.ledger.give_up(element.handle, name)
+            if matters:
+                self._changes.claims[element, name] = None
         else:
             self.is_behind |= self._changes.attribute_changed(element, name, old)
             draft = self._drafts.get(element.handle)
@@ -135,6 +136,8 @@ class Annotator:
     def _take_in(self, changes: Changes) -> Iterable[Element]:
         """Forget what has gone and note what has come. Returns the elements to look at again."""
         document, affected, marked = self._document, changes.affected(), []
+        for element, name in changes.claims:
+            self._writer.ledger.give_up(element.handle, name)
         for element in affected:
             handle, is_here = element.handle, element.is_connected
             if _LABELS.test(element):
@@ -178,5 +181,8 @@ class Annotator:
             elements[handle] = document.element_for(handle)
         self._writer.rewrite(elements, drafts, self._namesakes.qualifiers, drafter.places)
 
-    def _labels_for(self, name: str) -> list[LabelElement]:
-        return cast("list[LabelElement]", list(map(self._document.element_for, self._labels.members(name))))
+    def _labels_for(self, name: str, control: Element) -> list[LabelElement]:
+        labels = self._labels.members(name)
+        if not labels or self._document.get_element_by_id(name) is not control:
+            return []
+        return cast("list[LabelElement]", list(map(self._document.element_for, labels)))

@@ -32,6 +32,8 @@ class Changes:
         """Those whose own attributes or children changed."""
         self.names: dict[str, None] = {}
         """The ids that an element or a label's `for` had before it changed."""
+        self.claims: dict[tuple[Element, str], None] = {}
+        """The annotations that the page has set for itself."""
 
     def attribute_changed(self, element: Element, name: str, old: str | None) -> bool:
         """False if the change cannot matter."""
@@ -82,6 +84,7 @@ class Changes:
         twin.trees = dict.fromkeys(map(fork.twin, self.trees))
         twin.elements = dict.fromkeys(map(fork.twin, self.elements))
         twin.names = self.names.copy()
+        twin.claims = {(fork.twin(element), name): None for element, name in self.claims}
         return twin
 
 

@@ -1,6 +1,6 @@
 """Telling apart controls that share a name, by their row, legend, card or heading."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from itertools import islice
 
 from wci_sim.annotator.kinds import HEADING_TAGS
@@ -16,6 +16,7 @@ ANY_HEADING = ("heading",)
 HEADINGS = Query.for_tags(*HEADING_TAGS)
 
 _CARD_LENGTH = 600
+_FIRST_CHILDREN = 40
 _TRIED_CONTEXTS = 5
 _ROWS = Query.for_tags("tr")
 _TITLED = frozenset(("article", "dialog", "form", "li", "section"))
@@ -29,6 +30,7 @@ class Contexts:
         self._namer = namer
         self._places = places
         self._texts: dict[Element, str] = {}
+        self._group_names: dict[Element, tuple[str, list[Hashable]]] = {}
         self._top_rows: dict[Element, Element | None] = {}
         self._is_card: dict[Element, bool] = {}
         self._first_headings: dict[Element, Element | None] = {}
@@ -48,8 +50,7 @@ class Contexts:
         """The name of the group that a radio is an answer in."""
         for parent in radio.ancestors():
             if parent.local_name == "fieldset" or parent.attr("role") in ("radiogroup", "group"):
-                self._namer.reads.append(parent.handle)
-                return self._namer.name(parent, from_content=False)[0]
+                return self._group_name(parent)
         return ""
 
     def beside(self, element: Element, *, follows: bool) -> str:
@@ -74,9 +75,7 @@ class Contexts:
             if tag == "tr":
                 yield from self._cells(parent, child)
             elif tag == "fieldset" or parent.attr("aria-label") or parent.attr("aria-labelledby"):
-                if tag == "fieldset":
-                    self._namer.reads.append(parent.handle)
-                yield self._namer.name(parent, from_content=False)[0]
+                yield self._group_name(parent)
             may_be_card = may_be_card and tag not in ("tbody", "table", "ul", "ol") and self._fits_a_card(parent)
             heading = self._heading_for(parent, child, may_be_card or tag in _TITLED)
             if heading is not None:
@@ -85,17 +84,28 @@ class Contexts:
                 yield self._lead(parent, child)
             child = parent
 
+    def _group_name(self, group: Element) -> str:
+        namer, reads = self._namer, self._namer.reads
+        if group not in self._group_names:
+            namer.reads = [group.handle] if group.local_name == "fieldset" else []
+            self._group_names[group] = namer.name(group, from_content=False)[0], namer.reads
+        name, its_reads = self._group_names[group]
+        reads += its_reads
+        namer.reads = reads
+        return name
+
     def _cells(self, row: Element, own: Element) -> Iterator[str]:
         self._namer.reads.append(row.handle)
-        cells = self._reading.children(row)
-        others = sorted((cell for cell in cells[:12] if cell is not own), key=lambda cell: cell.local_name != "th")
+        cells = [part for part in self._opening(row) if isinstance(part, Element)]
+        others = sorted((cell for cell in cells if cell is not own), key=lambda cell: cell.local_name != "th")
         texts = filter(None, map(self._text, others))
         yield next(texts, "")
         table = next((each for each in islice(row.ancestors(), 2) if each.local_name == "table"), None)
         top = None if table is None else self._top_row(table)
-        if top is not None and top is not row and len(headers := self._reading.children(top)) == len(cells):
-            header = headers[cells.index(own)]
-            yield self._text(header) if header.local_name == "th" else ""
+        if top is not None and top is not row and own in cells:
+            headers = [part for part in self._opening(top) if isinstance(part, Element)]
+            header = headers[cells.index(own)] if len(headers) == len(cells) else None
+            yield self._text(header) if header is not None and header.local_name == "th" else ""
         yield from islice(texts, 2)
 
     def _top_row(self, table: Element) -> Element | None:
@@ -123,7 +133,7 @@ class Contexts:
 
     def _lead(self, card: Element, own: Element) -> str:
         """The first thing that a card says. Of links, only a list item's can be its subject."""
-        for child in self._reading.parts(card)[:12]:
+        for child in self._opening(card):
             kind = self._places.standing(child)[0] if isinstance(child, Element) else None
             is_subject = kind is None or kind.role == "display" or (kind.role == "nav" and card.local_name == "li")
             if (
@@ -135,10 +145,13 @@ class Contexts:
                 return text
         return ""
 
+    def _opening(self, card: Element) -> list[str | Element]:
+        return self._reading.parts(card)[:_FIRST_CHILDREN]
+
     def _text(self, node: str | Element) -> str:
         if isinstance(node, str):
             return tidy(node)
         self._namer.reads.append(node.handle)
         if node not in self._texts:
-            self._texts[node] = self._namer.text(node, with_buttons=False) if self._places.shows(node) else ""
+            self._texts[node] = self._namer.text(node) if self._places.shows(node) else ""
         return self._texts[node]

@@ -1,17 +1,16 @@
 """What can be said of one element, before it is compared with the others and given an id."""
 
 import re
-from collections.abc import Callable, Sequence
 
 import msgspec
 
 from wci_sim.annotator import states
 from wci_sim.annotator.contexts import ANY_HEADING, HEADINGS, Contexts
 from wci_sim.annotator.kinds import BY_TAG, DECLARED, GUESSED, HEADING_TAGS, NATIVE, TELLING, Kind
-from wci_sim.annotator.names import Namer, tidy
+from wci_sim.annotator.names import LabelsFor, Namer, tidy
 from wci_sim.annotator.places import Place, Places
 from wci_sim.annotator.reading import MAY_HIDE, Reading
-from wci_sim.dom import Document, Element, InputElement, LabelElement, SelectElement
+from wci_sim.dom import Document, Element, InputElement, SelectElement, TextAreaElement
 from wci_sim.dom.search import Handle
 from wci_sim.spec.wire import State, Verb
 
@@ -50,7 +49,7 @@ class Drafter:
 
     with_landmarks = True
 
-    def __init__(self, document: Document, labels_for: Callable[[str], Sequence[LabelElement]]) -> None:
+    def __init__(self, document: Document, labels_for: LabelsFor) -> None:
         reading = Reading(document)
         self.namer = Namer(reading, labels_for)
         self.places = Places(reading, document.body)
@@ -76,7 +75,7 @@ class Drafter:
         if kind.role == "display":
             name, source = self.namer.name(element, from_content=True)
             return _heading(kind, name, source, place) if name else None
-        text = states.cut(self.namer.text(element, with_buttons=False), states.MESSAGE_LENGTH)
+        text = states.cut(self.namer.text(element), states.MESSAGE_LENGTH)
         if not text:
             return None
         label = self.namer.name(element, from_content=False)[0]
@@ -95,7 +94,7 @@ class Drafter:
         if kind.role == "display":
             return _heading(kind, name, "content", place)
         if own_id := element.attr("id"):
-            if self._labels_for(own_id):
+            if self._labels_for(own_id, element):
                 return None
             self.namer.reads.append(own_id)
         return Draft(kind, name, "content", NATIVE, kind.priority, "click")
@@ -110,7 +109,9 @@ class Drafter:
 
     def _control(self, element: Element, kind: Kind, place: Place) -> Draft:
         is_field = kind.role == "form"
-        name, source = self.namer.name(element, from_content=kind.action == "click" and kind.noun != "field")
+        name, source = self.namer.name(
+            element, from_content=kind.action == "click" and kind.noun not in ("field", "combobox")
+        )
         confidence = _WEAK_SOURCES.get(source, 1.0)
         if not name:
             name, source, confidence = self._guess_name(element, kind)
@@ -141,6 +142,8 @@ class Drafter:
 
     def _guess_name(self, element: Element, kind: Kind) -> tuple[str, str, float]:
         is_checkable = isinstance(element, InputElement) and element.kind.is_checkable
+        if not isinstance(element, SelectElement | TextAreaElement) and (text := self.namer.text(element)):
+            return text, "content", GUESSED
         if kind.role == "form" and (text := self.contexts.beside(element, follows=is_checkable)):
             return text, "nearby text", GUESSED
         for source in ("name", "id", "href", "class"):

@@ -154,9 +154,13 @@ def _lives_up_to_tag(element: Element) -> bool:
 
 def _is_message(element: Element, kind: Kind) -> bool:
     if kind.evidence == "class=invalid-feedback" and "d-block" not in element.class_list:
-        # Bootstrap leaves these in the page, and its style sheet shows them beside an invalid field.
-        siblings = element.parent_element.children if element.parent_element else []
-        return any("is-invalid" in sibling.class_list for sibling in siblings)
+        # Bootstrap leaves these in the page, and its style sheet shows them after an invalid field.
+        sibling: Element | None = element
+        for _ in range(4):
+            sibling = sibling and sibling.previous_element_sibling
+            if sibling is not None and "is-invalid" in sibling.class_list:
+                return True
+        return False
     return not holds_fields(element)
 
 

@@ -22,6 +22,9 @@ ATTRIBUTES = tuple(
 )
 MARKED = Query(",".join(f"[{name}]" for name in ATTRIBUTES), lambda each: set(map(each.attr, ATTRIBUTES)) != {None})
 
+Mark = tuple[str | None, str | None]
+"""A node's id and description."""
+
 _encode = msgspec.json.Encoder().encode
 
 
@@ -32,10 +35,10 @@ def as_json(value: object) -> str:
 class Ledger:
     def __init__(self) -> None:
         self.written: dict[Handle, dict[str, str]] = {}
-        self._states: dict[Handle, State] = {}
-        """The inferred part of each state that is not the author's."""
-        self._issued: dict[tuple[str | None, str | None], dict[str, str]] = {}
-        """All that was ever written, by id and description, to know it again on a copy of its element."""
+        self._states: dict[Handle, State | None] = {}
+        """The inferred part of each state, or None where the author wrote it."""
+        self._issued: dict[Mark, frozenset[tuple[str, str | None]]] = {}
+        """All that was ever written, to know it again on a copy of its element. None stands for any text."""
 
     def authors(self, element: Element, name: str) -> str | None:
         """The attribute, if it is the author's."""
@@ -44,10 +47,9 @@ class Ledger:
     def take_stock(self, states: Mapping[Handle, State]) -> None:
         """Catch up with what was put straight into `written`, given those elements' states."""
         for handle, state in states.items():
-            attributes = self.written[handle]
-            if attributes.keys() >= {"data-wci-id", "data-wci-desc"} and (STATE in attributes or not state):
-                self._states.setdefault(handle, state)
-                self._issued[attributes["data-wci-id"], attributes["data-wci-desc"]] = attributes
+            if handle not in self._states:
+                attributes, self._states[handle] = self.written[handle], state
+                self._issue((attributes["data-wci-id"], attributes["data-wci-desc"]), attributes, with_state=True)
 
     def write(self, element: Element, wanted: dict[str, str], state: State) -> None:
         """Replace what was written before."""
@@ -57,15 +59,16 @@ class Ledger:
         for name in mine:
             if name not in attributes and name != STATE:
                 element.remove_attribute(name)
-        if handle in self._states or attr(STATE) is None:
+        outdated = self._states.setdefault(handle, {} if attr(STATE) is None else None)
+        if outdated is not None:
             # What the bridge has put there stays.
-            current, outdated = read_state(attr), self._states.get(handle, ())
+            current, self._states[handle] = read_state(attr), state
             merged = {key: value for key, value in current.items() if key in state or key not in outdated} | state
-            self._states[handle] = state
             if merged or current:
                 attributes[STATE] = as_json(merged)
         element.set_data_attributes({name: text for name, text in attributes.items() if attr(name) != text})
-        self.written[handle] = self._issued[_mark(element)] = attributes
+        self.written[handle] = attributes
+        self._issue(_mark(element), attributes, with_state=outdated is not None)
 
     def erase(self, element: Element) -> None:
         for name in self.written.pop(element.handle, ()):
@@ -73,10 +76,10 @@ class Ledger:
 
     def erase_if_copied(self, element: Element) -> None:
         """A script that clones an element, or writes back its `innerHTML`, copies the annotations too."""
-        attributes = self._issued.get(_mark(element))
-        if attributes is not None and element.handle not in self.written:
-            for name in ATTRIBUTES if "data-wci-id" in attributes and "data-wci-desc" in attributes else attributes:
-                element.remove_attribute(name)
+        if element.handle not in self.written:
+            for name, text in self._issued.get(_mark(element), ()):
+                if text is None or text == element.attr(name):
+                    element.remove_attribute(name)
 
     def give_up(self, handle: Handle, name: str) -> None:
         """The author has set this attribute."""
@@ -94,6 +97,10 @@ class Ledger:
         twin._issued = self._issued.copy()
         return twin
 
+    def _issue(self, mark: Mark, attributes: Mapping[str, str], *, with_state: bool) -> None:
+        issued = {**attributes, STATE: None} if with_state else attributes
+        self._issued[mark] = self._issued.get(mark, frozenset()).union(issued.items())
 
-def _mark(element: Element) -> tuple[str | None, str | None]:
+
+def _mark(element: Element) -> Mark:
     return element.attr("data-wci-id") or element.attr("id"), element.attr("data-wci-desc")

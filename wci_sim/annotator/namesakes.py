@@ -10,6 +10,7 @@ from wci_sim.annotator.drafts import Draft, Drafter
 from wci_sim.annotator.relation import Relation, forked
 from wci_sim.annotator.states import cut
 from wci_sim.dom.search import Handle
+from wci_sim.spec.annotations import DESC_LENGTH
 
 if TYPE_CHECKING:
     from wci_sim.dom.forking import Fork
@@ -46,15 +47,15 @@ class Namesakes:
         if not groups:
             for handle, draft in drafts.items():
                 if draft.kind.role in _CONTROL_ROLES:
-                    groups.setdefault(draft.name.lower(), {})[handle] = None
+                    groups.setdefault(_key(draft), {})[handle] = None
 
     def replace(self, handle: Handle, old: Draft | None, new: Draft | None) -> None:
         if old is not None and old.kind.role in _CONTROL_ROLES:
             self._doubt(handle, old)
             self.qualifiers.pop(handle, None)
-            del self._groups[old.name.lower()][handle]
+            del self._groups[_key(old)][handle]
         if new is not None and new.kind.role in _CONTROL_ROLES:
-            self._groups.setdefault(new.name.lower(), {})[handle] = self._unsettled[new.name.lower()] = None
+            self._groups.setdefault(_key(new), {})[handle] = self._unsettled[_key(new)] = None
 
     def notice(self, changed: Iterable[Hashable], drafts: Drafts) -> None:
         for key in changed:
@@ -85,7 +86,7 @@ class Namesakes:
         return twin
 
     def _doubt(self, handle: Handle, draft: Draft) -> None:
-        self._unsettled[draft.name.lower()] = None
+        self._unsettled[_key(draft)] = None
         self._contexts.pop(handle, None)
         self._readers.set(handle, ())
 
@@ -118,6 +119,11 @@ class Namesakes:
             known = self._contexts[handle] = (*known, cut(next(fresh, ""), CONTEXT_LENGTH))
             self._readers.set(handle, reads)
             yield known[-1]
+
+
+def _key(draft: Draft) -> str:
+    """As much of a name as a description shows."""
+    return draft.name[: DESC_LENGTH - 1].lower()
 
 
 def _tell_apart(choices: Mapping[Handle, Iterator[str]], order: Order) -> dict[Handle, Qualifier]:

@@ -8,6 +8,7 @@ import msgspec
 
 from wci_sim.annotator.kinds import Kind, classify, holds_fields
 from wci_sim.annotator.reading import Reading, is_inked
+from wci_sim.annotator.states import MESSAGE_LENGTH
 from wci_sim.dom import Document, Element
 from wci_sim.dom.search import Handle, Query
 
@@ -94,5 +95,5 @@ def _stand(element: Element, place: Place) -> Standing:
     elif place.is_quoted and kind.evidence.startswith("class="):
         return None, place, place
     else:
-        is_quoted = not holds_fields(element)
+        is_quoted = len(element.text_content) <= 2 * MESSAGE_LENGTH and not holds_fields(element)
     return kind, place, Place(True, place.landmark, place.link_priority, is_quoted)

@@ -26,6 +26,7 @@ class Reading:
     def __init__(self, document: Document) -> None:
         root = document.document_element
         self._document = document
+        self._parts: dict[Element, list[str | Element]] = {}
         self._is_as_parsed = document.version == 0 and root is not None and root.handle is not root
         self.may_hide: Container[Handle] = set(self._select(MAY_HIDE)) if self._is_as_parsed else _Anything()
 
@@ -35,11 +36,15 @@ class Reading:
 
     def parts(self, element: Element) -> list[str | Element]:
         """The element's text and child elements, in order."""
-        handle = element.handle
-        if self._is_as_parsed and not isinstance(handle, Element):
-            return native.parts_of(handle, self._document.element_for)
-        nodes = element.child_nodes
-        return [node.data if isinstance(node, Text) else node for node in nodes if isinstance(node, Text | Element)]
+        parts = self._parts.get(element)
+        if parts is None:
+            if self._is_as_parsed:
+                parts = native.parts_of(cast("NativeElement", element.handle), self._document.element_for)
+            else:
+                nodes = [node for node in element.child_nodes if isinstance(node, Text | Element)]
+                parts = [node.data if isinstance(node, Text) else node for node in nodes]
+            self._parts[element] = parts
+        return parts
 
     def children(self, element: Element) -> list[Element]:
         return [part for part in self.parts(element) if not isinstance(part, str)]
