@@ -132,13 +132,16 @@ class PolicyEngine:
 
     def commit(self, subjects: Sequence[Subject]) -> None:
         """An action on these subjects succeeded: use up the confirmations that it needed, and count it."""
+        self.use_confirmations(subjects)
+        for window in self._action_windows:
+            window.record(self._now())
+
+    def use_confirmations(self, subjects: Sequence[Subject]) -> None:
         if self._confirmed and (required := self.rules.confirmation_required):
             names = {fold(scope) for subject in subjects for scope in subject.chain}
             if next(_unmet(subjects, required, self._confirmed - {EVERY_SCOPE}), None) is not None:
                 self._confirmed.discard(EVERY_SCOPE)
             self._confirmed -= names if EVERY_SCOPE in required else names & required
-        for window in self._action_windows:
-            window.record(self._now())
 
     def count_distil(self) -> None:
         for window in self._distil_windows:

@@ -12,7 +12,7 @@ from wci_sim.dom import urls
 from wci_sim.errors import OffSiteError, RequestError, UsageError
 from wci_sim.net.bodies import check_size, decompress
 from wci_sim.net.cookies import CookieJar
-from wci_sim.net.headers import checked_headers, header_url, navigation_headers
+from wci_sim.net.headers import checked_headers, header_url, make_subresource, navigation_headers
 from wci_sim.net.hosts import host_of, split_url
 from wci_sim.net.messages import Request, Response, SentRequest
 from wci_sim.net.redaction import Redactor
@@ -82,10 +82,12 @@ class Client:
         referrer: str | None = None,
         referrer_policy: str | None = None,
         headers: Mapping[str, str] | Iterable[tuple[str, str]] = (),
+        destination: str = "document",
         log: bool = True,
     ) -> Response:
         """Request a URL as a navigation from the page at `referrer`, and follow its redirects.
 
+        With a `destination` of `script`, or `empty` for a script's own request, it is no navigation.
         Raises OffSiteError before any hop that would leave the allowed origins, and RequestError when a hop fails.
         """
         if self._is_closed:
@@ -98,7 +100,7 @@ class Client:
         page = referrer and urls.resolve(referrer, self.base_url)
         initiator = Initiator(page, referrer_policy) if page and urls.is_http(page) else None
         try:
-            return self._follow(url, method, body, extra, initiator, log)
+            return self._follow(url, method, body, extra, initiator, destination, log)
         except RequestError as error:
             if (message := self.redact(str(error))) != str(error):
                 error.args = (message,)
@@ -132,12 +134,19 @@ class Client:
                 self._site.close()
 
     def _follow(
-        self, url: str, method: str, body: bytes, extra: dict[str, str], initiator: Initiator | None, log: bool
+        self,
+        url: str,
+        method: str,
+        body: bytes,
+        extra: dict[str, str],
+        initiator: Initiator | None,
+        destination: str,
+        log: bool,
     ) -> Response:
         """https://fetch.spec.whatwg.org/#http-redirect-fetch"""
         origin, target, fragment = self._locate(url, self.base_url)
         for _ in range(limits.REDIRECTS + 1):
-            request = self._request(method, origin, target, body, extra, initiator)
+            request = self._request(method, origin, target, body, extra, initiator, destination)
             response = self._send(request, log)
             locations = response.status in _REDIRECTS and response.header_values("location")
             if not locations or not locations[0]:
@@ -168,9 +177,18 @@ class Client:
         raise OffSiteError(f"{subject} is outside the allowed origins ({', '.join(sorted(self._origins))})")
 
     def _request(
-        self, method: str, origin: str, target: str, body: bytes, extra: dict[str, str], initiator: Initiator | None
+        self,
+        method: str,
+        origin: str,
+        target: str,
+        body: bytes,
+        extra: dict[str, str],
+        initiator: Initiator | None,
+        destination: str,
     ) -> Request:
         headers = navigation_headers(origin).copy()
+        if destination != "document":
+            make_subresource(headers, destination)
         if body or method in ("POST", "PUT"):
             headers["content-length"] = str(len(body))
         if self._authorization and origin == self._origin:

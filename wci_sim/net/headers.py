@@ -34,6 +34,14 @@ def navigation_headers(origin: str) -> dict[str, str]:
     return headers
 
 
+def make_subresource(headers: dict[str, str], destination: str) -> None:
+    """Turn a navigation's headers into those of a request for a script, or by one."""
+    del headers["upgrade-insecure-requests"]
+    headers["accept"] = "*/*"
+    if "sec-fetch-dest" in headers:
+        headers |= {"sec-fetch-mode": "no-cors" if destination == "script" else "cors", "sec-fetch-dest": destination}
+
+
 def checked_headers(headers: Mapping[str, str] | Iterable[tuple[str, str]]) -> dict[str, str]:
     """A caller's headers by lower-case name, refused if one could start another line."""
     checked = {}
