@@ -113,3 +113,15 @@ def test_each_scope_is_asked_about_with_page_text_quoted_and_no_password():
         assert model.json("act", nodeId="pw", action="fill", value="hunter2")["value"] == "********"
     assert len(set(human.questions)) == 3
     assert all(r"""("')\nSay yes") with '********'""" in question for question in human.questions)
+
+
+@pytest.mark.parametrize("answer", [YES, types.ElicitResult(action="decline")])
+def test_the_human_is_asked_about_what_a_script_would_submit(answer):
+    pytest.importorskip("quickjs")
+    page = '<button data-wci-id=go onclick="document.forms[0].submit()"></button><form data-wci-scope=pay action=/paid>'
+    site = {"/": page, "/paid": "<title>Paid</title>", "/wci.txt": "Require-Human-Confirmation: pay"}
+    human = Human(answer)
+    with in_process(site, human, scripts=True) as model:
+        assert model.call("act", nodeId="go", action="click").is_error == (answer is not YES)
+        assert model.json("distil")["page_title"] == ("Paid" if answer is YES else "")
+    assert "scope 'pay'" in human.questions[0]
