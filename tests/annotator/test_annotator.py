@@ -258,3 +258,19 @@ def test_an_authors_node_that_comes_later_is_not_covered_by_an_inferred_landmark
 def test_markup_in_place_of_a_document_is_refused():
     with pytest.raises(WciError, match="use parse_html"):
         annotate("<button>Go</button>")
+
+
+@pytest.mark.parametrize("parser", ["native", "html5lib"])
+def test_a_page_that_hides_itself_until_its_scripts_run_still_has_nodes(parser):
+    document = parse_html("<html hidden role=main><title>T</title><body style=display:none><button>Go", parser=parser)
+    assert [each.id for each in annotate(document)] == ["go-button"]
+
+
+def test_a_page_can_lose_its_body_and_get_another():
+    document = parse_html("<main><button>Go</button></main>")
+    annotate(document)
+    document.body.remove()
+    assert annotate(document) == []
+    document.document_element.append(document.create_element("body"))
+    document.body.inner_html = "<button>Stop</button>"
+    assert [each.id for each in annotate(document)] == ["stop-button"]

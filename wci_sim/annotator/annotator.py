@@ -113,7 +113,7 @@ class Annotator:
         return twin
 
     def _annotate_page(self) -> None:
-        document, drafts, elements = self._document, self._drafts, {}
+        document, drafts = self._document, self._drafts
         drafter = Drafter(document, self._labels_for)
         marked = list(MARKED.elements(document))
         self._writer.respect(marked)
@@ -122,16 +122,15 @@ class Annotator:
             if name := document.attribute_reader(handle)("for"):
                 self._labels.set(handle, (name,))
         namer, hidden = drafter.namer, drafter.places.hidden_trees(document)
-        for handle in CANDIDATES.handles(document):
+        for handle in drafter.reading.as_parsed(CANDIDATES.css) or CANDIDATES.handles(document):
             if handle not in hidden:
-                element = document.element_for(handle)
-                if (draft := drafter.draft(element)) is not None:
-                    drafts[handle], elements[handle] = draft, element
+                if (draft := drafter.draft(handle)) is not None:
+                    drafts[handle] = draft
                 if namer.reads:
                     self._readers.set(handle, namer.reads)
                     namer.reads = []
         self._namesakes.settle_all(drafts, drafter)
-        self._writer.write_page(elements, drafts, self._namesakes.qualifiers, drafter.places, marked)
+        self._writer.write_page(drafts, self._namesakes.qualifiers, drafter.places, marked)
 
     def _take_in(self, changes: Changes) -> Iterable[Element]:
         """Forget what has gone and note what has come. Returns the elements to look at again."""
@@ -158,18 +157,18 @@ class Annotator:
         return dict.fromkeys(each for each in work if each.is_connected)
 
     def _redo(self, work: Iterable[Element]) -> None:
-        document, drafts, elements = self._document, self._drafts, {}
+        document, drafts, redone = self._document, self._drafts, {}
         drafter = Drafter(document, self._labels_for)
         drafter.with_landmarks = self._writer.may_add_landmarks
         queue = list(work)
         queued = set(queue)
         for element in queue:
             handle, drafter.namer.reads = element.handle, []
-            old, draft = drafts.get(handle), drafter.draft(element)
+            old, draft = drafts.get(handle), drafter.draft(handle)
             self._readers.set(handle, drafter.namer.reads)
             self._namesakes.replace(handle, old, draft)
             if draft is not None:
-                drafts[handle], elements[handle] = draft, element
+                drafts[handle] = redone[handle] = draft
             elif old is not None:
                 del drafts[handle]
                 self._writer.ledger.erase(element)
@@ -178,11 +177,11 @@ class Annotator:
                 queued.update(inside)
                 queue += inside
         for handle in self._namesakes.settle(drafts, drafter):
-            elements[handle] = document.element_for(handle)
-        self._writer.rewrite(elements, drafts, self._namesakes.qualifiers, drafter.places)
+            redone[handle] = drafts[handle]
+        self._writer.rewrite(redone, self._namesakes.qualifiers, drafter.places)
 
-    def _labels_for(self, name: str, control: Element) -> list[LabelElement]:
+    def _labels_for(self, name: str, control: Handle) -> list[LabelElement]:
         labels = self._labels.members(name)
-        if not labels or self._document.get_element_by_id(name) is not control:
+        if not labels or self._document.get_element_by_id(name) is not self._document.element_for(control):
             return []
         return cast("list[LabelElement]", list(map(self._document.element_for, labels)))

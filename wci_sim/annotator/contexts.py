@@ -60,7 +60,7 @@ class Contexts:
             self._namer.reads.append(element.parent_element.handle)
         for _ in range(4):
             node = node and (node.next_sibling if follows else node.previous_sibling)
-            if isinstance(node, Element) and self._places.standing(node)[0] is not None:
+            if isinstance(node, Element) and self._places.standing(node.handle)[0] is not None:
                 break
             if isinstance(node, Element | Text) and (text := self._text(node.data if isinstance(node, Text) else node)):
                 return text
@@ -134,7 +134,7 @@ class Contexts:
     def _lead(self, card: Element, own: Element) -> str:
         """The first thing that a card says. Of links, only a list item's can be its subject."""
         for child in self._opening(card):
-            kind = self._places.standing(child)[0] if isinstance(child, Element) else None
+            kind = self._places.standing(child.handle)[0] if isinstance(child, Element) else None
             is_subject = kind is None or kind.role == "display" or (kind.role == "nav" and card.local_name == "li")
             if (
                 child is not own

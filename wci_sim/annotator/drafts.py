@@ -11,6 +11,7 @@ from wci_sim.annotator.names import LabelsFor, Namer, tidy
 from wci_sim.annotator.places import Place, Places
 from wci_sim.annotator.reading import MAY_HIDE, Reading
 from wci_sim.dom import Document, Element, InputElement, SelectElement, TextAreaElement
+from wci_sim.dom.native import NativeElement
 from wci_sim.dom.search import Handle
 from wci_sim.spec.wire import State, Verb
 
@@ -50,22 +51,22 @@ class Drafter:
     with_landmarks = True
 
     def __init__(self, document: Document, labels_for: LabelsFor) -> None:
-        reading = Reading(document)
+        reading = self.reading = Reading(document)
         self.namer = Namer(reading, labels_for)
-        self.places = Places(reading, document.body)
+        self.places = Places(reading, document)
         self.contexts = Contexts(reading, self.namer, self.places)
         self.element_for = document.element_for
         self._labels_for = labels_for
-        self._plain = reading.texts(_PLAIN)
+        self._plain = reading.as_parsed(_PLAIN)
 
     def in_tree_order(self, handles: list[Handle]) -> list[Handle]:
         return sorted(handles, key=lambda each: self.element_for(each).tree_position()) if handles[1:] else handles
 
-    def draft(self, element: Element) -> Draft | None:
+    def draft(self, handle: Handle) -> Draft | None:
         """None for what is hidden, of no interest, or has nothing to say."""
-        if (text := self._plain.get(element.handle)) is not None and (draft := self._plain_draft(element, text)):
+        if handle in self._plain and (draft := self._plain_draft(handle)):  # type: ignore[arg-type]
             return draft
-        kind, place, inside = self.places.standing(element)
+        element, (kind, place, inside) = self.element_for(handle), self.places.standing(handle)
         if kind is None or place is None or element.attr("data-wci-id") == "":
             return None
         if kind.role == "landmark":
@@ -83,18 +84,19 @@ class Drafter:
         reach = "quotes" if inside and inside.is_quoted else None
         return Draft(kind, name, "content", kind.confidence, kind.priority, state={"text": text}, reach=reach)
 
-    def _plain_draft(self, element: Element, text: str) -> Draft | None:
-        """A short cut to the same draft, for most of a page's nodes."""
-        place, name = self.places.around(element), " ".join(text.split())
+    def _plain_draft(self, source: NativeElement) -> Draft | None:
+        """A short cut to the same draft for most of a page's nodes, without making their elements."""
+        place, name = self.places.around(source), " ".join(source.text.split())
         if place is None or not name or place.is_quoted or not place.is_inked:
             return None
-        kind = BY_TAG[element.local_name]
+        kind = BY_TAG[source.tag]
         if kind.role == "nav":
-            return Draft(kind, name, "content", NATIVE, place.link_priority, "click", states.link_state(element))
+            state = states.link_state(source.attr("href"))
+            return Draft(kind, name, "content", NATIVE, place.link_priority, "click", state)
         if kind.role == "display":
             return _heading(kind, name, "content", place)
-        if own_id := element.attr("id"):
-            if self._labels_for(own_id, element):
+        if own_id := source.attr("id"):
+            if self._labels_for(own_id, source):
                 return None
             self.namer.reads.append(own_id)
         return Draft(kind, name, "content", NATIVE, kind.priority, "click")

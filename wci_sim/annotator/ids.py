@@ -30,12 +30,11 @@ class Ids:
         self._taken: set[str] = set()
         self._is_shared = False
 
-    def claim_own(self, element: Element) -> bool:
-        """Give the element its `id`, if that will do."""
-        name = element.attr("id") or ""
+    def claim_own(self, handle: Handle, name: str) -> bool:
+        """Give an element its `id`, if that will do."""
         if name in self._taken or name in self.reserved or not _PLAIN_ID.fullmatch(name) or _MACHINE_ID.search(name):
             return False
-        self.given[element.handle] = name
+        self.given[handle] = name
         self._taken.add(name)
         return True
 

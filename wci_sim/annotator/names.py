@@ -5,6 +5,7 @@ from typing import cast
 
 from wci_sim.annotator.reading import Reading, is_hidden, is_inked
 from wci_sim.dom import Element, InputElement, LabelElement, SelectElement, TextAreaElement
+from wci_sim.dom.search import Handle
 from wci_sim.dom.syntax.styles import inline_style
 
 VISITED_ELEMENTS = 150
@@ -27,7 +28,7 @@ _APART = frozenset(
     nav ol option p pre search section summary table tbody td tfoot th thead tr ul wbr""".split()  # noqa: SIM905
 )
 
-LabelsFor = Callable[[str, Element], Sequence[LabelElement]]
+LabelsFor = Callable[[str, Handle], Sequence[LabelElement]]
 """The labels whose `for` is this id, if it is this element's and no earlier one's."""
 
 
@@ -96,7 +97,7 @@ class Namer:
         labels = []
         if name := control.attr("id"):
             self.reads.append(name)
-            labels = list(self._labels_for(name, control))
+            labels = list(self._labels_for(name, control.handle))
         around = control.enclosing(LabelElement)
         if around is not None and around not in labels:
             labels.append(around)

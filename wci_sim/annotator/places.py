@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from typing import cast
-
 import msgspec
 
-from wci_sim.annotator.kinds import Kind, classify, holds_fields
+from wci_sim.annotator.kinds import CANDIDATES, Kind, classify, holds_fields
 from wci_sim.annotator.reading import Reading, is_inked
 from wci_sim.annotator.states import MESSAGE_LENGTH
 from wci_sim.dom import Document, Element
@@ -34,48 +32,54 @@ _NOWHERE: Standing = (None, None, None)
 class Places:
     """Valid until the page changes."""
 
-    def __init__(self, reading: Reading, body: Element | None) -> None:
+    def __init__(self, reading: Reading, document: Document) -> None:
         self._reading = reading
-        # A page that hides its whole body does so only until its scripts have run.
-        self._known: dict[object, Standing] = {body: (None, Place(), Place()), None: _NOWHERE}
+        self._element_for = document.element_for
+        self._parent_of = reading.parent_of
+        self._candidates = reading.matching(CANDIDATES.css)
+        self._known: dict[Handle, Standing] = {}
+        self._root = None if document.document_element is None else document.document_element.handle
+        if self._root is not None:
+            self._known[self._root] = self._known[self._parent_of(self._root)] = _NOWHERE
+        if (body := document.body) is not None:
+            # A page that hides its whole body does so only until its scripts have run.
+            self._known[body.handle] = (None, Place(), Place())
 
-    def standing(self, element: Element) -> Standing:
-        known = self._known
-        standing = known.get(element)
-        if standing is not None:
-            return standing
-        unknown, node = [element], element.parent_element
-        while (standing := known.get(node)) is None:
-            unknown.append(cast("Element", node))
-            node = unknown[-1].parent_element
+    def standing(self, handle: Handle) -> Standing:
+        known, may_hide, unknown = self._known, self._reading.may_hide, []
+        while (standing := known.get(handle)) is None:
+            unknown.append(handle)
+            handle = self._parent_of(handle)
         for each in reversed(unknown):
             place = standing[2]
-            if place is None or node is None or self._reading.hides(node, each):
-                standing = known[each] = _NOWHERE
+            if place is None:
+                standing = _NOWHERE
+            elif each in may_hide or handle in may_hide:
+                element = self._element_for(each)
+                standing = (
+                    _NOWHERE if self._reading.hides(self._element_for(handle), element) else _stand(element, place)
+                )
+            elif each in self._candidates or not place.is_inked:
+                standing = _stand(self._element_for(each), place)
             else:
-                standing = known[each] = _stand(each, place)
-            node = each
+                standing = (None, place, place)
+            known[each], handle = standing, each
         return standing
 
-    def around(self, element: Element) -> Place | None:
-        """The place of the element and its siblings, before any of them hides itself."""
-        parent = element.parent_node
-        return (self._known.get(parent) or self.standing(cast("Element", parent)))[2]
-
-    def landmark(self, element: Element) -> Handle | None:
-        place = self.around(element)
-        return None if place is None else place.landmark
+    def around(self, handle: Handle) -> Place | None:
+        """The place of an element and its siblings, before any of them hides itself."""
+        parent = self._parent_of(handle)
+        return (self._known.get(parent) or self.standing(parent))[2]
 
     def shows(self, element: Element) -> bool:
-        return self.standing(element)[1] is not None
+        return self.standing(element.handle)[1] is not None
 
     def hidden_trees(self, document: Document) -> set[Handle]:
         """Much of what is hidden, found without making its elements."""
         hidden: set[Handle] = set()
         for handle in _OFTEN_HIDDEN.handles(document):
-            root = None if handle in hidden else document.element_for(handle)
-            if root is not None and root.local_name != "html" and self.standing(root) is _NOWHERE:
-                hidden.update(_EVERYTHING.handles(root))
+            if handle not in hidden and handle != self._root and self.standing(handle) is _NOWHERE:
+                hidden.update(_EVERYTHING.handles(self._element_for(handle)))
         return hidden
 
 

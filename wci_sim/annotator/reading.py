@@ -1,7 +1,8 @@
 """Looking at a page cheaply: its text without making text nodes, and what is hidden without asking every element."""
 
-from collections.abc import Container
-from typing import cast
+from collections.abc import Callable, Container, Mapping
+from operator import attrgetter
+from typing import Any, cast
 
 from wci_sim.dom import Document, Element, Text, native, rendering
 from wci_sim.dom.native import NativeElement
@@ -10,7 +11,8 @@ from wci_sim.dom.syntax.styles import inline_style
 
 # Whatever can hide itself or its children, or change their `visibility`.
 MAY_HIDE = (
-    "[hidden],[style],[aria-hidden],[inert],[popover],input,details,dialog,audio,video,iframe,meter,progress,textarea,"
+    "[hidden],[style*=display i],[style*=visibility i],[aria-hidden],[inert],[popover],input,"
+    "details,dialog,audio,video,iframe,meter,progress,textarea,"
     "base,datalist,link,meta,noembed,noframes,noscript,param,rp,script,style,template,title"
 )
 
@@ -28,11 +30,21 @@ class Reading:
         self._document = document
         self._parts: dict[Element, list[str | Element]] = {}
         self._is_as_parsed = document.version == 0 and root is not None and root.handle is not root
-        self.may_hide: Container[Handle] = set(self._select(MAY_HIDE)) if self._is_as_parsed else _Anything()
+        self._matches: dict[str, dict[Handle, None]] = {}
+        self.may_hide = self.matching(MAY_HIDE)
+        self.parent_of: Callable[[Any], Any] = attrgetter("parent") if self._is_as_parsed else self._parent_of
+        """From a handle to its parent's. What it gives for the root element is no handle."""
 
-    def texts(self, css: str) -> dict[Handle, str]:
-        """The text of the elements that match, while the native tree can tell; otherwise none."""
-        return {handle: handle.text for handle in self._select(css)} if self._is_as_parsed else {}
+    def matching(self, css: str) -> Container[Handle]:
+        """At least the elements that match. Once the page has changed, asking each is cheaper than a search."""
+        return self.as_parsed(css) if self._is_as_parsed else _Anything()
+
+    def as_parsed(self, css: str) -> Mapping[Handle, None]:
+        """The elements that match, if the native tree can still stand in for them; otherwise none."""
+        if css not in self._matches:
+            found = Query(css, lambda _: True).handles(self._document) if self._is_as_parsed else ()
+            self._matches[css] = dict.fromkeys(found)
+        return self._matches[css]
 
     def parts(self, element: Element) -> list[str | Element]:
         """The element's text and child elements, in order."""
@@ -56,8 +68,9 @@ class Reading:
             parent.handle in may_hide and not rendering.shows_child(parent, child)
         )
 
-    def _select(self, css: str) -> list[NativeElement]:
-        return cast("list[NativeElement]", Query(css, lambda _: True).handles(self._document))
+    def _parent_of(self, handle: Handle) -> Handle | None:
+        parent = self._document.element_for(handle).parent_element
+        return None if parent is None else parent.handle
 
 
 def is_hidden(element: Element) -> bool:

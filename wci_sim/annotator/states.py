@@ -18,15 +18,14 @@ def cut(text: str, length: int) -> str:
     return text if len(text) <= length else text[: length - 1].rstrip() + "…"
 
 
-def link_state(link: Element) -> State:
-    href = link.attr("href")
+def link_state(href: str | None) -> State:
     return {"href": href} if href and href != "#" and len(href) <= HREF_LENGTH and href[:11] != "javascript:" else {}
 
 
 def widget_state(element: Element, kind: Kind) -> State:
     """For anything that can be acted on."""
     attr = element.attr
-    state = link_state(element) if kind.role == "nav" else {}
+    state = link_state(attr("href")) if kind.role == "nav" else {}
     if attr("aria-current") not in (None, "", "false"):
         state["current"] = True
     for attribute, key in _ARIA_STATES:

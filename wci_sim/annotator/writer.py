@@ -19,7 +19,6 @@ from wci_sim.spec.wire import DEFAULT_PRIORITY
 if TYPE_CHECKING:
     from wci_sim.dom.forking import Fork
 
-Elements = Mapping[Handle, Element]
 
 Qualifiers = Mapping[Handle, Qualifier]
 
@@ -27,6 +26,7 @@ Qualifiers = Mapping[Handle, Qualifier]
 class Writer:
     def __init__(self, document: Document) -> None:
         self.ledger = Ledger()
+        self._document = document
         self._ids = Ids(document)
         self._first_names: dict[str, str] | None = None
         """What each node said at first. Once it says something else, that is in its state, to be a side effect."""
@@ -47,26 +47,20 @@ class Writer:
                 names.append(self._ids.authors_id(element))
         return self._ids.reserve(names)
 
-    def write_page(
-        self, elements: Elements, drafts: Drafts, qualifiers: Qualifiers, places: Places, marked: list[Element]
-    ) -> None:
+    def write_page(self, drafts: Drafts, qualifiers: Qualifiers, places: Places, marked: list[Element]) -> None:
         """The first writing, in which only the `marked` elements have attributes to mind."""
-        begun = {element.handle: element for element in marked if element.handle in elements}
-        self._give_ids(
-            elements, drafts, qualifiers, {key for key, each in begun.items() if self._is_authors_node(each)}
-        )
-        given, written = self._ids.given, self.ledger.written
-        for handle, element in elements.items():
-            draft = drafts[handle]
+        begun = {element.handle: element for element in marked}
+        self._give_ids(drafts, qualifiers, {handle for handle, each in begun.items() if self._is_authors_node(each)})
+        given, written, document = self._ids.given, self.ledger.written, self._document
+        for handle, draft in drafts.items():
             if handle in begun:
-                self._write_around(element, draft, qualifiers.get(handle), places)
-                continue
-            scope = None if (landmark := places.landmark(element)) is None else given.get(landmark)
-            attributes = _attributes(draft, qualifiers.get(handle), given[handle], scope)
-            if draft.state:
-                attributes[STATE] = as_json(draft.state)
-            element.set_data_attributes(attributes)
-            written[handle] = attributes
+                self._write_around(begun[handle], draft, qualifiers.get(handle), places)
+            else:
+                attributes = _attributes(draft, qualifiers.get(handle), given[handle], self._scope(handle, places))
+                if draft.state:
+                    attributes[STATE] = as_json(draft.state)
+                document.element_for(handle).set_data_attributes(attributes)
+                written[handle] = attributes
         self._ids.publish()
 
     def prepare(self, drafts: Drafts) -> None:
@@ -76,12 +70,11 @@ class Writer:
             self._first_names = {name: drafts[handle].name for handle, name in self._ids.given.items()}
             self.ledger.take_stock({handle: drafts[handle].state for handle in self._ids.given})
 
-    def rewrite(self, elements: Elements, drafts: Drafts, qualifiers: Qualifiers, places: Places) -> None:
-        self._give_ids(
-            elements, drafts, qualifiers, {key for key, each in elements.items() if self._is_authors_node(each)}
-        )
-        for handle, element in elements.items():
-            self._write_around(element, drafts[handle], qualifiers.get(handle), places)
+    def rewrite(self, drafts: Drafts, qualifiers: Qualifiers, places: Places) -> None:
+        elements = {handle: self._document.element_for(handle) for handle in drafts}
+        self._give_ids(drafts, qualifiers, {handle for handle, each in elements.items() if self._is_authors_node(each)})
+        for handle, draft in drafts.items():
+            self._write_around(elements[handle], draft, qualifiers.get(handle), places)
 
     def forget(self, handle: Handle) -> None:
         self._ids.release(handle)
@@ -96,25 +89,28 @@ class Writer:
     def _is_authors_node(self, element: Element) -> bool:
         return bool(self.ledger.authors(element, "data-wci-id") or self.ledger.authors(element, "data-wci-role"))
 
-    def _give_ids(self, elements: Elements, drafts: Drafts, qualifiers: Qualifiers, authors: set[Handle]) -> None:
-        ids = self._ids
-        given = ids.given
-        stems = {}
-        for handle, element in elements.items():
-            if handle not in given and handle not in authors and not (element.attr("id") and ids.claim_own(element)):
-                draft, qualifier = drafts[handle], qualifiers.get(handle)
+    def _give_ids(self, drafts: Drafts, qualifiers: Qualifiers, authors: set[Handle]) -> None:
+        ids, stems = self._ids, {}
+        handles = [handle for handle in drafts if handle not in ids.given and handle not in authors]
+        for handle, attr in zip(handles, self._document.attribute_readers(handles), strict=True):
+            if not ((own_id := attr("id")) and ids.claim_own(handle, own_id)):
+                kind, qualifier = drafts[handle].kind, qualifiers.get(handle)
                 # A message is named for what it is, since what it says will change.
-                name = "" if draft.kind.role == "status" else draft.name
-                stems[handle] = stem_for(name, qualifier.contexts if qualifier else (), draft.kind.noun)
+                name = "" if kind.role == "status" else drafts[handle].name
+                stems[handle] = stem_for(name, qualifier.contexts if qualifier else (), kind.noun)
         ids.claim(stems)
+
+    def _scope(self, handle: Handle, places: Places) -> str | None:
+        place = places.around(handle)
+        return None if place is None or place.landmark is None else self._ids.given.get(place.landmark)
 
     def _write_around(self, element: Element, draft: Draft, qualifier: Qualifier | None, places: Places) -> None:
         node_id = self._ids.given.get(element.handle)
         if node_id is None:
             self._complete(element, draft, qualifier)
             return
-        state, first_names, landmark = draft.state, self._first_names, places.landmark(element)
-        scope = None if landmark is None else self._ids.given.get(landmark)
+        state, first_names = draft.state, self._first_names
+        scope = self._scope(element.handle, places)
         if first_names is not None and "text" not in state:
             # A heading that comes later is news, so it has no first name.
             first = (
