@@ -95,8 +95,12 @@ def display_of(element: Element) -> str:
 
 def _declarations(text: str) -> dict[str, tuple[str, bool]]:
     """Each property's value, and whether it is important."""
-    important = re.findall(r"([\w-]++)\s*+:[^;!]*+!\s*important", text.lower()) if "!" in text else ()
-    return {name: (value, name in important) for name, value in inline_style(text).items()}
+    values = inline_style(text)
+    if "!" not in text:
+        return {name: (value, False) for name, value in values.items()}
+    written = re.findall(r"(?<![\w-])([\w-]++)\s*+:[^;!]*+(!\s*important)?", text.lower())
+    important = {name for name, mark in written if mark}
+    return {name: (values[name], name in important) for name in chain(dict(written), values) if name in values}
 
 
 def _serialize(declarations: dict[str, tuple[str, bool]]) -> str:

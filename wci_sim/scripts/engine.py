@@ -69,7 +69,8 @@ class Engine:
         self.end()
         if status is None:
             raise StoppedError(f"they handed the page over {MESSAGE_BYTES >> 20} MB at once")
-        raise StoppedError(OUT_OF_TIME if status == worker.OUT_OF_TIME else "the JavaScript engine crashed")
+        reasons = {worker.OUT_OF_TIME: OUT_OF_TIME, worker.OUT_OF_MEMORY: OUT_OF_MEMORY}
+        raise StoppedError(reasons.get(status, "the JavaScript engine crashed"))
 
     def drop(self, context: "Context") -> None:
         with self.lock:

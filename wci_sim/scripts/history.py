@@ -39,6 +39,9 @@ class History(Service):
             wanted, self._wanted = self._wanted, None
             document.pending_navigation = None if wanted is navigation else wanted
             self.realm.loader.evaluate(unquote(navigation.url.partition(":")[2]), document.url)
+        if navigation is not None:
+            # A script may have copied a password into a field of another kind.
+            self.realm.network.conceal(navigation.url, navigation.body)
         self._wanted = None
         self._note_fragment(replaces=False)
 
@@ -75,7 +78,7 @@ class History(Service):
         realm, url = self.realm, self._resolve(address)
         if urls.is_http(url) and not realm.runner.client.allows(url):
             realm.reporter.unsupported(f"a script's move to {url} was not made, as it leaves the site", "")
-        realm.network.conceal(url, b"")
+        realm.network.conceal(url)
         # A page that leaves before it has loaded is not one to come back to.
         replaces = replaces or realm.loader.is_loading
         self._note_fragment(replaces=False)
@@ -87,7 +90,7 @@ class History(Service):
         url = self._resolve(address) if address else document.url
         if not url.startswith(f"{urls.origin(document.url)}/"):
             raise DomError("SecurityError", f"a history entry for {url} cannot be made by a page of another origin")
-        self.realm.network.conceal(url, b"")
+        self.realm.network.conceal(url)
         self._note_fragment(replaces=False)
         document.url = url
         self._add(state, replaces=replaces)

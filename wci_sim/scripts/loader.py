@@ -47,10 +47,13 @@ class Loader(Service):
         realm, document = self.realm, self.realm.document
         self.is_loading, self._seed = True, seed
         try:
-            realm.listeners.add_handlers(document)
             with Reveal() as reveal:
-                for script in script_elements(document):
-                    reveal.up_to(script, hides_rest=not _is_deferred(script) and script_kind(script) == "classic")
+                scripts = script_elements(document)
+                for script in scripts[:1]:
+                    reveal.up_to(script, hides_rest=_blocks_parser(script))
+                realm.listeners.add_handlers(document)
+                for script in scripts:
+                    reveal.up_to(script, hides_rest=_blocks_parser(script))
                     self._parsed([script])
             self._set_ready_state("interactive")
             for script in self._deferred:
@@ -184,6 +187,10 @@ class Loader(Service):
 
 def _is_deferred(script: Element) -> bool:
     return script.has_attribute("src") and (script.has_attribute("defer") or script.has_attribute("async"))
+
+
+def _blocks_parser(script: Element) -> bool:
+    return script_kind(script) == "classic" and not _is_deferred(script)
 
 
 def _insert_written(script: Element, markup: str) -> list[Element]:

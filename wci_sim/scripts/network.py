@@ -8,6 +8,7 @@ from http import HTTPStatus
 from typing import TYPE_CHECKING
 from urllib.parse import parse_qsl
 
+import msgspec
 from ada_url import URL
 
 from wci_sim.dom import charsets, urls
@@ -43,9 +44,9 @@ class Network(Service):
     def get_script(self, url: str) -> Response:
         return self._send("GET", url, {}, b"", "script")
 
-    def conceal(self, url: str, body: bytes) -> None:
+    def conceal(self, url: str, form_body: bytes = b"") -> None:
         """Keep any password that a script has put into a request out of the client's log."""
-        self.realm.runner.client.conceal(self.realm.reporter.secrets.masks(url, body))
+        self.realm.runner.client.conceal(self.realm.reporter.secrets.masks(url, form_body))
 
     # What scripts call
 
@@ -58,13 +59,16 @@ class Network(Service):
         self._sent += 1
         if self._sent > REQUESTS_IN_A_TURN:
             raise StoppedError(f"they made over {REQUESTS_IN_A_TURN} requests without a break")
-        self.conceal(url, data := to_bytes(body))
+        self.conceal(url)
+        logged_before = realm.runner.client.sent_count
         allowed = {name: value for name, value in pairs if not _FORBIDDEN_HEADER.fullmatch(name.lower())}
         try:
-            response = self._send(method, url, allowed, data, "empty")
+            response = self._send(method, url, allowed, to_bytes(body), "empty")
         except (RequestError, LimitError) as error:
             realm.reporter.record(f"a script's request failed: {error}", is_unsupported=isinstance(error, OffSiteError))
             return None
+        finally:
+            self._mask_bodies(realm.runner.client.sent_count - logged_before)
         return {
             "status": response.status,
             "statusText": next((each.phrase for each in HTTPStatus if each == response.status), ""),
@@ -113,6 +117,11 @@ class Network(Service):
     def encode(self, text: str) -> str:
         return text.encode().decode("latin-1")
 
+    def _mask_bodies(self, hops: int) -> None:
+        log, mask = self.realm.runner.client.requests, self.realm.reporter.secrets.mask_bytes
+        if hops:
+            log[-hops:] = [msgspec.structs.replace(sent, body=mask(sent.body)) for sent in log[-hops:]]
+
     def _send(self, method: str, url: str, headers: dict[str, str], body: bytes, destination: str) -> Response:
         realm = self.realm
         with realm.calls.untimed():
@@ -120,7 +129,8 @@ class Network(Service):
                 url,
                 method=method,
                 body=body,
-                headers={"accept": "*/*", **headers},
+                headers=headers,
+                destination=destination,
                 referrer=realm.document.url,
                 referrer_policy=self._referrer_policy,
             )

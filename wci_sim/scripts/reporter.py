@@ -23,7 +23,8 @@ class Reporter(Service):
     # What scripts call
 
     def uncaught(self, message: str, stack: str) -> None:
-        if "InternalError: out of memory" in message:
+        # The engine throws null when it has no room even for an error.
+        if "InternalError: out of memory" in message or message == "Uncaught null":
             raise StoppedError(OUT_OF_MEMORY)
         self.record(message, *self.realm.loader.place(stack))
 

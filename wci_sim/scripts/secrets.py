@@ -28,20 +28,19 @@ class Secrets:
             return text
         return re.sub("|".join(map(re.escape, sorted(self.forms, key=len, reverse=True))), PASSWORD_MASK, text)
 
-    def masks(self, url: str, body: bytes) -> Iterator[tuple[bytes, bytes]]:
-        """The parts of a request that hold a password, each with its masked form.
+    def mask_bytes(self, data: bytes) -> bytes:
+        return self.mask(data.decode(errors="surrogateescape")).encode(errors="surrogateescape") if self.forms else data
+
+    def masks(self, url: str, form_body: bytes = b"") -> Iterator[tuple[bytes, bytes]]:
+        """The fields of a request that hold a password, each with its masked form.
 
         The client masks these for good. Given the bare password "admin", it would also hide every later /admin/.
         """
-        path = urls.path(url)
-        for text in (
-            path,
-            *urls.query(url).split("&"),
-            urls.fragment(url) or "",
-            body.decode(errors="surrogateescape"),
-        ):
-            if (masked := self.mask(text)) != text:
-                yield text.encode(errors="surrogateescape"), masked.encode(errors="surrogateescape")
+        fragment = urls.fragment(url)
+        fields = [urls.path(url), *f"?{urls.query(url)}".split("&"), f"#{fragment}" if fragment else ""]
+        for field in (*map(str.encode, fields), *form_body.split(b"&")):
+            if (masked := self.mask_bytes(field)) != field:
+                yield field, masked
 
 
 def _encodings(text: str) -> Iterator[str]:

@@ -23,8 +23,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-OUT_OF_TIME = 3
-_STACK_BYTES = 4 * 1024 * 1024
+CRASHED, OUT_OF_TIME, OUT_OF_MEMORY = 1, 3, 4
+_STACK_BYTES = 12 * 1024 * 1024  # About as many calls as Chromium allows.
 _PARTS = __file__.removesuffix("worker.py") + "js"
 
 
@@ -57,7 +57,7 @@ class Worker:
             else:
                 self._replay(self._input.read(int(rest)))
         if self._input is sys.stdin.buffer:
-            os._exit(0)
+            os._exit(0)  # The host has gone.
         return ""
 
     def _call(self, calls: str) -> str:
@@ -91,12 +91,15 @@ class Context:
         self._tracker = _track_rejections(engine)
 
     def enter(self, message: str, *, runs_jobs: bool) -> str:
-        if not runs_jobs:
-            return self._enter(message, True)  # type: ignore[no-any-return]
-        self._enter(message, False)
-        while self._engine.execute_pending_job():
-            pass
-        return self._enter('[null, "jobsDone"]', True)  # type: ignore[no-any-return]
+        try:
+            if runs_jobs:
+                self._enter(message, False)
+                while self._engine.execute_pending_job():
+                    pass
+            return str(self._enter('[null, "jobsDone"]' if runs_jobs else message, True))
+        except Exception as error:
+            # Entries report what scripts throw, so one that fails has no memory left to do even that.
+            os._exit(OUT_OF_MEMORY if str(error).startswith(("null", "InternalError: out of memory")) else CRASHED)
 
     def _evaluate(self, source: str, first_line: float) -> str | None:
         """Run a classic script, and return what it threw. Scripts have no names here, so each has its own lines."""
@@ -140,6 +143,13 @@ def _track_rejections(engine: "Any") -> object:
     return tracker
 
 
+def _serve(worker: Worker) -> None:
+    try:
+        worker.serve()
+    finally:
+        os._exit(CRASHED)
+
+
 def _watch(worker: Worker, seconds: float) -> None:
     """End the process when a turn has used too much processor time. Nothing less stops every built-in function."""
     turn, start = -1, 0.0
@@ -160,5 +170,6 @@ if __name__ == "__main__":
     import _quickjs  # type: ignore[import-not-found]
 
     _worker = Worker(int(sys.argv[2]))
-    _thread.start_new_thread(_watch, (_worker, float(sys.argv[3])))
-    _worker.serve()
+    _thread.stack_size(5 * _STACK_BYTES)
+    _thread.start_new_thread(_serve, (_worker,))
+    _watch(_worker, float(sys.argv[3]))

@@ -35,6 +35,8 @@ function reportError(error, prefix = "Uncaught") {
   try {
     const [filename, lineno] = host.loader.place(stack);
     fire(window, new window.ErrorEvent("error", { message, filename, lineno, error, cancelable: true }));
+  } catch {
+    // Dispatches are nested too deep for one more, and the error is on record already.
   } finally {
     isReporting = false;
   }

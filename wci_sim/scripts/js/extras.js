@@ -80,6 +80,26 @@ class TreeWalker {
   #judge(node) { return +(this.filter ? this.filter.acceptNode?.(node) ?? this.filter(node) : NodeFilter.FILTER_ACCEPT); }
 }
 
+const BY_ATTRIBUTE_PREFIX = /^\.\/\/\*\[@\*\[(\s*starts-with\(name\(\), "[^"]*"\)\s*(or)?)+\]\]$/;
+
+/** Only the one search that CSS cannot make, and that htmx needs: by the start of an attribute's name. */
+class XPathEvaluator {
+  createExpression(text) {
+    if (!BY_ATTRIBUTE_PREFIX.test(text)) {
+      unsupported(`the XPath ${text} cannot be evaluated`);
+      throw new DOMException("XPath is not supported", "NotSupportedError");
+    }
+    const prefixes = text.match(/"[^"]*"/g).map(parse);
+    const matches = (element) => element.getAttributeNames().some((name) => prefixes.some((each) => name.startsWith(each)));
+    return {
+      evaluate(root) {
+        const found = [...root.querySelectorAll("*")].filter(matches);
+        return { iterateNext: () => found.shift() ?? null };
+      },
+    };
+  }
+}
+
 const CSS = {
   supports: () => false,
   escape: (text) => `${text}`
@@ -173,7 +193,7 @@ function unconnected(name) {
 }
 
 return {
-  Attr, CSS, DOMParser, Image, NamedNodeMap, NodeFilter, Option, Range, TreeWalker, XMLSerializer,
+  Attr, CSS, DOMParser, Image, NamedNodeMap, NodeFilter, Option, Range, TreeWalker, XMLSerializer, XPathEvaluator,
   EventSource: unconnected("EventSource"),
   ShadowRoot: illegalConstructor(),
   WebSocket: unconnected("WebSocket"),

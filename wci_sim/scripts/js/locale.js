@@ -21,24 +21,26 @@ class Formatter {
 
 /** Rounds the shortest decimal form, with halves away from zero, where toFixed would round the binary one. */
 function fixed(number, least, most) {
-  const [digits, exponent] = number.toExponential().split("e");
-  const scaled = BigInt(Math.round(`${digits}e${+exponent + most}`));
-  const text = typeof number === "number" && number < 2 ** 53 / 10 ** most ? `${scaled}` : `${BigInt(Math.round(number))}${"0".repeat(most)}`;
-  const padded = text.padStart(most + 1, "0");
-  const point = padded.length - most;
-  return [padded.slice(0, point), padded.slice(point).replace(/0+$/, "").padEnd(least, "0")];
+  const [mantissa, exponent] = number.toExponential().split("e");
+  const digits = mantissa.replace(".", "");
+  const shift = +exponent + 1 - digits.length + most;
+  const unit = 10n ** BigInt(Math.abs(shift));
+  const text = `${shift >= 0 ? BigInt(digits) * unit : (BigInt(digits) + unit / 2n) / unit}`.padStart(most + 1, "0");
+  const point = text.length - most;
+  return [text.slice(0, point), text.slice(point).replace(/0+$/, "").padEnd(least, "0")];
 }
 
 function formatNumber(value, options) {
   const { style, currency, notation, signDisplay, maximumSignificantDigits, minimumIntegerDigits = 1 } = options;
-  let size = Math.abs(Number(value)) * (style === "percent" ? 100 : 1);
+  let size = Math.abs(Number(value));
+  if (style === "percent" && isFinite(size)) size = +size.toExponential().replace(/(?<=e).*/, (exponent) => +exponent + 2);
   let suffix = style === "percent" ? "%" : "";
   const cents = style === "currency" && !/JPY|KRW/.test(currency) ? 2 : 0;
   let [usualLeast, usualMost] = [cents, style === "currency" || style === "percent" ? cents : 3];
   if (notation === "compact") {
     const power = Math.min(4, Math.max(0, Math.floor(Math.log10(size * 1.0005) / 3)));
     size /= 1000 ** power;
-    [suffix, usualLeast, usualMost] = [["", "K", "M", "B", "T"][power] + suffix, 0, size < 10 ? 1 : 0];
+    [suffix, usualLeast, usualMost] = [["", "K", "M", "B", "T"][power] + suffix, 0, size && Math.max(0, 1 - Math.floor(Math.log10(size)))];
   }
   if (maximumSignificantDigits) [size, usualLeast, usualMost] = [+size.toPrecision(maximumSignificantDigits), 0, 10];
   const most = options.maximumFractionDigits ?? Math.max(usualMost, options.minimumFractionDigits ?? 0);

@@ -10,7 +10,7 @@ const LAZY_GLOBALS = {
   requests: "AbortController AbortSignal Headers Request Response XMLHttpRequest fetch",
   observers: "IntersectionObserver MessageChannel MutationObserver ResizeObserver",
   extras: "Attr CSS DOMParser EventSource Image NamedNodeMap NodeFilter Option Range ShadowRoot TreeWalker WebSocket " +
-    "Worker XMLSerializer crypto customElements getSelection matchMedia structuredClone",
+    "Worker XMLSerializer XPathEvaluator crypto customElements getSelection matchMedia structuredClone",
   locale: "Intl",
 };
 for (const file in LAZY_GLOBALS) {
@@ -30,7 +30,7 @@ for (const [kind, names] of [
   [Date, "toLocaleString toLocaleDateString toLocaleTimeString"],
 ]) {
   for (const name of names.split(" ")) {
-    kind.prototype[name] = function (...values) { return part("locale").methods[name](this.valueOf(), kind === Date, ...values); };
+    kind.prototype[name] = function (...values) { return part("locale").methods[name](this.valueOf(), kind === NativeDate, ...values); };
   }
 }
 

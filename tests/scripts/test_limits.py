@@ -1,0 +1,144 @@
+import gc
+import subprocess
+import sys
+
+import pytest
+
+from tests.scripts.helpers import logged
+from wci_sim import Session, WciError
+from wci_sim.errors import LimitError
+from wci_sim.scripts import engine, runner
+
+
+@pytest.fixture(autouse=True)
+def small_limits(monkeypatch):
+    monkeypatch.setattr(engine, "TURN_SECONDS", 0.3)
+    monkeypatch.setattr(engine, "HEAP_BYTES", 32 << 20)
+
+
+@pytest.fixture
+def processes(monkeypatch):
+    started, start = [], subprocess.Popen
+    monkeypatch.setattr(subprocess, "Popen", lambda *a, **k: started.append(start(*a, **k)) or started[-1])
+    return started
+
+
+RUNAWAYS = {
+    "loop": "for (;;) try { for (;;); } catch {}",
+    "reading loop": "while (document.title !== null);",
+    "writing loop": "for (;;) document.body.title = 'x'",
+    "growing page": "for (;;) document.body.append(document.createElement('p'))",
+    "promise chain": "(function again() { Promise.resolve().then(again) })()",
+    "timer bomb": "(function again() { for (let i = 0; i < 50; i++) setTimeout(again) })()",
+    "regex": "/(a+)+b/.test('a'.repeat(60))",
+    "built-in": "Array.prototype.reverse.call({ length: 2 ** 53 })",
+    "large allocations": "const kept = []; for (;;) kept.push(new Array(1e6).fill(0))",
+    "small allocations": "for (window.kept = null;;) kept = { kept, more: new ArrayBuffer(1000) }",
+    "huge text": "document.body.title = 'x'.repeat(9e6)",
+    "requests": "for (;;) { const x = new XMLHttpRequest(); x.open('GET', '/next', false); x.send() }",
+    "observer": "p = document.body; new MutationObserver(() => p.id++).observe(p, { attributes: true }); p.id = 1",
+    "broken built-ins": "Array.prototype.toJSON = () => 1; document.title",
+}
+
+
+@pytest.mark.parametrize("code", RUNAWAYS.values(), ids=RUNAWAYS)
+def test_a_runaway_script_fails_its_action_and_the_session_goes_on(visit, code):
+    page = f"<button id=go onclick='run()'></button><script>function run() {{ {code} }}</script>"
+    session = visit(page, {"/next": "<script>console.log('well')</script>"})
+    error = session.click("go").error
+    assert error.code == "UNKNOWN_ERROR"
+    assert "scripts were stopped" in error.message
+    assert "crashed" not in error.message
+    assert "scripts were stopped" in session.scripts.errors[-1].message
+    session.open("/next")
+    assert logged(session) == ["well"]
+
+
+def test_opening_a_page_that_never_loads_raises(visit):
+    session = visit("", {"/next": "<script>for (;;);</script><p id=after>"})
+    with pytest.raises(LimitError, match="without a break"):
+        session.open("/next")
+    assert session.document.get_element_by_id("after")
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "(function deeper() { deeper() })()",
+        "document.onclick = () => document.dispatchEvent(new Event('click')); document.onclick()",
+        "function add() { s = document.createElement('script'); s.text = 'add()'; document.body.append(s) } add()",
+        "JSON.parse('['.repeat(1e6))",
+    ],
+)
+def test_deep_recursion_is_an_ordinary_error(visit, code):
+    session = visit(f"<script>{code}</script><script>console.log('on')</script>")
+    assert "RangeError" in session.scripts.errors[0].message
+    assert logged(session) == ["on"]
+
+
+@pytest.mark.parametrize("again", ["setTimeout(poll)", "fetch('/next').then(poll)"])
+def test_endless_polling_only_takes_clock_time(visit, again):
+    session = visit(f"<script>function poll() {{ {again} }} poll()</script>")
+    session.wait(0.2)
+    assert session.scripts.errors == []
+
+
+def test_busy_timers_sleep_through_a_very_long_wait(visit, monkeypatch):
+    monkeypatch.setattr(runner, "WAKE_UPS_IN_A_WAIT", 20)
+    session = visit("<script>setInterval(() => console.log(performance.now()), 1000)</script>")
+    session.wait(10**6)
+    assert logged(session)[-2:] == ["20000", "1000000000"]
+    assert session.scripts.errors[0].is_unsupported
+
+
+def test_a_stopped_fork_leaves_the_others_whole(visit):
+    session = visit("<script>n = 0</script><b id=add onclick='console.log(++n)'></b><b id=hang onclick='for(;;);'>")
+    session.click("add")
+    assert not session.fork().click("hang").success
+    session.click("add")
+    assert logged(session) == ["1", "2"]
+
+
+def test_a_script_has_no_way_out(visit):
+    names = "std os require process callHost evaluate readPart host table scriptArgs"
+    session = visit(f"""<script>
+        const isThere = (name) => eval(`typeof ${{name}}`) !== "undefined";
+        console.log("{names}".split(" ").filter(isThere), document.__class__);
+        import("os").catch(() => console.log("no modules"));
+        fetch("file:///nowhere").catch(() => console.log("no files"));
+    </script>""")
+    assert logged(session) == ["[] undefined", "no modules", "no files"]
+
+
+def test_the_process_ends_with_the_session(visit, processes):
+    session = visit("<b id=b onclick='console.log(1)'></b><script>0</script>")
+    fork = session.fork()
+    fork.click("b")
+    fork.close()
+    assert [each.poll() for each in processes] == [None]
+    session.close()
+    assert processes[0].poll() is not None
+
+
+def test_the_process_ends_with_a_session_that_is_forgotten(processes):
+    Session({"/": "<script>0</script>"}, scripts=True).open("/")
+    gc.collect()
+    assert processes[0].poll() is not None
+
+
+def test_a_page_without_scripts_starts_no_process(visit, processes):
+    assert visit("<button id=go>").click("go").success
+    assert processes == []
+
+
+def test_with_scripts_off_nothing_of_them_is_imported():
+    code = "import sys, wci_sim; wci_sim.Session({'/': '<script>0</script>'}).open(); print(*sys.modules)"
+    modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
+    assert "wci_sim.session" in modules
+    assert "wci_sim.scripts" not in modules
+
+
+def test_a_missing_engine_gives_the_install_command(monkeypatch):
+    monkeypatch.setattr(engine, "find_spec", lambda name: None)
+    with pytest.raises(WciError, match=r'pip install "\.\[js\]"'):
+        Session({"/": ""}, scripts=True)
