@@ -69,17 +69,30 @@ def test_a_form_that_a_browser_would_send_empty_is_still_sent():
         ("<fieldset><legend>Home</legend>@</fieldset><fieldset><legend>Work</legend>@</fieldset>", ["Home", "Work"]),
         ("<h2>One</h2><p>@</p><h2>Two</h2><p>@</p>", ["One", "Two"]),
         ("<div><p>New<div><h3>Hat</h3></div>@</div><div><p>New<div><h3>Cap</h3></div>@</div>", ["Hat", "Cap"]),
+        ("<details open><summary>Size</summary>@</details><details open><summary>Hue</summary>@", ["Size", "Hue"]),
         ("@@", ["#1", "#2"]),
     ],
 )
 def test_namesakes_are_told_apart(markup, expected):
-    assert descs(markup.replace("@", "<button>Edit</button>")) == [f"Edit ({context})" for context in expected]
+    found = descs(markup.replace("@", "<button>Edit</button>"))
+    assert [desc for desc in found if "Edit" in desc] == [f"Edit ({context})" for context in expected]
 
 
 def test_links_to_one_place_need_no_telling_apart_and_a_radio_has_its_question():
     assert descs("<h2>A</h2><a href=/x>More</a><h2>B</h2><a href=/x>More</a>", "nav") == ["More", "More"]
     radio = "<fieldset><legend>Smoker?</legend><label><input type=radio>No</label></fieldset>"
     assert descs(radio, "form") == ["No (Smoker?)"]
+
+
+def test_a_form_without_a_title_is_named_for_its_button_and_long_names_keep_their_ends():
+    boxes = "".join(f"<input type=checkbox aria-label='Select this row to act on: {who}'>" for who in ("Ada", "Bob"))
+    assert list(nodes_of(f"<form>{boxes}<input aria-label=Find><button>Find</button></form>")) == [
+        "find-form",
+        "select-this-row-on-ada-checkbox",
+        "select-this-row-on-bob-checkbox",
+        "find-field",
+        "find-button",
+    ]
 
 
 def test_ids_are_readable_and_unique():

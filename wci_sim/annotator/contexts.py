@@ -19,6 +19,8 @@ _CARD_LENGTH = 600
 _FIRST_CHILDREN = 40
 _TRIED_CONTEXTS = 5
 _ROWS = Query.for_tags("tr")
+# In these, what comes first is no more the subject than what comes second.
+_LISTS = frozenset(("ol", "table", "tbody", "tr", "ul"))
 _TITLED = frozenset(("article", "dialog", "form", "li", "section"))
 
 
@@ -74,13 +76,17 @@ class Contexts:
                 return
             if tag == "tr":
                 yield from self._cells(parent, child)
+            elif tag == "details" and child.local_name != "summary":
+                yield next(
+                    (self._text(each) for each in self._first_children(parent) if each.local_name == "summary"), ""
+                )
             elif tag == "fieldset" or parent.attr("aria-label") or parent.attr("aria-labelledby"):
                 yield self._group_name(parent)
-            may_be_card = may_be_card and tag not in ("tbody", "table", "ul", "ol") and self._fits_a_card(parent)
-            heading = self._heading_for(parent, child, may_be_card or tag in _TITLED)
+            may_be_card = may_be_card and self._fits_a_card(parent)
+            heading = self._heading_for(parent, child, (may_be_card and tag not in _LISTS) or tag in _TITLED)
             if heading is not None:
                 yield self._text(heading)
-            if may_be_card and tag != "tr":
+            if may_be_card and tag not in _LISTS:
                 yield self._lead(parent, child)
             child = parent
 
@@ -96,14 +102,14 @@ class Contexts:
 
     def _cells(self, row: Element, own: Element) -> Iterator[str]:
         self._namer.reads.append(row.handle)
-        cells = [part for part in self._opening(row) if isinstance(part, Element)]
+        cells = self._first_children(row)
         others = sorted((cell for cell in cells if cell is not own), key=lambda cell: cell.local_name != "th")
         texts = filter(None, map(self._text, others))
         yield next(texts, "")
         table = next((each for each in islice(row.ancestors(), 2) if each.local_name == "table"), None)
         top = None if table is None else self._top_row(table)
         if top is not None and top is not row and own in cells:
-            headers = [part for part in self._opening(top) if isinstance(part, Element)]
+            headers = self._first_children(top)
             header = headers[cells.index(own)] if len(headers) == len(cells) else None
             yield self._text(header) if header is not None and header.local_name == "th" else ""
         yield from islice(texts, 2)
@@ -133,7 +139,7 @@ class Contexts:
 
     def _lead(self, card: Element, own: Element) -> str:
         """The first thing that a card says. Of links, only a list item's can be its subject."""
-        for child in self._opening(card):
+        for child in self._reading.parts(card)[:_FIRST_CHILDREN]:
             kind = self._places.standing(child.handle)[0] if isinstance(child, Element) else None
             is_subject = kind is None or kind.role == "display" or (kind.role == "nav" and card.local_name == "li")
             if (
@@ -145,8 +151,8 @@ class Contexts:
                 return text
         return ""
 
-    def _opening(self, card: Element) -> list[str | Element]:
-        return self._reading.parts(card)[:_FIRST_CHILDREN]
+    def _first_children(self, parent: Element) -> list[Element]:
+        return [part for part in self._reading.parts(parent)[:_FIRST_CHILDREN] if not isinstance(part, str)]
 
     def _text(self, node: str | Element) -> str:
         if isinstance(node, str):

@@ -10,15 +10,16 @@ from wci_sim.annotator.kinds import BY_TAG, DECLARED, GUESSED, HEADING_TAGS, NAT
 from wci_sim.annotator.names import LabelsFor, Namer, tidy
 from wci_sim.annotator.places import Place, Places
 from wci_sim.annotator.reading import MAY_HIDE, Reading
-from wci_sim.dom import Document, Element, InputElement, SelectElement, TextAreaElement
+from wci_sim.dom import Control, Document, Element, InputElement, SelectElement, TextAreaElement
 from wci_sim.dom.native import NativeElement
-from wci_sim.dom.search import Handle
+from wci_sim.dom.search import Handle, Query
 from wci_sim.spec.wire import State, Verb
 
 NAMELESS = 0.3
 
 _WEAK_SOURCES = {"title": DECLARED, "placeholder": DECLARED, "aria-placeholder": DECLARED}
 _WORD = re.compile(r"[A-Z]?[a-z]+|[^\W_]+")
+_SUBMITS = Query("button,input", lambda each: isinstance(each, Control) and each.is_submit_button)
 
 # The links, buttons and headings that hold only text, and that no attribute here or around has more to say about.
 _UNUSUAL = ",".join(f"[{name}]" for name in ("aria-label", "aria-labelledby", "data-wci-id", *states.WIDGET_ATTRIBUTES))
@@ -107,6 +108,8 @@ class Drafter:
             self.namer.reads.append(ANY_HEADING)
             if (heading := next(filter(self.places.shows, HEADINGS.elements(element)), None)) is not None:
                 name, source = self.namer.text(heading), "heading"
+            elif kind.noun == "form" and (button := next(filter(self.places.shows, _SUBMITS.elements(element)), None)):
+                name, source = self.namer.name(button, from_content=True)[0], "submit button"
         return Draft(kind, name, source, kind.confidence, kind.priority, kind.action, reach=kind.noun)
 
     def _control(self, element: Element, kind: Kind, place: Place) -> Draft:

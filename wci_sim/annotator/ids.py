@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING
 from wci_sim.annotator.relation import forked
 from wci_sim.dom import Document, Element
 from wci_sim.dom.search import Handle
+from wci_sim.spec.annotations import DESC_LENGTH
 from wci_sim.spec.index import NodeIndex
 
 if TYPE_CHECKING:
     from wci_sim.dom.forking import Fork
 
-_WORD = re.compile(r"[^\W_]+")
+_WORD = re.compile(r"([^\W_]{1,16})[^\W_]*")
 _PLAIN_ID = re.compile(r"[^\W\d][\w.:-]{0,63}")
 # What frameworks make up anew for every rendering.
 _MACHINE_ID = re.compile(r"(?:ember|mui-|ext-gen|yui_|radix-|headlessui-|react-aria)\S*[\d:]|(?=[a-f]*\d)[\da-f]{8}")
@@ -82,9 +83,11 @@ class Ids:
 
 
 def stem_for(name: str, contexts: Sequence[str], noun: str) -> str:
-    words = _WORD.findall(name[:32].lower())[:4]
+    words = _WORD.findall(name[:DESC_LENGTH].lower())
+    # Long names often differ only at the end.
+    del words[3:-2]
     for context in contexts[:2]:
-        words += _WORD.findall(context[:24].lower())[:3]
+        words += _WORD.findall(context.lower())[:3]
     if not words or words[-1] != noun:
         words.append(noun)
     return "-".join(words)

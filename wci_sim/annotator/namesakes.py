@@ -113,7 +113,7 @@ class Namesakes:
         known = self._contexts.get(handle, ())
         yield from known
         texts = drafter.contexts.around(drafter.element_for(handle))
-        fresh = islice((text for text in texts if text.lower() != name), len(known), None)
+        fresh = islice((text for text in texts if text.lower() != name.lstrip()), len(known), None)
         while True:
             reads = drafter.namer.reads = list(self._readers.keys(handle))
             known = self._contexts[handle] = (*known, cut(next(fresh, ""), CONTEXT_LENGTH))
@@ -122,8 +122,9 @@ class Namesakes:
 
 
 def _key(draft: Draft) -> str:
-    """As much of a name as a description shows."""
-    return draft.name[: DESC_LENGTH - 1].lower()
+    """As much of a name as a description shows. A field is not mistaken for a link or button."""
+    name = draft.name[: DESC_LENGTH - 1].lower()
+    return f" {name}" if draft.kind.role == "form" else name
 
 
 def _tell_apart(choices: Mapping[Handle, Iterator[str]], order: Order) -> dict[Handle, Qualifier]:
