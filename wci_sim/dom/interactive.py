@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import chain
 from typing import cast
 
 from wci_sim.dom import native, rendering
@@ -54,7 +55,7 @@ class AnchorElement(Element):
         return (is_drawn and self._handles_click(self)) or super()._takes_focus()
 
     def _handles_click(self, target: Element) -> bool:
-        return self.written_href is not None and not self.is_content_editable
+        return self.written_href is not None and not (self.is_content_editable and self.check_visibility())
 
     def _presses_ancestors(self) -> bool:
         return not self._handles_click(self)
@@ -160,8 +161,7 @@ class DialogElement(Element):
         self._focused_before = self._document.focused_element
         candidates = [element for element in self.descendants() if element.is_focusable]
         asked = (element for element in (self, *candidates) if element.has_attribute("autofocus"))
-        in_tab_order = (element for element in candidates if element.tab_index >= 0)
-        (next(asked, None) or next(in_tab_order, self)).focus()
+        next(chain(asked, candidates), self).focus()
 
     def _end_modality(self) -> None:
         self._document._modal_dialogs = tuple(each for each in self._document._modal_dialogs if each is not self)

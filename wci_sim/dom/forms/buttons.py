@@ -66,8 +66,7 @@ class ButtonElement(PressableControl):
         if written in ("submit", "reset", "button"):
             return written
         is_for_something_else = self.attr("commandfor") is not None or self.attr("command") is not None
-        is_in_select = isinstance(self._parent, Element) and self._parent.local_name == "select"
-        return "button" if is_for_something_else or is_in_select else "submit"
+        return "button" if is_for_something_else else "submit"
 
     @type.setter
     def type(self, name: str) -> None:

@@ -107,3 +107,6 @@ class OutputElement(Control):
 
 class ObjectElement(Control):
     """Listed in `form.elements`, and nothing more: plug-ins do not run."""
+
+    def _presses_ancestors(self) -> bool:
+        return False

@@ -184,7 +184,7 @@ class InputElement(PressableControl):
     def _entries(self, submitter: Control | None, charset: str) -> Iterator[Entry]:
         kind, name = self.kind, self.name
         own = kind.entries(self, name, charset) if kind.role is None or submitter is self else ()
-        direction = self._direction_entries() if name and kind.takes_dirname else ()
+        direction = self._direction_entries() if kind.sends_direction(name) else ()
         # Chromium sends a submit button's direction first, and whether or not it was pressed.
         return chain(direction, own) if kind.role else chain(own, direction)
 

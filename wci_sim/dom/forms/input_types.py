@@ -64,6 +64,9 @@ class InputType:
         """What is wrong with a value that is not empty."""
         return iter(())
 
+    def sends_direction(self, name: str) -> bool:
+        return self.takes_dirname and bool(name)
+
     def entries(self, field: InputElement, name: str, charset: str) -> Iterator[Entry]:
         if name:
             yield Entry(name, field.value, field.holds_secret)
@@ -173,6 +176,9 @@ class _Hidden(InputType):
     mode = "default"
     takes_dirname = True
     is_shown = is_validated = takes_required = takes_readonly = False
+
+    def sends_direction(self, name: str) -> bool:
+        return ascii_lower(name) not in ("", "_charset_")
 
     def entries(self, field: InputElement, name: str, charset: str) -> Iterator[Entry]:
         if name:

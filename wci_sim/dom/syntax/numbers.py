@@ -47,10 +47,10 @@ def format_number(value: Decimal) -> str:
     """A range input's value. Unlike JavaScript, Chromium keeps a positive exponent: 1e2 is "1e+2"."""
     if not value:
         return "0"
-    if int(value.as_tuple().exponent) < 0:
+    exponent = int(value.as_tuple().exponent)
+    if exponent < 0:
         value = _FRACTION_DIGITS.plus(value)
-    plain = int(value.as_tuple().exponent) <= 0 and value.adjusted() >= -6
-    return _write(value, plain)
+    return _write(value, plain=exponent <= 0 and value.adjusted() >= -6)
 
 
 def js_number(value: int | float) -> str:
