@@ -23,7 +23,7 @@ _BATCH_BYTES = 2 << 20
 _BATCHES_A_WORKER = 16
 _BATCHES_BETWEEN_HEAD_COUNTS = 64
 # Pages wait in memory only when they come out of a compressed stream.
-_WAITING_BYTES = 48 << 20
+_WAITING_BYTES = 32 << 20
 
 
 class Batch(NamedTuple):

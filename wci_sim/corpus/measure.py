@@ -6,6 +6,7 @@ from itertools import compress
 from time import perf_counter
 from typing import Any, NamedTuple
 
+from wci_sim.annotator import keep_annotated
 from wci_sim.corpus.columns import VERSION, all_columns
 from wci_sim.corpus.entries import Entry
 from wci_sim.corpus.pages import Page, PageReader
@@ -57,6 +58,7 @@ class Measurer:
         self._own = {name: import_distiller(name) for name in settings.formats if name not in FORMATS}
         if digests(definition, self._targets, list(self._own)) != settings.digests:
             raise UsageError("a worker has another version of wci_sim, a distiller, the tokenizer or the targets")
+        _warm_up()
 
     def row(self, entry: Entry, reader: PageReader) -> Row:
         name = entry.name
@@ -140,9 +142,15 @@ class Measurer:
         return [without_cut_word(text, length) for length in lengths]
 
 
-def _annotate(document: Document) -> float:
-    from wci_sim.annotator import keep_annotated
+def _warm_up() -> None:
+    """Pays for what is loaded on first use, or each worker's first page would be listed among the slowest."""
+    document = parse_html("<title>é</title><nav><a href=/>Home</a></nav><form><label>Name <input></label><button>Go")
+    keep_annotated(document)
+    for format in FORMATS:
+        WciDistiller().render(document, format)
 
+
+def _annotate(document: Document) -> float:
     start = perf_counter()
     keep_annotated(document)
     return perf_counter() - start

@@ -54,7 +54,7 @@ def token_distribution(series: Sequence[tuple[str, str, Counter[int]]]) -> str:
             _text(8, base - 41, _shortened(name), "name"),
             _text(_WIDTH - 8, base - 41, f"median {median:,}", "end halo"),
         ]
-    return _svg("Distribution of tokens a page, by format", bottom + 38, marks)
+    return _svg("Distribution of tokens a page, by format", bottom + 40, marks)
 
 
 def retention(title: str, budgets: Sequence[str], shares: dict[str, list[float]]) -> str:
@@ -121,8 +121,8 @@ def _x_axis(scale: _LogScale, top: float, bottom: float, unit: str, title: str) 
             (size, prefix) for size, prefix in ((1e6, "M"), (1e3, "k"), (1, "")) if tick >= size or not prefix
         )
         yield _line(scale(tick), top, scale(tick), bottom, "grid")
-        yield _text(scale(tick), bottom + 15, f"{tick / size:g}{' ' if unit else ''}{prefix}{unit}", "middle")
-    yield _text((scale.start + scale.end) / 2, bottom + 33, f"{title} (log scale)", "middle")
+        yield _text(scale(tick), bottom + 17, f"{tick / size:g}{' ' if unit else ''}{prefix}{unit}", "middle")
+    yield _text((scale.start + scale.end) / 2, bottom + 35, f"{title} (log scale)", "middle")
 
 
 def _shortened(name: str) -> str:

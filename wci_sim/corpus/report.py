@@ -45,7 +45,7 @@ def _heading(summary: Summary) -> str:
         totals = {name: sum(group.formats[name].tokens for group in groups) for name in groups[0].formats}
         raw = sum(group.html.tokens for group in groups) or 1
         figures += [(percent(1 - tokens / raw), f"saved by {name}") for name, tokens in totals.items()]
-    tiles = "".join(f"<li><strong>{escape(value)}</strong> {escape(label)}</li>" for value, label in figures)
+    tiles = "".join(f"<li><strong>{escape(value)}</strong> {_breakable(label)}</li>" for value, label in figures)
     cap = "" if summary.max_nodes is None else f" Built-in views hold at most {counted(summary.max_nodes, 'node')}."
     note = escape(tables.token_source(summary) + cap)
     return f'<header><h1>Distillation benchmark</h1><p>{paths}. {note}</p><ul class="figures">{tiles}</ul></header>'
@@ -90,7 +90,7 @@ def _speed(summary: Summary, tally: Tally) -> str:
     if summary.resumed:
         note += f" The run was resumed after {counted(summary.resumed, 'page')}."
     points = tally.timed_pages()
-    title = "Time against page size" + (f", for {len(points):,} of the pages" if len(points) < summary.pages else "")
+    title = "Time against page size" + (f" ({len(points):,} of the pages)" if len(points) < summary.pages else "")
     stages = _bars([(stage, time, f"{time:.3f}") for stage, time in summary.mean_ms.items()])
     cards = [_card(title, plots.time_against_size(points)), _card("Milliseconds a page, by stage", stages)]
     return _section("Speed", note, cards)
@@ -116,6 +116,11 @@ def _section(title: str, note: str, *rows_of_cards: Iterable[str]) -> str:
     return f"<section><h2>{escape(title)}</h2>{note and f'<p>{escape(note)}</p>'}{grids}</section>"
 
 
+def _breakable(name: str) -> str:
+    """So that package.module:function can wrap."""
+    return escape(name).replace(".", ".<wbr>").replace(":", ":<wbr>")
+
+
 def _card(title: str, content: str) -> str:
     return f"<article><h3>{escape(title)}</h3>{content}</article>\n"
 
@@ -134,7 +139,7 @@ def _table(table: Table, shades: dict[str, str] | None = None) -> str:
 
     def heading(name: str, scope: str) -> str:
         key = f'<i class="{shades[name]}"></i>' if shades and name in shades else ""
-        return f'<th scope="{scope}">{key}{escape(name)}</th>'
+        return f'<th scope="{scope}">{key}{_breakable(name)}</th>'
 
     head = "".join(heading(name, "col") for name in table.header)
     lines = [

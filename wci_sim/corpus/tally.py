@@ -113,7 +113,7 @@ class Tally:
         goals = [(row["page"], row["goal_lost_up_to"]) for row in self._goals_lost]
         rankings = [
             self._ranking(f"Most tokens as {format}", f"{format}_tokens"),
-            self._ranking("Most milliseconds", "total_ms"),
+            self._ranking("Most milliseconds, reading aside", "total_ms"),
             *heapq.nlargest(1, losses, key=lambda ranking: len(ranking.pages)),
             Ranking(f"Largest budget at which {format} loses the goal", goals),
         ]
@@ -134,7 +134,7 @@ class Tally:
         for name, group in self._groups.items():
             if members := [row for row in rows if row["auto_annotated"] is (name == "auto_annotated")]:
                 group.add(members)
-        times = itemgetter(*self._times)
+        times = itemgetter(*(column for column in self._times if column != "read_ms"))  # which is the disk's doing
         for row in rows:
             row["total_ms"] = sum(times(row))
         for column, worst in self._worst.items():

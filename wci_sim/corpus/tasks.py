@@ -37,7 +37,12 @@ def measure_batch(settings: Settings, run_id: str, entries: list[Entry]) -> Meas
 
 @lru_cache(maxsize=1)
 def _measurer(settings: Settings) -> Measurer:
-    return Measurer(settings)
+    measurer = Measurer(settings)
+    # What is alive now is modules and caches. Setting them aside makes each later collection cheap.
+    gc.unfreeze()
+    gc.collect()
+    gc.freeze()
+    return measurer
 
 
 @lru_cache(maxsize=64)

@@ -1,6 +1,5 @@
 """The other end of `ProcessPool`: a process that answers calls until its parent is gone."""
 
-import gc
 import os
 import pickle
 import signal
@@ -18,8 +17,6 @@ def serve() -> None:
     with suppress(EOFError, pickle.UnpicklingError, BrokenPipeError), answers:
         while True:
             function, arguments = pickle.load(requests)
-            # What is alive between calls is modules and caches, which no collection need look at again.
-            gc.freeze()
             try:
                 answer = pickle.dumps((None, function(*arguments)))
             except Exception as error:
