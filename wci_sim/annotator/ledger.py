@@ -66,7 +66,8 @@ class Ledger:
             merged = {key: value for key, value in current.items() if key in state or key not in outdated} | state
             if merged or current:
                 attributes[STATE] = as_json(merged)
-        element.set_data_attributes({name: text for name, text in attributes.items() if attr(name) != text})
+        changed = {name: text for name, text in attributes.items() if attr(name) != text}
+        element.owner_document.set_data_attributes(handle, changed)
         self.written[handle] = attributes
         self._issue(_mark(element), attributes, with_state=outdated is not None)
 

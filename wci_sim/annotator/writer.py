@@ -59,7 +59,7 @@ class Writer:
                 attributes = _attributes(draft, qualifiers.get(handle), given[handle], self._scope(handle, places))
                 if draft.state:
                     attributes[STATE] = as_json(draft.state)
-                document.element_for(handle).set_data_attributes(attributes)
+                document.set_data_attributes(handle, attributes)
                 written[handle] = attributes
         self._ids.publish()
 

@@ -101,19 +101,6 @@ class Element(ParentNode):
             name = well_formed(ascii_lower(name) if self.is_html else name)
         self._change_attribute(name, well_formed(str(value)))
 
-    def set_data_attributes(self, values: Mapping[str, str]) -> None:
-        """Set several `data-*` attributes: in the parsed tree while no fork shares it, which keeps forks cheap."""
-        document = self._document
-        if document._page is None or document._page.is_shared or self._source is None or self._attributes is not None:
-            for name, value in values.items():
-                self.set_attribute(name, value)
-            return
-        old_values = [(name, self.attr(name)) for name in values] if document.observers else ()
-        native.set_attributes(self._source, values)
-        document.version += 1
-        for name, old in old_values:
-            document._report_attribute(self, name, old)
-
     def remove_attribute(self, name: str) -> None:
         if self.has_attribute(name):
             self._change_attribute(ascii_lower(name) if self.is_html else name, None)

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, cast
+from collections.abc import Callable, Iterable, Mapping
+from typing import TYPE_CHECKING, Any, cast
 
 from wci_sim.dom import native
 from wci_sim.dom.element import Element
@@ -95,13 +95,15 @@ class NodeFactory(ParentNode):
             return element  # type: ignore[return-value]
         if isinstance(handle, Element):
             return handle
-        lineage = [handle]
-        while (above := native.as_element(lineage[-1].parent)) is not None and above not in self._made:
+        made, lineage, above = self._made, [handle], handle.parent
+        while type(above) is native.NativeElement and above not in made:
             lineage.append(above)
-        element = self if above is None else self._made[above]
+            above = above.parent
+        parent: Any = made.get(above, self)
         for source in reversed(lineage):
-            element = self._node_for(source, cast("ParentNode", element))
-        return element  # type: ignore[return-value]
+            element = made[source] = self._new_element(source.tag, native.namespace_of(source), source.attr)
+            element._source, element._parent, parent = source, parent, element
+        return parent  # type: ignore[no-any-return]
 
     def attribute_reader(self, handle: Handle) -> Callable[[str], str | None]:
         """The `attr` of the handle's element, without making that element."""
@@ -110,6 +112,20 @@ class NodeFactory(ParentNode):
     def attribute_readers(self, handles: Iterable[Handle]) -> list[Callable[[str], str | None]]:
         made = self._made
         return [made.get(handle, handle).attr for handle in handles]  # type: ignore[union-attr]
+
+    def set_data_attributes(self, handle: Handle, values: Mapping[str, str]) -> None:
+        """Set several `data-*` attributes: in the parsed tree while no fork shares it, which keeps forks cheap."""
+        document, made = self._document, self._made.get(handle, handle)
+        has_own_copy = isinstance(made, Element) and made._attributes is not None
+        if has_own_copy or self._page is None or self._page.is_shared:
+            for name, value in values.items():
+                self.element_for(handle).set_attribute(name, value)
+            return
+        old_values = [(name, handle.attr(name)) for name in values] if document.observers else ()
+        native.set_attributes(handle, values)  # type: ignore[arg-type]
+        document.version += 1
+        for name, old in old_values:
+            document._report_attribute(self.element_for(handle), name, old)
 
     def _node_for(self, source: native.NativeNode, parent: ParentNode) -> Node:
         node = self._made.get(source)

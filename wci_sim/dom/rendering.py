@@ -53,7 +53,8 @@ def shows_child(parent: Element, child: Element) -> bool:
 
 
 def summary_of(details: Element) -> Element | None:
-    return next((child for child in details.children if child.local_name == "summary"), None)
+    children = (cast("Element", node) for node in details._child_list() if node.node_type == Node.ELEMENT_NODE)
+    return next((child for child in children if child.local_name == "summary"), None)
 
 
 def is_visible(element: Element) -> bool:
