@@ -35,6 +35,7 @@ RUNAWAYS = {
     "large allocations": "const kept = []; for (;;) kept.push(new Array(1e6).fill(0))",
     "small allocations": "for (window.kept = null;;) kept = { kept, more: new ArrayBuffer(1000) }",
     "huge text": "document.body.title = 'x'.repeat(9e6)",
+    "huge markup": "document.body.innerHTML = '<i>'.repeat(4e5)",
     "requests": "for (;;) { const x = new XMLHttpRequest(); x.open('GET', '/next', false); x.send() }",
     "observer": "p = document.body; new MutationObserver(() => p.id++).observe(p, { attributes: true }); p.id = 1",
     "broken built-ins": "Array.prototype.toJSON = () => 1; document.title",

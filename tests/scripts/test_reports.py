@@ -146,3 +146,10 @@ def test_a_password_copied_into_a_hidden_field_is_masked(visit):
 )
 def test_has_scripts(markup, expected):
     assert has_scripts(parse_html(markup)) is expected
+
+
+def test_a_common_word_as_password_does_not_hide_addresses(visit):
+    page = "<form id=f method=post action=/next?to=/next oninput=p.value><input type=password name=p id=p></form>"
+    session = visit(page)
+    session.fill("p", "next")
+    assert session.submit("f").navigation.url == "http://site.test/next?to=/next"

@@ -28,6 +28,8 @@ class ParentNode(Node):
     _children: list[Node] | None = None
     _forms: FormIndex | None = None
     """Only on the root of a tree."""
+    _holds_nothing_place_aware = False
+    """Known only of what was built up from empty. It keeps wrapping a tree again and again from being quadratic."""
 
     @property
     def children(self) -> list[Element]:
@@ -138,9 +140,17 @@ class ParentNode(Node):
         if len(made) == 1:
             return made[0]
         fragment = DocumentFragment(self._document)
-        for node in made:
-            fragment.append_child(node)
+        if all(self._is_loose(node) for node in made) and len(set(made)) == len(made):
+            # One by one, each radio would have the form index built again.
+            fragment._adopt_parsed(made)
+        else:
+            for node in made:
+                fragment.append_child(node)
         return fragment
+
+    def _is_loose(self, node: Node) -> bool:
+        is_child_kind = node.node_type in (Node.ELEMENT_NODE, Node.TEXT_NODE, Node.COMMENT_NODE)
+        return is_child_kind and node._parent is None and node._document is self._document
 
     def _check_insertion(self, node: Node, child: Node | None, *, replacing: bool = False) -> None:
         """https://dom.spec.whatwg.org/#concept-node-ensure-pre-insertion-validity"""
@@ -168,6 +178,8 @@ class ParentNode(Node):
             return
         self._will_change(RESHAPED)
         children = self._child_list()
+        if not children:
+            self._holds_nothing_place_aware = True
         start = len(children) if child is None else child._index()
         children[start:start] = nodes
         if child is not None:
@@ -195,6 +207,9 @@ class ParentNode(Node):
         document, root = self._document, cast("ParentNode", self.get_root_node())
         document.version += 1
         moved_in, moved_out = _place_aware(added), _place_aware(removed)
+        holder = self if moved_in else None
+        while holder is not None:
+            holder._holds_nothing_place_aware, holder = False, holder._parent
         if moved_in or moved_out:
             for tree in (root, *added):
                 if isinstance(tree, ParentNode):
@@ -219,4 +234,10 @@ class DocumentFragment(ParentNode):
 
 
 def _place_aware(nodes: Sequence[Node]) -> list[Element]:
-    return [each for node in nodes if node.node_type == Node.ELEMENT_NODE for each in _PLACE_AWARE.inclusive(node)]
+    found: list[Element] = []
+    for node in nodes:
+        if node.node_type == Node.ELEMENT_NODE:
+            element = cast("Element", node)
+            if not element._holds_nothing_place_aware or _PLACE_AWARE.test(element):
+                found += _PLACE_AWARE.inclusive(element)
+    return found

@@ -5,16 +5,18 @@ from __future__ import annotations
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from wci_sim.dom import InputElement
+from wci_sim.dom import InputElement, Node
 from wci_sim.errors import DomError, LimitError
 from wci_sim.scripts import engine
 from wci_sim.scripts.bindings import Operation, table
 from wci_sim.scripts.engine import Context, StoppedError
 from wci_sim.scripts.handles import Handles, WrongTypeError
+from wci_sim.scripts.live_lists import LiveLists
 from wci_sim.scripts.restraint import RESTRAINED
 
 if TYPE_CHECKING:
@@ -22,6 +24,8 @@ if TYPE_CHECKING:
     from wci_sim.scripts.realm import Realm
 
 NESTED_ENTRIES = 45
+# Markup is parsed in one go, which the clock cannot stop. This much takes about as long as a turn may.
+TAGS_AT_ONCE = 300_000
 
 _decode = msgspec.json.Decoder(list[list[Any]]).decode
 
@@ -36,7 +40,7 @@ class Calls:
         self._has_left = False
         self._operations = table().operations
         self._encode = msgspec.json.Encoder(enc_hook=handles.encode).encode
-        self._last_lists: dict[object, object] = {}
+        self.live_lists = LiveLists()
         self._escaped: BaseException | None = None
         self._is_in_turn = False
         self._deadline: float | None = None
@@ -45,6 +49,10 @@ class Calls:
         twin = Calls(realm, self.context.fork(), self.handles.fork(fork))
         twin.is_stopped, twin.may_have_jobs = self.is_stopped, self.may_have_jobs
         return twin
+
+    @property
+    def can_run(self) -> bool:
+        return not (self.is_stopped or self._has_left)
 
     @contextmanager
     def turn(self) -> Iterator[None]:
@@ -70,8 +78,7 @@ class Calls:
     def enter(self, *message: object, runs_jobs: bool = False) -> None:
         """Run an entry point of `js/`. An exception from a Python listener or the app comes out once it returns."""
         context = self.context
-        if self.is_stopped or self._has_left:
-            self.may_have_jobs = False
+        if not self.can_run:
             return
         if context.depth >= NESTED_ENTRIES:
             raise LimitError(f"scripts and the page called each other over {NESTED_ENTRIES} deep")
@@ -111,6 +118,8 @@ class Calls:
     def _converse(self, message: bytes) -> None:
         while not self.is_stopped:
             reply = self.context.exchange(message)
+            if len(reply) > TAGS_AT_ONCE and reply.count(b"<") > TAGS_AT_ONCE:
+                raise StoppedError(f"they handed the page over {TAGS_AT_ONCE:,} tags at once")
             try:
                 calls = _decode(reply[1:])
             except (msgspec.DecodeError, RecursionError):
@@ -131,14 +140,7 @@ class Calls:
             if len(call) < 2 or type(call[0]) is not int or not 0 <= call[0] < len(self._operations):
                 raise WrongTypeError("Illegal invocation")
             operation = self._operations[call[0]]
-            result = self._run(operation, call[1], call[2:])
-            if operation.is_live:
-                # A loop over a collection that also writes asks for it again each time round.
-                key = (*call,)
-                if self._last_lists.get(key) == result:
-                    return [None]
-                self._last_lists[key] = result
-            return [result]
+            return [self._run(operation, call[1], call[2:])]
         except DomError as error:
             return {"name": error.name, "message": error.args[1]}
         except (WrongTypeError, LimitError) as error:
@@ -153,10 +155,13 @@ class Calls:
         realm = self._realm
         target = getattr(realm, operation.service) if operation.service else self.handles.receiver(operation, receiver)
         arguments = self.handles.arguments(operation, values) if values or operation.parameters else values
-        if isinstance(target, InputElement) and target.holds_secret:
+        if operation.name == "HTMLInputElement.value" and isinstance(target, InputElement) and target.holds_secret:
             realm.reporter.secrets.add(target.value)
         if operation.name in RESTRAINED and not realm.restraint.permits(operation.name, target, arguments):
             return False
+        if operation.is_live and isinstance(target, Node):
+            read = partial(operation.run, target, *arguments)
+            return self.live_lists.if_changed(operation.name, target, arguments, read)
         result = operation.run(target, *arguments)
         if realm.loader.unstarted:
             realm.loader.start_inserted()

@@ -47,10 +47,14 @@ class Engine:
         """The id of each context that the process holds, the longest unused first."""
         self._current: Context | None = None
         self._made = 0
+        self._owner = os.getpid()
         self._unsent = b""
 
     def send(self, context: "Context", message: bytes) -> bytes:
         """Send a message and return the reply."""
+        if self._owner != os.getpid():  # A forked Python needs a process of its own.
+            self.end()
+            self._owner = os.getpid()
         if context is not self._current:
             self._switch_to(context)
         process = cast("subprocess.Popen[bytes]", self._process)

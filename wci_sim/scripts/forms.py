@@ -10,8 +10,13 @@ _WireEntries = list[tuple[str, str | _WireFile]]
 
 
 class Forms(Service):
-    def control_names(self, form: FormElement) -> list[str]:
-        return [name for control in form.elements for name in (control.attr("name"), control.attr("id")) if name]
+    def control_names(self, form: FormElement) -> object:
+        """None when they are as last time."""
+
+        def read() -> list[str]:
+            return [name for control in form.elements for name in (control.attr("name"), control.attr("id")) if name]
+
+        return self.realm.calls.live_lists.if_changed("names of elements", form, (), read)
 
     def controls_named(self, form: FormElement, name: str) -> list[Control]:
         return [control for control in form.elements if name in (control.attr("name"), control.attr("id"))]

@@ -7,7 +7,7 @@ from bisect import bisect_right
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from wci_sim.dom import DocumentFragment, Element, Node, ParentNode, charsets
+from wci_sim.dom import Document, DocumentFragment, Element, Node, ParentNode, charsets
 from wci_sim.dom.inert import InertDocument
 from wci_sim.dom.scripting import script_elements, script_kind
 from wci_sim.dom.search import Query
@@ -41,14 +41,16 @@ class Loader(Service):
         self._first_lines: dict[tuple[str, str, int], int] = {}
         self._next_line = _FIRST_LINE
         self._seed = 0
+        self._unsent_names: list[str] = []
 
     def load(self, seed: int) -> None:
         """Run the scripts as the parser would have, and fire the events of a page that has loaded."""
         realm, document = self.realm, self.realm.document
         self.is_loading, self._seed = True, seed
         try:
+            scripts = script_elements(document)
+            self._unsent_names = _element_names(document) if scripts else []
             with Reveal() as reveal:
-                scripts = script_elements(document)
                 for script in scripts[:1]:
                     reveal.up_to(script, hides_rest=_blocks_parser(script))
                 realm.listeners.add_handlers(document)
@@ -102,9 +104,8 @@ class Loader(Service):
 
     def element_names(self) -> list[str]:
         """The ids that code can use as global names."""
-        document = self.realm.document
-        readers = document.attribute_readers(_NAMED.handles(document))
-        return [name for attr in readers if _IDENTIFIER.fullmatch(name := attr("id") or attr("name") or "")]
+        names, self._unsent_names = self._unsent_names, []
+        return names if self.is_loading else _element_names(self.realm.document)
 
     def ready_state(self) -> str:
         return self._ready_state
@@ -183,6 +184,11 @@ class Loader(Service):
     def _set_ready_state(self, state: str) -> None:
         self._ready_state = state
         self.realm.listeners.fire(self.realm.document, "readystatechange")
+
+
+def _element_names(document: Document) -> list[str]:
+    readers = document.attribute_readers(_NAMED.handles(document))
+    return [name for attr in readers if _IDENTIFIER.fullmatch(name := attr("id") or attr("name") or "")]
 
 
 def _is_deferred(script: Element) -> bool:

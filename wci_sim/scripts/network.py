@@ -45,8 +45,9 @@ class Network(Service):
         return self._send("GET", url, {}, b"", "script")
 
     def conceal(self, url: str, form_body: bytes = b"") -> None:
-        """Keep any password that a script has put into a request out of the client's log."""
-        self.realm.runner.client.conceal(self.realm.reporter.secrets.masks(url, form_body))
+        """Keep any password that a script has put into a navigation out of the client's log."""
+        if (secrets := self.realm.reporter.secrets).forms:
+            self.realm.runner.client.conceal(secrets.masks(url, form_body))
 
     # What scripts call
 
@@ -59,7 +60,6 @@ class Network(Service):
         self._sent += 1
         if self._sent > REQUESTS_IN_A_TURN:
             raise StoppedError(f"they made over {REQUESTS_IN_A_TURN} requests without a break")
-        self.conceal(url)
         logged_before = realm.runner.client.sent_count
         allowed = {name: value for name, value in pairs if not _FORBIDDEN_HEADER.fullmatch(name.lower())}
         try:
@@ -68,7 +68,7 @@ class Network(Service):
             realm.reporter.record(f"a script's request failed: {error}", is_unsupported=isinstance(error, OffSiteError))
             return None
         finally:
-            self._mask_bodies(realm.runner.client.sent_count - logged_before)
+            self._mask_log(realm.runner.client.sent_count - logged_before)
         return {
             "status": response.status,
             "statusText": next((each.phrase for each in HTTPStatus if each == response.status), ""),
@@ -117,10 +117,12 @@ class Network(Service):
     def encode(self, text: str) -> str:
         return text.encode().decode("latin-1")
 
-    def _mask_bodies(self, hops: int) -> None:
-        log, mask = self.realm.runner.client.requests, self.realm.reporter.secrets.mask_bytes
-        if hops:
-            log[-hops:] = [msgspec.structs.replace(sent, body=mask(sent.body)) for sent in log[-hops:]]
+    def _mask_log(self, hops: int) -> None:
+        log, secrets = self.realm.runner.client.requests, self.realm.reporter.secrets
+        for index in range(-min(hops, len(log)), 0):
+            sent, origin = log[index], urls.origin(log[index].url)
+            url = origin + secrets.mask(sent.url.removeprefix(origin))
+            log[index] = msgspec.structs.replace(sent, url=url, body=secrets.mask_bytes(sent.body))
 
     def _send(self, method: str, url: str, headers: dict[str, str], body: bytes, destination: str) -> Response:
         realm = self.realm

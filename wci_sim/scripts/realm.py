@@ -65,7 +65,7 @@ class Realm:
             return
         now = self.document.clock.now()
         with self.calls.turn():
-            while not self.calls.is_stopped:
+            while self.calls.can_run:
                 self.run_jobs()
                 self.history.catch_up()
                 self.document.fix_up_focus()
@@ -76,7 +76,7 @@ class Realm:
         """https://html.spec.whatwg.org/multipage/webappapis.html#perform-a-microtask-checkpoint"""
         calls = self.calls
         with calls.turn():
-            while (calls.may_have_jobs or self.mutations.has_records) and not calls.is_stopped:
+            while (calls.may_have_jobs or self.mutations.has_records) and calls.can_run and not calls.context.depth:
                 calls.enter("deliverMutations", self.mutations.waiting(), runs_jobs=True)
 
     def begin_turn(self) -> None:
@@ -90,12 +90,14 @@ class Realm:
     def attribute_changed(self, element: Element, name: str, old: str | None) -> None:
         if name.startswith("on"):
             self.listeners.attribute_changed(element, name[2:])
+        self.calls.live_lists.attribute_changed(name)
         self.mutations.attribute_changed(element, name, old)
 
     def children_changed(self, parent: ParentNode, added: Sequence[Node], removed: Sequence[Node]) -> None:
         for node in added:
             if isinstance(node, Element):
                 self.listeners.add_handlers(node)
+        self.calls.live_lists.children_changed(added or removed)
         self.mutations.children_changed(parent, added, removed)
 
     def _queue_event(self, target: EventTarget, type: str) -> None:

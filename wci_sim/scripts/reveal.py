@@ -32,11 +32,14 @@ class Reveal:
         self._held.extendleft(reversed(rest))
 
     def _restore(self, last: Node | None) -> None:
+        restored: dict[ParentNode, list[Node]] = {}
         while self._held:
             parent, node = self._held.popleft()
-            parent.append_child(node)
+            restored.setdefault(parent, []).append(node)
             if node is last:
                 break
+        for parent, nodes in restored.items():
+            parent.append(*nodes)
 
 
 def _following(node: Node) -> list[tuple[ParentNode, Node]]:

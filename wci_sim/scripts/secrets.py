@@ -7,7 +7,9 @@ from urllib.parse import quote
 
 from wci_sim.dom import PASSWORD_MASK, charsets, urls
 
-_REMEMBERED = 64
+_REMEMBERED_FORMS = 256
+# A password this long is not part of a URL by chance.
+_UNMISTAKABLE = 9
 
 
 class Secrets:
@@ -18,7 +20,7 @@ class Secrets:
     def add(self, password: str) -> None:
         if password and password not in self.forms:
             texts = {text for each in (password, password.strip()) for text in _encodings(each) if text}
-            self.forms = (*self.forms[-_REMEMBERED * 6 :], *sorted(texts))
+            self.forms = (*self.forms[-_REMEMBERED_FORMS:], *sorted(texts))
 
     def is_in(self, text: str) -> bool:
         return any(form in text for form in self.forms)
@@ -31,16 +33,24 @@ class Secrets:
     def mask_bytes(self, data: bytes) -> bytes:
         return self.mask(data.decode(errors="surrogateescape")).encode(errors="surrogateescape") if self.forms else data
 
-    def masks(self, url: str, form_body: bytes = b"") -> Iterator[tuple[bytes, bytes]]:
-        """The fields of a request that hold a password, each with its masked form.
+    def masks(self, url: str, form_body: bytes) -> Iterator[tuple[bytes, bytes]]:
+        """The fields of a navigation that hold a password, each with its masked form.
 
-        The client masks these for good. Given the bare password "admin", it would also hide every later /admin/.
+        The client masks these for good, `session.url` included, so the password "admin" must not hide every /admin/.
         """
-        fragment = urls.fragment(url)
-        fields = [urls.path(url), *f"?{urls.query(url)}".split("&"), f"#{fragment}" if fragment else ""]
-        for field in (*map(str.encode, fields), *form_body.split(b"&")):
-            if (masked := self.mask_bytes(field)) != field:
-                yield field, masked
+        fields = [*urls.query(url).split("&"), f"#{urls.fragment(url) or ''}"]
+        for field in (*fields, *form_body.decode(errors="surrogateescape").split("&")):
+            name, equals, value = field.partition("=")
+            if value in self.forms:
+                masked = f"{name}={PASSWORD_MASK}"
+            elif any(len(form) >= _UNMISTAKABLE and form in (value if equals else name) for form in self.forms):
+                masked = name + equals + self.mask(value) if equals else self.mask(name)
+            else:
+                continue
+            yield field.encode(errors="surrogateescape"), masked.encode(errors="surrogateescape")
+        for segment in urls.path(url).split("/"):
+            if len(segment) >= _UNMISTAKABLE and segment in self.forms:
+                yield f"/{segment}".encode(), f"/{PASSWORD_MASK}".encode()
 
 
 def _encodings(text: str) -> Iterator[str]:

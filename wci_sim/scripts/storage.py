@@ -8,6 +8,9 @@ QUOTA_CHARACTERS = 5 * 1024 * 1024  # As in Chromium.
 
 
 class Storage(Service):
+    _room = 0
+    """At least this much is free in both areas, so that most writes need not add them up."""
+
     def keys(self, is_local: bool) -> list[str]:
         return list(self._area(is_local))
 
@@ -16,9 +19,12 @@ class Storage(Service):
 
     def set(self, is_local: bool, key: str, value: str) -> None:
         area = self._area(is_local)
-        size = sum(map(len, area)) + sum(map(len, area.values()))
-        if size + len(value) + (-len(area[key]) if key in area else len(key)) > QUOTA_CHARACTERS:
-            raise DomError("QuotaExceededError", "the storage is full")
+        self._room -= len(key) + len(value)
+        if self._room < 0:
+            size = _size({**area, key: value})
+            if size > QUOTA_CHARACTERS:
+                raise DomError("QuotaExceededError", "the storage is full")
+            self._room = QUOTA_CHARACTERS - max(size, _size(self._area(not is_local)))
         area[key] = value
 
     def remove(self, is_local: bool, key: str) -> None:
@@ -31,3 +37,7 @@ class Storage(Service):
         scripts = self.realm.runner.scripts
         areas = scripts.local_storage if is_local else scripts.session_storage
         return areas.setdefault(urls.origin(self.realm.document.url), {})
+
+
+def _size(area: dict[str, str]) -> int:
+    return sum(map(len, area)) + sum(map(len, area.values()))

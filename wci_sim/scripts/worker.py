@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 CRASHED, OUT_OF_TIME, OUT_OF_MEMORY = 1, 3, 4
 _STACK_BYTES = 12 * 1024 * 1024  # About as many calls as Chromium allows.
+_CORE = ("bindings", "collections", "listeners", "events", "nodes", "controls", "time", "window")
 _PARTS = __file__.removesuffix("worker.py") + "js"
 
 
@@ -85,7 +86,7 @@ class Context:
         engine.add_callable("callHost", call)
         engine.add_callable("evaluate", self._evaluate)
         engine.add_callable("readPart", _read_part)
-        core = "".join(map(_read_part, ("bindings", "events", "nodes", "window")))
+        core = "".join(map(_read_part, _CORE))
         start = engine.eval(f'(table, callHost, evaluate, readPart) => {{ "use strict"; {core} }}')
         self._enter = start(engine.parse_json(table), *map(engine.get, ("callHost", "evaluate", "readPart")))
         self._tracker = _track_rejections(engine)

@@ -19,10 +19,18 @@ class Blob {
     this[BYTES] = Array.from(pieces, toBytes).join("");
     defineProperty(this, "type", { value: type.toLowerCase() });
   }
-  get size() { return this[BYTES].length; }
-  slice(start, end, type) { return holding(this[BYTES].slice(start, end), new Blob([], { type })); }
-  async text() { return host.network.decode(this[BYTES]); }
-  async arrayBuffer() { return toArray(this[BYTES]).buffer; }
+  get size() {
+    return this[BYTES].length;
+  }
+  slice(start, end, type) {
+    return holding(this[BYTES].slice(start, end), new Blob([], { type }));
+  }
+  async text() {
+    return host.network.decode(this[BYTES]);
+  }
+  async arrayBuffer() {
+    return toArray(this[BYTES]).buffer;
+  }
 }
 
 class File extends Blob {
@@ -48,7 +56,9 @@ const setFiles = (input, files) => host.forms.setFiles(input, Array.from(files ?
 class DataTransfer {
   #files = [];
   items = { add: (file) => this.#files.push(file) };
-  get files() { return fixedCollection(FileList, this.#files); }
+  get files() {
+    return fixedCollection(FileList, this.#files);
+  }
 }
 
 class FormData extends Pairs {
@@ -62,7 +72,8 @@ class FormData extends Pairs {
   }
 }
 
-const fill = (data, entries) => Object.assign(data, { [PAIRS]: entries.map(([name, value]) => [name, fromWire(value)]) });
+const fill = (data, entries) =>
+  Object.assign(data, { [PAIRS]: entries.map(([name, value]) => [name, fromWire(value)]) });
 
 function formDataOf(event) {
   const data = fill(new FormData(), host.forms.eventEntries(event));
@@ -85,26 +96,50 @@ class FileReader extends EventTarget {
     this.readyState = 1;
     queueTask(() => {
       Object.assign(this, { readyState: 2, result });
-      for (const type of ["load", "loadend"]) fire(this, new window.ProgressEvent(type));
+      for (const type of ["load", "loadend"]) fire(this, newEvent("ProgressEvent", type));
     });
   }
-  readAsText(blob, label) { this.#read(host.network.decode(blob[BYTES], label)); }
-  readAsDataURL(blob) { this.#read(`data:${blob.type || "application/octet-stream"};base64,${btoa(blob[BYTES])}`); }
-  readAsArrayBuffer(blob) { this.#read(toArray(blob[BYTES]).buffer); }
+  readAsText(blob, label) {
+    this.#read(host.network.decode(blob[BYTES], label));
+  }
+  readAsDataURL(blob) {
+    this.#read(`data:${blob.type || "application/octet-stream"};base64,${btoa(blob[BYTES])}`);
+  }
+  readAsArrayBuffer(blob) {
+    this.#read(toArray(blob[BYTES]).buffer);
+  }
 }
 addHandlers(FileReader.prototype, ["load", "loadend", "error"]);
 
 class TextEncoder {
   encoding = "utf-8";
-  encode(text = "") { return toArray(toBytes(`${text}`)); }
+  encode(text = "") {
+    return toArray(toBytes(`${text}`));
+  }
 }
 
 class TextDecoder {
-  constructor(label = "utf-8") { this.encoding = label; }
-  decode(data) { return data === undefined ? "" : host.network.decode(toBytes(data), this.encoding); }
+  constructor(label = "utf-8") {
+    this.encoding = label;
+  }
+  decode(data) {
+    return data === undefined ? "" : host.network.decode(toBytes(data), this.encoding);
+  }
 }
 
 return {
-  Blob, DataTransfer, File, FileList, FileReader, FormData, TextDecoder, TextEncoder,
-  extractBody, filesOf, formDataOf, holding, setFiles, toArray,
+  Blob,
+  DataTransfer,
+  File,
+  FileList,
+  FileReader,
+  FormData,
+  TextDecoder,
+  TextEncoder,
+  extractBody,
+  filesOf,
+  formDataOf,
+  holding,
+  setFiles,
+  toArray,
 };

@@ -6,20 +6,31 @@ class Attr {
     Object.assign(this, { ownerElement, name, nodeName: name, localName: name, specified: true });
     this.#value = ownerElement.getAttribute(name);
   }
-  get value() { return (this.#value = this.ownerElement.getAttribute(this.name) ?? this.#value); }
-  set value(value) { this.ownerElement.setAttribute(this.name, value); }
-  get nodeValue() { return this.value; }
+  get value() {
+    return (this.#value = this.ownerElement.getAttribute(this.name) ?? this.#value);
+  }
+  set value(value) {
+    this.ownerElement.setAttribute(this.name, value);
+  }
+  get nodeValue() {
+    return this.value;
+  }
 }
 
 class NamedNodeMap extends Collection {
-  getNamedItem(name) { return this[ITEMS]().find((each) => each.name === name) ?? null; }
-  namedItem(name) { return this.getNamedItem(name); }
+  getNamedItem(name) {
+    return this[ITEMS]().find((each) => each.name === name) ?? null;
+  }
+  namedItem(name) {
+    return this.getNamedItem(name);
+  }
 }
 
 function attributesOf(element) {
   let attributes, readAt;
   return indexed(new NamedNodeMap(), () => {
-    if (readAt !== epoch) [attributes, readAt] = [element.getAttributeNames().map((name) => new Attr(element, name)), epoch];
+    if (readAt !== epoch)
+      [attributes, readAt] = [element.getAttributeNames().map((name) => new Attr(element, name)), epoch];
     return attributes;
   });
 }
@@ -30,7 +41,9 @@ function Option(text = "", value, defaultSelected = false, selected = false) {
 }
 Option.prototype = create(classOf("HTMLOptionElement").prototype);
 
-function Image() { return document.createElement("img"); }
+function Image() {
+  return document.createElement("img");
+}
 
 class DOMParser {
   parseFromString(markup, type) {
@@ -40,7 +53,9 @@ class DOMParser {
 }
 
 class XMLSerializer {
-  serializeToString(node) { return (node.documentElement ?? node).outerHTML; }
+  serializeToString(node) {
+    return (node.documentElement ?? node).outerHTML;
+  }
 }
 
 const implementation = {
@@ -55,12 +70,26 @@ const implementation = {
 /** Only for parsing markup in the context of an element. */
 class Range {
   #context = null;
-  selectNode(node) { this.#context = node.parentElement; }
-  selectNodeContents(node) { this.#context = node; }
-  createContextualFragment(markup) { return host.loader.parseFragment(markup, this.#context); }
+  selectNode(node) {
+    this.#context = node.parentElement;
+  }
+  selectNodeContents(node) {
+    this.#context = node;
+  }
+  createContextualFragment(markup) {
+    return host.loader.parseFragment(markup, this.#context);
+  }
 }
 
-const NodeFilter = { FILTER_ACCEPT: 1, FILTER_REJECT: 2, FILTER_SKIP: 3, SHOW_ALL: -1 >>> 0, SHOW_ELEMENT: 1, SHOW_TEXT: 4, SHOW_COMMENT: 128 };
+const NodeFilter = {
+  FILTER_ACCEPT: 1,
+  FILTER_REJECT: 2,
+  FILTER_SKIP: 3,
+  SHOW_ALL: -1 >>> 0,
+  SHOW_ELEMENT: 1,
+  SHOW_TEXT: 4,
+  SHOW_COMMENT: 128,
+};
 
 /** Only forwards. */
 class TreeWalker {
@@ -77,7 +106,9 @@ class TreeWalker {
     }
     return (this.currentNode = node);
   }
-  #judge(node) { return +(this.filter ? this.filter.acceptNode?.(node) ?? this.filter(node) : NodeFilter.FILTER_ACCEPT); }
+  #judge(node) {
+    return +(this.filter ? (this.filter.acceptNode?.(node) ?? this.filter(node)) : NodeFilter.FILTER_ACCEPT);
+  }
 }
 
 const BY_ATTRIBUTE_PREFIX = /^\.\/\/\*\[@\*\[(\s*starts-with\(name\(\), "[^"]*"\)\s*(or)?)+\]\]$/;
@@ -90,7 +121,8 @@ class XPathEvaluator {
       throw new DOMException("XPath is not supported", "NotSupportedError");
     }
     const prefixes = text.match(/"[^"]*"/g).map(parse);
-    const matches = (element) => element.getAttributeNames().some((name) => prefixes.some((each) => name.startsWith(each)));
+    const matches = (element) =>
+      element.getAttributeNames().some((name) => prefixes.some((each) => name.startsWith(each)));
     return {
       evaluate(root) {
         const found = [...root.querySelectorAll("*")].filter(matches);
@@ -102,9 +134,10 @@ class XPathEvaluator {
 
 const CSS = {
   supports: () => false,
-  escape: (text) => `${text}`
-    .replace(/[^\w\x80-\uffff\0-\x1f-]|^-$/g, "\\$&")
-    .replace(/(?<=^-?)\d|[\x01-\x1f]/g, (char) => `\\${char.charCodeAt(0).toString(16)} `),
+  escape: (text) =>
+    `${text}`
+      .replace(/[^\w\x80-\uffff\0-\x1f-]|^-$/g, "\\$&")
+      .replace(/(?<=^-?)\d|[\x01-\x1f]/g, (char) => `\\${char.charCodeAt(0).toString(16)} `),
 };
 
 function matchesFeature(feature) {
@@ -120,10 +153,12 @@ function matchMedia(media) {
 }
 
 function structuredClone(value, copies = new Map()) {
-  if (typeof value === "function" || value?.[HANDLE] !== undefined) throw new DOMException("could not be cloned", "DataCloneError");
+  if (typeof value === "function" || value?.[HANDLE] !== undefined)
+    throw new DOMException("could not be cloned", "DataCloneError");
   if (typeof value !== "object" || value === null) return value;
   if (copies.has(value)) return copies.get(value);
-  if (value instanceof Date || value instanceof RegExp || ArrayBuffer.isView(value)) return new value.constructor(value);
+  if (value instanceof Date || value instanceof RegExp || ArrayBuffer.isView(value))
+    return new value.constructor(value);
   const copy = value instanceof Map ? new Map() : value instanceof Set ? new Set() : isArray(value) ? [] : {};
   const clone = (each) => structuredClone(each, copies);
   copies.set(value, copy);
@@ -136,11 +171,15 @@ function structuredClone(value, copies = new Map()) {
 // Seeded like Math.random, so fit for ids and never for secrets.
 const crypto = {
   getRandomValues(array) {
-    new Uint8Array(array.buffer, array.byteOffset, array.byteLength).forEach((_, index, bytes) => (bytes[index] = random32()));
+    new Uint8Array(array.buffer, array.byteOffset, array.byteLength).forEach(
+      (_, index, bytes) => (bytes[index] = random32()),
+    );
     return array;
   },
-  randomUUID: () => "xxxxxxxx-xxxx-4xxx-yxxx-xxxxxxxxxxxx".replace(/[xy]/g, (digit) =>
-    (digit === "x" ? random32() % 16 : 8 + (random32() % 4)).toString(16)),
+  randomUUID: () =>
+    "xxxxxxxx-xxxx-4xxx-yxxx-xxxxxxxxxxxx".replace(/[xy]/g, (digit) =>
+      (digit === "x" ? random32() % 16 : 8 + (random32() % 4)).toString(16),
+    ),
 };
 
 let clipboardText = "";
@@ -153,13 +192,20 @@ const navigator = {
   cookieEnabled: true,
   onLine: true,
   maxTouchPoints: 0,
-  clipboard: { readText: async () => clipboardText, async writeText(text) { clipboardText = `${text}`; } },
+  clipboard: {
+    readText: async () => clipboardText,
+    async writeText(text) {
+      clipboardText = `${text}`;
+    },
+  },
   sendBeacon: (url, body) => (part("requests").fetch(url, { method: "POST", body }).catch(nothing), true),
 };
 
 function finishedAnimation() {
-  const animation = addHandlers(Object.assign(new EventTarget(), { cancel: nothing, finish: nothing, play: nothing }), ["finish"]);
-  queueTask(() => fire(animation, new window.Event("finish")));
+  const animation = addHandlers(Object.assign(new EventTarget(), { cancel: nothing, finish: nothing, play: nothing }), [
+    "finish",
+  ]);
+  queueTask(() => fire(animation, newEvent("Event", "finish")));
   return Object.assign(animation, { finished: Promise.resolve(animation) });
 }
 
@@ -193,11 +239,29 @@ function unconnected(name) {
 }
 
 return {
-  Attr, CSS, DOMParser, Image, NamedNodeMap, NodeFilter, Option, Range, TreeWalker, XMLSerializer, XPathEvaluator,
+  Attr,
+  CSS,
+  DOMParser,
+  Image,
+  NamedNodeMap,
+  NodeFilter,
+  Option,
+  Range,
+  TreeWalker,
+  XMLSerializer,
+  XPathEvaluator,
   EventSource: unconnected("EventSource"),
   ShadowRoot: illegalConstructor(),
   WebSocket: unconnected("WebSocket"),
   Worker: unconnected("Worker"),
-  attributesOf, blindContext, crypto, customElements, finishedAnimation, getSelection, implementation, matchMedia, navigator,
+  attributesOf,
+  blindContext,
+  crypto,
+  customElements,
+  finishedAnimation,
+  getSelection,
+  implementation,
+  matchMedia,
+  navigator,
   structuredClone: (value) => structuredClone(value),
 };

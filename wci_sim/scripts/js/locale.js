@@ -2,7 +2,19 @@
 
 const MONTHS = "January February March April May June July August September October November December".split(" ");
 const DAYS = "Sunday Monday Tuesday Wednesday Thursday Friday Saturday".split(" ");
-const SYMBOLS = { USD: "$", EUR: "€", GBP: "£", JPY: "¥", INR: "₹", KRW: "₩", CAD: "CA$", AUD: "A$", CNY: "CN¥", BRL: "R$", MXN: "MX$" };
+const SYMBOLS = {
+  USD: "$",
+  EUR: "€",
+  GBP: "£",
+  JPY: "¥",
+  INR: "₹",
+  KRW: "₩",
+  CAD: "CA$",
+  AUD: "A$",
+  CNY: "CN¥",
+  BRL: "R$",
+  MXN: "MX$",
+};
 const reported = new Set();
 
 class Formatter {
@@ -13,8 +25,12 @@ class Formatter {
     if (other && !reported.has(other)) unsupported(`${other} was written as en-US in UTC`);
     reported.add(other);
   }
-  static supportedLocalesOf() { return ["en-US"]; }
-  resolvedOptions() { return { ...this.options, locale: "en-US", timeZone: "UTC" }; }
+  static supportedLocalesOf() {
+    return ["en-US"];
+  }
+  resolvedOptions() {
+    return { ...this.options, locale: "en-US", timeZone: "UTC" };
+  }
 }
 
 // Numbers
@@ -33,14 +49,19 @@ function fixed(number, least, most) {
 function formatNumber(value, options) {
   const { style, currency, notation, signDisplay, maximumSignificantDigits, minimumIntegerDigits = 1 } = options;
   let size = Math.abs(Number(value));
-  if (style === "percent" && isFinite(size)) size = +size.toExponential().replace(/(?<=e).*/, (exponent) => +exponent + 2);
+  if (style === "percent" && isFinite(size))
+    size = +size.toExponential().replace(/(?<=e).*/, (exponent) => +exponent + 2);
   let suffix = style === "percent" ? "%" : "";
   const cents = style === "currency" && !/JPY|KRW/.test(currency) ? 2 : 0;
   let [usualLeast, usualMost] = [cents, style === "currency" || style === "percent" ? cents : 3];
   if (notation === "compact") {
     const power = Math.min(4, Math.max(0, Math.floor(Math.log10(size * 1.0005) / 3)));
     size /= 1000 ** power;
-    [suffix, usualLeast, usualMost] = [["", "K", "M", "B", "T"][power] + suffix, 0, size && Math.max(0, 1 - Math.floor(Math.log10(size)))];
+    [suffix, usualLeast, usualMost] = [
+      ["", "K", "M", "B", "T"][power] + suffix,
+      0,
+      size && Math.max(0, 1 - Math.floor(Math.log10(size))),
+    ];
   }
   if (maximumSignificantDigits) [size, usualLeast, usualMost] = [+size.toPrecision(maximumSignificantDigits), 0, 10];
   const most = options.maximumFractionDigits ?? Math.max(usualMost, options.minimumFractionDigits ?? 0);
@@ -48,11 +69,12 @@ function formatNumber(value, options) {
   if (isFinite(size)) {
     const [digits, fraction] = fixed(size, options.minimumFractionDigits ?? Math.min(usualLeast, most), most);
     const whole = digits.padStart(minimumIntegerDigits, "0");
-    text = (options.useGrouping === false ? whole : whole.replace(/\B(?=(\d{3})+$)/g, ",")) + (fraction && `.${fraction}`);
+    text =
+      (options.useGrouping === false ? whole : whole.replace(/\B(?=(\d{3})+$)/g, ",")) + (fraction && `.${fraction}`);
   }
   const isSigned = signDisplay === "always" || (signDisplay === "exceptZero" && value > 0);
   const sign = value < 0 || Object.is(value, -0) ? "-" : isSigned ? "+" : "";
-  return sign + (style === "currency" ? SYMBOLS[currency] ?? `${currency}\xa0` : "") + text + suffix;
+  return sign + (style === "currency" ? (SYMBOLS[currency] ?? `${currency}\xa0`) : "") + text + suffix;
 }
 
 class NumberFormat extends Formatter {
@@ -69,7 +91,11 @@ const DATE_STYLES = {
   medium: { ...DATE, month: "short" },
   short: { ...DATE, year: "2-digit" },
 };
-const TIME_STYLES = { short: { hour: "numeric", minute: "numeric" }, medium: TIME, long: { ...TIME, timeZoneName: "short" } };
+const TIME_STYLES = {
+  short: { hour: "numeric", minute: "numeric" },
+  medium: TIME,
+  long: { ...TIME, timeZoneName: "short" },
+};
 
 const digits = (number, form) => form && (form === "2-digit" ? `${number % 100}`.padStart(2, "0") : `${number}`);
 const word = (name, form) => form && name.slice(0, { short: 3, narrow: 1 }[form]);
@@ -98,7 +124,11 @@ function formatTime(date, { hour, minute, second, hour12, hourCycle, timeZoneNam
 /** `defaults` fill in when the options name none of the `needed` fields. */
 function formatDate(time, given, needed, defaults) {
   if (isNaN(time)) return "Invalid Date";
-  const styled = { ...DATE_STYLES[given.dateStyle], ...TIME_STYLES[given.timeStyle?.replace("full", "long")], ...given };
+  const styled = {
+    ...DATE_STYLES[given.dateStyle],
+    ...TIME_STYLES[given.timeStyle?.replace("full", "long")],
+    ...given,
+  };
   const options = Object.keys(needed).some((name) => styled[name]) ? styled : { ...styled, ...defaults };
   const date = new Date(time);
   return joined(options.month === "long" ? " at " : ", ", formatDay(date, options), formatTime(date, options));
@@ -141,8 +171,10 @@ class PluralRules extends Formatter {
 class RelativeTimeFormat extends Formatter {
   format(count, units) {
     const unit = units.replace(/s$/, "");
-    const words = unit === "day" ? ["yesterday", "today", "tomorrow"] : ["last", "this", "next"].map((each) => `${each} ${unit}`);
-    if (this.options.numeric === "auto" && /day|week|month|year/.test(unit) && words[count + 1]) return words[count + 1];
+    const words =
+      unit === "day" ? ["yesterday", "today", "tomorrow"] : ["last", "this", "next"].map((each) => `${each} ${unit}`);
+    if (this.options.numeric === "auto" && /day|week|month|year/.test(unit) && words[count + 1])
+      return words[count + 1];
     const span = `${formatNumber(Math.abs(count), {})} ${unit}${Math.abs(count) === 1 ? "" : "s"}`;
     return count < 0 ? `${span} ago` : `in ${span}`;
   }
@@ -163,12 +195,16 @@ return {
     Collator: callable(Collator),
     DateTimeFormat: callable(DateTimeFormat),
     NumberFormat: callable(NumberFormat),
-    ListFormat, PluralRules, RelativeTimeFormat,
+    ListFormat,
+    PluralRules,
+    RelativeTimeFormat,
   },
   methods: {
     localeCompare: (text, _, other, ...settings) => new Collator(...settings).compare(text, other),
     toLocaleString: (value, isDate, ...settings) =>
-      isDate ? formatDate(value, optionsOf(settings), ANY, { ...DATE, ...TIME }) : formatNumber(value, optionsOf(settings)),
+      isDate
+        ? formatDate(value, optionsOf(settings), ANY, { ...DATE, ...TIME })
+        : formatNumber(value, optionsOf(settings)),
     toLocaleDateString: (time, _, ...settings) => formatDate(time, optionsOf(settings), ANY_DAY, DATE),
     toLocaleTimeString: (time, _, ...settings) => formatDate(time, optionsOf(settings), TIME, TIME),
   },

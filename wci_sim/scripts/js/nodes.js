@@ -2,10 +2,20 @@
 
 const nothing = () => {};
 const NODE_CONSTANTS = {
-  ELEMENT_NODE: 1, ATTRIBUTE_NODE: 2, TEXT_NODE: 3, CDATA_SECTION_NODE: 4, PROCESSING_INSTRUCTION_NODE: 7,
-  COMMENT_NODE: 8, DOCUMENT_NODE: 9, DOCUMENT_TYPE_NODE: 10, DOCUMENT_FRAGMENT_NODE: 11,
-  DOCUMENT_POSITION_DISCONNECTED: 1, DOCUMENT_POSITION_PRECEDING: 2, DOCUMENT_POSITION_FOLLOWING: 4,
-  DOCUMENT_POSITION_CONTAINS: 8, DOCUMENT_POSITION_CONTAINED_BY: 16,
+  ELEMENT_NODE: 1,
+  ATTRIBUTE_NODE: 2,
+  TEXT_NODE: 3,
+  CDATA_SECTION_NODE: 4,
+  PROCESSING_INSTRUCTION_NODE: 7,
+  COMMENT_NODE: 8,
+  DOCUMENT_NODE: 9,
+  DOCUMENT_TYPE_NODE: 10,
+  DOCUMENT_FRAGMENT_NODE: 11,
+  DOCUMENT_POSITION_DISCONNECTED: 1,
+  DOCUMENT_POSITION_PRECEDING: 2,
+  DOCUMENT_POSITION_FOLLOWING: 4,
+  DOCUMENT_POSITION_CONTAINS: 8,
+  DOCUMENT_POSITION_CONTAINED_BY: 16,
 };
 const URL_PARTS = ["protocol", "username", "password", "host", "hostname", "port", "pathname", "search", "hash"];
 
@@ -19,13 +29,21 @@ function addConstants(target, names, value) {
 function addUrlParts(target) {
   for (const name of ["origin", ...URL_PARTS]) {
     defineProperty(target, name, {
-      get() { return host.network.urlParts(this.href)?.[name] ?? ""; },
-      set(value) { this.href = host.network.withUrlPart(this.href, name, value); },
+      get() {
+        return host.network.urlParts(this.href)?.[name] ?? "";
+      },
+      set(value) {
+        this.href = host.network.withUrlPart(this.href, name, value);
+      },
       configurable: true,
       enumerable: true,
     });
   }
-  return extend(target, { toString() { return this.href; } });
+  return extend(target, {
+    toString() {
+      return this.href;
+    },
+  });
 }
 
 function viewOf(element, name) {
@@ -36,7 +54,11 @@ function viewOf(element, name) {
 
 additions.Node = (prototype) => {
   Object.assign(prototype.constructor, NODE_CONSTANTS);
-  extend(Object.assign(prototype, NODE_CONSTANTS), { isSameNode(other) { return this === other; } });
+  extend(Object.assign(prototype, NODE_CONSTANTS), {
+    isSameNode(other) {
+      return this === other;
+    },
+  });
 };
 
 additions.ParentNode = (prototype) => {
@@ -46,44 +68,90 @@ additions.ParentNode = (prototype) => {
   }
 };
 
-additions.CharacterData = (prototype) => extend(prototype, {
-  get length() { return this.data.length; },
-  appendData(text) { this.data += text; },
-  splitText(offset) {
-    const rest = document.createTextNode(this.data.slice(offset));
-    this.data = this.data.slice(0, offset);
-    this.after(rest);
-    return rest;
-  },
-});
+additions.CharacterData = (prototype) =>
+  extend(prototype, {
+    get length() {
+      return this.data.length;
+    },
+    appendData(text) {
+      this.data += text;
+    },
+    splitText(offset) {
+      const rest = document.createTextNode(this.data.slice(offset));
+      this.data = this.data.slice(0, offset);
+      this.after(rest);
+      return rest;
+    },
+  });
 
-classes.Text = function Text(data = "") { return document.createTextNode(data); };
-classes.Comment = function Comment(data = "") { return document.createComment(data); };
-classes.DocumentFragment = function DocumentFragment() { return document.createDocumentFragment(); };
+classes.Text = function Text(data = "") {
+  return document.createTextNode(data);
+};
+classes.Comment = function Comment(data = "") {
+  return document.createComment(data);
+};
+classes.DocumentFragment = function DocumentFragment() {
+  return document.createDocumentFragment();
+};
 
 const emptyRectangle = () => ({ x: 0, y: 0, top: 0, right: 0, bottom: 0, left: 0, width: 0, height: 0 });
 
 additions.Element = (prototype) => {
   addHandlers(prototype, handlerTypes);
-  addConstants(prototype, "clientHeight clientLeft clientTop clientWidth scrollHeight scrollLeft scrollTop scrollWidth", 0);
+  addConstants(
+    prototype,
+    "clientHeight clientLeft clientTop clientWidth scrollHeight scrollLeft scrollTop scrollWidth",
+    0,
+  );
   addConstants(prototype, "offsetHeight offsetLeft offsetTop offsetWidth", 0);
   addConstants(prototype, "assignedSlot offsetParent prefix shadowRoot", null);
-  for (const name of ["scroll", "scrollBy", "scrollIntoView", "scrollTo", "setPointerCapture", "releasePointerCapture"]) {
+  for (const name of [
+    "scroll",
+    "scrollBy",
+    "scrollIntoView",
+    "scrollTo",
+    "setPointerCapture",
+    "releasePointerCapture",
+  ]) {
     prototype[name] = nothing;
   }
   extend(prototype, {
-    get classList() { return cached(this, "classList", () => tokenList(this)); },
-    set classList(value) { this.className = value; },
-    get style() { return cached(this, "style", () => styleOf(this, "getPropertyValue")); },
-    set style(text) { this.style.cssText = text; },
-    get dataset() { return cached(this, "dataset", () => namedValues(viewOf(this, "DOMStringMap"))); },
-    get attributes() { return cached(this, "attributes", () => part("extras").attributesOf(this)); },
-    getAttributeNode(name) { return this.attributes.getNamedItem(name); },
-    hasAttributes() { return this.getAttributeNames().length > 0; },
-    getAttributeNS(_, name) { return this.getAttribute(name); },
-    hasAttributeNS(_, name) { return this.hasAttribute(name); },
-    setAttributeNS(_, name, value) { this.setAttribute(name, value); },
-    removeAttributeNS(_, name) { this.removeAttribute(name); },
+    get classList() {
+      return cached(this, "classList", () => tokenList(this));
+    },
+    set classList(value) {
+      this.className = value;
+    },
+    get style() {
+      return cached(this, "style", () => styleOf(this, "getPropertyValue"));
+    },
+    set style(text) {
+      this.style.cssText = text;
+    },
+    get dataset() {
+      return cached(this, "dataset", () => namedValues(viewOf(this, "DOMStringMap")));
+    },
+    get attributes() {
+      return cached(this, "attributes", () => part("extras").attributesOf(this));
+    },
+    getAttributeNode(name) {
+      return this.attributes.getNamedItem(name);
+    },
+    hasAttributes() {
+      return this.getAttributeNames().length > 0;
+    },
+    getAttributeNS(_, name) {
+      return this.getAttribute(name);
+    },
+    hasAttributeNS(_, name) {
+      return this.hasAttribute(name);
+    },
+    setAttributeNS(_, name, value) {
+      this.setAttribute(name, value);
+    },
+    removeAttributeNS(_, name) {
+      this.removeAttribute(name);
+    },
     webkitMatchesSelector: prototype.matches,
     getBoundingClientRect: emptyRectangle,
     getClientRects: () => [],
@@ -96,19 +164,30 @@ additions.Element = (prototype) => {
   });
 };
 
-additions.HTMLElement = (prototype) => extend(prototype, {
-  showPopover() { this.togglePopover(true); },
-  hidePopover() { this.togglePopover(false); },
-});
+additions.HTMLElement = (prototype) =>
+  extend(prototype, {
+    showPopover() {
+      this.togglePopover(true);
+    },
+    hidePopover() {
+      this.togglePopover(false);
+    },
+  });
 
 // Class lists, styles and data
 
 additions.DOMTokenList = (prototype) => {
   extend(prototype, getMembers(Collection.prototype, NodeList.prototype));
   extend(prototype, {
-    get value() { return wrappers[this[HANDLE]].getAttribute("class") ?? ""; },
-    set value(text) { wrappers[this[HANDLE]].className = text; },
-    toString() { return this.value; },
+    get value() {
+      return wrappers[this[HANDLE]].getAttribute("class") ?? "";
+    },
+    set value(text) {
+      wrappers[this[HANDLE]].className = text;
+    },
+    toString() {
+      return this.value;
+    },
   });
 };
 
@@ -124,15 +203,24 @@ function tokenList(element) {
   return indexed(view, () => view.toArray());
 }
 
-const cssName = (key) => (key === "cssFloat" ? "float" : key.replace(/^webkit|[A-Z]/g, (part) => `-${part.toLowerCase()}`));
+const cssName = (key) =>
+  key === "cssFloat" ? "float" : key.replace(/^webkit|[A-Z]/g, (part) => `-${part.toLowerCase()}`);
 
 additions.CSSStyleDeclaration = (prototype) => {
   const { setProperty } = prototype;
   extend(prototype, {
-    get length() { return this.names().length; },
-    item(index) { return this.names()[index] ?? ""; },
-    setProperty(name, value, priority = "") { setProperty.call(this, name, value ?? "", priority); },
-    [Symbol.iterator]() { return this.names().values(); },
+    get length() {
+      return this.names().length;
+    },
+    item(index) {
+      return this.names()[index] ?? "";
+    },
+    setProperty(name, value, priority = "") {
+      setProperty.call(this, name, value ?? "", priority);
+    },
+    [Symbol.iterator]() {
+      return this.names().values();
+    },
   });
 };
 
@@ -153,7 +241,7 @@ function styleOf(element, reader) {
 
 /** An object whose properties are kept by a store with `get`, `set`, `delete` and `names`. */
 function namedValues(store, base = {}) {
-  const read = (key) => (typeof key === "string" ? store.get(key) ?? undefined : undefined);
+  const read = (key) => (typeof key === "string" ? (store.get(key) ?? undefined) : undefined);
   return new Proxy(base, {
     get: (_, key) => (key in base ? base[key] : read(key)),
     set: (_, key, value) => (store.set(key, value), true),
@@ -167,115 +255,25 @@ function namedValues(store, base = {}) {
   });
 }
 
-// Forms
-
-class RadioNodeList extends NodeList {
-  get value() { return [...this].find((each) => each.checked)?.value ?? ""; }
-  set value(value) {
-    const radio = [...this].find((each) => each.value === `${value}`);
-    if (radio) radio.checked = true;
-  }
-}
-
-function namedControl(form, name) {
-  const known = cached(form, "names", () => ({}));
-  if (known.epoch !== epoch) Object.assign(known, { epoch, names: host.forms.controlNames(form) });
-  if (!known.names.includes(name)) return null;
-  const controls = host.forms.controlsNamed(form, name);
-  return controls.length > 1 ? fixedCollection(RadioNodeList, controls) : controls[0];
-}
-
-class HTMLFormControlsCollection extends HTMLCollection {
-  namedItem(name) { return namedControl(this.owner, name); }
-}
-
-/** A control's name hides the form's own member, as in `form.name.value`. */
-function withNamedControls(form) {
-  return new Proxy(form, {
-    get(_, key, receiver) {
-      if (isIndex(key)) return form.elements[key];
-      return (typeof key === "string" && namedControl(form, key)) || Reflect.get(form, key, receiver);
-    },
-    has: (_, key) => key in form || (typeof key === "string" && namedControl(form, key) !== null),
-  });
-}
-
-additions.HTMLFormElement = (prototype) => {
-  const { get: elements } = Object.getOwnPropertyDescriptor(prototype, "elements");
-  extend(prototype, {
-    get length() { return elements.call(this).length; },
-    [Symbol.iterator]() { return elements.call(this)[Symbol.iterator](); },
-  });
-};
-
-class HTMLOptionsCollection extends HTMLCollection {
-  get length() { return super.length; }
-  set length(length) {
-    for (const option of [...this].slice(length)) option.remove();
-    while (this.length < length) this.add(new window.Option());
-  }
-  get selectedIndex() { return this.owner.selectedIndex; }
-  set selectedIndex(index) { this.owner.selectedIndex = index; }
-  add(option, before) { this.owner.add(option, before); }
-  remove(index) { this.item(index)?.remove(); }
-  setItem(index, option) {
-    if (!option) this.remove(index);
-    else if (index < this.length) this.item(index).replaceWith(option);
-    else this.add(option);
-  }
-}
-
-additions.HTMLSelectElement = (prototype) => {
-  const { add, remove } = prototype;
-  extend(prototype, {
-    get length() { return this.options.length; },
-    set length(length) { this.options.length = length; },
-    item(index) { return this.options.item(index); },
-    add(option, before) { add.call(this, option, typeof before === "number" ? this.item(before) : before); },
-    remove(...index) { return index.length ? this.options.remove(index[0]) : remove.call(this); },
-    [Symbol.iterator]() { return this.options[Symbol.iterator](); },
-  });
-  setPrototypeOf(prototype, new Proxy(create(classes.Control.prototype), {
-    get: (parent, key, select) => (isIndex(key) ? select.options[key] : Reflect.get(parent, key, select)),
-  }));
-};
-
-additions.Control = (prototype) => {
-  const { get: validity } = Object.getOwnPropertyDescriptor(prototype, "validity");
-  const camelCase = ([name, flag]) => [name.replace(/_./g, (match) => match[1].toUpperCase()), flag];
-  extend(prototype, { get validity() { return Object.fromEntries(Object.entries(validity.call(this)).map(camelCase)); } });
-};
-
-// Nobody types here, so the caret is always at the end.
-const CARET = {
-  get selectionStart() { return this.value.length; },
-  set selectionStart(_) {},
-  get selectionEnd() { return this.value.length; },
-  set selectionEnd(_) {},
-  select: nothing,
-  setSelectionRange: nothing,
-};
-
-additions.HTMLTextAreaElement = (prototype) => extend(prototype, CARET);
-additions.HTMLInputElement = (prototype) => extend(extend(prototype, CARET), {
-  get files() { return part("bodies").filesOf(this); },
-  set files(files) { part("bodies").setFiles(this, files); },
-  get valueAsDate() { return isNaN(this.valueAsNumber) ? null : new Date(this.valueAsNumber); },
-  set valueAsDate(date) { this.value = date?.toISOString().slice(0, 10) ?? ""; },
-  showPicker: nothing,
-});
-
 // Other elements
 
-additions.HTMLAnchorElement = (prototype) => extend(addUrlParts(prototype), {
-  get text() { return this.textContent; },
-  set text(text) { this.textContent = text; },
-});
+additions.HTMLAnchorElement = (prototype) =>
+  extend(addUrlParts(prototype), {
+    get text() {
+      return this.textContent;
+    },
+    set text(text) {
+      this.textContent = text;
+    },
+  });
 additions.HTMLMediaElement = (prototype) => extend(prototype, { play: async () => {}, pause: nothing, load: nothing });
-additions.HTMLCanvasElement = (prototype) => extend(prototype, {
-  getContext(kind) { return kind === "2d" ? cached(this, "context", () => part("extras").blindContext(this)) : null; },
-  toDataURL: () => "data:,",
-});
+additions.HTMLCanvasElement = (prototype) =>
+  extend(prototype, {
+    getContext(kind) {
+      return kind === "2d" ? cached(this, "context", () => part("extras").blindContext(this)) : null;
+    },
+    toDataURL: () => "data:,",
+  });
 
 additions.Document = (prototype) => {
   const { createElement } = prototype;
@@ -284,30 +282,62 @@ additions.Document = (prototype) => {
   addConstants(prototype, "visibilityState", "visible");
   addConstants(prototype, "contentType", "text/html");
   extend(prototype, {
-    get readyState() { return host.loader.readyState(); },
-    get currentScript() { return host.loader.currentScript(); },
-    get referrer() { return host.history.referrer(); },
-    get cookie() { return host.network.cookie(); },
-    set cookie(text) { host.network.setCookie(text); },
-    get location() { return window.location; },
-    set location(url) { window.location = url; },
-    get documentURI() { return this.URL; },
-    get domain() { return window.location.hostname; },
-    get scrollingElement() { return this.documentElement; },
-    get scripts() { return this.getElementsByTagName("script"); },
-    get images() { return this.getElementsByTagName("img"); },
-    get links() { return this.querySelectorAll("a[href], area[href]"); },
-    get styleSheets() { return []; },
-    get fonts() { return { ready: Promise.resolve() }; },
-    get implementation() { return part("extras").implementation; },
+    get readyState() {
+      return host.loader.readyState();
+    },
+    get currentScript() {
+      return host.loader.currentScript();
+    },
+    get referrer() {
+      return host.history.referrer();
+    },
+    get cookie() {
+      return host.network.cookie();
+    },
+    set cookie(text) {
+      host.network.setCookie(text);
+    },
+    get location() {
+      return window.location;
+    },
+    set location(url) {
+      window.location = url;
+    },
+    get documentURI() {
+      return this.URL;
+    },
+    get domain() {
+      return window.location.hostname;
+    },
+    get scrollingElement() {
+      return this.documentElement;
+    },
+    get scripts() {
+      return this.getElementsByTagName("script");
+    },
+    get images() {
+      return this.getElementsByTagName("img");
+    },
+    get links() {
+      return this.querySelectorAll("a[href], area[href]");
+    },
+    get styleSheets() {
+      return [];
+    },
+    get fonts() {
+      return { ready: Promise.resolve() };
+    },
+    get implementation() {
+      return part("extras").implementation;
+    },
     createElement(name) {
       const element = createElement.call(this, name);
       if (element.localName === "script") host.loader.created(element);
       return element;
     },
     createEvent: (name) => new window[name.replace(/^HTML|s$/g, "")](""),
-    createRange: () => new window.Range(),
-    createTreeWalker: (...settings) => new window.TreeWalker(...settings),
+    createRange: () => new (part("extras").Range)(),
+    createTreeWalker: (...settings) => new (part("extras").TreeWalker)(...settings),
     importNode: (node, deep) => node.cloneNode(deep),
     adoptNode: (node) => (node.remove(), node),
     write: (...pieces) => host.loader.write(pieces.join("")),
@@ -318,5 +348,3 @@ additions.Document = (prototype) => {
     execCommand: () => false,
   });
 };
-
-expose({ RadioNodeList, HTMLFormControlsCollection, HTMLOptionsCollection });

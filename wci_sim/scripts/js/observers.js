@@ -4,8 +4,13 @@ const mutationObservers = [];
 
 class MutationObserver {
   #number;
-  constructor(callback) { this.#number = mutationObservers.push([this, callback]) - 1; }
-  observe(target, { childList, subtree, attributes, attributeFilter, attributeOldValue, characterData, characterDataOldValue }) {
+  constructor(callback) {
+    this.#number = mutationObservers.push([this, callback]) - 1;
+  }
+  observe(
+    target,
+    { childList, subtree, attributes, attributeFilter, attributeOldValue, characterData, characterDataOldValue },
+  ) {
     host.mutations.observe(this.#number, target, {
       childList: !!childList,
       subtree: !!subtree,
@@ -14,10 +19,15 @@ class MutationObserver {
       characterData: !!(characterData ?? characterDataOldValue),
     });
   }
-  disconnect() { host.mutations.disconnect(this.#number); }
+  disconnect() {
+    host.mutations.disconnect(this.#number);
+  }
   takeRecords() {
     return host.mutations.take(this.#number).map(([type, target, added, removed, attributeName, oldValue]) => ({
-      type, target, attributeName, oldValue,
+      type,
+      target,
+      attributeName,
+      oldValue,
       addedNodes: fixedCollection(NodeList, added),
       removedNodes: fixedCollection(NodeList, removed),
     }));
@@ -35,14 +45,25 @@ function deliver(numbers) {
 class LayoutObserver {
   #callback;
   #tasks = new Map();
-  constructor(callback) { this.#callback = callback; }
+  constructor(callback) {
+    this.#callback = callback;
+  }
   observe(target) {
     this.unobserve(target);
-    this.#tasks.set(target, schedule(() => this.#callback([{ target, ...this.constructor.entry() }], this), FRAME_MS));
+    this.#tasks.set(
+      target,
+      schedule(() => this.#callback([{ target, ...this.constructor.entry() }], this), FRAME_MS),
+    );
   }
-  unobserve(target) { cancelTask(this.#tasks.get(target)); }
-  disconnect() { this.#tasks.forEach(cancelTask); }
-  takeRecords() { return []; }
+  unobserve(target) {
+    cancelTask(this.#tasks.get(target));
+  }
+  disconnect() {
+    this.#tasks.forEach(cancelTask);
+  }
+  takeRecords() {
+    return [];
+  }
 }
 
 // An agent sees the whole page, so everything counts as in view.
@@ -61,7 +82,9 @@ class MessagePort extends EventTarget {
     this.#other = other;
     if (other) other.#other = this;
   }
-  postMessage(data) { queueTask(() => fire(this.#other, new window.MessageEvent("message", { data }))); }
+  postMessage(data) {
+    queueTask(() => fire(this.#other, newEvent("MessageEvent", "message", { data })));
+  }
   start() {}
   close() {}
 }

@@ -6,24 +6,30 @@ const BODY = Symbol("body");
 class AbortSignal extends EventTarget {
   aborted = false;
   reason = undefined;
-  static abort(reason) { return abort(new AbortSignal(), reason); }
+  static abort(reason) {
+    return abort(new AbortSignal(), reason);
+  }
   static timeout(delay) {
     const signal = new AbortSignal();
     schedule(() => abort(signal, new DOMException("signal timed out", "TimeoutError")), delay | 0);
     return signal;
   }
-  throwIfAborted() { if (this.aborted) throw this.reason; }
+  throwIfAborted() {
+    if (this.aborted) throw this.reason;
+  }
 }
 addHandlers(AbortSignal.prototype, ["abort"]);
 
 function abort(signal, reason = new DOMException("signal is aborted without reason", "AbortError")) {
-  if (!signal.aborted) fire(Object.assign(signal, { aborted: true, reason }), new window.Event("abort"));
+  if (!signal.aborted) fire(Object.assign(signal, { aborted: true, reason }), newEvent("Event", "abort"));
   return signal;
 }
 
 class AbortController {
   signal = new AbortSignal();
-  abort(reason) { abort(this.signal, reason); }
+  abort(reason) {
+    abort(this.signal, reason);
+  }
 }
 
 class Headers {
@@ -31,16 +37,36 @@ class Headers {
   constructor(init) {
     for (const [name, value] of init?.[Symbol.iterator] ? init : Object.entries(init ?? {})) this.append(name, value);
   }
-  get(name) { return this.#values.get(name.toLowerCase()) ?? null; }
-  has(name) { return this.#values.has(name.toLowerCase()); }
-  set(name, value) { this.#values.set(name.toLowerCase(), `${value}`.trim()); }
-  append(name, value) { this.set(name, this.has(name) ? `${this.get(name)}, ${value}` : value); }
-  delete(name) { this.#values.delete(name.toLowerCase()); }
-  forEach(callback, receiver) { for (const [name, value] of this) callback.call(receiver, value, name, this); }
-  *keys() { yield* [...this.#values.keys()].sort(); }
-  *values() { for (const name of this.keys()) yield this.get(name); }
-  *entries() { for (const name of this.keys()) yield [name, this.get(name)]; }
-  [Symbol.iterator]() { return this.entries(); }
+  get(name) {
+    return this.#values.get(name.toLowerCase()) ?? null;
+  }
+  has(name) {
+    return this.#values.has(name.toLowerCase());
+  }
+  set(name, value) {
+    this.#values.set(name.toLowerCase(), `${value}`.trim());
+  }
+  append(name, value) {
+    this.set(name, this.has(name) ? `${this.get(name)}, ${value}` : value);
+  }
+  delete(name) {
+    this.#values.delete(name.toLowerCase());
+  }
+  forEach(callback, receiver) {
+    for (const [name, value] of this) callback.call(receiver, value, name, this);
+  }
+  *keys() {
+    yield* [...this.#values.keys()].sort();
+  }
+  *values() {
+    for (const name of this.keys()) yield this.get(name);
+  }
+  *entries() {
+    for (const name of this.keys()) yield [name, this.get(name)];
+  }
+  [Symbol.iterator]() {
+    return this.entries();
+  }
 }
 
 /** The bytes of a body, whose type goes into the headers unless they have one. */
@@ -58,14 +84,24 @@ class Body {
     this.bodyUsed = true;
     return this[BODY];
   }
-  async text() { return host.network.decode(this.#use()); }
-  async json() { return parse(await this.text()); }
-  async bytes() { return toArray(this.#use()); }
-  async arrayBuffer() { return toArray(this.#use()).buffer; }
-  async blob() { return holding(this.#use(), new Blob([], { type: this.headers.get("content-type") ?? "" })); }
+  async text() {
+    return host.network.decode(this.#use());
+  }
+  async json() {
+    return parse(await this.text());
+  }
+  async bytes() {
+    return toArray(this.#use());
+  }
+  async arrayBuffer() {
+    return toArray(this.#use()).buffer;
+  }
+  async blob() {
+    return holding(this.#use(), new Blob([], { type: this.headers.get("content-type") ?? "" }));
+  }
 }
 
-const resolve = (url) => new window.URL(url, document.baseURI).href;
+const resolve = (url) => new (part("urls").URL)(url, document.baseURI).href;
 
 class Request extends Body {
   constructor(input, init) {
@@ -80,18 +116,33 @@ class Request extends Body {
     }
     this[BODY] = takeBody(init?.body, this.headers) || from[BODY];
   }
-  clone() { return new Request(this); }
+  clone() {
+    return new Request(this);
+  }
 }
 
 class Response extends Body {
   constructor(body, { status = 200, statusText = "", headers } = {}) {
     super();
-    Object.assign(this, { status, statusText, headers: new Headers(headers), url: "", redirected: false, type: "default" });
+    Object.assign(this, {
+      status,
+      statusText,
+      headers: new Headers(headers),
+      url: "",
+      redirected: false,
+      type: "default",
+    });
     this[BODY] = takeBody(body, this.headers);
   }
-  static json(data, init) { return new Response(new Blob([stringify(data)], { type: "application/json" }), init); }
-  get ok() { return this.status >= 200 && this.status < 300; }
-  clone() { return Object.assign(new Response(), this); }
+  static json(data, init) {
+    return new Response(new Blob([stringify(data)], { type: "application/json" }), init);
+  }
+  get ok() {
+    return this.status >= 200 && this.status < 300;
+  }
+  clone() {
+    return Object.assign(new Response(), this);
+  }
 }
 
 function fetch(input, init) {
@@ -106,7 +157,9 @@ function fetch(input, init) {
       const answer = mayBeSent && host.network.fetch(method, url, [...headers], request[BODY]);
       if (!answer) return reject(new TypeError("Failed to fetch"));
       const redirected = answer.url !== url.split("#")[0];
-      fulfil(Object.assign(new Response(null, answer), { url: answer.url, redirected, type: "basic", [BODY]: answer.body }));
+      fulfil(
+        Object.assign(new Response(null, answer), { url: answer.url, redirected, type: "basic", [BODY]: answer.body }),
+      );
     });
   });
 }
@@ -123,22 +176,41 @@ class XMLHttpRequest extends EventTarget {
   #answer = null;
   #task;
 
-  get upload() { return cached(this, "upload", () => addHandlers(new EventTarget(), PROGRESS_TYPES)); }
-  get status() { return this.#answer?.status ?? 0; }
-  get statusText() { return this.#answer?.statusText ?? ""; }
-  get responseURL() { return this.#answer?.url ?? ""; }
-  get responseText() { return this.#answer ? host.network.decode(this.#answer.body, this.#answer.charset) : ""; }
+  get upload() {
+    return cached(this, "upload", () => addHandlers(new EventTarget(), PROGRESS_TYPES));
+  }
+  get status() {
+    return this.#answer?.status ?? 0;
+  }
+  get statusText() {
+    return this.#answer?.statusText ?? "";
+  }
+  get responseURL() {
+    return this.#answer?.url ?? "";
+  }
+  get responseText() {
+    return this.#answer ? host.network.decode(this.#answer.body, this.#answer.charset) : "";
+  }
   get response() {
     if (this.responseType === "" || this.responseType === "text") return this.responseText;
     return this.#answer && (this.#answer.response ??= this.#read());
   }
-  getResponseHeader(name) { return new Headers(this.#answer?.headers).get(name); }
-  getAllResponseHeaders() { return [...new Headers(this.#answer?.headers)].map((pair) => `${pair.join(": ")}\r\n`).join(""); }
+  getResponseHeader(name) {
+    return new Headers(this.#answer?.headers).get(name);
+  }
+  getAllResponseHeaders() {
+    return [...new Headers(this.#answer?.headers)].map((pair) => `${pair.join(": ")}\r\n`).join("");
+  }
   overrideMimeType() {}
 
   open(method, url, ...isAsync) {
     cancelTask(this.#task);
-    this.#request = { method: method.toUpperCase(), url: resolve(url), headers: new Headers(), isAsync: !isAsync.length || isAsync[0] };
+    this.#request = {
+      method: method.toUpperCase(),
+      url: resolve(url),
+      headers: new Headers(),
+      isAsync: !isAsync.length || isAsync[0],
+    };
     this.#answer = this.#task = null;
     this.#enter(STATES.OPENED);
   }
@@ -188,7 +260,8 @@ class XMLHttpRequest extends EventTarget {
   #read() {
     const { body } = this.#answer;
     if (this.responseType === "arraybuffer") return toArray(body).buffer;
-    if (this.responseType === "blob") return holding(body, new Blob([], { type: this.getResponseHeader("content-type") ?? "" }));
+    if (this.responseType === "blob")
+      return holding(body, new Blob([], { type: this.getResponseHeader("content-type") ?? "" }));
     if (this.responseType === "document") return host.loader.parseDocument(this.responseText);
     try {
       return parse(this.responseText);
@@ -199,12 +272,12 @@ class XMLHttpRequest extends EventTarget {
 
   #enter(state) {
     this.readyState = state;
-    fire(this, new window.Event("readystatechange"));
+    fire(this, newEvent("Event", "readystatechange"));
   }
 
   #announce(type) {
     const loaded = this.#answer?.body.length ?? 0;
-    fire(this, new window.ProgressEvent(type, { loaded, total: loaded, lengthComputable: loaded > 0 }));
+    fire(this, newEvent("ProgressEvent", type, { loaded, total: loaded, lengthComputable: loaded > 0 }));
   }
 
   #finish(outcome) {

@@ -5,16 +5,26 @@ const CHANGED = Symbol("changed");
 
 /** An ordered list of names and values, which is what URLSearchParams and FormData both are. */
 class Pairs {
-  constructor() { this[PAIRS] = []; }
-  get(name) { return this.getAll(name)[0] ?? null; }
-  getAll(name) { return this[PAIRS].filter(([key]) => key === `${name}`).map(([, value]) => value); }
-  has(name, value) { return this.getAll(name).some((each) => value === undefined || each === `${value}`); }
+  constructor() {
+    this[PAIRS] = [];
+  }
+  get(name) {
+    return this.getAll(name)[0] ?? null;
+  }
+  getAll(name) {
+    return this[PAIRS].filter(([key]) => key === `${name}`).map(([, value]) => value);
+  }
+  has(name, value) {
+    return this.getAll(name).some((each) => value === undefined || each === `${value}`);
+  }
   append(name, ...value) {
     this[PAIRS].push([`${name}`, this.constructor.toValue(...value)]);
     this[CHANGED]?.();
   }
   delete(name, value) {
-    this[PAIRS] = this[PAIRS].filter((pair) => pair[0] !== `${name}` || (value !== undefined && pair[1] !== `${value}`));
+    this[PAIRS] = this[PAIRS].filter(
+      (pair) => pair[0] !== `${name}` || (value !== undefined && pair[1] !== `${value}`),
+    );
     this[CHANGED]?.();
   }
   set(name, ...value) {
@@ -24,11 +34,21 @@ class Pairs {
     this[PAIRS] = this[PAIRS].filter((pair) => pair === first || pair[0] !== first[0]);
     this[CHANGED]?.();
   }
-  forEach(callback, receiver) { for (const [name, value] of this) callback.call(receiver, value, name, this); }
-  *entries() { for (let index = 0; index < this[PAIRS].length; index++) yield [...this[PAIRS][index]]; }
-  *keys() { for (const [name] of this) yield name; }
-  *values() { for (const [, value] of this) yield value; }
-  [Symbol.iterator]() { return this.entries(); }
+  forEach(callback, receiver) {
+    for (const [name, value] of this) callback.call(receiver, value, name, this);
+  }
+  *entries() {
+    for (let index = 0; index < this[PAIRS].length; index++) yield [...this[PAIRS][index]];
+  }
+  *keys() {
+    for (const [name] of this) yield name;
+  }
+  *values() {
+    for (const [, value] of this) yield value;
+  }
+  [Symbol.iterator]() {
+    return this.entries();
+  }
 }
 
 const parseQuery = (query) => host.network.parseQuery(`${query}`.replace(/^\?/, ""));
@@ -40,12 +60,16 @@ class URLSearchParams extends Pairs {
     if (typeof init !== "object" || init === null) this[PAIRS] = parseQuery(init ?? "");
     else for (const [name, value] of init[Symbol.iterator] ? init : Object.entries(init)) this.append(name, value);
   }
-  get size() { return this[PAIRS].length; }
+  get size() {
+    return this[PAIRS].length;
+  }
   sort() {
     this[PAIRS].sort(([one], [other]) => (one < other ? -1 : +(one > other)));
     this[CHANGED]?.();
   }
-  toString() { return host.network.writeQuery(this[PAIRS]); }
+  toString() {
+    return host.network.writeQuery(this[PAIRS]);
+  }
 }
 
 let objectUrls = 0;
@@ -53,12 +77,22 @@ let objectUrls = 0;
 class URL {
   #href;
   #parameters;
-  constructor(url, base) { this.href = host.network.urlParts(url, base)?.href ?? ""; }
-  static canParse(url, base) { return host.network.urlParts(url, base) !== null; }
-  static parse(url, base) { return URL.canParse(url, base) ? new URL(url, base) : null; }
-  static createObjectURL() { return `blob:${location.origin}/${++objectUrls}`; }
+  constructor(url, base) {
+    this.href = host.network.urlParts(url, base)?.href ?? "";
+  }
+  static canParse(url, base) {
+    return host.network.urlParts(url, base) !== null;
+  }
+  static parse(url, base) {
+    return URL.canParse(url, base) ? new URL(url, base) : null;
+  }
+  static createObjectURL() {
+    return `blob:${location.origin}/${++objectUrls}`;
+  }
   static revokeObjectURL() {}
-  get href() { return this.#href; }
+  get href() {
+    return this.#href;
+  }
   set href(url) {
     const parts = host.network.urlParts(url);
     if (!parts) throw new TypeError("Invalid URL");
@@ -70,7 +104,9 @@ class URL {
       [CHANGED]: () => (this.#href = host.network.withUrlPart(this.#href, "search", this.#parameters)),
     }));
   }
-  toJSON() { return this.#href; }
+  toJSON() {
+    return this.#href;
+  }
 }
 addUrlParts(URL.prototype);
 

@@ -1,4 +1,4 @@
-// The global object: time, timers, the console, dialogs, location and storage. It ends with the way in from Python.
+// The global object: scripts, the console, dialogs, location and storage. It ends with the way in from Python.
 
 const evaluateGlobally = eval;
 const parts = {};
@@ -9,7 +9,8 @@ const LAZY_GLOBALS = {
   bodies: "Blob File FileList FileReader FormData DataTransfer TextDecoder TextEncoder",
   requests: "AbortController AbortSignal Headers Request Response XMLHttpRequest fetch",
   observers: "IntersectionObserver MessageChannel MutationObserver ResizeObserver",
-  extras: "Attr CSS DOMParser EventSource Image NamedNodeMap NodeFilter Option Range ShadowRoot TreeWalker WebSocket " +
+  extras:
+    "Attr CSS DOMParser EventSource Image NamedNodeMap NodeFilter Option Range ShadowRoot TreeWalker WebSocket " +
     "Worker XMLSerializer XPathEvaluator crypto customElements getSelection matchMedia structuredClone",
   locale: "Intl",
 };
@@ -30,74 +31,11 @@ for (const [kind, names] of [
   [Date, "toLocaleString toLocaleDateString toLocaleTimeString"],
 ]) {
   for (const name of names.split(" ")) {
-    kind.prototype[name] = function (...values) { return part("locale").methods[name](this.valueOf(), kind === NativeDate, ...values); };
+    kind.prototype[name] = function (...values) {
+      return part("locale").methods[name](this.valueOf(), kind === NativeDate, ...values);
+    };
   }
 }
-
-// Time and chance
-
-let timeOrigin;
-const NativeDate = Date;
-NativeDate.now = () => Math.floor(now);
-window.Date = NativeDate.prototype.constructor = new Proxy(NativeDate, {
-  apply: () => new NativeDate(now).toString(),
-  construct: (_, values, kind) => Reflect.construct(NativeDate, values.length ? values : [now], kind),
-});
-
-// Mulberry32, seeded anew for each page so that two pages do not make the same "unique" ids.
-let randomState;
-function random32() {
-  let bits = (randomState = ((randomState ?? Math.imul(host.loader.seed(), 0x9e3779b9)) + 0x6d2b79f5) | 0);
-  bits = Math.imul(bits ^ (bits >>> 15), bits | 1);
-  bits ^= bits + Math.imul(bits ^ (bits >>> 7), bits | 61);
-  return (bits ^ (bits >>> 14)) >>> 0;
-}
-Math.random = () => (random32() * 2 ** 21 + (random32() >>> 11)) / 2 ** 53;
-
-const performance = {
-  get timeOrigin() { return timeOrigin; },
-  now: () => Math.round((now - timeOrigin) * 10) / 10,
-  mark: nothing,
-  measure: nothing,
-  clearMarks: nothing,
-  clearMeasures: nothing,
-  getEntriesByName: () => [],
-  getEntriesByType: () => [],
-};
-
-// Tasks
-
-const FRAME_MS = 16;
-const tasks = new Map();
-let lastTask = 0;
-
-function schedule(run, delay, repeats) {
-  tasks.set(++lastTask, { run, delay, repeats });
-  host.tasks.schedule(lastTask, delay);
-  return lastTask;
-}
-
-const queueTask = (run) => schedule(run, null);
-
-function cancelTask(number) {
-  if (tasks.delete(+number)) host.tasks.cancel(number);
-}
-
-function timer(repeats) {
-  return (callback, delay, ...values) => {
-    const run = typeof callback === "function" ? () => callback.apply(window, values) : () => evaluateGlobally(`${callback}`);
-    return schedule(run, Math.max(delay | 0, 0), repeats);
-  };
-}
-
-entries.runTask = (number) => {
-  const { run, delay, repeats } = tasks.get(number);
-  if (!repeats) tasks.delete(number);
-  guarded(run);
-  if (tasks.has(number)) host.tasks.schedule(number, delay);
-};
-
-entries.deliverMutations = (observers) => observers.length && part("observers").deliver(observers);
 
 // Scripts
 
@@ -108,7 +46,9 @@ function nameElements() {
     if (name in namedElements) continue;
     defineProperty(namedElements, name, {
       get: () => document.getElementById(name) ?? document.forms[name],
-      set(value) { defineProperty(this, name, { value, writable: true, enumerable: true, configurable: true }); },
+      set(value) {
+        defineProperty(this, name, { value, writable: true, enumerable: true, configurable: true });
+      },
       configurable: true,
     });
   }
@@ -151,20 +91,30 @@ for (const name of ["clear", "count", "groupEnd", "time", "timeEnd", "timeLog"])
 // Where the page is, and what it keeps
 
 const location = addUrlParts({
-  get href() { return document.URL; },
-  set href(url) { host.history.navigate(url, false); },
+  get href() {
+    return document.URL;
+  },
+  set href(url) {
+    host.history.navigate(url, false);
+  },
   assign: (url) => host.history.navigate(url, false),
   replace: (url) => host.history.navigate(url, true),
   reload: () => host.history.reload(),
 });
 defineProperty(location, "hash", {
-  set(hash) { location.href = `${location.href.split("#")[0]}#${`${hash}`.replace(/^#/, "")}`; },
+  set(hash) {
+    location.href = `${location.href.split("#")[0]}#${`${hash}`.replace(/^#/, "")}`;
+  },
 });
 
 const history = {
   scrollRestoration: "auto",
-  get length() { return host.history.length(); },
-  get state() { return parse(host.history.state()); },
+  get length() {
+    return host.history.length();
+  },
+  get state() {
+    return parse(host.history.state());
+  },
   pushState: (state, _, url) => host.history.pushState(stringify(state) ?? "null", url, false),
   replaceState: (state, _, url) => host.history.pushState(stringify(state) ?? "null", url, true),
   go: (delta) => host.history.go(delta),
@@ -175,12 +125,24 @@ const history = {
 const IS_LOCAL = Symbol("isLocal");
 
 class Storage {
-  get length() { return host.storage.keys(this[IS_LOCAL]).length; }
-  key(index) { return host.storage.keys(this[IS_LOCAL])[index] ?? null; }
-  getItem(key) { return host.storage.get(this[IS_LOCAL], key); }
-  setItem(key, value) { host.storage.set(this[IS_LOCAL], key, value); }
-  removeItem(key) { host.storage.remove(this[IS_LOCAL], key); }
-  clear() { host.storage.clear(this[IS_LOCAL]); }
+  get length() {
+    return host.storage.keys(this[IS_LOCAL]).length;
+  }
+  key(index) {
+    return host.storage.keys(this[IS_LOCAL])[index] ?? null;
+  }
+  getItem(key) {
+    return host.storage.get(this[IS_LOCAL], key);
+  }
+  setItem(key, value) {
+    host.storage.set(this[IS_LOCAL], key, value);
+  }
+  removeItem(key) {
+    host.storage.remove(this[IS_LOCAL], key);
+  }
+  clear() {
+    host.storage.clear(this[IS_LOCAL]);
+  }
 }
 
 function storage(isLocal) {
@@ -198,12 +160,36 @@ const nativeQueueMicrotask = queueMicrotask;
 const [WIDTH, HEIGHT] = [1280, 720];
 
 expose({
-  Storage, console, history, performance, reportError: (error) => reportError(error),
-  window, self: window, top: window, parent: window, frames: window, opener: null, frameElement: null, name: "",
-  innerWidth: WIDTH, innerHeight: HEIGHT, outerWidth: WIDTH, outerHeight: HEIGHT, devicePixelRatio: 1,
+  Storage,
+  console,
+  history,
+  performance,
+  reportError: (error) => reportError(error),
+  window,
+  self: window,
+  top: window,
+  parent: window,
+  frames: window,
+  opener: null,
+  frameElement: null,
+  name: "",
+  innerWidth: WIDTH,
+  innerHeight: HEIGHT,
+  outerWidth: WIDTH,
+  outerHeight: HEIGHT,
+  devicePixelRatio: 1,
   screen: { width: WIDTH, height: HEIGHT, availWidth: WIDTH, availHeight: HEIGHT, colorDepth: 24 },
-  scrollX: 0, scrollY: 0, pageXOffset: 0, pageYOffset: 0,
-  scroll: nothing, scrollBy: nothing, scrollTo: nothing, focus: nothing, blur: nothing, print: nothing, close: nothing,
+  scrollX: 0,
+  scrollY: 0,
+  pageXOffset: 0,
+  pageYOffset: 0,
+  scroll: nothing,
+  scrollBy: nothing,
+  scrollTo: nothing,
+  focus: nothing,
+  blur: nothing,
+  print: nothing,
+  close: nothing,
   setTimeout: timer(false),
   setInterval: timer(true),
   clearTimeout: cancelTask,
@@ -214,23 +200,42 @@ expose({
   cancelIdleCallback: cancelTask,
   queueMicrotask: (callback) => nativeQueueMicrotask(() => guarded(callback)),
   postMessage(data) {
-    queueTask(() => fire(window, new window.MessageEvent("message", { data, origin: location.origin, source: window })));
+    queueTask(() =>
+      fire(window, newEvent("MessageEvent", "message", { data, origin: location.origin, source: window })),
+    );
   },
-  alert(message = "") { host.reporter.dialog("alert", message); },
+  alert(message = "") {
+    host.reporter.dialog("alert", message);
+  },
   confirm: (message = "") => host.reporter.dialog("confirm", message),
   prompt: (message = "") => host.reporter.dialog("prompt", message),
-  open: (url = "") => (unsupported(`window.open(${stringify(`${url}`)}) opened nothing: there is only one window`), null),
+  open: (url = "") => (
+    unsupported(`window.open(${stringify(`${url}`)}) opened nothing: there is only one window`),
+    null
+  ),
   getComputedStyle: (element) => styleOf(element, "computed"),
 });
 extend(window, {
-  get location() { return location; },
-  set location(url) { location.href = url; },
+  get location() {
+    return location;
+  },
+  set location(url) {
+    location.href = url;
+  },
 });
 extend(classes.Window.prototype, {
-  get event() { return currentEvent; },
-  set event(value) { expose({ event: value }); },
-  get origin() { return location.origin; },
-  set origin(value) { expose({ origin: value }); },
+  get event() {
+    return currentEvent;
+  },
+  set event(value) {
+    expose({ event: value });
+  },
+  get origin() {
+    return location.origin;
+  },
+  set origin(value) {
+    expose({ origin: value });
+  },
 });
 
 window[HANDLE] = 0;

@@ -1,0 +1,36 @@
+"""What each live collection last held. A loop that writes as it goes asks for its collection again every time round."""
+
+from collections.abc import Callable, Sequence
+
+from wci_sim.dom import Element, Node
+
+# The members of most collections depend only on how elements are arranged. These depend on more.
+_BY_ATTRIBUTE = ("elements", "getElementsByClassName", "getElementsByName")
+_NAMING_ATTRIBUTES = frozenset(("class", "form", "id", "name", "type"))
+_BY_ANYTHING = ("childNodes", "selectedOptions")
+
+
+class LiveLists:
+    def __init__(self) -> None:
+        self._last: dict[object, tuple[object, object]] = {}
+        self._arrangement = self._naming = 0
+
+    def attribute_changed(self, name: str) -> None:
+        self._naming += name in _NAMING_ATTRIBUTES
+
+    def children_changed(self, nodes: Sequence[Node]) -> None:
+        self._arrangement += any(isinstance(node, Element) for node in nodes)
+
+    def if_changed(self, member: str, root: Node, arguments: Sequence[object], read: Callable[[], object]) -> object:
+        """The collection, or None when it is as the script last saw it."""
+        key = member, root, *arguments
+        last_stamp, last_items = self._last.get(key, (None, None))
+        stamp = None
+        # Nothing tells of changes outside the page.
+        if not member.endswith(_BY_ANYTHING) and root.is_connected:
+            stamp = self._arrangement, self._naming if member.endswith(_BY_ATTRIBUTE) else 0
+            if stamp == last_stamp:
+                return None
+        items = read()
+        self._last[key] = stamp, items
+        return None if items == last_items else items
