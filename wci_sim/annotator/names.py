@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Sequence
 from typing import cast
 
-from wci_sim.annotator.reading import Reading, is_hidden, is_inked
+from wci_sim.annotator.reading import Reading, is_inked
 from wci_sim.dom import Element, InputElement, LabelElement, SelectElement, TextAreaElement
 from wci_sim.dom.search import Handle
 from wci_sim.dom.syntax.styles import inline_style
@@ -88,7 +88,7 @@ class Namer:
             self.reads.append(name)
             if (target := element.owner_document.get_element_by_id(name)) is not None:
                 self.reads.append(target.handle)
-                self._includes_hidden = is_hidden(target) or not target.check_visibility()
+                self._includes_hidden = self._reading.is_hidden(target) or not target.check_visibility()
                 parts.append(self._part(target, is_named=target is element))
         self._includes_hidden, self._follows_references = included_hidden, True
         return tidy(" ".join(parts))
@@ -104,7 +104,11 @@ class Namer:
         elif not labels:
             return ""
         self.reads += [label.handle for label in labels]
-        labels = [each for each in labels if (each is not around or each.control is control) and not is_hidden(each)]
+        labels = [
+            each
+            for each in labels
+            if (each is not around or each.control is control) and not self._reading.is_hidden(each)
+        ]
         if len(labels) > 1:
             labels.sort(key=Element.tree_position)
         return tidy(" ".join([self._part(label) for label in labels]))

@@ -63,24 +63,19 @@ class Reading:
 
     def hides(self, parent: Element, child: Element) -> bool:
         """Whether the child, with all that it holds, is left out of a parent that shows."""
-        may_hide = self.may_hide
-        return (child.handle in may_hide and is_hidden(child)) or (
-            parent.handle in may_hide and not rendering.shows_child(parent, child)
+        return self.is_hidden(child) or (parent.handle in self.may_hide and not rendering.shows_child(parent, child))
+
+    def is_hidden(self, element: Element) -> bool:
+        """Whether the element takes itself and all that it holds out of the accessibility tree."""
+        return element.handle in self.may_hide and (
+            not rendering.is_displayed(element)
+            or element.attr("inert") is not None
+            or (element.attr("aria-hidden") or "").lower() == "true"
         )
 
     def _parent_of(self, handle: Handle) -> Handle | None:
         parent = self._document.element_for(handle).parent_element
         return None if parent is None else parent.handle
-
-
-def is_hidden(element: Element) -> bool:
-    """Whether the element takes itself and all that it holds out of the accessibility tree."""
-    attr = element.attr
-    return (
-        not rendering.is_displayed(element)
-        or attr("inert") is not None
-        or ((declared := attr("aria-hidden")) is not None and declared.lower() == "true")
-    )
 
 
 def is_inked(element: Element, inherited: bool) -> bool:
