@@ -28,7 +28,7 @@ for (const [kind, names] of [
   [Number, "toLocaleString"],
   [BigInt, "toLocaleString"],
   [String, "localeCompare"],
-  [Date, "toLocaleString toLocaleDateString toLocaleTimeString"],
+  [NativeDate, "toLocaleString toLocaleDateString toLocaleTimeString"],
 ]) {
   for (const name of names.split(" ")) {
     kind.prototype[name] = function (...values) {
