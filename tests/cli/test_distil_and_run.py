@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
+from wci_sim import Session
 from wci_sim.cli import main
 
 CORPORA = Path(__file__).parents[2] / "corpora"
@@ -104,3 +105,64 @@ def test_bad_input_gets_one_line(arguments, stdin, cause):
     result = cli(*arguments.split(), stdin=stdin)
     assert (result.exit_code, result.stdout, result.stderr.count("\n")) == (2, "", 1)
     assert cause in result.stderr
+
+
+def record_login():
+    session = Session("page.html", parser="html5lib")
+    session.open()
+    session.click("nothing")
+    session.fill("pw", "hunter2")
+    session.submit("form")
+    session.trace.save("trace.jsonl")
+
+
+def test_run_replays_a_trace_with_its_refusals(monkeypatch):
+    record_login()
+    assert "set WCI_SIM_PASSWORD_PW" in cli("run", "page.html", "trace.jsonl").stderr
+    assert cli("run", "page.html", "trace.jsonl", "--password", "pw=hunter2").exit_code == 0
+    monkeypatch.setenv("WCI_SIM_PASSWORD_PW", "hunter2")
+    assert cli("run", "page.html", "trace.jsonl").exit_code == 0
+
+
+def test_run_stops_at_the_first_divergence():
+    record_login()
+    Path("page.html").write_text(PAGE.replace("data-wci-id=pw", "data-wci-id=secret"), "utf-8")
+    result = cli("run", "page.html", "trace.jsonl", "--password", "pw=hunter2")
+    assert result.exit_code == 1
+    assert result.stdout.splitlines()[-2:] == ['   + error: "NODE_NOT_FOUND"', '   - state: {"value": "********"}']
+    assert result.stderr == "wci-sim: trace.jsonl:4: this step went differently (- recorded, + now)\n"
+    assert "hunter2" not in result.stdout
+
+
+@pytest.mark.parametrize(
+    ("module", "source", "exit_code", "expected"),
+    [
+        ("raising", "def app(environ, start):\n    {}['k']", 1, "raised KeyError: 'k' (raising.py:2 in app)"),
+        (
+            "failing",
+            "def app(environ, start):\n    start('500 No' if environ['PATH_INFO'] == '/' else '404 No', [])\n    return []",
+            1,
+            "-> 500",
+        ),
+        ("unimportable", "1 / 0", 2, "ZeroDivisionError: division by zero (unimportable.py:1 in <module>)"),
+        ("misspelt", "def", 2, "SyntaxError"),
+    ],
+)
+def test_run_says_what_the_users_app_raised(module, source, exit_code, expected):
+    Path(f"{module}.py").write_text(source)
+    result = cli("run", f"{module}:app", "-", stdin=FILL)
+    assert (result.exit_code, expected in result.output) == (exit_code, True)
+
+
+def test_run_points_to_missing_options_once():
+    Path("page.html").write_text("<button>Go</button><script>1</script>")
+    stderr = cli("run", "page.html", "-", stdin='{"reload": true}').stderr
+    assert (stderr.count("add --annotate"), stderr.count("add --scripts")) == (1, 1)
+
+
+def test_run_shows_script_errors_under_their_step():
+    pytest.importorskip("_quickjs")
+    Path("page.html").write_text("<button data-wci-id=go onclick=\"throw new Error('no')\">Go</button>")
+    arguments, click = ["run", "page.html", "-", "--scripts"], '{"nodeId": "go", "action": "click"}'
+    assert cli(*arguments, stdin=click).stdout.splitlines()[1].startswith("     script error: ")
+    assert "Error: no" in json.loads(cli(*arguments, "--json", stdin=click).stdout)["scriptErrors"][0]

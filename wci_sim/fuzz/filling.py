@@ -73,7 +73,7 @@ class Filler:
 
     def plain(self, press: Press) -> Filling:
         """Likely to get through, with any of the options that the form offers."""
-        form, fields = self._memory(press), self._open_fields(press)
+        form, fields = self._memory(press), self._with_values(press)
         filling = self._base(form, fields)
         if form.count and self._random.random() < 0.7:
             self._vary_pairs(
@@ -86,13 +86,16 @@ class Filler:
 
     def probing(self, press: Press) -> Filling:
         """First each boundary alone, so that no other value hides what it does. Then pairs, and whatever is valid."""
-        form, fields, random = self._memory(press), self._open_fields(press), self._random
+        form, fields, random = self._memory(press), self._with_values(press), self._random
         if not (form.count and fields):
             return self.plain(press)
         filling, roll = self._base(form, fields), random.random()
         waiting = [field.name for field, _ in fields if form.untried.get(field.name)]
+        if not waiting and roll < 0.02:
+            # Again, since what a value does may depend on what came before it and what follows.
+            self._list_boundaries(form, press)
         if waiting and roll < 0.7:
-            name = random.choice(waiting)
+            name = random.choices(waiting, [len(form.untried[name]) + 10 for name in waiting])[0]
             filling[name] = form.untried[name].pop()
         elif (roll := random.random()) < 0.6:
             choices = {field.name: values.usual for field, values in fields if values.valid is None}
@@ -141,13 +144,15 @@ class Filler:
             form = self._forms[press.key] = _FormMemory()
             self._list_boundaries(form, press)
             counts = [len(values.usual) + len(values.boundaries) for values in map(self.values, press.fields)]
-            form.size = 5 + 3 * sum(counts)
+            form.size = 5 + (3 if press.is_default else 1) * sum(counts)
         return form
 
     def _list_boundaries(self, form: _FormMemory, press: Press) -> None:
-        form.untried = {field.name: list(reversed(self.values(field).boundaries)) for field in press.fields}
+        for field, values in self._with_values(press):
+            others = self._random.sample(values.usual, len(values.usual))
+            form.untried[field.name] = [*others, *reversed(values.boundaries)]
 
-    def _open_fields(self, press: Press) -> list[tuple[Field, Values]]:
+    def _with_values(self, press: Press) -> list[tuple[Field, Values]]:
         return [(field, self.values(field)) for field in press.fields]
 
     def _base(self, form: _FormMemory, fields: list[tuple[Field, Values]]) -> Filling:

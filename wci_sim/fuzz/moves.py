@@ -77,10 +77,9 @@ class Press(NamedTuple):
     fields: list[Field]
     form_key: str
     """The same for one form on many pages, such as that of each product."""
-
-    @property
-    def key(self) -> tuple[str, str]:
-        return self.form_key, generic(self.node_id)
+    key: tuple[str, str]
+    """The same for one button of that form."""
+    is_default: bool
 
 
 class Moves(NamedTuple):
@@ -148,28 +147,32 @@ def _add_field(fields: dict[str, Field], node_id: str, verb: Verb, control: Elem
 
 
 def _presses(buttons: list[tuple[str, str, Element]], forms: dict[FormElement | None, dict[str, Field]]) -> list[Press]:
-    owners = [form_around(element) for _, _, element in buttons]
-    with_button = {form for form, (*_, each) in zip(owners, buttons, strict=True) if _is_submit_button(each)}
-    # Sending a form without its button leaves out the button's name, which no person could do.
-    chosen = [
-        (node_id, verb if not _is_submit_button(element) else "click", form)
-        for form, (node_id, verb, element) in zip(owners, buttons, strict=True)
-        if not (element is form and form in with_button)
-    ]
-    sent = with_button | {form for _, verb, form in chosen if verb == "submit"}
-    chosen += [
-        (next(iter(fields.values())).members[0][0], "submit", form)
-        for form, fields in forms.items()
-        if form and form not in sent
-    ]
-    keys = {form: _form_key(form, forms.get(form, {})) for _, _, form in chosen}
-    return [Press(node_id, verb, list(forms.get(form, {}).values()), keys[form]) for node_id, verb, form in chosen]
+    by_form: dict[FormElement | None, list[tuple[str, str, Element]]] = {form: [] for form in forms}
+    for button in buttons:
+        by_form.setdefault(form_around(button[2]), []).append(button)
+    presses = []
+    for form, own in by_form.items():
+        fields = list(forms.get(form, {}).values())
+        # Sending a form without its button leaves out the button's name, which no person could do.
+        ways = [(node_id, "click") for node_id, _, element in own if _is_submit_button(element)]
+        if form is not None and not ways and form.controls:
+            senders = [node_id for node_id, verb, _ in own if verb == "submit"] + [
+                each.members[0][0] for each in fields
+            ]
+            ways = [(node_id, "submit") for node_id in senders[:1]]
+        ways += [
+            (node_id, verb) for node_id, verb, element in own if verb != "submit" and not _is_submit_button(element)
+        ]
+        form_key = _form_key(form, fields)
+        for number, (node_id, verb) in enumerate(ways):
+            presses.append(Press(node_id, verb, fields, form_key, (form_key, generic(node_id)), number == 0))
+    return presses
 
 
 def _is_submit_button(element: Element) -> bool:
     return isinstance(element, Control) and element.is_submit_button
 
 
-def _form_key(form: FormElement | None, fields: dict[str, Field]) -> str:
+def _form_key(form: FormElement | None, fields: list[Field]) -> str:
     action = route_of(form.action) if form and urls.is_http(form.action) else ""
-    return " ".join([action, *dict.fromkeys(map(generic, fields))])
+    return " ".join([action, *dict.fromkeys(generic(field.name) for field in fields)])

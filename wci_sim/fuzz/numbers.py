@@ -13,8 +13,27 @@ from wci_sim.dom.syntax.numbers import format_number
 
 #: How many steps to either side of the usual value are drawn from, where the input sets no limit.
 _OPEN_RANGE = 120
+#: An input that takes no more values than this gets every one.
+_ENUMERATED = 130
 _DAYS = ("2028-02-29", "2026-12-31", "2026-01-01", "1970-01-01", "1969-12-31", "2038-01-20", "0001-01-01", "9999-12-31")
-_NUMBERS = ("0", "-1", "1", "10", "100", "255", "256", "1000", "65536", "2147483648", "1e19", "0.1", "0.001")
+_NUMBERS = (
+    "0",
+    "-1",
+    "1",
+    "10",
+    "18",
+    "50",
+    "99",
+    "100",
+    "255",
+    "256",
+    "1000",
+    "65536",
+    "2147483648",
+    "1e19",
+    "0.1",
+    "0.001",
+)
 
 
 def _moment(milliseconds: Decimal) -> datetime:
@@ -76,7 +95,10 @@ def values_of(
     inner = (lowest + step, highest - step) if highest - lowest >= 2 * step else (lowest, lowest)
     on_steps = (allowed.base + step * steps_from_base(scale.parse(each) or step, ROUND_FLOOR) for each in ordinary)
     middles = [max(inner[0], min(number, inner[1])) for number in on_steps]
-    usual = written(middles) or (field.min,)
+    count = int((highest - lowest) / step) + 1 if (highest - lowest).is_finite() else 0
+    # A program has boundaries of its own, such as the quantity at which a discount begins.
+    between = [lowest + number * step for number in range(1, count - 1)] if count <= _ENUMERATED else []
+    usual = written(middles + between) or (field.min,)
 
     limits = written([highest, lowest, highest - step, lowest + step, highest + step, lowest - step])
     # A number input sends its text as it was typed.

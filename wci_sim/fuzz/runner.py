@@ -14,8 +14,8 @@ from wci_sim.fuzz.visit import SetupError, Target, Visit
 from wci_sim.session import Session
 from wci_sim.session.replaying import StepSource, as_step_file
 
-EXAMPLES = 300
-STEPS = 20
+EXAMPLES = 250
+STEPS = 30
 #: A site with more than this is broken throughout, and each takes time to shrink.
 REPORTED_FAULTS = 25
 
@@ -63,11 +63,11 @@ def fuzz(
     findings: list[Finding] = []
     for key, visit in list(sightings.items())[:REPORTED_FAULTS]:
         progress("Shrinking", len(findings), min(len(sightings), REPORTED_FAULTS))
-        findings.append(_shrunk(Shrinker(target, key, visit, explorer.entrances), key))
+        findings.append(_shrunk(Shrinker(target, key, visit, explorer.site), key))
     distinct = {repr((each.kind, each.message, each.steps)): each for each in findings}
     ordered = sorted(distinct.values(), key=lambda finding: (len(finding.steps), finding.message))
-    notes += explorer.tally.advice.messages
-    return Report(seed, ordered, explorer.tally.coverage(), example_count, action_count, notes)
+    notes += explorer.site.tally.advice.messages
+    return Report(seed, ordered, explorer.site.tally.coverage(), example_count, action_count, notes)
 
 
 def _keep_shortest(sightings: _Sightings, visit: Visit) -> None:

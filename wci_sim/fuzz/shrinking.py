@@ -1,26 +1,29 @@
 """Cutting the steps that led to a fault down to those that it needs."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from decimal import Decimal, InvalidOperation
+from itertools import chain
 from typing import Any
 
 from wci_sim.fuzz.visit import SetupError, Target, Visit
+from wci_sim.fuzz.walk import SiteMap
 from wci_sim.session.outcomes import within
-from wci_sim.session.steps import Fields, format_line
+from wci_sim.session.steps import Fields, Step, format_line
 
 #: For one fault.
 SHRINKING_RUNS = 1000
+_FEW_MOVES = 10
 _PLAIN_VALUES = ("a", "1")
 
 
 class Shrinker:
     """Every candidate runs in a new session, and `best` is always a visit in which the fault did happen."""
 
-    def __init__(self, target: Target, key: tuple[str, str], first: Visit, entrances: Container[str]) -> None:
+    def __init__(self, target: Target, key: tuple[str, str], first: Visit, site: SiteMap) -> None:
         self.best = first
         self.was_repeated = False
-        self._target, self._key, self._entrances = target, key, entrances
+        self._target, self._key, self._site = target, key, site
         self._tried: set[str] = set()
 
     @property
@@ -29,13 +32,20 @@ class Shrinker:
 
     def shrink(self) -> None:
         self.was_repeated = self._attempt(self.steps)
-        size = None
-        while self.was_repeated and size != (size := self._size()):
-            self._remove_steps()
+        earlier = None
+        while self.was_repeated and self.steps != earlier:
+            earlier = self.steps
+            self._remove_moves()
+            self._remove_settings()
             self._simplify_values()
+        self._skip_first_page()
 
-    def _size(self) -> str:
-        return repr(self.steps)
+    def _skip_first_page(self) -> None:
+        """Without a set-up, steps that open a page of their own do not need it."""
+        if self.was_repeated and not self._target.setup.steps and (steps := self.steps) and "open" in steps[0]:
+            setup = self._target.setup._replace(steps=[Step(1, steps[0])])
+            self._target, self._tried = self._target._replace(setup=setup), set()
+            self._attempt(steps[1:])
 
     def _attempt(self, steps: list[Fields]) -> bool:
         text = "".join(map(format_line, steps))
@@ -51,19 +61,29 @@ class Shrinker:
                 return True
         return False
 
-    def _remove_steps(self) -> None:
-        """Runs of steps, long before short. Halving finds most; only a short list can afford every length."""
-        length = len(self.steps) - 1
+    def _remove_moves(self) -> None:
+        """Runs of whole moves, long before short. Only a short list can afford every run."""
+        length = len(self._move_starts()) - 1
         while length > 0:
-            start = 0
-            while start + length < len(self.steps):
-                if not any(map(self._attempt, self._without(start, start + length))):
-                    start += 1 if len(self.steps) <= 20 else max(1, length // 3)
-            length = min(length - 1 if len(self.steps) <= 20 or length < 8 else length * 2 // 3, len(self.steps) - 1)
+            first = 0
+            while first + length < len(starts := self._move_starts()):
+                if not any(map(self._attempt, self._without(starts[first], starts[first + length]))):
+                    first += 1 if len(starts) <= _FEW_MOVES else max(1, length // 2)
+            length = min(length - 1 if len(starts) <= _FEW_MOVES else length * 2 // 3, len(starts) - 1)
+
+    def _move_starts(self) -> list[int]:
+        """A move is a step together with the fields that are set just before it."""
+        steps = self.steps
+        return [at for at in range(len(steps)) if at == 0 or not _sets_a_field(steps[at - 1])]
+
+    def _remove_settings(self) -> None:
+        for at in reversed(range(len(self.steps) - 1)):
+            if at < len(self.steps) - 1 and _sets_a_field(self.steps[at]):
+                self._attempt(self.steps[:at] + self.steps[at + 1 :])
 
     def _without(self, start: int, end: int) -> Iterator[list[Fields]]:
         steps, urls = self.steps, self.best.urls
-        if end - start > 1 and urls[end] in self._entrances and urls[start] != urls[end]:
+        if end - start > 1 and urls[end] in self._site.entrances and urls[start] != urls[end]:
             yield [*steps[:start], {"open": within(self.best.session.trace.origin, urls[end])}, *steps[end:]]
         yield steps[:start] + steps[end:]
 
@@ -71,9 +91,14 @@ class Shrinker:
         for number in range(len(self.steps)):
             while number < len(self.steps) and self.steps[number].get("action") == "fill":
                 steps = self.steps
-                simpler = _simpler(steps[number]["value"])
+                text, ordinary = steps[number]["value"], self._site.ordinary_texts.get(steps[number]["nodeId"])
+                simpler = () if text == ordinary else chain([ordinary] if ordinary else [], _simpler(text))
                 if not any(self._attempt(_with_value(steps, number, value)) for value in simpler):
                     break
+
+
+def _sets_a_field(step: Fields) -> bool:
+    return step.get("action") in ("fill", "clear", "select", "check", "upload")
 
 
 def _with_value(steps: list[Fields], number: int, value: Any) -> list[Fields]:

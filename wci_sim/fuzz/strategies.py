@@ -48,7 +48,9 @@ def submissions(draw: st.DrawFn, session: Session, *, boundaries: bool = True) -
     requests = []
     for number, field in enumerate(fields):
         known = field.values()
-        ordinary = known._replace(usual=known.usual[:1], valid=None) if known.usual and known.valid else known
+        ordinary = (
+            known._replace(usual=known.usual[:1], valid=None) if known.usual and known.valid is not None else known
+        )
         value = draw(_drawn_from(known, boundaries) if number in probed else _drawn_from(ordinary, False))
         requests += [] if field.has(value) else [field.step(value)]
     return [*requests, {"nodeId": press.node_id, "action": press.verb}]

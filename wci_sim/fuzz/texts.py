@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Iterable, Iterator
 
 from hypothesis import strategies as st
+from hypothesis.errors import InvalidArgument
 
 from wci_sim.dom import InputElement, TextAreaElement
 from wci_sim.spec.annotations import read_options
@@ -36,6 +37,7 @@ _BY_NAME = {
     r"name": ("Ada Lovelace", "Grace"),
 }
 _PLAIN = ("hello", "A few plain words to fill this field.", "12345", "AB12", "ABC")
+_ALL_SCRIPTS = "é日🎉я Zoë"
 _OTHER_SCRIPTS = ("Zoë Müller", "Дарья", "日本語の名前", "مرحبا", "party 🎉", "İẞß ﬁ", "e\u0301a\u200db", "²٣")
 _PUNCTUATED = ("O'Brien", '"a" <b>&', "100%", "a/b\\c", "{x} {0} $1", "a,b;c:d=e|f", "a+b.c", "(*[?#", "two\nlines")
 _SHORT = ("", " ", "a", " a  b ", "0", "-1", "1.5", "null", "9" * 20)
@@ -58,17 +60,16 @@ def values_of(field: TextField) -> tuple[tuple[str, ...], tuple[str, ...], st.Se
         return tuple(dict.fromkeys(filter(None, map(fitted, samples))))
 
     usual = all_fitted([*_suggested(field), *([example] if example else _PLAIN)])
-    lengths = [longest, longest - 1, longest + 1] if longest < LONGEST_TEXT else [33, 65, 256, 1025, 5000]
+    lengths = [longest, longest - 1, longest + 1] if longest < LONGEST_TEXT else [5000, 256, 65]
     lengths += [shortest, shortest - 1] if shortest else []
     filler = next((each for each in "aA1" if _is_valid(field, each * max(shortest, 3) + example)), "a")
     sized = [example.rjust(length, filler) if "@" in example else example.ljust(length, filler) for length in lengths]
     odd = all_fitted([*_OTHER_SCRIPTS, *_PUNCTUATED, *_SHORT, "é" * lengths[0]])
-    boundaries = (*sized, *odd, *_SHORT[:2], *([] if odd else _OTHER_SCRIPTS[:1]))
+    boundaries = (*all_fitted([_ALL_SCRIPTS]), *sized, *odd, *_SHORT[:2], *([] if odd else _OTHER_SCRIPTS[:1]))
 
-    if (pattern := _python_pattern(field)) is None:
+    valid = _matching(field.attr("pattern") or "")
+    if valid is None:
         valid = st.text(_ALPHABET, min_size=1, max_size=30).map(lambda text: fitted(text) or (*usual, text)[0])
-    else:
-        valid = st.from_regex(pattern, fullmatch=True)
     return usual, tuple(dict.fromkeys(boundaries)), valid
 
 
@@ -93,13 +94,16 @@ def _is_valid(field: TextField, text: str) -> bool:
     return is_understood and bool(kept) and not any(field.kind.problems(field, kept))
 
 
-def _python_pattern(field: TextField) -> re.Pattern[str] | None:
+def _matching(pattern: str) -> st.SearchStrategy[str] | None:
     """None where there is no pattern, or it uses what only JavaScript has."""
-    if not (pattern := field.attr("pattern")):
+    if not pattern:
         return None
     letters = pattern.replace(r"\p{L}", "a-zA-Zà-öа-я" if "[" in pattern else "[a-zA-Zà-öа-я]")
-    with warnings.catch_warnings(action="error"):
-        try:
-            return re.compile(re.sub(r"\(\?<\w+>", "(", letters), re.ASCII)
-        except (re.error, Warning, OverflowError, RecursionError):
-            return None
+    try:
+        with warnings.catch_warnings(action="error"):
+            compiled = re.compile(re.sub(r"\(\?<\w+>", "(", letters), re.ASCII)
+        strategy = st.from_regex(compiled, fullmatch=True, alphabet=_ALPHABET + letters)
+        strategy.validate()
+    except (re.error, Warning, OverflowError, RecursionError, InvalidArgument):
+        return None
+    return strategy

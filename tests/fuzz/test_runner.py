@@ -1,0 +1,149 @@
+import logging
+from functools import partial
+from pathlib import Path
+
+import pytest
+
+from tests.fuzz.apps import LOGIN, make_shop
+from tests.fuzz.other_apps import make_bank, make_hotel, make_tracker
+from wci_sim import Session
+from wci_sim.errors import UsageError
+from wci_sim.fuzz import assert_no_faults, fuzz
+
+SHOP = Path(__file__).parents[2] / "corpora" / "shop"
+
+
+def only_finding(make_app, fault, examples, *, annotate=False, **options):
+    """Fewer examples than the default are its first ones, so what they find, it finds."""
+    (finding,) = fuzz(lambda: Session(make_app(fault), annotate=annotate), examples=examples, **options).findings
+    passwords = {"password": LOGIN[2]["value"]}
+    with Session(make_app(fault), annotate=annotate) as session, pytest.raises(AssertionError):
+        assert_no_faults(session, finding.steps, passwords=passwords)
+    with Session(make_app(), annotate=annotate) as session:
+        assert_no_faults(session, finding.steps, passwords=passwords)
+    return finding
+
+
+def values_in(finding):
+    return {step["nodeId"]: step["value"] for step in finding.steps if "value" in step}
+
+
+def clicks_in(finding):
+    return [step["nodeId"] for step in finding.steps if step.get("action") == "click"]
+
+
+def test_a_boundary():
+    finding = only_finding(make_shop, "boundary", 15)
+    assert "IndexError: list index out of range (tests/fuzz/apps.py:" in finding.message
+    assert (len(finding.steps), values_in(finding)) == (3, {"qty": "25"})
+
+
+def test_text_in_another_script():
+    ((name, text),) = values_in(only_finding(make_shop, "text", 15)).items()
+    assert (name, len(text), text.isascii()) == ("name", 1, False)
+
+
+def test_a_combination():
+    values = values_in(only_finding(make_shop, "combination", 60))
+    assert (values["country"], values["express"], "gift" in values) == ("no", True, False)
+
+
+def test_a_sequence():
+    assert clicks_in(only_finding(make_shop, "sequence", 120)) == ["add", "coupon", "add", "remove", "coupon"]
+
+
+def test_a_fault_behind_a_login():
+    finding = only_finding(make_shop, "login", 30, setup=LOGIN)
+    assert values_in(finding) == {"user": "keeper", "password": "{{password:password}}", "per-box": "0"}
+
+
+def test_a_broken_link():
+    assert only_finding(make_shop, "link", 15).steps == [{"open": "/"}, {"nodeId": "product-5", "action": "navigate"}]
+
+
+def test_a_fault_at_the_end_of_a_wizard_in_plain_html():
+    finding = only_finding(make_hotel, "boundary", 40, annotate=True)
+    assert "6" in values_in(finding).values()
+    assert len(clicks_in(finding)) == 5
+
+
+def test_a_sequence_in_an_asgi_app():
+    assert len(clicks_in(only_finding(make_tracker, "sequence", 40, annotate=True))) == 6
+
+
+def test_a_code_that_the_page_mentions_after_registering():
+    finding = only_finding(make_bank, "code", 40, annotate=True)
+    assert (finding.kind, "WELCOME25" in values_in(finding).values()) == ("server-error", True)
+
+
+@pytest.mark.parametrize("make_app", [make_shop, make_hotel, make_tracker, make_bank])
+def test_nothing_is_found_in_a_sound_app(make_app):
+    assert fuzz(lambda: Session(make_app(), annotate=make_app is not make_shop), examples=20).findings == []
+
+
+def test_coverage_of_the_demo_shop():
+    report = fuzz(partial(Session, SHOP), examples=30)
+    assert report.findings == []
+    assert "/thanks.html" in report.coverage.pages
+    assert report.coverage.missed_nodes["apply-discount"] == "SCOPE_DENIED"
+    assert "pay" in report.coverage.nodes
+
+
+def test_a_seed_decides_the_report_and_logging_is_left_as_it_was():
+    handlers = list(logging.getLogger().handlers)
+    first, again, other = (fuzz(lambda: Session(make_shop("text")), examples=8, seed=seed) for seed in (1, 1, 2))
+    assert first == again
+    assert first.coverage != other.coverage
+    assert logging.getLogger().handlers == handlers
+
+
+@pytest.mark.parametrize(
+    ("body", "kind"),
+    [
+        ("<p data-wci-id=a></p><p data-wci-id=a>", "duplicate-id"),
+        ("<p data-wci-id=a data-wci-state='[1]'>", "malformed-state"),
+        ("<p data-wci-id=a data-wci-action=fill>", "unusable-verb"),
+        ("<p data-wci-id=a data-wci-action=type>", "unusable-verb"),
+        ("<meta http-equiv=refresh content=0>", "request-failed"),
+    ],
+)
+def test_faults_of_a_page(body, kind):
+    pages = {"/": "<a data-wci-id=next href=/next>Next</a>", "/next": body}
+    (finding,) = fuzz(partial(Session, pages), examples=1, steps=3).findings
+    assert (finding.kind, finding.steps) == (kind, [{"open": "/"}, {"nodeId": "next", "action": "click"}])
+
+
+@pytest.mark.parametrize(
+    ("victim", "state", "kind"), [("#admin", '{"on": true}', "denied-scope-changed"), ("#free", "{", "malformed-state")]
+)
+def test_faults_that_a_listener_brings(victim, state, kind):
+    page = "<button data-wci-id=go>Go</button><p id=admin data-wci-role=status><p id=free data-wci-role=status>"
+
+    def make_session():
+        session = Session({"/": page, "/wci.txt": "Deny-Scope: Admin"})
+        session.on(
+            "button", "click", lambda _: session.document.query_selector(victim).set_attribute("data-wci-state", state)
+        )
+        return session
+
+    assert [each.kind for each in fuzz(make_session, examples=1).findings] == [kind]
+
+
+def test_an_invariant_is_shrunk_to_its_threshold():
+    def is_small(session):
+        return float(session.document.query_selector("input").value or 0) < 700
+
+    page = {"/": "<input data-wci-id=n type=number min=0 max=5000>"}
+    (finding,) = fuzz(partial(Session, page), examples=3, invariants=[is_small]).findings
+    assert (finding.message, values_in(finding)) == ("is_small does not hold", {"n": "700"})
+
+
+def test_a_fault_that_does_not_repeat_says_so():
+    answers = iter([False])
+    report = fuzz(partial(Session, SHOP), examples=1, invariants=[lambda session: next(answers, True)])
+    assert "did not happen again" in str(report)
+
+
+def test_a_refused_set_up_step_is_an_error():
+    with pytest.raises(UsageError, match="steps:2: this set-up step was refused"):
+        fuzz(lambda: Session(make_shop()), setup=[LOGIN[0], {"nodeId": "usr", "action": "clear"}])

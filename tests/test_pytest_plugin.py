@@ -1,0 +1,61 @@
+import subprocess
+import sys
+
+SUITE = """
+import pytest
+from wci_sim import Session
+from wci_sim.pytest_plugin import assert_ok
+
+PAGE = {"/": "<form method=post data-wci-id=form><input data-wci-id=pw name=pw type=password></form>"}
+SECRET = "hunter" + "2"
+made = []
+
+def test_fails(wci_session):
+    session = wci_session(PAGE)
+    made.append(session)
+    session.open()
+    assert_ok(session.fill("pw", SECRET))
+    assert_ok(session.submit("form"))
+    assert_ok(session.click("from"))
+
+def test_closed():
+    with pytest.raises(Exception, match="closed"):
+        made[0].reload()
+
+@pytest.fixture
+def own():
+    return Session(PAGE)
+
+def test_error_page(own):
+    own.open()
+    assert_ok(own.navigate("form", "/gone"))
+
+def test_before_any_page(wci_session):
+    assert not wci_session(PAGE)
+"""
+
+
+def python(*arguments, folder=None):
+    return subprocess.run([sys.executable, *arguments], capture_output=True, text=True, cwd=folder).stdout
+
+
+def test_a_failed_test_shows_its_sessions(tmp_path):
+    (tmp_path / "test_suite.py").write_text(SUITE)
+    output = python("-m", "pytest", "--disable-plugin-autoload", "-p", "wci_sim.pytest_plugin", folder=tmp_path)
+    for expected in (
+        'click "from" failed with NODE_NOT_FOUND',
+        'hint: The nearest ids are "form"',
+        '{"nodeId": "from", "action": "click"} -> NODE_NOT_FOUND',
+        "POST http://site.test/ -> 200\n    pw=********",
+        "View of http://site.test/:",
+        'navigate "form" led to http://site.test/gone, which answered 404',
+        "View of http://site.test/gone:",
+        "3 failed, 1 passed",
+    ):
+        assert expected in output
+    assert "hunter2" not in output
+
+
+def test_the_plugin_loads_nothing_else():
+    code = "import sys, pytest; old = set(sys.modules); import wci_sim.pytest_plugin; print(*sys.modules.keys() - old)"
+    assert sorted(python("-c", code).split()) == ["wci_sim", "wci_sim.pytest_plugin"]

@@ -1,0 +1,227 @@
+"""Moving about a site, while drawing a map of the way to every link and button."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable
+from random import Random
+from typing import NamedTuple, cast
+
+from wci_sim.fuzz.coverage import Tally
+from wci_sim.fuzz.filling import Filler, Filling
+from wci_sim.fuzz.moves import Link, Moves, Press, moves_on, route_of
+from wci_sim.fuzz.visit import Visit
+from wci_sim.session.outcomes import Result, within
+from wci_sim.session.steps import Fields
+from wci_sim.spec.results import ActionResult
+
+_NEIGHBOURS = 12
+
+
+class Leg(NamedTuple):
+    kind: str
+    """`open`, `link` or `press`."""
+    target: Hashable
+    """A URL, or the key of a press."""
+    filling: Filling | None = None
+    changes_state: bool = False
+
+
+class SiteMap:
+    """What the examples have learned between them. Only its dicts and lists are iterated, so that a seed repeats."""
+
+    def __init__(self, random: Random) -> None:
+        self.filler = Filler(random)
+        self.tally = Tally()
+        self.entrances: set[str] = set()
+        """The URLs that links alone lead to. No other is opened directly, since no visitor need ever be there."""
+        self.routes: dict[Hashable, tuple[Leg, ...]] = {}
+        """The shortest known way from a new session to each link and press."""
+        self.press_keys: list[Hashable] = []
+        self.neighbours: dict[Hashable, dict[Hashable, None]] = {}
+        """The presses that are offered just after one another, and so may work on the same things."""
+        self.offered_with: dict[Hashable, list[Hashable]] = {}
+        """The presses of the page on which each was first seen."""
+        self.ordinary_texts: dict[str, str] = {}
+        """By node id, the text that a finding has in a field that does not matter to it."""
+        self.new_urls: list[str] = []
+        self.tries: Counter[Hashable] = Counter()
+        self.failures: Counter[Hashable] = Counter()
+
+
+class Walk:
+    """One example's moves."""
+
+    def __init__(self, site: SiteMap, random: Random, visit: Visit, move_count: int) -> None:
+        self.moves_left = move_count
+        self.moves = Moves([], [], [])
+        self.presses: list[Leg] = []
+        """Those that succeeded."""
+        self.next_in_flow: Press | None = None
+        """The default button of a form that the last press brought up, or of one that turned it away."""
+        self.followed_since_press: set[str] = set()
+        self.fill: Callable[[Press], Filling] = site.filler.plain
+        """Chooses a form's values, except on the way to another."""
+        self._site, self._random, self._visit, self._session = site, random, visit, visit.session
+        self._route: tuple[Leg, ...] = ()
+        self._seen: object = None
+        site.entrances.add(self._session.start_url)
+        self._look()
+
+    def reach(self, goal: Leg) -> None:
+        """Make this move, going first to where it is offered."""
+        legs = (*self._site.routes.get(goal.target, ()), goal)
+        # The session may by now have what the earlier legs were for, and some of them may never have been needed.
+        has_arrived = self._go(goal) or (self._random.random() < 0.85 and self._hurry(legs)) or self._retrace(legs)
+        self._site.failures[goal.target] += not has_arrived and self.moves_left > 0
+
+    def start_again(self) -> None:
+        self._go(Leg("open", self._session.start_url))
+
+    def follow(self, link: Link) -> None:
+        site = self._site
+        site.tries.update((link.url, route_of(link.url)))
+        self.followed_since_press.add(link.url)
+        result = self._take({"nodeId": link.node_id, "action": link.verb})
+        if not (isinstance(result, ActionResult) and result.navigation and result.navigation.status < 400):
+            site.failures[link.url] += 1
+        elif not any(leg.changes_state for leg in self._route):
+            site.entrances.add(link.url)
+        self._arrive(Leg("open" if link.url in site.entrances else "link", link.url))
+
+    def press(self, press: Press, filling: Filling | None = None) -> None:
+        site, session, key = self._site, self._session, press.key
+        document, sent_count = session.document, session.request_count
+        earlier_forms, was_in_flow = {each.form_key for each in self.moves.presses}, press is self.next_in_flow
+        if filling is None:
+            site.filler.read_words(press, document)
+            filling = self.fill(press)
+        for field in press.fields:
+            value = filling.get(field.name)
+            if value is not None and session.document is document and field.is_open and not field.has(value):
+                self._take(field.step(value))
+        result = self._take({"nodeId": press.node_id, "action": press.verb})
+        site.tries[key] += 1
+        if isinstance(result, ActionResult) and result.error:
+            site.failures[key] += result.error.code != "VALIDATION_FAILED"
+            self._arrive(None)
+            self.next_in_flow = press if was_in_flow and result.error.code == "VALIDATION_FAILED" else None
+            return
+        only_asks = isinstance(result, ActionResult) and result.navigation and result.navigation.method == "GET"
+        self.presses.append(Leg("press", key, filling, changes_state=not only_asks))
+        self.followed_since_press.clear()
+        self._arrive(self.presses[-1])
+        offered = frozenset(each.form_key for each in self.moves.presses)
+        has_moved_on = session.request_count > sent_count + 1 or press.form_key not in offered
+        if result and session.status < 400 and has_moved_on:
+            site.filler.learn(press, filling, (route_of(session.url), offered))
+        brought_up = next((each for each in self.moves.presses if each.form_key not in earlier_forms), None)
+        is_turned_away = was_in_flow and not has_moved_on and self._random.random() < 0.7
+        self.next_in_flow = brought_up or cast("Press | None", self._find(self.presses[-1]) if is_turned_away else None)
+        for other in self.moves.presses[:_NEIGHBOURS]:
+            site.neighbours[key][other.key] = site.neighbours[other.key][key] = None
+
+    def fidget(self) -> None:
+        """Do what only a page's own listeners and timers may react to."""
+        random, filler = self._random, self._site.filler
+        if not self.moves.fields or random.random() < 0.1:
+            self._take({"wait": 0 if self._session.live_origins else random.choice((1, 5, 60))})
+        elif (field := random.choice(self.moves.fields)) and random.random() < 0.2:
+            self._take({"nodeId": random.choice(field.members)[0], "action": random.choice(("focus", "click"))})
+        else:
+            values = filler.values(field)
+            is_boundary = values.boundaries and random.random() < 0.6
+            value = random.choice(values.boundaries) if is_boundary else filler.any_value(field, values, [])
+            if value is not None:
+                self._take(field.step(value))
+        self._arrive(None)
+
+    def _hurry(self, legs: tuple[Leg, ...]) -> bool:
+        """Always take the latest leg that can be taken from here."""
+        done = -1
+        while done < len(legs) - 1 and self.moves_left > 0:
+            later = range(len(legs) - 1, done, -1)
+            number = next((at for at in later if legs[at].kind == "open" or self._find(legs[at])), None)
+            if number is None:
+                return False
+            done = number
+            self._go(self._varied(legs[done]) if done < len(legs) - 1 else legs[done])
+        return done == len(legs) - 1
+
+    def _retrace(self, legs: tuple[Leg, ...]) -> bool:
+        if legs[0].kind != "open" and not self._find(legs[0]):
+            self.start_again()
+        skipped = self._random.randrange(len(legs) * 3)
+        for number, leg in enumerate(legs[:-1]):
+            if self._go(legs[-1]):
+                return True
+            if number != skipped or leg.kind == "open":
+                self._go(self._varied(leg))
+        return self._go(legs[-1])
+
+    def _varied(self, leg: Leg) -> Leg:
+        """A choice made early in a flow may matter only late in it."""
+        press = self._find(leg) if leg.kind == "press" and self._random.random() < 0.5 else None
+        return leg._replace(filling=self._site.filler.plain(press)) if isinstance(press, Press) else leg
+
+    def _find(self, leg: Leg) -> Link | Press | None:
+        links, presses, _ = self.moves
+        found: list[Link | Press] = (
+            [each for each in links if each.url == leg.target]
+            if leg.kind == "link"
+            else [each for each in presses if each.key == leg.target]
+        )
+        return self._random.choice(found) if found else None
+
+    def _go(self, leg: Leg) -> bool:
+        """False if this page does not offer it."""
+        if self.moves_left <= 0:
+            return False
+        if leg.kind == "open":
+            self._take({"open": within(self._session.trace.origin, str(leg.target))})
+            self._arrive(leg)
+        elif (move := self._find(leg)) is None:
+            return False
+        elif isinstance(move, Link):
+            self.follow(move)
+        else:
+            self.press(move, leg.filling)
+        return True
+
+    def _take(self, step: Fields) -> Result:
+        result = self._visit.take_as_host(step)
+        self._site.tally.add_step(step, result)
+        return result
+
+    def _arrive(self, leg: Leg | None) -> None:
+        self.moves_left, self.next_in_flow = self.moves_left - 1, None
+        if leg is not None:
+            route = self._route
+            while leg.kind == "open" and route and not route[-1].changes_state:
+                route = route[:-1]
+            self._route = (*route, leg)
+        self._look()
+
+    def _look(self) -> None:
+        site, document = self._site, self._session.bridge.document
+        if (seen := (document, document.version)) == self._seen:
+            return
+        self._seen, self.moves = seen, moves_on(document)
+        site.tally.add_page(self._session, self.moves)
+        for press in self.moves.presses:
+            if self._note_route(press.key):
+                site.press_keys.append(press.key)
+                site.neighbours[press.key] = {}
+                for field in press.fields:
+                    if field.verb == "fill" and (usual := site.filler.values(field).usual):
+                        site.ordinary_texts.setdefault(field.members[0][0], usual[0])
+                site.offered_with[press.key] = list(
+                    dict.fromkeys(each.key for each in self.moves.presses[:_NEIGHBOURS])
+                )
+        site.new_urls += [link.url for link in self.moves.links if self._note_route(link.url)]
+
+    def _note_route(self, goal: Hashable) -> bool:
+        """True if the goal is new. A route that keeps failing gives way to a longer one."""
+        routes = self._site.routes
+        best = routes.get(goal)
+        if best is None or len(self._route) < len(best) + min(self._site.failures.get(goal, 0) // 5, 3):
+            routes[goal] = self._route
+        return best is None
