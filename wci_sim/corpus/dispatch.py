@@ -12,7 +12,7 @@ from wci_sim.corpus.entries import Entry
 from wci_sim.corpus.measure import failed_row
 from wci_sim.corpus.pages import PageReader
 from wci_sim.corpus.settings import Settings
-from wci_sim.corpus.storage import is_in_this_process, reason_for
+from wci_sim.corpus.storage import is_in_this_process, read_ahead, reason_for
 from wci_sim.corpus.tasks import Measured, measure_batch
 from wci_sim.corpus.workers import Workers
 from wci_sim.errors import UsageError, WciError
@@ -69,8 +69,10 @@ class Dispatcher:
             yield Batch(batch, position)
 
     def _sendable(self, entry: Entry, reader: PageReader) -> Entry:
+        if self._workers.are_local and entry.kind == "html" and entry.length:
+            read_ahead(entry.file.path)
         if not is_in_this_process(entry.file.path):
-            return entry if entry.data is None or self._workers.takes_pages else entry._replace(data=None)
+            return entry if entry.data is None or self._workers.are_local else entry._replace(data=None)
         if entry.problem or entry.data is not None:
             return entry
         try:

@@ -12,7 +12,7 @@ import msgspec
 from wci_sim import limits
 from wci_sim.corpus import warc
 from wci_sim.corpus.entries import TOO_LARGE, Entry
-from wci_sim.corpus.storage import decompressed, is_compressed, open_stored, printable
+from wci_sim.corpus.storage import decompressed, is_compressed, open_stored, printable, read_whole
 from wci_sim.dom.text import well_formed
 from wci_sim.errors import LimitError, UsageError
 
@@ -57,8 +57,7 @@ class PageReader:
         if entry.length > limits.PAGE_BYTES:
             raise LimitError(TOO_LARGE)
         if not entry.member:
-            with open_stored(entry.file.path) as stored:
-                return stored.read(entry.length or limits.PAGE_BYTES + 1)
+            return read_whole(entry.file.path, entry.length, limits.PAGE_BYTES + 1)
         if entry.file.path != self._open_path:
             self._open(entry)
         if self._zip is not None:

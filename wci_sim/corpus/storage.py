@@ -4,8 +4,10 @@ import bz2
 import gzip
 import io
 import lzma
+import os
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from typing import IO, Any, Literal
 
 from wci_sim.corpus.extras import import_extra
@@ -89,6 +91,22 @@ def file_system(url: str) -> tuple[Any, str]:
 
 def is_in_this_process(path: str) -> bool:
     return path.startswith("memory://")
+
+
+def read_ahead(path: str) -> None:
+    """Has the system start to load a local file, so that the worker that gets it does not wait for the disk."""
+    if hasattr(os, "posix_fadvise") and not is_url(path):
+        with suppress(OSError), open(path, "rb", buffering=0) as file:  # noqa: PTH123
+            os.posix_fadvise(file.fileno(), 0, _BUFFER_BYTES, os.POSIX_FADV_WILLNEED)
+
+
+def read_whole(path: str, size: int, limit: int) -> bytes:
+    """`size` is what the listing said: 0 for a file of unknown size."""
+    if size and not is_url(path):
+        with open(path, "rb", buffering=0) as file:  # noqa: PTH123
+            return file.readall()
+    with open_stored(path) as stored:
+        return stored.read(size or limit)
 
 
 def open_stored(path: str) -> IO[bytes]:

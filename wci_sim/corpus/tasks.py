@@ -13,7 +13,7 @@ from wci_sim.corpus.pages import PageReader
 from wci_sim.corpus.settings import Settings
 
 # A document is a cycle that holds a native tree, whose size the collector cannot see, so it is told when to run.
-_HTML_BYTES_BETWEEN_COLLECTIONS = 1 << 20
+_HTML_BYTES_BETWEEN_FULL_COLLECTIONS = 2 << 20
 
 
 class Measured(NamedTuple):
@@ -28,9 +28,11 @@ def measure_batch(settings: Settings, run_id: str, entries: list[Entry]) -> Meas
         row = measurer.row(entry, reader)
         rows.append(row)
         uncollected += row["html_bytes"] or entry.length
-        if uncollected >= _HTML_BYTES_BETWEEN_COLLECTIONS:
+        if uncollected >= _HTML_BYTES_BETWEEN_FULL_COLLECTIONS:
             gc.collect()
             uncollected = 0
+        else:
+            gc.collect(0)  # The next page then reuses memory that is still in the processor's cache.
     gc.collect()
     return Measured(msgspec.json.Encoder().encode_lines(rows), sum(row["error"] is not None for row in rows))
 

@@ -1,5 +1,6 @@
 """The other end of `ProcessPool`: a process that answers calls until its parent is gone."""
 
+import gc
 import os
 import pickle
 import signal
@@ -9,6 +10,7 @@ from contextlib import suppress
 
 def serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
+    gc.disable()  # Tasks collect between pages. Within one, it would find nothing.
     requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     # A user's distiller that prints or reads must not get in among the calls.
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)

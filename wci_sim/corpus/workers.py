@@ -21,15 +21,15 @@ class Workers(NamedTuple):
     """How many calls can run at once. A cluster's can change."""
     death: type[Exception]
     """What a call raises when its worker dies."""
-    takes_pages: bool
-    """Whether bytes that are already read are worth sending, rather than their place."""
+    are_local: bool
+    """Local workers are also sent any bytes that are already read, rather than only their place."""
 
 
 @contextmanager
 def local_workers(count: int | None) -> Iterator[Workers]:
     size = count or (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
     with ProcessPool(size) as pool:
-        yield Workers(pool, lambda: size, WorkerDiedError, takes_pages=True)
+        yield Workers(pool, lambda: size, WorkerDiedError, are_local=True)
 
 
 @contextmanager
@@ -46,6 +46,4 @@ def dask_workers(address: str) -> Iterator[Workers]:
         except TimeoutError:
             raise UsageError(f"the Dask scheduler at {shown} has no workers") from None
         executor = client.get_executor(pure=False)
-        yield Workers(
-            executor, lambda: sum(client.nthreads().values()) or 1, distributed.KilledWorker, takes_pages=False
-        )
+        yield Workers(executor, lambda: sum(client.nthreads().values()) or 1, distributed.KilledWorker, are_local=False)
