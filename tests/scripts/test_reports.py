@@ -42,6 +42,14 @@ def test_what_cannot_run_is_reported(visit, markup):
     assert error.line == 1
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_a_script_file_is_read_however_it_was_saved(visit, encoding, newline):
+    code = f"// a{newline}throw new Error('é')".encode(encoding)
+    (error,) = visit("<meta charset=utf-8><script src=/a.js></script>", {"/a.js": code}).scripts.errors
+    assert (error.message, error.line) == ("Uncaught Error: é", 2)
+
+
 def test_a_missing_script_is_the_pages_own_error(visit):
     (error,) = visit("<script src=/gone.js></script>").scripts.errors
     assert "404" in error.message

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 # The engine cannot name a script, so each gets a range of line numbers of its own. Those below this are `js/`'s.
 _FIRST_LINE = 5000
 _NESTED_WRITES = 20  # As in Chromium.
+_BYTE_ORDER_MARKS = {b"\xef\xbb\xbf": "UTF-8", b"\xff\xfe": "UTF-16LE", b"\xfe\xff": "UTF-16BE"}
 _STACK_LINE = re.compile(r"<input>:(\d+)")
 _IDENTIFIER = re.compile(r"[A-Za-z_$][\w$]*")
 _NAMED = Query("[id],form[name]", lambda each: each.attr("id") or (each.local_name == "form" and each.attr("name")))
@@ -178,7 +179,8 @@ class Loader(Service):
                 f"a script was not run: {error}", line=script.source_line, is_unsupported=is_unsupported
             )
             return None
-        charset = charsets.canonical_name(response.charset or script.attr("charset") or "")
+        marked = next((name for mark, name in _BYTE_ORDER_MARKS.items() if response.body.startswith(mark)), None)
+        charset = marked or charsets.canonical_name(response.charset or script.attr("charset") or "")
         return charsets.decode(response.body, charset or realm.document.character_set).removeprefix("\ufeff"), url, 1
 
     def _set_ready_state(self, state: str) -> None:
