@@ -112,7 +112,7 @@ def test_a_warc_gives_only_html_responses_with_their_charset(read):
         warc_record("http://a.test/1", b"<p>", kind="revisit"),
         warc_record("http://a.test/2", b"<p>", "200 OK\r\nContent-Type: image/svg+xml"),
         warc_record("http://a.test/3", b"<p>", f"301 Moved\r\n{html}"),
-        warc_record("http://a.test/?4", body, '200 OK\r\ncontent-type: TEXT/HTML; Charset="sjis"'),
+        warc_record("http://u:pw@a.test/?4", body, '200 OK\r\ncontent-type: TEXT/HTML; Charset="sjis"'),
         warc_record("http://a.test/5", b"<p>", f"404 Not Found\r\n{html}; charset=nonsense"),
         warc_record(
             "http://a.test/6", chunked, f"200 OK\r\n{html}\r\nContent-Encoding: gzip\r\nTransfer-Encoding: chunked"

@@ -11,6 +11,7 @@ COLOURS = 6
 
 _WIDTH = 440
 _MOST_DOTS = 80
+_MOST_LARGE_DOTS = 250
 _BINS = 56
 
 
@@ -91,7 +92,7 @@ def time_against_size(pages: Sequence[tuple[str, int, float]]) -> str:
     for tick in up.ticks():
         label = f"{tick / 1000:g} s" if tick >= 1000 else f"{tick:g} ms"
         marks += [_line(left, up(tick), across.end, up(tick), "grid"), _text(left - 6, up(tick) + 4, label, "end")]
-    radius, density = (4, "few") if len(pages) <= _MOST_DOTS else (2, "many")
+    radius, density = (4, "few") if len(pages) <= _MOST_LARGE_DOTS else (2, "many")
     dots = [_circle(across(size), up(ms), radius, f"{name}: {size:,} bytes, {ms:.2f} ms") for name, size, ms in pages]
     marks.append(f'<g class="c0 {density}">{"".join(dots)}</g>')
     return _svg("Time against page size", bottom + 40, marks)

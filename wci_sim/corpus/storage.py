@@ -42,9 +42,13 @@ def is_url(path: str) -> bool:
     return "://" in path and _URL.match(path) is not None
 
 
+def without_credentials(text: str) -> str:
+    return _CREDENTIALS.sub("", text)
+
+
 def without_secrets(text: str) -> str:
     """Drops the passwords and query strings, which may hold signatures, of the URLs in `text`."""
-    return _HTTP_QUERY.sub(r"\1", _CREDENTIALS.sub("", text)) if "://" in text else text
+    return _HTTP_QUERY.sub(r"\1", without_credentials(text)) if "://" in text else text
 
 
 def reason_for(error: BaseException) -> str:

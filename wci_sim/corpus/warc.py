@@ -8,7 +8,7 @@ from typing import IO, Any, NamedTuple
 
 from wci_sim import limits
 from wci_sim.corpus.extras import import_extra
-from wci_sim.corpus.storage import printable, without_secrets
+from wci_sim.corpus.storage import printable, without_credentials
 from wci_sim.dom import charsets
 from wci_sim.errors import UsageError
 
@@ -38,8 +38,7 @@ def html_records(stream: IO[bytes]) -> Iterator[Record]:
     for record in records:
         offset, length = records.get_record_offset(), records.get_record_length()
         end = offset + length
-        url = printable(record.rec_headers.get_header("WARC-Target-URI") or "")
-        url = without_secrets(url) if "@" in url else url
+        url = printable(without_credentials(record.rec_headers.get_header("WARC-Target-URI") or ""))
         if not _is_whole(record, records.reader.decompressor):
             yield Record(url, offset, length, _CUT_SHORT)
             return
