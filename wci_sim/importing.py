@@ -1,4 +1,4 @@
-"""The user's own code: importing it by name, and saying in one line what it raised."""
+"""Importing what may not be there: optional packages, and the user's own code, whose errors get one line."""
 
 import os
 import sys
@@ -58,6 +58,13 @@ def import_named(module_name: str, attribute: str) -> Any:
         return reduce(getattr, attribute.split("."), module)
     except AttributeError:
         raise UsageError(f"{module_name} has nothing named {attribute}") from None
+
+
+def import_extra(module: str, extra: str, purpose: str) -> Any:
+    try:
+        return import_module(module)
+    except ImportError:
+        raise UsageError(f'{purpose} needs the {extra} extra: run `pip install ".[{extra}]"` in a clone') from None
 
 
 @cache

@@ -6,8 +6,7 @@ import click
 
 from wci_sim.cli.inputs import session_options, site_maker
 from wci_sim.cli.output import say
-from wci_sim.corpus.extras import import_extra
-from wci_sim.importing import users_code
+from wci_sim.importing import import_extra, users_code
 
 
 @click.command()

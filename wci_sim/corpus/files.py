@@ -13,10 +13,10 @@ from itertools import chain, takewhile
 from os.path import abspath, exists, expanduser, isdir, join
 from typing import Any, NamedTuple
 
-from wci_sim.corpus.extras import import_extra
 from wci_sim.corpus.results import REPORT, ROWS, RUN
 from wci_sim.corpus.storage import file_system, is_url, kind_of, printable, reason_for, without_secrets
 from wci_sim.errors import UsageError
+from wci_sim.importing import import_extra
 
 _WILDCARD = re.compile(r"[*?[]")
 _REMOTE_STAMPS = ("ETag", "etag", "mtime", "LastModified", "updated")

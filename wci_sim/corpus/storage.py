@@ -10,8 +10,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import IO, Any, Literal
 
-from wci_sim.corpus.extras import import_extra
 from wci_sim.errors import UsageError, WciError
+from wci_sim.importing import import_extra
 
 Kind = Literal["html", "jsonl", "zip", "tar", "warc", "unknown"]
 

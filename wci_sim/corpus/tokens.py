@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Any
 
-from wci_sim.corpus.extras import import_extra
 from wci_sim.corpus.storage import reason_for
 from wci_sim.distiller.budget import TokenCounter
 from wci_sim.errors import UsageError
+from wci_sim.importing import import_extra
 
 
 def tokenizer_definition(name_or_file: str) -> str:

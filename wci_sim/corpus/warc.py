@@ -7,10 +7,10 @@ from itertools import islice
 from typing import IO, Any, NamedTuple
 
 from wci_sim import limits
-from wci_sim.corpus.extras import import_extra
 from wci_sim.corpus.storage import printable, without_credentials
 from wci_sim.dom import charsets
 from wci_sim.errors import UsageError
+from wci_sim.importing import import_extra
 
 _HTML_TYPES = ("text/html", "application/xhtml+xml")
 _CUT_SHORT = "truncated or damaged within a record: nothing after it was read"

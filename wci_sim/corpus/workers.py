@@ -6,10 +6,10 @@ from concurrent.futures import Executor
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from wci_sim.corpus.extras import import_extra
 from wci_sim.corpus.pool import ProcessPool, WorkerDiedError
 from wci_sim.corpus.storage import reason_for, without_secrets
 from wci_sim.errors import UsageError
+from wci_sim.importing import import_extra
 
 CONNECT_SECONDS = 10
 FIRST_WORKER_SECONDS = 60
