@@ -69,7 +69,9 @@ def _is_interactive(element: Element) -> bool:
 
 def is_shielded(target: Element, container: Element) -> bool:
     """Whether something interactive lies between a click's target, itself included, and a label or summary."""
-    return any(map(_is_interactive, takewhile(lambda each: each is not container, (target, *target.ancestors()))))
+    between = takewhile(lambda each: each is not container, (target, *target.ancestors()))
+    passes = "details" if container.local_name == "summary" else None
+    return any(_is_interactive(each) and each.local_name != passes for each in between)
 
 
 def _handlers(path: list[Element]) -> Iterator[Element]:

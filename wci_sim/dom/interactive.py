@@ -55,7 +55,14 @@ class AnchorElement(Element):
         return (is_drawn and self._handles_click(self)) or super()._takes_focus()
 
     def _handles_click(self, target: Element) -> bool:
-        return self.written_href is not None and not (self.is_content_editable and self.check_visibility())
+        return self.written_href is not None and not self._is_being_edited()
+
+    def _is_being_edited(self) -> bool:
+        if not self.is_content_editable:
+            return False
+        # Chromium asks the nearest element that is drawn.
+        drawn = next(filter(Element.check_visibility, (self, *self.ancestors())), None)
+        return drawn is not None and drawn.is_content_editable
 
     def _presses_ancestors(self) -> bool:
         return not self._handles_click(self)

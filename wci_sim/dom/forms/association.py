@@ -83,7 +83,7 @@ def _displaced_while_parsing(radios: list[InputElement]) -> Iterator[InputElemen
         groups = [_owner_so_far(radio, now)]
         # Chromium reads attributes in order, so until it reaches `form` the radio is in the form around it.
         names = radio.get_attribute_names()
-        if "form" in names and {"checked", "name", "type"}.issubset(names[: names.index("form")]):
+        if "form" in names and {"checked", "name"}.issubset(names[: names.index("form")]):
             groups += filter(None, [radio._form_by_position()])
         for form in groups:
             holder = holders.pop((form, radio.name), None)
