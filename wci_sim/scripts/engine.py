@@ -26,6 +26,8 @@ LIVE_CONTEXTS = 32
 OUT_OF_TIME = f"they ran for over {TURN_SECONDS:g} seconds without a break"
 OUT_OF_MEMORY = f"they used over {HEAP_BYTES >> 20} MB of memory"
 
+_START = "import sys; sys.path += sys.argv[1:3]; import worker; worker.main(*sys.argv[3:])"
+
 
 class StoppedError(Exception):
     """The context cannot go on. The message says why."""
@@ -107,7 +109,9 @@ class Engine:
         self._live[context], self._current = name, context
 
     def _start(self) -> None:
-        command = [sys.executable, "-I", "-S", worker.__file__, self._library, str(HEAP_BYTES), str(TURN_SECONDS)]
+        # Ours first, so that no installed module of the same name is taken for the worker.
+        paths = str(Path(worker.__file__).parent), self._library
+        command = [sys.executable, "-I", "-S", "-c", _START, *paths, str(HEAP_BYTES), str(TURN_SECONDS)]
         # What Python itself may need to start, and nothing else of the environment.
         kept = {name: os.environ[name] for name in ("LD_LIBRARY_PATH", "SYSTEMROOT") if name in os.environ}
         self._process = process = subprocess.Popen(

@@ -1,4 +1,4 @@
-"""The child process that holds the JavaScript engine. It runs as a file, without the package, to start fast.
+"""The child process that holds the JavaScript engine. It is imported alone, without the package, to start fast.
 
 Each message is one line that begins with a letter. From the host:
 
@@ -80,7 +80,10 @@ class Context:
     """One page's global object."""
 
     def __init__(self, table: str, memory_bytes: int, call: "Callable[[str], str]") -> None:
+        import _quickjs  # type: ignore[import-not-found]
+
         self._engine = engine = _quickjs.Context()
+        self._thrown: type[Exception] = _quickjs.JSException
         engine.set_memory_limit(memory_bytes)
         engine.set_max_stack_size(_STACK_BYTES)
         engine.add_callable("callHost", call)
@@ -89,7 +92,7 @@ class Context:
         core = "".join(map(_read_part, _CORE))
         start = engine.eval(f'(table, callHost, evaluate, readPart) => {{ "use strict"; {core} }}')
         self._enter = start(engine.parse_json(table), *map(engine.get, ("callHost", "evaluate", "readPart")))
-        self._tracker = _track_rejections(engine)
+        self._tracker = _track_rejections(engine, _quickjs.__file__)
 
     def enter(self, message: str, *, runs_jobs: bool) -> str:
         try:
@@ -106,7 +109,7 @@ class Context:
         """Run a classic script, and return what it threw. Scripts have no names here, so each has its own lines."""
         try:
             self._engine.eval("\n" * (int(first_line) - 1) + source.replace("\0", "\\0") + "\n;void 0")
-        except _quickjs.JSException as error:
+        except self._thrown as error:
             return str(error)
         return None
 
@@ -116,11 +119,11 @@ def _read_part(name: str) -> str:
         return file.read()
 
 
-def _track_rejections(engine: "Any") -> object:
+def _track_rejections(engine: "Any", library_path: str) -> object:
     """Have the engine call `trackRejection`. The binding leaves that hook out, so this uses the C interface."""
     import ctypes as c
 
-    library = c.PyDLL(_quickjs.__file__)
+    library = c.PyDLL(library_path)
     if c.sizeof(c.c_void_p) < 8 or not hasattr(library, "JS_SetHostPromiseRejectionTracker"):
         return None
 
@@ -166,11 +169,10 @@ def _watch(worker: Worker, seconds: float) -> None:
             os._exit(OUT_OF_TIME)
 
 
-if __name__ == "__main__":
-    sys.path.append(sys.argv[1])
-    import _quickjs  # type: ignore[import-not-found]
-
-    _worker = Worker(int(sys.argv[2]))
+def main(memory_bytes: str, turn_seconds: str) -> None:
+    worker = Worker(int(memory_bytes))
     _thread.stack_size(5 * _STACK_BYTES)
-    _thread.start_new_thread(_serve, (_worker,))
-    _watch(_worker, float(sys.argv[3]))
+    _thread.start_new_thread(_serve, (worker,))
+    import ctypes  # noqa: F401 (loads while the other thread compiles the core)
+
+    _watch(worker, float(turn_seconds))
