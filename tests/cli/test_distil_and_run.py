@@ -91,6 +91,8 @@ def test_run_imports_an_app(site):
         ("run no_module:app -", FILL, "cannot import no_module"),
         ("run page.html nowhere.jsonl", "", "cannot read nowhere.jsonl"),
         ("run page.html -", f"{FILL}\n{{oops", "-:2: JSON is malformed"),
+        ("run page.html -", "", "holds no steps"),
+        ("run page.html - --password hunter2", FILL, "ID=VALUE"),
         ("run page.html -", f"[{FILL}]", "one JSON object"),
         ("run page.html -", '{"nodeId": "q"}', '"action" must be there'),
         ("run page.html -", '{"nodeId": "q", "action": "fill", "vaule": 1}', "'vaule'"),
@@ -140,7 +142,7 @@ def test_run_stops_at_the_first_divergence():
         ("raising", "def app(environ, start):\n    {}['k']", 1, "raised KeyError: 'k' (raising.py:2 in app)"),
         (
             "failing",
-            "def app(environ, start):\n    start('500 No' if environ['PATH_INFO'] == '/' else '404 No', [])\n    return []",
+            "app = lambda env, start: start('500' if env['PATH_INFO'] == '/' else '404', []) and []",
             1,
             "-> 500",
         ),

@@ -43,7 +43,7 @@ def python(*arguments, **variables):
 
 
 def test_a_finding_is_the_same_in_every_process_and_can_be_run_and_tested():
-    command = ["wci_sim", "fuzz", "fuzzed:make()", "--setup", "login.jsonl", "--examples", "30", "--out", "out"]
+    command = ["wci_sim", "fuzz", "fuzzed:make()", "--setup", "login.jsonl", "--examples", "10", "--out", "out"]
     first, second = (python(*command, PYTHONHASHSEED=seed) for seed in "12")
     assert (first.returncode, first.stdout) == (1, second.stdout)
     assert first.stderr == f"wci-sim: wrote the steps and the tests to out{os.sep}\n"

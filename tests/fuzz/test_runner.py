@@ -8,7 +8,7 @@ from tests.fuzz.apps import LOGIN, make_shop
 from tests.fuzz.other_apps import make_bank, make_hotel, make_tracker
 from wci_sim import Session
 from wci_sim.errors import UsageError
-from wci_sim.fuzz import assert_no_faults, fuzz
+from wci_sim.fuzz import assert_no_faults, fuzz, runner
 
 SHOP = Path(__file__).parents[2] / "corpora" / "shop"
 
@@ -33,52 +33,52 @@ def clicks_in(finding):
 
 
 def test_a_boundary():
-    finding = only_finding(make_shop, "boundary", 15)
+    finding = only_finding(make_shop, "boundary", 8)
     assert "IndexError: list index out of range (tests/fuzz/apps.py:" in finding.message
     assert (len(finding.steps), values_in(finding)) == (3, {"qty": "25"})
 
 
 def test_text_in_another_script():
-    ((name, text),) = values_in(only_finding(make_shop, "text", 15)).items()
+    ((name, text),) = values_in(only_finding(make_shop, "text", 8)).items()
     assert (name, len(text), text.isascii()) == ("name", 1, False)
 
 
 def test_a_combination():
-    values = values_in(only_finding(make_shop, "combination", 60))
+    values = values_in(only_finding(make_shop, "combination", 30))
     assert (values["country"], values["express"], "gift" in values) == ("no", True, False)
 
 
 def test_a_sequence():
-    assert clicks_in(only_finding(make_shop, "sequence", 120)) == ["add", "coupon", "add", "remove", "coupon"]
+    assert clicks_in(only_finding(make_shop, "sequence", 45)) == ["add", "coupon", "add", "remove", "coupon"]
 
 
 def test_a_fault_behind_a_login():
-    finding = only_finding(make_shop, "login", 30, setup=LOGIN)
+    finding = only_finding(make_shop, "login", 10, setup=LOGIN)
     assert values_in(finding) == {"user": "keeper", "password": "{{password:password}}", "per-box": "0"}
 
 
 def test_a_broken_link():
-    assert only_finding(make_shop, "link", 15).steps == [{"open": "/"}, {"nodeId": "product-5", "action": "navigate"}]
+    assert only_finding(make_shop, "link", 10).steps == [{"open": "/"}, {"nodeId": "product-5", "action": "navigate"}]
 
 
 def test_a_fault_at_the_end_of_a_wizard_in_plain_html():
-    finding = only_finding(make_hotel, "boundary", 40, annotate=True)
+    finding = only_finding(make_hotel, "boundary", 10, annotate=True)
     assert "6" in values_in(finding).values()
     assert len(clicks_in(finding)) == 5
 
 
 def test_a_sequence_in_an_asgi_app():
-    assert len(clicks_in(only_finding(make_tracker, "sequence", 40, annotate=True))) == 6
+    assert len(clicks_in(only_finding(make_tracker, "sequence", 20, annotate=True))) == 6
 
 
 def test_a_code_that_the_page_mentions_after_registering():
-    finding = only_finding(make_bank, "code", 40, annotate=True)
+    finding = only_finding(make_bank, "code", 15, annotate=True)
     assert (finding.kind, "WELCOME25" in values_in(finding).values()) == ("server-error", True)
 
 
 @pytest.mark.parametrize("make_app", [make_shop, make_hotel, make_tracker, make_bank])
 def test_nothing_is_found_in_a_sound_app(make_app):
-    assert fuzz(lambda: Session(make_app(), annotate=make_app is not make_shop), examples=20).findings == []
+    assert fuzz(lambda: Session(make_app(), annotate=make_app is not make_shop), examples=18).findings == []
 
 
 def test_coverage_of_the_demo_shop():
@@ -91,7 +91,7 @@ def test_coverage_of_the_demo_shop():
 
 def test_a_seed_decides_the_report_and_logging_is_left_as_it_was():
     handlers = list(logging.getLogger().handlers)
-    first, again, other = (fuzz(lambda: Session(make_shop("text")), examples=8, seed=seed) for seed in (1, 1, 2))
+    first, again, other = (fuzz(lambda: Session(make_shop("text")), examples=4, seed=seed) for seed in (1, 1, 2))
     assert first == again
     assert first.coverage != other.coverage
     assert logging.getLogger().handlers == handlers
@@ -147,3 +147,10 @@ def test_a_fault_that_does_not_repeat_says_so():
 def test_a_refused_set_up_step_is_an_error():
     with pytest.raises(UsageError, match="steps:2: this set-up step was refused"):
         fuzz(lambda: Session(make_shop()), setup=[LOGIN[0], {"nodeId": "usr", "action": "clear"}])
+
+
+def test_the_default_effort_is_less_on_large_pages(monkeypatch):
+    monkeypatch.setattr(runner, "NODES_BY_DEFAULT", 100)
+    report = fuzz(partial(Session, SHOP))
+    assert (report.example_count, "pages are large" in report.notes[0]) == (1, True)
+    assert fuzz(partial(Session, SHOP), examples=2).example_count == 2

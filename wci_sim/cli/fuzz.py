@@ -23,8 +23,8 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("site")
 @click.option("--seed", type=int, default=0, show_default=True, help="The same seed gives the same report.")
-@click.option("--examples", type=click.IntRange(1), help="How many sessions to run.  [default: 300]")
-@click.option("--steps", type=click.IntRange(1), help="Links followed and forms sent in each.  [default: 20]")
+@click.option("--examples", type=click.IntRange(1), help="How many sessions to run.  [default: up to 250]")
+@click.option("--steps", type=click.IntRange(1), help="Links followed and forms sent in each.  [default: 30]")
 @click.option("--setup", metavar="STEPS", help="Steps that begin every session, such as a login.")
 @password_option
 @click.option("--out", type=click.Path(file_okay=False, path_type=Path), help="Write each fault's steps and test here.")
@@ -36,11 +36,11 @@ def fuzz(site: str, setup: str | None, out: Path | None, **options: Any) -> None
     SITE is a file, a folder, module:app, module:factory() or a URL. A factory gives every session a new app.
     """
     from wci_sim import fuzz as fuzzing
-    from wci_sim.session.replaying import start_session
+    from wci_sim.session.replaying import as_step_file, start_session
     from wci_sim.session.steps import read_steps
 
     settings = {name: options.pop(name) for name in ("seed", "examples", "steps", "passwords", "allow_remote")}
-    file = read_steps(read_file(setup) if setup else b"", setup or "")
+    file = read_steps(read_file(setup), setup) if setup else as_step_file([])
     make_site, options = site_maker(site), chosen(options)
     if out is not None:
         _make_folder(out)

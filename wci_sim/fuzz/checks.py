@@ -107,11 +107,11 @@ class Checks(logging.Handler):
         document, changes = self._session.bridge.document, self._changes
         if changes is None or changes.document is not document:
             changes = self._changes = _Changes(document)
-        ids = NodeIndex.of(document).ids
+        ids, url = NodeIndex.of(document).ids, self._session.url
         if changes.ids is not ids:
-            yield from _duplicates(ids.values(), self._session.url)
+            yield from _duplicates(ids.values(), url)
         for handle in changes.take(ids):
-            yield from _of_node(document, handle, ids[handle], self._session.url)
+            yield from _of_node(document, handle, ids[handle], url)
 
     def _denied_nodes(self) -> dict[str, Any]:
         session = self._session

@@ -5,7 +5,9 @@ from typing import Any, NamedTuple
 from hypothesis import strategies as st
 
 from wci_sim.dom import Element, File, InputElement, SelectElement, TextAreaElement
+from wci_sim.errors import UsageError
 from wci_sim.fuzz import numbers, texts
+from wci_sim.spec.verbs import FITS
 
 _FILES = {
     "txt": File("notes.txt", b"Some notes\n", "text/plain"),
@@ -38,7 +40,8 @@ def values_of(control: Element) -> Values:
             return _files(control)
         if control.kind.scale is not None:
             return Values(*numbers.values_of(control, control.kind.scale))
-    assert isinstance(control, InputElement | TextAreaElement)
+    if not (isinstance(control, InputElement | TextAreaElement) and FITS["fill"](control)):
+        raise UsageError(f"{control!r} takes no value")
     return Values(*texts.values_of(control))
 
 

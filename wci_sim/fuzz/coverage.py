@@ -31,22 +31,26 @@ class Coverage(NamedTuple):
 class Tally:
     def __init__(self) -> None:
         self.advice = Advice()
+        self.node_count = 0
+        """On all the pages looked at, which is a measure of the time spent that repeats from run to run."""
         self._pages: set[str] = set()
         self._linked: set[str] = set()
         self._requested: set[str] = set()
         self._offered: dict[str, str] = {}
+        self._link_routes: dict[str, str] = {}
         self._used: set[str] = set()
         self._verbs: Counter[str] = Counter()
         self._declared_scopes: set[str] = set()
         self._seen_scopes: set[str] = set()
-        self._layouts: set[tuple[object, ...]] = set()
+        self._layouts: set[int] = set()
 
     def add_page(self, session: Session, moves: Moves) -> None:
         if (url := session.url) == "about:blank":
             return
         self._requested.update(route_of(each.url) for each in session.requests[-3:])
         index = NodeIndex.of(session.document)
-        if (layout := (route_of(url), session.status, *index.targets)) in self._layouts:
+        self.node_count += len(index.ids)
+        if (layout := hash((route_of(url), session.status, *index.targets))) in self._layouts:
             return
         self._layouts.add(layout)
         if session.status < 400:
@@ -55,9 +59,10 @@ class Tally:
         self._linked.update(
             route_of(link.url) for link in moves.links if link.url.startswith(f"{session.trace.origin}/")
         )
+        self._link_routes.update((generic(link.node_id), route_of(link.url)) for link in moves.links)
         fields = (node_id for field in moves.fields for node_id, _ in field.members)
-        for node_id in (*(each.node_id for each in moves.links), *(each.node_id for each in moves.presses), *fields):
-            self._offered.setdefault(generic(node_id), "never enabled or chosen")
+        for node_id in (*(link.node_id for link in moves.links), *(press.node_id for press in moves.presses), *fields):
+            self._offered.setdefault(generic(node_id), "not chosen")
         self._seen_scopes.update(index.scopes.names(), index.targets)
         if manifest := session.context.manifest:
             self._declared_scopes.update(scope.id for scope in manifest.scopes)
@@ -71,11 +76,13 @@ class Tally:
             self._offered[node] = result.error.code
 
     def coverage(self) -> Coverage:
+        # A link is not missed if another led to the same place.
+        spared = self._used | {node for node, route in self._link_routes.items() if route in self._pages}
         return Coverage(
             sorted(self._pages),
             sorted(self._used),
             dict(sorted(self._verbs.items())),
-            {node: reason for node, reason in sorted(self._offered.items()) if node not in self._used},
+            {node: reason for node, reason in sorted(self._offered.items()) if node not in spared},
             sorted(self._linked - self._requested - self._pages),
             sorted(self._declared_scopes - self._seen_scopes),
         )

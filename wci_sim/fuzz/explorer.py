@@ -51,17 +51,17 @@ class Explorer:
         while (before := walk.moves_left) > 0:
             links, presses, fields = walk.moves
             best = max((self._need(press.key) for press in presses[:_WEIGHED]), default=0.0)
-            if walk.next_in_flow and random.random() < 0.9:
+            if walk.next_in_flow and random.random() < 0.95:
                 # What an odd value did may show only at the end of the flow.
-                walk.press(walk.next_in_flow)
+                walk.carry_on(walk.next_in_flow)
             elif before <= kept_back and (unseen := self._unseen_since_change(walk)):
-                walk.follow(self._pick(unseen, lambda link: self._link_weight(link, walk)))
+                self._follow_one(unseen, walk)
             elif random.random() < (0.7 if fields and not presses else 0.03):
                 walk.fidget()
             elif random.random() < travel_share or not (links or presses):
                 self._travel(walk)
             elif links and (not presses or random.random() < link_share):
-                walk.follow(self._pick(links, lambda link: self._link_weight(link, walk)))
+                self._follow_one(links, walk)
             elif best < 0.02 and random.random() < 0.6:
                 self._travel(walk)
             else:
@@ -86,7 +86,7 @@ class Explorer:
         while (before := walk.moves_left) > 0:
             done_count = len(walk.presses)
             if walk.moves.links and random.random() < link_share:
-                walk.follow(self._pick(walk.moves.links, lambda link: self._link_weight(link, walk)))
+                self._follow_one(walk.moves.links, walk)
             elif walk.presses and random.random() < repeat_share:
                 walk.reach(walk.presses[-1])
             else:
@@ -129,6 +129,13 @@ class Explorer:
             walk.reach(Leg("press", self._pick(site.press_keys, self._need)))
         else:
             walk.start_again()
+
+    def _follow_one(self, links: list[Link], walk: Walk) -> None:
+        """A hundred links to products get the chance of one, and one that is new stands for them."""
+        shuffled = self._random.sample(links, len(links))
+        by_route = {route_of(link.url): link for link in shuffled}
+        by_route |= {route_of(link.url): link for link in shuffled if link.url not in self.site.tries}
+        walk.follow(self._pick(list(by_route.values()), lambda link: self._link_weight(link, walk)))
 
     def _pick(self, items: Sequence[Item], weight: Callable[[Item], float]) -> Item:
         few = items if len(items) <= _WEIGHED else self._random.sample(items, _WEIGHED)

@@ -108,6 +108,9 @@ class Filler:
                 filling[field.name] = self.any_value(field, values, form.words)
         return self._finish(form, fields, filling)
 
+    def proven(self, press: Press) -> Filling | None:
+        return next(iter(self._memory(press).accepted.values()), None)
+
     def any_value(self, field: Field, values: Values, words: list[str]) -> Any:
         random, roll = self._random, self._random.random()
         if words and field.verb == "fill" and roll < 0.3:

@@ -94,9 +94,9 @@ def moves_on(document: Document) -> Moves:
     links: list[Link] = []
     buttons: list[tuple[str, str, Element]] = []
     forms: dict[FormElement | None, dict[str, Field]] = {}
-    for node_id, handle in reversed(index.targets.items()):
+    for handle, node_id in index.ids.items():
         attr = document.attribute_reader(handle)
-        if read_flag(attr("data-wci-hidden")):
+        if index.targets[node_id] is not handle or read_flag(attr("data-wci-hidden")):
             continue
         advertised = attr("data-wci-action")
         if (href := attr("href")) and href[0] != "#" and (url := _http_url(href, base, document.character_set)):

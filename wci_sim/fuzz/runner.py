@@ -16,6 +16,8 @@ from wci_sim.session.replaying import StepSource, as_step_file
 
 EXAMPLES = 250
 STEPS = 30
+#: Unless a number of examples is asked for, a run ends when the pages that it has seen add up to this many nodes.
+NODES_BY_DEFAULT = 250_000
 #: A site with more than this is broken throughout, and each takes time to shrink.
 REPORTED_FAULTS = 25
 
@@ -29,7 +31,7 @@ def fuzz(
     make_session: Callable[[], Session],
     *,
     seed: int = 0,
-    examples: int = EXAMPLES,
+    examples: int | None = None,
     steps: int = STEPS,
     setup: StepSource = (),
     passwords: Mapping[str, str] | None = None,
@@ -44,7 +46,7 @@ def fuzz(
     example_count = action_count = 0
     with _scratch_storage():
         explorer = Explorer(seed)
-        while example_count < examples:
+        while example_count < (examples or EXAMPLES):
             try:
                 visit = Visit(target)
             except SetupError as error:
@@ -56,7 +58,12 @@ def fuzz(
                 explorer.explore(visit, steps)
             _keep_shortest(sightings, visit)
             example_count, action_count = example_count + 1, action_count + visit.action_count
-            progress("Exploring", example_count, examples)
+            progress("Exploring", example_count, examples or EXAMPLES)
+            if examples is None and explorer.site.tally.node_count > NODES_BY_DEFAULT and example_count < EXAMPLES:
+                notes.append(
+                    f"stopped after {example_count} examples, as the pages are large: --examples asks for more"
+                )
+                break
 
     if len(sightings) > REPORTED_FAULTS:
         notes.append(f"only the first {REPORTED_FAULTS} of {len(sightings)} faults are reported")

@@ -36,7 +36,16 @@ _BY_NAME = {
     r"\buser|login|handle|slug": ("ada", "grace1906"),
     r"name": ("Ada Lovelace", "Grace"),
 }
-_PLAIN = ("hello", "A few plain words to fill this field.", "12345", "AB12", "ABC")
+_PLAIN = (
+    "hello",
+    "A few plain words to fill this field.",
+    "12345",
+    "AB12",
+    "ABC",
+    "2",
+    "2036-06-16",
+    "ada@example.test",
+)
 _ALL_SCRIPTS = "é日🎉я Zoë"
 _OTHER_SCRIPTS = ("Zoë Müller", "Дарья", "日本語の名前", "مرحبا", "party 🎉", "İẞß ﬁ", "e\u0301a\u200db", "²٣")
 _PUNCTUATED = ("O'Brien", '"a" <b>&', "100%", "a/b\\c", "{x} {0} $1", "a,b;c:d=e|f", "a+b.c", "(*[?#", "two\nlines")

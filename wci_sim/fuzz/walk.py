@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Hashable
 from random import Random
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 from wci_sim.fuzz.coverage import Tally
 from wci_sim.fuzz.filling import Filler, Filling
@@ -56,7 +56,7 @@ class Walk:
         self.presses: list[Leg] = []
         """Those that succeeded."""
         self.next_in_flow: Press | None = None
-        """The default button of a form that the last press brought up, or of one that turned it away."""
+        """The default button of a form that the last press brought up."""
         self.followed_since_press: set[str] = set()
         self.fill: Callable[[Press], Filling] = site.filler.plain
         """Chooses a form's values, except on the way to another."""
@@ -89,21 +89,15 @@ class Walk:
 
     def press(self, press: Press, filling: Filling | None = None) -> None:
         site, session, key = self._site, self._session, press.key
-        document, sent_count = session.document, session.request_count
-        earlier_forms, was_in_flow = {each.form_key for each in self.moves.presses}, press is self.next_in_flow
+        earlier_forms, sent_count = {each.form_key for each in self.moves.presses}, session.request_count
         if filling is None:
-            site.filler.read_words(press, document)
+            site.filler.read_words(press, session.document)
             filling = self.fill(press)
-        for field in press.fields:
-            value = filling.get(field.name)
-            if value is not None and session.document is document and field.is_open and not field.has(value):
-                self._take(field.step(value))
-        result = self._take({"nodeId": press.node_id, "action": press.verb})
+        result = self._fill_and_press(press, filling)
         site.tries[key] += 1
         if isinstance(result, ActionResult) and result.error:
             site.failures[key] += result.error.code != "VALIDATION_FAILED"
             self._arrive(None)
-            self.next_in_flow = press if was_in_flow and result.error.code == "VALIDATION_FAILED" else None
             return
         only_asks = isinstance(result, ActionResult) and result.navigation and result.navigation.method == "GET"
         self.presses.append(Leg("press", key, filling, changes_state=not only_asks))
@@ -113,11 +107,16 @@ class Walk:
         has_moved_on = session.request_count > sent_count + 1 or press.form_key not in offered
         if result and session.status < 400 and has_moved_on:
             site.filler.learn(press, filling, (route_of(session.url), offered))
-        brought_up = next((each for each in self.moves.presses if each.form_key not in earlier_forms), None)
-        is_turned_away = was_in_flow and not has_moved_on and self._random.random() < 0.7
-        self.next_in_flow = brought_up or cast("Press | None", self._find(self.presses[-1]) if is_turned_away else None)
+        self.next_in_flow = next((each for each in self.moves.presses if each.form_key not in earlier_forms), None)
         for other in self.moves.presses[:_NEIGHBOURS]:
             site.neighbours[key][other.key] = site.neighbours[other.key][key] = None
+
+    def carry_on(self, press: Press) -> None:
+        """Send the next form of a flow and, if it stays, send it again with values that are known to get through."""
+        self.press(press)
+        again = self._find(Leg("press", press.key)) if self.next_in_flow is None and self.moves_left > 0 else None
+        if isinstance(again, Press) and (filling := self._site.filler.proven(again)):
+            self.press(again, filling)
 
     def fidget(self) -> None:
         """Do what only a page's own listeners and timers may react to."""
@@ -133,6 +132,14 @@ class Walk:
             if value is not None:
                 self._take(field.step(value))
         self._arrive(None)
+
+    def _fill_and_press(self, press: Press, filling: Filling) -> Result:
+        document = self._session.document
+        for field in press.fields:
+            value = filling.get(field.name)
+            if value is not None and self._session.document is document and field.is_open and not field.has(value):
+                self._take(field.step(value))
+        return self._take({"nodeId": press.node_id, "action": press.verb})
 
     def _hurry(self, legs: tuple[Leg, ...]) -> bool:
         """Always take the latest leg that can be taken from here."""

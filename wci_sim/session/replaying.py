@@ -11,7 +11,7 @@ from wci_sim.net.sites import is_url
 from wci_sim.session.outcomes import Result, describe, differences, glance_at
 from wci_sim.session.passwords import Passwords
 from wci_sim.session.session import Session
-from wci_sim.session.steps import Fields, Step, StepFile, format_line, load_steps, perform, read_steps
+from wci_sim.session.steps import VERSION, Fields, Header, Step, StepFile, format_line, load_steps, perform, read_steps
 from wci_sim.session.trace import Trace
 from wci_sim.spec.results import ActionResult
 
@@ -70,6 +70,8 @@ def as_step_file(steps: StepSource) -> StepFile:
         return load_steps(steps)
     if isinstance(steps, Trace):
         return read_steps(steps.to_jsonl().encode(), "trace")
+    if not steps:
+        return StepFile("steps", Header(VERSION), [])
     return read_steps("\n".join(map(format_line, steps)).encode(), "steps")
 
 

@@ -93,6 +93,8 @@ def read_steps(data: bytes, name: str) -> StepFile:
                     header = _read_header(fields)
             except UsageError as error:
                 raise UsageError(f"{name}:{number}: {error}") from None
+    if not steps:
+        raise UsageError(f"{name} holds no steps")
     return StepFile(name, header, steps)
 
 
