@@ -13,9 +13,10 @@ from wci_sim.fuzz import assert_no_faults, fuzz, runner
 SHOP = Path(__file__).parents[2] / "corpora" / "shop"
 
 
-def only_finding(make_app, fault, examples, *, annotate=False, **options):
+def only_finding(make_app, fault, *, annotate=False, **options):
     """Fewer examples than the default are its first ones, so what they find, it finds."""
-    (finding,) = fuzz(lambda: Session(make_app(fault), annotate=annotate), examples=examples, **options).findings
+    run = partial(fuzz, lambda: Session(make_app(fault), annotate=annotate), **options)
+    (finding,) = next(filter(None, (run(examples=count).findings for count in (10, 60, None))))
     passwords = {"password": LOGIN[2]["value"]}
     with Session(make_app(fault), annotate=annotate) as session, pytest.raises(AssertionError):
         assert_no_faults(session, finding.steps, passwords=passwords)
@@ -33,46 +34,46 @@ def clicks_in(finding):
 
 
 def test_a_boundary():
-    finding = only_finding(make_shop, "boundary", 8)
+    finding = only_finding(make_shop, "boundary")
     assert "IndexError: list index out of range (tests/fuzz/apps.py:" in finding.message
     assert (len(finding.steps), values_in(finding)) == (3, {"qty": "25"})
 
 
 def test_text_in_another_script():
-    ((name, text),) = values_in(only_finding(make_shop, "text", 8)).items()
+    ((name, text),) = values_in(only_finding(make_shop, "text")).items()
     assert (name, len(text), text.isascii()) == ("name", 1, False)
 
 
 def test_a_combination():
-    values = values_in(only_finding(make_shop, "combination", 30))
+    values = values_in(only_finding(make_shop, "combination"))
     assert (values["country"], values["express"], "gift" in values) == ("no", True, False)
 
 
 def test_a_sequence():
-    assert clicks_in(only_finding(make_shop, "sequence", 45)) == ["add", "coupon", "add", "remove", "coupon"]
+    assert clicks_in(only_finding(make_shop, "sequence")) == ["add", "coupon", "add", "remove", "coupon"]
 
 
 def test_a_fault_behind_a_login():
-    finding = only_finding(make_shop, "login", 10, setup=LOGIN)
+    finding = only_finding(make_shop, "login", setup=LOGIN)
     assert values_in(finding) == {"user": "keeper", "password": "{{password:password}}", "per-box": "0"}
 
 
 def test_a_broken_link():
-    assert only_finding(make_shop, "link", 10).steps == [{"open": "/"}, {"nodeId": "product-5", "action": "navigate"}]
+    assert only_finding(make_shop, "link").steps == [{"open": "/"}, {"nodeId": "product-5", "action": "navigate"}]
 
 
 def test_a_fault_at_the_end_of_a_wizard_in_plain_html():
-    finding = only_finding(make_hotel, "boundary", 10, annotate=True)
+    finding = only_finding(make_hotel, "boundary", annotate=True)
     assert "6" in values_in(finding).values()
     assert len(clicks_in(finding)) == 5
 
 
 def test_a_sequence_in_an_asgi_app():
-    assert len(clicks_in(only_finding(make_tracker, "sequence", 20, annotate=True))) == 6
+    assert len(clicks_in(only_finding(make_tracker, "sequence", annotate=True))) == 6
 
 
 def test_a_code_that_the_page_mentions_after_registering():
-    finding = only_finding(make_bank, "code", 15, annotate=True)
+    finding = only_finding(make_bank, "code", annotate=True)
     assert (finding.kind, "WELCOME25" in values_in(finding).values()) == ("server-error", True)
 
 

@@ -1,18 +1,22 @@
 """Cutting the steps that led to a fault down to those that it needs."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from decimal import Decimal, InvalidOperation
-from itertools import chain
+from itertools import chain, takewhile
 from typing import Any
 
+from wci_sim.fuzz.moves import moves_on, route_of
 from wci_sim.fuzz.visit import SetupError, Target, Visit
 from wci_sim.fuzz.walk import SiteMap
 from wci_sim.session.outcomes import within
 from wci_sim.session.steps import Fields, Step, format_line
+from wci_sim.spec.index import NodeIndex
 
 #: For one fault.
 SHRINKING_RUNS = 1000
+_NUMBER = re.compile(r"[-_]?\d+")
 _FEW_MOVES = 10
 _PLAIN_VALUES = ("a", "1")
 
@@ -38,14 +42,18 @@ class Shrinker:
             self._remove_moves()
             self._remove_settings()
             self._simplify_values()
-        self._skip_first_page()
+        self._skip_first_pages()
 
-    def _skip_first_page(self) -> None:
-        """Without a set-up, steps that open a page of their own do not need it."""
-        if self.was_repeated and not self._target.setup.steps and (steps := self.steps) and "open" in steps[0]:
-            setup = self._target.setup._replace(steps=[Step(1, steps[0])])
-            self._target, self._tried = self._target._replace(setup=setup), set()
-            self._attempt(steps[1:])
+    def _skip_first_pages(self) -> None:
+        """Without a set-up, the steps can begin on the page where they first do more than follow a link."""
+        steps, target = self.steps, self._target
+        if not self.was_repeated or target.setup.steps:
+            return
+        outcomes = [step.get("outcome", {}) for step in self.best.session.trace][1 : len(steps)]
+        if count := len(list(takewhile(lambda outcome: outcome.get("method") == "GET", outcomes))):
+            setup = target.setup._replace(steps=[Step(1, self._open(self.best.urls[count]))])
+            self._target, self._tried = target._replace(setup=setup), set()
+            self._attempt(steps[count:])
 
     def _attempt(self, steps: list[Fields]) -> bool:
         text = "".join(map(format_line, steps))
@@ -55,11 +63,25 @@ class Shrinker:
         with suppress(SetupError), Visit(self._target) as visit:
             for step in steps:
                 if self._key not in visit.faults:
-                    visit.take(step)
+                    visit.take(self._fitted(step, visit))
             if self._key in visit.faults:
                 self.best = visit
                 return True
         return False
+
+    def _fitted(self, step: Fields, visit: Visit) -> Fields:
+        """Without the steps that made two other items, `remove-3` is `remove-1`. A node of its kind stands in."""
+        document, node_id = visit.session.bridge.document, step.get("nodeId")
+        if node_id is None or node_id in (ids := NodeIndex.of(document).targets):
+            return step
+        best = self.best
+        routes = [route_of(url) for each, url in zip(best.steps, best.urls[1:], strict=False) if each is step]
+        alike = [link.node_id for link in moves_on(document).links if route_of(link.url) in routes]
+        alike = alike or [each for each in ids if _NUMBER.sub("", each) == _NUMBER.sub("", node_id)]
+        return {**step, "nodeId": alike[-1]} if alike else step
+
+    def _open(self, url: str) -> Fields:
+        return {"open": within(self.best.session.trace.origin, url)}
 
     def _remove_moves(self) -> None:
         """Runs of whole moves, long before short. Only a short list can afford every run."""
@@ -84,7 +106,7 @@ class Shrinker:
     def _without(self, start: int, end: int) -> Iterator[list[Fields]]:
         steps, urls = self.steps, self.best.urls
         if end - start > 1 and urls[end] in self._site.entrances and urls[start] != urls[end]:
-            yield [*steps[:start], {"open": within(self.best.session.trace.origin, urls[end])}, *steps[end:]]
+            yield [*steps[:start], self._open(urls[end]), *steps[end:]]
         yield steps[:start] + steps[end:]
 
     def _simplify_values(self) -> None:
