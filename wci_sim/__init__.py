@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from wci_sim.agent import build_prompt, handle_tool_call, run_agent, tool_definition
+    from wci_sim.annotator import annotate, annotate_html
     from wci_sim.bridge import WciBridge, dispatch_action
     from wci_sim.clock import RealClock, VirtualClock
     from wci_sim.context import PolicyEngine, WciContextLoader
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from wci_sim.spec.index import read_wci_node_spec
     from wci_sim.spec.results import ActionRequest, ActionResult
     from wci_sim.spec.wire import WciNodeSpec, WciView
+    from wci_sim.validator import validate, validate_document
 
 # Each name loads on first use, so that a command or the pytest plugin pays only for what it needs.
 _HOMES = {
@@ -32,6 +34,8 @@ _HOMES = {
     "WciError": "errors",
     "WciNodeSpec": "spec.wire",
     "WciView": "spec.wire",
+    "annotate": "annotator",
+    "annotate_html": "annotator",
     "build_prompt": "agent",
     "diff_views": "distiller",
     "dispatch_action": "bridge",
@@ -41,6 +45,8 @@ _HOMES = {
     "read_wci_node_spec": "spec.index",
     "run_agent": "agent",
     "tool_definition": "agent",
+    "validate": "validator",
+    "validate_document": "validator",
 }
 
 __all__ = [
@@ -58,6 +64,8 @@ __all__ = [
     "WciError",
     "WciNodeSpec",
     "WciView",
+    "annotate",
+    "annotate_html",
     "build_prompt",
     "diff_views",
     "dispatch_action",
@@ -67,6 +75,8 @@ __all__ = [
     "read_wci_node_spec",
     "run_agent",
     "tool_definition",
+    "validate",
+    "validate_document",
 ]
 
 

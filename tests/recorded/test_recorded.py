@@ -8,7 +8,10 @@ from wci_sim import WciDistiller, parse_html
 
 HERE = Path(__file__).parent
 # Cases whose tree html5lib builds as an older standard did.
-HTML5LIB_PREDATES = {}
+HTML5LIB_PREDATES = dict.fromkeys(
+    ["generated/1-196", "generated/1-448", "generated/2-808", "generated/2-1340", "generated/11-2313"],
+    "html5lib drops markup inside <select>, which the standard now keeps",
+)
 
 
 def cases(*files):
@@ -20,7 +23,7 @@ def cases(*files):
             yield pytest.param(case, "html5lib", id=f"{case['name']}-html5lib", marks=marks)
 
 
-@pytest.mark.parametrize(("case", "parser"), list(cases("bridge.jsonl")))
+@pytest.mark.parametrize(("case", "parser"), list(cases("bridge.jsonl", "found.jsonl")))
 def test_actions_do_what_chromium_did(case, parser):
     assert observe(case, parser) == comparable(case["expect"])
 

@@ -74,6 +74,8 @@ class Document(NodeFactory):
     _base_href: tuple[str | None] | None = None
     _title: str | None = None
     _modal_dialogs: tuple[DialogElement, ...] = ()
+    _open_popovers: dict[Element, Element | None] = {}  # noqa: RUF012 (replaced, never changed)
+    """Oldest first, each with the element to which it will return the focus."""
     _delegates: dict[str, tuple[tuple[str, Listener], ...]] = {}  # noqa: RUF012 (replaced, never changed)
 
     def __init__(self, page: native.Source | None, url: str, character_set: str, clock: Clock) -> None:
@@ -283,6 +285,7 @@ class Document(NodeFactory):
             self._forms = None
         if removed:
             self._focus.drop_if_removed()
+            self._open_popovers = {each: before for each, before in self._open_popovers.items() if each.is_connected}
 
 
 def _declaration(doctype: DocumentType) -> str:

@@ -8,7 +8,7 @@ from itertools import chain
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Self, TypeVar, cast
 
-from wci_sim.dom import activation, native, rendering
+from wci_sim.dom import activation, native, popovers, rendering
 from wci_sim.dom.attributes import Dataset, ReflectedFlag, ReflectedText, TokenList
 from wci_sim.dom.events import Event, Listener, MouseEvent
 from wci_sim.dom.node import ATTRIBUTES_CHANGED, Node
@@ -45,7 +45,6 @@ class Element(ParentNode):
     _source: native.NativeElement | None
     _attributes: dict[str, str] | None = None
     _is_being_clicked = False
-    _popover_is_open = False
 
     def __init__(self, document: Document, local_name: str, attr: Callable[[str], str | None]) -> None:
         self._document = document
@@ -183,7 +182,7 @@ class Element(ParentNode):
         if name == "read-only":
             return self.is_html and not self.has_state("read-write")
         if name == "popover-open":
-            return self._popover_is_open
+            return popovers.is_open(self)
         if name == "indeterminate":
             return self.local_name == "progress" and self.attr("value") is None
         return name == "read-write" and self.is_html and self.is_content_editable
@@ -257,14 +256,13 @@ class Element(ParentNode):
                 ancestor.hidden = False
             child = ancestor
 
-    def toggle_popover(self, force: bool | None = None) -> bool:
-        wanted = not self._popover_is_open if force is None else force
-        if self.has_attribute("popover") and wanted != self._popover_is_open:
-            self._will_change()
-            self._popover_is_open = wanted
-            self._document._appearance_changed(self)
-            self.fire("toggle")
-        return self._popover_is_open
+    def toggle_popover(self, force: bool | None = None, source: Element | None = None) -> bool:
+        is_open = popovers.is_open(self)
+        if is_open and not force:
+            popovers.hide(self)
+        elif not is_open and force is not False and self.has_attribute("popover") and self.is_connected:
+            popovers.show(self, source)
+        return popovers.is_open(self)
 
     def _delegated_listeners(self, type: str) -> Sequence[Listener]:
         delegates = self._document._delegates.get(type)
@@ -289,6 +287,10 @@ class Element(ParentNode):
             return True
         is_embedded = self.local_name == "iframe" or (self.local_name == "object" and not self.has_child_nodes())
         return is_embedded or rendering.is_editing_host(self)
+
+    def _keeps_focus(self) -> bool:
+        """Whether the focus may rest here, even if `focus()` cannot put it here."""
+        return self.is_focusable
 
     def _shows(self, child: Element) -> bool:
         return self.local_name not in ("audio", "iframe", "meter", "progress", "textarea", "video")

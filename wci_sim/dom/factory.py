@@ -15,7 +15,7 @@ from wci_sim.dom.forms.input import InputElement
 from wci_sim.dom.forms.select import OptGroupElement, OptionElement, SelectElement
 from wci_sim.dom.forms.textarea import TextAreaElement
 from wci_sim.dom.interactive import AnchorElement, DetailsElement, DialogElement, SummaryElement, TemplateElement
-from wci_sim.dom.node import Comment, DocumentType, Node, ProcessingInstruction, Text
+from wci_sim.dom.node import STATE_CHANGED, Comment, DocumentType, Node, ProcessingInstruction, Text
 from wci_sim.dom.parent import DocumentFragment, ParentNode
 from wci_sim.dom.search import Handle, inclusive_descendant_nodes
 from wci_sim.dom.text import ascii_lower, well_formed
@@ -117,7 +117,8 @@ class NodeFactory(ParentNode):
         """Set several `data-*` attributes: in the parsed tree while no fork shares it, which keeps forks cheap."""
         document, made = self._document, self._made.get(handle, handle)
         has_own_copy = isinstance(made, Element) and made._attributes is not None
-        if has_own_copy or self._page is None or self._page.is_shared:
+        # The native tree never frees an old value, so it takes writes only until the page starts to change.
+        if has_own_copy or self._page is None or self._page.is_shared or self._drift > STATE_CHANGED:
             for name, value in values.items():
                 self.element_for(handle).set_attribute(name, value)
             return

@@ -25,7 +25,7 @@ class Focus:
             _fire(old, "blur", new)
             _fire(old, "focusout", new if self.element is None else None)
             # A listener may have sent the focus elsewhere, or hidden its destination.
-            if self.element is not None or (new is not None and not new.is_focusable):
+            if self.element is not None or (new is not None and not new._keeps_focus()):
                 return
         if new is not None:
             self._set(new)
@@ -40,7 +40,7 @@ class Focus:
     def drop_if_unfocusable(self) -> None:
         """https://html.spec.whatwg.org/multipage/webappapis.html#focus-fixup-rule"""
         self.is_in_doubt = False
-        if self.element is not None and not self.element.is_focusable:
+        if self.element is not None and not self.element._keeps_focus():
             self.move_to(None)
 
     def _set(self, element: Element | None) -> None:

@@ -80,6 +80,10 @@ class DetailsElement(Element):
     def has_state(self, name: str) -> bool:
         return self.open if name == "open" else super().has_state(name)
 
+    def _keeps_focus(self) -> bool:
+        # Without a summary it has one built in, which a dialog that opens can focus.
+        return super()._keeps_focus() or (rendering.summary_of(self) is None and rendering.is_reachable(self))
+
     def _attribute_changed(self, name: str, old: str | None) -> None:
         if name == "open" and self.open != (old is not None):
             for other in list(_OPEN_NAMED_DETAILS.elements(self.get_root_node())) if self.open and self.name else ():
@@ -166,9 +170,10 @@ class DialogElement(Element):
 
     def _take_focus(self) -> None:
         self._focused_before = self._document.focused_element
-        candidates = [element for element in self.descendants() if element.is_focusable]
+        candidates = [element for element in self.descendants() if element._keeps_focus()]
         asked = (element for element in (self, *candidates) if element.has_attribute("autofocus"))
-        next(chain(asked, candidates), self).focus()
+        if (target := next(chain(asked, candidates), self))._keeps_focus():
+            self._document._focus.move_to(target)
 
     def _end_modality(self) -> None:
         self._document._modal_dialogs = tuple(each for each in self._document._modal_dialogs if each is not self)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from itertools import chain
 from typing import TYPE_CHECKING, cast
 
+from wci_sim.dom import popovers
 from wci_sim.dom.node import Node, Text
 from wci_sim.dom.syntax.direction import text_direction
 from wci_sim.dom.syntax.styles import inline_style
@@ -29,11 +30,11 @@ _OWN_DIRECTION = frozenset(("bdi", "script", "style", "textarea"))
 
 def is_displayed(element: Element) -> bool:
     """Whether the element would have a box, if its parent had one."""
-    if not element.has_box_of_its_own:
+    if not element.has_box_of_its_own or element.local_name == "noscript":
         return False
     if (style := element.attr("style")) and (display := inline_style(style).get("display")):
         return ascii_lower(display) != "none"
-    if element.attr("popover") is not None and element._popover_is_open:
+    if element._document._open_popovers and popovers.is_open(element):
         return True
     if element.local_name == "dialog":
         return element.attr("open") is not None and element.attr("hidden") is None
@@ -57,14 +58,14 @@ def summary_of(details: Element) -> Element | None:
     return next((child for child in children if child.local_name == "summary"), None)
 
 
-def is_visible(element: Element) -> bool:
+def is_visible(element: Element, *, heeds_visibility: bool = True) -> bool:
     visibility = None
     node: Element | None = element
     while node is not None:
         parent = node.parent_element
         if not is_displayed(node) or (parent is not None and not shows_child(parent, node)):
             return False
-        if visibility is None and (style := node.attr("style")):
+        if heeds_visibility and visibility is None and (style := node.attr("style")):
             declared = ascii_lower(inline_style(style).get("visibility", ""))
             visibility = declared if declared in ("visible", "initial", "hidden", "collapse") else None
         node = parent

@@ -54,7 +54,7 @@ class PressableControl(SubmittableControl):
             self._command(element)
 
     def _command(self, element: Element) -> None:
-        element.toggle_popover(_POPOVER_ACTIONS.get(ascii_lower(self.attr("popovertargetaction") or "")))
+        element.toggle_popover(_POPOVER_ACTIONS.get(ascii_lower(self.attr("popovertargetaction") or "")), self)
 
 
 class ButtonElement(PressableControl):
@@ -101,7 +101,7 @@ class ButtonElement(PressableControl):
         if not self.attr("commandfor"):
             super()._command(element)
         elif command in _POPOVER_COMMANDS:
-            element.toggle_popover(_POPOVER_COMMANDS[command])
+            element.toggle_popover(_POPOVER_COMMANDS[command], self)
         elif isinstance(element, DialogElement):
             if command == "show-modal" and not element.open:
                 element.show_modal()

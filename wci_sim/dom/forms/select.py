@@ -11,6 +11,7 @@ from wci_sim.dom.forms.control import Control, SubmittableControl
 from wci_sim.dom.forms.entries import Entry
 from wci_sim.dom.forms.validity import Problems
 from wci_sim.dom.parent import ParentNode
+from wci_sim.dom.rendering import is_visible
 from wci_sim.dom.search import Query
 from wci_sim.dom.text import collapse_whitespace
 
@@ -85,7 +86,7 @@ class SelectElement(SubmittableControl):
         return (option for option in options if option._parent is self or _select_around(option._parent) is self)
 
     def _presses_ancestors(self) -> bool:
-        return self.check_visibility()
+        return is_visible(self, heeds_visibility=False)
 
     def _shows(self, child: Element) -> bool:
         return not self._is_drop_down() and isinstance(child, _SelectItem)

@@ -1,0 +1,57 @@
+"""Showing and hiding popovers: https://html.spec.whatwg.org/multipage/popover.html"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from wci_sim.dom.text import ascii_lower
+
+if TYPE_CHECKING:
+    from wci_sim.dom.element import Element
+
+
+def is_open(popover: Element) -> bool:
+    return popover in popover._document._open_popovers and popover.has_attribute("popover")
+
+
+def show(popover: Element, source: Element | None) -> None:
+    """`source` is the button that asked. An automatic popover closes those that hold neither it nor that button."""
+    document = popover._document
+    closes_itself = _is_automatic(popover)
+    if closes_itself:
+        holders = [each for each in _automatic(popover) if each.contains(popover) or each.contains(source)]
+        _hide_above(popover, holders[-1] if holders else None)
+    is_first = closes_itself and not _automatic(popover)
+    document._open_popovers = {**document._open_popovers, popover: document.focused_element if is_first else None}
+    document._appearance_changed(popover)
+    asking = (each for each in (popover, *popover.descendants()) if each.has_attribute("autofocus"))
+    if (first := next((each for each in asking if each.is_focusable), None)) is not None:
+        first.focus()
+    popover.fire("toggle")
+
+
+def hide(popover: Element, *, returns_focus: bool = True) -> None:
+    document = popover._document
+    if _is_automatic(popover):
+        _hide_above(popover, popover)
+    focused_before = document._open_popovers.get(popover)
+    document._open_popovers = {each: before for each, before in document._open_popovers.items() if each is not popover}
+    document._appearance_changed(popover)
+    if returns_focus and focused_before is not None and popover.contains(document.focused_element):
+        focused_before.focus()
+    popover.fire("toggle")
+
+
+def _hide_above(element: Element, last_kept: Element | None) -> None:
+    for popover in reversed(_automatic(element)):
+        if popover is last_kept:
+            break
+        hide(popover, returns_focus=False)
+
+
+def _automatic(element: Element) -> list[Element]:
+    return list(filter(_is_automatic, element._document._open_popovers))
+
+
+def _is_automatic(popover: Element) -> bool:
+    return ascii_lower(popover.attr("popover") or "") in ("", "auto", "hint")
