@@ -104,7 +104,7 @@ def test_dropped_pages_do_not_pile_up_unseen_by_the_collector():
     gc.collect()
     gc.disable()
     try:
-        dropped = [weakref.ref(parse_html(page)) for _ in range(40)]
+        dropped = [weakref.ref(parse_html(page)) for _ in range(60)]
     finally:
         gc.enable()
-    assert sum(reference() is not None for reference in dropped) < 20
+    assert sum(reference() is not None for reference in dropped) < 30

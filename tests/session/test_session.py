@@ -113,6 +113,18 @@ def test_back_restores_the_page_and_reload_repeats_the_request():
         session.back()
 
 
+def test_going_far_back_fetches_again_but_never_sends_a_form_again():
+    session = visit()
+    session.click("go")
+    for number in range(8):
+        session.open(f"/?{number}")
+    sent = len(session.requests)
+    assert [session.back().url[-1] for _ in range(7)] == list("6543210")
+    with pytest.raises(WciError, match="sent again"):
+        session.back()
+    assert [each.url for each in session.requests[sent:]] == ["http://site.test/?0"]
+
+
 def refresh(content):
     return f'<meta http-equiv=Refresh content="{content}">'
 

@@ -20,7 +20,9 @@ class JsonLayout:
     def pieces(self, nodes: Sequence[WciNodeSpec]) -> list[str]:
         # One native call writes them all, nested as deep as they will stand in a view.
         text = msgspec.json.format(_encode([nodes]), indent=2).decode()
-        bodies = text[text.index(_OPEN) + len(_OPEN) : text.rindex(_CLOSE)].split(_BETWEEN)
+        bodies = text.split(_BETWEEN)
+        bodies[0] = bodies[0].partition(_OPEN)[2]
+        bodies[-1] = bodies[-1].rpartition(_CLOSE)[0]
         return [body if node.state else body + _EMPTY_STATE for node, body in zip(nodes, bodies, strict=True)]
 
     def assemble(self, frame: WciView, pieces: Sequence[str]) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, cast
 
 from wci_sim.dom import native
@@ -109,9 +109,14 @@ class NodeFactory(ParentNode):
         """The `attr` of the handle's element, without making that element."""
         return self._made.get(handle, handle).attr  # type: ignore[union-attr]
 
-    def attribute_readers(self, handles: Iterable[Handle]) -> list[Callable[[str], str | None]]:
-        made = self._made
-        return [made.get(handle, handle).attr for handle in handles]  # type: ignore[union-attr]
+    def attribute_readers(self, handles: Sequence[Handle]) -> list[Callable[[str], str | None]]:
+        return [node.attr for node in self.readable(handles)]
+
+    def readable(self, handles: Sequence[Handle]) -> Sequence[Handle]:
+        """For each handle, something whose `attr` is current: the handle itself, until the page changes."""
+        if not self._changed_nodes:
+            return handles
+        return list(map(self._made.get, handles, handles))  # type: ignore[arg-type]
 
     def set_data_attributes(self, handle: Handle, values: Mapping[str, str]) -> None:
         """Set several `data-*` attributes: in the parsed tree while no fork shares it, which keeps forks cheap."""

@@ -16,7 +16,7 @@ from wci_sim.dom.text import ascii_lower, split_tokens
 from wci_sim.errors import DomError
 
 _OPEN_NAMED_DETAILS = Query(
-    "details[open][name]", lambda each: isinstance(each, DetailsElement) and each.open and each.name
+    "details[open][name]", lambda each: each.local_name == "details" and each.has_state("open") and each.attr("name")
 )
 
 

@@ -6,7 +6,7 @@ hundreds of megabytes of dropped pages pile up before it runs.
 
 import gc
 
-_SLACK_BYTES = 6 * 1024 * 1024
+_SLACK_BYTES = 12 * 1024 * 1024
 
 
 class Weight:

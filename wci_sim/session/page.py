@@ -1,6 +1,7 @@
 """A response made into a page."""
 
 from html import escape
+from typing import NamedTuple
 
 import msgspec
 
@@ -14,6 +15,13 @@ from wci_sim.spec.wire import SiteSummary
 
 _METAS = Query.for_tags("meta")
 _MARKUP_TYPES = ("text/html", "application/xhtml+xml")
+
+
+class Visit(NamedTuple):
+    """What is left of a page that is no longer kept."""
+
+    request: Navigation
+    referrer: str | None
 
 
 class Page(msgspec.Struct):
@@ -34,6 +42,9 @@ class Page(msgspec.Struct):
     def repeat(self) -> tuple[Navigation, str | None]:
         """What a reload sends, and its referrer."""
         return msgspec.structs.replace(self.request, url=self.document.url), self.referrer
+
+    def visit(self) -> Visit:
+        return Visit(Navigation(self.document.url, self.request.method), self.referrer)
 
     def request_for(self, navigation: Navigation) -> tuple[Navigation, str | None]:
         """What to send for a navigation that this page asked for, and its referrer."""

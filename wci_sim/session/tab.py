@@ -19,7 +19,7 @@ from wci_sim.dom.scripting import HistoryMove
 from wci_sim.errors import LimitError, OffSiteError, RequestError, UsageError
 from wci_sim.net import Client
 from wci_sim.session.origins import Origins
-from wci_sim.session.page import Page, read_page
+from wci_sim.session.page import Page, Visit, read_page
 from wci_sim.spec.live_state import catch_up
 from wci_sim.spec.results import NavigationResult
 
@@ -39,7 +39,7 @@ class Tab(Host):
         self.current: Page | None = None
         self._parser: Parser = parser
         self._annotates = annotates
-        self._behind: deque[Page] = deque(maxlen=limits.BACK_PAGES)
+        self._behind: deque[Page | Visit] = deque(maxlen=limits.BACK_PAGES)
         self._handlers: tuple[tuple[str, str, Callback], ...] = ()
         self._runner: Runner | None = None
         if scripts:
@@ -153,12 +153,14 @@ class Tab(Host):
 
     def _go_back(self) -> NavigationResult:
         page = self._behind.pop()
-        if page.may_be_kept:
+        if isinstance(page, Page):
             # A copy, since forks of this tab hold the same earlier pages.
             self._show(self._copy_of(page))
             return self._as_shown()
         shown = self.current
         try:
+            if page.request.method != "GET":
+                raise RequestError("the earlier page answered a form and is no longer kept, so it would be sent again")
             return self._visit(page.request, page.referrer, replaces=True)
         except BaseException:
             if self.current is shown:
@@ -214,11 +216,17 @@ class Tab(Host):
             locations = declared_locations(page.document.url, response, page.metas)
             page.site_summary = self.origins.learn(urls.origin(response.url), locations).summary(response.url)
             if self.current is not None and not replaces:
-                self._behind.append(self.current)
+                self._leave_behind(self.current)
             self._show(page)
             if self._runner is None:
                 page.document.focus_on_load()
         return response.status, response.url
+
+    def _leave_behind(self, page: Page) -> None:
+        """As Chromium does, keep the last few pages whole, and of older ones only how to ask for them again."""
+        self._behind.append(page if page.may_be_kept else page.visit())
+        if len(self._behind) > limits.KEPT_PAGES and isinstance(old := self._behind[-limits.KEPT_PAGES - 1], Page):
+            self._behind[-limits.KEPT_PAGES - 1] = old.visit()
 
     def _show(self, page: Page) -> None:
         if self._runner is not None:

@@ -31,26 +31,28 @@ def read_specs(document: Document, handles: Sequence[Handle], ids: Iterable[str]
     return [
         WciNodeSpec(
             node_id,
-            _ROLES.get(attr("data-wci-role"), "display"),
-            desc if (desc := attr("data-wci-desc")) is not None else _text_of(document, handle),
-            _VERBS.get(attr("data-wci-action")),
-            read_state(attr) if attr("data-wci-state") else {},
-            attr("data-wci-precondition") or None,
-            (flag := attr("data-wci-required")) is not None and read_flag(flag),
-            read_options(options) if (options := attr("data-wci-options")) else None,
-            attr("data-wci-emit") or None,
-            attr("data-wci-scope") or None,
-            (flag := attr("data-wci-hidden")) is not None and read_flag(flag),
-            _PRIORITIES.get(priority := attr("data-wci-priority")) or read_priority(priority or ""),
+            _ROLES.get(node.attr("data-wci-role"), "display"),
+            desc if (desc := node.attr("data-wci-desc")) is not None else _text_of(document, handle),
+            _VERBS.get(node.attr("data-wci-action")),
+            _state_from(text, node.attr) if (text := node.attr("data-wci-state")) else {},
+            node.attr("data-wci-precondition") or None,
+            (flag := node.attr("data-wci-required")) is not None and read_flag(flag),
+            read_options(options) if (options := node.attr("data-wci-options")) else None,
+            node.attr("data-wci-emit") or None,
+            node.attr("data-wci-scope") or None,
+            (flag := node.attr("data-wci-hidden")) is not None and read_flag(flag),
+            _PRIORITIES.get(priority := node.attr("data-wci-priority")) or read_priority(priority or ""),
         )
-        for handle, node_id, attr in zip(handles, ids, document.attribute_readers(handles), strict=True)
+        for handle, node_id, node in zip(handles, ids, document.readable(handles), strict=True)
     ]
 
 
 def read_state(attr: AttributeReader) -> State:
     text = attr("data-wci-state")
-    if not text:
-        return {}
+    return _state_from(text, attr) if text else {}
+
+
+def _state_from(text: str, attr: AttributeReader) -> State:
     state = read_json(text)
     if type(state) is not dict:
         return {}

@@ -96,8 +96,8 @@ class Roster:
         handles = [] if root is None else WCI_NODES.handles(root)
         if root is not None and WCI_NODES.test(root):
             handles.insert(0, root.handle)
-        readers = self.document.attribute_readers(handles)
-        ids = dict(zip(handles, [attr("data-wci-id") or attr("id") or "" for attr in readers], strict=True))
+        names = [node.attr("data-wci-id") or node.attr("id") or "" for node in self.document.readable(handles)]
+        ids = dict(zip(handles, names, strict=True))
         if self._generated or "" in ids.values():
             self._generate_missing(ids)
         before = {} if self.former_targets is None else {**self._scanned_targets(), **self._amended_targets}
