@@ -12,6 +12,9 @@ from wci_sim.dom.search import Handle
 from wci_sim.errors import UsageError
 from wci_sim.spec.roster import Roster
 
+INFERRED = "data-wci-inferred"
+"""In saved markup, marks an id that the annotator gave. It is wci_sim's own, and no part of WCI."""
+
 _LISTED_SCOPES = 30
 
 Names = tuple[str, ...]
@@ -30,14 +33,18 @@ class Scopes:
     def chain(self, element: Element) -> Names:
         """Nearest scope first. Any element has one, annotated or not."""
         names = self.around(element)
-        if all(name in self._inferred_ids for name in names):
-            # What the annotator inferred adds to the element's own id, so that annotating never lifts a denial.
-            node_id = self._roster.id_of(element) or ""
-            own_ids = (node_id, element.id) if node_id in self._inferred_ids else (node_id or element.id,)
-            return tuple(dict.fromkeys(filter(None, (*own_ids, *names))))
         if names not in self._chains:
-            self._chains[names] = tuple(_reachable(names, self._outer))
-        return self._chains[names]
+            self._chains[names] = tuple(_reachable(names, self._outer)) if names else ()
+        own_ids = self.own_ids(element)
+        return tuple(dict.fromkeys((*own_ids, *self._chains[names]))) if own_ids else self._chains[names]
+
+    def own_ids(self, element: Element) -> Names:
+        """The ids by which it is a scope itself. What the annotator inferred takes none away, so it lifts no denial."""
+        if not all(name in self._inferred_ids or name in self._saved_landmarks for name in self.around(element)):
+            return ()
+        node_id = self._roster.id_of(element) or ""
+        is_inferred = node_id in self._inferred_ids or element.attr(INFERRED) is not None
+        return tuple(filter(None, (node_id, element.id) if is_inferred else (node_id or element.id,)))
 
     def forget_surroundings(self) -> None:
         """For when elements other than landmarks have moved."""
@@ -77,6 +84,11 @@ class Scopes:
             if self._document.attribute_reader(handle)("data-wci-role") == "landmark":
                 by_id.setdefault(node_id, []).append(handle)
         return by_id
+
+    @cached_property
+    def _saved_landmarks(self) -> set[str]:
+        reader = self._document.attribute_reader
+        return {name for name, handles in self.landmarks.items() if reader(handles[0])(INFERRED) is not None}
 
     @cached_property
     def _outer(self) -> dict[str, list[str]]:
