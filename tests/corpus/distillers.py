@@ -2,10 +2,16 @@
 
 import json
 import os
+import re
 import time
 from pathlib import Path
 
 from wci_sim import WciDistiller, prune_dom
+from wci_sim.corpus import own_distillers
+
+# A test's monkeypatch does not reach the workers.
+if "CALL_SECONDS" in os.environ:
+    own_distillers.CALL_SECONDS = float(os.environ["CALL_SECONDS"])
 
 
 def ids(document):
@@ -28,6 +34,8 @@ def unruly(document):
             os._exit(1)
         case "raise":
             raise KeyError("no such thing")
+        case "hang":
+            re.match("(a+)+b", "a" * 99)
         case "none":
             return None
         case "wait":

@@ -9,7 +9,7 @@ from distributed import LocalCluster
 
 from tests.corpus.helpers import OWN, PAGES, ROOT, as_jsonl, containers, measured, page, rows_of, write
 from wci_sim import WciError
-from wci_sim.corpus import bench, read_summary
+from wci_sim.corpus import bench, own_distillers, read_summary
 
 UNRULY = {"distillers": [f"{OWN}:unruly"], "formats": ["json"]}
 
@@ -39,6 +39,15 @@ def test_a_bad_page_is_a_failed_row_and_the_run_goes_on(expected):
     }
     assert len({row["page"] for row in expected}) == len(expected) == 9 * 20 + 6
     assert len({tuple(row) for row in expected}) == 1
+
+
+def test_a_page_that_hangs_a_distiller_fails_and_the_run_goes_on(tmp_path, monkeypatch, capfd):
+    monkeypatch.setattr(own_distillers, "CALL_SECONDS", 0.5)
+    monkeypatch.setenv("CALL_SECONDS", "0.5")
+    site = write(tmp_path / "site", {"a.html": page(title="hang"), "b.html": page()})
+    rows = measured(site, tmp_path / "out", **UNRULY)
+    assert [row["error"] for row in rows] == ["a distiller took over 0.5 seconds", None]
+    assert "in unruly" in capfd.readouterr().err
 
 
 def test_two_workers_give_the_same_rows(corpus, expected, tmp_path):

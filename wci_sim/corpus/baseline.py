@@ -7,18 +7,15 @@ from collections.abc import Iterator
 from contextlib import closing
 from itertools import product
 from pathlib import Path
-from typing import Any
 
 import msgspec
 
-from wci_sim.corpus.columns import loss_columns
+from wci_sim.corpus.columns import Row, loss_columns
 from wci_sim.corpus.results import ROWS, RUN, Run, read_stored, row_chunks
 from wci_sim.corpus.settings import Settings
 from wci_sim.corpus.summary import Change, Comparison, Ranking, read_summary
 from wci_sim.corpus.tally import WORST_PAGES
 from wci_sim.errors import UsageError
-
-Row = dict[str, Any]
 
 
 class Baseline:

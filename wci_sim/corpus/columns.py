@@ -1,9 +1,11 @@
 """The columns of a row. A row is flat, so that it loads straight into a data frame."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from wci_sim.spec.wire import ROLES
+
+Row = dict[str, Any]
 
 VERSION = 1
 ROLE_COLUMNS = tuple(f"{role}_nodes" for role in ROLES)

@@ -4,10 +4,12 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import CancelledError, Future, wait
 from contextlib import closing
+from time import monotonic
 from typing import NamedTuple
 
 import msgspec
 
+from wci_sim.corpus import own_distillers
 from wci_sim.corpus.entries import Entry
 from wci_sim.corpus.measure import failed_row
 from wci_sim.corpus.pages import PageReader
@@ -91,11 +93,14 @@ class Dispatcher:
                 yield Batch([entry], batch.position), self._measure_alone(entry)
 
     def _measure_alone(self, entry: Entry) -> Measured:
+        start, limit = monotonic(), own_distillers.CALL_SECONDS
         try:
             return self._result(self._submit([entry]))
         except self._workers.death:
+            is_late = self._settings.own_distillers and monotonic() - start >= limit
+            reason = f"a distiller took over {limit:g} seconds" if is_late else "the worker died on this page"
             self._require_working()
-            row = failed_row(self._settings, entry, "the worker died on this page")
+            row = failed_row(self._settings, entry, reason)
             return Measured(msgspec.json.encode(row) + b"\n", 1)
 
     def _require_working(self) -> None:

@@ -1,31 +1,26 @@
 """From one page to its row."""
 
-import inspect
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import compress
 from time import perf_counter
 from typing import Any, NamedTuple
 
 from wci_sim.annotator import keep_annotated
-from wci_sim.corpus.columns import VERSION, all_columns
+from wci_sim.corpus.columns import VERSION, Row, all_columns
 from wci_sim.corpus.entries import Entry
+from wci_sim.corpus.own_distillers import OwnDistiller
 from wci_sim.corpus.pages import Page, PageReader
 from wci_sim.corpus.retention import longest_within, mentioned, without_cut_word
-from wci_sim.corpus.settings import Settings, digests, import_distiller
+from wci_sim.corpus.settings import Settings, digests
 from wci_sim.corpus.storage import reason_for
 from wci_sim.corpus.targets import read_targets, target_for
 from wci_sim.corpus.tokens import token_counter, tokenizer_definition
 from wci_sim.distiller import FORMATS, WciDistiller, estimate_tokens
 from wci_sim.dom import Document, charsets, parse_html
-from wci_sim.dom.forking import Fork
 from wci_sim.dom.search import Handle
-from wci_sim.dom.text import well_formed
 from wci_sim.errors import UsageError
-from wci_sim.importing import Crash
 from wci_sim.spec.index import NodeIndex
 from wci_sim.spec.wire import ROLES
-
-Row = dict[str, Any]
 
 _ACTIONABLE_ROLES = frozenset(("action", "form", "nav"))
 _RANKER = WciDistiller(max_nodes=0)
@@ -55,8 +50,8 @@ class Measurer:
         self._count = token_counter(definition) if definition else estimate_tokens
         self._targets = read_targets(settings.targets) if settings.targets else {}
         self._distiller = WciDistiller(max_nodes=settings.max_nodes)
-        self._own = {name: import_distiller(name) for name in settings.formats if name not in FORMATS}
-        if digests(definition, self._targets, list(self._own)) != settings.digests:
+        self._own = {name: OwnDistiller(name) for name in settings.own_distillers}
+        if digests(definition, self._targets, settings.own_distillers) != settings.digests:
             raise UsageError("a worker has another version of wci_sim, a distiller, the tokenizer or the targets")
         _warm_up()
 
@@ -115,26 +110,26 @@ class Measurer:
         return seconds
 
     def _own_view(self, format: str, document: Document, nodes: _Nodes, values: list[Any]) -> float:
-        function = self._own[format]
-        text, seconds = _call(format, function, document)
+        distiller = self._own[format]
+        text, seconds = distiller.call(document)
         tokens = self._count(text)
         values += [len(text.encode()), tokens]
         ids = list(map(NodeIndex.of(document).ids.__getitem__, nodes.handles))
         rank = nodes.goal_rank
-        for view in (text, *self._own_views_within_budgets(format, document, text, tokens)):
+        for view in (text, *self._within_budgets(distiller, document, text, tokens)):
             is_kept = mentioned(view, ids)
             is_lost = [not each for each in is_kept]
             goal_kept = None if rank is None else rank < len(ids) and is_kept[rank]
             values += [sum(is_lost), sum(compress(is_lost, nodes.is_actionable)), goal_kept]
         return seconds
 
-    def _own_views_within_budgets(self, format: str, document: Document, whole: str, tokens: int) -> Iterator[str]:
-        function, budgets = self._own[format], self._settings.budgets
-        if "max_tokens" not in inspect.signature(function).parameters:
+    def _within_budgets(self, distiller: OwnDistiller, document: Document, whole: str, tokens: int) -> Iterator[str]:
+        budgets = self._settings.budgets
+        if not distiller.takes_budget:
             yield from self._cut(whole, tokens, budgets)
             return
         for budget in budgets:
-            text, _ = _call(format, function, document, max_tokens=budget)
+            text, _ = distiller.call(document, max_tokens=budget)
             yield from self._cut(text, self._count(text), [budget])
 
     def _cut(self, text: str, tokens: int, budgets: Sequence[int]) -> list[str]:
@@ -154,17 +149,3 @@ def _annotate(document: Document) -> float:
     start = perf_counter()
     keep_annotated(document)
     return perf_counter() - start
-
-
-def _call(name: str, function: Callable[..., Any], document: Document, **options: int) -> tuple[str, float]:
-    """The text of a user's distiller and the seconds it took. It gets a copy of the page, which it may change."""
-    copy = Fork(document, document.clock).document
-    start = perf_counter()
-    try:
-        text = function(copy, **options)
-    except (Exception, SystemExit) as error:
-        raise UsageError(f"{name} raised {Crash.of(error)}") from None
-    seconds = perf_counter() - start
-    if not isinstance(text, str):
-        raise UsageError(f"{name} returned {type(text).__name__}, not text")
-    return well_formed(text), seconds

@@ -5,11 +5,11 @@ import sys
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
-from typing import IO, Any, NamedTuple, TypeVar
+from typing import IO, NamedTuple, TypeVar
 
 import msgspec
 
-from wci_sim.corpus.columns import VERSION
+from wci_sim.corpus.columns import VERSION, Row
 from wci_sim.corpus.settings import Settings
 from wci_sim.errors import UsageError
 
@@ -116,8 +116,8 @@ def read_stored(path: Path, kind: type[Stored]) -> Stored:
         raise UsageError(f"{path} is not as wci-sim bench wrote it: {error}") from None
 
 
-def row_chunks(folder: Path) -> Iterator[list[dict[str, Any]]]:
-    decoder = msgspec.json.Decoder(dict[str, Any])
+def row_chunks(folder: Path) -> Iterator[list[Row]]:
+    decoder = msgspec.json.Decoder(Row)
     try:
         with (folder / ROWS).open("rb") as file:
             while lines := b"".join(islice(file, 1000)):

@@ -2,17 +2,16 @@
 
 import hashlib
 import inspect
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
 
 import msgspec
 
+from wci_sim.corpus.own_distillers import OwnDistiller
 from wci_sim.corpus.targets import Target, read_targets
 from wci_sim.corpus.tokens import tokenizer_definition
 from wci_sim.distiller import FORMATS
 from wci_sim.errors import UsageError
-from wci_sim.importing import import_named
 
 DEFAULT_BUDGETS = (1000, 2000, 4000, 8000)
 ESTIMATE = "estimate"
@@ -37,6 +36,10 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     tokenizer: str | None
     targets: str | None
     digests: Digests
+
+    @property
+    def own_distillers(self) -> list[str]:
+        return [name for name in self.formats if name not in FORMATS]
 
     @property
     def token_source(self) -> str:
@@ -78,19 +81,9 @@ def digests(tokenizer: str, targets: dict[str, Target], distillers: Sequence[str
     return Digests(tokenizer and _digest([tokenizer.encode()]), _digest([ascii(targets).encode()]), _digest(code))
 
 
-def import_distiller(name: str) -> Callable[..., Any]:
-    module, _, attribute = name.partition(":") if isinstance(name, str) else ("", "", "")
-    if not (module and attribute):
-        raise UsageError(f"a distiller is named as module:function, so that workers can import it, not as {name!r}")
-    function: Callable[..., Any] = import_named(module, attribute)
-    if not callable(function):
-        raise UsageError(f"{name} is not a function")
-    return function
-
-
 def _measured_code(distillers: Sequence[str]) -> list[Path]:
     package = Path(__file__).parent.parent
-    own = [getattr(inspect.getmodule(import_distiller(name)), "__file__", None) for name in distillers]
+    own = [getattr(inspect.getmodule(OwnDistiller(name).function), "__file__", None) for name in distillers]
     return [
         *(path for name in _MEASURED_PACKAGES for path in sorted((package / name).rglob("*.py"))),
         *(Path(path) for path in own if path and Path(path).is_file()),

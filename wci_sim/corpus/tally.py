@@ -7,12 +7,12 @@ from collections.abc import Iterable
 from operator import itemgetter
 from typing import Any
 
-from wci_sim.corpus.columns import ROLE_COLUMNS, STAGES, all_columns, loss_columns, time_columns
+from wci_sim.corpus.columns import ROLE_COLUMNS, STAGES, Row, all_columns, loss_columns, time_columns
 from wci_sim.corpus.settings import Settings
 from wci_sim.corpus.summary import Failure, FormatSummary, Group, Ranking, Retention, Size
 from wci_sim.spec.wire import ROLES
 
-Rows = list[dict[str, Any]]
+Rows = list[Row]
 
 WORST_PAGES = 10
 _NOT_SUMMED = ("version", "page", "file_number", "error")
@@ -166,5 +166,5 @@ def quantile(counts: Counter[int], share: float) -> int:
     return 0
 
 
-def _point(row: dict[str, Any]) -> tuple[str, int, float]:
+def _point(row: Row) -> tuple[str, int, float]:
     return row["page"], row["html_bytes"], row["total_ms"]

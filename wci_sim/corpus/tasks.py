@@ -12,9 +12,6 @@ from wci_sim.corpus.measure import Measurer
 from wci_sim.corpus.pages import PageReader
 from wci_sim.corpus.settings import Settings
 
-# A document is a cycle that holds a native tree, whose size the collector cannot see, so it is told when to run.
-_HTML_BYTES_BETWEEN_FULL_COLLECTIONS = 2 << 20
-
 
 class Measured(NamedTuple):
     lines: bytes
@@ -23,16 +20,10 @@ class Measured(NamedTuple):
 
 def measure_batch(settings: Settings, run_id: str, entries: list[Entry]) -> Measured:
     measurer, reader = _measurer(settings), _reader(settings.html_field, run_id, threading.get_ident())
-    rows, uncollected = [], 0
+    rows = []
     for entry in entries:
-        row = measurer.row(entry, reader)
-        rows.append(row)
-        uncollected += row["html_bytes"] or entry.length
-        if uncollected >= _HTML_BYTES_BETWEEN_FULL_COLLECTIONS:
-            gc.collect()
-            uncollected = 0
-        else:
-            gc.collect(0)  # The next page then reuses memory that is still in the processor's cache.
+        rows.append(measurer.row(entry, reader))
+        gc.collect(0)  # A page is a cycle. Freed now, its memory is still in the processor's cache for the next.
     gc.collect()
     return Measured(msgspec.json.Encoder().encode_lines(rows), sum(row["error"] is not None for row in rows))
 
