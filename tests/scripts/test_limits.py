@@ -140,6 +140,6 @@ def test_with_scripts_off_nothing_of_them_is_imported():
 
 
 def test_a_missing_engine_gives_the_install_command(monkeypatch):
-    monkeypatch.setattr(engine, "find_spec", lambda name: None)
+    monkeypatch.setitem(sys.modules, "_quickjs", None)
     with pytest.raises(WciError, match=r'pip install "\.\[js\]"'):
         Session({"/": ""}, scripts=True)

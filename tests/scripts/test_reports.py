@@ -156,6 +156,13 @@ def test_has_scripts(markup, expected):
     assert has_scripts(parse_html(markup)) is expected
 
 
+def test_a_password_in_an_address_within_an_address_is_masked(visit):
+    go = "location = `/next?then=${encodeURIComponent(`/in?p=${encodeURIComponent(p.value)}`)}`"
+    session = visit(f"<input type=password id=p><b id=go onclick='{go}'></b>")
+    session.fill("p", "open sesame!")
+    assert session.click("go").navigation.url == "http://site.test/next?then=%2Fin%3Fp%3D********"
+
+
 def test_a_common_word_as_password_does_not_hide_addresses(visit):
     page = "<form id=f method=post action=/next?to=/next oninput=p.value><input type=password name=p id=p></form>"
     session = visit(page)

@@ -87,7 +87,7 @@ class Calls:
         self.may_have_jobs = kind == b"E"
         if is_outermost and (self._deadline is None or not self._is_in_turn):
             kind, self._deadline = b"T\n" + kind, time.thread_time() + engine.TURN_SECONDS
-            self._realm.begin_turn()
+            self._realm.network.begin_turn()
         with context.engine.lock:
             context.depth += 1
             try:
@@ -156,7 +156,7 @@ class Calls:
         target = getattr(realm, operation.service) if operation.service else self.handles.receiver(operation, receiver)
         arguments = self.handles.arguments(operation, values) if values or operation.parameters else values
         if operation.name == "HTMLInputElement.value" and isinstance(target, InputElement) and target.holds_secret:
-            realm.reporter.secrets.add(target.value)
+            realm.runner.secrets.add(target.value)
         if operation.name in RESTRAINED and not realm.restraint.permits(operation.name, target, arguments):
             return False
         if operation.is_live and isinstance(target, Node):

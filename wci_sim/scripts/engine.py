@@ -10,11 +10,11 @@ import sys
 import threading
 import weakref
 from contextlib import suppress
-from importlib.util import find_spec
 from pathlib import Path
 from typing import IO, Self, cast
 
 from wci_sim.errors import UsageError
+from wci_sim.importing import import_extra
 from wci_sim.scripts import worker
 
 TURN_SECONDS = 3.0
@@ -37,10 +37,7 @@ class Engine:
     """One process for a session and all its forks. It starts when first needed, and again after it had to be ended."""
 
     def __init__(self, table: bytes) -> None:
-        spec = find_spec("_quickjs")
-        if spec is None or spec.origin is None:
-            raise UsageError('running scripts needs a JavaScript engine: pip install ".[js]" in a clone of wci_sim')
-        self._library = str(Path(spec.origin).parent)
+        self._library = str(Path(import_extra("_quickjs", "js", "running scripts").__file__).parent)
         self._table = table
         self.lock = threading.RLock()
         self.users: weakref.WeakSet[object] = weakref.WeakSet()

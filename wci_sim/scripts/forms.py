@@ -29,7 +29,7 @@ class Forms(Service):
         return self._to_wire(event.entries)
 
     def set_event_entries(self, event: FormDataEvent, entries: object) -> None:
-        holds_secret = self.realm.reporter.secrets.is_in
+        holds_secret = self.realm.runner.secrets.is_in
         event.entries = [
             Entry(name, value, isinstance(value, str) and holds_secret(value)) for name, value, _ in _from_wire(entries)
         ]
@@ -47,7 +47,7 @@ class Forms(Service):
     def _to_wire(self, entries: list[Entry]) -> _WireEntries:
         for _, value, is_secret in entries:
             if is_secret and isinstance(value, str):
-                self.realm.reporter.secrets.add(value)
+                self.realm.runner.secrets.add(value)
         return [(name, value if isinstance(value, str) else _wire_file(value)) for name, value, _ in entries]
 
 

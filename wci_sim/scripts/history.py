@@ -67,12 +67,10 @@ class History(Service):
         return self._entries[self._index][1]
 
     def referrer(self) -> str:
-        is_same_origin = urls.origin(self._referrer) == urls.origin(self.realm.document.url)
-        return (
-            urls.without_fragment(self._referrer)
-            if is_same_origin
-            else self._referrer and f"{urls.origin(self._referrer)}/"
-        )
+        origin = urls.origin(self._referrer)
+        if origin == urls.origin(self.realm.document.url):
+            return urls.without_fragment(self._referrer)
+        return self._referrer and f"{origin}/"
 
     def navigate(self, address: str, replaces: bool) -> None:
         realm, url = self.realm, self._resolve(address)

@@ -73,9 +73,8 @@ class Loader(Service):
         self.realm.calls.enter("runScript", source, self.allot_lines(source, url, line), runs_jobs=True)
 
     def start_inserted(self) -> None:
-        for script in [
-            each for each in self.unstarted if each.is_connected and (each.attr("src") or each.text_content)
-        ]:
+        ready = [each for each in self.unstarted if each.is_connected and (each.attr("src") or each.text_content)]
+        for script in ready:
             self.unstarted.remove(script)
             if script.attr("src"):
                 self.realm.tasks.queue(_run_fetched, script)
@@ -166,7 +165,7 @@ class Loader(Service):
 
     def _fetch(self, script: Element) -> tuple[str, str, int] | None:
         realm, address = self.realm, script.attr("src") or ""
-        url, is_unsupported = realm.document.resolve_url(address) if address.strip() else None, False
+        url = realm.document.resolve_url(address) if address.strip() else None
         try:
             if url is None:
                 raise RequestError(f"{address!r} is not a URL")
@@ -174,10 +173,8 @@ class Loader(Service):
             if response.status // 100 != 2:
                 raise RequestError(f"{url} answered {response.status}")
         except (RequestError, LimitError) as error:
-            is_unsupported = isinstance(error, OffSiteError)
-            realm.reporter.record(
-                f"a script was not run: {error}", line=script.source_line, is_unsupported=is_unsupported
-            )
+            message, is_unsupported = f"a script was not run: {error}", isinstance(error, OffSiteError)
+            realm.reporter.record(message, line=script.source_line, is_unsupported=is_unsupported)
             return None
         marked = next((name for mark, name in _BYTE_ORDER_MARKS.items() if response.body.startswith(mark)), None)
         charset = marked or charsets.canonical_name(response.charset or script.attr("charset") or "")

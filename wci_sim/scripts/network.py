@@ -46,8 +46,7 @@ class Network(Service):
 
     def conceal(self, url: str, form_body: bytes = b"") -> None:
         """Keep any password that a script has put into a navigation out of the client's log."""
-        if (secrets := self.realm.reporter.secrets).forms:
-            self.realm.runner.client.conceal(secrets.masks(url, form_body))
+        self.realm.runner.client.conceal(self.realm.runner.secrets.masks(url, form_body))
 
     # What scripts call
 
@@ -118,7 +117,7 @@ class Network(Service):
         return text.encode().decode("latin-1")
 
     def _mask_log(self, hops: int) -> None:
-        log, secrets = self.realm.runner.client.requests, self.realm.reporter.secrets
+        log, secrets = self.realm.runner.client.requests, self.realm.runner.secrets
         for index in range(-min(hops, len(log)), 0):
             sent, origin = log[index], urls.origin(log[index].url)
             url = origin + secrets.mask(sent.url.removeprefix(origin))

@@ -79,9 +79,6 @@ class Realm:
             while (calls.may_have_jobs or self.mutations.has_records) and calls.can_run and not calls.context.depth:
                 calls.enter("deliverMutations", self.mutations.waiting(), runs_jobs=True)
 
-    def begin_turn(self) -> None:
-        self.network.begin_turn()
-
     def stopped(self, reason: str) -> None:
         self.failure = f"the page's scripts were stopped, because {reason}"
         self.reporter.record(self.failure)

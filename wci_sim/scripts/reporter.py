@@ -2,17 +2,12 @@
 
 from wci_sim.scripts.engine import OUT_OF_MEMORY, StoppedError
 from wci_sim.scripts.records import ConsoleMessage, Dialog, ScriptError
-from wci_sim.scripts.secrets import Secrets
 from wci_sim.scripts.service import Service
 
 TEXT_LENGTH = 2000
 
 
 class Reporter(Service):
-    @property
-    def secrets(self) -> Secrets:
-        return self.realm.runner.secrets
-
     def record(
         self, message: str, url: str | None = None, line: int | None = None, *, is_unsupported: bool = False
     ) -> None:
@@ -45,5 +40,6 @@ class Reporter(Service):
         return answer
 
     def _shown(self, text: str) -> str:
-        text = self.secrets.mask(self.realm.runner.client.redact(text))
+        runner = self.realm.runner
+        text = runner.secrets.mask(runner.client.redact(text))
         return text if len(text) <= TEXT_LENGTH else f"{text[:TEXT_LENGTH]}…"

@@ -99,7 +99,7 @@ class Runner:
         """`bridge.document` is the copy of the page, which has brought a copy of its realm."""
         twin = copy(self)
         twin.client, twin.bridge, twin.scripts = client, bridge, self.scripts.fork()
-        twin.secrets, twin._realm = Secrets(self.secrets.forms), bridge.document.observer(Realm)
+        twin.secrets, twin._realm = copy(self.secrets), bridge.document.observer(Realm)
         twin._is_fork = True
         if twin._realm is not None:
             twin._realm.runner = twin
