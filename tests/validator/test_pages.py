@@ -3,7 +3,8 @@ import re
 import pytest
 
 from wci_sim import Session, WciError, parse_html
-from wci_sim.validator import RULES, validate_document
+from wci_sim.validator import validate_document
+from wci_sim.validator.findings import RULES
 
 
 def node(tag="button", inside="", **changes):

@@ -4,7 +4,8 @@ from pathlib import Path
 import pytest
 
 from wci_sim import WciError
-from wci_sim.validator import RULES, validate
+from wci_sim.validator import validate
+from wci_sim.validator.findings import RULES
 
 CORPORA = Path(__file__).parents[2] / "corpora"
 ABOUT = "Site-Name: A\nSite-Purpose: B\nContact: c@example.test\n"

@@ -12,13 +12,13 @@ from typing import Any, NamedTuple
 
 from mcp import MCPError, types
 from mcp.server import Server, ServerRequestContext
-from mcp_types.version import MODERN_PROTOCOL_VERSIONS
+from mcp.types.version import MODERN_PROTOCOL_VERSIONS
 
 from wci_sim.mcp_server.catalogue import INSTRUCTIONS, TOOLS
 from wci_sim.mcp_server.questions import Answer, Question
 from wci_sim.mcp_server.tools import Call, Reply, Tools
 
-#: A client need never come back with an answer, so older questions are dropped.
+# A client need never come back with an answer, so older questions are dropped.
 _MOST_OPEN_QUESTIONS = 32
 _FIELD = "confirm"
 

@@ -19,7 +19,7 @@ from wci_sim.session.advice import Advice
 from wci_sim.spec.index import NodeIndex
 from wci_sim.validator import validate_document
 
-#: A model pays for each one, and the counts still tell of the rest.
+# A model pays for each one, and the counts still tell of the rest.
 MOST_FINDINGS = 100
 
 

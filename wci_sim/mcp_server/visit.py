@@ -18,11 +18,11 @@ from wci_sim.session import Session
 from wci_sim.session.passwords import Passwords
 from wci_sim.spec.results import ActionRequest, ActionResult
 
-#: The longest that one call waits for a live site's rate limits, in all.
+# The longest that one call waits for a live site's rate limits, in all.
 WAIT_SECONDS = 5.0
-#: How far a virtual clock moves before each view, so that a page's timers and refreshes come due.
+# How far a virtual clock moves before each view, so that a page's timers and refreshes come due.
 LOOK_SECONDS = 1.0
-#: The SDKs' clients give up on a call that asks more than ten times.
+# The SDKs' clients give up on a call that asks more than ten times.
 MOST_QUESTIONS = 8
 
 

@@ -47,7 +47,7 @@ RULES: dict[str, Level] = {
 }
 """Each rule's usual level."""
 
-#: Comparing names is slow, so suggestions stop past this many choices, or this many mistakes in one file.
+# Comparing names is slow, so suggestions stop past this many choices, or this many mistakes in one file.
 _MOST_COMPARED = 100
 
 
