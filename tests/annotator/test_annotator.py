@@ -1,7 +1,7 @@
 import pytest
 
 from wci_sim import Session, WciDistiller, WciError, parse_html
-from wci_sim.annotator import annotate
+from wci_sim.annotator import annotate, annotate_html
 
 
 def nodes_of(markup, parser="native"):
@@ -14,9 +14,9 @@ def descs(markup, role="action"):
     return [node.desc for node in nodes_of(markup).values() if node.role == role]
 
 
-def opened(markup, directives=None):
+def opened(markup, directives=None, *, annotate=True):
     files = {"/": f"<!doctype html><body>{markup}", "/sent": "sent"} | ({"/wci.txt": directives} if directives else {})
-    session = Session(files, annotate=True)
+    session = Session(files, annotate=annotate)
     session.open("/")
     return session
 
@@ -253,10 +253,13 @@ def test_what_the_author_writes_later_wins_too():
         ("<main><p id=wipe role=alert>A</p><button id=wipe>Wipe</button></main>", "Deny-Scope: wipe", "wipe-button"),
         ("<main><button>Wipe</button></main>", "Deny-Scope: wipe-button", "wipe-button"),
         ("<main><form id=pay><button>Pay</button></form></main>", "Deny-Scope: pay", "pay-button"),
+        ("<button id=1st>Wipe</button>", "Deny-Scope: 1st", "wipe-button"),
+        ("<main><form><input type=hidden id=ssn><button>Send</button></form></main>", "Deny-Scope: ssn", "send-button"),
     ],
 )
-def test_policy_is_never_weakened(markup, directives, node_id):
-    session = opened(markup, directives)
+@pytest.mark.parametrize("way", ["in the session", "saved", "saved, and again in the session"])
+def test_policy_is_never_weakened(markup, directives, node_id, way):
+    session = opened(annotate_html(markup) if "saved" in way else markup, directives, annotate="session" in way)
     assert session.fork().click(node_id).error.code == "SCOPE_DENIED"
     assert session.click(node_id).error.code == "SCOPE_DENIED"
 
@@ -266,6 +269,16 @@ def test_an_authors_node_that_comes_later_is_not_covered_by_an_inferred_landmark
     assert session.click("buy-button").success
     session.document.query_selector("main").insert_adjacent_html("beforeend", "<button data-wci-id=wipe>Wipe</button>")
     assert session.click("wipe").error.code == "SCOPE_DENIED"
+
+
+def test_a_field_without_a_name_does_not_take_the_label_of_its_neighbour():
+    markup = "<label><input type=checkbox> Remember me</label><input name=town>"
+    assert descs(markup, "form") == ["Remember me", "town"]
+
+
+@pytest.mark.parametrize("href", ["#", "javascript:go()", " JavaScript:go()"])
+def test_a_link_that_leads_nowhere_has_no_href(href):
+    assert nodes_of(f"<a href='{href}'>Go</a>")["go-link"].state == {}
 
 
 def test_markup_in_place_of_a_document_is_refused():

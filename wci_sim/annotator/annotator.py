@@ -27,12 +27,11 @@ _LABELS = Query.for_tags("label")
 
 def keep_annotated(document: Document) -> None:
     """Annotate the document, or bring its annotations up to date. That costs next to nothing if they are."""
-    for observer in document.observers:
-        if type(observer) is Annotator:
-            if observer.is_behind:
-                observer.catch_up()
-            return
-    document.observers.append(Annotator(document))
+    annotator = document.observer(Annotator)
+    if annotator is None:
+        document.observers.append(Annotator(document))
+    elif annotator.is_behind:
+        annotator.catch_up()
 
 
 def annotate(document: Document) -> list[Inference]:
@@ -114,10 +113,9 @@ class Annotator:
 
     def _annotate_page(self) -> None:
         document, drafts = self._document, self._drafts
-        drafter = Drafter(document, self._labels_for)
         marked = list(MARKED.elements(document))
         self._writer.respect(marked)
-        drafter.with_landmarks = self._writer.may_add_landmarks
+        drafter = self._new_drafter()
         for handle in _LABELS.handles(document):
             if name := document.attribute_reader(handle)("for"):
                 self._labels.set(handle, (name,))
@@ -157,9 +155,7 @@ class Annotator:
         return dict.fromkeys(each for each in work if each.is_connected)
 
     def _redo(self, work: Iterable[Element]) -> None:
-        document, drafts, redone = self._document, self._drafts, {}
-        drafter = Drafter(document, self._labels_for)
-        drafter.with_landmarks = self._writer.may_add_landmarks
+        drafter, drafts, redone = self._new_drafter(), self._drafts, {}
         queue = list(work)
         queued = set(queue)
         for element in queue:
@@ -179,6 +175,9 @@ class Annotator:
         for handle in self._namesakes.settle(drafts, drafter):
             redone[handle] = drafts[handle]
         self._writer.rewrite(redone, self._namesakes.qualifiers, drafter.places)
+
+    def _new_drafter(self) -> Drafter:
+        return Drafter(self._document, self._labels_for, with_landmarks=self._writer.may_add_landmarks)
 
     def _labels_for(self, name: str, control: Handle) -> list[LabelElement]:
         labels = self._labels.members(name)

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from wci_sim.annotator.contexts import ANY_HEADING, HEADINGS
 from wci_sim.annotator.kinds import message_class
+from wci_sim.annotator.reading import EVERYTHING
 from wci_sim.dom import Element, Node, ParentNode
-from wci_sim.dom.search import Query
 from wci_sim.dom.syntax.styles import inline_style
 
 if TYPE_CHECKING:
@@ -19,7 +19,6 @@ _FAR_REACHING = frozenset(
     ("", "aria-hidden", "aria-label", "aria-labelledby", "aria-live", "class", "disabled", "hidden", "href", "inert")
 ) | {"onclick", "open", "popover", "role", "style"}
 _RENDERING_PROPERTIES = ("display", "visibility", "content-visibility")
-_EVERYTHING = Query("*", lambda _: True)
 
 
 class Changes:
@@ -62,7 +61,7 @@ class Changes:
         found: dict[Element, None] = {}
         for root in self.trees:
             if root not in found:
-                found.update(dict.fromkeys(_EVERYTHING.inclusive(root)))
+                found.update(dict.fromkeys(EVERYTHING.inclusive(root)))
         climbed: set[Element] = set()
         for element in (*self.trees, *self.elements):
             found[element] = None

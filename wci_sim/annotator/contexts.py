@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterator
 from itertools import islice
 
-from wci_sim.annotator.kinds import HEADING_TAGS
+from wci_sim.annotator.kinds import HEADING_TAGS, holds_fields
 from wci_sim.annotator.names import Namer, tidy
 from wci_sim.annotator.places import Places
 from wci_sim.annotator.reading import Reading
@@ -62,7 +62,7 @@ class Contexts:
             self._namer.reads.append(element.parent_element.handle)
         for _ in range(4):
             node = node and (node.next_sibling if follows else node.previous_sibling)
-            if isinstance(node, Element) and self._places.standing(node.handle)[0] is not None:
+            if isinstance(node, Element) and (self._places.standing(node.handle)[0] is not None or holds_fields(node)):
                 break
             if isinstance(node, Element | Text) and (text := self._text(node.data if isinstance(node, Text) else node)):
                 return text

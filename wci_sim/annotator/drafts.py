@@ -49,15 +49,14 @@ class Draft(msgspec.Struct, gc=False):
 class Drafter:
     """Valid until the page changes."""
 
-    with_landmarks = True
-
-    def __init__(self, document: Document, labels_for: LabelsFor) -> None:
+    def __init__(self, document: Document, labels_for: LabelsFor, *, with_landmarks: bool) -> None:
         reading = self.reading = Reading(document)
         self.namer = Namer(reading, labels_for)
         self.places = Places(reading, document)
         self.contexts = Contexts(reading, self.namer, self.places)
         self.element_for = document.element_for
         self._labels_for = labels_for
+        self._with_landmarks = with_landmarks
         self._plain = reading.as_parsed(_PLAIN)
 
     def in_tree_order(self, handles: list[Handle]) -> list[Handle]:
@@ -71,7 +70,7 @@ class Drafter:
         if kind is None or place is None or element.attr("data-wci-id") == "":
             return None
         if kind.role == "landmark":
-            return self._landmark(element, kind) if self.with_landmarks else None
+            return self._landmark(element, kind) if self._with_landmarks else None
         if kind.action is not None:
             return self._control(element, kind, place)
         if kind.role == "display":

@@ -25,8 +25,4 @@ class Inference(msgspec.Struct, frozen=True):
     def to_dict(self) -> dict[str, Any]:
         fields = msgspec.structs.asdict(self)
         del fields["element"]
-        return {
-            **fields,
-            "tag": self.element.local_name,
-            "line": self.element.source_line,
-        }
+        return {**fields, "tag": self.element.local_name, "line": self.element.source_line}

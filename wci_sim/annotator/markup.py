@@ -7,13 +7,15 @@ from collections.abc import Iterator
 from html import escape
 
 from wci_sim.annotator.annotator import annotate
+from wci_sim.annotator.inference import Inference
 from wci_sim.dom import Document, Element, charsets, native, parse_html
 from wci_sim.dom.search import Query
+from wci_sim.spec.scopes import INFERRED
 
 # The parser copies these to repair misnesting, and compares their attributes to decide how many to copy:
 # https://html.spec.whatwg.org/multipage/parsing.html#the-list-of-active-formatting-elements
 _FORMATTING = Query.for_tags(*"a b big code em font i nobr s small strike strong tt u".split())  # noqa: SIM905
-_OF_ONE_NODE = ("data-wci-id", "data-wci-scope")
+_OF_ONE_NODE = ("data-wci-id", "data-wci-scope", INFERRED)
 _LINE_END = re.compile(r"\r\n?|\n")
 _TAG_NAME_END = r"[\t\n\f\r />]"
 _CONTROLS = re.compile(r"[\0-\x1f\x7f\u2028-\u202e\u2066-\u2069]")
@@ -54,7 +56,7 @@ def _additions(document: Document, text: str) -> Additions:
     elements: dict[tuple[int, int], Element] = {}
     for inference in sorted(inferences, key=lambda each: -each.confidence):
         if (position := native.position_of(inference.element.handle)) is not None:
-            sharers.setdefault(position, []).append(inference.attributes)
+            sharers.setdefault(position, []).append(_saved_attributes(inference))
             elements[position] = inference.element
     additions, compared = {}, []
     for position, count in _count_brackets(text.removeprefix("\ufeff"), sorted(sharers)):
@@ -69,6 +71,14 @@ def _additions(document: Document, text: str) -> Additions:
     if compared and _count_formatting(parse_html(_spliced(text, additions))) != _count_formatting(document):
         additions.update(dict.fromkeys(compared, ""))
     return additions
+
+
+def _saved_attributes(inference: Inference) -> dict[str, str]:
+    """Read as the author's, a landmark or a new id would take elements' own ids out of their scope chains."""
+    attributes = inference.attributes
+    is_inferred_node = "data-wci-id" in attributes and "data-wci-role" in attributes
+    needs_mark = inference.role == "landmark" or inference.element.id not in ("", inference.id)
+    return {**attributes, INFERRED: ""} if is_inferred_node and needs_mark else attributes
 
 
 def _count_brackets(text: str, positions: list[tuple[int, int]]) -> Iterator[tuple[tuple[int, int], int]]:

@@ -19,7 +19,9 @@ def cut(text: str, length: int) -> str:
 
 
 def link_state(href: str | None) -> State:
-    return {"href": href} if href and href != "#" and len(href) <= HREF_LENGTH and href[:11] != "javascript:" else {}
+    if not href or href == "#" or len(href) > HREF_LENGTH or href.lstrip().lower().startswith("javascript:"):
+        return {}
+    return {"href": href}
 
 
 def widget_state(element: Element, kind: Kind) -> State:

@@ -19,7 +19,6 @@ from wci_sim.spec.wire import DEFAULT_PRIORITY
 if TYPE_CHECKING:
     from wci_sim.dom.forking import Fork
 
-
 Qualifiers = Mapping[Handle, Qualifier]
 
 
@@ -92,8 +91,8 @@ class Writer:
     def _give_ids(self, drafts: Drafts, qualifiers: Qualifiers, authors: set[Handle]) -> None:
         ids, stems = self._ids, {}
         handles = [handle for handle in drafts if handle not in ids.given and handle not in authors]
-        for handle, attr in zip(handles, self._document.attribute_readers(handles), strict=True):
-            if not ((own_id := attr("id")) and ids.claim_own(handle, own_id)):
+        for handle, source in zip(handles, self._document.readable(handles), strict=True):
+            if not ((own_id := source.attr("id")) and ids.claim_own(handle, own_id)):
                 kind, qualifier = drafts[handle].kind, qualifiers.get(handle)
                 # A message is named for what it is, since what it says will change.
                 name = "" if kind.role == "status" else drafts[handle].name

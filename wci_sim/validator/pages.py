@@ -6,6 +6,7 @@ from wci_sim.context.diagnostics import quote
 from wci_sim.dom import Document, Element
 from wci_sim.dom.search import Query
 from wci_sim.spec.index import WCI_NODES, NodeIndex
+from wci_sim.spec.scopes import INFERRED
 from wci_sim.validator.findings import Finding, Problem, Speller
 from wci_sim.validator.nodes import check_node, tag_of
 
@@ -51,7 +52,7 @@ class _Page:
     def __init__(self, document: Document, allowed_attributes: Collection[str]) -> None:
         self.annotated = list(_annotated(document))
         self._index = NodeIndex.of(document)
-        self._known_names = frozenset((*_NAMES, *allowed_attributes))
+        self._known_names = frozenset((*_NAMES, INFERRED.removeprefix(PREFIX), *allowed_attributes))
         self._landmarks = {_id_of(each) for each, _ in self.annotated if each.attr("data-wci-role") == "landmark"}
         self._landmarks.update(self._index.scopes.landmarks)
         self._scope_speller = Speller(self._landmarks)

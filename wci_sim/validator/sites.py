@@ -112,9 +112,8 @@ def _url_of(file: File, site: Path) -> str:
 
 def _names_on(document: Document) -> _Names:
     index = NodeIndex.of(document)
-    # A node that lies in no scope is one itself.
-    loose = [name for handle, name in index.ids.items() if not index.scopes.around(document.element_for(handle))]
-    return _Names(folded([*index.scopes.names(), *loose]), folded(index.ids.values()))
+    own_ids = [name for handle in index.ids for name in index.scopes.own_ids(document.element_for(handle))]
+    return _Names(folded([*index.scopes.names(), *own_ids]), folded(index.ids.values()))
 
 
 def _missing_scopes(policy: _Policy, names: _Names) -> Iterator[Finding]:
