@@ -35,3 +35,12 @@ def test_no_member_raises_in_python_whatever_it_is_given(visit, seed):
     session.fork().distil_json()
     assert logged(session) == ["true"]
     assert not [error for error in session.scripts.errors if "stopped" in error.message]
+
+
+@pytest.mark.parametrize("name", ["Map", "Set", "Promise", "Proxy", "Error", "Symbol", "Reflect", "Number"])
+def test_a_page_may_give_a_built_in_name_to_something_of_its_own(visit, name):
+    session = visit(f"""<form><input name=a value=1></form><script>function {name}() {{}}</script><script>
+        document.forms[0].dataset.x = new FormData(document.forms[0]).get("a") + (1000).toLocaleString();
+        fetch("/next").then((answer) => console.log(answer.headers.has("content-type"), document.forms[0].dataset.x));
+    </script>""")
+    assert (session.scripts.errors, logged(session)) == ([], ["true 11,000"])

@@ -26,6 +26,23 @@ def test_errors_name_their_file_and_line(visit):
 
 
 @pytest.mark.parametrize(
+    ("code", "message"),
+    [
+        ("throw 'no luck'", "no luck"),
+        ("throw 404", "404"),
+        ("throw undefined", "undefined"),
+        ("throw {}", "[object Object]"),
+        ("var AppError = {}; throw Object.assign(new Error('x'), { name: 'AppError' })", "AppError: x"),
+        ("class AppError extends Error {} throw new AppError('x')", "Error: x"),
+    ],
+)
+def test_whatever_a_script_throws_the_next_one_runs(visit, code, message):
+    session = visit(f"<script>{code}</script><script>console.log('on')</script>")
+    assert [error.message for error in session.scripts.errors] == [f"Uncaught {message}"]
+    assert logged(session) == ["on"]
+
+
+@pytest.mark.parametrize(
     "markup",
     [
         "<script type=module>0</script>",

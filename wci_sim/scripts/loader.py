@@ -186,8 +186,8 @@ class Loader(Service):
 
 
 def _element_names(document: Document) -> list[str]:
-    readers = document.attribute_readers(_NAMED.handles(document))
-    return [name for attr in readers if _IDENTIFIER.fullmatch(name := attr("id") or attr("name") or "")]
+    named = document.readable(_NAMED.handles(document))
+    return [name for each in named if _IDENTIFIER.fullmatch(name := each.attr("id") or each.attr("name") or "")]
 
 
 def _is_deferred(script: Element) -> bool:

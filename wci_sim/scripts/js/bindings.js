@@ -3,6 +3,8 @@
 // The files that worker.py calls the core are joined into the body of one function, whose parameters are `table`,
 // `callHost`, `evaluate` and `readPart`. The others are run inside that function when a page first needs them.
 
+// Taken now, since a page may use these names for things of its own, such as a `Map` that shows streets.
+const { Array, DOMException, Error, Map, Number, Object, Promise, Proxy, Reflect, Set, String, Symbol } = globalThis;
 const { parse, stringify } = JSON;
 const { create, defineProperty, getOwnPropertyDescriptors, defineProperties, setPrototypeOf } = Object;
 const { isArray } = Array;

@@ -54,6 +54,8 @@ function nameElements() {
   }
 }
 
+const ERROR_CLASSES = { Error, EvalError, RangeError, ReferenceError, SyntaxError, TypeError, URIError };
+
 entries.runScript = (source, firstLine) => {
   nameElements();
   const thrown = evaluate(source, firstLine);
@@ -61,8 +63,8 @@ entries.runScript = (source, firstLine) => {
   // Only the text of the exception comes back from the engine.
   const [, name, message, stack] = /^(?:(\w*Error): )?([^]*?)(?:\nundefined)?((?:\n +at .*)*)\n*$/.exec(thrown);
   if (message === "the host program raised an exception") return;
-  const error = Object.assign(new (name in window ? window[name] : Error)(message), { stack });
-  reportError(name ? Object.assign(error, { name }) : message);
+  const kind = ERROR_CLASSES[name] ?? Error;
+  reportError(name ? Object.assign(new kind(message), { name, stack }) : message);
 };
 
 // The console
