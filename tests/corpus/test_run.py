@@ -144,3 +144,17 @@ def test_bad_options_are_refused_before_anything_is_written(tmp_path, options, m
     with pytest.raises(WciError, match=message):
         bench(PAGES, tmp_path / "out", **options)
     assert not (tmp_path / "out").exists()
+
+
+def test_a_tilde_is_the_home_folder_in_every_path(tmp_path, monkeypatch):
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path))
+    monkeypatch.chdir(write(tmp_path / "site", {"a.html": page()}))
+    bench("~/site", "~/first", workers=1)
+    assert bench("~/site", "~/first", baseline="~/first").comparison.pages == read_summary("~/first").pages == 1
+    assert (tmp_path / "first/report.html").exists()
+
+
+def test_a_distiller_may_be_compiled_code(tmp_path):
+    site = write(tmp_path / "site", {"a.html": page()})
+    assert bench(site, tmp_path / "out", distillers=["builtins:str"], workers=1).pages == 1

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from wci_sim import WciError
+from wci_sim import WciError, annotate_html
 from wci_sim.validator import validate
 from wci_sim.validator.findings import RULES
 
@@ -68,6 +68,27 @@ def test_a_nodes_id_is_a_scope_only_outside_every_other():
     write({"index.html": page("main") + BUTTON})
     [finding] = validate(".").findings
     assert "inside another scope" in finding.hint
+
+
+def test_saved_annotations_leave_a_nodes_own_id_a_scope():
+    write(
+        {"wci.txt": ABOUT + "Deny-Scope: wipe", "a.html": annotate_html("<main><button id=wipe>Wipe</button></main>")}
+    )
+    assert validate(".", ignore="weak-desc").findings == []
+
+
+def test_the_shells_star_may_name_a_folder_of_assets():
+    write({"a.html": page("a"), "static/css/site.css": ""})
+    assert validate(["a.html", "static"]).files == ["a.html"]
+    with pytest.raises(WciError, match="no page"):
+        validate("static")
+
+
+def test_a_folder_under_a_tilde_is_a_site_too(tmp_path, monkeypatch):
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path))
+    write({"site/a.html": "<meta name=wci:manifest content=m.json>" + page("a"), "site/m.json": "{"})
+    assert found("~/site") == [("site/m.json", 1, "json-parse-error")]
 
 
 def test_naming_only_some_of_a_sites_files_finds_no_false_fault():

@@ -27,7 +27,10 @@ class OwnDistiller:
 
     @property
     def takes_budget(self) -> bool:
-        return "max_tokens" in inspect.signature(self.function).parameters
+        try:
+            return "max_tokens" in inspect.signature(self.function).parameters
+        except ValueError:  # Compiled code need not have a signature.
+            return False
 
     def call(self, document: Document, **options: int) -> tuple[str, float]:
         """Its text for a copy of the page, and the seconds that took. Past `CALL_SECONDS`, the process ends."""

@@ -67,13 +67,13 @@ def bench(
         None if tokenizer is None else os.fspath(tokenizer),
         None if targets is None else os.fspath(targets),
     )
-    earlier = None if baseline is None else Baseline(Path(baseline), settings)
+    earlier = None if baseline is None else Baseline(Path(baseline).expanduser(), settings)
     corpus = Corpus(given)
     run = Run(VERSION, corpus.fingerprint, settings)
     try:
         with (
             dask_workers(scheduler) if scheduler else local_workers(workers) as pool,
-            closing(ResultFolder(Path(out), run)) as folder,
+            closing(ResultFolder(Path(out).expanduser(), run)) as folder,
         ):
             if folder.is_finished:
                 summary = read_summary(out)

@@ -106,7 +106,7 @@ class Summary(msgspec.Struct, kw_only=True):
 
 def read_summary(folder: str | os.PathLike[str]) -> Summary:
     """The summary of a finished run."""
-    path = Path(folder)
+    path = Path(folder).expanduser()
     if not (path / SUMMARY).exists():
         state = "an unfinished run" if (path / RUN).exists() else "no results of wci-sim bench"
         raise UsageError(f"{path} holds {state}")

@@ -52,7 +52,7 @@ def find_files(paths: Iterable[str]) -> list[File]:
     found: dict[Path, File] = {}
     for path in paths:
         files = list(_matches(path))
-        if not files:
+        if not (files or _holds_assets(path)):
             is_url = path.startswith(("http://", "https://"))
             raise UsageError(f"{path} matches no page, wci.txt or wci.json" + " (save a live page first)" * is_url)
         for file in files:
@@ -71,8 +71,7 @@ def files_under(folder: str) -> Iterator[File]:
             yield from _recognised(Path(parent, name))
 
 
-def _matches(text: str) -> Iterator[File]:
-    name = os.path.expanduser(text)  # noqa: PTH111 (Path would take "" for the working directory)
+def _matches(name: str) -> Iterator[File]:
     if os.path.isdir(name):  # noqa: PTH112 (Path's tests raise on a name that is too long)
         yield from files_under(name)
     elif os.path.exists(name):  # noqa: PTH110
@@ -80,6 +79,10 @@ def _matches(text: str) -> Iterator[File]:
     elif "\0" not in name:
         for match in sorted(glob.glob(name, recursive=True)):  # noqa: PTH207 (Path.glob takes no absolute pattern)
             yield from files_under(match) if Path(match).is_dir() else _recognised(Path(match))
+
+
+def _holds_assets(folder: str) -> bool:
+    return "\0" not in folder and any(_ASSETS.search(name) for _, _, names in os.walk(folder) for name in names)
 
 
 def _recognised(path: Path) -> Iterator[File]:

@@ -25,7 +25,8 @@ def validate(
 ) -> Report:
     """Check files, globs and folders. A folder is a site: its pages and its policy are also held against each other."""
     ignored = _rules(ignore)
-    names = [os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
+    given = [paths] if isinstance(paths, str | os.PathLike) else paths
+    names = [os.path.expanduser(path) for path in given]  # noqa: PTH111 (Path would take "" for the working directory)
     check = SiteCheck(find_files(names), _attributes(allow_attributes))
     folders = {Path(os.path.abspath(name)) for name in names if os.path.isdir(name)}  # noqa: PTH100, PTH112
     findings = list(check.findings(folders))
