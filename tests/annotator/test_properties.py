@@ -114,3 +114,12 @@ def test_annotated_markup_gives_the_view_of_the_annotated_document(seed):
     document = parse_html(page)
     keep_annotated(document)
     assert WciDistiller().distil(parse_html(annotate_html(page))) == WciDistiller().distil(document)
+
+
+@pytest.mark.parametrize("seed", SEEDS[:60])
+def test_annotated_markup_gives_the_scope_chains_of_the_annotated_document(seed):
+    page = page_for(seed)[1].replace("<a ", "<area ").replace("</a>", "")
+    live, saved = parse_html(page), parse_html(annotate_html(page))
+    keep_annotated(live)
+    chains = [list(map(NodeIndex.of(document).scopes.chain, document.descendants())) for document in (live, saved)]
+    assert chains[0] == chains[1]
