@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from wci_sim.distiller import WciDistiller, diff_views, prune_dom
     from wci_sim.dom import CustomEvent, Event, parse_html
     from wci_sim.errors import WciError
-    from wci_sim.session import Session
+    from wci_sim.session import Session, replay
     from wci_sim.spec.index import read_wci_node_spec
     from wci_sim.spec.results import ActionRequest, ActionResult
     from wci_sim.spec.wire import WciNodeSpec, WciView
@@ -43,6 +43,7 @@ _HOMES = {
     "parse_html": "dom",
     "prune_dom": "distiller",
     "read_wci_node_spec": "spec.index",
+    "replay": "session",
     "run_agent": "agent",
     "tool_definition": "agent",
     "validate": "validator",
@@ -73,6 +74,7 @@ __all__ = [
     "parse_html",
     "prune_dom",
     "read_wci_node_spec",
+    "replay",
     "run_agent",
     "tool_definition",
     "validate",

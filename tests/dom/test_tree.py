@@ -97,6 +97,7 @@ def test_normalize_joins_text(document):
 
 def test_a_tree_built_deeper_than_the_stack(document):
     top = document.create_element("b")
+    top.append(document.create_element("input"))
     for _ in range(5_000):
         top, inner = document.create_element("b"), top
         top.append_child(inner)

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING
 
+from wci_sim.dom.search import EVERY_ELEMENT
 from wci_sim.annotator.contexts import ANY_HEADING, HEADINGS
 from wci_sim.annotator.kinds import message_class
-from wci_sim.annotator.reading import EVERYTHING
+from wci_sim.annotator.reading import 
 from wci_sim.dom import Element, Node, ParentNode
 from wci_sim.dom.syntax.styles import inline_style
 
@@ -61,7 +62,7 @@ class Changes:
         found: dict[Element, None] = {}
         for root in self.trees:
             if root not in found:
-                found.update(dict.fromkeys(EVERYTHING.inclusive(root)))
+                found.update(dict.fromkeys(EVERY_ELEMENT.inclusive(root)))
         climbed: set[Element] = set()
         for element in (*self.trees, *self.elements):
             found[element] = None

@@ -5,10 +5,10 @@ from __future__ import annotations
 import msgspec
 
 from wci_sim.annotator.kinds import CANDIDATES, Kind, classify, holds_fields
-from wci_sim.annotator.reading import EVERYTHING, Reading, is_inked
+from wci_sim.annotator.reading import Reading, is_inked
 from wci_sim.annotator.states import MESSAGE_LENGTH
 from wci_sim.dom import Document, Element
-from wci_sim.dom.search import Handle, Query
+from wci_sim.dom.search import EVERY_ELEMENT, Handle, Query
 
 _LINK_PRIORITIES = {"nav": 4, "header": 4, "sidebar": 4, "footer": 5}
 _OFTEN_HIDDEN = Query(":is([hidden],[aria-hidden],dialog):has(> *)", lambda _: False)
@@ -78,7 +78,7 @@ class Places:
         hidden: set[Handle] = set()
         for handle in _OFTEN_HIDDEN.handles(document):
             if handle not in hidden and handle != self._root and self.standing(handle) is _NOWHERE:
-                hidden.update(EVERYTHING.handles(self._element_for(handle)))
+                hidden.update(EVERY_ELEMENT.handles(self._element_for(handle)))
         return hidden
 
 

@@ -15,7 +15,6 @@ MAY_HIDE = (
     "details,dialog,audio,video,iframe,meter,progress,textarea,"
     "base,datalist,link,meta,noembed,noframes,noscript,param,rp,script,style,template,title"
 )
-EVERYTHING = Query("*", lambda _: True)
 
 
 class _Anything:

@@ -11,6 +11,7 @@ from wci_sim.cli.inputs import read_file
 from wci_sim.cli.output import emit, one_line, say
 from wci_sim.dom import parse_html
 from wci_sim.validator import Report
+from wci_sim.wording import counted
 
 # https://docs.github.com/actions/reference/workflow-commands-for-github-actions
 _GITHUB_LEVELS = {"error": "error", "warning": "warning", "info": "notice"}
@@ -57,11 +58,7 @@ def validate(paths: tuple[str, ...], format_name: str, **options: Any) -> None:
     if lines := list(_FORMATS[format_name](report)):
         emit("\n".join(lines))
     counts = report.counts
-    errors, warnings = _counted(counts["error"], "error"), _counted(counts["warning"], "warning")
-    say(f"{errors}, {warnings} and {counts['info']} info in {_counted(len(report.files), 'file')}")
+    errors, warnings = counted(counts["error"], "error"), counted(counts["warning"], "warning")
+    say(f"{errors}, {warnings} and {counts['info']} info in {counted(len(report.files), 'file')}")
     if not report.valid:
         raise SystemExit(1)
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}" + "s" * (count != 1)

@@ -6,8 +6,9 @@ from importlib.resources import files
 
 from wci_sim.corpus import plots, tables
 from wci_sim.corpus.summary import Comparison, Group, Ranking, Summary
-from wci_sim.corpus.tables import Table, counted, percent
+from wci_sim.corpus.tables import Table, percent
 from wci_sim.corpus.tally import GroupTally, Tally
+from wci_sim.wording import counted
 
 _SHOWN_PATHS = 3
 _PAGE = """<!doctype html>

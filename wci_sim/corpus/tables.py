@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 from wci_sim.corpus.settings import ESTIMATE
 from wci_sim.corpus.summary import Comparison, Group, Retention, Size, Summary
+from wci_sim.distiller.budget import CHARACTERS_A_TOKEN
+from wci_sim.wording import counted
 
 GROUP_TITLES = {"annotated": "Pages with their own annotations", "auto_annotated": "Pages annotated automatically"}
 RAW = "raw HTML"
@@ -24,10 +26,6 @@ class Kept(NamedTuple):
     """For each format, how many are kept at each budget and then in the whole view."""
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def percent(share: float) -> str:
     """Never rounded to all or nothing."""
     return f"{min(max(share, 0.001), 0.999):.1%}" if 0 < share < 1 else f"{share:.0%}"
@@ -35,7 +33,7 @@ def percent(share: float) -> str:
 
 def token_source(summary: Summary) -> str:
     if summary.tokenizer == ESTIMATE:
-        return "Tokens are an estimate: 3.7 characters each."
+        return f"Tokens are an estimate: {CHARACTERS_A_TOKEN} characters each."
     return f"Tokens are counted by the tokenizer {summary.tokenizer}."
 
 

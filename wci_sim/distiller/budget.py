@@ -3,11 +3,13 @@
 import math
 from collections.abc import Callable
 
+CHARACTERS_A_TOKEN = 3.7
+
 TokenCounter = Callable[[str], int]
 
 
 def estimate_tokens(text: str) -> int:
-    return math.ceil(len(text) / 3.7)
+    return math.ceil(len(text) / CHARACTERS_A_TOKEN)
 
 
 def longest_fitting(most: int, fits: Callable[[int], bool]) -> int:

@@ -109,9 +109,6 @@ class NodeFactory(ParentNode):
         """The `attr` of the handle's element, without making that element."""
         return self._made.get(handle, handle).attr  # type: ignore[union-attr]
 
-    def attribute_readers(self, handles: Sequence[Handle]) -> list[Callable[[str], str | None]]:
-        return [node.attr for node in self.readable(handles)]
-
     def readable(self, handles: Sequence[Handle]) -> Sequence[Handle]:
         """For each handle, something whose `attr` is current: the handle itself, until the page changes."""
         if not self._changed_nodes:

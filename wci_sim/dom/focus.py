@@ -20,15 +20,15 @@ class Focus:
         old = self.element
         if old is new:
             return
-        if old is not None:
+        if old is not None and not old._document._heard_types.isdisjoint(("blur", "focusout")):
             self._set(None)
             _fire(old, "blur", new)
             _fire(old, "focusout", new if self.element is None else None)
             # A listener may have sent the focus elsewhere, or hidden its destination.
             if self.element is not None or (new is not None and not new._keeps_focus()):
                 return
+        self._set(new)
         if new is not None:
-            self._set(new)
             _fire(new, "focus", old)
             if self.element is new:
                 _fire(new, "focusin", old)

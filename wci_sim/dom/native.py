@@ -68,9 +68,10 @@ class Source:
         https://html.spec.whatwg.org/multipage/parsing.html#form-element-pointer
         """
         forms = self.select(self.root, "form")
-        if not forms or not self.select(self.root, _MAYBE_MISNESTED):
+        suspects = self.select(self.root, _MAYBE_MISNESTED) if forms else []
+        if not suspects or max(map(_position, suspects)) < min(map(_position, forms)):
             return {}
-        starts = [(element.position or (0, 0), element) for element in forms + self.select(self.root, _LISTED)]
+        starts = [(_position(element), element) for element in forms + self.select(self.root, _LISTED)]
         ends = [(position, None) for position in self._form_end_tags()]
         pointers, open_form = {}, None
         for _, element in sorted([*starts, *ends], key=lambda mark: mark[0]):
@@ -88,6 +89,10 @@ class Source:
                 inert_depth = max(0, inert_depth + (1 if token.type is turbohtml.TokenType.START_TAG else -1))
             elif tag == "form" and not inert_depth and token.type is turbohtml.TokenType.END_TAG:
                 yield token.line, token.col
+
+
+def _position(element: NativeElement) -> tuple[int, int]:
+    return element.position or (0, 0)
 
 
 def parse_fragment(markup: str, context: str, namespace: str) -> NativeNode:

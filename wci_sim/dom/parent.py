@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, TypeVar, cast
 
 from wci_sim.dom import native
-from wci_sim.dom.node import ATTRIBUTES_CHANGED, RESHAPED, Node, Text
-from wci_sim.dom.search import Query, descendant_text, inclusive_descendant_nodes
+from wci_sim.dom.node import RESHAPED, Node, Text
+from wci_sim.dom.search import EVERY_ELEMENT, Query, descendant_text, inclusive_descendant_nodes
 from wci_sim.dom.text import ascii_lower, split_tokens
 from wci_sim.errors import DomError
 
@@ -17,7 +17,6 @@ if TYPE_CHECKING:
 
 AnyNode = TypeVar("AnyNode", bound=Node)
 
-_EVERY_ELEMENT = Query("*", lambda _: True, ATTRIBUTES_CHANGED)
 # The elements that override `_inserted` or `_removed`.
 _PLACE_AWARE = Query.for_tags(
     "button", "dialog", "fieldset", "form", "input", "object", "option", "output", "select", "textarea"
@@ -28,7 +27,7 @@ class ParentNode(Node):
     _children: list[Node] | None = None
     _forms: FormIndex | None = None
     """Only on the root of a tree."""
-    _holds_nothing_place_aware = False
+    _place_aware_below: Sequence[Element] | None = None
     """Known only of what was built up from empty. It keeps wrapping a tree again and again from being quadratic."""
 
     @property
@@ -57,7 +56,7 @@ class ParentNode(Node):
 
     def descendants(self) -> Iterator[Element]:
         """The elements below this node, in tree order."""
-        return _EVERY_ELEMENT.elements(self)
+        return EVERY_ELEMENT.elements(self)
 
     def query_selector(self, selector: str) -> Element | None:
         return self._query(selector).first(self)
@@ -178,8 +177,6 @@ class ParentNode(Node):
             return
         self._will_change(RESHAPED)
         children = self._child_list()
-        if not children:
-            self._holds_nothing_place_aware = True
         start = len(children) if child is None else child._index()
         children[start:start] = nodes
         if child is not None:
@@ -207,13 +204,14 @@ class ParentNode(Node):
         document, root = self._document, cast("ParentNode", self.get_root_node())
         document.version += 1
         moved_in, moved_out = _place_aware(added), _place_aware(removed)
-        holder = self if moved_in else None
-        while holder is not None:
-            holder._holds_nothing_place_aware, holder = False, holder._parent
         if moved_in or moved_out:
+            for holder in (self, *self.ancestors()):
+                holder._place_aware_below = None
             for tree in (root, *added):
                 if isinstance(tree, ParentNode):
                     tree._forms = None
+        if added and len(added) == len(self._child_list()):
+            self._place_aware_below = moved_in
         if root is document:
             document._tree_changed(added, removed)
         for element in moved_out:
@@ -238,6 +236,7 @@ def _place_aware(nodes: Sequence[Node]) -> list[Element]:
     for node in nodes:
         if node.node_type == Node.ELEMENT_NODE:
             element = cast("Element", node)
-            if not element._holds_nothing_place_aware or _PLACE_AWARE.test(element):
-                found += _PLACE_AWARE.inclusive(element)
+            below = element._place_aware_below
+            found += filter(_PLACE_AWARE.test, (element,))
+            found += _PLACE_AWARE.elements(element) if below is None else below
     return found

@@ -75,6 +75,9 @@ class Query:
                 pending.pop()
 
 
+EVERY_ELEMENT = Query("*", lambda _: True, ATTRIBUTES_CHANGED)
+
+
 def descendant_text(root: Node) -> str:
     page = root._document._page
     parts, pending = [], [root]

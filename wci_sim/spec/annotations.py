@@ -27,6 +27,8 @@ _SPACES = "\t\n\v\f\r \xa0\u1680\u2028\u2029\u202f\u205f\u3000\ufeff" + "".join(
 
 
 def read_specs(document: Document, handles: Sequence[Handle], ids: Iterable[str]) -> list[WciNodeSpec]:
+    """Nodes without a state share one empty dict."""
+    no_state: State = {}
     # One expression, with the common cases inline, since it runs for every node of every page.
     return [
         WciNodeSpec(
@@ -34,7 +36,7 @@ def read_specs(document: Document, handles: Sequence[Handle], ids: Iterable[str]
             _ROLES.get(node.attr("data-wci-role"), "display"),
             desc if (desc := node.attr("data-wci-desc")) is not None else _text_of(document, handle),
             _VERBS.get(node.attr("data-wci-action")),
-            _state_from(text, node.attr) if (text := node.attr("data-wci-state")) else {},
+            _state_from(text, node.attr) if (text := node.attr("data-wci-state")) else no_state,
             node.attr("data-wci-precondition") or None,
             (flag := node.attr("data-wci-required")) is not None and read_flag(flag),
             read_options(options) if (options := node.attr("data-wci-options")) else None,

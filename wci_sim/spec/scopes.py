@@ -57,13 +57,13 @@ class Scopes:
             for outer in outer_names:
                 inner.setdefault(outer, []).append(name)
         within = _reachable((scope,), inner).keys()
-        ids = self._roster.ids
-        surroundings = {handle: self.around(self._document.element_for(handle)) for handle in ids}
-        return [
-            handle
-            for handle, names in surroundings.items()
-            if (not within.isdisjoint(names) if names else ids[handle] == scope)
-        ]
+
+        def lies_within(handle: Handle, node_id: str) -> bool:
+            element = self._document.element_for(handle)
+            may_be_itself = scope in (node_id, element.attr("id"))
+            return not within.isdisjoint(self.around(element)) or (may_be_itself and scope in self.own_ids(element))
+
+        return [handle for handle, node_id in self._roster.ids.items() if lies_within(handle, node_id)]
 
     def names(self) -> list[str]:
         """Every scope that the page declares, as a landmark or in `data-wci-scope`."""

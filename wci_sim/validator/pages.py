@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 
 from wci_sim.context.diagnostics import quote
 from wci_sim.dom import Document, Element
-from wci_sim.dom.search import Query
+from wci_sim.dom.search import EVERY_ELEMENT
 from wci_sim.spec.index import WCI_NODES, NodeIndex
 from wci_sim.spec.scopes import INFERRED
 from wci_sim.validator.findings import Finding, Problem, Speller
@@ -18,7 +18,6 @@ _NAMES = (
 )
 # These have an effect on an element that is no node: a scope is inherited, and a required field holds its form back.
 _WORK_ALONE = frozenset(("scope", "required"))
-_ELEMENTS = Query("*", lambda element: True)
 
 
 def check_page(document: Document, file: str, allowed_attributes: Collection[str]) -> Iterator[Finding]:
@@ -42,7 +41,7 @@ def _id_of(element: Element) -> str:
 def _annotated(document: Document) -> Iterator[tuple[Element, list[str]]]:
     """Each element that the author annotated, with the names that follow the prefix."""
     index = NodeIndex.of(document)
-    for element in _ELEMENTS.elements(document):
+    for element in EVERY_ELEMENT.elements(document):
         names = [name[len(PREFIX) :] for name in element.attributes if name.startswith(PREFIX)]
         if names and index.ids.get(element.handle, "") not in index.inferred_ids:
             yield element, names
