@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING
 
-from wci_sim.dom.search import EVERY_ELEMENT
 from wci_sim.annotator.contexts import ANY_HEADING, HEADINGS
 from wci_sim.annotator.kinds import message_class
-from wci_sim.annotator.reading import 
 from wci_sim.dom import Element, Node, ParentNode
+from wci_sim.dom.search import EVERY_ELEMENT
 from wci_sim.dom.syntax.styles import inline_style
 
 if TYPE_CHECKING:
