@@ -3,7 +3,7 @@ VENV ?= .venv
 PAGES ?= corpora/pages
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint bench conformance
+.PHONY: demo test lint bench bench-all conformance
 
 demo: $(VENV)/.core
 	$(BIN)/wci-sim distil corpora/shop/index.html --format markdown
@@ -19,7 +19,11 @@ lint: $(VENV)/.dev
 	$(BIN)/lint-imports
 
 bench: $(VENV)/.dev benchmarks/node_modules
+	$(BIN)/wci-sim bench $(PAGES) --out "$$(mktemp -d)"
 	$(BIN)/python -m benchmarks.doms $(PAGES)
+
+bench-all: bench $(VENV)/.browser
+	for name in flow features scaling fuzzer corpus; do $(BIN)/python -m benchmarks.$$name || exit; done
 
 conformance: $(VENV)/.browser
 	$(BIN)/python -m conformance $(ARGS)

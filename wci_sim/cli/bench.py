@@ -16,6 +16,7 @@ import click
 from wci_sim.cli.output import emit, one_line, say
 from wci_sim.distiller import FORMATS
 from wci_sim.errors import UsageError
+from wci_sim.wording import counted
 
 if TYPE_CHECKING:
     from wci_sim.corpus import Progress, Summary
@@ -139,8 +140,8 @@ def _print_summary(summary: Summary) -> None:
             _print_table(changes)
         emit(one_line(tables.comparison_note(summary.comparison)))
     stages = ", ".join(f"{stage} {time:.3g}" for stage, time in summary.mean_ms.items() if time)
-    rate = f"{summary.pages_per_second:,.0f} a second with {tables.counted(summary.workers, 'worker')}"
-    emit(f"{tables.counted(summary.pages, 'page')} measured and {summary.failed:,} failed, at {rate}.")
+    rate = f"{summary.pages_per_second:,.0f} a second with {counted(summary.workers, 'worker')}"
+    emit(f"{counted(summary.pages, 'page')} measured and {summary.failed:,} failed, at {rate}.")
     if stages:
         emit(one_line(f"Milliseconds a page: {stages}."))
     emit(one_line(tables.token_source(summary)))
