@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from wci_sim import WciDistiller, WciError, diff_views, parse_html
+from wci_sim import WciContextLoader, WciDistiller, WciError, diff_views, parse_html
 
 PAGE = """<title>Shop</title>
 <div data-wci-id=cart data-wci-role=landmark data-wci-desc="Your cart">
@@ -53,6 +53,12 @@ def test_an_element_is_distilled_with_itself_in_or_out_of_the_page():
     assert [node.id for node in WciDistiller().distil(cart).nodes] == ["cart", "qty"]
     cart.remove()
     assert [node.id for node in WciDistiller().distil(cart).nodes] == ["cart", "qty"]
+
+
+def test_a_loaded_context_serves_as_the_site_context():
+    context = WciContextLoader.load({"/": "", "/wci.txt": "Site-Name: Tea\nDeny-Scope: admin"})
+    site = WciDistiller(site_context=context).distil(parse_html(PAGE)).site_context
+    assert (site.name, site.denied_scopes) == ("Tea", ("admin",))
 
 
 def test_a_view_is_the_callers_own():

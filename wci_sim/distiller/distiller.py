@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 from itertools import filterfalse
-from typing import Any, NamedTuple, TypedDict, Unpack
+from typing import Any, NamedTuple, Protocol, TypedDict, Unpack
 
 import msgspec
 
@@ -25,6 +25,14 @@ _VIEW = msgspec.json.Decoder(WciView)
 _REMEMBERED_SELECTIONS = 64
 
 
+class Summarised(Protocol):
+    def summary(self) -> SiteSummary | None: ...
+
+
+SiteFacts = SiteSummary | Summarised | dict[str, Any]
+"""What a view can say of its site, or a loaded context that gives it."""
+
+
 class DistilOptions(TypedDict, total=False):
     """The arguments of `WciDistiller`."""
 
@@ -35,7 +43,7 @@ class DistilOptions(TypedDict, total=False):
     max_priority: int
     include_hidden: bool
     include_state: bool
-    site_context: SiteSummary | dict[str, Any] | None
+    site_context: SiteFacts | None
     token_counter: TokenCounter
 
 
@@ -70,7 +78,7 @@ class WciDistiller:
         max_priority: int = 5,
         include_hidden: bool = False,
         include_state: bool = True,
-        site_context: SiteSummary | dict[str, Any] | None = None,
+        site_context: SiteFacts | None = None,
         token_counter: TokenCounter = estimate_tokens,
     ) -> None:
         self._scope = well_formed(scope) if scope else None
@@ -80,7 +88,7 @@ class WciDistiller:
         self._max_priority = max_priority
         self._include_hidden = include_hidden
         self._include_state = include_state
-        self._site_context = _checked_site(site_context) if isinstance(site_context, dict) else site_context
+        self._site_context = None if site_context is None else _checked_site(site_context)
         self._count_tokens = token_counter
         self._selection_key = (self._scope, self._roles, max_priority, include_hidden)
 
@@ -201,8 +209,13 @@ def _checked_roles(roles: Collection[str]) -> frozenset[str]:
     return wanted
 
 
-def _checked_site(fields: dict[str, Any]) -> SiteSummary:
+def _checked_site(facts: SiteFacts) -> SiteSummary | None:
+    if isinstance(facts, SiteSummary):
+        return facts
+    if hasattr(facts, "summary"):
+        return facts.summary()
+    lists = {"auth_required_for": (), "denied_scopes": ()}
     try:
-        return msgspec.convert({"auth_required_for": (), "denied_scopes": (), **fields}, SiteSummary)
+        return msgspec.convert(lists | facts if isinstance(facts, dict) else facts, SiteSummary)
     except msgspec.ValidationError as error:
         raise UsageError(f"site_context: {error}") from None
