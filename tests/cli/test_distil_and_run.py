@@ -90,7 +90,7 @@ def test_run_imports_an_app(site):
         ("run nowhere -", FILL, "nowhere"),
         ("run no_module:app -", FILL, "cannot import no_module"),
         ("run page.html nowhere.jsonl", "", "cannot read nowhere.jsonl"),
-        ("run page.html -", f"{FILL}\n{{oops", "-:2: JSON is malformed"),
+        ("run page.html -", f"{FILL}\n{{oops", "-:2: not valid JSON"),
         ("run page.html -", "", "holds no steps"),
         ("run page.html - --password hunter2", FILL, "ID=VALUE"),
         ("run page.html -", f"[{FILL}]", "one JSON object"),
@@ -168,3 +168,28 @@ def test_run_shows_script_errors_under_their_step():
     arguments, click = ["run", "page.html", "-", "--scripts"], '{"nodeId": "go", "action": "click"}'
     assert cli(*arguments, stdin=click).stdout.splitlines()[1].startswith("     script error: ")
     assert "Error: no" in json.loads(cli(*arguments, "--json", stdin=click).stdout)["scriptErrors"][0]
+
+
+@pytest.mark.parametrize("name", ["scripted.html", "-"])
+def test_distil_runs_the_scripts_of_one_page_when_asked(name):
+    pytest.importorskip("quickjs")
+    page = "<p data-wci-id=p></p><script>document.querySelector('p').textContent = location.host; fail()</script>"
+    Path("scripted.html").write_text(page)
+    result = cli("distil", name, "--scripts", "--base-url", "https://shop.test", stdin=page)
+    assert json.loads(result.stdout)["nodes"][0]["desc"] == "shop.test"
+    assert "script error" in result.stderr
+
+
+def test_distil_gives_one_line_for_an_app_that_raises_and_for_an_address_without_a_scheme():
+    Path("raising_app.py").write_text("def app(environ, start_response):\n    raise KeyError('cart')\n")
+    for page, cause in [("raising_app:app", "KeyError: 'cart' (raising_app.py:2"), ("localhost:8000", "http://")]:
+        result = cli("distil", page)
+        assert (result.exit_code, result.stderr.count("\n"), cause in result.stderr) == (2, 1, True)
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_a_full_disk_gets_one_line():
+    with Path("/dev/full").open("wb") as full:
+        command = [sys.executable, "-m", "wci_sim", "distil", "page.html"]
+        done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True, check=False)
+    assert (done.returncode, done.stderr) == (2, "wci-sim: error: cannot write the output: No space left on device\n")

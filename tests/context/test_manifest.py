@@ -108,3 +108,11 @@ def test_any_text_is_read(text):
     manifest, diagnostics = parse_manifest(text)
     assert all(rate.count >= 0 for rate in manifest.rules.action_rates)
     assert all(1 <= found.line <= text.count("\n") + 1 and found.message.isprintable() for found in diagnostics)
+
+
+@pytest.mark.parametrize("name", ["admin, billing", "admin/*", "*-admin", "/admin", "#admin", "admin."])
+def test_a_listed_scope_that_is_not_one_name_is_fatal(name):
+    for fields in ({"denied_scopes": [name]}, {"authentication": {"required_for": [name], "method": "session"}}):
+        (found,) = parse_manifest(json.dumps(MINIMAL | fields))[1]
+        assert (found.fatal, "not one scope name" in found.message) == (True, True)
+    assert parse_manifest(json.dumps(MINIMAL | {"denied_scopes": ["*", "my account", "a.b"]}))[1] == []

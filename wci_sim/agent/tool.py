@@ -1,10 +1,10 @@
 """The `wci_dispatch` tool: how it is described to a model, and how the model's call is carried out."""
 
+import json
 from collections.abc import Mapping
+from contextlib import suppress
 from copy import deepcopy
 from typing import Any, Literal
-
-import msgspec
 
 from wci_sim.bridge import Shorthands
 from wci_sim.errors import UsageError
@@ -72,8 +72,6 @@ def handle_tool_call(target: Shorthands, call: object) -> ActionResult:
 
 def _decoded(arguments: object) -> Any:
     if isinstance(arguments, str | bytes):
-        try:
-            return msgspec.json.decode(arguments)
-        except (msgspec.DecodeError, UnicodeError, RecursionError):
-            pass
+        with suppress(ValueError, RecursionError):
+            return json.loads(arguments)  # msgspec refuses half an emoji, which models do send
     return arguments

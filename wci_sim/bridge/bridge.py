@@ -8,18 +8,20 @@ from typing import Any, Self, TypeVar
 from wci_sim import limits
 from wci_sim.bridge import guards
 from wci_sim.bridge.effects import Watch
-from wci_sim.bridge.refusal import Refusal, quoted
+from wci_sim.bridge.refusal import Refusal, RefusalAfterSending, quoted
 from wci_sim.bridge.requests import read_request
 from wci_sim.bridge.shorthands import Request, Shorthands
 from wci_sim.bridge.verbs import LIVE, PERFORM
 from wci_sim.clock import timestamp
 from wci_sim.context import PolicyEngine
 from wci_sim.dom import PASSWORD_MASK, CustomEvent, Document, Element, InputElement, Navigation, urls
-from wci_sim.errors import ContextError, LimitError, OffSiteError, RequestError
+from wci_sim.errors import ContextError, LimitError, OffSiteError, RequestError, UsageError
+from wci_sim.net import OffSiteRedirectError, without_credentials
 from wci_sim.spec.annotations import read_state
 from wci_sim.spec.index import NodeIndex
 from wci_sim.spec.live_state import catch_up, control_state, merge_state
 from wci_sim.spec.results import ActionResult, NavigationResult, StateChange
+from wci_sim.spec.verbs import FITS
 from wci_sim.spec.wire import State
 
 Subscriber = TypeVar("Subscriber")
@@ -40,6 +42,8 @@ class Host:
 
 class WciBridge(Shorthands):
     def __init__(self, document: Document, policy: PolicyEngine | None = None, *, host: Host | None = None) -> None:
+        if not isinstance(document, Document):
+            raise UsageError(f"a bridge needs a document, not {type(document).__name__}: use parse_html")
         self.document = document
         self.policy: PolicyEngine | None = None
         self.set_policy(policy)
@@ -47,6 +51,7 @@ class WciBridge(Shorthands):
         self._history: deque[ActionResult] = deque(maxlen=limits.HISTORY)
         self._state_subscribers: tuple[Callable[[dict[str, Any]], object], ...] = ()
         self._result_subscribers: tuple[Callable[[ActionResult], object], ...] = ()
+        self._telling_depth = 0
 
     @property
     def history(self) -> list[ActionResult]:
@@ -54,6 +59,8 @@ class WciBridge(Shorthands):
         return list(self._history)
 
     def set_policy(self, policy: PolicyEngine | None) -> None:
+        if not isinstance(policy, PolicyEngine | None):
+            raise UsageError(f"a policy is a PolicyEngine(context), not {type(policy).__name__}")
         if policy is not None and policy.clock is None:
             policy.clock = self.document.clock
         self.policy = policy
@@ -83,6 +90,8 @@ class WciBridge(Shorthands):
         element = index.find(node_id)
         if value is not None and value != "" and isinstance(element, InputElement) and element.holds_secret:
             result.value = PASSWORD_MASK
+        elif action == "navigate" and isinstance(value, str):
+            result.value = without_credentials(value)
         try:
             if malformed is not None:
                 raise malformed
@@ -91,10 +100,12 @@ class WciBridge(Shorthands):
             self._carry_out(index, element, value, result)
         except Refusal as refusal:
             result.error = refusal.error
+            if action == "fill" and value not in (None, "") and _may_have_missed_a_password(document, element):
+                result.value = PASSWORD_MASK
         result.timestamp = timestamp(document.clock.now())
         self._history.append(result)
-        for callback in self._result_subscribers:
-            callback(result)
+        if self._result_subscribers:
+            self._tell(self._result_subscribers, result)
         return result
 
     def _carry_out(self, index: NodeIndex, element: Element, value: Any, result: ActionResult) -> None:
@@ -117,8 +128,10 @@ class WciBridge(Shorthands):
                 policy.commit(subjects)
             if self._announce(element, result, after):
                 result.navigation = self._settle_after_success(document) or result.navigation
-        except BaseException:
+        except BaseException as error:
             document.pending_navigation = None
+            if policy is not None and isinstance(error, RefusalAfterSending):
+                policy.use_confirmations(subjects)  # or one consent would place the order twice
             raise
         finally:
             catch_up(document)
@@ -139,10 +152,8 @@ class WciBridge(Shorthands):
             return None
         try:
             return self._host.follow(document, navigation)
-        except OffSiteError as error:
-            raise Refusal("ACTION_NOT_SUPPORTED", f"{error}.", "Stay on this site. Do not retry.") from None
         except (RequestError, ContextError, LimitError) as error:
-            raise Refusal("UNKNOWN_ERROR", f"{error}.", "The page has not changed. Try again later.") from None
+            raise _refusal_for(error, navigation) from None
 
     def _settle_after_success(self, document: Document) -> NavigationResult | None:
         """What listeners of the bridge's own events ask for cannot undo the success that they were told of."""
@@ -162,14 +173,40 @@ class WciBridge(Shorthands):
             element.dispatch_event(CustomEvent(emits, detail={**detail, "value": result.value}, bubbles=True))
         origin = element if element.is_connected else document
         origin.dispatch_event(CustomEvent("wci:state-change", detail=detail, bubbles=True))
-        for callback in self._state_subscribers:
-            callback(detail)
+        self._tell(self._state_subscribers, detail)
         return True
+
+    def _tell(self, subscribers: Sequence[Callable[[Any], object]], news: object) -> None:
+        if self._telling_depth >= limits.NESTED_DISPATCHES:
+            raise LimitError(f"a bridge's subscribers dispatched actions over {limits.NESTED_DISPATCHES} deep")
+        self._telling_depth += 1
+        try:
+            for callback in subscribers:
+                callback(news)
+        finally:
+            self._telling_depth -= 1
 
 
 def dispatch_action(document: Document, request: Request) -> ActionResult:
     """One action, with no history or policy."""
     return WciBridge(document).dispatch(request)
+
+
+def _refusal_for(error: Exception, navigation: Navigation) -> Refusal:
+    is_off_site = isinstance(error, OffSiteError)
+    if navigation.method == "POST" and (not is_off_site or isinstance(error, OffSiteRedirectError)):
+        hint = "The form was sent, and the site may have acted on it. Find out before you send it again."
+        return RefusalAfterSending("ACTION_NOT_SUPPORTED" if is_off_site else "UNKNOWN_ERROR", f"{error}.", hint)
+    if is_off_site:
+        return Refusal("ACTION_NOT_SUPPORTED", f"{error}.", "Stay on this site. Do not retry.")
+    return Refusal("UNKNOWN_ERROR", f"{error}.", "The page has not changed. Try again later.")
+
+
+def _may_have_missed_a_password(document: Document, target: Element | None) -> bool:
+    """Whether a `fill` went to no field at all, such as a mistyped id or a label, on a page that asks for one."""
+    return (target is None or not FITS["fill"](target)) and any(
+        isinstance(field, InputElement) and field.holds_secret for field in document.query_selector_all("input")
+    )
 
 
 def _without(subscribers: Sequence[Subscriber], leaving: Subscriber) -> tuple[Subscriber, ...]:

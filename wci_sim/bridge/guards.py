@@ -2,10 +2,12 @@
 
 import math
 from collections.abc import Iterator
+from itertools import islice
 
 from wci_sim.bridge.refusal import Refusal, kind_of, listed, name_of, quoted
+from wci_sim.bridge.requests import as_text
 from wci_sim.context import PolicyEngine, Subject
-from wci_sim.dom import ButtonElement, Control, Element, FormElement, InputElement, activated_by_click
+from wci_sim.dom import ButtonElement, Control, Element, FormElement, InputElement, SelectElement, activated_by_click
 from wci_sim.spec.annotations import read_flag
 from wci_sim.spec.index import NodeIndex
 from wci_sim.spec.verbs import FITS, form_around, verbs_for
@@ -52,9 +54,12 @@ def check_required_fields(form: FormElement) -> None:
 
 def check_policy(policy: PolicyEngine, index: NodeIndex, element: Element, action: str, value: object) -> list[Subject]:
     """Returns what the action works on, for `policy.commit` once it has succeeded."""
-    subjects = subjects_of(index, element, action, value) if policy.restricts_scopes else []
-    if subjects and (denial := policy.check(subjects)) is not None:
-        raise Refusal(denial.code, denial.message, denial.hint)
+    subjects = []
+    if policy.restricts_scopes:
+        subjects = subjects_of(index, element, action, value)
+        subjects += [Subject(index.scopes.chain(other), False) for other in _stood_in_for(element, action, value)]
+        if (denial := policy.check(subjects)) is not None:
+            raise Refusal(denial.code, denial.message, denial.hint)
     if delay := policy.action_delay():
         hint = "Do not retry." if math.isinf(delay) else f"Wait {math.ceil(delay)} seconds and try again."
         raise Refusal("RATE_LIMITED", "The site's limit on actions is used up.", hint)
@@ -79,13 +84,27 @@ def _also_worked_on(element: Element, action: str, value: object) -> Iterator[El
     elif action == "check" and value not in (False, "false"):
         yield from _checked_rival(element)
     elif action == "click":
-        yield from filter(None, [element.enclosing(ButtonElement)])
+        yield from filter(_takes_clicks, element.ancestors())
         for activated in activated_by_click(element):
             yield activated
             yield from _checked_rival(activated)
             if isinstance(activated, Control) and (activated.is_submit_button or activated.is_reset_button):
                 yield from filter(None, [activated.form])
             yield from filter(None, [getattr(activated, "commanded_element", None)])
+
+
+def _stood_in_for(element: Element, action: str, value: object) -> Iterator[Element]:
+    """What a person would have to press to do the same: the form's default button, or the options."""
+    if action == "submit" and (form := form_around(element)) is not None:
+        yield from islice((control for control in form.controls if control.is_submit_button), 1)
+    elif action == "select" and isinstance(element, SelectElement):
+        wanted = set(map(as_text, value if isinstance(value, list) else [value]))
+        yield from (option for option in element.options if option.value in wanted)
+
+
+def _takes_clicks(element: Element) -> bool:
+    attr = element.attr
+    return isinstance(element, ButtonElement) or attr("data-wci-role") == "action" or attr("data-wci-action") == "click"
 
 
 def _checked_rival(element: Element) -> Iterator[Element]:

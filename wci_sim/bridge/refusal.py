@@ -16,6 +16,10 @@ class Refusal(Exception):  # noqa: N818 (it becomes a result, and never reaches 
         self.error = ActionError(code, message, hint)
 
 
+class RefusalAfterSending(Refusal):
+    """The site may have acted on the form, although no page came of it."""
+
+
 def quoted(text: str) -> str:
     return f'"{text}"' if len(text) <= _QUOTED_LENGTH else f'"{text[:_QUOTED_LENGTH]}…"'
 

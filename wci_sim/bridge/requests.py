@@ -5,6 +5,7 @@ from typing import Any
 
 from wci_sim import limits
 from wci_sim.bridge.refusal import Refusal
+from wci_sim.dom.syntax.numbers import js_number
 from wci_sim.dom.text import well_formed
 from wci_sim.spec.results import ActionRequest
 
@@ -18,6 +19,8 @@ def read_request(request: object) -> tuple[str, str, Any, Refusal | None]:
         node_id, action, value = request.get("nodeId"), request.get("action"), request.get("value")
     elif isinstance(request, ActionRequest):
         node_id, action, value = request.node_id, request.action, request.value
+    elif isinstance(request, str | bytes):
+        return "", "", None, _malformed("A request is an object, not text. As JSON, it must be whole and valid.")
     else:
         return "", "", None, _malformed(f"A request is an object, not {type(request).__name__}.")
     node_id = well_formed(node_id) if isinstance(node_id, str) else ""
@@ -28,6 +31,15 @@ def read_request(request: object) -> tuple[str, str, Any, Refusal | None]:
         return node_id, action, None if value is None else _plain(value, 0), None
     except Refusal as refusal:
         return node_id, action, None, refusal
+
+
+def as_text(value: Any) -> str | None:
+    """What a string or a number is once typed into a control."""
+    if type(value) is str:
+        return value
+    if type(value) is int:
+        return str(value)  # Every digit counts in an account number, so it is not rounded as JavaScript would.
+    return js_number(value) if type(value) is float else None
 
 
 def _plain(value: Any, depth: int) -> Any:

@@ -1,10 +1,11 @@
 """The nine verbs. Each checks its value, acts, and returns the patch for its node's state."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, cast
 
 from wci_sim.bridge.guards import check_required_fields
 from wci_sim.bridge.refusal import Refusal, kind_of, listed, name_of, quoted
+from wci_sim.bridge.requests import as_text
 from wci_sim.dom import (
     AnchorElement,
     Control,
@@ -19,7 +20,7 @@ from wci_sim.dom import (
     activated_by_click,
     urls,
 )
-from wci_sim.dom.syntax.numbers import js_number
+from wci_sim.net import without_credentials
 from wci_sim.spec.verbs import form_around
 from wci_sim.spec.wire import State
 
@@ -42,7 +43,7 @@ def click(element: Element, value: Any) -> State:
 def fill(field: InputElement | TextAreaElement, value: Any) -> State:
     if field.is_read_only:
         raise Refusal("PRECONDITION_UNMET", f"{name_of(field)} is read-only.", "Leave it as it is.")
-    text = _as_text(value)
+    text = as_text(value)
     if text is None:
         raise Refusal("VALIDATION_FAILED", "The value must be a string or a number.", 'Send the text as "value".')
     if isinstance(field, InputElement) and field.kind.example and text.strip() and not field.kind.sanitize(field, text):
@@ -59,15 +60,13 @@ def clear(field: InputElement | TextAreaElement, value: Any) -> State:
 
 
 def select(menu: SelectElement, value: Any) -> State:
-    available: dict[str | None, OptionElement] = {}
-    for option in menu.options:
-        if not option.is_disabled:
-            available.setdefault(option.value, option)
-    wanted = [_as_text(each) for each in (value if menu.multiple and isinstance(value, list) else [value])]
+    wanted = [as_text(each) for each in (value if menu.multiple and isinstance(value, list) else [value])]
+    sought = set(wanted)
+    available = _enabled_by_value(option for option in menu.options if option.value in sought)
     for text in wanted:
         if text not in available:
             problem = "needs an option's value" if text is None else f"has no enabled option {quoted(text)}"
-            choices = listed([_describe(option) for option in available.values()])
+            choices = listed([_describe(option) for option in _enabled_by_value(menu.options).values()])
             hint = f"Choose from {choices}." if choices else "It has no option to choose."
             raise Refusal("VALIDATION_FAILED", f"{name_of(menu)} {problem}.", hint)
     menu.selected_options = [available[text] for text in wanted]
@@ -96,7 +95,7 @@ def submit(element: Element, value: Any) -> State:
 
 def navigate(element: Element, value: Any) -> State:
     document = element.owner_document
-    href = element.attr("href") or (value if isinstance(value, str) else "")
+    href = without_credentials(element.attr("href") or (value if isinstance(value, str) else ""))
     url = document.resolve_url(href) if href.strip() else None
     if url is None:
         message = f"{quoted(href)} is not a URL." if href.strip() else f"{name_of(element)} has nowhere to go."
@@ -136,12 +135,12 @@ def _submit(form: FormElement, trigger: Callable[[], None], *, checks_required: 
         raise Refusal("VALIDATION_FAILED", message, f"Correct these and submit again. {reasons}")
 
 
-def _as_text(value: Any) -> str | None:
-    if type(value) is str:
-        return value
-    if type(value) is int:
-        return str(value)  # Every digit counts in an account number, so it is not rounded as JavaScript would.
-    return js_number(value) if type(value) is float else None
+def _enabled_by_value(options: Iterable[OptionElement]) -> dict[str | None, OptionElement]:
+    first: dict[str | None, OptionElement] = {}
+    for option in options:
+        if not option.is_disabled:
+            first.setdefault(option.value, option)
+    return first
 
 
 def _describe(option: OptionElement) -> str:

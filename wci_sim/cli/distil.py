@@ -8,7 +8,9 @@ from wci_sim.cli.inputs import names_a_file, read_file, session_options, site_ma
 from wci_sim.cli.output import emit, say
 from wci_sim.distiller import FORMATS, DistilOptions, WciDistiller, estimate_tokens
 from wci_sim.dom import Document, parse_html
+from wci_sim.dom.parsing import DEFAULT_URL
 from wci_sim.errors import RequestError
+from wci_sim.importing import users_code
 from wci_sim.spec.index import NodeIndex
 from wci_sim.spec.wire import ROLES, SiteSummary
 
@@ -27,7 +29,7 @@ from wci_sim.spec.wire import ROLES, SiteSummary
 def distil(page: str, format_name: str, **given: Any) -> None:
     """Print the view of PAGE: a file, - for standard input, or the first page of any other SITE."""
     view_options: Any = {name: given.pop(name) for name in DistilOptions.__annotations__ if name in given}
-    document, site = _read_file(page, given) if names_a_file(page) else _open_site(page, given)
+    document, site = _read_file(page, given) if names_a_file(page) else _open_site(site_maker(page)(), given)
     index = NodeIndex.of(document)
     if view_options["scope"]:
         index.scopes.require(view_options["scope"])
@@ -46,7 +48,10 @@ def distil(page: str, format_name: str, **given: Any) -> None:
 
 
 def _read_file(name: str, options: dict[str, Any]) -> tuple[Document, None]:
-    document = parse_html(read_file(name), parser=options["parser"])
+    """One page by itself, whose view has no site context."""
+    if options["scripts"]:  # which need a site to load from
+        return _open_site({"/": read_file(name)} if name == "-" else name, options)[0], None
+    document = parse_html(read_file(name), url=options["base_url"] or DEFAULT_URL, parser=options["parser"])
     if options["annotate"]:
         from wci_sim.annotator import keep_annotated
 
@@ -54,11 +59,13 @@ def _read_file(name: str, options: dict[str, Any]) -> tuple[Document, None]:
     return document, None
 
 
-def _open_site(name: str, options: dict[str, Any]) -> tuple[Document, SiteSummary | None]:
+def _open_site(site: Any, options: dict[str, Any]) -> tuple[Document, SiteSummary | None]:
     from wci_sim.session import Session
 
-    with Session(site_maker(name)(), **options) as session:
+    with users_code("the site failed"), Session(site, **options) as session:
         answer = session.open()
         if answer.status >= 400 or session.url == "about:blank":
             raise RequestError(f"{answer.url} answered {answer.status}, with no page to distil")
+        for error in session.scripts.errors if session.scripts else ():
+            say(f"script error: {error}")
         return session.document, session.context.summary(session.document.url)

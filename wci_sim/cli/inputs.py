@@ -10,13 +10,14 @@ from typing import Any, TypeVar, cast
 import click
 from click.core import ParameterSource
 
-from wci_sim import limits
-from wci_sim.errors import LimitError, UsageError
+from wci_sim.errors import UsageError
+from wci_sim.files import read_bounded
 from wci_sim.importing import import_named, users_code
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
-_APP = re.compile(r"([\w.]+):([\w.]+)(\(\))?")
+_APP = re.compile(r"([\w.]+):((?!\d)[\w.]+)(\(\))?")
+_HOST_AND_PORT = re.compile(r"[\w.-]+:\d+(?:/.*)?")
 
 annotate_option = click.option("--annotate", is_flag=True, help="Derive annotations where the page has none.")
 parser_option = click.option("--parser", type=click.Choice(["native", "html5lib"]), default="native", show_default=True)
@@ -58,20 +59,14 @@ def chosen(options: dict[str, Any]) -> dict[str, Any]:
 
 def read_file(name: str) -> bytes:
     """The bytes of a file, or of standard input for `-`."""
-    try:
-        with click.open_file(name, "rb") as file:
-            data: bytes = file.read(limits.PAGE_BYTES + 1)
-    except OSError as error:
-        raise UsageError(f"cannot read {name}: {error.strerror}") from None
-    if len(data) > limits.PAGE_BYTES:
-        raise LimitError(f"{name} is larger than the limit of {limits.PAGE_BYTES >> 20} MB")
-    return data
+    return read_bounded(name, opener=click.open_file)
 
 
 def names_a_file(name: str) -> bool:
     """Whether a SITE argument is meant as one file, rather than as a folder, an app or a URL."""
-    path = Path(name)
-    return not path.is_dir() if os.path.exists(name) else not ("://" in name or _APP.fullmatch(name))  # noqa: PTH110
+    if os.path.exists(name):  # noqa: PTH110
+        return not Path(name).is_dir()
+    return not ("://" in name or _APP.fullmatch(name) or _HOST_AND_PORT.fullmatch(name))
 
 
 def site_maker(name: str) -> Callable[[], Any]:
@@ -94,7 +89,9 @@ def is_made_anew(name: str) -> bool:
 
 def site_code(name: str) -> tuple[str, str]:
     """The import, if any, and the expression that give the site of a SITE argument in Python."""
+    from wci_sim.net import without_credentials
+
     match = None if os.path.exists(name) else _APP.fullmatch(name)  # noqa: PTH110
     if match is None:
-        return "", repr(re.sub(r"(?<=://)[^/?#]*@", "", name))
+        return "", repr(without_credentials(name))
     return f"from {match[1]} import {match[2].partition('.')[0]}\n", match[2] + (match[3] or "")

@@ -4,13 +4,20 @@ import re
 
 import click
 
+from wci_sim.errors import UsageError
+
 # Written as JSON writes them, so that JSON stays JSON with the same value.
 _CONTROLS = re.compile(r"[\0-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def emit(text: str) -> None:
     """Write data, in UTF-8 whatever the locale."""
-    click.echo(_CONTROLS.sub(lambda match: f"\\u{ord(match[0]):04x}", text).encode())
+    try:
+        click.echo(_CONTROLS.sub(lambda match: f"\\u{ord(match[0]):04x}", text).encode())
+    except BrokenPipeError:  # a reader such as `head` has had enough, and click ends quietly
+        raise
+    except OSError as error:
+        raise UsageError(f"cannot write the output: {error.strerror}") from None
 
 
 def one_line(text: str) -> str:

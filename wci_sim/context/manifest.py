@@ -1,5 +1,7 @@
 """wci.json: the one reader, which serves both the policy and the validator."""
 
+import re
+
 from msgspec import Struct
 
 from wci_sim.context.diagnostics import Diagnostic, quote
@@ -8,6 +10,8 @@ from wci_sim.context.json_fields import Fields, JsonFile, Path
 from wci_sim.context.rules import EVERY_SCOPE, Rate, Rules, distinct, fold, folded
 
 _SENSITIVITIES = ("low", "medium", "high", "critical")
+# Read as a name, a list, a glob, a path or a selector would match no scope, and so restrict nothing.
+_NOT_ONE_NAME = re.compile(r"[,;]|.\*|\*.|^[/#]|\.$")
 
 
 class SiteInfo(Struct, frozen=True):
@@ -179,6 +183,9 @@ class _Reader:
         names = fields.texts(key, required=required, restricts=True)
         for path, name in names.items():
             self._mention(path, name)
+            if _NOT_ONE_NAME.search(name):
+                problem, hint = f"is {quote(name)}, which is not one scope name", 'Give each id a string, or write "*".'
+                self._file.report("json-invalid-type", path, problem, hint, fatal=True)
         return distinct(names.values())
 
     def _mention(self, path: Path, name: str) -> None:

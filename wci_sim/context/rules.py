@@ -1,6 +1,7 @@
 """A site's restrictions in the form that the policy engine enforces."""
 
 from collections.abc import Iterable
+from unicodedata import normalize
 
 from msgspec import Struct
 
@@ -41,8 +42,8 @@ class Rules(Struct, frozen=True):
 
 
 def fold(scope: str) -> str:
-    """The form in which scope names are compared."""
-    return scope.strip().casefold()
+    """The form in which scope names are compared: editors and keyboards differ in how they write an accent."""
+    return (scope if scope.isascii() else normalize("NFKC", scope)).strip().casefold()
 
 
 def folded(scopes: Iterable[str]) -> frozenset[str]:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from wci_sim.fuzz.coverage import Coverage
 from wci_sim.session.steps import Fields, format_line, format_steps
+from wci_sim.wording import counted
 
 _LISTED = 12
 
@@ -47,8 +48,8 @@ class Report(NamedTuple):
 
     def summary_lines(self) -> Iterator[str]:
         coverage = self.coverage
-        faults = _counted(len(self.findings), "fault") if self.findings else "No fault"
-        effort = f"{_counted(self.example_count, 'example')} and {_counted(self.action_count, 'action')}"
+        faults = counted(len(self.findings), "fault") if self.findings else "No fault"
+        effort = f"{counted(self.example_count, 'example')} and {counted(self.action_count, 'action')}"
         yield f"{faults} in {effort}, with seed {self.seed}"
         yield f"  pages: {len(coverage.pages)} ({_listed(coverage.pages)})"
         yield f"  nodes: {len(coverage.nodes)} of {len(coverage.nodes) + len(coverage.missed_nodes)} took an action"
@@ -77,10 +78,6 @@ def _as_python(value: Any) -> str:
         return f"{_as_python(value[0])} * {len(value)}"
     text = repr(value)
     return f'"{text[1:-1]}"' if isinstance(value, str) and not re.search("[\"']", value) else text
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def _listed(items: Sequence[str]) -> str:

@@ -18,6 +18,8 @@ def check_size(size: int, request: Request) -> None:
 
 def extend_body(body: bytearray, chunks: Iterable[bytes], request: Request) -> None:
     for chunk in chunks:
+        if isinstance(chunk, str | int):
+            raise RequestError(f"the app's answer to {request.url} is not made of chunks of bytes")
         check_size(len(body) + len(chunk), request)
         body += chunk
 

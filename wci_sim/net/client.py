@@ -15,7 +15,7 @@ from wci_sim.net.cookies import CookieJar
 from wci_sim.net.headers import checked_headers, header_url, make_subresource, navigation_headers
 from wci_sim.net.hosts import host_of, split_url
 from wci_sim.net.messages import Request, Response, SentRequest
-from wci_sim.net.redaction import Redactor
+from wci_sim.net.redaction import Redactor, without_credentials
 from wci_sim.net.referrers import Initiator
 from wci_sim.net.sites import SiteSource, is_url, open_site
 
@@ -25,6 +25,10 @@ _METHOD = re.compile(r"[A-Z-]+")
 _NO_SECRETS = Redactor({})
 #: A body this large makes the log check how many bytes it holds in all.
 _LARGE_BODY = 32 * 1024
+
+
+class OffSiteRedirectError(OffSiteError):
+    """The site got the request, and answered with a redirect that was not followed."""
 
 
 class Client:
@@ -171,10 +175,12 @@ class Client:
             if origin in self._origins:
                 return origin, target, absolute[absolute.index("#") :] if "#" in absolute else ""
             absolute = origin + target
-        subject = f"{base} redirects to {absolute or repr(url)}, which" if redirected else absolute or repr(url)
+        shown = without_credentials(absolute) if absolute else repr(without_credentials(url))
+        subject = f"{base} redirects to {shown}, which" if redirected else shown
         if absolute is None:
             raise RequestError(f"{subject} is not a valid URL")
-        raise OffSiteError(f"{subject} is outside the allowed origins ({', '.join(sorted(self._origins))})")
+        off_site = OffSiteRedirectError if redirected else OffSiteError
+        raise off_site(f"{subject} is outside the allowed origins ({', '.join(sorted(self._origins))})")
 
     def _request(
         self,

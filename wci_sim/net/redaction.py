@@ -12,6 +12,13 @@ _ENCODING_DEPTH = 4
 _LONGEST_ECHO = 64 * 1024
 _LONGEST_ECHOED_SECRET = 1024
 
+_CREDENTIALS = re.compile(r"^([^/?#@]*//)[^/?#]*@")
+
+
+def without_credentials(url: str) -> str:
+    """A URL as it was written, valid or not, without its `user:password@`."""
+    return _CREDENTIALS.sub(r"\1", url)
+
 
 class Redactor:
     """Immutable, so that forks share one."""

@@ -65,7 +65,9 @@ def describe(result: Result, glance: Glance | None, origin: str) -> dict[str, An
         if result.error:
             outcome["error"] = result.error.code
         if result.state_change:
-            outcome["state"] = result.state_change.after
+            state = outcome["state"] = result.state_change.after
+            if isinstance(href := state.get("navigating"), str):
+                outcome["state"] = state | {"navigating": within(origin, href)}
         if result.side_effects:
             outcome["sideEffects"] = {effect.node_id: effect.change for effect in result.side_effects}
     if isinstance(navigation, NavigationResult):

@@ -15,7 +15,7 @@ from wci_sim.distiller import DistilOptions, Rendered, ViewDiff, WciDistiller, d
 from wci_sim.dom import Document, urls
 from wci_sim.dom.events import Callback
 from wci_sim.dom.parsing import Parser, check_parser
-from wci_sim.errors import RateLimitError
+from wci_sim.errors import RateLimitError, UsageError
 from wci_sim.net import Client, CookieJar, SentRequest, SiteSource
 from wci_sim.session.looks import Looks
 from wci_sim.session.origins import Origins, Question
@@ -145,6 +145,8 @@ class Session(Shorthands):
 
     def open(self, url: str | None = None) -> NavigationResult:
         """Go to a URL, which may be relative to the site; by default, to its first page."""
+        if not isinstance(url, str | None):
+            raise UsageError(f'open takes a URL such as "/cart", not {type(url).__name__}')
         target = self.start_url if url is None else url
         return self._move("open", target, partial(self._tab.open, target))
 

@@ -6,6 +6,7 @@ A trace is the same, with a first line that gives its version and options, and w
 from __future__ import annotations
 
 import json
+import math
 import os
 import re
 from base64 import b64decode, b64encode
@@ -16,7 +17,9 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 import msgspec
 
 from wci_sim import limits
+from wci_sim.dom.text import well_formed
 from wci_sim.errors import LimitError, UsageError
+from wci_sim.files import read_bounded
 
 if TYPE_CHECKING:
     from wci_sim.session.outcomes import Result
@@ -36,6 +39,7 @@ _HOST_STEPS: dict[str, tuple[type | tuple[type, ...], str]] = {
     "confirm": (str, "a scope"),
 }
 _REQUEST_KEYS = ("nodeId", "action", "value")
+_SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 
 
 class Options(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
@@ -73,8 +77,6 @@ class StepFile(NamedTuple):
 
 def read_steps(data: bytes, name: str) -> StepFile:
     """All the steps of a file, so that a bad line is found before any step has run."""
-    if len(data) > limits.PAGE_BYTES:
-        raise LimitError(f"{name} is larger than the limit of {limits.PAGE_BYTES >> 20} MB")
     try:
         text = data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:
@@ -99,11 +101,7 @@ def read_steps(data: bytes, name: str) -> StepFile:
 
 
 def load_steps(path: str | os.PathLike[str]) -> StepFile:
-    try:
-        with Path(path).open("rb") as file:
-            return read_steps(file.read(limits.PAGE_BYTES + 1), os.fspath(path))
-    except OSError as error:
-        raise UsageError(f"cannot read {path}: {error.strerror}") from None
+    return read_steps(read_bounded(path), os.fspath(path))
 
 
 def format_steps(steps: Iterable[Fields], options: Mapping[str, Any], **notes: Any) -> str:
@@ -114,7 +112,7 @@ def format_steps(steps: Iterable[Fields], options: Mapping[str, Any], **notes: A
 def format_line(line: Fields | Header) -> str:
     if isinstance(line, dict) and line.get("action") == "upload" and "value" in line:
         line = {**line, "value": _map_files(line["value"], _file_as_text)}
-    return msgspec.json.format(msgspec.json.encode(line), indent=0).decode()
+    return _as_json(line)
 
 
 def save_text(path: Path, text: str) -> None:
@@ -158,11 +156,20 @@ def perform(session: Session, fields: Fields) -> Result:
     return None
 
 
+def _as_json(value: object) -> str:
+    return well_formed(json.dumps(value, ensure_ascii=False, default=msgspec.to_builtins))
+
+
 def _read_object(text: str) -> Fields:
     try:
-        fields = msgspec.json.decode(text)
-    except (msgspec.DecodeError, RecursionError) as error:
-        raise UsageError(f"{error}; write one JSON object on each line") from None
+        fields = json.loads(text)
+        if _SURROGATE_ESCAPE.search(text):  # perhaps half an emoji, which models do send
+            fields = json.loads(_as_json(fields))
+    except json.JSONDecodeError as error:
+        problem = f"{error.msg.removesuffix(' at')} at column {error.colno}"
+        raise UsageError(f"not valid JSON: {problem}; write one JSON object on each line") from None
+    except (ValueError, RecursionError):
+        raise UsageError("the step is nested too deep, or has a number with too many digits") from None
     if not isinstance(fields, dict):
         raise UsageError('a step is one JSON object on a line, such as {"nodeId": "pay", "action": "click"}')
     if text.count("[") + text.count("{") > limits.JSON_DEPTH and _depth(fields) > 2 * limits.JSON_DEPTH:
@@ -206,7 +213,7 @@ def _read_step(line: int, fields: Fields) -> Step:
         value = fields[kind]
         if not isinstance(value, types) or isinstance(value, bool) != (types is bool) or value is False:
             raise UsageError(f'"{kind}" takes {description}')
-        if kind == "wait" and fields[kind] < 0:
+        if kind == "wait" and not 0 <= fields[kind] < math.inf:
             raise UsageError(f'"{kind}" takes {description}, and time only moves forward')
         return Step(line, fields, outcome)
     for key in ("nodeId", "action"):

@@ -1,13 +1,13 @@
 """The record of a session: what was done, and how it went. Recording only links an entry on; reading formats it."""
 
 import os
-import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from wci_sim.bridge.requests import read_request
 from wci_sim.dom import PASSWORD_MASK, Document, InputElement
+from wci_sim.net import without_credentials
 from wci_sim.session.outcomes import Glance, Result, describe, glance_at, within
 from wci_sim.session.passwords import Passwords
 from wci_sim.session.steps import Fields, format_steps, save_text
@@ -19,7 +19,6 @@ TRACE_STEPS = 20_000
 TRACE_BYTES = 8 * 1024 * 1024
 
 _VERBS_WITH_VALUES = frozenset(("fill", "select", "check", "navigate", "upload"))
-_URL_PASSWORD = re.compile(r"(?<=//)[^/?#]*@")
 
 
 class _Entry(NamedTuple):
@@ -82,12 +81,12 @@ class Trace:
         if result.success and result.navigation is None and value is not PASSWORD_MASK:
             self._add(result, 0 if value is None else len(value) if type(value) is str else _size(value))
         else:
-            fields = self._read(request, is_secret=value is PASSWORD_MASK)
+            is_secret = value is PASSWORD_MASK and (result.success or _is_password_field(document, result.node_id))
+            fields = self._read(request, is_secret=is_secret)
             self._add(_Entry(fields, result, glance_at(document) if result.navigation else None), _size(value))
 
     def add_raising_action(self, request: object, error: Exception, document: Document) -> None:
-        target = NodeIndex.of(document).find(read_request(request)[0])
-        fields = self._read(request, is_secret=isinstance(target, InputElement) and target.holds_secret)
+        fields = self._read(request, is_secret=_is_password_field(document, read_request(request)[0]))
         self._add(_Entry(fields, raised=type(error).__name__), _size(fields))
 
     def add_move(self, fields: Fields, result: Result, document: Document) -> None:
@@ -123,16 +122,21 @@ class Trace:
     def _step(self, entry: _Entry) -> Fields:
         step, passwords = dict(entry.fields), self.passwords
         if "open" in step:
-            step["open"] = passwords.withhold(within(self.origin, _URL_PASSWORD.sub("", step["open"])))
+            step["open"] = passwords.withhold(within(self.origin, without_credentials(step["open"])))
         elif (value := _value_to_keep(step.pop("value", None), entry)) is not None:
             is_url = step["action"] == "navigate" and isinstance(value, str)
-            value = within(self.origin, _URL_PASSWORD.sub("", value)) if is_url else value
+            value = within(self.origin, without_credentials(value)) if is_url else value
             step["value"] = value if value is PASSWORD_MASK else passwords.withhold(value)
         if entry.raised:
             step["outcome"] = {"raised": entry.raised}
         elif outcome := describe(entry.result, entry.glance, self.origin):
             step["outcome"] = passwords.mask(outcome)
         return step
+
+
+def _is_password_field(document: Document, node_id: str) -> bool:
+    target = NodeIndex.of(document).find(node_id)
+    return isinstance(target, InputElement) and target.holds_secret
 
 
 def _request_of(result: ActionResult) -> Fields:

@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from wci_sim.context import DIRECTIVES_PATHS, MANIFEST_PATHS
-from wci_sim.errors import LimitError, UsageError
+from wci_sim.errors import UsageError
+from wci_sim.files import read_bounded
 
 Kind = Literal["page", "directives", "manifest"]
 
@@ -38,14 +39,7 @@ class File(NamedTuple):
         return self.path.parents[place.count("/") - 1 if place else 0]
 
     def read(self, limit: int) -> bytes:
-        try:
-            with self.path.open("rb") as file:
-                data = file.read(limit + 1)
-        except OSError as error:
-            raise UsageError(f"cannot read {self.name}: {error.strerror}") from None
-        if len(data) > limit:
-            raise LimitError(f"{self.name} is larger than the limit of {limit >> 20} MB")
-        return data
+        return read_bounded(self.name, limit)
 
 
 def find_files(paths: Iterable[str]) -> list[File]:

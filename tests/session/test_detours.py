@@ -1,0 +1,125 @@
+"""Roundabout ways to a restricted control, to a second order, or to a password in a log."""
+
+import pytest
+
+from wci_sim import Session, WciBridge, WciContextLoader, WciError, parse_html
+from wci_sim.session import replay
+
+LOGIN = """<form action=/done><input data-wci-id=name name=name>
+<label data-wci-id=label><input data-wci-id=pw name=pw type=password></label></form>"""
+
+
+def site(page, rules="Site-Name: Shop"):
+    return {"/": page, "/done": "<title>Done</title>", "/wci.txt": rules}
+
+
+def opened(site):
+    session = Session(site)
+    session.open()
+    return session
+
+
+@pytest.mark.parametrize("button", ["<button data-wci-id=pay>", "<input type=submit data-wci-scope=pay>"])
+def test_submit_needs_what_the_default_button_needs(button):
+    page = f"<form action=/done><input data-wci-id=card>{button}</form>"
+    assert opened(site(page, "Deny-Scope: pay")).submit("card").error.code == "SCOPE_DENIED"
+    session = opened(site(page, "Require-Human-Confirmation: pay"))
+    assert session.submit("card").error.code == "HUMAN_CONFIRMATION_REQUIRED"
+    session.policy.confirm("pay")
+    assert session.submit("card").navigation.status == 200
+    session.back()
+    assert session.submit("card").error.code == "HUMAN_CONFIRMATION_REQUIRED"
+
+
+def test_a_denied_second_button_does_not_stop_its_form():
+    page = "<form action=/done data-wci-id=form><button>Save</button><button data-wci-id=delete>Delete</button></form>"
+    assert opened(site(page, "Deny-Scope: delete")).submit("form")
+
+
+def test_an_option_in_a_denied_scope_cannot_be_chosen():
+    page = "<select data-wci-id=role><option>0<option>1<optgroup data-wci-scope=admin><option>2</select>"
+    session = opened(site(page, "Allow-Scope: role\nDeny-Scope: admin"))
+    assert [session.select("role", value).success for value in ("1", "2", 2.0)] == [True, False, False]
+
+
+@pytest.mark.parametrize("mark", ["data-wci-role=action", "data-wci-action=click"])
+def test_a_click_cannot_bubble_to_a_denied_action(mark):
+    page = f"<div data-wci-id=wipe {mark}><span data-wci-id=icon></span></div>"
+    assert opened(site(page, "Deny-Scope: wipe")).click("icon").error.code == "SCOPE_DENIED"
+
+
+@pytest.mark.parametrize(
+    ("location", "code"), [("https://bank.test/", "ACTION_NOT_SUPPORTED"), ("/pay", "UNKNOWN_ERROR")]
+)
+def test_a_form_that_was_sent_uses_up_its_confirmation_even_if_no_page_comes(location, code):
+    pages = site(
+        """<form method=post action=/pay data-wci-scope=pay><button data-wci-id=go></button>
+        <button data-wci-id=away formaction=https://bank.test/></button></form>""",
+        "Require-Human-Confirmation: pay",
+    )
+
+    def app(environ, start_response):
+        if environ["PATH_INFO"] == "/pay":
+            start_response("303 See Other", [("Location", location)])
+        else:
+            start_response("200 OK" if environ["PATH_INFO"] in pages else "404 No", [("Content-Type", "text/html")])
+        return [pages.get(environ["PATH_INFO"], "").encode()]
+
+    session = opened(app)
+    session.policy.confirm("pay")
+    assert session.click("away").error.hint == "Stay on this site. Do not retry."
+    error = session.click("go").error
+    assert (error.code, error.hint.startswith("The form was sent")) == (code, True)
+    assert session.click("go").error.code == "HUMAN_CONFIRMATION_REQUIRED"
+
+
+@pytest.mark.parametrize("node_id", ["password", "label"])
+def test_a_password_that_misses_its_field_is_masked(node_id):
+    session = opened(site(LOGIN))
+    assert session.fill(node_id, "hunter22").value == "********"
+    assert "hunter22" not in repr(session.history) + session.trace.to_jsonl()
+    assert opened(site("<input data-wci-id=name>")).fill(node_id, "Ann").value == "Ann"
+
+
+def test_other_text_that_misses_its_field_is_not_taken_for_a_password_later():
+    session = opened(site(LOGIN))
+    session.fill("nmae", "Ann Smith")
+    session.fill("name", "Ann Smith")
+    replay(session.trace, site(LOGIN))
+
+
+@pytest.mark.parametrize(
+    "url", ["http://a:hunter22@site.test/done", "//a:hunter22@x.test", "http://a:hunter22@x:99999"]
+)
+def test_a_password_in_a_url_is_left_out(url):
+    session = opened(site(LOGIN))
+    session.navigate("name", url)
+    try:
+        said = repr(session.open(url))
+    except WciError as error:
+        said = str(error)
+    assert "hunter22" not in said + repr(session.history) + session.trace.to_jsonl()
+
+
+def test_a_navigation_to_a_whole_url_replays():
+    session = opened(site(LOGIN))
+    session.navigate("name", "http://site.test/done")
+    session.open("/\ud83d")
+    replay(session.trace, site(LOGIN))
+
+
+def test_an_argument_of_the_wrong_kind_is_named():
+    with pytest.raises(WciError, match="use parse_html"):
+        WciBridge(LOGIN)
+    with pytest.raises(WciError, match="PolicyEngine"):
+        WciBridge(parse_html(LOGIN), WciContextLoader.load(site(LOGIN)))
+    with pytest.raises(WciError, match="open takes a URL"):
+        Session(site(LOGIN)).open(b"/")
+    with pytest.raises(WciError, match="chunks of bytes"):
+        Session(lambda environ, start_response: ["<p>"]).open()
+
+
+@pytest.mark.parametrize("written", ["cafe\u0301", "\uff43af\xe9"])
+def test_a_scope_is_denied_however_its_letters_are_encoded(written):
+    session = opened(site("<button data-wci-id=caf\xe9>", f"Deny-Scope: {written}"))
+    assert session.click("caf\xe9").error.code == "SCOPE_DENIED"
