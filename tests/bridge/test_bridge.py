@@ -27,7 +27,7 @@ def effects(result):
 
 
 def test_the_wire_form_of_a_success():
-    result = dispatch_action(parse_html(PAGE), ActionRequest("name", "fill", "a\nb"))
+    result = dispatch_action(ActionRequest("name", "fill", "a\nb"), parse_html(PAGE))
     assert json.dumps(result.to_dict(), separators=(",", ":")) == (
         '{"success":true,"nodeId":"name","action":"fill","value":"a\\nb","timestamp":"2026-01-01T00:00:00.000Z",'
         '"stateChange":{"before":{"value":"","valid":true},"after":{"value":"ab","valid":true}}}'

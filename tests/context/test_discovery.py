@@ -122,3 +122,21 @@ def test_locations_are_falsy_or_comparable():
     url, response = "http://site.test/a/", Response(200)
     assert not declared_locations(url, response, {"viewport": "x", "wci:context": " "})
     assert len({declared_locations(url, response, {"wci:manifest": each}) for each in ("m.json", "/a/m.json")}) == 1
+
+
+def test_rules_that_a_folder_will_not_serve_are_never_an_empty_policy(tmp_path):
+    (tmp_path / "rules.txt").write_text("Deny-Scope: admin")
+    (tmp_path / "www").mkdir()
+    (tmp_path / "www" / "wci.txt").symlink_to(tmp_path / "rules.txt")
+    with pytest.raises(ContextError, match="links outside"):
+        WciContextLoader.load(tmp_path / "www")
+
+
+def test_a_start_page_with_an_unknown_charset_is_still_read():
+    def app(environ, start_response):
+        start_response("200 OK", [("Content-Type", "text/html; charset=no-such-thing")])
+        return [
+            b"Deny-Scope: admin" if environ["PATH_INFO"] == "/rules" else b"<meta name=wci:directives content=rules>"
+        ]
+
+    assert WciContextLoader.load(app).denied_scopes == ("admin",)

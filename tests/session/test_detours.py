@@ -1,5 +1,8 @@
 """Roundabout ways to a restricted control, to a second order, or to a password in a log."""
 
+import html
+import json
+
 import pytest
 
 from wci_sim import Session, WciBridge, WciContextLoader, WciError, parse_html
@@ -111,6 +114,8 @@ def test_a_navigation_to_a_whole_url_replays():
 def test_an_argument_of_the_wrong_kind_is_named():
     with pytest.raises(WciError, match="use parse_html"):
         WciBridge(LOGIN)
+    with pytest.raises(WciError, match="owner_document"):
+        WciBridge(parse_html(LOGIN).body)
     with pytest.raises(WciError, match="PolicyEngine"):
         WciBridge(parse_html(LOGIN), WciContextLoader.load(site(LOGIN)))
     with pytest.raises(WciError, match="open takes a URL"):
@@ -123,3 +128,31 @@ def test_an_argument_of_the_wrong_kind_is_named():
 def test_a_scope_is_denied_however_its_letters_are_encoded(written):
     session = opened(site("<button data-wci-id=caf\xe9>", f"Deny-Scope: {written}"))
     assert session.click("caf\xe9").error.code == "SCOPE_DENIED"
+
+
+@pytest.mark.parametrize("quote", [repr, json.dumps, html.escape, lambda text: repr(text.encode())])
+def test_a_password_is_masked_however_a_message_quotes_it(quote):
+    password = 'it\'s \\ "s\xe9cret"'
+    session = opened(site(LOGIN))
+    session.fill("pw", password)
+    assert session.trace.passwords.mask(f"bad login: {quote(password)}").strip("'\"").endswith("********")
+
+
+def test_a_page_that_names_one_context_file_does_not_hide_the_others():
+    pages = {
+        "/": "<meta name=wci:directives content=/rules.txt>",
+        "/about": "<meta name=wci:context content=/about.md>",
+        "/rules.txt": "Deny-Scope: admin",
+        "/about.md": "# About",
+    }
+    session = opened(pages).fork()
+    session.open("/about")
+    assert (session.distil().site_context.denied_scopes, session.context.narrative) == (("admin",), "# About")
+
+
+def test_a_meta_tag_is_relative_to_the_base_url():
+    pages = {
+        "/": "<base href=/app/><meta name=wci:directives content=rules.txt>",
+        "/app/rules.txt": "Deny-Scope: admin",
+    }
+    assert WciContextLoader.load(pages).denied_scopes == ("admin",)

@@ -43,7 +43,8 @@ class Host:
 class WciBridge(Shorthands):
     def __init__(self, document: Document, policy: PolicyEngine | None = None, *, host: Host | None = None) -> None:
         if not isinstance(document, Document):
-            raise UsageError(f"a bridge needs a document, not {type(document).__name__}: use parse_html")
+            advice = "pass its owner_document" if isinstance(document, Element) else "use parse_html"
+            raise UsageError(f"a bridge needs a document, not {type(document).__name__}: {advice}")
         self.document = document
         self.policy: PolicyEngine | None = None
         self.set_policy(policy)
@@ -187,7 +188,7 @@ class WciBridge(Shorthands):
             self._telling_depth -= 1
 
 
-def dispatch_action(document: Document, request: Request) -> ActionResult:
+def dispatch_action(request: Request, document: Document) -> ActionResult:
     """One action, with no history or policy."""
     return WciBridge(document).dispatch(request)
 

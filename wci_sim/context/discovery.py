@@ -13,7 +13,7 @@ from wci_sim.context.diagnostics import Diagnostic
 from wci_sim.context.directives import parse_directives
 from wci_sim.context.manifest import parse_manifest
 from wci_sim.context.site_context import SiteContext
-from wci_sim.dom import parse_html, urls
+from wci_sim.dom import charsets, parse_html, urls
 from wci_sim.errors import ContextError, OffSiteError, RequestError
 from wci_sim.net import Client, Response, SiteSource, header_url
 
@@ -62,6 +62,14 @@ class Locations(Struct, frozen=True):
     def __bool__(self) -> bool:
         return bool(self.directives or self.manifest or self.narrative)
 
+    def __or__(self, earlier: "Locations") -> "Locations":
+        """A file that this page does not name is still where an earlier page said."""
+        return Locations(
+            self.directives or earlier.directives,
+            self.manifest or earlier.manifest,
+            self.narrative or earlier.narrative,
+        )
+
 
 _NOT_DECLARED = Locations()
 
@@ -73,20 +81,23 @@ class WciContextLoader:
         with closing(Client(site, base_url=base_url, allow_origins=allow_origins)) as client:
             page = _fetch(client, client.start_url, {})
             metas: dict[str, str] = {}
+            base_url = page.url
             if page.media_type in ("text/html", "application/xhtml+xml"):
-                document = parse_html(page.body, url=page.url, encoding=page.charset)
+                document = parse_html(page.body, url=page.url, encoding=charsets.canonical_name(page.charset or ""))
+                base_url = document.base_uri
                 for meta in document.query_selector_all("meta[name][content]"):
                     metas.setdefault((meta.get_attribute("name") or "").lower(), meta.get_attribute("content") or "")
-            return discover(client, urls.origin(page.url), declared_locations(page.url, page, metas))
+            return discover(client, urls.origin(page.url), declared_locations(base_url, page, metas))
 
 
-def declared_locations(page_url: str, response: Response, metas: Mapping[str, str]) -> Locations:
-    """`metas` maps the lower-case name of each meta tag to its content."""
+def declared_locations(base_url: str, response: Response, metas: Mapping[str, str]) -> Locations:
+    """`metas` maps the lower-case name of each meta tag to its content, which is relative to the page's base URL."""
     if _METAS.isdisjoint(metas) and not [name for name, _ in response.headers if name.startswith("x-wci-")]:
         return _NOT_DECLARED
     return Locations(
         *(
-            _absolute([metas.get(file.meta), *map(header_url, response.header_values(file.header))], page_url)
+            _absolute([metas.get(file.meta)], base_url)
+            + _absolute(map(header_url, response.header_values(file.header)), response.url)
             for file in _FILES
         )
     )
@@ -125,6 +136,9 @@ def _find(client: Client, origin: str, file: _File, declared: tuple[str, ...]) -
             if file is _NARRATIVE and isinstance(error.__cause__, OffSiteError):
                 continue  # it holds no restriction, so the site can do without it
             raise
+        if response.status == 404 and file is not _NARRATIVE and client.withholds(urls.path(response.url)):
+            reason = "is hidden or links outside the site's folder, so it is not served"
+            raise ContextError(f"the site's policy is unknown: {response.url} {reason}")
         if response.status >= 300 or response.status in (204, 205):
             continue
         text = webencodings.decode(response.body, webencodings.lookup(response.charset or "") or "utf-8")[0]

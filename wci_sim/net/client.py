@@ -76,6 +76,10 @@ class Client:
         """True if the site is static and has no file at the path, so that a search need not ask for it."""
         return self._site.lacks(path)
 
+    def withholds(self, path: str) -> bool:
+        """True if the site is a folder whose file at the path is hidden, or a link that leads outside."""
+        return self._site.withholds(path)
+
     def fetch(
         self,
         url: str,

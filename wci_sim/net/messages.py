@@ -106,6 +106,10 @@ class Site:
         """True if a request for the path is sure to get a 404, so that a search need not send it."""
         return False
 
+    def withholds(self, path: str) -> bool:
+        """True if there is a file at the path, but one that is never served."""
+        return False
+
     def close(self) -> None:
         """Release what the site holds."""
 

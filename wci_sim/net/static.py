@@ -100,6 +100,9 @@ class FolderSite(StaticSite):
     def lacks(self, path: str) -> bool:
         return not os.access(f"{self._root}{path}", os.F_OK)
 
+    def withholds(self, path: str) -> bool:
+        return os.path.isfile(f"{self._root}{path}") and self._locate(path) is None  # noqa: PTH113 (it never raises)
+
     def _read(self, path: str, request: Request) -> Response | None:
         if self._home and path in ("/", f"/{self._home}"):
             # The user chose this file, so it is served even if it is a dotfile or a link.

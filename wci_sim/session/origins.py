@@ -17,6 +17,7 @@ class Origins:
         self._human_agrees = human_agrees
         self._policies: dict[str, PolicyEngine] = {}
         self._contexts: dict[str, SiteContext] = {}
+        self._locations: dict[str, Locations] = {}
         self._searched: frozenset[tuple[str, Locations]] = frozenset()
 
     def policy(self, origin: str) -> PolicyEngine:
@@ -33,14 +34,15 @@ class Origins:
     def learn(self, origin: str, locations: Locations) -> SiteContext:
         """Load what a page points to. Rules only add up, so entering a site by another page escapes none."""
         if origin not in self._contexts or (locations and (origin, locations) not in self._searched):
-            context = discover(self._client, origin, locations)
+            known = locations | self._locations.get(origin, locations)
+            context = discover(self._client, origin, known)
             self.policy(origin).tighten(context)
-            self._contexts[origin] = context
+            self._contexts[origin], self._locations[origin] = context, known
             self._searched |= {(origin, locations)}
         return self._contexts[origin]
 
     def fork(self, client: Client) -> Self:
         twin = copy(self)
-        twin._client, twin._contexts = client, self._contexts.copy()
+        twin._client, twin._contexts, twin._locations = client, self._contexts.copy(), self._locations.copy()
         twin._policies = {origin: policy.fork(client.clock) for origin, policy in self._policies.items()}
         return twin

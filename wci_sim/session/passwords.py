@@ -1,5 +1,7 @@
 """Passwords in steps: `{{password:ID}}` is written in their place, and filled in again when the steps run."""
 
+import html
+import json
 import os
 import re
 from collections.abc import Callable, Iterable, Mapping
@@ -90,9 +92,13 @@ def _variable_for(name: str) -> str:
 
 
 def _pattern(password: str) -> str:
-    """Matches it as typed, and however often a URL has encoded it."""
+    """Matches it as typed, however often a URL has encoded it, and as an error message may quote it."""
     pattern = re.escape(password) if len(password) > _LONGEST_ENCODED else "".join(map(_in_any_encoding, password))
-    return pattern if len(password) >= _SHORTEST_IN_TEXT else rf"(?<=[=:]){pattern}(?=[&#@]|\Z)"
+    if len(password) < _SHORTEST_IN_TEXT:
+        return rf"(?<=[=:]){pattern}(?=[&#@]|\Z)"
+    literals = (repr(password), repr(password.encode(errors="replace"))[1:], json.dumps(password))
+    escaped = {html.escape(password), *(literal[1:-1] for literal in literals)} - {password}
+    return "|".join([*map(re.escape, sorted(escaped, key=len, reverse=True)), pattern])
 
 
 def _in_any_encoding(character: str) -> str:
