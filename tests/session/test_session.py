@@ -238,3 +238,10 @@ def test_rules_that_a_later_page_names_are_enforced():
 def test_rules_that_cannot_be_read_are_never_an_empty_policy():
     with pytest.raises(ContextError, match=r"wci\.txt"):
         with_rules("Deny-Scope admin", "")
+
+
+def test_a_meta_tags_url_is_relative_to_the_base():
+    page = "<base href=/app/><meta name=wci:directives content=rules.txt>"
+    session = Session({"/": page, "/app/rules.txt": "Deny-Scope: admin"})
+    session.open()
+    assert session.context.denied_scopes == ("admin",)

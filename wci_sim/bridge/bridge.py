@@ -200,7 +200,7 @@ def _refusal_for(error: Exception, navigation: Navigation) -> Refusal:
         return RefusalAfterSending("ACTION_NOT_SUPPORTED" if is_off_site else "UNKNOWN_ERROR", f"{error}.", hint)
     if is_off_site:
         return Refusal("ACTION_NOT_SUPPORTED", f"{error}.", "Stay on this site. Do not retry.")
-    return Refusal("UNKNOWN_ERROR", f"{error}.", "The page has not changed. Try again later.")
+    return Refusal("UNKNOWN_ERROR", f"{error}.", "Look at the page again, and retry later.")
 
 
 def _may_have_missed_a_password(document: Document, target: Element | None) -> bool:

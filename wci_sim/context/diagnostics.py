@@ -8,13 +8,13 @@ _LONGEST_QUOTE = 60
 
 
 class Diagnostic(Struct, frozen=True):
-    #: The validator's rule id.
+    # The validator's rule id.
     rule: str
     level: Literal["error", "warning", "info"]
     line: int
     message: str
     hint: str
-    #: The site's policy cannot be known for certain, so loading refuses the file.
+    # The site's policy cannot be known for certain, so loading refuses the file.
     fatal: bool = False
 
 

@@ -38,7 +38,7 @@ _RESTRICTION = re.compile(
     r"[\W\d_]*(" + "|".join(key.replace("-", r"[\W_]?") for key in _LISTS + _RATES) + r")(?![a-z_-])",
     re.IGNORECASE | re.ASCII,
 )
-#: Suggestions are slow to find, and a file with this many mistakes is not a wci.txt.
+# Suggestions are slow to find, and a file with this many mistakes is not a wci.txt.
 _MOST_SUGGESTIONS = 100
 
 
@@ -61,7 +61,7 @@ class Directives(Struct, frozen=True, kw_only=True):
     confirmation_required: tuple[str, ...] = ()
     action_rates: tuple[Rate, ...] = (DEFAULT_ACTION_RATE,)
     distil_rates: tuple[Rate, ...] = (DEFAULT_DISTIL_RATE,)
-    #: Each mention of a scope in a restriction, with its line.
+    # Each mention of a scope in a restriction, with its line.
     scope_lines: tuple[tuple[str, int], ...] = ()
 
     @property
@@ -92,7 +92,7 @@ class _Reader:
         self._values: dict[str, str] = {}
         self._scopes: dict[str, list[tuple[str, int]]] = {key: [] for key in _LISTS}
         self._rates: dict[str, list[Rate]] = {key: [] for key in _RATES}
-        #: The list just read, and whether it ended as if more would follow.
+        # The list just read, and whether it ended as if more would follow.
         self._last_list: str | None = None
         self._is_unfinished = False
 

@@ -19,7 +19,7 @@ from wci_sim.net import Client, Response, SiteSource, header_url
 
 T = TypeVar("T")
 
-#: The largest wci.txt, wci.json or wci.md that is read.
+# The largest wci.txt, wci.json or wci.md that is read.
 FILE_BYTES = 1024 * 1024
 
 _HTML_DOCUMENT = re.compile(r"\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype\s+html|html|head|body)\b", re.IGNORECASE)
@@ -32,7 +32,7 @@ class _File(Struct, frozen=True):
     meta: str
     header: str
     paths: tuple[str, str]
-    #: Tells the file from a page when a framework has labelled it as HTML, as Flask does with any string.
+    # Tells the file from a page when a framework has labelled it as HTML, as Flask does with any string.
     mark: re.Pattern[str]
 
 

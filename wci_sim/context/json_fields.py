@@ -12,7 +12,7 @@ from wci_sim.context.diagnostics import Diagnostic, quote
 T = TypeVar("T")
 Path = tuple[str | int, ...]
 
-#: As in `task_flows[0].steps[0].scope`. Lines are not kept for anything deeper.
+# As in `task_flows[0].steps[0].scope`. Lines are not kept for anything deeper.
 _DEEPEST_FIELD = 5
 
 _TOKEN = re.compile(r'"(?:[^"\\]+|\\.)*+"?|[{}\[\],\n]|[^\s{}\[\],:"]+')

@@ -61,7 +61,7 @@ class Manifest(Struct, frozen=True, kw_only=True):
 
     wci_version: str = ""
     site: SiteInfo = SiteInfo()
-    #: Those that are true, such as `wci_supported`.
+    # Those that are true, such as `wci_supported`.
     capabilities: frozenset[str] = frozenset()
     authentication: Authentication = Authentication()
     task_flows: tuple[TaskFlow, ...] = ()
@@ -69,7 +69,7 @@ class Manifest(Struct, frozen=True, kw_only=True):
     denied_scopes: tuple[str, ...] = ()
     rate_limits: RateLimits = RateLimits()
     last_updated: str = ""
-    #: Each mention of a scope, with its line.
+    # Each mention of a scope, with its line.
     scope_lines: tuple[tuple[str, int], ...] = ()
 
     @property

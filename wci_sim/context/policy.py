@@ -17,7 +17,7 @@ class Subject(Struct, frozen=True, gc=False):
     """One thing that an action works on, by its scope chain."""
 
     chain: tuple[str, ...]
-    #: Whether an allow list applies. It does not to an ancestor of the action's target.
+    # Whether an allow list applies. It does not to an ancestor of the action's target.
     must_be_allowed: bool = True
 
 
@@ -44,10 +44,10 @@ class PolicyEngine:
         self.clock = clock
         self.is_signed_in = is_signed_in
         self.human_agrees = human_agrees
-        #: Told of each grant, revocation and confirmation, with its scope. A fork starts without one.
+        # Told of each grant, revocation and confirmation, with its scope. A fork starts without one.
         self.witness: Callable[[str, str], object] = _ignore
         self.rules = _NO_RULES
-        #: False when `check` passes whatever the subjects, so that a caller need not work them out.
+        # False when `check` passes whatever the subjects, so that a caller need not work them out.
         self.restricts_scopes = False
         self._granted: set[str] = set()
         self._confirmed: set[str] = set()

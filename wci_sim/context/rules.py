@@ -5,7 +5,7 @@ from unicodedata import normalize
 
 from msgspec import Struct
 
-#: In a list of scopes, stands for all of them.
+# In a list of scopes, stands for all of them.
 EVERY_SCOPE = "*"
 
 

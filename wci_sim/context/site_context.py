@@ -28,7 +28,7 @@ class SiteContext:
         self.directives = directives
         self.manifest = manifest
         self.narrative = narrative
-        #: What the readers had to say of wci.txt and wci.json, by the URL of each.
+        # What the readers had to say of wci.txt and wci.json, by the URL of each.
         self.diagnostics = diagnostics or {}
 
         txt, json = directives or _NO_DIRECTIVES, manifest or _NO_MANIFEST

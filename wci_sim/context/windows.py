@@ -10,7 +10,7 @@ from wci_sim.context.rules import Rate
 class Window:
     def __init__(self, rate: Rate, events: Iterable[tuple[float, int]] = ()) -> None:
         self.rate = rate
-        #: How many happened at each time, oldest first. On a clock that stands still, that is a single entry.
+        # How many happened at each time, oldest first. On a clock that stands still, that is a single entry.
         self._events = deque(events)
         self._used = sum(count for _, count in self._events)
 

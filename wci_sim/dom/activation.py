@@ -70,8 +70,8 @@ def _is_interactive(element: Element) -> bool:
 def is_shielded(target: Element, container: Element) -> bool:
     """Whether something interactive lies between a click's target, itself included, and a label or summary."""
     between = takewhile(lambda each: each is not container, (target, *target.ancestors()))
-    passes = "details" if container.local_name == "summary" else None
-    return any(_is_interactive(each) and each.local_name != passes for each in between)
+    exceptions = {"details": False, "summary": True} if container.local_name == "summary" else {}
+    return any(exceptions.get(each.local_name, _is_interactive(each)) for each in between)
 
 
 def _handlers(path: list[Element]) -> Iterator[Element]:

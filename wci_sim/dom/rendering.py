@@ -23,7 +23,9 @@ APPEARANCE_ATTRIBUTES = frozenset(
 _NEVER_SHOWN = frozenset(
     ("base", "datalist", "head", "link", "meta", "noembed", "noframes", "noscript", "param", "rp", "script", "style")
 ) | {"template", "title"}
-_INLINE = frozenset(("a", "abbr", "b", "bdi", "code", "em", "i", "label", "output", "small", "span", "strong", "u"))
+_INLINE = frozenset(
+    ("a", "abbr", "b", "bdi", "code", "em", "i", "label", "object", "output", "small", "span", "strong", "u")
+)
 _EDITABLE = {"": True, "true": True, "plaintext-only": True, "false": False}
 _OWN_DIRECTION = frozenset(("bdi", "script", "style", "textarea"))
 

@@ -13,11 +13,11 @@ from wci_sim.fuzz.walk import Leg, SiteMap, Walk
 
 Item = TypeVar("Item")
 
-#: Of more candidates than this, a random few are weighed.
+# Of more candidates than this, a random few are weighed.
 _WEIGHED = 40
-#: Every order of this many presses is worth a try.
+# Every order of this many presses is worth a try.
 _ORDER_LENGTH = 5
-#: The first examples only survey, to find out what there is.
+# The first examples only survey, to find out what there is.
 _FIRST_SURVEYS = 15
 
 

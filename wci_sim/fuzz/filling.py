@@ -17,7 +17,7 @@ from wci_sim.fuzz.moves import Field, Press
 Filling = dict[str, Any]
 """A value for each field, by its name. A field that is left out stays as it is."""
 
-#: Pairs of values are tracked among this many fields of a form, and this many values of each.
+# Pairs of values are tracked among this many fields of a form, and this many values of each.
 _PAIRED_FIELDS = 12
 _PAIRED_VALUES = 60
 _KEPT_FILLINGS = 8

@@ -11,9 +11,9 @@ from wci_sim.dom import InputElement
 from wci_sim.dom.syntax import steps
 from wci_sim.dom.syntax.numbers import format_number
 
-#: How many steps to either side of the usual value are drawn from, where the input sets no limit.
+# How many steps to either side of the usual value are drawn from, where the input sets no limit.
 _OPEN_RANGE = 120
-#: An input that takes no more values than this gets every one.
+# An input that takes no more values than this gets every one.
 _ENUMERATED = 130
 _DAYS = ("2028-02-29", "2026-12-31", "2026-01-01", "1970-01-01", "1969-12-31", "2038-01-20", "0001-01-01", "9999-12-31")
 _NUMBERS = (

@@ -16,9 +16,9 @@ from wci_sim.session.replaying import StepSource, as_step_file
 
 EXAMPLES = 250
 STEPS = 30
-#: Unless a number of examples is asked for, a run ends when the pages that it has seen add up to this many nodes.
+# Unless a number of examples is asked for, a run ends when the pages that it has seen add up to this many nodes.
 NODES_BY_DEFAULT = 250_000
-#: A site with more than this is broken throughout, and each takes time to shrink.
+# A site with more than this is broken throughout, and each takes time to shrink.
 REPORTED_FAULTS = 25
 
 Progress = Callable[[str, int, int], object]

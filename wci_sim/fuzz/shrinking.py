@@ -14,7 +14,7 @@ from wci_sim.session.outcomes import within
 from wci_sim.session.steps import Fields, Step, format_line
 from wci_sim.spec.index import NodeIndex
 
-#: For one fault.
+# For one fault.
 SHRINKING_RUNS = 1000
 _NUMBER = re.compile(r"[-_]?\d+")
 _FEW_MOVES = 10

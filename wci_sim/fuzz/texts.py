@@ -13,7 +13,7 @@ from wci_sim.spec.annotations import read_options
 
 TextField = InputElement | TextAreaElement
 
-#: No value is longer, whatever `maxlength` allows.
+# No value is longer, whatever `maxlength` allows.
 LONGEST_TEXT = 20_000
 
 _BY_NAME = {

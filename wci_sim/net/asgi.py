@@ -21,7 +21,7 @@ App = Callable[..., Awaitable[None]]
 Message = dict[str, Any]
 T = TypeVar("T")
 
-#: How long the collector, or the interpreter's exit, waits for an unclosed app to shut down.
+# How long the collector, or the interpreter's exit, waits for an unclosed app to shut down.
 _ABANDON_SECONDS = 2.0
 
 

@@ -23,7 +23,7 @@ _DEFAULT_ORIGIN = "http://site.test"
 _REDIRECTS = frozenset({301, 302, 303, 307, 308})
 _METHOD = re.compile(r"[A-Z-]+")
 _NO_SECRETS = Redactor({})
-#: A body this large makes the log check how many bytes it holds in all.
+# A body this large makes the log check how many bytes it holds in all.
 _LARGE_BODY = 32 * 1024
 
 
@@ -45,9 +45,9 @@ class Client:
         self.is_live = is_url(site)
         self.clock: Clock = clock or (RealClock() if self.is_live else VirtualClock())
         self.cookies = CookieJar(self.clock)
-        #: The latest hops, oldest first.
+        # The latest hops, oldest first.
         self.requests: list[SentRequest] = []
-        #: How many hops were ever logged, those that `requests` has dropped included.
+        # How many hops were ever logged, those that `requests` has dropped included.
         self.sent_count = 0
         self._redactor = _NO_SECRETS
 

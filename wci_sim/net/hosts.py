@@ -16,9 +16,9 @@ class Host(Struct, frozen=True):
     name: str
     port: int
     is_address: bool
-    #: The name that its owner registered, such as `example.com` for `shop.example.com`.
+    # The name that its owner registered, such as `example.com` for `shop.example.com`.
     domain: str
-    #: https://w3c.github.io/webappsec-secure-contexts/#is-origin-trustworthy
+    # https://w3c.github.io/webappsec-secure-contexts/#is-origin-trustworthy
     is_trustworthy: bool
 
     def is_same_site(self, other: "Host") -> bool:

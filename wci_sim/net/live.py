@@ -10,9 +10,9 @@ from wci_sim.errors import RequestError
 from wci_sim.net.bodies import extend_body
 from wci_sim.net.messages import Request, Response, Site
 
-#: The longest wait to connect, and then for each read or write.
+# The longest wait to connect, and then for each read or write.
 SILENCE_SECONDS = 30.0
-#: The longest that a response may take while it keeps arriving.
+# The longest that a response may take while it keeps arriving.
 RESPONSE_SECONDS = 120.0
 
 

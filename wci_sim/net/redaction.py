@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable
 from urllib.parse import unquote_to_bytes
 
-#: Secrets of earlier forms are remembered up to this many.
+# Secrets of earlier forms are remembered up to this many.
 _REMEMBERED = 64
-#: A URL inside a URL inside a URL is as deep as sites go.
+# A URL inside a URL inside a URL is as deep as sites go.
 _ENCODING_DEPTH = 4
-#: Longer text is an upload, not an echo, and longer secrets are not typed. Only exact matches are looked for.
+# Longer text is an upload, not an echo, and longer secrets are not typed. Only exact matches are looked for.
 _LONGEST_ECHO = 64 * 1024
 _LONGEST_ECHOED_SECRET = 1024
 

@@ -31,11 +31,11 @@ class Cookie(Struct, frozen=True, gc=False):
     host_only: bool
     path: str
     created: float
-    #: Infinite for a cookie that lasts as long as the client.
+    # Infinite for a cookie that lasts as long as the client.
     expires: float
     secure: bool
     http_only: bool
-    #: `strict`, `lax`, `none`, or None where the site did not say.
+    # `strict`, `lax`, `none`, or None where the site did not say.
     same_site: str | None
 
 

@@ -13,11 +13,11 @@ from wci_sim.dom import PASSWORD_MASK
 from wci_sim.errors import UsageError
 
 _PLACEHOLDER = re.compile(r"\{\{password:(.+?)\}\}")
-#: A shorter password is part of too many words, so it counts only as a whole value, of a field or in a URL.
+# A shorter password is part of too many words, so it counts only as a whole value, of a field or in a URL.
 _SHORTEST_IN_TEXT = 6
-#: Nobody types a longer one, and a pattern for it would be slow to compile.
+# Nobody types a longer one, and a pattern for it would be slow to compile.
 _LONGEST_ENCODED = 256
-#: Older passwords are still withheld as whole values.
+# Older passwords are still withheld as whole values.
 _SOUGHT_IN_TEXT = 100
 
 

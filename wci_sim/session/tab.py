@@ -213,7 +213,7 @@ class Tab(Host):
         )
         if response.status not in (204, 205) and not navigation.is_download and not response.is_download:
             page = read_page(response, navigation, referrer, self._parser, client.clock)
-            locations = declared_locations(page.document.url, response, page.metas)
+            locations = declared_locations(page.document.base_uri, response, page.metas)
             page.site_summary = self.origins.learn(urls.origin(response.url), locations).summary(response.url)
             if self.current is not None and not replaces:
                 self._leave_behind(self.current)

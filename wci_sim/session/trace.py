@@ -15,7 +15,7 @@ from wci_sim.spec.index import NodeIndex
 from wci_sim.spec.results import ActionResult
 
 TRACE_STEPS = 20_000
-#: Of the text and files that the steps send.
+# Of the text and files that the steps send.
 TRACE_BYTES = 8 * 1024 * 1024
 
 _VERBS_WITH_VALUES = frozenset(("fill", "select", "check", "navigate", "upload"))

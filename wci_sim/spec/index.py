@@ -84,7 +84,8 @@ class NodeIndex(Roster):
             for element in moved:
                 self._forget(element.handle)
                 self._amend(element, is_node=are_nodes)
-        if isinstance(parent, Element):
+        has_other_text = not (added or removed) or any(node.text_content for node in (*added, *removed))
+        if has_other_text and isinstance(parent, Element):
             for element in (parent, *parent.ancestors()):
                 if element.attr("data-wci-desc") is None:
                     self._forget(element.handle)

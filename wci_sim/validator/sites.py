@@ -61,7 +61,8 @@ class SiteCheck:
         if site := next((folder for folder in file.path.parents if folder in folders), None):
             metas = document.query_selector_all('meta[name^="wci:" i][content]')
             contents = {(meta.attr("name") or "").lower(): meta.attr("content") or "" for meta in reversed(metas)}
-            locations = declared_locations(_url_of(file, site), Response(200), contents)
+            document.url = _url_of(file, site)
+            locations = declared_locations(document.base_uri, Response(200), contents)
             self._follow(locations.directives, "directives", site)
             self._follow(locations.manifest, "manifest", site)
         return check_page(document, file.name, self._allowed_attributes)
