@@ -232,7 +232,7 @@ class InputElement(PressableControl):
             self._set_checkedness(True)
 
     def _handles_click(self, target: Element) -> bool:
-        return target is self and (self.kind.is_checkable or self.kind.mode == "filename")
+        return target is self and self.kind.is_checkable
 
     def _presses_ancestors(self) -> bool:
         return not self.kind.is_checkable

@@ -3,11 +3,12 @@
 import math
 import re
 import sys
-from decimal import ROUND_DOWN, ROUND_HALF_UP, Context, Decimal
+from decimal import ROUND_DOWN, ROUND_HALF_DOWN, ROUND_HALF_UP, Context, Decimal
 
 # Chromium's decimal type keeps 18 digits and drops the rest. Naming a context also keeps the caller's out of it.
 ARITHMETIC = Context(prec=18, rounding=ROUND_DOWN, Emin=-1006, Emax=1040, traps=[])
 
+_QUOTIENTS = Context(prec=18, rounding=ROUND_HALF_DOWN, Emin=ARITHMETIC.Emin, Emax=ARITHMETIC.Emax, traps=[])
 _FRACTION_DIGITS = Context(prec=15, rounding=ROUND_HALF_UP, traps=[])
 _LARGEST = Decimal(repr(sys.float_info.max))
 _INTEGER = re.compile(r"[ \t\n\f\r]*+([+-]?)(?=[0-9])0*+([0-9]{0,11})")
@@ -41,6 +42,11 @@ def add(first: Decimal, second: Decimal) -> Decimal:
     unit = Decimal((0, (1,), last_place))
     kept = [ARITHMETIC.quantize(n, unit) if int(n.as_tuple().exponent) < last_place else n for n in (first, second)]
     return ARITHMETIC.add(*kept)
+
+
+def divide(first: Decimal, second: Decimal) -> Decimal:
+    """Division is the one operation that Chromium rounds."""
+    return _QUOTIENTS.divide(first, second)
 
 
 def format_number(value: Decimal) -> str:

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from wci_sim.dom.syntax import dates
-from wci_sim.dom.syntax.numbers import ARITHMETIC, add, parse_number
+from wci_sim.dom.syntax.numbers import ARITHMETIC, add, divide, parse_number
 
 _ZERO, _ONE, _INFINITY = Decimal(0), Decimal(1), Decimal("Infinity")
 
@@ -71,7 +71,7 @@ class StepRange(NamedTuple):
             n = max(self.minimum, min(n, self.maximum))
             if self.step is None:
                 return n
-            stepped = add(self.base, _round(add(n, -self.base) / self.step) * self.step)
+            stepped = add(self.base, _round(divide(add(n, -self.base), self.step)) * self.step)
             if stepped > self.maximum:
                 stepped = add(stepped, -self.step)
             elif stepped < self.minimum:
