@@ -1,6 +1,7 @@
 """wci_sim beside the JavaScript DOMs: python -m benchmarks.doms [FOLDER]"""
 
 import argparse
+from functools import partial
 
 from benchmarks.timing import SAMPLE_PAGES, annotated_pages, best_ms, has_node_packages, print_table, run_node
 from wci_sim import Session
@@ -9,6 +10,7 @@ from wci_sim.dom import charsets
 PEERS = ("linkedom", "happy-dom", "jsdom")
 JOBS = {"load": "parse + distil", "action": "action", "step": "action + distil", "fork": "fork"}
 STEPS_A_PAGE = 20
+TURNS = 3
 
 
 def opened(pages, path):
@@ -63,6 +65,12 @@ def time_wci_sim(pages, steps_by_path):
     return times
 
 
+def best_of_turns(timers):
+    """Everyone takes the same number of turns, so that a slow spell of the machine does not decide a ratio."""
+    turns = [{name: timer() for name, timer in timers.items()} for _ in range(TURNS)]
+    return {name: {job: min(turn[name][job] for turn in turns) for job in JOBS} for name in timers}
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", nargs="?", default=SAMPLE_PAGES)
@@ -75,9 +83,10 @@ def main():
     texts = {path: charsets.decode(data, opened(pages, path).document.character_set) for path, data in pages.items()}
     workload = [{"html": texts[path], "steps": steps[path]} for path in pages]
 
-    ours = time_wci_sim(pages, steps)
     names = (arguments.peer or PEERS) if has_node_packages() else ()
-    peers = {name: run_node("peer.mjs", name, workload=workload) for name in names}
+    timers = {name: partial(run_node, "peer.mjs", name, workload=workload) for name in names}
+    peers = best_of_turns({"wci_sim": partial(time_wci_sim, pages, steps), **timers})
+    ours = peers.pop("wci_sim")
     rows = [[name, *(times[job] for job in JOBS)] for name, times in {"wci_sim": ours, **peers}.items()]
     if peers:
         ratios = (min(times[job] for times in peers.values()) / ours[job] for job in JOBS)

@@ -27,7 +27,9 @@ def test_bad_values_are_repaired(attributes, field, value):
 
 
 def test_an_element_without_id_or_role_is_no_node():
-    assert read_wci_node_spec(parse_html('<p id=a data-wci-id="">').query_selector("p")) is None
+    document = parse_html('<p id=a data-wci-id=""><b id="" data-wci-role="">')
+    assert read_wci_node_spec(document.query_selector("p")) is None
+    assert (prune_dom(document), document.get_element_by_id("")) == ([], None)
 
 
 def test_generated_ids_stay_put_and_can_be_dispatched():

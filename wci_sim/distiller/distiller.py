@@ -148,10 +148,11 @@ class WciDistiller:
         ranked: list[Handle] | None = index.selections.get(self._selection_key)
         if ranked is None:
             handles = list(index.ids) if self._scope is None else index.scopes.members(self._scope)
+            nodes = index.all_specs() if self._scope is None else index.specs(handles)
             roles, lowest, with_hidden = self._roles, self._max_priority, self._include_hidden
             priorities = {
                 handle: node.priority
-                for handle, node in zip(handles, index.specs(handles), strict=True)
+                for handle, node in zip(handles, nodes, strict=True)
                 if node.priority <= lowest
                 and (with_hidden or not node.hidden)
                 and (roles is None or node.role in roles)
@@ -163,12 +164,19 @@ class WciDistiller:
 
     def _pieces(self, index: NodeIndex, handles: list[Handle], layout: Layout) -> Sequence[Any]:
         known = index.pieces.setdefault((type(layout), self._include_state), {})
+        if not known:
+            pieces = self._write_pieces(index, handles, layout) if handles else []
+            known.update(zip(handles, pieces, strict=True))
+            return pieces
         if missing := list(filterfalse(known.__contains__, handles)):
-            nodes = index.specs(missing)
-            if not self._include_state:
-                nodes = [msgspec.structs.replace(node, state={}) for node in nodes]
-            known.update(zip(missing, layout.pieces(nodes), strict=True))
+            known.update(zip(missing, self._write_pieces(index, missing, layout), strict=True))
         return list(map(known.__getitem__, handles))
+
+    def _write_pieces(self, index: NodeIndex, handles: list[Handle], layout: Layout) -> Sequence[Any]:
+        nodes = index.specs(handles)
+        return layout.pieces(
+            nodes if self._include_state else [msgspec.structs.replace(node, state={}) for node in nodes]
+        )
 
     def _frame(self, index: NodeIndex) -> WciView:
         document = index.document

@@ -34,7 +34,7 @@ def dispatch_click(target: Element, event: MouseEvent | None) -> bool:
     """Run a click's listeners and then, unless one cancelled it, what it activates. None is a click nobody hears."""
     finish = target._before_click()
     # A listener may take the target out of the tree; the click still reaches what was around it.
-    path = [target, *target.ancestors()] if event is None or event.bubbles else [target]
+    path = _click_path(target) if event is None or event.bubbles else [target]
     went_through = False
     try:
         went_through = event is None or EventTarget.dispatch_event(target, event)
@@ -50,7 +50,7 @@ def activated_by_click(target: Element) -> list[Element]:
     """What a click on `target` would activate, with the control of any label among those."""
     activated, clicked = [], [target]
     for element in clicked:
-        for handler in _handlers([element, *element.ancestors()]):
+        for handler in _handlers(_click_path(element)):
             activated.append(handler)
             control = handler._passes_click_to()
             if control is not None and control not in clicked and not control.is_disabled:
@@ -72,6 +72,16 @@ def is_shielded(target: Element, container: Element) -> bool:
     between = takewhile(lambda each: each is not container, (target, *target.ancestors()))
     exceptions = {"details": False, "summary": True} if container.local_name == "summary" else {}
     return any(exceptions.get(each.local_name, _is_interactive(each)) for each in between)
+
+
+def _click_path(target: Element) -> list[Element]:
+    """The target, and those of its ancestors that could have something to do with a click."""
+    path, node = [target], target._parent
+    while node is not None:
+        if node._reacts_to_clicks:
+            path.append(node)  # type: ignore[arg-type]
+        node = node._parent
+    return path
 
 
 def _handlers(path: list[Element]) -> Iterator[Element]:

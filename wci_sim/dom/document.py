@@ -17,7 +17,7 @@ from wci_sim.dom.focus import Focus
 from wci_sim.dom.forms.association import uncheck_surplus_radios
 from wci_sim.dom.ids import IdIndex
 from wci_sim.dom.navigation import Navigation
-from wci_sim.dom.node import ATTRIBUTES_CHANGED, RESHAPED, DocumentType, Node
+from wci_sim.dom.node import RESHAPED, DocumentType, Node
 from wci_sim.dom.parent import ParentNode
 from wci_sim.dom.rendering import APPEARANCE_ATTRIBUTES
 from wci_sim.dom.search import Query
@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 Kind = TypeVar("Kind")
 
 _TITLES = Query.for_tags("title")
-_PARSED_BODY = Query("html > body, html > frameset", lambda element: element.is_html, ATTRIBUTES_CHANGED)
+_BODIES = Query.for_tags("body")
 _BASES = Query.for_tags("base")
 _ANCHORS = Query.for_tags("a")
 _AUTOFOCUS = Query("[autofocus]", lambda element: element.attr("autofocus") is not None)
@@ -120,7 +120,7 @@ class Document(NodeFactory):
     @property
     def body(self) -> Element | None:
         if self._source is not None and self._drift < RESHAPED:
-            return _PARSED_BODY.first(self)  # without making the nodes around it
+            return _BODIES.first(self) or self._top_level("frameset")  # without making the nodes around it
         return self._top_level("body", "frameset")
 
     @property

@@ -62,6 +62,11 @@ class NodeFactory(ParentNode):
         self._changed_nodes: list[Node] = []
         """Those of them that differ from their source, which is all that a fork copies."""
 
+    @property
+    def is_as_parsed(self) -> bool:
+        """Whether the native tree alone still answers for the whole page."""
+        return self._page is not None and not self._changed_nodes
+
     def create_element(self, name: str) -> Element:
         return self.create_element_ns(native.HTML, ascii_lower(name))
 
@@ -111,7 +116,7 @@ class NodeFactory(ParentNode):
 
     def readable(self, handles: Sequence[Handle]) -> Sequence[Handle]:
         """For each handle, something whose `attr` is current: the handle itself, until the page changes."""
-        if not self._changed_nodes:
+        if self.is_as_parsed:
             return handles
         return list(map(self._made.get, handles, handles))  # type: ignore[arg-type]
 

@@ -21,7 +21,8 @@ class IdIndex:
         self._holders: dict[str | None, dict[Handle, None]] = {}
         self._unordered: set[str | None] = set()
         for handle in _WITH_ID.handles(document):
-            self._holders.setdefault(document.attribute_reader(handle)("id"), {})[handle] = None
+            if name := document.attribute_reader(handle)("id"):
+                self._holders.setdefault(name, {})[handle] = None
 
     def first(self, name: str) -> Element | None:
         holders, element_for = self._holders.get(name), self._document.element_for

@@ -23,6 +23,7 @@ _OPEN_NAMED_DETAILS = Query(
 class AnchorElement(Element):
     """`a` and `area`."""
 
+    _reacts_to_clicks = True
     target = ReflectedText()
     rel = ReflectedText()
     download = ReflectedText()
@@ -102,6 +103,8 @@ def close_surplus_details(document: ParentNode) -> None:
 
 
 class SummaryElement(Element):
+    _reacts_to_clicks = True
+
     def _is_in_charge(self) -> bool:
         details = self._parent
         return isinstance(details, DetailsElement) and rendering.summary_of(details) is self

@@ -39,15 +39,17 @@ class Source:
     is_shared = False
     """Whether a fork reads this tree too."""
 
-    def __init__(self, markup: bytes, encoding: str | None) -> None:
+    def __init__(self, markup: str | bytes, encoding: str | None) -> None:
         self._markup, self._weight = markup, Weight(len(markup))
-        self.root = turbohtml.parse(markup, encoding=encoding, scripting=True)
+        self.root = turbohtml.parse(markup, encoding=encoding if isinstance(markup, bytes) else None, scripting=True)
         self.charset = self.root.encoding or "UTF-8"
         templates = self.root.select_one("template")
         self._inert = frozenset(self.root.select("template *")) if templates else frozenset()
         self._has_templates = templates is not None
 
     def decoded(self) -> str:
+        if isinstance(self._markup, str):
+            return self._markup
         return charsets.decode(self._markup, self.charset).removeprefix("\ufeff")
 
     def select(self, root: NativeNode, css: str) -> list[NativeElement]:

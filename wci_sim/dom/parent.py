@@ -24,6 +24,8 @@ _PLACE_AWARE = Query.for_tags(
 
 
 class ParentNode(Node):
+    # Flags for the few classes that override these hooks, as every action asks each ancestor.
+    _reacts_to_clicks = _may_disable = False
     _children: list[Node] | None = None
     _forms: FormIndex | None = None
     """Only on the root of a tree."""

@@ -40,7 +40,7 @@ def parse_html(
     if address is None:
         raise UsageError(f"{url!r} is not an absolute URL")
 
-    page = native.Source(_utf8(html), "utf-8") if isinstance(html, str) else native.Source(html, charset or None)
+    page = native.Source(well_formed(html).removeprefix("\ufeff") if isinstance(html, str) else html, charset or None)
     character_set = charset if charset and isinstance(html, str) else page.charset
     document = Document(page if parser == "native" else None, address, character_set, clock or VirtualClock())
     if parser == "html5lib":
@@ -54,10 +54,3 @@ def parse_html(
 def check_parser(parser: str) -> None:
     if parser not in PARSERS:
         raise UsageError(f"unknown parser {parser!r}: choose {' or '.join(PARSERS)}")
-
-
-def _utf8(text: str) -> bytes:
-    try:
-        return text.encode()
-    except UnicodeEncodeError:
-        return well_formed(text).encode()

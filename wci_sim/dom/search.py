@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
-from typing import TYPE_CHECKING, TypeAlias, Union, cast
+from typing import TYPE_CHECKING, Any, TypeAlias, Union, cast
 
 from wci_sim.dom.node import ATTRIBUTES_CHANGED, STATE_CHANGED, Node, Text
 
@@ -31,19 +31,19 @@ class Query:
 
     @classmethod
     def for_attributes(cls, *names: str) -> Query:
-        """Elements on which one of these attributes is not empty."""
-        css = ",".join(f'[{name}]:not([{name}=""])' for name in names)
-        return cls(css, lambda each: any(map(each.attr, names)))
+        """Elements on which one of these attributes is not empty. The CSS also finds those on which all are."""
+        return cls(",".join(f"[{name}]" for name in names), lambda each: any(map(each.attr, names)))
 
     def handles(self, root: Node) -> list[Handle]:
         """The descendants that the CSS finds, in tree order."""
-        return list(chain.from_iterable(self._batches(root)))
+        found = self._natively(root)
+        return list(chain.from_iterable(self._batches(root))) if found is None else found
 
     def elements(self, root: Node) -> Iterator[Element]:
         """The descendants that pass, in tree order."""
-        element_for = root._document.element_for
-        for batch in self._batches(root):
-            yield from filter(self.test, map(element_for, batch))
+        found = self._natively(root)
+        handles = chain.from_iterable(self._batches(root)) if found is None else found
+        return filter(self.test, map(root._document.element_for, handles))
 
     def inclusive(self, root: Node) -> list[Element]:
         """As `elements`, with `root` itself."""
@@ -55,8 +55,14 @@ class Query:
     def first(self, root: Node) -> Element | None:
         return next(self.elements(root), None)
 
-    def _batches(self, root: Node) -> Iterator[Sequence[Handle]]:
+    def _natively(self, root: Node) -> list[Any] | None:
+        """None where the subtree has drifted too far."""
         page = root._document._page
+        if page is None or root._source is None or root._drift > self.tolerated_drift:
+            return None
+        return page.select(root._source, self.css)
+
+    def _batches(self, root: Node) -> Iterator[Sequence[Handle]]:
         pending = [iter((root,))]
         while pending:
             for node in pending[-1]:
@@ -66,11 +72,11 @@ class Query:
                     element = cast("Element", node)
                     if self.test(element):
                         yield (element.handle,)
-                if page is not None and node._source is not None and node._drift <= self.tolerated_drift:
-                    yield page.select(node._source, self.css)
-                else:
+                if (found := self._natively(node)) is None:
                     pending.append(iter(node._child_list()))
                     break
+                if found:
+                    yield found
             else:
                 pending.pop()
 

@@ -26,4 +26,9 @@ def normalize_newlines(text: str, newline: str = "\n") -> str:
 
 def well_formed(text: str) -> str:
     """`text` with U+FFFD for each lone surrogate, which no encoding can carry."""
-    return text if text.isascii() else text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
+    if not text.isascii():
+        try:
+            text.encode("utf-16-le")
+        except UnicodeEncodeError:
+            return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
+    return text

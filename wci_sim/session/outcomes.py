@@ -46,9 +46,11 @@ class Glance(NamedTuple):
 
 
 def glance_at(document: Document) -> Glance:
-    index, reader = NodeIndex.of(document), document.attribute_reader
-    telling = (handle for handle in index.ids if _tells(reader(handle)))
-    return Glance(document.title, index.specs(list(islice(telling, GLANCED_NODES))))
+    index = NodeIndex.of(document)
+    nodes = zip(index.ids, index.all_specs(), strict=True)
+    shown = [(handle, node) for handle, node in nodes if node.role in ("display", "status")]
+    telling = (node for handle, node in shown if _tells(document.attribute_reader(handle)))
+    return Glance(document.title, list(islice(telling, GLANCED_NODES)))
 
 
 def _tells(attr: AttributeReader) -> bool:

@@ -20,6 +20,7 @@ from wci_sim.errors import LimitError, OffSiteError, RequestError, UsageError
 from wci_sim.net import Client
 from wci_sim.session.origins import Origins
 from wci_sim.session.page import Page, Visit, read_page
+from wci_sim.spec.index import NodeIndex
 from wci_sim.spec.live_state import catch_up
 from wci_sim.spec.results import NavigationResult
 
@@ -224,6 +225,7 @@ class Tab(Host):
 
     def _leave_behind(self, page: Page) -> None:
         """As Chromium does, keep the last few pages whole, and of older ones only how to ask for them again."""
+        NodeIndex.of(page.document).forget_all()
         self._behind.append(page if page.may_be_kept else page.visit())
         if len(self._behind) > limits.KEPT_PAGES and isinstance(old := self._behind[-limits.KEPT_PAGES - 1], Page):
             self._behind[-limits.KEPT_PAGES - 1] = old.visit()

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Iterable, Sequence
+from itertools import compress
 from typing import Any
 
 import msgspec
@@ -10,7 +11,7 @@ import msgspec
 from wci_sim import limits
 from wci_sim.dom import PASSWORD_MASK, Document
 from wci_sim.dom.forms.input_types import input_type
-from wci_sim.dom.search import Handle
+from wci_sim.dom.search import Handle, Query
 from wci_sim.dom.syntax.numbers import js_number
 from wci_sim.spec.wire import DEFAULT_PRIORITY, ROLES, VERBS, Role, State, Verb, WciNodeSpec
 
@@ -21,6 +22,9 @@ DESC_LENGTH = 120
 _ROLES: dict[str | None, Role] = {role: role for role in ROLES}
 _VERBS: dict[str | None, Verb] = {verb: verb for verb in VERBS}
 _PRIORITIES = {None: DEFAULT_PRIORITY, "1": 1, "2": 2, "3": 3, "4": 4, "5": 5}
+_UNUSUAL = [f"data-wci-{name}" for name in ("precondition", "required", "options", "emit", "hidden")]
+_WITH_UNUSUAL = Query(",".join(f"[{name}]" for name in _UNUSUAL), lambda element: True)
+_FEW = 24
 _LEADING_INTEGER = re.compile(r"\s*([+-]?)0*([0-9]{1,2})")
 # What JavaScript's `trim` removes.
 _SPACES = "\t\n\v\f\r \xa0\u1680\u2028\u2029\u202f\u205f\u3000\ufeff" + "".join(map(chr, range(0x2000, 0x200B)))
@@ -29,24 +33,32 @@ _SPACES = "\t\n\v\f\r \xa0\u1680\u2028\u2029\u202f\u205f\u3000\ufeff" + "".join(
 def read_specs(document: Document, handles: Sequence[Handle], ids: Iterable[str]) -> list[WciNodeSpec]:
     """Nodes without a state share one empty dict."""
     no_state: State = {}
-    # One expression, with the common cases inline, since it runs for every node of every page.
-    return [
+    # One expression, with the usual cases inline, since it runs for every node of every page.
+    specs = [
         WciNodeSpec(
             node_id,
             _ROLES.get(node.attr("data-wci-role"), "display"),
-            desc if (desc := node.attr("data-wci-desc")) is not None else _text_of(document, handle),
+            desc if (desc := node.attr("data-wci-desc")) is not None else _text_of(document, node),
             _VERBS.get(node.attr("data-wci-action")),
             _state_from(text, node.attr) if (text := node.attr("data-wci-state")) else no_state,
-            node.attr("data-wci-precondition") or None,
-            (flag := node.attr("data-wci-required")) is not None and read_flag(flag),
-            read_options(options) if (options := node.attr("data-wci-options")) else None,
-            node.attr("data-wci-emit") or None,
-            node.attr("data-wci-scope") or None,
-            (flag := node.attr("data-wci-hidden")) is not None and read_flag(flag),
-            _PRIORITIES.get(priority := node.attr("data-wci-priority")) or read_priority(priority or ""),
+            scope=node.attr("data-wci-scope") or None,
+            priority=_PRIORITIES.get(priority := node.attr("data-wci-priority")) or read_priority(priority or ""),
         )
-        for handle, node_id, node in zip(handles, ids, document.readable(handles), strict=True)
+        for node_id, node in zip(ids, document.readable(handles), strict=True)
     ]
+    # Most nodes have none of the other annotations, and for many nodes one search is quicker than asking each.
+    unusual = set(_WITH_UNUSUAL.handles(document) if len(handles) > _FEW and document.is_as_parsed else handles)
+    for handle, spec in compress(zip(handles, specs, strict=True), map(unusual.__contains__, handles)):
+        _read_unusual(spec, document.attribute_reader(handle))
+    return specs
+
+
+def _read_unusual(spec: WciNodeSpec, attr: AttributeReader) -> None:
+    spec.precondition = attr("data-wci-precondition") or None
+    spec.required = read_flag(attr("data-wci-required"))
+    spec.options = read_options(options) if (options := attr("data-wci-options")) else None
+    spec.emits = attr("data-wci-emit") or None
+    spec.hidden = read_flag(attr("data-wci-hidden"))
 
 
 def read_state(attr: AttributeReader) -> State:

@@ -57,9 +57,21 @@ class NodeIndex(Roster):
     def specs(self, handles: Sequence[Handle]) -> list[WciNodeSpec]:
         """Shared with later callers: do not change them."""
         ids, known = self.ids, self._specs
-        if missing := list(filterfalse(known.__contains__, handles)):
-            known.update(zip(missing, read_specs(self.document, missing, map(ids.__getitem__, missing)), strict=True))
+        try:
+            return list(map(known.__getitem__, handles))
+        except KeyError:
+            missing = list(filterfalse(known.__contains__, handles))
+        known.update(zip(missing, read_specs(self.document, missing, map(ids.__getitem__, missing)), strict=True))
         return list(map(known.__getitem__, handles))
+
+    def all_specs(self) -> list[WciNodeSpec]:
+        """`specs` for the nodes of `ids`."""
+        ids = self.ids
+        if self._specs:
+            return self.specs(list(ids))
+        specs = read_specs(self.document, list(ids), ids.values())
+        self._specs = dict(zip(ids, specs, strict=True))
+        return specs
 
     def attribute_changed(self, element: Element, name: str, old: str | None) -> None:
         if name in _ARRANGEMENT:
@@ -99,6 +111,10 @@ class NodeIndex(Roster):
             twin._specs, twin.selections = self._specs.copy(), self.selections.copy()
             twin.pieces = {key: pieces.copy() for key, pieces in self.pieces.items()}
         return twin
+
+    def forget_all(self) -> None:
+        """For a page that is put aside."""
+        self._specs, self.pieces, self.selections, self._scopes = {}, {}, {}, None
 
     def _forget(self, handle: Handle) -> None:
         if self._specs.pop(handle, None) is not None:

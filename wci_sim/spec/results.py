@@ -23,7 +23,7 @@ class ActionRequest(WireType, rename="camel"):
     value: Any = None
 
 
-class StateChange(WireType):
+class StateChange(WireType, gc=False):
     before: State
     after: State
 
@@ -47,7 +47,7 @@ class NavigationResult(WireType):
     status: int
 
 
-class ActionResult(WireType, rename="camel", repr_omit_defaults=True):
+class ActionResult(WireType, rename="camel", repr_omit_defaults=True, gc=False):
     """True when the action succeeded, so `assert session.click("pay")` checks it."""
 
     success: bool

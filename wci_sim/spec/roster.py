@@ -96,9 +96,12 @@ class Roster:
         handles = [] if root is None else WCI_NODES.handles(root)
         if root is not None and WCI_NODES.test(root):
             handles.insert(0, root.handle)
-        names = [node.attr("data-wci-id") or node.attr("id") or "" for node in self.document.readable(handles)]
+        names = [node.attr("data-wci-id") or "" for node in self.document.readable(handles)]
         ids = dict(zip(handles, names, strict=True))
-        if self._generated or "" in ids.values():
+        if self._generated or "" in names:
+            reader = self.document.attribute_reader
+            nodes = [(each, name) for each, name in ids.items() if name or reader(each)("data-wci-role")]
+            ids = {each: name or reader(each)("id") or "" for each, name in nodes}
             self._generate_missing(ids)
         before = {} if self.former_targets is None else {**self._scanned_targets(), **self._amended_targets}
         self._ids, self._targets, self._shared_ids, self._needs_scan = ids, None, None, False

@@ -11,6 +11,7 @@ from wci_sim.dom.forms.entries import Entry
 from wci_sim.dom.interactive import DialogElement
 from wci_sim.dom.text import ascii_lower
 
+_ROLES = ("submit", "reset", "button")
 _POPOVER_ACTIONS = {"show": True, "hide": False}
 _POPOVER_COMMANDS = {"show-popover": True, "hide-popover": False, "toggle-popover": None}
 
@@ -18,6 +19,7 @@ _POPOVER_COMMANDS = {"show-popover": True, "hide-popover": False, "toggle-popove
 class PressableControl(SubmittableControl):
     """A button, or an input that may be one."""
 
+    _reacts_to_clicks = True
     form_no_validate = ReflectedFlag()
 
     @property
@@ -39,7 +41,8 @@ class PressableControl(SubmittableControl):
         raise NotImplementedError
 
     def _handles_press(self, target: Element) -> bool:
-        return (self._ends_click() or self.commanded_element is not None) and not self.is_disabled
+        may_command = self.attr("commandfor") or self.attr("popovertarget")
+        return bool(self._ends_click() or (may_command and self.commanded_element)) and not self.is_disabled
 
     def _ends_click(self) -> bool:
         return self._role() in ("submit", "reset") and self.form is not None
@@ -62,11 +65,7 @@ class ButtonElement(PressableControl):
 
     @property
     def type(self) -> str:
-        written = ascii_lower(self.attr("type") or "")
-        if written in ("submit", "reset", "button"):
-            return written
-        is_for_something_else = self.attr("commandfor") is not None or self.attr("command") is not None
-        return "button" if is_for_something_else else "submit"
+        return self._role()
 
     @type.setter
     def type(self, name: str) -> None:
@@ -86,7 +85,11 @@ class ButtonElement(PressableControl):
         return self._document.get_element_by_id(name) if name else super().commanded_element
 
     def _role(self) -> str:
-        return self.type
+        written = self.attr("type") or ""
+        if written in _ROLES or (written := ascii_lower(written)) in _ROLES:
+            return written
+        is_for_something_else = self.attr("commandfor") is not None or self.attr("command") is not None
+        return "button" if is_for_something_else else "submit"
 
     def _is_required(self) -> bool:
         return False

@@ -141,7 +141,7 @@ class DisableableControl(Control):
             return True
         child: ParentNode = self
         while (parent := child._parent) is not None:
-            if parent._disables(child):
+            if parent._may_disable and parent._disables(child):
                 return True
             child = parent
         return False

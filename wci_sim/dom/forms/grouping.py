@@ -21,6 +21,7 @@ _LEGENDS = Query.for_tags("legend")
 
 class FieldSetElement(DisableableControl):
     type = "fieldset"
+    _may_disable = True
 
     @property
     def elements(self) -> list[Control]:
@@ -39,6 +40,7 @@ class FieldSetElement(DisableableControl):
 
 
 class LabelElement(Element):
+    _reacts_to_clicks = True
     html_for = ReflectedText("for")
 
     @property
