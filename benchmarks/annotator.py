@@ -7,9 +7,10 @@ accessible name for each `a[href],button,input,select,textarea` of a raw page, i
 import argparse
 import json
 import re
+from functools import partial
 from pathlib import Path
 
-from benchmarks.timing import best_ms, has_node_packages, print_table, run_node
+from benchmarks.timing import best_ms, best_of_turns, has_node_packages, print_table, run_node
 from wci_sim import Session, WciDistiller, parse_html
 from wci_sim.annotator import annotate
 
@@ -52,7 +53,7 @@ def time_loading(pages):
         session.open(f"/{name}.html")
         session.distil_json()
 
-    return best_ms(list(pages), load)
+    return {"load": best_ms(list(pages), load)}
 
 
 def main():
@@ -78,12 +79,14 @@ def main():
         print(*(f"{page}: {name!r} is described as {desc!r}" for page, name, desc in misses), sep="\n")
         print(*(f"{page}: the goal is not in the view" for page in lost), sep="\n")
 
-    ours = time_loading(pages)
-    rows = [["wci_sim: parse + annotate + distil of the raw page, through Session", ours]]
+    timers = {"wci_sim": partial(time_loading, pages)}
     if has_node_packages():
         # The peer times an action too, so it needs one.
         workload = [workload_for(folder / page / "annotated.html") for page in pages]
-        peer = run_node("peer.mjs", "linkedom", workload=workload)["load"]
+        timers["linkedom"] = partial(run_node, "peer.mjs", "linkedom", workload=workload)
+    ours, *peers = (times["load"] for times in best_of_turns(timers).values())
+    rows = [["wci_sim: parse + annotate + distil of the raw page, through Session", ours]]
+    for peer in peers:
         rows += [["linkedom: parse + distil of the annotated page", peer], ["times faster", f"{peer / ours:.1f}"]]
     print_table(f"Milliseconds a page, over {len(pages)} pages", ["", "ms"], rows)
     if not has_node_packages():

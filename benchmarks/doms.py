@@ -3,14 +3,21 @@
 import argparse
 from functools import partial
 
-from benchmarks.timing import SAMPLE_PAGES, annotated_pages, best_ms, has_node_packages, print_table, run_node
+from benchmarks.timing import (
+    SAMPLE_PAGES,
+    annotated_pages,
+    best_ms,
+    best_of_turns,
+    has_node_packages,
+    print_table,
+    run_node,
+)
 from wci_sim import Session
 from wci_sim.dom import charsets
 
 PEERS = ("linkedom", "happy-dom", "jsdom")
 JOBS = {"load": "parse + distil", "action": "action", "step": "action + distil", "fork": "fork"}
 STEPS_A_PAGE = 20
-TURNS = 3
 
 
 def opened(pages, path):
@@ -63,12 +70,6 @@ def time_wci_sim(pages, steps_by_path):
     if not all(result.success for session in sessions.values() for result in session.history):
         raise SystemExit("a timed action failed, so the figures would not compare")
     return times
-
-
-def best_of_turns(timers):
-    """Everyone takes the same number of turns, so that a slow spell of the machine does not decide a ratio."""
-    turns = [{name: timer() for name, timer in timers.items()} for _ in range(TURNS)]
-    return {name: {job: min(turn[name][job] for turn in turns) for job in JOBS} for name in timers}
 
 
 def main():

@@ -17,6 +17,7 @@ from wci_sim import parse_html, prune_dom
 HERE = Path(__file__).parent
 SAMPLE_PAGES = HERE.parent / "corpora" / "pages"
 ROUNDS = 6
+TURNS = 3
 
 
 def annotated_pages(folder):
@@ -37,6 +38,12 @@ def best_ms(items, run, rounds=ROUNDS):
             run(item)
         times.append(time.perf_counter() - start)
     return min(times) * 1000 / len(items)
+
+
+def best_of_turns(timers):
+    """Each timer's best time for each job. They take turns, so that a slow spell of the machine decides no ratio."""
+    turns = [{name: timer() for name, timer in timers.items()} for _ in range(TURNS)]
+    return {name: {job: min(turn[name][job] for turn in turns) for job in turns[0][name]} for name in timers}
 
 
 def has_node_packages():
