@@ -8,6 +8,7 @@ import json
 import subprocess
 import sys
 import tempfile
+from itertools import cycle, islice
 from pathlib import Path
 
 from benchmarks.timing import best_ms, print_table
@@ -39,10 +40,11 @@ def run(corpus, pages, **options):
 
 
 def bare_rate(pages):
-    """Parse and distil alone, on bytes that are already in memory, in the best of three rounds."""
+    """Parse and distil alone, on bytes that are already in memory. Like the runs, it is a mean over that many pages."""
     sample = [html.encode() for _, html in generate(min(pages, BARE_PAGES), seed=0)]
     distiller = WciDistiller()
-    return 1000 / best_ms(sample, lambda html: distiller.distil_json(parse_html(html)), rounds=3)
+    stream = list(islice(cycle(sample), pages))
+    return 1000 / best_ms(stream, lambda html: distiller.distil_json(parse_html(html)), rounds=1)
 
 
 def main():
