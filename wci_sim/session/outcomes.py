@@ -17,7 +17,11 @@ Result = ActionResult | NavigationResult | None
 
 GLANCED_NODES = 32
 
-_MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.?"
+_MONTH = (
+    r"\b(?:Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?|Sept?|Oct(?:ober)?"
+    r"|Nov|Dec|(?:Sept|Nov|Dec)ember)\b\.?"
+)
+_WEEKDAY = r"\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun|(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day)"
 _COLON = r"(?::|%3A)"
 _VOLATILE_NAME = r"csrf|xsrf|token|nonce|timestamp|signature|session_?id"
 _VOLATILE_KEY = re.compile(_VOLATILE_NAME, re.IGNORECASE)
@@ -27,14 +31,19 @@ _VOLATILE_TEXT = re.compile(
             rf"(?i:{_VOLATILE_NAME})\w{{0,20}}=[^&#\s]*",
             rf"(?:\d{{4}}-\d\d-\d\d[T +]?)?\d\d?{_COLON}\d\d(?:{_COLON}\d\d(?:[.,]\d+)?)?(?: ?[AaPp][Mm])?",
             r"\d{4}-\d\d-\d\d|\d\d?[/.]\d\d?[/.]\d{4}",
-            rf"(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? )?(?:\d\d? {_MONTH}|{_MONTH} +\d\d?\b)(?:,? \d{{4}})?",
+            rf"{_WEEKDAY} {_MONTH} +\d\d? \d\d:\d\d:\d\d (?:[A-Z]{{3,4}} )?\d{{4}}",  # as C's ctime writes it
+            rf"(?:{_WEEKDAY},? )?(?:\b\d\d? {_MONTH}|{_MONTH} +\d\d?\b)(?:,? \d{{4}})?",
             r"\b\d+ (?:second|minute|hour|day)s? ago",
             r"\b[12]\d{9}(?:\d{3}){0,3}(?:\.\d+)?\b",  # since the Unix epoch
             r"\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|\b[0-9a-f]{16,}\b",
         )
     )
 )
-_LONG_WORD = re.compile(r"[\w-]{16,}", re.ASCII)
+_LONG_WORD = re.compile(r"[\w-]{16,}(?:==?(?!\w))?", re.ASCII)
+_BASE64 = re.compile(r"(?<![\w+/-])(?:[A-Za-z\d+/]{4}){4,}+(?:[A-Za-z\d+/]{2}==|[A-Za-z\d+/]{3}=)?(?![\w+/-])")
+_WORD_OF_A_URL = re.compile(r"(?:^|[+/])[A-Z]?[a-z]{3,}(?:[+/]|$)")
+# Such as PAYMENT_FAILED or Error_404.
+_NAME = re.compile(r"(?:(?:[A-Z][a-z]++|[A-Z]++|[a-z]++)?\d*+(?:[-_]|$))++")
 _CHANGE_OF_KIND = re.compile(r"[a-z](?=[A-Z\d])|[A-Z](?=[A-Z\d])|\d(?=[A-Za-z])")
 
 
@@ -107,12 +116,19 @@ def differences(recorded: Any, replayed: Any, path: str = "") -> Iterator[str]:
 
 def steady(text: str) -> str:
     """With a star for each part that differs from run to run."""
+    text = _BASE64.sub(lambda word: "*" if _is_token(word[0]) else word[0], text)
     return _VOLATILE_TEXT.sub("*", _LONG_WORD.sub(lambda word: "*" if _is_random(word[0]) else word[0], text))
+
+
+def _is_token(base64: str) -> bool:
+    """A path or a query can be made of the same characters."""
+    return _is_random(base64) and (base64.endswith("=") or not _WORD_OF_A_URL.search(base64))
 
 
 def _is_random(word: str) -> bool:
     """A token keeps changing between small letters, capitals and digits, as no name or slug does."""
-    return len(_CHANGE_OF_KIND.findall(word)) * 6 >= len(word) and word.count("-") * 5 < len(word)
+    is_restless = len(_CHANGE_OF_KIND.findall(word)) * 6 >= len(word)
+    return is_restless and word.count("-") * 5 < len(word) and not _NAME.fullmatch(word)
 
 
 def _as_json(value: Any) -> str:
