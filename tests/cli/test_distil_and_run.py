@@ -193,3 +193,13 @@ def test_a_full_disk_gets_one_line():
         command = [sys.executable, "-m", "wci_sim", "distil", "page.html"]
         done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True, check=False)
     assert (done.returncode, done.stderr) == (2, "wci-sim: error: cannot write the output: No space left on device\n")
+
+
+def test_what_an_app_prints_stays_out_of_the_data():
+    Path("chatty.py").write_text(
+        "from flask import Flask\nprint('importing')\napp = Flask(__name__)\n"
+        f"app.add_url_rule('/', 'home', lambda: print('serving') or {PAGE!r})"
+    )
+    for result in (cli("distil", "chatty:app"), cli("run", "chatty:app", "-", "--json", stdin=FILL)):
+        assert json.loads(result.stdout)
+        assert "serving" in result.stderr

@@ -115,3 +115,23 @@ def test_bad_input_gets_one_line(arguments, cause):
     result = cli("fuzz", *arguments.split())
     assert (result.exit_code, result.stdout, result.stderr.count("\n")) == (2, "", 1)
     assert cause in result.stderr
+
+
+def test_a_recorded_login_that_now_fails_is_an_error():
+    Path("guarded.py").write_text(
+        "from flask import Flask, redirect, request\napp = Flask(__name__)\n"
+        "FORM = '<form method=post><input data-wci-id=pw name=pw type=password></form>'\n"
+        "home = lambda: redirect('/in') if request.form.get('pw') == 'right' else FORM\n"
+        "app.add_url_rule('/', 'home', home, methods=['GET', 'POST'])\n"
+        "app.add_url_rule('/in', 'in', lambda: '<p data-wci-id=hello>Hello')"
+    )
+    steps = [
+        {"nodeId": "pw", "action": "fill", "value": "{{password:pw}}"},
+        {"nodeId": "pw", "action": "submit", "outcome": {"url": "/in", "status": 200}},
+    ]
+    Path("login.jsonl").write_text("\n".join(map(format_line, steps)))
+    command = ("fuzz", "guarded:app", "--examples", 2, "--setup", "login.jsonl", "--password")
+    assert cli(*command, "pw=right").exit_code == 0
+    result = cli(*command, "pw=wrong")
+    assert result.exit_code == 2
+    assert "login.jsonl:2: this set-up step led to http://site.test/ (200)" in result.stderr

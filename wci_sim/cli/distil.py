@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from wci_sim.cli.inputs import names_a_file, read_file, session_options, site_maker
-from wci_sim.cli.output import emit, say
+from wci_sim.cli.output import emit, prints_set_aside, say
 from wci_sim.distiller import FORMATS, DistilOptions, WciDistiller, estimate_tokens
 from wci_sim.dom import Document, parse_html
 from wci_sim.dom.parsing import DEFAULT_URL
@@ -26,6 +26,7 @@ from wci_sim.spec.wire import ROLES, SiteSummary
 @click.option("--include-hidden", is_flag=True, help="Also the nodes marked data-wci-hidden.")
 @click.option("--no-state", "include_state", is_flag=True, default=True, flag_value=False, help="Empty every state.")
 @session_options
+@prints_set_aside()
 def distil(page: str, format_name: str, **given: Any) -> None:
     """Print the view of PAGE: a file, - for standard input, or the first page of any other SITE."""
     view_options: Any = {name: given.pop(name) for name in DistilOptions.__annotations__ if name in given}

@@ -3,14 +3,14 @@
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from wci_sim.cli.inputs import chosen, is_made_anew, password_option, read_file, session_options, site_code, site_maker
-from wci_sim.cli.output import emit, one_line, say
+from wci_sim.cli.output import emit, one_line, prints_set_aside, say
 from wci_sim.clock import VirtualClock
 from wci_sim.errors import UsageError
 from wci_sim.importing import users_code
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 @click.option("--out", type=click.Path(file_okay=False, path_type=Path), help="Write each fault's steps and test here.")
 @click.option("--allow-remote", is_flag=True, help="Submit the forms of a live site that is not on this machine.")
 @session_options
+@prints_set_aside()
 def fuzz(site: str, setup: str | None, out: Path | None, **options: Any) -> None:
     """Find the shortest steps that break SITE.
 
@@ -50,7 +51,7 @@ def fuzz(site: str, setup: str | None, out: Path | None, **options: Any) -> None
         return start_session(file, make_site(), **options, clock=None if settings["allow_remote"] else VirtualClock())
 
     given = {name: value for name, value in settings.items() if value is not None}
-    with users_code(f"{site} failed"), _progress_bar() as progress, redirect_stdout(sys.stderr):
+    with users_code(f"{site} failed"), _progress_bar() as progress:
         report = fuzzing.fuzz(make_session, setup=file, progress=progress, **given)
     _show(report, site, out)
     for note in report.notes:

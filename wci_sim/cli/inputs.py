@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from collections.abc import Callable
 from functools import reduce
 from pathlib import Path
@@ -59,6 +60,8 @@ def chosen(options: dict[str, Any]) -> dict[str, Any]:
 
 def read_file(name: str) -> bytes:
     """The bytes of a file, or of standard input for `-`."""
+    if name == "-" and sys.stdin is None:
+        raise UsageError("cannot read standard input: it is closed")
     return read_bounded(name, opener=click.open_file)
 
 

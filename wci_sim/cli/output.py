@@ -1,6 +1,9 @@
 """Data goes to stdout and messages to stderr, and page text in either cannot drive the terminal."""
 
 import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
 
 import click
 
@@ -10,10 +13,19 @@ from wci_sim.errors import UsageError
 _CONTROLS = re.compile(r"[\0-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
+@contextmanager
+def prints_set_aside() -> Iterator[None]:
+    """What the user's app prints goes to stderr, and `emit` still to stdout."""
+    click.get_current_context().meta["stdout"] = sys.stdout
+    with redirect_stdout(sys.stderr):
+        yield
+
+
 def emit(text: str) -> None:
     """Write data, in UTF-8 whatever the locale."""
+    data = _CONTROLS.sub(lambda match: f"\\u{ord(match[0]):04x}", text).encode()
     try:
-        click.echo(_CONTROLS.sub(lambda match: f"\\u{ord(match[0]):04x}", text).encode())
+        click.echo(data, click.get_current_context().meta.get("stdout"))
     except BrokenPipeError:  # a reader such as `head` has had enough, and click ends quietly
         raise
     except OSError as error:

@@ -8,7 +8,7 @@ import click
 import msgspec
 
 from wci_sim.cli.inputs import chosen, password_option, read_file, session_options, site_maker
-from wci_sim.cli.output import emit, one_line, say
+from wci_sim.cli.output import emit, one_line, prints_set_aside, say
 from wci_sim.errors import UsageError, WciError
 from wci_sim.importing import Crash, users_code
 from wci_sim.net import SentRequest
@@ -33,6 +33,7 @@ _SHOWN_LENGTH = 200
 @click.option("--stop", "stops", is_flag=True, help="Stop at the first step that fails.")
 @password_option
 @session_options
+@prints_set_aside()
 def run(site: str, steps: str, as_json: bool, stops: bool, passwords: dict[str, str], **options: Any) -> None:
     """Carry out the STEPS (JSON Lines, or - for standard input) on SITE.
 

@@ -1,18 +1,21 @@
 """One example: a new session, its set-up, and steps that are each followed by the checks."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from ipaddress import ip_address
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
+from wci_sim.dom import urls
 from wci_sim.errors import UsageError, WciError
 from wci_sim.fuzz.checks import Checks, Fault, Invariant
 from wci_sim.net.hosts import host_of
 from wci_sim.session import Session
-from wci_sim.session.outcomes import Result
+from wci_sim.session.outcomes import Result, steady
 from wci_sim.session.replaying import Player, StepSource, as_step_file
 from wci_sim.session.steps import Fields, Step, StepFile, perform
-from wci_sim.spec.results import ActionResult
+from wci_sim.spec.results import ActionResult, NavigationResult
 
+_NUMBER = re.compile(r"\d+")
 _HOST_ANSWERS = {"AUTH_REQUIRED": "grant", "HUMAN_CONFIRMATION_REQUIRED": "confirm"}
 
 
@@ -139,7 +142,22 @@ def _setup_problem(step: Step, result: Result, error: Exception | None) -> str |
         return None
     if isinstance(result, ActionResult) and result.error:
         return f"this set-up step was refused: {result.error.message} {result.error.hint}"
+    navigation = result.navigation if isinstance(result, ActionResult) else result
+    if navigation is not None and navigation.status < 500:  # A server error is a finding.
+        recorded = step.outcome or {}
+        if "url" in recorded and not _is_same_place(recorded, navigation):
+            was = f"{recorded['url']} ({recorded.get('status')})"
+            return f"this set-up step led to {navigation.url} ({navigation.status}), and was recorded leading to {was}"
+        if navigation.method == "POST" and navigation.status in (401, 403) and not recorded:
+            return f"this set-up step was answered {navigation.status}"
     return str(error) if isinstance(error, WciError) else None
+
+
+def _is_same_place(recorded: Mapping[str, Any], navigation: NavigationResult) -> bool:
+    """Whatever its numbers, since an app that sessions share gives each a new order or user."""
+    paths = (urls.path(urls.resolve(str(url), navigation.url) or "") for url in (recorded["url"], navigation.url))
+    before, now = (_NUMBER.sub("*", steady(path)) for path in paths)
+    return before == now and recorded.get("status", navigation.status) == navigation.status
 
 
 def is_loopback(origin: str) -> bool:
