@@ -5,9 +5,11 @@ SUITE = """
 import pytest
 from wci_sim import Session
 from wci_sim.pytest_plugin import assert_ok
+from wci_sim.session import replay
 
-PAGE = {"/": "<form method=post data-wci-id=form><input data-wci-id=pw name=pw type=password></form>"}
-SECRET = "hunter" + "2"
+FIELDS = "<input data-wci-id=pw name=pw type=password><input data-wci-id=plain>"
+PAGE = {"/": f"<form method=post data-wci-id=form>{FIELDS}</form>"}
+SECRET = "hunter" + '2|"'
 made = []
 
 def test_fails(wci_session):
@@ -17,6 +19,13 @@ def test_fails(wci_session):
     assert_ok(session.fill("pw", SECRET))
     assert_ok(session.submit("form"))
     assert_ok(session.click("from"))
+
+def test_password_in_a_plain_field(wci_session):
+    session = wci_session(PAGE)
+    session.open()
+    session.fill("pw", SECRET)
+    session.fill("plain", SECRET)
+    replay(session.trace, {"/": "Closed"}, passwords={"pw": SECRET})
 
 def test_closed():
     with pytest.raises(Exception, match="closed"):
@@ -50,7 +59,7 @@ def test_a_failed_test_shows_its_sessions(tmp_path):
         "View of http://site.test/:",
         'navigate "form" led to http://site.test/gone, which answered 404',
         "View of http://site.test/gone:",
-        "3 failed, 1 passed",
+        "4 failed, 1 passed",
     ):
         assert expected in output
     assert "hunter2" not in output

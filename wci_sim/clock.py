@@ -52,6 +52,8 @@ class RealClock:
 
 def deadline(clock: Clock, seconds: float) -> float:
     """The time after a wait of `seconds`, which must be a wait that a clock can make."""
+    if not isinstance(seconds, int | float):
+        raise UsageError(f"a wait takes a number of seconds, not {type(seconds).__name__}")
     now = clock.now()
     if not 0 <= seconds <= _END - now:
         raise UsageError(f"cannot wait {seconds} seconds: time moves forward, and no further than the year 9998")

@@ -1,7 +1,8 @@
-"""Reading a file that the user names, and no more of it than a limit allows."""
+"""Reading and writing a file that the user names."""
 
 import os
 from collections.abc import Callable
+from pathlib import Path
 from typing import IO, Any
 
 from wci_sim import limits
@@ -19,3 +20,22 @@ def read_bounded(
     if len(data) > limit:
         raise LimitError(f"{name} is larger than the limit of {limit >> 20} MB")
     return data
+
+
+def write_whole(path: Path, data: bytes) -> None:
+    """Whatever happens, a file holds either what it held or all of the data, and keeps its permissions."""
+    if path.exists() and not path.is_file():  # a pipe or a device, which must not be replaced
+        path.write_bytes(data)
+        return
+    target = path.resolve()
+    draft = target.parent / f".{os.urandom(8).hex()}.tmp"
+    try:
+        with draft.open("xb") as file:
+            if target.exists():
+                draft.chmod(target.stat().st_mode)
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)

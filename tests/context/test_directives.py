@@ -134,3 +134,17 @@ def test_any_text_is_read_and_each_message_is_one_line(text):
 
 def test_no_break_spaces_in_prose_are_spaces():
     assert parse_directives("Site-Name: Tea\xa0Shop")[0].site_name == "Tea Shop"
+
+
+@pytest.mark.parametrize(
+    ("text", "level", "cause"),
+    [
+        ("Deny-Scope: b\ufffdro", "error", "UTF-8"),
+        ("Site-Name: Caf\ufffd", "warning", "UTF-8"),
+        ("{\\rtf1\\ansi\n\\f0 Deny-Scope: admin\\\n}", "error", "plain text"),
+    ],
+)
+def test_a_file_saved_in_another_form_is_told_so(text, level, cause):
+    first = parse_directives(HEAD + text)[1][0]
+    assert first.level == level
+    assert cause in first.hint

@@ -104,3 +104,20 @@ def test_a_tree_built_deeper_than_the_stack(document):
     document.body.append(top.clone_node(deep=True))
     document.query_selector_all("b")[-1].text_content = "deep"
     assert (document.body.text_content, document.serialize().count("<b>")) == ("ABCdeep", 5_001)
+
+
+def test_text_is_made_of_whatever_is_assigned():
+    paragraph, field = parse_html("<p>old</p><input value=old>").body.children
+    paragraph.text_content = 0
+    paragraph.append(5)
+    field.value = None
+    assert (paragraph.inner_html, field.value) == ("05", "")
+    paragraph.inner_text = "a\nb"
+    assert (paragraph.inner_html, paragraph.inner_text) == ("a<br>b", "a\nb")
+
+
+def test_a_modal_dialog_cannot_be_shown_as_a_plain_one():
+    dialog = parse_html("<dialog>").query_selector("dialog")
+    dialog.show_modal()
+    with pytest.raises(DomError, match="modal"):
+        dialog.show()

@@ -4,8 +4,10 @@ import html
 import json
 
 import pytest
+from flask import Flask, redirect, request
 
 from wci_sim import Session, WciBridge, WciContextLoader, WciError, parse_html
+from wci_sim.errors import UsageError
 from wci_sim.session import replay
 
 LOGIN = """<form action=/done><input data-wci-id=name name=name>
@@ -156,3 +158,108 @@ def test_a_meta_tag_is_relative_to_the_base_url():
         "/app/rules.txt": "Deny-Scope: admin",
     }
     assert WciContextLoader.load(pages).denied_scopes == ("admin",)
+
+
+PAY = "<form method=post action=/pay><button data-wci-id=pay>Pay</button></form>"
+
+
+async def refuses_later(scope):
+    return False
+
+
+@pytest.mark.parametrize(
+    ("rule", "callback"),
+    [
+        ("Require-Human-Confirmation", {"human_agrees": refuses_later}),
+        ("Require-Human-Confirmation", {"human_agrees": lambda scope: "no"}),
+        ("Auth-Required", {"is_signed_in": refuses_later}),
+    ],
+)
+def test_an_answer_that_is_only_truthy_is_no_yes(rule, callback):
+    session = Session(site(PAY, f"{rule}: pay"), **callback)
+    session.open()
+    with pytest.raises(UsageError, match=next(iter(callback))):
+        session.click("pay")
+    assert session.request_count == 1
+
+
+@pytest.mark.parametrize(
+    "misuse",
+    [
+        lambda: Session({}, is_signed_in=True),
+        lambda: Session({}).policy.grant_auth(["a"]),
+        lambda: Session({}).policy.confirm(None),
+        lambda: Session({}).wait("1"),
+    ],
+)
+def test_an_argument_of_the_wrong_type_is_a_usage_error(misuse):
+    with pytest.raises(UsageError):
+        misuse()
+
+
+def test_an_app_that_raises_has_used_the_confirmation():
+    app, orders = Flask(__name__), []
+    app.testing = True
+    app.add_url_rule("/", "home", lambda: PAY)
+    app.add_url_rule("/wci.txt", "rules", lambda: "Require-Human-Confirmation: pay")
+    app.add_url_rule("/pay", "pay", lambda: (orders.append(1), 1 / 0), methods=["POST"])
+    session = opened(app)
+    session.policy.confirm("pay")
+    with pytest.raises(ZeroDivisionError):
+        session.click("pay")
+    assert session.click("pay").error.code == "HUMAN_CONFIRMATION_REQUIRED"
+    assert orders == [1]
+
+
+@pytest.mark.parametrize("wall", [lambda: redirect("/login"), lambda: ("Who are you?", 401)])
+def test_rules_behind_a_login_apply_once_it_is_passed(wall):
+    app = Flask(__name__)
+    app.before_request(lambda: None if request.cookies or request.path == "/login" else wall())
+    app.add_url_rule("/", "home", lambda: PAY)
+    app.add_url_rule("/wci.txt", "rules", lambda: "Deny-Scope: pay")
+
+    @app.route("/login", methods=["GET", "POST"])
+    def login():
+        form = "<form method=post data-wci-id=login></form>"
+        return form if request.method == "GET" else ("", 303, {"Location": "/", "Set-Cookie": "user=1"})
+
+    session = Session(app)
+    session.open("/login")
+    session.submit("login")
+    assert session.click("pay").error.code == "SCOPE_DENIED"
+
+
+@pytest.mark.parametrize("answer", [{"error": "not found"}, {"detail": "No such route"}, "Not found"])
+@pytest.mark.parametrize(
+    ("path", "rules"), [("/wci.txt", "Deny-Scope: pay"), ("/wci.json", {"denied_scopes": ["pay"]})]
+)
+def test_a_catch_all_route_hides_no_rules(answer, path, rules):
+    app = Flask(__name__)
+    app.add_url_rule("/", "home", lambda: PAY)
+    app.add_url_rule(path, "rules", lambda: rules)
+    app.add_url_rule(
+        "/<path:rest>", "rest", lambda rest: (answer, {"Content-Type": "text/plain"} if answer == "Not found" else {})
+    )
+    session = opened(app)
+    assert session.click("pay").error.code == "SCOPE_DENIED"
+    assert session.context.narrative is None
+
+
+@pytest.mark.parametrize("enctype", ["application/x-www-form-urlencoded", "multipart/form-data"])
+def test_a_password_is_masked_under_another_name(enctype):
+    app = Flask(__name__)
+    fields = "<input data-wci-id=pw name=pw type=password><input name=copy type=hidden>"
+    app.add_url_rule("/", "home", lambda: f"<form method=post action=/in enctype={enctype}>{fields}</form>")
+    app.add_url_rule("/in", "in", lambda: redirect(f"/?again={request.form['copy']}"), methods=["POST"])
+    session = opened(app)
+    session.fill("pw", "hunter2222")
+    session.document.query_selector("[name=copy]").value = "hunter2222"
+    assert session.submit("pw").navigation.url == "http://site.test/?again=********"
+    assert "hunter" not in f"{session.requests} {session.history} {session.url}"
+
+
+def test_a_short_password_is_not_masked_inside_other_fields():
+    session = opened(site(LOGIN))
+    session.fill("pw", "1")
+    session.submit("pw")
+    assert session.open("/done?apw=1&pw=12&pw=1").url.endswith("?apw=1&pw=12&pw=********")

@@ -1,4 +1,5 @@
 import json
+import os
 import secrets
 import time
 import uuid
@@ -293,3 +294,15 @@ def test_any_file_is_read_or_refused_in_one_line(data):
         assert "\n" not in str(error)  # noqa: PT017
     except WciError:
         pass
+
+
+def test_saving_keeps_what_kind_of_file_was_there(tmp_path):
+    private, pipe = tmp_path / "private.jsonl", tmp_path / "pipe"
+    private.touch(0o600)
+    os.mkfifo(pipe)
+    recorded = opened(login_site()).trace
+    with os.fdopen(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK)) as reader:
+        recorded.save(private)
+        recorded.save(pipe)
+        assert reader.read() == private.read_text() == recorded.to_jsonl()
+    assert private.stat().st_mode & 0o777 == 0o600

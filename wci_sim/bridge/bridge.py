@@ -131,7 +131,7 @@ class WciBridge(Shorthands):
                 result.navigation = self._settle_after_success(document) or result.navigation
         except BaseException as error:
             document.pending_navigation = None
-            if policy is not None and isinstance(error, RefusalAfterSending):
+            if policy is not None and (isinstance(error, RefusalAfterSending) or not isinstance(error, Refusal)):
                 policy.use_confirmations(subjects)  # or one consent would place the order twice
             raise
         finally:

@@ -38,6 +38,7 @@ _RESTRICTION = re.compile(
     r"[\W\d_]*(" + "|".join(key.replace("-", r"[\W_]?") for key in _LISTS + _RATES) + r")(?![a-z_-])",
     re.IGNORECASE | re.ASCII,
 )
+_SAVE_AS_UTF_8 = "Save the file as UTF-8."
 # Suggestions are slow to find, and a file with this many mistakes is not a wci.txt.
 _MOST_SUGGESTIONS = 100
 
@@ -103,6 +104,8 @@ class _Reader:
             return
         name, *value = _COLON.split(line, maxsplit=1)
         key = _KEYS.get(_KEY_SEPARATOR.sub("", name).lower()) if value else None
+        if key in _PROSE and "\ufffd" in _without(_SPACED_COMMENT, value[0]):
+            self._report("txt-malformed-line", "warning", number, f"{key} is not valid UTF-8", _SAVE_AS_UTF_8)
         if key is None:
             self._read_stray(number, line, name.strip() if value else None, is_item)
         elif key in _LISTS:
@@ -154,6 +157,7 @@ class _Reader:
             self._scopes[key] += [(name, number) for name in read_scopes(value)]
         except ValueError as error:
             hint = f"Write scope ids with commas between them, as in `{key}: cart, checkout`, or `*` for all."
+            hint = _SAVE_AS_UTF_8 if "\ufffd" in value else hint
             self._report("txt-malformed-line", "error", number, f"in {key}, {error}", hint)
 
     def _read_rate(self, number: int, key: str, value: str) -> None:
@@ -164,8 +168,10 @@ class _Reader:
             self._report("txt-invalid-number", "error", number, f"in {key}, {quote(value)} is not a rate", hint)
 
     def _read_stray(self, number: int, line: str, name: str | None, is_item: bool) -> None:
-        if "\0" in line:
-            self._report("txt-malformed-line", "error", number, "the line holds NUL bytes", "Save the file as UTF-8.")
+        if line.startswith("{\\rtf"):
+            self._report("txt-malformed-line", "error", number, "this is rich text", "Save the file as plain text.")
+        elif "\0" in line:
+            self._report("txt-malformed-line", "error", number, "the line holds NUL bytes", _SAVE_AS_UTF_8)
         elif restriction := _RESTRICTION.match(line):
             key = _KEYS[re.sub(r"[\W_]", "", restriction[1]).lower()]
             hint = f"Write `{key}: value`, or start the line with `#` to turn it off."

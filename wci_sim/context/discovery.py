@@ -23,6 +23,15 @@ T = TypeVar("T")
 FILE_BYTES = 1024 * 1024
 
 _HTML_DOCUMENT = re.compile(r"\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype\s+html|html|head|body)\b", re.IGNORECASE)
+# What a catch-all route answers, with a 200, for a path that it does not know.
+_NOT_FOUND = re.compile(
+    r"""\s*(?: (?:404\W*)?(?:page\ )?not\ found
+    | \{\s*"(?:errors?|message|detail|status|code|success|ok)"\s*:
+      (?!.*"\w*(?:wci_|scope|rate_limit|required_for)) )""",
+    re.IGNORECASE | re.VERBOSE | re.DOTALL,
+)
+_SIGN_IN_PATH = re.compile(r"(?:log|sign)[-_]?[io]n|auth", re.IGNORECASE)
+_PASSWORD_FIELD = re.compile(rb"type=.?password", re.IGNORECASE)
 # What a script's `fetch` sends. Asked for HTML, many servers answer any path with their home page.
 _HEADERS = {"accept": "*/*"}
 _NOTHING_FOUND = SiteContext()
@@ -109,17 +118,18 @@ def discover(client: Client, origin: str, locations: Locations = _NOT_DECLARED) 
         return _NOTHING_FOUND
     # A fork, so that the 404 pages on the way cannot use up the visitor's flash message or replace its CSRF cookie.
     with closing(client.fork(client.clock)) as visitor:
+        search = _Search(visitor, origin)
         directives = manifest = None
         diagnostics: dict[str, tuple[Diagnostic, ...]] = {}
         manifest_urls, narrative_urls = locations.manifest, locations.narrative
-        if found := _find(visitor, origin, _DIRECTIVES, locations.directives):
+        if found := search.find(_DIRECTIVES, locations.directives):
             directives, diagnostics[found[0]] = _parse(parse_directives, *found)
             manifest_urls += _absolute([directives.manifest], found[0])
             narrative_urls += _absolute([directives.context], found[0])
-        if found := _find(visitor, origin, _MANIFEST, manifest_urls):
+        if found := search.find(_MANIFEST, manifest_urls):
             manifest, diagnostics[found[0]] = _parse(parse_manifest, *found)
-        found = _find(visitor, origin, _NARRATIVE, narrative_urls)
-    return SiteContext(directives, manifest, found[1] if found else None, diagnostics)
+        found = search.find(_NARRATIVE, narrative_urls)
+    return SiteContext(directives, manifest, found[1] if found else None, diagnostics, is_partial=search.met_a_login)
 
 
 def _absolute(references: Iterable[str | None], base: str) -> tuple[str, ...]:
@@ -127,27 +137,34 @@ def _absolute(references: Iterable[str | None], base: str) -> tuple[str, ...]:
     return tuple(urls.resolve(url, base) or url for url in references if url and not url.isspace())
 
 
-def _find(client: Client, origin: str, file: _File, declared: tuple[str, ...]) -> tuple[str, str] | None:
-    """The URL and text of the first place that has the file."""
-    for url in dict.fromkeys([*declared, *(origin + path for path in file.paths if not client.lacks(path))]):
-        try:
-            response = _fetch(client, url, _HEADERS)
-        except ContextError as error:
-            if file is _NARRATIVE and isinstance(error.__cause__, OffSiteError):
-                continue  # it holds no restriction, so the site can do without it
-            raise
-        if response.status == 404 and file is not _NARRATIVE and client.withholds(urls.path(response.url)):
-            reason = "is hidden or links outside the site's folder, so it is not served"
-            raise ContextError(f"the site's policy is unknown: {response.url} {reason}")
-        if response.status >= 300 or response.status in (204, 205):
-            continue
-        text = webencodings.decode(response.body, webencodings.lookup(response.charset or "") or "utf-8")[0]
-        if _is_page(text, response, file):
-            continue
-        if len(response.body) > FILE_BYTES:
-            raise ContextError(f"{response.url} is larger than {FILE_BYTES >> 20} MB")
-        return response.url, text
-    return None
+class _Search:
+    def __init__(self, client: Client, origin: str) -> None:
+        self.met_a_login = False
+        self._client, self._origin = client, origin
+
+    def find(self, file: _File, declared: tuple[str, ...]) -> tuple[str, str] | None:
+        """The URL and text of the first place that has the file."""
+        client, origin = self._client, self._origin
+        for url in dict.fromkeys([*declared, *(origin + path for path in file.paths if not client.lacks(path))]):
+            try:
+                response = _fetch(client, url, _HEADERS)
+            except ContextError as error:
+                if file is _NARRATIVE and isinstance(error.__cause__, OffSiteError):
+                    continue  # it holds no restriction, so the site can do without it
+                raise
+            if response.status == 404 and file is not _NARRATIVE and client.withholds(urls.path(response.url)):
+                reason = "is hidden or links outside the site's folder, so it is not served"
+                raise ContextError(f"the site's policy is unknown: {response.url} {reason}")
+            self.met_a_login |= _asks_to_sign_in(url, response)
+            if response.status >= 300 or response.status in (204, 205):
+                continue
+            text = webencodings.decode(response.body, webencodings.lookup(response.charset or "") or "utf-8")[0]
+            if _is_something_else(text, response, file):
+                continue
+            if len(response.body) > FILE_BYTES:
+                raise ContextError(f"{response.url} is larger than {FILE_BYTES >> 20} MB")
+            return response.url, text
+        return None
 
 
 def _fetch(client: Client, url: str, headers: Mapping[str, str]) -> Response:
@@ -161,7 +178,17 @@ def _fetch(client: Client, url: str, headers: Mapping[str, str]) -> Response:
     return response
 
 
-def _is_page(text: str, response: Response, file: _File) -> bool:
+def _asks_to_sign_in(url: str, response: Response) -> bool:
+    if response.url != url and _SIGN_IN_PATH.search(urls.path(response.url)):
+        return True
+    return response.status in (401, 403) or (response.status < 300 and bool(_PASSWORD_FIELD.search(response.body)))
+
+
+def _is_something_else(text: str, response: Response, file: _File) -> bool:
+    if _NOT_FOUND.match(text) or (
+        response.media_type == "application/json" and file is not _MANIFEST and not file.mark.search(text)
+    ):
+        return True
     if response.media_type == "text/html":
         return text.lstrip().startswith("<") or not file.mark.search(text)
     return bool(_HTML_DOCUMENT.match(text))

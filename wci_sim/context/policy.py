@@ -1,6 +1,6 @@
 """Deciding whether an action may happen. One engine holds the grants and rate windows of one origin."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Iterator, Sequence
 
 from msgspec import Struct
 
@@ -8,6 +8,7 @@ from wci_sim.clock import Clock, VirtualClock
 from wci_sim.context.rules import EVERY_SCOPE, Rules, fold
 from wci_sim.context.site_context import SiteContext
 from wci_sim.context.windows import Window, with_rates
+from wci_sim.errors import UsageError
 from wci_sim.spec.results import ErrorCode
 
 _NO_RULES = Rules()
@@ -41,6 +42,9 @@ class PolicyEngine:
         is_signed_in: Callable[[str], bool] | None = None,
         human_agrees: Callable[[str], bool] | None = None,
     ) -> None:
+        for name, callback in (("is_signed_in", is_signed_in), ("human_agrees", human_agrees)):
+            if callback is not None and not callable(callback):
+                raise UsageError(f"{name} takes a function of the scope, such as `lambda scope: True`")
         self.clock = clock
         self.is_signed_in = is_signed_in
         self.human_agrees = human_agrees
@@ -77,12 +81,12 @@ class PolicyEngine:
 
     def grant_auth(self, scope: str) -> None:
         """The user is signed in for this scope, or for all with `*`, until `revoke_auth`."""
-        self._granted.add(fold(scope))
+        self._granted.add(_scope_name(scope))
         self.witness("grant", scope)
 
     def revoke_auth(self, scope: str) -> None:
         """Take back the grant for this scope, or all grants with `*`."""
-        name = fold(scope)
+        name = _scope_name(scope)
         if name == EVERY_SCOPE:
             self._granted.clear()
         elif EVERY_SCOPE in self._granted:
@@ -92,7 +96,7 @@ class PolicyEngine:
 
     def confirm(self, scope: str) -> None:
         """The human agrees to the next successful action in this scope, or in any with `*`."""
-        self._confirmed.add(fold(scope))
+        self._confirmed.add(_scope_name(scope))
         self.witness("confirm", scope)
 
     def withdraw_confirmations(self) -> None:
@@ -119,12 +123,12 @@ class PolicyEngine:
             if denial := self._scope_denial(subject):
                 return denial
         for scope in _unmet(subjects, self.rules.auth_required, self._granted):
-            if not (self.is_signed_in and self.is_signed_in(scope)):
+            if not (self.is_signed_in and _is_signed_in(self.is_signed_in(scope))):
                 hint = "Sign in first, or ask the user to. Only the host program can grant it; do not retry until then."
                 return Denial("AUTH_REQUIRED", f'Scope "{scope}" requires authentication.', hint)
             self.witness("signed_in", scope)
         for scope in _unmet(subjects, self.rules.confirmation_required, self._confirmed):
-            if not (self.human_agrees and self.human_agrees(scope)):
+            if not (self.human_agrees and _is_consent(self.human_agrees(scope))):
                 hint = "Tell the user what this action will do and ask for their consent. Retry only once they confirm."
                 return Denial("HUMAN_CONFIRMATION_REQUIRED", f'Scope "{scope}" requires human confirmation.', hint)
             self.confirm(scope)
@@ -178,6 +182,33 @@ class PolicyEngine:
                 "SCOPE_DENIED", message, f"Do not retry. Allowed scopes: {', '.join(min(map(sorted, unmet)))}."
             )
         return None
+
+
+def _scope_name(scope: object) -> str:
+    if not isinstance(scope, str):
+        raise UsageError(f'name one scope, or "*" for all, not {type(scope).__name__}')
+    return fold(scope)
+
+
+def _is_signed_in(answer: object) -> bool:
+    """A user or a cookie will do for a yes."""
+    _refuse_awaitable("is_signed_in", answer)
+    return bool(answer)
+
+
+def _is_consent(answer: object) -> bool:
+    """Only True is, since the text "no" is truthy too."""
+    _refuse_awaitable("human_agrees", answer)
+    if answer and answer is not True:
+        raise UsageError(f"human_agrees must return True or False, not {type(answer).__name__}")
+    return answer is True
+
+
+def _refuse_awaitable(name: str, answer: object) -> None:
+    if isinstance(answer, Coroutine):
+        answer.close()
+    if isinstance(answer, Awaitable):
+        raise UsageError(f"{name} must be a plain function, not an async one: a session cannot await it")
 
 
 def _ignore(decision: str, scope: str) -> None:

@@ -24,7 +24,11 @@ class SiteContext:
         manifest: Manifest | None = None,
         narrative: str | None = None,
         diagnostics: Mapping[str, Sequence[Diagnostic]] | None = None,
+        *,
+        is_partial: bool = False,
     ) -> None:
+        # Whether a login stood in the way of a file, so that a user who has signed in may find more.
+        self.is_partial = is_partial
         self.directives = directives
         self.manifest = manifest
         self.narrative = narrative

@@ -46,20 +46,20 @@ def one_line(text: str) -> str:
     return text if text.isprintable() else _BREAKS_AND_CONTROLS.sub(" ", text)
 
 
-def _cell(text: str) -> str:
+def table_cell(text: str) -> str:
     return one_line(text).replace("\\", "\\\\").replace("|", "\\|")
 
 
 def _piece(node: WciNodeSpec) -> _Piece:
     warning = node.precondition and one_line(f"> ⚠️ **Precondition on `{node.id}`:** {node.precondition}")
     pairs = [f"{key}={msgspec.json.encode(value).decode()}" for key, value in node.state.items()]
-    name, desc, state = _cell(node.id), _cell(node.desc), _cell(", ".join(pairs))
+    name, desc, state = table_cell(node.id), table_cell(node.desc), table_cell(", ".join(pairs))
     if node.role in ("display", "status"):
         return _Piece(False, f"| `{name}` | {desc} | {state} |", warning or "")
     action = f"`{node.action}`" if node.action else "—"
     rows = f"| `{name}` | {node.role} | {desc} | {action} | {'✅' if node.required else '—'} | {state} |"
     if node.options:
-        rows += f"\n| | | *Options:* {', '.join([f'`{_cell(option)}`' for option in node.options])} | | | |"
+        rows += f"\n| | | *Options:* {', '.join([f'`{table_cell(option)}`' for option in node.options])} | | | |"
     return _Piece(True, rows, warning or "")
 
 

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar, cast
 from urllib.parse import unquote
 
+from wci_sim import limits
 from wci_sim.clock import Clock
 from wci_sim.dom import native, urls
 from wci_sim.dom.element import Element
@@ -69,6 +70,8 @@ class Document(NodeFactory):
     """Where a link or form last asked to go."""
     target_element: Element | None = None
     """What the URL's fragment points to."""
+    earlier_urls: tuple[str, ...] = ()
+    """Where each move within the page set out from, oldest first."""
 
     _dispatch_depth = 0
     _ids: IdIndex | None = None
@@ -185,12 +188,22 @@ class Document(NodeFactory):
         url = navigation.url
         is_plain = navigation.method == "GET" and not navigation.is_download
         if is_plain and "#" in url and urls.without_fragment(url) == urls.without_fragment(self.url):
-            has_moved, self.url = url != self.url, url
-            self._go_to_fragment()
-            if has_moved:
-                self.default_view.fire("hashchange")
+            if url != self.url:
+                self.earlier_urls = (*self.earlier_urls[1 - limits.BACK_PAGES :], self.url)
+            self._move_within(url)
         else:
             self.pending_navigation = navigation
+
+    def go_back_within(self) -> None:
+        """Undo the last move within the page."""
+        self.earlier_urls, url = self.earlier_urls[:-1], self.earlier_urls[-1]
+        self._move_within(url)
+
+    def _move_within(self, url: str) -> None:
+        has_moved, self.url = url != self.url, url
+        self._go_to_fragment()
+        if has_moved:
+            self.default_view.fire("hashchange")
 
     def _go_to_fragment(self) -> None:
         fragment = urls.fragment(self.url) or ""

@@ -15,7 +15,7 @@ from wci_sim.dom.node import ATTRIBUTES_CHANGED, Node
 from wci_sim.dom.parent import ParentNode
 from wci_sim.dom.serializing import serialize_children, serialize_node
 from wci_sim.dom.syntax.numbers import parse_integer
-from wci_sim.dom.text import ascii_lower, well_formed
+from wci_sim.dom.text import as_value, ascii_lower, well_formed
 from wci_sim.errors import DomError
 
 if TYPE_CHECKING:
@@ -139,6 +139,18 @@ class Element(ParentNode):
     @inner_html.setter
     def inner_html(self, markup: str) -> None:
         cast("ParentNode", self._markup_parent()).replace_children(self._document.parse_fragment(markup, self))
+
+    @property
+    def inner_text(self) -> str:
+        from wci_sim.dom.inner_text import inner_text
+
+        return inner_text(self)
+
+    @inner_text.setter
+    def inner_text(self, text: str) -> None:
+        from wci_sim.dom.inner_text import set_inner_text
+
+        set_inner_text(self, as_value(text))
 
     @property
     def outer_html(self) -> str:

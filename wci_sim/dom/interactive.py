@@ -137,6 +137,11 @@ class DialogElement(Element):
         self._return_value = value
 
     def show(self) -> None:
+        if self.open and self.has_state("modal"):
+            raise DomError("InvalidStateError", "the dialog is already open as a modal")
+        self._open()
+
+    def _open(self) -> None:
         if not self.open:
             self.open = True
             self._take_focus()
@@ -147,7 +152,7 @@ class DialogElement(Element):
         if self.open or not self.is_connected:
             raise DomError("InvalidStateError", "only a closed dialog that is in the page can be shown as a modal")
         self._document._modal_dialogs += (self,)
-        self.show()
+        self._open()
 
     def close(self, return_value: str | None = None) -> None:
         if not self.open:

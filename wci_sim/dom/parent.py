@@ -54,7 +54,7 @@ class ParentNode(Node):
 
     @text_content.setter
     def text_content(self, text: str) -> None:
-        self.replace_children(*([text] if text else []))
+        self.replace_children(*([] if text in ("", None) else [str(text)]))
 
     def descendants(self) -> Iterator[Element]:
         """The elements below this node, in tree order."""
@@ -137,7 +137,7 @@ class ParentNode(Node):
             child._parent, child._index_hint = self, index
 
     def _as_one_node(self, nodes: Sequence[Node | str]) -> Node:
-        made = [self._document.create_text_node(node) if isinstance(node, str) else node for node in nodes]
+        made = [node if isinstance(node, Node) else self._document.create_text_node(str(node)) for node in nodes]
         if len(made) == 1:
             return made[0]
         fragment = DocumentFragment(self._document)

@@ -32,3 +32,8 @@ def well_formed(text: str) -> str:
         except UnicodeEncodeError:
             return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
     return text
+
+
+def as_value(value: object) -> str:
+    """What a field takes an assigned value for. None empties it, as `null` does."""
+    return "" if value is None else well_formed(str(value))

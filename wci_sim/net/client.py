@@ -22,7 +22,7 @@ from wci_sim.net.sites import SiteSource, is_url, open_site
 _DEFAULT_ORIGIN = "http://site.test"
 _REDIRECTS = frozenset({301, 302, 303, 307, 308})
 _METHOD = re.compile(r"[A-Z-]+")
-_NO_SECRETS = Redactor({})
+_NO_SECRETS = Redactor({}, whole_words=True)
 # A body this large makes the log check how many bytes it holds in all.
 _LARGE_BODY = 32 * 1024
 
@@ -218,12 +218,16 @@ class Client:
         finally:
             if log:
                 self._log(request, status)
-        is_encoded = False
+        is_encoded = clears_cookies = False
         for name, value in response.headers:
             if name == "set-cookie":
                 self.cookies.receive(value, host_of(request.origin), request.target, response.header("date"))
             elif name == "content-encoding":
                 is_encoded = True
+            elif name == "clear-site-data":
+                clears_cookies |= '"cookies"' in value or '"*"' in value
+        if clears_cookies:
+            self.cookies.clear_site(host_of(request.origin))
         if request.method == "HEAD" or status in (204, 205, 304):
             response.body = b""
         elif is_encoded and response.body:

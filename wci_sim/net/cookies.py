@@ -26,6 +26,13 @@ class CookieJar:
     def clear(self) -> None:
         self._cookies.clear()
 
+    def clear_site(self, host: Host) -> None:
+        """What a Clear-Site-Data header asks, which counts only over https and on localhost."""
+        if host.is_trustworthy:
+            self._cookies = {
+                key: each for key, each in self._cookies.items() if not _is_under(each.domain, host.domain)
+            }
+
     def fork(self, clock: Clock) -> "CookieJar":
         jar = CookieJar(clock)
         jar._cookies = self._cookies.copy()

@@ -12,6 +12,10 @@ _ENCODING_DEPTH = 4
 _LONGEST_ECHO = 64 * 1024
 _LONGEST_ECHOED_SECRET = 1024
 
+# In a URL inside a URL, a field follows the end of an encoded `?`, `&` or `#`.
+_WORD_START = rb"(?:(?<![A-Za-z0-9])|(?<=[%5](?:3[Ff]|2[36])))"
+_WORD_END = rb"(?![A-Za-z0-9])"
+
 _CREDENTIALS = re.compile(r"^([^/?#@]*//)[^/?#]*@")
 
 
@@ -21,10 +25,11 @@ def without_credentials(url: str) -> str:
 
 
 class Redactor:
-    """Immutable, so that forks share one."""
+    """Immutable, so that forks share one. With `whole_words`, the secret `pin=1` is not found in `spin=12`."""
 
-    def __init__(self, masks: dict[bytes, bytes]) -> None:
+    def __init__(self, masks: dict[bytes, bytes], *, whole_words: bool = False) -> None:
         self._masks = masks
+        self._whole_words = whole_words
         # The longest first, or a secret that begins another would leave the rest of that one showing.
         self._secrets = [(secret, _flatten(secret)) for secret in sorted(masks, key=len, reverse=True)]
 
@@ -33,7 +38,7 @@ class Redactor:
         if not new:
             return self
         older = [pair for pair in self._masks.items() if pair[0] not in new]
-        return Redactor(dict(older[-_REMEMBERED:]) | new)
+        return Redactor(dict(older[-_REMEMBERED:]) | new, whole_words=self._whole_words)
 
     def redact_text(self, text: str) -> str:
         if not self._secrets:
@@ -47,12 +52,18 @@ class Redactor:
             return data
         flat_data = _flatten(data) if len(data) <= _LONGEST_ECHO else b""
         for secret, flat_secret in self._secrets:
-            mask = self._masks[secret]
             if len(secret) <= _LONGEST_ECHOED_SECRET and flat_data.count(flat_secret) > data.count(secret):
-                data = mask.join(re.split(re.escape(secret) + b"|" + _in_any_encoding(flat_secret), data))
+                data = self._mask(secret, re.escape(secret) + b"|" + _in_any_encoding(flat_secret), data)
+            elif self._whole_words and len(secret) <= _LONGEST_ECHOED_SECRET and secret in data:
+                data = self._mask(secret, re.escape(secret), data)
             else:
-                data = data.replace(secret, mask)
+                data = data.replace(secret, self._masks[secret])
         return data
+
+    def _mask(self, secret: bytes, pattern: bytes, data: bytes) -> bytes:
+        start = _WORD_START if self._whole_words and secret[:1].isalnum() else b""
+        end = _WORD_END if self._whole_words and secret[-1:].isalnum() else b""
+        return self._masks[secret].join(re.split(b"%b(?:%b)%b" % (start, pattern, end), data))
 
 
 def _flatten(data: bytes) -> bytes:

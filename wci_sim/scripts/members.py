@@ -8,7 +8,6 @@ import msgspec
 
 from wci_sim.dom import Document, Element, InputElement, Node, OptionElement, ParentNode, comparing, tables
 from wci_sim.dom.attributes import Dataset, data_attribute
-from wci_sim.dom.inner_text import inner_text, set_inner_text
 from wci_sim.dom.node import CharacterData
 from wci_sim.dom.search import Query
 from wci_sim.dom.style import InlineStyle
@@ -101,7 +100,6 @@ MEMBERS: dict[str, Any] = {
     "InertDocument.getElementById": _first_with_id,
     "Document.getElementsByName": lambda document, name: _having("name", document, name),
     "Element.insertAdjacentElement": _insert_adjacent_element,
-    "HTMLElement.innerText": property(inner_text, set_inner_text),
     "Control.validity": property(_validity),
     "HTMLInputElement.stepDown": lambda field, count: _step(field, -1 if count is None else -count),
     "HTMLInputElement.stepUp": lambda field, count: _step(field, 1 if count is None else count),

@@ -19,6 +19,8 @@ class Origins:
         self._contexts: dict[str, SiteContext] = {}
         self._locations: dict[str, Locations] = {}
         self._searched: frozenset[tuple[str, Locations]] = frozenset()
+        self._cookies: dict[str, set[tuple[str, str]]] = {}
+        """Those with which each origin's files were last refused. Replaced, never changed."""
 
     def policy(self, origin: str) -> PolicyEngine:
         """It can take grants at once, and gets its rules when the origin's first page loads."""
@@ -33,12 +35,18 @@ class Origins:
 
     def learn(self, origin: str, locations: Locations) -> SiteContext:
         """Load what a page points to. Rules only add up, so entering a site by another page escapes none."""
-        if origin not in self._contexts or (locations and (origin, locations) not in self._searched):
+        if (
+            origin not in self._contexts
+            or (locations and (origin, locations) not in self._searched)
+            or (self._contexts[origin].is_partial and self._cookies[origin] != self._cookie_values())
+        ):
             known = locations | self._locations.get(origin, locations)
             context = discover(self._client, origin, known)
             self.policy(origin).tighten(context)
             self._contexts[origin], self._locations[origin] = context, known
             self._searched |= {(origin, locations)}
+            if context.is_partial:
+                self._cookies = self._cookies | {origin: self._cookie_values()}
         return self._contexts[origin]
 
     def fork(self, client: Client) -> Self:
@@ -46,3 +54,6 @@ class Origins:
         twin._client, twin._contexts, twin._locations = client, self._contexts.copy(), self._locations.copy()
         twin._policies = {origin: policy.fork(client.clock) for origin, policy in self._policies.items()}
         return twin
+
+    def _cookie_values(self) -> set[tuple[str, str]]:
+        return {(cookie.name, cookie.value) for cookie in self._client.cookies}

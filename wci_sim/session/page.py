@@ -24,6 +24,15 @@ class Visit(NamedTuple):
     referrer: str | None
 
 
+class Refresh(NamedTuple):
+    due: float
+    """By the clock."""
+    target: str | None
+    """None for the page itself."""
+    is_redirect: bool
+    """Chromium leaves a page that moves on within a second out of the history."""
+
+
 class Page(msgspec.Struct):
     document: Document
     status: int
@@ -35,8 +44,7 @@ class Page(msgspec.Struct):
     referrer_policy: str | None
     may_be_kept: bool
     """False when the site forbids showing it again without asking."""
-    refresh: tuple[float, str | None] | None
-    """When, by the clock, the page moves on, and where to if not to itself."""
+    refresh: Refresh | None
     site_summary: SiteSummary | None = None
 
     def repeat(self) -> tuple[Navigation, str | None]:
@@ -72,7 +80,7 @@ def read_page(response: Response, sent: Navigation, referrer: str | None, parser
         metas,
         metas.get("referrer") or response.header("referrer-policy"),
         not is_repeatable or "no-store" not in (response.header("cache-control") or "").lower(),
-        None if refresh is None else (clock.now() + refresh[0], refresh[1]),
+        None if refresh is None else Refresh(clock.now() + refresh[0], refresh[1], refresh[0] <= 1),
     )
 
 

@@ -9,12 +9,11 @@ from functools import cached_property
 from typing import Any
 from urllib.parse import quote
 
-from wci_sim.dom import PASSWORD_MASK
+from wci_sim.distiller.markdown import table_cell
+from wci_sim.dom.forms.entries import PASSWORD_MASK, SHORTEST_DISTINCTIVE_PASSWORD
 from wci_sim.errors import UsageError
 
 _PLACEHOLDER = re.compile(r"\{\{password:(.+?)\}\}")
-# A shorter password is part of too many words, so it counts only as a whole value, of a field or in a URL.
-_SHORTEST_IN_TEXT = 6
 # Nobody types a longer one, and a pattern for it would be slow to compile.
 _LONGEST_ENCODED = 256
 # Older passwords are still withheld as whole values.
@@ -92,12 +91,13 @@ def _variable_for(name: str) -> str:
 
 
 def _pattern(password: str) -> str:
-    """Matches it as typed, however often a URL has encoded it, and as an error message may quote it."""
+    """Matches it as typed, however often a URL has encoded it, and as an error message or a view may quote it."""
     pattern = re.escape(password) if len(password) > _LONGEST_ENCODED else "".join(map(_in_any_encoding, password))
-    if len(password) < _SHORTEST_IN_TEXT:
+    if len(password) < SHORTEST_DISTINCTIVE_PASSWORD:  # so only as a whole value in a URL
         return rf"(?<=[=:]){pattern}(?=[&#@]|\Z)"
     literals = (repr(password), repr(password.encode(errors="replace"))[1:], json.dumps(password))
-    escaped = {html.escape(password), *(literal[1:-1] for literal in literals)} - {password}
+    quoted = [html.escape(password), *(each[1:-1] for each in (*literals, json.dumps(password, ensure_ascii=False)))]
+    escaped = {*quoted, *map(table_cell, (password, quoted[-1]))} - {password}
     return "|".join([*map(re.escape, sorted(escaped, key=len, reverse=True)), pattern])
 
 

@@ -47,6 +47,7 @@ def replay(
 
     A site gets a new session with the trace's options, which `options` override. A session is used as it is.
     """
+    __tracebackhide__ = True  # or pytest would print `passwords`
     file = as_step_file(steps)
     if not isinstance(site, Session):
         with start_session(file, site, **options) as session:

@@ -19,7 +19,7 @@ import msgspec
 from wci_sim import limits
 from wci_sim.dom.text import well_formed
 from wci_sim.errors import LimitError, UsageError
-from wci_sim.files import read_bounded
+from wci_sim.files import read_bounded, write_whole
 
 if TYPE_CHECKING:
     from wci_sim.session.outcomes import Result
@@ -116,21 +116,11 @@ def format_line(line: Fields | Header) -> str:
 
 
 def save_text(path: Path, text: str) -> None:
-    """Whatever happens, the file holds either what it held or all of the text."""
     data = text.encode()
     if len(data) > limits.PAGE_BYTES:
         raise LimitError(f"{path} would be larger than the {limits.PAGE_BYTES >> 20} MB that can be read again")
-    target = path.resolve()
-    draft = target.parent / f".{os.urandom(8).hex()}.tmp"
     try:
-        try:
-            with draft.open("xb") as file:
-                file.write(data)
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
+        write_whole(path, data)
     except OSError as error:
         raise UsageError(f"cannot write {path}: {error.strerror}") from None
 

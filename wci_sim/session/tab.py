@@ -3,7 +3,7 @@
 from collections import deque
 from contextlib import suppress
 from copy import copy
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Self, cast
 
 import msgspec
 
@@ -19,7 +19,7 @@ from wci_sim.dom.scripting import HistoryMove
 from wci_sim.errors import LimitError, OffSiteError, RequestError, UsageError
 from wci_sim.net import Client
 from wci_sim.session.origins import Origins
-from wci_sim.session.page import Page, Visit, read_page
+from wci_sim.session.page import Page, Refresh, Visit, read_page
 from wci_sim.spec.index import NodeIndex
 from wci_sim.spec.live_state import catch_up
 from wci_sim.spec.results import NavigationResult
@@ -72,6 +72,10 @@ class Tab(Host):
         if self._runner is not None and self._runner.go_back():
             self.catch_up()
             return self._as_shown()
+        if self._runner is None and self.bridge.document.earlier_urls:
+            self.bridge.document.go_back_within()
+            self.catch_up()
+            return self._as_shown()
         if not self._behind:
             raise UsageError("there is no earlier page to go back to")
         return self._checked(self._go_back())
@@ -83,9 +87,9 @@ class Tab(Host):
             if self._runner is not None:
                 self._wake_scripts(self._runner, end)
             refresh = self.current and self.current.refresh
-            if not refresh or refresh[0] > end:
+            if not refresh or refresh.due > end:
                 break
-            clock.sleep(max(0.0, refresh[0] - clock.now()))
+            clock.sleep(max(0.0, refresh.due - clock.now()))
             self._refresh()
         else:
             raise RequestError(f"the page refreshed over {limits.REFRESHES_IN_A_WAIT} times in one wait")
@@ -113,10 +117,12 @@ class Tab(Host):
             keep_annotated(document)
 
     def follow(self, document: Document, navigation: Navigation) -> NavigationResult:
-        is_move = isinstance(navigation, HistoryMove)
         if isinstance(navigation, HistoryMove) and navigation.kind == "back":
             return self._go_back()
-        return self._visit(*self.page.request_for(navigation), replaces=is_move)
+        is_same_page = navigation.url == document.url and not navigation.is_submission
+        return self._visit(
+            *self.page.request_for(navigation), replaces=is_same_page or isinstance(navigation, HistoryMove)
+        )
 
     def close(self) -> None:
         if self._runner is not None:
@@ -145,7 +151,7 @@ class Tab(Host):
                     return self._go_back()
                 with suppress(OffSiteError):
                     status, url = self._load(*page.request_for(onward), replaces=True)
-            elif page is None or page.refresh is None or page.refresh[0] > self.client.clock.now():
+            elif page is None or page.refresh is None or page.refresh.due > self.client.clock.now():
                 return NavigationResult(navigation.method, self.client.redact(url), status)
             else:
                 status, url = self._refresh() or (status, url)
@@ -185,19 +191,24 @@ class Tab(Host):
     def _wake_scripts(self, runner: "Runner", end: float) -> None:
         clock = self.client.clock
         for due in runner.wake_ups(end):
-            if (refresh := self.page.refresh) and refresh[0] < due:
+            if (refresh := self.page.refresh) and refresh.due < due:
                 break
             clock.sleep(max(0.0, due - clock.now()))
             self.catch_up()
 
     def _refresh(self) -> tuple[int, str] | None:
         page = self.page
-        target, page.refresh = page.refresh and page.refresh[1], None
-        document = page.document
-        url = document.resolve_url(target) if isinstance(target, str) else urls.without_fragment(document.url)
-        if url is not None:
-            with suppress(OffSiteError):
-                return self._load(Navigation(url, referrer_policy=page.referrer_policy), document.url, replaces=True)
+        (_, target, is_redirect), page.refresh = cast("Refresh", page.refresh), None
+        document, here = page.document, urls.without_fragment(page.document.url)
+        if (url := here if target is None else document.resolve_url(target)) is None:
+            return None
+        document.pending_navigation = None
+        document.navigate(Navigation(url, referrer_policy=page.referrer_policy))
+        if document.pending_navigation is None:  # It was a move within the page.
+            return page.status, document.url
+        navigation = self._take_navigation()
+        with suppress(OffSiteError):
+            return navigation and self._load(navigation, document.url, replaces=is_redirect or url == here)
         return None
 
     def _load(self, navigation: Navigation, referrer: str | None, *, replaces: bool) -> tuple[int, str]:
@@ -212,7 +223,7 @@ class Tab(Host):
             referrer=referrer,
             referrer_policy=navigation.referrer_policy,
         )
-        if response.status not in (204, 205) and not navigation.is_download and not response.is_download:
+        if response.status not in (204, 205, 304) and not navigation.is_download and not response.is_download:
             page = read_page(response, navigation, referrer, self._parser, client.clock)
             locations = declared_locations(page.document.base_uri, response, page.metas)
             page.site_summary = self.origins.learn(urls.origin(response.url), locations).summary(response.url)

@@ -15,7 +15,7 @@ from wci_sim.dom.forms.entries import Entry, File
 from wci_sim.dom.forms.input_types import Checkable, InputType, input_type
 from wci_sim.dom.forms.validity import Problems
 from wci_sim.dom.parent import ParentNode
-from wci_sim.dom.text import well_formed
+from wci_sim.dom.text import as_value
 from wci_sim.errors import DomError
 
 if TYPE_CHECKING:
@@ -77,7 +77,7 @@ class InputElement(PressableControl):
         mode = self.kind.mode
         if mode == "value":
             self._value_will_change()
-            self._dirty_value = self.kind.sanitize(self, well_formed(str(value)))
+            self._dirty_value = self.kind.sanitize(self, as_value(value))
         elif mode != "filename":
             self.set_attribute("value", value)
         elif value:

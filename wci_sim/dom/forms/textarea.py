@@ -8,7 +8,7 @@ from wci_sim.dom.forms.control import Control, SubmittableControl
 from wci_sim.dom.forms.entries import Entry
 from wci_sim.dom.forms.validity import Problems
 from wci_sim.dom.node import Node
-from wci_sim.dom.text import normalize_newlines, well_formed
+from wci_sim.dom.text import as_value, normalize_newlines
 
 
 class TextAreaElement(SubmittableControl):
@@ -36,7 +36,7 @@ class TextAreaElement(SubmittableControl):
     @value.setter
     def value(self, value: str) -> None:
         self._value_will_change()
-        self._dirty_value = normalize_newlines(well_formed(str(value)))
+        self._dirty_value = normalize_newlines(as_value(value))
 
     @property
     def live_value(self) -> str:
