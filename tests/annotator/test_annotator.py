@@ -300,3 +300,37 @@ def test_a_page_can_lose_its_body_and_get_another():
     document.document_element.append(document.create_element("body"))
     document.body.inner_html = "<button>Stop</button>"
     assert [each.id for each in annotate(document)] == ["stop-button"]
+
+
+@pytest.mark.parametrize(
+    ("markup", "messages"),
+    [
+        (
+            "<div id=error_explanation><li>Too short</div><div class=field_with_errors><label>Name</label></div>",
+            ["Too short"],
+        ),
+        ("<p id=notice>Saved", ["Saved"]),
+        ("<div class=has-error><input><span class=help-block>Taken</span></div>", ["Taken"]),
+        ("<input class=is-invalid><div class=text-danger>Taken</div>", ["Taken"]),
+        ("<input><span class=help-block>Any name</span><b class=text-danger>*</b>", []),
+    ],
+)
+def test_the_messages_of_common_frameworks(markup, messages):
+    assert descs(markup, "status") == messages
+
+
+def test_controls_that_only_a_number_tells_apart_get_their_row():
+    rows = (f"<tr><td>{name}<td><input type=checkbox name=ids value={key}>" for name, key in (("Ada", 17), ("Bob", 42)))
+    assert descs(f"<table>{''.join(rows)}</table>", "form") == ["ids 17 (Ada)", "ids 42 (Bob)"]
+
+
+def test_an_aria_slider_has_its_value():
+    assert nodes_of("<div id=volume role=slider aria-valuenow=3></div>")["volume"].state == {"value": "3"}
+
+
+def test_an_inferred_requirement_does_not_keep_a_click_from_its_listeners():
+    session = opened("<form><input required><button id=cancel></button><button id=save></button></form>")
+    assert session.click("save").error.code == "PRECONDITION_UNMET"
+    session.on("#cancel", "click", lambda event: event.prevent_default())
+    assert session.click("cancel")
+    assert session.click("save").error.code == "VALIDATION_FAILED"

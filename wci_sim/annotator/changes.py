@@ -6,7 +6,7 @@ from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING
 
 from wci_sim.annotator.contexts import ANY_HEADING, HEADINGS
-from wci_sim.annotator.kinds import message_class
+from wci_sim.annotator.kinds import BY_ID, message_class
 from wci_sim.dom import Element, Node, ParentNode
 from wci_sim.dom.search import EVERY_ELEMENT
 from wci_sim.dom.syntax.styles import inline_style
@@ -45,7 +45,8 @@ class Changes:
             self.trees[element.owner_document.body or element] = None
         elif name == "class" and "is-invalid" in f"{old} {new}":
             self.trees[element.parent_element or element] = None
-        (self.trees if name in _FAR_REACHING else self.elements)[element] = None
+        is_far_reaching = name in _FAR_REACHING or (name == "id" and (old in BY_ID or new in BY_ID))
+        (self.trees if is_far_reaching else self.elements)[element] = None
         return True
 
     def children_changed(self, parent: ParentNode, added: Sequence[Node], removed: Sequence[Node]) -> None:
@@ -93,5 +94,5 @@ def _essence(name: str, value: str | None) -> object:
         return list(map(inline_style(value or "").get, _RENDERING_PROPERTIES))
     if name == "class":
         tokens = (value or "").split()
-        return message_class(value or ""), "is-invalid" in tokens, "d-block" in tokens
+        return message_class(value or ""), "is-invalid" in tokens, "has-error" in tokens, "d-block" in tokens
     return value

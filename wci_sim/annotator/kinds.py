@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 from wci_sim.dom import AnchorElement, Control, Element, InputElement, rendering
@@ -72,13 +73,20 @@ _LIVE_REGION = Kind("status", "status", None, 2, "aria-live", DECLARED)
 _CLICK_HANDLER = Kind("action", "button", "click", 3, "onclick", GUESSED)
 
 _MESSAGE_CLASS = re.compile(
-    r"""(?:\w+[-_]+)*? (?:
+    r"""(?!(?:\w+[-_])?(?:with|has)[-_]error) (?:\w+[-_]+)*? (?:
         (?P<error> errors? (?:[-_]?(?:list|note|message|msg|text|summary|explanation))? | invalid-feedback )
         | (?P<alert> alert ) | flash(?:es)? | toast | notice | messagelist | (?:success|status)[-_]?message
     ) | success | warning""",
     re.VERBOSE,
 )
+# These are styles like any other, unless they follow a field that is marked invalid.
+_ERRORS_IN_PLACE = ("text-danger", "help-block")
 _CLASS_PARTS = ("rror", "invalid-feedback", "alert", "flash", "toast", "notice", "essage", "success", "warning")
+# As Rails writes them.
+BY_ID = {
+    "error_explanation": Kind("status", "error", None, 1, "id=error_explanation", GUESSED),
+    "notice": Kind("status", "message", None, 2, "id=notice", GUESSED),
+}
 _HIDING_CLASSES = frozenset(("hidden", "hide", "d-none", "is-hidden"))
 _CONDITIONAL = frozenset(("a", "area", "footer", "header", "section", "summary"))
 _TELLING_ATTRIBUTES = ("role", "aria-live", "onclick")
@@ -101,7 +109,8 @@ def classify(element: Element) -> Kind | None:
         return native
     if (live := attr("aria-live")) and live.lower() != "off":
         return _LIVE_REGION
-    if (classes := attr("class")) and (message := message_class(classes)) and _is_message(element, message):
+    message = message_class(attr("class") or "") or BY_ID.get(attr("id") or "")
+    if message and _is_message(element, message):
         return message
     return _CLICK_HANDLER if attr("onclick") else native
 
@@ -116,6 +125,8 @@ def message_class(classes: str) -> Kind | None:
             if has_part and (match := _MESSAGE_CLASS.fullmatch(token.lower())):
                 noun = match.lastgroup or "message"
                 return Kind("status", noun, None, 1 if noun == "error" else 2, f"class={token}", GUESSED)
+        for token in filter(tokens.__contains__, _ERRORS_IN_PLACE):
+            return Kind("status", "error", None, 1, f"class={token}", GUESSED)
     return None
 
 
@@ -153,23 +164,35 @@ def _lives_up_to_tag(element: Element) -> bool:
 
 
 def _is_message(element: Element, kind: Kind) -> bool:
-    if kind.evidence == "class=invalid-feedback" and "d-block" not in element.class_list:
-        # Bootstrap leaves these in the page, and its style sheet shows them after an invalid field.
-        sibling: Element | None = element
-        for _ in range(4):
-            sibling = sibling and sibling.previous_element_sibling
-            if sibling is not None and "is-invalid" in sibling.class_list:
-                return True
-        return False
+    name = kind.evidence.removeprefix("class=")
+    # Bootstrap leaves its feedback in the page, and its style sheet shows it after an invalid field.
+    if name in _ERRORS_IN_PLACE or (name == "invalid-feedback" and "d-block" not in element.class_list):
+        return _follows_invalid_field(element)
     return not holds_fields(element)
 
 
+def _follows_invalid_field(element: Element) -> bool:
+    sibling: Element | None = element
+    for _ in range(4):
+        sibling = sibling and sibling.previous_element_sibling
+        if sibling is not None and "is-invalid" in sibling.class_list:
+            return True
+    return any("has-error" in each.class_list for each in islice(element.ancestors(), 2))
+
+
 def _may_have_kind(element: Element) -> bool:
-    if element.local_name in BY_TAG or element.local_name == "input":
+    if element.local_name in BY_TAG or element.local_name == "input" or element.attr("id") in BY_ID:
         return True
     return any(map(element.attr, _TELLING_ATTRIBUTES)) or message_class(element.attr("class") or "") is not None
 
 
-TELLING = ",".join([*(f"[{name}]" for name in _TELLING_ATTRIBUTES), *(f"[class*={part}]" for part in _CLASS_PARTS)])
+TELLING = ",".join(
+    [
+        *(f"[{name}]" for name in _TELLING_ATTRIBUTES),
+        *(f"[class*={part}]" for part in _CLASS_PARTS),
+        *(f".{name}" for name in _ERRORS_IN_PLACE),
+        *(f"#{name}" for name in BY_ID),
+    ]
+)
 """Selects the elements whose kind may not follow from their tag."""
 CANDIDATES = Query(",".join([*BY_TAG, "input", TELLING]), _may_have_kind)

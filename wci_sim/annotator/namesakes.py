@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
-from wci_sim.annotator.drafts import Draft, Drafter
+from wci_sim.annotator.drafts import NAMELESS, Draft, Drafter
 from wci_sim.annotator.relation import Relation, forked
 from wci_sim.annotator.states import cut
 from wci_sim.dom.search import Handle
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
 CONTEXT_LENGTH = 60
 
+_SERIAL = re.compile(r"\S*\d\S*")
 _CONTROL_ROLES = frozenset(("action", "form", "nav"))
 
 Drafts = Mapping[Handle, Draft]
@@ -124,6 +126,8 @@ class Namesakes:
 def _key(draft: Draft) -> str:
     """As much of a name as a description shows. A field is not mistaken for a link or button."""
     name = draft.name[: DESC_LENGTH - 1].lower()
+    if draft.confidence == NAMELESS:
+        name = _SERIAL.sub("#", name)  # The 17 of "/users/17/delete" does not tell a reader whose row it is.
     return f" {name}" if draft.kind.role == "form" else name
 
 

@@ -42,6 +42,8 @@ def widget_state(element: Element, kind: Kind) -> State:
 
 def field_state(field: Element, namer: Namer) -> State:
     state, attr = control_state(field), field.attr
+    if not state and (level := attr("aria-valuetext") or attr("aria-valuenow")):
+        state["value"] = level
     if isinstance(field, InputElement) and field.kind.mode == "value":
         if field.type != "text":
             state["type"] = field.type

@@ -33,7 +33,9 @@ _FILE_SHAPE = 'Send {"name": "notes.txt", "content": "text", "type": "text/plain
 def click(element: Element, value: Any) -> State:
     for activated in activated_by_click(element):
         if isinstance(activated, Control) and activated.is_submit_button and (form := activated.form) is not None:
-            _submit(form, element.click, checks_required=not activated.has_attribute("formnovalidate"))
+            if not activated.has_attribute("formnovalidate"):
+                check_required_fields(form, by_click=True)
+            _submit(form, element.click)
             break
     else:
         element.click()
@@ -89,7 +91,8 @@ def focus(element: Element, value: Any) -> State:
 
 def submit(element: Element, value: Any) -> State:
     form = cast("FormElement", form_around(element))
-    _submit(form, form.request_submit, checks_required=True)
+    check_required_fields(form, by_click=False)
+    _submit(form, form.request_submit)
     return {"submitted": True}
 
 
@@ -123,9 +126,7 @@ PERFORM: dict[str, Callable[[Any, Any], State]] = {
 }
 
 
-def _submit(form: FormElement, trigger: Callable[[], None], *, checks_required: bool) -> None:
-    if checks_required:
-        check_required_fields(form)
+def _submit(form: FormElement, trigger: Callable[[], None]) -> None:
     document = form.owner_document
     document.blocked_submissions.clear()
     trigger()
