@@ -8,6 +8,9 @@ from typing import IO, Any
 from wci_sim import limits
 from wci_sim.errors import LimitError, UsageError
 
+# How gzip, zip, bzip2, xz and Zstandard files begin.
+_COMPRESSED = (b"\x1f\x8b", b"PK\x03\x04", b"BZh91AY&SY", b"\xfd7zXZ\0", b"\x28\xb5\x2f\xfd")
+
 
 def read_bounded(
     name: str | os.PathLike[str], limit: int = limits.PAGE_BYTES, opener: Callable[[Any, str], IO[Any]] = open
@@ -19,6 +22,8 @@ def read_bounded(
         raise UsageError(f"cannot read {name}: {error.strerror}") from None
     if len(data) > limit:
         raise LimitError(f"{name} is larger than the limit of {limit >> 20} MB")
+    if data.startswith(_COMPRESSED):
+        raise UsageError(f"{name} is compressed: unpack it first")
     return data
 
 

@@ -54,6 +54,7 @@ def test_a_regression_exits_1():
         ("site --out site/a.html", "cannot write the results"),
         ("site --out out --budgets 1,000", "no thousands separator"),
         ("site --out out --scheduler tcp://127.0.0.1:1", "cannot be given with a scheduler"),
+        ("zip://*.html::a.zip --out out", "name the archive itself"),
         ("empty.html --out out", "no page could be measured"),
     ],
 )

@@ -19,6 +19,7 @@ from wci_sim.errors import UsageError
 from wci_sim.importing import import_extra
 
 _WILDCARD = re.compile(r"[*?[]")
+_CHAINED = re.compile(r"(?:zip|tar)://.*::")
 _REMOTE_STAMPS = ("ETag", "etag", "mtime", "LastModified", "updated")
 
 
@@ -132,6 +133,8 @@ def _local_file(path: str) -> _Found:
 
 
 def _remote(url: str) -> Iterator[_Found]:
+    if _CHAINED.match(url):
+        raise UsageError(f"{without_secrets(url)} looks inside an archive: name the archive itself")
     start = _fixed_start(url)
     system, inner = file_system(start)
     if start != url:

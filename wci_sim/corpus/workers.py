@@ -1,6 +1,7 @@
 """Local processes or a Dask cluster, behind one interface."""
 
 import os
+import re
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
 from contextlib import contextmanager
@@ -13,6 +14,8 @@ from wci_sim.importing import import_extra
 
 CONNECT_SECONDS = 10
 FIRST_WORKER_SECONDS = 60
+
+_ADDRESS = re.compile(r".+:\d{1,5}/?|inproc://.+")
 
 
 class Workers(NamedTuple):
@@ -36,6 +39,8 @@ def local_workers(count: int | None) -> Iterator[Workers]:
 def dask_workers(address: str) -> Iterator[Workers]:
     distributed = import_extra("distributed", "dask", "a Dask scheduler")
     shown = without_secrets(address)
+    if not _ADDRESS.fullmatch(address):
+        raise UsageError(f"{shown} is not a scheduler's address, such as tcp://127.0.0.1:8786")
     try:
         client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError) as error:
