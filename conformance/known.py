@@ -6,7 +6,7 @@ from typing import Any
 
 from conformance.cases import Case, Outcome
 
-_COORDINATE = re.compile(r'((?:\b|%2E)[xy](?:=|"\r\n\r\n))-?\d+')
+_COORDINATE = re.compile(r'((?:^|[?&."\n]|%2E)[xy](?:=|"\r\n\r\n))-?\d+')
 
 
 def without_known_differences(case: Case, outcome: Outcome) -> Outcome:

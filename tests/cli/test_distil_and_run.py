@@ -1,3 +1,4 @@
+import gzip
 import json
 import subprocess
 import sys
@@ -203,3 +204,16 @@ def test_what_an_app_prints_stays_out_of_the_data():
     for result in (cli("distil", "chatty:app"), cli("run", "chatty:app", "-", "--json", stdin=FILL)):
         assert json.loads(result.stdout)
         assert "serving" in result.stderr
+
+
+def test_run_shows_dialogs():
+    Path("page.html").write_text("<input data-wci-id=q oninput='alert(`Too long`)'>")
+    assert 'dialog: alert("Too long")' in cli("run", "page.html", "-", "--scripts", stdin=FILL).stdout
+
+
+@pytest.mark.parametrize("command", ["distil", "annotate", "validate"])
+def test_a_compressed_page_is_refused(command):
+    Path("page.html.gz").write_bytes(gzip.compress(PAGE.encode()))
+    result = cli(command, "page.html.gz")
+    assert result.exit_code != 0
+    assert "compressed" in result.output

@@ -204,3 +204,12 @@ def test_a_short_wait_is_made(tmp_path):
     files = {"index.html": FIELDS, "wci.txt": "Rate-Limit-Actions: 2/s"}
     with live_site(tmp_path / "a", files) as (origin, _), in_process(origin) as model:
         assert len(model.json("act_sequence", actions=[fill("f1")] * 3)) == 3
+
+
+def test_dialogs_and_script_errors_are_told_once():
+    page = "<button data-wci-id=go onclick='confirm(`Sure?`); missing()'>"
+    with in_process({"/": page}, scripts=True) as model:
+        _, dialog, error = model.call("act", nodeId="go", action="click").content
+        assert len(model.call("history").content) == 1
+    assert dialog.text == 'The page showed confirm("Sure?"), answered true.'
+    assert "missing is not defined" in error.text

@@ -185,3 +185,15 @@ def test_a_common_word_as_password_does_not_hide_addresses(visit):
     session = visit(page)
     session.fill("p", "next")
     assert session.submit("f").navigation.url == "http://site.test/next?to=/next"
+
+
+def test_a_dynamic_import_is_not_the_page_s_fault(visit):
+    (error,) = visit("<script>import('/m.js')</script>").scripts.errors
+    assert error.is_unsupported
+
+
+def test_a_password_that_a_script_copies_into_a_plain_field_stays_masked(visit):
+    session = visit("<input type=password id=p oninput='t.value = p.value'><input id=t>")
+    result = session.fill("p", "open sesame")
+    assert session.document.get_element_by_id("t").value == "open sesame"
+    assert "sesame" not in f"{result.to_dict()} {session.distil_json()}"

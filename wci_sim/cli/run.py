@@ -15,6 +15,7 @@ from wci_sim.net import SentRequest
 from wci_sim.session import Session
 from wci_sim.session.advice import Advice
 from wci_sim.session.replaying import Played, Player, latest, start_session
+from wci_sim.session.script_news import ScriptNews
 from wci_sim.session.steps import StepFile, read_steps
 from wci_sim.spec.results import ActionResult
 
@@ -45,7 +46,7 @@ def run(site: str, steps: str, as_json: bool, stops: bool, passwords: dict[str, 
     with users_code(f"{site} failed"), start_session(file, site_maker(site)(), **chosen(options)) as session:
         for played, record in _play(file, session, passwords):
             has_failed = _has_failed(played, record)
-            if played.step.line or has_failed or "scriptErrors" in record:
+            if played.step.line or has_failed or "scriptErrors" in record or "dialogs" in record:
                 lines = map(one_line, _as_lines(record, has_failed))
                 emit(msgspec.json.encode(record).decode() if as_json else "\n".join(lines))
             advice.consider(session)
@@ -65,10 +66,10 @@ def run(site: str, steps: str, as_json: bool, stops: bool, passwords: dict[str, 
 
 def _play(file: StepFile, session: Session, passwords: dict[str, str]) -> Iterator[tuple[Played, Record]]:
     """Each step, with all that came of it as `--json` prints it."""
-    player, scripts = Player(file, session, passwords), session.scripts
+    player, news = Player(file, session, passwords), ScriptNews(session)
     checks = _checks_for(session) if file.header.finding else None
     for step in player.steps:
-        sent_count, error_count = session.request_count, scripts.error_count if scripts else 0
+        sent_count = session.request_count
         with checks or nullcontext():
             played = player.play(step)
         faults = checks.faults(step.fields, played.result, played.error) if checks else []
@@ -78,8 +79,10 @@ def _play(file: StepFile, session: Session, passwords: dict[str, str]) -> Iterat
         record["requests"] = list(map(_request_record, latest(session.requests, session.request_count - sent_count)))
         if played.error is not None:
             record["raised"] = str(Crash.of(played.error, player.mask))
-        if scripts and (errors := latest(scripts.errors, scripts.error_count - error_count)):
-            record["scriptErrors"] = list(map(str, errors))
+        if dialogs := news.dialogs():
+            record["dialogs"] = dialogs
+        if errors := news.errors():
+            record["scriptErrors"] = errors
         if faults:
             record["faults"] = [fault.message for fault in faults]
         # A password may have gone where the session cannot know it for one, such as to a mistyped id.
@@ -133,6 +136,7 @@ def _as_lines(record: Record, has_failed: bool) -> Iterator[str]:
             yield f"       {_shortened(request['body'])}"
     if "raised" in record:
         yield f"     raised {record['raised']}"
+    yield from (f"     dialog: {dialog}" for dialog in record.get("dialogs", ()))
     yield from (f"     script error: {error}" for error in record.get("scriptErrors", ()))
     yield from (f"     fault: {fault}" for fault in record.get("faults", ()))
     yield from (f"   {line}" for line in record.get("diff", ()))

@@ -59,7 +59,7 @@ class AnchorElement(Element):
         return self.written_href is not None and not self._is_being_edited()
 
     def _is_being_edited(self) -> bool:
-        if not self.is_content_editable:
+        if not self.is_content_editable or any(each.inert for each in (self, *self.ancestors())):
             return False
         # Chromium asks the nearest element that is drawn.
         drawn = next(filter(Element.check_visibility, (self, *self.ancestors())), None)
@@ -179,7 +179,7 @@ class DialogElement(Element):
     def _take_focus(self) -> None:
         self._focused_before = self._document.focused_element
         candidates = [element for element in self.descendants() if element._keeps_focus()]
-        asked = (element for element in (self, *candidates) if element.has_attribute("autofocus"))
+        asked = (element for element in candidates if element.has_attribute("autofocus"))
         if (target := next(chain(asked, candidates), self))._keeps_focus():
             self._document._focus.move_to(target)
 

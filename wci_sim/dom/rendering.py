@@ -45,8 +45,8 @@ def is_displayed(element: Element) -> bool:
 
 
 def shows_child(parent: Element, child: Element) -> bool:
-    if parent.local_name == "details" and parent.attr("open") is None:
-        return child is summary_of(parent)
+    if parent.local_name == "details" and parent.attr("open") is None and child is not summary_of(parent):
+        return False
     style = inline_style(text) if (text := parent.attr("style")) else {}
     if style.get("content-visibility") == "hidden" or _hidden_mode(parent) == "until-found":
         # Neither has an effect on an inline element.

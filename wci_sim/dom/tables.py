@@ -1,6 +1,7 @@
 """The rows and cells of a table: https://html.spec.whatwg.org/multipage/tables.html#the-table-element"""
 
 from wci_sim.dom.element import Element
+from wci_sim.dom.node import Node
 from wci_sim.errors import DomError
 
 
@@ -31,6 +32,20 @@ def cell_index(cell: Element) -> int:
     return _index(cell, [] if cell.parent_element is None else cells(cell.parent_element))
 
 
+def create_head(table: Element) -> Element:
+    following = next((each for each in table.children if each.local_name not in ("caption", "colgroup")), None)
+    return next(iter(children_named(table, "thead")), None) or _add_section("thead", table, following)
+
+
+def create_body(table: Element) -> Element:
+    bodies = children_named(table, "tbody")
+    return _add_section("tbody", table, bodies[-1].next_sibling if bodies else None)
+
+
+def create_foot(table: Element) -> Element:
+    return next(iter(children_named(table, "tfoot")), None) or _add_section("tfoot", table, None)
+
+
 def insert_row(parent: Element, index: int | None) -> Element:
     siblings = rows(parent)
     if parent.local_name == "table" and not siblings:
@@ -47,6 +62,10 @@ def delete_at(items: list[Element], index: int) -> None:
     _check(index, len(items) - 1)
     if items:
         items[index].remove()
+
+
+def _add_section(name: str, table: Element, following: Node | None) -> Element:
+    return table.insert_before(table.owner_document.create_element(name), following)
 
 
 def _insert(name: str, parent: Element, siblings: list[Element], index: int | None) -> Element:

@@ -21,6 +21,7 @@ from wci_sim.validator import validate_document
 
 # A model pays for each one, and the counts still tell of the rest.
 MOST_FINDINGS = 100
+MOST_SCRIPT_NOTES = 10
 
 
 class Reply(NamedTuple):
@@ -41,6 +42,14 @@ class Tools:
         """Those with state, by scope. A diff at another size would report nodes as removed that were only cut."""
 
     def call(self, name: str, given: dict[str, Any]) -> Call:
+        reply = yield from self._answer(name, given)
+        if (news := self._visit.script_news) is None:
+            return reply
+        notes = [f"The page showed {dialog}." for dialog in news.dialogs()[-MOST_SCRIPT_NOTES:]]
+        notes += [f"Script error: {error}" for error in news.errors()[-MOST_SCRIPT_NOTES:]]
+        return reply._replace(notes=(*reply.notes, *self._visit.passwords.mask(notes)))
+
+    def _answer(self, name: str, given: dict[str, Any]) -> Call:
         try:
             arguments = catalogue.read_arguments(name, given)
             if isinstance(arguments, catalogue.Act):

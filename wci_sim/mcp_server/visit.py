@@ -16,6 +16,7 @@ from wci_sim.mcp_server.sites import OnePage
 from wci_sim.net import SiteSource
 from wci_sim.session import Session
 from wci_sim.session.passwords import Passwords
+from wci_sim.session.script_news import ScriptNews
 from wci_sim.spec.results import ActionRequest, ActionResult
 
 # The longest that one call waits for a live site's rate limits, in all.
@@ -53,6 +54,7 @@ class Visit:
             self._session = Session(
                 site, throttle=False, is_signed_in=self._is_granted, human_agrees=self._note_wanted, **options
             )
+        self.script_news = None if self._session is None else ScriptNews(self._session)
 
     def close(self) -> None:
         if self._session is not None:

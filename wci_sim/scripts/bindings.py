@@ -20,7 +20,7 @@ _HEADING = re.compile(r"(interface|view|service) (\w+)(?: : (\w+))?(?: = (\S+))?
 _MEMBER = re.compile(r"(\w+)(?:\((.*)\))?(?::(\w+))?")
 _WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _PRIMITIVES: dict[str, tuple[type, ...]] = {
-    **dict.fromkeys(("string", "text", "token"), (str,)),
+    **dict.fromkeys(("string", "text", "token", "id", "markup"), (str,)),
     "bool": (bool,),
     "int": (int,),
     "number": (int, float, type(None)),  # JSON has null for NaN.

@@ -157,6 +157,8 @@ class Calls:
         arguments = self.handles.arguments(operation, values) if values or operation.parameters else values
         if operation.name == "HTMLInputElement.value" and isinstance(target, InputElement) and target.holds_secret:
             realm.runner.secrets.add(target.value)
+        elif operation.name == "HTMLInputElement.value" and arguments and isinstance(target, InputElement):
+            realm.runner.secrets.notice_copy(target, arguments[0])
         if operation.name in RESTRAINED and not realm.restraint.permits(operation.name, target, arguments):
             return False
         if operation.is_live and isinstance(target, Node):

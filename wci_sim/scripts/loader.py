@@ -24,7 +24,7 @@ _NESTED_WRITES = 20  # As in Chromium.
 _BYTE_ORDER_MARKS = {b"\xef\xbb\xbf": "UTF-8", b"\xff\xfe": "UTF-16LE", b"\xfe\xff": "UTF-16BE"}
 _STACK_LINE = re.compile(r"<input>:(\d+)")
 _IDENTIFIER = re.compile(r"[A-Za-z_$][\w$]*")
-_NAMED = Query("[id],form[name]", lambda each: each.attr("id") or (each.local_name == "form" and each.attr("name")))
+_NAMED = Query("[id],:is(form,img)[name]", lambda each: each.attr("id") or each.local_name in ("form", "img"))
 
 
 class Loader(Service):

@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from wci_sim.dom import Document, Element, InputElement, Node, OptionElement, ParentNode, comparing, tables
+from wci_sim.dom import Document, Element, FormElement, InputElement, Node, OptionElement, ParentNode, comparing, tables
 from wci_sim.dom.attributes import Dataset, data_attribute
 from wci_sim.dom.node import CharacterData
 from wci_sim.dom.search import Query
@@ -75,6 +75,11 @@ def _check_is_numeric(field: InputElement) -> None:
         raise DomError("NotSupportedError", "wci_sim can set a number only on a number or range input")
 
 
+def _suggestions(field: InputElement) -> Element | None:
+    named = field.owner_document.get_element_by_id(field.attr("list") or "")
+    return named if named is not None and named.local_name == "datalist" else None
+
+
 def _validity(control: Any) -> dict[str, bool]:
     return {**msgspec.structs.asdict(control.validity), "valid": control.validity.valid}
 
@@ -101,11 +106,17 @@ MEMBERS: dict[str, Any] = {
     "Document.getElementsByName": lambda document, name: _having("name", document, name),
     "Element.insertAdjacentElement": _insert_adjacent_element,
     "Control.validity": property(_validity),
+    "HTMLDataListElement.options": property(lambda suggestions: suggestions.query_selector_all("option")),
+    "HTMLFormElement.encoding": FormElement.enctype,
+    "HTMLInputElement.list": property(_suggestions),
     "HTMLInputElement.stepDown": lambda field, count: _step(field, -1 if count is None else -count),
     "HTMLInputElement.stepUp": lambda field, count: _step(field, 1 if count is None else count),
     "HTMLInputElement.valueAsNumber": property(_value_as_number, _set_value_as_number),
     "HTMLOptionElement.label": property(lambda option: option.label, _set_label),
     "HTMLScriptElement.text": property(_text_content, _set_text_content),
+    "HTMLTableElement.createTBody": tables.create_body,
+    "HTMLTableElement.createTFoot": tables.create_foot,
+    "HTMLTableElement.createTHead": tables.create_head,
     "HTMLTableElement.tBodies": property(lambda table: tables.children_named(table, "tbody")),
     "HTMLTableElement.tFoot": _table_part("tfoot"),
     "HTMLTableElement.tHead": _table_part("thead"),

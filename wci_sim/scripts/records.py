@@ -27,3 +27,7 @@ class Dialog(msgspec.Struct, frozen=True):
     """`alert`, `confirm` or `prompt`."""
     message: str
     answer: bool | str | None
+
+    def __str__(self) -> str:
+        message, answer = (msgspec.json.encode(each).decode() for each in (self.message, self.answer))
+        return f"{self.kind}({message})" + ("" if self.kind == "alert" else f", answered {answer}")

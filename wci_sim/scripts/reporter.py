@@ -21,7 +21,8 @@ class Reporter(Service):
         # The engine throws null when it has no room even for an error.
         if "InternalError: out of memory" in message or message == "Uncaught null":
             raise StoppedError(OUT_OF_MEMORY)
-        self.record(message, *self.realm.loader.place(stack))
+        is_import = "ReferenceError: could not load module" in message
+        self.record(message, *self.realm.loader.place(stack), is_unsupported=is_import)
 
     def unsupported(self, message: str, stack: str) -> None:
         self.record(message, *self.realm.loader.place(stack), is_unsupported=True)

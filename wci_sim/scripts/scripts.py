@@ -17,6 +17,7 @@ class Scripts:
         """How many errors there have been, including those that `errors` no longer holds."""
         self.console: list[ConsoleMessage] = []
         self.dialogs: list[Dialog] = []
+        self.dialog_count = 0
         self.confirm_answer = True
         self.prompt_answer: str | None = None
         """None cancels the prompt."""
@@ -29,6 +30,7 @@ class Scripts:
         if isinstance(record, ScriptError):
             records = self.errors
             self.error_count += 1
+        self.dialog_count += isinstance(record, Dialog)
         records.append(record)
         del records[:-KEPT_RECORDS]
 

@@ -4,7 +4,8 @@ import json
 from collections.abc import Iterator
 from urllib.parse import quote
 
-from wci_sim.dom import PASSWORD_MASK, charsets, urls
+from wci_sim.dom import PASSWORD_MASK, InputElement, charsets, urls
+from wci_sim.dom.forms.entries import SHORTEST_DISTINCTIVE_PASSWORD
 from wci_sim.net.redaction import Redactor
 
 # A password this long is not part of a URL by chance.
@@ -26,6 +27,11 @@ class Secrets:
             self._all = self._all.including(pairs)
             if len(charsets.form_urlencode(password.strip(), "UTF-8")) >= _UNMISTAKABLE:
                 self._unmistakable = self._unmistakable.including(pairs)
+
+    def notice_copy(self, field: InputElement, value: object) -> None:
+        """A field that a script puts the password in, as "show password" buttons may, is masked from then on."""
+        if value == self._latest and len(self._latest) >= SHORTEST_DISTINCTIVE_PASSWORD:
+            field.keep_secret()
 
     def is_in(self, text: str) -> bool:
         return self.mask(text) != text

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 CRASHED, OUT_OF_TIME, OUT_OF_MEMORY = 1, 3, 4
 _STACK_BYTES = 12 * 1024 * 1024  # About as many calls as Chromium allows.
-_CORE = ("bindings", "collections", "listeners", "events", "nodes", "views", "controls", "time", "window")
+_CORE = ("bindings", "collections", "names", "listeners", "events", "nodes", "views", "controls", "time", "window")
 _PARTS = __file__.removesuffix("worker.py") + "js"
 
 

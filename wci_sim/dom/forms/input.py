@@ -205,6 +205,10 @@ class InputElement(PressableControl):
         copy.holds_secret = self.holds_secret
         return copy
 
+    def keep_secret(self) -> None:
+        self._will_change()
+        self.holds_secret = True
+
     # Checkedness
 
     def _is_checked(self) -> bool:

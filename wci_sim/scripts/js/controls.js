@@ -118,18 +118,41 @@ additions.Control = (prototype) => {
   });
 };
 
-// Nobody types here, so the caret is always at the end.
+/** What a script has selected holds until the value changes, which puts the caret at the end. */
+function selectionOf(field) {
+  const [selection, value] = [cached(field, "selection", () => ({})), field.value];
+  if (selection.value !== value) Object.assign(selection, { value, start: value.length, end: value.length });
+  return selection;
+}
+
 const CARET = {
   get selectionStart() {
-    return this.value.length;
+    return selectionOf(this).start;
   },
-  set selectionStart(_) {},
+  set selectionStart(start) {
+    this.setSelectionRange(start, Math.max(start, this.selectionEnd));
+  },
   get selectionEnd() {
-    return this.value.length;
+    return selectionOf(this).end;
   },
-  set selectionEnd(_) {},
-  select: nothing,
-  setSelectionRange: nothing,
+  set selectionEnd(end) {
+    this.setSelectionRange(this.selectionStart, end);
+  },
+  select() {
+    this.setSelectionRange(0, -1);
+  },
+  setSelectionRange(start, end) {
+    const selection = selectionOf(this);
+    selection.end = Math.min(end >>> 0, selection.value.length);
+    selection.start = Math.min(start >>> 0, selection.end);
+  },
+  setRangeText(text, start = this.selectionStart, end = this.selectionEnd, mode = "preserve") {
+    const [old, after] = [{ ...selectionOf(this) }, start + `${text}`.length];
+    const moved = (offset, inside) => (offset > end ? offset + after - end : offset > start ? inside : offset);
+    const ranges = { select: [start, after], start: [start, start], end: [after, after] };
+    this.value = old.value.slice(0, start) + text + old.value.slice(end);
+    this.setSelectionRange(...(ranges[mode] ?? [moved(old.start, start), moved(old.end, after)]));
+  },
 };
 
 additions.HTMLTextAreaElement = (prototype) => extend(prototype, CARET);

@@ -45,6 +45,10 @@ function Image() {
   return document.createElement("img");
 }
 
+function Audio(src) {
+  return Object.assign(document.createElement("audio"), src === undefined ? {} : { src });
+}
+
 class DOMParser {
   parseFromString(markup, type) {
     if (type !== "text/html") unsupported(`${type} was parsed as HTML`);
@@ -240,6 +244,7 @@ function unconnected(name) {
 
 return {
   Attr,
+  Audio,
   CSS,
   DOMParser,
   Image,

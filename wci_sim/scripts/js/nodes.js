@@ -97,6 +97,7 @@ classes.DocumentFragment = function DocumentFragment() {
 const emptyRectangle = () => ({ x: 0, y: 0, top: 0, right: 0, bottom: 0, left: 0, width: 0, height: 0 });
 
 additions.Element = (prototype) => {
+  const { setAttribute } = prototype;
   addHandlers(prototype, handlerTypes);
   addConstants(
     prototype,
@@ -133,6 +134,9 @@ additions.Element = (prototype) => {
     },
     get attributes() {
       return cached(this, "attributes", () => part("extras").attributesOf(this));
+    },
+    setAttribute(name, value) {
+      setAttribute.call(this, name, name === "id" ? CONVERTERS.id(value) : value);
     },
     getAttributeNode(name) {
       return this.attributes.getNamedItem(name);
@@ -196,6 +200,7 @@ additions.HTMLCanvasElement = (prototype) =>
 
 additions.Document = (prototype) => {
   const { createElement } = prototype;
+  setPrototypeOf(prototype, withNamedElements(classes.ParentNode.prototype));
   addHandlers(prototype, [...handlerTypes, "readystatechange", "visibilitychange"]);
   addConstants(prototype, "hidden", false);
   addConstants(prototype, "visibilityState", "visible");
@@ -239,6 +244,9 @@ additions.Document = (prototype) => {
     },
     get links() {
       return this.querySelectorAll("a[href], area[href]");
+    },
+    get anchors() {
+      return this.querySelectorAll("a[name]");
     },
     get styleSheets() {
       return [];

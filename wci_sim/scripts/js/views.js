@@ -55,8 +55,8 @@ function styleOf(element, reader) {
   return new Proxy(view, {
     get: (_, key) => (isProperty(key) ? view[reader](cssName(key)) : isIndex(key) ? view.names()[key] : view[key]),
     set(_, key, value) {
-      if (isProperty(key)) view.setProperty(cssName(key), value);
-      else view[key] = value;
+      if (!isProperty(key)) view[key] = value;
+      else if (value !== undefined) view.setProperty(cssName(key), value);
       return true;
     },
     has: (_, key) => isProperty(key) || key in view,

@@ -10,7 +10,7 @@ const LAZY_GLOBALS = {
   requests: "AbortController AbortSignal Headers Request Response XMLHttpRequest fetch",
   observers: "IntersectionObserver MessageChannel MutationObserver ResizeObserver",
   extras:
-    "Attr CSS DOMParser EventSource Image NamedNodeMap NodeFilter Option Range ShadowRoot TreeWalker WebSocket " +
+    "Attr Audio CSS DOMParser EventSource Image NamedNodeMap NodeFilter Option Range ShadowRoot TreeWalker WebSocket " +
     "Worker XMLSerializer XPathEvaluator crypto customElements getSelection matchMedia structuredClone",
   locale: "Intl",
 };
@@ -38,21 +38,6 @@ for (const [kind, names] of [
 }
 
 // Scripts
-
-const namedElements = create(classOf("Window").prototype);
-
-function nameElements() {
-  for (const name of host.loader.elementNames()) {
-    if (name in namedElements) continue;
-    defineProperty(namedElements, name, {
-      get: () => document.getElementById(name) ?? document.forms[name],
-      set(value) {
-        defineProperty(this, name, { value, writable: true, enumerable: true, configurable: true });
-      },
-      configurable: true,
-    });
-  }
-}
 
 const ERROR_CLASSES = { Error, EvalError, RangeError, ReferenceError, SyntaxError, TypeError, URIError };
 
@@ -225,7 +210,7 @@ extend(window, {
     location.href = url;
   },
 });
-extend(classes.Window.prototype, {
+extend(classOf("Window").prototype, {
   get event() {
     return currentEvent;
   },
@@ -241,6 +226,7 @@ extend(classes.Window.prototype, {
 });
 
 window[HANDLE] = 0;
+setPrototypeOf(namedElements, classOf("Window").prototype);
 wrappers[0] = setPrototypeOf(window, addHandlers(namedElements, handlerTypes));
 const document = wrap({ $: 1, as: "Document", with: [9, "#document"] });
 defineProperty(window, "document", { value: document, enumerable: true });
