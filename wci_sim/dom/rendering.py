@@ -70,6 +70,8 @@ def is_visible(element: Element, *, heeds_visibility: bool = True) -> bool:
         if heeds_visibility and visibility is None and (style := node.attr("style")):
             declared = ascii_lower(inline_style(style).get("visibility", ""))
             visibility = declared if declared in ("visible", "initial", "hidden", "collapse") else None
+        if visibility is None and node in element._document._modal_dialogs:
+            visibility = "visible"  # The browser's style sheet says so.
         node = parent
     return visibility not in ("hidden", "collapse") and element.is_connected
 
