@@ -114,7 +114,9 @@ def test_pages_are_sound(page):
 def test_the_machine_finds_a_fault_behind_a_login():
     machine = session_machine(lambda: Session(make_shop("login")), setup=LOGIN)
     with pytest.raises(AssertionError, match="ZeroDivisionError") as caught:
-        run_state_machine_as_test(machine, settings=settings(stateful_step_count=4, phases=["generate"]))
+        run_state_machine_as_test(
+            machine, settings=settings(max_examples=3000, stateful_step_count=6, phases=["generate"])
+        )
     assert "hunter2" not in str(caught.value)
 
 
