@@ -67,6 +67,20 @@ def import_extra(module: str, extra: str, purpose: str) -> Any:
         raise UsageError(f'{purpose} needs the {extra} extra: run `pip install ".[{extra}]"` in a clone') from None
 
 
+def files_behind(function: object) -> list[Path]:
+    """The source of a function's module, and of the user's own modules that it has imported, however indirectly."""
+    from inspect import getmodule
+
+    found: dict[str, None] = {}
+    pending = [getmodule(function)]
+    for module in pending:
+        path = getattr(module, "__file__", None)
+        if path and path not in found and not (found and path.startswith(_libraries())):
+            found[path] = None
+            pending += map(getmodule, vars(module).values())
+    return [path for path in map(Path, found) if path.is_file()]
+
+
 @cache
 def _libraries() -> tuple[str, ...]:
     folders = [*map(sysconfig.get_path, ("stdlib", "purelib", "platlib")), str(Path(__file__).parent)]

@@ -310,6 +310,9 @@ def test_a_page_can_lose_its_body_and_get_another():
             ["Too short"],
         ),
         ("<p id=notice>Saved", ["Saved"]),
+        ("<h2 id=notice>Terms</h2><div id=notice onclick=close()>Dismiss</div>", []),
+        ("<div class=has-error>Wrong password</div>", ["Wrong password"]),
+        ("<div class=has-error><label><b class=text-danger>*</b><input></label></div>", []),
         ("<div class=has-error><input><span class=help-block>Taken</span></div>", ["Taken"]),
         ("<input class=is-invalid><div class=text-danger>Taken</div>", ["Taken"]),
         ("<input><span class=help-block>Any name</span><b class=text-danger>*</b>", []),
@@ -334,3 +337,9 @@ def test_an_inferred_requirement_does_not_keep_a_click_from_its_listeners():
     session.on("#cancel", "click", lambda event: event.prevent_default())
     assert session.click("cancel")
     assert session.click("save").error.code == "VALIDATION_FAILED"
+
+
+def test_the_authors_requirement_holds_whoever_listens():
+    session = opened("<form novalidate><input required data-wci-required><button id=save></button></form>")
+    session.on("#save", "click", lambda event: None)
+    assert session.click("save").error.code == "PRECONDITION_UNMET"

@@ -8,6 +8,7 @@ import pytest
 
 from tests.corpus.helpers import as_jsonl, as_tar, as_zip, containers, page, warc_record, write
 from wci_sim import limits
+from wci_sim.corpus import bench
 from wci_sim.corpus.entries import entries_of
 from wci_sim.corpus.files import Corpus
 from wci_sim.corpus.pages import PageReader
@@ -123,3 +124,23 @@ def test_a_warc_gives_only_html_responses_with_their_charset(read):
         ("a.warc::http://a.test/5", b"<p>", None),
         ("a.warc::http://a.test/6", b"<p>packed", None),
     ]
+
+
+_PACKED = gzip.compress(b"<p>A page" * 100)
+
+
+@pytest.mark.parametrize(
+    ("header", "body"),
+    [
+        ("Content-Encoding: gzip", _PACKED[:-12]),
+        ("Content-Encoding: gzip", _PACKED[:-8] + bytes(8)),
+        ("Content-Length: 100", b"<p>A page"),
+        ("Transfer-Encoding: chunked", b"9\r\n<p>A page\r\n"),
+    ],
+)
+def test_a_response_that_is_not_whole_fails(tmp_path, capfd, header, body):
+    record = warc_record("http://a.test/a \x1b[2J", body, f"200 OK\r\nContent-Type: text/html\r\n{header}")
+    (tmp_path / "a.warc").write_bytes(record + warc_record("http://a.test/", b"<p>Whole"))
+    summary = bench(tmp_path / "a.warc", tmp_path / "out", workers=1)
+    assert (summary.pages, summary.failed) == (1, 1)
+    assert "\x1b" not in capfd.readouterr().err

@@ -1,5 +1,6 @@
 import json
 import os
+import socket
 import subprocess
 import sys
 import time
@@ -10,6 +11,7 @@ from distributed import LocalCluster
 from tests.corpus.helpers import OWN, PAGES, ROOT, as_jsonl, containers, measured, page, rows_of, write
 from wci_sim import WciError
 from wci_sim.corpus import bench, own_distillers, read_summary
+from wci_sim.errors import UsageError
 
 UNRULY = {"distillers": [f"{OWN}:unruly"], "formats": ["json"]}
 
@@ -158,3 +160,23 @@ def test_a_tilde_is_the_home_folder_in_every_path(tmp_path, monkeypatch):
 def test_a_distiller_may_be_compiled_code(tmp_path):
     site = write(tmp_path / "site", {"a.html": page()})
     assert bench(site, tmp_path / "out", distillers=["builtins:str"], workers=1).pages == 1
+
+
+@pytest.mark.parametrize("address", ["localhost", "http://127.0.0.1:{}", "tls://127.0.0.1:{}", "foo://127.0.0.1:{}"])
+def test_what_is_no_schedulers_address_is_refused_without_connecting(tmp_path, address):
+    pytest.importorskip("distributed")
+    (tmp_path / "a.html").write_text("<p>")
+    with socket.create_server(("127.0.0.1", 0)) as server, pytest.raises(UsageError, match="scheduler"):
+        bench(tmp_path / "a.html", tmp_path / "out", scheduler=address.format(server.getsockname()[1]))
+
+
+def test_a_run_is_not_resumed_after_a_distillers_helper_has_changed(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("sys.path", [*sys.path])
+    (tmp_path / "a.html").write_text("<p>")
+    (tmp_path / "main_part.py").write_text("from helper_part import text\ndef distil(document): return text()")
+    (tmp_path / "helper_part.py").write_text("def text(): return 'a'")
+    bench("a.html", "out", distillers=["main_part:distil"], workers=1)
+    (tmp_path / "helper_part.py").write_text("def text(): return 'a longer view'")
+    with pytest.raises(UsageError, match="another run"):
+        bench("a.html", "out", distillers=["main_part:distil"], workers=1)

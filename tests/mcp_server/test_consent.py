@@ -122,6 +122,7 @@ def test_the_human_is_asked_about_what_a_script_would_submit(answer):
     site = {"/": page, "/paid": "<title>Paid</title>", "/wci.txt": "Require-Human-Confirmation: pay"}
     human = Human(answer)
     with in_process(site, human, scripts=True) as model:
-        assert model.call("act", nodeId="go", action="click").is_error == (answer is not YES)
+        reply = model.call("act", nodeId="go", action="click")
+        assert reply.is_error == ("restricts" in str(reply.content)) == (answer is not YES)
         assert model.json("distil")["page_title"] == ("Paid" if answer is YES else "")
     assert "scope 'pay'" in human.questions[0]

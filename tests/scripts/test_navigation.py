@@ -95,3 +95,10 @@ def test_a_scripts_request_is_no_navigation_and_cannot_forge_headers():
         session.open("/")
     headers = [seen[f"HTTP_{name}"] for name in ("HOST", "COOKIE", "X_MINE", "ACCEPT", "REFERER")]
     assert headers == ["site.test", "id=1", "3", "*/*", "http://site.test/"]
+
+
+@pytest.mark.parametrize("code", ["form.submit()", "setTimeout(() => form.submit())", "location = `/next?n=`"])
+def test_a_listener_can_leave_a_form_that_validation_stops(visit, code):
+    session = visit(f"<form action=/next><input name=n required><button id=go onclick='{code}'></button></form>")
+    assert session.click("go").navigation.url == "http://site.test/next?n="
+    assert paths(session) == ["/", "/next?n="]

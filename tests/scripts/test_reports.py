@@ -192,8 +192,11 @@ def test_a_dynamic_import_is_not_the_page_s_fault(visit):
     assert error.is_unsupported
 
 
-def test_a_password_that_a_script_copies_into_a_plain_field_stays_masked(visit):
-    session = visit("<input type=password id=p oninput='t.value = p.value'><input id=t>")
+@pytest.mark.parametrize(
+    "copy", ["t.value = p.value", "t.setAttribute(`value`, p.value)", "[t.value] = [p.value, old.value]"]
+)
+def test_a_password_that_a_script_copies_into_a_plain_field_stays_masked(visit, copy):
+    session = visit(f"<input type=password id=p oninput='{copy}'><input id=t><input type=password id=old value=before>")
     result = session.fill("p", "open sesame")
     assert session.document.get_element_by_id("t").value == "open sesame"
     assert "sesame" not in f"{result.to_dict()} {session.distil_json()}"

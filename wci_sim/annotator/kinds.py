@@ -5,7 +5,7 @@ from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
-from wci_sim.dom import AnchorElement, Control, Element, InputElement, rendering
+from wci_sim.dom import AnchorElement, Control, Element, InputElement, LabelElement, rendering
 from wci_sim.dom.search import Query
 from wci_sim.spec.verbs import FITS
 from wci_sim.spec.wire import Role, Verb
@@ -73,7 +73,7 @@ _LIVE_REGION = Kind("status", "status", None, 2, "aria-live", DECLARED)
 _CLICK_HANDLER = Kind("action", "button", "click", 3, "onclick", GUESSED)
 
 _MESSAGE_CLASS = re.compile(
-    r"""(?!(?:\w+[-_])?(?:with|has)[-_]error) (?:\w+[-_]+)*? (?:
+    r"""(?:\w+[-_]+)*? (?:
         (?P<error> errors? (?:[-_]?(?:list|note|message|msg|text|summary|explanation))? | invalid-feedback )
         | (?P<alert> alert ) | flash(?:es)? | toast | notice | messagelist | (?:success|status)[-_]?message
     ) | success | warning""",
@@ -109,10 +109,12 @@ def classify(element: Element) -> Kind | None:
         return native
     if (live := attr("aria-live")) and live.lower() != "off":
         return _LIVE_REGION
-    message = message_class(attr("class") or "") or BY_ID.get(attr("id") or "")
-    if message and _is_message(element, message):
+    if (classes := attr("class")) and (message := message_class(classes)) and _is_message(element, message):
         return message
-    return _CLICK_HANDLER if attr("onclick") else native
+    if attr("onclick"):
+        return _CLICK_HANDLER
+    message = BY_ID.get(attr("id") or "") if tag in ("div", "p") else None
+    return message if message and _is_message(element, message) else native
 
 
 @lru_cache(maxsize=4096)
@@ -166,9 +168,12 @@ def _lives_up_to_tag(element: Element) -> bool:
 def _is_message(element: Element, kind: Kind) -> bool:
     name = kind.evidence.removeprefix("class=")
     # Bootstrap leaves its feedback in the page, and its style sheet shows it after an invalid field.
-    if name in _ERRORS_IN_PLACE or (name == "invalid-feedback" and "d-block" not in element.class_list):
+    if name == "invalid-feedback" and "d-block" not in element.class_list:
         return _follows_invalid_field(element)
-    return not holds_fields(element)
+    if name in _ERRORS_IN_PLACE:
+        return _follows_invalid_field(element) and not (element.attr("onclick") or element.enclosing(LabelElement))
+    # Rails puts this one around the label of a faulty field too.
+    return name != "field_with_errors" and not holds_fields(element)
 
 
 def _follows_invalid_field(element: Element) -> bool:

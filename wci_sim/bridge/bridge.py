@@ -8,7 +8,7 @@ from typing import Any, Self, TypeVar
 from wci_sim import limits
 from wci_sim.bridge import guards
 from wci_sim.bridge.effects import Watch
-from wci_sim.bridge.refusal import Refusal, RefusalAfterSending, quoted
+from wci_sim.bridge.refusal import InvalidForm, Refusal, RefusalAfterSending, quoted
 from wci_sim.bridge.requests import read_request
 from wci_sim.bridge.shorthands import Request, Shorthands
 from wci_sim.bridge.verbs import LIVE, PERFORM
@@ -119,8 +119,7 @@ class WciBridge(Shorthands):
         before, watch = read_state(element.attr), Watch(index)
         document.pending_navigation = None
         try:
-            patch = PERFORM[action](element, value)
-            result.navigation = self._settle(document)
+            patch, result.navigation = self._perform(element, action, value)
             if patch is LIVE:
                 patch = control_state(element)
                 document.control_changes.pop(element, None)
@@ -139,6 +138,16 @@ class WciBridge(Shorthands):
             watch.end()
         result.success, result.state_change = True, StateChange(before, after)
         result.side_effects = watch.side_effects(element)
+
+    def _perform(self, element: Element, action: str, value: Any) -> tuple[State, NavigationResult | None]:
+        document = element.owner_document
+        try:
+            patch = PERFORM[action](element, value)
+        except InvalidForm:
+            if (navigation := self._settle(document)) is None:
+                raise
+            return {"clicked": True} if action == "click" else {}, navigation
+        return patch, self._settle(document)
 
     def _settle(self, document: Document) -> NavigationResult | None:
         self._host.settle(document)

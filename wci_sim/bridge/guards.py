@@ -48,13 +48,11 @@ def check_verb(element: Element, action: str) -> None:
 
 def check_required_fields(form: FormElement, *, by_click: bool) -> None:
     required = [control for control in form.controls if read_flag(control.attr("data-wci-required"))]
-    if by_click and required and form.owner_document.hears("click"):
+    if by_click and required and not form.no_validate and form.owner_document.hears("click"):
         # A listener may cancel the click, so a rule that was only inferred is left to the browser's own validation.
         index = NodeIndex.of(form.owner_document)
         required = [
-            each
-            for each in required
-            if not (each.has_attribute("required") and index.id_of(each) in index.inferred_ids)
+            each for each in required if not (each.validity.value_missing and index.id_of(each) in index.inferred_ids)
         ]
     if empty := [name_of(control) for control in required if control.is_empty and not control.is_disabled]:
         raise Refusal("PRECONDITION_UNMET", "The form has empty required fields.", f"First set {listed(empty)}.")

@@ -20,6 +20,10 @@ class RefusalAfterSending(Refusal):
     """The site may have acted on the form, although no page came of it."""
 
 
+class InvalidForm(Refusal):
+    """The browser's validation stopped the form. Listeners have run, and may yet take the page elsewhere."""
+
+
 def quoted(text: str) -> str:
     return f'"{text}"' if len(text) <= _QUOTED_LENGTH else f'"{text[:_QUOTED_LENGTH]}…"'
 

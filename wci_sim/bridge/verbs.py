@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, cast
 
 from wci_sim.bridge.guards import check_required_fields
-from wci_sim.bridge.refusal import Refusal, kind_of, listed, name_of, quoted
+from wci_sim.bridge.refusal import InvalidForm, Refusal, kind_of, listed, name_of, quoted
 from wci_sim.bridge.requests import as_text
 from wci_sim.dom import (
     AnchorElement,
@@ -133,7 +133,7 @@ def _submit(form: FormElement, trigger: Callable[[], None]) -> None:
     if (invalid := document.blocked_submissions.pop(form, None)) is not None:
         reasons = listed([f"{name_of(control)}: {control.validation_message}" for control in invalid], " ")
         message = "The form was not sent, because it has invalid fields."
-        raise Refusal("VALIDATION_FAILED", message, f"Correct these and submit again. {reasons}")
+        raise InvalidForm("VALIDATION_FAILED", message, f"Correct these and submit again. {reasons}")
 
 
 def _enabled_by_value(options: Iterable[OptionElement]) -> dict[str | None, OptionElement]:

@@ -33,7 +33,8 @@ def emit(text: str) -> None:
 
 
 def one_line(text: str) -> str:
-    return _CONTROLS.sub(lambda match: repr(match[0])[1:-1], text).replace("\n", "\\n")
+    line = _CONTROLS.sub(lambda match: repr(match[0])[1:-1], text).replace("\n", "\\n")
+    return line.replace("##[", "##\\[")  # In a GitHub job, that starts a command anywhere in a line of the log.
 
 
 def say(message: str) -> None:

@@ -21,9 +21,8 @@ _GITHUB_PROPERTY = str.maketrans({"%": "%25", ":": "%3A", ",": "%2C"})
 def _as_text(report: Report) -> Iterator[str]:
     for each in report.findings:
         place = f"{each.file}:{each.line}" if each.line else each.file
-        # In a GitHub job, `##[` starts a command anywhere in a line of the log.
-        yield one_line(f"{place}: {each.level}: {each.message} [{each.rule}]").replace("##[", "##\\[")
-        yield one_line(f"    hint: {each.hint}").replace("##[", "##\\[")
+        yield one_line(f"{place}: {each.level}: {each.message} [{each.rule}]")
+        yield one_line(f"    hint: {each.hint}")
 
 
 def _as_json(report: Report) -> Iterator[str]:

@@ -1,7 +1,6 @@
 """What a run measures. Two runs with equal settings on the same files give the same rows."""
 
 import hashlib
-import inspect
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from wci_sim.corpus.targets import Target, read_targets
 from wci_sim.corpus.tokens import tokenizer_definition
 from wci_sim.distiller import FORMATS
 from wci_sim.errors import UsageError
+from wci_sim.importing import files_behind
 
 DEFAULT_BUDGETS = (1000, 2000, 4000, 8000)
 ESTIMATE = "estimate"
@@ -83,10 +83,10 @@ def digests(tokenizer: str, targets: dict[str, Target], distillers: Sequence[str
 
 def _measured_code(distillers: Sequence[str]) -> list[Path]:
     package = Path(__file__).parent.parent
-    own = [getattr(inspect.getmodule(OwnDistiller(name).function), "__file__", None) for name in distillers]
+    own = [path for name in distillers for path in files_behind(OwnDistiller(name).function)]
     return [
         *(path for name in _MEASURED_PACKAGES for path in sorted((package / name).rglob("*.py"))),
-        *(Path(path) for path in own if path and Path(path).is_file()),
+        *own,
     ]
 
 

@@ -1,6 +1,9 @@
 """HTML responses in WARC files: https://iipc.github.io/warc-specifications/specifications/warc-format/warc-1.1/"""
 
+import gzip
 import io
+import logging
+import re
 from collections.abc import Iterator
 from email.message import Message
 from itertools import islice
@@ -13,6 +16,8 @@ from wci_sim.errors import UsageError
 from wci_sim.importing import import_extra
 
 _HTML_TYPES = ("text/html", "application/xhtml+xml")
+_CHUNK_MARK = re.compile(rb"[0-9A-Fa-f]+(?:;.*)?\r\n")
+_TRAILER_BYTES = 4096
 _CUT_SHORT = "truncated or damaged within a record: nothing after it was read"
 
 
@@ -53,13 +58,34 @@ def html_records(stream: IO[bytes]) -> Iterator[Record]:
 def read_response(data: bytes) -> tuple[bytes, str | None]:
     """The body of a response record, and the charset that it was served with."""
     record = next(_records(io.BytesIO(data)))
-    coding = (record.http_headers.get_header("Content-Encoding") or "").lower().removeprefix("x-")
-    if coding in ("br", "zstd") and coding not in _warcio("bufferedreaders").BufferedReader.DECOMPRESSORS:
-        raise UsageError(f"warcio cannot decode Content-Encoding: {coding}")
     headers = Message()
     headers["content-type"] = _content_type(record)
     charset = charsets.canonical_name(headers.get_content_charset() or "")
-    return record.content_stream().read(limits.PAGE_BYTES + 1), charset
+    coding = record.http_headers.get_header("Content-Encoding", "").lower().removeprefix("x-")
+    return _decoded(_payload(record), coding).read(limits.PAGE_BYTES + 1), charset
+
+
+def _payload(record: Any) -> bytes:
+    """Without chunk marks. Raises EOFError where warcio would give a part for the whole."""
+    stored: bytes = record.raw_stream.read()
+    header = record.http_headers.get_header
+    # Some crawlers join the chunks and keep the header.
+    if "chunked" in header("Transfer-Encoding", "").lower() and _CHUNK_MARK.match(stored):
+        if b"\r\n0\r\n" not in stored[-_TRAILER_BYTES:]:
+            raise EOFError
+        return bytes(_warcio("bufferedreaders").ChunkedDataReader(io.BytesIO(stored)).read())
+    if (length := header("Content-Length", "")).isdecimal() and len(stored) < float(length):
+        raise EOFError
+    return stored
+
+
+def _decoded(payload: bytes, coding: str) -> Any:
+    stream, reader = io.BytesIO(payload), _warcio("bufferedreaders").BufferedReader
+    if payload.startswith(b"\x1f\x8b"):
+        return gzip.open(stream)  # which, unlike warcio, checks the end and the checksum
+    if coding in ("br", "zstd") and coding not in reader.DECOMPRESSORS:
+        raise UsageError(f"warcio cannot decode Content-Encoding: {coding}")
+    return reader(stream, decomp_type=coding) if coding in reader.DECOMPRESSORS else stream
 
 
 def _is_whole(record: Any, inflater: Any) -> bool:
@@ -81,6 +107,7 @@ def _content_type(record: Any) -> str:
 
 
 def _records(stream: IO[bytes]) -> Any:
+    logging.getLogger("warcio").setLevel(logging.ERROR)  # Its warnings would put a record's text on the terminal.
     return _warcio("archiveiterator").WARCIterator(stream)
 
 

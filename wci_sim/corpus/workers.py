@@ -15,7 +15,7 @@ from wci_sim.importing import import_extra
 CONNECT_SECONDS = 10
 FIRST_WORKER_SECONDS = 60
 
-_ADDRESS = re.compile(r".+:\d{1,5}/?|inproc://.+")
+_ADDRESS = re.compile(r"(?!https?://).+:\d{1,5}/?|inproc://.+")
 
 
 class Workers(NamedTuple):
@@ -42,6 +42,13 @@ def dask_workers(address: str) -> Iterator[Workers]:
     if not _ADDRESS.fullmatch(address):
         raise UsageError(f"{shown} is not a scheduler's address, such as tcp://127.0.0.1:8786")
     try:
+        # A client that fails over its address waits, and then prints a traceback, when it is collected.
+        distributed.comm.resolve_address(address)
+        if (
+            address.startswith(("tls:", "wss:"))
+            and not distributed.Security().get_connection_args("client")["ssl_context"]
+        ):
+            raise ValueError("TLS needs certificates in Dask's configuration")
         client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError) as error:
         raise UsageError(f"cannot reach a Dask scheduler at {shown}: {reason_for(error)}") from None

@@ -92,6 +92,8 @@ class Visit:
             if obstacle := (yield from self._ask(question, allowance)):
                 explain(result, obstacle)
                 break
+            if self.script_news is not None:
+                self.script_news.errors()  # They tell of the refusal, which has just been lifted.
             if is_about_auth:
                 session.policy.grant_auth(scope)
             else:

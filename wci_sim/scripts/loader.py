@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
-from wci_sim.dom import Document, DocumentFragment, Element, Node, ParentNode, charsets
+from wci_sim.dom import Document, DocumentFragment, Element, Node, ParentNode, TemplateElement, charsets
 from wci_sim.dom.inert import InertDocument
 from wci_sim.dom.scripting import script_elements, script_kind
 from wci_sim.dom.search import Query
@@ -24,7 +24,9 @@ _NESTED_WRITES = 20  # As in Chromium.
 _BYTE_ORDER_MARKS = {b"\xef\xbb\xbf": "UTF-8", b"\xff\xfe": "UTF-16LE", b"\xfe\xff": "UTF-16BE"}
 _STACK_LINE = re.compile(r"<input>:(\d+)")
 _IDENTIFIER = re.compile(r"[A-Za-z_$][\w$]*")
-_NAMED = Query("[id],:is(form,img)[name]", lambda each: each.attr("id") or each.local_name in ("form", "img"))
+_WITH_IDS = Query.for_attributes("id")
+_NAMED = Query.for_tags("form", "img")
+_TEMPLATES = Query.for_tags("template")
 
 
 class Loader(Service):
@@ -186,8 +188,11 @@ class Loader(Service):
 
 
 def _element_names(document: Document) -> list[str]:
-    named = document.readable(_NAMED.handles(document))
-    return [name for each in named if _IDENTIFIER.fullmatch(name := each.attr("id") or each.attr("name") or "")]
+    names = [each.attr("id") for each in document.readable(_WITH_IDS.handles(document))]
+    names += [each.attr("name") for each in document.readable(_NAMED.handles(document))]
+    for template in _TEMPLATES.elements(document):
+        names += [each.id for each in _WITH_IDS.elements(cast("TemplateElement", template).content)]
+    return [name for name in names if name and _IDENTIFIER.fullmatch(name)]
 
 
 def _is_deferred(script: Element) -> bool:

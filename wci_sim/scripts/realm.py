@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from copy import copy
 from typing import TYPE_CHECKING, Self
 
-from wci_sim.dom import Document, Element, EventTarget, Node, ParentNode
+from wci_sim.dom import Document, Element, EventTarget, InputElement, Node, ParentNode
 from wci_sim.dom.forking import Fork
 from wci_sim.scripts.calls import Calls
 from wci_sim.scripts.engine import Context
@@ -87,6 +87,8 @@ class Realm:
     def attribute_changed(self, element: Element, name: str, old: str | None) -> None:
         if name.startswith("on"):
             self.listeners.attribute_changed(element, name[2:])
+        elif name == "value" and isinstance(element, InputElement):
+            self.runner.secrets.notice_copy(element, element.attr(name))
         self.calls.live_lists.attribute_changed(name)
         self.mutations.attribute_changed(element, name, old)
 

@@ -30,7 +30,11 @@ class Secrets:
 
     def notice_copy(self, field: InputElement, value: object) -> None:
         """A field that a script puts the password in, as "show password" buttons may, is masked from then on."""
-        if value == self._latest and len(self._latest) >= SHORTEST_DISTINCTIVE_PASSWORD:
+        if (
+            isinstance(value, str)
+            and len(value) >= SHORTEST_DISTINCTIVE_PASSWORD
+            and self.mask(value) == PASSWORD_MASK != value
+        ):
             field.keep_secret()
 
     def is_in(self, text: str) -> bool:

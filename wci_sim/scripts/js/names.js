@@ -5,7 +5,7 @@
 
 const namedElements = {};
 const IDENTIFIER = /^[A-Za-z_$][\w$]*$/;
-const ID_IN_MARKUP = /\sid=["']?([\w$]+)(?![\w$-])/g;
+const NAMES_IN_MARKUP = [/\sid=["']?([\w$]+)(?![\w$-])/g, /<form[^<>]*\sname=["']?([\w$]+)(?![\w$-])/g];
 
 function nameElement(name) {
   if (name in namedElements || !IDENTIFIER.test(name)) return;
@@ -43,6 +43,7 @@ CONVERTERS.id = (value) => {
 
 CONVERTERS.markup = (value) => {
   const text = CONVERTERS.text(value);
-  if (text.includes(" id=")) for (const [, name] of text.matchAll(ID_IN_MARKUP)) nameElement(name);
+  if (!text.includes(" id=") && !text.includes("<form")) return text;
+  for (const pattern of NAMES_IN_MARKUP) for (const [, name] of text.matchAll(pattern)) nameElement(name);
   return text;
 };
