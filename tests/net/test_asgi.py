@@ -120,3 +120,14 @@ client.fetch("/blocking")
 """
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, timeout=60, check=True)
     assert (done.stdout.split(), done.stderr) == (["startup", "blocking", "shutdown"], "")
+
+
+def test_an_event_stream_that_never_ends_times_out(monkeypatch):
+    async def events():
+        yield b"data: 1\n\n"
+        await asyncio.Event().wait()
+
+    monkeypatch.setattr("wci_sim.net.bodies.EVENT_STREAM_SECONDS", 0.05)
+    app = Starlette(routes=[Route("/", lambda request: StreamingResponse(events(), media_type="text/event-stream"))])
+    with closing(Client(app)) as client, pytest.raises(RequestError, match="timed out"):
+        client.fetch("/")

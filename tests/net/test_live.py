@@ -8,7 +8,7 @@ import pytest
 from tests.net.apps import Recorder, redirect, serving
 from wci_sim.clock import RealClock
 from wci_sim.errors import OffSiteError, RequestError, UsageError
-from wci_sim.net import Client, live
+from wci_sim.net import Client
 
 
 def test_form_cookie_redirect_and_compression():
@@ -57,14 +57,14 @@ def test_refused_connection_names_the_url_but_not_the_password():
             client.fetch("/login?pw=hunter2")
 
 
-@pytest.mark.parametrize("limit", ["SILENCE_SECONDS", "RESPONSE_SECONDS"])
+@pytest.mark.parametrize("limit", ["live.SILENCE_SECONDS", "bodies.BODY_SECONDS"])
 def test_slow_server_times_out(monkeypatch, limit):
-    monkeypatch.setattr(live, limit, 0.05)
+    monkeypatch.setattr(f"wci_sim.net.{limit}", 0.05)
     done = threading.Event()
 
     def trickle():
         while not done.wait(0.01):
-            if limit == "RESPONSE_SECONDS":
+            if limit == "bodies.BODY_SECONDS":
                 yield b"."
 
     with serving(Recorder({"/": (200, [], trickle())})) as origin, pytest.raises(RequestError, match="timed out"):
@@ -75,3 +75,22 @@ def test_slow_server_times_out(monkeypatch, limit):
 def test_truncated_body_is_an_error():
     with serving(Recorder({"/": (200, [("Content-Length", "99")], b"half")})) as origin, pytest.raises(RequestError):
         Client(origin).fetch("/")
+
+
+def test_a_get_is_sent_again_when_a_kept_connection_has_closed():
+    def serve(server):
+        for _ in range(2):
+            with server.accept()[0] as connection:
+                connection.recv(65536)
+                connection.sendall(b"HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nok")
+                connection.recv(65536)
+
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        threading.Thread(target=serve, args=[server], daemon=True).start()
+        with closing(Client(f"http://127.0.0.1:{server.getsockname()[1]}")) as client:
+            assert [client.fetch("/").body for _ in range(2)] == [b"ok", b"ok"]
+
+
+def test_the_body_of_a_redirect_is_not_read():
+    app = Recorder({"/a": (302, [("Location", "/b"), ("Content-Encoding", "gzip")], b"plain")})
+    assert Client(app).fetch("/a").url.endswith("/b")

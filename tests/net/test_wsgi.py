@@ -58,3 +58,9 @@ def test_app_that_does_not_answer():
 def test_endless_body_is_refused():
     with pytest.raises(LimitError):
         Client(Recorder({"/": (200, [], repeat(bytes(1 << 20)))})).fetch("/")
+
+
+def test_an_event_stream_that_never_ends_times_out(monkeypatch):
+    monkeypatch.setattr("wci_sim.net.bodies.EVENT_STREAM_SECONDS", 0.05)
+    with pytest.raises(RequestError, match="timed out"):
+        Client(Recorder({"/": (200, [("Content-Type", "text/event-stream")], repeat(b""))})).fetch("/")

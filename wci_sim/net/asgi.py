@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 from urllib.parse import unquote
 
 from wci_sim.errors import RequestError
-from wci_sim.net.bodies import extend_body
+from wci_sim.net.bodies import extend_body, streaming_seconds, timed_out
 from wci_sim.net.hosts import host_of
 from wci_sim.net.messages import Request, Response, Site
 
@@ -126,7 +126,7 @@ async def _exchange(app: App, request: Request, state: dict[str, Any]) -> Respon
     response = Response(0)
     body = bytearray()
     unread: list[Message] = [{"type": "http.request", "body": request.body, "more_body": False}]
-    answered = asyncio.Event()
+    answered, limit = asyncio.Event(), asyncio.timeout(None)
 
     async def receive() -> Message:
         if unread:
@@ -141,12 +141,20 @@ async def _exchange(app: App, request: Request, state: dict[str, Any]) -> Respon
                 (name.decode("latin-1").lower(), value.decode("latin-1").strip(" \t"))
                 for name, value in message.get("headers", ())
             ]
+            limit.reschedule(asyncio.get_running_loop().time() + streaming_seconds(response))
         elif message["type"] == "http.response.body":
             extend_body(body, (message.get("body", b""),), request)
             if not message.get("more_body"):
+                limit.reschedule(None)
                 answered.set()
 
-    await app(_scope(request, state), receive, send)
+    try:
+        async with limit:
+            await app(_scope(request, state), receive, send)
+    except TimeoutError:
+        if limit.expired():
+            raise timed_out(request) from None
+        raise
     if not (response.status and answered.is_set()):
         raise RequestError(f"the app returned without finishing its answer to {request.url}")
     response.body = bytes(body)

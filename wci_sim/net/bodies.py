@@ -1,10 +1,15 @@
-"""Reading a response body without ever holding much more than the limit."""
+"""Reading a response body within the limits on its size and time."""
 
-from collections.abc import Iterable
+import time
+from collections.abc import Iterable, Iterator
 
 from wci_sim import limits
 from wci_sim.errors import LimitError, RequestError
-from wci_sim.net.messages import Request
+from wci_sim.net.messages import Request, Response
+
+BODY_SECONDS = 120.0
+# One that has not ended by then never will.
+EVENT_STREAM_SECONDS = 5.0
 
 
 class ResponseTooLargeError(RequestError, LimitError):
@@ -39,3 +44,23 @@ def decompress(body: bytes, content_encoding: str, request: Request) -> bytes:
     except httpx2.DecodingError as error:
         raise RequestError(f"the response from {request.url} cannot be decompressed: {error}") from None
     return bytes(plain)
+
+
+def streaming_seconds(response: Response) -> float:
+    """How long a body may keep arriving."""
+    is_events = (response.header("content-type") or "").startswith("text/event-stream")
+    return EVENT_STREAM_SECONDS if is_events else BODY_SECONDS
+
+
+def in_time(chunks: Iterable[bytes], response: Response, request: Request) -> Iterator[bytes]:
+    start = None
+    for chunk in chunks:
+        if start is None:
+            start = time.monotonic()
+        elif time.monotonic() - start > streaming_seconds(response):
+            raise timed_out(request)
+        yield chunk
+
+
+def timed_out(request: Request) -> RequestError:
+    return RequestError(f"{request.method} {request.url} timed out")

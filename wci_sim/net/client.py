@@ -228,7 +228,11 @@ class Client:
                 clears_cookies |= '"cookies"' in value or '"*"' in value
         if clears_cookies:
             self.cookies.clear_site(host_of(request.origin))
-        if request.method == "HEAD" or status in (204, 205, 304):
+        if (
+            request.method == "HEAD"
+            or status in (204, 205, 304)
+            or (status in _REDIRECTS and response.header("location"))
+        ):
             response.body = b""
         elif is_encoded and response.body:
             response.body = decompress(response.body, response.header("content-encoding") or "", request)

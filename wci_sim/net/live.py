@@ -1,44 +1,53 @@
 """Real http(s) origins. httpx2's bare transport has no cookies, redirects, proxies or netrc of its own."""
 
-import time
 import weakref
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from contextlib import suppress
 
 import httpx2
 
 from wci_sim.errors import RequestError
-from wci_sim.net.bodies import extend_body
+from wci_sim.net.bodies import extend_body, in_time, timed_out
 from wci_sim.net.messages import Request, Response, Site
 
 # The longest wait to connect, and then for each read or write.
 SILENCE_SECONDS = 30.0
-# The longest that a response may take while it keeps arriving.
-RESPONSE_SECONDS = 120.0
 
 
 class LiveSite(Site):
     def __init__(self) -> None:
         self._transports: dict[bool, httpx2.HTTPTransport] = {}
+        self._visited: set[str] = set()
         self._finalizer = weakref.finalize(self, _close_all, self._transports.values())
 
     def answer(self, request: Request) -> Response:
-        deadline = time.monotonic() + RESPONSE_SECONDS
         body = bytearray()
         try:
-            answer = self._transport(request.origin.startswith("https:")).handle_request(_outgoing(request))
+            answer = self._begin(request)
+            headers = [(name.decode("latin-1").lower(), value.decode("latin-1")) for name, value in answer.headers.raw]
+            response = Response(answer.status_code, headers)
             try:
-                extend_body(body, _until(deadline, answer.iter_raw()), request)
+                extend_body(body, in_time(answer.iter_raw(), response, request), request)
             finally:
                 answer.close()
         except httpx2.TimeoutException:
-            raise RequestError(f"{request.method} {request.url} timed out") from None
+            raise timed_out(request) from None
         except (httpx2.HTTPError, httpx2.InvalidURL, UnicodeError) as error:
             raise RequestError(f"{request.method} {request.url} failed: {error or type(error).__name__}") from None
-        headers = [(name.decode("latin-1").lower(), value.decode("latin-1")) for name, value in answer.headers.raw]
-        return Response(answer.status_code, headers, bytes(body))
+        response.body = bytes(body)
+        return response
 
     def close(self) -> None:
         self._finalizer()
+
+    def _begin(self, request: Request) -> httpx2.Response:
+        transport = self._transport(request.origin.startswith("https:"))
+        # A server may close a connection that was kept open just as it is used again.
+        if request.method == "GET" and request.origin in self._visited:
+            with suppress(httpx2.RemoteProtocolError, httpx2.ReadError, httpx2.WriteError):
+                return transport.handle_request(_outgoing(request))
+        self._visited.add(request.origin)
+        return transport.handle_request(_outgoing(request))
 
     def _transport(self, is_https: bool) -> httpx2.HTTPTransport:
         # Loading the certificate store is slow, so plain http has a transport without one.
@@ -57,13 +66,6 @@ def _outgoing(request: Request) -> httpx2.Request:
         # The target goes round httpx2's URL class, which would encode it again.
         extensions={"target": request.target.encode(), "timeout": httpx2.Timeout(SILENCE_SECONDS).as_dict()},
     )
-
-
-def _until(deadline: float, chunks: Iterable[bytes]) -> Iterator[bytes]:
-    for chunk in chunks:
-        if time.monotonic() > deadline:
-            raise httpx2.ReadTimeout("the response kept trickling")
-        yield chunk
 
 
 def _close_all(transports: Iterable[httpx2.HTTPTransport]) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from wci_sim.errors import RequestError
-from wci_sim.net.bodies import extend_body
+from wci_sim.net.bodies import extend_body, in_time
 from wci_sim.net.hosts import host_of
 from wci_sim.net.messages import Request, Response, Site
 
@@ -32,7 +32,7 @@ class WsgiSite(Site):
 
         chunks = self._app(_environ(request), start_response)
         try:
-            extend_body(body, chunks, request)
+            extend_body(body, in_time(chunks, response, request), request)
         finally:
             if hasattr(chunks, "close"):
                 chunks.close()
