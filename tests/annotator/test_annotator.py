@@ -1,3 +1,6 @@
+import gc
+import tracemalloc
+
 import pytest
 
 from wci_sim import Session, WciDistiller, WciError, parse_html
@@ -343,3 +346,23 @@ def test_the_authors_requirement_holds_whoever_listens():
     session = opened("<form novalidate><input required data-wci-required><button id=save></button></form>")
     session.on("#save", "click", lambda event: None)
     assert session.click("save").error.code == "PRECONDITION_UNMET"
+
+
+def test_nodes_that_come_and_go_are_not_remembered_without_end(monkeypatch):
+    for module in ("relation", "ledger", "writer"):
+        monkeypatch.setattr(f"wci_sim.annotator.{module}.REMEMBERED", 10)
+    document, sizes = parse_html("<body>"), []
+    tracemalloc.start()
+    for number in range(1500):
+        document.body.inner_html = f"<button>Item {number}</button>"
+        annotate(document)
+        if number in (500, 1499):
+            gc.collect()
+            sizes.append(tracemalloc.get_traced_memory()[0])
+    tracemalloc.stop()
+    assert sizes[1] - sizes[0] < 100_000
+
+
+def test_a_button_is_not_described_by_the_fieldset_before_it():
+    markup = "<a href=/book>Book</a><form><fieldset><legend>Board</legend></fieldset><button>Book</button></form>"
+    assert "Board" not in descs(markup)[0]

@@ -7,7 +7,7 @@ from wci_sim.annotator.kinds import HEADING_TAGS, holds_fields
 from wci_sim.annotator.names import Namer, tidy
 from wci_sim.annotator.places import Places
 from wci_sim.annotator.reading import Reading
-from wci_sim.dom import Element, LabelElement, Node, Text
+from wci_sim.dom import Element, FieldSetElement, LabelElement, Node, Text
 from wci_sim.dom.search import Query
 
 ANY_HEADING = ("heading",)
@@ -145,7 +145,7 @@ class Contexts:
             if (
                 child is not own
                 and is_subject
-                and not isinstance(child, LabelElement)
+                and not isinstance(child, LabelElement | FieldSetElement)
                 and any(map(str.isalnum, text := self._text(child)))
             ):
                 return text

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from wci_sim.annotator.relation import forked
+from wci_sim.annotator.relation import REMEMBERED, forked, pruned
 from wci_sim.dom import Element
 from wci_sim.dom.search import Handle, Query
 from wci_sim.spec.annotations import read_state
@@ -38,7 +38,7 @@ class Ledger:
         self._states: dict[Handle, State | None] = {}
         """The inferred part of each state, or None where the author wrote it."""
         self._issued: dict[Mark, frozenset[tuple[str, str | None]]] = {}
-        """All that was ever written, to know it again on a copy of its element. None stands for any text."""
+        """What has been written, to know it again on a copy of its element. None stands for any text."""
 
     def authors(self, element: Element, name: str) -> str | None:
         """The attribute, if it is the author's."""
@@ -101,6 +101,9 @@ class Ledger:
     def _issue(self, mark: Mark, attributes: Mapping[str, str], *, with_state: bool) -> None:
         issued = {**attributes, STATE: None} if with_state else attributes
         self._issued[mark] = self._issued.get(mark, frozenset()).union(issued.items())
+        if len(self._issued) > 2 * (len(self.written) + REMEMBERED):
+            shown = {each.get("data-wci-desc") for each in self.written.values()}
+            self._issued = pruned(self._issued, lambda mark: mark[1] in shown)
 
 
 def _mark(element: Element) -> Mark:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Hashable, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from wci_sim.dom import Element
@@ -11,7 +11,11 @@ from wci_sim.dom.search import Handle
 if TYPE_CHECKING:
     from wci_sim.dom.forking import Fork
 
+Key = TypeVar("Key")
 Value = TypeVar("Value")
+
+REMEMBERED = 1000
+"""How many nodes that have gone are known again if they come back."""
 
 
 class Relation:
@@ -60,3 +64,9 @@ class Relation:
 def forked(table: dict[Handle, Value], fork: Fork) -> dict[Handle, Value]:
     """A table by element, for the copy of the document. The values are shared."""
     return table.copy() if fork.keeps_handles else {fork.twin_handle(key): value for key, value in table.items()}
+
+
+def pruned(table: dict[Key, Value], is_current: Callable[[Key], bool]) -> dict[Key, Value]:
+    """The entries that are current, and the latest of the rest."""
+    first_kept = len(table) - REMEMBERED
+    return {key: value for number, (key, value) in enumerate(table.items()) if number >= first_kept or is_current(key)}

@@ -10,6 +10,7 @@ from wci_sim.annotator.ids import Ids, stem_for
 from wci_sim.annotator.ledger import STATE, Ledger, as_json
 from wci_sim.annotator.namesakes import Drafts, Qualifier
 from wci_sim.annotator.places import Places
+from wci_sim.annotator.relation import REMEMBERED, pruned
 from wci_sim.annotator.states import cut
 from wci_sim.dom import Document, Element
 from wci_sim.dom.search import Handle
@@ -68,6 +69,8 @@ class Writer:
         if self._first_names is None:
             self._first_names = {name: drafts[handle].name for handle, name in self._ids.given.items()}
             self.ledger.take_stock({handle: drafts[handle].state for handle in self._ids.given})
+        elif len(self._first_names) > 2 * (len(self._ids.given) + REMEMBERED):
+            self._first_names = pruned(self._first_names, set(self._ids.given.values()).__contains__)
 
     def rewrite(self, drafts: Drafts, qualifiers: Qualifiers, places: Places) -> None:
         elements = {handle: self._document.element_for(handle) for handle in drafts}
