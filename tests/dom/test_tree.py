@@ -121,3 +121,19 @@ def test_a_modal_dialog_cannot_be_shown_as_a_plain_one():
     dialog.show_modal()
     with pytest.raises(DomError, match="modal"):
         dialog.show()
+
+
+def test_a_fragment_finds_an_anchor_that_was_named_or_added_later():
+    document = parse_html("<a href=#end></a><a></a><input name=end>")
+    link, anchor, _ = document.body.children
+    targets = []
+    for change in (
+        lambda: None,
+        lambda: anchor.set_attribute("name", "end"),
+        anchor.remove,
+        lambda: link.after(anchor),
+    ):
+        change()
+        link.click()
+        targets.append(document.target_element)
+    assert targets == [None, anchor, None, anchor]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar, cast
 from urllib.parse import unquote
@@ -36,7 +36,6 @@ Kind = TypeVar("Kind")
 _TITLES = Query.for_tags("title")
 _BODIES = Query.for_tags("body")
 _BASES = Query.for_tags("base")
-_ANCHORS = Query.for_tags("a")
 _AUTOFOCUS = Query("[autofocus]", lambda element: element.attr("autofocus") is not None)
 _UNUSABLE_BASE = re.compile("data:|javascript:")
 
@@ -75,6 +74,7 @@ class Document(NodeFactory):
 
     _dispatch_depth = 0
     _ids: IdIndex | None = None
+    _names: IdIndex | None = None
     _base_href: tuple[str | None] | None = None
     _title: str | None = None
     _modal_dialogs: tuple[DialogElement, ...] = ()
@@ -214,8 +214,12 @@ class Document(NodeFactory):
             self._focus.move_to(target if target.is_focusable else None)
 
     def _find_anchor(self, name: str) -> Element | None:
-        named = (anchor for anchor in _ANCHORS.elements(self) if anchor.attr("name") == name)
-        return self.get_element_by_id(name) or next(named, None)
+        return self.get_element_by_id(name) or next((each for each in self._named(name) if each.tag_name == "A"), None)
+
+    def _named(self, name: str) -> Iterator[Element]:
+        if self._names is None:
+            self._names = IdIndex(self, "name")
+        return self._names.all(name)
 
     # Focus
 
@@ -280,6 +284,8 @@ class Document(NodeFactory):
                 self._forms = None
                 if self._ids is not None:
                     self._ids.rename(element, old, element.attr("id"))
+            elif name == "name" and self._names is not None and element.is_connected:
+                self._names.rename(element, old, element.attr("name"))
             if name in APPEARANCE_ATTRIBUTES:
                 self._focus.is_in_doubt = True
             if element.local_name == "base":
@@ -299,6 +305,8 @@ class Document(NodeFactory):
         # An id can decide which form a control belongs to.
         if self._ids is not None and self._ids.tree_changed(added, removed):
             self._forms = None
+        if self._names is not None:
+            self._names.tree_changed(added, removed)
         if removed:
             self._focus.drop_if_removed()
             self._open_popovers = {each: before for each, before in self._open_popovers.items() if each.is_connected}

@@ -16,7 +16,17 @@ from wci_sim.dom.search import Handle
 AnyNode = TypeVar("AnyNode", bound=Node)
 
 _CACHES = ("_children", "_forms", "_options", "_place_aware_below", "_is_being_clicked")
-_DOCUMENTS_OWN = ("_made", "_changed_nodes", "_ids", "_focus", "_dispatch_depth", "clock", "default_view", "observers")
+_DOCUMENTS_OWN = (
+    "_made",
+    "_changed_nodes",
+    "_ids",
+    "_names",
+    "_focus",
+    "_dispatch_depth",
+    "clock",
+    "default_view",
+    "observers",
+)
 _CONTAINERS = frozenset((dict, list, tuple, set))
 
 

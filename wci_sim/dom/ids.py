@@ -1,8 +1,8 @@
-"""The elements of a document by `id`, kept current as the tree changes."""
+"""The elements of a document by `id` or `name`, kept current as the tree changes."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from wci_sim.dom.node import Node
@@ -12,35 +12,35 @@ if TYPE_CHECKING:
     from wci_sim.dom.document import Document
     from wci_sim.dom.element import Element
 
-_WITH_ID = Query.for_attributes("id")
-
 
 class IdIndex:
-    def __init__(self, document: Document) -> None:
-        self._document = document
+    def __init__(self, document: Document, attribute: str = "id") -> None:
+        self._document, self._attribute = document, attribute
+        self._query = Query.for_attributes(attribute)
         self._holders: dict[str | None, dict[Handle, None]] = {}
         self._unordered: set[str | None] = set()
-        for handle in _WITH_ID.handles(document):
-            if name := document.attribute_reader(handle)("id"):
+        for handle in self._query.handles(document):
+            if name := document.attribute_reader(handle)(attribute):
                 self._holders.setdefault(name, {})[handle] = None
 
     def first(self, name: str) -> Element | None:
-        holders, element_for = self._holders.get(name), self._document.element_for
-        if not holders:
-            return None
+        return next(self.all(name), None)
+
+    def all(self, name: str) -> Iterator[Element]:
+        holders, element_for = self._holders.get(name, {}), self._document.element_for
         if name in self._unordered:
             self._unordered.remove(name)
             holders = self._holders[name] = dict.fromkeys(sorted(holders, key=lambda h: element_for(h).tree_position()))
-        return element_for(next(iter(holders)))
+        return map(element_for, holders)
 
     def tree_changed(self, added: Sequence[Node], removed: Sequence[Node]) -> bool:
         """Follow the change, and tell whether any id came or went."""
-        arrived = [element for node in added for element in _WITH_ID.inclusive(node)]
-        left = [element for node in removed for element in _WITH_ID.inclusive(node)]
+        arrived = [element for node in added for element in self._query.inclusive(node)]
+        left = [element for node in removed for element in self._query.inclusive(node)]
         for element in left:
-            self.rename(element, element.attr("id"), None)
+            self.rename(element, element.attr(self._attribute), None)
         for element in arrived:
-            self.rename(element, None, element.attr("id"))
+            self.rename(element, None, element.attr(self._attribute))
         return bool(arrived or left)
 
     def rename(self, element: Element, old: str | None, new: str | None) -> None:

@@ -87,10 +87,15 @@ class DetailsElement(Element):
 
     def _attribute_changed(self, name: str, old: str | None) -> None:
         if name == "open" and self.open != (old is not None):
-            for other in list(_OPEN_NAMED_DETAILS.elements(self.get_root_node())) if self.open and self.name else ():
-                if other is not self and other.attr("name") == self.name:
-                    other.remove_attribute("open")
+            for other in self._open_rivals() if self.open and self.name else ():
+                other.remove_attribute("open")
             self.fire("toggle")
+
+    def _open_rivals(self) -> list[Element]:
+        name = self.name
+        group = self._document._named(name) if self.is_connected else _OPEN_NAMED_DETAILS.elements(self.get_root_node())
+        others = (each for each in group if each.attr("open") is not None and each is not self)
+        return [each for each in others if isinstance(each, DetailsElement) and each.name == name]
 
 
 def close_surplus_details(document: ParentNode) -> None:
