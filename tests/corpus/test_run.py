@@ -178,5 +178,5 @@ def test_a_run_is_not_resumed_after_a_distillers_helper_has_changed(tmp_path, mo
     (tmp_path / "helper_part.py").write_text("def text(): return 'a'")
     bench("a.html", "out", distillers=["main_part:distil"], workers=1)
     (tmp_path / "helper_part.py").write_text("def text(): return 'a longer view'")
-    with pytest.raises(UsageError, match="another run"):
+    with pytest.raises(UsageError, match="another version"):
         bench("a.html", "out", distillers=["main_part:distil"], workers=1)

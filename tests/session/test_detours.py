@@ -263,3 +263,37 @@ def test_a_short_password_is_not_masked_inside_other_fields():
     session.fill("pw", "1")
     session.submit("pw")
     assert session.open("/done?apw=1&pw=12&pw=1").url.endswith("?apw=1&pw=12&pw=********")
+
+
+def test_looking_for_rules_does_not_upset_a_login_that_the_server_remembers():
+    app, visitors = Flask(__name__), {}
+
+    @app.route("/<path:page>", methods=["GET", "POST"])
+    def serve(page):
+        number = request.cookies.get("id", str(len(visitors)))
+        state, cookie = visitors.setdefault(number, {"token": 0}), {"Set-Cookie": f"id={number}"}
+        if request.form:
+            state["user"] = request.form["token"] == str(state["token"])
+            return redirect(state["next"])
+        if page == "login":
+            state["token"] += 1
+            return f"<form method=post data-wci-id=login><input name=token value={state['token']}></form>", cookie
+        if not state.get("user"):
+            state["next"] = request.path
+            return redirect("/login"), cookie
+        return {"orders": PAY, "wci.txt": "Deny-Scope: pay"}.get(page, ("", 404))
+
+    session = Session(app)
+    session.open("/orders")
+    assert session.submit("login").navigation.url == "http://site.test/orders"
+    assert session.click("pay").error.code == "SCOPE_DENIED"
+
+
+def test_rules_that_stay_hidden_are_not_looked_for_on_every_page():
+    app, asked = Flask(__name__), []
+    app.before_request(lambda: asked.append(request.path) or (None if request.path == "/" else ("No", 403)))
+    app.add_url_rule("/", "home", lambda: ("Home", {"Set-Cookie": f"visits={len(asked)}"}))
+    session = opened(app)
+    for _ in range(3):
+        session.reload()
+    assert len(asked) == 4 + 6

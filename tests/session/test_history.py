@@ -55,3 +55,10 @@ def test_clear_site_data_signs_out_where_it_is_trusted(base_url, names):
     session.open()
     session.open("/out")
     assert [cookie.name for cookie in session.cookies] == names
+
+
+def test_a_reload_keeps_the_moves_within_the_page():
+    session = at_second_page("<a data-wci-id=go href=#x>X</a>")
+    session.click("go")
+    session.reload()
+    assert session.back().url == "http://site.test/b"

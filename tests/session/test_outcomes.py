@@ -1,6 +1,7 @@
 import base64
 import random
 import time
+import uuid
 
 import pytest
 
@@ -40,3 +41,17 @@ def test_base64_tokens_are_overlooked(encode, size):
 def test_dates_are_overlooked(layout):
     dates = [time.strftime(layout, time.gmtime(day * 1_234_567)) for day in range(100)]
     assert [date for date in dates if differ(dates[0], date)] == []
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda draw: base64.b32encode(draw(10)).decode(),
+        lambda draw: f"ord_{draw(8).hex()}",
+        lambda draw: f"order-{uuid.UUID(bytes=draw(16))}",
+    ],
+)
+def test_ids_are_overlooked_whatever_they_happen_to_spell(make):
+    draw = random.Random(0).randbytes
+    ids = [make(draw) for _ in range(300)]
+    assert [each for each in ids if differ(ids[0], each)] == []

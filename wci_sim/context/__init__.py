@@ -14,6 +14,7 @@ from wci_sim.context.discovery import (
 from wci_sim.context.manifest import FlowStep, Manifest, TaskFlow, parse_manifest
 from wci_sim.context.policy import Denial, PolicyEngine, Subject
 from wci_sim.context.rules import Rate, Rules
+from wci_sim.context.sign_in import asks_to_sign_in
 from wci_sim.context.site_context import SiteContext
 
 __all__ = [
@@ -33,6 +34,7 @@ __all__ = [
     "Subject",
     "TaskFlow",
     "WciContextLoader",
+    "asks_to_sign_in",
     "declared_locations",
     "discover",
     "parse_directives",

@@ -12,6 +12,7 @@ from msgspec import Struct
 from wci_sim.context.diagnostics import Diagnostic
 from wci_sim.context.directives import parse_directives
 from wci_sim.context.manifest import parse_manifest
+from wci_sim.context.sign_in import asks_to_sign_in
 from wci_sim.context.site_context import SiteContext
 from wci_sim.dom import charsets, parse_html, urls
 from wci_sim.errors import ContextError, OffSiteError, RequestError
@@ -30,8 +31,6 @@ _NOT_FOUND = re.compile(
       (?!.*"\w*(?:wci_|scope|rate_limit|required_for)) )""",
     re.IGNORECASE | re.VERBOSE | re.DOTALL,
 )
-_SIGN_IN_PATH = re.compile(r"(?:log|sign)[-_]?[io]n|auth", re.IGNORECASE)
-_PASSWORD_FIELD = re.compile(rb"type=.?password", re.IGNORECASE)
 # What a script's `fetch` sends. Asked for HTML, many servers answer any path with their home page.
 _HEADERS = {"accept": "*/*"}
 _NOTHING_FOUND = SiteContext()
@@ -112,12 +111,16 @@ def declared_locations(base_url: str, response: Response, metas: Mapping[str, st
     )
 
 
-def discover(client: Client, origin: str, locations: Locations = _NOT_DECLARED) -> SiteContext:
+def discover(
+    client: Client, origin: str, locations: Locations = _NOT_DECLARED, *, with_cookies: bool = True
+) -> SiteContext:
     """Load an origin's files. Raises ContextError rather than give a policy that may be laxer than the site's."""
     if not locations and all(map(client.lacks, _USUAL_PATHS)):
         return _NOTHING_FOUND
     # A fork, so that the 404 pages on the way cannot use up the visitor's flash message or replace its CSRF cookie.
     with closing(client.fork(client.clock)) as visitor:
+        if not with_cookies:
+            visitor.cookies.clear()
         search = _Search(visitor, origin)
         directives = manifest = None
         diagnostics: dict[str, tuple[Diagnostic, ...]] = {}
@@ -155,7 +158,8 @@ class _Search:
             if response.status == 404 and file is not _NARRATIVE and client.withholds(urls.path(response.url)):
                 reason = "is hidden or links outside the site's folder, so it is not served"
                 raise ContextError(f"the site's policy is unknown: {response.url} {reason}")
-            self.met_a_login |= _asks_to_sign_in(url, response)
+            # Many servers refuse every path with a dot in it, whoever asks.
+            self.met_a_login |= "/.well-known/" not in url and asks_to_sign_in(response)
             if response.status >= 300 or response.status in (204, 205):
                 continue
             text = webencodings.decode(response.body, webencodings.lookup(response.charset or "") or "utf-8")[0]
@@ -176,12 +180,6 @@ def _fetch(client: Client, url: str, headers: Mapping[str, str]) -> Response:
     if response.status >= 500 or response.status in (408, 429):
         raise ContextError(f"the site's policy is unknown: {url} answered {response.status}")
     return response
-
-
-def _asks_to_sign_in(url: str, response: Response) -> bool:
-    if response.url != url and _SIGN_IN_PATH.search(urls.path(response.url)):
-        return True
-    return response.status in (401, 403) or (response.status < 300 and bool(_PASSWORD_FIELD.search(response.body)))
 
 
 def _is_something_else(text: str, response: Response, file: _File) -> bool:

@@ -4,8 +4,9 @@ from collections.abc import Callable
 from copy import copy
 from typing import Self
 
-from wci_sim.context import Locations, PolicyEngine, SiteContext, discover
-from wci_sim.net import Client
+from wci_sim.context import Locations, PolicyEngine, SiteContext, asks_to_sign_in, discover
+from wci_sim.dom import urls
+from wci_sim.net import Client, Response
 
 Question = Callable[[str], bool]
 
@@ -19,8 +20,8 @@ class Origins:
         self._contexts: dict[str, SiteContext] = {}
         self._locations: dict[str, Locations] = {}
         self._searched: frozenset[tuple[str, Locations]] = frozenset()
-        self._cookies: dict[str, set[tuple[str, str]]] = {}
-        """Those with which each origin's files were last refused. Replaced, never changed."""
+        self._cookie_names: dict[str, frozenset[str] | None] = {}
+        """As of each origin's last page, or None if that was a login. Replaced, never changed."""
 
     def policy(self, origin: str) -> PolicyEngine:
         """It can take grants at once, and gets its rules when the origin's first page loads."""
@@ -33,27 +34,27 @@ class Origins:
     def context(self, origin: str) -> SiteContext:
         return self._contexts[origin]
 
-    def learn(self, origin: str, locations: Locations) -> SiteContext:
+    def learn(self, page: Response, locations: Locations) -> SiteContext:
         """Load what a page points to. Rules only add up, so entering a site by another page escapes none."""
-        if (
-            origin not in self._contexts
-            or (locations and (origin, locations) not in self._searched)
-            or (self._contexts[origin].is_partial and self._cookies[origin] != self._cookie_values())
-        ):
+        origin = urls.origin(page.url)
+        context = self._contexts.get(origin)
+        is_new = context is None or (locations and (origin, locations) not in self._searched)
+        if context is not None and not (is_new or context.is_partial):
+            return context
+        # At a login, a search with cookies could replace the CSRF token or the page that the site means to return to.
+        cookies = None if asks_to_sign_in(page) else frozenset(cookie.name for cookie in self._client.cookies)
+        may_have_signed_in = cookies is not None and cookies != self._cookie_names.get(origin)
+        if context is None or is_new or may_have_signed_in:
             known = locations | self._locations.get(origin, locations)
-            context = discover(self._client, origin, known)
+            context = discover(self._client, origin, known, with_cookies=cookies is not None)
             self.policy(origin).tighten(context)
             self._contexts[origin], self._locations[origin] = context, known
             self._searched |= {(origin, locations)}
-            if context.is_partial:
-                self._cookies = self._cookies | {origin: self._cookie_values()}
-        return self._contexts[origin]
+        self._cookie_names = self._cookie_names | {origin: cookies}
+        return context
 
     def fork(self, client: Client) -> Self:
         twin = copy(self)
         twin._client, twin._contexts, twin._locations = client, self._contexts.copy(), self._locations.copy()
         twin._policies = {origin: policy.fork(client.clock) for origin, policy in self._policies.items()}
         return twin
-
-    def _cookie_values(self) -> set[tuple[str, str]]:
-        return {(cookie.name, cookie.value) for cookie in self._client.cookies}

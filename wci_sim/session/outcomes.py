@@ -35,11 +35,11 @@ _VOLATILE_TEXT = re.compile(
             rf"(?:{_WEEKDAY},? )?(?:\b\d\d? {_MONTH}|{_MONTH} +\d\d?\b)(?:,? \d{{4}})?",
             r"\b\d+ (?:second|minute|hour|day)s? ago",
             r"\b[12]\d{9}(?:\d{3}){0,3}(?:\.\d+)?\b",  # since the Unix epoch
-            r"\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|\b[0-9a-f]{16,}\b",
         )
     )
 )
-_LONG_WORD = re.compile(r"[\w-]{16,}(?:==?(?!\w))?", re.ASCII)
+_HEX_ID = re.compile(r"(?<![^\W_])(?:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{16,})(?![^\W_])")
+_LONG_WORD = re.compile(r"([\w-]{16,}(?:==?(?!\w))?)", re.ASCII)
 _BASE64 = re.compile(r"(?<![\w+/-])(?:[A-Za-z\d+/]{4}){4,}+(?:[A-Za-z\d+/]{2}==|[A-Za-z\d+/]{3}=)?(?![\w+/-])")
 _WORD_OF_A_URL = re.compile(r"(?:^|[+/])[A-Z]?[a-z]{3,}(?:[+/]|$)")
 # Such as PAYMENT_FAILED or Error_404.
@@ -107,7 +107,7 @@ def differences(recorded: Any, replayed: Any, path: str = "") -> Iterator[str]:
             if not (name in old and name in new and _VOLATILE_KEY.search(key)):
                 before, after = recorded.get(old.get(name)), replayed.get(new.get(name))
                 yield from differences(before, after, f"{path}.{key}" if path else key)
-    elif recorded != replayed and steady(_as_json(recorded)) != steady(_as_json(replayed)):
+    elif recorded != replayed and not _is_same(_as_json(recorded), _as_json(replayed)):
         if recorded is not None:
             yield f"- {path}: {_as_json(recorded)}"
         if replayed is not None:
@@ -116,8 +116,17 @@ def differences(recorded: Any, replayed: Any, path: str = "") -> Iterator[str]:
 
 def steady(text: str) -> str:
     """With a star for each part that differs from run to run."""
-    text = _BASE64.sub(lambda word: "*" if _is_token(word[0]) else word[0], text)
+    text = _BASE64.sub(lambda word: "*" if _is_token(word[0]) else word[0], _HEX_ID.sub("*", text))
     return _VOLATILE_TEXT.sub("*", _LONG_WORD.sub(lambda word: "*" if _is_random(word[0]) else word[0], text))
+
+
+def _is_same(recorded: str, replayed: str) -> bool:
+    """Now and then a token happens to look like a word, so one that stands opposite a token counts as one too."""
+    for pattern, is_random in ((_BASE64, _is_token), (_LONG_WORD, _is_random)):
+        for old, new in zip(pattern.findall(recorded), pattern.findall(replayed), strict=False):
+            if len(old) == len(new) and is_random(old) != is_random(new) and steady(recorded) != steady(replayed):
+                replayed = replayed.replace(new, old)
+    return steady(recorded) == steady(replayed)
 
 
 def _is_token(base64: str) -> bool:

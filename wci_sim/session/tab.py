@@ -66,7 +66,11 @@ class Tab(Host):
         return self._checked(self._visit(Navigation(url), None, replaces=False))
 
     def reload(self) -> NavigationResult:
-        return self._checked(self._visit(*self.page.repeat(), replaces=True))
+        old = self.page.document
+        result = self._visit(*self.page.repeat(), replaces=True)
+        if (new := self.page.document).url == old.url:
+            new.earlier_urls = old.earlier_urls
+        return self._checked(result)
 
     def back(self) -> NavigationResult:
         if self._runner is not None and self._runner.go_back():
@@ -226,7 +230,7 @@ class Tab(Host):
         if response.status not in (204, 205, 304) and not navigation.is_download and not response.is_download:
             page = read_page(response, navigation, referrer, self._parser, client.clock)
             locations = declared_locations(page.document.base_uri, response, page.metas)
-            page.site_summary = self.origins.learn(urls.origin(response.url), locations).summary(response.url)
+            page.site_summary = self.origins.learn(response, locations).summary(response.url)
             if self.current is not None and not replaces:
                 self._leave_behind(self.current)
             self._show(page)
