@@ -19,8 +19,9 @@ class IdIndex:
         self._query = Query.for_attributes(attribute)
         self._holders: dict[str | None, dict[Handle, None]] = {}
         self._unordered: set[str | None] = set()
-        for handle in self._query.handles(document):
-            if name := document.attribute_reader(handle)(attribute):
+        handles = self._query.handles(document)
+        for handle, source in zip(handles, document.readable(handles), strict=True):
+            if name := source.attr(attribute):
                 self._holders.setdefault(name, {})[handle] = None
 
     def first(self, name: str) -> Element | None:

@@ -63,16 +63,16 @@ class Query:
         return page.select(root._source, self.css)
 
     def _batches(self, root: Node) -> Iterator[Sequence[Handle]]:
-        pending = [iter((root,))]
+        """Below a root that has drifted too far."""
+        test, element_type = self.test, Node.ELEMENT_NODE
+        pending: list[Iterator[Any]] = [iter(root._child_list())]
         while pending:
             for node in pending[-1]:
-                if node is not root:
-                    if node.node_type != Node.ELEMENT_NODE:
-                        continue
-                    element = cast("Element", node)
-                    if self.test(element):
-                        yield (element.handle,)
-                if (found := self._natively(node)) is None:
+                if node.node_type != element_type:
+                    continue
+                if test(node):
+                    yield (node.handle,)
+                if node._source is None or (found := self._natively(node)) is None:
                     pending.append(iter(node._child_list()))
                     break
                 if found:

@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from wci_sim.dom import Document, Element, FormElement, InputElement, Node, OptionElement, ParentNode, comparing, tables
-from wci_sim.dom.attributes import Dataset, data_attribute
+from wci_sim.dom.attributes import Dataset, TokenList, data_attribute
 from wci_sim.dom.node import CharacterData
 from wci_sim.dom.search import Query
 from wci_sim.dom.style import InlineStyle
@@ -128,6 +128,7 @@ MEMBERS: dict[str, Any] = {
     "HTMLTableRowElement.rowIndex": property(tables.row_index),
     "HTMLTableRowElement.sectionRowIndex": property(tables.section_row_index),
     "HTMLTableCellElement.cellIndex": property(tables.cell_index),
+    "DOMTokenList.force": TokenList.toggle,
     "DOMTokenList.toArray": list,
     "DOMStringMap.delete": lambda element, key: element.remove_attribute(data_attribute(key)),
     "DOMStringMap.get": lambda element, key: element.attr(data_attribute(key)),

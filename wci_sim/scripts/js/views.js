@@ -1,8 +1,14 @@
 // An element's class list, style and data set.
 
 additions.DOMTokenList = (prototype) => {
+  const { force, toggle } = prototype;
+  delete prototype.force;
   extend(prototype, getMembers(Collection.prototype, NodeList.prototype));
   extend(prototype, {
+    // When the caller decides, the answer need not be waited for.
+    toggle(token, isWanted) {
+      return isWanted === undefined ? toggle.call(this, token) : (force.call(this, token, isWanted), !!isWanted);
+    },
     get value() {
       return wrappers[this[HANDLE]].getAttribute("class") ?? "";
     },
