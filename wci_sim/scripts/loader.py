@@ -23,7 +23,6 @@ _FIRST_LINE = 5000
 _NESTED_WRITES = 20  # As in Chromium.
 _BYTE_ORDER_MARKS = {b"\xef\xbb\xbf": "UTF-8", b"\xff\xfe": "UTF-16LE", b"\xfe\xff": "UTF-16BE"}
 _STACK_LINE = re.compile(r"<input>:(\d+)")
-_IDENTIFIER = re.compile(r"[A-Za-z_$][\w$]*")
 _WITH_IDS = Query.for_attributes("id")
 _NAMED = Query.for_tags("form", "img")
 _TEMPLATES = Query.for_tags("template")
@@ -192,7 +191,7 @@ def _element_names(document: Document) -> list[str]:
     names += [each.attr("name") for each in document.readable(_NAMED.handles(document))]
     for template in _TEMPLATES.elements(document):
         names += [each.id for each in _WITH_IDS.elements(cast("TemplateElement", template).content)]
-    return [name for name in names if name and _IDENTIFIER.fullmatch(name)]
+    return list(filter(None, names))
 
 
 def _is_deferred(script: Element) -> bool:

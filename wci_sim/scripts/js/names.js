@@ -4,7 +4,7 @@
 // A proxy behind the global object would hide every ReferenceError, so each id is declared as it comes by.
 
 const namedElements = {};
-const IDENTIFIER = /^[A-Za-z_$][\w$]*$/;
+const IDENTIFIER = /^[A-Za-z_$][\w$\x80-\uffff]*$/;
 const NAMES_IN_MARKUP = [/\sid=["']?([\w$]+)(?![\w$-])/g, /<form[^<>]*\sname=["']?([\w$]+)(?![\w$-])/g];
 
 function nameElement(name) {
