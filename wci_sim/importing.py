@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from wci_sim.errors import UsageError, WciError
+from wci_sim.wording import shortened
 
 _SHOWN_LENGTH = 500
 
@@ -34,7 +35,7 @@ class Crash(NamedTuple):
         return cls(type(error).__name__, mask(str(error)), place)
 
     def __str__(self) -> str:
-        message = self.message if len(self.message) <= _SHOWN_LENGTH else f"{self.message[:_SHOWN_LENGTH]}…"
+        message = shortened(self.message, _SHOWN_LENGTH)
         return self.type_name + (f": {message}" if message else "") + (f" ({self.place})" if self.place else "")
 
 

@@ -29,24 +29,20 @@ Additions = dict[int, str]
 def annotate_html(html: str | bytes) -> str:
     """The page with `data-wci-*` attributes added. Bytes are decoded as `parse_html` decodes them."""
     document = parse_html(html)
-    text = html if isinstance(html, str) else _decoded(html, document)
+    text = html if isinstance(html, str) else charsets.decode_without_mark(html, document.character_set)
     return _spliced(text, _additions(document, text))
 
 
 def annotate_bytes(page: bytes) -> bytes:
     """As `annotate_html`, in the page's own encoding; UTF-16 and ISO-2022-JP become UTF-8 with a byte order mark."""
     document = parse_html(page)
-    text = _decoded(page, document)
+    text = charsets.decode_without_mark(page, document.character_set)
     additions = _additions(document, text)
     if document.character_set in _NOT_BYTEWISE:
         return codecs.BOM_UTF8 + _spliced(text, additions).encode()
     encoding = "utf-8" if document.character_set == "UTF-8" and not page.isascii() else "ascii"
     as_bytes = {at: added.encode(encoding, "xmlcharrefreplace").decode("latin-1") for at, added in additions.items()}
     return _spliced(page.decode("latin-1"), as_bytes).encode("latin-1")
-
-
-def _decoded(page: bytes, document: Document) -> str:
-    return charsets.decode(page, document.character_set).removeprefix("\ufeff")
 
 
 def _additions(document: Document, text: str) -> Additions:

@@ -6,6 +6,7 @@ from itertools import islice
 from wci_sim.dom import Element, InputElement
 from wci_sim.spec.index import NodeIndex
 from wci_sim.spec.results import ActionError, ErrorCode
+from wci_sim.wording import shortened
 
 _LISTED = 20
 _QUOTED_LENGTH = 80
@@ -25,7 +26,7 @@ class InvalidForm(Refusal):
 
 
 def quoted(text: str) -> str:
-    return f'"{text}"' if len(text) <= _QUOTED_LENGTH else f'"{text[:_QUOTED_LENGTH]}…"'
+    return f'"{shortened(text, _QUOTED_LENGTH)}"'
 
 
 def listed(items: Collection[str], separator: str = ", ") -> str:

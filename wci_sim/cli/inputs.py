@@ -74,7 +74,7 @@ def names_a_file(name: str) -> bool:
 
 def site_maker(name: str) -> Callable[[], Any]:
     """What gives the site of a SITE argument. Only for `module:factory()` is that a new one each time."""
-    match = None if os.path.exists(name) else _APP.fullmatch(name)  # noqa: PTH110 (Path.exists raises on a long URL)
+    match = _app_in(name)
     if match is None:
         return lambda: name
     found = import_named(match[1], match[2])
@@ -94,7 +94,11 @@ def site_code(name: str) -> tuple[str, str]:
     """The import, if any, and the expression that give the site of a SITE argument in Python."""
     from wci_sim.net import without_credentials
 
-    match = None if os.path.exists(name) else _APP.fullmatch(name)  # noqa: PTH110
+    match = _app_in(name)
     if match is None:
         return "", repr(without_credentials(name))
     return f"from {match[1]} import {match[2].partition('.')[0]}\n", match[2] + (match[3] or "")
+
+
+def _app_in(name: str) -> re.Match[str] | None:
+    return None if os.path.exists(name) else _APP.fullmatch(name)  # noqa: PTH110 (Path.exists raises on a long URL)

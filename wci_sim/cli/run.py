@@ -66,7 +66,7 @@ def run(site: str, steps: str, as_json: bool, stops: bool, passwords: dict[str, 
 
 def _play(file: StepFile, session: Session, passwords: dict[str, str]) -> Iterator[tuple[Played, Record]]:
     """Each step, with all that came of it as `--json` prints it."""
-    player, news = Player(file, session, passwords), ScriptNews(session)
+    player, news = Player(file, session, passwords), ScriptNews(session.scripts)
     checks = _checks_for(session) if file.header.finding else None
     for step in player.steps:
         sent_count = session.request_count

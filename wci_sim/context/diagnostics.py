@@ -4,6 +4,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from wci_sim.wording import shortened
+
 _LONGEST_QUOTE = 60
 
 
@@ -20,4 +22,4 @@ class Diagnostic(Struct, frozen=True):
 
 def quote(text: str) -> str:
     """A site's text, made short and safe enough for a one-line message."""
-    return repr(text if len(text) <= _LONGEST_QUOTE else f"{text[:_LONGEST_QUOTE]}…")
+    return repr(shortened(text, _LONGEST_QUOTE))

@@ -76,7 +76,7 @@ class Measurer:
         seconds = [read_seconds, parsed - start, annotating, perf_counter() - parsed - annotating]
 
         nodes = self._nodes(document, ranked, page, entry)
-        text = charsets.decode(page.html, document.character_set).removeprefix("\ufeff")
+        text = charsets.decode_without_mark(page.html, document.character_set)
         values = [VERSION, page.name, entry.file.number, None, is_bare, len(page.html), self._count(text)]
         values += [len(ranked), sum(nodes.is_actionable), *map(nodes.roles.count, ROLES), nodes.goal_found]
         for format in self._settings.formats:

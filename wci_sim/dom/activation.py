@@ -69,7 +69,7 @@ def _is_interactive(element: Element) -> bool:
 
 def is_shielded(target: Element, container: Element) -> bool:
     """Whether something interactive lies between a click's target, itself included, and a label or summary."""
-    between = takewhile(lambda each: each is not container, (target, *target.ancestors()))
+    between = takewhile(lambda each: each is not container, target.inclusive_ancestors())
     exceptions = {"details": False, "summary": True} if container.local_name == "summary" else {}
     return any(exceptions.get(each.local_name, _is_interactive(each)) for each in between)
 

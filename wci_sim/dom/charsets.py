@@ -70,6 +70,10 @@ def output_charset(name: str) -> str:
     return "UTF-8" if name in ("UTF-16LE", "UTF-16BE", "replacement") else name
 
 
+def decode_without_mark(data: bytes, name: str) -> str:
+    return decode(data, name).removeprefix("\ufeff")
+
+
 def decode(data: bytes, name: str) -> str:
     """Read `data`, with U+FFFD for malformed bytes. A byte order mark gets no special treatment."""
     if name.startswith("UTF-"):

@@ -194,10 +194,13 @@ class Document(NodeFactory):
         else:
             self.pending_navigation = navigation
 
-    def go_back_within(self) -> None:
-        """Undo the last move within the page."""
+    def go_back_within(self) -> bool:
+        """Undo the last move within the page, if there has been one."""
+        if not self.earlier_urls:
+            return False
         self.earlier_urls, url = self.earlier_urls[:-1], self.earlier_urls[-1]
         self._move_within(url)
+        return True
 
     def _move_within(self, url: str) -> None:
         has_moved, self.url = url != self.url, url

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import chain
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Self, TypeVar, cast
@@ -178,9 +178,12 @@ class Element(ParentNode):
     def matches(self, selector: str) -> bool:
         return self._document._compile(selector).matches(self, self)
 
+    def inclusive_ancestors(self) -> Iterator[Element]:
+        return chain((self,), self.ancestors())
+
     def closest(self, selector: str) -> Element | None:
         matches = self._document._compile(selector).matcher(self)
-        return next(filter(matches, chain((self,), self.ancestors())), None)
+        return next(filter(matches, self.inclusive_ancestors()), None)
 
     def enclosing(self, kind: type[AnyElement]) -> AnyElement | None:
         """The nearest ancestor of this class."""

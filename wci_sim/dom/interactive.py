@@ -59,10 +59,10 @@ class AnchorElement(Element):
         return self.written_href is not None and not self._is_being_edited()
 
     def _is_being_edited(self) -> bool:
-        if not self.is_content_editable or any(each.inert for each in (self, *self.ancestors())):
+        if not self.is_content_editable or any(each.inert for each in self.inclusive_ancestors()):
             return False
         # Chromium asks the nearest element that is drawn.
-        drawn = next(filter(Element.check_visibility, (self, *self.ancestors())), None)
+        drawn = next(filter(Element.check_visibility, self.inclusive_ancestors()), None)
         return drawn is not None and drawn.is_content_editable
 
     def _presses_ancestors(self) -> bool:

@@ -50,7 +50,7 @@ class Source:
     def decoded(self) -> str:
         if isinstance(self._markup, str):
             return self._markup
-        return charsets.decode(self._markup, self.charset).removeprefix("\ufeff")
+        return charsets.decode_without_mark(self._markup, self.charset)
 
     def select(self, root: NativeNode, css: str) -> list[NativeElement]:
         """The descendants of `root` that match, apart from template content."""

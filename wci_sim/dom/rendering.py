@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from itertools import chain
 from typing import TYPE_CHECKING, cast
 
 from wci_sim.dom import popovers
@@ -81,7 +80,7 @@ def is_reachable(element: Element) -> bool:
     if ascii_lower(inline_style(element.attr("style") or "").get("display", "")) == "contents":
         return False
     modal = next(reversed(element._document._modal_dialogs), None)
-    for node in chain((element,), element.ancestors()):
+    for node in element.inclusive_ancestors():
         if node.attr("inert") is not None:
             return False
         if node is modal:
@@ -90,7 +89,7 @@ def is_reachable(element: Element) -> bool:
 
 
 def is_editable(element: Element) -> bool:
-    states = map(_editable_state, chain((element,), element.ancestors()))
+    states = map(_editable_state, element.inclusive_ancestors())
     return next((state for state in states if state is not None), False)
 
 
@@ -101,7 +100,7 @@ def is_editing_host(element: Element) -> bool:
 
 def direction(element: Element) -> str:
     """https://html.spec.whatwg.org/multipage/dom.html#the-directionality"""
-    for node in chain((element,), element.ancestors()):
+    for node in element.inclusive_ancestors():
         declared = _declared_direction(node)
         if declared == "auto" or (declared is None and node.local_name == "bdi"):
             return _auto_direction(node) or "ltr"

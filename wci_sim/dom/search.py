@@ -84,6 +84,11 @@ class Query:
 EVERY_ELEMENT = Query("*", lambda _: True, ATTRIBUTES_CHANGED)
 
 
+def first_with_id(root: Node, name: str) -> Element | None:
+    """For a tree that has no index of ids."""
+    return Query("[id]", lambda each: each.attr("id") == name).first(root)
+
+
 def descendant_text(root: Node) -> str:
     page = root._document._page
     parts, pending = [], [root]

@@ -79,7 +79,7 @@ class InlineStyle:
         if name == "display":
             return display_of(element)
         if name == "visibility":
-            declared = (InlineStyle(each).get_property_value(name) for each in chain((element,), element.ancestors()))
+            declared = (InlineStyle(each).get_property_value(name) for each in element.inclusive_ancestors())
             return next(filter(None, declared), "visible")
         return self.get_property_value(name) or _INITIAL.get(name, "")
 

@@ -9,6 +9,10 @@ def children_named(parent: Element, *names: str) -> list[Element]:
     return [child for child in parent.children if child.local_name in names]
 
 
+def section(table: Element, name: str) -> Element | None:
+    return next(iter(children_named(table, name)), None)
+
+
 def rows(parent: Element) -> list[Element]:
     """Those of a table, head first and foot last, or of one of its sections."""
     parts = [part for names in (("thead",), ("tbody", "tr"), ("tfoot",)) for part in children_named(parent, *names)]
@@ -34,7 +38,7 @@ def cell_index(cell: Element) -> int:
 
 def create_head(table: Element) -> Element:
     following = next((each for each in table.children if each.local_name not in ("caption", "colgroup")), None)
-    return next(iter(children_named(table, "thead")), None) or _add_section("thead", table, following)
+    return section(table, "thead") or _add_section("thead", table, following)
 
 
 def create_body(table: Element) -> Element:
@@ -43,7 +47,7 @@ def create_body(table: Element) -> Element:
 
 
 def create_foot(table: Element) -> Element:
-    return next(iter(children_named(table, "tfoot")), None) or _add_section("tfoot", table, None)
+    return section(table, "tfoot") or _add_section("tfoot", table, None)
 
 
 def insert_row(parent: Element, index: int | None) -> Element:

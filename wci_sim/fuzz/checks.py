@@ -11,7 +11,7 @@ from wci_sim.errors import OffSiteError, WciError
 from wci_sim.fuzz.moves import generic, route_of
 from wci_sim.importing import Crash
 from wci_sim.session import Session
-from wci_sim.session.outcomes import Result, differences
+from wci_sim.session.outcomes import Result, differences, refusal_of
 from wci_sim.session.replaying import latest
 from wci_sim.session.steps import Fields
 from wci_sim.spec.annotations import read_json
@@ -74,7 +74,7 @@ class Checks(logging.Handler):
         sent = latest(session.requests, session.request_count - self._sent_count)
         request = f"{sent[-1].method} {sent[-1].url}" if sent else ""
         route = f"{sent[-1].method} {route_of(sent[-1].url)}" if sent else ""
-        refusal = result.error if isinstance(result, ActionResult) else None
+        refusal = refusal_of(result)
         if error is not None and not isinstance(error, WciError):
             yield self._crash(error, f"{request or 'a listener'} raised", route)
         elif (error and not isinstance(error, OffSiteError)) or (refusal and refusal.code == "UNKNOWN_ERROR"):

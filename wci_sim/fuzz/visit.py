@@ -1,6 +1,5 @@
 """One example: a new session, its set-up, and steps that are each followed by the checks."""
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 from ipaddress import ip_address
 from typing import Any, NamedTuple, Self
@@ -8,14 +7,14 @@ from typing import Any, NamedTuple, Self
 from wci_sim.dom import urls
 from wci_sim.errors import UsageError, WciError
 from wci_sim.fuzz.checks import Checks, Fault, Invariant
+from wci_sim.fuzz.moves import generic
 from wci_sim.net.hosts import host_of
 from wci_sim.session import Session
-from wci_sim.session.outcomes import Result, steady
+from wci_sim.session.outcomes import Result, refusal_of
 from wci_sim.session.replaying import Player, StepSource, as_step_file
 from wci_sim.session.steps import Fields, Step, StepFile, perform
 from wci_sim.spec.results import ActionResult, NavigationResult
 
-_NUMBER = re.compile(r"\d+")
 _HOST_ANSWERS = {"AUTH_REQUIRED": "grant", "HUMAN_CONFIRMATION_REQUIRED": "confirm"}
 
 
@@ -79,8 +78,8 @@ class Visit:
         """Grant and confirm what the step needs, unless the site is live."""
         result = self.take(step)
         for code, answer in _HOST_ANSWERS.items():
-            is_refused = isinstance(result, ActionResult) and result.error and result.error.code == code
-            if is_refused and not self.session.live_origins:
+            refusal = refusal_of(result)
+            if refusal and refusal.code == code and not self.session.live_origins:
                 self.take({answer: "*"})
                 result = self.take(step)
         return result
@@ -132,7 +131,7 @@ def assert_no_faults(
             _, result, error, _ = player.play(step)
         if faults := checks.faults(step.fields, result, error):
             raise AssertionError(player.mask("\n".join(fault.message for fault in faults))) from error
-        refusal = result.error if isinstance(result, ActionResult) else None
+        refusal = refusal_of(result)
         if refusal and refusal.code == "NODE_NOT_FOUND" and step is not player.steps[-1]:
             raise AssertionError(f"{file.name}:{step.line} no longer fits the site: {refusal.message} {refusal.hint}")
 
@@ -140,8 +139,8 @@ def assert_no_faults(
 def _setup_problem(step: Step, result: Result, error: Exception | None) -> str | None:
     if step.outcome is not None and {"error", "raised"} & step.outcome.keys():
         return None
-    if isinstance(result, ActionResult) and result.error:
-        return f"this set-up step was refused: {result.error.message} {result.error.hint}"
+    if refusal := refusal_of(result):
+        return f"this set-up step was refused: {refusal.message} {refusal.hint}"
     navigation = result.navigation if isinstance(result, ActionResult) else result
     if navigation is not None and navigation.status < 500:  # A server error is a finding.
         recorded = step.outcome or {}
@@ -156,7 +155,7 @@ def _setup_problem(step: Step, result: Result, error: Exception | None) -> str |
 def _is_same_place(recorded: Mapping[str, Any], navigation: NavigationResult) -> bool:
     """Whatever its numbers, since an app that sessions share gives each a new order or user."""
     paths = (urls.path(urls.resolve(str(url), navigation.url) or "") for url in (recorded["url"], navigation.url))
-    before, now = (_NUMBER.sub("*", steady(path)) for path in paths)
+    before, now = map(generic, paths)
     return before == now and recorded.get("status", navigation.status) == navigation.status
 
 

@@ -9,7 +9,7 @@ from wci_sim.fuzz.coverage import Tally
 from wci_sim.fuzz.filling import Filler, Filling
 from wci_sim.fuzz.moves import Link, Moves, Press, moves_on, route_of
 from wci_sim.fuzz.visit import Visit
-from wci_sim.session.outcomes import Result, within
+from wci_sim.session.outcomes import Result, refusal_of, within
 from wci_sim.session.steps import Fields
 from wci_sim.spec.results import ActionResult
 
@@ -95,8 +95,8 @@ class Walk:
             filling = self.fill(press)
         result = self._fill_and_press(press, filling)
         site.tries[key] += 1
-        if isinstance(result, ActionResult) and result.error:
-            site.failures[key] += result.error.code != "VALIDATION_FAILED"
+        if refusal := refusal_of(result):
+            site.failures[key] += refusal.code != "VALIDATION_FAILED"
             self._arrive(None)
             return
         only_asks = isinstance(result, ActionResult) and result.navigation and result.navigation.method == "GET"

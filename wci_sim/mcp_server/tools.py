@@ -16,6 +16,7 @@ from wci_sim.mcp_server.questions import Answer, Question
 from wci_sim.mcp_server.visit import Allowance, Visit
 from wci_sim.session import Session
 from wci_sim.session.advice import Advice
+from wci_sim.session.replaying import latest
 from wci_sim.spec.index import NodeIndex
 from wci_sim.validator import validate_document
 
@@ -43,8 +44,7 @@ class Tools:
 
     def call(self, name: str, given: dict[str, Any]) -> Call:
         reply = yield from self._answer(name, given)
-        if (news := self._visit.script_news) is None:
-            return reply
+        news = self._visit.script_news
         notes = [f"The page showed {dialog}." for dialog in news.dialogs()[-MOST_SCRIPT_NOTES:]]
         notes += [f"Script error: {error}" for error in news.errors()[-MOST_SCRIPT_NOTES:]]
         return reply._replace(notes=(*reply.notes, *self._visit.passwords.mask(notes)))
@@ -72,8 +72,7 @@ class Tools:
             case catalogue.Validate(strict):
                 return self._validate(strict)
             case catalogue.History(limit):
-                results = list(self._visit.history)
-                return Reply(_json(results[max(0, len(results) - limit) :]))
+                return Reply(_json(latest(list(self._visit.history), limit)))
         return Reply(build_prompt(self._visit.on_a_page().context, tool="wci_act"))
 
     def _open_page(self, url: str) -> Reply:

@@ -54,7 +54,7 @@ class Visit:
             self._session = Session(
                 site, throttle=False, is_signed_in=self._is_granted, human_agrees=self._note_wanted, **options
             )
-        self.script_news = None if self._session is None else ScriptNews(self._session)
+        self.script_news = ScriptNews(None if self._session is None else self._session.scripts)
 
     def close(self) -> None:
         if self._session is not None:
@@ -92,8 +92,7 @@ class Visit:
             if obstacle := (yield from self._ask(question, allowance)):
                 explain(result, obstacle)
                 break
-            if self.script_news is not None:
-                self.script_news.errors()  # They tell of the refusal, which has just been lifted.
+            self.script_news.errors()  # They tell of the refusal, which has just been lifted.
             if is_about_auth:
                 session.policy.grant_auth(scope)
             else:

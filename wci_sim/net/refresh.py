@@ -2,6 +2,8 @@
 
 import re
 
+from wci_sim.dom.text import ASCII_WHITESPACE
+
 _SPACE = "[ \t\n\f\r]"
 _DELAY = re.compile(rf"{_SPACE}*(?:([0-9]++)|(?=\.))[0-9.]*+(?:\Z|(?=[;,]|{_SPACE}){_SPACE}*[;,]?{_SPACE}*)")
 _URL_LABEL = re.compile(rf"url{_SPACE}*={_SPACE}*", re.IGNORECASE | re.ASCII)
@@ -20,4 +22,4 @@ def parse_refresh(content: str) -> tuple[float, str | None] | None:
         url = url[label.end() :]
     if url.startswith(("'", '"')):
         url = url[1:].partition(url[0])[0]
-    return float(delay[1] or 0), url.strip(" \t\n\f\r") or None
+    return float(delay[1] or 0), url.strip(ASCII_WHITESPACE) or None

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from urllib.parse import unquote
 
+from wci_sim.dom.text import well_formed
 from wci_sim.errors import RequestError, UsageError
 from wci_sim.net.bodies import check_size
 from wci_sim.net.messages import Request, Response, Site
@@ -154,4 +155,4 @@ def _utf8(text: str) -> bytes:
     try:
         return text.encode()
     except UnicodeEncodeError:  # lone surrogates, which a browser replaces
-        return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").encode()
+        return well_formed(text).encode()

@@ -155,10 +155,11 @@ class Calls:
         realm = self._realm
         target = getattr(realm, operation.service) if operation.service else self.handles.receiver(operation, receiver)
         arguments = self.handles.arguments(operation, values) if values or operation.parameters else values
-        if operation.name == "HTMLInputElement.value" and isinstance(target, InputElement) and target.holds_secret:
-            realm.runner.secrets.add(target.value)
-        elif operation.name == "HTMLInputElement.value" and arguments and isinstance(target, InputElement):
-            realm.runner.secrets.notice_copy(target, arguments[0])
+        if operation.name == "HTMLInputElement.value" and isinstance(target, InputElement):
+            if target.holds_secret:
+                realm.runner.secrets.add(target.value)
+            elif arguments:
+                realm.runner.secrets.notice_copy(target, arguments[0])
         if operation.name in RESTRAINED and not realm.restraint.permits(operation.name, target, arguments):
             return False
         if operation.is_live and isinstance(target, Node):

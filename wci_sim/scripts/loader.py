@@ -179,7 +179,7 @@ class Loader(Service):
             return None
         marked = next((name for mark, name in _BYTE_ORDER_MARKS.items() if response.body.startswith(mark)), None)
         charset = marked or charsets.canonical_name(response.charset or script.attr("charset") or "")
-        return charsets.decode(response.body, charset or realm.document.character_set).removeprefix("\ufeff"), url, 1
+        return charsets.decode_without_mark(response.body, charset or realm.document.character_set), url, 1
 
     def _set_ready_state(self, state: str) -> None:
         self._ready_state = state

@@ -9,7 +9,7 @@ import msgspec
 from wci_sim.dom import Document, Element, FormElement, InputElement, Node, OptionElement, ParentNode, comparing, tables
 from wci_sim.dom.attributes import Dataset, TokenList, data_attribute
 from wci_sim.dom.node import CharacterData
-from wci_sim.dom.search import Query
+from wci_sim.dom.search import Query, first_with_id
 from wci_sim.dom.style import InlineStyle
 from wci_sim.dom.syntax.numbers import format_number, js_number
 from wci_sim.dom.syntax.steps import NUMBER, RANGE, StepRange
@@ -24,10 +24,6 @@ VIEWS: dict[str, Callable[[Element], object]] = {
 
 def _having(attribute: str, root: ParentNode, value: str) -> list[Element]:
     return list(Query(f"[{attribute}]", lambda each: each.attr(attribute) == value).elements(root))
-
-
-def _first_with_id(root: ParentNode, name: str) -> Element | None:
-    return next(iter(_having("id", root, name)), None)
 
 
 def _set_node_value(node: Node, text: str) -> None:
@@ -85,7 +81,7 @@ def _validity(control: Any) -> dict[str, bool]:
 
 
 def _table_part(name: str) -> property:
-    return property(lambda table: next(iter(tables.children_named(table, name)), None))
+    return property(lambda table: tables.section(table, name))
 
 
 _ROWS = {
@@ -101,8 +97,8 @@ MEMBERS: dict[str, Any] = {
     "Node.nodeValue": property(lambda node: getattr(node, "node_value", None), _set_node_value),
     "Node.ownerDocument": property(lambda node: None if isinstance(node, Document) else node.owner_document),
     "Node.textContent": property(_text_content, _set_text_content),
-    "DocumentFragment.getElementById": _first_with_id,
-    "InertDocument.getElementById": _first_with_id,
+    "DocumentFragment.getElementById": first_with_id,
+    "InertDocument.getElementById": first_with_id,
     "Document.getElementsByName": lambda document, name: _having("name", document, name),
     "Element.insertAdjacentElement": _insert_adjacent_element,
     "Control.validity": property(_validity),

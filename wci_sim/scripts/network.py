@@ -111,7 +111,7 @@ class Network(Service):
         )
 
     def decode(self, data: str, label: str | None) -> str:
-        return charsets.decode(to_bytes(data), charsets.canonical_name(label or "") or "UTF-8").removeprefix("\ufeff")
+        return charsets.decode_without_mark(to_bytes(data), charsets.canonical_name(label or "") or "UTF-8")
 
     def encode(self, text: str) -> str:
         return text.encode().decode("latin-1")

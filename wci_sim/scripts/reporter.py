@@ -3,6 +3,7 @@
 from wci_sim.scripts.engine import OUT_OF_MEMORY, StoppedError
 from wci_sim.scripts.records import ConsoleMessage, Dialog, ScriptError
 from wci_sim.scripts.service import Service
+from wci_sim.wording import shortened
 
 TEXT_LENGTH = 2000
 
@@ -43,4 +44,4 @@ class Reporter(Service):
     def _shown(self, text: str) -> str:
         runner = self.realm.runner
         text = runner.secrets.mask(runner.client.redact(text))
-        return text if len(text) <= TEXT_LENGTH else f"{text[:TEXT_LENGTH]}…"
+        return shortened(text, TEXT_LENGTH)

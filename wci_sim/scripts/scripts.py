@@ -26,13 +26,14 @@ class Scripts:
         self.session_storage: dict[str, dict[str, str]] = {}
 
     def add(self, record: ScriptError | ConsoleMessage | Dialog) -> None:
-        records: list[Any] = self.console if isinstance(record, ConsoleMessage) else self.dialogs
         if isinstance(record, ScriptError):
-            records = self.errors
+            _keep(self.errors, record)
             self.error_count += 1
-        self.dialog_count += isinstance(record, Dialog)
-        records.append(record)
-        del records[:-KEPT_RECORDS]
+        elif isinstance(record, Dialog):
+            _keep(self.dialogs, record)
+            self.dialog_count += 1
+        else:
+            _keep(self.console, record)
 
     def fork(self) -> Self:
         twin = copy(self)
@@ -40,3 +41,8 @@ class Scripts:
         twin.local_storage = {origin: area.copy() for origin, area in self.local_storage.items()}
         twin.session_storage = {origin: area.copy() for origin, area in self.session_storage.items()}
         return twin
+
+
+def _keep(records: list[Any], record: object) -> None:
+    records.append(record)
+    del records[:-KEPT_RECORDS]

@@ -10,7 +10,7 @@ import msgspec
 from wci_sim.dom import Document
 from wci_sim.spec.annotations import AttributeReader
 from wci_sim.spec.index import NodeIndex
-from wci_sim.spec.results import ActionResult, NavigationResult
+from wci_sim.spec.results import ActionError, ActionResult, NavigationResult
 from wci_sim.spec.wire import WciNodeSpec
 
 Result = ActionResult | NavigationResult | None
@@ -54,10 +54,14 @@ class Glance(NamedTuple):
     nodes: list[WciNodeSpec]
 
 
+def refusal_of(result: Result) -> ActionError | None:
+    return result.error if isinstance(result, ActionResult) else None
+
+
 def glance_at(document: Document) -> Glance:
     index = NodeIndex.of(document)
     nodes = zip(index.ids, index.all_specs(), strict=True)
-    shown = [(handle, node) for handle, node in nodes if node.role in ("display", "status")]
+    shown = ((handle, node) for handle, node in nodes if node.role in ("display", "status"))
     telling = (node for handle, node in shown if _tells(document.attribute_reader(handle)))
     return Glance(document.title, list(islice(telling, GLANCED_NODES)))
 

@@ -8,7 +8,7 @@ from wci_sim.dom import urls
 from wci_sim.errors import UsageError, WciError
 from wci_sim.net import SiteSource
 from wci_sim.net.sites import is_url
-from wci_sim.session.outcomes import Result, describe, differences, glance_at
+from wci_sim.session.outcomes import Result, describe, differences, glance_at, refusal_of
 from wci_sim.session.passwords import Passwords
 from wci_sim.session.session import Session
 from wci_sim.session.steps import VERSION, Fields, Header, Step, StepFile, format_line, load_steps, perform, read_steps
@@ -59,7 +59,7 @@ def replay(
             raise DivergenceError(file.name, step, diff) from error
         if step.outcome is None and error is not None:
             raise error
-        if step.outcome is None and isinstance(result, ActionResult) and (refusal := result.error):
+        if step.outcome is None and (refusal := refusal_of(result)):
             raise DivergenceError(file.name, step, [f"+ {refusal.code}: {refusal.message} {refusal.hint}"])
     return None
 

@@ -1,12 +1,16 @@
 """What a session's scripts have said since it was last asked."""
 
+from typing import TYPE_CHECKING
+
 from wci_sim.session.replaying import latest
-from wci_sim.session.session import Session
+
+if TYPE_CHECKING:
+    from wci_sim.scripts import Scripts
 
 
 class ScriptNews:
-    def __init__(self, session: Session) -> None:
-        self._scripts = session.scripts
+    def __init__(self, scripts: "Scripts | None") -> None:
+        self._scripts = scripts
         self._error_count = self._dialog_count = 0
 
     def errors(self) -> list[str]:

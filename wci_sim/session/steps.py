@@ -20,6 +20,7 @@ from wci_sim import limits
 from wci_sim.dom.text import well_formed
 from wci_sim.errors import LimitError, UsageError
 from wci_sim.files import read_bounded, write_whole
+from wci_sim.spec.annotations import json_depth
 
 if TYPE_CHECKING:
     from wci_sim.session.outcomes import Result
@@ -162,16 +163,9 @@ def _read_object(text: str) -> Fields:
         raise UsageError("the step is nested too deep, or has a number with too many digits") from None
     if not isinstance(fields, dict):
         raise UsageError('a step is one JSON object on a line, such as {"nodeId": "pay", "action": "click"}')
-    if text.count("[") + text.count("{") > limits.JSON_DEPTH and _depth(fields) > 2 * limits.JSON_DEPTH:
+    if text.count("[") + text.count("{") > limits.JSON_DEPTH and json_depth(fields) > 2 * limits.JSON_DEPTH:
         raise UsageError(f"the step is nested over {2 * limits.JSON_DEPTH} deep")
     return fields
-
-
-def _depth(value: Any) -> int:
-    depth, level = 0, [value]
-    while containers := [each.values() if type(each) is dict else each for each in level if type(each) in (dict, list)]:
-        depth, level = depth + 1, [member for container in containers for member in container]
-    return depth
 
 
 def _read_header(fields: Fields) -> Header:

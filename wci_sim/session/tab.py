@@ -73,11 +73,7 @@ class Tab(Host):
         return self._checked(result)
 
     def back(self) -> NavigationResult:
-        if self._runner is not None and self._runner.go_back():
-            self.catch_up()
-            return self._as_shown()
-        if self._runner is None and self.bridge.document.earlier_urls:
-            self.bridge.document.go_back_within()
+        if self.bridge.document.go_back_within() if self._runner is None else self._runner.go_back():
             self.catch_up()
             return self._as_shown()
         if not self._behind:

@@ -97,21 +97,18 @@ def read_json(text: str) -> Any:
         value = _DECODER.decode(text)
     except (msgspec.DecodeError, RecursionError):
         return None
-    return None if len(text) > 2 * limits.JSON_DEPTH and _is_too_deep(value) else value
+    return None if len(text) > 2 * limits.JSON_DEPTH and json_depth(value) > limits.JSON_DEPTH else value
+
+
+def json_depth(value: Any) -> int:
+    depth, level = 0, [value]
+    while containers := [each.values() if type(each) is dict else each for each in level if type(each) in (dict, list)]:
+        depth, level = depth + 1, [member for container in containers for member in container]
+    return depth
 
 
 def _text_of(document: Document, handle: Handle) -> str:
     return document.element_for(handle).text_content.strip(_SPACES)[:DESC_LENGTH]
-
-
-def _is_too_deep(value: Any) -> bool:
-    level = [value]
-    for _ in range(limits.JSON_DEPTH + 1):
-        containers = [each.values() if type(each) is dict else each for each in level if type(each) in (dict, list)]
-        if not containers:
-            return False
-        level = [member for container in containers for member in container]
-    return True
 
 
 def _js_float(text: str) -> float | None:

@@ -98,7 +98,7 @@ class NodeIndex(Roster):
                 self._amend(element, is_node=are_nodes)
         has_other_text = not (added or removed) or any(node.text_content for node in (*added, *removed))
         if has_other_text and isinstance(parent, Element):
-            for element in (parent, *parent.ancestors()):
+            for element in parent.inclusive_ancestors():
                 if element.attr("data-wci-desc") is None:
                     self._forget(element.handle)
 

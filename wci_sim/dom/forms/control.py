@@ -178,7 +178,7 @@ class SubmittableControl(DisableableControl):
     def _direction_entries(self) -> Iterator[Entry]:
         if (name := self.attr("dirname")) is not None:
             # Chromium sends a `dir` of ltr or rtl in the letter case that it was written in.
-            written = next(filter(None, (each.attr("dir") for each in (self, *self.ancestors()))), "")
+            written = next(filter(None, (each.attr("dir") for each in self.inclusive_ancestors())), "")
             direction = self.direction
             yield Entry(name, written if ascii_lower(written) == direction else direction)
 

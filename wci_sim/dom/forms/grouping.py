@@ -10,7 +10,7 @@ from wci_sim.dom.element import Element
 from wci_sim.dom.forms.association import LISTED
 from wci_sim.dom.forms.control import Control, DisableableControl
 from wci_sim.dom.node import Node
-from wci_sim.dom.search import Query
+from wci_sim.dom.search import Query, first_with_id
 
 if TYPE_CHECKING:
     from wci_sim.dom.forms.form import FormElement
@@ -58,7 +58,7 @@ class LabelElement(Element):
         root = self.get_root_node()
         if root is self._document:
             return self._document.get_element_by_id(name)
-        return Query("[id]", lambda element: element.attr("id") == name).first(root)
+        return first_with_id(root, name)
 
     def _handles_click(self, target: Element) -> bool:
         control = self.control

@@ -2,6 +2,8 @@
 
 import re
 
+from wci_sim.dom.text import ASCII_WHITESPACE
+
 _BLACK = "#000000"
 _SIMPLE_COLOR = re.compile(r"#[0-9a-fA-F]{6}")
 _LONGEST_COLOR = 500
@@ -12,7 +14,7 @@ def sanitize_color(text: str) -> str:
     if _SIMPLE_COLOR.fullmatch(text):
         return text.lower()
     if "#" in text or "(" in text:  # Chromium allows no white space around a name
-        text = text.strip(" \t\n\f\r")
+        text = text.strip(ASCII_WHITESPACE)
     if "(" in text and ")" not in text:  # the end of CSS text closes a function
         text += ")"
     # ColorAide has colour spaces of its own, named with two hyphens.

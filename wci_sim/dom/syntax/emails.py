@@ -2,7 +2,8 @@
 
 import re
 
-_WHITESPACE = " \t\n\f\r"
+from wci_sim.dom.text import ASCII_WHITESPACE
+
 _LONGEST_DOMAIN = 255
 _LABEL = r"[a-zA-Z0-9](?:[a-zA-Z0-9-]{0,61}[a-zA-Z0-9])?"
 _ADDRESS = re.compile(rf"[a-zA-Z0-9.!#$%&'*+/=?^_`{{|}}~-]++@{_LABEL}(?:\.{_LABEL})*+")
@@ -17,7 +18,7 @@ def sanitize_email(text: str, multiple: bool) -> str:
     """Drop newlines, and the white space around each address."""
     text = text.replace("\r", "").replace("\n", "")
     addresses = text.split(",") if multiple else [text]
-    return ",".join([address.strip(_WHITESPACE) for address in addresses])
+    return ",".join([address.strip(ASCII_WHITESPACE) for address in addresses])
 
 
 def with_ascii_domain(address: str) -> str:

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from types import MappingProxyType
 
-_WHITESPACE = " \t\n\f\r"
+from wci_sim.dom.text import ASCII_WHITESPACE
+
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _TOKEN = re.compile(
     r"""/\*.*?(?:\*/|\Z)
@@ -35,8 +36,8 @@ def inline_style(text: str) -> Mapping[str, str]:
     important: dict[str, str] = {}
     for declaration in _declarations(text):
         name, _, value = declaration.partition(":")
-        value, is_important = _IMPORTANT.subn("", value.rstrip(_WHITESPACE))
-        name, value = name.strip(_WHITESPACE).lower(), value.strip(_WHITESPACE)
+        value, is_important = _IMPORTANT.subn("", value.rstrip(ASCII_WHITESPACE))
+        name, value = name.strip(ASCII_WHITESPACE).lower(), value.strip(ASCII_WHITESPACE)
         if name and value and _is_understood(name, value):
             (important if is_important else normal)[name] = value
     return MappingProxyType(normal | important)
