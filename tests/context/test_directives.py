@@ -36,6 +36,7 @@ def test_clean_file():
         CLEAN.replace("admin, ", "admin\u200b\nDeny-Scope: none\nDeny-Scope:\nDeny-Scope: Admin, "),
         CLEAN.replace("admin, billing", "\"admin\", 'billing'"),
         CLEAN + "Allow-Scope: *",
+        CLEAN.replace(", ", "\u3001"),
     ],
 )
 def test_file_as_people_type_it_gives_the_same_rules(text):
@@ -80,6 +81,20 @@ def test_unreadable_rate_is_an_error(value):
         "Deny-Scope: admin#why",
         "Deny-Scope: [a, b]",
         "Deny-Scope: admin.",
+        "Deny-Scope: a\u3002b",
+        "Deny-Scopes: admin",
+        "Deny-Scopes admin",
+        "Denied-Scopes: admin",
+        "Deny-Scpoe: admin",
+        "Disallow: admin",
+        "Allowed-Scopes: cart",
+        "Requires-Auth: cart",
+        "Authentication-Required: cart",
+        "Requires-Human-Confirmation: pay",
+        "Require-Confirmation: pay",
+        "Rate-Limit: 5",
+        "Rate-Limit-Distill: 5",
+        "Actions-Per-Minute: 5",
         "Deny-Scope: caf\ufffd",
         "D\0e\0n\0y\0",
     ],
@@ -94,6 +109,13 @@ def test_unreadable_restriction_is_fatal(line):
     )
 
 
+@pytest.mark.parametrize(
+    "line", ["Sitemap: /map", "Allow-Origin: a", "Auth-Provider: b", "Auth-Flow-Scopes: c", "Allow me to explain"]
+)
+def test_a_line_that_is_no_restriction_is_only_reported(line):
+    assert [level for _, level, _ in findings(line)] == ["warning"]
+
+
 def test_list_that_seems_to_go_on_is_an_error():
     assert findings("Deny-Scope: a,\n  b") == [("txt-malformed-line", "error", 5)]
     assert findings("Deny-Scope:\n\n  - b") == [("txt-malformed-line", "error", 6)]
@@ -101,12 +123,12 @@ def test_list_that_seems_to_go_on_is_an_error():
 
 
 def test_what_only_the_validator_reports():
-    assert findings("hello\nDeny-Scopes: a\nAllow-Scope: B\nDeny-Scope: b") == [
+    assert findings("hello\nSite-Nmae: a\nAllow-Scope: B\nDeny-Scope: b") == [
         ("txt-malformed-line", "warning", 4),
         ("txt-unknown-directive", "warning", 5),
         ("txt-conflicting-scope", "warning", 6),
     ]
-    assert parse_directives(HEAD + "Deny-Scopes: a")[1][0].hint == "Did you mean Deny-Scope?"
+    assert parse_directives(HEAD + "Site-Nmae: a")[1][0].hint == "Did you mean Site-Name?"
     assert {(found.rule, found.level) for found in parse_directives("")[1]} == {("txt-missing-recommended", "info")}
 
 
@@ -140,7 +162,7 @@ def test_no_break_spaces_in_prose_are_spaces():
     ("text", "level", "cause"),
     [
         ("Deny-Scope: b\ufffdro", "error", "UTF-8"),
-        ("Site-Name: Caf\ufffd", "warning", "UTF-8"),
+        ("Site-Name: Caf\ufffd", "error", "UTF-8"),
         ("{\\rtf1\\ansi\n\\f0 Deny-Scope: admin\\\n}", "error", "plain text"),
     ],
 )

@@ -140,3 +140,17 @@ def test_a_start_page_with_an_unknown_charset_is_still_read():
         ]
 
     assert WciContextLoader.load(app).denied_scopes == ("admin",)
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [("/wci.md", "# Prices\nIn €"), ("/wci.txt", "\nSite-Name: Café"), ("/wci.json", '{"site":\n{"name": "Café"}}')],
+)
+def test_a_file_in_a_legacy_encoding_is_refused_by_line(path, text):
+    with pytest.raises(ContextError, match=f"{path}, line 2: .*UTF-8"):
+        WciContextLoader.load({"/": "", path: text.encode("cp1252")})
+
+
+def test_a_mistyped_restriction_that_is_labelled_as_html_is_not_taken_for_a_page():
+    with pytest.raises(ContextError, match="nearly Require-Human-Confirmation"):
+        WciContextLoader.load(site({"/wci.txt": (200, HTML, b"Human-Confirmation: pay")}))

@@ -130,7 +130,7 @@ def test_strictness_ignored_rules_and_allowed_attributes():
 
 
 def test_an_open_page_is_checked_as_it_is_now_with_its_sites_files():
-    session = Session({"/": node("input", state='{"value": ""}'), "/wci.txt": "Site-Name: A\nDeny-Scopes: x"})
+    session = Session({"/": node("input", state='{"value": ""}'), "/wci.txt": "Site-Name: A\nSitemap: x"})
     session.open()
     assert session.fill("n", "typed")
     session.document.body.insert_adjacent_html("beforeend", node(id="new", role="button"))

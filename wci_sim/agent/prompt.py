@@ -39,5 +39,7 @@ def _rules(context: SiteContext, tool: str) -> Iterator[str]:
     for rule, scopes in restrictions.items():
         if scopes:
             yield f"{rule}: {', '.join('every scope' if scope == '*' else scope for scope in scopes)}."
+    if context.where_to_sign_in:
+        yield context.where_to_sign_in
     yield "When an action fails, follow error.hint. Do not retry after SCOPE_DENIED, by any node: tell the user."
     yield "When the task is done, or cannot be done, stop calling the tool."

@@ -4,10 +4,12 @@ import math
 from collections.abc import Iterator
 from itertools import islice
 
+from wci_sim.bridge.addresses import ways_to
 from wci_sim.bridge.refusal import Refusal, kind_of, listed, name_of, quoted
 from wci_sim.bridge.requests import as_text
 from wci_sim.context import PolicyEngine, Subject
 from wci_sim.dom import ButtonElement, Control, Element, FormElement, InputElement, SelectElement, activated_by_click
+from wci_sim.net import without_credentials
 from wci_sim.spec.annotations import read_flag
 from wci_sim.spec.index import NodeIndex
 from wci_sim.spec.verbs import FITS, form_around, verbs_for
@@ -64,6 +66,8 @@ def check_policy(policy: PolicyEngine, index: NodeIndex, element: Element, actio
     if policy.restricts_scopes:
         subjects = subjects_of(index, element, action, value)
         subjects += [Subject(index.scopes.chain(other), False) for other in _stood_in_for(element, action, value)]
+        if action == "navigate" and (url := index.document.resolve_url(address_in(element, value))):
+            subjects += subjects_at(policy, index, "GET", url)
         if (denial := policy.check(subjects)) is not None:
             raise Refusal(denial.code, denial.message, denial.hint)
     if delay := policy.action_delay():
@@ -82,6 +86,21 @@ def subjects_of(index: NodeIndex, element: Element, action: str, value: object) 
             # A form that is allowed as a whole may still hold a field that is off limits.
             subjects.extend(Subject(chain(field), False) for field in other.controls if _holds_data(field))
     return list(dict.fromkeys(subjects))
+
+
+def subjects_at(policy: PolicyEngine, index: NodeIndex, method: str, url: str) -> list[Subject]:
+    """What a request for an address works on: as much as the least guarded link or form that leads there."""
+    subjects: list[Subject] = []
+    for ways in ways_to(index.document, method, url):
+        offered = [way for way in ways if way.is_for_people]
+        choices = ([] if each is None else subjects_of(index, each, action, None) for each, action in offered or ways)
+        subjects += (min if offered else max)(choices, key=policy.strictness)
+    return subjects
+
+
+def address_in(element: Element, value: object) -> str:
+    """Where `navigate` goes."""
+    return without_credentials(element.attr("href") or (value if isinstance(value, str) else ""))
 
 
 def _also_worked_on(element: Element, action: str, value: object) -> Iterator[Element]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import Any, cast
 
-from wci_sim.bridge.guards import check_required_fields
+from wci_sim.bridge.guards import address_in, check_required_fields
 from wci_sim.bridge.refusal import InvalidForm, Refusal, kind_of, listed, name_of, quoted
 from wci_sim.bridge.requests import as_text
 from wci_sim.dom import (
@@ -20,7 +20,6 @@ from wci_sim.dom import (
     activated_by_click,
     urls,
 )
-from wci_sim.net import without_credentials
 from wci_sim.spec.verbs import form_around
 from wci_sim.spec.wire import State
 
@@ -98,7 +97,7 @@ def submit(element: Element, value: Any) -> State:
 
 def navigate(element: Element, value: Any) -> State:
     document = element.owner_document
-    href = without_credentials(element.attr("href") or (value if isinstance(value, str) else ""))
+    href = address_in(element, value)
     url = document.resolve_url(href) if href.strip() else None
     if url is None:
         message = f"{quoted(href)} is not a URL." if href.strip() else f"{name_of(element)} has nowhere to go."

@@ -6,6 +6,8 @@ from msgspec import Struct
 
 from wci_sim.wording import shortened
 
+SAVE_AS_UTF_8 = "Save the file as UTF-8."
+
 _LONGEST_QUOTE = 60
 
 
@@ -20,6 +22,6 @@ class Diagnostic(Struct, frozen=True):
     fatal: bool = False
 
 
-def quote(text: str) -> str:
+def quote(text: str, length: int = _LONGEST_QUOTE) -> str:
     """A site's text, made short and safe enough for a one-line message."""
-    return repr(shortened(text, _LONGEST_QUOTE))
+    return repr(shortened(text, length))

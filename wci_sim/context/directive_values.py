@@ -1,12 +1,13 @@
 """The values of wci.txt's restrictions, as people type them."""
 
 import re
+from unicodedata import category
 
 from wci_sim.context.diagnostics import quote
 from wci_sim.context.rules import EVERY_SCOPE, Rate
 
-# U+FF0C and U+FF1B are the comma and semicolon of East Asian keyboards.
-_SEPARATOR = re.compile("[,;\uff0c\uff1b]")
+# With the commas and semicolons of East Asian and Arabic keyboards.
+SEPARATOR = re.compile("[,;\uff0c\uff1b\u3001\uff64\ufe50\ufe51\ufe54\u060c\u061b]")
 _QUOTED = re.compile(r"""["'`\u2018\u201c]([^"'`]*)["'`\u2019\u201d]""")
 # Read as a name, a glob, a path or a sentence would match no scope, and so restrict nothing.
 _NOT_A_NAME = re.compile(r"""[\s#*"'`<>|{}\\\u2018-\u201d\ufffd]|^[/:=\[(]|[.:]$""")
@@ -28,9 +29,9 @@ _UNIT_SECONDS = {
 
 def read_scopes(value: str) -> list[str]:
     """Raises ValueError, with the reason, for a list that cannot be read for certain."""
-    names = [name for item in _SEPARATOR.split(value) if (name := _unquote(item.strip()))]
+    names = [name for item in SEPARATOR.split(value) if (name := _unquote(item.strip()))]
     for name in names:
-        if name != EVERY_SCOPE and (_NOT_A_NAME.search(name) or not name.isprintable()):
+        if name != EVERY_SCOPE and (_NOT_A_NAME.search(name) or not all(map(_may_be_in_a_name, name))):
             raise ValueError(f"{quote(name)} is not one scope name")
     return [] if len(names) == 1 and names[0].lower() == "none" else names
 
@@ -49,6 +50,11 @@ def whole_rate(count: float, seconds: float) -> Rate:
         return Rate(int(count), float(seconds))
     whole = max(1, int(count))
     return Rate(whole, seconds * whole / count)
+
+
+def _may_be_in_a_name(character: str) -> bool:
+    """Another script's punctuation may well stand between two names."""
+    return character.isprintable() and (character.isascii() or category(character) not in ("Po", "Ps", "Pe", "Sm"))
 
 
 def _unquote(text: str) -> str:

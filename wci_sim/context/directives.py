@@ -5,8 +5,9 @@ from typing import Literal
 
 from msgspec import Struct
 
-from wci_sim.context.diagnostics import Diagnostic, quote
+from wci_sim.context.diagnostics import SAVE_AS_UTF_8, Diagnostic, quote
 from wci_sim.context.directive_values import read_rate, read_scopes
+from wci_sim.context.near_keys import closest, paraphrased_restriction
 from wci_sim.context.rules import (
     DEFAULT_ACTION_RATE,
     DEFAULT_DISTIL_RATE,
@@ -38,9 +39,14 @@ _RESTRICTION = re.compile(
     r"[\W\d_]*(" + "|".join(key.replace("-", r"[\W_]?") for key in _LISTS + _RATES) + r")(?![a-z_-])",
     re.IGNORECASE | re.ASCII,
 )
-_SAVE_AS_UTF_8 = "Save the file as UTF-8."
+# In a line without a colon. One plain word, as in "Allow me to explain", is prose.
+_FIRST_KEY = re.compile(r"^[a-zA-Z]+(?:[-_]|[A-Z][a-z])[\w-]*|")
+_KEY_AT_A_LINE_START = re.compile(
+    r"(?:^|[\r\n])[ \t]*(?:wci|site|manifest|context|allow|deny|auth|require|rate)(?:[-_:]|.?scope)", re.IGNORECASE
+)
 # Suggestions are slow to find, and a file with this many mistakes is not a wci.txt.
 _MOST_SUGGESTIONS = 100
+_WORTH_SUGGESTING = 0.6
 
 
 class Directives(Struct, frozen=True, kw_only=True):
@@ -105,7 +111,7 @@ class _Reader:
         name, *value = _COLON.split(line, maxsplit=1)
         key = _KEYS.get(_KEY_SEPARATOR.sub("", name).lower()) if value else None
         if key in _PROSE and "\ufffd" in _without(_SPACED_COMMENT, value[0]):
-            self._report("txt-malformed-line", "warning", number, f"{key} is not valid UTF-8", _SAVE_AS_UTF_8)
+            self._report("txt-malformed-line", "error", number, f"{key} is not valid UTF-8", SAVE_AS_UTF_8)
         if key is None:
             self._read_stray(number, line, name.strip() if value else None, is_item)
         elif key in _LISTS:
@@ -157,7 +163,7 @@ class _Reader:
             self._scopes[key] += [(name, number) for name in read_scopes(value)]
         except ValueError as error:
             hint = f"Write scope ids with commas between them, as in `{key}: cart, checkout`, or `*` for all."
-            hint = _SAVE_AS_UTF_8 if "\ufffd" in value else hint
+            hint = SAVE_AS_UTF_8 if "\ufffd" in value else hint
             self._report("txt-malformed-line", "error", number, f"in {key}, {error}", hint)
 
     def _read_rate(self, number: int, key: str, value: str) -> None:
@@ -171,11 +177,14 @@ class _Reader:
         if line.startswith("{\\rtf"):
             self._report("txt-malformed-line", "error", number, "this is rich text", "Save the file as plain text.")
         elif "\0" in line:
-            self._report("txt-malformed-line", "error", number, "the line holds NUL bytes", _SAVE_AS_UTF_8)
+            self._report("txt-malformed-line", "error", number, "the line holds NUL bytes", SAVE_AS_UTF_8)
         elif restriction := _RESTRICTION.match(line):
             key = _KEYS[re.sub(r"[\W_]", "", restriction[1]).lower()]
             hint = f"Write `{key}: value`, or start the line with `#` to turn it off."
             self._report("txt-malformed-line", "error", number, f"{quote(line)} is not `Key: value`", hint)
+        elif meant := _restriction_meant(name or _FIRST_KEY.findall(line)[0]):
+            hint = f"Write `{meant}: value`, or start the line with `#` to turn it off."
+            self._report("txt-malformed-line", "error", number, f"{quote(line)} is nearly {meant}", hint)
         elif name:
             message = f"{quote(name)} is not a directive, so it is ignored"
             self._report("txt-unknown-directive", "warning", number, message, self._suggestion(name))
@@ -188,16 +197,25 @@ class _Reader:
             self._report("txt-malformed-line", "warning", number, f"{quote(line)} is not `Key: value`", hint)
 
     def _suggestion(self, name: str) -> str:
-        from difflib import get_close_matches
-
         is_worth_it = len(self.diagnostics) < _MOST_SUGGESTIONS
-        close = get_close_matches(_KEY_SEPARATOR.sub("", name[:64]).lower(), _KEYS, 1) if is_worth_it else None
-        return f"Did you mean {_KEYS[close[0]]}?" if close else "Remove the line, or start it with `#`."
+        close = closest(name, _KEYS.values(), _WORTH_SUGGESTING) if is_worth_it else None
+        return f"Did you mean {close}?" if close else "Remove the line, or start it with `#`."
 
     def _report(
         self, rule: str, level: Literal["error", "warning", "info"], line: int, message: str, hint: str
     ) -> None:
         self.diagnostics.append(Diagnostic(rule, level, line, message, hint, fatal=level == "error"))
+
+
+def holds_directives(text: str) -> bool:
+    """Whether some line starts as a directive does, mistyped or not."""
+    names = (_COLON.split(line)[0] for line in _LINE_END.split(text, _MOST_SUGGESTIONS) if _COLON.search(line))
+    return bool(_KEY_AT_A_LINE_START.search(text)) or any(map(_restriction_meant, names))
+
+
+def _restriction_meant(name: str) -> str | None:
+    meant = paraphrased_restriction(name) or closest(name, _KEYS.values())
+    return meant if meant in _LISTS + _RATES else None
 
 
 def _without(comment: re.Pattern[str], value: str) -> str:

@@ -9,13 +9,13 @@ from typing import TypeVar
 import webencodings
 from msgspec import Struct
 
-from wci_sim.context.diagnostics import Diagnostic
-from wci_sim.context.directives import parse_directives
+from wci_sim.context.diagnostics import SAVE_AS_UTF_8, Diagnostic
+from wci_sim.context.directives import holds_directives, parse_directives
 from wci_sim.context.manifest import parse_manifest
 from wci_sim.context.sign_in import asks_to_sign_in
 from wci_sim.context.site_context import SiteContext
 from wci_sim.dom import charsets, parse_html, urls
-from wci_sim.errors import ContextError, OffSiteError, RequestError
+from wci_sim.errors import ContextError, OffSiteError, RequestError, WciError
 from wci_sim.net import Client, Response, SiteSource, header_url
 
 T = TypeVar("T")
@@ -33,6 +33,7 @@ _NOT_FOUND = re.compile(
 )
 # What a script's `fetch` sends. Asked for HTML, many servers answer any path with their home page.
 _HEADERS = {"accept": "*/*"}
+_OPT_OUT = "If the site has no wci.txt, wci.json or wci.md, skip the search for them with context=False (--no-context)."
 _NOTHING_FOUND = SiteContext()
 
 
@@ -41,19 +42,21 @@ class _File(Struct, frozen=True):
     header: str
     paths: tuple[str, str]
     # Tells the file from a page when a framework has labelled it as HTML, as Flask does with any string.
-    mark: re.Pattern[str]
+    is_marked: Callable[[str], object]
 
 
 _DIRECTIVES = _File(
     "wci:directives",
     "x-wci-directives",
     ("/.well-known/wci/directives.txt", "/wci.txt"),
-    re.compile(r"(?:^|[\r\n])[ \t]*(?:wci|site|manifest|context|allow|deny|auth|require|rate)(?:[-_:]|.?scope)", re.I),
+    holds_directives,
 )
 _MANIFEST = _File(
-    "wci:manifest", "x-wci-manifest", ("/.well-known/wci/manifest.json", "/wci.json"), re.compile(r"^\s*\{")
+    "wci:manifest", "x-wci-manifest", ("/.well-known/wci/manifest.json", "/wci.json"), re.compile(r"\s*\{").match
 )
-_NARRATIVE = _File("wci:context", "x-wci-context", ("/.well-known/wci/context.md", "/wci.md"), re.compile(r"^\s*#"))
+_NARRATIVE = _File(
+    "wci:context", "x-wci-context", ("/.well-known/wci/context.md", "/wci.md"), re.compile(r"\s*#").match
+)
 _FILES = (_DIRECTIVES, _MANIFEST, _NARRATIVE)
 DIRECTIVES_PATHS, MANIFEST_PATHS = _DIRECTIVES.paths, _MANIFEST.paths
 _USUAL_PATHS = tuple(path for file in _FILES for path in file.paths)
@@ -94,7 +97,7 @@ class WciContextLoader:
                 document = parse_html(page.body, url=page.url, encoding=charsets.canonical_name(page.charset or ""))
                 base_url = document.base_uri
                 for meta in document.query_selector_all("meta[name][content]"):
-                    metas.setdefault((meta.get_attribute("name") or "").lower(), meta.get_attribute("content") or "")
+                    metas.setdefault((meta.attr("name") or "").strip().lower(), meta.attr("content") or "")
             return discover(client, urls.origin(page.url), declared_locations(base_url, page, metas))
 
 
@@ -167,6 +170,9 @@ class _Search:
                 continue
             if len(response.body) > FILE_BYTES:
                 raise ContextError(f"{response.url} is larger than {FILE_BYTES >> 20} MB")
+            if file is _NARRATIVE and "\ufffd" in text and "\ufffd".encode() not in response.body:
+                line = text.count("\n", 0, text.index("\ufffd")) + 1
+                raise ContextError(f"{response.url}, line {line}: this is not valid UTF-8. {SAVE_AS_UTF_8}")
             return response.url, text
         return None
 
@@ -177,18 +183,23 @@ def _fetch(client: Client, url: str, headers: Mapping[str, str]) -> Response:
     except RequestError as error:
         advice = "; add its origin to allow_origins if you trust it" if isinstance(error, OffSiteError) else ""
         raise ContextError(f"the site's policy is unknown: {error}{advice}") from error
+    except WciError:
+        raise
+    except Exception as error:
+        cause = f"the app raised {type(error).__name__} when asked for {url}"
+        raise ContextError(f"the site's policy is unknown: {cause}. {_OPT_OUT}") from error
     if response.status >= 500 or response.status in (408, 429):
-        raise ContextError(f"the site's policy is unknown: {url} answered {response.status}")
+        raise ContextError(f"the site's policy is unknown: {url} answered {response.status}. {_OPT_OUT}")
     return response
 
 
 def _is_something_else(text: str, response: Response, file: _File) -> bool:
     if _NOT_FOUND.match(text) or (
-        response.media_type == "application/json" and file is not _MANIFEST and not file.mark.search(text)
+        response.media_type == "application/json" and file is not _MANIFEST and not file.is_marked(text)
     ):
         return True
     if response.media_type == "text/html":
-        return text.lstrip().startswith("<") or not file.mark.search(text)
+        return text.lstrip().startswith("<") or not file.is_marked(text)
     return bool(_HTML_DOCUMENT.match(text))
 
 

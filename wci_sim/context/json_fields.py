@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from typing import Any, Literal, TypeVar
 
 from wci_sim import limits
-from wci_sim.context.diagnostics import Diagnostic, quote
+from wci_sim.context.diagnostics import SAVE_AS_UTF_8, Diagnostic, quote
+from wci_sim.context.near_keys import closest, paraphrased_restriction, squashed
 
 T = TypeVar("T")
 Path = tuple[str | int, ...]
@@ -35,6 +36,7 @@ class JsonFile:
         self.root: Fields | None = None
         self.lines: dict[Path, int] = {}
         self.repeated: set[Path] = set()
+        self.objects: list[Fields] = []
         text = re.sub(r"\r\n?", "\n", text.lstrip("\ufeff"))
         try:
             self._index(text)
@@ -56,16 +58,37 @@ class JsonFile:
         problem: str,
         hint: str,
         *,
-        level: Literal["error", "warning"] = "error",
+        level: Literal["error", "warning", "info"] = "error",
         fatal: bool = False,
     ) -> None:
-        name = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in path)[1:] or "the manifest"
+        steps = (f"[{step}]" if isinstance(step, int) else f".{quote(step)[1:-1]}" for step in path)
+        name = "".join(steps)[1:] or "the manifest"
         line = self.lines.get(path) or self.lines.get(path[:-1], 1)
         self.diagnostics.append(Diagnostic(rule, level, line, f"{name} {problem}", hint, fatal))
 
     def report_type(self, path: Path, value: object, kind: type, *, fatal: bool) -> None:
         found = f"the string {quote(value)}" if isinstance(value, str) else _KINDS[type(value)]
         self.report("json-invalid-type", path, f"is {found}", f"Make it {_KINDS[kind]}.", fatal=fatal)
+
+    def report_unread_keys(self, free_form: str) -> None:
+        """Once the file is read. A key that was meant to restrict is fatal, since ignoring it allows too much."""
+        for fields in self.objects:
+            for key, value in fields.values.items():
+                is_extension = key.lower().startswith(("$", "_", "x-", "x_")) or fields.path == (free_form,)
+                if key not in fields.asked and value is not None and not is_extension:
+                    self._report_unread(fields, key, value)
+
+    def _report_unread(self, fields: "Fields", key: str, value: object) -> None:
+        path, meant = (*fields.path, key), closest(key, fields.asked)
+        held = value if isinstance(value, dict) else {}
+        if meant and fields.asked[meant]:
+            self.report("json-unknown-field", path, f"is nearly {meant}", f'Write "{meant}".', fatal=True)
+        elif paraphrased_restriction(key) or squashed(key) == "auth" or any(map(paraphrased_restriction, held)):
+            hint = f"The fields here are {', '.join(fields.asked)}."
+            self.report("json-unknown-field", path, "reads as a restriction, but is none here", hint, fatal=True)
+        else:
+            hint = f'Did you mean "{meant}"?' if meant else "Remove it."
+            self.report("json-unknown-field", path, "is not a field, so it is ignored", hint, level="info")
 
     def _index(self, text: str) -> None:
         """Note each value's line and each repeated key, which `json` does not tell, and refuse deep nesting."""
@@ -109,10 +132,13 @@ class Fields:
         self.file = file
         self.path = path
         self.values = values
+        self.asked: dict[str, bool] = {}
+        """The keys that the reader knows here, and whether each restricts."""
+        file.objects.append(self)
 
     def get(self, key: str, kind: type[T], *, required: bool = False, restricts: bool = False) -> T | None:
         value = self.values.get(key)
-        path = (*self.path, key)
+        path, self.asked[key] = (*self.path, key), restricts
         if restricts and path in self.file.repeated:
             hint = "Keep one of them: readers differ on which counts."
             self.file.report("json-parse-error", path, "is given more than once", hint, fatal=True)
@@ -125,7 +151,7 @@ class Fields:
         return None
 
     def text(self, key: str, *, required: bool = False, restricts: bool = False) -> str:
-        return _clean(self.get(key, str, required=required, restricts=restricts) or "")
+        return self._clean((*self.path, key), self.get(key, str, required=required, restricts=restricts) or "")
 
     def amount(self, key: str) -> float | None:
         """A required limit."""
@@ -145,7 +171,12 @@ class Fields:
 
     def texts(self, key: str, *, required: bool = False, restricts: bool = False) -> dict[Path, str]:
         items = self._items(key, str, required, restricts=restricts)
-        return {path: text for path, item in items if (text := _clean(item))}
+        return {path: text for path, item in items if (text := self._clean(path, item))}
+
+    def _clean(self, path: Path, text: str) -> str:
+        if "\ufffd" in text:
+            self.file.report("json-parse-error", path, "is not valid UTF-8", SAVE_AS_UTF_8, fatal=True)
+        return _SURROGATE.sub("\ufffd", text).strip()
 
     def _items(self, key: str, kind: type[T], required: bool, *, restricts: bool) -> Iterator[tuple[Path, T]]:
         for index, item in enumerate(self.get(key, list, required=required, restricts=restricts) or ()):
@@ -160,7 +191,3 @@ def _key(token: str) -> str:
         return str(json.loads(token)) if "\\" in token else token[1:-1]
     except ValueError:  # the real parse will say what is wrong
         return token
-
-
-def _clean(text: str) -> str:
-    return _SURROGATE.sub("\ufffd", text).strip()

@@ -5,13 +5,13 @@ import re
 from msgspec import Struct
 
 from wci_sim.context.diagnostics import Diagnostic, quote
-from wci_sim.context.directive_values import whole_rate
+from wci_sim.context.directive_values import SEPARATOR, whole_rate
 from wci_sim.context.json_fields import Fields, JsonFile, Path
 from wci_sim.context.rules import EVERY_SCOPE, Rate, Rules, distinct, fold, folded
 
 _SENSITIVITIES = ("low", "medium", "high", "critical")
 # Read as a name, a list, a glob, a path or a selector would match no scope, and so restrict nothing.
-_NOT_ONE_NAME = re.compile(r"[,;]|.\*|\*.|^[/#]|\.$")
+_NOT_ONE_NAME = re.compile(SEPARATOR.pattern + r"|.\*|\*.|^[/#]|\.$")
 
 
 class SiteInfo(Struct, frozen=True):
@@ -106,6 +106,7 @@ def parse_manifest(text: str) -> tuple[Manifest, list[Diagnostic]]:
     """Never raises. The manifest must not be enforced if any diagnostic is `fatal`."""
     file = JsonFile(text)
     manifest = Manifest() if file.root is None else _Reader(file).manifest(file.root)
+    file.report_unread_keys(free_form="capabilities")
     return manifest, sorted(file.diagnostics, key=lambda diagnostic: diagnostic.line)
 
 
@@ -173,7 +174,7 @@ class _Reader:
     def _scope_name(self, fields: Fields, key: str, *, is_restricted: bool) -> str:
         name = fields.text(key, required=not is_restricted, restricts=is_restricted)
         if name:
-            self._mention((*fields.path, key), name)
+            self._mentions[(*fields.path, key)] = name
         elif is_restricted and isinstance(fields.values.get(key), str | None):
             problem = "is missing, so its restriction applies to nothing"
             self._file.report("json-missing-field", (*fields.path, key), problem, f'Add "{key}".', fatal=True)
@@ -182,17 +183,11 @@ class _Reader:
     def _scope_list(self, fields: Fields, key: str, *, required: bool = False) -> tuple[str, ...]:
         names = fields.texts(key, required=required, restricts=True)
         for path, name in names.items():
-            self._mention(path, name)
+            self._mentions[path] = name
             if _NOT_ONE_NAME.search(name):
                 problem, hint = f"is {quote(name)}, which is not one scope name", 'Give each id a string, or write "*".'
                 self._file.report("json-invalid-type", path, problem, hint, fatal=True)
         return distinct(names.values())
-
-    def _mention(self, path: Path, name: str) -> None:
-        self._mentions[path] = name
-        if "\ufffd" in name:
-            problem = "holds bytes that are not text"
-            self._file.report("json-parse-error", path, problem, "Save the file as UTF-8.", fatal=True)
 
 
 def _site(fields: Fields | None) -> SiteInfo:

@@ -53,6 +53,7 @@ class PolicyEngine:
         self.rules = _NO_RULES
         # False when `check` passes whatever the subjects, so that a caller need not work them out.
         self.restricts_scopes = False
+        self._where_to_sign_in = ""
         self._granted: set[str] = set()
         self._confirmed: set[str] = set()
         self._action_windows: tuple[Window, ...] = ()
@@ -64,6 +65,7 @@ class PolicyEngine:
         """Enforce this context's restrictions as well."""
         if context.rules == _NO_RULES:
             return
+        self._where_to_sign_in = context.where_to_sign_in or self._where_to_sign_in
         rules = self.rules = self.rules | context.rules
         self.restricts_scopes = any((rules.denied, rules.allow_lists, rules.auth_required, rules.confirmation_required))
         self._action_windows = with_rates(self._action_windows, rules.action_rates)
@@ -73,6 +75,7 @@ class PolicyEngine:
         twin = PolicyEngine(clock=clock, is_signed_in=self.is_signed_in, human_agrees=self.human_agrees)
         twin.rules = self.rules
         twin.restricts_scopes = self.restricts_scopes
+        twin._where_to_sign_in = self._where_to_sign_in
         twin._granted = self._granted.copy()
         twin._confirmed = self._confirmed.copy()
         twin._action_windows = tuple(map(Window.copy, self._action_windows))
@@ -125,6 +128,7 @@ class PolicyEngine:
         for scope in _unmet(subjects, self.rules.auth_required, self._granted):
             if not (self.is_signed_in and _is_signed_in(self.is_signed_in(scope))):
                 hint = "Sign in first, or ask the user to. Only the host program can grant it; do not retry until then."
+                hint = f"{hint} {self._where_to_sign_in}".rstrip()
                 return Denial("AUTH_REQUIRED", f'Scope "{scope}" requires authentication.', hint)
             self.witness("signed_in", scope)
         for scope in _unmet(subjects, self.rules.confirmation_required, self._confirmed):
@@ -133,6 +137,16 @@ class PolicyEngine:
                 return Denial("HUMAN_CONFIRMATION_REQUIRED", f'Scope "{scope}" requires human confirmation.', hint)
             self.confirm(scope)
         return None
+
+    def strictness(self, subjects: Sequence[Subject]) -> tuple[bool, ...]:
+        """Orders what an action could be charged to, from the least guarded. Unlike `check`, it asks nobody."""
+        rules = self.rules
+        return (
+            any(map(self._scope_denial, subjects)),
+            any(_unmet(subjects, rules.confirmation_required, self._confirmed)),
+            any(_unmet(subjects, rules.auth_required, self._granted)),
+            any(_unmet(subjects, rules.confirmation_required, set())),
+        )
 
     def commit(self, subjects: Sequence[Subject]) -> None:
         """An action on these subjects succeeded: use up the confirmations that it needed, and count it."""

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
-from wci_sim.context.diagnostics import Diagnostic
+from wci_sim.context.diagnostics import Diagnostic, quote
 from wci_sim.context.directives import Directives
 from wci_sim.context.manifest import Manifest, TaskFlow
 from wci_sim.context.rules import DEFAULT_ACTION_RATE, DEFAULT_DISTIL_RATE, Rules, distinct
@@ -43,6 +43,9 @@ class SiteContext:
         self.denied_scopes: tuple[str, ...] = distinct(txt.denied_scopes + json.denied_scopes)
         self.auth_required: tuple[str, ...] = distinct(txt.auth_required + json.auth_required)
         self.confirmation_required: tuple[str, ...] = distinct(txt.confirmation_required + json.confirmation_required)
+        # Where a user signs in, if the site says.
+        self.auth_flow_scope: str = json.authentication.auth_flow_scope or txt.auth_flow_scope or ""
+        self.auth_flow_url: str = json.authentication.auth_flow_url
         self.rules: Rules = txt.rules | json.rules
         self._summary: SiteSummary | None = None
         if directives or manifest:
@@ -56,6 +59,13 @@ class SiteContext:
     def __repr__(self) -> str:
         files = [name for name in ("directives", "manifest", "narrative") if getattr(self, name) is not None]
         return f"<SiteContext {self.name!r} with {', '.join(files) or 'no files'}>"
+
+    @property
+    def where_to_sign_in(self) -> str:
+        """A sentence for a model, or nothing if the site does not say."""
+        scope, url = self.auth_flow_scope, self.auth_flow_url
+        places = [f"in the scope {quote(scope)}"] * bool(scope) + [f"at {quote(url, 300)}"] * bool(url)
+        return f"The site's sign-in is {', '.join(places)}." if places else ""
 
     def summary(self, url: str | None = None) -> SiteSummary | None:
         """A view's `site_context`. It names a task flow and its step, from 1, if just one step matches the URL."""

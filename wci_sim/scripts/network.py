@@ -50,8 +50,8 @@ class Network(Service):
 
     # What scripts call
 
-    def permits(self, method: str) -> bool:
-        return method in ("GET", "HEAD") or self.realm.restraint.permits_sending()
+    def permits(self, method: str, url: str) -> bool:
+        return self.realm.restraint.permits_request(method, url)
 
     def fetch(self, method: str, url: str, headers: object, body: str) -> dict[str, object] | None:
         """The answer, or None for what a script sees as a network error."""

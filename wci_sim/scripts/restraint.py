@@ -1,16 +1,16 @@
 """Site policy for what a script does on the agent's behalf.
 
 An allowed button whose handler submits a denied form would otherwise be a way round the denial. So a script's click,
-submission or reset is put to the test that the agent's own would be, and is left undone if it fails.
+submission, reset or request is put to the test that the agent's own would be, and is left undone if it fails.
 """
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from wci_sim.bridge.guards import subjects_of
-from wci_sim.context import Subject
+from wci_sim.bridge.guards import subjects_at, subjects_of
+from wci_sim.context import PolicyEngine, Subject
 from wci_sim.dom import Element, FormElement, MouseEvent
 from wci_sim.scripts.service import Service
 from wci_sim.spec.index import NodeIndex
@@ -45,12 +45,16 @@ class Restraint(Service):
     def note_read(self, form: FormElement) -> None:
         self._read_forms[form] = None
 
-    def permits_sending(self) -> bool:
-        """A request with a body counts as submitting the forms whose entries the script has just collected."""
-        return all(self._permits(form, "submit") for form in self._read_forms)
+    def permits_request(self, method: str, url: str) -> bool:
+        """One with a body also counts as submitting the forms whose entries the script has just collected."""
+        forms = () if method in ("GET", "HEAD") else self._read_forms
+        return all(self._permits(form, "submit") for form in forms) and self._permits_address(method, url)
 
     def finish(self, *, is_action: bool) -> ActionError | None:
         """The page has settled. Returns why something that it tried was left undone."""
+        document = self.realm.document
+        if (leaving := document.pending_navigation) and not self._permits_address(leaving.method, leaving.url):
+            document.pending_navigation = None
         refusal, self._refusal, self._read_forms = self._refusal, None, {}
         self._has_seen_action |= is_action
         if self._passed:
@@ -60,6 +64,12 @@ class Restraint(Service):
         return refusal
 
     def _permits(self, element: Element, action: str) -> bool:
+        return self._passes(action, lambda policy, index: subjects_of(index, element, action, None))
+
+    def _permits_address(self, method: str, url: str) -> bool:
+        return self._passes("request", lambda policy, index: subjects_at(policy, index, method, url))
+
+    def _passes(self, action: str, worked_on: Callable[[PolicyEngine, NodeIndex], list[Subject]]) -> bool:
         realm, policy = self.realm, self.realm.runner.bridge.policy
         # What a page does before the agent has touched it is the site's own doing.
         is_unprompted = realm.loader.is_loading or (self.is_between_actions and not self._has_seen_action)
@@ -68,7 +78,7 @@ class Restraint(Service):
         index = NodeIndex.of(realm.document)
         agreed = self._last_action_scopes(index) if self.is_between_actions else frozenset()
         subjects = []
-        for subject in subjects_of(index, element, action, None):
+        for subject in worked_on(policy, index):
             chain = tuple(scope for scope in subject.chain if scope not in agreed)
             subjects.append(Subject(chain, subject.must_be_allowed and bool(chain) and chain == subject.chain))
         denial = policy.check(subjects)

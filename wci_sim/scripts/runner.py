@@ -62,8 +62,8 @@ class Runner:
         try:
             realm.settle()
         finally:
-            restraint.is_between_actions = False
             refusal = restraint.finish(is_action=is_action)
+            restraint.is_between_actions = False
         if is_action and (failure := self.take_failure()) is not None:
             hint = "The action may be half done. Look at the page again, or go to another."
             raise Refusal("UNKNOWN_ERROR", f"{failure[0].upper()}{failure[1:]}.", hint)

@@ -6,13 +6,20 @@ from typing import Self
 
 from wci_sim.context import Locations, PolicyEngine, SiteContext, asks_to_sign_in, discover
 from wci_sim.dom import urls
+from wci_sim.errors import UsageError
 from wci_sim.net import Client, Response
 
 Question = Callable[[str], bool]
 
 
 class Origins:
-    def __init__(self, client: Client, is_signed_in: Question | None, human_agrees: Question | None) -> None:
+    def __init__(
+        self, client: Client, context: SiteContext | bool, is_signed_in: Question | None, human_agrees: Question | None
+    ) -> None:
+        if not isinstance(context, SiteContext | bool):
+            raise UsageError(f"context takes True, False or a SiteContext, not {type(context).__name__}")
+        self._given = None if context is True else context or SiteContext()
+        """It stands for every origin's own, which is then not looked for."""
         self._client = client
         self._is_signed_in = is_signed_in
         self._human_agrees = human_agrees
@@ -37,6 +44,9 @@ class Origins:
     def learn(self, page: Response, locations: Locations) -> SiteContext:
         """Load what a page points to. Rules only add up, so entering a site by another page escapes none."""
         origin = urls.origin(page.url)
+        if self._given is not None:
+            self.policy(origin).tighten(self._contexts.setdefault(origin, self._given))
+            return self._given
         context = self._contexts.get(origin)
         is_new = context is None or (locations and (origin, locations) not in self._searched)
         if context is not None and not (is_new or context.is_partial):

@@ -41,6 +41,7 @@ class Session(Shorthands):
         parser: Parser = "native",
         annotate: bool = False,
         scripts: bool = False,
+        context: SiteContext | bool = True,
         throttle: bool = True,
         allow_origins: Iterable[str] = (),
         clock: Clock | None = None,
@@ -50,7 +51,7 @@ class Session(Shorthands):
         check_parser(parser)
         allowed = (allow_origins,) if isinstance(allow_origins, str) else tuple(allow_origins)
         client = Client(site, base_url=base_url, allow_origins=allowed, clock=clock)
-        origins = Origins(client, is_signed_in, human_agrees)
+        origins = Origins(client, context, is_signed_in, human_agrees)
         self._tab = Tab(client, origins, parser, annotates=annotate, scripts=scripts)
         self._throttles = throttle
         self._looks = Looks()
@@ -60,6 +61,7 @@ class Session(Shorthands):
         self.live_origins = (own, *others) if client.is_live else ()
         """Where requests may go over the network: nowhere, for a site in this process."""
         options = {"annotate": annotate, "scripts": scripts, "parser": parser, "throttle": throttle}
+        options |= {} if context is True else {"context": False}
         place = {} if client.is_live else {"base_url": base_url and client.base_url, "allow_origins": others}
         self.trace = Trace(own, options | place)
 

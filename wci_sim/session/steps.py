@@ -50,6 +50,7 @@ class Options(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
     scripts: bool = False
     parser: Literal["native", "html5lib"] = "native"
     throttle: bool = True
+    context: bool = True
     base_url: str | None = None
     allow_origins: tuple[str, ...] = ()
 

@@ -98,6 +98,10 @@ class FormElement(Element):
         self._announce(event)
         return event.entries
 
+    def destination(self, submitter: Control | None) -> tuple[str, str | None]:
+        """The method of a submission, in lower case, and its URL if the action is one."""
+        return FormElement.method.read(self._setting(submitter, "method")), self._action_url(submitter)
+
     def _announce(self, event: Event) -> bool:
         if not self._document.hears(event.type):
             return True
@@ -123,11 +127,11 @@ class FormElement(Element):
             return
         charset = self._charset()
         entries = self.entry_list(submitter, charset)
-        method = FormElement.method.read(self._setting(submitter, "method"))
+        method, action = self.destination(submitter)
         if method == "dialog":
             if (dialog := self.enclosing(DialogElement)) is not None:
                 dialog.close(None if submitter is None else submitter.attr("value"))
-        elif not urls.is_http(url := self._action_url(submitter) or "about:blank#blocked"):
+        elif not urls.is_http(url := action or "about:blank#blocked"):
             self._document.navigate(Navigation(url, is_submission=True))
         else:
             enctype = FormElement.enctype.read(self._setting(submitter, "enctype"))

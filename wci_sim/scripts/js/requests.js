@@ -149,7 +149,7 @@ function fetch(input, init) {
   return new Promise((fulfil, reject) => {
     const request = new Request(input, init);
     const { method, url, headers, signal } = request;
-    const mayBeSent = host.network.permits(method);
+    const mayBeSent = host.network.permits(method, url);
     signal?.throwIfAborted();
     signal?.addEventListener("abort", () => reject(signal.reason));
     queueTask(() => {
@@ -224,7 +224,7 @@ class XMLHttpRequest extends EventTarget {
     this.#checkIsOpen();
     const { method, url, headers, isAsync } = this.#request;
     const bytes = /^(GET|HEAD)$/.test(method) ? "" : takeBody(body, headers);
-    const mayBeSent = host.network.permits(method);
+    const mayBeSent = host.network.permits(method, url);
     const run = () => {
       this.#task = null;
       this.#answer = mayBeSent ? host.network.fetch(method, url, [...headers], bytes) : null;
