@@ -10,7 +10,7 @@ from click.testing import CliRunner
 
 from tests.fuzz.apps import LOGIN, make_shop
 from wci_sim.cli import main
-from wci_sim.fuzz import visit
+from wci_sim.fuzz import example
 from wci_sim.session.steps import format_line
 
 ROOT = Path(__file__).parents[2]
@@ -72,8 +72,9 @@ def test_a_sound_site_exits_0():
 
 def test_missing_options_are_pointed_out_once():
     Path("page.html").write_text("<button>Go</button><script>1</script>")
-    stderr = cli("fuzz", "page.html", "--examples", 3).stderr
-    assert (stderr.count("add --annotate"), stderr.count("add --scripts")) == (1, 1)
+    result = cli("fuzz", "page.html", "--examples", 3)
+    assert (result.stderr.count("add --annotate"), result.stderr.count("add --scripts")) == (1, 1)
+    assert (result.exit_code, "no action could be taken" in result.stderr) == (2, True)
 
 
 def test_an_uncaught_script_error_is_a_finding():
@@ -90,7 +91,7 @@ def test_a_loopback_site_is_fuzzed(live_url):
 
 
 def test_a_site_elsewhere_needs_consent(live_url, monkeypatch):
-    monkeypatch.setattr(visit, "is_loopback", lambda origin: False)
+    monkeypatch.setattr(example, "is_loopback", lambda origin: False)
     refused = cli("fuzz", live_url)
     assert (refused.exit_code, "--allow-remote" in refused.stderr) == (2, True)
     assert "1 example and" in cli("fuzz", live_url, "--allow-remote", "--examples", 1).stdout
@@ -98,7 +99,7 @@ def test_a_site_elsewhere_needs_consent(live_url, monkeypatch):
 
 def test_which_origins_are_loopback():
     hosts = ["localhost:8000", "127.0.0.1", "[::1]:80", "127.0.0.1.example.test", "localhost.test", "192.0.2.1"]
-    assert [visit.is_loopback(f"http://{host}") for host in hosts] == [True] * 3 + [False] * 3
+    assert [example.is_loopback(f"http://{host}") for host in hosts] == [True] * 3 + [False] * 3
 
 
 @pytest.mark.parametrize(

@@ -1,14 +1,17 @@
 import logging
+import wsgiref.validate
 from functools import partial
 from pathlib import Path
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from tests.fuzz.apps import LOGIN, make_shop
 from tests.fuzz.other_apps import make_bank, make_hotel, make_tracker
-from wci_sim import Session
+from wci_sim import Session, WciBridge
 from wci_sim.errors import UsageError
-from wci_sim.fuzz import assert_no_faults, fuzz, runner
+from wci_sim.fuzz import assert_no_faults, fuzz, runner, session_machine
 
 SHOP = Path(__file__).parents[2] / "corpora" / "shop"
 
@@ -84,7 +87,7 @@ def test_nothing_is_found_in_a_sound_app(make_app):
 
 def test_coverage_of_the_demo_shop():
     report = fuzz(partial(Session, SHOP), examples=30)
-    assert report.findings == []
+    assert report
     assert "/thanks.html" in report.coverage.pages
     assert report.coverage.missed_nodes["apply-discount"] == "SCOPE_DENIED"
     assert "pay" in report.coverage.nodes
@@ -110,7 +113,9 @@ def test_a_seed_decides_the_report_and_logging_is_left_as_it_was():
 )
 def test_faults_of_a_page(body, kind):
     pages = {"/": "<a data-wci-id=next href=/next>Next</a>", "/next": body}
-    (finding,) = fuzz(partial(Session, pages), examples=1, steps=3).findings
+    report = fuzz(partial(Session, pages), examples=1, steps=3)
+    (finding,) = report.findings
+    assert not report
     assert (finding.kind, finding.steps) == (kind, [{"open": "/"}, {"nodeId": "next", "action": "click"}])
 
 
@@ -155,3 +160,54 @@ def test_the_default_effort_is_less_on_large_pages(monkeypatch):
     report = fuzz(partial(Session, SHOP))
     assert (report.example_count, "pages are large" in report.notes[0]) == (1, True)
     assert fuzz(partial(Session, SHOP), examples=2).example_count == 2
+
+
+@pytest.mark.parametrize(
+    "site",
+    [
+        {"/": "<div id=root></div>"},
+        {"/": "<button data-wci-id=go data-wci-scope=admin>Go</button>", "/wci.txt": "Deny-Scope: admin"},
+        {"/": "<a data-wci-id=away href=https://elsewhere.test/>Away</a>"},
+    ],
+)
+def test_a_run_that_could_take_no_action_is_no_pass(site):
+    report = fuzz(partial(Session, site), examples=2)
+    assert (bool(report), report.findings) == (False, [])
+    assert str(report).startswith("No verdict")
+
+
+def test_a_machine_that_can_take_no_action_fails():
+    with pytest.raises(UsageError, match="offers no action"):
+        session_machine(partial(Session, {"/": "<button>Go</button>"})).TestCase().runTest()
+
+
+def test_a_run_that_lost_its_set_up_is_no_pass():
+    pages = iter(["<button data-wci-id=go>Go</button>", "<p>Closed"])
+    report = fuzz(lambda: Session({"/": next(pages)}), setup=[{"nodeId": "go", "action": "click"}])
+    assert (bool(report), report.example_count, "stopped early" in report.obstacles[0]) == (False, 1, True)
+
+
+def test_an_exception_of_wci_sim_is_not_the_sites_fault(monkeypatch):
+    monkeypatch.setattr(WciBridge, "dispatch", None)
+    report = fuzz(partial(Session, {"/": "<button data-wci-id=go>Go</button>"}), examples=1)
+    assert (bool(report), report.findings) == (False, [])
+    assert report.obstacles[0].startswith("wci_sim itself raised TypeError")
+    assert '"nodeId": "go"' in report.obstacles[0]
+
+
+def test_an_exception_of_an_installed_app_is_the_sites_fault():
+    report = fuzz(partial(Session, wsgiref.validate.validator(None)), examples=1)
+    assert [finding.kind for finding in report.findings] == ["exception"]
+
+
+def test_faults_that_are_too_many_to_shrink_are_all_reported(monkeypatch):
+    monkeypatch.setattr(runner, "SHRUNK_FAULTS", 1)
+    page = "".join(f"<a data-wci-id={name} href=/{name}>Gone</a>" for name in "abc")
+    assert len(fuzz(partial(Session, {"/": page}), examples=3).findings) == 3
+
+
+@settings(max_examples=2, deadline=None, database=None, derandomize=True)
+@given(st.integers(0, 9))
+def test_a_hypothesis_test_can_fuzz(seed):
+    page = "<form><input name=a pattern='[a-z]{3}'><button>Go</button></form>"
+    assert fuzz(partial(Session, {"/": page}, annotate=True), examples=1, seed=seed)

@@ -16,8 +16,8 @@ from wci_sim.errors import UsageError
 from wci_sim.importing import users_code
 
 if TYPE_CHECKING:
-    from wci_sim.fuzz import Report
-    from wci_sim.fuzz.runner import Progress
+    from wci_sim.fuzz import FuzzReport
+    from wci_sim.fuzz.runner import StageListener
 
 
 @click.command()
@@ -46,25 +46,26 @@ def fuzz(site: str, setup: str | None, out: Path | None, **options: Any) -> None
     if out is not None:
         _make_folder(out)
 
+    @users_code(f"{site} failed")
     def make_session() -> Any:
         # Only a site elsewhere is worth waiting for in real time, to keep to its rate limits.
         return start_session(file, make_site(), **options, clock=None if settings["allow_remote"] else VirtualClock())
 
     given = {name: value for name, value in settings.items() if value is not None}
-    with users_code(f"{site} failed"), _progress_bar() as progress:
+    with _progress_bar() as progress:
         report = fuzzing.fuzz(make_session, setup=file, progress=progress, **given)
     _show(report, site, out)
-    for note in report.notes:
+    for note in (*report.notes, *report.obstacles):
         say(note)
     if report.findings and not is_made_anew(site):
         say(
             "all sessions shared one app, so a fault may need what earlier ones left behind: module:factory() avoids it"
         )
-    if report.findings:
-        raise SystemExit(1)
+    if not report:
+        raise SystemExit(1 if report.findings else 2)
 
 
-def _show(report: "Report", site: str, out: Path | None) -> None:
+def _show(report: "FuzzReport", site: str, out: Path | None) -> None:
     from wci_sim.fuzz.report import finding_lines
     from wci_sim.session.steps import Options, save_text
 
@@ -105,7 +106,7 @@ def _make_folder(folder: Path) -> None:
 
 
 @contextmanager
-def _progress_bar() -> Iterator["Progress"]:
+def _progress_bar() -> Iterator["StageListener"]:
     if not sys.stderr.isatty():
         yield lambda stage, done, total: None
         return

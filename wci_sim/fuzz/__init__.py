@@ -1,15 +1,15 @@
 """Finding the shortest steps that break a site."""
 
+from wci_sim.fuzz.example import assert_no_faults
 from wci_sim.fuzz.machine import SessionMachine, session_machine
 from wci_sim.fuzz.markup import pages
-from wci_sim.fuzz.report import Finding, Report
+from wci_sim.fuzz.report import Finding, FuzzReport
 from wci_sim.fuzz.runner import fuzz
 from wci_sim.fuzz.strategies import actions, submissions, values
-from wci_sim.fuzz.visit import assert_no_faults
 
 __all__ = [
     "Finding",
-    "Report",
+    "FuzzReport",
     "SessionMachine",
     "actions",
     "assert_no_faults",

@@ -2,12 +2,13 @@
 
 import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from traceback import walk_tb
 from typing import Any, NamedTuple
 
 from wci_sim.context.rules import fold
 from wci_sim.dom import AnchorElement, Document, Element, Node, ParentNode
 from wci_sim.dom.search import Handle
-from wci_sim.errors import OffSiteError, WciError
+from wci_sim.errors import DomError, OffSiteError, WciError
 from wci_sim.fuzz.moves import generic, route_of
 from wci_sim.importing import Crash
 from wci_sim.session import Session
@@ -21,6 +22,11 @@ from wci_sim.spec.verbs import FITS
 
 Invariant = Callable[[Session], object]
 """It fails by raising, or by returning False."""
+
+OWN_ERROR = "own-error"
+"""The kind of an exception that wci_sim is to blame for."""
+
+_APP_CALLERS = frozenset(("wci_sim.net.wsgi", "wci_sim.net.asgi"))
 
 
 class Fault(NamedTuple):
@@ -75,8 +81,11 @@ class Checks(logging.Handler):
         request = f"{sent[-1].method} {sent[-1].url}" if sent else ""
         route = f"{sent[-1].method} {route_of(sent[-1].url)}" if sent else ""
         refusal = refusal_of(result)
-        if error is not None and not isinstance(error, WciError):
-            yield self._crash(error, f"{request or 'a listener'} raised", route)
+        if error is not None and (isinstance(error, DomError) or not isinstance(error, WciError)):
+            if _is_the_sites(error):
+                yield self._crash(error, f"{request or 'a listener'} raised", route)
+            else:
+                yield self._crash(error, "wci_sim itself raised", "")._replace(kind=OWN_ERROR)
         elif (error and not isinstance(error, OffSiteError)) or (refusal and refusal.code == "UNKNOWN_ERROR"):
             yield Fault("request-failed", route, refusal.message if refusal else str(error))
         elif failed := next((each for each in sent if (each.status or 0) >= 500), None):
@@ -170,6 +179,13 @@ class _Changes:
         unchecked = ids if ids is not self.ids else [handle for handle in self._changed if handle in ids]
         self.ids, self._changed = ids, {}
         return unchecked
+
+
+def _is_the_sites(error: BaseException) -> bool:
+    """Whether it came through the user's own code, or out of an app that is installed like a library."""
+    modules = [frame.f_globals.get("__name__", "") for frame, _ in walk_tb(error.__traceback__)]
+    is_from_an_app = not _APP_CALLERS.isdisjoint(modules) and not modules[-1].startswith("wci_sim.")
+    return is_from_an_app or bool(Crash.of(error).place)
 
 
 def _duplicates(ids: Iterable[str], url: str) -> Iterator[Fault]:

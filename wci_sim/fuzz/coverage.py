@@ -28,7 +28,7 @@ class Coverage(NamedTuple):
     """Those that the site's wci.json lists."""
 
 
-class Tally:
+class CoverageCounter:
     def __init__(self) -> None:
         self.advice = Advice()
         self.node_count = 0

@@ -7,8 +7,8 @@ from math import sqrt
 from random import Random
 from typing import TypeVar
 
+from wci_sim.fuzz.example import Example
 from wci_sim.fuzz.moves import Link, route_of
-from wci_sim.fuzz.visit import Visit
 from wci_sim.fuzz.walk import Leg, SiteMap, Walk
 
 Item = TypeVar("Item")
@@ -30,8 +30,8 @@ class Explorer:
         self._yields: dict[Hashable, float] = {}
         """For each press, the share of new orders when a sequence last began from it."""
 
-    def explore(self, visit: Visit, move_count: int) -> None:
-        walk = Walk(self.site, self._random, visit, move_count)
+    def explore(self, example: Example, move_count: int) -> None:
+        walk = Walk(self.site, self._random, example, move_count)
         self._example_count += 1
         keys = self.site.press_keys
         first = self._pick(keys, self._sequence_weight) if keys and self._example_count > _FIRST_SURVEYS else None
@@ -57,7 +57,7 @@ class Explorer:
             elif before <= kept_back and (unseen := self._unseen_since_change(walk)):
                 self._follow_one(unseen, walk)
             elif random.random() < (0.7 if fields and not presses else 0.03):
-                walk.fidget()
+                walk.touch_a_field_or_wait()
             elif random.random() < travel_share or not (links or presses):
                 self._travel(walk)
             elif links and (not presses or random.random() < link_share):

@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
+from concurrent.futures import ThreadPoolExecutor
 from itertools import combinations
 from random import Random
 from typing import Any
@@ -12,7 +13,7 @@ from hypothesis import strategies as st
 
 from wci_sim.dom import Document
 from wci_sim.fuzz.controls import Values
-from wci_sim.fuzz.moves import Field, Press
+from wci_sim.fuzz.moves import ButtonPress, FormField
 
 Filling = dict[str, Any]
 """A value for each field, by its name. A field that is left out stays as it is."""
@@ -35,13 +36,17 @@ class Sampler:
 
     def __init__(self, random: Random) -> None:
         self._random = random
+        # @given refuses to be applied while the thread is in a Hypothesis test, as the caller's may be.
+        with ThreadPoolExecutor(1) as elsewhere:
+            self._run = elsewhere.submit(self._make_run).result()
 
+    def _make_run(self) -> Callable[[bytes], object]:
         @settings(database=None, deadline=None, suppress_health_check=list(HealthCheck))
         @given(st.data())
         def draw(data: st.DataObject) -> None:
             self._drawn = data.draw(self._strategy)
 
-        self._run = draw.hypothesis.fuzz_one_input  # type: ignore[attr-defined]
+        return draw.hypothesis.fuzz_one_input  # type: ignore[attr-defined,no-any-return]
 
     def draw(self, strategy: st.SearchStrategy[Any]) -> Any:
         """None if the strategy gave up."""
@@ -71,7 +76,7 @@ class Filler:
         form = self._forms.get(key)
         return 1.0 if form is None else (form.size / (form.size + form.count)) ** 2
 
-    def plain(self, press: Press) -> Filling:
+    def plain(self, press: ButtonPress) -> Filling:
         """Likely to get through, with any of the options that the form offers."""
         form, fields = self._memory(press), self._with_values(press)
         filling = self._base(form, fields)
@@ -84,7 +89,7 @@ class Filler:
             filling[field.name] = self._random.choice(values.usual) if values.usual else None
         return self._finish(form, fields, filling)
 
-    def probing(self, press: Press) -> Filling:
+    def probing(self, press: ButtonPress) -> Filling:
         """First each boundary alone, so that no other value hides what it does. Then pairs, and whatever is valid."""
         form, fields, random = self._memory(press), self._with_values(press), self._random
         if not (form.count and fields):
@@ -108,10 +113,10 @@ class Filler:
                 filling[field.name] = self.any_value(field, values, form.words)
         return self._finish(form, fields, filling)
 
-    def proven(self, press: Press) -> Filling | None:
+    def proven(self, press: ButtonPress) -> Filling | None:
         return next(iter(self._memory(press).accepted.values()), None)
 
-    def any_value(self, field: Field, values: Values, words: list[str]) -> Any:
+    def any_value(self, field: FormField, values: Values, words: list[str]) -> Any:
         random, roll = self._random, self._random.random()
         if words and field.verb == "fill" and roll < 0.3:
             return random.choice(words)
@@ -119,12 +124,12 @@ class Filler:
             return self._sampler.draw(values.valid)
         return random.choice(values.usual) if values.usual else None
 
-    def values(self, field: Field) -> Values:
+    def values(self, field: FormField) -> Values:
         if (shape := field.shape) not in self._values:
             self._values[shape] = field.values()
         return self._values[shape]
 
-    def learn(self, press: Press, filling: Filling, outcome: Hashable) -> None:
+    def learn(self, press: ButtonPress, filling: Filling, outcome: Hashable) -> None:
         """The site took this filling, and answered with this kind of page."""
         form = self._memory(press)
         if outcome not in form.accepted and len(form.accepted) < _KEPT_FILLINGS:
@@ -133,7 +138,7 @@ class Filler:
                 self._list_boundaries(form, press)
             form.accepted[outcome] = filling
 
-    def read_words(self, press: Press, document: Document) -> None:
+    def read_words(self, press: ButtonPress, document: Document) -> None:
         """Codes and limits that the page mentions, such as `SAVE10` or "only 7 left"."""
         form = self._memory(press)
         if press.fields and document.body and (form.count < 3 or self._random.random() < 0.05):
@@ -142,7 +147,7 @@ class Filler:
             beside = [str(int(word) + change) for word in found[:20] if word.isdecimal() for change in (-1, 1)]
             form.words = list(dict.fromkeys([*form.words, *found[:40], *beside]))[:80]
 
-    def _memory(self, press: Press) -> _FormMemory:
+    def _memory(self, press: ButtonPress) -> _FormMemory:
         if (form := self._forms.get(press.key)) is None:
             form = self._forms[press.key] = _FormMemory()
             self._list_boundaries(form, press)
@@ -150,15 +155,15 @@ class Filler:
             form.size = 5 + (3 if press.is_default else 1) * sum(counts)
         return form
 
-    def _list_boundaries(self, form: _FormMemory, press: Press) -> None:
+    def _list_boundaries(self, form: _FormMemory, press: ButtonPress) -> None:
         for field, values in self._with_values(press):
             others = self._random.sample(values.usual, len(values.usual))
             form.untried[field.name] = [*others, *reversed(values.boundaries)]
 
-    def _with_values(self, press: Press) -> list[tuple[Field, Values]]:
+    def _with_values(self, press: ButtonPress) -> list[tuple[FormField, Values]]:
         return [(field, self.values(field)) for field in press.fields]
 
-    def _base(self, form: _FormMemory, fields: list[tuple[Field, Values]]) -> Filling:
+    def _base(self, form: _FormMemory, fields: list[tuple[FormField, Values]]) -> Filling:
         random = self._random
         known = random.choice(list(form.accepted.values())) if form.accepted else {}
         is_searching = form.count > 0 and not form.accepted and random.random() < 0.5
@@ -172,7 +177,7 @@ class Filler:
             filling[field.name] = value
         return filling
 
-    def _ordinary(self, field: Field, values: Values) -> Any:
+    def _ordinary(self, field: FormField, values: Values) -> Any:
         if field.verb == "fill" and field.control.attr("value") and self._random.random() < 0.5:
             return None
         if not values.usual:
@@ -192,7 +197,7 @@ class Filler:
             chosen.append((name, filling[name]))
         form.pairs.update(map(frozenset, combinations(chosen, 2)))
 
-    def _finish(self, form: _FormMemory, fields: list[tuple[Field, Values]], filling: Filling) -> Filling:
+    def _finish(self, form: _FormMemory, fields: list[tuple[FormField, Values]], filling: Filling) -> Filling:
         form.count += 1
         for (earlier, _), (field, _) in zip(fields, fields[1:], strict=False):  # noqa: RUF007
             is_alike = field.verb == "fill" and field.control.attr("type") == earlier.control.attr("type")

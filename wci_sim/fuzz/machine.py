@@ -6,10 +6,11 @@ from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule
 
+from wci_sim.errors import UsageError
 from wci_sim.fuzz.checks import Invariant
+from wci_sim.fuzz.example import Example, FuzzPlan
 from wci_sim.fuzz.moves import moves_on
 from wci_sim.fuzz.strategies import actions, submissions
-from wci_sim.fuzz.visit import Target, Visit
 from wci_sim.session import Session
 from wci_sim.session.outcomes import within
 from wci_sim.session.replaying import StepSource, as_step_file
@@ -19,35 +20,40 @@ from wci_sim.session.steps import Fields, format_line
 class SessionMachine(RuleBasedStateMachine):
     """A subclass of what `session_machine` returns can add rules and invariants, which use `self.session`."""
 
-    target: Target
+    plan: FuzzPlan
     makes_mistakes: bool
 
     def __init__(self) -> None:
         super().__init__()
-        self._visit = Visit(self.target)
-        self.session = self._visit.session
+        self._example = Example(self.plan)
+        self.session = self._example.session
 
     def teardown(self) -> None:
         self.session.close()
 
     def take(self, step: Fields) -> None:
         """Carry out a step, and then the checks."""
-        self._visit.take_as_host(step)
+        self._example.take_as_host(step)
         self.check_the_first_page()
 
     @initialize()
     def check_the_first_page(self) -> None:
-        for fault, length in self._visit.faults.values():
-            steps = map(format_line, self._visit.all_steps(length))
+        for fault, length in self._example.faults.values():
+            steps = map(format_line, self._example.all_steps(length))
             raise AssertionError("\n".join([fault.message, *steps]))
 
     @rule(data=st.data())
     def act(self, data: st.DataObject) -> None:
-        links, presses, fields = moves_on(self.session.bridge.document)
-        if links or presses or any(field.is_open for field in fields):
-            self.take(data.draw(actions(self.session, mistakes=self.makes_mistakes)))
-        else:
+        if not self._can_act():
             self.take({"open": within(self.session.trace.origin, self.session.start_url)})
+        if self._can_act():
+            self.take(data.draw(actions(self.session, mistakes=self.makes_mistakes)))
+        elif not self._example.action_count:
+            raise UsageError(f"{self.session.url} offers no action, so nothing can be tested: does it need annotate?")
+
+    def _can_act(self) -> bool:
+        links, presses, fields = moves_on(self.session.bridge.document)
+        return bool(links or presses) or any(field.is_open for field in fields)
 
     @precondition(lambda self: bool(moves_on(self.session.bridge.document).presses))
     @rule(data=st.data())
@@ -68,7 +74,7 @@ def session_machine(
     """A machine class, whose `TestCase` pytest collects. Hypothesis needs `make_session` to give a fresh site."""
 
     class Machine(SessionMachine):
-        target = Target(make_session, as_step_file(setup), passwords, invariants, allow_remote)
+        plan = FuzzPlan(make_session, as_step_file(setup), passwords, invariants, allow_remote)
         makes_mistakes = mistakes
 
     # An app answers as slowly as it does, and that is no fault of the test.

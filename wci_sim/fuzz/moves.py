@@ -25,7 +25,7 @@ class Link(NamedTuple):
     url: str
 
 
-class Field(NamedTuple):
+class FormField(NamedTuple):
     """One control or, for radio buttons, one group, whose values are the positions of its members."""
 
     name: str
@@ -69,12 +69,12 @@ class Field(NamedTuple):
         return node_id, control, self.is_group or as_sent(value)
 
 
-class Press(NamedTuple):
+class ButtonPress(NamedTuple):
     """A button or a form, with the fields to set first."""
 
     node_id: str
     verb: str
-    fields: list[Field]
+    fields: list[FormField]
     form_key: str
     """The same for one form on many pages, such as that of each product."""
     key: tuple[str, str]
@@ -84,8 +84,8 @@ class Press(NamedTuple):
 
 class Moves(NamedTuple):
     links: list[Link]
-    presses: list[Press]
-    fields: list[Field]
+    presses: list[ButtonPress]
+    fields: list[FormField]
 
 
 def moves_on(document: Document) -> Moves:
@@ -93,7 +93,7 @@ def moves_on(document: Document) -> Moves:
     index, base = NodeIndex.of(document), document.base_uri
     links: list[Link] = []
     buttons: list[tuple[str, str, Element]] = []
-    forms: dict[FormElement | None, dict[str, Field]] = {}
+    forms: dict[FormElement | None, dict[str, FormField]] = {}
     for handle, node_id in index.ids.items():
         attr = document.attribute_reader(handle)
         if index.targets[node_id] is not handle or read_flag(attr("data-wci-hidden")):
@@ -137,16 +137,18 @@ def _is_pressable(element: Element) -> bool:
     return is_button or (isinstance(element, InputElement) and element.kind.role is not None)
 
 
-def _add_field(fields: dict[str, Field], node_id: str, verb: Verb, control: Element) -> None:
+def _add_field(fields: dict[str, FormField], node_id: str, verb: Verb, control: Element) -> None:
     name = control.attr("name") or node_id
     if name in fields and fields[name].is_group and verb == "check":
         fields[name].members.append((node_id, control))
     else:
         name = f"{name} {len(fields)}" if name in fields else name
-        fields[name] = Field(name, verb, [(node_id, control)])
+        fields[name] = FormField(name, verb, [(node_id, control)])
 
 
-def _presses(buttons: list[tuple[str, str, Element]], forms: dict[FormElement | None, dict[str, Field]]) -> list[Press]:
+def _presses(
+    buttons: list[tuple[str, str, Element]], forms: dict[FormElement | None, dict[str, FormField]]
+) -> list[ButtonPress]:
     by_form: dict[FormElement | None, list[tuple[str, str, Element]]] = {form: [] for form in forms}
     for button in buttons:
         by_form.setdefault(form_around(button[2]), []).append(button)
@@ -165,7 +167,7 @@ def _presses(buttons: list[tuple[str, str, Element]], forms: dict[FormElement | 
         ]
         form_key = _form_key(form, fields)
         for number, (node_id, verb) in enumerate(ways):
-            presses.append(Press(node_id, verb, fields, form_key, (form_key, generic(node_id)), number == 0))
+            presses.append(ButtonPress(node_id, verb, fields, form_key, (form_key, generic(node_id)), number == 0))
     return presses
 
 
@@ -173,6 +175,6 @@ def _is_submit_button(element: Element) -> bool:
     return isinstance(element, Control) and element.is_submit_button
 
 
-def _form_key(form: FormElement | None, fields: list[Field]) -> str:
+def _form_key(form: FormElement | None, fields: list[FormField]) -> str:
     action = route_of(form.action) if form and urls.is_http(form.action) else ""
     return " ".join([action, *dict.fromkeys(generic(field.name) for field in fields)])

@@ -12,6 +12,8 @@ _LISTED = 12
 
 
 class Finding(NamedTuple):
+    """One fault, with the shortest steps to it that were found."""
+
     kind: str
     message: str
     steps: list[Fields]
@@ -34,21 +36,29 @@ class Finding(NamedTuple):
         )
 
 
-class Report(NamedTuple):
+class FuzzReport(NamedTuple):
+    """What a run found. It is true only if the site was tried and showed no fault."""
+
     seed: int
     findings: list[Finding]
     coverage: Coverage
     example_count: int
     action_count: int
     notes: list[str]
+    obstacles: list[str]
+    """What kept the run from trying the site as it was asked to. None of it is a fault of the site."""
+
+    def __bool__(self) -> bool:
+        return not (self.findings or self.obstacles)
 
     def __str__(self) -> str:
         findings = (line for number, each in enumerate(self.findings, 1) for line in (*finding_lines(number, each), ""))
-        return "\n".join([*findings, *self.summary_lines(), *self.notes])
+        return "\n".join([*findings, *self.summary_lines(), *self.notes, *self.obstacles])
 
     def summary_lines(self) -> Iterator[str]:
+        """The verdict, and what was covered."""
         coverage = self.coverage
-        faults = counted(len(self.findings), "fault") if self.findings else "No fault"
+        faults = counted(len(self.findings), "fault") if self.findings else "No fault" if self else "No verdict"
         effort = f"{counted(self.example_count, 'example')} and {counted(self.action_count, 'action')}"
         yield f"{faults} in {effort}, with seed {self.seed}"
         yield f"  pages: {len(coverage.pages)} ({_listed(coverage.pages)})"

@@ -6,25 +6,29 @@ from tempfile import TemporaryDirectory
 
 from hypothesis.configuration import set_hypothesis_home_dir, storage_directory
 
-from wci_sim.fuzz.checks import Invariant
+from wci_sim.fuzz.checks import OWN_ERROR, Invariant
+from wci_sim.fuzz.example import Example, FuzzPlan, SetupError
 from wci_sim.fuzz.explorer import Explorer
-from wci_sim.fuzz.report import Finding, Report
+from wci_sim.fuzz.report import Finding, FuzzReport
 from wci_sim.fuzz.shrinking import Shrinker
-from wci_sim.fuzz.visit import SetupError, Target, Visit
+from wci_sim.fuzz.walk import SiteMap
 from wci_sim.session import Session
 from wci_sim.session.replaying import StepSource, as_step_file
+from wci_sim.session.steps import format_line
 
 EXAMPLES = 250
 STEPS = 30
 # Unless a number of examples is asked for, a run ends when the pages that it has seen add up to this many nodes.
 NODES_BY_DEFAULT = 250_000
-# A site with more than this is broken throughout, and each takes time to shrink.
-REPORTED_FAULTS = 25
+# A site with more faults than this is broken throughout, and each takes time to shrink.
+SHRUNK_FAULTS = 25
+# For one fault.
+SHRINKING_RUNS = 1000
 
-Progress = Callable[[str, int, int], object]
+StageListener = Callable[[str, int, int], object]
 """Told the stage, how much of it is done, and how much there is."""
 
-_Sightings = dict[tuple[str, str], Visit]
+_Sightings = dict[tuple[str, str], Example]
 
 
 def fuzz(
@@ -37,59 +41,66 @@ def fuzz(
     passwords: Mapping[str, str] | None = None,
     invariants: Sequence[Invariant] = (),
     allow_remote: bool = False,
-    progress: Progress = lambda stage, done, total: None,
-) -> Report:
+    progress: StageListener = lambda stage, done, total: None,
+) -> FuzzReport:
     """Each example takes a new session through `setup`, and then follows links and sends forms `steps` times."""
-    target = Target(make_session, as_step_file(setup), passwords, invariants, allow_remote)
+    plan = FuzzPlan(make_session, as_step_file(setup), passwords, invariants, allow_remote)
     sightings: _Sightings = {}
     notes: list[str] = []
+    obstacles: list[str] = []
     example_count = action_count = 0
     with _scratch_storage():
         explorer = Explorer(seed)
         while example_count < (examples or EXAMPLES):
             try:
-                visit = Visit(target)
+                example = Example(plan)
             except SetupError as error:
                 if not example_count:
                     raise
-                notes.append(f"stopped early, as the site no longer took the set-up: {error}")
+                obstacles.append(f"stopped early, as the site no longer took the set-up: {error}")
                 break
-            with visit:
-                explorer.explore(visit, steps)
-            _keep_shortest(sightings, visit)
-            example_count, action_count = example_count + 1, action_count + visit.action_count
+            with example:
+                explorer.explore(example, steps)
+            _keep_shortest(sightings, example)
+            example_count, action_count = example_count + 1, action_count + example.action_count
             progress("Exploring", example_count, examples or EXAMPLES)
-            if examples is None and explorer.site.tally.node_count > NODES_BY_DEFAULT and example_count < EXAMPLES:
+            if examples is None and explorer.site.counter.node_count > NODES_BY_DEFAULT and example_count < EXAMPLES:
                 notes.append(
                     f"stopped after {example_count} examples, as the pages are large: --examples asks for more"
                 )
                 break
 
-    if len(sightings) > REPORTED_FAULTS:
-        notes.append(f"only the first {REPORTED_FAULTS} of {len(sightings)} faults are reported")
-    findings: list[Finding] = []
-    for key, visit in list(sightings.items())[:REPORTED_FAULTS]:
-        progress("Shrinking", len(findings), min(len(sightings), REPORTED_FAULTS))
-        findings.append(_shrunk(Shrinker(target, key, visit, explorer.site), key))
-    distinct = {repr((each.kind, each.message, each.steps)): each for each in findings}
-    ordered = sorted(distinct.values(), key=lambda finding: (len(finding.steps), finding.message))
-    notes += explorer.site.tally.advice.messages
-    return Report(seed, ordered, explorer.site.tally.coverage(), example_count, action_count, notes)
+    findings = _findings(plan, sightings, explorer.site, progress)
+    if len(sightings) > SHRUNK_FAULTS:
+        notes.append(f"only the first {SHRUNK_FAULTS} of {len(sightings)} faults were shrunk")
+    coverage = explorer.site.counter.coverage()
+    for own in (finding for finding in findings if finding.kind == OWN_ERROR):
+        obstacles.append(f"{own.message}, after the steps {' '.join(map(format_line, own.steps))}")
+    if not coverage.verbs:
+        obstacles.append("no action could be taken, so nothing was tested beyond the first page")
+    notes += explorer.site.counter.advice.messages
+    faults = [finding for finding in findings if finding.kind != OWN_ERROR]
+    return FuzzReport(seed, faults, coverage, example_count, action_count, notes, obstacles)
 
 
-def _keep_shortest(sightings: _Sightings, visit: Visit) -> None:
-    for key, (_, length) in visit.faults.items():
+def _keep_shortest(sightings: _Sightings, example: Example) -> None:
+    for key, (_, length) in example.faults.items():
         if key not in sightings or length < sightings[key].faults[key][1]:
-            sightings[key] = visit
+            sightings[key] = example
 
 
-def _shrunk(shrinker: Shrinker, key: tuple[str, str]) -> Finding:
-    shrinker.shrink()
-    visit = shrinker.best
-    fault, length = visit.faults[key]
-    return Finding(
-        fault.kind, fault.message, visit.all_steps(length), visit.session.trace.options, shrinker.was_repeated
-    )
+def _findings(plan: FuzzPlan, sightings: _Sightings, site: SiteMap, progress: StageListener) -> list[Finding]:
+    """Each fault once, those with the fewest steps first."""
+    distinct: dict[str, Finding] = {}
+    for number, (key, example) in enumerate(sightings.items()):
+        progress("Shrinking", number, len(sightings))
+        shrinker = Shrinker(plan, key, example, site, runs=SHRINKING_RUNS if number < SHRUNK_FAULTS else 1)
+        shrinker.shrink()
+        fault, length = shrinker.best.faults[key]
+        steps, options = shrinker.best.all_steps(length), shrinker.best.session.trace.options
+        finding = Finding(fault.kind, fault.message, steps, options, shrinker.was_repeated)
+        distinct[repr((fault.kind, fault.message, steps))] = finding
+    return sorted(distinct.values(), key=lambda finding: (len(finding.steps), finding.message))
 
 
 @contextmanager

@@ -7,27 +7,25 @@ from decimal import Decimal, InvalidOperation
 from itertools import chain, takewhile
 from typing import Any
 
+from wci_sim.fuzz.example import Example, FuzzPlan, SetupError
 from wci_sim.fuzz.moves import moves_on, route_of
-from wci_sim.fuzz.visit import SetupError, Target, Visit
 from wci_sim.fuzz.walk import SiteMap
 from wci_sim.session.outcomes import within
 from wci_sim.session.steps import Fields, Step, format_line
 from wci_sim.spec.index import NodeIndex
 
-# For one fault.
-SHRINKING_RUNS = 1000
 _NUMBER = re.compile(r"[-_]?\d+")
 _FEW_MOVES = 10
 _PLAIN_VALUES = ("a", "1")
 
 
 class Shrinker:
-    """Every candidate runs in a new session, and `best` is always a visit in which the fault did happen."""
+    """Every candidate runs in a new session, and `best` is always an example in which the fault did happen."""
 
-    def __init__(self, target: Target, key: tuple[str, str], first: Visit, site: SiteMap) -> None:
+    def __init__(self, plan: FuzzPlan, key: tuple[str, str], first: Example, site: SiteMap, *, runs: int) -> None:
         self.best = first
         self.was_repeated = False
-        self._target, self._key, self._site = target, key, site
+        self._plan, self._key, self._site, self._runs = plan, key, site, runs
         self._tried: set[str] = set()
 
     @property
@@ -46,32 +44,32 @@ class Shrinker:
 
     def _skip_first_pages(self) -> None:
         """Without a set-up, the steps can begin on the page where they first do more than follow a link."""
-        steps, target = self.steps, self._target
-        if not self.was_repeated or target.setup.steps:
+        steps, plan = self.steps, self._plan
+        if not self.was_repeated or plan.setup.steps:
             return
         outcomes = [step.get("outcome", {}) for step in self.best.session.trace][1 : len(steps)]
         if count := len(list(takewhile(lambda outcome: outcome.get("method") == "GET", outcomes))):
-            setup = target.setup._replace(steps=[Step(1, self._open(self.best.urls[count]))])
-            self._target, self._tried = target._replace(setup=setup), set()
+            setup = plan.setup._replace(steps=[Step(1, self._open(self.best.urls[count]))])
+            self._plan, self._tried = plan._replace(setup=setup), set()
             self._attempt(steps[count:])
 
     def _attempt(self, steps: list[Fields]) -> bool:
         text = "".join(map(format_line, steps))
-        if text in self._tried or len(self._tried) >= SHRINKING_RUNS:
+        if text in self._tried or len(self._tried) >= self._runs:
             return False
         self._tried.add(text)
-        with suppress(SetupError), Visit(self._target) as visit:
+        with suppress(SetupError), Example(self._plan) as example:
             for step in steps:
-                if self._key not in visit.faults:
-                    visit.take(self._fitted(step, visit))
-            if self._key in visit.faults:
-                self.best = visit
+                if self._key not in example.faults:
+                    example.take(self._fitted(step, example))
+            if self._key in example.faults:
+                self.best = example
                 return True
         return False
 
-    def _fitted(self, step: Fields, visit: Visit) -> Fields:
+    def _fitted(self, step: Fields, example: Example) -> Fields:
         """Without the steps that made two other items, `remove-3` is `remove-1`. A node of its kind stands in."""
-        document, node_id = visit.session.bridge.document, step.get("nodeId")
+        document, node_id = example.session.bridge.document, step.get("nodeId")
         if node_id is None or node_id in (ids := NodeIndex.of(document).targets):
             return step
         best = self.best

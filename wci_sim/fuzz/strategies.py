@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from wci_sim.dom import Element
 from wci_sim.fuzz.controls import Values, as_sent, values_of
-from wci_sim.fuzz.moves import Field, moves_on
+from wci_sim.fuzz.moves import FormField, moves_on
 from wci_sim.session import Session
 from wci_sim.session.steps import Fields
 from wci_sim.spec.index import NodeIndex
@@ -30,7 +30,7 @@ def actions(draw: st.DrawFn, session: Session, *, boundaries: bool = True, mista
     if not (offered := [kind for kind in kinds if kind]):
         reject()
     move: Any = draw(st.sampled_from(draw(st.sampled_from(offered))))
-    if isinstance(move, Field):
+    if isinstance(move, FormField):
         request = move.step(draw(_drawn_from(move.values(), boundaries)))
     else:
         request = {"nodeId": move.node_id, "action": move.verb}

@@ -5,10 +5,10 @@ from collections.abc import Callable, Hashable
 from random import Random
 from typing import NamedTuple
 
-from wci_sim.fuzz.coverage import Tally
+from wci_sim.fuzz.coverage import CoverageCounter
+from wci_sim.fuzz.example import Example
 from wci_sim.fuzz.filling import Filler, Filling
-from wci_sim.fuzz.moves import Link, Moves, Press, moves_on, route_of
-from wci_sim.fuzz.visit import Visit
+from wci_sim.fuzz.moves import ButtonPress, Link, Moves, moves_on, route_of
 from wci_sim.session.outcomes import Result, refusal_of, within
 from wci_sim.session.steps import Fields
 from wci_sim.spec.results import ActionResult
@@ -30,7 +30,7 @@ class SiteMap:
 
     def __init__(self, random: Random) -> None:
         self.filler = Filler(random)
-        self.tally = Tally()
+        self.counter = CoverageCounter()
         self.entrances: set[str] = set()
         """The URLs that links alone lead to. No other is opened directly, since no visitor need ever be there."""
         self.routes: dict[Hashable, tuple[Leg, ...]] = {}
@@ -50,17 +50,17 @@ class SiteMap:
 class Walk:
     """One example's moves."""
 
-    def __init__(self, site: SiteMap, random: Random, visit: Visit, move_count: int) -> None:
+    def __init__(self, site: SiteMap, random: Random, example: Example, move_count: int) -> None:
         self.moves_left = move_count
         self.moves = Moves([], [], [])
         self.presses: list[Leg] = []
         """Those that succeeded."""
-        self.next_in_flow: Press | None = None
+        self.next_in_flow: ButtonPress | None = None
         """The default button of a form that the last press brought up."""
         self.followed_since_press: set[str] = set()
-        self.fill: Callable[[Press], Filling] = site.filler.plain
+        self.fill: Callable[[ButtonPress], Filling] = site.filler.plain
         """Chooses a form's values, except on the way to another."""
-        self._site, self._random, self._visit, self._session = site, random, visit, visit.session
+        self._site, self._random, self._example, self._session = site, random, example, example.session
         self._route: tuple[Leg, ...] = ()
         self._seen: object = None
         site.entrances.add(self._session.start_url)
@@ -87,7 +87,7 @@ class Walk:
             site.entrances.add(link.url)
         self._arrive(Leg("open" if link.url in site.entrances else "link", link.url))
 
-    def press(self, press: Press, filling: Filling | None = None) -> None:
+    def press(self, press: ButtonPress, filling: Filling | None = None) -> None:
         site, session, key = self._site, self._session, press.key
         earlier_forms, sent_count = {each.form_key for each in self.moves.presses}, session.request_count
         if filling is None:
@@ -111,14 +111,14 @@ class Walk:
         for other in self.moves.presses[:_NEIGHBOURS]:
             site.neighbours[key][other.key] = site.neighbours[other.key][key] = None
 
-    def carry_on(self, press: Press) -> None:
+    def carry_on(self, press: ButtonPress) -> None:
         """Send the next form of a flow and, if it stays, send it again with values that are known to get through."""
         self.press(press)
         again = self._find(Leg("press", press.key)) if self.next_in_flow is None and self.moves_left > 0 else None
-        if isinstance(again, Press) and (filling := self._site.filler.proven(again)):
+        if isinstance(again, ButtonPress) and (filling := self._site.filler.proven(again)):
             self.press(again, filling)
 
-    def fidget(self) -> None:
+    def touch_a_field_or_wait(self) -> None:
         """Do what only a page's own listeners and timers may react to."""
         random, filler = self._random, self._site.filler
         if not self.moves.fields or random.random() < 0.1:
@@ -133,7 +133,7 @@ class Walk:
                 self._take(field.step(value))
         self._arrive(None)
 
-    def _fill_and_press(self, press: Press, filling: Filling) -> Result:
+    def _fill_and_press(self, press: ButtonPress, filling: Filling) -> Result:
         document = self._session.document
         for field in press.fields:
             value = filling.get(field.name)
@@ -167,11 +167,11 @@ class Walk:
     def _varied(self, leg: Leg) -> Leg:
         """A choice made early in a flow may matter only late in it."""
         press = self._find(leg) if leg.kind == "press" and self._random.random() < 0.5 else None
-        return leg._replace(filling=self._site.filler.plain(press)) if isinstance(press, Press) else leg
+        return leg._replace(filling=self._site.filler.plain(press)) if isinstance(press, ButtonPress) else leg
 
-    def _find(self, leg: Leg) -> Link | Press | None:
+    def _find(self, leg: Leg) -> Link | ButtonPress | None:
         links, presses, _ = self.moves
-        found: list[Link | Press] = (
+        found: list[Link | ButtonPress] = (
             [each for each in links if each.url == leg.target]
             if leg.kind == "link"
             else [each for each in presses if each.key == leg.target]
@@ -194,8 +194,8 @@ class Walk:
         return True
 
     def _take(self, step: Fields) -> Result:
-        result = self._visit.take_as_host(step)
-        self._site.tally.add_step(step, result)
+        result = self._example.take_as_host(step)
+        self._site.counter.add_step(step, result)
         return result
 
     def _arrive(self, leg: Leg | None) -> None:
@@ -212,7 +212,7 @@ class Walk:
         if (seen := (document, document.version)) == self._seen:
             return
         self._seen, self.moves = seen, moves_on(document)
-        site.tally.add_page(self._session, self.moves)
+        site.counter.add_page(self._session, self.moves)
         for press in self.moves.presses:
             if self._note_route(press.key):
                 site.press_keys.append(press.key)

@@ -22,7 +22,7 @@ class SetupError(UsageError):
     """The set-up steps did not get through."""
 
 
-class Target(NamedTuple):
+class FuzzPlan(NamedTuple):
     """What is fuzzed, and how each example begins."""
 
     make_session: Callable[[], Session]
@@ -32,9 +32,9 @@ class Target(NamedTuple):
     allow_remote: bool = False
 
 
-class Visit:
-    def __init__(self, target: Target) -> None:
-        self.session = session = target.make_session()
+class Example:
+    def __init__(self, plan: FuzzPlan) -> None:
+        self.session = session = plan.make_session()
         self.steps: list[Fields] = []
         """Those after the set-up that were not refused."""
         self.urls: list[str] = []
@@ -42,11 +42,11 @@ class Visit:
         self.faults: dict[tuple[str, str], tuple[Fault, int]] = {}
         """Each fault, with how many steps it took."""
         self.action_count = 0
-        self._checks = Checks(session, target.invariants)
+        self._checks = Checks(session, plan.invariants)
         try:
-            if not target.allow_remote:
+            if not plan.allow_remote:
                 _require_loopback(session)
-            self._set_up(Player(target.setup, session, target.passwords), target.setup.name)
+            self._set_up(Player(plan.setup, session, plan.passwords), plan.setup.name)
         except BaseException:
             session.close()
             raise
