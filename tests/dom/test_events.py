@@ -1,12 +1,31 @@
 import pytest
 
 from wci_sim import CustomEvent, Event, parse_html
+from wci_sim.dom import KeyboardEvent
 from wci_sim.errors import DomError, LimitError
 
 
 @pytest.fixture
 def button():
     return parse_html("<div><button type=button>x</button></div>").query_selector("button")
+
+
+def test_an_event_has_the_fields_of_its_class_and_no_others():
+    event = KeyboardEvent("keydown", key="Enter", shift_key=True)
+    assert (event.key, event.code, event.get_modifier_state("Shift"), event.detail) == ("Enter", "", True, 0)
+    with pytest.raises(TypeError, match="no field 'button'"):
+        KeyboardEvent("keydown", button=1)
+
+
+def test_only_what_the_browser_fires_is_trusted():
+    document, heard = parse_html("<input type=checkbox>"), []
+    for type in ("click", "change", "focus"):
+        document.on("input", type, lambda event: heard.append((event.type, event.is_trusted)))
+    box = document.query_selector("input")
+    box.click()
+    box.focus()
+    box.dispatch_event(Event("focus"))
+    assert heard == [("click", False), ("change", True), ("focus", True), ("focus", False)]
 
 
 def test_phases_run_in_order(button):

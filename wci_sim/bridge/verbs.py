@@ -10,6 +10,7 @@ from wci_sim.dom import (
     AnchorElement,
     Control,
     Element,
+    Event,
     File,
     FormElement,
     InputElement,
@@ -51,8 +52,7 @@ def fill(field: InputElement | TextAreaElement, value: Any) -> State:
         message = f"A {kind_of(field)} does not accept that value."
         raise Refusal("VALIDATION_FAILED", message, f"Write it like {quoted(field.kind.example)}.")
     field.value = text
-    field.fire("input", bubbles=True)
-    field.fire("change", bubbles=True)
+    _announce(field, "input", "change")
     return LIVE
 
 
@@ -71,7 +71,7 @@ def select(menu: SelectElement, value: Any) -> State:
             hint = f"Choose from {choices}." if choices else "It has no option to choose."
             raise Refusal("VALIDATION_FAILED", f"{name_of(menu)} {problem}.", hint)
     menu.selected_options = [available[text] for text in wanted]
-    menu.fire("change", bubbles=True)
+    _announce(menu, "change")
     return LIVE
 
 
@@ -79,7 +79,7 @@ def check(box: InputElement, value: Any) -> State:
     if not (value is None or isinstance(value, bool) or value in ("true", "false")):
         raise Refusal("VALIDATION_FAILED", "The value must be true or false.", "Leave it out to check the box.")
     box.checked = value not in (False, "false")
-    box.fire("change", bubbles=True)
+    _announce(box, "change")
     return LIVE
 
 
@@ -115,14 +115,20 @@ def upload(field: InputElement, value: Any) -> State:
     if len(files) > 1 and not field.multiple:
         raise Refusal("VALIDATION_FAILED", f"{name_of(field)} takes one file.", "Send a single file.")
     field.files = files
-    field.fire("input", bubbles=True)
-    field.fire("change", bubbles=True)
+    _announce(field, "input", "change")
     return LIVE
 
 
 PERFORM: dict[str, Callable[[Any, Any], State]] = {
     verb.__name__: verb for verb in (click, fill, clear, select, check, focus, submit, navigate, upload)
 }
+
+
+def _announce(control: Control, *types: str) -> None:
+    """The bridge is a script in the page, so its events are not trusted."""
+    for type in types:
+        if control.owner_document.hears(type):
+            control.dispatch_event(Event(type, bubbles=True))
 
 
 def _submit(form: FormElement, trigger: Callable[[], None]) -> None:

@@ -3,7 +3,16 @@
 from wci_sim.dom.activation import activated_by_click
 from wci_sim.dom.document import Document, Observer, Window
 from wci_sim.dom.element import Element
-from wci_sim.dom.events import CustomEvent, Event, EventTarget, FocusEvent, MouseEvent, SubmitEvent
+from wci_sim.dom.event_types import (
+    CustomEvent,
+    FocusEvent,
+    InputEvent,
+    KeyboardEvent,
+    MouseEvent,
+    PointerEvent,
+    SubmitEvent,
+)
+from wci_sim.dom.events import Event, EventTarget
 from wci_sim.dom.forms.buttons import ButtonElement
 from wci_sim.dom.forms.control import Control
 from wci_sim.dom.forms.entries import PASSWORD_MASK, Entry, File
@@ -41,6 +50,8 @@ __all__ = [
     "FormDataEvent",
     "FormElement",
     "InputElement",
+    "InputEvent",
+    "KeyboardEvent",
     "LabelElement",
     "MouseEvent",
     "Navigation",
@@ -50,6 +61,7 @@ __all__ = [
     "OptionElement",
     "OutputElement",
     "ParentNode",
+    "PointerEvent",
     "SelectElement",
     "SubmitEvent",
     "TemplateElement",

@@ -10,7 +10,8 @@ from collections.abc import Iterator
 from itertools import takewhile
 from typing import TYPE_CHECKING
 
-from wci_sim.dom.events import EventTarget, MouseEvent
+from wci_sim.dom.event_types import MouseEvent
+from wci_sim.dom.events import EventTarget
 
 if TYPE_CHECKING:
     from wci_sim.dom.element import Element

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Self, TypeVar, cast
 
 from wci_sim.dom import activation, native, popovers, rendering
 from wci_sim.dom.attributes import Dataset, ReflectedFlag, ReflectedText, TokenList
-from wci_sim.dom.events import Event, Listener, MouseEvent
+from wci_sim.dom.event_types import MouseEvent
+from wci_sim.dom.events import Event, Listener
 from wci_sim.dom.node import ATTRIBUTES_CHANGED, Node
 from wci_sim.dom.parent import ParentNode
 from wci_sim.dom.serializing import serialize_children, serialize_node

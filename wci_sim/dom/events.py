@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 from wci_sim import limits
 from wci_sim.errors import DomError, LimitError
 
 if TYPE_CHECKING:
     from wci_sim.dom.document import Document
-    from wci_sim.dom.element import Element
 
 
 class Event:
+    """Something that happens to a target. The keywords of a subclass's constructor are its `FIELDS`."""
+
+    FIELDS: ClassVar[dict[str, Any]] = {}
+    """What the class adds to a plain event, with the defaults: a subclass's annotated attributes."""
     NONE, CAPTURING_PHASE, AT_TARGET, BUBBLING_PHASE = range(4)
 
     # Whatever is hit is typed loosely, so that a listener can read `event.target.value` without a cast.
@@ -21,19 +24,35 @@ class Event:
     current_target: Any = None
     event_phase = NONE
     default_prevented = False
+    is_trusted = False
+    """Whether the browser made it, and not a script or a listener."""
     time_stamp = 0.0
     _path: Sequence[EventTarget] = ()
     _stopped = False
     _stopped_at_once = False
     _passive = False
 
-    def __init__(self, type: str, *, bubbles: bool = False, cancelable: bool = False) -> None:
+    def __init_subclass__(cls) -> None:
+        cls.FIELDS = cls.FIELDS | {name: vars(cls)[name] for name in cls.__annotations__ if name in vars(cls)}
+
+    def __init__(
+        self, type: str, *, bubbles: bool = False, cancelable: bool = False, composed: bool = False, **fields: Any
+    ) -> None:
         self.type = type
         self.bubbles = bubbles
         self.cancelable = cancelable
+        self.composed = composed
+        if not fields.keys() <= self.FIELDS.keys():
+            raise TypeError(f"{self!r} has no field {min(fields.keys() - self.FIELDS.keys())!r}")
+        vars(self).update(fields)
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.type}>"
+
+    def trusted(self) -> Self:
+        """Mark this as the browser's own."""
+        self.is_trusted = True
+        return self
 
     @property
     def cancel_bubble(self) -> bool:
@@ -51,28 +70,6 @@ class Event:
 
     def composed_path(self) -> list[EventTarget]:
         return list(self._path)
-
-
-class CustomEvent(Event):
-    def __init__(self, type: str, *, detail: Any = None, **flags: bool) -> None:
-        super().__init__(type, **flags)
-        self.detail = detail
-
-
-class MouseEvent(Event):
-    """One of type `click` activates what it is dispatched on; a plain Event of that name does not."""
-
-
-class FocusEvent(Event):
-    def __init__(self, type: str, *, related_target: Element | None = None, **flags: bool) -> None:
-        super().__init__(type, **flags)
-        self.related_target = related_target
-
-
-class SubmitEvent(Event):
-    def __init__(self, type: str, *, submitter: Element | None = None, **flags: bool) -> None:
-        super().__init__(type, **flags)
-        self.submitter = submitter
 
 
 Callback = Callable[[Any], object]
@@ -133,14 +130,14 @@ class EventTarget:
             event._stopped = event._stopped_at_once = event._passive = False
         return not event.default_prevented
 
-    def fire(self, type: str, *, bubbles: bool = False, cancelable: bool = False) -> bool:
-        """Dispatch a plain event, at no cost when nothing listens for it."""
+    def fire(self, type: str, kind: Callable[..., Event] = Event, **fields: Any) -> bool:
+        """Dispatch an event of the browser's own, at no cost when nothing listens for it."""
         if type not in self._document._heard_types:
             return True
         if type in _QUEUED_TYPES and (queue := self._document.queue_event) is not None:
             queue(self, type)
             return True
-        return self.dispatch_event(Event(type, bubbles=bubbles, cancelable=cancelable))
+        return self.dispatch_event(kind(type, **fields).trusted())
 
     def _event_path(self, event: Event) -> Sequence[EventTarget]:
         return (self,)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from wci_sim.dom.events import FocusEvent
+from wci_sim.dom.event_types import FocusEvent
 
 if TYPE_CHECKING:
     from wci_sim.dom.element import Element
@@ -52,4 +52,5 @@ class Focus:
 
 def _fire(target: Element, type: str, related: Element | None) -> None:
     if type in target._document._heard_types:
-        target.dispatch_event(FocusEvent(type, related_target=related, bubbles=type in ("focusin", "focusout")))
+        view, bubbles = target._document.default_view, type in ("focusin", "focusout")
+        target.fire(type, FocusEvent, related_target=related, view=view, bubbles=bubbles, composed=True)

@@ -8,7 +8,8 @@ from __future__ import annotations
 from wci_sim.dom import charsets, urls
 from wci_sim.dom.attributes import ReflectedFlag, ReflectedKeyword, ReflectedText
 from wci_sim.dom.element import Element
-from wci_sim.dom.events import Event, SubmitEvent
+from wci_sim.dom.event_types import SubmitEvent
+from wci_sim.dom.events import Event
 from wci_sim.dom.forms import encoding
 from wci_sim.dom.forms.association import FormIndex
 from wci_sim.dom.forms.control import Control
@@ -107,7 +108,7 @@ class FormElement(Element):
             return True
         self._busy_with |= {event.type}
         try:
-            return self.dispatch_event(event)
+            return self.dispatch_event(event.trusted())
         finally:
             self._busy_with -= {event.type}
 
