@@ -6,8 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 from tests.corpus.helpers import as_jsonl, as_zip, page, rows_of, write
-from wci_sim.cli import bench as command
-from wci_sim.cli import main
+from wci_sim.cli import main, runs
 
 
 @pytest.fixture(autouse=True)
@@ -22,7 +21,7 @@ def cli(line):
 
 
 def test_the_table_goes_to_stdout_and_progress_and_failures_to_stderr(monkeypatch):
-    monkeypatch.setattr(command, "_SECONDS_BETWEEN_LOG_LINES", 0)
+    monkeypatch.setattr(runs, "_SECONDS_BETWEEN_LOG_LINES", 0)
     write(Path("site"), {"d.jsonl": as_jsonl({"\x1b[2J": ""}) + b'{"\\u001b[2J": 1}'})
     Path("own_view.py").write_text("def view(document):\n    return 'b0'\n")
     result = cli("site --out out --format markdown --distiller own_view:view --budgets 500,100")

@@ -38,6 +38,19 @@ def measured(paths, out, **options):
     return rows_of(out)
 
 
+def cluster_of(workers, folder):
+    from distributed import LocalCluster
+
+    return LocalCluster(
+        n_workers=workers,
+        threads_per_worker=2,
+        host="127.0.0.1",
+        dashboard_address=None,
+        scheduler_kwargs={"allowed_failures": 0, "dashboard_address": "127.0.0.1:0"},
+        local_directory=folder / "dask",
+    )
+
+
 def as_jsonl(pages):
     return "".join(json.dumps({"id": name, "html": html}) + "\n" for name, html in pages.items()).encode()
 

@@ -1,18 +1,21 @@
 import gzip
+import json
 import os
+import re
 import sys
 import threading
+from contextlib import suppress
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import fsspec
 import pytest
 
-from tests.corpus.helpers import containers, measured, page, write
+from tests.corpus.helpers import as_warc, containers, measured, page, write
 from wci_sim import WciError
-from wci_sim.corpus import bench
+from wci_sim.corpus import bench, storage
 from wci_sim.corpus.files import Corpus
-from wci_sim.corpus.storage import without_secrets
+from wci_sim.reasons import without_secrets
 
 
 @pytest.fixture
@@ -89,6 +92,48 @@ def test_http_is_read_and_its_signature_is_not_stored(tmp_path):
             server.shutdown()
     assert remote == measured(folder, tmp_path / "local")
     assert not any(b"s3cret" in path.read_bytes() for path in (tmp_path / "remote").iterdir())
+
+
+@pytest.fixture
+def faltering(tmp_path, monkeypatch):
+    """The URL of a WARC of three blocks, and a list of the statuses with which its next later blocks are refused."""
+    data, refusals = as_warc({str(n): page() + f"<!--{'x' * 2_000_000}-->" for n in range(6)}), []
+
+    class Handler(SimpleHTTPRequestHandler):
+        def do_GET(self):
+            start, end = map(int, re.findall(r"\d+", self.headers["Range"]))
+            body = data[start : end + 1]
+            self.send_response(refusals.pop() if start and refusals else 206)
+            self.send_header("Content-Length", str(len(body)))
+            self.end_headers()
+            with suppress(OSError):
+                self.wfile.write(body)
+
+    monkeypatch.setattr(storage, "RETRY_SECONDS", (0, 0))
+    write(tmp_path, {"a.warc": data})
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=tmp_path)) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+        yield f"http://127.0.0.1:{server.server_port}/a.warc", refusals
+        server.shutdown()
+
+
+def test_a_server_that_falters_loses_no_page(faltering, tmp_path):
+    url, refusals = faltering
+    refusals += [503] * 99
+    with pytest.raises(WciError, match=r"cannot read .*503.* again to resume"):
+        bench(url, tmp_path / "out", workers=1, formats=["json"])
+    assert not (tmp_path / "out/summary.json").exists()
+    refusals[:] = [503, 429]
+    assert [row["error"] for row in measured(url, tmp_path / "out", formats=["json"])] == [None] * 6
+
+
+def test_no_result_holds_the_password_of_a_pages_url(tmp_path):
+    url = "http://ann:s3cret@site.test/"
+    lines = [{"url": url, "html": page()}, {"id": f"http://web.test/2020/{url}", "html": ""}]
+    write(tmp_path, {"a.jsonl": "\n".join(map(json.dumps, lines)), "t.json": json.dumps({url: "b0"})})
+    rows = measured(tmp_path / "a.jsonl", tmp_path / "out", targets=tmp_path / "t.json")
+    assert (rows[0]["page"], rows[0]["goal_found"]) == ("a.jsonl::http://site.test/", True)
+    assert not any(b"s3cret" in path.read_bytes() for path in (tmp_path / "out").iterdir())
 
 
 def test_passwords_are_dropped_from_urls():

@@ -6,7 +6,6 @@ import pandas
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from tokenizers import Tokenizer
 
 from tests.corpus.helpers import OWN, PAGES, as_jsonl, measured, page, rows_of, write
 from wci_sim import WciDistiller, WciError, parse_html, prune_dom
@@ -104,7 +103,7 @@ def test_bad_targets_are_refused(tmp_path, text, message):
 
 def test_a_real_tokenizer_counts_everything_and_is_named(tmp_path):
     path = tmp_path / "tokenizer.json"
-    Tokenizer.from_str(json.dumps(WORDS)).save(str(path))
+    path.write_text(json.dumps(WORDS))
     html = (PAGES / "inbox.html").read_text("utf-8")
     summary = bench(PAGES / "inbox.html", tmp_path / "out", tokenizer=path, budgets=[100])
     (row,) = rows_of(tmp_path / "out")

@@ -12,7 +12,7 @@ from wci_sim.corpus import bench
 from wci_sim.corpus.entries import entries_of
 from wci_sim.corpus.files import Corpus
 from wci_sim.corpus.pages import PageReader
-from wci_sim.corpus.storage import reason_for
+from wci_sim.reasons import reason_for
 
 PAGES = {f"d/p{n}.html": page(n + 1, desc=random.Random(n).randbytes(300).hex()) for n in range(4)}
 CONTAINERS = containers(PAGES) | {
@@ -126,6 +126,21 @@ def test_a_warc_gives_only_html_responses_with_their_charset(read):
     ]
 
 
+@pytest.mark.parametrize(
+    "body",
+    [
+        b"00000003\r\n<p>\r\n00000000\r\n\r\n",
+        b"3;a=b\r\n<p>\r\n0 ; done=1\r\n\r\n",
+        b"1\n<\n2\np>\n0\n\n",
+        b"3\r\n<p>\r\n0\r\nTrailer: " + b"x" * 9000 + b"\r\n\r\n",
+    ],
+    ids=["zeros", "extensions", "bare line feeds", "a long trailer"],
+)
+def test_every_last_chunk_ends_a_body(read, body):
+    record = warc_record("http://a.test/", body, "200 OK\r\nContent-Type: text/html\r\nTransfer-Encoding: chunked")
+    assert [each.html for each in read("a.warc", record)] == [b"<p>"]
+
+
 _PACKED = gzip.compress(b"<p>A page" * 100)
 
 
@@ -136,6 +151,7 @@ _PACKED = gzip.compress(b"<p>A page" * 100)
         ("Content-Encoding: gzip", _PACKED[:-8] + bytes(8)),
         ("Content-Length: 100", b"<p>A page"),
         ("Transfer-Encoding: chunked", b"9\r\n<p>A page\r\n"),
+        ("Transfer-Encoding: chunked", b"99\r\n<p>A page\r\n0\r\n\r\n"),
     ],
 )
 def test_a_response_that_is_not_whole_fails(tmp_path, capfd, header, body):

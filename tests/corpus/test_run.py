@@ -6,12 +6,12 @@ import sys
 import time
 
 import pytest
-from distributed import LocalCluster
 
-from tests.corpus.helpers import OWN, PAGES, ROOT, as_jsonl, containers, measured, page, rows_of, write
+from tests.corpus.helpers import OWN, PAGES, ROOT, as_jsonl, cluster_of, containers, measured, page, rows_of, write
 from wci_sim import WciError
 from wci_sim.corpus import bench, own_distillers, read_summary
 from wci_sim.errors import UsageError
+from wci_sim.runs import dispatch
 
 UNRULY = {"distillers": [f"{OWN}:unruly"], "formats": ["json"]}
 
@@ -62,16 +62,16 @@ def test_two_workers_give_the_same_rows(corpus, expected, tmp_path):
 
 
 def test_a_dask_cluster_gives_the_same_rows(corpus, expected, tmp_path):
-    with LocalCluster(
-        n_workers=2,
-        threads_per_worker=2,
-        host="127.0.0.1",
-        dashboard_address=None,
-        scheduler_kwargs={"allowed_failures": 0, "dashboard_address": "127.0.0.1:0"},
-        local_directory=tmp_path / "dask",
-    ) as cluster:
+    with cluster_of(2, tmp_path) as cluster:
         bench(corpus, tmp_path / "out", scheduler=cluster.scheduler_address, **UNRULY)
     assert rows_of(tmp_path / "out") == expected
+
+
+def test_a_run_ends_when_its_cluster_has_lost_every_worker(tmp_path, monkeypatch):
+    monkeypatch.setattr(dispatch, "SECONDS_WITHOUT_WORKERS", 0.5)
+    site = write(tmp_path / "site", {"a.jsonl": as_jsonl(dict.fromkeys(range(5000), page()))})
+    with cluster_of(1, tmp_path) as cluster, pytest.raises(WciError, match=r"no workers .* resume"):
+        bench(site, tmp_path / "out", scheduler=cluster.scheduler_address, progress=lambda _: cluster.scale(0))
 
 
 def test_a_killed_run_resumes_without_losing_or_repeating_a_page(corpus, expected, tmp_path):

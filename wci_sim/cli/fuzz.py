@@ -1,9 +1,6 @@
 """`wci-sim fuzz`"""
 
 import os
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,13 +8,13 @@ import click
 
 from wci_sim.cli.inputs import chosen, is_made_anew, password_option, read_file, session_options, site_code, site_maker
 from wci_sim.cli.output import emit, one_line, prints_set_aside, say
+from wci_sim.cli.runs import progress_display
 from wci_sim.clock import VirtualClock
 from wci_sim.errors import UsageError
 from wci_sim.importing import users_code
 
 if TYPE_CHECKING:
     from wci_sim.fuzz import FuzzReport
-    from wci_sim.fuzz.runner import StageListener
 
 
 @click.command()
@@ -52,8 +49,10 @@ def fuzz(site: str, setup: str | None, out: Path | None, **options: Any) -> None
         return start_session(file, make_site(), **options, clock=None if settings["allow_remote"] else VirtualClock())
 
     given = {name: value for name, value in settings.items() if value is not None}
-    with _progress_bar() as progress:
-        report = fuzzing.fuzz(make_session, setup=file, progress=progress, **given)
+    with progress_display(logs=False) as show:
+        report = fuzzing.fuzz(
+            make_session, setup=file, progress=lambda stage, done, total: show(stage, done / total), **given
+        )
     _show(report, site, out)
     for note in (*report.notes, *report.obstacles):
         say(note)
@@ -103,16 +102,3 @@ def _make_folder(folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise UsageError(f"cannot make the folder {folder}: {error.strerror}") from None
-
-
-@contextmanager
-def _progress_bar() -> Iterator["StageListener"]:
-    if not sys.stderr.isatty():
-        yield lambda stage, done, total: None
-        return
-    from rich import progress
-    from rich.console import Console
-
-    with progress.Progress(console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task("Exploring", total=None)
-        yield lambda stage, done, total: bar.update(task, description=stage, completed=done, total=total)

@@ -11,18 +11,19 @@ from pathlib import Path
 import msgspec
 
 from wci_sim.corpus.columns import Row, loss_columns
-from wci_sim.corpus.results import ROWS, RUN, Run, read_stored, row_chunks
+from wci_sim.corpus.results import ROWS, CorpusRun, row_chunks
 from wci_sim.corpus.settings import Settings
 from wci_sim.corpus.summary import Change, Comparison, Ranking, read_summary
 from wci_sim.corpus.tally import WORST_PAGES
 from wci_sim.errors import UsageError
+from wci_sim.runs.folder import RUN
 
 
 class Baseline:
     def __init__(self, folder: Path, settings: Settings) -> None:
         """Refuses one that cannot be compared, so that no time is spent on the run."""
         read_summary(folder)
-        earlier = read_stored(folder / RUN, Run).settings
+        earlier = CorpusRun.read(folder / RUN).settings
         if earlier.digests.tokenizer != settings.digests.tokenizer:
             raise UsageError(f"{folder} counted tokens with {earlier.token_source}: use the same to compare")
         self._folder = folder

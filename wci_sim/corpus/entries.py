@@ -7,11 +7,13 @@ from typing import IO, NamedTuple
 
 from wci_sim import limits
 from wci_sim.corpus import warc
-from wci_sim.corpus.files import File
-from wci_sim.corpus.storage import Kind, decompressed, is_compressed, kind_of, open_stored, printable, reason_for
+from wci_sim.corpus.files import CorpusFile
+from wci_sim.corpus.storage import FileKind, decompressed, is_compressed, kind_of, open_stored, problem_with
 from wci_sim.errors import UsageError
+from wci_sim.reasons import printable
 
 TOO_LARGE = f"larger than the limit of {limits.PAGE_BYTES >> 20} MB"
+REST_LOST = "the rest of the file was not read"
 
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 
@@ -19,8 +21,8 @@ _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 class Entry(NamedTuple):
     """The place of one page, or a problem that stands for one. Each entry becomes exactly one row."""
 
-    file: File
-    kind: Kind
+    file: CorpusFile
+    kind: FileKind
     member: str = ""
     """What the page is called within the file."""
     offset: int = 0
@@ -37,7 +39,7 @@ class Entry(NamedTuple):
         return f"{self.file.name}::{self.member}" if self.member else self.file.name
 
 
-def entries_of(file: File) -> Iterator[tuple[Entry, int]]:
+def entries_of(file: CorpusFile) -> Iterator[tuple[Entry, int]]:
     """Each entry, with how many of the file's stored bytes lie behind it."""
     kind = kind_of(file.name)
     if kind not in _LISTERS:
@@ -51,13 +53,13 @@ def entries_of(file: File) -> Iterator[tuple[Entry, int]]:
                 is_too_large = entry.length > limits.PAGE_BYTES
                 yield entry._replace(problem=TOO_LARGE, data=None) if is_too_large else entry, stored.tell()
     except Exception as error:  # Each decompressor, archive format and file system has errors of its own.
-        yield Entry(file, kind, problem=reason_for(error)), file.size
+        yield Entry(file, kind, problem=f"{problem_with(file.path, error)}: {REST_LOST}"), file.size
     else:
         if is_empty:
             yield Entry(file, kind, problem="the file holds no HTML pages"), file.size
 
 
-def _lines(file: File, stored: IO[bytes]) -> Iterator[Entry]:
+def _lines(file: CorpusFile, stored: IO[bytes]) -> Iterator[Entry]:
     stream, is_streamed = decompressed(stored, file.name), is_compressed(file.name)
     offset = number = 0
     while line := stream.readline(limits.PAGE_BYTES + 1):
@@ -73,7 +75,7 @@ def _lines(file: File, stored: IO[bytes]) -> Iterator[Entry]:
         offset += length
 
 
-def _zip_members(file: File, stored: IO[bytes]) -> Iterator[Entry]:
+def _zip_members(file: CorpusFile, stored: IO[bytes]) -> Iterator[Entry]:
     with zipfile.ZipFile(stored) as archive:
         for number, member in enumerate(archive.infolist()):
             if not member.is_dir() and (entry := _member(file, "zip", member.filename, number, member.file_size)):
@@ -81,7 +83,7 @@ def _zip_members(file: File, stored: IO[bytes]) -> Iterator[Entry]:
                 yield entry
 
 
-def _tar_members(file: File, stored: IO[bytes]) -> Iterator[Entry]:
+def _tar_members(file: CorpusFile, stored: IO[bytes]) -> Iterator[Entry]:
     stream, is_streamed = decompressed(stored, file.name), is_compressed(file.name)
     with tarfile.open(fileobj=stream, mode="r:") as archive:
         while member := archive.next():
@@ -99,7 +101,7 @@ def _tar_members(file: File, stored: IO[bytes]) -> Iterator[Entry]:
         pass
 
 
-def _member(file: File, kind: Kind, name: str, offset: int, size: int) -> Entry | None:
+def _member(file: CorpusFile, kind: FileKind, name: str, offset: int, size: int) -> Entry | None:
     name, inner_kind = printable(name.removeprefix("./")), kind_of(name)
     if inner_kind == "unknown" or "/." in f"/{name}".replace("/../", "/"):
         return None
@@ -107,13 +109,13 @@ def _member(file: File, kind: Kind, name: str, offset: int, size: int) -> Entry 
     return Entry(file, kind, name, offset, size, problem=problem)
 
 
-def _warc_records(file: File, stored: IO[bytes]) -> Iterator[Entry]:
+def _warc_records(file: CorpusFile, stored: IO[bytes]) -> Iterator[Entry]:
     is_streamed = is_compressed(file.name) and not warc.is_compressed_by_record(stored)
     for record in warc.html_records(decompressed(stored, file.name) if is_streamed else stored):
         yield Entry(file, "warc", record.url, record.offset, record.length, is_streamed, problem=record.problem)
 
 
-_LISTERS: dict[Kind, Callable[[File, IO[bytes]], Iterator[Entry]]] = {
+_LISTERS: dict[FileKind, Callable[[CorpusFile, IO[bytes]], Iterator[Entry]]] = {
     "jsonl": _lines,
     "zip": _zip_members,
     "tar": _tar_members,

@@ -13,17 +13,19 @@ from itertools import chain, takewhile
 from os.path import abspath, exists, expanduser, isdir, join
 from typing import Any, NamedTuple
 
-from wci_sim.corpus.results import REPORT, ROWS, RUN
-from wci_sim.corpus.storage import file_system, is_url, kind_of, printable, reason_for, without_secrets
+from wci_sim.corpus.results import ROWS
+from wci_sim.corpus.storage import file_system, is_url, kind_of
 from wci_sim.errors import UsageError
 from wci_sim.importing import import_extra
+from wci_sim.reasons import printable, reason_for, without_secrets
+from wci_sim.runs.folder import REPORT, RUN
 
 _WILDCARD = re.compile(r"[*?[]")
 _CHAINED = re.compile(r"(?:zip|tar)://.*::")
 _REMOTE_STAMPS = ("ETag", "etag", "mtime", "LastModified", "updated")
 
 
-class File(NamedTuple):
+class CorpusFile(NamedTuple):
     path: str
     """Absolute, or a URL."""
     name: str
@@ -57,11 +59,14 @@ class Corpus:
         self.fingerprint = digest.hexdigest()
         """Changes when a file is added, removed or written."""
 
-    def __iter__(self) -> Iterator[File]:
-        return (File(found.path, self._name_of(found), found.size, number) for number, found in enumerate(self._find()))
+    def __iter__(self) -> Iterator[CorpusFile]:
+        return (
+            CorpusFile(found.path, self._name_of(found), found.size, number)
+            for number, found in enumerate(self._find())
+        )
 
     def _name_of(self, found: _Found) -> str:
-        return printable(without_secrets(found.path).replace(os.sep, "/").removeprefix(self._root))
+        return without_secrets(found.path).replace(os.sep, "/").removeprefix(self._root)
 
     def _find(self) -> Iterator[_Found]:
         if len(self._paths) == 1:
@@ -170,7 +175,7 @@ def _folder_of(path: str) -> str:
     else:
         path = expanduser(path)
         start = abspath(path if exists(path) else _fixed_start(path))
-        folder = (start if isdir(start) else os.path.dirname(start)).replace(os.sep, "/")
+        folder = printable(start if isdir(start) else os.path.dirname(start)).replace(os.sep, "/")
     return folder.removesuffix("/") + "/"
 
 

@@ -9,13 +9,13 @@ from wci_sim.annotator import keep_annotated
 from wci_sim.corpus.columns import VERSION, Row, all_columns
 from wci_sim.corpus.entries import Entry
 from wci_sim.corpus.own_distillers import OwnDistiller
-from wci_sim.corpus.pages import Page, PageReader
+from wci_sim.corpus.pages import PageReader, StoredPage
 from wci_sim.corpus.retention import longest_within, mentioned, without_cut_word
 from wci_sim.corpus.settings import Settings, digests
-from wci_sim.corpus.storage import reason_for
+from wci_sim.corpus.storage import problem_with
 from wci_sim.corpus.targets import read_targets, target_for
-from wci_sim.corpus.tokens import token_counter, tokenizer_definition
 from wci_sim.distiller import FORMATS, WciDistiller, estimate_tokens
+from wci_sim.distiller.tokenizer import Tokenizer
 from wci_sim.dom import Document, charsets, parse_html
 from wci_sim.dom.search import Handle
 from wci_sim.errors import UsageError
@@ -46,8 +46,8 @@ class Measurer:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._columns = all_columns(settings.formats, settings.budgets)
-        definition = tokenizer_definition(settings.tokenizer) if settings.tokenizer else ""
-        self._count = token_counter(definition) if definition else estimate_tokens
+        tokenizer = Tokenizer(settings.tokenizer) if settings.tokenizer else None
+        self._count, definition = tokenizer or estimate_tokens, tokenizer.definition if tokenizer else ""
         self._targets = read_targets(settings.targets) if settings.targets else {}
         self._distiller = WciDistiller(max_nodes=settings.max_nodes)
         self._own = {name: OwnDistiller(name) for name in settings.own_distillers}
@@ -63,9 +63,9 @@ class Measurer:
             name = page.name
             return dict(zip(self._columns, self._values(page, entry, perf_counter() - start), strict=True))
         except Exception as error:
-            return failed_row(self._settings, entry, reason_for(error)) | {"page": name}
+            return failed_row(self._settings, entry, problem_with(entry.file.path, error)) | {"page": name}
 
-    def _values(self, page: Page, entry: Entry, read_seconds: float) -> list[Any]:
+    def _values(self, page: StoredPage, entry: Entry, read_seconds: float) -> list[Any]:
         """In the order of `all_columns`."""
         start = perf_counter()
         document = parse_html(page.html, encoding=page.charset)
@@ -84,7 +84,7 @@ class Measurer:
             seconds.append(measure(format, document, nodes, values))
         return values + [int(each * 1e6) / 1000 for each in seconds]
 
-    def _nodes(self, document: Document, ranked: list[Handle], page: Page, entry: Entry) -> _Nodes:
+    def _nodes(self, document: Document, ranked: list[Handle], page: StoredPage, entry: Entry) -> _Nodes:
         specs = NodeIndex.of(document).specs(ranked)
         roles: list[str] = [spec.role for spec in specs]
         is_actionable = [spec.role in _ACTIONABLE_ROLES or spec.action is not None for spec in specs]

@@ -12,15 +12,16 @@ import msgspec
 from wci_sim import limits
 from wci_sim.corpus import warc
 from wci_sim.corpus.entries import TOO_LARGE, Entry
-from wci_sim.corpus.storage import decompressed, is_compressed, open_stored, printable, read_whole
+from wci_sim.corpus.storage import decompressed, is_compressed, open_stored, read_whole
 from wci_sim.dom.text import well_formed
 from wci_sim.errors import LimitError, UsageError
+from wci_sim.reasons import printable
 
 _UTF_16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 _STARTS_WITH_A_TAG = re.compile(rb"[\xef\xbb\xbf\xfe\xff\0\s]*<")
 
 
-class Page(NamedTuple):
+class StoredPage(NamedTuple):
     name: str
     html: bytes
     charset: str | None = None
@@ -36,7 +37,7 @@ class PageReader:
         self._stream: IO[bytes] = io.BytesIO()
         self._zip: zipfile.ZipFile | None = None
 
-    def read(self, entry: Entry) -> Page:
+    def read(self, entry: Entry) -> StoredPage:
         if entry.problem:
             raise UsageError(entry.problem)
         data = self.stored_bytes(entry) if entry.data is None else entry.data
@@ -45,11 +46,11 @@ class PageReader:
         if entry.kind == "jsonl":
             page = self._from_json(entry, data)
         elif entry.kind == "warc":
-            page = Page(entry.name, *warc.read_response(data))
+            page = StoredPage(entry.name, *warc.read_response(data))
         elif is_compressed(entry.name):
-            page = Page(entry.name, decompressed(io.BytesIO(data), entry.name).read(limits.PAGE_BYTES + 1))
+            page = StoredPage(entry.name, decompressed(io.BytesIO(data), entry.name).read(limits.PAGE_BYTES + 1))
         else:
-            page = Page(entry.name, data)
+            page = StoredPage(entry.name, data)
         _check(page, must_look_like_html=entry.kind == "unknown")
         return page
 
@@ -76,7 +77,7 @@ class PageReader:
         self._zip = zipfile.ZipFile(stored) if entry.kind == "zip" else None
         self._open_path = entry.file.path
 
-    def _from_json(self, entry: Entry, line: bytes) -> Page:
+    def _from_json(self, entry: Entry, line: bytes) -> StoredPage:
         record = _parse_line(line)
         if not isinstance(record, dict):
             raise UsageError("the line is not a JSON object")
@@ -92,7 +93,7 @@ class PageReader:
             data = html.encode()
         except UnicodeEncodeError:
             data = well_formed(html).encode()
-        return Page(f"{entry.file.name}::{printable(str(label))}", data, "UTF-8")
+        return StoredPage(f"{entry.file.name}::{printable(str(label))}", data, "UTF-8")
 
 
 def _parse_line(line: bytes) -> Any:
@@ -109,7 +110,7 @@ def _parse_line(line: bytes) -> Any:
         raise UsageError(f"the line is not one JSON object ({error.msg.removesuffix(' at')})") from None
 
 
-def _check(page: Page, *, must_look_like_html: bool) -> None:
+def _check(page: StoredPage, *, must_look_like_html: bool) -> None:
     html = page.html
     if len(html) > limits.PAGE_BYTES:
         raise LimitError(TOO_LARGE)

@@ -3,35 +3,25 @@
 import os
 import uuid
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing
+from functools import partial
 from pathlib import Path
 from time import perf_counter
-from typing import NamedTuple
 
 from wci_sim.corpus.baseline import Baseline
+from wci_sim.corpus.batches import batches_of, measure_batch, row_for_a_death
 from wci_sim.corpus.columns import VERSION
-from wci_sim.corpus.dispatch import Dispatcher
 from wci_sim.corpus.entries import Entry, entries_of
 from wci_sim.corpus.files import Corpus
 from wci_sim.corpus.report import render_report
-from wci_sim.corpus.results import REPORT, SUMMARY, Place, ResultFolder, Run, pretty_json, row_chunks
+from wci_sim.corpus.results import ROWS, CorpusRun, ResumePoint, row_chunks
 from wci_sim.corpus.settings import DEFAULT_BUDGETS, Settings, checked_settings
-from wci_sim.corpus.storage import printable, reason_for, without_secrets
 from wci_sim.corpus.summary import Summary, read_summary
 from wci_sim.corpus.tally import Tally
-from wci_sim.corpus.workers import Workers, dask_workers, local_workers
 from wci_sim.errors import UsageError
-
-PathName = str | os.PathLike[str]
-
-
-class Progress(NamedTuple):
-    rows: int
-    failed: int
-    resumed: int
-    """How many of the rows an earlier call wrote."""
-    share: float
-    """How much of the corpus's bytes is done, from 0 to 1."""
+from wci_sim.reasons import without_secrets
+from wci_sim.runs.dispatch import Dispatcher, Progress
+from wci_sim.runs.folder import REPORT, SUMMARY, PathName, ResultFolder, claimed_folder
+from wci_sim.runs.workers import Workers, workers_for
 
 
 def bench(
@@ -55,8 +45,7 @@ def bench(
     If `out` holds the same run, unfinished, it is resumed; if finished, its summary is returned and nothing is written.
     """
     start = perf_counter()
-    if workers is not None and (scheduler or type(workers) is not int or workers < 1):
-        raise UsageError("workers is a whole number from 1 up, and cannot be given with a scheduler")
+    staff = workers_for(workers, scheduler)
     given = _names(paths)
     settings = checked_settings(
         None if formats is None else _names(formats),
@@ -69,28 +58,21 @@ def bench(
     )
     earlier = None if baseline is None else Baseline(Path(baseline).expanduser(), settings)
     corpus = Corpus(given)
-    run = Run(VERSION, corpus.fingerprint, settings)
-    try:
-        with (
-            dask_workers(scheduler) if scheduler else local_workers(workers) as pool,
-            closing(ResultFolder(Path(out).expanduser(), run)) as folder,
-        ):
-            if folder.is_finished:
-                summary = read_summary(out)
-                summary.resumed = summary.pages + summary.failed
-                summary.comparison = earlier.compare(folder.path) if earlier else None
-                return summary
-            resumed = _measure(corpus, settings, pool, folder, progress)
-            tally = Tally(settings, row_chunks(folder.path))
-            summary = _summarise(tally, settings, given, resumed, perf_counter() - start, pool.size())
-            try:
-                summary.comparison = earlier.compare(folder.path) if earlier else None
-            finally:  # The run itself is good even if the comparison is refused.
-                folder.write(REPORT, render_report(summary, tally).encode())
-                folder.write(SUMMARY, pretty_json(summary))
+    with staff as pool, claimed_folder(out, ROWS, CorpusRun(VERSION, corpus.fingerprint, settings)) as folder:
+        if folder.is_finished:
+            summary = read_summary(out)
+            summary.resumed = summary.pages + summary.failed
+            summary.comparison = earlier.compare(folder.path) if earlier else None
             return summary
-    except OSError as error:
-        raise UsageError(f"cannot write the results to {out}: {reason_for(error)}") from None
+        resumed = _measure(corpus, settings, pool, folder, progress)
+        tally = Tally(settings, row_chunks(folder.path))
+        summary = _summarise(tally, settings, given, resumed, perf_counter() - start, pool.size())
+        try:
+            summary.comparison = earlier.compare(folder.path) if earlier else None
+        finally:  # The run itself is good even if the comparison is refused.
+            folder.write(REPORT, render_report(summary, tally))
+            folder.write(SUMMARY, summary.to_json())
+        return summary
 
 
 def _names(given: PathName | Sequence[PathName]) -> list[str]:
@@ -101,24 +83,26 @@ def _measure(
     corpus: Corpus, settings: Settings, pool: Workers, folder: ResultFolder, progress: Callable[[Progress], object]
 ) -> int:
     """Appends the rows that the folder lacks, and returns how many it had."""
-    place = folder.recover()
-    rows, failed = place.rows, place.failed
-    dispatcher = Dispatcher(pool, settings, run_id=uuid.uuid4().hex)
-    for batch, measured in dispatcher.measure(_entries_after(place, corpus)):
+    point = ResumePoint.of(folder)
+    rows, failed = point.rows, point.failed
+    work = partial(measure_batch, settings, uuid.uuid4().hex)
+    batches = batches_of(_entries_after(point, corpus), settings.html_field, are_local=pool.are_local)
+    for batch, measured in Dispatcher(pool, work, partial(row_for_a_death, settings)).run(batches, in_order=True):
         folder.append(measured.lines)
-        rows, failed = rows + len(batch.entries), failed + measured.failures
-        progress(Progress(rows, failed, place.rows, min(1, batch.position / (corpus.size or 1))))
-    return place.rows
+        rows, failed = rows + len(batch.items), failed + measured.failures
+        progress(Progress(rows, failed, point.rows, batch.share))
+    return point.rows
 
 
-def _entries_after(place: Place, corpus: Corpus) -> Iterator[tuple[Entry, int]]:
+def _entries_after(point: ResumePoint, corpus: Corpus) -> Iterator[tuple[Entry, float]]:
+    """Each with the share of the corpus's bytes that lie behind it."""
     done = 0
     for file in corpus:
-        if file.number >= place.file_number:
-            written = place.rows_of_file if file.number == place.file_number else 0
+        if file.number >= point.file_number:
+            written = point.rows_of_file if file.number == point.file_number else 0
             for number, (entry, position) in enumerate(entries_of(file), 1):
                 if number > written:
-                    yield entry, done + position
+                    yield entry, min(1, (done + position) / (corpus.size or 1))
             if number < written:
                 raise UsageError(f"cannot resume in {file.name}: it gives fewer pages than it did ({entry.problem})")
         done += file.size
@@ -133,7 +117,7 @@ def _summarise(
         pages=tally.pages,
         failed=tally.failed,
         auto_annotated=groups["auto_annotated"].pages if "auto_annotated" in groups else 0,
-        paths=[printable(without_secrets(path)) for path in paths],
+        paths=[without_secrets(path) for path in paths],
         tokenizer=settings.token_source,
         max_nodes=settings.max_nodes,
         resumed=resumed,

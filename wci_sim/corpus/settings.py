@@ -1,17 +1,17 @@
 """What a run measures. Two runs with equal settings on the same files give the same rows."""
 
-import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import msgspec
 
 from wci_sim.corpus.own_distillers import OwnDistiller
 from wci_sim.corpus.targets import Target, read_targets
-from wci_sim.corpus.tokens import tokenizer_definition
 from wci_sim.distiller import FORMATS
+from wci_sim.distiller.tokenizer import Tokenizer
 from wci_sim.errors import UsageError
 from wci_sim.importing import files_behind
+from wci_sim.runs.folder import code_digest, digest
 
 DEFAULT_BUDGETS = (1000, 2000, 4000, 8000)
 ESTIMATE = "estimate"
@@ -71,14 +71,14 @@ def checked_settings(
         tokenizer=tokenizer and _absolute_if_file(tokenizer),
         targets=targets and _absolute_if_file(targets),
         digests=digests(
-            tokenizer_definition(tokenizer) if tokenizer else "", read_targets(targets) if targets else {}, distillers
+            Tokenizer(tokenizer).definition if tokenizer else "", read_targets(targets) if targets else {}, distillers
         ),
     )
 
 
 def digests(tokenizer: str, targets: dict[str, Target], distillers: Sequence[str]) -> Digests:
-    code = (path.read_bytes().replace(b"\r", b"") for path in _measured_code(distillers))
-    return Digests(tokenizer and _digest([tokenizer.encode()]), _digest([ascii(targets).encode()]), _digest(code))
+    code = code_digest(_measured_code(distillers))
+    return Digests(tokenizer and digest([tokenizer.encode()]), digest([ascii(targets).encode()]), code)
 
 
 def _measured_code(distillers: Sequence[str]) -> list[Path]:
@@ -93,7 +93,3 @@ def _measured_code(distillers: Sequence[str]) -> list[Path]:
 def _absolute_if_file(name: str) -> str:
     path = Path(name).expanduser()
     return str(path.absolute()) if path.exists() else name
-
-
-def _digest(parts: Iterable[bytes]) -> str:
-    return hashlib.sha256(b"".join(parts)).hexdigest()[:16]

@@ -1,19 +1,26 @@
 """Opening a file, here or behind an fsspec URL, and telling from its name what it holds."""
 
 import bz2
+import errno
 import gzip
 import io
 import lzma
 import os
 import re
+import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import IO, Any, Literal
+from typing import IO, Any, Literal, TypeVar
 
 from wci_sim.errors import UsageError, WciError
 from wci_sim.importing import import_extra
+from wci_sim.reasons import reason_for, without_secrets
+from wci_sim.runs.dispatch import RESUME
 
-Kind = Literal["html", "jsonl", "zip", "tar", "warc", "unknown"]
+FileKind = Literal["html", "jsonl", "zip", "tar", "warc", "unknown"]
+Answer = TypeVar("Answer")
+
+RETRY_SECONDS = (0.5, 2.0, 8.0)
 
 _DECOMPRESSORS: dict[str, Callable[[IO[bytes]], Any]] = {
     "gz": gzip.open,
@@ -21,7 +28,7 @@ _DECOMPRESSORS: dict[str, Callable[[IO[bytes]], Any]] = {
     "bz2": bz2.open,
     "xz": lzma.open,
 }
-_KINDS: dict[str, Kind] = {
+_KINDS: dict[str, FileKind] = {
     "html": "html",
     "htm": "html",
     "xhtml": "html",
@@ -33,41 +40,28 @@ _KINDS: dict[str, Kind] = {
     "warc": "warc",
 }
 _URL = re.compile(r"[A-Za-z][\w+.:-]+://")
-_CREDENTIALS = re.compile(r"(?<=://)[^/\s]*@")
-_HTTP_QUERY = re.compile(r"(https?://[^?\s]*)\?[^\s'\"]*")
 _BUFFER_BYTES = 256 * 1024
+_PASSING_ERRORS = (errno.EIO, errno.EMFILE, errno.ENFILE, errno.ENOMEM, errno.ESTALE, errno.ETIMEDOUT)
+
+
+class StorageError(WciError):
+    """A file could not be had just now. That says nothing of its pages, so the run stops, and can be resumed."""
+
+
+def problem_with(path: str, error: Exception) -> str:
+    """The reason for a failed row. If the fault is the storage's and not the file's, it is raised instead."""
+    if isinstance(error, OSError) and error.errno in _PASSING_ERRORS:
+        raise _storage_error(path, error) from None
+    if isinstance(error, StorageError):
+        raise error
+    return reason_for(error)
 
 
 def is_url(path: str) -> bool:
     return "://" in path and _URL.match(path) is not None
 
 
-def without_credentials(text: str) -> str:
-    return _CREDENTIALS.sub("", text)
-
-
-def without_secrets(text: str) -> str:
-    """Drops the passwords and query strings, which may hold signatures, of the URLs in `text`."""
-    return _HTTP_QUERY.sub(r"\1", without_credentials(text)) if "://" in text else text
-
-
-def reason_for(error: BaseException) -> str:
-    """What went wrong, in one line."""
-    if isinstance(error, WciError):
-        text = str(error)
-    elif isinstance(error, EOFError):
-        text = "truncated: the file ends too early"
-    else:
-        text = f"{type(error).__name__}: {getattr(error, 'strerror', None) or error}"
-    return printable(without_secrets(" ".join(text.split()))[:300])
-
-
-def printable(text: str) -> str:
-    """Spells out the lone surrogates that a file name which is not UTF-8 has, since JSON cannot hold them."""
-    return text if text.isascii() else text.encode(errors="backslashreplace").decode()
-
-
-def kind_of(name: str) -> Kind:
+def kind_of(name: str) -> FileKind:
     stem, _, suffix = name.lower().rpartition(".")
     if suffix in _DECOMPRESSORS and suffix not in _KINDS:
         suffix = stem.rpartition(".")[2]
@@ -120,5 +114,52 @@ def open_stored(path: str) -> IO[bytes]:
     system, inner = file_system(path)
     if is_in_this_process(path):
         return io.BytesIO(system.cat_file(inner))
-    remote = system.open(inner, "rb", cache_type="blockcache", cache_options={"maxblocks": 2})
-    return io.BufferedReader(remote, _BUFFER_BYTES)
+    return io.BufferedReader(_RemoteFile(path, system, inner), _BUFFER_BYTES)
+
+
+class _RemoteFile(io.RawIOBase):
+    """Tries a failed read again."""
+
+    def __init__(self, url: str, system: Any, path: str) -> None:
+        self._url, self._position = url, 0
+        self._file = self._patiently(lambda: system.open(path, cache_type="blockcache", cache_options={"maxblocks": 2}))
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        self._position = offset + (self._file.size if whence == os.SEEK_END else self._position if whence else 0)
+        return self._position
+
+    def readinto(self, buffer: Any) -> int:
+        data = self._patiently(lambda: self._read(len(buffer)))
+        buffer[: len(data)] = data
+        self._position += len(data)
+        return len(data)
+
+    def close(self) -> None:
+        if hasattr(self, "_file"):
+            self._file.close()
+        super().close()
+
+    def _read(self, size: int) -> bytes:
+        if self._file.tell() != self._position:
+            self._file.seek(self._position)
+        return bytes(self._file.read(size))
+
+    def _patiently(self, ask: Callable[[], Answer]) -> Answer:
+        for pause in RETRY_SECONDS:
+            with suppress(Exception):  # Each file system has its own, and fsspec reports a 503 as a missing file.
+                return ask()
+            time.sleep(pause)
+        try:
+            return ask()
+        except Exception as error:
+            raise _storage_error(self._url, error.__cause__ or error) from None
+
+
+def _storage_error(path: str, cause: BaseException) -> StorageError:
+    return StorageError(f"cannot read {without_secrets(path)} ({reason_for(cause)}): {RESUME}")

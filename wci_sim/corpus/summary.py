@@ -5,8 +5,9 @@ from pathlib import Path
 
 import msgspec
 
-from wci_sim.corpus.results import RUN, SUMMARY, read_stored
+from wci_sim.corpus.columns import VERSION
 from wci_sim.errors import UsageError
+from wci_sim.runs.folder import RUN, SUMMARY, Stored
 
 
 class Size(msgspec.Struct):
@@ -79,8 +80,11 @@ class Comparison(msgspec.Struct):
     regressions: list[str]
 
 
-class Summary(msgspec.Struct, kw_only=True):
-    version: int
+class Summary(Stored, kw_only=True):
+    """The totals of a benchmark, as summary.json holds them."""
+
+    NEWEST = VERSION
+
     pages: int
     failed: int
     auto_annotated: int
@@ -110,4 +114,4 @@ def read_summary(folder: str | os.PathLike[str]) -> Summary:
     if not (path / SUMMARY).exists():
         state = "an unfinished run" if (path / RUN).exists() else "no results of wci-sim bench"
         raise UsageError(f"{path} holds {state}")
-    return read_stored(path / SUMMARY, Summary)
+    return Summary.read(path / SUMMARY)

@@ -5,16 +5,11 @@ from typing import NamedTuple
 from wci_sim.corpus.settings import ESTIMATE
 from wci_sim.corpus.summary import Comparison, Group, Retention, Size, Summary
 from wci_sim.distiller.budget import CHARACTERS_A_TOKEN
+from wci_sim.runs.tables import Table, percent
 from wci_sim.wording import counted
 
 GROUP_TITLES = {"annotated": "Pages with their own annotations", "auto_annotated": "Pages annotated automatically"}
 RAW = "raw HTML"
-
-
-class Table(NamedTuple):
-    title: str
-    header: list[str]
-    rows: list[list[str]]
 
 
 class Kept(NamedTuple):
@@ -24,11 +19,6 @@ class Kept(NamedTuple):
     total: int
     counts: dict[str, list[int]]
     """For each format, how many are kept at each budget and then in the whole view."""
-
-
-def percent(share: float) -> str:
-    """Never rounded to all or nothing."""
-    return f"{min(max(share, 0.001), 0.999):.1%}" if 0 < share < 1 else f"{share:.0%}"
 
 
 def token_source(summary: Summary) -> str:

@@ -10,11 +10,11 @@ from typing import Any
 
 import msgspec
 
-from wci_sim.corpus.storage import reason_for
 from wci_sim.dom import Document, Element, parse_html
 from wci_sim.dom.search import Handle
 from wci_sim.dom.text import collapse_whitespace
 from wci_sim.errors import DomError, UsageError
+from wci_sim.reasons import printable, reason_for
 from wci_sim.spec.index import NodeIndex
 
 # Playwright's extension of CSS, which the public WCI dataset uses at the end of selectors.
@@ -52,7 +52,7 @@ def read_targets(path: str) -> dict[str, Target]:
             raise UsageError(f"{path}, target of {page}: {error}") from None
         if not (target.node_id or target.raw_selectors):
             raise UsageError(f"{path}, target of {page}: it needs a nodeId or rawSelectors")
-        targets[page.removeprefix("./")] = target
+        targets[printable(page.removeprefix("./"))] = target
     return targets
 
 

@@ -10,18 +10,17 @@ from itertools import islice
 from typing import IO, Any, NamedTuple
 
 from wci_sim import limits
-from wci_sim.corpus.storage import printable, without_credentials
 from wci_sim.dom import charsets
 from wci_sim.errors import UsageError
 from wci_sim.importing import import_extra
+from wci_sim.reasons import printable
 
 _HTML_TYPES = ("text/html", "application/xhtml+xml")
-_CHUNK_MARK = re.compile(rb"[0-9A-Fa-f]+(?:;.*)?\r\n")
-_TRAILER_BYTES = 4096
-_CUT_SHORT = "truncated or damaged within a record: nothing after it was read"
+_CHUNK_MARK = re.compile(rb"(?:\r?\n)?([0-9A-Fa-f]+)[ \t]*(?:;.*)?\r?\n")
+_CUT_SHORT = "truncated or damaged within a record"
 
 
-class Record(NamedTuple):
+class WarcRecord(NamedTuple):
     url: str
     offset: int
     length: int
@@ -38,18 +37,17 @@ def is_compressed_by_record(stored: IO[bytes]) -> bool:
         stored.seek(0)
 
 
-def html_records(stream: IO[bytes]) -> Iterator[Record]:
+def html_records(stream: IO[bytes]) -> Iterator[WarcRecord]:
     records, end = _records(stream), 0
     for record in records:
         offset, length = records.get_record_offset(), records.get_record_length()
         end = offset + length
-        url = printable(without_credentials(record.rec_headers.get_header("WARC-Target-URI") or ""))
+        url = printable(record.rec_headers.get_header("WARC-Target-URI") or "")
         if not _is_whole(record, records.reader.decompressor):
-            yield Record(url, offset, length, _CUT_SHORT)
-            return
+            raise UsageError(_CUT_SHORT)
         if _is_page(record):
             cause = record.rec_headers.get_header("WARC-Truncated")
-            yield Record(url, offset, length, cause and f"truncated by the crawler ({printable(cause)})")
+            yield WarcRecord(url, offset, length, cause and f"truncated by the crawler ({printable(cause)})")
     stream.seek(end)
     if stream.read(64).strip():
         raise UsageError(_CUT_SHORT)
@@ -71,12 +69,21 @@ def _payload(record: Any) -> bytes:
     header = record.http_headers.get_header
     # Some crawlers join the chunks and keep the header.
     if "chunked" in header("Transfer-Encoding", "").lower() and _CHUNK_MARK.match(stored):
-        if b"\r\n0\r\n" not in stored[-_TRAILER_BYTES:]:
-            raise EOFError
-        return bytes(_warcio("bufferedreaders").ChunkedDataReader(io.BytesIO(stored)).read())
+        return b"".join(_chunks(stored))
     if (length := header("Content-Length", "")).isdecimal() and len(stored) < float(length):
         raise EOFError
     return stored
+
+
+def _chunks(body: bytes) -> Iterator[bytes]:
+    """https://www.rfc-editor.org/rfc/rfc9112#section-7.1"""
+    end = 0
+    while mark := _CHUNK_MARK.match(body, end):
+        if not (size := int(mark[1], 16)):
+            return
+        end = min(len(body), mark.end() + size)
+        yield body[mark.end() : end]
+    raise EOFError
 
 
 def _decoded(payload: bytes, coding: str) -> Any:

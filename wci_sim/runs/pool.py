@@ -13,7 +13,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from typing import IO, Any, cast
 
-_START = "import sys; sys.path[:] = sys.argv[1:]; from wci_sim.corpus.pool_worker import serve; serve()"
+_START = "import sys; sys.path[:] = sys.argv[1:]; from wci_sim.runs.pool_worker import serve; serve()"
 
 
 class WorkerDiedError(Exception):

@@ -4,16 +4,15 @@ import os
 import re
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import NamedTuple
 
-from wci_sim.corpus.pool import ProcessPool, WorkerDiedError
-from wci_sim.corpus.storage import reason_for, without_secrets
 from wci_sim.errors import UsageError
 from wci_sim.importing import import_extra
+from wci_sim.reasons import reason_for, without_secrets
+from wci_sim.runs.pool import ProcessPool, WorkerDiedError
 
 CONNECT_SECONDS = 10
-FIRST_WORKER_SECONDS = 60
 
 _ADDRESS = re.compile(r"(?!https?://).+:\d{1,5}/?|inproc://.+")
 
@@ -21,22 +20,28 @@ _ADDRESS = re.compile(r"(?!https?://).+:\d{1,5}/?|inproc://.+")
 class Workers(NamedTuple):
     executor: Executor
     size: Callable[[], int]
-    """How many calls can run at once. A cluster's can change."""
+    """How many calls can run at once. A cluster's can change, and be 0."""
     death: type[Exception]
     """What a call raises when its worker dies."""
     are_local: bool
-    """Local workers are also sent any bytes that are already read, rather than only their place."""
+
+
+def workers_for(count: int | None, scheduler: str | None) -> AbstractContextManager[Workers]:
+    """By default, one process a core."""
+    if count is not None and (scheduler or type(count) is not int or count < 1):
+        raise UsageError("workers is a whole number from 1 up, and cannot be given with a scheduler")
+    return _cluster(scheduler) if scheduler else _processes(count)
 
 
 @contextmanager
-def local_workers(count: int | None) -> Iterator[Workers]:
+def _processes(count: int | None) -> Iterator[Workers]:
     size = count or (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
     with ProcessPool(size) as pool:
         yield Workers(pool, lambda: size, WorkerDiedError, are_local=True)
 
 
 @contextmanager
-def dask_workers(address: str) -> Iterator[Workers]:
+def _cluster(address: str) -> Iterator[Workers]:
     distributed = import_extra("distributed", "dask", "a Dask scheduler")
     shown = without_secrets(address)
     if not _ADDRESS.fullmatch(address):
@@ -52,10 +57,12 @@ def dask_workers(address: str) -> Iterator[Workers]:
         client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError) as error:
         raise UsageError(f"cannot reach a Dask scheduler at {shown}: {reason_for(error)}") from None
-    with client:
+
+    def size() -> int:
         try:
-            client.wait_for_workers(1, timeout=FIRST_WORKER_SECONDS)
-        except TimeoutError:
-            raise UsageError(f"the Dask scheduler at {shown} has no workers") from None
-        executor = client.get_executor(pure=False)
-        yield Workers(executor, lambda: sum(client.nthreads().values()) or 1, distributed.KilledWorker, are_local=False)
+            return sum(client.nthreads().values()) if client.status == "running" else 0
+        except OSError:  # The scheduler has gone.
+            return 0
+
+    with client:
+        yield Workers(client.get_executor(pure=False), size, distributed.KilledWorker, are_local=False)
