@@ -4,7 +4,15 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from wci_sim.agent import build_prompt, handle_tool_call, run_agent, tool_definition
+    from wci_sim.agent import (
+        Episode,
+        build_prompt,
+        handle_tool_call,
+        run_agent,
+        run_agent_async,
+        tool_definition,
+        tool_definitions,
+    )
     from wci_sim.annotator import annotate, annotate_html
     from wci_sim.bridge import WciBridge, dispatch_action
     from wci_sim.clock import RealClock, VirtualClock
@@ -23,6 +31,7 @@ _HOMES = {
     "ActionRequest": "spec.results",
     "ActionResult": "spec.results",
     "CustomEvent": "dom",
+    "Episode": "agent",
     "Event": "dom",
     "PolicyEngine": "context",
     "RealClock": "clock",
@@ -45,7 +54,9 @@ _HOMES = {
     "read_wci_node_spec": "spec.index",
     "replay": "session",
     "run_agent": "agent",
+    "run_agent_async": "agent",
     "tool_definition": "agent",
+    "tool_definitions": "agent",
     "validate": "validator",
     "validate_document": "validator",
 }
@@ -54,6 +65,7 @@ __all__ = [
     "ActionRequest",
     "ActionResult",
     "CustomEvent",
+    "Episode",
     "Event",
     "PolicyEngine",
     "RealClock",
@@ -76,7 +88,9 @@ __all__ = [
     "read_wci_node_spec",
     "replay",
     "run_agent",
+    "run_agent_async",
     "tool_definition",
+    "tool_definitions",
     "validate",
     "validate_document",
 ]

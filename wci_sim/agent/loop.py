@@ -1,82 +1,61 @@
 """Show the view, let the agent choose, carry that out, and again."""
 
-from collections.abc import Callable
-from typing import Literal, TypedDict, Unpack
+from collections.abc import Callable, Coroutine, Iterator
+from contextlib import contextmanager
+from functools import partial
+from inspect import isawaitable
+from typing import TypeVar, Unpack
 
-import msgspec
-
-from wci_sim.agent.prompt import build_prompt
-from wci_sim.agent.tool import handle_tool_call
-from wci_sim.distiller import DistilOptions, estimate_tokens
+from wci_sim.agent.episode import AgentOptions, Episode
+from wci_sim.agent.transcript import Message, Transcript
+from wci_sim.errors import UsageError
 from wci_sim.session import Session
-from wci_sim.spec.results import ActionRequest, ActionResult
 
-
-class Message(TypedDict):
-    role: Literal["system", "user"]
-    content: str
-
+T = TypeVar("T")
 
 Agent = Callable[[list[Message]], object]
-"""Returns a tool call, in any form that `handle_tool_call` takes, or None to stop."""
+"""Takes a turn's messages. Returns a move, an SDK's response or a part of one, or None to stop."""
 
 
-class Turn(msgspec.Struct, frozen=True):
-    messages: list[Message]
-    result: ActionResult | None
-    """It holds the call, with any password masked. None in the turn where the agent stopped."""
-    input_tokens: int
-    output_tokens: int
+def run_agent(session: Session, agent: Agent, task: str = "", **options: Unpack[AgentOptions]) -> Transcript:
+    """Let `agent` use an opened session until it answers, stops or has used up its steps.
 
-
-class Transcript(msgspec.Struct, frozen=True):
-    turns: list[Turn]
-    stop_reason: Literal["agent", "step_limit"]
-
-    @property
-    def results(self) -> list[ActionResult]:
-        return [turn.result for turn in self.turns if turn.result is not None]
-
-    @property
-    def tokens(self) -> int:
-        """Those of every message and every call. The tool's definition is not counted."""
-        return sum(turn.input_tokens + turn.output_tokens for turn in self.turns)
-
-
-def run_agent(
-    session: Session,
-    agent: Agent,
-    task: str = "",
-    *,
-    max_steps: int = 50,
-    format: str = "json",
-    current_scope: Callable[[Session], str | None] | None = None,
-    **options: Unpack[DistilOptions],
-) -> Transcript:
-    """Let `agent` act until it stops or has made `max_steps` calls. The options are those of its views.
-
-    A turn's messages are the system prompt with the task, the view, and the last result if there is one.
+    An exception, such as a model client's, passes through with the turns so far as its `transcript`.
     """
-    count = options.get("token_counter", estimate_tokens)
-    turns: list[Turn] = []
-    last_result: list[Message] = []
-    for _ in range(max_steps):
-        if current_scope is not None:
-            options["scope"] = current_scope(session)
-        view = session.render(format, **options).text
-        prompt = build_prompt(session.context) + (f"\n\n## The user's task\n{task}" if task else "")
-        messages = [Message(role="system", content=prompt), Message(role="user", content=view), *last_result]
-        input_tokens = sum(count(message["content"]) for message in messages)
-        call = agent([message.copy() for message in messages])
-        if call is None:
-            return Transcript([*turns, Turn(messages, None, input_tokens, 0)], "agent")
-        result = handle_tool_call(session, call)
-        turns.append(Turn(messages, result, input_tokens, count(_call_text(call, result))))
-        last_result = [Message(role="user", content=msgspec.json.encode(result).decode())]
-    return Transcript(turns, "step_limit")
+    episode = Episode(session, task, **options)
+    with _keeping_transcript(episode):
+        while not episode.is_over:
+            reply = agent(episode.messages)
+            if isawaitable(reply):
+                if isinstance(reply, Coroutine):
+                    reply.close()
+                raise UsageError("this agent is async: use `await run_agent_async(...)`")
+            episode.take(reply)
+    return episode.transcript
 
 
-def _call_text(call: object, result: ActionResult) -> str:
-    if isinstance(call, str):
-        return call
-    return msgspec.json.encode(ActionRequest(result.node_id, result.action, result.value)).decode()
+async def run_agent_async(
+    session: Session, agent: Agent, task: str = "", **options: Unpack[AgentOptions]
+) -> Transcript:
+    """`run_agent` for an async agent. Give each its own session, and run them side by side with `asyncio.gather`."""
+    import asyncio
+
+    async def step(work: Callable[[], T]) -> T:
+        # A live site is waited for on a thread. An app in this process may be tied to the thread that made it.
+        return await asyncio.to_thread(work) if session.live_origins else work()
+
+    episode = await step(lambda: Episode(session, task, **options))
+    with _keeping_transcript(episode):
+        while not episode.is_over:
+            reply = agent(await step(lambda: episode.messages))
+            await step(partial(episode.take, await reply if isawaitable(reply) else reply))
+    return episode.transcript
+
+
+@contextmanager
+def _keeping_transcript(episode: Episode) -> Iterator[None]:
+    try:
+        yield
+    except BaseException as error:
+        vars(error)["transcript"] = episode.transcript
+        raise

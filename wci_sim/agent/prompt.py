@@ -1,13 +1,20 @@
-"""The system prompt that a site's context makes."""
+"""What we write to a model: the system prompt that a site's context makes, and the record of its steps."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+
+import msgspec
 
 from wci_sim.agent.tool import TOOL_NAME
 from wci_sim.context import SiteContext, TaskFlow
 from wci_sim.distiller.markdown import one_line
+from wci_sim.spec.results import ActionResult
+from wci_sim.wording import shortened
+
+RECORDED_STEPS = 12
 
 
 def build_prompt(context: SiteContext | None = None, *, tool: str = TOOL_NAME) -> str:
+    """The system prompt: the site, its narrative and task flows, and what its policy asks."""
     context = context or SiteContext()
     site = one_line(context.name) or "a website"
     sections = [f"You are using {site} for a user. {one_line(context.purpose)}".rstrip()]
@@ -19,6 +26,22 @@ def build_prompt(context: SiteContext | None = None, *, tool: str = TOOL_NAME) -
         sections.append("\n".join(["## Task flows", *map(_flow, context.task_flows)]))
     sections.append("\n".join(["## Rules", *(f"- {one_line(rule)}" for rule in _rules(context, tool))]))
     return "\n\n".join(sections)
+
+
+def record_of(results: Sequence[ActionResult]) -> list[str]:
+    """A line for each of the latest steps, so that a model does not go in circles."""
+    lines = ["Your steps so far:"] if results else []
+    skipped = max(0, len(results) - RECORDED_STEPS)
+    for number, result in enumerate(results[skipped:], skipped + 1):
+        sent = (_brief(each) for each in (result.node_id or None, result.value) if each is not None)
+        moved = result.navigation and f"went to {shortened(result.navigation.url, 100)} ({result.navigation.status})"
+        outcome = result.error.code if result.error else moved or "done"
+        lines.append(one_line(" ".join([f"{number}.", shortened(result.action, 20), *sent]) + f": {outcome}"))
+    return lines
+
+
+def _brief(value: object) -> str:
+    return shortened(msgspec.json.encode(value).decode(), 60)
 
 
 def _flow(flow: TaskFlow) -> str:
@@ -42,4 +65,4 @@ def _rules(context: SiteContext, tool: str) -> Iterator[str]:
     if context.where_to_sign_in:
         yield context.where_to_sign_in
     yield "When an action fails, follow error.hint. Do not retry after SCOPE_DENIED, by any node: tell the user."
-    yield "When the task is done, or cannot be done, stop calling the tool."
+    yield "When the task is done, or cannot be done, end with your answer to the user."

@@ -1,0 +1,68 @@
+"""An agent's use of the address bar, the buttons beside it and the clock, held to the site's policy."""
+
+import msgspec
+
+from wci_sim.agent.moves import Back, Browsing, Open, Reload, Wait
+from wci_sim.bridge.guards import subjects_at
+from wci_sim.bridge.refusal import Refusal
+from wci_sim.clock import RealClock, timestamp
+from wci_sim.dom import urls
+from wci_sim.errors import OffSiteError, UsageError, WciError
+from wci_sim.net import without_credentials
+from wci_sim.session import Session
+from wci_sim.spec.index import NodeIndex
+from wci_sim.spec.results import ActionError, ActionResult, ErrorCode, NavigationResult
+
+TURN_SECONDS = 1.0
+LONGEST_WAIT = 86_400
+LONGEST_REAL_WAIT = 30
+
+
+def let_a_turn_pass(session: Session) -> None:
+    """So that a dialog's fade or a debounced search finishes. Real time has passed while the model thought."""
+    session.wait(0 if isinstance(session.clock, RealClock) else TURN_SECONDS)
+
+
+def browse(session: Session, move: Browsing) -> ActionResult:
+    """The result has no node, and the move's name for its action."""
+    (value,) = msgspec.structs.astuple(move) or (None,)
+    shown = without_credentials(value) if isinstance(value, str) else value
+    result = ActionResult(False, "", type(move).__name__.lower(), shown)
+    try:
+        result.navigation, result.success = _carry_out(session, move), True
+    except Refusal as refusal:
+        result.error = refusal.error
+    except OffSiteError as error:
+        result.error = ActionError("ACTION_NOT_SUPPORTED", f"{error}.", "Stay on this site. Do not retry.")
+    except WciError as error:
+        code: ErrorCode = "VALIDATION_FAILED" if isinstance(error, UsageError) else "UNKNOWN_ERROR"
+        result.error = ActionError(code, f"{error}.", "Go on from the page as it is.")
+    result.timestamp = timestamp(session.clock.now())
+    return result
+
+
+def _carry_out(session: Session, move: Browsing) -> NavigationResult | None:
+    match move:
+        case Open(url):
+            return _open(session, url)
+        case Back():
+            return session.back()
+        case Reload():
+            return session.reload()
+        case Wait(seconds):
+            if seconds > (longest := LONGEST_REAL_WAIT if isinstance(session.clock, RealClock) else LONGEST_WAIT):
+                raise Refusal("VALIDATION_FAILED", "That wait is too long.", f"Wait {longest} seconds at most.")
+            session.wait(seconds)
+    return None
+
+
+def _open(session: Session, address: str) -> NavigationResult:
+    document, policy = session.bridge.document, session.policy
+    url = urls.resolve(address, document.url) or address
+    subjects = subjects_at(policy, NodeIndex.of(document), "GET", url) if policy.restricts_scopes else []
+    if (denial := policy.check(subjects)) is not None:
+        raise Refusal(denial.code, denial.message, denial.hint)
+    try:
+        return session.open(url)
+    finally:
+        policy.use_confirmations(subjects)
