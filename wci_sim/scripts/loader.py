@@ -75,8 +75,9 @@ class Loader(Service):
 
     def start_inserted(self) -> None:
         ready = [each for each in self.unstarted if each.is_connected and (each.attr("src") or each.text_content)]
+        # All are taken first, as each call that one of them makes comes back here.
+        self.unstarted = [each for each in self.unstarted if each not in ready]
         for script in ready:
-            self.unstarted.remove(script)
             if script.attr("src"):
                 self.realm.tasks.queue(_run_fetched, script)
             else:

@@ -63,13 +63,12 @@ class Realm:
         """Run the promise jobs, and every task that is due."""
         if self.calls.context.depth:
             return
-        now = self.document.clock.now()
-        with self.calls.turn():
+        with self.calls.turn(), self.tasks.due_now():
             while self.calls.can_run:
                 self.run_jobs()
                 self.history.catch_up()
                 self.document.fix_up_focus()
-                if not (self.calls.may_have_jobs or self.tasks.run_next(now)):
+                if not (self.calls.may_have_jobs or self.tasks.run_next()):
                     break
 
     def run_jobs(self) -> None:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import heapq
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from wci_sim.scripts.service import Service
@@ -27,6 +28,7 @@ class Tasks(Service):
         self._queued = 0
         self._scheduled: dict[int, None] = {}
         self._nesting = self._chain = 0
+        self._deadline: float | None = None
 
     @property
     def next_due(self) -> float | None:
@@ -51,9 +53,18 @@ class Tasks(Service):
         """Call `function(realm, *arguments)` soon. It must hold no state, as a fork shares it."""
         self._push(0, 0, function, arguments)
 
-    def run_next(self, now: float) -> bool:
+    @contextmanager
+    def due_now(self) -> Iterator[None]:
+        """A real clock moves on while tasks run. In here, what they queue without a delay is due all the same."""
+        self._deadline = self.realm.document.clock.now()
+        try:
+            yield
+        finally:
+            self._deadline = None
+
+    def run_next(self) -> bool:
         due = self.next_due
-        if due is None or due > now + _SLACK_SECONDS:
+        if due is None or self._deadline is None or due > self._deadline + _SLACK_SECONDS:
             return False
         _, _, self._nesting, self._chain, function, arguments = heapq.heappop(self._heap)
         self.is_running = True
@@ -70,7 +81,8 @@ class Tasks(Service):
     def _push(self, delay_ms: float, nesting: int, function: Callable[..., object], arguments: tuple[Any, ...]) -> None:
         if not delay_ms and self._chain >= _FREE_CHAIN:
             delay_ms = _CHAIN_PAUSE_MS
-        due = round(self.realm.document.clock.now() + delay_ms / 1000, 5)
+        start = self.realm.document.clock.now() if delay_ms or self._deadline is None else self._deadline
+        due = round(start + delay_ms / 1000, 5)
         self._queued += 1
         heapq.heappush(
             self._heap, (due, self._queued, nesting, 0 if delay_ms else self._chain + 1, function, arguments)
