@@ -308,6 +308,12 @@ class Element(ParentNode):
         """Whether the focus may rest here, even if `focus()` cannot put it here."""
         return self.is_focusable
 
+    def _gaining_focus(self) -> None:
+        pass
+
+    def _losing_focus(self) -> None:
+        pass
+
     def _shows(self, child: Element) -> bool:
         return self.local_name not in ("audio", "iframe", "meter", "progress", "textarea", "video")
 

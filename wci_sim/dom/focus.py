@@ -20,8 +20,10 @@ class Focus:
         old = self.element
         if old is new:
             return
-        if old is not None and not old._document._heard_types.isdisjoint(("blur", "focusout")):
+        if old is not None:
             self._set(None)
+            old._losing_focus()
+        if old is not None and not old._document._heard_types.isdisjoint(("change", "blur", "focusout")):
             _fire(old, "blur", new)
             _fire(old, "focusout", new if self.element is None else None)
             # A listener may have sent the focus elsewhere, or hidden its destination.
@@ -29,6 +31,7 @@ class Focus:
                 return
         self._set(new)
         if new is not None:
+            new._gaining_focus()
             _fire(new, "focus", old)
             if self.element is new:
                 _fire(new, "focusin", old)

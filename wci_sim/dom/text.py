@@ -37,3 +37,15 @@ def well_formed(text: str) -> str:
 def as_value(value: object) -> str:
     """What a field takes an assigned value for. None empties it, as `null` does."""
     return "" if value is None else well_formed(str(value))
+
+
+def utf16_length(text: str) -> int:
+    """JavaScript's `length`, which the DOM's offsets count in."""
+    return len(text) if text.isascii() else len(text.encode("utf-16-le", "surrogatepass")) // 2
+
+
+def utf16_split(text: str, offset: int) -> tuple[str, str]:
+    """The text before and after an offset. One that falls inside a character counts as before it."""
+    if not text.isascii():
+        offset = len(text.encode("utf-16-le", "surrogatepass")[: 2 * offset].decode("utf-16-le", "ignore"))
+    return text[:offset], text[offset:]

@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterator, Sequence
+from decimal import Decimal
 from itertools import chain
 from typing import TYPE_CHECKING, Self
 
-from wci_sim.dom.attributes import ReflectedCount, ReflectedFlag, ReflectedText
+from wci_sim.dom.attributes import ReflectedFlag, ReflectedText
 from wci_sim.dom.element import Element
 from wci_sim.dom.forms.association import FormIndex, RadioGroup
 from wci_sim.dom.forms.buttons import PressableControl
 from wci_sim.dom.forms.control import Control
 from wci_sim.dom.forms.entries import Entry, File
 from wci_sim.dom.forms.input_types import Checkable, InputType, input_type
+from wci_sim.dom.forms.text_control import TextControl
 from wci_sim.dom.forms.validity import Problems
 from wci_sim.dom.parent import ParentNode
+from wci_sim.dom.syntax.steps import StepRange
 from wci_sim.dom.text import as_value
 from wci_sim.errors import DomError
 
@@ -22,20 +26,15 @@ if TYPE_CHECKING:
     from wci_sim.dom.document import Document
 
 
-class InputElement(PressableControl):
+class InputElement(PressableControl, TextControl):
     default_value = ReflectedText("value")
     default_checked = ReflectedFlag("checked")
-    required = ReflectedFlag()
-    read_only = ReflectedFlag()
     multiple = ReflectedFlag()
-    placeholder = ReflectedText()
     pattern = ReflectedText()
     accept = ReflectedText()
     min = ReflectedText()
     max = ReflectedText()
     step = ReflectedText()
-    min_length = ReflectedCount(-1)
-    max_length = ReflectedCount(-1)
 
     _dirty_value: str | None = None
     _is_fresh_from_reset = False
@@ -76,14 +75,52 @@ class InputElement(PressableControl):
     def value(self, value: str) -> None:
         mode = self.kind.mode
         if mode == "value":
-            self._value_will_change()
-            self._dirty_value = self.kind.sanitize(self, as_value(value))
+            self._assign(as_value(value))
         elif mode != "filename":
             self.set_attribute("value", value)
         elif value:
             raise DomError("InvalidStateError", "a file input's value can only be emptied: set `files`")
         else:
             self.files = ()
+
+    @property
+    def value_as_number(self) -> float:
+        """A number, or a date or time in milliseconds (a month in months). NaN if there is none."""
+        number = self.kind.scale and self.kind.scale.parse(self.value)
+        return math.nan if number is None else float(number)
+
+    @value_as_number.setter
+    def value_as_number(self, number: float | None) -> None:
+        scale = self.steps.scale
+        self.value = scale.write(Decimal(repr(number))) if number is not None and math.isfinite(number) else ""
+
+    @property
+    def steps(self) -> StepRange:
+        """The values that a number, a date or a time may take."""
+        if self.kind.scale is None:
+            raise DomError("InvalidStateError", f"an input of type {self.type} holds no number")
+        return StepRange.read(self.kind.scale, self.attr)
+
+    def step_up(self, count: int | None = None) -> None:
+        """Add this many steps to the value; by default, one."""
+        steps = self.steps
+        if steps.step is None:
+            raise DomError("InvalidStateError", 'an input with step="any" has no steps')
+        value = steps.stepped(steps.scale.parse(self.value) or Decimal(0), 1 if count is None else count)
+        if value is not None:
+            self.value = steps.scale.write(value)
+
+    def step_down(self, count: int | None = None) -> None:
+        """Take this many steps from the value; by default, one."""
+        self.step_up(-1 if count is None else -count)
+
+    @property
+    def is_typed_into(self) -> bool:  # type: ignore[override]
+        return self.kind.is_typed_into
+
+    @property
+    def has_selection_range(self) -> bool:  # type: ignore[override]
+        return self.kind.has_selection_range
 
     @property
     def checked(self) -> bool:
@@ -176,10 +213,21 @@ class InputElement(PressableControl):
         return self.kind.role
 
     def _problems(self) -> Problems:
+        if self._typed and self.kind.scale is not None and not self.value:
+            yield "bad_input", "Must be a number."
         if self.kind.is_missing(self):
             yield "value_missing", "Must be checked." if self.kind.is_checkable else "Must not be empty."
         if value := self.value:
             yield from self.kind.problems(self, value)
+        if self.kind.takes_length:
+            yield from self._length_problems()
+
+    def _set_value(self, value: str) -> None:
+        self._value_will_change()
+        self._dirty_value = self.kind.sanitize(self, value)
+
+    def _typed_value(self, text: str) -> str:
+        return self.kind.read_typed(self, text)
 
     def _entries(self, submitter: Control | None, charset: str) -> Iterator[Entry]:
         kind, name = self.kind, self.name
@@ -191,6 +239,7 @@ class InputElement(PressableControl):
     def _reset(self) -> None:
         self._value_will_change()
         self._dirty_value, self._files, self._is_fresh_from_reset = None, (), True
+        self._forget_typing()
         if self.kind.is_checkable:
             self._set_checkedness(self.default_checked)
             self._has_dirty_checkedness = False
@@ -250,7 +299,7 @@ class InputElement(PressableControl):
             if not went_through:
                 undo()
             elif self._is_checked() != was_checked and self.is_connected:
-                self.fire("input", bubbles=True)
+                self.fire("input", bubbles=True, composed=True)
                 self.fire("change", bubbles=True)
 
         return finish
@@ -270,14 +319,15 @@ class InputElement(PressableControl):
             self._is_fresh_from_reset = False
             self._document.control_changes.setdefault(self, self.kind.read_default(self, old or ""))
         elif name in ("min", "max", "step", "multiple") and self._dirty_value is not None:
-            self.value = self._dirty_value
+            self._set_value(self._dirty_value)
 
     def _change_kind(self, kind: InputType) -> None:
         """https://html.spec.whatwg.org/multipage/input.html#input-type-change"""
         if kind is self.kind:
             return
         typed, self._dirty_value, self._files = self._dirty_value, None, ()
-        self.kind = kind
+        self.kind, self._typed = kind, None
         self.holds_secret |= kind.is_secret
         if typed is not None and kind.mode != "filename" and (typed or kind.mode == "value"):
-            self.value = typed
+            caret, self.value = self._caret, typed
+            self._caret = caret

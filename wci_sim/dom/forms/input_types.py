@@ -5,6 +5,7 @@ https://html.spec.whatwg.org/multipage/input.html#states-of-the-type-attribute
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Literal
 
@@ -17,10 +18,12 @@ from wci_sim.dom.syntax.dates import normalize_local_datetime
 from wci_sim.dom.syntax.emails import is_valid_email, sanitize_email, with_ascii_domain
 from wci_sim.dom.syntax.numbers import format_number
 from wci_sim.dom.syntax.patterns import pattern_mismatch
-from wci_sim.dom.text import ASCII_WHITESPACE, ascii_lower
+from wci_sim.dom.text import ASCII_WHITESPACE, ascii_lower, normalize_newlines
 
 if TYPE_CHECKING:
     from wci_sim.dom.forms.input import InputElement
+
+_NUMBER_SO_FAR = re.compile(r"[-+0-9]*(\.[-+0-9]*)?([eE][-+0-9]*)?")
 
 
 class InputType:
@@ -37,7 +40,11 @@ class InputType:
     takes_readonly = True
     takes_placeholder = False
     takes_dirname = False
+    takes_length = False
     is_in_elements = True
+    is_typed_into = False
+    """False where a person has a widget of the browser's own, as for a date."""
+    has_selection_range = False
     scale: steps.Scale | None = None
     example = ""
     """A value of the right form, where not every text is."""
@@ -53,6 +60,13 @@ class InputType:
 
     def read_default(self, field: InputElement, attribute: str) -> str:
         return self.sanitize(field, attribute)
+
+    def read_typed(self, field: InputElement, text: str) -> str:
+        return text
+
+    def typable(self, text: str, before: str, after: str) -> str:
+        """The part of `text` that can be typed between these two."""
+        return normalize_newlines(text.rstrip("\r\n"), " ")
 
     def is_empty(self, field: InputElement) -> bool:
         return not field.value
@@ -73,7 +87,7 @@ class InputType:
 
 
 class _Text(InputType):
-    takes_placeholder = takes_dirname = True
+    takes_placeholder = takes_dirname = takes_length = is_typed_into = has_selection_range = True
 
     def sanitize(self, field: InputElement, value: str) -> str:
         return value.replace("\n", "").replace("\r", "")
@@ -108,13 +122,17 @@ class _Url(_Text):
 
 class _Email(_Text):
     example = "name@example.test"
+    has_selection_range = False
 
     def sanitize(self, field: InputElement, value: str) -> str:
         return sanitize_email(value, field.multiple)
 
     def read_default(self, field: InputElement, attribute: str) -> str:
-        # Chromium turns a domain into Punycode when it comes from the markup, but not when it is set or reset.
+        # Chromium turns a domain into Punycode when it is typed or comes from the markup, but not when it is set.
         return ",".join(map(with_ascii_domain, self._parts(field, self.sanitize(field, attribute))))
+
+    def read_typed(self, field: InputElement, text: str) -> str:
+        return self.read_default(field, text)
 
     def problems(self, field: InputElement, value: str) -> Problems:
         if not all(map(is_valid_email, self._parts(field, value))):
@@ -134,7 +152,6 @@ class _Stepped(InputType):
         super().__init__(name)
         self.scale = scale
         self.example = example
-        self.takes_placeholder = scale is steps.NUMBER
 
     def sanitize(self, field: InputElement, value: str) -> str:
         return "" if self.scale.parse(value) is None else value
@@ -150,6 +167,20 @@ class _Stepped(InputType):
         if allowed.mismatches(number):
             start = field.min or field.default_value
             yield "step_mismatch", f"Must go in steps of {field.step or 'one'}" + (f" from {start}." if start else ".")
+
+
+class _Number(_Stepped):
+    takes_placeholder = is_typed_into = True
+
+    def read_typed(self, field: InputElement, text: str) -> str:
+        return text.removeprefix("+").removesuffix(".")
+
+    def typable(self, text: str, before: str, after: str) -> str:
+        kept = ""
+        for character in text:
+            if _NUMBER_SO_FAR.fullmatch(before + kept + character + after):
+                kept += character
+        return kept
 
 
 class _LocalDateTime(_Stepped):
@@ -280,7 +311,7 @@ INPUT_TYPES: dict[str, InputType] = {
         _Password("password"),
         _Url("url"),
         _Email("email"),
-        _Stepped("number", steps.NUMBER, "12.5"),
+        _Number("number", steps.NUMBER, "12.5"),
         _Stepped("date", steps.DATE, "2026-01-31"),
         _Stepped("month", steps.MONTH, "2026-01"),
         _Stepped("week", steps.WEEK, "2026-W05"),

@@ -3,22 +3,16 @@
 from collections.abc import Iterator, Sequence
 from typing import Self
 
-from wci_sim.dom.attributes import ReflectedCount, ReflectedFlag, ReflectedText
-from wci_sim.dom.forms.control import Control, SubmittableControl
+from wci_sim.dom.forms.control import Control
 from wci_sim.dom.forms.entries import Entry
+from wci_sim.dom.forms.text_control import TextControl
 from wci_sim.dom.forms.validity import Problems
 from wci_sim.dom.node import Node
 from wci_sim.dom.text import as_value, normalize_newlines
 
 
-class TextAreaElement(SubmittableControl):
+class TextAreaElement(TextControl):
     type = "textarea"
-    required = ReflectedFlag()
-    read_only = ReflectedFlag()
-    placeholder = ReflectedText()
-    min_length = ReflectedCount(-1)
-    max_length = ReflectedCount(-1)
-
     _dirty_value: str | None = None
 
     @property
@@ -35,8 +29,11 @@ class TextAreaElement(SubmittableControl):
 
     @value.setter
     def value(self, value: str) -> None:
+        self._assign(as_value(value))
+
+    def _set_value(self, value: str) -> None:
         self._value_will_change()
-        self._dirty_value = normalize_newlines(as_value(value))
+        self._dirty_value = normalize_newlines(value)
 
     @property
     def live_value(self) -> str:
@@ -64,6 +61,7 @@ class TextAreaElement(SubmittableControl):
     def _problems(self) -> Problems:
         if self.required and self.is_empty and self.has_state("read-write"):
             yield "value_missing", "Must not be empty."
+        yield from self._length_problems()
 
     def _entries(self, submitter: Control | None, charset: str) -> Iterator[Entry]:
         if self.name:
@@ -73,6 +71,7 @@ class TextAreaElement(SubmittableControl):
     def _reset(self) -> None:
         self._value_will_change()
         self._dirty_value = None
+        self._forget_typing()
 
     def _auto_direction_text(self) -> str:
         return self.value

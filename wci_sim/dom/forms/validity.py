@@ -7,7 +7,7 @@ import msgspec
 
 Flag = Literal[
     "custom_error", "value_missing", "type_mismatch", "pattern_mismatch", "range_underflow", "range_overflow",
-    "step_mismatch",
+    "step_mismatch", "too_long", "too_short", "bad_input",
 ]  # fmt: skip
 Problems: TypeAlias = Iterator[tuple[Flag, str]]
 """Each flag that a control raises, with a message that says how to put it right."""

@@ -1,5 +1,6 @@
 """Dates and times as the numbers that inputs compare: https://html.spec.whatwg.org/#dates-and-times"""
 
+import math
 import re
 from datetime import date
 from decimal import Decimal
@@ -54,6 +55,38 @@ def parse_local_datetime(text: str) -> Decimal | None:
         return None
     moment = int(day) + int(time)
     return Decimal(moment) if moment <= _LATEST else None
+
+
+def write_date(moment: Decimal) -> str:
+    cycles, day = _day_of(moment)
+    return f"{day.year + 400 * cycles:04}-{day:%m-%d}"
+
+
+def write_week(moment: Decimal) -> str:
+    cycles, day = _day_of(moment)
+    year, week, _ = day.isocalendar()
+    return f"{year + 400 * cycles:04}-W{week:02}"
+
+
+def write_month(months: Decimal) -> str:
+    years, month = divmod(math.floor(months), 12)
+    return f"{1970 + years:04}-{month + 1:02}"
+
+
+def write_time(moment: Decimal) -> str:
+    seconds, milliseconds = divmod(math.floor(moment) % DAY, 1000)
+    text = f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}"
+    return f"{text}.{milliseconds:03}" if milliseconds else text.removesuffix(":00")
+
+
+def write_local_datetime(moment: Decimal) -> str:
+    return f"{write_date(moment)}T{write_time(moment)}"
+
+
+def _day_of(moment: Decimal) -> tuple[int, date]:
+    """A day in Python's first 400 years, and how many times 400 years later the real one is."""
+    cycles, ordinal = divmod(math.floor(moment) // DAY + _EPOCH - 1, _DAYS_IN_400_YEARS)
+    return cycles, date.fromordinal(ordinal + 1)
 
 
 def normalize_local_datetime(text: str) -> str:

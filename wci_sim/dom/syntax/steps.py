@@ -1,12 +1,12 @@
 """The `min`, `max` and `step` of numeric inputs: https://html.spec.whatwg.org/#the-step-attribute"""
 
 from collections.abc import Callable
-from decimal import ROUND_HALF_UP, Decimal, localcontext
+from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_UP, Decimal, localcontext
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from wci_sim.dom.syntax import dates
-from wci_sim.dom.syntax.numbers import ARITHMETIC, add, divide, parse_number
+from wci_sim.dom.syntax.numbers import ARITHMETIC, add, divide, js_number, parse_number
 
 _ZERO, _ONE, _INFINITY = Decimal(0), Decimal(1), Decimal("Infinity")
 
@@ -15,6 +15,7 @@ class Scale(NamedTuple):
     """How one input type turns text into numbers and steps through them."""
 
     parse: Callable[[str], Decimal | None]
+    write: Callable[[Decimal], str]
     default_step: int = 1
     step_factor: int = 1
     default_base: int = 0
@@ -24,13 +25,17 @@ class Scale(NamedTuple):
     default_bounds: tuple[Decimal, Decimal] = (-_INFINITY, _INFINITY)
 
 
-NUMBER = Scale(parse_number)
-RANGE = Scale(parse_number, default_bounds=(_ZERO, Decimal(100)))
-DATE = Scale(dates.parse_date, step_factor=dates.DAY, rounds_step="before scaling")
-MONTH = Scale(dates.parse_month, rounds_step="before scaling")
-WEEK = Scale(dates.parse_week, step_factor=7 * dates.DAY, default_base=-3 * dates.DAY, rounds_step="before scaling")
-TIME = Scale(dates.parse_time, default_step=60, step_factor=1000, rounds_step="after scaling", wraps=True)
-LOCAL_DATETIME = Scale(dates.parse_local_datetime, default_step=60, step_factor=1000, rounds_step="after scaling")
+def _write_number(n: Decimal) -> str:
+    return js_number(float(n))
+
+
+NUMBER = Scale(parse_number, _write_number)
+RANGE = Scale(parse_number, _write_number, default_bounds=(_ZERO, Decimal(100)))
+DATE = Scale(dates.parse_date, dates.write_date, step_factor=dates.DAY, rounds_step="before scaling")
+MONTH = Scale(dates.parse_month, dates.write_month, rounds_step="before scaling")
+WEEK = Scale(dates.parse_week, dates.write_week, 1, 7 * dates.DAY, -3 * dates.DAY, "before scaling")
+TIME = Scale(dates.parse_time, dates.write_time, 60, 1000, rounds_step="after scaling", wraps=True)
+LOCAL_DATETIME = Scale(dates.parse_local_datetime, dates.write_local_datetime, 60, 1000, rounds_step="after scaling")
 
 
 class StepRange(NamedTuple):
@@ -77,6 +82,20 @@ class StepRange(NamedTuple):
             elif stepped < self.minimum:
                 stepped = add(stepped, self.step)
             return stepped if self.minimum <= stepped <= self.maximum else n
+
+    def stepped(self, n: Decimal, count: int) -> Decimal | None:
+        """`count` steps on from `n`, if there is room: https://html.spec.whatwg.org/#dom-input-stepup"""
+        step = self.step or Decimal(self.scale.default_step * self.scale.step_factor)
+
+        def snapped(n: Decimal, rounding: str) -> Decimal:
+            return n if self.step is None else self.base + ((n - self.base) / step).to_integral_value(rounding) * step
+
+        with localcontext(ARITHMETIC):
+            lowest, highest = snapped(self.minimum, ROUND_CEILING), snapped(self.maximum, ROUND_FLOOR)
+            # From between two steps, the first is the way to the nearest.
+            start = snapped(n, ROUND_FLOOR if count > 0 else ROUND_CEILING) if count and self.mismatches(n) else n
+            new = max(lowest, min(start + count * step, highest))
+            return None if lowest > highest or (new - n) * count < 0 else new
 
     def _wraps(self) -> bool:
         return self.scale.wraps and self.minimum > self.maximum
