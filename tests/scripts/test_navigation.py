@@ -102,3 +102,36 @@ def test_a_listener_can_leave_a_form_that_validation_stops(visit, code):
     session = visit(f"<form action=/next><input name=n required><button id=go onclick='{code}'></button></form>")
     assert session.click("go").navigation.url == "http://site.test/next?n="
     assert paths(session) == ["/", "/next?n="]
+
+
+def test_scripts_go_both_ways_through_one_history(visit):
+    page = "<input id=by onchange='history.go(+this.value)'><a id=link href=#a></a>"
+    session = visit(page, {"/next": page.replace("id=", "data-wci-id=")})
+    session.click("link")
+    session.open("/next")
+    session.click("link")
+    assert session.fill("by", -3).navigation.url == session.url == "http://site.test/"
+    assert session.fill("by", 4).navigation is None
+    assert session.fill("by", 2).navigation.url == session.url == "http://site.test/next"
+    assert paths(session) == ["/", "/next"]
+
+
+def test_a_reload_keeps_the_state_and_the_entries_of_the_page(visit):
+    page = """<b id=go onclick="history.pushState(7, '')"></b>
+        <script>console.log(history.state, history.length)</script>"""
+    session = visit(page)
+    session.click("go")
+    session.reload()
+    session.back()
+    assert logged(session) == ["null 1", "7 2"]
+    assert paths(session) == ["/", "/"]
+
+
+@pytest.mark.parametrize(("policy", "told"), [("no-referrer", ""), ("origin", "http://site.test/"), ("", "/other")])
+def test_scripts_are_told_of_the_referrer_what_the_site_is(visit, policy, told):
+    link = f"<meta name=referrer content='{policy}'><a data-wci-id=go href=/next></a>"
+    session = visit("", {"/other": link, "/next": "<script>console.log(document.referrer)</script>"})
+    session.open("/other")
+    session.click("go")
+    session.reload()
+    assert logged(session) == [told.replace("/other", "http://site.test/other")] * 2

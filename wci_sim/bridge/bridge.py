@@ -27,7 +27,7 @@ from wci_sim.spec.wire import State
 Subscriber = TypeVar("Subscriber")
 
 
-class Host:
+class Browser:
     """What stands behind a page. This one has no site, so a navigation stays in `document.pending_navigation`."""
 
     def settle(self, document: Document) -> None:
@@ -41,14 +41,16 @@ class Host:
 
 
 class WciBridge(Shorthands):
-    def __init__(self, document: Document, policy: PolicyEngine | None = None, *, host: Host | None = None) -> None:
+    def __init__(
+        self, document: Document, policy: PolicyEngine | None = None, *, browser: Browser | None = None
+    ) -> None:
         if not isinstance(document, Document):
             advice = "pass its owner_document" if isinstance(document, Element) else "use parse_html"
             raise UsageError(f"a bridge needs a document, not {type(document).__name__}: {advice}")
         self.document = document
         self.policy: PolicyEngine | None = None
         self.set_policy(policy)
-        self._host = host or Host()
+        self._browser = browser or Browser()
         self._history: deque[ActionResult] = deque(maxlen=limits.HISTORY)
         self._state_subscribers: tuple[Callable[[dict[str, Any]], object], ...] = ()
         self._result_subscribers: tuple[Callable[[ActionResult], object], ...] = ()
@@ -76,8 +78,8 @@ class WciBridge(Shorthands):
         self._result_subscribers += (callback,)
         return lambda: setattr(self, "_result_subscribers", _without(self._result_subscribers, callback))
 
-    def fork(self, document: Document, policy: PolicyEngine | None, host: Host) -> Self:
-        twin = type(self)(document, policy, host=host)
+    def fork(self, document: Document, policy: PolicyEngine | None, browser: Browser) -> Self:
+        twin = type(self)(document, policy, browser=browser)
         twin._history = self._history.copy()
         twin._state_subscribers, twin._result_subscribers = self._state_subscribers, self._result_subscribers
         return twin
@@ -150,7 +152,7 @@ class WciBridge(Shorthands):
         return patch, self._settle(document)
 
     def _settle(self, document: Document) -> NavigationResult | None:
-        self._host.settle(document)
+        self._browser.settle(document)
         navigation = document.pending_navigation
         if navigation is None:
             return None
@@ -161,7 +163,7 @@ class WciBridge(Shorthands):
                 raise Refusal("ACTION_NOT_SUPPORTED", message, "Only a form with an http or https action can be sent.")
             return None
         try:
-            return self._host.follow(document, navigation)
+            return self._browser.follow(document, navigation)
         except (RequestError, ContextError, LimitError) as error:
             raise _refusal_for(error, navigation) from None
 

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar, cast
 from urllib.parse import unquote
 
-from wci_sim import limits
 from wci_sim.clock import Clock
 from wci_sim.dom import native, urls
 from wci_sim.dom.element import Element
@@ -17,7 +16,7 @@ from wci_sim.dom.factory import NodeFactory
 from wci_sim.dom.focus import Focus
 from wci_sim.dom.forms.association import uncheck_surplus_radios
 from wci_sim.dom.ids import IdIndex
-from wci_sim.dom.navigation import Navigation
+from wci_sim.dom.navigation import BrowsingContext, Navigation
 from wci_sim.dom.node import RESHAPED, DocumentType, Node
 from wci_sim.dom.parent import ParentNode
 from wci_sim.dom.rendering import APPEARANCE_ATTRIBUTES
@@ -69,8 +68,14 @@ class Document(NodeFactory):
     """Where a link or form last asked to go."""
     target_element: Element | None = None
     """What the URL's fragment points to."""
-    earlier_urls: tuple[str, ...] = ()
-    """Where each move within the page set out from, oldest first."""
+    announce_move: Callable[[str], object] | None = None
+    """Set by whatever runs scripts, to fire the events of a move within the page in place of the document."""
+    browsing_context = BrowsingContext()
+    history_state = "null"
+    """What a script has stored with the present history entry, as JSON."""
+    referrer = ""
+    """The `Referer` that the page was requested with."""
+    referrer_policy: str | None = None
 
     _dispatch_depth = 0
     _ids: IdIndex | None = None
@@ -188,24 +193,21 @@ class Document(NodeFactory):
         url = navigation.url
         is_plain = navigation.method == "GET" and not navigation.is_download
         if is_plain and "#" in url and urls.without_fragment(url) == urls.without_fragment(self.url):
-            if url != self.url:
-                self.earlier_urls = (*self.earlier_urls[1 - limits.BACK_PAGES :], self.url)
-            self._move_within(url)
-        else:
-            self.pending_navigation = navigation
+            if url == self.url:
+                return self._go_to_fragment()
+            if not navigation.replaces:
+                self.browsing_context.add_history_entry()
+            return self.move_within(url)
+        self.pending_navigation = navigation
+        return None
 
-    def go_back_within(self) -> bool:
-        """Undo the last move within the page, if there has been one."""
-        if not self.earlier_urls:
-            return False
-        self.earlier_urls, url = self.earlier_urls[:-1], self.earlier_urls[-1]
-        self._move_within(url)
-        return True
-
-    def _move_within(self, url: str) -> None:
-        has_moved, self.url = url != self.url, url
+    def move_within(self, url: str, state: str = "null") -> None:
+        """Go to another of this page's history entries."""
+        old_url, self.url, self.history_state = self.url, url, state
         self._go_to_fragment()
-        if has_moved:
+        if self.announce_move is not None:
+            self.announce_move(old_url)
+        elif url != old_url:
             self.default_view.fire("hashchange")
 
     def _go_to_fragment(self) -> None:

@@ -1,18 +1,44 @@
-"""A request to leave the page. The DOM only records it; a session carries it out."""
+"""Requests to leave the page. The DOM only records them; a session carries them out."""
 
 import msgspec
 
 
 class Navigation(msgspec.Struct, frozen=True):
+    """What a link, a form or a script asks to load."""
+
     url: str
     method: str = "GET"
     body: bytes = b""
     content_type: str | None = None
     is_submission: bool = False
     is_download: bool = False
+    replaces: bool = False
+    """Whether it takes the place of the present history entry."""
+    referrer: str | None = None
+    """The page that asked, which the session fills in."""
     referrer_policy: str | None = None
     secrets: tuple[tuple[bytes, bytes], ...] = ()
     """Each password field as it is encoded in the request, paired with its masked form."""
 
     def __repr__(self) -> str:
         return f"<Navigation {self.method} {self.url.partition('?')[0]}>"
+
+
+class Traversal(Navigation, frozen=True):
+    """A move through the history by `delta` entries. Zero reloads."""
+
+    delta: int = 0
+
+
+class BrowsingContext:
+    """What shows a document and keeps its history. This one, of a document that no session shows, keeps none."""
+
+    @property
+    def history_length(self) -> int:
+        return 1
+
+    def add_history_entry(self) -> None:
+        """Remember where the document is, as it is about to move within itself."""
+
+    def traverse(self, delta: int) -> None:
+        """Go through the history: at once within the document, and otherwise as its pending navigation."""

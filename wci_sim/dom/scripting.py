@@ -1,10 +1,8 @@
 """Where a page keeps its scripts. Running them is the job of `wci_sim.scripts`."""
 
 import re
-from typing import Literal
 
 from wci_sim.dom.element import Element
-from wci_sim.dom.navigation import Navigation
 from wci_sim.dom.node import Node
 from wci_sim.dom.search import Query
 from wci_sim.dom.text import ASCII_WHITESPACE, ascii_lower, split_tokens
@@ -27,12 +25,6 @@ _SCRIPT_LINKS = Query(
     'a[href^="javascript:" i]', lambda each: ascii_lower(each.attr("href") or "").startswith("javascript:")
 )
 _JAVASCRIPT = re.compile(r"(application|text)/(x-)?(ecma|java)script|text/(javascript1\.[0-5]|jscript|livescript)")
-
-
-class HistoryMove(Navigation, frozen=True):
-    """A navigation that adds nothing to the history, which only a script can ask for."""
-
-    kind: Literal["replace", "reload", "back"] = "replace"
 
 
 def script_kind(script: Element) -> str | None:

@@ -159,6 +159,7 @@ class Client:
             locations = response.status in _REDIRECTS and response.header_values("location")
             if not locations or not locations[0]:
                 response.url, response.method = origin + target + fragment, method
+                response.referrer = request.headers.get("referer", "")
                 return response
             origin, target, new_fragment = self._locate(header_url(locations[0]), request.url, redirected=True)
             fragment = new_fragment or fragment

@@ -41,7 +41,7 @@ class Request(Struct, gc=False):
 class Response(Struct, gc=False):
     """An answer. Header names are in lower case, and each character of a value stands for one byte.
 
-    The client fills in `url` and `method`, which are those of the last hop.
+    The client fills in `url`, `method` and `referrer`, which are those of the last hop.
     """
 
     status: int
@@ -49,6 +49,7 @@ class Response(Struct, gc=False):
     body: bytes = b""
     url: str = ""
     method: str = "GET"
+    referrer: str = ""
 
     def header_values(self, name: str) -> list[str]:
         name = name.lower()

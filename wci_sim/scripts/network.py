@@ -33,9 +33,8 @@ _FORBIDDEN_HEADER = re.compile(
 
 
 class Network(Service):
-    def __init__(self, realm: Realm, referrer_policy: str | None) -> None:
+    def __init__(self, realm: Realm) -> None:
         super().__init__(realm)
-        self._referrer_policy = referrer_policy
         self._sent = 0
 
     def begin_turn(self) -> None:
@@ -133,5 +132,5 @@ class Network(Service):
                 headers=headers,
                 destination=destination,
                 referrer=realm.document.url,
-                referrer_policy=self._referrer_policy,
+                referrer_policy=realm.document.referrer_policy,
             )

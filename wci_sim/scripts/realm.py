@@ -28,24 +28,24 @@ if TYPE_CHECKING:
 
 
 class Realm:
-    def __init__(self, runner: Runner, document: Document, referrer: str | None, referrer_policy: str | None) -> None:
+    def __init__(self, runner: Runner, document: Document) -> None:
         self.runner = runner
         self.document = document
         self.failure: str | None = None
         """Why the scripts were stopped, until the runner has passed that on."""
         self.calls = Calls(self, Context(runner.engine), Handles(document))
         self.forms = Forms(self)
-        self.history = History(self, referrer)
+        self.history = History(self)
         self.listeners = Listeners(self)
         self.loader = Loader(self)
         self.mutations = Mutations(self)
-        self.network = Network(self, referrer_policy)
+        self.network = Network(self)
         self.reporter = Reporter(self)
         self.restraint = Restraint(self)
         self.storage = Storage(self)
         self.tasks = Tasks(self)
         document.observers.append(self)
-        document.queue_event = self._queue_event
+        document.queue_event, document.announce_move = self._queue_event, self.history.announce_move
 
     def fork(self, fork: Fork) -> Self:
         twin = copy(self)
@@ -53,7 +53,7 @@ class Realm:
         for name, service in vars(self).items():
             if isinstance(service, Service):
                 setattr(twin, name, service.fork(twin, fork))
-        fork.document.queue_event = twin._queue_event
+        fork.document.queue_event, fork.document.announce_move = twin._queue_event, twin.history.announce_move
         return twin
 
     def now_ms(self) -> float:
@@ -66,7 +66,7 @@ class Realm:
         with self.calls.turn(), self.tasks.due_now():
             while self.calls.can_run:
                 self.run_jobs()
-                self.history.catch_up()
+                self.history.run_javascript_urls()
                 self.document.fix_up_focus()
                 if not (self.calls.may_have_jobs or self.tasks.run_next()):
                     break

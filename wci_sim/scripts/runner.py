@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Iterator
 from copy import copy
-from typing import Self
+from typing import Self, cast
 
 from wci_sim.bridge import WciBridge
 from wci_sim.bridge.refusal import Refusal
@@ -33,31 +33,32 @@ class Runner:
         self._is_fork = False
         self._realm: Realm | None = None
 
-    def show(self, document: Document, referrer: str | None, referrer_policy: str | None, pages_behind: int) -> None:
-        """Run the scripts of a new page, or carry on with those of a page that was kept."""
-        self._release()
-        kept = document.observer(Realm)
-        self._realm = realm = kept or Realm(self, document, referrer, referrer_policy)
-        realm.runner, realm.history.pages_behind = self, pages_behind
-        if kept is None:
-            self.pages_loaded += 1
-            realm.loader.load(seed=self.pages_loaded)
-        else:
-            realm.listeners.fire(document.default_view, "pageshow", PageTransitionEvent={"persisted": True})
+    def load(self, document: Document) -> None:
+        """Run the scripts of a new page."""
+        self._realm = Realm(self, document)
+        self.pages_loaded += 1
+        self._realm.loader.load(seed=self.pages_loaded)
 
-    def leave(self) -> None:
-        """Tell the page that another is about to take its place."""
-        if (realm := self._realm) is not None:
+    def resume(self, document: Document) -> None:
+        """Carry on with the scripts of a page that was kept."""
+        self._realm = realm = cast("Realm", document.observer(Realm))
+        realm.runner = self
+        realm.listeners.fire(document.default_view, "pageshow", PageTransitionEvent={"persisted": True})
+
+    def leave(self, document: Document) -> None:
+        """Tell the page that another is about to take its place, and stop its scripts."""
+        if (realm := document.observer(Realm)) is not None:
             for type in ("beforeunload", "pagehide"):
-                realm.listeners.fire(realm.document.default_view, type)
+                realm.listeners.fire(document.default_view, type)
             realm.run_jobs()
-            realm.document.pending_navigation = None
+            document.pending_navigation = None
+        self._release()
 
-    def settle(self, pages_behind: int, *, is_action: bool) -> None:
+    def settle(self, *, is_action: bool) -> None:
         """Run all that is due. After an action, a script that was stopped or held back makes the action fail."""
         if (realm := self._realm) is None:
             return
-        restraint, realm.history.pages_behind = realm.restraint, pages_behind
+        restraint = realm.restraint
         restraint.is_between_actions = not is_action
         try:
             realm.settle()
@@ -90,10 +91,6 @@ class Runner:
         if self._realm is not None:
             message = "timers were too busy for so long a wait, and slept through the rest of it"
             self._realm.reporter.record(message, is_unsupported=True)
-
-    def go_back(self) -> bool:
-        """Go to the page's own previous history entry, if it has made one."""
-        return self._realm is not None and self._realm.history.traverse(-1)
 
     def fork(self, client: Client, bridge: WciBridge) -> Self:
         """`bridge.document` is the copy of the page, which has brought a copy of its realm."""

@@ -1,27 +1,21 @@
 """A response made into a page."""
 
 from html import escape
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import msgspec
 
 from wci_sim.clock import Clock
 from wci_sim.dom import Document, Navigation, charsets, parse_html
+from wci_sim.dom.forking import Fork
 from wci_sim.dom.parsing import Parser
-from wci_sim.dom.scripting import HistoryMove, has_handler_attributes, script_elements
+from wci_sim.dom.scripting import has_handler_attributes, script_elements
 from wci_sim.dom.search import Query
 from wci_sim.net import Response, parse_refresh
 from wci_sim.spec.wire import SiteSummary
 
 _METAS = Query.for_tags("meta")
 _MARKUP_TYPES = ("text/html", "application/xhtml+xml")
-
-
-class Visit(NamedTuple):
-    """What is left of a page that is no longer kept."""
-
-    request: Navigation
-    referrer: str | None
 
 
 class Refresh(NamedTuple):
@@ -34,35 +28,23 @@ class Refresh(NamedTuple):
 
 
 class Page(msgspec.Struct):
+    number: int
     document: Document
     status: int
     request: Navigation
     """What a reload sends."""
-    referrer: str | None
     metas: dict[str, str]
     """The content of each `<meta>`, by its lower-cased name."""
-    referrer_policy: str | None
     may_be_kept: bool
     """False when the site forbids showing it again without asking."""
     refresh: Refresh | None
     site_summary: SiteSummary | None = None
 
-    def repeat(self) -> tuple[Navigation, str | None]:
-        """What a reload sends, and its referrer."""
-        return msgspec.structs.replace(self.request, url=self.document.url), self.referrer
-
-    def visit(self) -> Visit:
-        return Visit(Navigation(self.document.url, self.request.method), self.referrer)
-
-    def request_for(self, navigation: Navigation) -> tuple[Navigation, str | None]:
-        """What to send for a navigation that this page asked for, and its referrer."""
-        if isinstance(navigation, HistoryMove) and navigation.kind == "reload":
-            return self.repeat()
-        policy = navigation.referrer_policy or self.referrer_policy
-        return msgspec.structs.replace(navigation, referrer_policy=policy), self.document.url
+    def fork(self, clock: Clock) -> Self:
+        return msgspec.structs.replace(self, document=Fork(self.document, clock).document)
 
 
-def read_page(response: Response, sent: Navigation, referrer: str | None, parser: Parser, clock: Clock) -> Page:
+def read_page(number: int, response: Response, sent: Navigation, parser: Parser, clock: Clock) -> Page:
     document = _parse(response, parser, clock)
     metas: dict[str, str] = {}
     refresh = parse_refresh(header) if (header := response.header("refresh")) else None
@@ -71,14 +53,16 @@ def read_page(response: Response, sent: Navigation, referrer: str | None, parser
             metas.setdefault((attr("name") or "").strip().lower(), content)
             if refresh is None and (attr("http-equiv") or "").lower() == "refresh":
                 refresh = parse_refresh(content)
-    is_repeatable = response.method == "GET"
+    document.referrer = response.referrer
+    document.referrer_policy = metas.get("referrer") or response.header("referrer-policy")
+    if is_repeatable := response.method == "GET":
+        sent = Navigation(response.url, referrer=sent.referrer, referrer_policy=sent.referrer_policy)
     return Page(
+        number,
         document,
         response.status,
-        Navigation(response.url) if is_repeatable else msgspec.structs.replace(sent, url=response.url),
-        referrer,
+        msgspec.structs.replace(sent, url=response.url),
         metas,
-        metas.get("referrer") or response.header("referrer-policy"),
         not is_repeatable or "no-store" not in (response.header("cache-control") or "").lower(),
         None if refresh is None else Refresh(clock.now() + refresh[0], refresh[1], refresh[0] <= 1),
     )

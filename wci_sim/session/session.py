@@ -17,7 +17,7 @@ from wci_sim.dom.events import Callback
 from wci_sim.dom.parsing import Parser, check_parser
 from wci_sim.errors import RateLimitError, UsageError
 from wci_sim.net import Client, CookieJar, SentRequest, SiteSource
-from wci_sim.session.looks import Looks
+from wci_sim.session.last_views import LastViews
 from wci_sim.session.origins import Origins, Question
 from wci_sim.session.tab import Tab
 from wci_sim.session.trace import Trace
@@ -54,7 +54,7 @@ class Session(Shorthands):
         origins = Origins(client, context, is_signed_in, human_agrees)
         self._tab = Tab(client, origins, parser, annotates=annotate, scripts=scripts)
         self._throttles = throttle
-        self._looks = Looks()
+        self._last_views = LastViews()
         self._traced_time = client.clock.now()
 
         own, others = self._tab.origin, tuple(map(urls.origin, allowed))
@@ -78,7 +78,7 @@ class Session(Shorthands):
     def fork(self) -> Self:
         """An independent copy of everything on this side of the site. The app behind it is shared."""
         twin = copy(self)
-        twin._tab, twin._looks, twin.trace = self._tab.fork(), self._looks.fork(), self.trace.fork()
+        twin._tab, twin._last_views, twin.trace = self._tab.fork(), self._last_views.fork(), self.trace.fork()
         return twin
 
     # Where it stands
@@ -100,6 +100,11 @@ class Session(Shorthands):
     @property
     def status(self) -> int:
         return self._tab.page.status
+
+    @property
+    def method(self) -> str:
+        """That of the request which the page answered, and which a reload sends again."""
+        return self._tab.page.request.method
 
     @property
     def requests(self) -> list[SentRequest]:
@@ -137,7 +142,7 @@ class Session(Shorthands):
     @property
     def scripts(self) -> "Scripts | None":
         """What the pages' scripts have reported, or None unless the session runs them."""
-        return self._tab.scripts
+        return self._tab.runner.scripts
 
     @property
     def context(self) -> SiteContext:
@@ -189,7 +194,7 @@ class Session(Shorthands):
 
     def dispatch(self, request: Request) -> ActionResult:
         tab = self._tab
-        tab.catch_up()
+        tab.bring_up_to_date()
         self._trace_idle_time()
         delay = tab.policy.action_delay()
         if delay and self._throttles and delay < math.inf:
@@ -211,7 +216,7 @@ class Session(Shorthands):
 
     def distil_json(self, *, indent: int | None = 2, **options: Unpack[DistilOptions]) -> str:
         text = self._prepare_to_look(options).distil_json(self.document, indent=indent)
-        self._looks.remember(options, text)
+        self._last_views.remember(options, text)
         return text
 
     def distil_markdown(self, **options: Unpack[DistilOptions]) -> str:
@@ -224,18 +229,18 @@ class Session(Shorthands):
         """The text of a view in a format given by name, with how many nodes it holds and how many were cut."""
         rendered = self._prepare_to_look(options).render(self.document, format)
         same_nodes: DistilOptions = {**options, "max_nodes": rendered.node_count, "max_tokens": None}
-        self._looks.remember(options, WciDistiller(**same_nodes).distil_json(self.document))
+        self._last_views.remember(options, WciDistiller(**same_nodes).distil_json(self.document))
         return rendered
 
     def distil_changes(self, **options: Unpack[DistilOptions]) -> ViewDiff:
         """What has changed since the last view, in any format, with the same scope and filters."""
-        earlier = self._looks.last(options)
+        earlier = self._last_views.last(options)
         view = self.distil(**options)
         return diff_views(earlier or msgspec.structs.replace(view, nodes=[]), view)
 
     def _prepare_to_look(self, options: DistilOptions) -> WciDistiller:
         tab = self._tab
-        tab.catch_up()
+        tab.bring_up_to_date()
         policy = tab.policy
         if delay := policy.distil_delay():
             if not self._throttles or math.isinf(delay):

@@ -8,16 +8,16 @@ import msgspec
 from wci_sim.distiller import DistilOptions
 from wci_sim.spec.wire import WciView
 
-_REMEMBERED_LOOKS = 16
+_REMEMBERED_VIEWS = 16
 
 
-class Looks:
+class LastViews:
     def __init__(self) -> None:
         self._json_texts: dict[Hashable, str] = {}
 
     def remember(self, options: DistilOptions, json_text: str) -> None:
         key, texts = _key(options), self._json_texts
-        if key not in texts and len(texts) >= _REMEMBERED_LOOKS:
+        if key not in texts and len(texts) >= _REMEMBERED_VIEWS:
             del texts[next(iter(texts))]
         texts[key] = json_text
 
