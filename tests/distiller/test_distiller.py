@@ -1,6 +1,9 @@
 import json
 
 import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
 
 from wci_sim import WciContextLoader, WciDistiller, WciError, diff_views, parse_html
 
@@ -84,6 +87,27 @@ def test_page_text_starts_no_line_or_cell(line_break):
         return [line.replace("\\\\", "").replace("\\|", "").count("|") if line.startswith("|") else 0 for line in lines]
 
     assert markdown(f"a{line_break}| b \\| c") == markdown("plain")
+
+
+MARKUP = st.lists(
+    st.sampled_from(["<img src=x>", "[a](/b)", "![a](/b)", "<1@b.c>", "<!--a-->", "`", "``", "\\", "|", " ", ""]),
+    max_size=4,
+).map("".join)
+
+
+@given(st.lists(MARKUP, min_size=6, max_size=6), st.booleans())
+@example(["<img src=x>", "", "`", "", "<img src=x>", ""], True)
+def test_page_text_opens_no_tag_or_link(texts, has_tables):
+    name, desc, precondition, first, second, title = texts
+    document = parse_html("<p data-wci-role=landmark><p data-wci-role=form>")
+    document.title = title
+    for node in document.query_selector_all("p"):
+        fields = {"wciId": name, "wciDesc": desc, "wciPrecondition": precondition}
+        node.dataset.update(fields, wciOptions=json.dumps([first, second]), wciState=json.dumps({first: second}))
+    view = WciDistiller(scope=name, site_context={"name": title, "purpose": desc}).distil_markdown(document)
+    blocks = MarkdownIt("commonmark").enable(["table"] * has_tables).parse(view)
+    kinds = {token.type for block in blocks for token in (block, *(block.children or ()))}
+    assert not kinds & {"html_inline", "html_block", "link_open", "image"}
 
 
 def test_a_diff_holds_only_what_changed():

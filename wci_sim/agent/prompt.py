@@ -6,7 +6,7 @@ import msgspec
 
 from wci_sim.agent.tool import TOOL_NAME
 from wci_sim.context import SiteContext, TaskFlow
-from wci_sim.distiller.markdown import one_line
+from wci_sim.distiller.escaping import one_line
 from wci_sim.spec.results import ActionResult
 from wci_sim.wording import shortened
 

@@ -12,7 +12,8 @@ from collections.abc import Sequence
 
 import msgspec
 
-from wci_sim.distiller.markdown import one_line, site_facts
+from wci_sim.distiller.escaping import one_line
+from wci_sim.distiller.markdown import site_facts
 from wci_sim.spec.wire import DEFAULT_PRIORITY, Role, Verb, WciNodeSpec, WciView
 
 USUAL_ROLES: dict[Verb | None, Role] = {

@@ -1,11 +1,12 @@
-"""The Markdown view. Page text can never start a line, a row or a cell."""
+"""The Markdown view. Page text can never start a line, a row or a cell, nor open a tag or a link."""
 
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import msgspec
 
+from wci_sim.distiller.escaping import code, prose, table_cell
+from wci_sim.distiller.escaping import one_line as one_line
 from wci_sim.spec.wire import SiteSummary, WciNodeSpec, WciView
 
 _ACTIONABLE_HEAD = (
@@ -14,7 +15,6 @@ _ACTIONABLE_HEAD = (
     "|----|------|-------------|--------|----------|-------|"
 )
 _PASSIVE_HEAD = "### Status & Display Nodes\n\n| ID | Description | State |\n|----|-------------|-------|"
-_BREAKS_AND_CONTROLS = re.compile(r"\r\n|[\0-\x08\n-\x1f\x7f-\x9f\u2028\u2029]")
 
 
 class _Piece(NamedTuple):
@@ -32,7 +32,7 @@ class MarkdownLayout:
         passive = [piece.rows for piece in pieces if not piece.is_actionable]
         facts = site_facts(frame.site_context) if frame.site_context else []
         blocks = [
-            [one_line(f"> **{label}:** {text}") for label, text in facts],
+            [f"> **{label}:** {prose(text)}" for label, text in facts],
             _heading(frame),
             [_ACTIONABLE_HEAD, *actionable] if actionable else [],
             [_PASSIVE_HEAD, *passive] if passive else [],
@@ -42,32 +42,24 @@ class MarkdownLayout:
         return "\n\n".join(["\n".join(lines) for lines in blocks if lines])
 
 
-def one_line(text: str) -> str:
-    return text if text.isprintable() else _BREAKS_AND_CONTROLS.sub(" ", text)
-
-
-def table_cell(text: str) -> str:
-    return one_line(text).replace("\\", "\\\\").replace("|", "\\|")
-
-
 def _piece(node: WciNodeSpec) -> _Piece:
-    warning = node.precondition and one_line(f"> ⚠️ **Precondition on `{node.id}`:** {node.precondition}")
+    warning = f"> ⚠️ **Precondition on {code(node.id)}:** {prose(node.precondition)}" if node.precondition else ""
     pairs = [f"{key}={msgspec.json.encode(value).decode()}" for key, value in node.state.items()]
-    name, desc, state = table_cell(node.id), table_cell(node.desc), table_cell(", ".join(pairs))
+    name, desc, state = code(table_cell(node.id)), prose(table_cell(node.desc)), prose(table_cell(", ".join(pairs)))
     if node.role in ("display", "status"):
-        return _Piece(False, f"| `{name}` | {desc} | {state} |", warning or "")
+        return _Piece(False, f"| {name} | {desc} | {state} |", warning)
     action = f"`{node.action}`" if node.action else "—"
-    rows = f"| `{name}` | {node.role} | {desc} | {action} | {'✅' if node.required else '—'} | {state} |"
+    rows = f"| {name} | {node.role} | {desc} | {action} | {'✅' if node.required else '—'} | {state} |"
     if node.options:
-        rows += f"\n| | | *Options:* {', '.join([f'`{table_cell(option)}`' for option in node.options])} | | | |"
-    return _Piece(True, rows, warning or "")
+        rows += f"\n| | | *Options:* {', '.join([code(table_cell(option)) for option in node.options])} | | | |"
+    return _Piece(True, rows, warning)
 
 
 def _heading(frame: WciView) -> list[str]:
-    lines = [f"## Page: {frame.page_title}"]
+    lines = [f"## Page: {prose(frame.page_title)}"]
     if frame.scope is not None:
-        lines.append(f"**Scope:** `{frame.scope}`" + (f" — {frame.scope_desc}" if frame.scope_desc else ""))
-    return list(map(one_line, lines))
+        lines.append(f"**Scope:** {code(frame.scope)}" + (f" — {prose(frame.scope_desc)}" if frame.scope_desc else ""))
+    return lines
 
 
 def site_facts(site: SiteSummary) -> list[tuple[str, str]]:

@@ -3,7 +3,7 @@
 import msgspec
 
 from wci_sim.distiller import FORMATS, ViewDiff
-from wci_sim.distiller.markdown import one_line
+from wci_sim.distiller.escaping import one_line
 from wci_sim.spec.wire import WciView
 
 

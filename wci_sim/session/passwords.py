@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Any
 from urllib.parse import quote
 
-from wci_sim.distiller.markdown import table_cell
+from wci_sim.distiller.escaping import table_cell
 from wci_sim.dom.forms.entries import PASSWORD_MASK, SHORTEST_DISTINCTIVE_PASSWORD
 from wci_sim.errors import UsageError
 
