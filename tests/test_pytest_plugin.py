@@ -3,6 +3,7 @@ import sys
 
 SUITE = """
 import pytest
+from unittest.mock import create_autospec
 from wci_sim import Session
 from wci_sim.pytest_plugin import assert_ok
 from wci_sim.session import replay
@@ -39,6 +40,17 @@ def test_error_page(own):
     own.open()
     assert_ok(own.navigate("form", "/gone"))
 
+@pytest.fixture
+def mock():
+    return create_autospec(Session, instance=True)
+
+def test_with_a_mock(mock):
+    assert False
+
+def test_with_a_patched_session(own):
+    own.trace = None
+    assert False
+
 def test_before_any_page(wci_session):
     assert not wci_session(PAGE)
 """
@@ -59,7 +71,7 @@ def test_a_failed_test_shows_its_sessions(tmp_path):
         "View of http://site.test/:",
         'navigate "form" led to http://site.test/gone, which answered 404',
         "View of http://site.test/gone:",
-        "4 failed, 1 passed",
+        "6 failed, 1 passed",
     ):
         assert expected in output
     assert "hunter2" not in output

@@ -5,14 +5,16 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import pytest
 
 if TYPE_CHECKING:
     from wci_sim.net import SiteSource
     from wci_sim.session import Session
-    from wci_sim.spec.results import ActionResult
+    from wci_sim.spec.results import ActionResult, NavigationResult
+
+Checked = TypeVar("Checked", bound="ActionResult | NavigationResult")
 
 _SHOWN_STEPS = 10
 _SHOWN_REQUESTS = 10
@@ -38,14 +40,15 @@ def wci_session(request: pytest.FixtureRequest) -> Iterator[Callable[..., Sessio
     del request.node.stash[_MADE]
 
 
-def assert_ok(result: ActionResult) -> ActionResult:
-    """Fail with the error and its hint unless the action succeeded and any page that it led to is no error page."""
+def assert_ok(result: Checked) -> Checked:
+    """Fail, and say why, if a step was refused, led to an error page, or caused a failed request or a script error."""
     __tracebackhide__ = True
-    action = f'{result.action} "{result.node_id}"'
-    if error := result.error:
-        raise AssertionError(f"{action} failed with {error.code}: {error.message}\nhint: {error.hint}")
-    if (navigation := result.navigation) and navigation.status >= 400:
-        raise AssertionError(f"{action} led to {navigation.url}, which answered {navigation.status}")
+    from wci_sim.session.verdicts import failures_of
+    from wci_sim.spec.results import ActionResult
+
+    if failures := failures_of(result, result.problems):
+        step = f'{result.action} "{result.node_id}"' if isinstance(result, ActionResult) else "the navigation"
+        raise AssertionError("\n".join(f"{step} {failure}" for failure in failures))
     return result
 
 
@@ -54,10 +57,14 @@ def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestR
     report = yield
     if report.failed and report.when != "teardown" and (module := sys.modules.get("wci_sim.session")):
         # Also those of the user's own fixtures, such as a fork of one that has signed in.
-        given = [each for each in getattr(item, "funcargs", {}).values() if isinstance(each, module.Session)]
+        # By their type, since a mock passes `isinstance`.
+        given = [each for each in getattr(item, "funcargs", {}).values() if issubclass(type(each), module.Session)]
         sessions = list(dict.fromkeys([*item.stash.get(_MADE, []), *given]))
         for number, session in enumerate(sessions, 1):
-            lines = map(_fit_to_print, _describe(session))
+            try:
+                lines = list(map(_fit_to_print, _describe(session)))
+            except Exception as error:  # From here it would end the whole run, and the test may have patched anything.
+                lines = [f"It cannot be shown: describing it raised {type(error).__name__}."]
             report.sections.append((f"wci session {number}" if len(sessions) > 1 else "wci session", "\n".join(lines)))
     return report
 

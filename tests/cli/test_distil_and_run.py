@@ -51,7 +51,7 @@ def test_run_shows_each_outcome_and_request():
         '{"nodeId": "qq", "action": "click"}',
         SUBMIT,
     ]
-    result = cli("run", "page.html", "-", stdin="\n".join(steps))
+    result = cli("run", "page.html", "-", "--no-stop", stdin="\n".join(steps))
     assert result.exit_code == 1
     assert result.stdout.splitlines() == [
         'ok   fill q "é"',
@@ -63,7 +63,7 @@ def test_run_shows_each_outcome_and_request():
         "     POST http://site.test/page.html -> 200",
         "       q=%C3%A9&pw=********",
     ]
-    assert "POST" not in cli("run", "page.html", "-", "--stop", stdin="\n".join(steps)).stdout
+    assert "POST" not in cli("run", "page.html", "-", stdin="\n".join(steps)).stdout
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

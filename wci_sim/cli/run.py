@@ -14,8 +14,8 @@ from wci_sim.importing import Crash, users_code
 from wci_sim.net import SentRequest
 from wci_sim.session import Session
 from wci_sim.session.advice import Advice
-from wci_sim.session.replaying import Played, Player, latest, start_session
-from wci_sim.session.script_news import ScriptNews
+from wci_sim.session.log_reader import LogReader
+from wci_sim.session.replaying import Played, Player, start_session
 from wci_sim.session.steps import StepFile, read_steps
 from wci_sim.spec.results import ActionResult
 
@@ -31,7 +31,7 @@ _SHOWN_LENGTH = 200
 @click.argument("site")
 @click.argument("steps")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON Lines, one for each step.")
-@click.option("--stop", "stops", is_flag=True, help="Stop at the first step that fails.")
+@click.option("--stop/--no-stop", "stops", default=True, help="Stop at the first step that fails (the default).")
 @password_option
 @session_options
 @prints_set_aside()
@@ -66,23 +66,22 @@ def run(site: str, steps: str, as_json: bool, stops: bool, passwords: dict[str, 
 
 def _play(file: StepFile, session: Session, passwords: dict[str, str]) -> Iterator[tuple[Played, Record]]:
     """Each step, with all that came of it as `--json` prints it."""
-    player, news = Player(file, session, passwords), ScriptNews(session.scripts)
+    player, log = Player(file, session, passwords), LogReader(session)
     checks = _checks_for(session) if file.header.finding else None
     for step in player.steps:
-        sent_count = session.request_count
         with checks or nullcontext():
             played = player.play(step)
         faults = checks.faults(step.fields, played.result, played.error) if checks else []
         if isinstance(played.error, WciError) and step.outcome is None and not faults:
             raise UsageError((f"{file.name}:{step.line}: " if step.line else "") + player.mask(str(played.error)))
         record = _record_of(played)
-        record["requests"] = list(map(_request_record, latest(session.requests, session.request_count - sent_count)))
+        record["requests"] = list(map(_request_record, log.requests()))
         if played.error is not None:
             record["raised"] = str(Crash.of(played.error, player.mask))
-        if dialogs := news.dialogs():
-            record["dialogs"] = dialogs
-        if errors := news.errors():
-            record["scriptErrors"] = errors
+        if dialogs := log.dialogs():
+            record["dialogs"] = list(map(str, dialogs))
+        if errors := log.script_errors():
+            record["scriptErrors"] = list(map(str, errors))
         if faults:
             record["faults"] = [fault.message for fault in faults]
         # A password may have gone where the session cannot know it for one, such as to a mistyped id.
@@ -113,8 +112,7 @@ def _has_failed(played: Played, record: Record) -> bool:
     """A recorded step fails by going differently, even from a refusal."""
     if played.step.outcome is not None:
         return bool(played.diff)
-    has_server_error = any((request["status"] or 0) >= 500 for request in record["requests"])
-    return not record["success"] or has_server_error or "faults" in record
+    return bool(played.error or played.failures) or "faults" in record
 
 
 def _as_lines(record: Record, has_failed: bool) -> Iterator[str]:

@@ -99,7 +99,7 @@ class Example:
         # A session that comes with a page open has that page checked too.
         for step in player.steps or [Step(0, {"wait": 0})]:
             with self._checks:
-                _, result, error, _ = player.play(step)
+                _, result, error, *_ = player.play(step)
             if problem := _setup_problem(step, result, error):
                 raise SetupError(player.mask(f"{name}:{step.line}: {problem}" if step.line else problem))
             self._note(self._checks.faults(step.fields, result, error))
@@ -128,7 +128,7 @@ def assert_no_faults(
     player, checks = Player(file, session, passwords), Checks(session, invariants)
     for step in player.steps:
         with checks:
-            _, result, error, _ = player.play(step)
+            _, result, error, *_ = player.play(step)
         if faults := checks.faults(step.fields, result, error):
             raise AssertionError(player.mask("\n".join(fault.message for fault in faults))) from error
         refusal = refusal_of(result)

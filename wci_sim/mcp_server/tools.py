@@ -16,7 +16,7 @@ from wci_sim.mcp_server.questions import Answer, Question
 from wci_sim.mcp_server.visit import Allowance, Visit
 from wci_sim.session import Session
 from wci_sim.session.advice import Advice
-from wci_sim.session.replaying import latest
+from wci_sim.session.log_reader import latest
 from wci_sim.spec.index import NodeIndex
 from wci_sim.validator import validate_document
 
@@ -44,9 +44,10 @@ class Tools:
 
     def call(self, name: str, given: dict[str, Any]) -> Call:
         reply = yield from self._answer(name, given)
-        news = self._visit.script_news
-        notes = [f"The page showed {dialog}." for dialog in news.dialogs()[-MOST_SCRIPT_NOTES:]]
-        notes += [f"Script error: {error}" for error in news.errors()[-MOST_SCRIPT_NOTES:]]
+        if (log := self._visit.log) is None:
+            return reply
+        notes = [f"The page showed {dialog}." for dialog in log.dialogs()[-MOST_SCRIPT_NOTES:]]
+        notes += [f"Script error: {error}" for error in log.script_errors()[-MOST_SCRIPT_NOTES:]]
         return reply._replace(notes=(*reply.notes, *self._visit.passwords.mask(notes)))
 
     def _answer(self, name: str, given: dict[str, Any]) -> Call:

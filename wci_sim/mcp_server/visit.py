@@ -15,8 +15,8 @@ from wci_sim.mcp_server.questions import Answer, Obstacle, Question, explain, qu
 from wci_sim.mcp_server.sites import OnePage
 from wci_sim.net import SiteSource
 from wci_sim.session import Session
+from wci_sim.session.log_reader import LogReader
 from wci_sim.session.passwords import Passwords
-from wci_sim.session.script_news import ScriptNews
 from wci_sim.spec.results import ActionRequest, ActionResult
 
 # The longest that one call waits for a live site's rate limits, in all.
@@ -54,7 +54,7 @@ class Visit:
             self._session = Session(
                 site, throttle=False, is_signed_in=self._is_granted, human_agrees=self._note_wanted, **options
             )
-        self.script_news = ScriptNews(None if self._session is None else self._session.scripts)
+        self.log = None if self._session is None else LogReader(self._session)
 
     def close(self) -> None:
         if self._session is not None:
@@ -92,7 +92,8 @@ class Visit:
             if obstacle := (yield from self._ask(question, allowance)):
                 explain(result, obstacle)
                 break
-            self.script_news.errors()  # They tell of the refusal, which has just been lifted.
+            if self.log:
+                self.log.script_errors()  # They tell of the refusal, which has just been lifted.
             if is_about_auth:
                 session.policy.grant_auth(scope)
             else:

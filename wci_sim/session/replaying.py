@@ -2,20 +2,22 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from wci_sim.dom import urls
 from wci_sim.errors import UsageError, WciError
 from wci_sim.net import SiteSource
 from wci_sim.net.sites import is_url
-from wci_sim.session.outcomes import Result, describe, differences, glance_at, refusal_of
+from wci_sim.session.log_reader import LogReader
+from wci_sim.session.log_reader import latest as latest
+from wci_sim.session.outcomes import Result, describe, differences, glance_at
 from wci_sim.session.passwords import Passwords
 from wci_sim.session.session import Session
 from wci_sim.session.steps import VERSION, Fields, Header, Step, StepFile, format_line, load_steps, perform, read_steps
 from wci_sim.session.trace import Trace
+from wci_sim.session.verdicts import failures_of, problems_in
 from wci_sim.spec.results import ActionResult
 
-Logged = TypeVar("Logged")
 StepSource = Trace | StepFile | str | os.PathLike[str] | Sequence[Fields]
 
 
@@ -38,12 +40,14 @@ class Played(NamedTuple):
     """What the step raised."""
     diff: list[str]
     """Empty when the step has no recorded outcome, or the same one."""
+    failures: list[str]
+    """Why it failed, if it has no recorded outcome to be held against."""
 
 
 def replay(
     steps: StepSource, site: Session | SiteSource, *, passwords: Mapping[str, str] | None = None, **options: Any
 ) -> None:
-    """Raise DivergenceError at the first step that goes differently. A step with no outcome must succeed.
+    """Raise DivergenceError at the first step that goes differently. A step with no outcome must go well.
 
     A site gets a new session with the trace's options, which `options` override. A session is used as it is.
     """
@@ -54,13 +58,13 @@ def replay(
             return replay(file, session, passwords=passwords)
     if options:
         raise UsageError(f"a session already has its options: leave out {', '.join(options)}, or pass the site")
-    for step, result, error, diff in Player(file, site, passwords):
+    for step, _, error, diff, failures in Player(file, site, passwords):
         if diff:
             raise DivergenceError(file.name, step, diff) from error
         if step.outcome is None and error is not None:
             raise error
-        if step.outcome is None and (refusal := refusal_of(result)):
-            raise DivergenceError(file.name, step, [f"+ {refusal.code}: {refusal.message} {refusal.hint}"])
+        if failures:
+            raise DivergenceError(file.name, step, [f"+ {failure}" for failure in failures])
     return None
 
 
@@ -84,11 +88,6 @@ def start_session(file: StepFile, site: SiteSource, **overrides: Any) -> Session
     return Session(site, **options | overrides)
 
 
-def latest(log: Sequence[Logged], count: int) -> Sequence[Logged]:
-    """What a step added to a bounded log, given how much its count grew."""
-    return log[max(0, len(log) - count) :]
-
-
 class Player:
     """Iterating carries out the steps. Unless a page is open or they open one, they begin on the site's first page."""
 
@@ -104,7 +103,7 @@ class Player:
         return map(self.play, self.steps)
 
     def play(self, step: Step) -> Played:
-        result, error = None, None
+        result, error, log = None, None, LogReader(self._session)
         try:
             result = perform(self._session, self._passwords.fill_in(step.fields))
         except Exception as raised:
@@ -112,9 +111,10 @@ class Player:
         if step.line == 0 and (status := getattr(result, "status", 0)) in range(400, 500):
             error = UsageError(f'{step.fields["open"]} answered {status}: begin the steps with {{"open": "/page"}}')
         if step.outcome is None:
-            return Played(step, result, error, [])
+            failures = failures_of(result, problems_in(log.requests(), log.script_errors(), result))
+            return Played(step, result, error, [], self.mask(failures))
         outcome = self._outcome(result) if error is None else {"raised": type(error).__name__}
-        return Played(step, result, error, list(differences(step.outcome, outcome)))
+        return Played(step, result, error, list(differences(step.outcome, outcome)), [])
 
     def mask(self, value: Any) -> Any:
         """Without the passwords that were given or typed."""

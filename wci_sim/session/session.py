@@ -18,9 +18,11 @@ from wci_sim.dom.parsing import Parser, check_parser
 from wci_sim.errors import RateLimitError, UsageError
 from wci_sim.net import Client, CookieJar, SentRequest, SiteSource
 from wci_sim.session.last_views import LastViews
+from wci_sim.session.log_reader import LogReader
 from wci_sim.session.origins import Origins, Question
 from wci_sim.session.tab import Tab
 from wci_sim.session.trace import Trace
+from wci_sim.session.verdicts import Result, problems_in
 from wci_sim.spec.results import ActionResult, NavigationResult
 from wci_sim.spec.wire import WciView
 
@@ -169,13 +171,15 @@ class Session(Shorthands):
 
     def _move(self, kind: str, argument: object, go: Callable[[], Moved]) -> Moved:
         self._trace_idle_time()
+        log = LogReader(self)
         try:
             result = go()
-        except Exception as error:
+        except BaseException as error:
             self.trace.add_raising_move({kind: argument}, error)
             raise
         finally:
             self._traced_time = self.clock.now()
+        _add_problems(result, log)
         self.trace.add_move({kind: argument}, result, self._tab.bridge.document)
         return result
 
@@ -201,11 +205,13 @@ class Session(Shorthands):
             self.wait(delay)
         bridge, trace = tab.bridge, self.trace
         tab.policy.witness, document = trace.add_plain, bridge.document
+        log = LogReader(self)
         try:
             result = bridge.dispatch(request)
-        except Exception as error:
+        except BaseException as error:
             trace.add_raising_action(request, error, document)
             raise
+        _add_problems(result, log)
         trace.add_action(request, result, bridge.document)
         return result
 
@@ -249,3 +255,8 @@ class Session(Shorthands):
         policy.count_distil()
         options.setdefault("site_context", tab.page.site_summary)
         return WciDistiller(**options)
+
+
+def _add_problems(result: Result, log: LogReader) -> None:
+    if result is not None and (problems := problems_in(log.requests(), log.script_errors(), result)):
+        result.problems = problems

@@ -85,14 +85,14 @@ class Trace:
             fields = self._read(request, is_secret=is_secret)
             self._add(_Entry(fields, result, glance_at(document) if result.navigation else None), _size(value))
 
-    def add_raising_action(self, request: object, error: Exception, document: Document) -> None:
+    def add_raising_action(self, request: object, error: BaseException, document: Document) -> None:
         fields = self._read(request, is_secret=_is_password_field(document, read_request(request)[0]))
         self._add(_Entry(fields, raised=type(error).__name__), _size(fields))
 
     def add_move(self, fields: Fields, result: Result, document: Document) -> None:
         self._add(_Entry(fields, result, glance_at(document)), 0)
 
-    def add_raising_move(self, fields: Fields, error: Exception) -> None:
+    def add_raising_move(self, fields: Fields, error: BaseException) -> None:
         self._add(_Entry(fields, raised=type(error).__name__), 0)
 
     def add_plain(self, kind: str, argument: object) -> None:

@@ -1,5 +1,6 @@
 """What an agent sends and gets back, in the protocol's JSON shape."""
 
+from collections.abc import Sequence
 from typing import Any, Literal
 
 from wci_sim.spec.wire import State, WireType
@@ -40,11 +41,21 @@ class ActionError(WireType):
     hint: str
 
 
-class NavigationResult(WireType):
+class Problem(WireType):
+    """Something that went wrong on the page because of a step, although the step itself was carried out."""
+
+    kind: Literal["request", "script", "unsupported"]
+    """A request got a 4xx, a 5xx or no answer; a script threw; or the page needs something that cannot run here."""
+    message: str
+
+
+class NavigationResult(WireType, repr_omit_defaults=True):
     method: str
     """As first sent. The URL and status are those after redirects."""
     url: str
     status: int
+    problems: Sequence[Problem] = ()
+    """Those of `open`, `back` or `reload`. An action's are in its own result."""
 
 
 class ActionResult(WireType, rename="camel", repr_omit_defaults=True, gc=False):
@@ -59,6 +70,8 @@ class ActionResult(WireType, rename="camel", repr_omit_defaults=True, gc=False):
     side_effects: list[SideEffect] = []  # noqa: RUF012 (msgspec makes a new one each time)
     error: ActionError | None = None
     navigation: NavigationResult | None = None
+    problems: Sequence[Problem] = ()
+    """The failed requests and script errors that the action caused in a session."""
 
     def __bool__(self) -> bool:
         return self.success

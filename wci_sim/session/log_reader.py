@@ -1,0 +1,53 @@
+"""What has been added to a session's logs of requests, script errors and dialogs."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Protocol, TypeVar
+
+from wci_sim.net import SentRequest
+
+if TYPE_CHECKING:
+    from wci_sim.scripts import Dialog, ScriptError, Scripts
+
+Logged = TypeVar("Logged")
+
+
+class Logs(Protocol):
+    """The logs of a session."""
+
+    @property
+    def requests(self) -> list[SentRequest]: ...
+    @property
+    def request_count(self) -> int: ...
+    @property
+    def scripts(self) -> "Scripts | None": ...
+
+
+class LogReader:
+    """Each method gives what has come since it was last called, or since the reader was made."""
+
+    def __init__(self, logs: Logs) -> None:
+        self._logs = logs
+        self._request_count = logs.request_count
+        scripts = logs.scripts
+        self._error_count, self._dialog_count = (scripts.error_count, scripts.dialog_count) if scripts else (0, 0)
+
+    def requests(self) -> Sequence[SentRequest]:
+        earlier, self._request_count = self._request_count, self._logs.request_count
+        return latest(self._logs.requests, self._request_count - earlier)
+
+    def script_errors(self) -> "Sequence[ScriptError]":
+        if (scripts := self._logs.scripts) is None:
+            return ()
+        earlier, self._error_count = self._error_count, scripts.error_count
+        return latest(scripts.errors, scripts.error_count - earlier)
+
+    def dialogs(self) -> "Sequence[Dialog]":
+        if (scripts := self._logs.scripts) is None:
+            return ()
+        earlier, self._dialog_count = self._dialog_count, scripts.dialog_count
+        return latest(scripts.dialogs, scripts.dialog_count - earlier)
+
+
+def latest(log: Sequence[Logged], count: int) -> Sequence[Logged]:
+    """What was added to a bounded log, given how much its count grew."""
+    return log[max(0, len(log) - count) :]

@@ -1,0 +1,42 @@
+"""Whether a step went well: the one rule of `assert_ok`, `replay` and `wci-sim run`."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from wci_sim import limits
+from wci_sim.dom import urls
+from wci_sim.net import SentRequest
+from wci_sim.spec.results import ActionResult, NavigationResult, Problem
+
+if TYPE_CHECKING:
+    from wci_sim.scripts import ScriptError
+
+Result = ActionResult | NavigationResult | None
+
+
+def navigation_of(result: Result) -> NavigationResult | None:
+    return result.navigation if isinstance(result, ActionResult) else result
+
+
+def problems_in(requests: Sequence[SentRequest], errors: "Sequence[ScriptError]", result: Result) -> list[Problem]:
+    """Those of one step, apart from the status of the page that it led to, which its result has."""
+    navigation = navigation_of(result)
+    page = navigation and (urls.without_fragment(navigation.url), navigation.status)
+    problems = [
+        Problem("request", f"{sent.method} {sent.url} " + (f"answered {status}" if status else "got no answer"))
+        for sent in requests
+        if ((status := sent.status) is None or status >= 400) and (sent.url, status) != page
+    ]
+    problems += [Problem("unsupported" if error.is_unsupported else "script", str(error)) for error in errors]
+    return sorted(problems, key=lambda problem: problem.kind == "unsupported")[: limits.PROBLEMS]
+
+
+def failures_of(result: Result, problems: Sequence[Problem]) -> list[str]:
+    """Why a step counts as failed, as phrases with the step for their subject. None if it went well."""
+    failures = []
+    if isinstance(result, ActionResult) and (error := result.error):
+        failures.append(f"failed with {error.code}: {error.message}\nhint: {error.hint}")
+    if (navigation := navigation_of(result)) and navigation.status >= 400:
+        failures.append(f"led to {navigation.url}, which answered {navigation.status}")
+    causes = {"request": "a failed request", "script": "a script error"}
+    return failures + [f"caused {causes[each.kind]}: {each.message}" for each in problems if each.kind in causes]
