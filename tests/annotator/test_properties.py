@@ -5,7 +5,7 @@ import pytest
 from tests.annotator.pages import markup, mutate
 from wci_sim import WciBridge, WciDistiller, parse_html
 from wci_sim.annotator import annotate, annotate_bytes, annotate_html, keep_annotated
-from wci_sim.dom.forking import Fork
+from wci_sim.forks import forked
 from wci_sim.spec.index import NodeIndex
 
 SEEDS = range(150)
@@ -31,8 +31,8 @@ def facts(document):
 
 
 def annotated_afresh(document):
-    copy = Fork(document, document.clock).document
-    copy.observers.clear()
+    copy = forked(document)
+    copy.observers = ()
     for element in copy.descendants():
         for name in [name for name in element.get_attribute_names() if name.startswith("data-wci-")]:
             element.remove_attribute(name)
@@ -51,7 +51,7 @@ def test_keeping_up_with_changes_gives_what_starting_again_would(seed):
         for _ in range(random.randint(1, 2)):
             mutate(random, document)
         if random.random() < 0.3:
-            document, before = Fork(document, document.clock).document, {}
+            document, before = forked(document), {}
         after = {each.element: each.id for each in annotate(document)}
         assert facts(document) == facts(annotated_afresh(document))
         assert all(after[element] == before[element] for element in before.keys() & after.keys())
@@ -64,7 +64,7 @@ def test_every_advertised_action_can_be_dispatched(seed):
     for node in WciDistiller(max_nodes=None).distil(document).nodes:
         value = {"fill": "7", "upload": {"name": "a.txt"}, "select": node.options and node.options[-1]}.get(node.action)
         if node.action is not None:
-            bridge = WciBridge(Fork(document, document.clock).document)
+            bridge = WciBridge(forked(document))
             result = bridge.dispatch({"nodeId": node.id, "action": node.action, "value": value})
             assert result.success or result.error.message.startswith("The form "), (node, result.error)
 

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from wci_sim.clock import VirtualClock
 from wci_sim.context import PolicyEngine, SiteContext, Subject, parse_directives
+from wci_sim.forks import forked
 
 
 def context(*lines):
@@ -115,7 +116,7 @@ def test_fork_is_independent():
     policy = engine("Require-Human-Confirmation: pay", "Rate-Limit-Actions: 2")
     policy.confirm("pay")
     act(policy, "search")
-    fork = policy.fork(policy.clock.fork())
+    fork = forked(policy, (policy.clock, policy.clock.fork()))
     assert (act(fork, "pay"), fork.action_delay(), policy.action_delay()) == (None, 60, 0)
     assert act(policy, "pay") is None
 

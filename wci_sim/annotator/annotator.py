@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from copy import copy
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 from wci_sim.annotator.changes import Changes
 from wci_sim.annotator.drafts import NAMELESS, Draft, Drafter
@@ -12,15 +11,23 @@ from wci_sim.annotator.inference import Inference
 from wci_sim.annotator.kinds import CANDIDATES
 from wci_sim.annotator.ledger import ATTRIBUTES, MARKED, STATE
 from wci_sim.annotator.namesakes import Namesakes
-from wci_sim.annotator.relation import Relation, forked
+from wci_sim.annotator.relation import Relation
 from wci_sim.annotator.writer import Writer
-from wci_sim.dom import Document, Element, LabelElement, Node, ParentNode
+from wci_sim.dom import (
+    CharacterData,
+    Document,
+    Element,
+    LabelElement,
+    LiveState,
+    Node,
+    Observer,
+    ParentNode,
+    TextChange,
+)
 from wci_sim.dom.search import Handle, Query
 from wci_sim.errors import UsageError
+from wci_sim.forks import Forkable, Shallow
 from wci_sim.spec.index import NodeIndex
-
-if TYPE_CHECKING:
-    from wci_sim.dom.forking import Fork
 
 _LABELS = Query.for_tags("label")
 
@@ -29,7 +36,7 @@ def keep_annotated(document: Document) -> None:
     """Annotate the document, or bring its annotations up to date. That costs next to nothing if they are."""
     annotator = document.observer(Annotator)
     if annotator is None:
-        document.observers.append(Annotator(document))
+        document.observe(Annotator(document))
     elif annotator.is_behind:
         annotator.catch_up()
 
@@ -42,7 +49,9 @@ def annotate(document: Document) -> list[Inference]:
     return cast("Annotator", document.observer(Annotator)).inferences()
 
 
-class Annotator:
+class Annotator(Observer, Forkable):
+    _drafts: Shallow[dict[Handle, Draft]]
+
     def __init__(self, document: Document) -> None:
         self.is_behind = False
         self._document = document
@@ -50,7 +59,7 @@ class Annotator:
         self._changes = Changes()
         self._writer = Writer(document)
         self._namesakes = Namesakes()
-        self._drafts: dict[Handle, Draft] = {}
+        self._drafts = {}
         self._readers = Relation()
         """What each draft was made from, beyond its own element."""
         self._labels = Relation()
@@ -75,9 +84,17 @@ class Annotator:
             self._changes.elements[element] = None
             self.is_behind = True
 
-    def children_changed(self, parent: ParentNode, added: Sequence[Node], removed: Sequence[Node]) -> None:
+    def children_changed(self, parent: ParentNode, added: Sequence[Node], removed: Sequence[Node], index: int) -> None:
         self._changes.children_changed(parent, added, removed)
         self.is_behind = True
+
+    def text_changed(self, node: CharacterData, change: TextChange) -> None:
+        if node.parent_element is not None:
+            self._changes.elements[node.parent_element], self.is_behind = None, True
+
+    def state_changed(self, element: Element, state: LiveState) -> None:
+        if state is LiveState.TOP_LAYER:
+            self._changes.trees[element], self.is_behind = None, True
 
     def catch_up(self) -> None:
         changes, self._changes, self.is_behind, self._is_writing = self._changes, Changes(), False, True
@@ -102,14 +119,6 @@ class Annotator:
                 Inference(element, node.id, node.role, node.desc, node.action, added, draft.confidence, evidence)
             )
         return found
-
-    def fork(self, fork: Fork) -> Annotator:
-        twin = copy(self)
-        twin._document, twin._drafts = fork.document, forked(self._drafts, fork)
-        twin._changes, twin._writer = self._changes.fork(fork), self._writer.fork(fork)
-        twin._readers, twin._labels = self._readers.fork(fork), self._labels.fork(fork)
-        twin._namesakes = self._namesakes.fork(fork)
-        return twin
 
     def _annotate_page(self) -> None:
         document, drafts = self._document, self._drafts

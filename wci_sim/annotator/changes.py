@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
-from typing import TYPE_CHECKING
 
 from wci_sim.annotator.contexts import ANY_HEADING, HEADINGS
 from wci_sim.annotator.kinds import BY_ID, message_class
 from wci_sim.dom import Element, Node, ParentNode
 from wci_sim.dom.search import EVERY_ELEMENT
 from wci_sim.dom.syntax.styles import inline_style
-
-if TYPE_CHECKING:
-    from wci_sim.dom.forking import Fork
+from wci_sim.forks import Forkable
 
 # What descendants inherit something from.
 _FAR_REACHING = frozenset(
@@ -21,7 +18,7 @@ _FAR_REACHING = frozenset(
 _RENDERING_PROPERTIES = ("display", "visibility", "content-visibility")
 
 
-class Changes:
+class Changes(Forkable):
     """What has happened since the last update. Hearing of a change only notes it, as most need no work."""
 
     def __init__(self) -> None:
@@ -37,7 +34,7 @@ class Changes:
     def attribute_changed(self, element: Element, name: str, old: str | None) -> bool:
         """False if the change cannot matter."""
         new = element.attr(name)
-        if name and (old == new or _essence(name, old) == _essence(name, new)):
+        if old == new or _essence(name, old) == _essence(name, new):
             return False
         if name in ("id", "for") and old:
             self.names[old] = None
@@ -78,14 +75,6 @@ class Changes:
         keys: list[Hashable] = [*self.names, *(element.handle for element in affected)]
         keys += [name for element in affected for name in (element.attr("id"), element.attr("for")) if name]
         return [*keys, ANY_HEADING] if any(map(HEADINGS.test, affected)) else keys
-
-    def fork(self, fork: Fork) -> Changes:
-        twin = Changes()
-        twin.trees = dict.fromkeys(map(fork.twin, self.trees))
-        twin.elements = dict.fromkeys(map(fork.twin, self.elements))
-        twin.names = self.names.copy()
-        twin.claims = {(fork.twin(element), name): None for element, name in self.claims}
-        return twin
 
 
 def _essence(name: str, value: str | None) -> object:

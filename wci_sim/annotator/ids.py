@@ -4,16 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
 
-from wci_sim.annotator.relation import forked
 from wci_sim.dom import Document, Element
 from wci_sim.dom.search import Handle
+from wci_sim.forks import Forkable
 from wci_sim.spec.annotations import DESC_LENGTH
 from wci_sim.spec.index import NodeIndex
-
-if TYPE_CHECKING:
-    from wci_sim.dom.forking import Fork
 
 _WORD = re.compile(r"([^\W_]{1,16})[^\W_]*")
 _PLAIN_ID = re.compile(r"[^\W\d][\w.:-]{0,63}")
@@ -21,7 +17,7 @@ _PLAIN_ID = re.compile(r"[^\W\d][\w.:-]{0,63}")
 _MACHINE_ID = re.compile(r"(?:ember|mui-|ext-gen|yui_|radix-|headlessui-|react-aria)\S*[\d:]|(?=[a-f]*\d)[\da-f]{8}")
 
 
-class Ids:
+class Ids(Forkable):
     def __init__(self, document: Document) -> None:
         self.given: dict[Handle, str] = {}
         """An element keeps its id for as long as it is in the page, shown or not."""
@@ -29,7 +25,6 @@ class Ids:
         """The author's ids and scopes."""
         self._document = document
         self._taken: set[str] = set()
-        self._is_shared = False
 
     def claim_own(self, handle: Handle, name: str) -> bool:
         """Give an element its `id`, if that will do."""
@@ -67,19 +62,10 @@ class Ids:
 
     def publish(self) -> None:
         """Let scope chains know which names are not the author's."""
-        NodeIndex.of(self._document).inferred_ids = self._taken
+        NodeIndex.of(self._document).inferred_ids = self
 
-    def unshare(self) -> None:
-        """Before any change: a fork's index holds the same set until it has ids of its own."""
-        if self._is_shared:
-            self._taken, self._is_shared = self._taken.copy(), False
-            self.publish()
-
-    def fork(self, fork: Fork) -> Ids:
-        twin = Ids(fork.document)
-        twin.given, twin.reserved, twin._taken = forked(self.given, fork), self.reserved.copy(), self._taken
-        twin._is_shared = self._is_shared = True
-        return twin
+    def __contains__(self, name: object) -> bool:
+        return name in self._taken
 
 
 def stem_for(name: str, contexts: Sequence[str], noun: str) -> str:

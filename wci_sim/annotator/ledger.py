@@ -3,18 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
 import msgspec
 
-from wci_sim.annotator.relation import REMEMBERED, forked, pruned
+from wci_sim.annotator.relation import REMEMBERED, pruned
 from wci_sim.dom import Element
 from wci_sim.dom.search import Handle, Query
+from wci_sim.forks import Forkable, Shallow
 from wci_sim.spec.annotations import read_state
 from wci_sim.spec.wire import State
-
-if TYPE_CHECKING:
-    from wci_sim.dom.forking import Fork
 
 STATE = "data-wci-state"
 ATTRIBUTES = tuple(
@@ -32,12 +29,16 @@ def as_json(value: object) -> str:
     return _encode(value).decode()
 
 
-class Ledger:
+class Ledger(Forkable):
+    written: Shallow[dict[Handle, dict[str, str]]]
+    _states: Shallow[dict[Handle, State | None]]
+    _issued: Shallow[dict[Mark, frozenset[tuple[str, str | None]]]]
+
     def __init__(self) -> None:
-        self.written: dict[Handle, dict[str, str]] = {}
-        self._states: dict[Handle, State | None] = {}
+        self.written = {}
+        self._states = {}
         """The inferred part of each state, or None where the author wrote it."""
-        self._issued: dict[Mark, frozenset[tuple[str, str | None]]] = {}
+        self._issued = {}
         """What has been written, to know it again on a copy of its element. None stands for any text."""
 
     def authors(self, element: Element, name: str) -> str | None:
@@ -91,12 +92,6 @@ class Ledger:
         """An element that has left the page keeps its attributes, for the bridge to compare its successor with."""
         self.written.pop(handle, None)
         self._states.pop(handle, None)
-
-    def fork(self, fork: Fork) -> Ledger:
-        twin = Ledger()
-        twin.written, twin._states = forked(self.written, fork), forked(self._states, fork)
-        twin._issued = self._issued.copy()
-        return twin
 
     def _issue(self, mark: Mark, attributes: Mapping[str, str], *, with_state: bool) -> None:
         issued = {**attributes, STATE: None} if with_state else attributes

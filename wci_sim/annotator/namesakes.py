@@ -5,16 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from itertools import islice
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from wci_sim.annotator.drafts import NAMELESS, Draft, Drafter
-from wci_sim.annotator.relation import Relation, forked
+from wci_sim.annotator.relation import Relation
 from wci_sim.annotator.states import cut
 from wci_sim.dom.search import Handle
+from wci_sim.forks import Cache, Forkable, Shallow
 from wci_sim.spec.annotations import DESC_LENGTH
-
-if TYPE_CHECKING:
-    from wci_sim.dom.forking import Fork
 
 CONTEXT_LENGTH = 60
 
@@ -34,14 +32,18 @@ class Qualifier(NamedTuple):
         return ", ".join((*self.contexts, f"#{self.number}") if self.number else self.contexts)
 
 
-class Namesakes:
+class Namesakes(Forkable):
+    _groups: Cache[dict[str, dict[Handle, None]]]
+    _unsettled: Cache[dict[str, None]]
+    _contexts: Shallow[dict[Handle, tuple[str, ...]]]
+
     def __init__(self) -> None:
         self.qualifiers: dict[Handle, Qualifier] = {}
-        self._groups: dict[str, dict[Handle, None]] = {}
+        self._groups = {}
         self._readers = Relation()
-        self._contexts: dict[Handle, tuple[str, ...]] = {}
+        self._contexts = {}
         """As many of a control's contexts as have been needed."""
-        self._unsettled: dict[str, None] = {}
+        self._unsettled = {}
 
     def prepare(self, drafts: Drafts) -> None:
         """Before any change, since a fork starts without groups."""
@@ -80,12 +82,6 @@ class Namesakes:
             else:
                 del self._groups[name]
         return changed
-
-    def fork(self, fork: Fork) -> Namesakes:
-        twin = Namesakes()
-        twin.qualifiers, twin._contexts = forked(self.qualifiers, fork), forked(self._contexts, fork)
-        twin._readers = self._readers.fork(fork)
-        return twin
 
     def _doubt(self, handle: Handle, draft: Draft) -> None:
         self._unsettled[_key(draft)] = None

@@ -3,13 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Hashable, Iterable
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TypeVar
 
-from wci_sim.dom import Element
 from wci_sim.dom.search import Handle
-
-if TYPE_CHECKING:
-    from wci_sim.dom.forking import Fork
+from wci_sim.forks import Cache, Forkable
 
 Key = TypeVar("Key")
 Value = TypeVar("Value")
@@ -18,10 +15,12 @@ REMEMBERED = 1000
 """How many nodes that have gone are known again if they come back."""
 
 
-class Relation:
+class Relation(Forkable):
+    _members: Cache[dict[Hashable, dict[Handle, None]] | None] = None
+
     def __init__(self) -> None:
         self._keys: dict[Handle, tuple[Hashable, ...]] = {}
-        self._members: dict[Hashable, dict[Handle, None]] | None = None
+        self._members = None
         """Made when first needed, since most pages never change."""
 
     def members(self, key: Hashable) -> Collection[Handle]:
@@ -49,21 +48,6 @@ class Relation:
                     del self._members[key]
             for key in new:
                 self._members.setdefault(key, {})[handle] = None
-
-    def fork(self, fork: Fork) -> Relation:
-        def counterpart(key: Any) -> Any:
-            return fork.twin(key) if isinstance(key, Element) else key
-
-        twin = Relation()
-        twin._keys = forked(self._keys, fork)
-        if not fork.keeps_handles:
-            twin._keys = {handle: tuple(map(counterpart, keys)) for handle, keys in twin._keys.items()}
-        return twin
-
-
-def forked(table: dict[Handle, Value], fork: Fork) -> dict[Handle, Value]:
-    """A table by element, for the copy of the document. The values are shared."""
-    return table.copy() if fork.keeps_handles else {fork.twin_handle(key): value for key, value in table.items()}
 
 
 def pruned(table: dict[Key, Value], is_current: Callable[[Key], bool]) -> dict[Key, Value]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING
 
 from wci_sim.annotator.drafts import Draft
 from wci_sim.annotator.ids import Ids, stem_for
@@ -14,16 +13,14 @@ from wci_sim.annotator.relation import REMEMBERED, pruned
 from wci_sim.annotator.states import cut
 from wci_sim.dom import Document, Element
 from wci_sim.dom.search import Handle
+from wci_sim.forks import Forkable
 from wci_sim.spec.annotations import DESC_LENGTH
 from wci_sim.spec.wire import DEFAULT_PRIORITY
-
-if TYPE_CHECKING:
-    from wci_sim.dom.forking import Fork
 
 Qualifiers = Mapping[Handle, Qualifier]
 
 
-class Writer:
+class Writer(Forkable):
     def __init__(self, document: Document) -> None:
         self.ledger = Ledger()
         self._document = document
@@ -65,7 +62,6 @@ class Writer:
 
     def prepare(self, drafts: Drafts) -> None:
         """Before any later writing. Most pages never change, so what that needs is put off until here."""
-        self._ids.unshare()
         if self._first_names is None:
             self._first_names = {name: drafts[handle].name for handle, name in self._ids.given.items()}
             self.ledger.take_stock({handle: drafts[handle].state for handle in self._ids.given})
@@ -81,12 +77,6 @@ class Writer:
     def forget(self, handle: Handle) -> None:
         self._ids.release(handle)
         self.ledger.forget(handle)
-
-    def fork(self, fork: Fork) -> Writer:
-        twin = Writer(fork.document)
-        twin.ledger, twin._ids = self.ledger.fork(fork), self._ids.fork(fork)
-        twin._first_names = None if self._first_names is None else self._first_names.copy()
-        return twin
 
     def _is_authors_node(self, element: Element) -> bool:
         return bool(self.ledger.authors(element, "data-wci-id") or self.ledger.authors(element, "data-wci-role"))

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import Any, Self, TypeVar
+from typing import Any, TypeVar
 
 from wci_sim import limits
 from wci_sim.bridge import guards
@@ -16,6 +16,7 @@ from wci_sim.clock import timestamp
 from wci_sim.context import PolicyEngine
 from wci_sim.dom import PASSWORD_MASK, CustomEvent, Document, Element, InputElement, Navigation, urls
 from wci_sim.errors import ContextError, LimitError, OffSiteError, RequestError, UsageError
+from wci_sim.forks import Cache, Forkable, Shallow, Shared
 from wci_sim.net import OffSiteRedirectError, without_credentials
 from wci_sim.spec.annotations import read_state
 from wci_sim.spec.index import NodeIndex
@@ -40,7 +41,12 @@ class Browser:
         return None
 
 
-class WciBridge(Shorthands):
+class WciBridge(Shorthands, Forkable):
+    _history: Shallow[deque[ActionResult]]
+    _state_subscribers: Shared[tuple[Callable[[dict[str, Any]], object], ...]]
+    _result_subscribers: Shared[tuple[Callable[[ActionResult], object], ...]]
+    _telling_depth: Cache[int]
+
     def __init__(
         self, document: Document, policy: PolicyEngine | None = None, *, browser: Browser | None = None
     ) -> None:
@@ -51,9 +57,9 @@ class WciBridge(Shorthands):
         self.policy: PolicyEngine | None = None
         self.set_policy(policy)
         self._browser = browser or Browser()
-        self._history: deque[ActionResult] = deque(maxlen=limits.HISTORY)
-        self._state_subscribers: tuple[Callable[[dict[str, Any]], object], ...] = ()
-        self._result_subscribers: tuple[Callable[[ActionResult], object], ...] = ()
+        self._history = deque(maxlen=limits.HISTORY)
+        self._state_subscribers = ()
+        self._result_subscribers = ()
         self._telling_depth = 0
 
     @property
@@ -77,12 +83,6 @@ class WciBridge(Shorthands):
         """Call back with every result. Returns what stops that."""
         self._result_subscribers += (callback,)
         return lambda: setattr(self, "_result_subscribers", _without(self._result_subscribers, callback))
-
-    def fork(self, document: Document, policy: PolicyEngine | None, browser: Browser) -> Self:
-        twin = type(self)(document, policy, browser=browser)
-        twin._history = self._history.copy()
-        twin._state_subscribers, twin._result_subscribers = self._state_subscribers, self._result_subscribers
-        return twin
 
     def dispatch(self, request: Request) -> ActionResult:
         """Nothing in a request makes this raise. An exception from your own listener or app does propagate."""

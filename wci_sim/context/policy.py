@@ -9,6 +9,7 @@ from wci_sim.context.rules import EVERY_SCOPE, Rules, fold
 from wci_sim.context.site_context import SiteContext
 from wci_sim.context.windows import Window, with_rates
 from wci_sim.errors import UsageError
+from wci_sim.forks import Cache, Forkable, Shared
 from wci_sim.spec.results import ErrorCode
 
 _NO_RULES = Rules()
@@ -28,11 +29,16 @@ class Denial(Struct, frozen=True):
     hint: str
 
 
-class PolicyEngine:
+class PolicyEngine(Forkable):
     """Enforces a site's context. Scope names match in any letter case.
 
     `is_signed_in` and `human_agrees` are asked, with the scope's name, when a grant or a confirmation is missing.
     """
+
+    on_decision: Cache[Callable[[str, str], object]] = staticmethod(lambda decision, scope: None)
+    """Told of each grant, revocation and confirmation, with its scope."""
+    is_signed_in: Shared[Callable[[str], bool] | None]
+    human_agrees: Shared[Callable[[str], bool] | None]
 
     def __init__(
         self,
@@ -48,8 +54,6 @@ class PolicyEngine:
         self.clock = clock
         self.is_signed_in = is_signed_in
         self.human_agrees = human_agrees
-        # Told of each grant, revocation and confirmation, with its scope. A fork starts without one.
-        self.witness: Callable[[str, str], object] = _ignore
         self.rules = _NO_RULES
         # False when `check` passes whatever the subjects, so that a caller need not work them out.
         self.restricts_scopes = False
@@ -71,21 +75,10 @@ class PolicyEngine:
         self._action_windows = with_rates(self._action_windows, rules.action_rates)
         self._distil_windows = with_rates(self._distil_windows, rules.distil_rates)
 
-    def fork(self, clock: Clock | None) -> "PolicyEngine":
-        twin = PolicyEngine(clock=clock, is_signed_in=self.is_signed_in, human_agrees=self.human_agrees)
-        twin.rules = self.rules
-        twin.restricts_scopes = self.restricts_scopes
-        twin._where_to_sign_in = self._where_to_sign_in
-        twin._granted = self._granted.copy()
-        twin._confirmed = self._confirmed.copy()
-        twin._action_windows = tuple(map(Window.copy, self._action_windows))
-        twin._distil_windows = tuple(map(Window.copy, self._distil_windows))
-        return twin
-
     def grant_auth(self, scope: str) -> None:
         """The user is signed in for this scope, or for all with `*`, until `revoke_auth`."""
         self._granted.add(_scope_name(scope))
-        self.witness("grant", scope)
+        self.on_decision("grant", scope)
 
     def revoke_auth(self, scope: str) -> None:
         """Take back the grant for this scope, or all grants with `*`."""
@@ -95,12 +88,12 @@ class PolicyEngine:
         elif EVERY_SCOPE in self._granted:
             self._granted = (self._granted | self.rules.auth_required) - {EVERY_SCOPE}
         self._granted.discard(name)
-        self.witness("revoke", scope)
+        self.on_decision("revoke", scope)
 
     def confirm(self, scope: str) -> None:
         """The human agrees to the next successful action in this scope, or in any with `*`."""
         self._confirmed.add(_scope_name(scope))
-        self.witness("confirm", scope)
+        self.on_decision("confirm", scope)
 
     def withdraw_confirmations(self) -> None:
         """Take back the confirmations that no action has used."""
@@ -130,7 +123,7 @@ class PolicyEngine:
                 hint = "Sign in first, or ask the user to. Only the host program can grant it; do not retry until then."
                 hint = f"{hint} {self._where_to_sign_in}".rstrip()
                 return Denial("AUTH_REQUIRED", f'Scope "{scope}" requires authentication.', hint)
-            self.witness("signed_in", scope)
+            self.on_decision("signed_in", scope)
         for scope in _unmet(subjects, self.rules.confirmation_required, self._confirmed):
             if not (self.human_agrees and _is_consent(self.human_agrees(scope))):
                 hint = "Tell the user what this action will do and ask for their consent. Retry only once they confirm."
@@ -223,10 +216,6 @@ def _refuse_awaitable(name: str, answer: object) -> None:
         answer.close()
     if isinstance(answer, Awaitable):
         raise UsageError(f"{name} must be a plain function, not an async one: a session cannot await it")
-
-
-def _ignore(decision: str, scope: str) -> None:
-    pass
 
 
 def _unmet(subjects: Sequence[Subject], required: frozenset[str], met: set[str]) -> Iterator[str]:

@@ -5,18 +5,17 @@ from collections import deque
 from collections.abc import Iterable
 
 from wci_sim.context.rules import Rate
+from wci_sim.forks import Forkable, Shallow
 
 
-class Window:
+class Window(Forkable):
+    _events: Shallow[deque[tuple[float, int]]]
+
     def __init__(self, rate: Rate, events: Iterable[tuple[float, int]] = ()) -> None:
         self.rate = rate
         # How many happened at each time, oldest first. On a clock that stands still, that is a single entry.
         self._events = deque(events)
         self._used = sum(count for _, count in self._events)
-
-    def copy(self, rate: Rate | None = None) -> "Window":
-        """The same events, under the same rate or another."""
-        return Window(rate or self.rate, self._events)
 
     def record(self, now: float) -> None:
         events = self._events
@@ -53,4 +52,4 @@ def with_rates(windows: tuple[Window, ...], rates: frozenset[Rate]) -> tuple[Win
         return windows
     longest = max(windows, key=lambda window: window.rate.seconds, default=None)
     new_rates = sorted(rates.difference(window.rate for window in windows))
-    return windows + tuple(longest.copy(rate) if longest else Window(rate) for rate in new_rates)
+    return windows + tuple(Window(rate, longest._events if longest else ()) for rate in new_rates)

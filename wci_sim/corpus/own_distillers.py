@@ -7,9 +7,9 @@ from time import perf_counter
 from typing import Any
 
 from wci_sim.dom import Document
-from wci_sim.dom.forking import Fork
 from wci_sim.dom.text import well_formed
 from wci_sim.errors import UsageError
+from wci_sim.forks import forked
 from wci_sim.importing import Crash, import_named
 
 CALL_SECONDS = 60.0
@@ -34,7 +34,7 @@ class OwnDistiller:
 
     def call(self, document: Document, **options: int) -> tuple[str, float]:
         """Its text for a copy of the page, and the seconds that took. Past `CALL_SECONDS`, the process ends."""
-        copy = Fork(document, document.clock).document
+        copy = forked(document)
         # Its thread needs no GIL, so it also stops a regular expression. It prints the line that was running.
         faulthandler.dump_traceback_later(CALL_SECONDS, exit=True, file=2)
         try:

@@ -1,7 +1,7 @@
 """A lightweight DOM with the standard's names in snake_case. It knows neither WCI nor HTTP."""
 
 from wci_sim.dom.activation import activated_by_click
-from wci_sim.dom.document import Document, Observer, Window
+from wci_sim.dom.document import Document, Window
 from wci_sim.dom.element import Element
 from wci_sim.dom.event_types import (
     CustomEvent,
@@ -24,7 +24,8 @@ from wci_sim.dom.forms.textarea import TextAreaElement
 from wci_sim.dom.forms.validity import ValidityState
 from wci_sim.dom.interactive import AnchorElement, DetailsElement, DialogElement, TemplateElement
 from wci_sim.dom.navigation import Navigation
-from wci_sim.dom.node import Comment, DocumentType, Node, Text
+from wci_sim.dom.node import CharacterData, Comment, DocumentType, Node, Text
+from wci_sim.dom.observers import LiveState, Observer, TextChange
 from wci_sim.dom.parent import DocumentFragment, ParentNode
 from wci_sim.dom.parsing import parse_html
 
@@ -32,6 +33,7 @@ __all__ = [
     "PASSWORD_MASK",
     "AnchorElement",
     "ButtonElement",
+    "CharacterData",
     "Comment",
     "Control",
     "CustomEvent",
@@ -53,6 +55,7 @@ __all__ = [
     "InputEvent",
     "KeyboardEvent",
     "LabelElement",
+    "LiveState",
     "MouseEvent",
     "Navigation",
     "Node",
@@ -67,6 +70,7 @@ __all__ = [
     "TemplateElement",
     "Text",
     "TextAreaElement",
+    "TextChange",
     "ValidityState",
     "Window",
     "activated_by_click",

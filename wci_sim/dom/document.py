@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Protocol, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 from urllib.parse import unquote
 
 from wci_sim.clock import Clock
@@ -17,12 +17,14 @@ from wci_sim.dom.focus import Focus
 from wci_sim.dom.forms.association import uncheck_surplus_radios
 from wci_sim.dom.ids import IdIndex
 from wci_sim.dom.navigation import BrowsingContext, Navigation
-from wci_sim.dom.node import RESHAPED, DocumentType, Node
+from wci_sim.dom.node import RESHAPED, CharacterData, DocumentType, Node
+from wci_sim.dom.observers import LiveState, Observer, TextChange
 from wci_sim.dom.parent import ParentNode
 from wci_sim.dom.rendering import APPEARANCE_ATTRIBUTES
-from wci_sim.dom.search import Query
+from wci_sim.dom.search import EVERY_ELEMENT, Query
 from wci_sim.dom.serializing import serialize_children
 from wci_sim.dom.text import collapse_whitespace
+from wci_sim.forks import Cache, Forkable, Shared
 
 if TYPE_CHECKING:
     from wci_sim.dom.forms.control import Control
@@ -39,16 +41,6 @@ _AUTOFOCUS = Query("[autofocus]", lambda element: element.attr("autofocus") is n
 _UNUSABLE_BASE = re.compile("data:|javascript:")
 
 
-class Observer(Protocol):
-    """Told at once of each change to the document's tree. It must not change the tree from here."""
-
-    def attribute_changed(self, element: Element, name: str, old: str | None) -> None:
-        """Also called for elements that are out of the tree; `name` is empty when only visibility changed."""
-
-    def children_changed(self, parent: ParentNode, added: Sequence[Node], removed: Sequence[Node]) -> None:
-        """Both are empty when a text node's data changed."""
-
-
 class Window(EventTarget):
     """The last stop of an event's path."""
 
@@ -62,6 +54,8 @@ class Document(NodeFactory):
     node_type = Node.DOCUMENT_NODE
     node_name = "#document"
 
+    clock: Shared[Clock]
+    observers: tuple[Observer, ...] = ()
     version = 0
     """Grows with every change to a tree or an attribute."""
     pending_navigation: Navigation | None = None
@@ -70,29 +64,28 @@ class Document(NodeFactory):
     """What the URL's fragment points to."""
     announce_move: Callable[[str], object] | None = None
     """Set by whatever runs scripts, to fire the events of a move within the page in place of the document."""
-    browsing_context = BrowsingContext()
+    browsing_context: Shared[BrowsingContext] = BrowsingContext()
     history_state = "null"
     """What a script has stored with the present history entry, as JSON."""
     referrer = ""
     """The `Referer` that the page was requested with."""
     referrer_policy: str | None = None
 
-    _dispatch_depth = 0
-    _ids: IdIndex | None = None
-    _names: IdIndex | None = None
+    _dispatch_depth: Cache[int] = 0
+    _ids: Cache[IdIndex | None] = None
+    _names: Cache[IdIndex | None] = None
     _base_href: tuple[str | None] | None = None
     _title: str | None = None
     _modal_dialogs: tuple[DialogElement, ...] = ()
     _open_popovers: dict[Element, Element | None] = {}  # noqa: RUF012 (replaced, never changed)
     """Oldest first, each with the element to which it will return the focus."""
-    _delegates: dict[str, tuple[tuple[str, Listener], ...]] = {}  # noqa: RUF012 (replaced, never changed)
+    _delegates: Shared[dict[str, tuple[tuple[str, Listener], ...]]] = {}  # noqa: RUF012 (replaced, never changed)
 
     def __init__(self, page: native.Source | None, url: str, character_set: str, clock: Clock) -> None:
         super().__init__(page)
         self.url = url
         self.character_set = character_set
         self.clock = clock
-        self.observers: list[Observer] = []
         self.control_changes: dict[Element, object] = {}
         """The controls that have been set, each with its `live_value` before that. Whoever reads this empties it."""
         self.focus_changes: dict[Element, None] = {}
@@ -105,7 +98,15 @@ class Document(NodeFactory):
     def __repr__(self) -> str:
         return f"<Document {self.url.partition('?')[0]}>"
 
+    def finish_twin(self) -> None:
+        self.observers = tuple([each for each in self.observers if isinstance(each, Forkable)])
+
+    def observe(self, observer: Observer) -> None:
+        """From now on, tell `observer` of every change."""
+        self.observers += (observer,)
+
     def observer(self, kind: type[Kind]) -> Kind | None:
+        """The observer of this class, if there is one."""
         for observer in self.observers:
             if type(observer) is kind:
                 return observer
@@ -213,7 +214,10 @@ class Document(NodeFactory):
     def _go_to_fragment(self) -> None:
         fragment = urls.fragment(self.url) or ""
         names = (fragment, unquote(fragment)) if fragment else ()
+        old = self.target_element
         self.target_element = target = next(filter(None, map(self._find_anchor, names)), None)
+        for each in filter(None, (old, target)):
+            each.report_state(LiveState.TARGET)
         if target is not None:
             target.reveal()
             self._focus.move_to(target if target.is_focusable else None)
@@ -299,9 +303,29 @@ class Document(NodeFactory):
         for observer in self.observers:
             observer.attribute_changed(element, name, old)
 
-    def _appearance_changed(self, element: Element) -> None:
+    def _report_top_layer(self, element: Element) -> None:
+        self.version += 1
         self._focus.is_in_doubt = True
-        self._report_attribute(element, "", None)
+        element.report_state(LiveState.TOP_LAYER)
+
+    def _report_text(self, node: CharacterData, change: TextChange) -> None:
+        self.version += 1
+        self._title, is_in_page = None, node.is_connected
+        for observer in self.observers:
+            if is_in_page or observer.hears_detached:
+                observer.text_changed(node, change)
+
+    def _report_children(
+        self, parent: ParentNode, added: Sequence[Node], removed: Sequence[Node], index: int, *, is_in_page: bool
+    ) -> None:
+        for observer in self.observers:
+            if is_in_page or observer.hears_detached:
+                observer.children_changed(parent, added, removed, index)
+        name = "connected" if added else "disconnected"
+        for observer in self.observers if is_in_page else ():
+            if getattr(type(observer), name) is not getattr(Observer, name):
+                for element in [each for node in added or removed for each in EVERY_ELEMENT.inclusive(node)]:
+                    getattr(observer, name)(element)
 
     def _tree_changed(self, added: Sequence[Node], removed: Sequence[Node]) -> None:
         self._title = None

@@ -13,11 +13,13 @@ from wci_sim.dom.attributes import Dataset, ReflectedFlag, ReflectedText, TokenL
 from wci_sim.dom.event_types import MouseEvent
 from wci_sim.dom.events import Event, Listener
 from wci_sim.dom.node import ATTRIBUTES_CHANGED, Node
+from wci_sim.dom.observers import LiveState
 from wci_sim.dom.parent import ParentNode
 from wci_sim.dom.serializing import serialize_children, serialize_node
 from wci_sim.dom.syntax.numbers import parse_integer
 from wci_sim.dom.text import as_value, ascii_lower, well_formed
 from wci_sim.errors import DomError
+from wci_sim.forks import Cache, Shared
 
 if TYPE_CHECKING:
     from wci_sim.dom.document import Document
@@ -44,8 +46,9 @@ class Element(ParentNode):
     inert = ReflectedFlag()
 
     _source: native.NativeElement | None
-    _attributes: dict[str, str] | None = None
-    _is_being_clicked = False
+    _attributes: Shared[dict[str, str] | None] = None
+    """Replaced, never changed."""
+    _is_being_clicked: Cache[bool] = False
 
     def __init__(self, document: Document, local_name: str, attr: Callable[[str], str | None]) -> None:
         self._document = document
@@ -123,8 +126,8 @@ class Element(ParentNode):
     def _change_attribute(self, name: str, value: str | None) -> None:
         if self._drift < ATTRIBUTES_CHANGED:
             self._will_change(ATTRIBUTES_CHANGED)
-        attributes = self._attribute_map()
-        old = attributes.get(name)
+        self._attributes = attributes = self._attribute_map().copy()
+        self.attr, old = attributes.get, attributes.get(name)
         if value is None:
             del attributes[name]
         else:
@@ -202,6 +205,11 @@ class Element(ParentNode):
         if name == "indeterminate":
             return self.local_name == "progress" and self.attr("value") is None
         return name == "read-write" and self.is_html and self.is_content_editable
+
+    def report_state(self, state: LiveState) -> None:
+        """Tell the document's observers that some live state of this element has been set."""
+        for observer in self._document.observers:
+            observer.state_changed(self, state)
 
     @property
     def is_disabled(self) -> bool:

@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 from wci_sim import limits
 from wci_sim.errors import DomError, LimitError
+from wci_sim.forks import Forkable, Shared
 
 if TYPE_CHECKING:
     from wci_sim.dom.document import Document
 
 
-class Event:
+class Event(Forkable):
     """Something that happens to a target. The keywords of a subclass's constructor are its `FIELDS`."""
 
     FIELDS: ClassVar[dict[str, Any]] = {}
@@ -33,6 +34,7 @@ class Event:
     _passive = False
 
     def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
         cls.FIELDS = cls.FIELDS | {name: vars(cls)[name] for name in cls.__annotations__ if name in vars(cls)}
 
     def __init__(
@@ -86,13 +88,13 @@ class Listener(NamedTuple):
 _QUEUED_TYPES = frozenset(("close", "hashchange", "toggle"))
 
 
-class EventTarget:
+class EventTarget(Forkable):
     queue_event: Callable[[EventTarget, str], object] | None = None
     """Set on a document by whatever gives it an event loop. Without one, every event fires at once."""
 
     _document: Document
     # Replaced, never changed in place, so that a running dispatch and a fork can both hold the old one.
-    _listeners: dict[str, tuple[Listener, ...]] = {}  # noqa: RUF012
+    _listeners: Shared[dict[str, tuple[Listener, ...]]] = {}  # noqa: RUF012
 
     @property
     def owner_document(self) -> Document:
@@ -106,11 +108,13 @@ class EventTarget:
             self._will_change()
             self._listeners = {**self._listeners, type: (*listeners, Listener(callback, capture, once, passive))}
             self._document._heard_types.add(type)
+            self._listeners_changed(type)
 
     def remove_event_listener(self, type: str, callback: Callback, capture: bool = False) -> None:
         if listeners := self._listeners.get(type):
             kept = tuple(each for each in listeners if each.callback != callback or each.capture != capture)
             self._listeners = {**self._listeners, type: kept}
+            self._listeners_changed(type)
 
     def dispatch_event(self, event: Event) -> bool:
         """Run the listeners; False if one cancelled the event. An exception in a listener propagates."""
@@ -139,6 +143,10 @@ class EventTarget:
             return True
         return self.dispatch_event(kind(type, **fields).trusted())
 
+    def _listeners_changed(self, type: str) -> None:
+        for observer in self._document.observers:
+            observer.listeners_changed(self, type)
+
     def _event_path(self, event: Event) -> Sequence[EventTarget]:
         return (self,)
 
@@ -154,11 +162,6 @@ class LoneTarget(EventTarget):
 
     def __init__(self, document: Document) -> None:
         self._document = document
-
-    def copy_for(self, document: Document) -> LoneTarget:
-        twin = LoneTarget(document)
-        twin._listeners = self._listeners
-        return twin
 
 
 def _propagate(event: Event) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any, Self, cast
 
 from wci_sim.dom import native
 from wci_sim.dom.element import Element
@@ -20,6 +20,7 @@ from wci_sim.dom.parent import DocumentFragment, ParentNode
 from wci_sim.dom.search import Handle, inclusive_descendant_nodes
 from wci_sim.dom.text import ascii_lower, well_formed
 from wci_sim.errors import DomError
+from wci_sim.forks import Cache, Fork, Shared
 
 if TYPE_CHECKING:
     from wci_sim.dom.document import Document
@@ -50,6 +51,11 @@ _ELEMENT_NAME = re.compile(r"[A-Za-z][^ \t\n\f\r\0/>]*|[:_\x80-\U0010ffff][-.:\w
 
 
 class NodeFactory(ParentNode):
+    _page: Shared[native.Source | None]
+    _made: Cache[dict[object, Node]]
+    """The Python node of each native node that has one."""
+    _changed_nodes: Cache[list[Node]]
+    """Those of them that differ from their source, which is all that a fork copies."""
     _fragment_parser: Callable[[Document, str, Element], list[Node]] | None = None
     """Set when the page came from the second parser."""
 
@@ -57,10 +63,17 @@ class NodeFactory(ParentNode):
         self._document = cast("Document", self)
         self._page = page
         self._source = None if page is None else page.root
-        self._made: dict[object, Node] = {}
-        """The Python node of each native node that has one."""
-        self._changed_nodes: list[Node] = []
-        """Those of them that differ from their source, which is all that a fork copies."""
+        self._made = {}
+        self._changed_nodes = []
+
+    def make_twin(self, fork: Fork) -> Self:
+        twin = fork.blank(self)
+        if self._page is not None:
+            self._page.is_shared = True
+        changed = [node for node in self._changed_nodes if node._document is self and node is not self]
+        twin._document, twin._changed_nodes = cast("Document", twin), list(map(fork.twin, changed))
+        twin._made = dict(zip([node._source for node in changed], twin._changed_nodes, strict=True))
+        return twin
 
     @property
     def is_as_parsed(self) -> bool:
@@ -135,6 +148,10 @@ class NodeFactory(ParentNode):
         for name, old in old_values:
             document._report_attribute(self.element_for(handle), name, old)
 
+    def node_for(self, source: native.NativeNode) -> Node:
+        parent = native.as_element(source.parent)
+        return self._node_for(source, self if parent is None else self.element_for(parent))
+
     def _node_for(self, source: native.NativeNode, parent: ParentNode) -> Node:
         node = self._made.get(source)
         if node is None:
@@ -186,5 +203,7 @@ class NodeFactory(ParentNode):
         for node in list(inclusive_descendant_nodes(root)):
             if isinstance(node, Element):
                 node._attribute_map()
+            if isinstance(node, ParentNode):
+                node._own_children()
             node._document, node._source = self._document, None
             self._document._heard_types.update(node._listeners)

@@ -5,12 +5,14 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from wci_sim.dom.event_types import FocusEvent
+from wci_sim.dom.observers import LiveState
+from wci_sim.forks import Forkable
 
 if TYPE_CHECKING:
     from wci_sim.dom.element import Element
 
 
-class Focus:
+class Focus(Forkable):
     def __init__(self, element: Element | None = None) -> None:
         self.element = element
         self.is_in_doubt = False
@@ -47,10 +49,11 @@ class Focus:
             self.move_to(None)
 
     def _set(self, element: Element | None) -> None:
-        for each in (self.element, element):
+        old, self.element = self.element, element
+        for each in (old, element):
             if each is not None:
                 each._document.focus_changes[each] = None
-        self.element = element
+                each.report_state(LiveState.FOCUS)
 
 
 def _fire(target: Element, type: str, related: Element | None) -> None:

@@ -157,6 +157,7 @@ class DialogElement(Element):
         if self.open or not self.is_connected:
             raise DomError("InvalidStateError", "only a closed dialog that is in the page can be shown as a modal")
         self._document._modal_dialogs += (self,)
+        self._document._report_top_layer(self)
         self._open()
 
     def close(self, return_value: str | None = None) -> None:
@@ -189,7 +190,10 @@ class DialogElement(Element):
             self._document._focus.move_to(target)
 
     def _end_modality(self) -> None:
-        self._document._modal_dialogs = tuple(each for each in self._document._modal_dialogs if each is not self)
+        document = self._document
+        if self in document._modal_dialogs:
+            document._modal_dialogs = tuple(each for each in document._modal_dialogs if each is not self)
+            document._report_top_layer(self)
 
     def _takes_focus(self) -> bool:
         return True

@@ -6,7 +6,10 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, ClassVar, Self, cast
 
 from wci_sim.dom.events import Event, EventTarget
+from wci_sim.dom.observers import TextChange
 from wci_sim.dom.text import well_formed
+from wci_sim.errors import DomError
+from wci_sim.forks import Fork, Shared
 
 if TYPE_CHECKING:
     from wci_sim.dom.document import Document
@@ -25,7 +28,7 @@ class Node(EventTarget):
 
     node_type: ClassVar[int]
     _parent: ParentNode | None = None
-    _source: NativeNode | None = None
+    _source: Shared[NativeNode | None] = None
     _drift = UNCHANGED
     _index_hint = 0
 
@@ -147,6 +150,11 @@ class Node(EventTarget):
                 pending.extend(zip(children, clones, strict=True))
         return copy
 
+    def make_twin(self, fork: Fork) -> Self:
+        if self._source is None or self._drift:
+            return fork.blank(self)
+        return cast("Self", fork.twin(self._document).node_for(self._source))
+
     def _clone(self) -> Self:
         return type(self)(self._document)
 
@@ -210,12 +218,20 @@ class CharacterData(Node):
 
     @data.setter
     def data(self, data: str) -> None:
-        self._will_change(RESHAPED)
-        self._data = well_formed(data)
-        if self._parent is not None:
-            self._parent._children_changed((), ())
+        self.replace_data(0, len(self._data), data)
 
     node_value = text_content = data
+
+    def replace_data(self, offset: int, count: int, data: str) -> None:
+        """Put `data` in place of up to `count` characters from `offset` on."""
+        old, data = self._data, well_formed(data)
+        if not 0 <= offset <= len(old):
+            raise DomError("IndexSizeError", f"the offset {offset} is outside the range from 0 to {len(old)}")
+        self._will_change(RESHAPED)
+        self._data = old[:offset] + data + old[offset + count :]
+        if self._parent is not None:
+            self._parent._content_changed()
+        self._document._report_text(self, TextChange(old, offset, min(count, len(old) - offset), len(data)))
 
     def _clone(self) -> Self:
         return type(self)(self._document, self._data)

@@ -10,6 +10,7 @@ from wci_sim.dom.node import RESHAPED, Node, Text
 from wci_sim.dom.search import EVERY_ELEMENT, Query, descendant_text, inclusive_descendant_nodes
 from wci_sim.dom.text import ascii_lower, split_tokens
 from wci_sim.errors import DomError
+from wci_sim.forks import Cache
 
 if TYPE_CHECKING:
     from wci_sim.dom.element import Element
@@ -27,9 +28,11 @@ class ParentNode(Node):
     # Flags for the few classes that override these hooks, as every action asks each ancestor.
     _reacts_to_clicks = _may_disable = False
     _children: list[Node] | None = None
-    _forms: FormIndex | None = None
+    """None while they are the parsed ones."""
+    _parsed_children: Cache[list[Node] | None] = None
+    _forms: Cache[FormIndex | None] = None
     """Only on the root of a tree."""
-    _place_aware_below: Sequence[Element] | None = None
+    _place_aware_below: Cache[Sequence[Element] | None] = None
     """Known only of what was built up from empty. It keeps wrapping a tree again and again from being quadratic."""
 
     @property
@@ -125,10 +128,19 @@ class ParentNode(Node):
         return Query(selector.prefilter, selector.matcher(scope))
 
     def _child_list(self) -> list[Node]:
-        if self._children is None:
+        if self._children is not None:
+            return self._children
+        if self._parsed_children is None:
             sources = () if self._source is None else native.children_of(self._source)
-            self._adopt_parsed([self._document._node_for(source, self) for source in sources])
-        return self._children  # type: ignore[return-value]
+            self._parsed_children = [self._document._node_for(source, self) for source in sources]
+            for index, child in enumerate(self._parsed_children):
+                child._index_hint = index
+        return self._parsed_children
+
+    def _own_children(self) -> list[Node]:
+        """The list of children, from now on kept apart from the markup."""
+        self._children = children = self._child_list()
+        return children
 
     def _adopt_parsed(self, children: list[Node]) -> None:
         """Take these as the children that the node has had from the start."""
@@ -178,7 +190,7 @@ class ParentNode(Node):
         if not nodes:
             return
         self._will_change(RESHAPED)
-        children = self._child_list()
+        children = self._own_children()
         start = len(children) if child is None else child._index()
         children[start:start] = nodes
         if child is not None:
@@ -186,7 +198,7 @@ class ParentNode(Node):
         for index, each in enumerate(nodes, start):
             self._document._adopt(each)
             each._parent, each._index_hint = self, index
-        self._children_changed(nodes, ())
+        self._children_changed(nodes, (), start)
 
     def _remove(self, start: int, stop: int) -> list[Node]:
         children = self._child_list()
@@ -196,13 +208,14 @@ class ParentNode(Node):
             for node in nodes:
                 node._will_change()
                 node._parent = None
-            del children[start:stop]
+            del self._own_children()[start:stop]
             if start < len(children):
                 children[start]._index_hint = start
-            self._children_changed((), nodes)
+            self._children_changed((), nodes, start)
         return nodes
 
-    def _children_changed(self, added: Sequence[Node], removed: Sequence[Node]) -> None:
+    def _children_changed(self, added: Sequence[Node], removed: Sequence[Node], index: int) -> None:
+        self._content_changed()
         document, root = self._document, cast("ParentNode", self.get_root_node())
         document.version += 1
         moved_in, moved_out = _place_aware(added), _place_aware(removed)
@@ -220,9 +233,10 @@ class ParentNode(Node):
             element._removed(self)
         for element in moved_in:
             element._inserted(self)
-        if root is document:
-            for observer in document.observers:
-                observer.children_changed(self, added, removed)
+        document._report_children(self, added, removed, index, is_in_page=root is document)
+
+    def _content_changed(self) -> None:
+        """Runs when a child has come or gone, or its text has changed."""
 
 
 class DocumentFragment(ParentNode):

@@ -23,7 +23,7 @@ def show(popover: Element, source: Element | None) -> None:
         _hide_above(popover, holders[-1] if holders else None)
     is_first = closes_itself and not _automatic(popover)
     document._open_popovers = {**document._open_popovers, popover: document.focused_element if is_first else None}
-    document._appearance_changed(popover)
+    document._report_top_layer(popover)
     asking = (each for each in (popover, *popover.descendants()) if each.has_attribute("autofocus"))
     if (first := next((each for each in asking if each.is_focusable), None)) is not None:
         first.focus()
@@ -36,7 +36,7 @@ def hide(popover: Element, *, returns_focus: bool = True) -> None:
         _hide_above(popover, popover)
     focused_before = document._open_popovers.get(popover)
     document._open_popovers = {each: before for each, before in document._open_popovers.items() if each is not popover}
-    document._appearance_changed(popover)
+    document._report_top_layer(popover)
     if returns_focus and focused_before is not None and popover.contains(document.focused_element):
         focused_before.focus()
     popover.fire("toggle")

@@ -6,7 +6,12 @@ from traceback import walk_tb
 from typing import Any, NamedTuple
 
 from wci_sim.context.rules import fold
-from wci_sim.dom import AnchorElement, Document, Element, Node, ParentNode
+from wci_sim.dom import (
+    AnchorElement,
+    Document,
+    Element,
+    Observer,
+)
 from wci_sim.dom.search import Handle
 from wci_sim.errors import DomError, OffSiteError, WciError
 from wci_sim.fuzz.moves import generic, route_of
@@ -160,20 +165,17 @@ class Checks(logging.Handler):
                 yield Fault("invariant", f"{name} {crash.place}", f"{name} does not hold: {crash}")
 
 
-class _Changes:
+class _Changes(Observer):
     """Which nodes of a document have not been checked as they are now."""
 
     def __init__(self, document: Document) -> None:
         self.document = document
         self.ids: dict[Handle, str] | None = None
         self._changed: dict[Handle, None] = {}
-        document.observers.append(self)
+        document.observe(self)
 
     def attribute_changed(self, element: Element, name: str, old: str | None) -> None:
         self._changed[element.handle] = None
-
-    def children_changed(self, parent: ParentNode, added: Sequence[Node], removed: Sequence[Node]) -> None:
-        """The index notices: it replaces its ids."""
 
     def take(self, ids: dict[Handle, str]) -> Iterable[Handle]:
         unchecked = ids if ids is not self.ids else [handle for handle in self._changed if handle in ids]

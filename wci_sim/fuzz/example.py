@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, Self
 
 from wci_sim.dom import urls
 from wci_sim.errors import UsageError, WciError
+from wci_sim.forks import forked
 from wci_sim.fuzz.checks import Checks, Fault, Invariant
 from wci_sim.fuzz.moves import generic
 from wci_sim.net.hosts import host_of
@@ -50,7 +51,7 @@ class Example:
         except BaseException:
             session.close()
             raise
-        self._setup_trace = session.trace.fork()
+        self._setup_trace = forked(session.trace)
 
     def __enter__(self) -> Self:
         return self

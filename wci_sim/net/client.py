@@ -3,6 +3,7 @@
 import re
 from binascii import b2a_base64
 from collections.abc import Iterable, Mapping
+from typing import Self
 from urllib.parse import unquote_to_bytes
 from weakref import WeakSet
 
@@ -10,6 +11,7 @@ from wci_sim import limits
 from wci_sim.clock import Clock, RealClock, VirtualClock
 from wci_sim.dom import urls
 from wci_sim.errors import OffSiteError, RequestError, UsageError
+from wci_sim.forks import Fork, Forkable, Shallow, Shared, forked
 from wci_sim.net.bodies import check_size, decompress
 from wci_sim.net.cookies import CookieJar
 from wci_sim.net.headers import checked_headers, header_url, make_subresource, navigation_headers
@@ -31,8 +33,11 @@ class OffSiteRedirectError(OffSiteError):
     """The site got the request, and answered with a redirect that was not followed."""
 
 
-class Client:
+class Client(Forkable):
     """One visitor to a site. Requests go to the site's own origin and `allow_origins`, and nowhere else."""
+
+    requests: Shallow[list[SentRequest]]
+    _origins: Shared[set[str]]
 
     def __init__(
         self,
@@ -46,7 +51,7 @@ class Client:
         self.clock: Clock = clock or (RealClock() if self.is_live else VirtualClock())
         self.cookies = CookieJar(self.clock)
         # The latest hops, oldest first.
-        self.requests: list[SentRequest] = []
+        self.requests = []
         # How many hops were ever logged, those that `requests` has dropped included.
         self.sent_count = 0
         self._redactor = _NO_SECRETS
@@ -121,15 +126,14 @@ class Client:
     def redact(self, text: str) -> str:
         return self._redactor.redact_text(text)
 
-    def fork(self, clock: Clock) -> "Client":
+    def fork(self, clock: Clock) -> Self:
         """A visitor with copies of these cookies and this log, on the same site."""
+        return forked(self, (self.clock, clock))
+
+    def make_twin(self, fork: Fork) -> Self:
         if self._is_closed:
             raise UsageError("the site is closed")
-        twin = object.__new__(Client)
-        twin.__dict__.update(self.__dict__)
-        twin.clock = clock
-        twin.cookies = self.cookies.fork(clock)
-        twin.requests = self.requests.copy()
+        twin = fork.blank(self)
         self._site_users.add(twin)
         return twin
 

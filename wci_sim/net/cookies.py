@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from wci_sim.clock import Clock
 from wci_sim.dom import urls
+from wci_sim.forks import Forkable, Shallow
 from wci_sim.net.hosts import Host, host_of, split_url
 from wci_sim.net.set_cookie import Cookie, parse_set_cookie
 
@@ -12,12 +13,14 @@ _COOKIES_PER_DOMAIN = 180
 _LAX_POST_SECONDS = 120
 
 
-class CookieJar:
+class CookieJar(Forkable):
     """Iterating gives the cookies that have not expired, oldest first."""
+
+    _cookies: Shallow[dict[tuple[str, str, bool, str], Cookie]]
 
     def __init__(self, clock: Clock) -> None:
         self._clock = clock
-        self._cookies: dict[tuple[str, str, bool, str], Cookie] = {}
+        self._cookies = {}
 
     def __iter__(self) -> Iterator[Cookie]:
         now = self._clock.now()
@@ -32,11 +35,6 @@ class CookieJar:
             self._cookies = {
                 key: each for key, each in self._cookies.items() if not _is_under(each.domain, host.domain)
             }
-
-    def fork(self, clock: Clock) -> "CookieJar":
-        jar = CookieJar(clock)
-        jar._cookies = self._cookies.copy()
-        return jar
 
     def header(self, host: Host, target: str, method: str, initiator: Host | None) -> str:
         """The Cookie header of a navigation that a page at `initiator` began, or else the user."""

@@ -12,6 +12,7 @@ import msgspec
 
 from wci_sim.dom import InputElement, Node
 from wci_sim.errors import DomError, LimitError
+from wci_sim.forks import Cache, Forkable, Shared
 from wci_sim.scripts import engine
 from wci_sim.scripts.bindings import Operation, table
 from wci_sim.scripts.engine import Context, StoppedError
@@ -20,7 +21,6 @@ from wci_sim.scripts.live_lists import LiveLists
 from wci_sim.scripts.restraint import RESTRAINED
 
 if TYPE_CHECKING:
-    from wci_sim.dom.forking import Fork
     from wci_sim.scripts.realm import Realm
 
 NESTED_ENTRIES = 45
@@ -30,7 +30,14 @@ TAGS_AT_ONCE = 300_000
 _decode = msgspec.json.Decoder(list[list[Any]]).decode
 
 
-class Calls:
+class Calls(Forkable):
+    live_lists: Cache[LiveLists]
+    _has_left: Cache[bool]
+    _is_in_turn: Cache[bool]
+    _operations: Shared[list[Operation]]
+    _escaped: Cache[BaseException | None] = None
+    _deadline: Cache[float | None] = None
+
     def __init__(self, realm: Realm, context: Context, handles: Handles) -> None:
         self._realm = realm
         self.context = context
@@ -41,14 +48,10 @@ class Calls:
         self._operations = table().operations
         self._encode = msgspec.json.Encoder(enc_hook=handles.encode).encode
         self.live_lists = LiveLists()
-        self._escaped: BaseException | None = None
         self._is_in_turn = False
-        self._deadline: float | None = None
 
-    def fork(self, realm: Realm, fork: Fork) -> Calls:
-        twin = Calls(realm, self.context.fork(), self.handles.fork(fork))
-        twin.is_stopped, twin.may_have_jobs = self.is_stopped, self.may_have_jobs
-        return twin
+    def finish_twin(self) -> None:
+        self._encode = msgspec.json.Encoder(enc_hook=self.handles.encode).encode
 
     @property
     def can_run(self) -> bool:

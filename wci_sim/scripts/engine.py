@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import IO, Self, cast
 
 from wci_sim.errors import UsageError
+from wci_sim.forks import Cache, Fork, Forkable, Shared
 from wci_sim.importing import import_extra
 from wci_sim.scripts import worker
 
@@ -124,8 +125,11 @@ class Engine:
         self._unsent = self._table + b"\n"
 
 
-class Context:
+class Context(Forkable):
     """One page's JavaScript state."""
+
+    engine: Shared[Engine]
+    is_awaiting: Cache[bool]
 
     def __init__(self, engine: Engine) -> None:
         self.engine = engine
@@ -144,12 +148,10 @@ class Context:
             raise StoppedError(f"they have exchanged over {TRAFFIC_BYTES >> 20} MB with the page")
         return reply
 
-    def fork(self) -> Self:
+    def make_twin(self, fork: Fork) -> Self:
         if self.depth:
             raise UsageError("a session cannot be forked while one of its page's scripts is running")
-        twin = type(self)(self.engine)
-        twin.journal, twin._traffic = self.journal.copy(), self._traffic
-        return twin
+        return fork.blank(self)
 
 
 def _end(process: subprocess.Popen[bytes], owner: int) -> None:

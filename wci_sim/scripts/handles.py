@@ -1,14 +1,12 @@
 """The numbers by which JavaScript knows Python's nodes and events. No object ever crosses."""
 
-from copy import copy
-from typing import Any, Self, cast
+from typing import Any, cast
 
 import msgspec
 
-from wci_sim.dom import Document, Event, EventTarget, Node, Window
-from wci_sim.dom.events import LoneTarget
-from wci_sim.dom.forking import Fork
+from wci_sim.dom import Document
 from wci_sim.dom.inert import InertDocument
+from wci_sim.forks import Forkable
 from wci_sim.scripts.bindings import Operation, table
 
 
@@ -16,7 +14,7 @@ class WrongTypeError(Exception):
     """Becomes a TypeError in the script."""
 
 
-class Handles:
+class Handles(Forkable):
     def __init__(self, document: Document) -> None:
         self._objects: list[Any] = [document.default_view, document]
         self._numbers: dict[object, int] = {document.default_view: 0, document: 1}
@@ -55,33 +53,9 @@ class Handles:
                 raise WrongTypeError(f"{operation.name}: parameter {index + 1} is not of type '{wanted}'")
         return values
 
-    def fork(self, fork: Fork) -> Self:
-        twin = copy(self)
-        twins: dict[object, Any] = {}
-        # Events come last, as they point to the rest.
-        for value in sorted(self._objects, key=lambda each: isinstance(each, Event)):
-            twins[value] = _twin(value, fork, twins)
-        twin._objects = [twins[value] for value in self._objects]
-        twin._numbers = {value: number for number, value in enumerate(twin._objects)}
-        return twin
-
     def _find(self, number: object) -> object:
         is_known = type(number) is int and 0 <= number < len(self._objects)
         return self._objects[cast(int, number)] if is_known else NotImplemented
-
-
-def _twin(value: object, fork: Fork, twins: dict[object, Any]) -> object:
-    if isinstance(value, Node):
-        return fork.twin(value)
-    if isinstance(value, Window):
-        return fork.document.default_view
-    if isinstance(value, Event):
-        event = copy(value)
-        for name, field in vars(value).items():
-            if isinstance(field, EventTarget):
-                setattr(event, name, twins.get(field) or _twin(field, fork, twins))
-        return event
-    return cast("LoneTarget", value).copy_for(fork.document)
 
 
 def shaped(value: object, shape: Any) -> Any:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from wci_sim.dom import Element, Node, ParentNode, Text
+from wci_sim.dom import CharacterData, Element, Node, ParentNode
 from wci_sim.scripts.service import Service
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ class Mutations(Service):
         return sorted(self._records)
 
     def attribute_changed(self, element: Element, name: str, old: str | None) -> None:
-        if self._watched and name:
+        if self._watched:
 
             def wants(options: Options) -> object:
                 names = options.get("attributeFilter")
@@ -38,15 +38,12 @@ class Mutations(Service):
             self._record(element, wants, ("attributes", element, (), (), name, old))
 
     def children_changed(self, parent: ParentNode, added: Sequence[Node], removed: Sequence[Node]) -> None:
-        if self._watched and (added or removed):
+        if self._watched:
             record = ("childList", parent, list(added), list(removed), None, None)
             self._record(parent, lambda options: options.get("childList"), record)
-        elif self._watched:
-            # The DOM tells only whose text changed, which nearly always is one node.
-            text = next((node for node in parent.child_nodes if isinstance(node, Text)), parent)
-            self._record(
-                text, lambda options: options.get("characterData"), ("characterData", text, (), (), None, None)
-            )
+
+    def text_changed(self, node: CharacterData, old: str) -> None:
+        self._record(node, lambda options: options.get("characterData"), ("characterData", node, (), (), None, old))
 
     # What scripts call
 

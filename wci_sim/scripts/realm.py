@@ -3,11 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from copy import copy
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING
 
-from wci_sim.dom import Document, Element, EventTarget, InputElement, Node, ParentNode
-from wci_sim.dom.forking import Fork
+from wci_sim.dom import (
+    CharacterData,
+    Document,
+    Element,
+    EventTarget,
+    InputElement,
+    Node,
+    Observer,
+    ParentNode,
+    TextChange,
+)
+from wci_sim.forks import Forkable, Shared
 from wci_sim.scripts.calls import Calls
 from wci_sim.scripts.engine import Context
 from wci_sim.scripts.forms import Forms
@@ -19,7 +28,6 @@ from wci_sim.scripts.mutations import Mutations
 from wci_sim.scripts.network import Network
 from wci_sim.scripts.reporter import Reporter
 from wci_sim.scripts.restraint import Restraint
-from wci_sim.scripts.service import Service
 from wci_sim.scripts.storage import Storage
 from wci_sim.scripts.tasks import Tasks
 
@@ -27,7 +35,9 @@ if TYPE_CHECKING:
     from wci_sim.scripts.runner import Runner
 
 
-class Realm:
+class Realm(Observer, Forkable):
+    runner: Shared[Runner]
+
     def __init__(self, runner: Runner, document: Document) -> None:
         self.runner = runner
         self.document = document
@@ -44,17 +54,8 @@ class Realm:
         self.restraint = Restraint(self)
         self.storage = Storage(self)
         self.tasks = Tasks(self)
-        document.observers.append(self)
+        document.observe(self)
         document.queue_event, document.announce_move = self._queue_event, self.history.announce_move
-
-    def fork(self, fork: Fork) -> Self:
-        twin = copy(self)
-        twin.document, twin.calls = fork.document, self.calls.fork(twin, fork)
-        for name, service in vars(self).items():
-            if isinstance(service, Service):
-                setattr(twin, name, service.fork(twin, fork))
-        fork.document.queue_event, fork.document.announce_move = twin._queue_event, twin.history.announce_move
-        return twin
 
     def now_ms(self) -> float:
         return round(self.document.clock.now() * 1000, 2)
@@ -91,12 +92,15 @@ class Realm:
         self.calls.live_lists.attribute_changed(name)
         self.mutations.attribute_changed(element, name, old)
 
-    def children_changed(self, parent: ParentNode, added: Sequence[Node], removed: Sequence[Node]) -> None:
+    def children_changed(self, parent: ParentNode, added: Sequence[Node], removed: Sequence[Node], index: int) -> None:
         for node in added:
             if isinstance(node, Element):
                 self.listeners.add_handlers(node)
         self.calls.live_lists.children_changed(added or removed)
         self.mutations.children_changed(parent, added, removed)
+
+    def text_changed(self, node: CharacterData, change: TextChange) -> None:
+        self.mutations.text_changed(node, change.old)
 
     def _queue_event(self, target: EventTarget, type: str) -> None:
         # The history fires `hashchange` itself, with both addresses.

@@ -4,12 +4,13 @@ import math
 import time
 from collections.abc import Iterator
 from copy import copy
-from typing import Self, cast
+from typing import cast
 
 from wci_sim.bridge import WciBridge
 from wci_sim.bridge.refusal import Refusal
 from wci_sim.clock import RealClock
 from wci_sim.dom import Document
+from wci_sim.forks import Forkable, Shared
 from wci_sim.net import Client
 from wci_sim.scripts.bindings import table
 from wci_sim.scripts.engine import Engine
@@ -21,7 +22,9 @@ WAKE_UPS_IN_A_WAIT = 20_000
 WAIT_SECONDS = 10.0
 
 
-class Runner:
+class Runner(Forkable):
+    engine: Shared[Engine]
+
     def __init__(self, client: Client, bridge: WciBridge) -> None:
         self.client = client
         self.bridge = bridge
@@ -92,16 +95,9 @@ class Runner:
             message = "timers were too busy for so long a wait, and slept through the rest of it"
             self._realm.reporter.record(message, is_unsupported=True)
 
-    def fork(self, client: Client, bridge: WciBridge) -> Self:
-        """`bridge.document` is the copy of the page, which has brought a copy of its realm."""
-        twin = copy(self)
-        twin.client, twin.bridge, twin.scripts = client, bridge, self.scripts.fork()
-        twin.secrets, twin._realm = copy(self.secrets), bridge.document.observer(Realm)
-        twin._is_fork = True
-        if twin._realm is not None:
-            twin._realm.runner = twin
-        self.engine.users.add(twin)
-        return twin
+    def finish_twin(self) -> None:
+        self.secrets, self._is_fork = copy(self.secrets), True
+        self.engine.users.add(self)
 
     def close(self) -> None:
         """End the engine's process, unless a fork is closing while others use it. One that goes on starts it again."""

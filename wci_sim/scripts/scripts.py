@@ -1,14 +1,14 @@
 """What the host program can read from a session's scripts, and set for them."""
 
-from copy import copy
-from typing import Any, Self
+from typing import Any
 
+from wci_sim.forks import Forkable
 from wci_sim.scripts.records import ConsoleMessage, Dialog, ScriptError
 
 KEPT_RECORDS = 500
 
 
-class Scripts:
+class Scripts(Forkable):
     """`session.scripts`. It outlives navigation, and each list holds the latest records, oldest first."""
 
     def __init__(self) -> None:
@@ -34,13 +34,6 @@ class Scripts:
             self.dialog_count += 1
         else:
             _keep(self.console, record)
-
-    def fork(self) -> Self:
-        twin = copy(self)
-        twin.errors, twin.console, twin.dialogs = self.errors.copy(), self.console.copy(), self.dialogs.copy()
-        twin.local_storage = {origin: area.copy() for origin, area in self.local_storage.items()}
-        twin.session_storage = {origin: area.copy() for origin, area in self.session_storage.items()}
-        return twin
 
 
 def _keep(records: list[Any], record: object) -> None:

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from copy import copy
-from typing import TYPE_CHECKING, Self, cast
+from typing import TYPE_CHECKING, cast
 
 from msgspec.structs import replace
 
@@ -13,6 +12,7 @@ from wci_sim.context import declared_locations
 from wci_sim.dom import Navigation, urls
 from wci_sim.dom.navigation import BrowsingContext, Traversal
 from wci_sim.errors import OffSiteError, RequestError, UsageError
+from wci_sim.forks import Forkable, forked
 from wci_sim.session.history import Entry
 from wci_sim.session.page import Page, Refresh, read_page
 from wci_sim.spec.index import NodeIndex
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from wci_sim.session.tab import Tab
 
 
-class Frame(BrowsingContext):
+class Frame(BrowsingContext, Forkable):
     def __init__(self, tab: Tab) -> None:
         self.tab = tab
         self.number = tab.new_number()
@@ -33,14 +33,6 @@ class Frame(BrowsingContext):
         if self.shown is None:
             raise UsageError("no page is open: call open() first")
         return self.shown
-
-    def fork(self, tab: Tab) -> Self:
-        twin = copy(self)
-        twin.tab = tab
-        if self.shown is not None:
-            twin.shown = self.shown.fork(tab.client.clock)
-            twin.shown.document.browsing_context = twin
-        return twin
 
     # The history
 
@@ -72,7 +64,9 @@ class Frame(BrowsingContext):
             if kept is None:
                 return self.go(entry.request, entry)
             # A copy, since forks of this tab keep the same page.
-            self._show(replace(kept.fork(self.tab.client.clock), refresh=None), is_new=False)
+            page = forked(kept, (kept.document.clock, self.tab.client.clock))
+            page.refresh = None
+            self._show(page, is_new=False)
         document = self.page.document
         if (document.url, document.history_state) != (entry.request.url, entry.state):
             document.move_within(entry.request.url, entry.state)

@@ -1,17 +1,18 @@
 """The last view under each set of filters, so that a session can tell what has changed since."""
 
 from collections.abc import Hashable
-from typing import Any, Self
+from typing import Any
 
 import msgspec
 
 from wci_sim.distiller import DistilOptions
+from wci_sim.forks import Forkable
 from wci_sim.spec.wire import WciView
 
 _REMEMBERED_VIEWS = 16
 
 
-class LastViews:
+class LastViews(Forkable):
     def __init__(self) -> None:
         self._json_texts: dict[Hashable, str] = {}
 
@@ -24,11 +25,6 @@ class LastViews:
     def last(self, options: DistilOptions) -> WciView | None:
         text = self._json_texts.get(_key(options))
         return None if text is None else msgspec.json.decode(text, type=WciView)
-
-    def fork(self) -> Self:
-        twin = type(self)()
-        twin._json_texts = self._json_texts.copy()
-        return twin
 
 
 def _key(options: DistilOptions) -> Hashable:

@@ -1,11 +1,8 @@
 """What stands in for `scripts.Runner` in a session that runs none."""
 
 from collections.abc import Iterator
-from typing import Self
 
-from wci_sim.bridge import WciBridge
 from wci_sim.dom import Document
-from wci_sim.net import Client
 
 
 class NoScripts:
@@ -28,9 +25,6 @@ class NoScripts:
 
     def wake_ups(self, end: float) -> Iterator[float]:
         return iter(())
-
-    def fork(self, client: Client, bridge: WciBridge) -> Self:
-        return self
 
     def close(self) -> None:
         pass

@@ -1,18 +1,22 @@
 """Each origin's context and policy, which outlive its pages."""
 
 from collections.abc import Callable
-from copy import copy
-from typing import Self
 
 from wci_sim.context import Locations, PolicyEngine, SiteContext, asks_to_sign_in, discover
 from wci_sim.dom import urls
 from wci_sim.errors import UsageError
+from wci_sim.forks import Forkable, Shared
 from wci_sim.net import Client, Response
 
 Question = Callable[[str], bool]
 
 
-class Origins:
+class Origins(Forkable):
+    _is_signed_in: Shared[Question | None]
+    _human_agrees: Shared[Question | None]
+    _searched: Shared[frozenset[tuple[str, Locations]]]
+    _cookie_names: Shared[dict[str, frozenset[str] | None]]
+
     def __init__(
         self, client: Client, context: SiteContext | bool, is_signed_in: Question | None, human_agrees: Question | None
     ) -> None:
@@ -26,8 +30,8 @@ class Origins:
         self._policies: dict[str, PolicyEngine] = {}
         self._contexts: dict[str, SiteContext] = {}
         self._locations: dict[str, Locations] = {}
-        self._searched: frozenset[tuple[str, Locations]] = frozenset()
-        self._cookie_names: dict[str, frozenset[str] | None] = {}
+        self._searched = frozenset()
+        self._cookie_names = {}
         """As of each origin's last page, or None if that was a login. Replaced, never changed."""
 
     def policy(self, origin: str) -> PolicyEngine:
@@ -62,9 +66,3 @@ class Origins:
             self._searched |= {(origin, locations)}
         self._cookie_names = self._cookie_names | {origin: cookies}
         return context
-
-    def fork(self, client: Client) -> Self:
-        twin = copy(self)
-        twin._client, twin._contexts, twin._locations = client, self._contexts.copy(), self._locations.copy()
-        twin._policies = {origin: policy.fork(client.clock) for origin, policy in self._policies.items()}
-        return twin

@@ -1,16 +1,17 @@
 """A response made into a page."""
 
+from dataclasses import dataclass
 from html import escape
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import msgspec
 
 from wci_sim.clock import Clock
 from wci_sim.dom import Document, Navigation, charsets, parse_html
-from wci_sim.dom.forking import Fork
 from wci_sim.dom.parsing import Parser
 from wci_sim.dom.scripting import has_handler_attributes, script_elements
 from wci_sim.dom.search import Query
+from wci_sim.forks import Forkable, Shared
 from wci_sim.net import Response, parse_refresh
 from wci_sim.spec.wire import SiteSummary
 
@@ -27,21 +28,19 @@ class Refresh(NamedTuple):
     """Chromium leaves a page that moves on within a second out of the history."""
 
 
-class Page(msgspec.Struct):
+@dataclass
+class Page(Forkable):
     number: int
     document: Document
     status: int
     request: Navigation
     """What a reload sends."""
-    metas: dict[str, str]
+    metas: Shared[dict[str, str]]
     """The content of each `<meta>`, by its lower-cased name."""
     may_be_kept: bool
     """False when the site forbids showing it again without asking."""
     refresh: Refresh | None
     site_summary: SiteSummary | None = None
-
-    def fork(self, clock: Clock) -> Self:
-        return msgspec.structs.replace(self, document=Fork(self.document, clock).document)
 
 
 def read_page(number: int, response: Response, sent: Navigation, parser: Parser, clock: Clock) -> Page:

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Iterable
-from copy import copy
 from functools import partial
 from typing import TYPE_CHECKING, Self, TypeVar, Unpack
 
@@ -16,6 +15,7 @@ from wci_sim.dom import Document, urls
 from wci_sim.dom.events import Callback
 from wci_sim.dom.parsing import Parser, check_parser
 from wci_sim.errors import RateLimitError, UsageError
+from wci_sim.forks import Forkable, forked
 from wci_sim.net import Client, CookieJar, SentRequest, SiteSource
 from wci_sim.session.last_views import LastViews
 from wci_sim.session.log_reader import LogReader
@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 Moved = TypeVar("Moved", bound=NavigationResult | None)
 
 
-class Session(Shorthands):
+class Session(Shorthands, Forkable):
     """A visit to a WSGI or ASGI app, a folder, a file, a `{path: text}` dict or a live `https://origin`."""
 
     def __init__(
@@ -79,9 +79,8 @@ class Session(Shorthands):
 
     def fork(self) -> Self:
         """An independent copy of everything on this side of the site. The app behind it is shared."""
-        twin = copy(self)
-        twin._tab, twin._last_views, twin.trace = self._tab.fork(), self._last_views.fork(), self.trace.fork()
-        return twin
+        clock = self._tab.client.clock
+        return forked(self, (clock, clock.fork()))
 
     # Where it stands
 
@@ -138,7 +137,7 @@ class Session(Shorthands):
     def policy(self) -> PolicyEngine:
         """That of the current page's origin or, before a page is open, of the site's own."""
         policy = self._tab.policy
-        policy.witness = self.trace.add_plain
+        policy.on_decision = self.trace.add_plain
         return policy
 
     @property
@@ -204,7 +203,7 @@ class Session(Shorthands):
         if delay and self._throttles and delay < math.inf:
             self.wait(delay)
         bridge, trace = tab.bridge, self.trace
-        tab.policy.witness, document = trace.add_plain, bridge.document
+        tab.policy.on_decision, document = trace.add_plain, bridge.document
         log = LogReader(self)
         try:
             result = bridge.dispatch(request)

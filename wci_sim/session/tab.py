@@ -1,16 +1,15 @@
 """One browser tab: its frame, its history, and all that outlives a page."""
 
-from copy import copy
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING
 
 from wci_sim import limits
 from wci_sim.bridge import Browser, WciBridge
 from wci_sim.clock import deadline
 from wci_sim.dom import Document, Navigation, urls
 from wci_sim.dom.events import Callback
-from wci_sim.dom.forking import Fork
 from wci_sim.dom.parsing import Parser
 from wci_sim.errors import LimitError, RequestError, UsageError
+from wci_sim.forks import Forkable, Shared
 from wci_sim.net import Client
 from wci_sim.session.frame import Frame
 from wci_sim.session.history import Entry, History
@@ -24,7 +23,10 @@ if TYPE_CHECKING:
     from wci_sim.scripts import Runner
 
 
-class Tab(Browser):
+class Tab(Browser, Forkable):
+    history: Shared[History]
+    _handlers: Shared[tuple[tuple[str, str, Callback], ...]]
+
     def __init__(
         self, client: Client, origins: Origins, parser: Parser, *, annotates: bool, scripts: bool = False
     ) -> None:
@@ -41,7 +43,7 @@ class Tab(Browser):
 
             self.runner = scripting.Runner(client, self.bridge)
         self._annotates = annotates
-        self._handlers: tuple[tuple[str, str, Callback], ...] = ()
+        self._handlers = ()
         self._last_number = 0
         self.frame = Frame(self)
 
@@ -57,17 +59,6 @@ class Tab(Browser):
     def close(self) -> None:
         self.runner.close()
         self.client.close()
-
-    def fork(self) -> Self:
-        twin = copy(self)
-        twin.client = self.client.fork(self.client.clock.fork())
-        twin.origins = self.origins.fork(twin.client)
-        twin.frame = self.frame.fork(twin)
-        document = (twin.frame.shown or Fork(self.bridge.document, twin.client.clock)).document
-        twin.policy = twin.origins.policy(self.origin)
-        twin.bridge = self.bridge.fork(document, twin.policy, twin)
-        twin.runner = self.runner.fork(twin.client, twin.bridge)
-        return twin
 
     # What a visitor does
 

@@ -3,10 +3,11 @@
 import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 from wci_sim.bridge.requests import read_request
 from wci_sim.dom import PASSWORD_MASK, Document, InputElement
+from wci_sim.forks import Forkable, Shared
 from wci_sim.net import without_credentials
 from wci_sim.session.outcomes import Glance, Result, describe, glance_at, within
 from wci_sim.session.passwords import Passwords
@@ -30,8 +31,11 @@ class _Entry(NamedTuple):
     raised: str | None = None
 
 
-class Trace:
+class Trace(Forkable):
     """Iterating gives the steps as they are saved, each with its `outcome` and without passwords."""
+
+    options: Shared[dict[str, Any]]
+    _entries: Shared[tuple[Any, ...]]
 
     def __init__(self, origin: str, options: dict[str, Any]) -> None:
         self.options = options
@@ -42,7 +46,7 @@ class Trace:
         """Those typed so far, for keeping them out of other text."""
         self.origin = origin
         # A linked list, newest first, which forks share.
-        self._entries: tuple[Any, ...] = ()
+        self._entries = ()
         self._count = self._bytes = 0
 
     def __iter__(self) -> Iterator[Fields]:
@@ -68,11 +72,6 @@ class Trace:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         save_text(Path(path), self.to_jsonl())
-
-    def fork(self) -> Self:
-        twin = object.__new__(type(self))
-        twin.__dict__.update(self.__dict__)
-        return twin
 
     # Recording, which the session does
 

@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Hashable, Sequence
+from collections.abc import Container, Hashable, Iterable, Sequence
 from itertools import filterfalse
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from wci_sim.dom import Document, Element, Node, ParentNode
+from wci_sim.dom import CharacterData, Document, Element, Node, Observer, ParentNode, TextChange
 from wci_sim.dom.search import Handle
+from wci_sim.forks import Cache, Shallow
 from wci_sim.spec.annotations import read_specs
 from wci_sim.spec.roster import WCI_NODES as WCI_NODES
 from wci_sim.spec.roster import Roster
 from wci_sim.spec.scopes import Scopes
 from wci_sim.spec.wire import WciNodeSpec
-
-if TYPE_CHECKING:
-    from wci_sim.dom.forking import Fork
 
 OldAttributes = dict[tuple[Element, str], str | None]
 
@@ -23,12 +21,15 @@ _IDENTITY = frozenset(("data-wci-id", "data-wci-role", "id"))
 _ARRANGEMENT = _IDENTITY | {"data-wci-hidden", "data-wci-priority", "data-wci-scope"}
 
 
-class NodeIndex(Roster):
+class NodeIndex(Roster, Observer):
     """Only the index that `of` gives follows changes."""
+
+    _specs: Shallow[dict[Handle, WciNodeSpec]]
+    _scopes: Cache[Scopes | None] = None
 
     inferred_ids: Container[str] = ()
     """The ids that the annotator gave, rather than the page's author."""
-    old_attributes: OldAttributes | None = None
+    old_attributes: Cache[OldAttributes | None] = None
     """While it is a dict, it gets the first old value of each annotation that changes."""
 
     def __init__(self, document: Document, root: Element | None = None) -> None:
@@ -37,15 +38,14 @@ class NodeIndex(Roster):
         """For the distiller: each node's text in each format, dropped when the node changes."""
         self.selections: dict[Hashable, Any] = {}
         """For the distiller: which nodes each set of options picks, dropped when that could change."""
-        self._specs: dict[Handle, WciNodeSpec] = {}
-        self._scopes: Scopes | None = None
+        self._specs = {}
 
     @classmethod
     def of(cls, document: Document) -> NodeIndex:
         index = document.observer(cls)
         if index is None:
             index = cls(document)
-            document.observers.append(index)
+            document.observe(index)
         return index
 
     @property
@@ -85,7 +85,7 @@ class NodeIndex(Roster):
         if self.old_attributes is not None:
             self.old_attributes.setdefault((element, name), old)
 
-    def children_changed(self, parent: ParentNode, added: Sequence[Node], removed: Sequence[Node]) -> None:
+    def children_changed(self, parent: ParentNode, added: Sequence[Node], removed: Sequence[Node], index: int) -> None:
         moved = [element for node in (*added, *removed) for element in WCI_NODES.inclusive(node)]
         self._forget_scopes(of_landmarks=any(map(_is_landmark, moved)))
         if parent.parent_element is None:  # The body itself may have come or gone.
@@ -96,21 +96,16 @@ class NodeIndex(Roster):
             for element in moved:
                 self._forget(element.handle)
                 self._amend(element, is_node=are_nodes)
-        has_other_text = not (added or removed) or any(node.text_content for node in (*added, *removed))
-        if has_other_text and isinstance(parent, Element):
-            for element in parent.inclusive_ancestors():
-                if element.attr("data-wci-desc") is None:
-                    self._forget(element.handle)
+        if isinstance(parent, Element) and any(node.text_content for node in added or removed):
+            self._forget_text(parent.inclusive_ancestors())
 
-    def fork(self, fork: Fork) -> NodeIndex:
-        twin = NodeIndex(fork.document)
-        twin.inferred_ids = self.inferred_ids
-        twin._generated = {fork.twin_handle(handle): name for handle, name in self._generated.items()}
-        if fork.keeps_handles and not self._needs_scan and not self._amended_ids:
-            twin._ids, twin._targets, twin._needs_scan = self._ids, self._targets, False
-            twin._specs, twin.selections = self._specs.copy(), self.selections.copy()
-            twin.pieces = {key: pieces.copy() for key, pieces in self.pieces.items()}
-        return twin
+    def text_changed(self, node: CharacterData, change: TextChange) -> None:
+        self._forget_text(node.ancestors())
+
+    def _forget_text(self, elements: Iterable[Element]) -> None:
+        for element in elements:
+            if element.attr("data-wci-desc") is None:
+                self._forget(element.handle)
 
     def forget_all(self) -> None:
         """For a page that is put aside."""

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from wci_sim.dom import Document, Element
 from wci_sim.dom.search import Handle, Query
+from wci_sim.forks import Cache, Forkable, Shallow
 from wci_sim.spec.annotations import read_specs
 
 Key = TypeVar("Key")
@@ -14,19 +15,21 @@ Value = TypeVar("Value")
 WCI_NODES = Query.for_attributes("data-wci-id", "data-wci-role")
 
 
-class Roster:
+class Roster(Forkable):
     """The last scan of the page, and amendments to it, so that finding one node never needs another scan."""
+
+    _ids: Shallow[dict[Handle, str]]
+    _targets: Cache[dict[str, Handle] | None] = None
+    _shared_ids: Cache[set[str] | None] = None
+    former_targets: Cache[dict[str, Handle | None] | None] = None
+    """While it is a dict, each id that changes hands is entered with the node that had it first, if any."""
 
     def __init__(self, document: Document, root: Element | None = None) -> None:
         """Covers `root`, or else the body."""
         self.document = document
-        self.former_targets: dict[str, Handle | None] | None = None
-        """While it is a dict, each id that changes hands is entered with the node that had it first, if any."""
         self._root = root
         self._needs_scan = True
-        self._ids: dict[Handle, str] = {}
-        self._targets: dict[str, Handle] | None = None
-        self._shared_ids: set[str] | None = None
+        self._ids = {}
         self._generated: dict[Handle, str] = {}
         self._amended_ids: dict[Handle, str | None] = {}
         self._amended_targets: dict[str, Handle | None] = {}

@@ -9,6 +9,7 @@ from wci_sim.dom.attributes import ReflectedFlag, ReflectedText
 from wci_sim.dom.element import Element
 from wci_sim.dom.forms.entries import Entry
 from wci_sim.dom.forms.validity import Problems, ValidityState
+from wci_sim.dom.observers import LiveState
 from wci_sim.dom.parent import ParentNode
 from wci_sim.dom.search import Query
 from wci_sim.dom.text import ascii_lower
@@ -76,6 +77,7 @@ class Control(Element):
     def set_custom_validity(self, message: str) -> None:
         self._will_change()
         self._custom_error = message
+        self.report_state(LiveState.VALIDITY)
 
     def check_validity(self) -> bool:
         is_valid = not self.validation_message

@@ -19,6 +19,7 @@ from wci_sim.dom.interactive import DialogElement
 from wci_sim.dom.navigation import Navigation
 from wci_sim.dom.text import ASCII_WHITESPACE, split_tokens
 from wci_sim.errors import DomError
+from wci_sim.forks import Cache
 
 
 class FormDataEvent(Event):
@@ -37,7 +38,7 @@ class FormElement(Element):
     method = ReflectedKeyword("get", "post", "dialog")
     enctype = ReflectedKeyword(encoding.URLENCODED, encoding.MULTIPART, encoding.PLAIN_TEXT)
 
-    _busy_with: frozenset[str] = frozenset()
+    _busy_with: Cache[frozenset[str]] = frozenset()
     """The steps under way, which a listener must not start again."""
 
     @property

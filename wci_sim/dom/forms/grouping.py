@@ -10,6 +10,7 @@ from wci_sim.dom.element import Element
 from wci_sim.dom.forms.association import LISTED
 from wci_sim.dom.forms.control import Control, DisableableControl
 from wci_sim.dom.node import Node
+from wci_sim.dom.observers import LiveState
 from wci_sim.dom.search import Query, first_with_id
 
 if TYPE_CHECKING:
@@ -92,6 +93,7 @@ class OutputElement(Control):
         self._value_will_change()
         self._default_value = self.default_value
         self.text_content = str(value)
+        self.report_state(LiveState.VALUE)
 
     @property
     def default_value(self) -> str:

@@ -17,10 +17,12 @@ from wci_sim.dom.forms.entries import Entry, File
 from wci_sim.dom.forms.input_types import Checkable, InputType, input_type
 from wci_sim.dom.forms.text_control import TextControl
 from wci_sim.dom.forms.validity import Problems
+from wci_sim.dom.observers import LiveState
 from wci_sim.dom.parent import ParentNode
 from wci_sim.dom.syntax.steps import StepRange
 from wci_sim.dom.text import as_value
 from wci_sim.errors import DomError
+from wci_sim.forks import Shared
 
 if TYPE_CHECKING:
     from wci_sim.dom.document import Document
@@ -36,6 +38,7 @@ class InputElement(PressableControl, TextControl):
     max = ReflectedText()
     step = ReflectedText()
 
+    kind: Shared[InputType]
     _dirty_value: str | None = None
     _is_fresh_from_reset = False
     _checkedness: bool | None = None
@@ -146,6 +149,7 @@ class InputElement(PressableControl, TextControl):
     def indeterminate(self, indeterminate: bool) -> None:
         self._will_change()
         self._is_indeterminate = bool(indeterminate)
+        self.report_state(LiveState.CHECKED)
 
     @property
     def files(self) -> Sequence[File]:
@@ -155,6 +159,7 @@ class InputElement(PressableControl, TextControl):
     def files(self, files: Sequence[File]) -> None:
         self._value_will_change()
         self._files = tuple(files)
+        self.report_state(LiveState.VALUE)
 
     @property
     def live_value(self) -> object:
@@ -225,6 +230,7 @@ class InputElement(PressableControl, TextControl):
     def _set_value(self, value: str) -> None:
         self._value_will_change()
         self._dirty_value = self.kind.sanitize(self, value)
+        self.report_state(LiveState.VALUE)
 
     def _typed_value(self, text: str) -> str:
         return self.kind.read_typed(self, text)
@@ -239,6 +245,7 @@ class InputElement(PressableControl, TextControl):
     def _reset(self) -> None:
         self._value_will_change()
         self._dirty_value, self._files, self._is_fresh_from_reset = None, (), True
+        self.report_state(LiveState.VALUE)
         self._forget_typing()
         if self.kind.is_checkable:
             self._set_checkedness(self.default_checked)
@@ -276,6 +283,8 @@ class InputElement(PressableControl, TextControl):
             for radio in rivals if checked else ():
                 radio._value_will_change()
                 radio._checkedness = False
+                radio.report_state(LiveState.CHECKED)
+        self.report_state(LiveState.CHECKED)
 
     def _inserted(self, new_parent: ParentNode) -> None:
         self._claim_group()

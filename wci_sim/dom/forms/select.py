@@ -10,10 +10,12 @@ from wci_sim.dom.element import Element
 from wci_sim.dom.forms.control import Control, SubmittableControl
 from wci_sim.dom.forms.entries import Entry
 from wci_sim.dom.forms.validity import Problems
+from wci_sim.dom.observers import LiveState
 from wci_sim.dom.parent import ParentNode
 from wci_sim.dom.rendering import is_visible
 from wci_sim.dom.search import Query
 from wci_sim.dom.text import collapse_whitespace
+from wci_sim.forks import Cache
 
 if TYPE_CHECKING:
     from wci_sim.dom.forms.form import FormElement
@@ -29,7 +31,7 @@ class SelectElement(SubmittableControl):
 
     _chosen: dict[OptionElement, None] | None = None
     """None until first needed, when the markup decides."""
-    _options: list[OptionElement] | None = None
+    _options: Cache[list[OptionElement] | None] = None
 
     @property
     def type(self) -> str:
@@ -52,6 +54,7 @@ class SelectElement(SubmittableControl):
         self._chosen = dict.fromkeys(options)
         for option in self._chosen:
             option._make_dirty()
+        self.report_state(LiveState.VALUE)
 
     @property
     def selected_index(self) -> int:
@@ -117,6 +120,7 @@ class SelectElement(SubmittableControl):
             chosen.pop(option, None)
             if not chosen:
                 self._choose([])
+        self.report_state(LiveState.VALUE)
 
     def _fix_parsed_state(self) -> None:
         self._selection()
@@ -126,6 +130,7 @@ class SelectElement(SubmittableControl):
         if name in ("multiple", "size"):
             self._value_will_change()
             self._choose(self.selected_options[: None if self.multiple else 1])
+            self.report_state(LiveState.VALUE)
 
     def _problems(self) -> Problems:
         chosen = self._selection()
@@ -146,6 +151,7 @@ class SelectElement(SubmittableControl):
             if option._is_dirty:
                 option._is_dirty = False
         self._choose([option for option in self.options if option.default_selected])
+        self.report_state(LiveState.VALUE)
 
 
 class _SelectItem(Element):

@@ -1,13 +1,13 @@
 """The textarea element."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Self
 
 from wci_sim.dom.forms.control import Control
 from wci_sim.dom.forms.entries import Entry
 from wci_sim.dom.forms.text_control import TextControl
 from wci_sim.dom.forms.validity import Problems
-from wci_sim.dom.node import Node
+from wci_sim.dom.observers import LiveState
 from wci_sim.dom.text import as_value, normalize_newlines
 
 
@@ -34,6 +34,7 @@ class TextAreaElement(TextControl):
     def _set_value(self, value: str) -> None:
         self._value_will_change()
         self._dirty_value = normalize_newlines(value)
+        self.report_state(LiveState.VALUE)
 
     @property
     def live_value(self) -> str:
@@ -71,15 +72,15 @@ class TextAreaElement(TextControl):
     def _reset(self) -> None:
         self._value_will_change()
         self._dirty_value = None
+        self.report_state(LiveState.VALUE)
         self._forget_typing()
 
     def _auto_direction_text(self) -> str:
         return self.value
 
-    def _children_changed(self, added: Sequence[Node], removed: Sequence[Node]) -> None:
+    def _content_changed(self) -> None:
         if self._dirty_value is None:
             self._document.control_changes.setdefault(self, None)
-        super()._children_changed(added, removed)
 
     def _clone(self) -> Self:
         copy = super()._clone()
