@@ -1,19 +1,23 @@
 """Importing what may not be there: optional packages, and the user's own code, whose errors get one line."""
 
 import os
+import re
 import sys
 import sysconfig
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache, reduce
 from importlib import import_module
+from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
-from typing import Any, NamedTuple
+from types import ModuleType
+from typing import Any, NamedTuple, cast
 
 from wci_sim.errors import UsageError, WciError
 from wci_sim.wording import shortened
 
 _SHOWN_LENGTH = 500
+_REFERENCE = re.compile(r"([\w.]+|(?:[A-Za-z]:)?[^:]+\.py):((?!\d)[\w.]+)(\(.*)?", re.DOTALL)
 
 
 class Crash(NamedTuple):
@@ -50,15 +54,82 @@ def users_code(failure: str) -> Iterator[None]:
         raise UsageError(f"{failure}: {Crash.of(error)}") from None
 
 
-def import_named(module_name: str, attribute: str) -> Any:
-    """An object of the user's own, importable from the working directory."""
+class Reference(NamedTuple):
+    """How a command line names an object: `module:name` or `path/to/file.py:name`, or a call such as `…:name(1)`."""
+
+    source: str
+    attribute: str
+    call: str
+    """The arguments in their brackets, or nothing."""
+
+    @classmethod
+    def read(cls, text: str) -> "Reference | None":
+        match = _REFERENCE.fullmatch(text)
+        return match and cls(match[1], match[2], match[3] or "")
+
+    def __str__(self) -> str:
+        return f"{self.source}:{self.attribute}{self.call}"
+
+    def maker(self) -> Callable[[], Any]:
+        """What gives the object. Only for a call is that a new one each time."""
+        found = import_named(self.source, self.attribute)
+        if not self.call:
+            return lambda: found
+        if not callable(found):
+            raise UsageError(f"{self.source}:{self.attribute} is not a function")
+        self._arguments()
+
+        @users_code(f"{self} failed")
+        def make() -> Any:
+            positional, named = self._arguments()  # afresh, as the function may change a list that it is given
+            return found(*positional, **named)
+
+        return make
+
+    def code(self) -> tuple[str, str]:
+        """The import and the expression that give the object in Python."""
+        if self.source.endswith(".py"):
+            found = f"import_named({self.source!r}, {self.attribute!r})"
+            return "from wci_sim.importing import import_named\n", found + self.call
+        return f"from {self.source} import {self.attribute.partition('.')[0]}\n", self.attribute + self.call
+
+    def _arguments(self) -> tuple[list[Any], dict[Any, Any]]:
+        import ast
+
+        with suppress(SyntaxError, ValueError, TypeError):
+            match ast.parse(f"f{self.call}", mode="eval").body:
+                case ast.Call(ast.Name(), positional, named):
+                    values = {each.arg: ast.literal_eval(each.value) for each in named}
+                    return [ast.literal_eval(each) for each in positional], values
+        raise UsageError(f"the arguments in {self} must be literals, as in create_app('testing', debug=True)")
+
+
+def import_named(source: str, attribute: str) -> Any:
+    """An object of the user's own, from `path/to/file.py` or a module that the working directory can import."""
     sys.path.insert(0, str(Path.cwd()))
-    with users_code(f"cannot import {module_name}"):
-        module = import_module(module_name)
+    with users_code(f"cannot import {source}"):
+        module = _import_file(Path(source)) if source.endswith(".py") else import_module(source)
     try:
         return reduce(getattr, attribute.split("."), module)
     except AttributeError:
-        raise UsageError(f"{module_name} has nothing named {attribute}") from None
+        raise UsageError(f"{source} has nothing named {attribute}") from None
+
+
+def _import_file(path: Path) -> ModuleType:
+    """Under the name that it has in its package, if any, so that it can import its neighbours and they it."""
+    if not path.is_file():
+        raise UsageError(f"no such file: {str(path)!r}")
+    path = path.resolve()
+    root = next(folder for folder in path.parents if not (folder / "__init__.py").is_file())
+    sys.path.insert(0, str(root))
+    name = ".".join(path.relative_to(root).with_suffix("").parts).removesuffix(".__init__")
+    if "." not in path.stem and getattr(module := import_module(name), "__file__", None) == str(path):
+        return module
+    # Its name is taken, as `site.py` is, or is none that a module can have.
+    spec = cast("Any", spec_from_file_location(str(path).replace(".", "_"), path))
+    module = sys.modules[spec.name] = module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
 
 
 def import_extra(module: str, extra: str, purpose: str) -> Any:

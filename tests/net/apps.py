@@ -1,6 +1,8 @@
 """Small real apps, and a loopback server for them."""
 
+import multiprocessing
 import threading
+import warnings
 from contextlib import contextmanager
 from socketserver import ThreadingMixIn
 from wsgiref.simple_server import WSGIRequestHandler, WSGIServer, make_server
@@ -50,3 +52,18 @@ def serving(app):
             yield f"http://127.0.0.1:{server.server_port}"
         finally:
             server.shutdown()
+
+
+def in_forked_process(work):
+    """What `work` returns in a child made by `os.fork()`."""
+    context = multiprocessing.get_context("fork")
+    receiver, sender = context.Pipe()
+    child = context.Process(target=lambda: sender.send(work()))
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # of forking with threads
+        child.start()
+    try:
+        assert receiver.poll(20)
+        return receiver.recv()
+    finally:
+        child.kill()
+        child.join()

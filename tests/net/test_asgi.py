@@ -3,7 +3,9 @@ import gc
 import subprocess
 import sys
 import threading
+import time
 from contextlib import asynccontextmanager, closing
+from functools import partial, wraps
 
 import pytest
 from starlette.applications import Starlette
@@ -11,6 +13,7 @@ from starlette.background import BackgroundTask
 from starlette.responses import PlainTextResponse, StreamingResponse
 from starlette.routing import Route
 
+from tests.net.apps import in_forked_process
 from wci_sim.clock import VirtualClock
 from wci_sim.errors import LimitError, RequestError
 from wci_sim.net import Client
@@ -131,3 +134,62 @@ def test_an_event_stream_that_never_ends_times_out(monkeypatch):
     app = Starlette(routes=[Route("/", lambda request: StreamingResponse(events(), media_type="text/event-stream"))])
     with closing(Client(app)) as client, pytest.raises(RequestError, match="timed out"):
         client.fetch("/")
+
+
+def test_sessions_of_one_app_share_its_lifespan():
+    app = make_app(events := [])
+    first, second = Client(app), Client(app)
+    first.close()
+    Client(app)
+    gc.collect()
+    second.fetch("/blocking")
+    second.close()
+    Client(app).close()
+    assert events == ["startup", "blocking", "shutdown", "startup", "shutdown"]
+
+
+def test_a_forked_process_starts_the_app_up_for_itself():
+    def visit():
+        client.fetch("/blocking")
+        client.close()
+        return events
+
+    with closing(Client(make_app(events := []))) as client:
+        assert in_forked_process(visit) == ["startup", "startup", "blocking", "shutdown"]
+        assert client.fetch("/blocking").body == b"done"
+
+
+@pytest.mark.parametrize("stage", ["lifespan", "http"])
+@pytest.mark.parametrize("blocks", [False, True])
+def test_an_app_that_never_answers_times_out(monkeypatch, stage, blocks):
+    async def app(scope, receive, send):
+        if scope["type"] == stage:
+            time.sleep(0.5) if blocks else await asyncio.Event().wait()
+
+    monkeypatch.setattr("wci_sim.net.bodies.ANSWER_SECONDS", 0.2)
+    with pytest.raises(RequestError, match="timed out"):
+        Client(app).fetch("/")
+
+
+class PassesOn:
+    def __init__(self, app):
+        self.app = app
+
+    def __call__(self, *arguments):
+        return self.app(*arguments)
+
+
+class PicksItsCall:
+    """As Sentry's middleware does."""
+
+    __slots__ = ("__call__",)
+
+    def __init__(self, app):
+        self.__call__ = app
+
+
+@pytest.mark.parametrize("wrap", [PassesOn, PicksItsCall, partial, lambda app: wraps(app)(lambda *given: app(*given))])
+@pytest.mark.parametrize("app", [bare_app, lambda environ, start: start("200 OK", []) and [b"bare"]])
+def test_an_app_of_either_kind_is_known_inside_middleware(wrap, app):
+    with closing(Client(wrap(app))) as client:
+        assert client.fetch("/").body == b"bare"

@@ -1,3 +1,6 @@
+import time
+from email.utils import formatdate
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -86,7 +89,8 @@ def test_order_replacement_and_deletion(browser):
 
 
 def test_expiry_runs_on_the_injected_clock(browser):
-    browser.receive("age=1; Max-Age=60", "date=1; Expires=Thu, 01 Jan 2026 00:02:00 GMT")
+    browser.receive("age=1; Max-Age=60", f"date=1; Expires={formatdate(time.time() + 100)}")
+    browser.receive(f"signed_out=1; Expires={formatdate(time.time() - 3600)}")
     browser.receive("skewed=1; Expires=1 Jan 2020 00:03:00", headers=[("Date", "Wed, 01 Jan 2020 00:00:00 GMT")])
     for left in ["age=1; date=1; skewed=1", "date=1; skewed=1", "skewed=1", ""]:
         assert browser.sent() == left

@@ -1,11 +1,13 @@
 import gzip
 import socket
 import threading
-from contextlib import closing
+import time
+from contextlib import closing, suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from tests.net.apps import Recorder, redirect, serving
+from tests.net.apps import Recorder, in_forked_process, redirect, serving
 from wci_sim.clock import RealClock
 from wci_sim.errors import OffSiteError, RequestError, UsageError
 from wci_sim.net import Client
@@ -57,14 +59,14 @@ def test_refused_connection_names_the_url_but_not_the_password():
             client.fetch("/login?pw=hunter2")
 
 
-@pytest.mark.parametrize("limit", ["live.SILENCE_SECONDS", "bodies.BODY_SECONDS"])
+@pytest.mark.parametrize("limit", ["live.SILENCE_SECONDS", "bodies.ANSWER_SECONDS"])
 def test_slow_server_times_out(monkeypatch, limit):
     monkeypatch.setattr(f"wci_sim.net.{limit}", 0.05)
     done = threading.Event()
 
     def trickle():
         while not done.wait(0.01):
-            if limit == "bodies.BODY_SECONDS":
+            if limit == "bodies.ANSWER_SECONDS":
                 yield b"."
 
     with serving(Recorder({"/": (200, [], trickle())})) as origin, pytest.raises(RequestError, match="timed out"):
@@ -94,3 +96,38 @@ def test_a_get_is_sent_again_when_a_kept_connection_has_closed():
 def test_the_body_of_a_redirect_is_not_read():
     app = Recorder({"/a": (302, [("Location", "/b"), ("Content-Encoding", "gzip")], b"plain")})
     assert Client(app).fetch("/a").url.endswith("/b")
+
+
+def test_headers_that_trickle_time_out(monkeypatch):
+    monkeypatch.setattr("wci_sim.net.bodies.ANSWER_SECONDS", 0.1)
+
+    def trickle(server):
+        with suppress(OSError), server.accept()[0] as connection:
+            connection.sendall(b"HTTP/1.1 200 OK\r\nX-A: ")
+            while True:
+                connection.sendall(b"a")
+                time.sleep(0.01)
+
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        (thread := threading.Thread(target=trickle, args=[server], daemon=True)).start()
+        client = Client(f"http://127.0.0.1:{server.getsockname()[1]}")
+        with pytest.raises(RequestError, match="timed out"):
+            client.fetch("/")
+        thread.join(10)
+        assert not thread.is_alive()
+
+
+def test_a_forked_process_has_connections_of_its_own():
+    class Handler(BaseHTTPRequestHandler):
+        protocol_version = "HTTP/1.1"
+
+        def do_GET(self):
+            self.wfile.write(b"HTTP/1.1 200 OK\r\nContent-Length: 5\r\n\r\n%5d" % self.client_address[1])
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        with closing(Client(f"http://127.0.0.1:{server.server_port}")) as client:
+            port = client.fetch("/").body
+            assert in_forked_process(lambda: (client.fetch("/").body, client.close())[0]) != port
+            assert client.fetch("/").body == port
+        server.shutdown()

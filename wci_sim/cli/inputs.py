@@ -6,18 +6,17 @@ import sys
 from collections.abc import Callable
 from functools import reduce
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 import click
 from click.core import ParameterSource
 
 from wci_sim.errors import UsageError
 from wci_sim.files import read_bounded
-from wci_sim.importing import import_named, users_code
+from wci_sim.importing import Reference
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
-_APP = re.compile(r"([\w.]+):((?!\d)[\w.]+)(\(\))?")
 _HOST_AND_PORT = re.compile(r"[\w.-]+:\d+(?:/.*)?")
 
 annotate_option = click.option("--annotate", is_flag=True, help="Derive annotations where the page has none.")
@@ -70,36 +69,28 @@ def names_a_file(name: str) -> bool:
     """Whether a SITE argument is meant as one file, rather than as a folder, an app or a URL."""
     if os.path.exists(name):  # noqa: PTH110
         return not Path(name).is_dir()
-    return not ("://" in name or _APP.fullmatch(name) or _HOST_AND_PORT.fullmatch(name))
+    return not ("://" in name or Reference.read(name) or _HOST_AND_PORT.fullmatch(name))
 
 
 def site_maker(name: str) -> Callable[[], Any]:
     """What gives the site of a SITE argument. Only for `module:factory()` is that a new one each time."""
-    match = _app_in(name)
-    if match is None:
-        return lambda: name
-    found = import_named(match[1], match[2])
-    if not match[3]:
-        return lambda: found
-    if not callable(found):
-        raise UsageError(f"{match[1]}:{match[2]} is not a function")
-    return cast("Callable[[], Any]", users_code(f"{name} failed")(found))
+    app = _app_in(name)
+    return (lambda: name) if app is None else app.maker()
 
 
 def is_made_anew(name: str) -> bool:
     """Whether nothing that one visit does to the site of a SITE argument can show in the next."""
-    return name.endswith("()") or os.path.exists(name)  # noqa: PTH110
+    app = _app_in(name)
+    return bool(app.call) if app else os.path.exists(name)  # noqa: PTH110
 
 
 def site_code(name: str) -> tuple[str, str]:
     """The import, if any, and the expression that give the site of a SITE argument in Python."""
     from wci_sim.net import without_credentials
 
-    match = _app_in(name)
-    if match is None:
-        return "", repr(without_credentials(name))
-    return f"from {match[1]} import {match[2].partition('.')[0]}\n", match[2] + (match[3] or "")
+    app = _app_in(name)
+    return ("", repr(without_credentials(name))) if app is None else app.code()
 
 
-def _app_in(name: str) -> re.Match[str] | None:
-    return None if os.path.exists(name) else _APP.fullmatch(name)  # noqa: PTH110 (Path.exists raises on a long URL)
+def _app_in(name: str) -> Reference | None:
+    return None if os.path.exists(name) else Reference.read(name)  # noqa: PTH110 (Path.exists raises on a long URL)

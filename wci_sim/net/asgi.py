@@ -4,15 +4,16 @@ The app gets an event loop on a thread of its own, so callers may have a running
 """
 
 import asyncio
+import os
 import threading
 import weakref
 from collections.abc import Awaitable, Callable, Coroutine
 from concurrent.futures import Future
-from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
 from urllib.parse import unquote
 
 from wci_sim.errors import RequestError
+from wci_sim.net import bodies
 from wci_sim.net.bodies import extend_body, streaming_seconds, timed_out
 from wci_sim.net.hosts import host_of
 from wci_sim.net.messages import Request, Response, Site
@@ -26,26 +27,61 @@ _ABANDON_SECONDS = 2.0
 
 
 class AsgiSite(Site):
+    """An app has one lifespan at a time, however many sessions visit it, so it has one of these."""
+
+    _by_app: ClassVar[weakref.WeakValueDictionary[int, "AsgiSite"]] = weakref.WeakValueDictionary()
+
     def __init__(self, app: App) -> None:
         self._app = app
-        self._lifespan = _Lifespan(app)
-        self._loop = _LoopThread()
-        try:
-            self._loop.run(self._lifespan.announce("startup"))
-        except BaseException:
-            self._loop.stop()
-            raise
-        self._finalizer = weakref.finalize(self, _abandon, self._loop, self._lifespan)
+        self._lock = threading.Lock()
+        self._servers: dict[int, _Server] = {}
+        """By process. One that was forked has none of its parent's threads, so it starts up for itself."""
+
+    @classmethod
+    def of(cls, app: App) -> "AsgiSite":
+        """The app's site, started up."""
+        site = cls._by_app.setdefault(id(app), cls(app))
+        site._server()
+        return site
 
     def answer(self, request: Request) -> Response:
-        return self._loop.run(_exchange(self._app, request, self._lifespan.state))
+        server = self._server()
+        return server.loop.run(_exchange(self._app, request, server.lifespan.state), timed_out(request))
 
     def close(self) -> None:
+        with self._lock:
+            if not self.users and (server := self._servers.pop(os.getpid(), None)) is not None:
+                server.shut_down()
+
+    def _server(self) -> "_Server":
+        if (server := self._servers.get(os.getpid())) is not None:
+            return server
+        with self._lock:
+            if os.getpid() not in self._servers:
+                self._servers[os.getpid()] = _Server(self._app)
+            return self._servers[os.getpid()]
+
+
+class _Server:
+    def __init__(self, app: App) -> None:
+        self.lifespan = _Lifespan(app)
+        self.loop = _LoopThread()
+        try:
+            self._announce("startup")
+        except BaseException:
+            self.loop.stop()
+            raise
+        self._finalizer = weakref.finalize(self, _abandon, self.loop, self.lifespan, os.getpid())
+
+    def shut_down(self) -> None:
         if self._finalizer.detach():
             try:
-                self._loop.run(self._lifespan.announce("shutdown"))
+                self._announce("shutdown")
             finally:
-                self._loop.stop()
+                self.loop.stop()
+
+    def _announce(self, event: str) -> None:
+        self.loop.run(self.lifespan.announce(event), RequestError(f"the app's {event} timed out"))
 
 
 class _LoopThread:
@@ -62,8 +98,15 @@ class _LoopThread:
     def start(self, work: Coroutine[Any, Any, T]) -> Future[T | BaseException]:
         return asyncio.run_coroutine_threadsafe(_outcome(work), self._loop)
 
-    def run(self, work: Coroutine[Any, Any, T]) -> T:
-        outcome = self.start(work).result()
+    def run(self, work: Coroutine[Any, Any, T], if_late: Exception) -> T:
+        """The time is kept here and not on the loop, which the app may have blocked."""
+        future = self.start(work)
+        try:
+            outcome = future.result(bodies.ANSWER_SECONDS)
+        except TimeoutError:
+            raise if_late from None
+        finally:
+            future.cancel()
         if isinstance(outcome, BaseException):
             raise outcome
         return outcome
@@ -114,9 +157,9 @@ class _Lifespan:
         await self._app(scope, self._events.get, self._replies.put)
 
 
-def _abandon(loop: _LoopThread, lifespan: _Lifespan) -> None:
+def _abandon(loop: _LoopThread, lifespan: _Lifespan, process: int) -> None:
     """Shut down an app that nobody closed. The collector may call this on any thread, the loop's own included."""
-    with suppress(RuntimeError):  # the loop is gone, as in a forked process
+    if process == os.getpid():
         loop.start(lifespan.announce("shutdown")).add_done_callback(lambda _: loop.stop())
         loop.join()
 

@@ -7,7 +7,8 @@ from wci_sim import limits
 from wci_sim.errors import LimitError, RequestError
 from wci_sim.net.messages import Request, Response
 
-BODY_SECONDS = 120.0
+# For a whole answer, from the request to the last byte.
+ANSWER_SECONDS = 120.0
 # One that has not ended by then never will.
 EVENT_STREAM_SECONDS = 5.0
 
@@ -49,7 +50,7 @@ def decompress(body: bytes, content_encoding: str, request: Request) -> bytes:
 def streaming_seconds(response: Response) -> float:
     """How long a body may keep arriving."""
     is_events = (response.header("content-type") or "").startswith("text/event-stream")
-    return EVENT_STREAM_SECONDS if is_events else BODY_SECONDS
+    return EVENT_STREAM_SECONDS if is_events else ANSWER_SECONDS
 
 
 def in_time(chunks: Iterable[bytes], response: Response, request: Request) -> Iterator[bytes]:

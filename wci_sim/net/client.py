@@ -5,7 +5,6 @@ from binascii import b2a_base64
 from collections.abc import Iterable, Mapping
 from typing import Self
 from urllib.parse import unquote_to_bytes
-from weakref import WeakSet
 
 from wci_sim import limits
 from wci_sim.clock import Clock, RealClock, VirtualClock
@@ -15,13 +14,13 @@ from wci_sim.forks import Fork, Forkable, Shallow, Shared, forked
 from wci_sim.net.bodies import check_size, decompress
 from wci_sim.net.cookies import CookieJar
 from wci_sim.net.headers import checked_headers, header_url, make_subresource, navigation_headers
-from wci_sim.net.hosts import host_of, split_url
+from wci_sim.net.hosts import DEFAULT_HOST, host_of, split_url
 from wci_sim.net.messages import Request, Response, SentRequest
 from wci_sim.net.redaction import Redactor, without_credentials
 from wci_sim.net.referrers import Initiator
 from wci_sim.net.sites import SiteSource, is_url, open_site
 
-_DEFAULT_ORIGIN = "http://site.test"
+_DEFAULT_ORIGIN = f"http://{DEFAULT_HOST}"
 _REDIRECTS = frozenset({301, 302, 303, 307, 308})
 _METHOD = re.compile(r"[A-Z-]+")
 _NO_SECRETS = Redactor({}, whole_words=True)
@@ -71,7 +70,7 @@ class Client(Forkable):
         if start_path:
             self.start_url = self._origin + start_path
         self._is_closed = False
-        self._site_users = WeakSet((self,))
+        self._site.users.add(self)
 
     def allows(self, url: str) -> bool:
         absolute = urls.resolve(url, self.base_url)
@@ -134,15 +133,15 @@ class Client(Forkable):
         if self._is_closed:
             raise UsageError("the site is closed")
         twin = fork.blank(self)
-        self._site_users.add(twin)
+        self._site.users.add(twin)
         return twin
 
     def close(self) -> None:
         """The site closes with the last of its clients."""
         if not self._is_closed:
             self._is_closed = True
-            self._site_users.discard(self)
-            if not self._site_users:
+            self._site.users.discard(self)
+            if not self._site.users:
                 self._site.close()
 
     def _follow(

@@ -1,12 +1,13 @@
 """A cookie jar on an injected clock: https://httpwg.org/http-extensions/draft-ietf-httpbis-rfc6265bis.html"""
 
+import time
 from collections.abc import Iterator
 
 from wci_sim.clock import Clock
 from wci_sim.dom import urls
 from wci_sim.forks import Forkable, Shallow
 from wci_sim.net.hosts import Host, host_of, split_url
-from wci_sim.net.set_cookie import Cookie, parse_set_cookie
+from wci_sim.net.set_cookie import Cookie, parse_date, parse_set_cookie
 
 _COOKIES_PER_DOMAIN = 180
 # Chromium deviates: for this long, a cookie without SameSite also goes with a POST from another site.
@@ -46,8 +47,9 @@ class CookieJar(Forkable):
         return _serialize(cookies)
 
     def receive(self, line: str, host: Host, target: str, date: str | None = None) -> None:
-        """Take a Set-Cookie header."""
-        if cookie := parse_set_cookie(line, host, target.partition("?")[0], self._clock.now(), date):
+        """Take a Set-Cookie header. An app that sends no `date` reads the real time, which its server would add."""
+        senders_now = parse_date(date or "") or int(time.time())
+        if cookie := parse_set_cookie(line, host, target.partition("?")[0], self._clock.now(), senders_now):
             self._store(cookie, host)
 
     def script_view(self, url: str) -> str:
@@ -65,7 +67,7 @@ class CookieJar(Forkable):
         origin, target = split_url(url)
         host, now = host_of(origin), self._clock.now()
         line = text.encode(errors="replace").decode("latin-1")
-        cookie = parse_set_cookie(line, host, target.partition("?")[0], now, None)
+        cookie = parse_set_cookie(line, host, target.partition("?")[0], now, now)
         if cookie and not cookie.http_only:
             old = self._cookies.get(_key(cookie))
             if not (old and old.http_only and old.expires > now):

@@ -4,6 +4,8 @@ from functools import lru_cache
 
 from msgspec import Struct
 
+DEFAULT_HOST = "site.test"
+
 # Stands in for the Public Suffix List: the labels under which country domains usually register names.
 _COUNTRY_SECOND_LEVELS = frozenset({"ac", "co", "com", "edu", "gov", "net", "org"})
 

@@ -1,12 +1,16 @@
 """Real http(s) origins. httpx2's bare transport has no cookies, redirects, proxies or netrc of its own."""
 
+import os
+import threading
 import weakref
 from collections.abc import Iterable
+from concurrent.futures import Future
 from contextlib import suppress
 
 import httpx2
 
 from wci_sim.errors import RequestError
+from wci_sim.net import bodies
 from wci_sim.net.bodies import extend_body, in_time, timed_out
 from wci_sim.net.messages import Request, Response, Site
 
@@ -16,11 +20,29 @@ SILENCE_SECONDS = 30.0
 
 class LiveSite(Site):
     def __init__(self) -> None:
-        self._transports: dict[bool, httpx2.HTTPTransport] = {}
+        self._transports: dict[tuple[int, bool], httpx2.HTTPTransport] = {}
+        """By process, since one that was forked would read its parent's answers, and by whether it is for https."""
         self._visited: set[str] = set()
         self._finalizer = weakref.finalize(self, _close_all, self._transports.values())
 
     def answer(self, request: Request) -> Response:
+        """On a thread of its own, as the transport can limit each read but not all of them together."""
+        outcome: Future[Response] = Future()
+
+        def exchange() -> None:
+            try:
+                outcome.set_result(self._exchange(request))
+            except BaseException as error:
+                outcome.set_exception(error)
+
+        threading.Thread(target=exchange, name="wci-sim-request", daemon=True).start()
+        try:
+            return outcome.result(bodies.ANSWER_SECONDS)
+        except TimeoutError:
+            _close_all(self._transports.values())  # which ends the thread; the next request connects anew
+            raise timed_out(request) from None
+
+    def _exchange(self, request: Request) -> Response:
         body = bytearray()
         try:
             answer = self._begin(request)
@@ -51,9 +73,9 @@ class LiveSite(Site):
 
     def _transport(self, is_https: bool) -> httpx2.HTTPTransport:
         # Loading the certificate store is slow, so plain http has a transport without one.
-        if is_https not in self._transports:
-            self._transports[is_https] = httpx2.HTTPTransport(verify=is_https)
-        return self._transports[is_https]
+        if (key := (os.getpid(), is_https)) not in self._transports:
+            self._transports[key] = httpx2.HTTPTransport(verify=is_https)
+        return self._transports[key]
 
 
 def _outgoing(request: Request) -> httpx2.Request:

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from weakref import WeakSet
 
 from msgspec import Struct
 
@@ -99,6 +100,11 @@ class SentRequest(Struct, frozen=True, gc=False):
 
 class Site:
     """Answers one request at a time. Redirects, cookies and allowed origins are the client's business."""
+
+    @cached_property
+    def users(self) -> WeakSet[object]:
+        """The clients that are open. The last of them closes the site."""
+        return WeakSet()
 
     def answer(self, request: Request) -> Response:
         raise NotImplementedError

@@ -39,8 +39,8 @@ class Cookie(Struct, frozen=True, gc=False):
     same_site: str | None
 
 
-def parse_set_cookie(line: str, host: Host, request_path: str, now: float, date: str | None) -> Cookie | None:
-    """The cookie, or None if a browser would refuse it. `date` is the response's Date header."""
+def parse_set_cookie(line: str, host: Host, request_path: str, now: float, senders_now: float) -> Cookie | None:
+    """The cookie, or None if a browser would refuse it. `Expires` is a time on the sender's clock."""
     if _CONTROL.search(line):
         return None
     pair, *rest = line.split(";")
@@ -64,7 +64,7 @@ def parse_set_cookie(line: str, host: Host, request_path: str, now: float, date:
         not domain or host.is_address or "." not in domain,
         path if path.startswith("/") else request_path.rpartition("/")[0] or "/",
         now,
-        _expiry(attributes, now, date),
+        _expiry(attributes, now, senders_now),
         "secure" in attributes,
         "httponly" in attributes,
         same_site if same_site in ("strict", "lax", "none") else None,
@@ -94,17 +94,16 @@ def _keeps_prefix(cookie: Cookie, *, covers_host: bool) -> bool:
     return cookie.secure and bool(cookie.name)
 
 
-def _expiry(attributes: dict[str, str], now: float, date: str | None) -> float:
+def _expiry(attributes: dict[str, str], now: float, senders_now: float) -> float:
     if _MAX_AGE.fullmatch(max_age := attributes.get("max-age", "")):
         return now + min(float(max_age), _LONGEST_LIFE)
-    if "expires" not in attributes or (expires := _parse_date(attributes["expires"])) is None:
+    if "expires" not in attributes or (expires := parse_date(attributes["expires"])) is None:
         return math.inf
     # Chromium deviates: it measures Expires against the server's Date, so the two clocks need not agree.
-    server_now = _parse_date(date) if date else None
-    return now + min(expires - (now if server_now is None else server_now), _LONGEST_LIFE)
+    return now + min(expires - senders_now, _LONGEST_LIFE)
 
 
-def _parse_date(text: str) -> float | None:
+def parse_date(text: str) -> float | None:
     """https://www.rfc-editor.org/rfc/rfc6265#section-5.1.1"""
     found: dict[str, re.Match[str]] = {}
     for token in _DATE_TOKEN.findall(text.lower()):

@@ -1,7 +1,9 @@
 """From whatever a user calls a site to the Site that serves it."""
 
 import os
+import sys
 from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias
 from urllib.parse import quote
@@ -13,6 +15,8 @@ from wci_sim.net.static import DictSite, FolderSite
 from wci_sim.net.wsgi import WsgiSite
 
 SiteSource: TypeAlias = Mapping[str, str | bytes] | str | os.PathLike[str] | Callable[..., Any] | Site
+
+_INNER_APP_NAMES = ("__wrapped__", "app", "application")
 
 
 def is_url(source: SiteSource) -> bool:
@@ -55,24 +59,43 @@ def _open_path(name: str) -> tuple[Site, str | None]:
 
 
 def _open_app(app: Callable[..., Any]) -> Site:
-    import inspect
-
-    is_async = inspect.iscoroutinefunction(app) or inspect.iscoroutinefunction(type(app).__call__)
-    if not is_async and _takes(app, 2):
-        return WsgiSite(app)
-    if _takes(app, 3):
+    site: Site
+    if _is_asgi(app):
         from wci_sim.net.asgi import AsgiSite
 
-        return AsgiSite(app)
-    name = getattr(app, "__name__", type(app).__name__)
-    raise UsageError(f"{name} takes the arguments of neither a WSGI nor an ASGI app; if it builds one, call it first")
+        site = AsgiSite.of(app)
+    else:
+        site = WsgiSite(app)
+    if "django.conf" in sys.modules and sys.modules["django.conf"].settings.configured:
+        from wci_sim.net.django import DjangoSite
+
+        return DjangoSite(site)
+    return site
 
 
-def _takes(app: Callable[..., Any], count: int) -> bool:
+def _is_asgi(app: Any) -> bool:
+    """Told by its arguments. Middleware that takes any, and passes them on, is of the kind of the app inside it."""
+    import inspect
+
+    # Asked of the instance, since middleware such as Sentry's picks a `__call__` for each.
+    call = app if inspect.isroutine(app) or isinstance(app, type | partial) else app.__call__
+    could_be_asgi, could_be_wsgi = _takes(call, 3), _takes(call, 2) and not inspect.iscoroutinefunction(call)
+    if not (could_be_asgi or could_be_wsgi):
+        name = getattr(app, "__name__", type(app).__name__)
+        raise UsageError(
+            f"{name} takes the arguments of neither a WSGI nor an ASGI app; if it builds one, call it first"
+        )
+    if could_be_asgi and could_be_wsgi:
+        inner = next(filter(callable, (getattr(app, name, None) for name in _INNER_APP_NAMES)), None)
+        return inner is not None and inner is not app and _is_asgi(inner)
+    return could_be_asgi
+
+
+def _takes(call: Callable[..., Any], count: int) -> bool:
     import inspect
 
     try:
-        inspect.signature(app, follow_wrapped=False).bind(*range(count))
+        inspect.signature(call, follow_wrapped=False).bind(*range(count))
     except TypeError:
         return False
     except ValueError:  # native code, which has no signature to read

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterable
 from functools import partial
-from typing import TYPE_CHECKING, Self, TypeVar, Unpack
+from typing import TYPE_CHECKING, Any, Self, TypeVar, Unpack
 
 import msgspec
 
@@ -15,7 +15,7 @@ from wci_sim.dom import Document, urls
 from wci_sim.dom.events import Callback
 from wci_sim.dom.parsing import Parser, check_parser
 from wci_sim.errors import RateLimitError, UsageError
-from wci_sim.forks import Forkable, forked
+from wci_sim.forks import Forkable, Shared, forked
 from wci_sim.net import Client, CookieJar, SentRequest, SiteSource
 from wci_sim.session.last_views import LastViews
 from wci_sim.session.log_reader import LogReader
@@ -35,6 +35,9 @@ Moved = TypeVar("Moved", bound=NavigationResult | None)
 class Session(Shorthands, Forkable):
     """A visit to a WSGI or ASGI app, a folder, a file, a `{path: text}` dict or a live `https://origin`."""
 
+    site: Shared[Any]
+    """What the session was given, such as the app, whose data a test may want to read."""
+
     def __init__(
         self,
         site: SiteSource,
@@ -51,6 +54,7 @@ class Session(Shorthands, Forkable):
         human_agrees: Question | None = None,
     ) -> None:
         check_parser(parser)
+        self.site = site
         allowed = (allow_origins,) if isinstance(allow_origins, str) else tuple(allow_origins)
         client = Client(site, base_url=base_url, allow_origins=allowed, clock=clock)
         origins = Origins(client, context, is_signed_in, human_agrees)
