@@ -68,6 +68,9 @@ def test_no_move_confirms_or_sends_a_form_again():
     pay = {"nodeId": "pay", "action": "click"}
     moves = [{"open": "/shop/"}, {"confirm": "till"}, {"grant": "*"}, {**pay, "confirm": "till"}]
     assert run_agent(session, scripted(*moves)).results[-1].error.code == "HUMAN_CONFIRMATION_REQUIRED"
+    session.policy.confirm("till")
+    assert list(map(bool, run_agent(session, scripted(pay, {"reload": True})).results)) == [True, False]
+    assert [sent.method for sent in session.requests].count("POST") == 1
 
 
 def test_a_timer_is_done_by_the_next_view():

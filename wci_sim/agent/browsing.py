@@ -47,6 +47,9 @@ def _carry_out(session: Session, move: Browsing) -> NavigationResult | None:
             return _open(session, url)
         case Back():
             return session.back()
+        case Reload() if session.policy.restricts_scopes and session.method != "GET":
+            message = "This page answered a form, which a reload would send again without the site's checks."
+            raise Refusal("ACTION_NOT_SUPPORTED", message, "Go back and send the form, or open the address.")
         case Reload():
             return session.reload()
         case Wait(seconds):
