@@ -3,9 +3,8 @@
 from wci_sim.context.diagnostics import Diagnostic
 from wci_sim.context.directives import Directives, parse_directives
 from wci_sim.context.discovery import (
-    DIRECTIVES_PATHS,
     FILE_BYTES,
-    MANIFEST_PATHS,
+    USUAL_PATHS,
     Locations,
     WciContextLoader,
     declared_locations,
@@ -18,9 +17,8 @@ from wci_sim.context.sign_in import asks_to_sign_in
 from wci_sim.context.site_context import SiteContext
 
 __all__ = [
-    "DIRECTIVES_PATHS",
     "FILE_BYTES",
-    "MANIFEST_PATHS",
+    "USUAL_PATHS",
     "Denial",
     "Diagnostic",
     "Directives",

@@ -58,8 +58,9 @@ _NARRATIVE = _File(
     "wci:context", "x-wci-context", ("/.well-known/wci/context.md", "/wci.md"), re.compile(r"\s*#").match
 )
 _FILES = (_DIRECTIVES, _MANIFEST, _NARRATIVE)
-DIRECTIVES_PATHS, MANIFEST_PATHS = _DIRECTIVES.paths, _MANIFEST.paths
-_USUAL_PATHS = tuple(path for file in _FILES for path in file.paths)
+USUAL_PATHS = {file.paths[-1].lstrip("/"): file.paths for file in _FILES}
+"""Where each file is looked for, by its name."""
+_ALL_PATHS = tuple(path for file in _FILES for path in file.paths)
 _METAS = frozenset(file.meta for file in _FILES)
 
 
@@ -118,7 +119,7 @@ def discover(
     client: Client, origin: str, locations: Locations = _NOT_DECLARED, *, with_cookies: bool = True
 ) -> SiteContext:
     """Load an origin's files. Raises ContextError rather than give a policy that may be laxer than the site's."""
-    if not locations and all(map(client.lacks, _USUAL_PATHS)):
+    if not locations and all(map(client.lacks, _ALL_PATHS)):
         return _NOTHING_FOUND
     # A fork, so that the 404 pages on the way cannot use up the visitor's flash message or replace its CSRF cookie.
     with closing(client.fork(client.clock)) as visitor:

@@ -7,15 +7,15 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from wci_sim.context import DIRECTIVES_PATHS, MANIFEST_PATHS
+from wci_sim.context import USUAL_PATHS
 from wci_sim.errors import UsageError
 from wci_sim.files import read_bounded
 
 Kind = Literal["page", "directives", "manifest"]
 
 _PAGE_SUFFIXES = (".html", ".htm", ".xhtml")
-_USUAL_PLACES: dict[str, Kind] = dict.fromkeys(DIRECTIVES_PATHS, "directives")
-_USUAL_PLACES.update(dict.fromkeys(MANIFEST_PATHS, "manifest"))
+_USUAL_PLACES: dict[str, Kind] = dict.fromkeys(USUAL_PATHS["wci.txt"], "directives")
+_USUAL_PLACES.update(dict.fromkeys(USUAL_PATHS["wci.json"], "manifest"))
 # The shell turns `site/*` into names, and these among them hold nothing to check.
 _ASSETS = re.compile(
     r"\.(?:md|css|m?js|map|xml|pdf|ico|svg|png|jpe?g|gif|webp|woff2?)\Z|\brobots\.txt\Z", re.IGNORECASE
