@@ -13,9 +13,9 @@ pytest.importorskip("mcp")
 
 from mcp import Client, StdioServerParameters, stdio_client, types
 
+from wci_sim.mcp_server.served import ServedSession
 from wci_sim.mcp_server.server import build_server
 from wci_sim.mcp_server.tools import Tools
-from wci_sim.mcp_server.visit import Visit
 
 CORPORA = Path(__file__).parents[2] / "corpora"
 SHOP = CORPORA / "shop"
@@ -68,9 +68,9 @@ def _connected(server, human, mode):
 @contextmanager
 def in_process(site, human=None, mode="auto", **options):
     with (
-        closing(Visit(site, **options)) as visit,
+        closing(ServedSession(site, **options)) as served,
         ThreadPoolExecutor(1) as worker,
-        _connected(build_server(Tools(visit), worker), human, mode) as model,
+        _connected(build_server(Tools(served), worker), human, mode) as model,
     ):
         yield model
 

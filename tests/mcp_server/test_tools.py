@@ -3,11 +3,11 @@ import json
 from contextlib import contextmanager
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
-from threading import Thread
+from threading import Event, Thread
 
 import pytest
 
-from tests.mcp_server.clients import SHOP, in_process
+from tests.mcp_server.clients import SHOP, YES, Human, in_process
 
 FIELDS = "".join(f"<input data-wci-id=f{number} data-wci-role=form>" for number in range(200))
 FORM = b"<form method=post><input type=password name=pw data-wci-id=pw><button data-wci-id=go></form>"
@@ -39,6 +39,9 @@ def test_the_tools_and_their_arguments():
         tools = model.portal.call(model.client.list_tools).tools
     assert {tool.name: list(tool.input_schema["properties"]) for tool in tools} == {
         "wci_open_page": ["url"],
+        "wci_back": [],
+        "wci_reload": [],
+        "wci_wait": ["seconds"],
         "wci_distil": ["format", "scope", "maxNodes", "maxTokens", "includeState"],
         "wci_distil_changes": ["format", "scope"],
         "wci_act": ["nodeId", "action", "value"],
@@ -49,7 +52,7 @@ def test_the_tools_and_their_arguments():
     }
     assert "$ref" not in json.dumps([tool.input_schema for tool in tools])
     changing = [tool.name for tool in tools if not tool.annotations.read_only_hint]
-    assert changing == ["wci_open_page", "wci_act", "wci_act_sequence"]
+    assert changing == ["wci_open_page", "wci_back", "wci_reload", "wci_wait", "wci_act", "wci_act_sequence"]
 
 
 def test_views_in_each_format_and_within_limits():
@@ -122,6 +125,39 @@ def test_concurrent_calls_take_turns():
         ids = [result["nodeId"] for result in model.json("history", limit=500)]
     assert len(ids) == 100
     assert ids == [each for each in dict.fromkeys(ids) for _ in range(5)]
+
+
+def test_a_cancelled_sequence_stops_acting():
+    posts, is_posting, is_cancelled = [], Event(), Event()
+
+    def app(environ, start_response):
+        if environ["REQUEST_METHOD"] == "POST":
+            posts.append(is_posting.set())
+            is_cancelled.wait(20)
+        start_response("200 OK", [("Content-Type", "text/html")])
+        return [FORM]
+
+    with in_process(app) as model:
+        actions = {"actions": [{"nodeId": "go", "action": "click"}] * 10}
+        call = model.portal.start_task_soon(model.client.call_tool, "wci_act_sequence", actions)
+        is_posting.wait(20)
+        call.cancel()
+        model.portal.call(asyncio.sleep, 0.2)
+        is_cancelled.set()
+        assert len(model.json("history")) == len(posts) == 1
+
+
+def test_a_visitors_moves_are_held_to_the_policy():
+    site = {"/": "<a data-wci-id=a href=/pay>Pay</a>", "/pay": "", "/wci.txt": "Require-Human-Confirmation: a"}
+    human = Human(YES)
+    with in_process(site, human) as model:
+        assert model.json("wait", seconds=5)["timestamp"] == "2026-01-01T00:00:05.000Z"
+        assert model.json("open_page", url="/pay")["status"] == 200
+        assert "open an address with '/pay'" in human.questions[0]
+        assert model.json("back")["navigation"] == model.json("reload")["navigation"]
+    with in_process(site) as model:
+        model.json("distil")
+        assert model.json("open_page", url="/pay", fails=True)["error"]["code"] == "HUMAN_CONFIRMATION_REQUIRED"
 
 
 def test_validate_gives_the_worst_findings_first():

@@ -31,8 +31,9 @@ def init(site: str, out: Path | None, pages: int | None, **options: Any) -> None
     from wci_sim.session import Session
 
     source, survey = site_maker(site)(), scaffold.Survey()
+    options["context"] = False  # The files that are there may be the reason for a new draft.
     path = Path(source) if isinstance(source, str) and "://" not in source else None
-    with users_code("the site failed"), Session(source, **options | {"context": False}) as session:
+    with users_code("the site failed"), Session(source, **options) as session:
         if path is not None and path.is_dir():
             documents = islice(scaffold.pages_in_folder(session, path), pages)
         else:

@@ -6,7 +6,6 @@ from typing import NamedTuple
 import msgspec
 
 from wci_sim.distiller.escaping import code, prose, table_cell
-from wci_sim.distiller.escaping import one_line as one_line
 from wci_sim.spec.wire import SiteSummary, WciNodeSpec, WciView
 
 _ACTIONABLE_HEAD = (

@@ -6,6 +6,8 @@ import msgspec
 from msgspec import Meta
 
 from wci_sim.agent import DISPATCH_SCHEMA
+from wci_sim.agent.moves import Back, Open, Reload, Wait
+from wci_sim.agent.tool import schema_of
 from wci_sim.distiller import FORMATS
 from wci_sim.errors import UsageError
 from wci_sim.spec.wire import Verb
@@ -29,10 +31,6 @@ Scope = Annotated[str, Meta(description="Only the nodes in this scope, such as a
 
 class Arguments(msgspec.Struct, rename="camel", forbid_unknown_fields=True):
     pass
-
-
-class OpenPage(Arguments):
-    url: Annotated[str, Meta(description="An http(s) URL on an allowed origin, or a path such as /cart.")]
 
 
 class Distil(Arguments):
@@ -73,17 +71,15 @@ class History(Arguments):
 
 
 class Tool(NamedTuple):
-    arguments: type[Arguments]
+    arguments: type[msgspec.Struct]
     description: str
     is_read_only: bool = True
 
     @property
     def schema(self) -> dict[str, Any]:
-        """Without references, which some clients do not follow."""
         if self.arguments is Act:
             return DISPATCH_SCHEMA
-        schema: dict[str, Any] = msgspec.json.schema(self.arguments)["$defs"][self.arguments.__name__]
-        del schema["title"]
+        schema = schema_of(self.arguments)
         for field in schema["properties"].values():
             if "enum" in field:
                 field["type"] = "string"
@@ -93,7 +89,10 @@ class Tool(NamedTuple):
 
 
 TOOLS = {
-    "wci_open_page": Tool(OpenPage, "Go to a page, and load its site's policy.", is_read_only=False),
+    "wci_open_page": Tool(Open, "Go to a page, and load its site's policy.", is_read_only=False),
+    "wci_back": Tool(Back, Back.__doc__ or "", is_read_only=False),
+    "wci_reload": Tool(Reload, Reload.__doc__ or "", is_read_only=False),
+    "wci_wait": Tool(Wait, Wait.__doc__ or "", is_read_only=False),
     "wci_distil": Tool(Distil, "See the page as nodes, each with its id, description, action and state."),
     "wci_distil_changes": Tool(
         DistilChanges, "See only the nodes that were added, removed or updated since your last view of this scope."
@@ -110,7 +109,7 @@ TOOLS = {
 }
 
 
-def read_arguments(name: str, given: dict[str, Any]) -> Arguments:
+def read_arguments(name: str, given: dict[str, Any]) -> msgspec.Struct:
     """Models send null for an argument that they leave out, and sometimes a number as text."""
     tool = TOOLS[name]
     try:

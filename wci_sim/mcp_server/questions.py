@@ -33,7 +33,8 @@ def question_about(refused: ActionResult, scope: str, session: Session, *, is_ab
     """The page and the model write parts of it, so those are quoted, and cannot pass for the question."""
     element = NodeIndex.of(session.document).find(refused.node_id)
     node = element and read_wci_node_spec(element)
-    action = f"{refused.action} {_quoted(refused.node_id)}" + (f" ({_quoted(node.desc)})" if node and node.desc else "")
+    action = refused.action + (f" {_quoted(refused.node_id)}" if refused.node_id else " an address")
+    action += f" ({_quoted(node.desc)})" if node and node.desc else ""
     if refused.value is not None and refused.action not in ("click", "clear", "focus", "submit"):
         action += f" with {_quoted(refused.value)}"
     wish = f"The agent wants to {action} on {_quoted(session.url)}."

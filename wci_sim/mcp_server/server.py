@@ -16,6 +16,7 @@ from mcp.types.version import MODERN_PROTOCOL_VERSIONS
 
 from wci_sim.mcp_server.catalogue import INSTRUCTIONS, TOOLS
 from wci_sim.mcp_server.questions import Answer, Question
+from wci_sim.mcp_server.served import Allowance
 from wci_sim.mcp_server.tools import Call, Reply, Tools
 
 # A client need never come back with an answer, so older questions are dropped.
@@ -27,6 +28,7 @@ Context = ServerRequestContext[Any, Any]
 
 class _Paused(NamedTuple):
     call: Call
+    allowance: Allowance
     name: str
     arguments: dict[str, Any] | None
 
@@ -68,22 +70,23 @@ class _Calls:
         if params.name not in TOOLS:
             return _result(Reply(f"There is no such tool. The tools are {', '.join(TOOLS)}.", is_error=True))
         if params.request_state is None:
-            call = self._tools.call(params.name, params.arguments or {})
-            step = await self._advance(call, None)
+            allowance, answer = Allowance(), None
+            call = self._tools.call(params.name, params.arguments or {}, allowance)
         else:
             paused = self._paused.pop(params.request_state, None)
             if paused is None or (paused.name, paused.arguments) != (params.name, params.arguments):
                 return _result(Reply("This answer is to no open question. See wci_history.", is_error=True))
-            call = paused.call
-            step = await self._advance(call, _answer((params.input_responses or {}).get(_FIELD)))
+            call, allowance = paused.call, paused.allowance
+            answer = _answer((params.input_responses or {}).get(_FIELD))
 
-        while isinstance(step, Question):
-            if not _can_ask(context):
-                step = await self._advance(call, "cannot_ask")
-            elif context.protocol_version in MODERN_PROTOCOL_VERSIONS:
-                return self._pause(_Paused(call, params.name, params.arguments), step)
-            else:
-                step = await self._advance(call, await _ask(context, step))
+        try:
+            while isinstance(step := await self._advance(call, answer), Question):
+                if _can_ask(context) and context.protocol_version in MODERN_PROTOCOL_VERSIONS:
+                    return self._pause(_Paused(call, allowance, params.name, params.arguments), step)
+                answer = await _ask(context, step) if _can_ask(context) else "cannot_ask"
+        except asyncio.CancelledError:
+            allowance.is_cancelled = True  # The worker is another thread, and would go on.
+            raise
         return _result(step)
 
     async def _advance(self, call: Call, answer: Answer | None) -> Question | Reply:

@@ -14,9 +14,9 @@ import anyio
 from mcp.server import Server
 from mcp.server.stdio import stdio_server
 
+from wci_sim.mcp_server.served import ServedSession
 from wci_sim.mcp_server.server import build_server
 from wci_sim.mcp_server.tools import Tools
-from wci_sim.mcp_server.visit import Visit
 from wci_sim.net import SiteSource
 
 
@@ -25,9 +25,9 @@ def serve(make_site: Callable[[], SiteSource | None], grants: Iterable[str] = ()
 
     The options are those of `Session`. The site is made once nothing that it prints can reach the client.
     """
-    with _take_stdout() as wire, closing(Visit(make_site(), grants, **options)) as visit:
+    with _take_stdout() as wire, closing(ServedSession(make_site(), grants, **options)) as served:
         worker = _CallingThread()
-        server = build_server(Tools(visit), worker)
+        server = build_server(Tools(served), worker)
         ended: Future[None] = Future()
         ended.add_done_callback(lambda _: worker.stop())
         Thread(target=_settle, args=(ended, partial(anyio.run, _listen, server, wire)), daemon=True).start()

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from wci_sim.agent import build_prompt
+from wci_sim.agent.moves import Browsing, Open
 from wci_sim.distiller import DistilOptions, WciDistiller, estimate_tokens
 from wci_sim.dom.text import well_formed
 from wci_sim.errors import WciError
@@ -13,7 +14,7 @@ from wci_sim.importing import Crash
 from wci_sim.mcp_server import catalogue
 from wci_sim.mcp_server.changes import changes_as_text
 from wci_sim.mcp_server.questions import Answer, Question
-from wci_sim.mcp_server.visit import Allowance, Visit
+from wci_sim.mcp_server.served import Allowance, ServedSession
 from wci_sim.session import Session
 from wci_sim.session.advice import Advice
 from wci_sim.session.log_reader import latest
@@ -37,35 +38,35 @@ Call = Generator[Question, Answer, Reply]
 
 
 class Tools:
-    def __init__(self, visit: Visit) -> None:
-        self._visit = visit
+    def __init__(self, served: ServedSession) -> None:
+        self._served = served
         self._last_views: dict[str, DistilOptions] = {}
         """Those with state, by scope. A diff at another size would report nodes as removed that were only cut."""
 
-    def call(self, name: str, given: dict[str, Any]) -> Call:
-        reply = yield from self._answer(name, given)
-        if (log := self._visit.log) is None:
+    def call(self, name: str, given: dict[str, Any], allowance: Allowance) -> Call:
+        reply = yield from self._answer(name, given, allowance)
+        if (log := self._served.log) is None:
             return reply
         notes = [f"The page showed {dialog}." for dialog in log.dialogs()[-MOST_SCRIPT_NOTES:]]
         notes += [f"Script error: {error}" for error in log.script_errors()[-MOST_SCRIPT_NOTES:]]
-        return reply._replace(notes=(*reply.notes, *self._visit.passwords.mask(notes)))
+        return reply._replace(notes=(*reply.notes, *self._served.passwords.mask(notes)))
 
-    def _answer(self, name: str, given: dict[str, Any]) -> Call:
+    def _answer(self, name: str, given: dict[str, Any], allowance: Allowance) -> Call:
         try:
             arguments = catalogue.read_arguments(name, given)
-            if isinstance(arguments, catalogue.Act):
-                result = yield from self._visit.act(arguments, Allowance())
+            if isinstance(arguments, Open):
+                return (yield from self._open_page(arguments, allowance))
+            if isinstance(arguments, catalogue.Act | Browsing):
+                result = yield from self._served.act(arguments, allowance)
                 return Reply(_json(result), is_error=not result.success)
             if isinstance(arguments, catalogue.ActSequence):
-                return (yield from self._act_sequence(arguments))
+                return (yield from self._act_sequence(arguments, allowance))
             return self._without_asking(arguments)
         except (Exception, SystemExit) as error:
             return Reply(self._failure(error), is_error=True)
 
-    def _without_asking(self, arguments: catalogue.Arguments) -> Reply:
+    def _without_asking(self, arguments: msgspec.Struct) -> Reply:
         match arguments:
-            case catalogue.OpenPage(url):
-                return self._open_page(url)
             case catalogue.Distil():
                 return self._distil(arguments)
             case catalogue.DistilChanges(format, scope):
@@ -73,13 +74,15 @@ class Tools:
             case catalogue.Validate(strict):
                 return self._validate(strict)
             case catalogue.History(limit):
-                return Reply(_json(latest(list(self._visit.history), limit)))
-        return Reply(build_prompt(self._visit.on_a_page().context, tool="wci_act"))
+                return Reply(_json(latest(list(self._served.history), limit)))
+        return Reply(build_prompt(self._served.on_a_page().context, tool="wci_act"))
 
-    def _open_page(self, url: str) -> Reply:
-        session = self._visit.session
+    def _open_page(self, move: Open, allowance: Allowance) -> Call:
+        session = self._served.session
         before = session.bridge.document
-        answer = session.open(url)
+        result = yield from self._served.act(move, allowance)
+        if (answer := result.navigation) is None:
+            return Reply(_json(result), is_error=True)
         document = session.bridge.document
         if document is before:
             return Reply(f"{answer.url} answered {answer.status} with no page to show.", is_error=True)
@@ -122,17 +125,17 @@ class Tools:
         return Reply(text, notes)
 
     def _looking_at(self, scope: str) -> Session:
-        session = self._visit.ready_to_look()
+        session = self._served.ready_to_look()
         if scope:
             NodeIndex.of(session.document).scopes.require(scope)
         return session
 
-    def _act_sequence(self, arguments: catalogue.ActSequence) -> Call:
+    def _act_sequence(self, arguments: catalogue.ActSequence, allowance: Allowance) -> Call:
         """However it ends, the model learns which actions happened."""
-        results, allowance, total = [], Allowance(), len(arguments.actions)
+        results, total = [], len(arguments.actions)
         for number, act in enumerate(arguments.actions, 1):
             try:
-                results.append((yield from self._visit.act(act, allowance)))
+                results.append((yield from self._served.act(act, allowance)))
             except (Exception, SystemExit) as error:
                 return Reply(_json(results), (f"Action {number} of {total}: {self._failure(error)}",), is_error=True)
             if not results[-1].success:
@@ -140,7 +143,7 @@ class Tools:
         return Reply(_json(results))
 
     def _validate(self, strict: bool) -> Reply:
-        session = self._visit.on_a_page()
+        session = self._served.on_a_page()
         report = validate_document(session.document, session.context, strict=strict)
         levels = list(report.counts)
         findings = sorted(report.findings, key=lambda finding: levels.index(finding.level))
@@ -149,7 +152,7 @@ class Tools:
         return Reply(_json(shown), (f"{more} more findings are left out.",) if more > 0 else ())
 
     def _failure(self, error: BaseException) -> str:
-        mask = self._visit.passwords.mask
+        mask = self._served.passwords.mask
         if isinstance(error, WciError):
             return well_formed(mask(str(error)))
         return well_formed(f"The site raised {Crash.of(error, mask)}. It may have carried out part of the request.")

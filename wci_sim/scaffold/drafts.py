@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from wci_sim.context.directive_values import read_scopes
 from wci_sim.context.rules import DEFAULT_ACTION_RATE, DEFAULT_DISTIL_RATE, EVERY_SCOPE
-from wci_sim.distiller.markdown import one_line, table_cell
+from wci_sim.distiller.escaping import one_line, prose, table_cell
 from wci_sim.scaffold.survey import Scope, Survey
 from wci_sim.spec.wire import WCI_VERSION
 
@@ -60,12 +60,12 @@ def _entry(name: str, scope: Scope) -> dict[str, object]:
 
 
 def _narrative(survey: Survey, name: str, purpose: str) -> Iterator[str]:
-    yield from (f"# {table_cell(name)}", "", table_cell(purpose))
+    yield from (f"# {prose(name)}", "", prose(purpose))
     if survey.scopes:
         yield from ("", "| Scope | What it is | Where |", "|---|---|---|")
     for scope_name, scope in survey.scopes.items():
         where = ", ".join(scope.paths[:3]) + (", …" if scope.paths[3:] else "")
-        yield f"| {' | '.join(table_cell(_line(text)) for text in (scope_name, scope.desc, where))} |"
+        yield f"| {' | '.join(prose(table_cell(_line(text))) for text in (scope_name, scope.desc, where))} |"
 
 
 def _line(text: str) -> str:

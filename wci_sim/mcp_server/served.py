@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from wci_sim import limits
+from wci_sim.agent.browsing import browse, let_a_turn_pass
+from wci_sim.agent.moves import Browsing, Open
 from wci_sim.context.rules import EVERY_SCOPE, fold, folded
 from wci_sim.dom import PASSWORD_MASK
 from wci_sim.errors import UsageError
@@ -21,8 +23,6 @@ from wci_sim.spec.results import ActionRequest, ActionResult
 
 # The longest that one call waits for a live site's rate limits, in all.
 WAIT_SECONDS = 5.0
-# How far a virtual clock moves before each view, so that a page's timers and refreshes come due.
-LOOK_SECONDS = 1.0
 # The SDKs' clients give up on a call that asks more than ten times.
 MOST_QUESTIONS = 8
 
@@ -33,9 +33,11 @@ class Allowance:
     def __init__(self) -> None:
         self.seconds = WAIT_SECONDS
         self.questions = MOST_QUESTIONS
+        self.is_cancelled = False
+        """Set from the client's thread."""
 
 
-class Visit:
+class ServedSession:
     def __init__(self, site: SiteSource | None, grants: Iterable[str] = (), **options: Any) -> None:
         """Without a site, the first allowed origin stands in for one, and no page opens by itself."""
         self.history: deque[ActionResult] = deque(maxlen=limits.HISTORY)
@@ -76,14 +78,17 @@ class Visit:
 
     def ready_to_look(self) -> Session:
         session = self.on_a_page()
-        session.wait(0 if session.live_origins else LOOK_SECONDS)
+        let_a_turn_pass(session)
         self._pause(session.policy.distil_delay(), Allowance())
         return session
 
-    def act(self, act: Act, allowance: Allowance) -> Generator[Question, Answer, ActionResult]:
+    def act(self, act: Act | Browsing, allowance: Allowance) -> Generator[Question, Answer, ActionResult]:
         """Yields what the human must be asked. Other calls may run before the answer comes."""
-        session = self.on_a_page()
-        self._pause(session.policy.action_delay(), allowance)
+        session = self.session if isinstance(act, Open) else self.on_a_page()
+        if isinstance(act, Act):
+            self._pause(session.policy.action_delay(), allowance)
+        if allowance.is_cancelled:
+            raise UsageError("the call was cancelled")
         confirmed: list[str] = []
         result = self._dispatch(act, confirmed)
         while result.error and result.error.code in ("AUTH_REQUIRED", "HUMAN_CONFIRMATION_REQUIRED"):
@@ -99,7 +104,8 @@ class Visit:
             else:
                 confirmed.append(scope)
             result = self._dispatch(act, confirmed)
-        self.history.append(result)
+        if isinstance(act, Act):
+            self.history.append(result)
         return result
 
     def _ask(self, question: Question, allowance: Allowance) -> Generator[Question, Answer, Obstacle | None]:
@@ -116,17 +122,20 @@ class Visit:
         document = self.session.document
         return document, document.version, self._success_count
 
-    def _dispatch(self, act: Act, confirmed: list[str]) -> ActionResult:
+    def _dispatch(self, act: Act | Browsing, confirmed: list[str]) -> ActionResult:
         """The human agreed to this action, so no confirmation is left behind for another."""
         policy = self.session.policy
         for scope in confirmed:
             policy.confirm(scope)
         try:
-            result = self.session.dispatch(ActionRequest(act.node_id, act.action, act.value))
+            if isinstance(act, Act):
+                result = self.session.dispatch(ActionRequest(act.node_id, act.action, act.value))
+            else:
+                result = browse(self.session, act)
         finally:
             policy.withdraw_confirmations()
         self._success_count += result.success
-        if result.value == PASSWORD_MASK:
+        if isinstance(act, Act) and result.value == PASSWORD_MASK:
             self.passwords = self.passwords.including(act.node_id, str(act.value))
         return result
 
