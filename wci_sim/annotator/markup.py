@@ -6,6 +6,8 @@ from collections import Counter
 from collections.abc import Iterator
 from html import escape
 
+from msgspec.structs import replace
+
 from wci_sim.annotator.annotator import annotate
 from wci_sim.annotator.inference import Inference
 from wci_sim.dom import Document, Element, charsets, native, parse_html
@@ -26,18 +28,18 @@ Additions = dict[int, str]
 """The text to put after a tag's name, by how many `<` there are up to and with the tag's own."""
 
 
-def annotate_html(html: str | bytes) -> str:
+def annotate_html(html: str | bytes, *, min_confidence: float = 0) -> str:
     """The page with `data-wci-*` attributes added. Bytes are decoded as `parse_html` decodes them."""
     document = parse_html(html)
     text = html if isinstance(html, str) else charsets.decode_without_mark(html, document.character_set)
-    return _spliced(text, _additions(document, text))
+    return _spliced(text, _additions(document, text, min_confidence))
 
 
-def annotate_bytes(page: bytes) -> bytes:
+def annotate_bytes(page: bytes, *, encoding: str | None = None, min_confidence: float = 0) -> bytes:
     """As `annotate_html`, in the page's own encoding; UTF-16 and ISO-2022-JP become UTF-8 with a byte order mark."""
-    document = parse_html(page)
+    document = parse_html(page, encoding=encoding)
     text = charsets.decode_without_mark(page, document.character_set)
-    additions = _additions(document, text)
+    additions = _additions(document, text, min_confidence)
     if document.character_set in _NOT_BYTEWISE:
         return codecs.BOM_UTF8 + _spliced(text, additions).encode()
     encoding = "utf-8" if document.character_set == "UTF-8" and not page.isascii() else "ascii"
@@ -45,8 +47,8 @@ def annotate_bytes(page: bytes) -> bytes:
     return _spliced(page.decode("latin-1"), as_bytes).encode("latin-1")
 
 
-def _additions(document: Document, text: str) -> Additions:
-    inferences = annotate(document)
+def _additions(document: Document, text: str, min_confidence: float) -> Additions:
+    inferences = _confident(annotate(document), min_confidence)
     copies = Counter(native.position_of(handle) for handle in _FORMATTING.handles(document))
     sharers: dict[tuple[int, int], list[dict[str, str]]] = {}
     elements: dict[tuple[int, int], Element] = {}
@@ -67,6 +69,17 @@ def _additions(document: Document, text: str) -> Additions:
     if compared and _count_formatting(parse_html(_spliced(text, additions))) != _count_formatting(document):
         additions.update(dict.fromkeys(compared, ""))
     return additions
+
+
+def _confident(inferences: list[Inference], least: float) -> list[Inference]:
+    """Those that are kept do not name a landmark that is left out."""
+    doubted = {each.id for each in inferences if each.confidence < least and "data-wci-id" in each.attributes}
+    kept = [each for each in inferences if each.confidence >= least]
+    for position, each in enumerate(kept):
+        if each.attributes.get("data-wci-scope") in doubted:
+            attributes = {name: text for name, text in each.attributes.items() if name != "data-wci-scope"}
+            kept[position] = replace(each, attributes=attributes)
+    return kept
 
 
 def _saved_attributes(inference: Inference) -> dict[str, str]:

@@ -1,15 +1,16 @@
 """`wci-sim distil`"""
 
+from pathlib import Path
 from typing import Any
 
 import click
 
 from wci_sim.cli.inputs import names_a_file, read_file, session_options, site_maker
-from wci_sim.cli.output import emit, prints_set_aside, say
+from wci_sim.cli.output import emit, out_option, prints_set_aside, say
 from wci_sim.distiller import FORMATS, DistilOptions, WciDistiller, estimate_tokens
 from wci_sim.dom import Document, parse_html
 from wci_sim.dom.parsing import DEFAULT_URL
-from wci_sim.errors import RequestError
+from wci_sim.errors import RequestError, UsageError
 from wci_sim.importing import users_code
 from wci_sim.spec.index import NodeIndex
 from wci_sim.spec.wire import ROLES, SiteSummary
@@ -25,10 +26,13 @@ from wci_sim.spec.wire import ROLES, SiteSummary
 @click.option("--role", "roles", type=click.Choice(ROLES), multiple=True, help="Only nodes with this role.")
 @click.option("--include-hidden", is_flag=True, help="Also the nodes marked data-wci-hidden.")
 @click.option("--no-state", "include_state", is_flag=True, default=True, flag_value=False, help="Empty every state.")
+@out_option
 @session_options
 @prints_set_aside()
-def distil(page: str, format_name: str, **given: Any) -> None:
+def distil(page: str, format_name: str, out: Path | None, **given: Any) -> None:
     """Print the view of PAGE: a file, - for standard input, or the first page of any other SITE."""
+    if out is not None and names_a_file(page) and out.resolve() == Path(page).resolve():
+        raise UsageError(f"--out would replace {page} with its own view")
     view_options: Any = {name: given.pop(name) for name in DistilOptions.__annotations__ if name in given}
     document, site = _read_file(page, given) if names_a_file(page) else _open_site(site_maker(page)(), given)
     index = NodeIndex.of(document)
@@ -36,7 +40,7 @@ def distil(page: str, format_name: str, **given: Any) -> None:
         index.scopes.require(view_options["scope"])
     view_options.update(roles=view_options["roles"] or None, site_context=site)
     view = WciDistiller(**view_options).render(document, format_name)
-    emit(view.text)
+    emit(view.text, out)
 
     budget = view_options["max_tokens"]
     if not index.ids:
