@@ -2,6 +2,7 @@
 
 from wci_sim.net.client import Client, OffSiteRedirectError
 from wci_sim.net.cookies import CookieJar
+from wci_sim.net.fetching import FetchOptions
 from wci_sim.net.headers import header_url
 from wci_sim.net.messages import Request, Response, SentRequest, Site
 from wci_sim.net.redaction import without_credentials
@@ -11,6 +12,7 @@ from wci_sim.net.sites import SiteSource
 __all__ = [
     "Client",
     "CookieJar",
+    "FetchOptions",
     "OffSiteRedirectError",
     "Request",
     "Response",

@@ -3,6 +3,7 @@
 import re
 from binascii import b2a_base64
 from collections.abc import Iterable, Mapping
+from functools import partial
 from typing import Self
 from urllib.parse import unquote_to_bytes
 
@@ -11,9 +12,11 @@ from wci_sim.clock import Clock, RealClock, VirtualClock
 from wci_sim.dom import urls
 from wci_sim.errors import OffSiteError, RequestError, UsageError
 from wci_sim.forks import Fork, Forkable, Shallow, Shared, forked
+from wci_sim.net import cors
 from wci_sim.net.bodies import check_size, decompress
 from wci_sim.net.cookies import CookieJar
-from wci_sim.net.headers import checked_headers, header_url, make_subresource, navigation_headers
+from wci_sim.net.fetching import NAVIGATION, SUBRESOURCE, Fetch, FetchOptions
+from wci_sim.net.headers import TOKEN, checked_headers, header_url
 from wci_sim.net.hosts import DEFAULT_HOST, host_of, split_url
 from wci_sim.net.messages import Request, Response, SentRequest
 from wci_sim.net.redaction import Redactor, without_credentials
@@ -21,8 +24,8 @@ from wci_sim.net.referrers import Initiator
 from wci_sim.net.sites import SiteSource, is_url, open_site
 
 _DEFAULT_ORIGIN = f"http://{DEFAULT_HOST}"
+_NORMALISED_METHODS = ("DELETE", "GET", "HEAD", "OPTIONS", "POST", "PUT")
 _REDIRECTS = frozenset({301, 302, 303, 307, 308})
-_METHOD = re.compile(r"[A-Z-]+")
 _NO_SECRETS = Redactor({}, whole_words=True)
 # A body this large makes the log check how many bytes it holds in all.
 _LARGE_BODY = 32 * 1024
@@ -95,24 +98,30 @@ class Client(Forkable):
         referrer_policy: str | None = None,
         headers: Mapping[str, str] | Iterable[tuple[str, str]] = (),
         destination: str = "document",
+        options: FetchOptions | None = None,
+        top_url: str | None = None,
         log: bool = True,
     ) -> Response:
         """Request a URL as a navigation from the page at `referrer`, and follow its redirects.
 
-        With a `destination` of `script`, or `empty` for a script's own request, it is no navigation.
+        With a `destination` such as `script`, or `empty` for a script's own request, it is no navigation.
+        `top_url` is that of the tab's own page, where a frame is asking or is being loaded.
         Raises OffSiteError before any hop that would leave the allowed origins, and RequestError when a hop fails.
         """
         if self._is_closed:
             raise UsageError("the site is closed")
-        if method != "GET" and not _METHOD.fullmatch(method := method.upper()):
+        if method != "GET" and not TOKEN.fullmatch(method):
             raise RequestError(f"{method!r} is not an HTTP method")
         extra = checked_headers(headers) if headers else {}
         if content_type is not None:
             extra |= checked_headers({"content-type": content_type})
         page = referrer and urls.resolve(referrer, self.base_url)
         initiator = Initiator(page, referrer_policy) if page and urls.is_http(page) else None
+        options = options or (NAVIGATION if destination in ("document", "iframe") else SUBRESOURCE)
+        top = host_of(split_url(top_url)[0]) if top_url else None
+        method = method.upper() if method.upper() in _NORMALISED_METHODS else method
         try:
-            return self._follow(url, method, body, extra, initiator, destination, log)
+            return self._follow(url, Fetch(method, body, extra, destination, options, initiator, top), log)
         except RequestError as error:
             if (message := self.redact(str(error))) != str(error):
                 error.args = (message,)
@@ -144,35 +153,25 @@ class Client(Forkable):
             if not self._site.users:
                 self._site.close()
 
-    def _follow(
-        self,
-        url: str,
-        method: str,
-        body: bytes,
-        extra: dict[str, str],
-        initiator: Initiator | None,
-        destination: str,
-        log: bool,
-    ) -> Response:
-        """https://fetch.spec.whatwg.org/#http-redirect-fetch"""
+    def _follow(self, url: str, fetch: Fetch, log: bool) -> Response:
         origin, target, fragment = self._locate(url, self.base_url)
-        for _ in range(limits.REDIRECTS + 1):
-            request = self._request(method, origin, target, body, extra, initiator, destination)
-            response = self._send(request, log)
+        for hop in range(limits.REDIRECTS + 1):
+            request = fetch.request(
+                origin, target, self.cookies, self._authorization if origin == self._origin else None
+            )
+            response = self._exchange(request, fetch, log)
             locations = response.status in _REDIRECTS and response.header_values("location")
             if not locations or not locations[0]:
-                response.url, response.method = origin + target + fragment, method
+                response.url, response.method, response.redirected = origin + target + fragment, fetch.method, hop > 0
                 response.referrer = request.headers.get("referer", "")
-                return response
+                return fetch.filtered(response)
+            if fetch.options.redirect == "manual":
+                return Response(0, url=request.url, type="opaqueredirect")
+            if fetch.options.redirect == "error":
+                raise RequestError(f"{request.url} redirects, and the request does not allow that")
             origin, target, new_fragment = self._locate(header_url(locations[0]), request.url, redirected=True)
             fragment = new_fragment or fragment
-            if (response.status == 303 and method != "HEAD") or (response.status < 303 and method == "POST"):
-                method, body = "GET", b""
-                extra.pop("content-type", None)
-            if origin != request.origin:
-                extra.pop("authorization", None)
-            if initiator:
-                initiator.set_policy(response.header("referrer-policy"))
+            fetch.redirected(request, response, origin)
         raise RequestError(f"more than {limits.REDIRECTS} redirects, the last to {origin}{target}")
 
     def _locate(self, url: str, base: str, *, redirected: bool = False) -> tuple[str, str, str]:
@@ -190,29 +189,21 @@ class Client(Forkable):
         off_site = OffSiteRedirectError if redirected else OffSiteError
         raise off_site(f"{subject} is outside the allowed origins ({', '.join(sorted(self._origins))})")
 
-    def _request(
-        self,
-        method: str,
-        origin: str,
-        target: str,
-        body: bytes,
-        extra: dict[str, str],
-        initiator: Initiator | None,
-        destination: str,
-    ) -> Request:
-        headers = navigation_headers(origin).copy()
-        if destination != "document":
-            make_subresource(headers, destination)
-        if body or method in ("POST", "PUT"):
-            headers["content-length"] = str(len(body))
-        if self._authorization and origin == self._origin:
-            headers["authorization"] = self._authorization
-        if initiator:
-            initiator.add_headers(headers, method, origin)
-        if cookies := self.cookies.header(host_of(origin), target, method, initiator.host if initiator else None):
-            headers["cookie"] = cookies
-        headers.update(extra)
-        return Request(method, origin, target, headers, body)
+    def _exchange(self, request: Request, fetch: Fetch, log: bool) -> Response:
+        """One hop, with its cookies and its checks."""
+        if needs_cors := fetch.needs_cors:
+            cors.ask_first(request, fetch.own_headers, fetch.has_credentials, partial(self._send, log=log))
+        response = self._send(request, log)
+        if fetch.has_credentials:
+            host = host_of(request.origin)
+            for line in response.header_values("set-cookie"):
+                date, is_third_party = response.header("date"), fetch.is_third_party(host)
+                self.cookies.receive(line, host, request.target, date, is_third_party=is_third_party)
+            if (cleared := response.header("clear-site-data")) and ('"cookies"' in cleared or '"*"' in cleared):
+                self.cookies.clear_site(host)
+        if needs_cors:
+            cors.check(request, response, fetch.has_credentials)
+        return response
 
     def _send(self, request: Request, log: bool) -> Response:
         status = None
@@ -222,24 +213,14 @@ class Client(Forkable):
         finally:
             if log:
                 self._log(request, status)
-        is_encoded = clears_cookies = False
-        for name, value in response.headers:
-            if name == "set-cookie":
-                self.cookies.receive(value, host_of(request.origin), request.target, response.header("date"))
-            elif name == "content-encoding":
-                is_encoded = True
-            elif name == "clear-site-data":
-                clears_cookies |= '"cookies"' in value or '"*"' in value
-        if clears_cookies:
-            self.cookies.clear_site(host_of(request.origin))
         if (
             request.method == "HEAD"
             or status in (204, 205, 304)
             or (status in _REDIRECTS and response.header("location"))
         ):
             response.body = b""
-        elif is_encoded and response.body:
-            response.body = decompress(response.body, response.header("content-encoding") or "", request)
+        elif response.body and (coding := response.header("content-encoding")):
+            response.body = decompress(response.body, coding, request)
         check_size(len(response.body), request)
         return response
 

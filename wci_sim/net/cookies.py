@@ -37,19 +37,22 @@ class CookieJar(Forkable):
                 key: each for key, each in self._cookies.items() if not _is_under(each.domain, host.domain)
             }
 
-    def header(self, host: Host, target: str, method: str, initiator: Host | None) -> str:
-        """The Cookie header of a navigation that a page at `initiator` began, or else the user."""
+    def header(self, host: Host, target: str, method: str, initiator: Host | None, *, is_third_party: bool) -> str:
+        """The Cookie header of a request that a page at `initiator` began, or else the user."""
         if not self._cookies:
             return ""
         cookies = self._matching(host, target)
-        if initiator is not None and not initiator.is_same_site(host):
+        if is_third_party:
+            cookies = [cookie for cookie in cookies if cookie.same_site == "none"]
+        elif initiator is not None and not initiator.is_same_site(host):
             cookies = [cookie for cookie in cookies if self._crosses_sites(cookie, method)]
         return _serialize(cookies)
 
-    def receive(self, line: str, host: Host, target: str, date: str | None = None) -> None:
+    def receive(self, line: str, host: Host, target: str, date: str | None, *, is_third_party: bool) -> None:
         """Take a Set-Cookie header. An app that sends no `date` reads the real time, which its server would add."""
         senders_now = parse_date(date or "") or int(time.time())
-        if cookie := parse_set_cookie(line, host, target.partition("?")[0], self._clock.now(), senders_now):
+        cookie = parse_set_cookie(line, host, target.partition("?")[0], self._clock.now(), senders_now)
+        if cookie and (cookie.same_site == "none" or not is_third_party):
             self._store(cookie, host)
 
     def script_view(self, url: str) -> str:

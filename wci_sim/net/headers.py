@@ -7,7 +7,7 @@ from functools import lru_cache
 from wci_sim.errors import RequestError
 from wci_sim.net.hosts import host_of
 
-_NAME = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")
+TOKEN = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")
 _VALUE = re.compile(r"[\t\x20-\x7e\x80-\xff]*")
 _NOT_ASCII = re.compile(r"[\x80-\xff]")
 
@@ -34,19 +34,20 @@ def navigation_headers(origin: str) -> dict[str, str]:
     return headers
 
 
-def make_subresource(headers: dict[str, str], destination: str) -> None:
-    """Turn a navigation's headers into those of a request for a script, or by one."""
-    del headers["upgrade-insecure-requests"]
-    headers["accept"] = "*/*"
+def make_subresource(headers: dict[str, str], destination: str, mode: str) -> None:
+    """Turn the headers of a tab's navigation into those of a request for a part of its page, or by a script."""
+    if mode != "navigate":
+        del headers["upgrade-insecure-requests"]
+        headers["accept"] = "text/css,*/*;q=0.1" if destination == "style" else "*/*"
     if "sec-fetch-dest" in headers:
-        headers |= {"sec-fetch-mode": "no-cors" if destination == "script" else "cors", "sec-fetch-dest": destination}
+        headers |= {"sec-fetch-mode": mode, "sec-fetch-dest": destination}
 
 
 def checked_headers(headers: Mapping[str, str] | Iterable[tuple[str, str]]) -> dict[str, str]:
     """A caller's headers by lower-case name, refused if one could start another line."""
     checked = {}
     for name, value in dict(headers).items():
-        if not (_NAME.fullmatch(name) and _VALUE.fullmatch(value)):
+        if not (TOKEN.fullmatch(name) and _VALUE.fullmatch(value)):
             raise RequestError(f"the header {name!r} holds a character that HTTP cannot carry")
         checked[name.lower()] = value.strip(" \t")
     return checked

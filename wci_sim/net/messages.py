@@ -42,7 +42,7 @@ class Request(Struct, gc=False):
 class Response(Struct, gc=False):
     """An answer. Header names are in lower case, and each character of a value stands for one byte.
 
-    The client fills in `url`, `method` and `referrer`, which are those of the last hop.
+    The client fills in the rest. `url`, `method` and `referrer` are those of the last hop.
     """
 
     status: int
@@ -51,6 +51,8 @@ class Response(Struct, gc=False):
     url: str = ""
     method: str = "GET"
     referrer: str = ""
+    redirected: bool = False
+    type: str = "basic"
 
     def header_values(self, name: str) -> list[str]:
         name = name.lower()

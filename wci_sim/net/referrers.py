@@ -39,13 +39,17 @@ class Initiator:
         self._changed_origin = False
         self.set_policy(policy)
 
+    @property
+    def has_left_origin(self) -> bool:
+        return self._distance > 0
+
     def set_policy(self, text: str | None) -> None:
         """Take the last known policy in a Referrer-Policy header, a meta tag or an attribute."""
         for token in text.lower().split(",") if text else ():
             name = token.strip()
             self._policy = _POLICIES.get(_LEGACY_POLICIES.get(name, name), self._policy)
 
-    def add_headers(self, headers: dict[str, str], method: str, origin: str) -> None:
+    def add_headers(self, headers: dict[str, str], method: str, origin: str, mode: str) -> None:
         """Describe the next hop, which goes to `origin`."""
         host = host_of(origin)
         if origin == self._origin:
@@ -54,12 +58,16 @@ class Initiator:
             allowed = self._policy[2 if self.host.scheme == "https" and host.scheme != "https" else 1]
             self._distance = max(self._distance, 1 if host.is_same_site(self.host) else 2)
         self._told = min(self._told, allowed)
-        self._changed_origin |= self._previous_origin not in (None, origin)
+        # Chromium deviates: a navigation loses its Origin also when its own origin redirects it to another.
+        trusted = (None, origin) if mode == "navigate" else (None, origin, self._origin)
+        self._changed_origin |= self._previous_origin not in trusted
         self._previous_origin = origin
 
         if self._told:
             headers["referer"] = self._origin + (self._target if self._told == _URL else "/")
-        if method not in ("GET", "HEAD"):  # https://fetch.spec.whatwg.org/#append-a-request-origin-header
-            headers["origin"] = self._origin if allowed and not self._changed_origin else "null"
+        # https://fetch.spec.whatwg.org/#append-a-request-origin-header
+        if method not in ("GET", "HEAD") or (mode == "cors" and self.has_left_origin):
+            is_withheld = self._changed_origin or (mode == "navigate" and not allowed)
+            headers["origin"] = "null" if is_withheld else self._origin
         if host.is_trustworthy:
             headers["sec-fetch-site"] = _FETCH_SITES[self._distance]

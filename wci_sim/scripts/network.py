@@ -13,7 +13,7 @@ from ada_url import URL
 
 from wci_sim.dom import charsets, urls
 from wci_sim.errors import LimitError, OffSiteError, RequestError
-from wci_sim.net import Response
+from wci_sim.net import FetchOptions, Response
 from wci_sim.net.headers import navigation_headers
 from wci_sim.scripts.engine import StoppedError
 from wci_sim.scripts.handles import shaped, to_bytes
@@ -131,6 +131,7 @@ class Network(Service):
                 body=body,
                 headers=headers,
                 destination=destination,
+                options=FetchOptions("cors", "same-origin") if destination == "empty" else None,
                 referrer=realm.document.url,
                 referrer_policy=realm.document.referrer_policy,
             )
