@@ -139,6 +139,16 @@ def import_extra(module: str, extra: str, purpose: str) -> Any:
         raise UsageError(f'{purpose} needs the {extra} extra: run `pip install ".[{extra}]"` in a clone') from None
 
 
+def accepted(function: Callable[..., Any], **arguments: Any) -> dict[str, Any]:
+    """Those of the arguments for which a user's function has a parameter by name."""
+    from inspect import signature
+
+    try:
+        return {name: arguments[name] for name in signature(function).parameters if name in arguments}
+    except ValueError:  # Compiled code need not have a signature.
+        return {}
+
+
 def files_behind(function: object) -> list[Path]:
     """The source of a function's module, and of the user's own modules that it has imported, however indirectly."""
     from inspect import getmodule

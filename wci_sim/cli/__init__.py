@@ -8,7 +8,7 @@ import click
 from wci_sim.cli.output import say
 from wci_sim.errors import WciError
 
-_COMMANDS = ("distil", "run", "fuzz", "annotate", "validate", "init", "bench", "mcp")
+_COMMANDS = ("distil", "run", "fuzz", "annotate", "validate", "init", "bench", "eval", "mcp")
 
 
 class _Commands(click.Group):

@@ -23,6 +23,10 @@ Row = TypeVar("Row")
 _UNFINISHED = ".part"
 
 
+class OtherRunError(UsageError):
+    """A folder holds something else than this run."""
+
+
 class Stored(msgspec.Struct):
     """A JSON file of results. Every version up to `NEWEST` can be read."""
 
@@ -123,11 +127,11 @@ def _require_free_or_same(path: Path, rows_name: str, run: RunRecord) -> None:
         # A run that was killed as it started leaves no more than these.
         others = (each for each in path.iterdir() if each.name != RUN + _UNFINISHED)
         if any(each.name != rows_name or each.stat().st_size for each in others):
-            raise UsageError(f"{path} is not empty: choose a new folder for the results")
+            raise OtherRunError(f"{path} is not empty: choose a new folder for the results")
         return
     earlier = run.read(path / RUN).identity()
     if change := next((words for words, value in run.identity().items() if earlier.get(words) != value), None):
-        raise UsageError(f"{path} holds a run with {change}: choose a new folder for the results")
+        raise OtherRunError(f"{path} holds a run with {change}: choose a new folder for the results")
 
 
 def _lock(file: IO[bytes], folder: Path) -> None:
@@ -143,4 +147,4 @@ def _lock(file: IO[bytes], folder: Path) -> None:
 
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except (BlockingIOError, PermissionError):
-        raise UsageError(f"another run is writing to {folder}") from None
+        raise OtherRunError(f"another run is writing to {folder}") from None

@@ -26,6 +26,10 @@ class Workers(NamedTuple):
     are_local: bool
 
 
+def core_count() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 def workers_for(count: int | None, scheduler: str | None) -> AbstractContextManager[Workers]:
     """By default, one process a core."""
     if count is not None and (scheduler or type(count) is not int or count < 1):
@@ -35,7 +39,7 @@ def workers_for(count: int | None, scheduler: str | None) -> AbstractContextMana
 
 @contextmanager
 def _processes(count: int | None) -> Iterator[Workers]:
-    size = count or (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
+    size = count or core_count()
     with ProcessPool(size) as pool:
         yield Workers(pool, lambda: size, WorkerDiedError, are_local=True)
 

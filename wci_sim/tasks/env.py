@@ -1,0 +1,58 @@
+"""A task as a Gymnasium environment."""
+
+from typing import Any, Unpack
+
+import gymnasium
+
+from wci_sim.agent import AgentOptions, Episode
+from wci_sim.tasks.task import Task
+from wci_sim.tasks.text_space import AnyText
+
+_SEEDS = 2**31
+
+
+class TaskEnv(gymnasium.Env[str, str]):
+    """An observation is a turn's messages as one text, and an action is a move as JSON.
+
+    The reward is the task's score, and comes when the episode ends. The options are those of `run_agent`.
+    """
+
+    def __init__(self, task: Task, **options: Unpack[AgentOptions]) -> None:
+        self.task, self._options = task, options
+        self.observation_space, self.action_space = AnyText(), AnyText()
+        self.episode: Episode | None = None
+        """The one under way, with its `session` and `transcript`."""
+
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[str, dict[str, Any]]:
+        """Start the task with `seed`, or with the next of the seeds that follow from the last one given."""
+        super().reset(seed=seed)
+        self.close()
+        seed = self._seed = int(self.np_random.integers(_SEEDS)) if seed is None else seed
+        self.episode = Episode(self.task.session_for(seed), self.task.instruction_for(seed), **self._options)
+        observation, info = _observed(self.episode)
+        return observation, info | {"seed": seed}
+
+    def step(self, action: str) -> tuple[str, float, bool, bool, dict[str, Any]]:
+        """Take a move. An answer terminates the episode, and `max_steps` truncates it."""
+        episode = self.episode
+        if episode is None or episode.is_over:
+            raise gymnasium.error.ResetNeeded("no episode is under way: call reset")
+        episode.take(action)
+        observation, info = _observed(episode)
+        if not episode.is_over:
+            return observation, 0.0, False, False, info
+        transcript = episode.transcript
+        reward = self.task.score(episode.session, transcript.answer, self._seed)
+        has_stopped = transcript.stop_reason == "agent"
+        return observation, reward, has_stopped, not has_stopped, info | {"is_success": reward == 1}
+
+    def close(self) -> None:
+        """Close the episode's session."""
+        if self.episode is not None:
+            self.episode.session.close()
+            self.episode = None
+
+
+def _observed(episode: Episode) -> tuple[str, dict[str, Any]]:
+    messages = episode.messages
+    return "\n\n".join(message["content"] for message in messages), {"messages": messages}

@@ -1,0 +1,99 @@
+"""Playing one episode, here or in a worker."""
+
+import asyncio
+import gc
+import pickle
+import random
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import lru_cache
+from inspect import isawaitable
+from typing import Any, NamedTuple
+
+import msgspec
+
+from wci_sim.agent import Agent, Message, Transcript, run_agent
+from wci_sim.errors import WciError
+from wci_sim.importing import Crash
+from wci_sim.reasons import without_secrets
+from wci_sim.session import Session
+from wci_sim.tasks.contest import Contest
+from wci_sim.tasks.results import EpisodeResult
+
+EpisodeKey = tuple[str, int]
+"""A task's name and a seed."""
+
+
+class Played(NamedTuple):
+    result: EpisodeResult
+    trace: str = ""
+    transcript: bytes = b""
+
+
+def play(contest: Contest, name: str, seed: int) -> Played:
+    """What the task, the site or the agent raises becomes the result's error."""
+    task, session = contest.tasks[name], None
+    transcript, trace, score, problem = Transcript([], None), "", 0.0, None
+    with _seeded(f"{name} {seed}"), ExitStack() as cleanup:
+        try:
+            session = cleanup.enter_context(task.session_for(seed))
+            agent = _awaited(contest.new_agent(), cleanup)
+            try:
+                transcript = run_agent(session, agent, task.instruction_for(seed), **contest.options)
+            finally:  # The check may look at other pages, which are no part of the episode.
+                trace = session.trace.to_jsonl()
+            score = task.score(session, transcript.answer, seed)
+        except (Exception, SystemExit) as error:
+            transcript = getattr(error, "transcript", transcript)
+            problem = without_secrets(str(error if isinstance(error, WciError) else Crash.of(error)))
+        steps = len(transcript.results)
+        told = _masked(session, {"transcript": msgspec.to_builtins(transcript), "error": problem})
+    answer = told["transcript"]["answer"]
+    result = EpisodeResult(name, seed, score, steps, transcript.tokens, transcript.stop_reason, answer, told["error"])
+    return Played(result, trace, msgspec.json.encode(told["transcript"]))
+
+
+def play_in_worker(pickled: bytes, keys: list[EpisodeKey]) -> list[Played]:
+    gc.enable()  # An episode, unlike a page, can be long.
+    return [play(_unpickled(pickled), name, seed) for name, seed in keys]
+
+
+def played_to_death(key: EpisodeKey, seconds: float) -> list[Played]:
+    return [Played(EpisodeResult(*key, error="the worker died in this episode"))]
+
+
+@lru_cache(maxsize=1)
+def _unpickled(pickled: bytes) -> Contest:
+    contest: Contest = pickle.loads(pickled)
+    return contest
+
+
+def _masked(session: Session | None, value: Any) -> Any:
+    """An instruction holds the password that the agent is to type."""
+    return value if session is None else session.trace.passwords.mask(value)
+
+
+def _awaited(agent: Agent, cleanup: ExitStack) -> Agent:
+    """The agent, with any reply of its that is async waited for."""
+
+    async def result_of(reply: Any) -> object:
+        return await reply
+
+    def reply_to(messages: list[Message]) -> object:
+        reply = agent(messages)
+        return runner.run(result_of(reply)) if isawaitable(reply) else reply
+
+    runner = asyncio.Runner()
+    cleanup.callback(runner.close)
+    return reply_to
+
+
+@contextmanager
+def _seeded(seed: str) -> Iterator[None]:
+    """So that an app or agent that uses `random` does the same on any worker."""
+    state = random.getstate()
+    random.seed(seed)
+    try:
+        yield
+    finally:
+        random.setstate(state)

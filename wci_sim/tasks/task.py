@@ -1,0 +1,47 @@
+"""What an agent is asked to do, where it starts, and how it is judged."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import SupportsFloat
+
+from wci_sim.errors import UsageError
+from wci_sim.importing import accepted
+from wci_sim.session import Session
+
+
+@dataclass(frozen=True)
+class Task:
+    """Something for an agent to do. Each seed gives one instance of it."""
+
+    name: str
+    instruction: str | Callable[[int], str]
+    """What the agent is told, or a function that gives it for a seed."""
+    start: Callable[[int], Session]
+    """Gives a new, opened session for a seed."""
+    check: Callable[..., bool | float]
+    """`check(session, answer)` judges the end: true, false or a score from 0 to 1. It may also take a `seed`."""
+
+    def __post_init__(self) -> None:
+        if not (isinstance(self.name, str) and self.name and callable(self.start) and callable(self.check)):
+            raise UsageError("a Task takes a name, an instruction, start(seed) and check(session, answer)")
+
+    def instruction_for(self, seed: int) -> str:
+        """What the agent is told with this seed."""
+        return self.instruction(seed) if callable(self.instruction) else self.instruction
+
+    def session_for(self, seed: int) -> Session:
+        """What `start` gives, on the site's first page if it opened none."""
+        session = self.start(seed)
+        if not isinstance(session, Session):
+            raise UsageError(f"start of {self.name} returned {type(session).__name__}, not a Session")
+        if session.url == "about:blank":
+            session.open()
+        return session
+
+    def score(self, session: Session, answer: str | None, seed: int) -> float:
+        """What `check` gives, as a number. Anything else is an error, so that nothing passes by being merely truthy."""
+        verdict = self.check(session, answer, **accepted(self.check, seed=seed))
+        if not (isinstance(verdict, SupportsFloat) and 0 <= float(verdict) <= 1):
+            shown = verdict if isinstance(verdict, int | float | None) else type(verdict).__name__
+            raise UsageError(f"check of {self.name} returned {shown}, not True, False or a score from 0 to 1")
+        return float(verdict)
