@@ -1,8 +1,7 @@
 """Side effects: the other nodes whose state an action changed, or that it brought onto the page."""
 
 from wci_sim import limits
-from wci_sim.dom import Element
-from wci_sim.dom.search import Handle
+from wci_sim.dom import Element, ElementKey
 from wci_sim.spec.annotations import read_flag, read_state
 from wci_sim.spec.index import NodeIndex, OldAttributes
 from wci_sim.spec.results import SideEffect
@@ -15,7 +14,7 @@ class Watch:
         self._index = index
         self._outer = index.old_attributes, index.former_targets
         self._old_attributes: OldAttributes = {}
-        self._former_targets: dict[str, Handle | None] = {}
+        self._former_targets: dict[str, ElementKey | None] = {}
         index.old_attributes, index.former_targets = self._old_attributes, self._former_targets
 
     def end(self) -> None:
@@ -30,10 +29,10 @@ class Watch:
         if len(self._old_attributes) <= 1 and not self._former_targets:
             return []
         index = self._index
-        predecessors: dict[Element, Handle | None] = {element: element.handle for element, _ in self._old_attributes}
-        for name, handle in self._former_targets.items():
+        predecessors: dict[Element, ElementKey | None] = {element: element.key for element, _ in self._old_attributes}
+        for name, key in self._former_targets.items():
             if (element := index.find(name)) is not None:
-                predecessors[element] = handle
+                predecessors[element] = key
         predecessors.pop(target, None)
         changed = [
             (element, name)
@@ -44,7 +43,7 @@ class Watch:
             changed.sort(key=lambda each: each[0].tree_position())
         return [SideEffect(name, read_state(element.attr)) for element, name in changed[: limits.SIDE_EFFECTS]]
 
-    def _differs(self, predecessor: Handle | None, element: Element) -> bool:
+    def _differs(self, predecessor: ElementKey | None, element: Element) -> bool:
         """A node that is drawn anew with the same id and state has not changed."""
         if predecessor is None:
             return True

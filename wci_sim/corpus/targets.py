@@ -10,8 +10,7 @@ from typing import Any
 
 import msgspec
 
-from wci_sim.dom import Document, Element, parse_html
-from wci_sim.dom.search import Handle
+from wci_sim.dom import Document, Element, ElementKey, parse_html
 from wci_sim.dom.text import collapse_whitespace
 from wci_sim.errors import DomError, UsageError
 from wci_sim.reasons import printable, reason_for
@@ -26,12 +25,12 @@ class Target(msgspec.Struct, rename="camel", frozen=True):
     node_id: str = ""
     raw_selectors: tuple[str, ...] = ()
 
-    def locate(self, document: Document) -> Handle | None:
+    def locate(self, document: Document) -> ElementKey | None:
         """The goal, by its id or else by the first selector that finds something. It need not be a WCI node."""
-        handle = NodeIndex.of(document).targets.get(self.node_id)
-        if handle is not None:
-            return handle
-        return next((each.handle for selector in self.raw_selectors for each in _select(document, selector)), None)
+        key = NodeIndex.of(document).targets.get(self.node_id)
+        if key is not None:
+            return key
+        return next((each.key for selector in self.raw_selectors for each in _select(document, selector)), None)
 
 
 def read_targets(path: str) -> dict[str, Target]:

@@ -28,6 +28,8 @@ from wci_sim.dom.node import CharacterData, Comment, DocumentType, Node, Text
 from wci_sim.dom.observers import LiveState, Observer, TextChange
 from wci_sim.dom.parent import DocumentFragment, ParentNode
 from wci_sim.dom.parsing import parse_html
+from wci_sim.dom.search import Search
+from wci_sim.dom.walks import ElementKey
 
 __all__ = [
     "PASSWORD_MASK",
@@ -43,6 +45,7 @@ __all__ = [
     "DocumentFragment",
     "DocumentType",
     "Element",
+    "ElementKey",
     "Entry",
     "Event",
     "EventTarget",
@@ -65,6 +68,7 @@ __all__ = [
     "OutputElement",
     "ParentNode",
     "PointerEvent",
+    "Search",
     "SelectElement",
     "SubmitEvent",
     "TemplateElement",

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence, Set
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 from urllib.parse import unquote
@@ -17,13 +17,14 @@ from wci_sim.dom.focus import Focus
 from wci_sim.dom.forms.association import uncheck_surplus_radios
 from wci_sim.dom.ids import IdIndex
 from wci_sim.dom.navigation import BrowsingContext, Navigation
-from wci_sim.dom.node import RESHAPED, CharacterData, DocumentType, Node
+from wci_sim.dom.node import RESHAPED, UNCHANGED, CharacterData, DocumentType, Node
 from wci_sim.dom.observers import LiveState, Observer, TextChange
 from wci_sim.dom.parent import ParentNode
 from wci_sim.dom.rendering import APPEARANCE_ATTRIBUTES
-from wci_sim.dom.search import EVERY_ELEMENT, Query
+from wci_sim.dom.search import EVERY_ELEMENT, Search
 from wci_sim.dom.serializing import serialize_children
 from wci_sim.dom.text import collapse_whitespace
+from wci_sim.dom.walks import frontier
 from wci_sim.forks import Cache, Forkable, Shared
 
 if TYPE_CHECKING:
@@ -34,10 +35,11 @@ if TYPE_CHECKING:
 
 Kind = TypeVar("Kind")
 
-_TITLES = Query.for_tags("title")
-_BODIES = Query.for_tags("body")
-_BASES = Query.for_tags("base")
-_AUTOFOCUS = Query("[autofocus]", lambda element: element.attr("autofocus") is not None)
+_TITLES = Search.for_tags("title")
+_BODIES = Search.for_tags("body")
+_FORMS = Search.for_tags("form")
+_BASES = Search.for_tags("base")
+_AUTOFOCUS = Search("[autofocus]")
 _UNUSABLE_BASE = re.compile("data:|javascript:")
 
 
@@ -134,7 +136,7 @@ class Document(NodeFactory):
 
     @property
     def forms(self) -> list[FormElement]:
-        return cast("list[FormElement]", list(Query.for_tags("form").elements(self)))
+        return cast("list[FormElement]", _FORMS.all(self))
 
     @cached_property
     def default_view(self) -> Window:
@@ -179,7 +181,7 @@ class Document(NodeFactory):
     @property
     def base_uri(self) -> str:
         if self._base_href is None:
-            hrefs = (base.attr("href") for base in _BASES.elements(self))
+            hrefs = (base.attr("href") for base in _BASES.each(self))
             self._base_href = (next((href for href in hrefs if href is not None), None),)
         (href,) = self._base_href
         base = None if href is None else urls.resolve(href, self.url, self.character_set)
@@ -245,7 +247,7 @@ class Document(NodeFactory):
         if "#" in self.url:
             self._go_to_fragment()
         if self.target_element is None and self._focus.element is None:
-            self._focus.move_to(next((each for each in _AUTOFOCUS.elements(self) if each.is_focusable), None))
+            self._focus.move_to(next((each for each in _AUTOFOCUS.each(self) if each.is_focusable), None))
 
     def fix_up_focus(self) -> None:
         """Take the focus from an element that has been hidden or disabled, as a browser does before it next paints."""
@@ -261,6 +263,13 @@ class Document(NodeFactory):
         if delegate not in delegates:
             self._delegates = {**self._delegates, type: (*delegates, delegate)}
             self._heard_types.add(type)
+
+    def listening(self, types: Set[str]) -> list[Element]:
+        """The elements of the page that have a listener of their own for one of these types, in tree order."""
+        if self._heard_types.isdisjoint(types):
+            return []
+        changed = frontier(self, UNCHANGED)
+        return [each for each in changed if each._listeners and any(map(each._listeners.get, types))]
 
     def hears(self, type: str) -> bool:
         """False when no listener here can be waiting for this type, so that the event need not be made."""
@@ -288,6 +297,8 @@ class Document(NodeFactory):
 
     def _report_attribute(self, element: Element, name: str, old: str | None) -> None:
         self.version += 1
+        if self._change_index is not None:
+            self._change_index.attribute_changed(element)
         if not name.startswith("data-"):
             if name == "id" and element.is_connected:
                 self._forms = None

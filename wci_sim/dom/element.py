@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from itertools import chain
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Self, TypeVar, cast
@@ -18,12 +18,12 @@ from wci_sim.dom.parent import ParentNode
 from wci_sim.dom.serializing import serialize_children, serialize_node
 from wci_sim.dom.syntax.numbers import parse_integer
 from wci_sim.dom.text import as_value, ascii_lower, well_formed
+from wci_sim.dom.walks import ElementKey, flat_parts
 from wci_sim.errors import DomError
 from wci_sim.forks import Cache, Shared
 
 if TYPE_CHECKING:
     from wci_sim.dom.document import Document
-    from wci_sim.dom.search import Handle
 
 AnyElement = TypeVar("AnyElement", bound="Element")
 
@@ -66,8 +66,23 @@ class Element(ParentNode):
     node_name = tag_name
 
     @property
-    def handle(self) -> Handle:
+    def key(self) -> ElementKey:
+        """What stands for it in a table that should be cheap to fork."""
         return self._source or self
+
+    handle = key
+
+    def flat_parts(self, tags: Container[str] | None = None, among: Container[Element] = ()) -> list[str | Element]:
+        """The text and the elements that it holds in the flat tree, in order.
+
+        With `tags`, each element that has none of them and is not in `among` gives way to its own parts.
+        """
+        return flat_parts(self, tags, among)
+
+    @property
+    def source_position(self) -> tuple[int, int] | None:
+        """The line, from 1, and the column, from 0, of the start tag, if the default parser read it from a page."""
+        return None if self._source is None else self._source.position
 
     @property
     def source_line(self) -> int | None:
@@ -127,7 +142,7 @@ class Element(ParentNode):
         if self._drift < ATTRIBUTES_CHANGED:
             self._will_change(ATTRIBUTES_CHANGED)
         self._attributes = attributes = self._attribute_map().copy()
-        self.attr, old = attributes.get, attributes.get(name)
+        self.attr, old, self._has_own_attributes = attributes.get, attributes.get(name), True
         if value is None:
             del attributes[name]
         else:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Self, cast
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Protocol, Self, cast
 
 from wci_sim.dom import native
+from wci_sim.dom.change_index import ChangeIndex
 from wci_sim.dom.element import Element
 from wci_sim.dom.forms.buttons import ButtonElement
 from wci_sim.dom.forms.form import FormElement
@@ -15,12 +16,21 @@ from wci_sim.dom.forms.input import InputElement
 from wci_sim.dom.forms.select import OptGroupElement, OptionElement, SelectElement
 from wci_sim.dom.forms.textarea import TextAreaElement
 from wci_sim.dom.interactive import AnchorElement, DetailsElement, DialogElement, SummaryElement, TemplateElement
-from wci_sim.dom.node import STATE_CHANGED, Comment, DocumentType, Node, ProcessingInstruction, Text
+from wci_sim.dom.node import (
+    ATTRIBUTES_CHANGED,
+    RESHAPED,
+    STATE_CHANGED,
+    Comment,
+    DocumentType,
+    Node,
+    ProcessingInstruction,
+    Text,
+)
 from wci_sim.dom.parent import DocumentFragment, ParentNode
-from wci_sim.dom.search import Handle, inclusive_descendant_nodes
 from wci_sim.dom.text import ascii_lower, well_formed
+from wci_sim.dom.walks import ElementKey, inclusive_descendant_nodes
 from wci_sim.errors import DomError
-from wci_sim.forks import Cache, Fork, Shared
+from wci_sim.forks import Cache, Fork, Shallow, Shared
 
 if TYPE_CHECKING:
     from wci_sim.dom.document import Document
@@ -50,12 +60,23 @@ _LEAF_CLASSES: dict[int, Callable[..., Node]] = {
 _ELEMENT_NAME = re.compile(r"[A-Za-z][^ \t\n\f\r\0/>]*|[:_\x80-\U0010ffff][-.:\w\x80-\U0010ffff]*")
 
 
+class Reader(Protocol):
+    """An element's attributes."""
+
+    @property
+    def attr(self) -> Callable[[str], str | None]:
+        """The value of an attribute, whose name must be in its stored case, or None."""
+
+
 class NodeFactory(ParentNode):
     _page: Shared[native.Source | None]
     _made: Cache[dict[object, Node]]
     """The Python node of each native node that has one."""
     _changed_nodes: Cache[list[Node]]
     """Those of them that differ from their source, which is all that a fork copies."""
+    _displaced: Shallow[dict[native.NativeElement, None]]
+    """The parsed elements that have ever been taken from their parents."""
+    _change_index: Cache[ChangeIndex | None] = None
     _fragment_parser: Callable[[Document, str, Element], list[Node]] | None = None
     """Set when the page came from the second parser."""
 
@@ -65,6 +86,7 @@ class NodeFactory(ParentNode):
         self._source = None if page is None else page.root
         self._made = {}
         self._changed_nodes = []
+        self._displaced, self._parent = {}, None
 
     def make_twin(self, fork: Fork) -> Self:
         twin = fork.blank(self)
@@ -76,9 +98,17 @@ class NodeFactory(ParentNode):
         return twin
 
     @property
-    def is_as_parsed(self) -> bool:
-        """Whether the native tree alone still answers for the whole page."""
-        return self._page is not None and not self._changed_nodes
+    def _is_reshaped(self) -> bool:
+        return self._page is None or self._drift == RESHAPED
+
+    def _changes(self) -> ChangeIndex:
+        if self._change_index is None:
+            self._change_index = ChangeIndex(self._document)
+        return self._change_index
+
+    def _affordable_walk(self) -> int:
+        """How many elements can be tested in Python in the time that a search of the whole page takes."""
+        return 64 if self._page is None else 64 + self._page.size // 16
 
     def create_element(self, name: str) -> Element:
         return self.create_element_ns(native.HTML, ascii_lower(name))
@@ -107,61 +137,65 @@ class NodeFactory(ParentNode):
             self._copy_children(native.parse_fragment(markup, context.local_name, context.namespace_uri), fragment)
         return fragment
 
-    def element_for(self, handle: Handle) -> Element:
-        element = self._made.get(handle)
-        if element is not None:
-            return element  # type: ignore[return-value]
-        if isinstance(handle, Element):
-            return handle
-        made, lineage, above = self._made, [handle], handle.parent
-        while type(above) is native.NativeElement and above not in made:
-            lineage.append(above)
-            above = above.parent
-        parent: Any = made.get(above, self)
-        for source in reversed(lineage):
-            element = made[source] = self._new_element(source.tag, native.namespace_of(source), source.attr)
-            element._source, element._parent, parent = source, parent, element
-        return parent  # type: ignore[no-any-return]
+    def element_for(self, key: ElementKey) -> Element:
+        """The element whose `key` this is."""
+        return self._made.get(key) or (key if isinstance(key, Element) else self.make_parsed(key))  # type: ignore[return-value, arg-type]
 
-    def attribute_reader(self, handle: Handle) -> Callable[[str], str | None]:
-        """The `attr` of the handle's element, without making that element."""
-        return self._made.get(handle, handle).attr  # type: ignore[union-attr]
+    def elements_for(self, keys: Iterable[ElementKey]) -> list[Element]:
+        """`element_for` for each."""
+        made, make, parsed = self._made.get, self.make_parsed, native.NativeElement
+        return [made(key) or (make(key) if type(key) is parsed else key) for key in keys]  # type: ignore[misc]
 
-    def readable(self, handles: Sequence[Handle]) -> Sequence[Handle]:
-        """For each handle, something whose `attr` is current: the handle itself, until the page changes."""
-        if self.is_as_parsed:
-            return handles
-        return list(map(self._made.get, handles, handles))  # type: ignore[arg-type]
+    def make_parsed(self, source: native.NativeElement) -> Element:
+        tag = source.tag
+        if source.namespace is native.HTML_NAMESPACE:
+            element = _HTML_CLASSES.get(tag, Element)(self._document, tag, source.attr)
+        else:
+            element = self._new_element(tag, native.namespace_of(source), source.attr)
+        element._source, self._made[source] = source, element
+        return element
 
-    def set_data_attributes(self, handle: Handle, values: Mapping[str, str]) -> None:
+    def parent_for(self, source: native.NativeNode) -> ParentNode:
+        return self if source is self._source or source == self._source else self.element_for(source)
+
+    def reader(self, key: ElementKey) -> Reader:
+        """What gives the element's attributes as they are now, without making the element. Do not keep it."""
+        return self._made.get(key, key)  # type: ignore[return-value, arg-type]
+
+    def attribute_reader(self, key: Any) -> Callable[[str], str | None]:
+        return self.reader(key).attr
+
+    def readers(self, keys: Sequence[ElementKey]) -> Sequence[Reader]:
+        """`reader` for each."""
+        if self._drift < ATTRIBUTES_CHANGED and len(self._changed_nodes) < 2:
+            return keys  # type: ignore[return-value]
+        return list(map(self._made.get, keys, keys))  # type: ignore[arg-type]
+
+    readable = readers
+
+    def set_data_attributes(self, key: ElementKey, values: Mapping[str, str]) -> None:
         """Set several `data-*` attributes: in the parsed tree while no fork shares it, which keeps forks cheap."""
-        document, made = self._document, self._made.get(handle, handle)
+        document, made = self._document, self._made.get(key, key)
         has_own_copy = isinstance(made, Element) and made._attributes is not None
         # The native tree never frees an old value, so it takes writes only until the page starts to change.
         if has_own_copy or self._page is None or self._page.is_shared or self._drift > STATE_CHANGED:
             for name, value in values.items():
-                self.element_for(handle).set_attribute(name, value)
+                self.element_for(key).set_attribute(name, value)
             return
-        old_values = [(name, handle.attr(name)) for name in values] if document.observers else ()
-        native.set_attributes(handle, values)  # type: ignore[arg-type]
+        old_values = [(name, self.reader(key).attr(name)) for name in values] if document.observers else ()
+        native.set_attributes(key, values)  # type: ignore[arg-type]
         document.version += 1
         for name, old in old_values:
-            document._report_attribute(self.element_for(handle), name, old)
+            document._report_attribute(self.element_for(key), name, old)
 
     def node_for(self, source: native.NativeNode) -> Node:
-        parent = native.as_element(source.parent)
-        return self._node_for(source, self if parent is None else self.element_for(parent))
-
-    def _node_for(self, source: native.NativeNode, parent: ParentNode) -> Node:
         node = self._made.get(source)
         if node is None:
-            element = native.as_element(source)
-            if element is None:
-                node = self._make_leaf(source)
-            else:
-                node = self._new_element(element.tag, native.namespace_of(element), element.attr)
-            node._source, node._parent = source, parent
-            self._made[source] = node
+            if type(source) is native.NativeElement:
+                return self.make_parsed(source)
+            node = self._made[source] = self._make_leaf(source)
+            node._source = source
+            node._parent = self.parent_for(source.parent)  # type: ignore[arg-type]
         return node
 
     def _make_leaf(self, source: native.NativeNode) -> Node:
@@ -170,7 +204,7 @@ class NodeFactory(ParentNode):
 
     def _make_element(self, name: str, namespace: str, attributes: dict[str, str]) -> Element:
         element = self._new_element(name, namespace, attributes.get)
-        element._attributes = attributes
+        element._attributes, element._parent = attributes, None
         return element
 
     def _new_element(self, name: str, namespace: str, attr: Callable[[str], str | None]) -> Element:
@@ -201,6 +235,7 @@ class NodeFactory(ParentNode):
         if root._document is self:
             return
         for node in list(inclusive_descendant_nodes(root)):
+            node._parent = node._parent  # while the source can still tell
             if isinstance(node, Element):
                 node._attribute_map()
             if isinstance(node, ParentNode):

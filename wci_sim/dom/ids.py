@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from wci_sim.dom.node import Node
-from wci_sim.dom.search import Handle, Query
+from wci_sim.dom.search import search_for
+from wci_sim.dom.walks import ElementKey
 
 if TYPE_CHECKING:
     from wci_sim.dom.document import Document
@@ -16,13 +17,13 @@ if TYPE_CHECKING:
 class IdIndex:
     def __init__(self, document: Document, attribute: str = "id") -> None:
         self._document, self._attribute = document, attribute
-        self._query = Query.for_attributes(attribute)
-        self._holders: dict[str | None, dict[Handle, None]] = {}
+        self._search = search_for(f"[{attribute}]")
+        self._holders: dict[str | None, dict[ElementKey, None]] = {}
         self._unordered: set[str | None] = set()
-        handles = self._query.handles(document)
-        for handle, source in zip(handles, document.readable(handles), strict=True):
+        keys = self._search.keys(document)
+        for key, source in zip(keys, document.readers(keys), strict=True):
             if name := source.attr(attribute):
-                self._holders.setdefault(name, {})[handle] = None
+                self._holders.setdefault(name, {})[key] = None
 
     def first(self, name: str) -> Element | None:
         return next(self.all(name), None)
@@ -36,8 +37,8 @@ class IdIndex:
 
     def tree_changed(self, added: Sequence[Node], removed: Sequence[Node]) -> bool:
         """Follow the change, and tell whether any id came or went."""
-        arrived = [element for node in added for element in self._query.inclusive(node)]
-        left = [element for node in removed for element in self._query.inclusive(node)]
+        arrived = [element for node in added for element in self._search.inclusive(node)]
+        left = [element for node in removed for element in self._search.inclusive(node)]
         for element in left:
             self.rename(element, element.attr(self._attribute), None)
         for element in arrived:
@@ -46,12 +47,12 @@ class IdIndex:
 
     def rename(self, element: Element, old: str | None, new: str | None) -> None:
         if old:
-            del self._holders[old][element.handle]
+            del self._holders[old][element.key]
             if not self._holders[old]:
                 del self._holders[old]
                 self._unordered.discard(old)
         if new:
             holders = self._holders.setdefault(new, {})
-            holders[element.handle] = None
+            holders[element.key] = None
             if len(holders) > 1:
                 self._unordered.add(new)

@@ -11,13 +11,11 @@ from wci_sim.dom.attributes import ReflectedFlag, ReflectedText
 from wci_sim.dom.element import Element
 from wci_sim.dom.navigation import Navigation
 from wci_sim.dom.parent import DocumentFragment, ParentNode
-from wci_sim.dom.search import Query
+from wci_sim.dom.search import Search
 from wci_sim.dom.text import ascii_lower, split_tokens
 from wci_sim.errors import DomError
 
-_OPEN_NAMED_DETAILS = Query(
-    "details[open][name]", lambda each: each.local_name == "details" and each.has_state("open") and each.attr("name")
-)
+_OPEN_NAMED_DETAILS = Search('details[open][name]:not([name=""])', html_only=True)
 
 
 class AnchorElement(Element):
@@ -93,7 +91,7 @@ class DetailsElement(Element):
 
     def _open_rivals(self) -> list[Element]:
         name = self.name
-        group = self._document._named(name) if self.is_connected else _OPEN_NAMED_DETAILS.elements(self.get_root_node())
+        group = self._document._named(name) if self.is_connected else _OPEN_NAMED_DETAILS.each(self.get_root_node())
         others = (each for each in group if each.attr("open") is not None and each is not self)
         return [each for each in others if isinstance(each, DetailsElement) and each.name == name]
 
@@ -101,7 +99,7 @@ class DetailsElement(Element):
 def close_surplus_details(document: ParentNode) -> None:
     """Of the details that the markup opens under one name, the first stays open."""
     names = set()
-    for details in list(_OPEN_NAMED_DETAILS.elements(document)):
+    for details in _OPEN_NAMED_DETAILS.all(document):
         if details.attr("name") in names:
             details.remove_attribute("open")
         names.add(details.attr("name"))

@@ -15,11 +15,14 @@ from wci_sim.dom.memory import Weight
 
 NativeNode: TypeAlias = turbohtml.Node
 NativeElement: TypeAlias = turbohtml.Element
+Text = turbohtml.Text
 Made = TypeVar("Made")
 
 HTML = "http://www.w3.org/1999/xhtml"
 SVG = "http://www.w3.org/2000/svg"
 MATHML = "http://www.w3.org/1998/Math/MathML"
+
+HTML_NAMESPACE = turbohtml.Namespace.HTML
 
 _CONTEXT_PREFIXES = {SVG: "svg ", MATHML: "math "}
 _LISTED = "button,fieldset,input,object,output,select,textarea"
@@ -46,6 +49,11 @@ class Source:
         templates = self.root.select_one("template")
         self._inert = frozenset(self.root.select("template *")) if templates else frozenset()
         self._has_templates = templates is not None
+
+    @cached_property
+    def size(self) -> int:
+        """How many elements it has."""
+        return len(self.root.select("*"))
 
     def decoded(self) -> str:
         if isinstance(self._markup, str):
@@ -119,6 +127,10 @@ def namespace_of(element: NativeElement) -> str:
     if namespace is turbohtml.Namespace.HTML:
         return HTML
     return SVG if namespace is turbohtml.Namespace.SVG else MATHML
+
+
+def html_among(elements: list[NativeElement]) -> list[NativeElement]:
+    return [each for each in elements if each.namespace is HTML_NAMESPACE]
 
 
 def attributes_of(element: NativeElement) -> dict[str, str]:

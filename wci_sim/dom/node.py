@@ -22,15 +22,26 @@ if TYPE_CHECKING:
 UNCHANGED, STATE_CHANGED, ATTRIBUTES_CHANGED, RESHAPED = range(4)
 
 
+class _ParsedParent:
+    """Finds a node's parent when it is first asked for, so that making a node does not make its ancestors."""
+
+    def __get__(self, node: Node, owner: type) -> ParentNode | None:
+        source, document = node._source, node._document
+        above = None if source is None else source.parent
+        node._parent = parent = None if above is None else document.parent_for(above)
+        return parent
+
+
 class Node(EventTarget):
     ELEMENT_NODE, TEXT_NODE, PROCESSING_INSTRUCTION_NODE, COMMENT_NODE = 1, 3, 7, 8
     DOCUMENT_NODE, DOCUMENT_TYPE_NODE, DOCUMENT_FRAGMENT_NODE = 9, 10, 11
 
     node_type: ClassVar[int]
-    _parent: ParentNode | None = None
+    _parent: ParentNode | None = _ParsedParent()  # type: ignore[assignment]
     _source: Shared[NativeNode | None] = None
     _drift = UNCHANGED
     _index_hint = 0
+    _has_own_attributes = False
 
     def __init__(self, document: Document) -> None:
         self._document = document
@@ -47,6 +58,11 @@ class Node(EventTarget):
     def parent_element(self) -> Element | None:
         parent = self._parent
         return cast("Element", parent) if parent is not None and parent.node_type == 1 else None
+
+    @property
+    def flat_parent(self) -> Element | None:
+        """The element that it is shown in: its slot, its shadow tree's host, or else its parent."""
+        return self.parent_element
 
     def ancestors(self) -> Iterator[Element]:
         """The elements around this node, nearest first."""
@@ -206,8 +222,7 @@ class Node(EventTarget):
 
 class CharacterData(Node):
     def __init__(self, document: Document, data: str) -> None:
-        self._document = document
-        self._data = data
+        self._document, self._parent, self._data = document, None, data
 
     def __repr__(self) -> str:
         return f"<{self.node_name} {self._data[:40]!r}>"

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, TypeVar, cast
 
 from wci_sim.dom import native
 from wci_sim.dom.node import RESHAPED, Node, Text
-from wci_sim.dom.search import EVERY_ELEMENT, Query, descendant_text, inclusive_descendant_nodes
+from wci_sim.dom.search import EVERY_ELEMENT, Search, search_for
 from wci_sim.dom.text import ascii_lower, split_tokens
+from wci_sim.dom.walks import descendant_text, inclusive_descendant_nodes
 from wci_sim.errors import DomError
 from wci_sim.forks import Cache
 
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 AnyNode = TypeVar("AnyNode", bound=Node)
 
 # The elements that override `_inserted` or `_removed`.
-_PLACE_AWARE = Query.for_tags(
+_PLACE_AWARE = Search.for_tags(
     "button", "dialog", "fieldset", "form", "input", "object", "option", "output", "select", "textarea"
 )
 
@@ -61,22 +62,26 @@ class ParentNode(Node):
 
     def descendants(self) -> Iterator[Element]:
         """The elements below this node, in tree order."""
-        return EVERY_ELEMENT.elements(self)
+        return iter(EVERY_ELEMENT.all(self))
 
     def query_selector(self, selector: str) -> Element | None:
-        return self._query(selector).first(self)
+        return next(self._selected(selector, Search.each), None)
 
     def query_selector_all(self, selector: str) -> list[Element]:
-        return list(self._query(selector).elements(self))
+        return list(self._selected(selector, Search.all))
 
     def get_elements_by_tag_name(self, name: str) -> list[Element]:
-        lowered = ascii_lower(name)
-        return [each for each in self.descendants() if name == "*" or each.local_name in (name, lowered)]
+        from wci_sim.dom.selectors import prefilter
+
+        names, found = (name, ascii_lower(name)), search_for(prefilter.by_tag(name) or "*").all(self)
+        return found if name == "*" else [each for each in found if each.local_name in names]
 
     def get_elements_by_class_name(self, names: str) -> list[Element]:
-        wanted = set(split_tokens(names))
-        query = Query("[class]", lambda each: wanted.issubset(each.class_list))
-        return list(query.elements(self)) if wanted else []
+        from wci_sim.dom.selectors import prefilter
+
+        wanted = split_tokens(names)
+        found = search_for(prefilter.by_word("class", wanted[0], quirks=False)).all(self) if wanted else []
+        return [each for each in found if set(wanted).issubset(split_tokens(each.attr("class") or ""))]
 
     def append_child(self, node: AnyNode) -> AnyNode:
         return self.insert_before(node, None)
@@ -122,19 +127,20 @@ class ParentNode(Node):
                 if isinstance(previous, Text) or not node.data:
                     node.remove()
 
-    def _query(self, text: str) -> Query:
+    def _selected(self, text: str, find: Callable[[Search, Node], Iterable[Element]]) -> Iterator[Element]:
         selector = self._document._compile(text)
+        candidates = find(search_for(selector.prefilter), self)
         scope = cast("Element", self) if self.node_type == Node.ELEMENT_NODE else None
-        return Query(selector.prefilter, selector.matcher(scope))
+        return iter(candidates) if selector.prefilter == text else filter(selector.matcher(scope), candidates)
 
     def _child_list(self) -> list[Node]:
         if self._children is not None:
             return self._children
         if self._parsed_children is None:
             sources = () if self._source is None else native.children_of(self._source)
-            self._parsed_children = [self._document._node_for(source, self) for source in sources]
+            self._parsed_children = list(map(self._document.node_for, sources))
             for index, child in enumerate(self._parsed_children):
-                child._index_hint = index
+                child._parent, child._index_hint = self, index
         return self._parsed_children
 
     def _own_children(self) -> list[Node]:
@@ -208,6 +214,8 @@ class ParentNode(Node):
             for node in nodes:
                 node._will_change()
                 node._parent = None
+                if type(node._source) is native.NativeElement:
+                    self._document._displaced[node._source] = None
             del self._own_children()[start:stop]
             if start < len(children):
                 children[start]._index_hint = start
@@ -218,6 +226,8 @@ class ParentNode(Node):
         self._content_changed()
         document, root = self._document, cast("ParentNode", self.get_root_node())
         document.version += 1
+        if root is document and document._change_index is not None:
+            document._change_index.children_changed(added, removed)
         moved_in, moved_out = _place_aware(added), _place_aware(removed)
         if moved_in or moved_out:
             for holder in (self, *self.ancestors()):
@@ -253,6 +263,6 @@ def _place_aware(nodes: Sequence[Node]) -> list[Element]:
         if node.node_type == Node.ELEMENT_NODE:
             element = cast("Element", node)
             below = element._place_aware_below
-            found += filter(_PLACE_AWARE.test, (element,))
-            found += _PLACE_AWARE.elements(element) if below is None else below
+            found += _PLACE_AWARE.among((element,))
+            found += _PLACE_AWARE.all(element) if below is None else below
     return found

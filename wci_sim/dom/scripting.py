@@ -4,7 +4,7 @@ import re
 
 from wci_sim.dom.element import Element
 from wci_sim.dom.node import Node
-from wci_sim.dom.search import Query
+from wci_sim.dom.search import Search
 from wci_sim.dom.text import ASCII_WHITESPACE, ascii_lower, split_tokens
 
 HANDLER_TYPES = split_tokens("""
@@ -16,14 +16,9 @@ HANDLER_TYPES = split_tokens("""
 """)
 """The events that have an `on…` attribute and property."""
 
-_HANDLER_NAMES = frozenset(f"on{type}" for type in HANDLER_TYPES)
-WITH_HANDLERS = Query(
-    ",".join(f"[on{type}]" for type in HANDLER_TYPES), lambda each: not _HANDLER_NAMES.isdisjoint(each.attributes)
-)
-_SCRIPTS = Query("script", lambda each: each.local_name == "script")
-_SCRIPT_LINKS = Query(
-    'a[href^="javascript:" i]', lambda each: ascii_lower(each.attr("href") or "").startswith("javascript:")
-)
+WITH_HANDLERS = Search(",".join(f"[on{type}]" for type in HANDLER_TYPES))
+_SCRIPTS = Search("script")
+_SCRIPT_LINKS = Search('a[href^="javascript:" i]')
 _JAVASCRIPT = re.compile(r"(application|text)/(x-)?(ecma|java)script|text/(javascript1\.[0-5]|jscript|livescript)")
 
 

@@ -10,9 +10,9 @@ from wci_sim.dom import (
     AnchorElement,
     Document,
     Element,
+    ElementKey,
     Observer,
 )
-from wci_sim.dom.search import Handle
 from wci_sim.errors import DomError, OffSiteError, WciError
 from wci_sim.fuzz.moves import generic, route_of
 from wci_sim.importing import Crash
@@ -55,7 +55,7 @@ class Checks(logging.Handler):
         super().__init__()
         self._session, self._invariants = session, invariants
         self._changes: _Changes | None = None
-        self._denied: tuple[object, list[Handle]] = (None, [])
+        self._denied: tuple[object, list[ElementKey]] = (None, [])
 
     def __enter__(self) -> None:
         session = self._session
@@ -124,8 +124,8 @@ class Checks(logging.Handler):
         ids, url = NodeIndex.of(document).ids, self._session.url
         if changes.ids is not ids:
             yield from _duplicates(ids.values(), url)
-        for handle in changes.take(ids):
-            yield from _of_node(document, handle, ids[handle], url)
+        for key in changes.take(ids):
+            yield from _of_node(document, key, ids[key], url)
 
     def _denied_nodes(self) -> dict[str, Any]:
         session = self._session
@@ -134,7 +134,7 @@ class Checks(logging.Handler):
         document = session.bridge.document
         index = NodeIndex.of(document)
         if self._denied[0] is not (scopes := index.scopes):
-            chains = {handle: scopes.chain(document.element_for(handle)) for handle in index.ids}
+            chains = {key: scopes.chain(document.element_for(key)) for key in index.ids}
             self._denied = scopes, [each for each, chain in chains.items() if not denied.isdisjoint(map(fold, chain))]
         specs = index.specs(self._denied[1])
         return {each.id: {"desc": each.desc, "state": {**each.state, "focused": None}} for each in specs}
@@ -170,15 +170,15 @@ class _Changes(Observer):
 
     def __init__(self, document: Document) -> None:
         self.document = document
-        self.ids: dict[Handle, str] | None = None
-        self._changed: dict[Handle, None] = {}
+        self.ids: dict[ElementKey, str] | None = None
+        self._changed: dict[ElementKey, None] = {}
         document.observe(self)
 
     def attribute_changed(self, element: Element, name: str, old: str | None) -> None:
-        self._changed[element.handle] = None
+        self._changed[element.key] = None
 
-    def take(self, ids: dict[Handle, str]) -> Iterable[Handle]:
-        unchecked = ids if ids is not self.ids else [handle for handle in self._changed if handle in ids]
+    def take(self, ids: dict[ElementKey, str]) -> Iterable[ElementKey]:
+        unchecked = ids if ids is not self.ids else [key for key in self._changed if key in ids]
         self.ids, self._changed = ids, {}
         return unchecked
 
@@ -199,12 +199,12 @@ def _duplicates(ids: Iterable[str], url: str) -> Iterator[Fault]:
         seen.add(node_id)
 
 
-def _of_node(document: Document, handle: Handle, node_id: str, url: str) -> Iterator[Fault]:
-    attr = document.attribute_reader(handle)
+def _of_node(document: Document, key: ElementKey, node_id: str, url: str) -> Iterator[Fault]:
+    attr = document.reader(key).attr
     if (state := attr("data-wci-state")) and type(read_json(state)) is not dict:
         yield Fault("malformed-state", generic(node_id), f'the state of "{node_id}" on {url} is not a JSON object')
     if (verb := attr("data-wci-action")) and verb not in ("click", "navigate"):
-        element, fits = document.element_for(handle), FITS.get(verb)  # type: ignore[call-overload]
+        element, fits = document.element_for(key), FITS.get(verb)  # type: ignore[call-overload]
         waits_for_focus = verb == "focus" and (element.is_disabled or not element.check_visibility())
         if not (fits and fits(element)) and not waits_for_focus:
             message = f'"{node_id}" on {url} advertises "{verb}", which a <{element.local_name}> like it cannot take'

@@ -94,15 +94,15 @@ def moves_on(document: Document) -> Moves:
     links: list[Link] = []
     buttons: list[tuple[str, str, Element]] = []
     forms: dict[FormElement | None, dict[str, FormField]] = {}
-    for handle, node_id in index.ids.items():
-        attr = document.attribute_reader(handle)
-        if index.targets[node_id] is not handle or read_flag(attr("data-wci-hidden")):
+    for key, node_id in index.ids.items():
+        attr = document.reader(key).attr
+        if index.targets[node_id] is not key or read_flag(attr("data-wci-hidden")):
             continue
         advertised = attr("data-wci-action")
         if (href := attr("href")) and href[0] != "#" and (url := _http_url(href, base, document.character_set)):
             links.append(Link(node_id, "navigate" if advertised == "navigate" else "click", url))
             continue
-        element = document.element_for(handle)
+        element = document.element_for(key)
         if verb := next((verb for verb in _SETTING_VERBS if FITS[verb](element)), None):
             _add_field(forms.setdefault(form_around(element), {}), node_id, verb, element)
         elif isinstance(element, FormElement) or (advertised == "submit" and FITS["submit"](element)):

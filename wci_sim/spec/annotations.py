@@ -9,9 +9,8 @@ from typing import Any
 import msgspec
 
 from wci_sim import limits
-from wci_sim.dom import PASSWORD_MASK, Document
+from wci_sim.dom import PASSWORD_MASK, Document, ElementKey, Search
 from wci_sim.dom.forms.input_types import input_type
-from wci_sim.dom.search import Handle, Query
 from wci_sim.dom.syntax.numbers import js_number
 from wci_sim.spec.wire import DEFAULT_PRIORITY, ROLES, VERBS, Role, State, Verb, WciNodeSpec
 
@@ -23,14 +22,16 @@ _ROLES: dict[str | None, Role] = {role: role for role in ROLES}
 _VERBS: dict[str | None, Verb] = {verb: verb for verb in VERBS}
 _PRIORITIES = {None: DEFAULT_PRIORITY, "1": 1, "2": 2, "3": 3, "4": 4, "5": 5}
 _UNUSUAL = [f"data-wci-{name}" for name in ("precondition", "required", "options", "emit", "hidden")]
-_WITH_UNUSUAL = Query(",".join(f"[{name}]" for name in _UNUSUAL), lambda element: True)
+_WITH_UNUSUAL = Search(",".join(f"[{name}]" for name in _UNUSUAL))
 _FEW = 24
 _LEADING_INTEGER = re.compile(r"\s*([+-]?)0*([0-9]{1,2})")
 # What JavaScript's `trim` removes.
 _SPACES = "\t\n\v\f\r \xa0\u1680\u2028\u2029\u202f\u205f\u3000\ufeff" + "".join(map(chr, range(0x2000, 0x200B)))
 
 
-def read_specs(document: Document, handles: Sequence[Handle], ids: Iterable[str]) -> list[WciNodeSpec]:
+def read_specs(
+    document: Document, keys: Sequence[ElementKey], ids: Iterable[str], *, are_in_page: bool = False
+) -> list[WciNodeSpec]:
     """Nodes without a state share one empty dict."""
     no_state: State = {}
     # One expression, with the usual cases inline, since it runs for every node of every page.
@@ -38,18 +39,18 @@ def read_specs(document: Document, handles: Sequence[Handle], ids: Iterable[str]
         WciNodeSpec(
             node_id,
             _ROLES.get(node.attr("data-wci-role"), "display"),
-            desc if (desc := node.attr("data-wci-desc")) is not None else _text_of(document, node),
+            desc if (desc := node.attr("data-wci-desc")) is not None else _text_of(document, key),
             _VERBS.get(node.attr("data-wci-action")),
             _state_from(text, node.attr) if (text := node.attr("data-wci-state")) else no_state,
             scope=node.attr("data-wci-scope") or None,
             priority=_PRIORITIES.get(priority := node.attr("data-wci-priority")) or read_priority(priority or ""),
         )
-        for node_id, node in zip(ids, document.readable(handles), strict=True)
+        for node_id, key, node in zip(ids, keys, document.readers(keys), strict=True)
     ]
     # Most nodes have none of the other annotations, and for many nodes one search is quicker than asking each.
-    unusual = set(_WITH_UNUSUAL.handles(document) if len(handles) > _FEW and document.is_as_parsed else handles)
-    for handle, spec in compress(zip(handles, specs, strict=True), map(unusual.__contains__, handles)):
-        _read_unusual(spec, document.attribute_reader(handle))
+    unusual = set(_WITH_UNUSUAL.keys(document) if len(keys) > _FEW and are_in_page else keys)
+    for key, spec in compress(zip(keys, specs, strict=True), map(unusual.__contains__, keys)):
+        _read_unusual(spec, document.reader(key).attr)
     return specs
 
 
@@ -107,8 +108,8 @@ def json_depth(value: Any) -> int:
     return depth
 
 
-def _text_of(document: Document, handle: Handle) -> str:
-    return document.element_for(handle).text_content.strip(_SPACES)[:DESC_LENGTH]
+def _text_of(document: Document, key: ElementKey) -> str:
+    return document.element_for(key).text_content.strip(_SPACES)[:DESC_LENGTH]
 
 
 def _js_float(text: str) -> float | None:

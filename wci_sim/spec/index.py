@@ -6,8 +6,7 @@ from collections.abc import Container, Hashable, Iterable, Sequence
 from itertools import filterfalse
 from typing import Any
 
-from wci_sim.dom import CharacterData, Document, Element, Node, Observer, ParentNode, TextChange
-from wci_sim.dom.search import Handle
+from wci_sim.dom import CharacterData, Document, Element, ElementKey, Node, Observer, ParentNode, TextChange
 from wci_sim.forks import Cache, Shallow
 from wci_sim.spec.annotations import read_specs
 from wci_sim.spec.roster import WCI_NODES as WCI_NODES
@@ -24,7 +23,7 @@ _ARRANGEMENT = _IDENTITY | {"data-wci-hidden", "data-wci-priority", "data-wci-sc
 class NodeIndex(Roster, Observer):
     """Only the index that `of` gives follows changes."""
 
-    _specs: Shallow[dict[Handle, WciNodeSpec]]
+    _specs: Shallow[dict[ElementKey, WciNodeSpec]]
     _scopes: Cache[Scopes | None] = None
 
     inferred_ids: Container[str] = ()
@@ -34,7 +33,7 @@ class NodeIndex(Roster, Observer):
 
     def __init__(self, document: Document, root: Element | None = None) -> None:
         super().__init__(document, root)
-        self.pieces: dict[Hashable, dict[Handle, Any]] = {}
+        self.pieces: dict[Hashable, dict[ElementKey, Any]] = {}
         """For the distiller: each node's text in each format, dropped when the node changes."""
         self.selections: dict[Hashable, Any] = {}
         """For the distiller: which nodes each set of options picks, dropped when that could change."""
@@ -54,22 +53,23 @@ class NodeIndex(Roster, Observer):
             self._scopes = Scopes(self, self.inferred_ids)
         return self._scopes
 
-    def specs(self, handles: Sequence[Handle]) -> list[WciNodeSpec]:
+    def specs(self, keys: Sequence[ElementKey]) -> list[WciNodeSpec]:
         """Shared with later callers: do not change them."""
         ids, known = self.ids, self._specs
         try:
-            return list(map(known.__getitem__, handles))
+            return list(map(known.__getitem__, keys))
         except KeyError:
-            missing = list(filterfalse(known.__contains__, handles))
-        known.update(zip(missing, read_specs(self.document, missing, map(ids.__getitem__, missing)), strict=True))
-        return list(map(known.__getitem__, handles))
+            missing = list(filterfalse(known.__contains__, keys))
+        specs = read_specs(self.document, missing, map(ids.__getitem__, missing), are_in_page=self._root is None)
+        known.update(zip(missing, specs, strict=True))
+        return list(map(known.__getitem__, keys))
 
     def all_specs(self) -> list[WciNodeSpec]:
         """`specs` for the nodes of `ids`."""
         ids = self.ids
         if self._specs:
             return self.specs(list(ids))
-        specs = read_specs(self.document, list(ids), ids.values())
+        specs = read_specs(self.document, list(ids), ids.values(), are_in_page=self._root is None)
         self._specs = dict(zip(ids, specs, strict=True))
         return specs
 
@@ -78,10 +78,10 @@ class NodeIndex(Roster, Observer):
             self.selections = {}
             self._forget_scopes(of_landmarks=name == "data-wci-scope" or old == "landmark" or _is_landmark(element))
             if name in _IDENTITY and not self._needs_scan:
-                self._amend(element, is_node=bool(WCI_NODES.test(element)) and _is_in_body(element))
+                self._amend(element, is_node=bool(WCI_NODES.matches(element)) and _is_in_body(element))
         elif not name.startswith("data-wci-") and name != "type":
             return
-        self._forget(element.handle)
+        self._forget(element.key)
         if self.old_attributes is not None:
             self.old_attributes.setdefault((element, name), old)
 
@@ -94,7 +94,7 @@ class NodeIndex(Roster, Observer):
             self.selections = {}
             are_nodes = bool(added) and _is_in_body(parent)
             for element in moved:
-                self._forget(element.handle)
+                self._forget(element.key)
                 self._amend(element, is_node=are_nodes)
         if isinstance(parent, Element) and any(node.text_content for node in added or removed):
             self._forget_text(parent.inclusive_ancestors())
@@ -105,16 +105,16 @@ class NodeIndex(Roster, Observer):
     def _forget_text(self, elements: Iterable[Element]) -> None:
         for element in elements:
             if element.attr("data-wci-desc") is None:
-                self._forget(element.handle)
+                self._forget(element.key)
 
     def forget_all(self) -> None:
         """For a page that is put aside."""
         self._specs, self.pieces, self.selections, self._scopes = {}, {}, {}, None
 
-    def _forget(self, handle: Handle) -> None:
-        if self._specs.pop(handle, None) is not None:
+    def _forget(self, key: ElementKey) -> None:
+        if self._specs.pop(key, None) is not None:
             for pieces in self.pieces.values():
-                pieces.pop(handle, None)
+                pieces.pop(key, None)
 
     def _forget_scopes(self, *, of_landmarks: bool) -> None:
         if of_landmarks:
@@ -134,8 +134,8 @@ def _is_in_body(node: Node) -> bool:
 
 def read_wci_node_spec(element: Element) -> WciNodeSpec | None:
     """What a view would say of this element, or None if it is not a WCI node."""
-    if not WCI_NODES.test(element):
+    if not WCI_NODES.matches(element):
         return None
     document = element.owner_document
-    node_id = NodeIndex.of(document).id_of(element) or Roster(document, element).ids[element.handle]
-    return read_specs(document, [element.handle], [node_id])[0]
+    node_id = NodeIndex.of(document).id_of(element) or Roster(document, element).ids[element.key]
+    return read_specs(document, [element.key], [node_id])[0]

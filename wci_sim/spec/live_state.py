@@ -35,7 +35,7 @@ def catch_up(document: Document) -> None:
     if document.control_changes:
         changes, document.control_changes = document.control_changes, {}
         for control, old_value in changes.items():
-            if isinstance(control, Control) and control.live_value != old_value and WCI_NODES.test(control):
+            if isinstance(control, Control) and control.live_value != old_value and WCI_NODES.matches(control):
                 merge_state(control, control_state(control))
     if document.focus_changes:
         elements, document.focus_changes = document.focus_changes, {}

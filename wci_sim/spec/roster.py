@@ -4,24 +4,23 @@ import re
 from collections import Counter
 from typing import TypeVar
 
-from wci_sim.dom import Document, Element
-from wci_sim.dom.search import Handle, Query
+from wci_sim.dom import Document, Element, ElementKey, Search
 from wci_sim.forks import Cache, Forkable, Shallow
 from wci_sim.spec.annotations import read_specs
 
 Key = TypeVar("Key")
 Value = TypeVar("Value")
 
-WCI_NODES = Query.for_attributes("data-wci-id", "data-wci-role")
+WCI_NODES = Search('[data-wci-id]:not([data-wci-id=""]),[data-wci-role]:not([data-wci-role=""])')
 
 
 class Roster(Forkable):
     """The last scan of the page, and amendments to it, so that finding one node never needs another scan."""
 
-    _ids: Shallow[dict[Handle, str]]
-    _targets: Cache[dict[str, Handle] | None] = None
+    _ids: Shallow[dict[ElementKey, str]]
+    _targets: Cache[dict[str, ElementKey] | None] = None
     _shared_ids: Cache[set[str] | None] = None
-    former_targets: Cache[dict[str, Handle | None] | None] = None
+    former_targets: Cache[dict[str, ElementKey | None] | None] = None
     """While it is a dict, each id that changes hands is entered with the node that had it first, if any."""
 
     def __init__(self, document: Document, root: Element | None = None) -> None:
@@ -30,19 +29,19 @@ class Roster(Forkable):
         self._root = root
         self._needs_scan = True
         self._ids = {}
-        self._generated: dict[Handle, str] = {}
-        self._amended_ids: dict[Handle, str | None] = {}
-        self._amended_targets: dict[str, Handle | None] = {}
+        self._generated: dict[ElementKey, str] = {}
+        self._amended_ids: dict[ElementKey, str | None] = {}
+        self._amended_targets: dict[str, ElementKey | None] = {}
 
     @property
-    def ids(self) -> dict[Handle, str]:
+    def ids(self) -> dict[ElementKey, str]:
         """Every node's id, in tree order. The dict is replaced, never changed."""
         if self._needs_scan or self._amended_ids:
             self._scan()
         return self._ids
 
     @property
-    def targets(self) -> dict[str, Handle]:
+    def targets(self) -> dict[str, ElementKey]:
         """The first node with each id, last in the tree first. The dict is replaced, never changed."""
         if self._needs_scan or self._amended_ids:
             self._scan()
@@ -50,27 +49,27 @@ class Roster(Forkable):
 
     def find(self, node_id: str) -> Element | None:
         self.refresh()
-        handle = self._target(node_id)
-        return None if handle is None else self.document.element_for(handle)
+        key = self._target(node_id)
+        return None if key is None else self.document.element_for(key)
 
     def id_of(self, element: Element) -> str | None:
         """None for an element that is no node of the page."""
         self.refresh()
-        return self._id(element.handle)
+        return self._id(element.key)
 
     def refresh(self) -> None:
         if self._needs_scan:
             self._scan()
 
-    def _id(self, handle: Handle) -> str | None:
-        return self._amended_ids[handle] if handle in self._amended_ids else self._ids.get(handle)
+    def _id(self, key: ElementKey) -> str | None:
+        return self._amended_ids[key] if key in self._amended_ids else self._ids.get(key)
 
-    def _target(self, name: str) -> Handle | None:
+    def _target(self, name: str) -> ElementKey | None:
         if name in self._amended_targets:
             return self._amended_targets[name]
         return (self._targets or self._scanned_targets()).get(name)
 
-    def _scanned_targets(self) -> dict[str, Handle]:
+    def _scanned_targets(self) -> dict[str, ElementKey]:
         if self._targets is None:
             self._targets = dict(zip(reversed(self._ids.values()), reversed(self._ids), strict=True))
         return self._targets
@@ -81,14 +80,14 @@ class Roster(Forkable):
             return
         if self._shared_ids is None:
             self._shared_ids = {name for name, count in Counter(self._ids.values()).items() if count > 1}
-        handle = element.handle
-        old, new = self._id(handle), (element.attr("data-wci-id") or element.id) if is_node else None
+        key = element.key
+        old, new = self._id(key), (element.attr("data-wci-id") or element.id) if is_node else None
         is_taken = new and new != old and self._target(new) is not None
-        if new == "" or is_taken or old in self._shared_ids or handle in self._generated:
+        if new == "" or is_taken or old in self._shared_ids or key in self._generated:
             self._needs_scan = True
         elif new != old:
-            _enter(self._amended_ids, self._ids, handle, new)
-            for name, target in ((old, None), (new, handle)):
+            _enter(self._amended_ids, self._ids, key, new)
+            for name, target in ((old, None), (new, key)):
                 if name is not None:
                     if self.former_targets is not None:
                         self.former_targets.setdefault(name, self._target(name))
@@ -96,43 +95,41 @@ class Roster(Forkable):
 
     def _scan(self) -> None:
         root = self._root or self.document.body
-        handles = [] if root is None else WCI_NODES.handles(root)
-        if root is not None and WCI_NODES.test(root):
-            handles.insert(0, root.handle)
-        names = [node.attr("data-wci-id") or "" for node in self.document.readable(handles)]
-        ids = dict(zip(handles, names, strict=True))
+        keys = [] if root is None else WCI_NODES.keys(root)
+        if root is not None and WCI_NODES.matches(root):
+            keys.insert(0, root.key)
+        names = [node.attr("data-wci-id") or "" for node in self.document.readers(keys)]
+        ids = dict(zip(keys, names, strict=True))
         if self._generated or "" in names:
-            reader = self.document.attribute_reader
-            nodes = [(each, name) for each, name in ids.items() if name or reader(each)("data-wci-role")]
-            ids = {each: name or reader(each)("id") or "" for each, name in nodes}
+            ids = {key: name or self.document.reader(key).attr("id") or "" for key, name in ids.items()}
             self._generate_missing(ids)
         before = {} if self.former_targets is None else {**self._scanned_targets(), **self._amended_targets}
         self._ids, self._targets, self._shared_ids, self._needs_scan = ids, None, None, False
         self._amended_ids, self._amended_targets = {}, {}
         if self.former_targets is not None:
-            for name, handle in self._scanned_targets().items():
-                if before.get(name) is not handle:
+            for name, key in self._scanned_targets().items():
+                if before.get(name) is not key:
                     self.former_targets.setdefault(name, before.get(name))
 
-    def _generate_missing(self, ids: dict[Handle, str]) -> None:
+    def _generate_missing(self, ids: dict[ElementKey, str]) -> None:
         """Name nodes after what they say, not where they are, and let each keep its name while it is on the page."""
-        taken, nameless = set(ids.values()), [handle for handle, name in ids.items() if not name]
-        kept = {handle: name for handle in nameless if (name := self._generated.get(handle)) and name not in taken}
+        taken, nameless = set(ids.values()), [key for key, name in ids.items() if not name]
+        kept = {key: name for key in nameless if (name := self._generated.get(key)) and name not in taken}
         taken.update(kept.values())
         uses: dict[str, int] = {}
-        new = [handle for handle in nameless if handle not in kept]
-        for handle, spec in zip(new, read_specs(self.document, new, [""] * len(new)), strict=True):
+        new = [key for key in nameless if key not in kept]
+        for key, spec in zip(new, read_specs(self.document, new, [""] * len(new)), strict=True):
             name = stem = "-".join([spec.role, *re.findall(r"\w+", spec.desc.lower())[:4]])[:40]
             while name in taken:
                 uses[stem] = uses.get(stem, 1) + 1
                 name = f"{stem}-{uses[stem]}"
-            kept[handle] = name
+            kept[key] = name
             taken.add(name)
-            self._forget(handle)
+            self._forget(key)
         self._generated = kept
         ids.update(kept)
 
-    def _forget(self, handle: Handle) -> None:
+    def _forget(self, key: ElementKey) -> None:
         """Drop whatever has been read of a node."""
 
 

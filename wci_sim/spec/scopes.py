@@ -7,8 +7,7 @@ chain of every landmark so named. An empty chain is the node's own id.
 from collections.abc import Container, Iterable, Mapping
 from functools import cached_property
 
-from wci_sim.dom import Element
-from wci_sim.dom.search import Handle
+from wci_sim.dom import Element, ElementKey
 from wci_sim.errors import UsageError
 from wci_sim.spec.roster import Roster
 
@@ -50,7 +49,7 @@ class Scopes:
         """For when elements other than landmarks have moved."""
         self._surroundings = {None: ()}
 
-    def members(self, scope: str) -> list[Handle]:
+    def members(self, scope: str) -> list[ElementKey]:
         """The nodes whose chain holds `scope`, in tree order."""
         inner: dict[str, list[str]] = {}
         for name, outer_names in self._outer.items():
@@ -58,12 +57,12 @@ class Scopes:
                 inner.setdefault(outer, []).append(name)
         within = _reachable((scope,), inner).keys()
 
-        def lies_within(handle: Handle, node_id: str) -> bool:
-            element = self._document.element_for(handle)
+        def lies_within(key: ElementKey, node_id: str) -> bool:
+            element = self._document.element_for(key)
             may_be_itself = scope in (node_id, element.attr("id"))
             return not within.isdisjoint(self.around(element)) or (may_be_itself and scope in self.own_ids(element))
 
-        return [handle for handle, node_id in self._roster.ids.items() if lies_within(handle, node_id)]
+        return [key for key, node_id in self._roster.ids.items() if lies_within(key, node_id)]
 
     def names(self) -> list[str]:
         """Every scope that the page declares, as a landmark or in `data-wci-scope`."""
@@ -78,25 +77,25 @@ class Scopes:
             raise UsageError(f"unknown scope {scope!r}: the page has {known or 'no scopes'}")
 
     @cached_property
-    def landmarks(self) -> dict[str, list[Handle]]:
-        by_id: dict[str, list[Handle]] = {}
-        for handle, node_id in self._roster.ids.items():
-            if self._document.attribute_reader(handle)("data-wci-role") == "landmark":
-                by_id.setdefault(node_id, []).append(handle)
+    def landmarks(self) -> dict[str, list[ElementKey]]:
+        by_id: dict[str, list[ElementKey]] = {}
+        for key, node_id in self._roster.ids.items():
+            if self._document.reader(key).attr("data-wci-role") == "landmark":
+                by_id.setdefault(node_id, []).append(key)
         return by_id
 
     @cached_property
     def _saved_landmarks(self) -> set[str]:
-        reader = self._document.attribute_reader
-        return {name for name, handles in self.landmarks.items() if reader(handles[0])(INFERRED) is not None}
+        reader = self._document.reader
+        return {name for name, keys in self.landmarks.items() if reader(keys[0]).attr(INFERRED) is not None}
 
     @cached_property
     def _outer(self) -> dict[str, list[str]]:
         """For each landmark's id, the scopes that it lies in directly."""
         element_for = self._document.element_for
         return {
-            name: [outer for handle in handles for outer in self.around(element_for(handle))]
-            for name, handles in self.landmarks.items()
+            name: [outer for key in keys for outer in self.around(element_for(key))]
+            for name, keys in self.landmarks.items()
         }
 
     def around(self, element: Element) -> Names:

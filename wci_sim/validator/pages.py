@@ -27,7 +27,7 @@ def check_page(document: Document, file: str, allowed_attributes: Collection[str
         node_id = _id_of(element) or None
         for problem in page.problems(element, names):
             yield problem.at(file, element.source_line, node_id)
-    if not any(WCI_NODES.test(element) for element, _ in page.annotated):
+    if not any(WCI_NODES.matches(element) for element, _ in page.annotated):
         hint = (
             "Give its controls data-wci-id, data-wci-role and data-wci-desc. `wci-sim annotate` writes a first draft."
         )
@@ -41,9 +41,9 @@ def _id_of(element: Element) -> str:
 def _annotated(document: Document) -> Iterator[tuple[Element, list[str]]]:
     """Each element that the author annotated, with the names that follow the prefix."""
     index = NodeIndex.of(document)
-    for element in EVERY_ELEMENT.elements(document):
+    for element in EVERY_ELEMENT.each(document):
         names = [name[len(PREFIX) :] for name in element.attributes if name.startswith(PREFIX)]
-        if names and index.ids.get(element.handle, "") not in index.inferred_ids:
+        if names and index.ids.get(element.key, "") not in index.inferred_ids:
             yield element, names
 
 
@@ -58,7 +58,7 @@ class _Page:
         self._name_speller = Speller(_NAMES)
 
     def problems(self, element: Element, names: list[str]) -> Iterator[Problem]:
-        if WCI_NODES.test(element):
+        if WCI_NODES.matches(element):
             yield from self._identity(element)
             yield from check_node(element)
         elif idle := [name for name in names if name in _NAMES and name not in _WORK_ALONE]:
@@ -80,7 +80,7 @@ class _Page:
         elif not node_id:
             message = f"{tag_of(element)} has no id, so it gets a generated one that other WCI clients do not share"
             yield Problem("missing-id", message, "Add a data-wci-id that is unique on the page.")
-        elif element.handle in self._index.ids and (first := self._index.find(node_id)) and first is not element:
+        elif element.key in self._index.ids and (first := self._index.find(node_id)) and first is not element:
             place = f"line {first.source_line}" if first.source_line else "an earlier node"
             message = f"{quote(node_id)} is already the id of {tag_of(first)} at {place}, which gets all its actions"
             yield Problem("duplicate-id", message, "Make each id unique, as in `delete-invoice-42`.")

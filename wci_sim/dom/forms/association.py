@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, cast
 
-from wci_sim.dom.search import Query
+from wci_sim.dom.search import Search
 
 if TYPE_CHECKING:
     from wci_sim.dom.document import Document
@@ -17,9 +17,9 @@ if TYPE_CHECKING:
     from wci_sim.dom.node import Node
     from wci_sim.dom.parent import ParentNode
 
-LISTED = Query.for_tags("button", "fieldset", "input", "object", "output", "select", "textarea")
-_INPUTS = Query.for_tags("input")
-_CHECKED_INPUTS = Query("input[checked]", lambda each: _INPUTS.test(each) and each.attr("checked") is not None)
+LISTED = Search.for_tags("button", "fieldset", "input", "object", "output", "select", "textarea")
+_INPUTS = Search.for_tags("input")
+_CHECKED_INPUTS = Search("input[checked]", html_only=True)
 
 
 class RadioGroup:
@@ -58,15 +58,13 @@ class FormIndex:
 
 def uncheck_surplus_radios(document: Document) -> None:
     """Of the radios that the markup checks in one group, the last wins."""
-    handles = _CHECKED_INPUTS.handles(document)
-    names = [document.attribute_reader(handle)("name") for handle in handles]
+    keys = _CHECKED_INPUTS.keys(document)
+    names = [document.reader(key).attr("name") for key in keys]
     if len(set(names)) == len(names):
         return
     counts = Counter(names)
-    rivals = [document.element_for(handle) for handle, name in zip(handles, names, strict=True) if counts[name] > 1]
-    radios = [
-        each for each in cast("list[InputElement]", rivals) if _CHECKED_INPUTS.test(each) and each.kind.is_exclusive
-    ]
+    rivals = [document.element_for(key) for key, name in zip(keys, names, strict=True) if counts[name] > 1]
+    radios = [each for each in cast("list[InputElement]", rivals) if each.kind.is_exclusive]
     losers = set(_displaced_while_parsing(radios)) if any(radio.has_attribute("form") for radio in radios) else set()
     for members in _group_radios([radio for radio in radios if radio not in losers]):
         losers.update(members[:-1])

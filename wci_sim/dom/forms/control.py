@@ -11,13 +11,13 @@ from wci_sim.dom.forms.entries import Entry
 from wci_sim.dom.forms.validity import Problems, ValidityState
 from wci_sim.dom.observers import LiveState
 from wci_sim.dom.parent import ParentNode
-from wci_sim.dom.search import Query
+from wci_sim.dom.search import Search
 from wci_sim.dom.text import ascii_lower
 
 if TYPE_CHECKING:
     from wci_sim.dom.forms.form import FormElement
 
-_LABELS = Query.for_tags("label")
+_LABELS = Search.for_tags("label")
 
 
 class Control(Element):
@@ -41,7 +41,7 @@ class Control(Element):
 
     @property
     def labels(self) -> list[Element]:
-        return [label for label in _LABELS.elements(self.get_root_node()) if label._passes_click_to() is self]
+        return [label for label in _LABELS.each(self.get_root_node()) if label._passes_click_to() is self]
 
     @property
     def live_value(self) -> object:

@@ -11,13 +11,13 @@ from wci_sim.dom.forms.association import LISTED
 from wci_sim.dom.forms.control import Control, DisableableControl
 from wci_sim.dom.node import Node
 from wci_sim.dom.observers import LiveState
-from wci_sim.dom.search import Query, first_with_id
+from wci_sim.dom.search import Search, first_with_id
 
 if TYPE_CHECKING:
     from wci_sim.dom.forms.form import FormElement
 
-_LABELABLE = Query.for_tags("button", "input", "meter", "output", "progress", "select", "textarea")
-_LEGENDS = Query.for_tags("legend")
+_LABELABLE = Search.for_tags("button", "input", "meter", "output", "progress", "select", "textarea")
+_LEGENDS = Search.for_tags("legend")
 
 
 class FieldSetElement(DisableableControl):
@@ -26,7 +26,7 @@ class FieldSetElement(DisableableControl):
 
     @property
     def elements(self) -> list[Control]:
-        return cast("list[Control]", list(LISTED.elements(self)))
+        return cast("list[Control]", LISTED.all(self))
 
     def has_state(self, name: str) -> bool:
         if name in ("valid", "invalid"):
@@ -36,8 +36,8 @@ class FieldSetElement(DisableableControl):
     def _disables(self, child: Node) -> bool:
         if self.attr("disabled") is None:
             return False
-        is_legend = isinstance(child, Element) and _LEGENDS.test(child)
-        return not is_legend or child is not next(each for each in _LEGENDS.elements(self) if each._parent is self)
+        is_legend = isinstance(child, Element) and _LEGENDS.matches(child)
+        return not is_legend or child is not next(each for each in _LEGENDS.each(self) if each._parent is self)
 
 
 class LabelElement(Element):
@@ -47,8 +47,8 @@ class LabelElement(Element):
     @property
     def control(self) -> Element | None:
         name = self.attr("for")
-        candidates = _LABELABLE.elements(self) if name is None else filter(None, [self._element_with_id(name)])
-        return next((each for each in candidates if _LABELABLE.test(each) and each.has_box_of_its_own), None)
+        candidates = _LABELABLE.each(self) if name is None else filter(None, [self._element_with_id(name)])
+        return next((each for each in candidates if _LABELABLE.matches(each) and each.has_box_of_its_own), None)
 
     @property
     def form(self) -> FormElement | None:

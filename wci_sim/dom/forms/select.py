@@ -13,15 +13,15 @@ from wci_sim.dom.forms.validity import Problems
 from wci_sim.dom.observers import LiveState
 from wci_sim.dom.parent import ParentNode
 from wci_sim.dom.rendering import is_visible
-from wci_sim.dom.search import Query
+from wci_sim.dom.search import Search
 from wci_sim.dom.text import collapse_whitespace
 from wci_sim.forks import Cache
 
 if TYPE_CHECKING:
     from wci_sim.dom.forms.form import FormElement
 
-_OPTIONS = Query.for_tags("option")
-_ITEMS = Query.for_tags("hr", "optgroup", "option")
+_OPTIONS = Search.for_tags("option")
+_ITEMS = Search.for_tags("hr", "optgroup", "option")
 
 
 class SelectElement(SubmittableControl):
@@ -85,7 +85,7 @@ class SelectElement(SubmittableControl):
         (self if before is None else before.parent_node or self).insert_before(option, before)
 
     def _each_option(self) -> Iterator[OptionElement]:
-        options = cast("Iterator[OptionElement]", _OPTIONS.elements(self))
+        options = cast("Iterator[OptionElement]", _OPTIONS.each(self))
         return (option for option in options if option._parent is self or _select_around(option._parent) is self)
 
     def _presses_ancestors(self) -> bool:

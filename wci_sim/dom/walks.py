@@ -1,0 +1,116 @@
+"""Going through a tree: in Python where it has changed, and natively where it has not."""
+
+from __future__ import annotations
+
+from collections.abc import Container, Hashable, Iterator
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from wci_sim.dom import native
+from wci_sim.dom.node import ATTRIBUTES_CHANGED, Node, Text
+
+if TYPE_CHECKING:
+    from wci_sim.dom.element import Element
+
+ElementKey: TypeAlias = Hashable
+"""Names an element without the cost of making it, for `Document.element_for` and `Document.readers`.
+
+A parsed element has the same key in every fork, so a `Shallow` table by key costs a fork next to nothing.
+"""
+
+
+def frontier(root: Node, tolerated_drift: int) -> Iterator[Element]:
+    """The elements below `root` in tree order, except those inside one that the native tree still answers for."""
+    pending: list[Iterator[Any]] = [iter(root._child_list())]
+    while pending:
+        for node in pending[-1]:
+            if node.node_type == 1:
+                yield node
+                if node._source is None or node._drift > tolerated_drift:
+                    pending.append(iter(node._child_list()))
+                    break
+        else:
+            pending.pop()
+
+
+def native_matches(root: Node, css: str, tolerated_drift: int) -> list[Any] | None:
+    """The native tree's answer, or None where the subtree has drifted too far for that."""
+    if root._source is None or root._drift > tolerated_drift:
+        return None
+    return root._document._page.select(root._source, css)  # type: ignore[union-attr]
+
+
+def descendant_keys(root: Node) -> list[ElementKey]:
+    """Of all the elements below `root`, in tree order."""
+    keys = native_matches(root, "*", ATTRIBUTES_CHANGED)
+    if keys is None:
+        keys = []
+        for element in frontier(root, ATTRIBUTES_CHANGED):
+            if element._source is None:
+                keys.append(element)
+            else:
+                keys += (element._source, *(native_matches(element, "*", ATTRIBUTES_CHANGED) or ()))
+    return keys
+
+
+def descendant_text(root: Node) -> str:
+    page = root._document._page
+    parts, pending = [], [root]
+    while pending:
+        node = pending.pop()
+        if isinstance(node, Text):
+            parts.append(node.data)
+        elif node.node_type == Node.ELEMENT_NODE or node is root:
+            as_parsed = node._source if node._drift <= ATTRIBUTES_CHANGED else None
+            text = page.text(as_parsed) if page is not None and as_parsed is not None else None
+            if text is None:
+                pending.extend(reversed(node._child_list()))
+            else:
+                parts.append(text)
+    return "".join(parts)
+
+
+def inclusive_descendant_nodes(root: Node) -> Iterator[Node]:
+    """Every node from `root` down, template content included, in tree order."""
+    pending = [root]
+    while pending:
+        node = pending.pop()
+        yield node
+        holder = node._markup_parent()
+        pending.extend(reversed(node._child_list()) if holder is node else (holder,))
+
+
+def flat_parts(root: Element, tags: Container[str] | None, among: Container[Element]) -> list[str | Element]:
+    """See `Element.flat_parts`."""
+    document, parts = root._document, list[Any]()
+    made, make, native_text, native_element = document._made, document.make_parsed, native.Text, native.NativeElement
+    pending = [_flat_content(root)]
+    while pending:
+        for node in pending[-1]:
+            kind = type(node)
+            if kind is native_text or kind is Text:
+                parts.append(node.data)
+                continue
+            if kind is native_element:
+                if node in made:
+                    node = made[node]
+                elif tags is None or node.tag in tags:
+                    parts.append(make(node))
+                    continue
+                else:
+                    pending.append(iter(node))
+                    break
+            elif getattr(node, "node_type", 0) != 1:
+                continue
+            if tags is None or node.local_name in tags or node in among:
+                parts.append(node)
+            else:
+                pending.append(_flat_content(node))
+                break
+        else:
+            pending.pop()
+    return parts
+
+
+def _flat_content(element: Element) -> Iterator[Any]:
+    is_as_parsed = element._source is not None and element._drift <= ATTRIBUTES_CHANGED
+    return iter(element._source if is_as_parsed else element._child_list())  # type: ignore[arg-type]
