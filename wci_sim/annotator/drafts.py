@@ -64,7 +64,7 @@ class Drafter:
 
     def draft(self, handle: Handle) -> Draft | None:
         """None for what is hidden, of no interest, or has nothing to say."""
-        if handle in self._plain and (draft := self._plain_draft(handle)):  # type: ignore[arg-type]
+        if handle in self._plain and (draft := self._plain_draft(handle)):
             return draft
         element, (kind, place, inside) = self.element_for(handle), self.places.standing(handle)
         if kind is None or place is None or element.attr("data-wci-id") == "":
