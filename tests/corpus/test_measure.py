@@ -121,8 +121,8 @@ def test_own_distillers_stand_beside_the_built_in_ones(tmp_path):
     row, japanese = measured(folder, tmp_path / "out", distillers=names, budgets=[9, 300])
     for column in "tokens", "lost_300", "actionable_lost_300":
         assert row[f"{OWN}:markdown_{column}"] == row[f"markdown_{column}"] > 0
-    # Nine tokens are 33 characters, which end within "b10 b11": the "b" that is left of b11 keeps nothing.
-    assert (row[f"{OWN}:ids_lost"], row[f"{OWN}:ids_lost_9"], row[f"{OWN}:unruly_lost"]) == (0, 29, 39)
+    # Nine tokens are "b0 b1 b2 b": the "b" that is left of b3 keeps nothing.
+    assert (row[f"{OWN}:ids_lost"], row[f"{OWN}:ids_lost_9"], row[f"{OWN}:unruly_lost"]) == (0, 37, 39)
     assert japanese[f"{OWN}:escaped_ids_lost"] == 0
 
 

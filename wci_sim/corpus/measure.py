@@ -50,6 +50,10 @@ class Measurer:
         self._count, definition = tokenizer or estimate_tokens, tokenizer.definition if tokenizer else ""
         self._targets = read_targets(settings.targets) if settings.targets else {}
         self._distiller = WciDistiller(max_nodes=settings.max_nodes)
+        self._cutters = [
+            (budget, WciDistiller(max_nodes=settings.max_nodes, max_tokens=budget, token_counter=self._count))
+            for budget in settings.budgets
+        ]
         self._own = {name: OwnDistiller(name) for name in settings.own_distillers}
         if digests(definition, self._targets, settings.own_distillers) != settings.digests:
             raise UsageError("a worker has another version of wci_sim, a distiller, the tokenizer or the targets")
@@ -98,13 +102,15 @@ class Measurer:
     def _built_in_view(self, format: str, document: Document, nodes: _Nodes, values: list[Any]) -> float:
         """Adds the format's columns to `values`, and returns the seconds that writing its whole view took."""
         start = perf_counter()
-        _, size, write = self._distiller.draft(document, format)
-        text = write(size)
+        text, size, _ = self._distiller.render(document, format)
         seconds = perf_counter() - start
         count, rank = self._count, nodes.goal_rank
         tokens = count(text)
         values += [len(text) if text.isascii() else len(text.encode()), tokens]
-        for kept in (size, *longest_within(self._settings.budgets, size, tokens, lambda kept: count(write(kept)))):
+        sizes = [
+            size if tokens <= budget else each.render(document, format).node_count for budget, each in self._cutters
+        ]
+        for kept in (size, *sizes):
             lost = nodes.is_actionable[kept:]
             values += [len(lost), lost.count(True), None if rank is None else rank < kept]
         return seconds

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 from wci_sim.corpus.settings import ESTIMATE
 from wci_sim.corpus.summary import Comparison, Group, Retention, Size, Summary
-from wci_sim.distiller.budget import CHARACTERS_A_TOKEN
 from wci_sim.runs.tables import Table, percent
 from wci_sim.wording import counted
 
@@ -23,7 +22,7 @@ class Kept(NamedTuple):
 
 def token_source(summary: Summary) -> str:
     if summary.tokenizer == ESTIMATE:
-        return f"Tokens are an estimate: {CHARACTERS_A_TOKEN} characters each."
+        return "Tokens are an estimate, which errs on the high side."
     return f"Tokens are counted by the tokenizer {summary.tokenizer}."
 
 

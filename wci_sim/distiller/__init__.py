@@ -2,7 +2,8 @@
 
 from wci_sim.distiller.budget import estimate_tokens
 from wci_sim.distiller.diff import NodeUpdate, ViewDiff, diff_views
-from wci_sim.distiller.distiller import FORMATS, DistilOptions, Draft, Rendered, WciDistiller, prune_dom
+from wci_sim.distiller.distiller import FORMATS, DistilOptions, Draft, WciDistiller, prune_dom
+from wci_sim.distiller.rendered import Rendered
 
 __all__ = [
     "FORMATS",

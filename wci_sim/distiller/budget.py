@@ -1,15 +1,55 @@
 """Token budgets."""
 
 import math
+import string
 from collections.abc import Callable
-
-CHARACTERS_A_TOKEN = 3.7
 
 TokenCounter = Callable[[str], int]
 
+# A byte of UTF-8 is read as its class. Beyond ASCII, only the first byte of a character counts.
+_CLASSES = {
+    b"a": string.ascii_lowercase.encode(),
+    b"A": string.ascii_uppercase.encode(),
+    b"0": string.digits.encode(),
+    b".": string.punctuation.encode(),
+    b" ": b" ",
+    b"\n": bytes(range(32)),
+    b"1": b"\xd0\xd1",  # Cyrillic
+    b"2": bytes([*range(0xC2, 0xD0), *range(0xD2, 0xE0), *range(0xE2, 0xEA)]),  # most alphabets, symbols, Chinese
+    b"3": bytes([0xE0, 0xE1, *range(0xEA, 0xF0)]),  # the scripts of South Asia, Korean
+    b"4": bytes(range(0xF0, 0xF8)),
+    b"_": bytes(range(0x80, 0xC0)),
+}
+_TO_CLASS = bytes.maketrans(b"".join(_CLASSES.values()), b"".join(name * len(each) for name, each in _CLASSES.items()))
+# Tokens for each, fitted to stay above SmolLM2's count on views of pages, and on prose in 94 languages.
+_COSTS = {
+    b"a": 0.24,
+    b"A": 0.7,
+    b"0": 1.0,
+    b".": 0.8,
+    b"\n": 1.9,
+    b" ": 0.11,
+    b" a": 1.3,
+    b"0a": 3.0,
+    b"  ": -0.2,
+    b"1": 1.1,
+    b"2": 2.2,
+    b"3": 3.2,
+    b"4": 4.0,
+}
+# Words of English are mostly whole tokens, so each sign of it takes some off.
+_ENGLISH = (b"the ", b"ing ", b"ed ", b"tion", b" and ", b" of ", b" to ", b" for ", b" you")
+_ENGLISH_SAVING = 3.0
+_MOST_SAVED = 0.45
+
 
 def estimate_tokens(text: str) -> int:
-    return math.ceil(len(text) / CHARACTERS_A_TOKEN)
+    """A count that errs on the high side in any script, for a tokenizer with a small vocabulary."""
+    data = text.encode(errors="replace")
+    classes = data.translate(_TO_CLASS)
+    tokens = sum([cost * classes.count(pattern) for pattern, cost in _COSTS.items()])
+    saving = min(_ENGLISH_SAVING * sum(map(data.count, _ENGLISH)), _MOST_SAVED * classes.count(b"a"), tokens / 2)
+    return math.ceil(tokens - saving)
 
 
 def longest_fitting(most: int, fits: Callable[[int], bool]) -> int:

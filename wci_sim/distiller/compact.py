@@ -36,6 +36,8 @@ _RAW_BREAKS = re.compile("[\x7f-\x9f\u2028\u2029]")
 
 
 class CompactLayout:
+    notice_start = "# "
+
     def pieces(self, nodes: Sequence[WciNodeSpec]) -> list[tuple[str | None, str]]:
         return [(node.scope, _line(node)) for node in nodes]
 

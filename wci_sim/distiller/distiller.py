@@ -1,28 +1,33 @@
 """Choosing the nodes of a view, and having them written."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import filterfalse
 from typing import Any, NamedTuple, Protocol, TypedDict, Unpack
 
 import msgspec
 
 from wci_sim.clock import timestamp
+from wci_sim.distiller.abridging import abridged
 from wci_sim.distiller.budget import TokenCounter, estimate_tokens, longest_fitting
 from wci_sim.distiller.compact import CompactLayout
 from wci_sim.distiller.json_layout import JsonLayout
 from wci_sim.distiller.layout import Layout
 from wci_sim.distiller.markdown import MarkdownLayout
+from wci_sim.distiller.rendered import Rendered
 from wci_sim.dom import Document, Element
 from wci_sim.dom.search import Handle
 from wci_sim.dom.text import well_formed
 from wci_sim.errors import UsageError
 from wci_sim.spec.index import WCI_NODES, NodeIndex
 from wci_sim.spec.wire import ROLES, WCI_VERSION, SiteSummary, WciNodeSpec, WciView
+from wci_sim.wording import counted
 
 FORMATS: dict[str, Layout] = {"json": JsonLayout(), "markdown": MarkdownLayout(), "compact": CompactLayout()}
 
 _VIEW = msgspec.json.Decoder(WciView)
 _REMEMBERED_SELECTIONS = 64
+_LONG_NODE_TOKENS = 250
+"""A node is long if it takes more than this, and more than a quarter of the budget."""
 
 
 class Summarised(Protocol):
@@ -47,22 +52,13 @@ class DistilOptions(TypedDict, total=False):
     token_counter: TokenCounter
 
 
-class Rendered(NamedTuple):
-    text: str
-    node_count: int
-    cut_count: int
-    """How many more nodes would be there without `max_nodes` and `max_tokens`."""
-
-
 class Draft(NamedTuple):
-    """A view before its token budget is applied, for trying several budgets."""
+    """The nodes of a view before its token budget is applied."""
 
     handles: list[Handle]
     """Every node that passes the filters, most important first."""
     size: int
     """How many of them `max_nodes` leaves."""
-    write: Callable[[int], str]
-    """The text with the first so many nodes."""
 
 
 class WciDistiller:
@@ -109,25 +105,45 @@ class WciDistiller:
         """The text of a view in a format given by name, with how many nodes it holds and how many were cut."""
         return self._render(root, _layout_named(format))
 
-    def draft(self, root: Document | Element, format: str = "json") -> Draft:
-        return self._draft(root, _layout_named(format))
+    def draft(self, root: Document | Element) -> Draft:
+        ranked = self._select(root)[1]
+        return Draft(ranked, len(ranked[: self._max_nodes]))
 
     def _render(self, root: Document | Element, layout: Layout) -> Rendered:
-        handles, kept, write = self._draft(root, layout)
-        if (budget := self._max_tokens) is not None:
-            kept = longest_fitting(kept, lambda count: self._count_tokens(write(count)) <= budget)
-        return Rendered(write(kept), kept, len(handles) - kept)
+        index, ranked = self._select(root)
+        pieces = self._pieces(index, ranked[: self._max_nodes], layout)
+        frame, kept = self._frame(index), len(pieces)
+        short: dict[int, Any] = {}
 
-    def _draft(self, root: Document | Element, layout: Layout) -> Draft:
-        index, handles = self._select(root)
-        pieces = self._pieces(index, handles[: self._max_nodes], layout)
-        frame = self._frame(index)
-
-        def write(count: int) -> str:
+        def write(count: int) -> tuple[str, str]:
             frame.node_count = count
-            return layout.assemble(frame, pieces[:count])
+            text = layout.assemble(frame, pieces[:count])
+            notice = _notice(len(ranked) - count, sum(place < count for place in short) if short else 0)
+            return (f"{text}\n{layout.notice_start}{notice}", "") if notice and layout.notice_start else (text, notice)
 
-        return Draft(handles, len(pieces), write)
+        text, notice = write(kept)
+        if (budget := self._max_tokens) is not None and self._count_tokens(text) > budget:
+            short = dict(self._shorten(index, ranked, pieces, layout, max(budget // 4, _LONG_NODE_TOKENS)))
+            pieces = [short.get(place, piece) for place, piece in enumerate(pieces)]
+            kept = longest_fitting(kept, lambda count: self._count_tokens(write(count)[0]) <= budget)
+            text, notice = write(kept)
+        view, ids = Rendered(text, kept, len(ranked) - kept), index.ids
+        view.notice, view.list_ids = notice, lambda: map(ids.__getitem__, ranked[:kept])
+        return view
+
+    def _shorten(
+        self, index: NodeIndex, ranked: list[Handle], pieces: Sequence[Any], layout: Layout, room: int
+    ) -> Iterator[tuple[int, Any]]:
+        """The place of each piece that takes more than `room` tokens, with a shorter piece."""
+
+        def is_long(piece: object) -> bool:
+            return len((text := str(piece)).encode()) > room and self._count_tokens(text) > room
+
+        for place, piece in enumerate(pieces):
+            if is_long(piece):
+                (node,) = self._nodes(index, [ranked[place]])
+                ample, scant = layout.pieces([abridged(node, 10), abridged(node, 3)])
+                yield place, scant if is_long(ample) else ample
 
     def _select(self, root: Document | Element) -> tuple[NodeIndex, list[Handle]]:
         """The nodes that pass the filters, most important first."""
@@ -165,18 +181,16 @@ class WciDistiller:
     def _pieces(self, index: NodeIndex, handles: list[Handle], layout: Layout) -> Sequence[Any]:
         known = index.pieces.setdefault((type(layout), self._include_state), {})
         if not known:
-            pieces = self._write_pieces(index, handles, layout) if handles else []
+            pieces = layout.pieces(self._nodes(index, handles)) if handles else []
             known.update(zip(handles, pieces, strict=True))
             return pieces
         if missing := list(filterfalse(known.__contains__, handles)):
-            known.update(zip(missing, self._write_pieces(index, missing, layout), strict=True))
+            known.update(zip(missing, layout.pieces(self._nodes(index, missing)), strict=True))
         return list(map(known.__getitem__, handles))
 
-    def _write_pieces(self, index: NodeIndex, handles: list[Handle], layout: Layout) -> Sequence[Any]:
+    def _nodes(self, index: NodeIndex, handles: list[Handle]) -> list[WciNodeSpec]:
         nodes = index.specs(handles)
-        return layout.pieces(
-            nodes if self._include_state else [msgspec.structs.replace(node, state={}) for node in nodes]
-        )
+        return nodes if self._include_state else [msgspec.structs.replace(node, state={}) for node in nodes]
 
     def _frame(self, index: NodeIndex) -> WciView:
         document = index.document
@@ -196,6 +210,14 @@ class WciDistiller:
 def prune_dom(root: Document | Element, **options: Unpack[DistilOptions]) -> list[WciNodeSpec]:
     """The nodes that a view with these options holds."""
     return WciDistiller(**options).distil(root).nodes
+
+
+def _notice(cut_count: int, long_count: int) -> str:
+    if not (cut_count or long_count):
+        return ""
+    cuts = [f"{counted(cut_count, 'more node')} left out"] if cut_count else []
+    cuts += [f"{counted(long_count, 'long node')} shortened"] if long_count else []
+    return f"This view was cut: {', '.join(cuts)}. Give a scope, or a higher limit."
 
 
 def _layout_named(format: str) -> Layout:

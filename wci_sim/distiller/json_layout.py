@@ -14,6 +14,8 @@ _EMPTY_STATE = ',\n      "state": {}'
 
 
 class JsonLayout:
+    notice_start = None
+
     def __init__(self, indent: int | None = 2) -> None:
         self._indent = indent
 

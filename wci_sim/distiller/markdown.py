@@ -23,6 +23,8 @@ class _Piece(NamedTuple):
 
 
 class MarkdownLayout:
+    notice_start = None
+
     def pieces(self, nodes: Sequence[WciNodeSpec]) -> list[_Piece]:
         return list(map(_piece, nodes))
 

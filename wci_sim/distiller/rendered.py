@@ -1,0 +1,27 @@
+"""A view's text, with what its reader should know of it."""
+
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from typing import NamedTuple
+
+
+class _Counted(NamedTuple):
+    text: str
+    node_count: int
+    cut_count: int
+
+
+class Rendered(_Counted):
+    """A view: its `text`, the `node_count` that it holds, and the `cut_count` that a limit kept out of it."""
+
+    notice: str = ""
+    """What was cut or went wrong, where the text has no place to say so. Show it beside the text."""
+    part: int = 1
+    """Which of an outline's `parts` this is."""
+    parts: int = 1
+    list_ids: Callable[[], Iterable[str]]
+
+    @cached_property
+    def ids(self) -> list[str]:
+        """The ids of the nodes that the text holds. For an outline, ask before the page changes."""
+        return list(self.list_ids())
