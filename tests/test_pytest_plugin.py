@@ -1,6 +1,8 @@
 import subprocess
 import sys
 
+import pytest
+
 SUITE = """
 import pytest
 from unittest.mock import create_autospec
@@ -56,13 +58,16 @@ def test_before_any_page(wci_session):
 """
 
 
+PYTEST = ("-m", "pytest", "--disable-plugin-autoload", "-p", "wci_sim.pytest_plugin")
+
+
 def python(*arguments, folder=None):
     return subprocess.run([sys.executable, *arguments], capture_output=True, text=True, cwd=folder).stdout
 
 
 def test_a_failed_test_shows_its_sessions(tmp_path):
     (tmp_path / "test_suite.py").write_text(SUITE)
-    output = python("-m", "pytest", "--disable-plugin-autoload", "-p", "wci_sim.pytest_plugin", folder=tmp_path)
+    output = python(*PYTEST, folder=tmp_path)
     for expected in (
         'click "from" failed with NODE_NOT_FOUND',
         'hint: The nearest ids are "form"',
@@ -74,6 +79,53 @@ def test_a_failed_test_shows_its_sessions(tmp_path):
         "6 failed, 1 passed",
     ):
         assert expected in output
+    assert "hunter2" not in output
+
+
+LEAKS = """
+import os
+from wci_sim import Session
+from wci_sim.session import replay
+
+SECRET = os.environ["SECRET"]
+FORM = b"<form method=post data-wci-id=form><input data-wci-id=pw name=pw type=password></form>"
+
+def app(environ, start):
+    if body := environ["wsgi.input"].read():
+        check(body)
+    start("200 OK", [("Content-Type", "text/html")])
+    return [FORM]
+
+def check(body):
+    raise ValueError(body)
+
+def test_the_app_raises():
+    session = Session(app)
+    session.open()
+    session.fill("pw", SECRET)
+    session.submit("form")
+
+def test_no_page_is_open():
+    Session(app).fill("pw", SECRET)
+
+def test_another_password_is_missing():
+    replay([{"nodeId": "pw", "action": "fill", "value": "{{password:other}}"}], app, passwords={"pw": SECRET})
+
+def test_the_app_raises_in_a_replay():
+    steps = [{"nodeId": "pw", "action": "fill", "value": "{{password:pw}}"}, {"nodeId": "form", "action": "submit"}]
+    replay(steps, app, passwords={"pw": SECRET})
+"""
+
+
+@pytest.mark.parametrize("options", [[], ["--tb=long", "--showlocals"]])
+def test_tracebacks_show_no_password(tmp_path, monkeypatch, options):
+    monkeypatch.setenv("SECRET", "hunter2 & co")
+    (tmp_path / "test_leaks.py").write_text(LEAKS)
+    output = python(
+        "-m", "pytest", "--disable-plugin-autoload", "-p", "wci_sim.pytest_plugin", *options, folder=tmp_path
+    )
+    assert "4 failed" in output
+    assert "ValueError: b'pw=********'" in output
     assert "hunter2" not in output
 
 

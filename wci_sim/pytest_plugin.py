@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Generator, Iterator
-from contextlib import ExitStack
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import ExitStack, suppress
+from functools import reduce
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import pytest
@@ -53,31 +55,64 @@ def assert_ok(result: Checked) -> Checked:
 
 
 @pytest.hookimpl(wrapper=True)
-def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+def pytest_runtest_makereport(
+    item: pytest.Item, call: pytest.CallInfo[None]
+) -> Generator[None, pytest.TestReport, pytest.TestReport]:
     report = yield
-    if report.failed and report.when != "teardown" and (module := sys.modules.get("wci_sim.session")):
-        # Also those of the user's own fixtures, such as a fork of one that has signed in.
+    if not (report.failed and (module := sys.modules.get("wci_sim.session"))):
+        return report
+
+    def sessions_among(values: Iterable[object]) -> list[Session]:
         # By their type, since a mock passes `isinstance`.
-        given = [each for each in getattr(item, "funcargs", {}).values() if issubclass(type(each), module.Session)]
-        sessions = list(dict.fromkeys([*item.stash.get(_MADE, []), *given]))
-        for number, session in enumerate(sessions, 1):
-            try:
-                lines = list(map(_fit_to_print, _describe(session)))
-            except Exception as error:  # From here it would end the whole run, and the test may have patched anything.
-                lines = [f"It cannot be shown: describing it raised {type(error).__name__}."]
-            report.sections.append((f"wci session {number}" if len(sessions) > 1 else "wci session", "\n".join(lines)))
+        return list(dict.fromkeys(each for each in values if issubclass(type(each), module.Session)))  # type: ignore[misc]
+
+    # Also those of the user's own fixtures, such as a fork of one that has signed in.
+    sessions = sessions_among([*item.stash.get(_MADE, []), *(getattr(item, "funcargs", None) or {}).values()])
+    local_values = (
+        each for entry in (call.excinfo.traceback if call.excinfo else ()) for each in entry.locals.values()
+    )
+    # An exception from here would end the whole run, and the test may have patched anything.
+    with suppress(Exception):
+        _keep_secrets(report.longrepr, sessions_among([*sessions, *local_values]))
+    for number, session in enumerate(sessions if report.when != "teardown" else (), 1):
+        try:
+            lines = list(map(_fit_to_print, _describe(session)))
+        except Exception as error:
+            lines = [f"It cannot be shown: describing it raised {type(error).__name__}."]
+        report.sections.append((f"wci session {number}" if len(sessions) > 1 else "wci session", "\n".join(lines)))
     return report
+
+
+def _keep_secrets(failure: Any, sessions: list[Session]) -> None:
+    """Our own frames lose their arguments and locals, which may hold a secret that no field has got yet."""
+
+    def mask(text: str) -> str:
+        return reduce(lambda masked, session: session.secrets.mask(masked), sessions, text)
+
+    for traceback, crash, _ in getattr(failure, "chain", ()):
+        if crash is not None:
+            crash.message = mask(crash.message)
+        for entry in traceback.reprentries:
+            entry.lines = list(map(mask, entry.lines))
+            if place := getattr(entry, "reprfileloc", None):
+                place.message = mask(place.message)
+                if Path(place.path).resolve().is_relative_to(Path(__file__).resolve().parent):
+                    entry.reprfuncargs = entry.reprlocals = None
+                if entry.reprfuncargs:
+                    entry.reprfuncargs.args = [(name, mask(str(value))) for name, value in entry.reprfuncargs.args]
+                if entry.reprlocals:
+                    entry.reprlocals.lines = list(map(mask, entry.reprlocals.lines))
 
 
 def _describe(session: Session) -> Iterator[str]:
     from wci_sim.distiller import WciDistiller
     from wci_sim.session.steps import format_line
 
-    mask = session.trace.passwords.mask
+    mask = session.secrets.mask
     yield "Last steps:"
     if dropped := session.trace.dropped_count:
         yield f"  (the trace was full, and lacks the {dropped} that came after these)"
-    for step in list(session.trace)[-_SHOWN_STEPS:]:
+    for step in session.trace.last_steps(_SHOWN_STEPS):
         outcome = step.pop("outcome", {})
         ending = outcome.get("error") or outcome.get("raised") or outcome.get("status")
         yield f"  {format_line(step)}" + (f" -> {ending}" if ending else "")
@@ -89,10 +124,10 @@ def _describe(session: Session) -> Iterator[str]:
     if session.scripts and session.scripts.errors:
         yield "Last script errors:"
         yield from (f"  {mask(str(error))}" for error in session.scripts.errors[-_SHOWN_STEPS:])
-    yield f"View of {mask(session.url)}:"
+    yield f"View of {session.url}:"
     # Not through the session, whose rate limit may be used up.
     view = WciDistiller(max_nodes=_SHOWN_NODES).render(session.bridge.document, "markdown")
-    yield from (f"  {line}" for line in mask(view.text).splitlines() if line)
+    yield from (f"  {line}" for line in view.text.splitlines() if line)
     if view.cut_count:
         yield f"  and {view.cut_count} more nodes"
 

@@ -132,8 +132,8 @@ def test_run_stops_at_the_first_divergence():
     Path("page.html").write_text(PAGE.replace("data-wci-id=pw", "data-wci-id=secret"), "utf-8")
     result = cli("run", "page.html", "trace.jsonl", "--password", "pw=hunter2")
     assert result.exit_code == 1
-    assert result.stdout.splitlines()[-2:] == ['   + error: "NODE_NOT_FOUND"', '   - state: {"value": "********"}']
-    assert result.stderr == "wci-sim: trace.jsonl:4: this step went differently (- recorded, + now)\n"
+    assert result.stdout.splitlines()[-2:] == ["   - nodes: pw (display)", "   + nodes: secret (display)"]
+    assert result.stderr == "wci-sim: trace.jsonl:2: this step went differently (- recorded, + now)\n"
     assert "hunter2" not in result.stdout
 
 

@@ -54,7 +54,7 @@ def test_refused_connection_names_the_url_but_not_the_password():
     with socket.socket() as not_listening:
         not_listening.bind(("127.0.0.1", 0))
         client = Client(f"http://127.0.0.1:{not_listening.getsockname()[1]}")
-        client.conceal([(b"pw=hunter2", b"pw=********")])
+        client.secrets.add("hunter2")
         with pytest.raises(RequestError, match=r"/login\?pw=\*{8} failed"):
             client.fetch("/login?pw=hunter2")
 

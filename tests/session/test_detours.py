@@ -137,7 +137,7 @@ def test_a_password_is_masked_however_a_message_quotes_it(quote):
     password = 'it\'s \\ "s\xe9cret"'
     session = opened(site(LOGIN))
     session.fill("pw", password)
-    assert session.trace.passwords.mask(f"bad login: {quote(password)}").strip("'\"").endswith("********")
+    assert session.secrets.mask(f"bad login: {quote(password)}").strip("'\"").endswith("********")
 
 
 def test_a_page_that_names_one_context_file_does_not_hide_the_others():

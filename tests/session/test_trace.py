@@ -1,10 +1,6 @@
 import json
 import os
-import secrets
-import time
-import uuid
 from contextlib import suppress
-from datetime import UTC, datetime
 from pathlib import Path
 from urllib.parse import parse_qs, quote
 
@@ -16,7 +12,6 @@ from tests.strategies import REQUESTS, pages
 from wci_sim import Session
 from wci_sim.errors import LimitError, UsageError, WciError
 from wci_sim.session import DivergenceError, replay, trace
-from wci_sim.session.outcomes import differences
 from wci_sim.session.steps import read_steps
 
 SHOP = Path(__file__).parents[2] / "corpora" / "shop"
@@ -73,12 +68,6 @@ def test_every_kind_of_step_is_recorded_and_replays(tmp_path):
     assert [each.name for each in tmp_path.iterdir()] == ["trace.jsonl"]
 
 
-def test_a_version_1_trace_still_replays():
-    received = []
-    replay(Path(__file__).with_name("version-1.trace.jsonl"), login_site(received), passwords={"pw": "open sesame"})
-    assert received == [b"user=%C3%A9&pw=open+sesame&file=a.bin"]
-
-
 def test_the_answers_of_callbacks_replay_without_them():
     answers = iter([True, False])
     pages = {"/": "<button data-wci-id=a>", "/wci.txt": "Auth-Required: a\nRequire-Human-Confirmation: a"}
@@ -110,10 +99,10 @@ def test_options_are_replayed():
     page = {"/": "<input id=q aria-label=Search>"}
     session = opened(page, annotate=True, base_url="https://shop.test")
     assert session.fill(session.distil().nodes[0].id, "x")
-    header = {"wci_sim_trace": 1, "options": {"annotate": True, "base_url": "https://shop.test/"}}
+    header = {"wci_sim_trace": 2, "options": {"annotate": True, "base_url": "https://shop.test/"}}
     assert json.loads(session.trace.to_jsonl().splitlines()[0]) == header
     replay(session.trace, page)
-    with pytest.raises(DivergenceError, match="NODE_NOT_FOUND"):
+    with pytest.raises(DivergenceError, match="- nodes: q"):
         replay(session.trace, page, annotate=False)
 
 
@@ -140,44 +129,11 @@ def test_the_first_divergence_is_a_diff():
     ]
 
 
-def test_what_a_page_says_is_compared():
-    page = "<p data-wci-id=total data-wci-state='{\"eur\": %d}'>Total</p>"
-    with pytest.raises(DivergenceError, match=r"- nodes.total.state.eur: 12\n\+ nodes.total.state.eur: 13"):
-        replay(opened({"/": page % 12}).trace, {"/": page % 13})
-
-
-def test_tokens_and_times_are_not_divergences():
-    def site(seconds):
-        def app(environ, start_response):
-            now = datetime.fromtimestamp(seconds, UTC)
-            state = {"csrf": secrets.token_hex(3), "at": seconds, "id": str(uuid.uuid4()), "key": secrets.token_hex()}
-            start_response("200 OK", [("Content-Type", "text/html")])
-            return [
-                f"""<p data-wci-id=p data-wci-state='{json.dumps(state)}'>{now.isoformat()} {time.ctime(seconds)}</p>
-                <form data-wci-id=f><input type=hidden name=_csrf value={secrets.token_urlsafe(4)}>
-                <input type=hidden name=t value={now:%Y-%m-%dT%H:%M:%SZ}></form>""".encode()
-            ]
-
-        return app
-
-    session = opened(site(1_800_000_000))
-    session.submit("f")
-    replay(session.trace, site(1_803_456_789.5))
-
-
-@pytest.mark.parametrize(
-    ("old", "new"),
-    [("/orders/17", "/orders/18"), ("12.50", "12.60"), ("/blue-widget-2-pack", "/blue-widget-3-pack"), (True, 1.5)],
-)
-def test_real_differences_are_kept(old, new):
-    assert len(list(differences({"x": old}, {"x": new}))) == 2
-
-
 def test_an_exception_is_an_outcome():
     session = opened(login_site())
     with pytest.raises(KeyError):
         session.navigate("label", "/boom")
-    assert list(session.trace)[-1]["outcome"] == {"raised": "KeyError"}
+    assert list(session.trace)[-1]["outcome"] == {"raised": "KeyError", "requests": ["GET /boom no answer"]}
     replay(session.trace, login_site())
     with pytest.raises(KeyError):
         replay(bare(session), login_site())
@@ -223,6 +179,26 @@ def test_a_password_is_never_written(slip):
     replay(session.trace, login_site(method="get"), passwords={"pw": PASSWORD, "locked": PASSWORD})
 
 
+@pytest.mark.parametrize("text", ["Write {{password:x}} there", r"{{\password:x}} and {{\\password:"])
+def test_text_like_a_placeholder_is_typed_as_it_was(text):
+    session, again = opened(login_site()), Session(login_site())
+    session.fill("user", text)
+    replay(session.trace, again)
+    assert again.history[-1].value == text
+
+
+@pytest.mark.parametrize("common", ["password", "admin", "next"])
+def test_a_common_password_is_not_given_away_by_its_placeholder(common):
+    session = opened(login_site())
+    session.fill("user", common)
+    session.fill("pw", common)
+    session.open(f"/{common}/reset")
+    assert [step.get("value") or step["open"] for step in bare(session)] == [
+        *["/", common, "{{password:pw}}", f"/{common}/reset"]
+    ]
+    replay(session.trace, login_site(), passwords={"pw": PASSWORD})
+
+
 def test_a_password_is_withheld_when_a_listener_raises():
     session = opened(login_site())
     session.on("[name=pw]", "input", lambda event: 1 / 0)
@@ -254,9 +230,37 @@ def test_a_full_trace_says_so(monkeypatch, limit, value):
         replay(session.trace, login_site())
 
 
+def test_a_trace_holds_a_line_once_however_many_pages_show_it():
+    rows = "".join(f"<p data-wci-id=r{number}>Row {number} of the same long table" for number in range(300))
+    pages = {f"/{number}": f"<h1>Page {number}</h1>{rows}" for number in range(20)}
+    session = Session(pages)
+    session.open("/0")
+    size = len(session.trace.to_jsonl())
+    for path in pages:
+        session.open(path)
+    assert len(session.trace.to_jsonl()) < size + 250 * len(pages)
+    replay(session.trace, pages)
+    with pytest.raises(UsageError, match="repeats lines of page 1, which are gone"):
+        replay(list(session.trace)[1:], pages)
+
+
+def test_pages_past_the_first_limit_are_packed_and_read_the_same(monkeypatch):
+    def recorded():
+        session = opened(login_site())
+        session.submit("form")
+        session.back()
+        return session.trace
+
+    loose = recorded().to_jsonl()
+    monkeypatch.setattr(trace, "LOOSE_PAGE_BYTES", 0)
+    assert recorded().to_jsonl() == loose
+    monkeypatch.setattr(trace, "PAGE_BYTES", 300)
+    assert recorded().dropped_count
+
+
 def test_a_newer_version_is_refused_by_name():
-    with pytest.raises(UsageError, match="t:1: this trace has format version 2"):
-        read_steps(b'{"wci_sim_trace": 2, "new": 1}\n{"hover": "a"}', "t")
+    with pytest.raises(UsageError, match="t:1: this trace has format version 3"):
+        read_steps(b'{"wci_sim_trace": 3, "new": 1}\n{"hover": "a"}', "t")
 
 
 def test_a_failed_save_loses_nothing(tmp_path):
@@ -271,7 +275,9 @@ JSON = st.recursive(
     lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(["content", "base64", "name"]), inner),
     max_leaves=4,
 )
-KEYS = st.sampled_from(["wci_sim_trace", "options", "outcome", "open", "wait", "back", "nodeId", "action", "value"])
+KEYS = st.sampled_from(
+    ["wci_sim_trace", "page", "options", "outcome", "open", "wait", "back", "nodeId", "action", "value"]
+)
 
 
 @given(pages(), REQUESTS, JSON)

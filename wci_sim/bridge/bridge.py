@@ -9,7 +9,7 @@ from wci_sim import limits
 from wci_sim.bridge import guards
 from wci_sim.bridge.effects import Watch
 from wci_sim.bridge.refusal import InvalidForm, Refusal, RefusalAfterSending, quoted
-from wci_sim.bridge.requests import read_request
+from wci_sim.bridge.requests import as_text, read_request
 from wci_sim.bridge.shorthands import Request, Shorthands
 from wci_sim.bridge.verbs import LIVE, PERFORM
 from wci_sim.clock import timestamp
@@ -17,13 +17,14 @@ from wci_sim.context import PolicyEngine
 from wci_sim.dom import PASSWORD_MASK, CustomEvent, Document, Element, InputElement, Navigation, urls
 from wci_sim.errors import ContextError, LimitError, OffSiteError, RequestError, UsageError
 from wci_sim.forks import Cache, Forkable, Shallow, Shared
+from wci_sim.masking import Secrets
 from wci_sim.net import OffSiteRedirectError, without_credentials
 from wci_sim.spec.annotations import read_state
 from wci_sim.spec.index import NodeIndex
 from wci_sim.spec.live_state import catch_up, control_state, merge_state
 from wci_sim.spec.results import ActionResult, NavigationResult, StateChange
 from wci_sim.spec.verbs import FITS
-from wci_sim.spec.wire import State
+from wci_sim.spec.wire import VERBS, State
 
 Subscriber = TypeVar("Subscriber")
 
@@ -93,6 +94,7 @@ class WciBridge(Shorthands, Forkable):
         element = index.find(node_id)
         if value is not None and value != "" and isinstance(element, InputElement) and element.holds_secret:
             result.value = PASSWORD_MASK
+            element.keep_secret(as_text(value) or "")
         elif action == "navigate" and isinstance(value, str):
             result.value = without_credentials(value)
         try:
@@ -103,8 +105,10 @@ class WciBridge(Shorthands, Forkable):
             self._carry_out(index, element, value, result)
         except Refusal as refusal:
             result.error = refusal.error
-            if action == "fill" and value not in (None, "") and _may_have_missed_a_password(document, element):
+            if value not in (None, "") and _may_have_missed_a_password(document, element, action):
                 result.value = PASSWORD_MASK
+        if document.secrets:
+            _mask(result, document.secrets)
         result.timestamp = timestamp(document.clock.now())
         self._history.append(result)
         if self._result_subscribers:
@@ -185,7 +189,7 @@ class WciBridge(Shorthands, Forkable):
             element.dispatch_event(CustomEvent(emits, detail={**detail, "value": result.value}, bubbles=True))
         origin = element if element.is_connected else document
         origin.dispatch_event(CustomEvent("wci:state-change", detail=detail, bubbles=True))
-        self._tell(self._state_subscribers, detail)
+        self._tell(self._state_subscribers, document.secrets.mask_json(detail))
         return True
 
     def _tell(self, subscribers: Sequence[Callable[[Any], object]], news: object) -> None:
@@ -214,11 +218,24 @@ def _refusal_for(error: Exception, navigation: Navigation) -> Refusal:
     return Refusal("UNKNOWN_ERROR", f"{error}.", "Look at the page again, and retry later.")
 
 
-def _may_have_missed_a_password(document: Document, target: Element | None) -> bool:
-    """Whether a `fill` went to no field at all, such as a mistyped id or a label, on a page that asks for one."""
-    return (target is None or not FITS["fill"](target)) and any(
+def _may_have_missed_a_password(document: Document, target: Element | None, action: str) -> bool:
+    """Whether a value went to no field, by a wrong id, a wrong verb or a label, on a page that asks for a secret."""
+    has_missed = target is None or action not in VERBS or (action == "fill" and not FITS["fill"](target))
+    return has_missed and any(
         isinstance(field, InputElement) and field.holds_secret for field in document.query_selector_all("input")
     )
+
+
+def _mask(result: ActionResult, secrets: Secrets) -> None:
+    """Wherever else a secret has got to: another field, a state that a script wrote, or a message."""
+    mask = secrets.mask_json
+    result.value = mask(result.value)
+    if change := result.state_change:
+        change.before, change.after = mask(change.before), mask(change.after)
+    for effect in result.side_effects:
+        effect.change = mask(effect.change)
+    if error := result.error:
+        error.message, error.hint = mask(error.message), mask(error.hint)
 
 
 def _without(subscribers: Sequence[Subscriber], leaving: Subscriber) -> tuple[Subscriber, ...]:

@@ -32,10 +32,19 @@ _SHOWN_LENGTH = 200
 @click.argument("steps")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON Lines, one for each step.")
 @click.option("--stop/--no-stop", "stops", default=True, help="Stop at the first step that fails (the default).")
+@click.option("--ignore", multiple=True, metavar="REGEX", help="Text that may differ from a trace's. Repeatable.")
 @password_option
 @session_options
 @prints_set_aside()
-def run(site: str, steps: str, as_json: bool, stops: bool, passwords: dict[str, str], **options: Any) -> None:
+def run(
+    site: str,
+    steps: str,
+    as_json: bool,
+    stops: bool,
+    ignore: tuple[str, ...],
+    passwords: dict[str, str],
+    **options: Any,
+) -> None:
     """Carry out the STEPS (JSON Lines, or - for standard input) on SITE.
 
     SITE is a file, a folder, module:app, module:factory() or a URL. Unless the first step opens a URL, the steps
@@ -44,7 +53,7 @@ def run(site: str, steps: str, as_json: bool, stops: bool, passwords: dict[str, 
     file = read_steps(read_file(steps), steps)
     failures, advice = [], Advice()
     with users_code(f"{site} failed"), start_session(file, site_maker(site)(), **chosen(options)) as session:
-        for played, record in _play(file, session, passwords):
+        for played, record in _play(file, session, Player(file, session, passwords, ignore)):
             has_failed = _has_failed(played, record)
             if played.step.line or has_failed or "scriptErrors" in record or "dialogs" in record:
                 lines = map(one_line, _as_lines(record, has_failed))
@@ -64,9 +73,9 @@ def run(site: str, steps: str, as_json: bool, stops: bool, passwords: dict[str, 
         raise SystemExit(1)
 
 
-def _play(file: StepFile, session: Session, passwords: dict[str, str]) -> Iterator[tuple[Played, Record]]:
+def _play(file: StepFile, session: Session, player: Player) -> Iterator[tuple[Played, Record]]:
     """Each step, with all that came of it as `--json` prints it."""
-    player, log = Player(file, session, passwords), LogReader(session)
+    log = LogReader(session)
     checks = _checks_for(session) if file.header.finding else None
     for step in player.steps:
         with checks or nullcontext():

@@ -117,7 +117,7 @@ class WciDistiller:
 
         def write(count: int) -> tuple[str, str]:
             frame.node_count = count
-            text = layout.assemble(frame, pieces[:count])
+            text = index.document.secrets.mask(layout.assemble(frame, pieces[:count]))
             notice = _notice(len(ranked) - count, sum(place < count for place in short) if short else 0)
             return (f"{text}\n{layout.notice_start}{notice}", "") if notice and layout.notice_start else (text, notice)
 

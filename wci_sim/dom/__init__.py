@@ -15,7 +15,7 @@ from wci_sim.dom.event_types import (
 from wci_sim.dom.events import Event, EventTarget
 from wci_sim.dom.forms.buttons import ButtonElement
 from wci_sim.dom.forms.control import Control
-from wci_sim.dom.forms.entries import PASSWORD_MASK, Entry, File
+from wci_sim.dom.forms.entries import Entry, File
 from wci_sim.dom.forms.form import FormDataEvent, FormElement
 from wci_sim.dom.forms.grouping import FieldSetElement, LabelElement, OutputElement
 from wci_sim.dom.forms.input import InputElement
@@ -30,6 +30,7 @@ from wci_sim.dom.parent import DocumentFragment, ParentNode
 from wci_sim.dom.parsing import parse_html
 from wci_sim.dom.search import Search
 from wci_sim.dom.walks import ElementKey
+from wci_sim.masking import PASSWORD_MASK
 
 __all__ = [
     "PASSWORD_MASK",

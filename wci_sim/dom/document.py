@@ -26,6 +26,7 @@ from wci_sim.dom.serializing import serialize_children
 from wci_sim.dom.text import collapse_whitespace
 from wci_sim.dom.walks import frontier
 from wci_sim.forks import Cache, Forkable, Shared
+from wci_sim.masking import Secrets
 
 if TYPE_CHECKING:
     from wci_sim.dom.forms.control import Control
@@ -137,6 +138,11 @@ class Document(NodeFactory):
     @property
     def forms(self) -> list[FormElement]:
         return cast("list[FormElement]", _FORMS.all(self))
+
+    @cached_property
+    def secrets(self) -> Secrets:
+        """What has been read from secret fields. A session gives all its pages the same."""
+        return Secrets()
 
     @cached_property
     def default_view(self) -> Window:

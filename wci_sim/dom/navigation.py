@@ -17,8 +17,6 @@ class Navigation(msgspec.Struct, frozen=True):
     referrer: str | None = None
     """The page that asked, which the session fills in."""
     referrer_policy: str | None = None
-    secrets: tuple[tuple[bytes, bytes], ...] = ()
-    """Each password field as it is encoded in the request, paired with its masked form."""
 
     def __repr__(self) -> str:
         return f"<Navigation {self.method} {self.url.partition('?')[0]}>"

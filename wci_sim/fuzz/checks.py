@@ -17,9 +17,10 @@ from wci_sim.errors import DomError, OffSiteError, WciError
 from wci_sim.fuzz.moves import generic, route_of
 from wci_sim.importing import Crash
 from wci_sim.session import Session
-from wci_sim.session.outcomes import Result, differences, refusal_of
-from wci_sim.session.replaying import latest
+from wci_sim.session.format_1 import differences
+from wci_sim.session.log_reader import latest
 from wci_sim.session.steps import Fields
+from wci_sim.session.verdicts import Result, refusal_of
 from wci_sim.spec.annotations import read_json
 from wci_sim.spec.index import NodeIndex
 from wci_sim.spec.results import ActionResult
@@ -107,7 +108,7 @@ class Checks(logging.Handler):
                 yield Fault("broken-link", route, f'"{step["nodeId"]}" leads to {request}, which answered {status}')
 
     def _crash(self, error: BaseException, opening: str, route: str) -> Fault:
-        crash = Crash.of(error, self._session.trace.passwords.mask)
+        crash = Crash.of(error, self._session.secrets.mask)
         return Fault("exception", f"{crash.type_name} {crash.place or route}", f"{opening} {crash}")
 
     def _of_scripts(self) -> Iterator[Fault]:
@@ -161,7 +162,7 @@ class Checks(logging.Handler):
                 if invariant(self._session) is False:
                     yield Fault("invariant", name, f"{name} does not hold")
             except Exception as error:
-                crash = Crash.of(error, self._session.trace.passwords.mask)
+                crash = Crash.of(error, self._session.secrets.mask)
                 yield Fault("invariant", f"{name} {crash.place}", f"{name} does not hold: {crash}")
 
 

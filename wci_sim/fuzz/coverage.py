@@ -6,8 +6,8 @@ from typing import NamedTuple
 from wci_sim.fuzz.moves import Moves, generic, route_of
 from wci_sim.session import Session
 from wci_sim.session.advice import Advice
-from wci_sim.session.outcomes import Result
 from wci_sim.session.steps import Fields
+from wci_sim.session.verdicts import Result
 from wci_sim.spec.index import NodeIndex
 from wci_sim.spec.results import ActionResult
 

@@ -11,9 +11,9 @@ from wci_sim.fuzz.checks import Checks, Fault, Invariant
 from wci_sim.fuzz.moves import generic
 from wci_sim.net.hosts import host_of
 from wci_sim.session import Session
-from wci_sim.session.outcomes import Result, refusal_of
-from wci_sim.session.replaying import Player, StepSource, as_step_file
-from wci_sim.session.steps import Fields, Step, StepFile, perform
+from wci_sim.session.replaying import Player, StepSource, as_step_file, perform
+from wci_sim.session.steps import Fields, Step, StepFile
+from wci_sim.session.verdicts import Result, refusal_of
 from wci_sim.spec.results import ActionResult, NavigationResult
 
 _HOST_ANSWERS = {"AUTH_REQUIRED": "grant", "HUMAN_CONFIRMATION_REQUIRED": "confirm"}
@@ -88,7 +88,7 @@ class Example:
     def all_steps(self, count: int) -> list[Fields]:
         """The set-up and the first steps after it, without the user's passwords."""
         went_through = (step for step in self._setup_trace if "error" not in step.pop("outcome", ()))
-        withhold = self._setup_trace.passwords.withhold
+        withhold = self._setup_trace.withhold
         own = [
             {key: withhold(each) if key in ("open", "value") else each for key, each in step.items()}
             for step in self.steps[:count]

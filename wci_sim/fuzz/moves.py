@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from wci_sim.dom import AnchorElement, Control, Document, Element, FormElement, InputElement, SelectElement, urls
 from wci_sim.fuzz.controls import Values, as_sent, values_of
-from wci_sim.session.outcomes import steady
+from wci_sim.session.format_1 import steady
 from wci_sim.session.steps import Fields
 from wci_sim.spec.annotations import read_flag
 from wci_sim.spec.index import NodeIndex

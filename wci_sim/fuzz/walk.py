@@ -9,8 +9,9 @@ from wci_sim.fuzz.coverage import CoverageCounter
 from wci_sim.fuzz.example import Example
 from wci_sim.fuzz.filling import Filler, Filling
 from wci_sim.fuzz.moves import ButtonPress, Link, Moves, moves_on, route_of
-from wci_sim.session.outcomes import Result, refusal_of, within
+from wci_sim.session.outcomes import within
 from wci_sim.session.steps import Fields
+from wci_sim.session.verdicts import Result, refusal_of
 from wci_sim.spec.results import ActionResult
 
 _NEIGHBOURS = 12

@@ -10,7 +10,6 @@ from wci_sim import limits
 from wci_sim.agent.browsing import browse, let_a_turn_pass
 from wci_sim.agent.moves import Browsing, Open
 from wci_sim.context.rules import EVERY_SCOPE, fold, folded
-from wci_sim.dom import PASSWORD_MASK
 from wci_sim.errors import UsageError
 from wci_sim.mcp_server.catalogue import Act
 from wci_sim.mcp_server.questions import Answer, Obstacle, Question, explain, question_about
@@ -18,7 +17,6 @@ from wci_sim.mcp_server.sites import OnePage
 from wci_sim.net import SiteSource
 from wci_sim.session import Session
 from wci_sim.session.log_reader import LogReader
-from wci_sim.session.passwords import Passwords
 from wci_sim.spec.results import ActionRequest, ActionResult
 
 # The longest that one call waits for a live site's rate limits, in all.
@@ -42,7 +40,6 @@ class ServedSession:
         """Without a site, the first allowed origin stands in for one, and no page opens by itself."""
         self.history: deque[ActionResult] = deque(maxlen=limits.HISTORY)
         """Not the session's, which also has the refusals that the human then lifted."""
-        self.passwords = Passwords({})
         self._has_site = site is not None
         self._grants = folded(grants)
         self._wanted_scope = ""
@@ -57,6 +54,9 @@ class ServedSession:
                 site, throttle=False, is_signed_in=self._is_granted, human_agrees=self._note_wanted, **options
             )
         self.log = None if self._session is None else LogReader(self._session)
+
+    def mask(self, text: str) -> str:
+        return text if self._session is None else self._session.secrets.mask(text)
 
     def close(self) -> None:
         if self._session is not None:
@@ -135,8 +135,6 @@ class ServedSession:
         finally:
             policy.withdraw_confirmations()
         self._success_count += result.success
-        if isinstance(act, Act) and result.value == PASSWORD_MASK:
-            self.passwords = self.passwords.including(act.node_id, str(act.value))
         return result
 
     def _pause(self, delay: float, allowance: Allowance) -> None:

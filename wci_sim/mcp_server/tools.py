@@ -49,7 +49,7 @@ class Tools:
             return reply
         notes = [f"The page showed {dialog}." for dialog in log.dialogs()[-MOST_SCRIPT_NOTES:]]
         notes += [f"Script error: {error}" for error in log.script_errors()[-MOST_SCRIPT_NOTES:]]
-        return reply._replace(notes=(*reply.notes, *self._served.passwords.mask(notes)))
+        return reply._replace(notes=(*reply.notes, *notes))
 
     def _answer(self, name: str, given: dict[str, Any], allowance: Allowance) -> Call:
         try:
@@ -152,7 +152,7 @@ class Tools:
         return Reply(_json(shown), (f"{more} more findings are left out.",) if more > 0 else ())
 
     def _failure(self, error: BaseException) -> str:
-        mask = self._served.passwords.mask
+        mask = self._served.mask
         if isinstance(error, WciError):
             return well_formed(mask(str(error)))
         return well_formed(f"The site raised {Crash.of(error, mask)}. It may have carried out part of the request.")

@@ -12,6 +12,7 @@ from wci_sim.clock import Clock, RealClock, VirtualClock
 from wci_sim.dom import urls
 from wci_sim.errors import OffSiteError, RequestError, UsageError
 from wci_sim.forks import Fork, Forkable, Shallow, Shared, forked
+from wci_sim.masking import Secrets, without_credentials
 from wci_sim.net import cors
 from wci_sim.net.bodies import check_size, decompress
 from wci_sim.net.cookies import CookieJar
@@ -19,14 +20,12 @@ from wci_sim.net.fetching import NAVIGATION, SUBRESOURCE, Fetch, FetchOptions
 from wci_sim.net.headers import TOKEN, checked_headers, header_url
 from wci_sim.net.hosts import DEFAULT_HOST, host_of, split_url
 from wci_sim.net.messages import Request, Response, SentRequest
-from wci_sim.net.redaction import Redactor, without_credentials
 from wci_sim.net.referrers import Initiator
 from wci_sim.net.sites import SiteSource, is_url, open_site
 
 _DEFAULT_ORIGIN = f"http://{DEFAULT_HOST}"
 _NORMALISED_METHODS = ("DELETE", "GET", "HEAD", "OPTIONS", "POST", "PUT")
 _REDIRECTS = frozenset({301, 302, 303, 307, 308})
-_NO_SECRETS = Redactor({}, whole_words=True)
 # A body this large makes the log check how many bytes it holds in all.
 _LARGE_BODY = 32 * 1024
 
@@ -56,7 +55,7 @@ class Client(Forkable):
         self.requests = []
         # How many hops were ever logged, those that `requests` has dropped included.
         self.sent_count = 0
-        self._redactor = _NO_SECRETS
+        self.secrets = Secrets()
 
         given = str(site) if self.is_live else base_url
         self._origin, self.start_url, self._authorization = (
@@ -123,16 +122,9 @@ class Client(Forkable):
         try:
             return self._follow(url, Fetch(method, body, extra, destination, options, initiator, top), log)
         except RequestError as error:
-            if (message := self.redact(str(error))) != str(error):
+            if (message := self.secrets.mask(str(error))) != str(error):
                 error.args = (message,)
             raise
-
-    def conceal(self, pairs: Iterable[tuple[bytes, bytes]]) -> None:
-        """From now on, log each secret, given as a form encodes it, in its masked form."""
-        self._redactor = self._redactor.including(pairs)
-
-    def redact(self, text: str) -> str:
-        return self._redactor.redact_text(text)
 
     def fork(self, clock: Clock) -> Self:
         """A visitor with copies of these cookies and this log, on the same site."""
@@ -144,6 +136,9 @@ class Client(Forkable):
         twin = fork.blank(self)
         self._site.users.add(twin)
         return twin
+
+    def redact(self, text: str) -> str:
+        return self.secrets.mask(text)
 
     def close(self) -> None:
         """The site closes with the last of its clients."""
@@ -225,7 +220,7 @@ class Client(Forkable):
         return response
 
     def _log(self, request: Request, status: int | None) -> None:
-        url, body = self._redactor.redact_text(request.url), self._redactor.redact(request.body)
+        url, body = request.origin + self.secrets.mask(request.target), self.secrets.mask_bytes(request.body)
         self.requests.append(SentRequest(request.method, url, status, request.headers.get("content-type"), body))
         self.sent_count += 1
         if len(self.requests) > limits.LOGGED_REQUESTS:

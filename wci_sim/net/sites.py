@@ -9,8 +9,8 @@ from typing import Any, TypeAlias
 from urllib.parse import quote
 
 from wci_sim.errors import UsageError
+from wci_sim.masking import without_credentials
 from wci_sim.net.messages import Site
-from wci_sim.net.redaction import without_credentials
 from wci_sim.net.static import DictSite, FolderSite
 from wci_sim.net.wsgi import WsgiSite
 

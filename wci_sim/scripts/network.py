@@ -8,7 +8,6 @@ from http import HTTPStatus
 from typing import TYPE_CHECKING
 from urllib.parse import parse_qsl
 
-import msgspec
 from ada_url import URL
 
 from wci_sim.dom import charsets, urls
@@ -43,9 +42,11 @@ class Network(Service):
     def get_script(self, url: str) -> Response:
         return self._send("GET", url, {}, b"", "script")
 
-    def conceal(self, url: str, form_body: bytes = b"") -> None:
-        """Keep any password that a script has put into a navigation out of the client's log."""
-        self.realm.runner.client.conceal(self.realm.runner.secrets.masks(url, form_body))
+    def conceal(self, url: str, body: bytes = b"") -> None:
+        """Keep any password that a script has put into a request out of the client's log."""
+        if secrets := self.realm.runner.client.secrets:
+            secrets.notice_sent(url)
+            secrets.notice_sent(body.decode(errors="surrogateescape"))
 
     # What scripts call
 
@@ -58,15 +59,13 @@ class Network(Service):
         self._sent += 1
         if self._sent > REQUESTS_IN_A_TURN:
             raise StoppedError(f"they made over {REQUESTS_IN_A_TURN} requests without a break")
-        logged_before = realm.runner.client.sent_count
+        self.conceal(url, to_bytes(body))
         allowed = {name: value for name, value in pairs if not _FORBIDDEN_HEADER.fullmatch(name.lower())}
         try:
             response = self._send(method, url, allowed, to_bytes(body), "empty")
         except (RequestError, LimitError) as error:
             realm.reporter.record(f"a script's request failed: {error}", is_unsupported=isinstance(error, OffSiteError))
             return None
-        finally:
-            self._mask_log(realm.runner.client.sent_count - logged_before)
         return {
             "status": response.status,
             "statusText": next((each.phrase for each in HTTPStatus if each == response.status), ""),
@@ -114,13 +113,6 @@ class Network(Service):
 
     def encode(self, text: str) -> str:
         return text.encode().decode("latin-1")
-
-    def _mask_log(self, hops: int) -> None:
-        log, secrets = self.realm.runner.client.requests, self.realm.runner.secrets
-        for index in range(-min(hops, len(log)), 0):
-            sent, origin = log[index], urls.origin(log[index].url)
-            url = origin + secrets.mask(sent.url.removeprefix(origin))
-            log[index] = msgspec.structs.replace(sent, url=url, body=secrets.mask_bytes(sent.body))
 
     def _send(self, method: str, url: str, headers: dict[str, str], body: bytes, destination: str) -> Response:
         realm = self.realm

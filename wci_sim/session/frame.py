@@ -40,7 +40,7 @@ class Frame(BrowsingContext, Forkable):
     def entry(self) -> Entry:
         """Where it is. What a form sent is left out, as it is never sent again by going back."""
         page = self.page
-        request = replace(page.request, url=page.document.url, body=b"", secrets=())
+        request = replace(page.request, url=page.document.url, body=b"")
         return Entry(self.number, page.number, request, page.document.history_state)
 
     @property
@@ -78,7 +78,7 @@ class Frame(BrowsingContext, Forkable):
     def result(self) -> NavigationResult:
         """How the page that is shown was loaded."""
         page = self.page
-        return NavigationResult(page.request.method, self.tab.client.redact(page.document.url), page.status)
+        return NavigationResult(page.request.method, self.tab.client.secrets.mask(page.document.url), page.status)
 
     # Loading
 
@@ -104,11 +104,11 @@ class Frame(BrowsingContext, Forkable):
                 with suppress(OffSiteError):
                     status, url = self._load(replace(self._request_for(onward), replaces=True))
             elif self.refresh_time > client.clock.now():
-                return NavigationResult(request.method, client.redact(url), status)
+                return NavigationResult(request.method, client.secrets.mask(url), status)
             else:
                 status, url = self.refresh() or (status, url)
         self.page.refresh = self.page.document.pending_navigation = None
-        raise RequestError(f"more than {limits.REDIRECTS} refreshes in a row, the last to {client.redact(url)}")
+        raise RequestError(f"more than {limits.REDIRECTS} refreshes in a row, the last to {client.secrets.mask(url)}")
 
     def take_navigation(self) -> Navigation | None:
         """What the page has asked for, unless it leads off the site."""
@@ -149,8 +149,6 @@ class Frame(BrowsingContext, Forkable):
 
     def _load(self, request: Navigation, entry: Entry | None = None) -> tuple[int, str]:
         tab, client = self.tab, self.tab.client
-        if request.secrets:
-            client.conceal(request.secrets)
         response = client.fetch(
             request.url,
             method=request.method,

@@ -1,7 +1,7 @@
 """What has been added to a session's logs of requests, script errors and dialogs."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Protocol, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar
 
 from wci_sim.net import SentRequest
 
@@ -22,6 +22,14 @@ class Logs(Protocol):
     def scripts(self) -> "Scripts | None": ...
 
 
+class Consequences(NamedTuple):
+    """What a step added to the logs."""
+
+    requests: Sequence[SentRequest] = ()
+    script_errors: "Sequence[ScriptError]" = ()
+    dialogs: "Sequence[Dialog]" = ()
+
+
 class LogReader:
     """Each method gives what has come since it was last called, or since the reader was made."""
 
@@ -30,6 +38,19 @@ class LogReader:
         self._request_count = logs.request_count
         scripts = logs.scripts
         self._error_count, self._dialog_count = (scripts.error_count, scripts.dialog_count) if scripts else (0, 0)
+
+    @property
+    def has_news(self) -> bool:
+        if self._logs.request_count != self._request_count:
+            return True
+        scripts = self._logs.scripts
+        return scripts is not None and (scripts.error_count, scripts.dialog_count) != (
+            self._error_count,
+            self._dialog_count,
+        )
+
+    def consequences(self) -> Consequences:
+        return Consequences(self.requests(), self.script_errors(), self.dialogs())
 
     def requests(self) -> Sequence[SentRequest]:
         earlier, self._request_count = self._request_count, self._logs.request_count

@@ -6,16 +6,16 @@ from typing import NamedTuple
 
 import msgspec
 
-from wci_sim.clock import Clock
+from wci_sim.clock import Clock, VirtualClock
 from wci_sim.dom import Document, Navigation, charsets, parse_html
 from wci_sim.dom.parsing import Parser
 from wci_sim.dom.scripting import has_handler_attributes, script_elements
-from wci_sim.dom.search import Query
-from wci_sim.forks import Forkable, Shared
+from wci_sim.dom.search import Search
+from wci_sim.forks import Cache, Forkable, Shared
 from wci_sim.net import Response, parse_refresh
 from wci_sim.spec.wire import SiteSummary
 
-_METAS = Query.for_tags("meta")
+_METAS = Search.for_tags("meta")
 _MARKUP_TYPES = ("text/html", "application/xhtml+xml")
 
 
@@ -26,6 +26,23 @@ class Refresh(NamedTuple):
     """None for the page itself."""
     is_redirect: bool
     """Chromium leaves a page that moves on within a second out of the history."""
+
+
+class PageSource(NamedTuple):
+    """All that it takes to make a page without scripts again, as it was when it had loaded."""
+
+    response: Response
+    parser: Parser
+    annotates: bool
+
+    def open(self) -> Document:
+        document = _parse(self.response, self.parser, VirtualClock())
+        document.focus_on_load()
+        if self.annotates:
+            from wci_sim.annotator import keep_annotated
+
+            keep_annotated(document)
+        return document
 
 
 @dataclass
@@ -41,13 +58,16 @@ class Page(Forkable):
     """False when the site forbids showing it again without asking."""
     refresh: Refresh | None
     site_summary: SiteSummary | None = None
+    response: Cache[Response | None] = None
+    """A copy of the page has none, as it may have changed since."""
 
 
 def read_page(number: int, response: Response, sent: Navigation, parser: Parser, clock: Clock) -> Page:
     document = _parse(response, parser, clock)
     metas: dict[str, str] = {}
     refresh = parse_refresh(header) if (header := response.header("refresh")) else None
-    for attr in map(document.attribute_reader, _METAS.handles(document)):
+    for meta in document.readers(_METAS.keys(document)):
+        attr = meta.attr
         if (content := attr("content")) is not None:
             metas.setdefault((attr("name") or "").strip().lower(), content)
             if refresh is None and (attr("http-equiv") or "").lower() == "refresh":
@@ -64,6 +84,7 @@ def read_page(number: int, response: Response, sent: Navigation, parser: Parser,
         metas,
         not is_repeatable or "no-store" not in (response.header("cache-control") or "").lower(),
         None if refresh is None else Refresh(clock.now() + refresh[0], refresh[1], refresh[0] <= 1),
+        response=response,
     )
 
 

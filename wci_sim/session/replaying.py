@@ -8,15 +8,16 @@ from wci_sim.dom import urls
 from wci_sim.errors import UsageError, WciError
 from wci_sim.net import SiteSource
 from wci_sim.net.sites import is_url
+from wci_sim.session import format_1
+from wci_sim.session.comparing import Comparison, Ignored
 from wci_sim.session.log_reader import LogReader
-from wci_sim.session.log_reader import latest as latest
-from wci_sim.session.outcomes import Result, describe, differences, glance_at
-from wci_sim.session.passwords import Passwords
+from wci_sim.session.outcomes import describe_consequences, describe_result
+from wci_sim.session.passwords import GivenPasswords
 from wci_sim.session.session import Session
-from wci_sim.session.steps import VERSION, Fields, Header, Step, StepFile, format_line, load_steps, perform, read_steps
+from wci_sim.session.shown_pages import ShownPage
+from wci_sim.session.steps import VERSION, Fields, Header, Step, StepFile, format_line, load_steps, read_steps
 from wci_sim.session.trace import Trace
-from wci_sim.session.verdicts import failures_of, problems_in
-from wci_sim.spec.results import ActionResult
+from wci_sim.session.verdicts import Result, failures_of, navigation_of, problems_in
 
 StepSource = Trace | StepFile | str | os.PathLike[str] | Sequence[Fields]
 
@@ -45,20 +46,26 @@ class Played(NamedTuple):
 
 
 def replay(
-    steps: StepSource, site: Session | SiteSource, *, passwords: Mapping[str, str] | None = None, **options: Any
+    steps: StepSource,
+    site: Session | SiteSource,
+    *,
+    passwords: Mapping[str, str] | None = None,
+    ignore: Ignored = (),
+    **options: Any,
 ) -> None:
     """Raise DivergenceError at the first step that goes differently. A step with no outcome must go well.
 
     A site gets a new session with the trace's options, which `options` override. A session is used as it is.
+    `ignore` holds regular expressions for text that may differ.
     """
     __tracebackhide__ = True  # or pytest would print `passwords`
     file = as_step_file(steps)
     if not isinstance(site, Session):
         with start_session(file, site, **options) as session:
-            return replay(file, session, passwords=passwords)
+            return replay(file, session, passwords=passwords, ignore=ignore)
     if options:
         raise UsageError(f"a session already has its options: leave out {', '.join(options)}, or pass the site")
-    for step, _, error, diff, failures in Player(file, site, passwords):
+    for step, _, error, diff, failures in Player(file, site, passwords, ignore):
         if diff:
             raise DivergenceError(file.name, step, diff) from error
         if step.outcome is None and error is not None:
@@ -88,12 +95,38 @@ def start_session(file: StepFile, site: SiteSource, **overrides: Any) -> Session
     return Session(site, **options | overrides)
 
 
+def perform(session: Session, fields: Fields) -> Result:
+    match fields:
+        case {"action": _}:
+            return session.dispatch(fields)
+        case {"open": url}:
+            return session.open(url)
+        case {"back": _}:
+            return session.back()
+        case {"reload": _}:
+            return session.reload()
+        case {"wait": seconds}:
+            session.wait(seconds)
+        case {"grant": scope}:
+            session.policy.grant_auth(scope)
+        case {"revoke": scope}:
+            session.policy.revoke_auth(scope)
+        case {"confirm": scope}:
+            session.policy.confirm(scope)
+    return None
+
+
 class Player:
     """Iterating carries out the steps. Unless a page is open or they open one, they begin on the site's first page."""
 
-    def __init__(self, file: StepFile, session: Session, passwords: Mapping[str, str] | None) -> None:
+    def __init__(
+        self, file: StepFile, session: Session, passwords: Mapping[str, str] | None, ignore: Ignored = ()
+    ) -> None:
         self._session = session
-        self._passwords = Passwords.needed_by([step.fields for step in file.steps], passwords)
+        self._origin = urls.origin(session.start_url)
+        self._passwords = GivenPasswords([step.fields for step in file.steps], passwords)
+        self._has_old_outcomes = file.has_old_outcomes
+        self._comparison = Comparison([step.outcome or {} for step in file.steps], file.header.ignore, ignore)
         self.steps = file.steps
         first = next((step for step in file.steps if not {"grant", "revoke", "confirm"} & step.fields.keys()), None)
         if session.url == "about:blank" and (first is None or not ("open" in first.fields or first.outcome)):
@@ -103,25 +136,48 @@ class Player:
         return map(self.play, self.steps)
 
     def play(self, step: Step) -> Played:
-        result, error, log = None, None, LogReader(self._session)
+        session, recorded = self._session, step.outcome
+        keeps_page = recorded is not None and "page" not in recorded and not self._has_old_outcomes
+        before = self._read_page() if keeps_page else None
+        result, error, log = None, None, LogReader(session)
         try:
-            result = perform(self._session, self._passwords.fill_in(step.fields))
+            result = perform(session, self._passwords.fill_in(self._comparison.follow(step.fields)))
         except Exception as raised:
             error = raised
+        for password in self._passwords.used_by(step.fields):  # It may have gone to a field that does not keep it.
+            session.secrets.add(password)
         if step.line == 0 and (status := getattr(result, "status", 0)) in range(400, 500):
             error = UsageError(f'{step.fields["open"]} answered {status}: begin the steps with {{"open": "/page"}}')
-        if step.outcome is None:
-            failures = failures_of(result, problems_in(log.requests(), log.script_errors(), result))
+        consequences = log.consequences()
+        if recorded is None:
+            failures = failures_of(result, problems_in(consequences, result))
             return Played(step, result, error, [], self.mask(failures))
-        outcome = self._outcome(result) if error is None else {"raised": type(error).__name__}
-        return Played(step, result, error, list(differences(step.outcome, outcome)), [])
+        outcome = describe_result(result, self._origin) if error is None else {"raised": type(error).__name__}
+        if self._has_old_outcomes:
+            diff = self._old_differences(recorded, outcome, result)
+        else:
+            diff = self._differences(step, outcome | describe_consequences(consequences, result, self._origin), before)
+        return Played(step, result, error, list(diff), [])
 
     def mask(self, value: Any) -> Any:
         """Without the passwords that were given or typed."""
-        return self._session.trace.passwords.mask(self._passwords.mask(value))
+        return self._session.secrets.mask_json(self._passwords.secrets.mask_json(value))
 
-    def _outcome(self, result: Result) -> Any:
-        session = self._session
-        has_moved = not isinstance(result, ActionResult) or result.navigation is not None
-        glance = glance_at(session.bridge.document) if has_moved else None
-        return self.mask(describe(result, glance, urls.origin(session.start_url)))
+    def _read_page(self) -> ShownPage:
+        return ShownPage.of(self._session.bridge.document, is_annotated=self._session.trace.options["annotate"])
+
+    def _differences(self, step: Step, outcome: Fields, before: ShownPage | None) -> Iterator[str]:
+        """A step that was recorded without a page must leave the page as it finds it."""
+        recorded, after = dict(step.outcome or {}), self._read_page()
+        if after != before and "raised" not in recorded | outcome:
+            outcome["page"] = after.describe(self._origin)
+            if before is not None and not (recorded.keys() & {"url", "status"} or "url" in outcome):
+                recorded["page"] = before.describe(self._origin)
+                if "action" in step.fields:  # Its result tells of these.
+                    recorded["page"]["states"] = outcome["page"]["states"]
+        return self._comparison.differences(self.mask(recorded), self.mask(outcome))
+
+    def _old_differences(self, recorded: Fields, outcome: Fields, result: Result) -> Iterator[str]:
+        if "raised" not in outcome and (result is None or navigation_of(result)):
+            outcome |= format_1.page_summary(self._session.bridge.document)
+        return format_1.differences(self.mask(recorded), self.mask(outcome))

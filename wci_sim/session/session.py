@@ -16,13 +16,13 @@ from wci_sim.dom.events import Callback
 from wci_sim.dom.parsing import Parser, check_parser
 from wci_sim.errors import RateLimitError, UsageError
 from wci_sim.forks import Forkable, Shared, forked
+from wci_sim.masking import Secrets
 from wci_sim.net import Client, CookieJar, SentRequest, SiteSource
 from wci_sim.session.last_views import LastViews
-from wci_sim.session.log_reader import LogReader
 from wci_sim.session.origins import Origins, Question
+from wci_sim.session.recorder import Recorder
 from wci_sim.session.tab import Tab
 from wci_sim.session.trace import Trace
-from wci_sim.session.verdicts import Result, problems_in
 from wci_sim.spec.results import ActionResult, NavigationResult
 from wci_sim.spec.wire import WciView
 
@@ -69,7 +69,8 @@ class Session(Shorthands, Forkable):
         options = {"annotate": annotate, "scripts": scripts, "parser": parser, "throttle": throttle}
         options |= {} if context is True else {"context": False}
         place = {} if client.is_live else {"base_url": base_url and client.base_url, "allow_origins": others}
-        self.trace = Trace(own, options | place)
+        self.trace = Trace(own, options | place, client.secrets)
+        self._recorder = Recorder(self._tab, self.trace)
 
     def __enter__(self) -> Self:
         return self
@@ -95,7 +96,7 @@ class Session(Shorthands, Forkable):
     @property
     def url(self) -> str:
         """The page's address, with any password that a form put there masked."""
-        return self._tab.client.redact(self._tab.bridge.document.url)
+        return self._tab.client.secrets.mask(self._tab.bridge.document.url)
 
     @property
     def start_url(self) -> str:
@@ -124,6 +125,11 @@ class Session(Shorthands, Forkable):
     @property
     def cookies(self) -> CookieJar:
         return self._tab.client.cookies
+
+    @property
+    def secrets(self) -> Secrets:
+        """The passwords, card numbers and codes met so far. `secrets.mask(text)` keeps them out of your own logs."""
+        return self._tab.client.secrets
 
     @property
     def clock(self) -> Clock:
@@ -174,16 +180,15 @@ class Session(Shorthands, Forkable):
 
     def _move(self, kind: str, argument: object, go: Callable[[], Moved]) -> Moved:
         self._trace_idle_time()
-        log = LogReader(self)
+        begun = self._recorder.begin()
         try:
             result = go()
         except BaseException as error:
-            self.trace.add_raising_move({kind: argument}, error)
+            self._recorder.end_move(begun, {kind: argument}, error)
             raise
         finally:
             self._traced_time = self.clock.now()
-        _add_problems(result, log)
-        self.trace.add_move({kind: argument}, result, self._tab.bridge.document)
+        self._recorder.end_move(begun, {kind: argument}, result)
         return result
 
     def _trace_idle_time(self) -> None:
@@ -206,16 +211,14 @@ class Session(Shorthands, Forkable):
         delay = tab.policy.action_delay()
         if delay and self._throttles and delay < math.inf:
             self.wait(delay)
-        bridge, trace = tab.bridge, self.trace
-        tab.policy.on_decision, document = trace.add_plain, bridge.document
-        log = LogReader(self)
+        tab.policy.on_decision, recorder = self.trace.add_plain, self._recorder
+        begun = recorder.begin()
         try:
-            result = bridge.dispatch(request)
+            result = tab.bridge.dispatch(request)
         except BaseException as error:
-            trace.add_raising_action(request, error, document)
+            recorder.end_action(begun, request, error)
             raise
-        _add_problems(result, log)
-        trace.add_action(request, result, bridge.document)
+        recorder.end_action(begun, request, result)
         return result
 
     # Looking
@@ -258,8 +261,3 @@ class Session(Shorthands, Forkable):
         policy.count_distil()
         options.setdefault("site_context", tab.page.site_summary)
         return WciDistiller(**options)
-
-
-def _add_problems(result: Result, log: LogReader) -> None:
-    if result is not None and (problems := problems_in(log.requests(), log.script_errors(), result)):
-        result.problems = problems

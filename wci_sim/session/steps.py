@@ -3,8 +3,6 @@
 A trace is the same, with a first line that gives its version and options, and with an `outcome` on each step.
 """
 
-from __future__ import annotations
-
 import json
 import math
 import os
@@ -12,7 +10,7 @@ import re
 from base64 import b64decode, b64encode
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import msgspec
 
@@ -20,15 +18,12 @@ from wci_sim import limits
 from wci_sim.dom.text import well_formed
 from wci_sim.errors import LimitError, UsageError
 from wci_sim.files import read_bounded, write_whole
+from wci_sim.session.page_runs import PageReader
 from wci_sim.spec.annotations import json_depth
-
-if TYPE_CHECKING:
-    from wci_sim.session.outcomes import Result
-    from wci_sim.session.session import Session
 
 Fields = dict[str, Any]
 
-VERSION = 1
+VERSION = 2
 
 _HOST_STEPS: dict[str, tuple[type | tuple[type, ...], str]] = {
     "open": (str, "a URL"),
@@ -62,6 +57,8 @@ class Header(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
     """How many steps came after the trace was full."""
     finding: str | None = None
     """The fault that the fuzzer reached by these steps."""
+    ignore: tuple[str, ...] = ()
+    """Regular expressions for the text that replay is to overlook."""
 
 
 class Step(NamedTuple):
@@ -76,6 +73,11 @@ class StepFile(NamedTuple):
     header: Header
     steps: list[Step]
 
+    @property
+    def has_old_outcomes(self) -> bool:
+        """Steps that were taken out of a trace of format 1 are known by their outcomes."""
+        return self.header.version == 1 or any("title" in (step.outcome or ()) for step in self.steps)
+
 
 def read_steps(data: bytes, name: str) -> StepFile:
     """All the steps of a file, so that a bad line is found before any step has run."""
@@ -84,13 +86,13 @@ def read_steps(data: bytes, name: str) -> StepFile:
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise UsageError(f"{name}:{line}: this is not UTF-8: save the file as UTF-8") from None
-    header, steps = Header(VERSION), list[Step]()
+    header, steps, pages = Header(VERSION), list[Step](), PageReader()
     for number, line_text in enumerate(re.split(r"\r\n?|\n", text), 1):
         if (stripped := line_text.strip()) and not stripped.startswith(("#", "//")):
             try:
                 fields = _read_object(stripped)
                 if "wci_sim_trace" not in fields:
-                    steps.append(_read_step(number, fields))
+                    steps.append(_read_step(number, fields, pages))
                 elif steps:
                     raise UsageError("a second trace begins here: keep each in a file of its own")
                 else:
@@ -127,27 +129,6 @@ def save_text(path: Path, text: str) -> None:
         raise UsageError(f"cannot write {path}: {error.strerror}") from None
 
 
-def perform(session: Session, fields: Fields) -> Result:
-    match fields:
-        case {"action": _}:
-            return session.dispatch(fields)
-        case {"open": url}:
-            return session.open(url)
-        case {"back": _}:
-            return session.back()
-        case {"reload": _}:
-            return session.reload()
-        case {"wait": seconds}:
-            session.wait(seconds)
-        case {"grant": scope}:
-            session.policy.grant_auth(scope)
-        case {"revoke": scope}:
-            session.policy.revoke_auth(scope)
-        case {"confirm": scope}:
-            session.policy.confirm(scope)
-    return None
-
-
 def _as_json(value: object) -> str:
     return well_formed(json.dumps(value, ensure_ascii=False, default=msgspec.to_builtins))
 
@@ -170,9 +151,9 @@ def _read_object(text: str) -> Fields:
 
 
 def _read_header(fields: Fields) -> Header:
-    if (version := fields["wci_sim_trace"]) != VERSION:
+    if (version := fields["wci_sim_trace"]) not in range(1, VERSION + 1):
         advice = ": upgrade wci-sim" if isinstance(version, int) and version > VERSION else ""
-        raise UsageError(f"this trace has format version {version!r}, and only version {VERSION} can be read{advice}")
+        raise UsageError(f"this trace has format version {version!r}, and only 1 to {VERSION} can be read{advice}")
     try:
         header = msgspec.convert(fields, Header)
     except msgspec.ValidationError as error:
@@ -185,10 +166,12 @@ def _read_header(fields: Fields) -> Header:
     return header
 
 
-def _read_step(line: int, fields: Fields) -> Step:
+def _read_step(line: int, fields: Fields, pages: PageReader) -> Step:
     outcome = fields.pop("outcome", None)
     if not isinstance(outcome, dict | None):
         raise UsageError('"outcome" takes an object')
+    if outcome and "page" in outcome:
+        outcome["page"] = pages.read(outcome["page"])
     kind = next((key for key in fields if key in _HOST_STEPS), None)
     if unknown := [key for key in fields if key not in ((kind,) if kind else _REQUEST_KEYS)]:
         expected = f"nodeId, action and value, or one of {', '.join(_HOST_STEPS)}"

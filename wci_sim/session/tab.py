@@ -10,17 +10,17 @@ from wci_sim.dom.events import Callback
 from wci_sim.dom.parsing import Parser
 from wci_sim.errors import LimitError, RequestError, UsageError
 from wci_sim.forks import Forkable, Shared
-from wci_sim.net import Client
+from wci_sim.net import Client, SentRequest
 from wci_sim.session.frame import Frame
 from wci_sim.session.history import Entry, History
 from wci_sim.session.no_scripts import NoScripts
 from wci_sim.session.origins import Origins
-from wci_sim.session.page import Page
+from wci_sim.session.page import Page, PageSource
 from wci_sim.spec.live_state import catch_up
 from wci_sim.spec.results import NavigationResult
 
 if TYPE_CHECKING:
-    from wci_sim.scripts import Runner
+    from wci_sim.scripts import Runner, Scripts
 
 
 class Tab(Browser, Forkable):
@@ -50,6 +50,23 @@ class Tab(Browser, Forkable):
     @property
     def page(self) -> Page:
         return self.frame.page
+
+    @property
+    def requests(self) -> list[SentRequest]:
+        return self.client.requests
+
+    @property
+    def request_count(self) -> int:
+        return self.client.sent_count
+
+    @property
+    def scripts(self) -> "Scripts | None":
+        return self.runner.scripts
+
+    def page_source(self) -> PageSource | None:
+        """That of a page that has just been loaded, unless its response alone does not say what it shows."""
+        response = self.page.response
+        return None if response is None or self.runner.scripts else PageSource(response, self.parser, self._annotates)
 
     def new_number(self) -> int:
         """For a frame or a page, by which the history knows it in every fork."""
@@ -133,7 +150,7 @@ class Tab(Browser, Forkable):
 
     def prepare(self, document: Document) -> None:
         """Give a page what the session gives every page, before any of its scripts run."""
-        self.bridge.document = document
+        self.bridge.document, document.secrets = document, self.client.secrets
         self.origin = urls.origin(document.url)
         self.policy = self.origins.policy(self.origin)
         self.bridge.set_policy(self.policy)

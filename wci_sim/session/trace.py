@@ -1,66 +1,85 @@
 """The record of a session: what was done, and how it went. Recording only links an entry on; reading formats it."""
 
 import os
+import time
+import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from wci_sim.bridge.requests import read_request
-from wci_sim.dom import PASSWORD_MASK, Document, InputElement
+import msgspec
+
+from wci_sim import limits
 from wci_sim.forks import Forkable, Shared
-from wci_sim.net import without_credentials
-from wci_sim.session.outcomes import Glance, Result, describe, glance_at, within
-from wci_sim.session.passwords import Passwords
+from wci_sim.masking import Secrets, without_credentials
+from wci_sim.session.comparing import present_times_in
+from wci_sim.session.log_reader import Consequences
+from wci_sim.session.outcomes import describe_consequences, describe_result, within
+from wci_sim.session.page_runs import PageWriter
+from wci_sim.session.passwords import Placeholders
+from wci_sim.session.shown_pages import ShownPage, UnreadPage
 from wci_sim.session.steps import Fields, format_steps, save_text
-from wci_sim.spec.index import NodeIndex
+from wci_sim.session.verdicts import Result, navigation_of
 from wci_sim.spec.results import ActionResult
 
 TRACE_STEPS = 20_000
 # Of the text and files that the steps send.
 TRACE_BYTES = 8 * 1024 * 1024
+# Pages are held as they come up to the first size, and then read and compressed, up to the second.
+LOOSE_PAGE_BYTES = 16 * 1024 * 1024
+PAGE_BYTES = 64 * 1024 * 1024
 
-_VERBS_WITH_VALUES = frozenset(("fill", "select", "check", "navigate", "upload"))
+_VERBS_WITH_VALUES = frozenset(("fill", "select", "check", "navigate", "upload", "press"))
 
 
-class _Entry(NamedTuple):
-    """Any step but the commonest, an action that stays on its page and is kept as its result alone."""
+class _PackedPage(NamedTuple):
+    data: bytes
+
+    def describe(self, origin: str) -> dict[str, Any]:
+        return msgspec.msgpack.decode(zlib.decompress(self.data), type=dict[str, Any])
+
+
+class Entry(NamedTuple):
+    """Any step but the commonest: an action that only changes states is kept as its result alone."""
 
     fields: Fields
+    is_secret: bool = False
+    """Whether its value was typed into a secret field."""
+    consequences: Consequences | None = None
+    """None for a step that has no outcome, such as a grant."""
     result: Result = None
-    glance: Glance | None = None
+    page: ShownPage | UnreadPage | _PackedPage | None = None
+    real_time: float | None = None
     raised: str | None = None
 
 
 class Trace(Forkable):
-    """Iterating gives the steps as they are saved, each with its `outcome` and without passwords."""
+    """Iterating gives the steps as they are saved, each with its `outcome` and without secrets."""
 
     options: Shared[dict[str, Any]]
     _entries: Shared[tuple[Any, ...]]
+    _held_bodies: Shared[set[int]]
 
-    def __init__(self, origin: str, options: dict[str, Any]) -> None:
+    def __init__(self, origin: str, options: dict[str, Any], secrets: Secrets) -> None:
         self.options = options
         """The session's options that replay needs."""
         self.dropped_count = 0
         """How many steps came after the trace was full."""
-        self.passwords = Passwords({})
-        """Those typed so far, for keeping them out of other text."""
         self.origin = origin
+        self._secrets = secrets
+        self._real_start = time.time()
         # A linked list, newest first, which forks share.
         self._entries = ()
-        self._count = self._bytes = 0
+        self._count = self._bytes = self._page_bytes = 0
+        # A static site answers with the same bytes each time, which take their room once.
+        self._held_bodies = set()
 
     def __iter__(self) -> Iterator[Fields]:
-        lent: list[str] = []
-        for entry in _oldest_first(self._entries):
-            entry = _Entry(_request_of(entry), entry) if isinstance(entry, ActionResult) else entry
-            if (scope := entry.fields.get("signed_in")) is not None:
-                # The host's callback vouched for one action only.
-                lent.append(scope)
-                yield {"grant": scope}
-                continue
-            yield self._step(entry)
-            while lent and "action" in entry.fields:
-                yield {"revoke": lent.pop()}
+        return self._steps(self._oldest_first())
+
+    def last_steps(self, count: int) -> list[Fields]:
+        """Without their pages, so that none has to be read."""
+        return list(self._steps([entry._replace(page=None) for entry in self._oldest_first()[-count:]]))[-count:]
 
     def __repr__(self) -> str:
         return f"<Trace of {self._count} steps" + (
@@ -68,89 +87,119 @@ class Trace(Forkable):
         )
 
     def to_jsonl(self) -> str:
+        """The trace as `save` writes it."""
         return format_steps(self, self.options, dropped=self.dropped_count)
 
     def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the whole file or nothing."""
         save_text(Path(path), self.to_jsonl())
+
+    def withhold(self, value: Any) -> Any:
+        """A step's value or URL, with a placeholder for each secret that was typed in this trace."""
+        return self._placeholders().withhold(value)
 
     # Recording, which the session does
 
-    def add_action(self, request: object, result: ActionResult, document: Document) -> None:
-        value = result.value
-        if result.success and result.navigation is None and value is not PASSWORD_MASK:
-            self._add(result, 0 if value is None else len(value) if type(value) is str else _size(value))
-        else:
-            is_secret = value is PASSWORD_MASK and (result.success or _is_password_field(document, result.node_id))
-            fields = self._read(request, is_secret=is_secret)
-            self._add(_Entry(fields, result, glance_at(document) if result.navigation else None), _size(value))
-
-    def add_raising_action(self, request: object, error: BaseException, document: Document) -> None:
-        fields = self._read(request, is_secret=_is_password_field(document, read_request(request)[0]))
-        self._add(_Entry(fields, raised=type(error).__name__), _size(fields))
-
-    def add_move(self, fields: Fields, result: Result, document: Document) -> None:
-        self._add(_Entry(fields, result, glance_at(document)), 0)
-
-    def add_raising_move(self, fields: Fields, error: BaseException) -> None:
-        self._add(_Entry(fields, raised=type(error).__name__), 0)
+    @property
+    def has_room(self) -> bool:
+        """Whether a page can be held as it comes."""
+        return self._page_bytes < LOOSE_PAGE_BYTES
 
     def add_plain(self, kind: str, argument: object) -> None:
         """A step that has no outcome, such as a grant."""
-        self._add(_Entry({kind: argument}), 0)
+        self.add(Entry({kind: argument}))
 
-    def _add(self, entry: _Entry | ActionResult, size: int) -> None:
-        self._bytes += size
-        if self._count < TRACE_STEPS and self._bytes <= TRACE_BYTES:
+    def add(self, entry: Entry | ActionResult) -> None:
+        """Link a step on, or count it as dropped."""
+        if isinstance(entry, Entry):
+            value, entry = entry.fields.get("value"), self._with_page_counted(entry)
+        else:
+            value = entry.value
+        if value is not None:
+            self._bytes += len(value) if type(value) is str else _size(value)
+        if self._count < TRACE_STEPS and self._bytes <= TRACE_BYTES and self._page_bytes <= PAGE_BYTES:
             self._entries = (entry, self._entries)
             self._count += 1
         else:
             self.dropped_count += 1
 
-    def _read(self, request: object, *, is_secret: bool) -> Fields:
-        node_id, action, value, malformed = read_request(request)
-        if is_secret and type(value) in (str, int, float):
-            value = str(value)
-            self.passwords = self.passwords.including(node_id, value)
-        elif is_secret:
-            value = None
-        # What made a request malformed may have no JSON form. One without an id is refused in the same way.
-        return {"nodeId": "" if malformed else node_id, "action": action, "value": value}
+    def _with_page_counted(self, entry: Entry) -> Entry:
+        page = entry.page
+        if isinstance(page, UnreadPage):
+            if id(body := page.source.response.body) not in self._held_bodies:
+                self._held_bodies.add(id(body))
+                self._page_bytes += len(body)
+        elif isinstance(page, ShownPage) and self.has_room:
+            self._page_bytes += page.size
+        elif page is not None:
+            page = _PackedPage(zlib.compress(msgspec.msgpack.encode(page.describe(self.origin)), 1))
+            self._page_bytes += len(page.data)
+            return entry._replace(page=page)
+        return entry
 
     # Reading
 
-    def _step(self, entry: _Entry) -> Fields:
-        step, passwords = dict(entry.fields), self.passwords
+    def _oldest_first(self) -> list[Entry]:
+        entries, linked = [], self._entries
+        while linked:
+            entry, linked = linked
+            if isinstance(entry, ActionResult):
+                fields = {"nodeId": entry.node_id, "action": entry.action, "value": entry.value}
+                entry = Entry(fields, False, Consequences(), entry)
+            entries.append(entry)
+        return entries[::-1]
+
+    def _placeholders(self) -> Placeholders:
+        entries = self._oldest_first()
+        typed = ((entry.fields["nodeId"], entry.fields["value"]) for entry in entries if entry.is_secret)
+        return Placeholders(typed, self._secrets)
+
+    def _steps(self, entries: list[Entry]) -> Iterator[Fields]:
+        placeholders, pages, lent = self._placeholders(), PageWriter(), list[str]()
+        for entry, outcome in zip(entries, self._outcomes(entries), strict=True):
+            if (scope := entry.fields.get("signed_in")) is not None:
+                # The host's callback vouched for one action only.
+                lent.append(scope)
+                yield {"grant": scope}
+                continue
+            if outcome is not None and "page" in outcome:
+                outcome["page"] = pages.write(outcome["page"])
+            yield self._step(entry, placeholders) | ({} if outcome is None else {"outcome": outcome})
+            while lent and "action" in entry.fields:
+                yield {"revoke": lent.pop()}
+
+    def _step(self, entry: Entry, placeholders: Placeholders) -> Fields:
+        step = dict(entry.fields)
         if "open" in step:
-            step["open"] = passwords.withhold(within(self.origin, without_credentials(step["open"])))
-        elif (value := _value_to_keep(step.pop("value", None), entry)) is not None:
-            is_url = step["action"] == "navigate" and isinstance(value, str)
-            value = within(self.origin, without_credentials(value)) if is_url else value
-            step["value"] = value if value is PASSWORD_MASK else passwords.withhold(value)
-        if entry.raised:
-            step["outcome"] = {"raised": entry.raised}
-        elif outcome := describe(entry.result, entry.glance, self.origin):
-            step["outcome"] = passwords.mask(outcome)
+            step["open"] = placeholders.withhold(within(self.origin, without_credentials(step["open"])))
+        elif (value := step.pop("value", None)) is not None and step["action"] in _VERBS_WITH_VALUES:
+            if step["action"] == "navigate" and isinstance(value, str) and not entry.is_secret:
+                value = within(self.origin, without_credentials(value))
+            step["value"] = placeholders.standing_for(value) if entry.is_secret else placeholders.withhold(value)
         return step
 
+    def _outcomes(self, entries: list[Entry]) -> Iterator[dict[str, Any] | None]:
+        origin, last_page, end = self.origin, None, self._real_start
+        for entry in entries:
+            if entry.consequences is None:
+                yield None
+                continue
+            outcome: Fields = {"raised": entry.raised} if entry.raised else describe_result(entry.result, origin)
+            outcome |= describe_consequences(entry.consequences, entry.result, origin)
+            if entry.page is not None:
+                page = entry.page.describe(origin)
+                is_told_by_result = "action" in entry.fields and not (navigation_of(entry.result) or _is_cut(outcome))
+                if not (is_told_by_result and last_page == page | {"states": None}):
+                    outcome["page"] = page
+                last_page = page | {"states": None}
+            outcome, end = self._secrets.mask_json(outcome), entry.real_time or end
+            if present := sorted(set(present_times_in(outcome, self._real_start, end))):
+                outcome["now"] = present
+            yield outcome
 
-def _is_password_field(document: Document, node_id: str) -> bool:
-    target = NodeIndex.of(document).find(node_id)
-    return isinstance(target, InputElement) and target.holds_secret
 
-
-def _request_of(result: ActionResult) -> Fields:
-    return {"nodeId": result.node_id, "action": result.action, "value": result.value}
-
-
-def _value_to_keep(value: Any, entry: _Entry) -> Any:
-    """Text that no field took may be a password that missed its field. Any other text is refused in the same way."""
-    action = entry.fields.get("action")
-    if action not in _VERBS_WITH_VALUES:
-        return None
-    error = entry.result.error if isinstance(entry.result, ActionResult) else None
-    if error and (action == "fill" or error.code == "NODE_NOT_FOUND"):
-        return PASSWORD_MASK if type(value) in (str, int, float) else None
-    return value
+def _is_cut(outcome: dict[str, Any]) -> bool:
+    return len(outcome.get("sideEffects", ())) >= limits.SIDE_EFFECTS
 
 
 def _size(value: Any) -> int:
@@ -159,11 +208,3 @@ def _size(value: Any) -> int:
     if isinstance(value, list | dict):
         return sum(map(_size, value.values() if isinstance(value, dict) else value)) + len(value)
     return 0
-
-
-def _oldest_first(linked: tuple[Any, ...]) -> list[Any]:
-    items = []
-    while linked:
-        item, linked = linked
-        items.append(item)
-    return items[::-1]

@@ -1,15 +1,11 @@
 """Whether a step went well: the one rule of `assert_ok`, `replay` and `wci-sim run`."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from wci_sim import limits
 from wci_sim.dom import urls
-from wci_sim.net import SentRequest
-from wci_sim.spec.results import ActionResult, NavigationResult, Problem
-
-if TYPE_CHECKING:
-    from wci_sim.scripts import ScriptError
+from wci_sim.session.log_reader import Consequences
+from wci_sim.spec.results import ActionError, ActionResult, NavigationResult, Problem
 
 Result = ActionResult | NavigationResult | None
 
@@ -18,9 +14,13 @@ def navigation_of(result: Result) -> NavigationResult | None:
     return result.navigation if isinstance(result, ActionResult) else result
 
 
-def problems_in(requests: Sequence[SentRequest], errors: "Sequence[ScriptError]", result: Result) -> list[Problem]:
+def refusal_of(result: Result) -> ActionError | None:
+    return result.error if isinstance(result, ActionResult) else None
+
+
+def problems_in(consequences: Consequences, result: Result) -> list[Problem]:
     """Those of one step, apart from the status of the page that it led to, which its result has."""
-    navigation = navigation_of(result)
+    (requests, errors, _), navigation = consequences, navigation_of(result)
     page = navigation and (urls.without_fragment(navigation.url), navigation.status)
     problems = [
         Problem("request", f"{sent.method} {sent.url} " + (f"answered {status}" if status else "got no answer"))
@@ -34,7 +34,7 @@ def problems_in(requests: Sequence[SentRequest], errors: "Sequence[ScriptError]"
 def failures_of(result: Result, problems: Sequence[Problem]) -> list[str]:
     """Why a step counts as failed, as phrases with the step for their subject. None if it went well."""
     failures = []
-    if isinstance(result, ActionResult) and (error := result.error):
+    if error := refusal_of(result):
         failures.append(f"failed with {error.code}: {error.message}\nhint: {error.hint}")
     if (navigation := navigation_of(result)) and navigation.status >= 400:
         failures.append(f"led to {navigation.url}, which answered {navigation.status}")

@@ -10,7 +10,7 @@ import msgspec
 
 from wci_sim import limits
 from wci_sim.dom import PASSWORD_MASK, Document, ElementKey, Search
-from wci_sim.dom.forms.input_types import input_type
+from wci_sim.dom.forms.input_types import declares_secret
 from wci_sim.dom.syntax.numbers import js_number
 from wci_sim.spec.wire import DEFAULT_PRIORITY, ROLES, VERBS, Role, State, Verb, WciNodeSpec
 
@@ -71,7 +71,7 @@ def _state_from(text: str, attr: AttributeReader) -> State:
     state = read_json(text)
     if type(state) is not dict:
         return {}
-    if state.get("value") and (kind := attr("type")) and input_type(kind).is_secret:
+    if state.get("value") and declares_secret(attr):
         state["value"] = PASSWORD_MASK
     return state
 

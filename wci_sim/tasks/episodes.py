@@ -70,7 +70,7 @@ def _unpickled(pickled: bytes) -> Contest:
 
 def _masked(session: Session | None, value: Any) -> Any:
     """An instruction holds the password that the agent is to type."""
-    return value if session is None else session.trace.passwords.mask(value)
+    return value if session is None else session.secrets.mask(value)
 
 
 def _awaited(agent: Agent, cleanup: ExitStack) -> Agent:

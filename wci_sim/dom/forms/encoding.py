@@ -1,12 +1,11 @@
 """A form's entries as a request: urlencoded, multipart or plain text."""
 
 import re
-from collections.abc import Callable
 from itertools import count
 from urllib.parse import quote
 
 from wci_sim.dom import charsets, urls
-from wci_sim.dom.forms.entries import PASSWORD_MASK, SHORTEST_DISTINCTIVE_PASSWORD, Entry, File
+from wci_sim.dom.forms.entries import Entry, File
 from wci_sim.dom.navigation import Navigation
 from wci_sim.dom.text import normalize_newlines
 
@@ -14,17 +13,11 @@ URLENCODED = "application/x-www-form-urlencoded"
 MULTIPART = "multipart/form-data"
 PLAIN_TEXT = "text/plain"
 
-_Encoder = Callable[[Entry, str], bytes]
-
 
 def as_query(url: str, entries: list[Entry], charset: str, *, is_plain: bool) -> Navigation:
     encode = _plain_query_part if is_plain else _urlencoded_pair
     query = (b"" if is_plain else b"&").join([encode(entry, charset) for entry in entries])
-    secrets = _secrets(entries, charset, encode)
-    if is_plain and secrets:  # Its fields run together, so it can only be recognised whole.
-        masked = [Entry(entry.name, PASSWORD_MASK) if entry.is_secret else entry for entry in entries]
-        secrets += ((query, b"".join([encode(entry, charset) for entry in masked])),)
-    return Navigation(urls.with_query(url, query.decode()), is_submission=True, secrets=secrets)
+    return Navigation(urls.with_query(url, query.decode()), is_submission=True)
 
 
 def as_post(url: str, entries: list[Entry], charset: str, enctype: str, *, is_plain: bool) -> Navigation:
@@ -37,17 +30,7 @@ def as_post(url: str, entries: list[Entry], charset: str, enctype: str, *, is_pl
         boundary = next(each for each in boundaries if each not in body)
         body = b"".join([b"--%b\r\n%b" % (boundary, part) for part in parts]) + b"--%b--\r\n" % boundary
         enctype += f"; boundary={boundary.decode()}"
-    return Navigation(url, "POST", body, enctype, is_submission=True, secrets=_secrets(entries, charset, encode))
-
-
-def _secrets(entries: list[Entry], charset: str, encode: _Encoder) -> tuple[tuple[bytes, bytes], ...]:
-    secret = [entry for entry in entries if entry.is_secret and entry.value]
-    distinctive = [entry.value for entry in secret if len(str(entry.value)) >= SHORTEST_DISTINCTIVE_PASSWORD]
-    copies = [entry for entry in entries if not entry.is_secret and entry.value in distinctive]
-    fields = [(entry, encode) for entry in secret + copies]
-    # Without a name, for a site that passes it on under another.
-    fields += [(Entry("", password), _urlencoded_pair) for password in distinctive]
-    return tuple((write(entry, charset), write(Entry(entry.name, PASSWORD_MASK), charset)) for entry, write in fields)
+    return Navigation(url, "POST", body, enctype, is_submission=True)
 
 
 def _as_text(entry: Entry) -> tuple[str, str]:

@@ -4,10 +4,6 @@ from typing import NamedTuple
 
 import msgspec
 
-PASSWORD_MASK = "********"
-SHORTEST_DISTINCTIVE_PASSWORD = 6
-"""Text that holds a shorter one may well do so by chance."""
-
 
 class File(msgspec.Struct, frozen=True):
     name: str

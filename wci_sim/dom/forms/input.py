@@ -14,7 +14,7 @@ from wci_sim.dom.forms.association import FormIndex, RadioGroup
 from wci_sim.dom.forms.buttons import PressableControl
 from wci_sim.dom.forms.control import Control
 from wci_sim.dom.forms.entries import Entry, File
-from wci_sim.dom.forms.input_types import Checkable, InputType, input_type
+from wci_sim.dom.forms.input_types import Checkable, InputType, declares_secret, input_type
 from wci_sim.dom.forms.text_control import TextControl
 from wci_sim.dom.forms.validity import Problems
 from wci_sim.dom.observers import LiveState
@@ -50,8 +50,8 @@ class InputElement(PressableControl, TextControl):
     def __init__(self, document: Document, local_name: str, attr: Callable[[str], str | None]) -> None:
         super().__init__(document, local_name, attr)
         self.kind = input_type(attr("type"))
-        self.holds_secret = self.kind.is_secret
-        """Whether this is, or ever was, a password field: a "show password" button does not unmask it."""
+        self.holds_secret = declares_secret(attr)
+        """Whether this is, or ever was, a field for a secret: a "show password" button does not unmask it."""
 
     @property
     def type(self) -> str:
@@ -65,10 +65,12 @@ class InputElement(PressableControl, TextControl):
     def value(self) -> str:
         mode = self.kind.mode
         if mode == "value":
-            if self._dirty_value is not None:
-                return self._dirty_value
-            read = self.kind.sanitize if self._is_fresh_from_reset else self.kind.read_default
-            return read(self, self.attr("value") or "")
+            if (text := self._dirty_value) is None:
+                read = self.kind.sanitize if self._is_fresh_from_reset else self.kind.read_default
+                text = read(self, self.attr("value") or "")
+            if self.holds_secret:  # Whoever reads it may pass it on.
+                self.keep_secret(text)
+            return text
         if mode == "filename":
             return f"C:\\fakepath\\{self._files[0].name}" if self._files else ""
         written = self.attr("value")
@@ -261,9 +263,10 @@ class InputElement(PressableControl, TextControl):
         copy.holds_secret = self.holds_secret
         return copy
 
-    def keep_secret(self) -> None:
-        self._will_change()
-        self.holds_secret = True
+    def keep_secret(self, text: str) -> None:
+        """From now on, mask this text as the field's secret."""
+        document = self._document
+        document.secrets.add(text, self.attr("name"), lambda: f"{document.url} {document.serialize()}")
 
     # Checkedness
 
@@ -316,6 +319,8 @@ class InputElement(PressableControl, TextControl):
     # Attributes
 
     def _attribute_changed(self, name: str, old: str | None) -> None:
+        if name in ("type", "autocomplete"):
+            self.holds_secret |= declares_secret(self.attr)
         super()._attribute_changed(name, old)
         if name == "type":
             self._change_kind(input_type(self.attr("type")))
@@ -336,7 +341,6 @@ class InputElement(PressableControl, TextControl):
             return
         typed, self._dirty_value, self._files = self._dirty_value, None, ()
         self.kind, self._typed = kind, None
-        self.holds_secret |= kind.is_secret
         if typed is not None and kind.mode != "filename" and (typed or kind.mode == "value"):
             caret, self.value = self._caret, typed
             self._caret = caret

@@ -9,7 +9,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Literal
 
-from wci_sim.dom import urls
+from wci_sim.dom import charsets, urls
 from wci_sim.dom.forms.entries import Entry, File
 from wci_sim.dom.forms.validity import Problems
 from wci_sim.dom.syntax import steps
@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from wci_sim.dom.forms.input import InputElement
 
 _NUMBER_SO_FAR = re.compile(r"[-+0-9]*(\.[-+0-9]*)?([eE][-+0-9]*)?")
+
+_SECRET_PURPOSES = frozenset(("current-password", "new-password", "one-time-code", "cc-number", "cc-csc"))
 
 
 class InputType:
@@ -83,7 +85,9 @@ class InputType:
 
     def entries(self, field: InputElement, name: str, charset: str) -> Iterator[Entry]:
         if name:
-            yield Entry(name, field.value, field.holds_secret)
+            if field.holds_secret:
+                field.owner_document.secrets.add_spelling(field.value, charsets.encode(field.value, charset))
+            yield Entry(name, field.value)
 
 
 class _Text(InputType):
@@ -329,6 +333,14 @@ INPUT_TYPES: dict[str, InputType] = {
         _Image("image", "submit"),
     )
 }
+
+
+def declares_secret(attr: Callable[[str], str | None]) -> bool:
+    """Whether an input with these attributes asks for a password, a card number or a one-time code."""
+    kind, purpose = input_type(attr("type")), attr("autocomplete")
+    return kind.is_secret or bool(
+        purpose and kind.mode == "value" and _SECRET_PURPOSES.intersection(purpose.lower().split())
+    )
 
 
 def input_type(attribute: str | None) -> InputType:

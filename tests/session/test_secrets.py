@@ -1,0 +1,100 @@
+"""Nothing that a session gives out holds a secret, while the site gets it whole."""
+
+from base64 import b64encode
+from urllib.parse import quote_plus
+
+import pytest
+
+from wci_sim import Session
+from wci_sim.errors import OffSiteError
+
+SECRET = "4111111111111111"
+
+
+def opened(page, **options):
+    session = Session({"/": page} if isinstance(page, str) else page, **options)
+    session.open()
+    return session
+
+
+def all_that_it_says(session):
+    views = [session.render(format).text for format in ("json", "markdown", "compact")]
+    scripts = session.scripts and (session.scripts.errors, session.scripts.console, session.scripts.dialogs)
+    return f"{views} {session.history} {session.requests} {session.url} {session.trace.to_jsonl()} {scripts}"
+
+
+@pytest.mark.parametrize(
+    "kind",
+    ["type=password", *(f"autocomplete='billing {each}'" for each in ("cc-number", "CC-CSC", "one-time-code"))],
+)
+@pytest.mark.parametrize("form", ["", "method=post", "method=post enctype=multipart/form-data"])
+@pytest.mark.parametrize("secret", [SECRET, "739"])
+def test_a_field_that_declares_a_secret_keeps_it(kind, form, secret):
+    received = []
+
+    def app(environ, start):
+        received.append(environ["QUERY_STRING"] + environ["wsgi.input"].read().decode())
+        start("200 OK", [("Content-Type", "text/html")])
+        return [f"<form data-wci-id=form {form}><input {kind} name=n data-wci-id=field></form>".encode()]
+
+    session = opened(app)
+    session.fill("field", secret)
+    assert secret not in all_that_it_says(session)
+    session.submit("form")
+    assert secret in received[-1]
+    assert secret not in all_that_it_says(session)
+
+
+@pytest.mark.parametrize(
+    "leak",
+    [
+        "out.textContent = `You typed ${p.value}`",
+        "out.dataset.wciState = JSON.stringify({ typed: p.value })",
+        "document.title = p.value",
+        "copy.value = p.value",
+        "fetch('/', { method: 'POST', body: btoa('ann:' + p.value) })",
+        "location = '/?key=' + btoa(p.value)",
+        "throw new Error(p.value)",
+    ],
+)
+@pytest.mark.parametrize("annotate", [False, True])
+def test_a_secret_that_a_script_passes_on_is_masked(leak, annotate):
+    page = f"""<input type=password id=p data-wci-id=p><input id=copy data-wci-id=copy><p id=out data-wci-id=out></p>
+               <button data-wci-id=go onclick="{leak}">Go</button>"""
+    with opened(page, scripts=True, annotate=annotate) as session:
+        session.fill("p", "hunter2hunter2")
+        session.click("go")
+        said = all_that_it_says(session)
+    assert said.count("********") > 6
+    assert not [
+        each for each in ("hunter2", b64encode(b"hunter").decode(), b64encode(b"nter2h").decode()) if each in said
+    ]
+
+
+@pytest.mark.parametrize(("node", "verb"), [("passwd", "type"), ("passwd", "select"), ("label", "type")])
+def test_a_secret_that_misses_its_field_is_masked(node, verb):
+    session = opened("<input type=password data-wci-id=password><p data-wci-id=label>Password")
+    assert not session.dispatch({"nodeId": node, "action": verb, "value": SECRET})
+    assert SECRET not in all_that_it_says(session)
+
+
+def test_a_secret_is_masked_in_every_hop_and_in_errors():
+    def app(environ, start):
+        echo = quote_plus(f"/a?{environ['QUERY_STRING']}")
+        location = {"/a": f"/b?next={echo}", "/b": f"http://other.test/?{echo}"}.get(environ["PATH_INFO"])
+        start("302 Found" if location else "200 OK", [("Content-Type", "text/html"), ("Location", location or "")])
+        return [b"<form action=/a data-wci-id=form><input type=password name=pw data-wci-id=pw></form>"]
+
+    session = opened(app)
+    session.fill("pw", "my s\xe9same")  # The page is not in UTF-8.
+    assert not session.submit("form")
+    with pytest.raises(OffSiteError) as raised:
+        session.open("/a?pw=my+s%E9same")
+    assert "same" not in f"{all_that_it_says(session)} {raised.value}"
+
+
+def test_a_common_password_leaves_the_page_readable():
+    session = opened("<input type=password data-wci-id=pw><p data-wci-id=help>Forgot your password? Ask the admin")
+    for common in ("password", "admin", "Forgot"):
+        session.fill("pw", common)
+    assert "Forgot your password? Ask the admin" in session.distil_markdown()

@@ -1,0 +1,341 @@
+"""Passwords, card numbers and one-time codes: the one place that knows them, and finds them in any text.
+
+A secret is not looked for in a list of its encodings. The text is unescaped instead, in every way that applies and
+again within that, and what is found there is traced back.
+"""
+
+import html
+import re
+from base64 import b64encode
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Iterator
+from enum import Enum
+from typing import Any, NamedTuple, Self
+from urllib.parse import quote_plus, unquote
+
+from wci_sim import limits
+from wci_sim.forks import Fork, Forkable, Shared
+
+PASSWORD_MASK = "********"
+
+_CREDENTIALS = re.compile(r"^([^/?#@]*//)[^/?#]*@")
+# Tests type these for a password, and sign-in pages answer with them.
+_SAID_BY_SITES = frozenset(("password", "incorrect", "invalid", "wrong", "welcome", "admin"))
+_SECRET_KEY = re.compile(r"pass(?:w|ph|code|$)|secret|^(?:pwd?|pin|t?otp|cv[cv]|csc)\d?$", re.IGNORECASE)
+# What stands before and after a value in a query, JSON, a multipart body or a message.
+_KEY = re.compile(r"""([\w.\[\]$:-]*)(?:["']?(?:=|: ?)["']?|"\r\n\r\n)\Z|\A\Z""")
+_VALUE_END = re.compile(r"""[&#,;}"'\r\n]|\Z""")
+_PHRASE_GOES_ON = re.compile(r"[ /.=-]?\w|/")
+_KEY_LENGTH = 80
+_RUN_OF_LETTERS = re.compile("[A-Za-z0-9]+")
+_HEAD_LENGTH = 4
+# With more secrets than this, one pass over the text is quicker than a search for each.
+_FEW = 300
+# A URL inside a URL inside JSON inside a view is as deep as sites go.
+_ESCAPING_DEPTH = 4
+
+
+class _Reach(Enum):
+    """Where text that equals a secret is taken for it. Masking a word wherever it stands would give it away."""
+
+    KEYED = "as the value of its own field, or of a key such as `password`"
+    LAST = "as the last word of a value or a phrase"
+    WORD = "as a whole word"
+    ANYWHERE = "anywhere"
+    BASE64 = "anywhere, in Base64"
+
+
+class _Form(NamedTuple):
+    secret: str
+    reach: _Reach
+
+
+class _Span(NamedTuple):
+    start: int
+    end: int
+    secret: str
+
+
+class _Escaping(NamedTuple):
+    sign: str
+    pattern: re.Pattern[str]
+    undo: Callable[[str], str]
+
+    def undo_all(self, text: str) -> str:
+        return self.pattern.sub(lambda escape: self.undo(escape[0]), text)
+
+
+def _undo_backslash(escape: str) -> str:
+    if escape[1] in "ux" and len(escape) > 2:
+        text = escape.encode().decode("unicode_escape")
+        if escape[1] == "x":  # as in the repr of bytes
+            return text.encode("latin-1").decode(errors="surrogateescape")
+        return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return {"n": "\n", "r": "\r", "t": "\t"}.get(escape[1], escape[1])
+
+
+_ESCAPINGS = (
+    _Escaping(
+        "%",
+        re.compile(r"%[c-f][\da-f](?:%[89ab][\da-f]){1,3}|%[\da-f]{2}", re.IGNORECASE | re.ASCII),
+        lambda escape: unquote(escape, errors="surrogateescape"),
+    ),
+    _Escaping(
+        "\\",
+        re.compile(
+            r"\\u[dD][89abAB][\da-fA-F]{2}\\u[\da-fA-F]{4}|\\u[\da-fA-F]{4}"
+            r"|\\x[c-f][\da-f](?:\\x[89ab][\da-f]){1,3}|\\x[\da-f]{2}|\\[nrt!-/:-@\[-`{-~]",
+            re.ASCII,
+        ),
+        _undo_backslash,
+    ),
+    _Escaping("&", re.compile(r"&#?\w{1,8};", re.ASCII), html.unescape),
+)
+
+
+class Secrets(Forkable):
+    """What has been typed into a session's secret fields, or read from them. It is false while there is nothing."""
+
+    # Forks share the tables until one of them learns more.
+    _keys: Shared[dict[str, frozenset[str]]] = {}  # noqa: RUF012
+    """For each secret, oldest first, the names under which it has been sent."""
+    _forms: Shared[dict[str, _Form]] = {}  # noqa: RUF012
+    _lengths: Shared[dict[str, frozenset[int]]] = {}  # noqa: RUF012
+    """Those of the forms, by their first characters."""
+    _clues: Shared[dict[str, None]] = {}  # noqa: RUF012
+    """Text that has none of these, which no escaping changes, holds no secret."""
+    _is_shared = True
+
+    def __bool__(self) -> bool:
+        return bool(self._keys)
+
+    def __contains__(self, text: str) -> bool:
+        return text in self._keys
+
+    def __repr__(self) -> str:
+        return f"<{len(self._keys)} secrets>"
+
+    def make_twin(self, fork: Fork) -> Self:
+        self._is_shared = True
+        return super().make_twin(fork)
+
+    def add(self, secret: str, key: str | None = None, known_text: Callable[[], str] = str) -> None:
+        """`key` is its field's name. A word that `known_text()` has, such as `admin`, is the site's own word too."""
+        keys = self._keys.get(secret)
+        if not secret or secret == PASSWORD_MASK or (keys is not None and (not key or key in keys)):
+            return
+        self._own()
+        self._keys[secret] = frozenset((*(keys or ()), *filter(None, [key])))
+        if keys is None:
+            # Reading the page for each of very many fields would take too long.
+            self._index(_forms_of(secret, _reach_of(secret, known_text if len(self._keys) < _FEW // 10 else str)))
+            if len(self._keys) > limits.SECRETS:
+                self._forget_older_half()
+
+    def add_spelling(self, secret: str, data: bytes) -> None:
+        """How a form sends a known secret, which differs in a character set other than UTF-8."""
+        if data != secret.encode(errors="replace") and (form := self._forms.get(_flat(secret))):
+            self._own()
+            self._index([(data.decode(errors="surrogateescape"), form), (quote_plus(data, "*"), form)])
+
+    def notice_sent(self, text: str) -> None:
+        """A script is sending this. A short secret that is a whole value in it is masked under that key from now on."""
+        for plain in _unescaped_in_every_way(text) if self._may_be_in(text) else ():
+            found: dict[str, list[str]] = {}
+            for start, end, form in self._occurrences(plain):
+                if form.reach is _Reach.KEYED and (key := _key_before(plain, start, end)) is not None:
+                    found.setdefault(form.secret, []).append(key)
+            for secret, keys in found.items():
+                if not any(self._is_its_key(secret, key) for key in keys):
+                    self._own()
+                    self._keys[secret] |= frozenset(keys)
+
+    def mask(self, text: str) -> str:
+        """The text with `********` for each secret, however it is escaped there."""
+        return self.replace(text, _mask_for) if self._keys else text
+
+    def mask_bytes(self, data: bytes) -> bytes:
+        """As `mask`, for the body of a request."""
+        if not (self._keys and data):
+            return data
+        text = data.decode(errors="surrogateescape")
+        masked = self.mask(text)
+        return data if masked is text else masked.encode(errors="surrogateescape")
+
+    def mask_json(self, value: Any) -> Any:
+        """As `mask`, for each string in lists and dicts, which are copied."""
+        return map_text(value, self.mask) if self._keys else value
+
+    def replace(self, text: str, replacement: Callable[[str], str]) -> str:
+        """The text with `replacement(secret)` for each secret. Without any, it is the same object."""
+        if not self._may_be_in(text):
+            return text
+        pieces, done = list[str](), 0
+        # The longest first, or a secret that begins another would leave the rest of that one showing.
+        for start, end, secret in sorted(self._spans(text, _ESCAPING_DEPTH), key=lambda span: (span.start, -span.end)):
+            if start >= done:
+                pieces += text[done:start], replacement(secret)
+            done = max(done, end)
+        return "".join([*pieces, text[done:]]) if pieces else text
+
+    def _may_be_in(self, text: str) -> bool:
+        return len(self._clues) > _FEW or any(map(text.__contains__, self._clues))
+
+    def _spans(self, text: str, depth: int) -> Iterator[_Span]:
+        for start, end, form in self._occurrences(text):
+            if form.reach is _Reach.BASE64:
+                # The characters next to it hold some of its bits.
+                yield _Span(start - text[start - 1 : start].isalnum(), end + text[end : end + 1].isalnum(), form.secret)
+            elif self._is_meant(text, start, end, form):
+                yield _Span(start, end, form.secret)
+        for escaping, plain in _unescaped(text) if depth else ():
+            if spans := list(self._spans(plain, depth - 1)):
+                source_of = _positions_before(escaping, text)
+                yield from (_Span(source_of(start), source_of(end), secret) for start, end, secret in spans)
+
+    def _occurrences(self, text: str) -> Iterator[tuple[int, int, _Form]]:
+        flat, lengths = _flat(text), self._lengths
+        if len(lengths) > _FEW:
+            sizes = set(map(len, lengths))
+            heads = (
+                (at, head) for size in sizes for at in range(len(flat)) if (head := flat[at : at + size]) in lengths
+            )
+        else:
+            heads = ((at, head) for head in lengths for at in _find_all(flat, head))
+        for start, head in heads:
+            for length in lengths[head]:
+                if start + length <= len(flat) and (form := self._forms.get(flat[start : start + length])):
+                    yield start, start + length, form
+
+    def _is_meant(self, text: str, start: int, end: int, form: _Form) -> bool:
+        if form.reach is _Reach.ANYWHERE:
+            return True
+        if form.reach is _Reach.WORD:
+            return _is_whole_word(text, start, end)
+        if form.reach is _Reach.LAST:
+            before = text[start - 1 : start]
+            return not (before.isalnum() or before in ("/", "-", "_") or _PHRASE_GOES_ON.match(text, end))
+        key = _key_before(text, start, end)
+        return key is not None and self._is_its_key(form.secret, key)
+
+    def _is_its_key(self, secret: str, key: str) -> bool:
+        return key in self._keys[secret] or bool(_SECRET_KEY.search(key))
+
+    def _own(self) -> None:
+        if self._is_shared:
+            self._keys, self._forms = self._keys.copy(), self._forms.copy()
+            self._lengths, self._clues, self._is_shared = self._lengths.copy(), self._clues.copy(), False
+
+    def _index(self, forms: Iterable[tuple[str, _Form]]) -> None:
+        for text, form in forms:
+            flat = _flat(text)
+            head = flat[:_HEAD_LENGTH]
+            if flat not in self._forms or text == form.secret:
+                self._forms[flat] = form
+            if len(flat) not in (lengths := self._lengths.get(head, frozenset())):
+                self._lengths[head] = lengths | {len(flat)}
+            self._clues[max(_RUN_OF_LETTERS.findall(flat), key=len, default="")] = None
+
+    def _forget_older_half(self) -> None:
+        self._keys = dict(list(self._keys.items())[limits.SECRETS // 2 :])
+        kept = [(text, form) for text, form in self._forms.items() if form.secret in self._keys]
+        self._forms, self._lengths, self._clues = {}, {}, {}
+        self._index(kept)
+
+
+def without_credentials(url: str) -> str:
+    """A URL as it was written, valid or not, without its `user:password@`."""
+    return _CREDENTIALS.sub(r"\1", url)
+
+
+def map_text(value: Any, change: Callable[[str], object]) -> Any:
+    """A copy of a JSON value, with each string changed. Keys stay."""
+    if isinstance(value, str):
+        return change(value)
+    if isinstance(value, list):
+        return [map_text(member, change) for member in value]
+    if isinstance(value, dict):
+        return {key: map_text(member, change) for key, member in value.items()}
+    return value
+
+
+def _mask_for(secret: str) -> str:
+    return PASSWORD_MASK
+
+
+def _reach_of(secret: str, known_text: Callable[[], str]) -> _Reach:
+    text = secret.strip()
+    is_word = text.isalpha() and (text.islower() or text.istitle() or text.isupper()) and len(text) <= 12
+    if len(text) >= 6 and not is_word and not (text.isdigit() and len(text) < 12):
+        return _Reach.ANYWHERE
+    if len(text) < 4 or text.lower() in _SAID_BY_SITES or _has_word(known_text(), text):
+        return _Reach.KEYED
+    return _Reach.LAST if is_word and len(text) < 8 else _Reach.WORD
+
+
+def _has_word(text: str, word: str) -> bool:
+    return any(_is_whole_word(text, at, at + len(word)) for at in _find_all(text, word))
+
+
+def _is_whole_word(text: str, start: int, end: int) -> bool:
+    return not (text[start - 1 : start].isalnum() or text[end : end + 1].isalnum())
+
+
+def _forms_of(secret: str, reach: _Reach) -> Iterator[tuple[str, _Form]]:
+    spellings = [secret, secret.strip() or secret]
+    if (digits := re.sub("[ -]", "", secret)).isdigit() and len(digits) >= 12:  # A card number is also shown in groups.
+        groups = re.findall(r".{1,4}", digits)
+        spellings += digits, " ".join(groups), "-".join(groups)
+    yield from ((each, _Form(secret, reach)) for each in dict.fromkeys(spellings))
+    for data in dict.fromkeys(secret.encode(charset, "replace") for charset in ("utf-8", "latin-1")):  # as `btoa`
+        for code in _in_base64(data):
+            form = _Form(secret, _Reach.BASE64 if len(data) >= 6 else _Reach.WORD)
+            yield from ((code, form), (code.replace("+", "-").replace("/", "_"), form))
+
+
+def _in_base64(data: bytes) -> list[str]:
+    """Inside longer data it has three spellings, by where it begins. Their ends depend on what stands around it."""
+    if len(data) < 6:
+        return [b64encode(data).decode()]
+    codes = (b64encode(bytes(offset) + data).decode() for offset in range(3))
+    return [code[(offset * 4 + 2) // 3 : (offset + len(data)) * 4 // 3] for offset, code in enumerate(codes)]
+
+
+def _flat(text: str) -> str:
+    """A query has a plus for a space."""
+    return text.replace("+", " ")
+
+
+def _find_all(text: str, part: str) -> Iterator[int]:
+    at = -1
+    while (at := text.find(part, at + 1)) >= 0:
+        yield at
+
+
+def _key_before(text: str, start: int, end: int) -> str | None:
+    """The key of which this part of the text is the whole value: empty if it has none, None if it is no whole value."""
+    if not _VALUE_END.match(text, end):
+        return None
+    match = _KEY.search(text, max(0, start - _KEY_LENGTH), start)
+    return None if match is None else match[1] or ""
+
+
+def _unescaped(text: str) -> Iterator[tuple[_Escaping, str]]:
+    for escaping in _ESCAPINGS:
+        if escaping.sign in text and (plain := escaping.undo_all(text)) != text:
+            yield escaping, plain
+
+
+def _unescaped_in_every_way(text: str, depth: int = _ESCAPING_DEPTH) -> Iterator[str]:
+    yield text
+    for _, plain in _unescaped(text) if depth else ():
+        yield from _unescaped_in_every_way(plain, depth - 1)
+
+
+def _positions_before(escaping: _Escaping, text: str) -> Callable[[int], int]:
+    """From a position in the unescaped text to that in `text`."""
+    places, savings = [], [0]
+    for escape in escaping.pattern.finditer(text):
+        places.append(escape.start() - savings[-1])
+        savings.append(savings[-1] + len(escape[0]) - len(escaping.undo(escape[0])))
+    return lambda position: position + savings[bisect_left(places, position)]

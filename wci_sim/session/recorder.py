@@ -1,0 +1,101 @@
+"""Recording a session's steps, at a cost that follows what each has changed."""
+
+import time
+
+from wci_sim.bridge.requests import as_text, read_request
+from wci_sim.dom import Document, InputElement
+from wci_sim.forks import Cache, Forkable
+from wci_sim.limits import SIDE_EFFECTS
+from wci_sim.masking import PASSWORD_MASK
+from wci_sim.session.log_reader import LogReader
+from wci_sim.session.shown_pages import PageWatch, ShownPage, UnreadPage
+from wci_sim.session.steps import Fields
+from wci_sim.session.tab import Tab
+from wci_sim.session.trace import Entry, Trace
+from wci_sim.session.verdicts import Result, problems_in
+from wci_sim.spec.index import NodeIndex
+from wci_sim.spec.results import ActionResult
+
+
+class Recorder(Forkable):
+    """Call `begin` before a step, and `end_action` or `end_move` after it, with the exception if it raised."""
+
+    _watch: Cache[PageWatch | None] = None
+
+    def __init__(self, tab: Tab, trace: Trace) -> None:
+        self._tab = tab
+        self._trace = trace
+
+    def begin(self) -> tuple[PageWatch, LogReader]:
+        tab, watch = self._tab, self._watch
+        if watch is None or watch.document is not tab.bridge.document:
+            watch = self._watch = PageWatch(tab.bridge.document)
+        return watch, LogReader(tab)
+
+    def end_action(
+        self, begun: tuple[PageWatch, LogReader], request: object, ending: ActionResult | BaseException
+    ) -> None:
+        watch, log = begun
+        watch.has_other_states = False
+        if isinstance(ending, ActionResult):
+            watch.has_changed |= len(ending.side_effects) >= SIDE_EFFECTS
+            has_more = ending.navigation or ending.side_effects or watch.shows_something_else or log.has_news
+            if ending.success and not (has_more or (ending.value and PASSWORD_MASK in str(ending.value))):
+                return self._trace.add(ending)
+        fields, is_secret = _read(request, ending, watch.document)
+        return self._end(begun, fields, ending, is_secret=is_secret)
+
+    def end_move(self, begun: tuple[PageWatch, LogReader], fields: Fields, ending: Result | BaseException) -> None:
+        watch = begun[0]
+        watch.has_changed |= watch.has_other_states or "wait" not in fields
+        self._end(begun, fields, ending, is_secret=False)
+
+    def _end(
+        self, begun: tuple[PageWatch, LogReader], fields: Fields, ending: Result | BaseException, *, is_secret: bool
+    ) -> None:
+        watch, consequences = begun[0], begun[1].consequences()
+        if isinstance(ending, BaseException):
+            return self._trace.add(Entry(fields, is_secret, consequences, raised=type(ending).__name__))
+        if ending is not None and (problems := problems_in(consequences, ending)):
+            ending.problems = problems
+        has_navigated = getattr(ending, "navigation", None) is not None
+        page = self._page(watch) if has_navigated or watch.shows_something_else or self._has_left(watch) else None
+        watch.clear()
+        return self._trace.add(Entry(fields, is_secret, consequences, ending, page, time.time()))
+
+    def _has_left(self, watch: PageWatch) -> bool:
+        return watch.document is not self._tab.bridge.document
+
+    def _page(self, watch: PageWatch) -> ShownPage | UnreadPage | None:
+        tab, trace = self._tab, self._trace
+        if trace.dropped_count:
+            return None
+        if self._has_left(watch) and trace.has_room and (source := tab.page_source()):
+            return UnreadPage(source)
+        return ShownPage.of(tab.bridge.document, is_annotated=trace.options["annotate"])
+
+
+def _read(request: object, ending: ActionResult | BaseException, document: Document) -> tuple[Fields, bool]:
+    """The step for a request, and whether its value was typed into a secret field."""
+    node_id, action, value, malformed = read_request(request)
+    result, text = ending if isinstance(ending, ActionResult) else None, as_text(value)
+    target = NodeIndex.of(document).find(node_id)
+    keeps_secret = isinstance(target, InputElement) and target.holds_secret
+    went_in = result is not None and result.success and result.value is PASSWORD_MASK
+    is_secret = text is not None and text in document.secrets and (went_in or keeps_secret)
+    if is_secret:
+        value = text
+    elif result is not None and result.error and _may_have_missed_its_field(result):
+        value = None if text is None else PASSWORD_MASK
+    # What made a request malformed may have no JSON form. One without an id is refused in the same way.
+    return {
+        "nodeId": "" if malformed else node_id if result is None else result.node_id,
+        "action": action,
+        "value": value,
+    }, is_secret
+
+
+def _may_have_missed_its_field(refused: ActionResult) -> bool:
+    """Text that no field took may be a password. Any other text is refused in the same way."""
+    is_lost = refused.error is not None and refused.error.code == "NODE_NOT_FOUND"
+    return is_lost or refused.action == "fill" or refused.value is PASSWORD_MASK

@@ -1,0 +1,118 @@
+"""All that a page shows at one moment, and whether a step has changed that."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Self
+
+from wci_sim.dom import Control, Document, Element, Node, ParentNode
+from wci_sim.dom.observers import LiveState, Observer
+from wci_sim.session.outcomes import as_json, with_relative_link, within
+from wci_sim.session.page import PageSource
+from wci_sim.spec.index import WCI_NODES, NodeIndex
+from wci_sim.spec.live_state import control_state
+from wci_sim.spec.wire import State, WciNodeSpec
+
+
+class _Field(NamedTuple):
+    name: str
+    state: State
+    is_node: bool
+
+    def __str__(self) -> str:
+        return f"{self.name}: {as_json(self.state)}"
+
+
+class ShownPage(NamedTuple):
+    """Quick to take, since it holds what the document's caches hold. `describe` does the rest."""
+
+    url: str
+    title: str
+    text: str
+    nodes: list[WciNodeSpec]
+    inferred_ids: frozenset[str]
+    fields: list[_Field]
+    """The shown controls, unless the annotator keeps their values in the nodes' states."""
+
+    @classmethod
+    def of(cls, document: Document, *, is_annotated: bool) -> Self:
+        index, body = NodeIndex.of(document), document.body
+        nodes = index.all_specs()
+        inferred = frozenset(filter(index.inferred_ids.__contains__, index.ids.values()) if is_annotated else ())
+        controls = () if is_annotated else document.query_selector_all("input, select, textarea")
+        fields = [_field(each) for each in controls if isinstance(each, Control) and each.check_visibility()]
+        return cls(document.url, document.title, body.inner_text if body else "", nodes, inferred, fields)
+
+    @property
+    def size(self) -> int:
+        """About how many bytes it holds."""
+        return len(self.text) + 100 * len(self.fields) + 50 * len(self.nodes)
+
+    def describe(self, origin: str) -> dict[str, Any]:
+        text = [line for each in self.text.replace(f"{origin}/", "/").split("\n") if (line := " ".join(each.split()))]
+        nodes, said = [node for node in self.nodes if not node.hidden], set(text)
+        states = [f"{node.id}: {as_json(with_relative_link(node.state, origin))}" for node in nodes if node.state]
+        return {
+            "url": within(origin, self.url),
+            "title": self.title,
+            "text": text,
+            # How an inferred node is worded is the annotator's affair, and may change from release to release.
+            "nodes": [node.id if node.id in self.inferred_ids else _line_for(node, said) for node in nodes],
+            "states": states + [f"field {field}" for field in self.fields if field.is_node],
+            "fields": [str(field) for field in self.fields if not field.is_node],
+        }
+
+
+class UnreadPage(NamedTuple):
+    """A page as it was loaded, which is read only if someone asks for the trace."""
+
+    source: PageSource
+
+    def describe(self, origin: str) -> dict[str, Any]:
+        return ShownPage.of(self.source.open(), is_annotated=self.source.annotates).describe(origin)
+
+
+def _field(control: Control) -> _Field:
+    state = control_state(control) | ({"disabled": True} if control.is_disabled else {})
+    return _Field(control.attr("name") or control.id, state, WCI_NODES.matches(control))
+
+
+def _line_for(node: WciNodeSpec, text: set[str]) -> str:
+    options, desc = node.options and as_json(node.options), " ".join(node.desc.split())
+    facts = (node.role, node.action, node.required and "required", node.precondition, options)
+    line = f"{node.id} ({', '.join(fact for fact in facts if fact)})"
+    return f"{line}: {desc}" if desc and desc not in text else line
+
+
+class PageWatch(Observer):
+    """Notes whether a page may show something else than it did."""
+
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self.clear()
+        document.observe(self)
+
+    def clear(self) -> None:
+        self._url = self.document.url
+        self.has_changed = False
+        self.has_other_states = False
+        """Apart from `has_changed`, since an action's result tells of these."""
+
+    @property
+    def shows_something_else(self) -> bool:
+        return self.has_changed or self.document.url != self._url
+
+    def attribute_changed(self, element: Element, name: str, old: str | None) -> None:
+        if name == "data-wci-state":
+            self.has_other_states = True
+        elif old != element.attr(name):
+            self.has_changed = True
+
+    def children_changed(self, parent: ParentNode, added: Sequence[Node], removed: Sequence[Node], index: int) -> None:
+        self.has_changed = True
+
+    def text_changed(self, node: Node, change: object) -> None:
+        self.has_changed = True
+
+    def state_changed(self, element: Element, state: LiveState) -> None:
+        is_untold = state in (LiveState.VALUE, LiveState.CHECKED) and not WCI_NODES.matches(element)
+        if is_untold or state is LiveState.TOP_LAYER:
+            self.has_changed = True
