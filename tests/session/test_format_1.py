@@ -1,0 +1,25 @@
+"""Traces that wci-sim 0.1 wrote replay for ever, and notice what they did then."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from tests.session.format_1.record import PASSWORDS, TRACES, site
+from wci_sim.session import DivergenceError, replay
+
+FOLDER = Path(__file__).with_name("format_1")
+
+
+@pytest.mark.parametrize("name", TRACES)
+def test_a_trace_replays_on_its_site_and_not_on_a_changed_one(name):
+    path, page = FOLDER / f"{name}.jsonl", TRACES[name][0]
+    assert json.loads(path.read_text("utf-8").splitlines()[0])["wci_sim_trace"] == 1
+    replay(path, site(page), passwords=PASSWORDS)
+    with pytest.raises(DivergenceError, match="Out of order"):
+        replay(path, site(page, note="Out of order"), passwords=PASSWORDS)
+
+
+def test_steps_taken_out_of_a_trace_replay_too():
+    lines = (FOLDER / "annotated-by-hand.jsonl").read_text("utf-8").splitlines()
+    replay(list(map(json.loads, lines[1:])), site(TRACES["annotated-by-hand"][0]), passwords=PASSWORDS)
