@@ -140,7 +140,7 @@ class Secrets(Forkable):
 
     def notice_sent(self, text: str) -> None:
         """A script is sending this. A short secret that is a whole value in it is masked under that key from now on."""
-        for plain in _unescaped_in_every_way(text) if self._may_be_in(text) else ():
+        for plain in _unescaped_in_every_way(text) if self.may_be_in(text) else ():
             found: dict[str, list[str]] = {}
             for start, end, form in self._occurrences(plain):
                 if form.reach is _Reach.KEYED and (key := _key_before(plain, start, end)) is not None:
@@ -168,7 +168,7 @@ class Secrets(Forkable):
 
     def replace(self, text: str, replacement: Callable[[str], str]) -> str:
         """The text with `replacement(secret)` for each secret. Without any, it is the same object."""
-        if not self._may_be_in(text):
+        if not self.may_be_in(text):
             return text
         pieces, done = list[str](), 0
         # The longest first, or a secret that begins another would leave the rest of that one showing.
@@ -178,7 +178,8 @@ class Secrets(Forkable):
             done = max(done, end)
         return "".join([*pieces, text[done:]]) if pieces else text
 
-    def _may_be_in(self, text: str) -> bool:
+    def may_be_in(self, text: str) -> bool:
+        """A quick test, false for most text that holds no secret."""
         return len(self._clues) > _FEW or any(map(text.__contains__, self._clues))
 
     def _spans(self, text: str, depth: int) -> Iterator[_Span]:

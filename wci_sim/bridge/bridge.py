@@ -5,6 +5,8 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any, TypeVar
 
+import msgspec
+
 from wci_sim import limits
 from wci_sim.bridge import guards
 from wci_sim.bridge.effects import Watch
@@ -27,6 +29,8 @@ from wci_sim.spec.verbs import FITS
 from wci_sim.spec.wire import VERBS, State
 
 Subscriber = TypeVar("Subscriber")
+
+_as_json = msgspec.json.Encoder().encode
 
 
 class Browser:
@@ -107,8 +111,8 @@ class WciBridge(Shorthands, Forkable):
             result.error = refusal.error
             if value not in (None, "") and _may_have_missed_a_password(document, element, action):
                 result.value = PASSWORD_MASK
-        if document.secrets:
-            _mask(result, document.secrets)
+        if (secrets := document.secrets) and secrets.may_be_in(_as_json(result).decode()):
+            _mask(result, secrets)
         result.timestamp = timestamp(document.clock.now())
         self._history.append(result)
         if self._result_subscribers:

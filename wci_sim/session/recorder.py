@@ -12,7 +12,7 @@ from wci_sim.session.shown_pages import PageWatch, ShownPage, UnreadPage
 from wci_sim.session.steps import Fields
 from wci_sim.session.tab import Tab
 from wci_sim.session.trace import Entry, Trace
-from wci_sim.session.verdicts import Result, problems_in
+from wci_sim.session.verdicts import Result, navigation_of, problems_in
 from wci_sim.spec.index import NodeIndex
 from wci_sim.spec.results import ActionResult
 
@@ -38,16 +38,16 @@ class Recorder(Forkable):
         watch, log = begun
         watch.has_other_states = False
         if isinstance(ending, ActionResult):
-            watch.has_changed |= len(ending.side_effects) >= SIDE_EFFECTS
             has_more = ending.navigation or ending.side_effects or watch.shows_something_else or log.has_news
             if ending.success and not (has_more or (ending.value and PASSWORD_MASK in str(ending.value))):
                 return self._trace.add(ending)
+            watch.has_changed |= len(ending.side_effects) >= SIDE_EFFECTS
         fields, is_secret = _read(request, ending, watch.document)
         return self._end(begun, fields, ending, is_secret=is_secret)
 
     def end_move(self, begun: tuple[PageWatch, LogReader], fields: Fields, ending: Result | BaseException) -> None:
         watch = begun[0]
-        watch.has_changed |= watch.has_other_states or "wait" not in fields
+        watch.has_changed |= watch.has_other_states
         self._end(begun, fields, ending, is_secret=False)
 
     def _end(
@@ -58,8 +58,9 @@ class Recorder(Forkable):
             return self._trace.add(Entry(fields, is_secret, consequences, raised=type(ending).__name__))
         if ending is not None and (problems := problems_in(consequences, ending)):
             ending.problems = problems
-        has_navigated = getattr(ending, "navigation", None) is not None
-        page = self._page(watch) if has_navigated or watch.shows_something_else or self._has_left(watch) else None
+        page = (
+            self._page(watch) if navigation_of(ending) or watch.shows_something_else or self._has_left(watch) else None
+        )
         watch.clear()
         return self._trace.add(Entry(fields, is_secret, consequences, ending, page, time.time()))
 

@@ -11,6 +11,8 @@ from wci_sim.spec.index import WCI_NODES, NodeIndex
 from wci_sim.spec.live_state import control_state
 from wci_sim.spec.wire import State, WciNodeSpec
 
+_OF_FIELDS = (LiveState.VALUE, LiveState.CHECKED)
+
 
 class _Field(NamedTuple):
     name: str
@@ -72,7 +74,11 @@ class UnreadPage(NamedTuple):
 
 def _field(control: Control) -> _Field:
     state = control_state(control) | ({"disabled": True} if control.is_disabled else {})
-    return _Field(control.attr("name") or control.id, state, WCI_NODES.matches(control))
+    return _Field(control.attr("name") or control.id, state, _is_node(control))
+
+
+def _is_node(element: Element) -> bool:
+    return bool(element.attr("data-wci-id")) or WCI_NODES.matches(element)  # The first is the quicker.
 
 
 def _line_for(node: WciNodeSpec, text: set[str]) -> str:
@@ -113,6 +119,5 @@ class PageWatch(Observer):
         self.has_changed = True
 
     def state_changed(self, element: Element, state: LiveState) -> None:
-        is_untold = state in (LiveState.VALUE, LiveState.CHECKED) and not WCI_NODES.matches(element)
-        if is_untold or state is LiveState.TOP_LAYER:
+        if state is LiveState.TOP_LAYER or (state in _OF_FIELDS and not _is_node(element)):
             self.has_changed = True

@@ -109,7 +109,8 @@ def json_depth(value: Any) -> int:
 
 
 def _text_of(document: Document, key: ElementKey) -> str:
-    return document.element_for(key).text_content.strip(_SPACES)[:DESC_LENGTH]
+    # Masked first, as a secret that has been cut is not recognised.
+    return document.secrets.mask(document.element_for(key).text_content.strip(_SPACES))[:DESC_LENGTH]
 
 
 def _js_float(text: str) -> float | None:
