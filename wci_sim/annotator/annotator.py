@@ -35,9 +35,11 @@ _LABELS = Query.for_tags("label")
 def keep_annotated(document: Document) -> None:
     """Annotate the document, or bring its annotations up to date. That costs next to nothing if they are."""
     annotator = document.observer(Annotator)
+    restyled = document.styles.take_changes()
     if annotator is None:
         document.observe(Annotator(document))
-    elif annotator.is_behind:
+    elif annotator.is_behind or restyled:
+        annotator._changes.trees.update(dict.fromkeys(restyled))
         annotator.catch_up()
 
 

@@ -7,15 +7,14 @@ from collections.abc import Hashable, Sequence
 from wci_sim.annotator.contexts import ANY_HEADING, HEADINGS
 from wci_sim.annotator.kinds import BY_ID, message_class
 from wci_sim.dom import Element, Node, ParentNode
+from wci_sim.dom.css.properties import SHOWING, declarations_for
 from wci_sim.dom.search import EVERY_ELEMENT
-from wci_sim.dom.syntax.styles import inline_style
 from wci_sim.forks import Forkable
 
 # What descendants inherit something from.
 _FAR_REACHING = frozenset(
     ("", "aria-hidden", "aria-label", "aria-labelledby", "aria-live", "class", "disabled", "hidden", "href", "inert")
 ) | {"onclick", "open", "popover", "role", "style"}
-_RENDERING_PROPERTIES = ("display", "visibility", "content-visibility")
 
 
 class Changes(Forkable):
@@ -80,7 +79,7 @@ class Changes(Forkable):
 def _essence(name: str, value: str | None) -> object:
     """The part of an attribute's value that an annotation can depend on."""
     if name == "style":
-        return list(map(inline_style(value or "").get, _RENDERING_PROPERTIES))
+        return declarations_for(value or "", SHOWING)
     if name == "class":
         tokens = (value or "").split()
         return message_class(value or ""), "is-invalid" in tokens, "has-error" in tokens, "d-block" in tokens

@@ -6,7 +6,6 @@ from typing import cast
 from wci_sim.annotator.reading import Reading, is_inked
 from wci_sim.dom import Element, InputElement, LabelElement, SelectElement, TextAreaElement
 from wci_sim.dom.search import Handle
-from wci_sim.dom.syntax.styles import inline_style
 
 VISITED_ELEMENTS = 150
 READ_CHARACTERS = 10_000
@@ -22,11 +21,7 @@ _CONTAINER_ROLES = frozenset(("article", "dialog", "group", "listbox", "menu", "
 _CAPTIONS = {"fieldset": "legend", "svg": "title", "table": "caption"}
 _DEFAULT_LABELS = {"submit": "Submit", "reset": "Reset"}
 # Elements that do not run on with the text around them.
-_APART = frozenset(
-    """address article aside blockquote br button caption center dd desc details dialog div dl dt
-    fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li main menu
-    nav ol option p pre search section summary table tbody td tfoot th thead tr ul wbr""".split()  # noqa: SIM905
-)
+_APART = ("br", "desc", "wbr")
 
 LabelsFor = Callable[[str, Handle], Sequence[LabelElement]]
 """The labels whose `for` is this id, if it is this element's and no earlier one's."""
@@ -151,7 +146,7 @@ class Namer:
             return False
         if self._includes_hidden:
             return child.has_box_of_its_own
-        return not self._reading.hides(parent, child) and is_inked(child, True)
+        return not self._reading.hides(parent, child) and (is_inked(child) or not is_inked(parent))
 
     def _part(self, element: Element, *, is_named: bool = False) -> str:
         """What an element adds to the name of another."""
@@ -197,6 +192,4 @@ def _shown_value(field: Element) -> str:
 
 
 def _stands_apart(element: Element) -> bool:
-    style = element.attr("style")
-    display = inline_style(style).get("display") if style else None
-    return element.local_name in _APART if display is None else display.lower() != "inline"
+    return element.local_name in _APART or element.owner_document.styles.of(element).display != "inline"

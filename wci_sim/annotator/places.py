@@ -83,7 +83,7 @@ class Places:
 
 
 def _stand(element: Element, place: Place) -> Standing:
-    if element.attr("style") and is_inked(element, place.is_inked) != place.is_inked:
+    if is_inked(element) != place.is_inked:
         place = msgspec.structs.replace(place, is_inked=not place.is_inked)
     if not place.is_inked:
         return None, None, place

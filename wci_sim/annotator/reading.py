@@ -4,10 +4,9 @@ from collections.abc import Callable, Container, Mapping
 from operator import attrgetter
 from typing import Any, cast
 
-from wci_sim.dom import Document, Element, Text, native, rendering
+from wci_sim.dom import Document, Element, Text, native
 from wci_sim.dom.native import NativeElement
 from wci_sim.dom.search import Handle, Query
-from wci_sim.dom.syntax.styles import inline_style
 
 # Whatever can hide itself or its children, or change their `visibility`.
 MAY_HIDE = (
@@ -27,11 +26,11 @@ class Reading:
 
     def __init__(self, document: Document) -> None:
         root = document.document_element
-        self._document = document
+        self._document, self._style = document, document.styles.of
         self._parts: dict[Element, list[str | Element]] = {}
         self._is_as_parsed = document.version == 0 and root is not None and root.handle is not root
         self._matches: dict[str, dict[Handle, None]] = {}
-        self.may_hide = self.matching(MAY_HIDE)
+        self.may_hide = self.matching(MAY_HIDE) if document.styles.sheets is None else _Anything()
         self.parent_of: Callable[[Any], Any] = attrgetter("parent") if self._is_as_parsed else self._parent_of
         """From a handle to its parent's. What it gives for the root element is no handle."""
 
@@ -63,12 +62,15 @@ class Reading:
 
     def hides(self, parent: Element, child: Element) -> bool:
         """Whether the child, with all that it holds, is left out of a parent that shows."""
-        return self.is_hidden(child) or (parent.handle in self.may_hide and not rendering.shows_child(parent, child))
+        return self.is_hidden(child) or (
+            parent.handle in self.may_hide and self._style(parent).is_rendered > self._style(child).is_rendered
+        )
 
     def is_hidden(self, element: Element) -> bool:
         """Whether the element takes itself and all that it holds out of the accessibility tree."""
         return element.handle in self.may_hide and (
-            not rendering.is_displayed(element)
+            self._style(element).display == "none"
+            or element.local_name == "noscript"
             or element.attr("inert") is not None
             or (element.attr("aria-hidden") or "").lower() == "true"
         )
@@ -78,8 +80,6 @@ class Reading:
         return None if parent is None else parent.handle
 
 
-def is_inked(element: Element, inherited: bool) -> bool:
+def is_inked(element: Element) -> bool:
     """The CSS `visibility`, which a descendant may switch back on."""
-    style = element.attr("style")
-    declared = inline_style(style).get("visibility", "").lower() if style else ""
-    return declared in ("visible", "initial") or (inherited and declared not in ("hidden", "collapse"))
+    return element.owner_document.styles.of(element).values["visibility"] == "visible"

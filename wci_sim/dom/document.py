@@ -13,14 +13,13 @@ from wci_sim.dom import native, urls
 from wci_sim.dom.element import Element
 from wci_sim.dom.events import Callback, EventTarget, Listener
 from wci_sim.dom.factory import NodeFactory
-from wci_sim.dom.focus import Focus
+from wci_sim.dom.focus import APPEARANCE_ATTRIBUTES, Focus
 from wci_sim.dom.forms.association import uncheck_surplus_radios
 from wci_sim.dom.ids import IdIndex
 from wci_sim.dom.navigation import BrowsingContext, Navigation
 from wci_sim.dom.node import RESHAPED, UNCHANGED, CharacterData, DocumentType, Node
 from wci_sim.dom.observers import LiveState, Observer, TextChange
 from wci_sim.dom.parent import ParentNode
-from wci_sim.dom.rendering import APPEARANCE_ATTRIBUTES
 from wci_sim.dom.search import EVERY_ELEMENT, Search
 from wci_sim.dom.serializing import serialize_children
 from wci_sim.dom.text import collapse_whitespace
@@ -29,6 +28,7 @@ from wci_sim.forks import Cache, Forkable, Shared
 from wci_sim.masking import Secrets
 
 if TYPE_CHECKING:
+    from wci_sim.dom.css.styles import Styles
     from wci_sim.dom.forms.control import Control
     from wci_sim.dom.forms.form import FormElement
     from wci_sim.dom.interactive import DialogElement
@@ -145,6 +145,13 @@ class Document(NodeFactory):
         return Secrets()
 
     @cached_property
+    def styles(self) -> Styles:
+        """What the page shows."""
+        from wci_sim.dom.css.styles import Styles
+
+        return Styles(self)
+
+    @cached_property
     def default_view(self) -> Window:
         return Window(self)
 
@@ -257,7 +264,7 @@ class Document(NodeFactory):
 
     def fix_up_focus(self) -> None:
         """Take the focus from an element that has been hidden or disabled, as a browser does before it next paints."""
-        if self._focus.is_in_doubt:
+        if self._focus.is_in_doubt or (self._focus.element is not None and self.styles.sheets is not None):
             self._focus.drop_if_unfocusable()
 
     # Events

@@ -263,11 +263,18 @@ class Element(ParentNode):
 
     @property
     def is_focusable(self) -> bool:
-        return self.wants_focus and not self.is_disabled and rendering.is_reachable(self)
+        return self.wants_focus and not self.is_disabled and self._is_reachable()
 
     def check_visibility(self) -> bool:
-        """Whether markup and inline styles show the element. Style sheets are not read."""
-        return rendering.is_visible(self)
+        """Whether the element has a box and is visible. `Document.styles` tells more."""
+        style = self._document.styles.of(self)
+        return style.has_box and style.is_visible
+
+    def _is_reachable(self) -> bool:
+        """Visible, and not inert by attribute or behind a modal dialog."""
+        if not self.check_visibility() or self._document.styles.of(self).is_inert:
+            return False
+        return not self._document._modal_dialogs or self._document._modal_dialogs[-1].contains(self)
 
     def focus(self) -> None:
         if self.is_focusable:
@@ -338,7 +345,8 @@ class Element(ParentNode):
         pass
 
     def _shows(self, child: Element) -> bool:
-        return self.local_name not in ("audio", "iframe", "meter", "progress", "textarea", "video")
+        """Asked of a select and of a closed `details`, which have a place for only some children."""
+        return True
 
     def _auto_direction_text(self) -> str | None:
         """The text that decides `dir=auto`, if that is not the element's content."""

@@ -11,6 +11,11 @@ from wci_sim.forks import Forkable
 if TYPE_CHECKING:
     from wci_sim.dom.element import Element
 
+APPEARANCE_ATTRIBUTES = frozenset(
+    ("contenteditable", "disabled", "hidden", "href", "inert", "open", "popover", "style", "tabindex", "type")
+)
+"""Without style sheets, only a change to one of these can take away an element's focus."""
+
 
 class Focus(Forkable):
     def __init__(self, element: Element | None = None) -> None:

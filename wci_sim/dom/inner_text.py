@@ -3,10 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from wci_sim.dom import rendering
+from wci_sim.dom.css.computed import Style
 from wci_sim.dom.element import Element
-from wci_sim.dom.node import Node, Text
-from wci_sim.dom.style import display_of
 from wci_sim.dom.text import normalize_newlines
 
 # Marks in the collected text, as characters that well-formed text cannot hold.
@@ -14,11 +12,10 @@ _SOFT_SPACE, _LINE, _PARAGRAPH = "\ud800", "\ud801", "\ud802"
 _WHITESPACE = re.compile("[ \t\n\r]+")
 _SPACE_AT_EDGE = re.compile(f"(?<![^\n\t{_LINE}{_PARAGRAPH}]){_SOFT_SPACE}|{_SOFT_SPACE}(?![^\n\t{_LINE}{_PARAGRAPH}])")
 _BREAKS = re.compile(f"[{_LINE}{_PARAGRAPH}]+")
-_BLOCKS = frozenset(("block", "flex", "grid", "list-item", "table", "table-caption", "table-row"))
 
 
 def inner_text(element: Element) -> str:
-    if not element.check_visibility():
+    if not element.owner_document.styles.of(element).is_rendered:
         return element.text_content
     text = _SPACE_AT_EDGE.sub("", re.sub(f"{_SOFT_SPACE}+", _SOFT_SPACE, "".join(_pieces(element))))
     text = _BREAKS.sub(lambda marks: "\n\n" if _PARAGRAPH in marks[0] else "\n", text.strip(_LINE + _PARAGRAPH))
@@ -33,18 +30,37 @@ def set_inner_text(element: Element, text: str) -> None:
 
 
 def _pieces(root: Element) -> Iterator[str]:
-    pending: list[Node | str] = [*reversed(root.child_nodes)]
+    style_of = root.owner_document.styles.of
+    pending = _content(root, style_of(root))
     while pending:
         node = pending.pop()
         if isinstance(node, str):
             yield node
-        elif isinstance(node, Text):
-            is_verbatim = any(each.local_name == "pre" for each in node.ancestors())
-            yield node.data if is_verbatim else _WHITESPACE.sub(_SOFT_SPACE, node.data)
-        elif isinstance(node, Element) and rendering.shows_child(node.parent_element or root, node):
-            display = display_of(node)
-            if display != "none" and node.local_name != "textarea":
-                edge = _PARAGRAPH if node.local_name == "p" else _LINE if display in _BLOCKS else ""
-                is_inner_cell = display == "table-cell" and node.next_element_sibling is not None
-                yield "\n" if node.local_name == "br" else edge
-                pending += ("\t" if is_inner_cell else edge, *reversed(node.child_nodes))
+        elif (style := style_of(node)).is_rendered:
+            start, end = _edges(node, style) if style.is_visible else ("", "")
+            yield start
+            pending += (end, *_content(node, style))
+
+
+def _content(element: Element, style: Style) -> list[str | Element]:
+    """Last first."""
+    if element.local_name == "select":
+        return [f"{_LINE}{option.text_content}{_LINE}" for option in reversed(element.query_selector_all("option"))]
+    parts = [part for part in reversed(element.flat_parts()) if style.shows_text or not isinstance(part, str)]
+    return [_spaced(part, style.white_space) if isinstance(part, str) else part for part in parts]
+
+
+def _spaced(text: str, white_space: str) -> str:
+    if white_space == "preserve":
+        return text
+    lines = text.split("\n") if white_space == "preserve-breaks" else [text]
+    return "\n".join(_WHITESPACE.sub(_SOFT_SPACE, line) for line in lines)
+
+
+def _edges(element: Element, style: Style) -> tuple[str, str]:
+    if element.local_name == "br":
+        return "\n", ""
+    if style.display == "table-cell":
+        return "", "" if element.next_element_sibling is None else "\t"
+    edge = _PARAGRAPH if element.local_name == "p" else _LINE if style.is_block else ""
+    return edge, edge

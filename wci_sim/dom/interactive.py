@@ -81,7 +81,10 @@ class DetailsElement(Element):
 
     def _keeps_focus(self) -> bool:
         # Without a summary it has one built in, which a dialog that opens can focus.
-        return super()._keeps_focus() or (rendering.summary_of(self) is None and rendering.is_reachable(self))
+        return super()._keeps_focus() or (rendering.summary_of(self) is None and self._is_reachable())
+
+    def _shows(self, child: Element) -> bool:
+        return child is rendering.summary_of(self)
 
     def _attribute_changed(self, name: str, old: str | None) -> None:
         if name == "open" and self.open != (old is not None):

@@ -139,6 +139,10 @@ def attributes_of(element: NativeElement) -> dict[str, str]:
     return cast("dict[str, str]", {name: read(name) for name in element.attrs})
 
 
+def attribute_names(element: NativeElement) -> tuple[str, ...]:
+    return tuple(element.attrs)
+
+
 def set_attributes(element: NativeElement, values: Mapping[str, str]) -> None:
     """Only for a tree that is not shared."""
     element.attrs.update(values)

@@ -3,39 +3,11 @@
 Values are kept as written, and a shorthand is not expanded.
 """
 
-import re
-from itertools import chain
+from collections.abc import Iterable
 
-from wci_sim.dom import rendering
+from wci_sim.dom.css.properties import Declaration, declarations
 from wci_sim.dom.element import Element
-from wci_sim.dom.syntax.styles import inline_style
-from wci_sim.dom.text import ascii_lower, split_tokens
-
-# https://html.spec.whatwg.org/multipage/rendering.html; any other element is inline.
-_DEFAULT_DISPLAY = {
-    **dict.fromkeys(
-        split_tokens("""
-            address article aside blockquote body dd details dialog div dl dt fieldset figcaption figure footer form h1
-            h2 h3 h4 h5 h6 header hgroup hr html legend main menu nav ol optgroup option p pre search section summary ul
-        """),
-        "block",
-    ),
-    **dict.fromkeys(("button", "input", "meter", "progress", "select", "textarea"), "inline-block"),
-    **dict.fromkeys(("td", "th"), "table-cell"),
-    "caption": "table-caption",
-    "li": "list-item",
-    "table": "table",
-    "tbody": "table-row-group",
-    "tfoot": "table-footer-group",
-    "thead": "table-header-group",
-    "tr": "table-row",
-}
-_INITIAL = {
-    "opacity": "1",
-    "position": "static",
-    **dict.fromkeys(("animation-name", "transform"), "none"),
-    **dict.fromkeys(("animation-delay", "animation-duration", "transition-delay", "transition-duration"), "0s"),
-}
+from wci_sim.dom.text import ascii_lower
 
 
 class InlineStyle:
@@ -44,67 +16,56 @@ class InlineStyle:
 
     @property
     def css_text(self) -> str:
-        return _serialize(self._declarations())
+        return _serialize(self._winners().values())
 
     @css_text.setter
     def css_text(self, text: str) -> None:
-        self._element.set_attribute("style", _serialize(_declarations(text)))
+        self._write(_winners(text).values())
 
     def names(self) -> list[str]:
-        return list(self._declarations())
+        return list(self._winners())
 
     def get_property_value(self, name: str) -> str:
-        return inline_style(self._element.attr("style") or "").get(name.lower(), "")
+        found = self._winners().get(_stored(name))
+        return "" if found is None else found.value
 
     def get_property_priority(self, name: str) -> str:
-        return "important" if self._declarations().get(name.lower(), ("", False))[1] else ""
+        found = self._winners().get(_stored(name))
+        return "important" if found is not None and found.is_important else ""
 
     def set_property(self, name: str, value: str, priority: str = "") -> None:
+        name = _stored(name)
         if not value:
             self.remove_property(name)
-        elif inline_style(f"{name}:{value}") == {name.lower(): value.strip()}:
-            declaration = value.strip(), ascii_lower(priority) == "important"
-            self._element.set_attribute("style", _serialize({**self._declarations(), name.lower(): declaration}))
+        elif len(parsed := declarations(f"{name}:{value}")) == 1 and not parsed[0].is_important:
+            declaration = parsed[0]._replace(is_important=ascii_lower(priority) == "important")
+            self._write((self._winners() | {declaration.name: declaration}).values())
 
     def remove_property(self, name: str) -> str:
-        declarations = self._declarations()
-        value, _ = declarations.pop(name.lower(), ("", False))
-        if value:
-            self._element.set_attribute("style", _serialize(declarations))
-        return value
+        winners = self._winners()
+        if (removed := winners.pop(_stored(name), None)) is None:
+            return ""
+        self._write(winners.values())
+        return removed.value
 
     def computed(self, name: str) -> str:
-        """The value that markup and inline styles give a property. Style sheets are not read."""
-        element = self._element
-        if name == "display":
-            return display_of(element)
-        if name == "visibility":
-            declared = (InlineStyle(each).get_property_value(name) for each in element.inclusive_ancestors())
-            return next(filter(None, declared), "visible")
-        return self.get_property_value(name) or _INITIAL.get(name, "")
+        return self._element.owner_document.styles.value(self._element, _stored(name))
 
-    def _declarations(self) -> dict[str, tuple[str, bool]]:
-        return _declarations(self._element.attr("style") or "")
+    def _winners(self) -> dict[str, Declaration]:
+        return _winners(self._element.attr("style") or "")
+
+    def _write(self, winners: Iterable[Declaration]) -> None:
+        self._element.set_attribute("style", _serialize(winners))
 
 
-def display_of(element: Element) -> str:
-    if not rendering.is_displayed(element):
-        return "none"
-    return InlineStyle(element).get_property_value("display") or _DEFAULT_DISPLAY.get(element.local_name, "inline")
+def _stored(name: str) -> str:
+    return name if name.startswith("--") else ascii_lower(name)
 
 
-def _declarations(text: str) -> dict[str, tuple[str, bool]]:
-    """Each property's value, and whether it is important."""
-    values = inline_style(text)
-    if "!" not in text:
-        return {name: (value, False) for name, value in values.items()}
-    written = re.findall(r"(?<![\w-])([\w-]++)\s*+:[^;!]*+(!\s*important)?", text.lower())
-    important = {name for name, mark in written if mark}
-    return {name: (values[name], name in important) for name in chain(dict(written), values) if name in values}
+def _winners(text: str) -> dict[str, Declaration]:
+    every = declarations(text)
+    return {each.name: each for each in every} | {each.name: each for each in every if each.is_important}
 
 
-def _serialize(declarations: dict[str, tuple[str, bool]]) -> str:
-    return " ".join(
-        f"{name}: {value}{' !important' if is_important else ''};"
-        for name, (value, is_important) in declarations.items()
-    )
+def _serialize(winners: Iterable[Declaration]) -> str:
+    return " ".join(f"{name}: {value}{' !important' if is_important else ''};" for name, value, is_important in winners)

@@ -6,7 +6,8 @@ import pytest
 
 from wci_sim.dom import parse_html
 from wci_sim.dom.selectors import compile_selector
-from wci_sim.dom.selectors.grammar import MAX_COMBINATORS, MAX_NESTING
+from wci_sim.dom.selectors.grammar import MAX_NESTING
+from wci_sim.dom.selectors.parts import MAX_COMBINATORS
 
 
 def deep(count):

@@ -55,7 +55,7 @@ def test_valid_selectors(selector, matches):
         ("[a='b\n']", "not closed"),
         (":contains(a)", "':contains()' is unknown"),
         ("a:first", "':first' is unknown"),
-        (":is(:user-invalid)", "not supported"),
+        (":-moz-focusring", "is unknown"),
         ("::nothing", "'::nothing' is unknown"),
         ("::before a", "after a pseudo-element"),
         (":not(::before)", "pseudo-element"),

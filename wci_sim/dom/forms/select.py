@@ -12,7 +12,6 @@ from wci_sim.dom.forms.entries import Entry
 from wci_sim.dom.forms.validity import Problems
 from wci_sim.dom.observers import LiveState
 from wci_sim.dom.parent import ParentNode
-from wci_sim.dom.rendering import is_visible
 from wci_sim.dom.search import Search
 from wci_sim.dom.text import collapse_whitespace
 from wci_sim.forks import Cache
@@ -89,7 +88,7 @@ class SelectElement(SubmittableControl):
         return (option for option in options if option._parent is self or _select_around(option._parent) is self)
 
     def _presses_ancestors(self) -> bool:
-        return is_visible(self, heeds_visibility=False)
+        return self._document.styles.of(self).is_rendered
 
     def _shows(self, child: Element) -> bool:
         return not self._is_drop_down() and isinstance(child, _SelectItem)

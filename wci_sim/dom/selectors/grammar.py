@@ -5,57 +5,71 @@ tokenizer is used.
 """
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 from wci_sim.dom.selectors import prefilter
 from wci_sim.dom.selectors.attributes import has_attribute, has_tag
-from wci_sim.dom.selectors.combinators import LEFTWARDS, RIGHTWARDS
+from wci_sim.dom.selectors.combinators import RIGHTWARDS
 from wci_sim.dom.selectors.language import in_language
+from wci_sim.dom.selectors.parts import (
+    CLASS,
+    ID,
+    READS_ANYTHING,
+    READS_TREE,
+    TAG,
+    Part,
+    Reach,
+    combined,
+    compound,
+    deepened,
+    simple,
+    union,
+)
 from wci_sim.dom.selectors.pseudo_classes import PSEUDO_CLASSES, in_direction, nth
-from wci_sim.dom.selectors.query import Test, all_of, any_of, negation, never, remembered
+from wci_sim.dom.selectors.query import negation, never, remembered
 from wci_sim.dom.selectors.tokens import InvalidSelectorError, Tokens, UnsupportedSelectorError
-from wci_sim.dom.text import ascii_lower
+from wci_sim.dom.text import ascii_lower, split_tokens
 
-# Closures call each other, so these bound the stack that a match needs, at about 500 frames.
-MAX_COMBINATORS = 128
+# With MAX_COMBINATORS, this bounds the stack that a match needs, at about 500 frames.
 MAX_NESTING = 32
 
 _LEGACY_PSEUDO_ELEMENTS = ("after", "before", "first-letter", "first-line")
-_PSEUDO_ELEMENTS = (
-    *_LEGACY_PSEUDO_ELEMENTS,
-    *("backdrop", "cue", "details-content", "file-selector-button", "marker", "placeholder", "selection"),
+_PSEUDO_ELEMENTS = frozenset(
+    split_tokens("""
+        after backdrop before checkmark column cue details-content file-selector-button first-letter first-line
+        grammar-error highlight marker part picker picker-icon placeholder scroll-button scroll-marker
+        scroll-marker-group search-text selection slotted spelling-error target-text view-transition
+        view-transition-group view-transition-image-pair view-transition-new view-transition-old
+    """)
 )
+_NOTHING = Part(never, needs=(frozenset(),))
 _NTH = ("nth-child", "nth-last-child", "nth-of-type", "nth-last-of-type")
 _SERIES_WORD = re.compile(r"odd|even|-?n(-[0-9]*)?", re.I)
 _SERIES = re.compile(r"(?P<sign>[+-]?)(?P<stride>[0-9]*)n *(?P<offset>[+-] *[0-9]+)?|(?P<only>[+-]?[0-9]+)")
-
-
-class Part(NamedTuple):
-    test: Test
-    prefilter: str = ""
-    combinators: int = 0  # on the longest path through the test's closures
 
 
 @dataclass(frozen=True)
 class Grammar:
     tokens: Tokens
     quirks: bool
+    outer: Part | None = None
+    """In a nested style rule, what `&` stands for."""
     nesting: int = 0
     in_has: bool = False
 
-    def whole(self) -> Part:
-        selectors = self._selector_list()
+    def whole(self) -> list[Part]:
+        """Each selector of the list."""
+        selectors = self._selector_list(self._complex if self.outer is None else self._nested)
         if self.tokens.peek().type != "EOF":
             raise self.tokens.unexpected("a combinator or a comma")
         return selectors
 
-    def _selector_list(self, relative: bool = False) -> Part:
-        read = self._relative if relative else self._complex
+    def _selector_list(self, read: Callable[[], Part]) -> list[Part]:
         selectors = [read()]
         while self.tokens.accept(","):
             selectors.append(read())
-        return _union(selectors)
+        return selectors
 
     def _forgiving_list(self) -> Part:
         selectors = []
@@ -67,14 +81,26 @@ class Grammar:
                 self.tokens.position = start
                 self.tokens.skip_argument()
             if not self.tokens.accept(","):
-                return _union(selectors)
+                return union(selectors)
 
-    def _complex(self) -> Part:
+    def _complex(self, start: Part | None = None, combinator: str = " ") -> Part:
         self.tokens.skip_space()
-        selector = self._compound()
+        selector = self._compound() if start is None else combined(start, combinator, self._compound())
         while combinator := self._combinator():
-            selector = _join(self._compound(), LEFTWARDS[combinator](selector.test), selector)
+            selector = combined(selector, combinator, self._compound())
         return selector
+
+    def _nested(self) -> Part:
+        """https://drafts.csswg.org/css-nesting-1/#syntax"""
+        self.tokens.skip_space()
+        if combinator := self.tokens.accept(">", "+", "~"):
+            return self._complex(self._outer(), combinator)
+        return self._complex(None if self.tokens.argument_holds("&") else self._outer())
+
+    def _outer(self) -> Part:
+        if self.outer is None:
+            return PSEUDO_CLASSES["scope"]._replace(specificity=0)
+        return deepened(self.outer._replace(test=remembered(self.outer.test), prefilter=""), self.nesting + 1)
 
     def _relative(self) -> Part:
         self.tokens.skip_space()
@@ -84,10 +110,11 @@ class Grammar:
         while combinator:
             steps.append((combinator, self._compound()))
             combinator = self._combinator()
-        combinator, rest = steps.pop()
-        for earlier, compound in reversed(steps):
-            combinator, rest = earlier, _join(compound, RIGHTWARDS[combinator](rest.test), rest)
-        return Part(RIGHTWARDS[combinator](rest.test), "", rest.combinators)
+        rest: list[Part] = []
+        for combinator, step in reversed(steps):
+            target = deepened(compound([step, *rest]), len(rest))
+            rest = [target.opaque(RIGHTWARDS[combinator](target.test), Reach.ANYWHERE, READS_TREE)]
+        return rest[0]
 
     def _combinator(self) -> str:
         """The empty string where the selector ends."""
@@ -107,19 +134,15 @@ class Grammar:
             parts.append(part)
         if self.tokens.position == start:
             raise self.tokens.unexpected("a selector")
-        return Part(
-            all_of([part.test for part in parts]),
-            "".join(part.prefilter for part in parts),
-            max((part.combinators for part in parts), default=0),
-        )
+        return compound(parts)
 
     def _type(self) -> list[Part]:
         namespace = self._namespace()
         parts = []
         if not self.tokens.accept("*") and (namespace or self.tokens.peek().type == "IDENT"):
             name = self.tokens.name("a tag name")
-            parts.append(Part(has_tag(name), prefilter.by_tag(name)))
-        return [Part(never)] if namespace == "|" else parts
+            parts.append(simple(has_tag(name), prefilter.by_tag(name), ascii_lower(name), TAG))
+        return [_NOTHING] if namespace == "|" else parts
 
     def _namespace(self) -> str:
         """`*|` for any, `|` for none, or the empty string. A query has no way to declare a prefix."""
@@ -135,12 +158,14 @@ class Grammar:
         if self.tokens.accept("["):
             return self._attribute()
         if self.tokens.accept("&"):
-            return Part(PSEUDO_CLASSES["scope"])
+            return self._outer()
         return self._pseudo() if self.tokens.accept(":") else None
 
     def _word(self, attribute: str, operator: str, word: str) -> Part:
         test = has_attribute(attribute, operator, word, ignore_case=self.quirks)
-        return Part(test, prefilter.by_word(attribute, word, self.quirks))
+        mark, specificity = ("#", ID) if attribute == "id" else (".", CLASS)
+        feature = mark + (ascii_lower(word) if self.quirks else word)
+        return simple(test, prefilter.by_word(attribute, word, self.quirks), feature, specificity)
 
     def _attribute(self) -> Part:
         tokens = self.tokens
@@ -160,7 +185,9 @@ class Grammar:
                 flag = tokens.take()
         tokens.close("]")
         test = has_attribute(name, operator, value, ignore_case=bool(flag), any_namespace=any_namespace)
-        return Part(test, "" if any_namespace else prefilter.by_attribute(name))
+        if any_namespace:
+            return Part(test, "", CLASS, reads=READS_ANYTHING)
+        return simple(test, prefilter.by_attribute(name), f"[{ascii_lower(name)}", CLASS, is_plain=not operator)
 
     def _pseudo(self) -> Part:
         is_element = self.tokens.accept(":")
@@ -175,46 +202,60 @@ class Grammar:
             self.tokens.close(")")
             return part._replace(prefilter="")
         if name not in PSEUDO_CLASSES:
-            raise UnsupportedSelectorError(f"the pseudo-class {':' + name[:40]!r} is unknown or not supported")
-        return Part(PSEUDO_CLASSES[name])
+            raise InvalidSelectorError(f"the pseudo-class {':' + name[:40]!r} is unknown")
+        return PSEUDO_CLASSES[name]
 
     def _pseudo_element(self, name: str) -> Part:
         if self.nesting:
             raise InvalidSelectorError("a pseudo-element cannot stand inside a pseudo-class")
         if name not in _PSEUDO_ELEMENTS and not name.startswith("-webkit-"):
-            raise UnsupportedSelectorError(f"the pseudo-element {'::' + name[:40]!r} is unknown or not supported")
+            raise InvalidSelectorError(f"the pseudo-element {'::' + name[:40]!r} is unknown")
+        self.tokens.skip_brackets()
+        # Only the parts of a control take pseudo-classes, as in `::-webkit-scrollbar-thumb:hover`.
+        while name not in _LEGACY_PSEUDO_ELEMENTS and self.tokens.accept(":"):
+            self.tokens.accept(":")
+            self.tokens.name("a pseudo-class name")
+            self.tokens.skip_brackets()
         self.tokens.skip_space()
         if not self.tokens.at_argument_end():
             raise self.tokens.unexpected("nothing after a pseudo-element")
-        return Part(never)
+        return _NOTHING
 
     def _function(self, name: str) -> Part:
         match name:
-            case "is" | "where":
+            case "is":
                 return self._forgiving_list()
+            case "where":
+                return self._forgiving_list()._replace(specificity=0)
+            case "-webkit-any":
+                return union(self._selector_list(self._complex))._replace(specificity=CLASS)
             case "not":
-                argument = self._selector_list()
-                return argument._replace(test=negation(argument.test))
+                argument = union(self._selector_list(self._complex))
+                return argument.opaque(negation(argument.test))
             case "has":
                 if self.in_has:
                     raise InvalidSelectorError(":has() cannot stand inside :has()")
-                argument = replace(self, in_has=True)._selector_list(relative=True)
+                argument = union(self._selector_list(replace(self, in_has=True)._relative))
                 return argument._replace(test=remembered(argument.test))
             case "lang":
-                return Part(in_language(self.tokens.name("a language")))
+                return Part(in_language(self.tokens.name("a language")), "", CLASS, reads=READS_ANYTHING)
             case "dir":
-                return Part(in_direction(self.tokens.name("a direction")))
+                return Part(in_direction(self.tokens.name("a direction")), "", CLASS, reads=READS_ANYTHING)
+            case "host" | "host-context" | "state" | "active-view-transition-type":
+                self._compound()
+                return _NOTHING
             case _ if name in _NTH:
                 return self._nth(from_end="last" in name, of_type="type" in name)
-        raise UnsupportedSelectorError(f"the pseudo-class {':' + name[:40] + '()'!r} is unknown or not supported")
+        raise InvalidSelectorError(f"the pseudo-class {':' + name[:40] + '()'!r} is unknown")
 
     def _nth(self, from_end: bool, of_type: bool) -> Part:
         stride, offset = self._series()
         if of_type or self.tokens.at_argument_end():
-            return Part(nth(stride, offset, from_end=from_end, of_type=of_type))
+            return Part(nth(stride, offset, from_end=from_end, of_type=of_type), "", CLASS, reads=READS_TREE)
         self.tokens.take()
-        among = self._selector_list()
-        return among._replace(test=nth(stride, offset, from_end=from_end, among=among.test))
+        among = union(self._selector_list(self._complex))
+        test = nth(stride, offset, from_end=from_end, among=among.test)
+        return among.opaque(test, Reach.ANYWHERE, READS_TREE)._replace(specificity=among.specificity + CLASS)
 
     def _series(self) -> tuple[int, int]:
         """https://drafts.csswg.org/css-syntax-3/#anb-microsyntax"""
@@ -233,19 +274,3 @@ class Grammar:
         offset = float((series["only"] or series["offset"] or "0").replace(" ", ""))
         # Chromium: a number that needs more than 31 bits matches nothing.
         return (int(stride), int(offset)) if all(-(2**30) <= each < 2**30 for each in (stride, offset)) else (0, 0)
-
-
-def _join(compound: Part, relation: Test, rest: Part) -> Part:
-    combinators = max(compound.combinators, rest.combinators) + 1
-    if combinators > MAX_COMBINATORS:
-        raise UnsupportedSelectorError(f"it chains more than {MAX_COMBINATORS} combinators")
-    return Part(all_of([compound.test, relation]), compound.prefilter, combinators)
-
-
-def _union(selectors: list[Part]) -> Part:
-    prefilters = dict.fromkeys(selector.prefilter for selector in selectors)
-    return Part(
-        any_of([selector.test for selector in selectors]),
-        "" if "" in prefilters else ",".join(prefilters),
-        max((selector.combinators for selector in selectors), default=0),
-    )

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from wci_sim.dom.selectors.combinators import Step, next_sibling, previous_sibling
+from wci_sim.dom.selectors.parts import CLASS, CUSTOM, READS_ANYTHING, READS_TREE, Part, Reach, Reads
 from wci_sim.dom.selectors.query import Query, Test, all_of, always, never, remembered
-from wci_sim.dom.text import ascii_lower
+from wci_sim.dom.text import ascii_lower, split_tokens
 
 if TYPE_CHECKING:
-    from wci_sim.dom import Element
+    from wci_sim.dom import Document, Element
 
 _ELEMENT_NODE, _TEXT_NODE = 1, 3
 _CUSTOM_ELEMENT_NAME = re.compile(r"[a-z][^-]*-")
@@ -19,10 +21,29 @@ _RESERVED_NAMES = frozenset(
     """annotation-xml color-profile font-face font-face-format font-face-name font-face-src font-face-uri
     missing-glyph""".split()  # noqa: SIM905
 )
-_ELEMENT_STATES = """any-link checked default disabled enabled in-range indeterminate invalid modal open optional
-    out-of-range placeholder-shown popover-open read-only read-write required valid""".split()  # noqa: SIM905
-# There is no pointer, browsing history, autofill or full screen.
-_ABSENT_STATES = ("active", "hover", "visited", "autofill", "-webkit-autofill", "fullscreen", "host")
+_CONTROLS = f"button fieldset input optgroup option select textarea {CUSTOM}"
+_FIELDS = "input select textarea"
+# States that follow from much else, with the elements that can be in them.
+_DERIVED_STATES = {
+    **dict.fromkeys(("in-range", "out-of-range"), "input"),
+    **dict.fromkeys(("optional", "required"), f"{_FIELDS} button"),
+    **dict.fromkeys(("invalid", "valid"), f"{_CONTROLS} form"),
+    **dict.fromkeys(("read-only", "read-write"), ""),
+    **dict.fromkeys(("user-invalid", "user-valid"), _FIELDS),
+    "checked": "input option",
+    "default": "button input option",
+    "indeterminate": "input progress",
+    "modal": "dialog",
+    "placeholder-shown": "input textarea",
+    "popover-open": "[popover",
+}
+# There is no browsing history, autofill, full screen, scroll bar or playback.
+_ABSENT_STATES = split_tokens("""
+    -webkit-autofill -webkit-drag -webkit-full-page-media -webkit-full-screen -webkit-full-screen-ancestor
+    active-view-transition autofill corner-present current decrement double-button end fullscreen future horizontal
+    host increment no-button past picture-in-picture single-button start target-current vertical visited
+    window-inactive xr-overlay
+""")
 
 
 def nth(stride: int, offset: int, *, from_end: bool = False, of_type: bool = False, among: Test = always) -> Test:
@@ -85,18 +106,32 @@ def _is_target(element: Element, query: Query) -> bool:
     return element is element.owner_document.target_element
 
 
-def _is_focused(element: Element, query: Query) -> bool:
-    return element is element.owner_document.focused_element
+def _with_ancestors(element: Element | None) -> set[Element]:
+    return set() if element is None else set(element.inclusive_ancestors())
 
 
-def _holds_focus(element: Element, query: Query) -> bool:
-    holders = query.memos[_holds_focus]
-    if not holders:
-        holder = element.owner_document.focused_element
-        while holder is not None:
-            holders[holder] = True
-            holder = holder.parent_element
-    return element in holders
+def _hovered(document: Document) -> set[Element]:
+    under = _with_ancestors(getattr(document, "hovered_element", None))
+    return under | {control for each in under if (control := getattr(each, "control", None)) is not None}
+
+
+HOLDERS: dict[str, Callable[[Document], set[Element]]] = {
+    ":active": lambda document: _with_ancestors(getattr(document, "pressed_element", None)),
+    ":focus": lambda document: {each for each in (document.focused_element,) if each is not None},
+    ":focus-within": lambda document: _with_ancestors(document.focused_element),
+    ":hover": _hovered,
+}
+"""The states that few elements are in at a time, and how to find those elements."""
+
+
+def _held(state: str) -> Part:
+    def matches(element: Element, query: Query) -> bool:
+        holders = query.memos.get(state)
+        if holders is None:
+            holders = query.memos[state] = dict.fromkeys(HOLDERS[state](element.owner_document))
+        return element in holders
+
+    return _part(matches, _reading(state))
 
 
 def _is_defined(element: Element, query: Query) -> bool:
@@ -106,22 +141,36 @@ def _is_defined(element: Element, query: Query) -> bool:
     return not element.is_html or not (is_custom or element.attr("is") is not None)
 
 
-PSEUDO_CLASSES: dict[str, Test] = {
-    **{name: _in_state(name) for name in _ELEMENT_STATES},
-    **dict.fromkeys(_ABSENT_STATES, never),
-    "defined": _is_defined,
-    "empty": remembered(_is_empty),
-    "first-child": nth(0, 1),
-    "first-of-type": nth(0, 1, of_type=True),
-    "focus": _is_focused,
-    "focus-visible": _is_focused,
-    "focus-within": _holds_focus,
-    "last-child": nth(0, 1, from_end=True),
-    "last-of-type": nth(0, 1, from_end=True, of_type=True),
-    "link": _in_state("any-link"),
-    "only-child": all_of([nth(0, 1), nth(0, 1, from_end=True)]),
-    "only-of-type": all_of([nth(0, 1, of_type=True), nth(0, 1, from_end=True, of_type=True)]),
-    "root": _is_root,
-    "scope": _is_scope,
-    "target": _is_target,
+def _reading(feature: str, reach: Reach = Reach.ITSELF) -> Reads:
+    return frozenset({(feature, reach)})
+
+
+def _part(test: Test, reads: Reads, needs_one_of: str = "") -> Part:
+    return Part(test, "", CLASS, (frozenset(needs_one_of.split()),) if needs_one_of else (), reads=reads)
+
+
+_LINK = _part(_in_state("any-link"), _reading("[href") | _reading("[xlink:href"), "a area")
+
+PSEUDO_CLASSES: dict[str, Part] = {
+    **{name: _part(_in_state(name), READS_ANYTHING, tags) for name, tags in _DERIVED_STATES.items()},
+    **dict.fromkeys(_ABSENT_STATES, Part(never, "", CLASS, (frozenset(),))),
+    **dict.fromkeys(("-webkit-any-link", "any-link", "link"), _LINK),
+    **dict.fromkeys(("focus", "focus-visible"), _held(":focus")),
+    "active": _held(":active"),
+    "defined": _part(_is_defined, _reading(":defined")),
+    "disabled": _part(_in_state("disabled"), _reading("[disabled", Reach.BELOW), _CONTROLS),
+    "empty": _part(remembered(_is_empty), READS_TREE),
+    "enabled": _part(_in_state("enabled"), _reading("[disabled", Reach.BELOW), _CONTROLS),
+    "first-child": _part(nth(0, 1), READS_TREE),
+    "first-of-type": _part(nth(0, 1, of_type=True), READS_TREE),
+    "focus-within": _held(":focus-within"),
+    "hover": _held(":hover"),
+    "last-child": _part(nth(0, 1, from_end=True), READS_TREE),
+    "last-of-type": _part(nth(0, 1, from_end=True, of_type=True), READS_TREE),
+    "only-child": _part(all_of([nth(0, 1), nth(0, 1, from_end=True)]), READS_TREE),
+    "only-of-type": _part(all_of([nth(0, 1, of_type=True), nth(0, 1, from_end=True, of_type=True)]), READS_TREE),
+    "open": _part(_in_state("open"), _reading("[open"), "details dialog"),
+    "root": _part(_is_root, frozenset(), "html"),
+    "scope": _part(_is_scope, frozenset()),
+    "target": _part(_is_target, READS_ANYTHING, "[id [name"),
 }

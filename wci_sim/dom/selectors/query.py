@@ -17,7 +17,7 @@ class Query:
 
     def __init__(self, scope: Element | None) -> None:
         self.scope = scope
-        self.memos: defaultdict[object, dict[Element, Any]] = defaultdict(dict)
+        self.memos: defaultdict[object, dict[Any, Any]] = defaultdict(dict)
 
 
 Test: TypeAlias = Callable[["Element", Query], bool]

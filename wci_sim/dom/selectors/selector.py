@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from wci_sim.dom.selectors.grammar import Grammar
+from wci_sim.dom.selectors.parts import Part, union
 from wci_sim.dom.selectors.query import Query, Test
 from wci_sim.dom.selectors.tokens import InvalidSelectorError, Tokens, UnsupportedSelectorError
 from wci_sim.errors import DomError
@@ -42,8 +43,16 @@ def compile_selector(text: str, quirks: bool = False) -> Selector:
     try:
         if len(text) > MAX_LENGTH:
             raise UnsupportedSelectorError(f"it is longer than {MAX_LENGTH:,} characters")
-        compiled = Grammar(Tokens(text), quirks).whole()
+        compiled = union(Grammar(Tokens(text), quirks).whole())
     except (InvalidSelectorError, UnsupportedSelectorError) as error:
         shown = text if len(text) <= 80 else text[:77] + "..."
         raise DomError("SyntaxError", f"cannot use the selector {shown!r}: {error}") from None
     return Selector(compiled.test, compiled.prefilter or "*")
+
+
+def rule_selectors(text: str, quirks: bool, outer: Part | None = None) -> list[Part] | None:
+    """Each selector of a style rule, which may be nested in `outer`; None if a browser would drop the rule."""
+    try:
+        return Grammar(Tokens(text), quirks, outer).whole()
+    except (InvalidSelectorError, UnsupportedSelectorError):
+        return None

@@ -13,7 +13,7 @@ class InvalidSelectorError(Exception):
 
 
 class UnsupportedSelectorError(Exception):
-    """A browser may accept it, so dropping it from `:is()` could give a wrong match."""
+    """Past one of our limits. A browser may accept it, so dropping it from `:is()` could give a wrong match."""
 
 
 def _respell(found: re.Match[str]) -> str:
@@ -84,6 +84,20 @@ class Tokens:
                 awaited.pop()
             else:
                 self.take()
+
+    def skip_brackets(self) -> None:
+        """Pass over a function's arguments, if there are any."""
+        if self.accept("("):
+            self.skip_argument()
+            while self.accept(","):
+                self.skip_argument()
+            self.close(")")
+
+    def argument_holds(self, delimiter: str) -> bool:
+        start = self.position
+        self.skip_argument()
+        argument, self.position = self._tokens[start : self.position], start
+        return any(token.is_delim(delimiter) for token in argument)
 
     def unexpected(self, wanted: str) -> InvalidSelectorError:
         value = self.peek().value

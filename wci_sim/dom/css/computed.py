@@ -1,0 +1,101 @@
+"""An element's computed style, and what follows from it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import cache, lru_cache
+
+from wci_sim.dom.css.properties import PROPERTIES
+from wci_sim.dom.text import split_tokens
+
+IS_LEFT_OUT = "left out"
+"""Stands among the declared values of a child that its parent has no place for, as in a closed `details`."""
+
+_SHOW_NO_CHILDREN = frozenset(split_tokens("audio iframe meter progress textarea video"))
+_REPLACED = _SHOW_NO_CHILDREN | frozenset(split_tokens("br canvas embed img input object select svg wbr"))
+_ALWAYS_BOXES = frozenset(("button", "fieldset", "input", "meter", "progress", "select", "textarea"))
+_INLINE_LEVEL = ("-webkit-inline", "contents", "inline", "math", "none", "ruby")
+_HOLD_ITEMS = frozenset(("flex", "grid", "inline-flex", "inline-grid"))
+_AS_BLOCK = {
+    **{f"inline-{name}": name for name in ("flex", "grid", "table")},
+    **{name: f"block {name}" for name in ("math", "ruby")},
+    "-webkit-inline-box": "-webkit-box",
+    "inline list-item": "list-item",
+}
+# `content-visibility` needs a box whose size can be set apart from its content.
+_UNCONTAINED = ("contents", "inline list-item", "inline-table", "ruby", "table")
+
+
+class Style:
+    """How an element shows. Elements that show alike share one `Style`, which never changes."""
+
+    def __init__(
+        self, values: tuple[str, ...], is_rendered: bool, shows_children: bool, picks_children: bool, holds_items: bool
+    ) -> None:
+        self.values: Mapping[str, str] = dict(zip(PROPERTIES, values, strict=True))
+        """The computed value of each property that bears on showing."""
+        self.display = self.values["display"]
+        self.cursor = self.values["cursor"]
+        self.white_space = self.values["white-space-collapse"]
+        """`collapse`, `preserve` or `preserve-breaks`."""
+        self.is_rendered = is_rendered
+        """False when nothing in the element can show."""
+        self.is_visible = is_rendered and self.values["visibility"] == "visible"
+        """A child can be visible although its parent is not."""
+        self.has_box = is_rendered and self.display != "contents"
+        self.shows_children = is_rendered and shows_children
+        self.picks_children = picks_children
+        """Whether it has a place for only some of its children."""
+        self.shows_text = self.is_visible and shows_children and not picks_children
+        """Whether the text that it holds directly shows."""
+        self.is_block = not self.display.startswith(_INLINE_LEVEL)
+        self.is_inert = self.values["interactivity"] == "inert"
+        self.takes_pointer = self.values["pointer-events"] != "none"
+        self.holds_items = holds_items
+        """Whether its children are laid out as blocks, whatever they ask for."""
+
+    def __repr__(self) -> str:
+        return f"<Style {self.display}{'' if self.is_visible else ', hidden'}>"
+
+
+_shared = cache(Style)
+_INITIAL = tuple(each.initial for each in PROPERTIES.values())
+AROUND_ROOT = _shared(_INITIAL, True, True, False, True)
+DETACHED = _shared(_INITIAL, False, False, False, False)
+
+
+@lru_cache(maxsize=4096)
+def compute(parent: Style, tag: str, winners: tuple[tuple[str, str], ...], picks_children: bool) -> Style:
+    """https://drafts.csswg.org/css-cascade-5/#defaulting"""
+    declared, values = dict(winners), {}
+    for name, (initial, is_inherited, _) in PROPERTIES.items():
+        value = declared.get(name, "unset")
+        inherits = value == "inherit" or (value == "unset" and is_inherited)
+        values[name] = parent.values[name] if inherits else initial if value in ("initial", "unset") else value
+    is_out_of_flow = values["float"] != "none" or values["position"] in ("absolute", "fixed")
+    display = values["display"] = _adjusted(values["display"], tag, is_out_of_flow or parent.holds_items)
+    if parent.is_inert and tag != "dialog":
+        values["interactivity"] = "inert"
+    is_skipped = values["content-visibility"] == "hidden" and _can_be_contained(display, tag)
+    return _shared(
+        tuple(values.values()),
+        parent.shows_children and display != "none" and IS_LEFT_OUT not in declared and tag != "noscript",
+        not is_skipped and tag not in _SHOW_NO_CHILDREN,
+        picks_children,
+        parent.holds_items if display == "contents" else display in _HOLD_ITEMS,
+    )
+
+
+def _adjusted(display: str, tag: str, must_be_block: bool) -> str:
+    """https://drafts.csswg.org/css-display-3/#transformations"""
+    if display == "contents":
+        return "none" if tag in _REPLACED else "block" if tag == "html" else display
+    if must_be_block and display != "none" and display.startswith((*_INLINE_LEVEL, "table-")):
+        return _AS_BLOCK.get(display, "block")
+    return "inline-block" if tag in _ALWAYS_BOXES and display == "inline" else display
+
+
+def _can_be_contained(display: str, tag: str) -> bool:
+    if display == "inline":
+        return tag in _REPLACED and tag != "object"
+    return display == "table-cell" or not display.startswith(_UNCONTAINED)

@@ -1,0 +1,144 @@
+"""The sheets that a page brings: from `<style>`, `<link>` and `@import`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from itertools import takewhile
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+
+from wci_sim import limits
+from wci_sim.dom import charsets, urls
+from wci_sim.dom.css.rules import Imported
+from wci_sim.dom.css.screen import Screen
+from wci_sim.dom.css.sheets import Rule, Sheet, parse_sheet
+from wci_sim.dom.search import Search
+from wci_sim.dom.text import ascii_lower, split_tokens
+from wci_sim.dom.walks import ElementKey
+from wci_sim.errors import LimitError, RequestError
+from wci_sim.forks import Forkable, Shallow
+
+if TYPE_CHECKING:
+    from wci_sim.dom.document import Document
+    from wci_sim.dom.element import Element
+    from wci_sim.dom.parent import ParentNode
+
+OWNERS = Search("style,link")
+
+
+class SheetFile(NamedTuple):
+    """A sheet as a server sent it."""
+
+    body: bytes
+    url: str
+    """After redirects."""
+    charset: str | None = None
+
+
+Fetch: TypeAlias = Callable[[str], SheetFile | bytes | None]
+"""Gives the sheet at a URL. Where it cannot, it gives None or raises `RequestError` with the reason."""
+
+
+class PageSheets(Forkable):
+    failures: Shallow[dict[str, str]]
+    """Why each sheet that was passed over could not be used, by its URL."""
+    _loaded: Shallow[dict[ElementKey, Imported | None]]
+
+    def __init__(self, document: Document, fetch: Fetch, screen: Screen) -> None:
+        self.document, self.screen, self._fetch = document, screen, fetch
+        self.failures, self._loaded = {}, {}
+        self._imports_left = 0
+
+    def in_force(self, root: ParentNode) -> tuple[Imported, ...]:
+        """The sheets that apply to a tree, in order."""
+        owners = list(filter(_brings_sheet, OWNERS.all(root)))
+        # Of sheets with titles, a visitor sees those that have the first.
+        titles = (None, "", next(filter(None, (owner.attr("title") for owner in owners)), None))
+        wanted = [each for each in owners if each.attr("title") in titles and self._matches(each.attr("media"))]
+        return tuple(filter(None, map(self.of, wanted)))
+
+    def of(self, owner: Element) -> Imported | None:
+        """The sheet of a `style` or `link`, which is loaded now if it has not been. None if that fails."""
+        if owner.key not in self._loaded:
+            self._imports_left = limits.SHEET_IMPORTS
+            document, href = self.document, owner.attr("href") or ""
+            if owner.local_name == "style":
+                self._loaded[owner.key] = self._inline(owner.text_content)
+            else:
+                self._loaded[owner.key] = self._load(document.resolve_url(href) or href, document.character_set, ())
+        return self._loaded[owner.key]
+
+    def forget(self, key: ElementKey) -> None:
+        self._loaded.pop(key, None)
+
+    def _inline(self, text: str) -> Imported | None:
+        try:
+            sheet = parse_sheet(text)
+        except LimitError as error:
+            self.failures[self.document.url] = str(error)
+            return None
+        return self._with_imports(sheet, self.document.character_set, ())
+
+    def _load(self, url: str, charset: str, importers: tuple[str, ...]) -> Imported | None:
+        try:
+            if len(importers) > limits.SHEET_DEPTH or self._imports_left < 0:
+                raise LimitError(f"it is past {limits.SHEET_IMPORTS} imports, or {limits.SHEET_DEPTH} in a chain")
+            found = self._fetch(url)
+            if found is None:
+                raise RequestError("it was not found")
+            file = SheetFile(found, url) if isinstance(found, bytes) else found
+            sheet, charset = _read(file.body, file.charset, charset)
+        except (RequestError, LimitError) as error:
+            self.failures[url] = str(error)
+            return None
+        return self._with_imports(sheet, charset, (*importers, file.url))
+
+    def _with_imports(self, sheet: Sheet, charset: str, chain: tuple[str, ...]) -> Imported:
+        """`chain` has the URLs of the sheets that led here, and last that of this one."""
+        imports = []
+        for rule in _imports(sheet):
+            from wci_sim.dom.css.conditions import read_import
+
+            if (wanted := read_import(rule.prelude, self.screen)) is None:
+                continue
+            url = urls.resolve(wanted.href, chain[-1] if chain else self.document.base_uri, charset) or wanted.href
+            self._imports_left -= 1
+            imported = None if url in chain else self._load(url, charset, chain)
+            imports.append((rule, wanted.layer, imported or _EMPTY))
+        return Imported(sheet, tuple(imports))
+
+    def _matches(self, media: str | None) -> bool:
+        if media in (None, "", "all", "screen"):
+            return True
+        from wci_sim.dom.css.conditions import matches_media
+
+        return matches_media(media, self.screen)
+
+
+_EMPTY = Imported(Sheet(()))
+
+
+def _brings_sheet(owner: Element) -> bool:
+    if ascii_lower(owner.attr("type") or "text/css").partition(";")[0].strip() != "text/css":
+        return False
+    if owner.local_name == "style":
+        return True
+    relations = split_tokens(ascii_lower(owner.attr("rel") or ""))
+    is_chosen = "alternate" not in relations and owner.attr("disabled") is None
+    return "stylesheet" in relations and is_chosen and bool((owner.attr("href") or "").strip())
+
+
+def _imports(sheet: Sheet) -> Iterator[Rule]:
+    """An `@import` counts only before all other rules."""
+    leading = takewhile(lambda rule: rule.keyword and rule.content is None, sheet.rules)
+    return (rule for rule in leading if rule.keyword == "import")
+
+
+@lru_cache(maxsize=limits.KEPT_SHEETS)
+def _read(body: bytes, declared: str | None, inherited: str) -> tuple[Sheet, str]:
+    """The sheet, and the encoding that it was in."""
+    import webencodings
+    from tinycss2.bytes import decode_stylesheet_bytes
+
+    text, encoding = decode_stylesheet_bytes(body, declared, webencodings.lookup(inherited))
+    return parse_sheet(text), charsets.canonical_name(encoding.name) or "UTF-8"
