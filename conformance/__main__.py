@@ -4,6 +4,7 @@ import json
 import shutil
 import sys
 import traceback
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TextIO
 
@@ -15,12 +16,14 @@ from conformance.chromium import Chromium, launch
 from conformance.compare import Difference, describe, first_difference
 from conformance.generate import generate_case
 from conformance.known import without_known_differences
+from conformance.person.generate import generate_case as generate_person_case
+from conformance.person.simulated import observe as observe_person
 from conformance.shrink import shrink
 
 
 def disagreement(case: Case, expect: Outcome) -> Difference | None:
     try:
-        outcome = simulated.observe(case)
+        outcome = observe_person(case, expect) if "acts_as" in case else simulated.observe(case)
     except Exception as error:
         place = traceback.extract_tb(error.__traceback__)[-1]
         return Difference("exception", "wci_sim raised", None, f"{error!r} at {place.filename}:{place.lineno}")
@@ -41,10 +44,9 @@ def smallest(chromium: Chromium, case: Case, found: Difference) -> tuple[Case, D
     return shrink(case, still_fails), differences[-1]
 
 
-def check_generated(chromium: Chromium, seed: int, count: int, shrinks: int, save: TextIO | None) -> int:
+def check_generated(chromium: Chromium, cases: Iterable[Case], shrinks: int, save: TextIO | None) -> int:
     failed = excused = 0
-    for number in range(count):
-        case = generate_case(seed, number)
+    for case in cases:
         expect = chromium.observe(case)
         excused += without_known_differences(case, expect) != expect
         if not disagreement(case, expect):
@@ -73,6 +75,7 @@ def check_recorded(chromium: Chromium, cases: list[Case]) -> int:
 @click.command()
 @click.option("--seed", default=0, show_default=True, help="The same seed gives the same cases.")
 @click.option("--cases", "count", type=click.IntRange(1), default=500, show_default=True, help="How many to generate.")
+@click.option("--person", is_flag=True, help="Act as a person, against the real mouse and keyboard.")
 @click.option("--shrink", "shrinks", default=10, show_default=True, help="How many disagreements to shrink.")
 @click.option("--save", type=click.File("a"), help="Append each disagreement to this file as a recorded case.")
 @click.option(
@@ -80,7 +83,7 @@ def check_recorded(chromium: Chromium, cases: list[Case]) -> int:
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help="Generate nothing; check that Chromium still does what these cases record.",
 )
-def main(seed: int, count: int, shrinks: int, save: TextIO | None, file: Path | None) -> None:
+def main(seed: int, count: int, person: bool, shrinks: int, save: TextIO | None, file: Path | None) -> None:
     """Run generated pages and actions in wci_sim and in headless Chromium, and print where they disagree."""
     executable = shutil.which("chromium")
     if executable is None:
@@ -90,7 +93,8 @@ def main(seed: int, count: int, shrinks: int, save: TextIO | None, file: Path | 
             cases = read_cases(file)
             count, failed = len(cases), check_recorded(chromium, cases)
         else:
-            failed = check_generated(chromium, seed, count, shrinks, save)
+            generate = generate_person_case if person else generate_case
+            failed = check_generated(chromium, (generate(seed, number) for number in range(count)), shrinks, save)
     click.echo(f"{count - failed} passed, {failed} failed")
     sys.exit(1 if failed or not count else 0)
 

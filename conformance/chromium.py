@@ -4,11 +4,13 @@ import json
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from typing import Any
 
 from playwright.sync_api import Page, sync_playwright
 
 from conformance.cases import DOCTYPE, EVENTS, HOST, PAGE_URL, Case, Outcome, served_page
+from conformance.person.chromium import RealInput
 from conformance.server import HARNESS_PATH, CaseServer
 
 FLAGS = (
@@ -25,11 +27,13 @@ FLAGS = (
 class Chromium:
     def __init__(self, page: Page, server: CaseServer) -> None:
         self._devtools = page.context.new_cdp_session(page)
-        self._server = server
+        self._page, self._server = page, server
         self._frame_charsets: set[str] = set()
 
     def observe(self, case: Case, *, own_window: bool = False) -> Outcome:
         """Return what Chromium does with a case: its `expect`. A window of its own is slower than a reused frame."""
+        if case.get("acts_as") == "person":
+            return self._real_input.observe(case)
         # A window honours autofocus only once for all its frames.
         view = self._window(case) if own_window or "autofocus" in case["html"].lower() else self._frame(case)
         self._run(f"void (window.recorder = new Recorder(await {view}, {json.dumps(case)}, {json.dumps(EVENTS)}))")
@@ -42,6 +46,10 @@ class Chromium:
         finally:
             end = self._run("recorder.finish()")
         return {"steps": steps, **end}
+
+    @cached_property
+    def _real_input(self) -> RealInput:
+        return RealInput(self._page, self._server, self._run)
 
     def _window(self, case: Case) -> str:
         self._server.serve_next(served_page(case))

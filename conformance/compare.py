@@ -2,6 +2,8 @@
 
 import json
 from collections.abc import Iterator
+from itertools import takewhile
+from operator import eq
 from typing import NamedTuple
 
 from conformance.cases import Case, Outcome
@@ -20,11 +22,21 @@ def first_difference(chromium: Outcome, other: Outcome) -> Difference | None:
 
 def _pairs(chromium: Outcome, other: Outcome) -> Iterator[Difference]:
     for number, (left, right) in enumerate(zip(chromium["steps"], other["steps"], strict=True), 1):
-        for kind in ("error", "events", "request"):
-            yield Difference(kind, f"{kind} of step {number}", left[kind], right[kind])
-    for name in sorted(chromium["controls"].keys() | other["controls"].keys()):
-        yield Difference("value", f"value of {name}", chromium["controls"].get(name), other["controls"].get(name))
-    yield Difference("focus", "focus at the end", chromium["focus"], other["focus"])
+        for kind in left:
+            yield Difference(kind, f"{kind} of step {number}", *_differing(left[kind], right.get(kind)))
+    for kind in ("controls", "focus"):
+        yield Difference(kind, f"{kind} at the end", *_differing(chromium.get(kind), other.get(kind)))
+
+
+def _differing(left: object, right: object) -> tuple[object, object]:
+    """Of two tables, the entries that differ; of two lists of events, those from just before the first that does."""
+    if isinstance(left, dict) and isinstance(right, dict):
+        names = [name for name in left | right if left.get(name) != right.get(name)]
+        return {name: left.get(name) for name in names}, {name: right.get(name) for name in names}
+    if isinstance(left, list) and isinstance(right, list):
+        start = max(0, sum(takewhile(bool, map(eq, left, right))) - 1)
+        return left[start : start + 4], right[start : start + 4]
+    return left, right
 
 
 def describe(case: Case, difference: Difference, other: str) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 from conformance.cases import received
 
 HARNESS_PATH = "/.harness"
-SCRIPTS = ("bridge.js", "recorder.js")
+SCRIPTS = ("bridge.js", "recorder.js", "person/recorder.js")
 REQUEST_SECONDS = 10
 
 
@@ -48,7 +48,7 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self) -> None:
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         if self.path == HARNESS_PATH:
-            script = "".join(Path(__file__).with_name(name).read_text("utf-8") for name in SCRIPTS)
+            script = "".join((Path(__file__).parent / name).read_text("utf-8") for name in SCRIPTS)
             self.answer(200, "text/html; charset=utf-8", f"<!doctype html><body><script>{script}</script>".encode())
         elif "Upgrade-Insecure-Requests" not in self.headers:  # Only navigations carry it; this is an icon or image.
             self.answer(404)

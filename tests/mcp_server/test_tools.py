@@ -74,7 +74,7 @@ def test_views_in_each_format_and_within_limits():
         ("distil", {"format": "xml"}, "format?: compact|json|markdown"),
         ("distil", {"max_nodes": 1}, "maxNodes?: integer"),
         ("history", {"limit": -1}, ">= 0"),
-        ("act", {"nodeId": "home", "action": "press"}, "action: click|fill"),
+        ("act", {"nodeId": "home", "action": "tap"}, "action: click|fill"),
         ("act_sequence", {"actions": [{"action": "click"}]}, "missing required field `nodeId`"),
         ("open_page", {}, "missing required field `url`"),
         ("open_page", {"url": "/missing"}, '"status":404'),

@@ -7,7 +7,7 @@ import msgspec
 
 from wci_sim.agent.moves import MOVES
 from wci_sim.errors import UsageError
-from wci_sim.spec.wire import VERBS
+from wci_sim.spec.wire import PERSON_VERBS
 
 TOOL_NAME = "wci_dispatch"
 
@@ -27,11 +27,12 @@ DISPATCH_SCHEMA: dict[str, Any] = {
     "type": "object",
     "properties": {
         "nodeId": {"type": "string", "description": "The id of a node in the current view."},
-        "action": {"type": "string", "enum": list(VERBS)},
+        "action": {"type": "string", "enum": list(PERSON_VERBS)},
         "value": {
             "description": (
                 "fill: the text. select: an option's value, or a list for a multiple choice. check: true or false. "
-                "navigate: a URL, if the node has none. upload: a file, or a list of files. Otherwise leave it out."
+                "navigate: a URL, if the node has none. upload: a file, or a list of files. "
+                "press: a key or a chord, such as Enter, Escape, ArrowDown or Shift+Tab. Otherwise leave it out."
             ),
             "anyOf": [
                 {"type": "string"},

@@ -8,25 +8,27 @@ from typing import Any, TypeVar
 import msgspec
 
 from wci_sim import limits
-from wci_sim.bridge import guards
+from wci_sim.bridge import guards, person_verbs
 from wci_sim.bridge.effects import Watch
-from wci_sim.bridge.refusal import InvalidForm, Refusal, RefusalAfterSending, quoted
+from wci_sim.bridge.guarded_person import GuardedPerson
+from wci_sim.bridge.refusal import Interruption, InvalidForm, Refusal, RefusalAfterSending, quoted
 from wci_sim.bridge.requests import as_text, read_request
 from wci_sim.bridge.shorthands import Request, Shorthands
-from wci_sim.bridge.verbs import LIVE, PERFORM
+from wci_sim.bridge.verbs import PERFORM, Patch
 from wci_sim.clock import timestamp
-from wci_sim.context import PolicyEngine
+from wci_sim.context import PolicyEngine, Subject
 from wci_sim.dom import PASSWORD_MASK, CustomEvent, Document, Element, InputElement, Navigation, urls
+from wci_sim.dom.document import ActsAs
 from wci_sim.errors import ContextError, LimitError, OffSiteError, RequestError, UsageError
 from wci_sim.forks import Cache, Forkable, Shallow, Shared
 from wci_sim.masking import Secrets
 from wci_sim.net import OffSiteRedirectError, without_credentials
 from wci_sim.spec.annotations import read_state
 from wci_sim.spec.index import NodeIndex
-from wci_sim.spec.live_state import catch_up, control_state, merge_state
+from wci_sim.spec.live_state import catch_up, merge_state
 from wci_sim.spec.results import ActionResult, NavigationResult, StateChange
-from wci_sim.spec.verbs import FITS
-from wci_sim.spec.wire import VERBS, State
+from wci_sim.spec.verbs import FITS_AS
+from wci_sim.spec.wire import PERSON_VERBS, State
 
 Subscriber = TypeVar("Subscriber")
 
@@ -35,6 +37,10 @@ _as_json = msgspec.json.Encoder().encode
 
 class Browser:
     """What stands behind a page. This one has no site, so a navigation stays in `document.pending_navigation`."""
+
+    def pause(self, document: Document) -> None:
+        """Let the page get on with its tasks, in the middle of a person's action."""
+        document.fix_up_focus()
 
     def settle(self, document: Document) -> None:
         """Let the page finish reacting to what was just done to it."""
@@ -53,12 +59,20 @@ class WciBridge(Shorthands, Forkable):
     _telling_depth: Cache[int]
 
     def __init__(
-        self, document: Document, policy: PolicyEngine | None = None, *, browser: Browser | None = None
+        self,
+        document: Document,
+        policy: PolicyEngine | None = None,
+        *,
+        acts_as: ActsAs = "bridge",
+        browser: Browser | None = None,
     ) -> None:
         if not isinstance(document, Document):
             advice = "pass its owner_document" if isinstance(document, Element) else "use parse_html"
             raise UsageError(f"a bridge needs a document, not {type(document).__name__}: {advice}")
+        if acts_as not in FITS_AS:
+            raise UsageError(f'acts_as is "person" or "bridge", not {acts_as!r}')
         self.document = document
+        self.acts_as = acts_as
         self.policy: PolicyEngine | None = None
         self.set_policy(policy)
         self._browser = browser or Browser()
@@ -97,8 +111,11 @@ class WciBridge(Shorthands, Forkable):
         index = NodeIndex.of(document)
         element = index.find(node_id)
         if value is not None and value != "" and isinstance(element, InputElement) and element.holds_secret:
-            result.value = PASSWORD_MASK
-            element.keep_secret(as_text(value) or "")
+            key = person_verbs.key_named(value) if action == "press" else None
+            if key is None:
+                element.keep_secret(as_text(value) or "")
+            if key is None or key.text.strip("\r"):
+                result.value = PASSWORD_MASK
         elif action == "navigate" and isinstance(value, str):
             result.value = without_credentials(value)
         try:
@@ -121,17 +138,23 @@ class WciBridge(Shorthands, Forkable):
 
     def _carry_out(self, index: NodeIndex, element: Element, value: Any, result: ActionResult) -> None:
         document, policy, action = index.document, self.policy, result.action
-        subjects = () if policy is None else guards.check_policy(policy, index, element, action, value)
+        is_person = self.acts_as == "person"
+        subjects = []
+        if policy is not None:
+            foreseen = person_verbs.foreseen(element, action, value) if is_person else ()
+            subjects = guards.check_policy(policy, index, element, action, value, foreseen)
         guards.check_precondition(element)
-        guards.check_verb(element, action)
+        if is_person:
+            person_verbs.check_within_reach(element, action)
+        guards.check_verb(element, action, self.acts_as)
 
         catch_up(document)
         before, watch = read_state(element.attr), Watch(index)
         document.pending_navigation = None
         try:
-            patch, result.navigation = self._perform(element, action, value)
-            if patch is LIVE:
-                patch = control_state(element)
+            patch, result.navigation = self._perform(element, action, value, subjects)
+            if callable(patch):
+                patch = patch(element)
                 document.control_changes.pop(element, None)
             after = merge_state(element, patch)
             if policy is not None:
@@ -149,10 +172,20 @@ class WciBridge(Shorthands, Forkable):
         result.success, result.state_change = True, StateChange(before, after)
         result.side_effects = watch.side_effects(element)
 
-    def _perform(self, element: Element, action: str, value: Any) -> tuple[State, NavigationResult | None]:
+    def _perform(
+        self, element: Element, action: str, value: Any, subjects: list[Subject]
+    ) -> tuple[Patch, NavigationResult | None]:
         document = element.owner_document
         try:
-            patch = PERFORM[action](element, value)
+            if self.acts_as == "bridge":
+                patch = PERFORM[action](element, value)
+            else:
+                with GuardedPerson(element, self.policy, subjects, self._browser.pause) as person:
+                    patch = person_verbs.PERFORM[action](person, element, value)
+        except Interruption:
+            document.pending_navigation = None
+            self._browser.settle(document)
+            raise
         except InvalidForm:
             if (navigation := self._settle(document)) is None:
                 raise
@@ -224,7 +257,9 @@ def _refusal_for(error: Exception, navigation: Navigation) -> Refusal:
 
 def _may_have_missed_a_password(document: Document, target: Element | None, action: str) -> bool:
     """Whether a value went to no field, by a wrong id, a wrong verb or a label, on a page that asks for a secret."""
-    has_missed = target is None or action not in VERBS or (action == "fill" and not FITS["fill"](target))
+    has_missed = (
+        target is None or action not in PERSON_VERBS or (action == "fill" and not FITS_AS["person"]["fill"](target))
+    )
     return has_missed and any(
         isinstance(field, InputElement) and field.holds_secret for field in document.query_selector_all("input")
     )

@@ -1,7 +1,7 @@
 """The checks that come before a verb runs. None of them changes the page."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from wci_sim.bridge.addresses import ways_to
@@ -9,11 +9,12 @@ from wci_sim.bridge.refusal import Refusal, kind_of, listed, name_of, quoted
 from wci_sim.bridge.requests import as_text
 from wci_sim.context import PolicyEngine, Subject
 from wci_sim.dom import ButtonElement, Control, Element, FormElement, InputElement, SelectElement, activated_by_click
+from wci_sim.dom.document import ActsAs
 from wci_sim.net import without_credentials
 from wci_sim.spec.annotations import read_flag
 from wci_sim.spec.index import NodeIndex
-from wci_sim.spec.verbs import FITS, form_around, verbs_for
-from wci_sim.spec.wire import VERBS
+from wci_sim.spec.verbs import FITS_AS, form_around
+from wci_sim.spec.wire import PERSON_VERBS
 
 _COMPARED_IDS = 500
 
@@ -39,19 +40,23 @@ def check_precondition(element: Element) -> None:
         raise Refusal("PRECONDITION_UNMET", f"{name_of(element)} is disabled.", hint)
 
 
-def check_verb(element: Element, action: str) -> None:
-    fits = FITS.get(action)  # type: ignore[call-overload]
+def check_verb(element: Element, action: str, acts_as: ActsAs) -> None:
+    table = FITS_AS[acts_as]
+    fits = table.get(action)  # type: ignore[call-overload]
     if fits is None:
-        raise Refusal("ACTION_NOT_SUPPORTED", f"There is no action {quoted(action)}.", f"Use one of {listed(VERBS)}.")
+        problem = "Only a session that acts as a person has the" if action in PERSON_VERBS else "There is no"
+        raise Refusal("ACTION_NOT_SUPPORTED", f"{problem} action {quoted(action)}.", f"Use one of {listed(table)}.")
     if not fits(element):
         message = f"{name_of(element)} is a {kind_of(element)} that cannot take {quoted(action)}."
-        raise Refusal("ACTION_NOT_SUPPORTED", message, f"It takes {listed(verbs_for(element))}.")
+        raise Refusal(
+            "ACTION_NOT_SUPPORTED", message, f"It takes {listed([verb for verb in table if table[verb](element)])}."
+        )
 
 
-def check_required_fields(form: FormElement, *, by_click: bool) -> None:
+def check_required_fields(form: FormElement, *, may_be_cancelled: bool) -> None:
     required = [control for control in form.controls if read_flag(control.attr("data-wci-required"))]
-    if by_click and required and not form.no_validate and form.owner_document.hears("click"):
-        # A listener may cancel the click, so a rule that was only inferred is left to the browser's own validation.
+    if may_be_cancelled and required and not form.no_validate:
+        # A listener may step in first, so a rule that was only inferred is left to the browser's own validation.
         index = NodeIndex.of(form.owner_document)
         required = [
             each for each in required if not (each.validity.value_missing and index.id_of(each) in index.inferred_ids)
@@ -60,12 +65,20 @@ def check_required_fields(form: FormElement, *, by_click: bool) -> None:
         raise Refusal("PRECONDITION_UNMET", "The form has empty required fields.", f"First set {listed(empty)}.")
 
 
-def check_policy(policy: PolicyEngine, index: NodeIndex, element: Element, action: str, value: object) -> list[Subject]:
+def check_policy(
+    policy: PolicyEngine,
+    index: NodeIndex,
+    element: Element,
+    action: str,
+    value: object,
+    foreseen: Iterable[tuple[Element, str]] = (),
+) -> list[Subject]:
     """Returns what the action works on, for `policy.commit` once it has succeeded."""
     subjects = []
     if policy.restricts_scopes:
         subjects = subjects_of(index, element, action, value)
         subjects += [Subject(index.scopes.chain(other), False) for other in _stood_in_for(element, action, value)]
+        subjects += [subject for other, verb in foreseen for subject in subjects_beside(element, other, verb)]
         if action == "navigate" and (url := index.document.resolve_url(address_in(element, value))):
             subjects += subjects_at(policy, index, "GET", url)
         if (denial := policy.check(subjects)) is not None:
@@ -86,6 +99,12 @@ def subjects_of(index: NodeIndex, element: Element, action: str, value: object) 
             # A form that is allowed as a whole may still hold a field that is off limits.
             subjects.extend(Subject(chain(field), False) for field in other.controls if _holds_data(field))
     return list(dict.fromkeys(subjects))
+
+
+def subjects_beside(target: Element, other: Element, verb: str) -> list[Subject]:
+    """For what an action on `target` sets off. The allow list need not name what is around the target or inside it."""
+    own, *rest = subjects_of(NodeIndex.of(other.owner_document), other, verb, None)
+    return [Subject(own.chain, not (other.contains(target) or target.contains(other))), *rest]
 
 
 def subjects_at(policy: PolicyEngine, index: NodeIndex, method: str, url: str) -> list[Subject]:

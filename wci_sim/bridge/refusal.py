@@ -21,6 +21,10 @@ class RefusalAfterSending(Refusal):
     """The site may have acted on the form, although no page came of it."""
 
 
+class Interruption(Refusal):
+    """The action was stopped part of the way, after listeners had run."""
+
+
 class InvalidForm(Refusal):
     """The browser's validation stopped the form. Listeners have run, and may yet take the page elsewhere."""
 

@@ -48,3 +48,11 @@ class Shorthands:
 
     def upload(self, node_id: str, value: FileFields | Sequence[FileFields]) -> ActionResult:
         return self.dispatch({"nodeId": node_id, "action": "upload", "value": value})
+
+    def press(self, node_id: str, key: str) -> ActionResult:
+        """Focus a node and press a key or a chord, such as `Enter` or `Control+a`. Only a person can."""
+        return self.dispatch({"nodeId": node_id, "action": "press", "value": key})
+
+    def hover(self, node_id: str) -> ActionResult:
+        """Move the pointer onto a node. Only a person can."""
+        return self.dispatch({"nodeId": node_id, "action": "hover"})

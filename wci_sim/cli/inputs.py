@@ -28,6 +28,9 @@ def session_options(command: Command) -> Command:
     options = [
         annotate_option,
         click.option("--scripts", is_flag=True, help="Run the pages' own JavaScript."),
+        click.option(
+            "--acts-as", type=click.Choice(["person", "bridge"]), help="By default, a person with --annotate."
+        ),
         click.option("--context/--no-context", default=True, help="Look for wci.txt, wci.json and wci.md."),
         parser_option,
         click.option("--base-url", metavar="URL", help="Where a site that is not live appears to be."),

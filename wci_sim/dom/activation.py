@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from itertools import takewhile
 from typing import TYPE_CHECKING
 
-from wci_sim.dom.event_types import MouseEvent
+from wci_sim.dom.event_types import MouseEvent, PointerEvent
 from wci_sim.dom.events import EventTarget
 
 if TYPE_CHECKING:
@@ -20,13 +20,20 @@ _INTERACTIVE = frozenset(("button", "details", "embed", "iframe", "input", "labe
 _INTERACTIVE_WITH = {"a": "href", "audio": "controls", "img": "usemap", "video": "controls"}
 
 
-def click(element: Element) -> None:
+def click(element: Element, *, is_trusted: bool = False, passed_on: MouseEvent | None = None) -> None:
+    """A click that does not come from the mouse: a script's, a key's, or one that a label passes on."""
     if element._is_being_clicked or element.is_disabled:
         return
-    is_heard = "click" in element._document._heard_types
+    document, event = element._document, None
+    if document.hears("click"):
+        fields = {"view": document.default_view, "pointer_id": -1}
+        if passed_on is not None:
+            fields |= {name: getattr(passed_on, name) for name in passed_on.FIELDS}
+        event = PointerEvent("click", bubbles=True, cancelable=True, composed=True, **fields)
+        event.is_trusted = is_trusted
     element._is_being_clicked = True
     try:
-        dispatch_click(element, MouseEvent("click", bubbles=True, cancelable=True) if is_heard else None)
+        dispatch_click(element, event)
     finally:
         element._is_being_clicked = False
 
@@ -43,7 +50,11 @@ def dispatch_click(target: Element, event: MouseEvent | None) -> bool:
         if finish is not None:
             finish(went_through)
     for handler in _handlers(path) if went_through else ():
-        handler._activate()
+        if (control := handler._passes_click_to()) is None:
+            handler._activate()
+        else:
+            control.focus()
+            click(control, is_trusted=event is not None and event.is_trusted, passed_on=event)
     return went_through
 
 

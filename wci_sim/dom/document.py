@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator, Sequence, Set
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Literal, TypeVar, cast
 from urllib.parse import unquote
 
 from wci_sim.clock import Clock
@@ -20,7 +20,9 @@ from wci_sim.dom.navigation import BrowsingContext, Navigation
 from wci_sim.dom.node import RESHAPED, UNCHANGED, CharacterData, DocumentType, Node
 from wci_sim.dom.observers import LiveState, Observer, TextChange
 from wci_sim.dom.parent import ParentNode
+from wci_sim.dom.ranges import Range
 from wci_sim.dom.search import EVERY_ELEMENT, Search
+from wci_sim.dom.selection import Selection
 from wci_sim.dom.serializing import serialize_children
 from wci_sim.dom.text import collapse_whitespace
 from wci_sim.dom.walks import frontier
@@ -35,6 +37,8 @@ if TYPE_CHECKING:
     from wci_sim.dom.selectors import Selector
 
 Kind = TypeVar("Kind")
+
+ActsAs = Literal["bridge", "person"]
 
 _TITLES = Search.for_tags("title")
 _BODIES = Search.for_tags("body")
@@ -73,7 +77,17 @@ class Document(NodeFactory):
     referrer = ""
     """The `Referer` that the page was requested with."""
     referrer_policy: str | None = None
+    acts_as: ActsAs = "bridge"
+    """How the page is worked, which decides the verbs that are advertised on it."""
+    is_person_acting = False
+    """Whether events are coming from the mouse and keyboard, and so from no script."""
+    clipboard = ""
+    paragraph_tag = "div"
+    """What Enter makes in rich text."""
 
+    _hovered: Element | None = None
+    _pressed: Element | None = None
+    _selection: Selection | None = None
     _dispatch_depth: Cache[int] = 0
     _ids: Cache[IdIndex | None] = None
     _names: Cache[IdIndex | None] = None
@@ -267,6 +281,44 @@ class Document(NodeFactory):
         if self._focus.is_in_doubt or (self._focus.element is not None and self.styles.sheets is not None):
             self._focus.drop_if_unfocusable()
 
+    # The pointer and the selection
+
+    @property
+    def hovered_element(self) -> Element | None:
+        """The innermost element under the pointer."""
+        return self._hovered
+
+    @hovered_element.setter
+    def hovered_element(self, element: Element | None) -> None:
+        old, self._hovered = self._hovered, element
+        _report_move(old, element, LiveState.HOVER)
+
+    @property
+    def pressed_element(self) -> Element | None:
+        """What the mouse's button is held down on."""
+        return self._pressed
+
+    @pressed_element.setter
+    def pressed_element(self, element: Element | None) -> None:
+        old, self._pressed = self._pressed, element
+        _report_move(old, element, LiveState.ACTIVE)
+
+    def get_selection(self) -> Selection:
+        """The page's selection. That inside a field is the field's own."""
+        if self._selection is None:
+            self._selection = Selection(self)
+        return self._selection
+
+    def create_range(self) -> Range:
+        """A range at the start of the document."""
+        return Range(self)
+
+    def exec_command(self, command: str, show_ui: bool = False, value: str = "") -> bool:
+        """Edit at the selection, as with `insertText` or `bold`. False if that cannot be done."""
+        from wci_sim.dom.editing.commands import execute
+
+        return execute(self, command, value)
+
     # Events
 
     def on(self, selector: str, type: str, callback: Callback) -> None:
@@ -287,6 +339,10 @@ class Document(NodeFactory):
     def hears(self, type: str) -> bool:
         """False when no listener here can be waiting for this type, so that the event need not be made."""
         return type in self._heard_types
+
+    def hears_any(self, types: Set[str]) -> bool:
+        """As `hears`, for several types."""
+        return not self._heard_types.isdisjoint(types)
 
     # Keeping up with changes
 
@@ -363,6 +419,13 @@ class Document(NodeFactory):
         if removed:
             self._focus.drop_if_removed()
             self._open_popovers = {each: before for each, before in self._open_popovers.items() if each.is_connected}
+
+
+def _report_move(old: Element | None, new: Element | None, state: LiveState) -> None:
+    if old is not None:
+        old.report_state(state)
+    if new is not None:
+        new.report_state(state)
 
 
 def _declaration(doctype: DocumentType) -> str:

@@ -339,7 +339,10 @@ class Element(ParentNode):
         return self.is_focusable
 
     def _gaining_focus(self) -> None:
-        pass
+        if self.attr("contenteditable") is not None:
+            from wci_sim.dom.editing.editors import take_caret
+
+            take_caret(self)
 
     def _losing_focus(self) -> None:
         pass

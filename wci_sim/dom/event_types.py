@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from wci_sim.dom.events import Event, EventTarget
+from wci_sim.forks import Forkable
 
 
 class CustomEvent(Event):
@@ -113,6 +114,30 @@ class DragEvent(MouseEvent):
     """A step of dragging and dropping."""
 
     data_transfer: Any = None
+
+
+class DataTransfer(Forkable):
+    """The texts that a clipboard event carries, by media type."""
+
+    def __init__(self) -> None:
+        self._texts: dict[str, str] = {}
+
+    @property
+    def types(self) -> list[str]:
+        return list(self._texts)
+
+    def get_data(self, type: str) -> str:
+        return self._texts.get(_media_type(type), "")
+
+    def set_data(self, type: str, text: str) -> None:
+        self._texts[_media_type(type)] = text
+
+    def clear_data(self) -> None:
+        self._texts.clear()
+
+
+def _media_type(type: str) -> str:
+    return {"text": "text/plain", "url": "text/uri-list"}.get(type.lower(), type.lower())
 
 
 class ClipboardEvent(Event):

@@ -85,7 +85,7 @@ class Listener(NamedTuple):
 
 
 # A browser fires these in a task of their own, after the script that caused them has finished.
-_QUEUED_TYPES = frozenset(("close", "hashchange", "toggle"))
+_QUEUED_TYPES = frozenset(("close", "hashchange", "select", "selectionchange", "toggle"))
 
 
 class EventTarget(Forkable):

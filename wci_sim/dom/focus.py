@@ -18,6 +18,9 @@ APPEARANCE_ATTRIBUTES = frozenset(
 
 
 class Focus(Forkable):
+    starting_point: Element | None = None
+    """Where Tab sets out from while nothing has the focus."""
+
     def __init__(self, element: Element | None = None) -> None:
         self.element = element
         self.is_in_doubt = False
@@ -55,6 +58,7 @@ class Focus(Forkable):
 
     def _set(self, element: Element | None) -> None:
         old, self.element = self.element, element
+        self.starting_point = element or old
         for each in (old, element):
             if each is not None:
                 each._document.focus_changes[each] = None

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from wci_sim.dom.text import ascii_lower
 
 if TYPE_CHECKING:
+    from wci_sim.dom.document import Document
     from wci_sim.dom.element import Element
 
 
@@ -40,6 +41,19 @@ def hide(popover: Element, *, returns_focus: bool = True) -> None:
     if returns_focus and focused_before is not None and popover.contains(document.focused_element):
         focused_before.focus()
     popover.fire("toggle")
+
+
+def topmost(document: Document) -> Element | None:
+    """The popover that Escape closes."""
+    return next(filter(_is_automatic, reversed(document._open_popovers)), None)
+
+
+def dismiss_outside(pressed: Element) -> None:
+    """A press of the mouse closes the automatic popovers that it is neither in nor on the button of."""
+    if pressed._document._open_popovers:
+        around = [*pressed.inclusive_ancestors()]
+        around += filter(None, [getattr(each, "commanded_element", None) for each in around])
+        _hide_above(pressed, next((each for each in reversed(_automatic(pressed)) if each in around), None))
 
 
 def _hide_above(element: Element, last_kept: Element | None) -> None:

@@ -25,6 +25,16 @@ def is_editable(element: Element) -> bool:
     return next((state for state in states if state is not None), False)
 
 
+def editing_host(node: Node) -> Element | None:
+    """The outermost of the editable elements around a node, itself included."""
+    host = None
+    for element in cast("Element", node).inclusive_ancestors() if node.node_type == 1 else node.ancestors():
+        if (state := _editable_state(element)) is False:
+            break
+        host = element if state else host
+    return host
+
+
 def is_editing_host(element: Element) -> bool:
     parent = element.parent_element
     return bool(_editable_state(element)) and not (parent is not None and is_editable(parent))

@@ -12,6 +12,7 @@ from wci_sim.clock import Clock, VirtualClock, deadline
 from wci_sim.context import PolicyEngine, SiteContext
 from wci_sim.distiller import DistilOptions, Rendered, ViewDiff, WciDistiller, diff_views
 from wci_sim.dom import Document, urls
+from wci_sim.dom.document import ActsAs
 from wci_sim.dom.events import Callback
 from wci_sim.dom.parsing import Parser, check_parser
 from wci_sim.errors import RateLimitError, UsageError
@@ -46,6 +47,7 @@ class Session(Shorthands, Forkable):
         parser: Parser = "native",
         annotate: bool = False,
         scripts: bool = False,
+        acts_as: ActsAs | None = None,
         context: SiteContext | bool = True,
         throttle: bool = True,
         allow_origins: Iterable[str] = (),
@@ -58,7 +60,9 @@ class Session(Shorthands, Forkable):
         allowed = (allow_origins,) if isinstance(allow_origins, str) else tuple(allow_origins)
         client = Client(site, base_url=base_url, allow_origins=allowed, clock=clock)
         origins = Origins(client, context, is_signed_in, human_agrees)
-        self._tab = Tab(client, origins, parser, annotates=annotate, scripts=scripts)
+        usual: ActsAs = "person" if annotate else "bridge"
+        acts_as = usual if acts_as is None else acts_as
+        self._tab = Tab(client, origins, parser, acts_as=acts_as, annotates=annotate, scripts=scripts)
         self._throttles = throttle
         self._last_views = LastViews()
         self._traced_time = client.clock.now()
@@ -68,6 +72,7 @@ class Session(Shorthands, Forkable):
         """Where requests may go over the network: nowhere, for a site in this process."""
         options = {"annotate": annotate, "scripts": scripts, "parser": parser, "throttle": throttle}
         options |= {} if context is True else {"context": False}
+        options |= {} if acts_as == usual else {"acts_as": acts_as}
         place = {} if client.is_live else {"base_url": base_url and client.base_url, "allow_origins": others}
         self.trace = Trace(own, options | place, client.secrets)
         self._recorder = Recorder(self._tab, self.trace)
@@ -138,6 +143,11 @@ class Session(Shorthands, Forkable):
     @property
     def bridge(self) -> WciBridge:
         return self._tab.bridge
+
+    @property
+    def acts_as(self) -> ActsAs:
+        """`person`, with a mouse and keyboard, or `bridge`, as the script in a page with its own annotations."""
+        return self._tab.bridge.acts_as
 
     @property
     def history(self) -> list[ActionResult]:

@@ -43,6 +43,7 @@ class Options(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
 
     annotate: bool = False
     scripts: bool = False
+    acts_as: Literal["bridge", "person"] | None = None
     parser: Literal["native", "html5lib"] = "native"
     throttle: bool = True
     context: bool = True

@@ -6,6 +6,7 @@ from wci_sim import limits
 from wci_sim.bridge import Browser, WciBridge
 from wci_sim.clock import deadline
 from wci_sim.dom import Document, Navigation, urls
+from wci_sim.dom.document import ActsAs
 from wci_sim.dom.events import Callback
 from wci_sim.dom.parsing import Parser
 from wci_sim.errors import LimitError, RequestError, UsageError
@@ -28,14 +29,23 @@ class Tab(Browser, Forkable):
     _handlers: Shared[tuple[tuple[str, str, Callback], ...]]
 
     def __init__(
-        self, client: Client, origins: Origins, parser: Parser, *, annotates: bool, scripts: bool = False
+        self,
+        client: Client,
+        origins: Origins,
+        parser: Parser,
+        *,
+        acts_as: ActsAs,
+        annotates: bool,
+        scripts: bool = False,
     ) -> None:
         self.client = client
         self.origins = origins
         self.parser: Parser = parser
         self.origin = urls.origin(client.base_url)
         self.policy = origins.policy(self.origin)
-        self.bridge = WciBridge(Document(None, "about:blank", "UTF-8", client.clock), self.policy, browser=self)
+        self.bridge = WciBridge(
+            Document(None, "about:blank", "UTF-8", client.clock), self.policy, acts_as=acts_as, browser=self
+        )
         self.history = History()
         self.runner: Runner | NoScripts = NoScripts()
         if scripts:
@@ -151,6 +161,7 @@ class Tab(Browser, Forkable):
     def prepare(self, document: Document) -> None:
         """Give a page what the session gives every page, before any of its scripts run."""
         self.bridge.document, document.secrets = document, self.client.secrets
+        document.acts_as = self.bridge.acts_as
         self.origin = urls.origin(document.url)
         self.policy = self.origins.policy(self.origin)
         self.bridge.set_policy(self.policy)

@@ -3,8 +3,11 @@
 import msgspec
 
 from wci_sim.dom import PASSWORD_MASK, Control, Document, Element, InputElement
+from wci_sim.dom.forms.text_control import TextControl
+from wci_sim.dom.rendering import is_editing_host
 from wci_sim.spec.annotations import read_state
 from wci_sim.spec.index import WCI_NODES
+from wci_sim.spec.verbs import has_checkable_role
 from wci_sim.spec.wire import State
 
 _encode = msgspec.json.Encoder().encode
@@ -20,6 +23,25 @@ def control_state(control: Element) -> State:
         return {"value": PASSWORD_MASK if control.holds_secret and control.value else control.value}
     value = control.live_value if isinstance(control, Control) else None
     return {} if value is None else {"value": value}
+
+
+def held_state(element: Element) -> State:
+    """As `control_state`, and for what only a person can set: rich text and ARIA's checkboxes."""
+    if has_checkable_role(element):
+        checked = (element.attr("aria-checked") or "").lower()
+        return {"checked": "mixed" if checked == "mixed" else checked == "true"}
+    if isinstance(element, Control) or not is_editing_host(element):
+        return control_state(element)
+    return {"value": held_text(element)}
+
+
+def held_text(field: Element) -> str:
+    """What a field or a piece of rich text holds, secret or not."""
+    if isinstance(field, TextControl):
+        return field.value
+    from wci_sim.dom.editing.rich_text import RichTextEditor
+
+    return RichTextEditor(field).text
 
 
 def merge_state(element: Element, patch: State) -> State:

@@ -3,7 +3,11 @@
 from collections.abc import Callable
 
 from wci_sim.dom import Control, Element, FormElement, InputElement, SelectElement, TextAreaElement
+from wci_sim.dom.document import ActsAs
+from wci_sim.dom.rendering import is_editing_host
 from wci_sim.spec.wire import Verb
+
+_CHECKABLE_ROLES = frozenset(("checkbox", "menuitemcheckbox", "menuitemradio", "radio", "switch"))
 
 
 def form_around(element: Element) -> FormElement | None:
@@ -15,6 +19,20 @@ def form_around(element: Element) -> FormElement | None:
 
 def _takes_text(element: Element) -> bool:
     return element.kind.mode == "value" if isinstance(element, InputElement) else isinstance(element, TextAreaElement)
+
+
+def _is_typed_over(element: Element) -> bool:
+    return _takes_text(element) or is_editing_host(element)
+
+
+def has_checkable_role(element: Element) -> bool:
+    """Whether ARIA alone makes it a checkbox, a radio or a switch."""
+    role = element.attr("role")
+    return (
+        role is not None
+        and not isinstance(element, InputElement)
+        and not _CHECKABLE_ROLES.isdisjoint(role.lower().split())
+    )
 
 
 FITS: dict[Verb, Callable[[Element], bool]] = {
@@ -30,7 +48,14 @@ FITS: dict[Verb, Callable[[Element], bool]] = {
 }
 FITS_AS_MARKUP: dict[Verb, Callable[[Element], bool]] = {**FITS, "focus": lambda element: element.wants_focus}
 """For judging an annotation: what is hidden or disabled now may not be later."""
-
-
-def verbs_for(element: Element) -> list[Verb]:
-    return [verb for verb, fits in FITS.items() if fits(element)]
+FITS_AS: dict[ActsAs, dict[Verb, Callable[[Element], bool]]] = {
+    "bridge": FITS,
+    "person": {
+        **FITS,
+        "fill": _is_typed_over,
+        "clear": _is_typed_over,
+        "check": lambda element: FITS["check"](element) or has_checkable_role(element),
+        "press": lambda element: True,
+        "hover": lambda element: True,
+    },
+}

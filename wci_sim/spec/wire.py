@@ -8,11 +8,14 @@ WCI_VERSION = "1.0"
 DEFAULT_PRIORITY = 3
 
 Role = Literal["action", "form", "display", "nav", "status", "landmark"]
-Verb = Literal["click", "fill", "clear", "select", "check", "focus", "submit", "navigate", "upload"]
+BridgeVerb = Literal["click", "fill", "clear", "select", "check", "focus", "submit", "navigate", "upload"]
+Verb = Literal[BridgeVerb, "press", "hover"]
 State = dict[str, Any]
 
 ROLES: tuple[Role, ...] = get_args(Role)
-VERBS: tuple[Verb, ...] = get_args(Verb)
+VERBS: tuple[Verb, ...] = get_args(BridgeVerb)
+"""Those of the protocol, which a page may write in `data-wci-action`."""
+PERSON_VERBS: tuple[Verb, ...] = get_args(Verb)
 
 
 class WireType(msgspec.Struct, omit_defaults=True):

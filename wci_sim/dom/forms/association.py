@@ -24,6 +24,7 @@ _CHECKED_INPUTS = Search("input[checked]", html_only=True)
 
 class RadioGroup:
     def __init__(self, members: list[InputElement]) -> None:
+        self.members = members
         self.checked = [radio for radio in members if radio._is_checked()]
         """One at most, except while a checked newcomer is being settled in."""
         self.is_required = any(radio.required for radio in members)

@@ -68,11 +68,6 @@ class LabelElement(Element):
     def _passes_click_to(self) -> Element | None:
         return self.control
 
-    def _activate(self) -> None:
-        if (control := self.control) is not None:
-            control.focus()
-            control.click()
-
     def focus(self) -> None:
         if self.is_focusable:
             super().focus()

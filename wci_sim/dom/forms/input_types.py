@@ -47,6 +47,8 @@ class InputType:
     is_typed_into = False
     """False where a person has a widget of the browser's own, as for a date."""
     has_selection_range = False
+    is_pressed = False
+    is_cleared_by_escape = False
     scale: steps.Scale | None = None
     example = ""
     """A value of the right form, where not every text is."""
@@ -106,6 +108,10 @@ class _Text(InputType):
 
     def _parts(self, field: InputElement, value: str) -> list[str]:
         return [value]
+
+
+class _Search(_Text):
+    is_cleared_by_escape = True
 
 
 class _Password(_Text):
@@ -200,6 +206,7 @@ class _Range(_Stepped):
 
 
 class _Color(InputType):
+    is_pressed = True
     takes_required = takes_readonly = False
     example = "#336699"
 
@@ -222,7 +229,7 @@ class _Hidden(InputType):
 
 class Checkable(InputType):
     mode = "default/on"
-    is_checkable = True
+    is_checkable = is_pressed = True
     takes_readonly = False
 
     def is_empty(self, field: InputElement) -> bool:
@@ -270,6 +277,7 @@ class _Radio(Checkable):
 
 class _File(InputType):
     mode = "filename"
+    is_pressed = True
     takes_readonly = False
 
     def is_missing(self, field: InputElement) -> bool:
@@ -281,6 +289,7 @@ class _File(InputType):
 
 
 class _Button(InputType):
+    is_pressed = True
     mode = "default"
     takes_required = takes_readonly = False
 
@@ -310,7 +319,7 @@ INPUT_TYPES: dict[str, InputType] = {
     kind.name: kind
     for kind in (
         _Text("text"),
-        _Text("search"),
+        _Search("search"),
         _Text("tel"),
         _Password("password"),
         _Url("url"),

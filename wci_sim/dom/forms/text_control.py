@@ -8,6 +8,7 @@ from typing import NamedTuple
 from wci_sim.dom.attributes import ReflectedCount, ReflectedFlag, ReflectedText
 from wci_sim.dom.forms.control import SubmittableControl
 from wci_sim.dom.forms.validity import Problems
+from wci_sim.dom.ranges import Point
 from wci_sim.dom.text import utf16_length, utf16_split
 from wci_sim.errors import DomError
 
@@ -129,6 +130,10 @@ class TextControl(SubmittableControl):
             self._value_before_typing = None
             if before != self.value:
                 self.fire("change", bubbles=True)
+
+    def _gaining_focus(self) -> None:
+        if self._document._selection is not None and self.is_typed_into:
+            self._document._selection.select(here := Point.before(self), here)
 
     def _losing_focus(self) -> None:
         self.commit_typing()

@@ -111,12 +111,12 @@ def _with_ancestors(element: Element | None) -> set[Element]:
 
 
 def _hovered(document: Document) -> set[Element]:
-    under = _with_ancestors(getattr(document, "hovered_element", None))
+    under = _with_ancestors(document.hovered_element)
     return under | {control for each in under if (control := getattr(each, "control", None)) is not None}
 
 
 HOLDERS: dict[str, Callable[[Document], set[Element]]] = {
-    ":active": lambda document: _with_ancestors(getattr(document, "pressed_element", None)),
+    ":active": lambda document: _with_ancestors(document.pressed_element),
     ":focus": lambda document: {each for each in (document.focused_element,) if each is not None},
     ":focus-within": lambda document: _with_ancestors(document.focused_element),
     ":hover": _hovered,

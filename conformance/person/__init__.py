@@ -1,0 +1,1 @@
+"""The second mode: cases that Chromium carries out with its real mouse and keyboard."""

@@ -1,0 +1,69 @@
+"""Runs a case with Chromium's real mouse and keyboard."""
+
+import json
+from collections.abc import Callable
+from typing import Any
+
+from playwright.sync_api import Page
+
+from conformance.cases import DOCTYPE, PAGE_URL, Case, Outcome, served_page
+from conformance.person.cases import EVENTS, FIELDS, MOVES
+from conformance.server import CaseServer
+
+_FRAME_STYLE = "position:fixed;inset:0;width:1270px;height:710px;border:0"
+_OFF_THE_FRAME = (1275, 715)
+
+
+class RealInput:
+    def __init__(self, page: Page, server: CaseServer, run: Callable[[str], Any]) -> None:
+        self._page, self._server, self._run = page, server, run
+        server.serve_next(served_page({"html": ""}))
+        run(f"await addFrame({json.dumps(PAGE_URL)}, 'person')")
+        run(f"frames.person.frameElement.style = '{_FRAME_STYLE}'")
+        self._has_pointed = False
+
+    def observe(self, case: Case) -> Outcome:
+        """The steps up to the first whose node is covered by another, which only layout can tell."""
+        if self._has_pointed:
+            self._page.mouse.move(*_OFF_THE_FRAME)
+        self._server.serve_next(None)
+        view = f"await rewriteFrame(...{json.dumps([PAGE_URL, 'person', DOCTYPE + case['html']])})"
+        self._run(f"void (window.recorder = new PersonRecorder({view}, ...{json.dumps([case, EVENTS, FIELDS])}))")
+        steps, self._has_pointed, is_displaced = [], False, False
+        for request in case["steps"]:
+            plan = self._run(f"recorder.begin({json.dumps(request)})")
+            if plan.get("isCovered"):
+                break
+            self._act(request, plan)
+            step = self._run("recorder.end()")
+            step["request"] = step["request"] and self._server.wait_for(step["request"])
+            # When layout moves the page under a resting pointer, Chromium tells of that at some later frame.
+            was_displaced, is_displaced = is_displaced, step.pop("isDisplaced")
+            if was_displaced or is_displaced or "point" not in plan:
+                step["events"] = [event for event in step["events"] if event.split()[0] not in MOVES]
+                step["moves"] = False
+                is_displaced |= was_displaced and "point" not in plan
+            steps.append(step)
+        return {"steps": steps}
+
+    def _act(self, request: dict[str, Any], plan: dict[str, Any]) -> None:
+        mouse, keyboard, action = self._page.mouse, self._page.keyboard, request["action"]
+        if "point" in plan:
+            self._has_pointed = True
+            (mouse.move if action == "hover" else mouse.click)(*plan["point"])
+        elif plan and action == "press":
+            keyboard.press(request["value"])
+        elif plan:
+            if plan["selectsByKey"]:
+                keyboard.press("Control+a")
+            self._type(request["value"]) if action == "fill" else keyboard.press("Delete")
+
+    def _type(self, text: str) -> None:
+        keyboard = self._page.keyboard
+        for start, character in enumerate(text):
+            keyboard.down(character)
+            if went_through := self._run("recorder.takeKey()"):
+                keyboard.insert_text(text[start:])
+            keyboard.up(character)
+            if went_through:
+                break

@@ -1,0 +1,142 @@
+// Runs in the harness page: says where the real mouse and keyboard should go, and records what they set off.
+/* global labelOf, nextFrame, nextTask, findNode, isInput */
+/* exported PersonRecorder */
+
+// Each element gets room of its own to be pointed at, no line wraps, and nothing is painted.
+const ROOMY = `
+  html { opacity: 0; font: 8px monospace }
+  form, div, fieldset, details, label, button, a { padding: 3px }
+  form, div, details, dialog { overflow: visible }
+  dialog, [popover] { inset: auto 0 0 auto; margin: 0; max-width: 48% }
+  body { width: 50% }
+  input:not([type=checkbox], [type=radio], [type=submit], [type=reset], [type=button]), textarea { width: 300px }
+  textarea { height: 120px; resize: none }
+  [contenteditable] { padding: 0; min-height: 10px; width: 300px }
+  [contenteditable] * { padding: 0; margin: 0 }
+  ::-webkit-inner-spin-button, ::-webkit-search-cancel-button { display: none }`;
+
+const isShown = (element) => element.checkVisibility({ visibilityProperty: true });
+const nameOf = (node) => labelOf(node) ?? "document";
+
+function aim(element) {
+  const shown = [...element.childNodes].filter((node) => (node.nodeType === 1 ? isShown(node) : node.data.trim()));
+  const [only] = shown;
+  const isInside = shown.length === 1 && only.firstChild && !only.matches("button, fieldset, input, select, textarea");
+  return isInside && element.localName !== "select" ? aim(only) : element;
+}
+
+/** From the bottom right, so that a click in text leaves the caret at its end. */
+function pointOn(element) {
+  for (const box of [...element.getClientRects()].reverse()) {
+    for (const y of [box.bottom - 2, (box.top + box.bottom) / 2, box.top + 2]) {
+      for (const x of [box.right - 2, box.right - 5, (box.left + box.right) / 2, box.left + 2]) {
+        const point = [Math.floor(x), Math.floor(y)];
+        if (element.ownerDocument.elementFromPoint(...point) === element) return point;
+      }
+    }
+  }
+  return null;
+}
+
+function isWithinReach(element) {
+  const modal = [...element.ownerDocument.querySelectorAll(":modal")].at(0);
+  const blocker = element.closest("[inert], :modal");
+  return isShown(element) && (modal ? blocker === modal : !blocker);
+}
+
+class PersonRecorder {
+  constructor(view, { cancel = [] }, types, fields) {
+    const { document } = view;
+    Object.assign(this, { view, document, events: [], destination: null, pointer: null, isDisplaced: false });
+    const sheet = new view.CSSStyleSheet();
+    sheet.replaceSync(ROOMY);
+    document.adoptedStyleSheets = [sheet];
+    const written = (value) => (value?.nodeType ? nameOf(value) : value);
+    for (const type of types) {
+      const note = (event) => {
+        const set = fields.filter((name) => event[name]).map((name) => `${name}=${written(event[name])}`);
+        this.events.push([type, nameOf(event.target), event.constructor.name, ...set].join(" ").replaceAll("=true", ""));
+      };
+      document.addEventListener(type, note, true);
+    }
+    for (const { nodeId, type, focus } of cancel) {
+      const act = (event) => (focus ? findNode(document, focus)?.focus() : event.preventDefault());
+      findNode(document, nodeId)?.addEventListener(type, act);
+    }
+    // One key brings in a whole value, so its own character is held back once the page has let it through.
+    view.addEventListener("keypress", (event) => {
+      this.keyWentThrough = !event.defaultPrevented;
+      if (this.isFilling) event.preventDefault();
+    });
+    view.navigation.onnavigate = (event) => {
+      this.destination = event.destination.sameDocument ? null : new URL(event.destination.url);
+    };
+  }
+
+  /** What the mouse or keyboard is to do for a step: nothing, if a person could not do it. */
+  begin({ nodeId, action, value }) {
+    this.view.stop(); // Chromium ignores a navigation that repeats one still under way.
+    if (!this.document.hasFocus()) this.view.focus();
+    Object.assign(this, { events: [], destination: null, isFilling: action === "fill", keyWentThrough: false });
+    let element = findNode(this.document, nodeId);
+    if (!element || element.matches(":disabled")) return {};
+    const isCheckable = isInput(element, "checkbox", "radio");
+    const label = isCheckable && !isShown(element) && [...element.labels].find(isWithinReach);
+    if (!label && !isWithinReach(element)) return {};
+    if (action === "press") return this.focusForKeys(element);
+    if (action === "fill" || action === "clear") return this.focusForTyping(element);
+    if (action === "check" && (!isCheckable || element.checked === value)) return {};
+    element = aim(label || element);
+    element.scrollIntoView({ block: "nearest" });
+    const point = pointOn(element);
+    this.pointer = point && { point, element };
+    return point ? { point } : { isCovered: true };
+  }
+
+  focusForKeys(element) {
+    const { activeElement, body } = this.document;
+    const takesFocus = (each) => each?.matches(":is(a[href], button, input, select, textarea, summary, dialog, [tabindex], [contenteditable]):not(:disabled)") && isWithinReach(each);
+    const around = [];
+    for (let each = element; each; each = each.parentElement) around.push(each);
+    const hasFocus = activeElement !== body && element.contains(activeElement);
+    const isOwn = takesFocus(element) && element.localName !== "dialog";
+    const target = isOwn ? element : hasFocus ? activeElement : [element.control, ...around].find(takesFocus);
+    if (target) target.focus();
+    else activeElement.blur();
+    return { keys: true };
+  }
+
+  focusForTyping(element) {
+    if (element.readOnly || !(element.matches("input, textarea") || element.isContentEditable)) return {};
+    element.focus();
+    if (element.localName === "input") element.select();
+    return { keys: true, selectsByKey: element.localName !== "input" };
+  }
+
+  takeKey() {
+    const wentThrough = this.keyWentThrough;
+    this.keyWentThrough = false;
+    return wentThrough;
+  }
+
+  async end() {
+    const { document, view, pointer } = this;
+    if (this.events.some((event) => event.startsWith("submit "))) await nextTask(view);
+    if (document.activeElement !== document.body && !isWithinReach(document.activeElement)) await nextFrame(view);
+    const values = {};
+    for (const each of document.querySelectorAll("input, select, textarea, [contenteditable]")) {
+      values[labelOf(each)] = isInput(each, "checkbox", "radio") ? each.checked : (each.value ?? each.innerHTML);
+    }
+    const { activeElement: focused } = document;
+    const url = this.destination;
+    return {
+      events: this.events,
+      request: url && url.pathname + url.href.slice((url.origin + url.pathname).length).split("#")[0],
+      values,
+      focus: nameOf(focused),
+      caret: [focused.selectionStart ?? null, focused.selectionEnd ?? null],
+      open: [...document.querySelectorAll("[open], :popover-open")].map(nameOf),
+      isDisplaced: !!pointer && document.elementFromPoint(...pointer.point) !== pointer.element,
+    };
+  }
+}

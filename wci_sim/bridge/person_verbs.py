@@ -1,0 +1,209 @@
+"""The verbs as a person does them. Each checks its value, works the mouse or the keyboard, and checks the outcome."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
+from typing import Any, cast
+
+from wci_sim.bridge import values, verbs
+from wci_sim.bridge.refusal import Interruption, Refusal, name_of
+from wci_sim.bridge.requests import as_text
+from wci_sim.bridge.verbs import Patch
+from wci_sim.dom import Element, FormElement, InputElement, OptionElement, SelectElement
+from wci_sim.dom.forms.text_control import TextControl
+from wci_sim.dom.person import Key, Person, choosing, keyboard, mouse, parse_chord
+from wci_sim.spec.index import NodeIndex
+from wci_sim.spec.live_state import held_state, held_text
+from wci_sim.spec.verbs import form_around
+from wci_sim.spec.wire import State
+
+# A listener for any of these may cancel a submission, or fill in what it lacks.
+_BEFORE_SUBMITTING = mouse.PRESSES | keyboard.STROKES | {"blur", "change", "focusout"}
+_KEY_HINT = (
+    "Send one character, or Enter, Tab, Escape, Space, Backspace, Delete, Home, End, PageUp, PageDown, ArrowUp, "
+    "ArrowDown, ArrowLeft, ArrowRight or F1 to F12. For a chord, put Shift+, Control+, Alt+ or Meta+ before it."
+)
+
+
+def check_within_reach(element: Element, action: str) -> None:
+    styles = element.owner_document.styles
+    obstacle = styles.obstacle(pointed := _stand_in(element))
+    if obstacle is None and action in ("click", "check", "hover") and not styles.of(mouse.aim(pointed)).takes_pointer:
+        obstacle = "it takes no pointer events"
+    if obstacle is not None:
+        hint = f"A person cannot reach it, because {obstacle}. First do what changes that."
+        raise Refusal("PRECONDITION_UNMET", f"{name_of(element)} is hidden or blocked.", hint)
+
+
+def foreseen(element: Element, action: str, value: Any) -> Iterator[tuple[Element, str]]:
+    """What else the action will work on unless a listener steps in, each with the verb that does the same."""
+    with suppress(Refusal):  # The verb itself refuses a bad value, once the policy has had its say.
+        if action in ("click", "check", "hover"):
+            yield mouse.aim(_stand_in(element)), "hover" if action == "hover" else "click"
+        elif action == "select" and isinstance(element, SelectElement):
+            yield from ((option, "select") for option in _options(element, value))
+        elif action == "press" and (target := _key_target(element)) is not None:
+            yield target, "press"
+            if (outcome := keyboard.foresee(target, _keys(value)[-1])) is not None:
+                yield outcome.element, outcome.verb
+
+
+def key_named(value: Any) -> Key | None:
+    try:
+        return _keys(value)[-1]
+    except Refusal:
+        return None
+
+
+def click(person: Person, element: Element, value: Any) -> Patch:
+    target = _stand_in(element)
+
+    def press_and_release() -> None:
+        if not mouse.click(person, target):
+            message = f"{name_of(element)} went away as the pointer came, and nothing was clicked."
+            raise Interruption("PRECONDITION_UNMET", message, "Look at the page again.")
+
+    verbs.watch_form(mouse.aim(target), "click", press_and_release, _BEFORE_SUBMITTING)
+    return _held if "checked" in held_state(element) else {"clicked": True}
+
+
+def hover(person: Person, element: Element, value: Any) -> Patch:
+    mouse.hover(person, _stand_in(element))
+    return {}
+
+
+def check(person: Person, box: Element, value: Any) -> Patch:
+    wanted, was = values.read_checked(value), held_state(box)["checked"]
+    if was == wanted:
+        return held_state
+    if not wanted and (box.kind.is_exclusive if isinstance(box, InputElement) else "radio" in (box.attr("role") or "")):
+        raise Refusal("VALIDATION_FAILED", f"{name_of(box)} is a radio, which no click unchecks.", "Check another one.")
+    click(person, box, None)
+    if was == "mixed" and box.is_connected and held_state(box)["checked"] != wanted:
+        click(person, box, None)
+    return partial(_unless_undone, is_undone=lambda now: now.is_connected and held_state(now).get("checked") != wanted)
+
+
+def fill(person: Person, field: Element, value: Any) -> Patch:
+    text, was = values.read_text(field, value), held_text(field)
+    field.focus()
+    if isinstance(field, InputElement) and not field.is_typed_into:
+        choosing.set_in_widget(field, text)
+        text = field.kind.sanitize(field, text)
+    else:
+        person.pause()
+        if (typed_into := person.document.focused_element) is None:
+            raise Interruption("PRECONDITION_UNMET", f"{name_of(field)} does not keep the focus.", "Click it instead.")
+        keeps_own_text = keyboard.select_all(person, typed_into)
+        keyboard.type_text(person, text)
+        if typed_into is not field or (isinstance(field, TextControl) and not keeps_own_text):
+            return _held  # The field only passes keys on to the page's own editor.
+        if isinstance(field, TextControl) and field.attr("maxlength") is not None and field.max_length >= 0:
+            text = text[: field.max_length]
+    return partial(_unless_undone, is_undone=lambda now: held_text(now) == was and _gist(was) != _gist(text))
+
+
+def clear(person: Person, field: Element, value: Any) -> Patch:
+    return fill(person, field, "")
+
+
+def select(person: Person, menu: SelectElement, value: Any) -> Patch:
+    options, was = _options(menu, value), held_state(menu)
+    changes = {option.value for option in options} != {option.value for option in menu.selected_options}
+    menu.focus()
+    choosing.pick(menu, options)
+    return partial(_unless_undone, is_undone=lambda now: changes and held_state(now) == was)
+
+
+def press(person: Person, element: Element, value: Any) -> Patch:
+    keys, target = _keys(value), _key_target(element)
+
+    def focus_and_press() -> None:
+        if target is not person.document.focused_element:
+            keyboard.focus(person, target)
+        keyboard.press(person, keys)
+
+    outcome = None if target is None else keyboard.foresee(target, keys[-1])
+    if outcome is None:
+        focus_and_press()
+    else:
+        verbs.watch_form(outcome.element, outcome.verb, focus_and_press, _BEFORE_SUBMITTING)
+    return _held
+
+
+def submit(person: Person, element: Element, value: Any) -> Patch:
+    def commit_and_submit() -> None:
+        if isinstance(field := person.document.focused_element, TextControl):
+            field.commit_typing()
+        cast("FormElement", form_around(element)).request_submit()
+
+    verbs.watch_form(element, "submit", commit_and_submit)
+    return {"submitted": True}
+
+
+def upload(person: Person, field: InputElement, value: Any) -> Patch:
+    field.files = values.read_files(field, value)
+    choosing.announce_choice(field)
+    return held_state
+
+
+PERFORM: dict[str, Callable[[Person, Any, Any], Patch]] = {
+    "focus": lambda _, element, value: verbs.focus(element, value),
+    "navigate": lambda _, element, value: verbs.navigate(element, value),
+    **{verb.__name__: verb for verb in (click, hover, check, fill, clear, select, press, submit, upload)},
+}
+
+
+def _stand_in(element: Element) -> Element:
+    """A checkbox, a radio or a file input that does not show is worked through its label."""
+    if isinstance(element, InputElement) and (element.kind.is_checkable or element.kind.mode == "filename"):
+        styles = element.owner_document.styles
+        if not (style := styles.of(element)).is_visible or not style.takes_pointer:
+            return next((label for label in element.labels if styles.obstacle(label) is None), element)
+    return element
+
+
+def _key_target(element: Element) -> Element | None:
+    """Where keys go that are meant for an element: to the focus within it, or to what a click on it would focus."""
+    if element.is_focusable and element.local_name != "dialog":
+        return element
+    if element.contains(focused := element.owner_document.focused_element):
+        return focused
+    candidates = (getattr(element, "control", None), *element.inclusive_ancestors())
+    return next((each for each in candidates if each is not None and each.is_focusable), element.owner_document.body)
+
+
+def _keys(value: Any) -> list[Key]:
+    if not (chord := as_text(value)):
+        raise Refusal("VALIDATION_FAILED", "The value must name a key.", _KEY_HINT)
+    try:
+        return parse_chord(chord)
+    except KeyError:
+        raise Refusal("VALIDATION_FAILED", "The value is no key or chord.", _KEY_HINT) from None
+
+
+def _options(menu: SelectElement, value: Any) -> list[OptionElement]:
+    return values.read_options(menu, value, by_label=True)
+
+
+def _successor(element: Element) -> Element:
+    """The page may have drawn the node anew."""
+    if element.is_connected:
+        return element
+    return NodeIndex.of(element.owner_document).find(element.attr("data-wci-id") or "") or element
+
+
+def _held(element: Element) -> State:
+    return held_state(_successor(element))
+
+
+def _unless_undone(element: Element, *, is_undone: Callable[[Element], bool]) -> State:
+    if is_undone(now := _successor(element)):
+        message = f"The page did not take the change, and {name_of(now)} is as it was."
+        raise Refusal("VALIDATION_FAILED", message, "Look at the page for the reason, and try another value or way.")
+    return held_state(now)
+
+
+def _gist(text: str) -> str:
+    """A page that only formats a value, as a mask does, has taken it."""
+    return "".join(filter(str.isalnum, text.casefold()))

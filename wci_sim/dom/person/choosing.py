@@ -1,0 +1,109 @@
+"""Controls that a person sets without typing: options, radios, sliders, steppers and pickers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from decimal import Decimal
+from functools import partial
+
+from wci_sim.dom import activation
+from wci_sim.dom.editing import editor_for
+from wci_sim.dom.forms.control import Control
+from wci_sim.dom.forms.input import InputElement
+from wci_sim.dom.forms.select import OptionElement, SelectElement
+from wci_sim.dom.person.keys import Key
+from wci_sim.dom.syntax.steps import NUMBER, RANGE
+from wci_sim.dom.text import utf16_length
+
+_ARROWS = {"ArrowDown": 1, "ArrowRight": 1, "ArrowUp": -1, "ArrowLeft": -1}
+
+
+def announce_choice(control: Control) -> None:
+    control.fire("input", bubbles=True, composed=True)
+    control.fire("change", bubbles=True)
+
+
+def pick(menu: SelectElement, options: Sequence[OptionElement]) -> None:
+    """Choose these options and no others."""
+    if set(options) != set(menu.selected_options):
+        menu.selected_options = options
+        announce_choice(menu)
+
+
+def set_in_widget(field: InputElement, value: str) -> None:
+    """Choose a date, a colour or a slider's place."""
+    old, field.value = field.value, value
+    if field.value != old:
+        announce_choice(field)
+
+
+def clear_search(field: InputElement) -> None:
+    field.take_typing("", 0)
+    field.fire("input", bubbles=True, composed=True)
+    field.fire("search", bubbles=True)
+
+
+def option_beside(menu: SelectElement, key: Key) -> OptionElement | None:
+    options, index, is_drop_down = menu.options, menu.selected_index, menu._is_drop_down()
+    if is_drop_down and key.held:
+        return None
+    if key.name in ("Home", "End"):
+        ahead = options if key.name == "Home" else options[::-1]
+    elif key.name in _ARROWS and (is_drop_down or key.name in ("ArrowUp", "ArrowDown")):
+        before = options[:index] if index >= 0 or is_drop_down else options
+        ahead = options[index + 1 :] if _ARROWS[key.name] > 0 else before[::-1]
+    else:
+        return None
+    return next(filter(_is_offered, ahead), None)
+
+
+def option_starting(menu: SelectElement, letter: str) -> OptionElement | None:
+    options, after = menu.options, menu.selected_index + 1
+    ahead = filter(_is_offered, options[after:] + options[:after])
+    return next((option for option in ahead if option.label.casefold().startswith(letter.casefold())), None)
+
+
+def _is_offered(option: OptionElement) -> bool:
+    return not option.is_disabled and not option.hidden
+
+
+def radio_beside(radio: InputElement, key: str) -> InputElement | None:
+    if key not in _ARROWS:
+        return None
+    is_mirrored = key in ("ArrowLeft", "ArrowRight") and radio.direction == "rtl"
+    group = radio._group().members[:: -_ARROWS[key] if is_mirrored else _ARROWS[key]]
+    index = group.index(radio)
+    return next((each for each in group[index + 1 :] + group[:index] if each.is_focusable), None)
+
+
+def move_to_radio(radio: InputElement) -> None:
+    radio.focus()
+    activation.click(radio, is_trusted=True)
+
+
+def stepper(field: InputElement, key: str) -> Callable[[], None] | None:
+    """What a key does to a number or a slider, if anything."""
+    if field.kind.scale is NUMBER and key in ("ArrowUp", "ArrowDown") and not field.read_only:
+        return partial(_step_number, field, -_ARROWS[key])
+    if field.kind.scale is not RANGE:
+        return None
+    steps, value = field.steps, Decimal(field.value)
+    span = steps.maximum - steps.minimum
+    step = steps.step or span / 100
+    sideways, page = -step if field.direction == "rtl" else step, max(span / 10, step)
+    moves = {"ArrowUp": step, "ArrowDown": -step, "ArrowRight": sideways, "ArrowLeft": -sideways}
+    move = (moves | {"PageUp": page, "PageDown": -page, "End": span, "Home": -span}).get(key)
+    return None if move is None else partial(set_in_widget, field, RANGE.write(steps.clamp(value + move)))
+
+
+def _step_number(field: InputElement, count: int) -> None:
+    steps, current = field.steps, NUMBER.parse(field.value)
+    value = steps.stepped(current or Decimal(0), count)
+    if value is None and current is None:
+        value = steps.clamp(Decimal(0))
+    if value is None or value == current or (editor := editor_for(field)) is None:
+        return
+    if editor.announce("insertReplacementText", text := NUMBER.write(value)):
+        field.take_typing(text, utf16_length(text))
+        field.fire("input", bubbles=True, composed=True)
+        field.commit_typing()

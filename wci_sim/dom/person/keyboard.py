@@ -1,0 +1,112 @@
+"""The keyboard's events: https://w3c.github.io/uievents/#events-keyboard-event-order"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from wci_sim import limits
+from wci_sim.dom import activation
+from wci_sim.dom.editing import editor_for
+from wci_sim.dom.element import Element
+from wci_sim.dom.event_types import KeyboardEvent
+from wci_sim.dom.person.key_actions import KeyAction, is_pressed_by_space, on_key_down, on_key_press
+from wci_sim.dom.person.keys import KEYS, MODIFIERS, Key, key_for, parse_chord
+from wci_sim.dom.person.person import Person
+
+STROKES = frozenset(("keydown", "keypress", "keyup"))
+_SELECT_ALL = parse_chord("Control+a")
+
+
+def foresee(target: Element, key: Key) -> KeyAction | None:
+    """What a key would do on an element that had the focus, if no listener stepped in."""
+    if key.name == " " and is_pressed_by_space(target):
+        return KeyAction("click", target, target.click)
+    return on_key_down(target, key) or (on_key_press(target, key, key.text) if key.text else None)
+
+
+def focus(person: Person, element: Element | None) -> None:
+    """Put the focus on an element, or on none if it cannot take it."""
+    person.document._focus.move_to(element if element is not None and element.is_focusable else None)
+    person.pause()
+
+
+def press(person: Person, keys: Sequence[Key]) -> bool:
+    """Press the keys of a chord in turn, and release them. False if the page cancelled the last."""
+    *modifiers, last = keys
+    for key in modifiers:
+        _fire(_checked_target(person), "keydown", key)
+    try:
+        return _stroke(person, last, last.text)
+    finally:
+        for key in reversed(modifiers):
+            _release(person, key)
+
+
+def select_all(person: Person, field: Element) -> bool:
+    """Select a focused field's text. False if the page does that itself, as an editor that keeps the text does."""
+    if field.local_name != "input" and person.document.hears_any(STROKES):
+        return press(person, _SELECT_ALL)
+    if (editor := editor_for(field)) is not None:
+        editor.select_all()
+    person.pause()
+    return True
+
+
+def type_text(person: Person, text: str) -> None:
+    """Type over the selection. One key brings in all of the text, unless the page takes that key for itself."""
+    if not text:
+        press(person, [KEYS["Delete"]])
+    for start, character in enumerate(text[: limits.CANCELLED_KEYS]):
+        # Enter or Tab would do more than type.
+        if _stroke(person, key_for(character if character.isprintable() else " "), text[start:]):
+            break
+
+
+def _stroke(person: Person, key: Key, text: str) -> bool:
+    target = first_target = _checked_target(person)
+    is_space_down = went_through = _fire(target, "keydown", key)
+    if went_through:
+        target = _checked_target(person) if person.document.hears("keydown") else target
+        action = on_key_down(target, key)
+        if action is None and text:
+            went_through = _fire(target, "keypress", key)
+            action = on_key_press(_checked_target(person), key, text) if went_through else None
+        if action is not None:
+            person.before_working(action.element, action.verb)
+            action.run()
+    person.pause()
+    is_click = _release(person, key) and is_space_down and key.name == " " and is_pressed_by_space(first_target)
+    if is_click and first_target is person.document.focused_element:
+        person.before_working(first_target, "click")
+        activation.click(first_target, is_trusted=True)
+    return went_through
+
+
+def _release(person: Person, key: Key) -> bool:
+    if not person.document.hears("keyup"):
+        return True
+    return _fire(_target(person), "keyup", key._replace(held=tuple(each for each in key.held if each != key.name)))
+
+
+def _target(person: Person) -> Element:
+    document = person.document
+    return document.active_element or document.document_element or document.create_element("body")
+
+
+def _checked_target(person: Person) -> Element:
+    """A listener may have sent the focus to where the person is not allowed."""
+    if (focused := person.document.focused_element) is not None:
+        person.before_working(focused, "press")
+    return _target(person)
+
+
+def _fire(target: Element, type: str, key: Key) -> bool:
+    if not target.owner_document.hears(type):
+        return True
+    number = ord(key.text) if type == "keypress" else key.key_code
+    alt, control, meta, shift = (name in key.held for name in MODIFIERS)
+    return target.fire(
+        type, KeyboardEvent, bubbles=True, cancelable=True, composed=True, view=target.owner_document.default_view,
+        key=key.name, code=key.code, location=key.location, key_code=number, which=number,
+        char_code=number if type == "keypress" else 0, alt_key=alt, ctrl_key=control, meta_key=meta, shift_key=shift,
+    )  # fmt: skip

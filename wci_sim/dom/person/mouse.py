@@ -1,0 +1,140 @@
+"""The mouse: https://w3c.github.io/pointerevents/#mapping-for-devices-that-support-hover"""
+
+from __future__ import annotations
+
+from typing import Any
+
+from wci_sim.dom import activation, popovers
+from wci_sim.dom.editing import place_caret
+from wci_sim.dom.element import Element
+from wci_sim.dom.event_types import MouseEvent, PointerEvent
+from wci_sim.dom.forms.control import Control, SubmittableControl
+from wci_sim.dom.node import Node, Text
+from wci_sim.dom.person.person import Person
+
+_MOVES = frozenset(
+    f"{device}{move}" for device in ("pointer", "mouse") for move in ("out", "leave", "over", "enter", "move")
+)
+PRESSES = frozenset(("pointerdown", "mousedown", "pointerup", "mouseup", "click"))
+
+
+def aim(element: Element) -> Element:
+    """What the pointer meets when a person points at `element`: the innermost element that is all it shows."""
+    while True:
+        only = None
+        for child in element._child_list():
+            if isinstance(child, Element) and _can_be_hit(child) and child._document.styles.of(child).takes_pointer:
+                if only is not None or isinstance(child, Control):
+                    return element
+                only = child
+            elif isinstance(child, Text) and child.data.strip():
+                return element
+        if only is None or not only.has_child_nodes() or element.local_name == "select":
+            return element
+        element = only
+
+
+def hover(person: Person, element: Element) -> Element:
+    """Move the pointer onto an element. Returns what it is then over."""
+    _enter(person, target := aim(element))
+    if person.document.hears_any(_MOVES):
+        _fire(target, "pointermove")
+        _fire(target, "mousemove")
+        person.pause()
+    return target
+
+
+def click(person: Person, element: Element) -> bool:
+    """Move there, press and release. False, with nothing pressed, if the element went away as the pointer came."""
+    document, version = person.document, person.document.version
+    pressed = hover(person, element)
+    if not _can_be_hit(element):
+        return False
+    if document.version != version:
+        _enter(person, pressed := aim(element))
+        person.before_working(pressed, "click")
+    if not document.hears_any(PRESSES):
+        _take_focus(person, pressed)
+        popovers.dismiss_outside(pressed)
+        if _can_be_hit(pressed) and not _is_in_disabled_control(pressed):
+            activation.dispatch_click(pressed, None)
+        return True
+    around = list(pressed.inclusive_ancestors())
+    document.pressed_element = pressed
+    try:
+        # Cancelling `pointerdown` silences the mouse events, but not the click.
+        has_mouse_events = _fire(pressed, "pointerdown", buttons=1, pressure=0.5)
+        if has_mouse_events and _fire(pressed, "mousedown", buttons=1, detail=1):
+            _take_focus(person, pressed)
+        released = _under_pointer(person, around)
+    finally:
+        document.pressed_element = None
+    popovers.dismiss_outside(released)
+    _fire(released, "pointerup")
+    if has_mouse_events:
+        _fire(released, "mouseup", detail=1)
+    if pressed.is_connected and not _is_in_disabled_control(released):
+        event = PointerEvent("click", **_fields(released, "click"), pointer_id=1, pointer_type="mouse", detail=1)
+        activation.dispatch_click(released, event.trusted())
+    return True
+
+
+def _can_be_hit(element: Element) -> bool:
+    return element._document.styles.of(element).is_visible
+
+
+def _is_in_disabled_control(element: Element) -> bool:
+    return any(each.is_disabled for each in element.inclusive_ancestors() if isinstance(each, SubmittableControl))
+
+
+def _under_pointer(person: Person, around: list[Element]) -> Element:
+    """Without layout, the place of an element that has gone is taken by what was around it."""
+    element = next(filter(_can_be_hit, around), around[-1])
+    _enter(person, element)
+    return element
+
+
+def _enter(person: Person, new: Element) -> None:
+    document = person.document
+    old = document.hovered_element
+    if old is new:
+        return
+    document.hovered_element = new
+    if not document.hears_any(_MOVES):
+        return
+    old = old if old is not None and old.is_connected else None
+    was_in: list[Node] = [] if old is None else [*old.inclusive_ancestors(), document]
+    is_in: list[Node] = [*new.inclusive_ancestors(), document]
+    while was_in and is_in and was_in[-1] is is_in[-1]:
+        del was_in[-1], is_in[-1]
+    for device in ("pointer", "mouse"):
+        if old is not None:
+            _fire(old, f"{device}out", related_target=new)
+        for node in was_in:
+            _fire(node, f"{device}leave", related_target=new)
+        _fire(new, f"{device}over", related_target=old)
+        for node in reversed(is_in):
+            _fire(node, f"{device}enter", related_target=old)
+
+
+def _take_focus(person: Person, pressed: Element) -> None:
+    focus = person.document._focus
+    place_caret(pressed)
+    focus.move_to(next((each for each in pressed.inclusive_ancestors() if each.is_focusable), None))
+    focus.starting_point = pressed
+
+
+def _fire(target: Node, type: str, **fields: Any) -> bool:
+    document = target.owner_document
+    if not document.hears(type) or (type in ("mousedown", "mouseup") and getattr(target, "is_disabled", False)):
+        return True
+    is_press = type in PRESSES
+    if type.startswith("mouse"):
+        return target.fire(type, MouseEvent, **_fields(target, type), which=int(is_press), **fields)
+    fields |= {"pointer_id": 1, "pointer_type": "mouse", "is_primary": True, "button": 0 if is_press else -1}
+    return target.fire(type, PointerEvent, **_fields(target, type), which=int(is_press), **fields)
+
+
+def _fields(target: Node, type: str) -> dict[str, Any]:
+    spreads = not type.endswith(("enter", "leave"))
+    return {"bubbles": spreads, "cancelable": spreads, "composed": spreads, "view": target.owner_document.default_view}
