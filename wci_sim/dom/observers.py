@@ -74,5 +74,8 @@ class Observer:
     def state_changed(self, element: Element, state: LiveState) -> None:
         """Some live state was set, possibly to what it was."""
 
+    def style_changed(self, element: Element) -> None:
+        """An element that `document.styles` was asked about has another style. Runs when the styles next refresh."""
+
     def listeners_changed(self, target: EventTarget, type: str) -> None:
         """A listener for this type of event was added or removed."""

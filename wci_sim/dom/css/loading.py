@@ -42,12 +42,14 @@ Fetch: TypeAlias = Callable[[str], SheetFile | bytes | None]
 class PageSheets(Forkable):
     failures: Shallow[dict[str, str]]
     """Why each sheet that was passed over could not be used, by its URL."""
+    location: str | None = None
+    """What the page's links to sheets are relative to, if not its own address."""
     _loaded: Shallow[dict[ElementKey, Imported | None]]
+    _told_count = _imports_left = 0
 
     def __init__(self, document: Document, fetch: Fetch, screen: Screen) -> None:
-        self.document, self.screen, self._fetch = document, screen, fetch
+        self.document, self.screen, self.fetch = document, screen, fetch
         self.failures, self._loaded = {}, {}
-        self._imports_left = 0
 
     def in_force(self, root: ParentNode) -> tuple[Imported, ...]:
         """The sheets that apply to a tree, in order."""
@@ -61,15 +63,20 @@ class PageSheets(Forkable):
         """The sheet of a `style` or `link`, which is loaded now if it has not been. None if that fails."""
         if owner.key not in self._loaded:
             self._imports_left = limits.SHEET_IMPORTS
-            document, href = self.document, owner.attr("href") or ""
             if owner.local_name == "style":
                 self._loaded[owner.key] = self._inline(owner.text_content)
             else:
-                self._loaded[owner.key] = self._load(document.resolve_url(href) or href, document.character_set, ())
+                charset = self.document.character_set
+                self._loaded[owner.key] = self._load(self._resolve(owner.attr("href") or "", (), charset), charset, ())
         return self._loaded[owner.key]
 
     def forget(self, key: ElementKey) -> None:
         self._loaded.pop(key, None)
+
+    def take_news(self) -> list[str]:
+        """A sentence for each failure since the last call."""
+        news, self._told_count = list(self.failures.items())[self._told_count :], len(self.failures)
+        return [self.document.secrets.mask(f"the style sheet {url[:300]} was passed over: {why}") for url, why in news]
 
     def _inline(self, text: str) -> Imported | None:
         try:
@@ -83,7 +90,7 @@ class PageSheets(Forkable):
         try:
             if len(importers) > limits.SHEET_DEPTH or self._imports_left < 0:
                 raise LimitError(f"it is past {limits.SHEET_IMPORTS} imports, or {limits.SHEET_DEPTH} in a chain")
-            found = self._fetch(url)
+            found = _embedded(url) if url.startswith("data:") else self.fetch(url)
             if found is None:
                 raise RequestError("it was not found")
             file = SheetFile(found, url) if isinstance(found, bytes) else found
@@ -101,11 +108,15 @@ class PageSheets(Forkable):
 
             if (wanted := read_import(rule.prelude, self.screen)) is None:
                 continue
-            url = urls.resolve(wanted.href, chain[-1] if chain else self.document.base_uri, charset) or wanted.href
+            url = self._resolve(wanted.href, chain, charset)
             self._imports_left -= 1
             imported = None if url in chain else self._load(url, charset, chain)
             imports.append((rule, wanted.layer, imported or _EMPTY))
         return Imported(sheet, tuple(imports))
+
+    def _resolve(self, href: str, chain: tuple[str, ...], charset: str) -> str:
+        url = urls.resolve(href, chain[-1] if chain else self.location or self.document.base_uri, charset)
+        return href if url is None else url
 
     def _matches(self, media: str | None) -> bool:
         if media in (None, "", "all", "screen"):
@@ -126,6 +137,15 @@ def _brings_sheet(owner: Element) -> bool:
     relations = split_tokens(ascii_lower(owner.attr("rel") or ""))
     is_chosen = "alternate" not in relations and owner.attr("disabled") is None
     return "stylesheet" in relations and is_chosen and bool((owner.attr("href") or "").strip())
+
+
+def _embedded(url: str) -> bytes | None:
+    from urllib.request import DataHandler, Request
+
+    try:
+        return bytes(DataHandler().data_open(Request(url)).read())
+    except ValueError:
+        return None
 
 
 def _imports(sheet: Sheet) -> Iterator[Rule]:

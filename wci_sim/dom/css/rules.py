@@ -74,8 +74,9 @@ class RuleIndex:
         self.features_above: set[str] = set()
         """What they need of an element's ancestors."""
         self._by_feature: defaultdict[str, list[Candidate]] = defaultdict(list)
-        for order, (layer, entry) in enumerate(_in_layers(sheets, viewing)):
-            selector, candidate = entry.selector, Candidate(entry, layer, order)
+        self.all = [Candidate(entry, layer, order) for order, (layer, entry) in enumerate(_in_layers(sheets, viewing))]
+        for candidate in self.all:
+            selector = candidate.entry.selector
             for feature in rarest(selector.needs) if selector.needs else ("",):
                 self._by_feature[feature].append(candidate)
             self.features.update(*selector.needs, *selector.needs_above, dict(selector.reads))

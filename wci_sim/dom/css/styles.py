@@ -21,6 +21,7 @@ from wci_sim.dom.css.contexts import (
 )
 from wci_sim.dom.css.loading import OWNERS, Fetch, PageSheets
 from wci_sim.dom.css.properties import INHERITED_LOOKS, INITIAL_LOOKS, PROPERTIES, SHOWING
+from wci_sim.dom.css.reach import reach_of
 from wci_sim.dom.css.rules import Imported, Viewing, Winner, cascade
 from wci_sim.dom.css.screen import DEFAULT_VIEWPORT, Screen
 from wci_sim.dom.node import CharacterData, Node
@@ -56,6 +57,7 @@ class Styles(Observer, Forkable):
 
     screen = Screen()
     sheets: PageSheets | None = None
+    _ignores_sheets = False
     _version = 0
     _is_stale = True
     _sheets_are_in_doubt = True
@@ -66,7 +68,6 @@ class Styles(Observer, Forkable):
     _known: Shallow[dict[ElementKey, Context]]
     """The elements that were asked about, and their ancestors."""
     _query: Cache[Query | None] = None
-    _restyled: Shallow[dict[ElementKey, None] | None] = None
 
     def __init__(self, document: Document) -> None:
         self._document = document
@@ -80,11 +81,24 @@ class Styles(Observer, Forkable):
 
     def use_sheets(
         self, fetch: Fetch, viewport: tuple[int, int] = DEFAULT_VIEWPORT, *, has_scripts: bool = False
-    ) -> None:
+    ) -> PageSheets:
         """Let the page's style sheets count. `fetch(url)` gives the bytes of a linked one, or None."""
         self.screen = Screen(*viewport, has_scripts)
-        self.sheets = PageSheets(self._document, fetch, self.screen)
+        if self.sheets is None or self.sheets.screen != self.screen:
+            self.sheets = PageSheets(self._document, fetch, self.screen)
+        self.sheets.fetch = fetch
         self._doubt_sheets()
+        return self.sheets
+
+    def ignore_sheets(self, viewport: tuple[int, int] = DEFAULT_VIEWPORT, *, has_scripts: bool = False) -> None:
+        """Let no style sheet count, even when the page is annotated or outlined."""
+        self.screen, self.sheets, self._ignores_sheets = Screen(*viewport, has_scripts), None, True
+        self._doubt_sheets()
+
+    def use_own_sheets(self) -> None:
+        """Let the page's `<style>` elements count, unless the matter has been decided."""
+        if self.sheets is None and not self._ignores_sheets:
+            self.use_sheets(_nothing)
 
     # Answers
 
@@ -102,10 +116,17 @@ class Styles(Observer, Forkable):
         return self._version
 
     def take_changes(self) -> list[Element]:
-        """Of the elements that were asked about, those whose style has changed since the last call."""
         self.refresh()
-        keys, self._restyled = self._restyled or (), {}
-        return self._document.elements_for(keys)
+        return []
+
+    def touched(self, *names: str) -> list[Element]:
+        """At least the elements for which more than their tag decides these properties; by default, any of `Style`'s.
+
+        This is far quicker than asking about every element. What an element inherits does not count.
+        """
+        self.refresh()
+        reach = reach_of(self._matcher.index, frozenset(names) or SHOWING)
+        return self._document.elements_for(reach.keys(self._document))
 
     @property
     def modal(self) -> Element | None:
@@ -296,7 +317,7 @@ class Styles(Observer, Forkable):
                 self.sheets.forget(owner.key)
         if root.key in self._known:
             keys = [key for key in (root.key, *descendant_keys(root)) if self._known.pop(key, None)]
-            for table in (*self._readers.values(), *self._changed.values(), self._restyled or {}):
+            for table in (*self._readers.values(), *self._changed.values()):
                 for key in keys if table else ():
                     table.pop(key, None)
 
@@ -343,9 +364,13 @@ class Styles(Observer, Forkable):
         self._known[key] = new
         if new.style is not old.style:
             self._version += 1
-            if self._restyled is not None:
-                self._restyled[key] = None
+            for observer in self._document.observers:
+                observer.style_changed(element)
         return new is not old
+
+
+def _nothing(url: str) -> None:
+    return None
 
 
 def _known_children(element: Element, known: dict[ElementKey, Context]) -> Iterator[Element]:
