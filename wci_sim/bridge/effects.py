@@ -40,7 +40,7 @@ class Watch:
             if (name := index.id_of(element) or "") and self._differs(predecessor, element)
         ]
         if len(changed) > 1:
-            changed.sort(key=lambda each: each[0].tree_position())
+            changed.sort(key=lambda each: each[0].flat_position())
         return [SideEffect(name, read_state(element.attr)) for element, name in changed[: limits.SIDE_EFFECTS]]
 
     def _differs(self, predecessor: ElementKey | None, element: Element) -> bool:

@@ -94,7 +94,7 @@ def subjects_of(index: NodeIndex, element: Element, action: str, value: object) 
     chain = index.scopes.chain
     subjects = [Subject(chain(element), True)]
     for other in _also_worked_on(element, action, value):
-        subjects.append(Subject(chain(other), not other.contains(element)))
+        subjects.append(Subject(chain(other), not other.flat_contains(element)))
         if isinstance(other, FormElement):
             # A form that is allowed as a whole may still hold a field that is off limits.
             subjects.extend(Subject(chain(field), False) for field in other.controls if _holds_data(field))
@@ -128,7 +128,7 @@ def _also_worked_on(element: Element, action: str, value: object) -> Iterator[El
     elif action == "check" and value not in (False, "false"):
         yield from _checked_rival(element)
     elif action == "click":
-        yield from filter(_takes_clicks, element.ancestors())
+        yield from filter(_takes_clicks, element.flat_ancestors())
         for activated in activated_by_click(element):
             yield activated
             yield from _checked_rival(activated)

@@ -29,6 +29,7 @@ from wci_sim.dom.observers import LiveState, Observer, TextChange
 from wci_sim.dom.parent import DocumentFragment, ParentNode
 from wci_sim.dom.parsing import parse_html
 from wci_sim.dom.search import Search
+from wci_sim.dom.shadow import ShadowRoot, SlotElement
 from wci_sim.dom.walks import ElementKey
 from wci_sim.masking import PASSWORD_MASK
 
@@ -71,6 +72,8 @@ __all__ = [
     "PointerEvent",
     "Search",
     "SelectElement",
+    "ShadowRoot",
+    "SlotElement",
     "SubmitEvent",
     "TemplateElement",
     "Text",

@@ -59,7 +59,7 @@ class ChangeIndex:
 
     def attribute_changed(self, element: Element) -> None:
         key = element.key
-        if key in self._touched or element.is_connected:
+        if key in self._touched or element.get_root_node() is self._document:
             self._touched[key] = element
             self._note((key,))
 

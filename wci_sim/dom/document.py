@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Sequence, Set
+from collections.abc import Callable, Sequence, Set
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, TypeVar, cast
 from urllib.parse import unquote
@@ -11,21 +11,21 @@ from urllib.parse import unquote
 from wci_sim.clock import Clock
 from wci_sim.dom import native, urls
 from wci_sim.dom.element import Element
-from wci_sim.dom.events import Callback, EventTarget, Listener
+from wci_sim.dom.events import Callback, Event, EventTarget, Listener, retarget
 from wci_sim.dom.factory import NodeFactory
 from wci_sim.dom.focus import APPEARANCE_ATTRIBUTES, Focus
 from wci_sim.dom.forms.association import uncheck_surplus_radios
-from wci_sim.dom.ids import IdIndex
+from wci_sim.dom.ids import TreeScope
 from wci_sim.dom.navigation import BrowsingContext, Navigation
 from wci_sim.dom.node import RESHAPED, UNCHANGED, CharacterData, DocumentType, Node
 from wci_sim.dom.observers import LiveState, Observer, TextChange
 from wci_sim.dom.parent import ParentNode
 from wci_sim.dom.ranges import Range
-from wci_sim.dom.search import EVERY_ELEMENT, Search
+from wci_sim.dom.search import Search, search_for
 from wci_sim.dom.selection import Selection
 from wci_sim.dom.serializing import serialize_children
 from wci_sim.dom.text import collapse_whitespace
-from wci_sim.dom.walks import frontier
+from wci_sim.dom.walks import flat_children, frontier, shadow_including
 from wci_sim.forks import Cache, Forkable, Shared
 from wci_sim.masking import Secrets
 
@@ -35,6 +35,8 @@ if TYPE_CHECKING:
     from wci_sim.dom.forms.form import FormElement
     from wci_sim.dom.interactive import DialogElement
     from wci_sim.dom.selectors import Selector
+    from wci_sim.dom.shadow import ShadowRoot
+    from wci_sim.dom.syntax.patterns import PatternTime
 
 Kind = TypeVar("Kind")
 
@@ -55,7 +57,7 @@ class Window(EventTarget):
         self._document = self.document = document
 
 
-class Document(NodeFactory):
+class Document(NodeFactory, TreeScope):
     """A page. `parse_html` makes one."""
 
     node_type = Node.DOCUMENT_NODE
@@ -63,6 +65,10 @@ class Document(NodeFactory):
 
     clock: Shared[Clock]
     observers: tuple[Observer, ...] = ()
+    has_shadow_trees = False
+    """Whether any of its elements has ever had one."""
+    custom_control_tags: frozenset[str] = frozenset()
+    """The names of the form-associated custom elements that it has had."""
     version = 0
     """Grows with every change to a tree or an attribute."""
     pending_navigation: Navigation | None = None
@@ -88,9 +94,9 @@ class Document(NodeFactory):
     _hovered: Element | None = None
     _pressed: Element | None = None
     _selection: Selection | None = None
+    _pattern_time: Cache[PatternTime | None] = None
+    """Starts afresh whenever a value is set."""
     _dispatch_depth: Cache[int] = 0
-    _ids: Cache[IdIndex | None] = None
-    _names: Cache[IdIndex | None] = None
     _base_href: tuple[str | None] | None = None
     _title: str | None = None
     _modal_dialogs: tuple[DialogElement, ...] = ()
@@ -110,6 +116,7 @@ class Document(NodeFactory):
         self.blocked_submissions: dict[FormElement, list[Control]] = {}
         """Likewise, the forms that constraint validation stopped, each with its invalid controls."""
         self._heard_types: set[str] = set()
+        self._unsignalled: dict[ShadowRoot, None] = {}
         self._focus = Focus()
 
     def __repr__(self) -> str:
@@ -189,11 +196,6 @@ class Document(NodeFactory):
         doctype = self.doctype
         return "BackCompat" if doctype is None or native.is_quirky(_declaration(doctype)) else "CSS1Compat"
 
-    def get_element_by_id(self, name: str) -> Element | None:
-        if self._ids is None:
-            self._ids = IdIndex(self)
-        return self._ids.first(name)
-
     def serialize(self) -> str:
         """The whole page as markup, with the doctype that it came with."""
         markup, doctype = serialize_children(self), self.doctype
@@ -252,12 +254,9 @@ class Document(NodeFactory):
             self._focus.move_to(target if target.is_focusable else None)
 
     def _find_anchor(self, name: str) -> Element | None:
-        return self.get_element_by_id(name) or next((each for each in self._named(name) if each.tag_name == "A"), None)
-
-    def _named(self, name: str) -> Iterator[Element]:
-        if self._names is None:
-            self._names = IdIndex(self, "name")
-        return self._names.all(name)
+        return self.get_element_by_id(name) or next(
+            (each for each in self._with("name", name) if each.tag_name == "A"), None
+        )
 
     # Focus
 
@@ -267,17 +266,20 @@ class Document(NodeFactory):
 
     @property
     def active_element(self) -> Element | None:
-        return self._focus.element or self.body
+        element: Element | None = retarget(self._focus.element, self)
+        return element or self.body
 
     def focus_on_load(self) -> None:
         """Put the focus where a browser does when a page opens: at the URL's fragment, or on `autofocus`."""
         if "#" in self.url:
             self._go_to_fragment()
         if self.target_element is None and self._focus.element is None:
-            self._focus.move_to(next((each for each in _AUTOFOCUS.each(self) if each.is_focusable), None))
+            self._focus.move_to(next((each for each in _AUTOFOCUS.flat(self) if each.is_focusable), None))
 
     def fix_up_focus(self) -> None:
         """Take the focus from an element that has been hidden or disabled, as a browser does before it next paints."""
+        if self._unsignalled:
+            self.signal_slot_changes()
         if self._focus.is_in_doubt or (self._focus.element is not None and self.styles.sheets is not None):
             self._focus.drop_if_unfocusable()
 
@@ -333,8 +335,29 @@ class Document(NodeFactory):
         """The elements of the page that have a listener of their own for one of these types, in tree order."""
         if self._heard_types.isdisjoint(types):
             return []
-        changed = frontier(self, UNCHANGED)
+        changed = frontier(self, UNCHANGED, flat_children)
         return [each for each in changed if each._listeners and any(map(each._listeners.get, types))]
+
+    def signal_slot_changes(self) -> bool:
+        """Fire `slotchange` at each slot that holds other nodes than it did, as a browser does after each script.
+
+        False if there was none to look at.
+        """
+        shadows, self._unsignalled = self._unsignalled, {}
+        for slot in [slot for shadow in shadows for slot in shadow.take_changed_slots()]:
+            slot.fire("slotchange", bubbles=True)
+        return bool(shadows)
+
+    def with_custom_controls(self, search: Search) -> Search:
+        """A search by tags, widened to those of form-associated custom elements."""
+        tags = self.custom_control_tags
+        return (
+            search_for(
+                ",".join((search.css, *sorted(re.sub(r"[^-\w]", r"\\\g<0>", tag) for tag in tags))), html_only=True
+            )
+            if tags
+            else search
+        )
 
     def hears(self, type: str) -> bool:
         """False when no listener here can be waiting for this type, so that the event need not be made."""
@@ -369,12 +392,10 @@ class Document(NodeFactory):
         if self._change_index is not None:
             self._change_index.attribute_changed(element)
         if not name.startswith("data-"):
-            if name == "id" and element.is_connected:
-                self._forms = None
-                if self._ids is not None:
-                    self._ids.rename(element, old, element.attr("id"))
-            elif name == "name" and self._names is not None and element.is_connected:
-                self._names.rename(element, old, element.attr("name"))
+            if name in ("id", "name", "for"):
+                cast("ParentNode", element.get_root_node())._renamed(element, name, old)
+            elif name == "slot" and element._parent is not None and element._parent.shadow is not None:
+                element._parent.shadow._reassign()
             if name in APPEARANCE_ATTRIBUTES:
                 self._focus.is_in_doubt = True
             if element.local_name == "base":
@@ -404,21 +425,33 @@ class Document(NodeFactory):
         name = "connected" if added else "disconnected"
         for observer in self.observers if is_in_page else ():
             if getattr(type(observer), name) is not getattr(Observer, name):
-                for element in [each for node in added or removed for each in EVERY_ELEMENT.inclusive(node)]:
+                for element in list(shadow_including(added or removed)):
                     getattr(observer, name)(element)
 
-    def _tree_changed(self, added: Sequence[Node], removed: Sequence[Node]) -> None:
+    def _report_slots(self, shadow: ShadowRoot) -> None:
+        self.version += 1
+        self._focus.is_in_doubt = True
+        self._unsignalled[shadow] = None
+        for observer in self.observers:
+            observer.slots_changed(shadow.host)
+
+    def _tree_changed(self, parent: ParentNode, added: Sequence[Node], removed: Sequence[Node]) -> None:
         self._title = None
-        if any(_BASES.inclusive(node) for node in (*added, *removed) if isinstance(node, Element)):
+        if self._base_href is not None and any(map(_BASES.inclusive, added or removed)):
             self._base_href = None
-        # An id can decide which form a control belongs to.
-        if self._ids is not None and self._ids.tree_changed(added, removed):
-            self._forms = None
-        if self._names is not None:
-            self._names.tree_changed(added, removed)
+        super()._tree_changed(parent, added, removed)
+
+    def _page_changed(self, removed: Sequence[Node]) -> None:
+        """Runs when children have come or gone in the document or in one of its shadow trees."""
         if removed:
             self._focus.drop_if_removed()
             self._open_popovers = {each: before for each, before in self._open_popovers.items() if each.is_connected}
+            for dialog in self._modal_dialogs:
+                if not dialog.is_connected:
+                    dialog._end_modality()
+
+    def _event_parent(self, event: Event) -> EventTarget | None:
+        return None if event.type == "load" else self.default_view
 
 
 def _report_move(old: Element | None, new: Element | None, state: LiveState) -> None:

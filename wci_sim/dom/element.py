@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Self, TypeVar, cast
 from wci_sim.dom import activation, native, popovers, rendering
 from wci_sim.dom.attributes import Dataset, ReflectedFlag, ReflectedText, TokenList
 from wci_sim.dom.event_types import MouseEvent
-from wci_sim.dom.events import Event, Listener
+from wci_sim.dom.events import Event, Listener, retarget
+from wci_sim.dom.focus import focus_delegate
 from wci_sim.dom.node import ATTRIBUTES_CHANGED, Node
 from wci_sim.dom.observers import LiveState
 from wci_sim.dom.parent import ParentNode
@@ -24,6 +25,7 @@ from wci_sim.forks import Cache, Shared
 
 if TYPE_CHECKING:
     from wci_sim.dom.document import Document
+    from wci_sim.dom.shadow import ShadowRoot
 
 AnyElement = TypeVar("AnyElement", bound="Element")
 
@@ -38,16 +40,22 @@ class Element(ParentNode):
     attr: Callable[[str], str | None]
     """`get_attribute` for a name that is already in its stored case: one native call."""
 
+    is_upgraded = False
+    """Whether it is a custom element that has been defined."""
+    custom_states: frozenset[str] = frozenset()
+
     id = ReflectedText()
     class_name = ReflectedText("class")
     title = ReflectedText()
     lang = ReflectedText()
+    slot = ReflectedText()
     hidden = ReflectedFlag()
     inert = ReflectedFlag()
 
     _source: native.NativeElement | None
     _attributes: Shared[dict[str, str] | None] = None
     """Replaced, never changed."""
+    _is_listed = False
     _is_being_clicked: Cache[bool] = False
 
     def __init__(self, document: Document, local_name: str, attr: Callable[[str], str | None]) -> None:
@@ -192,6 +200,32 @@ class Element(ParentNode):
 
     insert_adjacent_text = insert_adjacent_element
 
+    # Shadow trees
+
+    @property
+    def shadow_root(self) -> ShadowRoot | None:
+        """Its shadow root, unless that is closed."""
+        return self.shadow if self.shadow is not None and self.shadow.mode == "open" else None
+
+    def attach_shadow(
+        self,
+        mode: str = "open",
+        *,
+        delegates_focus: bool = False,
+        clonable: bool = False,
+        serializable: bool = False,
+        slot_assignment: str = "named",
+    ) -> ShadowRoot:
+        """Give it a shadow tree, which is shown in place of its children."""
+        from wci_sim.dom.shadow import attach
+
+        flags = {"delegates_focus": delegates_focus, "clonable": clonable, "serializable": serializable}
+        return attach(self, mode, slot_assignment=slot_assignment, **flags)
+
+    def element_by_id(self, name: str) -> Element | None:
+        """What an id in one of its attributes, such as `for`, refers to: an element of the same tree."""
+        return cast("ParentNode", self.get_root_node()).get_element_by_id(name)
+
     # Selectors
 
     def matches(self, selector: str) -> bool:
@@ -215,6 +249,14 @@ class Element(ParentNode):
         """Whether the pseudo-class of this name, such as `checked` or `invalid`, matches."""
         if name == "read-only":
             return self.is_html and not self.has_state("read-write")
+        if name == "defined":
+            from wci_sim.dom.shadow import is_custom_name
+
+            return self.is_upgraded or not (self.is_html and is_custom_name(self.local_name))
+        if name == "focus":
+            return retarget(self._document.focused_element, self) is self
+        if name == "focus-within":
+            return self.flat_contains(self._document.focused_element)
         if name == "popover-open":
             return popovers.is_open(self)
         if name == "indeterminate":
@@ -258,6 +300,8 @@ class Element(ParentNode):
     @property
     def wants_focus(self) -> bool:
         """Whether it can take the focus whenever it is shown and enabled."""
+        if self.shadow is not None and self.shadow.delegates_focus:
+            return False
         has_tab_index = parse_integer(self.attr("tabindex") or "") is not None
         return self.has_box_of_its_own and (has_tab_index or self._takes_focus())
 
@@ -274,14 +318,17 @@ class Element(ParentNode):
         """Visible, and not inert by attribute or behind a modal dialog."""
         if not self.check_visibility() or self._document.styles.of(self).is_inert:
             return False
-        return not self._document._modal_dialogs or self._document._modal_dialogs[-1].contains(self)
+        return not self._document._modal_dialogs or self._document._modal_dialogs[-1].flat_contains(self)
 
     def focus(self) -> None:
-        if self.is_focusable:
+        if self.shadow is not None and self.shadow.delegates_focus:
+            if not self.has_state("focus") and (delegate := focus_delegate(self.shadow)) is not None:
+                self._document._focus.move_to(delegate)
+        elif self.is_focusable:
             self._document._focus.move_to(self)
 
     def blur(self) -> None:
-        if self._document.focused_element is self:
+        if self.has_state("focus"):
             self._document._focus.move_to(None)
 
     def click(self) -> None:
@@ -295,8 +342,8 @@ class Element(ParentNode):
     def reveal(self) -> None:
         """Open whatever hides this element until it is looked for."""
         child = self
-        for ancestor in self.ancestors():
-            if ancestor.local_name == "details" and child is not rendering.summary_of(ancestor):
+        for ancestor in self.flat_ancestors():
+            if ancestor.local_name == "details" and child is not ancestor.first_child_named("summary"):
                 ancestor.toggle_attribute("open", True)
             if ascii_lower(ancestor.attr("hidden") or "") == "until-found":
                 ancestor.hidden = False

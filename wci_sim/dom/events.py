@@ -71,7 +71,11 @@ class Event(Forkable):
         self._stopped = self._stopped_at_once = True
 
     def composed_path(self) -> list[EventTarget]:
-        return list(self._path)
+        """The targets that it passes, without those in closed shadow trees that the current one is outside."""
+        if not self._path or not self._path[0]._document.has_shadow_trees:
+            return list(self._path)
+        known = set(_scopes(self.current_target))
+        return [each for each in self._path if all(root.mode == "open" or root in known for root in _scopes(each)[:-1])]
 
 
 Callback = Callable[[Any], object]
@@ -92,6 +96,8 @@ class EventTarget(Forkable):
     queue_event: Callable[[EventTarget, str], object] | None = None
     """Set on a document by whatever gives it an event loop. Without one, every event fires at once."""
 
+    host: Any = None
+    """Only a shadow root has one."""
     _document: Document
     # Replaced, never changed in place, so that a running dispatch and a fork can both hold the old one.
     _listeners: Shared[dict[str, tuple[Listener, ...]]] = {}  # noqa: RUF012
@@ -116,6 +122,10 @@ class EventTarget(Forkable):
             self._listeners = {**self._listeners, type: kept}
             self._listeners_changed(type)
 
+    def callbacks(self, type: str) -> list[Callback]:
+        """All that would be called here for an event of this type."""
+        return [each.callback for each in (*self._listeners.get(type, ()), *self._delegated_listeners(type))]
+
     def dispatch_event(self, event: Event) -> bool:
         """Run the listeners; False if one cancelled the event. An exception in a listener propagates."""
         document = self._document
@@ -124,10 +134,13 @@ class EventTarget(Forkable):
         if document._dispatch_depth >= limits.NESTED_DISPATCHES:
             raise LimitError(f"listeners dispatched events over {limits.NESTED_DISPATCHES} deep, at {event.type!r}")
         event.target, event.time_stamp = self, document.clock.now() * 1000
-        event._path = self._event_path(event)
+        path: list[EventTarget] = [self]
+        while (parent := path[-1]._event_parent(event)) is not None:
+            path.append(parent)
+        event._path = path
         document._dispatch_depth += 1
         try:
-            _propagate(event)
+            (_propagate_across_trees if document.has_shadow_trees else _propagate)(event)
         finally:
             document._dispatch_depth -= 1
             event._path, event.current_target, event.event_phase = (), None, Event.NONE
@@ -147,8 +160,12 @@ class EventTarget(Forkable):
         for observer in self._document.observers:
             observer.listeners_changed(self, type)
 
-    def _event_path(self, event: Event) -> Sequence[EventTarget]:
-        return (self,)
+    def get_root_node(self, composed: bool = False) -> EventTarget:
+        return self
+
+    def _event_parent(self, event: Event) -> EventTarget | None:
+        """Where an event goes next: https://dom.spec.whatwg.org/#get-the-parent"""
+        return None
 
     def _delegated_listeners(self, type: str) -> Sequence[Listener]:
         return ()
@@ -171,6 +188,44 @@ def _propagate(event: Event) -> None:
             _invoke(target, event, capture=True)
     for target in path if event.bubbles else path[:1]:
         _invoke(target, event, capture=False)
+
+
+def _propagate_across_trees(event: Event) -> None:
+    """Each tree sees the event come from one of its own nodes, and one that stays inside a host ends there."""
+    origin, related = event.target, getattr(event, "related_target", None)
+    stops, target = [], origin
+    for each in event._path:
+        seen_related = retarget(related, each) if related is not None else None
+        if each is target and seen_related is target and related is not origin:
+            break
+        stops.append((each, target, seen_related))
+        if each.host is not None and target.get_root_node() is each:
+            target = each.host
+    event._path = [each for each, _, _ in stops]
+    for capture, order in ((True, stops[::-1]), (False, stops)):
+        for each, event.target, seen_related in order:
+            if related is not None:
+                event.related_target = seen_related  # type: ignore[attr-defined]
+            if capture or event.bubbles or each is event.target:
+                _invoke(each, event, capture=capture)
+    if event.target.get_root_node().host is not None:
+        event.target = None
+
+
+def retarget(target: Any, seen_from: EventTarget) -> Any:
+    """The target, or the host that hides it from there: https://dom.spec.whatwg.org/#retarget"""
+    scopes = _scopes(seen_from)
+    while target is not None and (root := target.get_root_node()).host is not None and root not in scopes:
+        target = root.host
+    return target
+
+
+def _scopes(target: EventTarget) -> list[Any]:
+    """The root of its tree, then that of the tree's host, and so on outwards."""
+    roots = [target.get_root_node()]
+    while roots[-1].host is not None:
+        roots.append(roots[-1].host.get_root_node())
+    return roots
 
 
 def _invoke(target: EventTarget, event: Event, *, capture: bool) -> None:

@@ -27,8 +27,9 @@ from wci_sim.dom.node import (
     Text,
 )
 from wci_sim.dom.parent import DocumentFragment, ParentNode
+from wci_sim.dom.shadow import SlotElement
 from wci_sim.dom.text import ascii_lower, well_formed
-from wci_sim.dom.walks import ElementKey, inclusive_descendant_nodes
+from wci_sim.dom.walks import ElementKey, flat_children, frontier, inclusive_descendant_nodes
 from wci_sim.errors import DomError
 from wci_sim.forks import Cache, Fork, Shallow, Shared
 
@@ -50,6 +51,7 @@ _HTML_CLASSES: dict[str, type[Element]] = {
     "option": OptionElement,
     "output": OutputElement,
     "select": SelectElement,
+    "slot": SlotElement,
     "summary": SummaryElement,
     "template": TemplateElement,
     "textarea": TextAreaElement,
@@ -76,6 +78,7 @@ class NodeFactory(ParentNode):
     """Those of them that differ from their source, which is all that a fork copies."""
     _displaced: Shallow[dict[native.NativeElement, None]]
     """The parsed elements that have ever been taken from their parents."""
+    _flat_frontiers: Cache[dict[int, tuple[object, list[Element]]]]
     _change_index: Cache[ChangeIndex | None] = None
     _fragment_parser: Callable[[Document, str, Element], list[Node]] | None = None
     """Set when the page came from the second parser."""
@@ -86,7 +89,7 @@ class NodeFactory(ParentNode):
         self._source = None if page is None else page.root
         self._made = {}
         self._changed_nodes = []
-        self._displaced, self._parent = {}, None
+        self._displaced, self._flat_frontiers, self._parent = {}, {}, None
 
     def make_twin(self, fork: Fork) -> Self:
         twin = fork.blank(self)
@@ -105,6 +108,13 @@ class NodeFactory(ParentNode):
         if self._change_index is None:
             self._change_index = ChangeIndex(self._document)
         return self._change_index
+
+    def _flat_frontier(self, root: Node, tolerated_drift: int) -> list[Element]:
+        """Remembered, as a view asks several things of the same page."""
+        stamp, known = (root, self._document.version), self._flat_frontiers.get(tolerated_drift)
+        if known is None or known[0] != stamp:
+            known = self._flat_frontiers[tolerated_drift] = stamp, list(frontier(root, tolerated_drift, flat_children))
+        return known[1]
 
     def _affordable_walk(self) -> int:
         """How many elements can be tested in Python in the time that a search of the whole page takes."""
@@ -240,5 +250,8 @@ class NodeFactory(ParentNode):
                 node._attribute_map()
             if isinstance(node, ParentNode):
                 node._own_children()
+            if node.shadow is not None:
+                self._document.has_shadow_trees, node.shadow._indexes = True, {}
+                self._adopt(node.shadow)
             node._document, node._source = self._document, None
             self._document._heard_types.update(node._listeners)

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from wci_sim.dom.event_types import FocusEvent
 from wci_sim.dom.observers import LiveState
+from wci_sim.dom.search import EVERY_ELEMENT
 from wci_sim.forks import Forkable
 
 if TYPE_CHECKING:
     from wci_sim.dom.element import Element
+    from wci_sim.dom.parent import ParentNode
 
 APPEARANCE_ATTRIBUTES = frozenset(
     ("contenteditable", "disabled", "hidden", "href", "inert", "open", "popover", "style", "tabindex", "type")
@@ -63,6 +66,19 @@ class Focus(Forkable):
             if each is not None:
                 each._document.focus_changes[each] = None
                 each.report_state(LiveState.FOCUS)
+
+
+def focus_delegate(container: ParentNode) -> Element | None:
+    """Where the focus goes when it is sent to a dialog or to a shadow tree: to what asks for it, or else the first."""
+    inside = EVERY_ELEMENT.flat(container)
+    asking = [each for each in inside if each.attr("autofocus") is not None]
+    for element in chain(asking, inside):
+        if element.shadow is not None and element.shadow.delegates_focus:
+            if (delegate := focus_delegate(element.shadow)) is not None:
+                return delegate
+        elif element._keeps_focus():
+            return element
+    return None
 
 
 def _fire(target: Element, type: str, related: Element | None) -> None:

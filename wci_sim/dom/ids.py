@@ -1,32 +1,65 @@
-"""The elements of a document by `id` or `name`, kept current as the tree changes."""
+"""The elements of a document or a shadow tree by `id`, `name` or `for`, kept current as the tree changes."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from wci_sim.dom.node import Node
-from wci_sim.dom.search import search_for
+from wci_sim.dom.node import STATE_CHANGED, Node
+from wci_sim.dom.parent import ParentNode
+from wci_sim.dom.search import Search, search_for
 from wci_sim.dom.walks import ElementKey
+from wci_sim.forks import Cache
 
 if TYPE_CHECKING:
-    from wci_sim.dom.document import Document
     from wci_sim.dom.element import Element
 
 
+_AN_ID = re.compile(r"#[-\w]+")
+
+
+class TreeScope(ParentNode):
+    """The root of a tree in which ids and names count: a document or a shadow root."""
+
+    _indexes: Cache[dict[str, IdIndex]] = {}  # noqa: RUF012 (replaced, never changed)
+
+    def get_element_by_id(self, name: str) -> Element | None:
+        """The first element of this tree with this id."""
+        return next(self._with("id", name), None)
+
+    def _with(self, attribute: str, value: str) -> Iterator[Element]:
+        if attribute not in self._indexes:
+            self._indexes = {**self._indexes, attribute: IdIndex(self, attribute)}
+        return self._indexes[attribute].all(value)
+
+    def _candidates(self, css: str, find: Callable[[Search, Node], Iterable[Element]]) -> Iterable[Element]:
+        is_an_id = self._drift > STATE_CHANGED and _AN_ID.fullmatch(css)
+        return self._with("id", css[1:]) if is_an_id else super()._candidates(css, find)
+
+    def _renamed(self, element: Element, attribute: str, old: str | None) -> None:
+        if attribute == "id" and self._forms is not None:
+            self._forms.ids_changed()
+        if attribute in self._indexes:
+            self._indexes[attribute].rename(element, old, element.attr(attribute))
+
+    def _tree_changed(self, parent: ParentNode, added: Sequence[Node], removed: Sequence[Node]) -> None:
+        for attribute, index in self._indexes.items():
+            if index.tree_changed(added, removed) and attribute == "id" and self._forms is not None:
+                self._forms.ids_changed()
+
+
 class IdIndex:
-    def __init__(self, document: Document, attribute: str = "id") -> None:
-        self._document, self._attribute = document, attribute
+    def __init__(self, root: Node, attribute: str) -> None:
+        self._document = document = root._document
+        self._attribute = attribute
         self._search = search_for(f"[{attribute}]")
         self._holders: dict[str | None, dict[ElementKey, None]] = {}
         self._unordered: set[str | None] = set()
-        keys = self._search.keys(document)
+        keys = self._search.keys(root)
         for key, source in zip(keys, document.readers(keys), strict=True):
             if name := source.attr(attribute):
                 self._holders.setdefault(name, {})[key] = None
-
-    def first(self, name: str) -> Element | None:
-        return next(self.all(name), None)
 
     def all(self, name: str) -> Iterator[Element]:
         holders, element_for = self._holders.get(name, {}), self._document.element_for
@@ -53,6 +86,7 @@ class IdIndex:
                 self._unordered.discard(old)
         if new:
             holders = self._holders.setdefault(new, {})
+            last = next(reversed(holders), None)
             holders[element.key] = None
-            if len(holders) > 1:
+            if last is not None and self._document.element_for(last).tree_position() > element.tree_position():
                 self._unordered.add(new)

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from itertools import chain
 from typing import cast
 
-from wci_sim.dom import native, rendering
+from wci_sim.dom import native
 from wci_sim.dom.activation import is_shielded
 from wci_sim.dom.attributes import ReflectedFlag, ReflectedText
 from wci_sim.dom.element import Element
+from wci_sim.dom.focus import focus_delegate
+from wci_sim.dom.ids import TreeScope
 from wci_sim.dom.navigation import Navigation
 from wci_sim.dom.parent import DocumentFragment, ParentNode
 from wci_sim.dom.search import Search
@@ -81,10 +82,10 @@ class DetailsElement(Element):
 
     def _keeps_focus(self) -> bool:
         # Without a summary it has one built in, which a dialog that opens can focus.
-        return super()._keeps_focus() or (rendering.summary_of(self) is None and self._is_reachable())
+        return super()._keeps_focus() or (self.first_child_named("summary") is None and self._is_reachable())
 
     def _shows(self, child: Element) -> bool:
-        return child is rendering.summary_of(self)
+        return child is self.first_child_named("summary")
 
     def _attribute_changed(self, name: str, old: str | None) -> None:
         if name == "open" and self.open != (old is not None):
@@ -94,7 +95,8 @@ class DetailsElement(Element):
 
     def _open_rivals(self) -> list[Element]:
         name = self.name
-        group = self._document._named(name) if self.is_connected else _OPEN_NAMED_DETAILS.each(self.get_root_node())
+        root = self.get_root_node()
+        group = root._with("name", name) if isinstance(root, TreeScope) else _OPEN_NAMED_DETAILS.each(root)
         others = (each for each in group if each.attr("open") is not None and each is not self)
         return [each for each in others if isinstance(each, DetailsElement) and each.name == name]
 
@@ -113,7 +115,7 @@ class SummaryElement(Element):
 
     def _is_in_charge(self) -> bool:
         details = self._parent
-        return isinstance(details, DetailsElement) and rendering.summary_of(details) is self
+        return isinstance(details, DetailsElement) and details.first_child_named("summary") is self
 
     def _takes_focus(self) -> bool:
         return self._is_in_charge() or super()._takes_focus()
@@ -164,7 +166,7 @@ class DialogElement(Element):
     def close(self, return_value: str | None = None) -> None:
         if not self.open:
             return
-        had_focus = self.has_state("modal") or self.contains(self._document.focused_element)
+        had_focus = self.has_state("modal") or self.has_state("focus-within")
         self.open = False
         self._end_modality()
         if return_value is not None:
@@ -185,9 +187,7 @@ class DialogElement(Element):
 
     def _take_focus(self) -> None:
         self._focused_before = self._document.focused_element
-        candidates = [element for element in self.descendants() if element._keeps_focus()]
-        asked = (element for element in candidates if element.has_attribute("autofocus"))
-        if (target := next(chain(asked, candidates), self))._keeps_focus():
+        if (target := focus_delegate(self) or self)._keeps_focus():
             self._document._focus.move_to(target)
 
     def _end_modality(self) -> None:
@@ -198,9 +198,6 @@ class DialogElement(Element):
 
     def _takes_focus(self) -> bool:
         return True
-
-    def _removed(self, old_parent: ParentNode) -> None:
-        self._end_modality()
 
 
 class TemplateElement(Element):

@@ -44,11 +44,16 @@ class Source:
 
     def __init__(self, markup: str | bytes, encoding: str | None) -> None:
         self._markup, self._weight = markup, Weight(len(markup))
-        self.root = turbohtml.parse(markup, encoding=encoding if isinstance(markup, bytes) else None, scripting=True)
+        self.root = turbohtml.parse(
+            markup,
+            encoding=encoding if isinstance(markup, bytes) else None,
+            scripting=True,
+            allow_declarative_shadow_roots=False,  # They are attached afterwards, as a script would.
+        )
         self.charset = self.root.encoding or "UTF-8"
         templates = self.root.select_one("template")
         self._inert = frozenset(self.root.select("template *")) if templates else frozenset()
-        self._has_templates = templates is not None
+        self.has_templates = templates is not None
 
     @cached_property
     def size(self) -> int:
@@ -67,7 +72,7 @@ class Source:
 
     def text(self, root: NativeNode) -> str | None:
         """The text below `root`, or None where the native answer would include template content."""
-        if self._has_templates and (root.select_one("template") or getattr(root, "tag", "") == "template"):
+        if self.has_templates and (root.select_one("template") or getattr(root, "tag", "") == "template"):
             return None
         return root.text
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, ClassVar, Self, cast
+from typing import TYPE_CHECKING, Any, ClassVar, Self, cast
 
 from wci_sim.dom.events import Event, EventTarget
 from wci_sim.dom.observers import TextChange
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from wci_sim.dom.element import Element
     from wci_sim.dom.native import NativeNode
     from wci_sim.dom.parent import ParentNode
+    from wci_sim.dom.shadow import ShadowRoot, SlotElement
 
 # How far a subtree has moved from the markup that it was parsed from. The native tree still answers any question
 # that such a change cannot affect.
@@ -37,11 +38,14 @@ class Node(EventTarget):
     DOCUMENT_NODE, DOCUMENT_TYPE_NODE, DOCUMENT_FRAGMENT_NODE = 9, 10, 11
 
     node_type: ClassVar[int]
+    shadow: ShadowRoot | None = None
+    """An element's shadow root, even a closed one."""
     _parent: ParentNode | None = _ParsedParent()  # type: ignore[assignment]
     _source: Shared[NativeNode | None] = None
     _drift = UNCHANGED
     _index_hint = 0
     _has_own_attributes = False
+    _manual_slot: SlotElement | None = None
 
     def __init__(self, document: Document) -> None:
         self._document = document
@@ -62,7 +66,31 @@ class Node(EventTarget):
     @property
     def flat_parent(self) -> Element | None:
         """The element that it is shown in: its slot, its shadow tree's host, or else its parent."""
-        return self.parent_element
+        parent: Any = self._parent
+        if parent is None or parent.node_type != 1:
+            return parent and parent.host  # type: ignore[no-any-return]
+        return parent if parent.shadow is None else parent.shadow.slot_for(self) or parent  # type: ignore[no-any-return]
+
+    def flat_ancestors(self) -> Iterator[Element]:
+        """Each `flat_parent` in turn, nearest first."""
+        node = self.flat_parent
+        while node is not None:
+            yield node
+            node = node.flat_parent
+
+    @property
+    def is_left_out(self) -> bool:
+        """Whether it is a host's child that no slot shows, or the fallback content of a slot that is filled."""
+        parent = self._parent
+        if parent is None or not self._document.has_shadow_trees:
+            return False
+        return bool(parent._slotted()) if parent.shadow is None else parent.shadow.slot_for(self) is None
+
+    @property
+    def assigned_slot(self) -> SlotElement | None:
+        """The slot that shows it, unless that is in a closed shadow tree."""
+        shadow = None if self._parent is None else self._parent.shadow
+        return shadow.slot_for(self) if shadow is not None and shadow.mode == "open" else None
 
     def ancestors(self) -> Iterator[Element]:
         """The elements around this node, nearest first."""
@@ -71,20 +99,25 @@ class Node(EventTarget):
             yield node  # type: ignore[misc]
             node = node._parent
 
-    def get_root_node(self) -> Node:
+    def get_root_node(self, composed: bool = False) -> Node:
+        """The top of its tree. With `composed`, a shadow root leads on to its host."""
         node: Node = self
-        while node._parent is not None:
-            node = node._parent
+        while (above := node._parent or (node.host if composed else None)) is not None:
+            node = above
         return node
 
     @property
     def is_connected(self) -> bool:
-        return self.get_root_node() is self._document
+        return self.get_root_node(composed=True) is self._document
 
     def contains(self, other: Node | None) -> bool:
         while other is not None and other is not self:
             other = other._parent
         return other is not None
+
+    def flat_contains(self, other: Node | None) -> bool:
+        """Whether `other` is this node or is shown inside it."""
+        return other is not None and (other is self or any(each is self for each in other.flat_ancestors()))
 
     def tree_position(self) -> list[int]:
         """A key that sorts the nodes of one tree into tree order."""
@@ -93,6 +126,11 @@ class Node(EventTarget):
             position.append(node._index())
             node = node._parent
         return position[::-1]
+
+    def flat_position(self) -> list[tuple[bool, int]]:
+        """Likewise, for the flat tree."""
+        nodes = [self, *self.flat_ancestors()]
+        return [(node.is_left_out, node._index()) for node in reversed(nodes) if node._parent is not None]
 
     @property
     def child_nodes(self) -> list[Node]:
@@ -156,10 +194,12 @@ class Node(EventTarget):
 
     def clone_node(self, deep: bool = False) -> Self:
         copy = self._clone()
-        pending: list[tuple[Node, Node]] = [(self, copy)] if deep else []
+        pending: list[tuple[Node, Node]] = [(self, copy)]
         while pending:
             original, twin = pending.pop()
-            children = original._markup_parent()._child_list()
+            if (shadow := original.shadow) is not None and shadow.clonable:
+                pending.append((shadow, shadow._clone_onto(cast("Element", twin))))
+            children = original._markup_parent()._child_list() if deep or original is not self else ()
             if children:
                 clones = [child._clone() for child in children]
                 cast("ParentNode", twin._markup_parent())._adopt_parsed(clones)
@@ -181,6 +221,10 @@ class Node(EventTarget):
     def _child_list(self) -> Sequence[Node]:
         return ()
 
+    def _slotted(self) -> Sequence[Node]:
+        """What a slot shows of its host's."""
+        return ()
+
     def _index(self) -> int:
         siblings = cast("ParentNode", self._parent)._child_list()
         hint = self._index_hint
@@ -195,15 +239,9 @@ class Node(EventTarget):
                 siblings[index]._index_hint = index
                 yield siblings[index]
 
-    def _event_path(self, event: Event) -> Sequence[EventTarget]:
-        path: list[EventTarget] = []
-        node: Node | None = self
-        while node is not None:
-            path.append(node)
-            node = node._parent
-        if path[-1] is self._document and event.type != "load":
-            path.append(self._document.default_view)
-        return path
+    def _event_parent(self, event: Event) -> EventTarget | None:
+        parent = self._parent
+        return parent if parent is None or parent.shadow is None else parent.shadow.slot_for(self) or parent
 
     def _will_change(self, drift: int = STATE_CHANGED) -> None:
         node: Node | None = self

@@ -54,7 +54,8 @@ class Observer:
     """
 
     hears_detached: ClassVar[bool] = False
-    """Whether `children_changed` and `text_changed` also run for trees that are not in the page."""
+    """Whether `children_changed` and `text_changed` also run for trees that are not in the page, as they do for
+    its shadow trees."""
 
     def attribute_changed(self, element: Element, name: str, old: str | None) -> None:
         """An attribute was set, even to what it was, or removed."""
@@ -66,10 +67,16 @@ class Observer:
         """The data of a text node or a comment changed."""
 
     def connected(self, element: Element) -> None:
-        """Runs for each element that came into the page, in tree order, after `children_changed`."""
+        """Runs for each element that came into the page, shadow trees included, after `children_changed`."""
 
     def disconnected(self, element: Element) -> None:
         """Likewise, for each element that left the page."""
+
+    def slots_changed(self, host: Element) -> None:
+        """The host got its shadow tree, or it may have changed which of its children each slot shows."""
+
+    def custom_control_reset(self, element: Element) -> None:
+        """The form of a form-associated custom element was reset."""
 
     def state_changed(self, element: Element, state: LiveState) -> None:
         """Some live state was set, possibly to what it was."""

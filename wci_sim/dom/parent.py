@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, TypeVar, cast
 
 from wci_sim.dom import native
 from wci_sim.dom.node import RESHAPED, Node, Text
-from wci_sim.dom.search import EVERY_ELEMENT, Search, search_for
+from wci_sim.dom.search import EVERY_ELEMENT, Search, first_with_id, search_for
 from wci_sim.dom.text import ascii_lower, split_tokens
 from wci_sim.dom.walks import descendant_text, inclusive_descendant_nodes
 from wci_sim.errors import DomError
@@ -21,7 +21,7 @@ AnyNode = TypeVar("AnyNode", bound=Node)
 
 # The elements that override `_inserted` or `_removed`.
 _PLACE_AWARE = Search.for_tags(
-    "button", "dialog", "fieldset", "form", "input", "object", "option", "output", "select", "textarea"
+    "button", "fieldset", "form", "input", "object", "option", "output", "select", "textarea"
 )
 
 
@@ -31,6 +31,7 @@ class ParentNode(Node):
     _children: list[Node] | None = None
     """None while they are the parsed ones."""
     _parsed_children: Cache[list[Node] | None] = None
+    _first_children: Cache[dict[str, Element | None] | None] = None
     _forms: Cache[FormIndex | None] = None
     """Only on the root of a tree."""
     _place_aware_below: Cache[Sequence[Element] | None] = None
@@ -51,6 +52,14 @@ class ParentNode(Node):
     @property
     def last_element_child(self) -> Element | None:
         return cast("Element | None", next((n for n in reversed(self._child_list()) if n.node_type == 1), None))
+
+    def first_child_named(self, local_name: str) -> Element | None:
+        """The first child element of this name, such as the summary of a `details`."""
+        known = self._first_children = self._first_children or {}
+        if local_name not in known:
+            named = (each for each in self._child_list() if getattr(each, "local_name", None) == local_name)
+            known[local_name] = cast("Element | None", next(named, None))
+        return known[local_name]
 
     @property
     def text_content(self) -> str:
@@ -82,6 +91,10 @@ class ParentNode(Node):
         wanted = split_tokens(names)
         found = search_for(prefilter.by_word("class", wanted[0], quirks=False)).all(self) if wanted else []
         return [each for each in found if set(wanted).issubset(split_tokens(each.attr("class") or ""))]
+
+    def get_element_by_id(self, name: str) -> Element | None:
+        """The first element below this node with this id."""
+        return first_with_id(self, name)
 
     def append_child(self, node: AnyNode) -> AnyNode:
         return self.insert_before(node, None)
@@ -129,9 +142,12 @@ class ParentNode(Node):
 
     def _selected(self, text: str, find: Callable[[Search, Node], Iterable[Element]]) -> Iterator[Element]:
         selector = self._document._compile(text)
-        candidates = find(search_for(selector.prefilter), self)
+        candidates = self._candidates(selector.prefilter, find)
         scope = cast("Element", self) if self.node_type == Node.ELEMENT_NODE else None
         return iter(candidates) if selector.prefilter == text else filter(selector.matcher(scope), candidates)
+
+    def _candidates(self, css: str, find: Callable[[Search, Node], Iterable[Element]]) -> Iterable[Element]:
+        return find(search_for(css), self)
 
     def _child_list(self) -> list[Node]:
         if self._children is not None:
@@ -173,12 +189,21 @@ class ParentNode(Node):
 
     def _check_insertion(self, node: Node, child: Node | None, *, replacing: bool = False) -> None:
         """https://dom.spec.whatwg.org/#concept-node-ensure-pre-insertion-validity"""
-        if node is self or (node._child_list() and node.contains(self)):
+        if node is self or ((node._child_list() or node.shadow) and node in self._composed_ancestors()):
             raise DomError("HierarchyRequestError", f"{node!r} cannot be put inside itself")
         if child is not None and child._parent is not self:
             raise DomError("NotFoundError", f"{child!r} is not a child of {self!r}")
         if not self._accepts(node, child if replacing else None):
             raise DomError("HierarchyRequestError", f"{node!r} cannot be a child of {self!r}")
+        if self._document.has_shadow_trees or node._document.has_shadow_trees:
+            from wci_sim.dom.shadow import check_nesting
+
+            check_nesting(self, node)
+
+    def _composed_ancestors(self) -> Iterator[Node]:
+        node = self
+        while (node := node._parent or node.host) is not None:
+            yield node
 
     def _accepts(self, node: Node, replaced: Node | None) -> bool:
         return node.node_type not in (Node.DOCUMENT_NODE, Node.DOCUMENT_TYPE_NODE)
@@ -228,22 +253,41 @@ class ParentNode(Node):
         document.version += 1
         if root is document and document._change_index is not None:
             document._change_index.children_changed(added, removed)
+        self._first_children = None
+        root._tree_changed(self, added, removed)
         moved_in, moved_out = _place_aware(added), _place_aware(removed)
         if moved_in or moved_out:
-            for holder in (self, *self.ancestors()):
-                holder._place_aware_below = None
-            for tree in (root, *added):
+            self._forget_controls(moved_out, moved_in)
+            for tree in added:
                 if isinstance(tree, ParentNode):
                     tree._forms = None
         if added and len(added) == len(self._child_list()):
             self._place_aware_below = moved_in
-        if root is document:
-            document._tree_changed(added, removed)
+        if self.shadow is not None:
+            self.shadow._reassign()
+        if is_in_page := root is document or (root.host is not None and root.is_connected):
+            document._page_changed(removed)
         for element in moved_out:
             element._removed(self)
         for element in moved_in:
             element._inserted(self)
-        document._report_children(self, added, removed, index, is_in_page=root is document)
+        document._report_children(self, added, removed, index, is_in_page=is_in_page)
+
+    def _forget_controls(self, left: Sequence[Element], arrived: Sequence[Element]) -> None:
+        """Runs when forms or controls have come or gone at or below this node."""
+        holder = self
+        holder._place_aware_below = None
+        while holder._parent is not None:
+            holder = holder._parent
+            holder._place_aware_below = None
+        if holder._forms is not None:
+            holder._forms.regroup(left, arrived)
+
+    def _tree_changed(self, parent: ParentNode, added: Sequence[Node], removed: Sequence[Node]) -> None:
+        """Runs on the root of a tree when children have come or gone anywhere in it."""
+
+    def _renamed(self, element: Element, attribute: str, old: str | None) -> None:
+        """Runs on the root of a tree when an element in it has had its `id`, `name` or `for` set."""
 
     def _content_changed(self) -> None:
         """Runs when a child has come or gone, or its text has changed."""
@@ -263,6 +307,7 @@ def _place_aware(nodes: Sequence[Node]) -> list[Element]:
         if node.node_type == Node.ELEMENT_NODE:
             element = cast("Element", node)
             below = element._place_aware_below
-            found += _PLACE_AWARE.among((element,))
-            found += _PLACE_AWARE.all(element) if below is None else below
+            search = element._document.with_custom_controls(_PLACE_AWARE)
+            found += search.among((element,))
+            found += search.all(element) if below is None else below
     return found

@@ -7,6 +7,7 @@ from wci_sim.clock import Clock, VirtualClock
 from wci_sim.dom import charsets, native, urls
 from wci_sim.dom.document import Document
 from wci_sim.dom.interactive import close_surplus_details
+from wci_sim.dom.shadow import attach_declared
 from wci_sim.dom.text import well_formed
 from wci_sim.errors import LimitError, UsageError
 
@@ -48,6 +49,8 @@ def parse_html(
 
         second_parser.build(document, page.decoded())
     close_surplus_details(document)
+    if page.has_templates:
+        attach_declared(document)
     return document
 
 

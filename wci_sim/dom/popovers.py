@@ -20,7 +20,7 @@ def show(popover: Element, source: Element | None) -> None:
     document = popover._document
     closes_itself = _is_automatic(popover)
     if closes_itself:
-        holders = [each for each in _automatic(popover) if each.contains(popover) or each.contains(source)]
+        holders = [each for each in _automatic(popover) if each.flat_contains(popover) or each.flat_contains(source)]
         _hide_above(popover, holders[-1] if holders else None)
     is_first = closes_itself and not _automatic(popover)
     document._open_popovers = {**document._open_popovers, popover: document.focused_element if is_first else None}
@@ -38,7 +38,7 @@ def hide(popover: Element, *, returns_focus: bool = True) -> None:
     focused_before = document._open_popovers.get(popover)
     document._open_popovers = {each: before for each, before in document._open_popovers.items() if each is not popover}
     document._report_top_layer(popover)
-    if returns_focus and focused_before is not None and popover.contains(document.focused_element):
+    if returns_focus and focused_before is not None and popover.flat_contains(document.focused_element):
         focused_before.focus()
     popover.fire("toggle")
 
@@ -51,7 +51,7 @@ def topmost(document: Document) -> Element | None:
 def dismiss_outside(pressed: Element) -> None:
     """A press of the mouse closes the automatic popovers that it is neither in nor on the button of."""
     if pressed._document._open_popovers:
-        around = [*pressed.inclusive_ancestors()]
+        around = [pressed, *pressed.flat_ancestors()]
         around += filter(None, [getattr(each, "commanded_element", None) for each in around])
         _hide_above(pressed, next((each for each in reversed(_automatic(pressed)) if each in around), None))
 

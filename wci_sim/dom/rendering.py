@@ -16,8 +16,7 @@ _OWN_DIRECTION = frozenset(("bdi", "script", "style", "textarea"))
 
 
 def summary_of(details: Element) -> Element | None:
-    children = (cast("Element", node) for node in details._child_list() if node.node_type == Node.ELEMENT_NODE)
-    return next((child for child in children if child.local_name == "summary"), None)
+    return details.first_child_named("summary")
 
 
 def is_editable(element: Element) -> bool:

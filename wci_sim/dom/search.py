@@ -52,6 +52,9 @@ class Search:
         tags, names, words = self._tags, self._attributes, self._words
         if self._takes_any:
             found = list(elements)
+        elif len(words) == 1 and not (names or tags):
+            ((name, word),) = words
+            found = [each for each in elements if word in (each.attr(name) or "")]
         elif names or words:
             found = [
                 each
@@ -80,7 +83,20 @@ class Search:
 
     def flat(self, root: Node) -> list[Element]:
         """As `all`, in the flat tree: through shadow trees, and with what is slotted in its slot."""
-        return self.all(root)
+        return root._document.elements_for(self.flat_keys(root))
+
+    def flat_inclusive(self, root: Node) -> list[Element]:
+        """As `flat`, with `root` itself."""
+        if root.node_type == Node.ELEMENT_NODE:
+            return self.among((root,)) + self.flat(root)  # type: ignore[arg-type]
+        return self.flat(root)
+
+    def flat_keys(self, root: Node) -> list[ElementKey]:
+        """As `flat`, without making the elements."""
+        if not root._document.has_shadow_trees:
+            return self.keys(root)
+        found = self._natively(root)
+        return self._within(root._document._flat_frontier(root, self._tolerated_drift)) if found is None else found
 
     def first(self, root: Node) -> Element | None:
         """The first descendant that matches."""
@@ -103,7 +119,7 @@ class Search:
             affordable = document._affordable_walk()
             elements = list(islice(frontier(root, self._tolerated_drift), affordable))
             if len(elements) == affordable:
-                if root.is_connected:
+                if root.get_root_node() is document:
                     return document._changes().find(self, root)
                 elements = list(frontier(root, self._tolerated_drift))
             return self._within(elements)

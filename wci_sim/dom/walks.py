@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Hashable, Iterator
+from collections.abc import Callable, Container, Hashable, Iterable, Iterator
+from itertools import chain
+from operator import methodcaller
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from wci_sim.dom import native
@@ -10,6 +12,7 @@ from wci_sim.dom.node import ATTRIBUTES_CHANGED, Node, Text
 
 if TYPE_CHECKING:
     from wci_sim.dom.element import Element
+    from wci_sim.dom.shadow import ShadowRoot
 
 ElementKey: TypeAlias = Hashable
 """Names an element without the cost of making it, for `Document.element_for` and `Document.readers`.
@@ -18,16 +21,49 @@ A parsed element has the same key in every fork, so a `Shallow` table by key cos
 """
 
 
-def frontier(root: Node, tolerated_drift: int) -> Iterator[Element]:
+def frontier(
+    root: Node, tolerated_drift: int, children: Callable[[Any], Iterable[Node]] = methodcaller("_child_list")
+) -> Iterator[Element]:
     """The elements below `root` in tree order, except those inside one that the native tree still answers for."""
-    pending: list[Iterator[Any]] = [iter(root._child_list())]
+    pending: list[Iterator[Any]] = [iter(children(root))]
     while pending:
         for node in pending[-1]:
             if node.node_type == 1:
                 yield node
                 if node._source is None or node._drift > tolerated_drift:
-                    pending.append(iter(node._child_list()))
+                    pending.append(iter(children(node)))
                     break
+        else:
+            pending.pop()
+
+
+def flat_children(node: Node) -> Iterable[Node]:
+    """The nodes whose `flat_parent` it is. Those that are left out come last."""
+    if node.shadow is not None:
+        return chain(node.shadow._child_list(), node.shadow.nodes_in(None))
+    return chain(slotted, node._child_list()) if (slotted := node._slotted()) else node._child_list()
+
+
+def shadow_roots(root: Node) -> list[ShadowRoot]:
+    """Those of the hosts from `root` down, without looking inside them."""
+    if not root._document.has_shadow_trees:
+        return []
+    return [each.shadow for each in (root, *frontier(root, ATTRIBUTES_CHANGED)) if each.shadow is not None]
+
+
+def shadow_including(roots: Iterable[Node]) -> Iterator[Element]:
+    """The elements from these nodes down, with a host's shadow tree before its children."""
+    pending: list[Iterator[Any]] = [iter(roots)]
+    while pending:
+        for node in pending[-1]:
+            if node.node_type != 1:
+                continue
+            yield node
+            if (keys := native_matches(node, "*", ATTRIBUTES_CHANGED)) is not None:
+                yield from node._document.elements_for(keys)
+            else:
+                pending.append(chain(node.shadow._child_list() if node.shadow else (), node._child_list()))
+                break
         else:
             pending.pop()
 
@@ -112,5 +148,6 @@ def flat_parts(root: Element, tags: Container[str] | None, among: Container[Elem
 
 
 def _flat_content(element: Element) -> Iterator[Any]:
-    is_as_parsed = element._source is not None and element._drift <= ATTRIBUTES_CHANGED
-    return iter(element._source if is_as_parsed else element._child_list())  # type: ignore[arg-type]
+    if element._source is not None and element._drift <= ATTRIBUTES_CHANGED:
+        return iter(element._source)
+    return iter(element._slotted() or (element.shadow or element)._child_list())

@@ -48,7 +48,7 @@ def read_specs(
         for node_id, key, node in zip(ids, keys, document.readers(keys), strict=True)
     ]
     # Most nodes have none of the other annotations, and for many nodes one search is quicker than asking each.
-    unusual = set(_WITH_UNUSUAL.keys(document) if len(keys) > _FEW and are_in_page else keys)
+    unusual = set(_WITH_UNUSUAL.flat_keys(document) if len(keys) > _FEW and are_in_page else keys)
     for key, spec in compress(zip(keys, specs, strict=True), map(unusual.__contains__, keys)):
         _read_unusual(spec, document.reader(key).attr)
     return specs

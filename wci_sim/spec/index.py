@@ -86,9 +86,9 @@ class NodeIndex(Roster, Observer):
             self.old_attributes.setdefault((element, name), old)
 
     def children_changed(self, parent: ParentNode, added: Sequence[Node], removed: Sequence[Node], index: int) -> None:
-        moved = [element for node in (*added, *removed) for element in WCI_NODES.inclusive(node)]
+        moved = [element for node in (*added, *removed) for element in WCI_NODES.flat_inclusive(node)]
         self._forget_scopes(of_landmarks=any(map(_is_landmark, moved)))
-        if parent.parent_element is None:  # The body itself may have come or gone.
+        if parent.host is None and parent.parent_element is None:  # The body itself may have come or gone.
             self._needs_scan, self.selections = True, {}
         if moved:
             self.selections = {}
@@ -98,6 +98,9 @@ class NodeIndex(Roster, Observer):
                 self._amend(element, is_node=are_nodes)
         if isinstance(parent, Element) and any(node.text_content for node in added or removed):
             self._forget_text(parent.inclusive_ancestors())
+
+    def slots_changed(self, host: Element) -> None:
+        self._needs_scan, self.selections, self._scopes = True, {}, None
 
     def text_changed(self, node: CharacterData, change: TextChange) -> None:
         self._forget_text(node.ancestors())
@@ -129,7 +132,7 @@ def _is_landmark(element: Element) -> bool:
 
 def _is_in_body(node: Node) -> bool:
     body = node.owner_document.body
-    return body is not None and body.contains(node)
+    return body is not None and body.flat_contains(node.host or node)
 
 
 def read_wci_node_spec(element: Element) -> WciNodeSpec | None:

@@ -95,7 +95,7 @@ class Roster(Forkable):
 
     def _scan(self) -> None:
         root = self._root or self.document.body
-        keys = [] if root is None else WCI_NODES.keys(root)
+        keys = [] if root is None else WCI_NODES.flat_keys(root)
         if root is not None and WCI_NODES.matches(root):
             keys.insert(0, root.key)
         names = [node.attr("data-wci-id") or "" for node in self.document.readers(keys)]

@@ -105,7 +105,7 @@ class Scopes:
         while node not in self._surroundings:
             assert node is not None
             unknown.append(node)
-            node = node.parent_element
+            node = node.flat_parent
         names = self._surroundings[node]
         for each in reversed(unknown):
             if (scope := each.attr("data-wci-scope")) and scope not in names:

@@ -1,11 +1,12 @@
-"""Which controls belong together: by form, and by radio group. Worked out once for a tree, until it changes."""
+"""Which controls belong together: by form, and by radio group. Worked out once for a tree, and then kept up."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, MutableMapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, cast
+from weakref import WeakValueDictionary
 
 from wci_sim.dom.search import Search
 
@@ -17,22 +18,40 @@ if TYPE_CHECKING:
     from wci_sim.dom.node import Node
     from wci_sim.dom.parent import ParentNode
 
-LISTED = Search.for_tags("button", "fieldset", "input", "object", "output", "select", "textarea")
+_LISTED = Search.for_tags("button", "fieldset", "input", "object", "output", "select", "textarea")
 _INPUTS = Search.for_tags("input")
 _CHECKED_INPUTS = Search("input[checked]", html_only=True)
 
 
+def controls_in(root: Node) -> list[Control]:
+    """The listed elements from `root` down."""
+    found = root._document.with_custom_controls(_LISTED).inclusive(root)
+    return cast("list[Control]", [each for each in found if each._is_listed])
+
+
 class RadioGroup:
-    def __init__(self, members: list[InputElement]) -> None:
-        self.members = members
-        self.checked = [radio for radio in members if radio._is_checked()]
+    def __init__(self) -> None:
+        self.checked: list[InputElement] = []
         """One at most, except while a checked newcomer is being settled in."""
-        self.is_required = any(radio.required for radio in members)
+        self.required: set[InputElement] = set()
+        self.unordered: set[InputElement] = set()
+
+    @property
+    def is_required(self) -> bool:
+        return bool(self.required)
+
+    @property
+    def members(self) -> list[InputElement]:
+        return sorted(self.unordered, key=lambda radio: radio.tree_position())
 
 
 class FormIndex:
     def __init__(self, root: Node) -> None:
         self._root = root
+        self._memberships: dict[InputElement, RadioGroup] | None = None
+        self._groups: MutableMapping[object, RadioGroup] = {}
+        self._has_far_owners = False
+        """Whether some radio's form is not simply the one around it."""
 
     @staticmethod
     def around(element: Element) -> FormIndex:
@@ -45,16 +64,41 @@ class FormIndex:
     @cached_property
     def controls(self) -> dict[Element | None, list[Control]]:
         by_form: dict[Element | None, list[Control]] = {}
-        for control in cast("list[Control]", LISTED.inclusive(self._root)):
+        for control in controls_in(self._root):
             by_form.setdefault(control.form, []).append(control)
         return by_form
 
-    @cached_property
-    def radio_groups(self) -> dict[InputElement, RadioGroup]:
-        groups = {}
-        for members in _group_radios(_INPUTS.inclusive(self._root)):
-            groups.update(dict.fromkeys(members, RadioGroup(members)))
-        return groups
+    def group_of(self, radio: InputElement) -> RadioGroup:
+        if self._memberships is None:
+            self._memberships, self._groups, self._has_far_owners = {}, WeakValueDictionary(), False
+            self.regroup((), _INPUTS.inclusive(self._root))
+        return self._memberships[radio]
+
+    def regroup(self, left: Sequence[Element], arrived: Sequence[Element]) -> None:
+        """Follow the forms and controls that left the tree, came into it, or both, as one that was renamed."""
+        vars(self).pop("controls", None)
+        if self._has_far_owners and any(each.local_name == "form" for each in (*left, *arrived)):
+            self._memberships = None
+        if self._memberships is None:
+            return
+        for radio in cast("Sequence[InputElement]", left):
+            if (group := self._memberships.pop(radio, None)) is not None:
+                group.required.discard(radio)
+                group.unordered.discard(radio)
+                group.checked = [each for each in group.checked if each is not radio]
+        for radio in cast("list[InputElement]", _INPUTS.among(arrived)):
+            if radio.kind.is_exclusive:
+                self._memberships[radio] = group = self._groups.setdefault(_group_key(radio), RadioGroup())
+                group.unordered.add(radio)
+                group.checked += [radio] if radio._is_checked() else []
+                group.required.update([radio] if radio.required else [])
+                self._has_far_owners |= radio.attr("form") is not None or radio._form_from_parser() is not None
+
+    def ids_changed(self) -> None:
+        """An id can decide which form a control belongs to."""
+        vars(self).pop("controls", None)
+        if self._has_far_owners:
+            self._memberships = None
 
 
 def uncheck_surplus_radios(document: Document) -> None:
@@ -96,9 +140,13 @@ def _owner_so_far(radio: InputElement, parsed_up_to: list[int]) -> Element | Non
     return form if form is None or form.tree_position() < parsed_up_to else None
 
 
+def _group_key(radio: InputElement) -> object:
+    return (radio.form, radio.name) if radio.name else radio
+
+
 def _group_radios(inputs: Sequence[Element]) -> list[list[InputElement]]:
     groups: dict[object, list[InputElement]] = {}
     for each in cast("list[InputElement]", inputs):
         if each.kind.is_exclusive:
-            groups.setdefault((each.form, each.name) if each.name else each, []).append(each)
+            groups.setdefault(_group_key(each), []).append(each)
     return list(groups.values())

@@ -34,7 +34,7 @@ class PressableControl(SubmittableControl):
     def commanded_element(self) -> Element | None:
         """The popover or dialog that pressing this opens or closes."""
         name = self.attr("popovertarget")
-        return self._document.get_element_by_id(name) if name and self._role() else None
+        return self.element_by_id(name) if name and self._role() else None
 
     def _role(self) -> str | None:
         """`submit`, `reset` or `button`; None for an input that is no button."""
@@ -82,7 +82,7 @@ class ButtonElement(PressableControl):
         if ascii_lower(self.attr("type") or "") != "button" and self.form is not None:
             return None
         name = self.attr("commandfor")
-        return self._document.get_element_by_id(name) if name else super().commanded_element
+        return self.element_by_id(name) if name else super().commanded_element
 
     def _role(self) -> str:
         written = self.attr("type") or ""

@@ -9,6 +9,7 @@ from wci_sim.dom.attributes import ReflectedFlag, ReflectedText
 from wci_sim.dom.element import Element
 from wci_sim.dom.forms.entries import Entry
 from wci_sim.dom.forms.validity import Problems, ValidityState
+from wci_sim.dom.ids import TreeScope
 from wci_sim.dom.observers import LiveState
 from wci_sim.dom.parent import ParentNode
 from wci_sim.dom.search import Search
@@ -25,6 +26,7 @@ class Control(Element):
 
     name = ReflectedText()
 
+    _is_listed = True
     _custom_error = ""
     _parsed_form: Element | None = None
     _has_left_parsed_form = False
@@ -33,15 +35,18 @@ class Control(Element):
     def form(self) -> FormElement | None:
         """https://html.spec.whatwg.org/multipage/form-control-infrastructure.html#reset-the-form-owner"""
         form_id = self.attr("form")
-        if form_id is not None and self.is_connected:
-            owner = self._document.get_element_by_id(form_id)
-        else:
-            owner = self._form_by_position()
+        owner = self._form_by_position() if form_id is None or not self.is_connected else self.element_by_id(form_id)
         return cast("FormElement", owner) if owner is not None and _is_form(owner) else None
 
     @property
     def labels(self) -> list[Element]:
-        return [label for label in _LABELS.each(self.get_root_node()) if label._passes_click_to() is self]
+        root = self.get_root_node()
+        if isinstance(root, TreeScope):
+            candidates = _LABELS.among({*self.ancestors(), *root._with("for", self.id)})
+        else:
+            candidates = _LABELS.inclusive(root)
+        labels = [label for label in candidates if label._passes_click_to() is self]
+        return sorted(labels, key=Element.tree_position) if len(labels) > 1 else labels
 
     @property
     def live_value(self) -> object:
@@ -107,7 +112,7 @@ class Control(Element):
 
     def _value_will_change(self) -> None:
         self._will_change()
-        changes = self._document.control_changes
+        self._document._pattern_time, changes = None, self._document.control_changes
         if self not in changes:
             changes[self] = self.live_value
 
@@ -125,7 +130,7 @@ class Control(Element):
 
     def _attribute_changed(self, name: str, old: str | None) -> None:
         if name in ("form", "name", "type", "required"):
-            cast("ParentNode", self.get_root_node())._forms = None
+            self._forget_controls((self,), (self,))
 
     def _removed(self, old_parent: ParentNode) -> None:
         if self._form_from_parser() is None:
@@ -148,6 +153,10 @@ class DisableableControl(Control):
             child = parent
         return False
 
+    def _is_barred(self) -> bool:
+        """From constraint validation."""
+        return self.is_disabled or any(each.local_name == "datalist" for each in self.ancestors())
+
     def has_state(self, name: str) -> bool:
         if name in ("disabled", "enabled"):
             return self.is_disabled == (name == "disabled")
@@ -159,7 +168,7 @@ class SubmittableControl(DisableableControl):
 
     @property
     def will_validate(self) -> bool:
-        return not self.is_disabled and not any(each.local_name == "datalist" for each in self.ancestors())
+        return not self._is_barred()
 
     def has_state(self, name: str) -> bool:
         if name in ("valid", "invalid"):

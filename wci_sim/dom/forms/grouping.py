@@ -2,22 +2,21 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 from wci_sim.dom.activation import is_shielded
 from wci_sim.dom.attributes import ReflectedText
 from wci_sim.dom.element import Element
-from wci_sim.dom.forms.association import LISTED
+from wci_sim.dom.forms.association import controls_in
 from wci_sim.dom.forms.control import Control, DisableableControl
 from wci_sim.dom.node import Node
 from wci_sim.dom.observers import LiveState
-from wci_sim.dom.search import Search, first_with_id
+from wci_sim.dom.search import Search
 
 if TYPE_CHECKING:
     from wci_sim.dom.forms.form import FormElement
 
 _LABELABLE = Search.for_tags("button", "input", "meter", "output", "progress", "select", "textarea")
-_LEGENDS = Search.for_tags("legend")
 
 
 class FieldSetElement(DisableableControl):
@@ -26,7 +25,7 @@ class FieldSetElement(DisableableControl):
 
     @property
     def elements(self) -> list[Control]:
-        return cast("list[Control]", LISTED.all(self))
+        return controls_in(self)[1:]
 
     def has_state(self, name: str) -> bool:
         if name in ("valid", "invalid"):
@@ -34,10 +33,7 @@ class FieldSetElement(DisableableControl):
         return super().has_state(name)
 
     def _disables(self, child: Node) -> bool:
-        if self.attr("disabled") is None:
-            return False
-        is_legend = isinstance(child, Element) and _LEGENDS.matches(child)
-        return not is_legend or child is not next(each for each in _LEGENDS.each(self) if each._parent is self)
+        return self.attr("disabled") is not None and child is not self.first_child_named("legend")
 
 
 class LabelElement(Element):
@@ -47,23 +43,18 @@ class LabelElement(Element):
     @property
     def control(self) -> Element | None:
         name = self.attr("for")
-        candidates = _LABELABLE.each(self) if name is None else filter(None, [self._element_with_id(name)])
-        return next((each for each in candidates if _LABELABLE.matches(each) and each.has_box_of_its_own), None)
+        labelable = self._document.with_custom_controls(_LABELABLE)
+        candidates = labelable.each(self) if name is None else labelable.among(filter(None, [self.element_by_id(name)]))
+        return next((each for each in candidates if each.has_box_of_its_own), None)
 
     @property
     def form(self) -> FormElement | None:
         control = self.control
         return control.form if isinstance(control, Control) else None
 
-    def _element_with_id(self, name: str) -> Element | None:
-        root = self.get_root_node()
-        if root is self._document:
-            return self._document.get_element_by_id(name)
-        return first_with_id(root, name)
-
     def _handles_click(self, target: Element) -> bool:
         control = self.control
-        return control is not None and not control.contains(target) and not is_shielded(target, self)
+        return control is not None and not control.flat_contains(target) and not is_shielded(target, self)
 
     def _passes_click_to(self) -> Element | None:
         return self.control

@@ -274,7 +274,7 @@ class InputElement(PressableControl, TextControl):
         return self.attr("checked") is not None if self._checkedness is None else self._checkedness
 
     def _group(self) -> RadioGroup:
-        return FormIndex.around(self).radio_groups[self]
+        return FormIndex.around(self).group_of(self)
 
     def _set_checkedness(self, checked: bool) -> None:
         self._value_will_change()

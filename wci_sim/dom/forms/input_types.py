@@ -17,7 +17,7 @@ from wci_sim.dom.syntax.colors import sanitize_color
 from wci_sim.dom.syntax.dates import normalize_local_datetime
 from wci_sim.dom.syntax.emails import is_valid_email, sanitize_email, with_ascii_domain
 from wci_sim.dom.syntax.numbers import format_number
-from wci_sim.dom.syntax.patterns import pattern_mismatch
+from wci_sim.dom.syntax.patterns import PatternTime, pattern_mismatch
 from wci_sim.dom.text import ASCII_WHITESPACE, ascii_lower, normalize_newlines
 
 if TYPE_CHECKING:
@@ -100,7 +100,7 @@ class _Text(InputType):
 
     def problems(self, field: InputElement, value: str) -> Problems:
         pattern = field.attr("pattern")
-        if pattern is not None and any(pattern_mismatch(pattern, part) for part in self._parts(field, value)):
+        if pattern is not None and any(_fails(field, pattern, part) for part in self._parts(field, value)):
             yield (
                 "pattern_mismatch",
                 f"Must match the pattern {pattern}" + (f" ({field.title})." if field.title else "."),
@@ -356,3 +356,9 @@ def input_type(attribute: str | None) -> InputType:
     """The type that a `type` attribute names; a missing or unknown one is text."""
     name = attribute or "text"
     return INPUT_TYPES.get(name) or INPUT_TYPES.get(ascii_lower(name)) or INPUT_TYPES["text"]
+
+
+def _fails(field: InputElement, pattern: str, value: str) -> bool:
+    document = field.owner_document
+    document._pattern_time = document._pattern_time or PatternTime()
+    return pattern_mismatch(pattern, value, document._pattern_time)

@@ -252,7 +252,10 @@ class OptionElement(_SelectItem):
     def _inserted(self, new_parent: ParentNode) -> None:
         select = _select_around(self._parent)
         if select is not None and select.contains(new_parent):
-            select._options = None
+            if select._options is not None and select.last_child is self and self not in select._options[-1:]:
+                select._options.append(self)
+            else:
+                select._options = None
             if self._wants_selecting() or (not select._selection() and select._is_drop_down()):
                 select._set_selected(self, self._wants_selecting())
 

@@ -5,6 +5,7 @@ import json
 import os
 import sys
 import threading
+import time
 from contextlib import suppress
 from subprocess import DEVNULL, PIPE, Popen
 
@@ -21,31 +22,33 @@ class PatternProcess:
         self._worker: Popen[bytes] | None = None
         atexit.register(self._stop)
 
-    def mismatch(self, pattern: str, value: str) -> bool:
+    def mismatch(self, pattern: str, value: str) -> tuple[bool, float]:
+        """Whether the value fails, and how many seconds it took to tell."""
         with self._lock:
-            answer = b""
+            if self._worker is None or self._worker.poll() is not None:
+                self._stop()
+                self._worker = _start()
+            answer, start = b"", time.monotonic()
             try:
-                answer = self._ask(json.dumps([pattern, value]).encode() + b"\n")
+                answer = _ask(self._worker, json.dumps([pattern, value]).encode() + b"\n")
             finally:
                 if not answer:  # timed out or interrupted
                     self._stop()
-            return not answer.startswith(b"0")
-
-    def _ask(self, question: bytes) -> bytes:
-        if self._worker is None or self._worker.poll() is not None:
-            self._stop()
-            self._worker = _start()
-        assert self._worker.stdin
-        assert self._worker.stdout
-        self._worker.stdin.write(question)
-        self._worker.stdin.flush()
-        return self._worker.stdout.readline()
+            return not answer.startswith(b"0"), time.monotonic() - start
 
     def _stop(self) -> None:
         worker, self._worker = self._worker, None
         if worker is not None:
             with suppress(BrokenPipeError), worker:
                 worker.kill()
+
+
+def _ask(worker: Popen[bytes], question: bytes) -> bytes:
+    assert worker.stdin
+    assert worker.stdout
+    worker.stdin.write(question)
+    worker.stdin.flush()
+    return worker.stdout.readline()
 
 
 def _start() -> Popen[bytes]:

@@ -8,6 +8,7 @@ import re
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
+from wci_sim import limits
 from wci_sim.dom import charsets
 from wci_sim.dom.syntax.pattern_worker import compile_pattern
 
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from wci_sim.dom.syntax.pattern_process import PatternProcess
 
 _SAFE_STEPS = 10_000_000
+_QUICK_SECONDS = 0.05
 _SAFE_PATTERN_LENGTH = 300
 # A repeated group can backtrack exponentially, as can a class that holds strings: \q{…} and the emoji properties.
 # A large count takes its time even on something empty, such as \b.
@@ -23,12 +25,19 @@ _ESCAPE = re.compile(r"\\[^q]", re.DOTALL)
 _REPEAT = re.compile(r"[*+]|\{[0-9]*,")
 
 
-def pattern_mismatch(pattern: str, value: str) -> bool:
+class PatternTime:
+    """What the patterns of one page may take together before the rest are given up on, so that limits do not add up."""
+
+    def __init__(self) -> None:
+        self.seconds_left = limits.PATTERN_SECONDS
+
+
+def pattern_mismatch(pattern: str, value: str, time: PatternTime | None = None) -> bool:
     """Whether `value` fails `pattern`. As in Chromium, a match that takes too long is a mismatch."""
     if not (pattern.isascii() and value.isascii()):
         pattern, value = (charsets.encode(text, "UTF-8").decode() for text in (pattern, value))  # lone surrogates
     if len(value) > _longest_safe_value(pattern):
-        return _mismatch_in_child(pattern, value)
+        return _mismatch_in_child(pattern, value, time or PatternTime())
     regex = compile_pattern(pattern)
     return regex is not None and regex.find(value) is None
 
@@ -43,9 +52,19 @@ def _longest_safe_value(pattern: str) -> float:
     return float((_SAFE_STEPS / steps_per_length) ** (1 / (len(_REPEAT.findall(syntax)) + 1))) - 1
 
 
-@lru_cache(maxsize=64)  # validity is read often, and a runaway match should be waited for once
-def _mismatch_in_child(pattern: str, value: str) -> bool:
-    return _child_of(os.getpid()).mismatch(pattern, value)
+def _mismatch_in_child(pattern: str, value: str, time: PatternTime) -> bool:
+    answer = _remembered(pattern, value)
+    if not answer and time.seconds_left > 0:
+        mismatch, seconds = _child_of(os.getpid()).mismatch(pattern, value)
+        answer.append(mismatch)
+        time.seconds_left -= seconds if seconds > _QUICK_SECONDS else 0
+    return answer[0] if answer else True
+
+
+@lru_cache(maxsize=256)
+def _remembered(pattern: str, value: str) -> list[bool]:
+    """Holds the answer once there is one: validity is read often, and a runaway match should be waited for once."""
+    return []
 
 
 @cache
