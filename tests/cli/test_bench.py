@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from tests.corpus.helpers import as_jsonl, as_zip, page, rows_of, write
+from tests.corpus.helpers import as_jsonl, as_tar, as_zip, page, rows_of, write
 from wci_sim.cli import main, runs
 
 
@@ -27,12 +27,21 @@ def test_the_table_goes_to_stdout_and_progress_and_failures_to_stderr(monkeypatc
     result = cli("site --out out --format markdown --distiller own_view:view --budgets 500,100")
     assert result.exit_code == 0
     lines = [" ".join(line.split()) for line in result.stdout.splitlines()]
-    assert {"budget markdown own_view:view", "500 100% 25.0%"} <= set(lines)
+    assert {"token budget 100 500 whole", "own_view:view 25.0% 25.0% 25.0%"} <= set(lines)
     assert "3 pages measured and 2 failed" in result.stdout
     assert "Tokens are an estimate" in result.stdout
     assert " a second, 0:00:00 left" in result.stderr
     assert "the page is empty" in result.stderr
     assert "\x1b" not in result.output
+
+
+def test_targets_without_a_page_are_named_and_a_damaged_archive_exits_1():
+    write(Path(), {"t.json": '{"a": "b0", "wizzard": "b0"}'})
+    result = cli("site --out first --targets t.json")
+    assert (result.exit_code, "1 target matched no page: wizzard\n" in result.stderr) == (0, True)
+    write(Path("site"), {"d.tar": as_tar({"a.html": page(), "b.html": page()})[:1100]})
+    result = cli("site --out second")
+    assert (result.exit_code, "1 file could not be read to the end, such as d.tar" in result.stderr) == (1, True)
 
 
 def test_a_regression_exits_1():

@@ -42,3 +42,17 @@ def unruly(document):
             while Path(os.environ["WAIT_WHILE"]).exists():
                 time.sleep(0.02)
     return "b0"
+
+
+def numbered(document):
+    """Knows the nodes by numbers of its own."""
+    labels = {node.id: f"[{number}]" for number, node in enumerate(prune_dom(document, max_nodes=None))}
+    return " ".join(labels.values()), labels
+
+
+def claims(document, name, url):
+    return f"{name} {url}", [document.title]
+
+
+def prose(document):
+    return json.dumps(document.body.text_content)

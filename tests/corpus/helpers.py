@@ -38,7 +38,7 @@ def measured(paths, out, **options):
     return rows_of(out)
 
 
-def cluster_of(workers, folder):
+def cluster_of(workers, folder, allowed_failures=3):
     from distributed import LocalCluster
 
     return LocalCluster(
@@ -46,7 +46,7 @@ def cluster_of(workers, folder):
         threads_per_worker=2,
         host="127.0.0.1",
         dashboard_address=None,
-        scheduler_kwargs={"allowed_failures": 0, "dashboard_address": "127.0.0.1:0"},
+        scheduler_kwargs={"allowed_failures": allowed_failures, "dashboard_address": "127.0.0.1:0"},
         local_directory=folder / "dask",
     )
 

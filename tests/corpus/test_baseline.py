@@ -33,7 +33,7 @@ def test_the_same_or_fewer_tokens_and_other_pages_are_no_regression(compare):
 def test_more_tokens_are_a_regression(compare):
     summary = compare(SITE | {"a.html": page(2, title="A much longer title")})
     assert [sentence.partition(":")[0] for sentence in summary.regressions] == ["json tokens"]
-    assert summary.comparison.grown.pages == [("a.html", 4)]
+    assert summary.comparison.grown.pages == [("a.html", 5)]
 
 
 def test_less_retention_is_a_regression_even_with_fewer_tokens(compare):
@@ -70,18 +70,41 @@ def test_runs_with_nothing_in_common_are_refused(compare, files, options, messag
         compare(files, **options)
 
 
-def test_results_of_version_1_still_open(tmp_path):
+def test_results_of_version_1_open_and_serve_as_a_baseline(tmp_path):
     summary = read_summary(VERSION_1)
-    assert (summary.pages, summary.failed, summary.groups["annotated"].nodes) == (2, 1, 11)
-    site = write(tmp_path / "site", SITE | {"a.html": page(3)})
-    comparison = bench(site, tmp_path / "out", budgets=[200], baseline=VERSION_1).comparison
-    assert (comparison.pages, [name for name, _ in comparison.grown.pages]) == (2, ["a.html"])
+    group = summary.groups["annotated"]
+    assert (summary.pages, summary.failed, group.nodes, group.formats["json"].text_kept) == (3, 1, 11, None)
+    write(tmp_path, {"targets.json": '{"b": "b1"}'})
+
+    def compared(name, files, **options):
+        site = write(tmp_path / name, files)
+        return bench(site, site / "out", baseline=VERSION_1, targets=tmp_path / "targets.json", workers=1, **options)
+
+    # The estimate of tokens has changed since, which is no regression of the pages.
+    same = compared("same", SITE).comparison
+    assert (same.pages, same.regressions, {change.format for change in same.changes}) == (2, [], {"json", "compact"})
+    assert compared("grown", SITE | {"a.html": page(3)}).regressions[0].startswith("json bytes: 1,409 before")
+    assert "pages that now lose their goal: 1, such as b.html" in compared("cut", SITE, max_nodes=1).regressions
+
+
+def test_losing_text_or_an_answer_is_a_regression_and_gaining_prose_is_not(tmp_path):
+    def run(name, desc, more="", **options):
+        html = f"<p data-wci-id=total data-wci-desc='{desc}'>Your total is 42</p>{more}"
+        site = write(tmp_path / name, {"a.html": html, "t.json": '{"a": {"answer": 42}}'})
+        return bench(site, site / "out", formats=["json"], budgets=[], targets=site / "t.json", workers=1, **options)
+
+    run("first", "Your total is 42")
+    assert run("prose", "Your total is 42", "<p>Thank you", baseline=tmp_path / "first/out").regressions == []
+    assert run("shorter", "Your total", baseline=tmp_path / "first/out").regressions == [
+        "pages that now lose their answer: 1, such as a.html",
+        "json text kept in the whole view: 100.00% before, 50.00% now",
+    ]
 
 
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda run: run.update(version=2), "has version 2"),
+        (lambda run: run.update(version=3), "has version 3"),
         (
             lambda run: run["settings"].update(tokenizer="gpt2", digests={"tokenizer": "1", "targets": "", "code": ""}),
             "counted tokens with gpt2",

@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from tests.corpus.helpers import OWN, PAGES, as_jsonl, measured, page, rows_of, write
 from wci_sim import WciDistiller, WciError, parse_html, prune_dom
 from wci_sim.corpus import bench
-from wci_sim.corpus.retention import longest_within, mentioned
+from wci_sim.corpus.cutting import longest_within
+from wci_sim.corpus.own_distillers import mentioned
 from wci_sim.distiller import FORMATS, estimate_tokens
 
 BUDGETS = (10, 300, 1000, 4000)
@@ -136,7 +137,7 @@ def test_an_id_must_stand_whole():
     ]
 
 
-@given(st.lists(st.integers(0, 3) | st.integers(0, 500), min_size=1), st.sets(st.integers(1, 2000), max_size=5))
+@given(st.lists(st.integers(0, 3) | st.integers(0, 500), min_size=1), st.sets(st.integers(1, 499), max_size=5))
 def test_the_search_finds_the_longest_prefix_that_fits(costs, budgets):
     tokens, budgets, probes = list(accumulate(costs)), sorted(budgets), []
     found = longest_within(budgets, len(costs) - 1, tokens[-1], lambda count: probes.append(count) or tokens[count])

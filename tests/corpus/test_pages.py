@@ -99,8 +99,8 @@ def test_an_oversized_page_fails_alone(read):
 def test_json_lines_as_people_save_them(read):
     lines = ['{"body": "<p>é", "id": 7}', "", json.dumps({"body": "<p>\ud800", "url": "u", "x": float("nan")}), "{"]
     first, second, cut, last = read("a.jsonl", "\ufeff" + "\r\n".join([*lines, '{"body": "<p>"}']), "body")
-    assert first == ("a.jsonl::7", "<p>é".encode(), "UTF-8")
-    assert second == ("a.jsonl::u", "<p>\ufffd".encode(), "UTF-8")
+    assert (first.name, *first[2:]) == ("a.jsonl::7", "<p>é".encode(), "UTF-8")
+    assert second == ("a.jsonl::u", "u", "<p>\ufffd".encode(), "UTF-8")
     assert "not one JSON object" in cut
     assert last.name == "a.jsonl::line 5"
 
@@ -120,9 +120,9 @@ def test_a_warc_gives_only_html_responses_with_their_charset(read):
         ),
     ]
     assert read("a.warc", b"".join(records)) == [
-        ("a.warc::http://a.test/?4", body, "Shift_JIS"),
-        ("a.warc::http://a.test/5", b"<p>", None),
-        ("a.warc::http://a.test/6", b"<p>packed", None),
+        ("a.warc::http://a.test/?4", "http://a.test/?4", body, "Shift_JIS"),
+        ("a.warc::http://a.test/5", "http://a.test/5", b"<p>", None),
+        ("a.warc::http://a.test/6", "http://a.test/6", b"<p>packed", None),
     ]
 
 

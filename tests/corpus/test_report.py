@@ -17,7 +17,7 @@ def test_page_names_stay_text_and_nothing_is_fetched(tmp_path):
     assert list(report.query_selector_all("img, script, [src], [href]")) == []
     assert f"a.jsonl::{NAME}" in [each.text_content for each in report.query_selector_all(".bars bdi")]
     assert "<img>" in report.query_selector(".reasons").text_content
-    assert [plot.attr("aria-label") for plot in report.query_selector_all("svg")] == [
+    assert [plot.attr("aria-label") for plot in report.query_selector_all("svg[role=img]")] == [
         "Distribution of tokens a page, by format",
         "Nodes kept against token budget",
         "Actionable nodes kept against token budget",
@@ -28,7 +28,7 @@ def test_page_names_stay_text_and_nothing_is_fetched(tmp_path):
 def test_the_report_of_many_pages_stays_small(tmp_path):
     report = report_of(tmp_path, {"a.jsonl": as_jsonl({str(n): page(1 + n % 7) for n in range(2600)})})
     assert 600 <= len(report.query_selector_all(".many circle")) <= 1210
-    bins = [int(each.text_content.split()[0].replace(",", "")) for each in report.query_selector_all(".raw rect")]
+    bins = [int(each.text_content.split()[0].replace(",", "")) for each in report.query_selector_all(".c0 rect")]
     assert sum(bins) == 2600
 
 
@@ -38,5 +38,11 @@ def test_a_run_with_only_failures_has_a_report(tmp_path):
 
 def test_extreme_and_equal_values_stay_within_the_plot():
     for counts in Counter([5]), Counter([0, 9_000_000]):
-        dots = parse_html(plots.token_distribution([("json", "c0", counts)])).query_selector_all("circle")
+        dots = parse_html(
+            plots.token_distribution({"json": counts}, {"json": plots.Look.of_format(0)})
+        ).query_selector_all("circle")
         assert [0 < float(dot.attr("cx")) < 440 for dot in dots] == [True] * len(counts)
+
+
+def test_no_two_of_many_formats_look_alike():
+    assert len({*map(plots.Look.of_format, range(32)), *map(plots.Look.of_reference, range(3))}) == 35

@@ -36,7 +36,7 @@ def test_a_bad_page_is_a_failed_row_and_the_run_goes_on(expected):
     assert "raised KeyError: 'no such thing'" in failures.pop("m-raise.html")
     assert failures == {
         "m-die.html": "the worker died on this page",
-        "m-none.html": f"{OWN}:unruly returned NoneType, not text",
+        "m-none.html": f"{OWN}:unruly returned NoneType, not text or a pair of text and node ids",
         "n-empty.html": "the page is empty",
     }
     assert len({row["page"] for row in expected}) == len(expected) == 9 * 20 + 6
@@ -62,7 +62,7 @@ def test_two_workers_give_the_same_rows(corpus, expected, tmp_path):
 
 
 def test_a_dask_cluster_gives_the_same_rows(corpus, expected, tmp_path):
-    with cluster_of(2, tmp_path) as cluster:
+    with cluster_of(2, tmp_path, allowed_failures=0) as cluster:
         bench(corpus, tmp_path / "out", scheduler=cluster.scheduler_address, **UNRULY)
     assert rows_of(tmp_path / "out") == expected
 

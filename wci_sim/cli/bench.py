@@ -43,7 +43,7 @@ def _split_budgets(context: click.Context, option: click.Parameter, given: tuple
     help="Token budgets to try.  [default: 1000,2000,4000,8000]",
 )
 @click.option("--max-nodes", type=click.IntRange(1), help="Cut built-in views to this many nodes.  [default: all]")
-@click.option("--targets", metavar="FILE", help="JSON that names each page's goal element.")
+@click.option("--targets", metavar="FILE", help="JSON that names each page's goal element or answer.")
 @click.option(
     "--tokenizer", metavar="NAME_OR_FILE", help="A Hugging Face model or tokenizer.json.  [default: estimate]"
 )
@@ -53,6 +53,7 @@ def _split_budgets(context: click.Context, option: click.Parameter, given: tuple
 def bench(paths: tuple[str, ...], out: str, **options: Any) -> None:
     """Measure tokens, retention and speed on PATHS: files, folders, globs, archives, JSON Lines, WARC or URLs."""
     from wci_sim import corpus
+    from wci_sim.corpus import tables
     from wci_sim.runs.folder import REPORT
 
     for name in ("formats", "budgets"):
@@ -63,17 +64,17 @@ def bench(paths: tuple[str, ...], out: str, **options: Any) -> None:
     _print_summary(summary)
     for failure in summary.failures[:_SHOWN_FAILURES]:
         say(f"{failure.count:,} failed, such as {failure.example}: {failure.reason}")
-    if options["targets"] and not any(group.goals for group in summary.groups.values()):
-        say(f"no key of {options['targets']} names a page, so no goal was looked for")
+    for warning in tables.warnings(summary):
+        say(warning)
     if summary.resumed == summary.pages + summary.failed:
         say(f"{out} already held every row of this run, so nothing was measured again")
     say(f"the report is {Path(out, REPORT)}")
     for regression in summary.regressions:
         say(f"regression: {regression}")
-    if summary.regressions:
-        sys.exit(1)
-    if not summary.pages:
+    if not (summary.pages or summary.regressions):
         raise UsageError(f"no page could be measured: {summary.failures[0].reason}")
+    if summary.regressions or summary.damaged_files:
+        sys.exit(1)
 
 
 def _print_summary(summary: Summary) -> None:
@@ -82,6 +83,8 @@ def _print_summary(summary: Summary) -> None:
     for name, group in summary.groups.items():
         emit(f"{tables.GROUP_TITLES[name]}: {group.pages:,}\n")
         emit_table(tables.token_table(group))
+        for table in tables.saving_tables(group):
+            emit_table(table)
         for kept in tables.kept_measures(group):
             emit_table(tables.kept_table(group, kept))
     if summary.comparison:
@@ -93,4 +96,4 @@ def _print_summary(summary: Summary) -> None:
     emit(f"{counted(summary.pages, 'page')} measured and {summary.failed:,} failed, at {rate}.")
     if stages:
         emit(one_line(f"Milliseconds a page: {stages}."))
-    emit(one_line(tables.token_source(summary)))
+    emit(one_line(f"{tables.token_source(summary)} {tables.AVERAGES}"))

@@ -1,31 +1,40 @@
 """The columns of a row. A row is flat, so that it loads straight into a data frame."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 from wci_sim.spec.wire import ROLES
 
 Row = dict[str, Any]
 
-VERSION = 1
+VERSION = 2
+ROWS = "pages.jsonl"
+REFERENCES = {"html": "raw HTML", "stripped": "stripped HTML", "plain": "plain text"}
+"""What the formats are held against. These have text, but no nodes."""
 ROLE_COLUMNS = tuple(f"{role}_nodes" for role in ROLES)
 PAGE_COLUMNS = (
-    "version", "page", "file_number", "error", "auto_annotated", "html_bytes", "html_tokens", "nodes", "actionable",
-    *ROLE_COLUMNS, "goal_found",
+    "version", "page", "file_number", "error", "target", "auto_annotated", "words", "nodes", "actionable",
+    *ROLE_COLUMNS, "goal_found", "answer_found",
 )  # fmt: skip
-STAGES = ("read", "parse", "annotate", "select")
+STAGES = ("read", "parse", "text", "annotate", "select")
 
 
-class LossColumns(NamedTuple):
-    nodes: str
-    actionable: str
+class ViewColumns(NamedTuple):
+    """Those of one format at one budget. A reference has only the first three."""
+
+    tokens: str
+    text_kept: str
+    answer_kept: str
+    lost: str
+    actionable_lost: str
     goal_kept: str
 
 
-def loss_columns(format: str, budget: int | None) -> LossColumns:
+@cache
+def view_columns(format: str, budget: int | None) -> ViewColumns:
     """A budget of None is the whole view."""
-    suffix = "" if budget is None else f"_{budget}"
-    return LossColumns(f"{format}_lost{suffix}", f"{format}_actionable_lost{suffix}", f"{format}_goal_kept{suffix}")
+    return ViewColumns(*(f"{format}_{name}{'' if budget is None else f'_{budget}'}" for name in ViewColumns._fields))
 
 
 def time_columns(formats: Sequence[str]) -> list[str]:
@@ -34,8 +43,8 @@ def time_columns(formats: Sequence[str]) -> list[str]:
 
 def all_columns(formats: Sequence[str], budgets: Sequence[int]) -> list[str]:
     columns = list(PAGE_COLUMNS)
-    for format in formats:
-        columns += [f"{format}_bytes", f"{format}_tokens"]
+    for name in (*REFERENCES, *formats):
+        columns.append(f"{name}_bytes")
         for budget in (None, *budgets):
-            columns += loss_columns(format, budget)
+            columns += view_columns(name, budget)[: 3 if name in REFERENCES else None]
     return columns + time_columns(formats)

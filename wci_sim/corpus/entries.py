@@ -85,15 +85,22 @@ def _zip_members(file: CorpusFile, stored: IO[bytes]) -> Iterator[Entry]:
 
 def _tar_members(file: CorpusFile, stored: IO[bytes]) -> Iterator[Entry]:
     stream, is_streamed = decompressed(stored, file.name), is_compressed(file.name)
+    for member in tar_files(stream):
+        entry = _member(file, "tar", member.name, member.offset_data, member.size)
+        if entry and is_streamed and member.size <= limits.PAGE_BYTES:
+            entry = entry._replace(is_streamed=True, data=stream.read(member.size))
+        if entry:
+            yield entry
+
+
+def tar_files(stream: IO[bytes]) -> Iterator[tarfile.TarInfo]:
+    """Each regular member, with the stream at the start of its bytes."""
     with tarfile.open(fileobj=stream, mode="r:") as archive:
         while member := archive.next():
             archive.members.clear()  # type: ignore[attr-defined]  # It would remember every member.
-            entry = _member(file, "tar", member.name, member.offset_data, member.size) if member.isfile() else None
-            if entry and is_streamed and member.size <= limits.PAGE_BYTES:
+            if member.isfile():
                 stream.seek(member.offset_data)
-                entry = entry._replace(is_streamed=True, data=stream.read(member.size))
-            if entry:
-                yield entry
+                yield member
     # tarfile takes a cut or damaged header for the end, which is really two blocks of zeros.
     if stream.read(tarfile.BLOCKSIZE) != bytes(tarfile.BLOCKSIZE):
         raise UsageError("truncated or damaged: the archive stops before its end mark")

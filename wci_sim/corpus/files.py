@@ -13,8 +13,8 @@ from itertools import chain, takewhile
 from os.path import abspath, exists, expanduser, isdir, join
 from typing import Any, NamedTuple
 
-from wci_sim.corpus.results import ROWS
-from wci_sim.corpus.storage import file_system, is_url, kind_of
+from wci_sim.corpus.columns import ROWS
+from wci_sim.corpus.storage import file_system, is_sheet, is_url, kind_of
 from wci_sim.errors import UsageError
 from wci_sim.importing import import_extra
 from wci_sim.reasons import printable, reason_for, without_secrets
@@ -54,16 +54,14 @@ class Corpus:
             name = self._name_of(found)
             if kind_of(name) == "warc":
                 import_extra("warcio", "corpus", "reading WARC")
-            self.size += found.size
+            self.size += 0 if is_sheet(name) else found.size
             digest.update(f"{name}\0{found.size}\0{found.stamp}\0".encode())
         self.fingerprint = digest.hexdigest()
-        """Changes when a file is added, removed or written."""
+        """Changes when a file, or a style sheet in one of the folders, is added, removed or written."""
 
     def __iter__(self) -> Iterator[CorpusFile]:
-        return (
-            CorpusFile(found.path, self._name_of(found), found.size, number)
-            for number, found in enumerate(self._find())
-        )
+        holding_pages = (found for found in self._find() if not is_sheet(found.path))
+        return (CorpusFile(each.path, self._name_of(each), each.size, at) for at, each in enumerate(holding_pages))
 
     def _name_of(self, found: _Found) -> str:
         return without_secrets(found.path).replace(os.sep, "/").removeprefix(self._root)
@@ -82,11 +80,12 @@ class Corpus:
 def _matches(path: str) -> Iterator[_Found]:
     try:
         files = _remote(path) if is_url(path) else _local(expanduser(path))
-        first = next(files, None)
-        if first is None:
+        has_pages = False
+        for found in files:
+            has_pages = has_pages or not is_sheet(found.path)
+            yield found
+        if not has_pages:
             raise UsageError(f"{without_secrets(path)} matches no HTML, JSON Lines, zip, tar or WARC file")
-        yield first
-        yield from files
     except FileNotFoundError:
         raise UsageError(f"cannot find {without_secrets(path)}") from None
     except OSError as error:
@@ -120,7 +119,7 @@ def _walk(folder: str) -> Iterator[_Found]:
             continue
         if is_folder:
             yield from _walk(prefix + name)
-        elif _holds_pages(prefix + name):
+        elif _holds_pages(prefix + name) or is_sheet(name):
             yield _local_file(prefix + name)
 
 

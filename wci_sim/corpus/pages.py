@@ -5,6 +5,7 @@ import json
 import re
 import zipfile
 from contextlib import ExitStack
+from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 import msgspec
@@ -12,10 +13,11 @@ import msgspec
 from wci_sim import limits
 from wci_sim.corpus import warc
 from wci_sim.corpus.entries import TOO_LARGE, Entry
-from wci_sim.corpus.storage import decompressed, is_compressed, open_stored, read_whole
+from wci_sim.corpus.sheets import SheetReader
+from wci_sim.corpus.storage import decompressed, is_compressed, is_url, open_stored, read_whole
 from wci_sim.dom.text import well_formed
 from wci_sim.errors import LimitError, UsageError
-from wci_sim.reasons import printable
+from wci_sim.reasons import printable, without_secrets
 
 _UTF_16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 _STARTS_WITH_A_TAG = re.compile(rb"[\xef\xbb\xbf\xfe\xff\0\s]*<")
@@ -23,6 +25,7 @@ _STARTS_WITH_A_TAG = re.compile(rb"[\xef\xbb\xbf\xfe\xff\0\s]*<")
 
 class StoredPage(NamedTuple):
     name: str
+    url: str
     html: bytes
     charset: str | None = None
 
@@ -31,6 +34,7 @@ class PageReader:
     """Keeps the last archive open, since the next page is most likely further on in it."""
 
     def __init__(self, html_field: str) -> None:
+        self.sheets = SheetReader()
         self._html_field = html_field
         self._open_path: str | None = None
         self._open_files = ExitStack()
@@ -46,11 +50,13 @@ class PageReader:
         if entry.kind == "jsonl":
             page = self._from_json(entry, data)
         elif entry.kind == "warc":
-            page = StoredPage(entry.name, *warc.read_response(data))
+            page = StoredPage(entry.name, entry.member, *warc.read_response(data))
         elif is_compressed(entry.name):
-            page = StoredPage(entry.name, decompressed(io.BytesIO(data), entry.name).read(limits.PAGE_BYTES + 1))
+            page = StoredPage(
+                entry.name, _url_of(entry), decompressed(io.BytesIO(data), entry.name).read(limits.PAGE_BYTES + 1)
+            )
         else:
-            page = StoredPage(entry.name, data)
+            page = StoredPage(entry.name, _url_of(entry), data)
         _check(page, must_look_like_html=entry.kind == "unknown")
         return page
 
@@ -93,7 +99,13 @@ class PageReader:
             data = html.encode()
         except UnicodeEncodeError:
             data = well_formed(html).encode()
-        return StoredPage(f"{entry.file.name}::{printable(str(label))}", data, "UTF-8")
+        url = printable(url) if isinstance(url := record.get("url"), str) else _url_of(entry)
+        return StoredPage(f"{entry.file.name}::{printable(str(label))}", url, data, "UTF-8")
+
+
+def _url_of(entry: Entry) -> str:
+    path = entry.file.path
+    return (without_secrets(path) if is_url(path) else Path(path).as_uri()) + (entry.member and f"#{entry.member}")
 
 
 def _parse_line(line: bytes) -> Any:

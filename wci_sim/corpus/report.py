@@ -3,10 +3,13 @@
 from html import escape
 
 from wci_sim.corpus import plots, tables
+from wci_sim.corpus.columns import REFERENCES
+from wci_sim.corpus.plots import Look
 from wci_sim.corpus.summary import Comparison, Group, Ranking, Summary
-from wci_sim.corpus.tally import GroupTally, Tally
+from wci_sim.corpus.tally import Tally
+from wci_sim.corpus.totals import GroupTotals
 from wci_sim.runs import html
-from wci_sim.runs.tables import percent
+from wci_sim.runs.tables import Table, percent
 from wci_sim.wording import counted
 
 _SHOWN_PATHS = 3
@@ -14,6 +17,8 @@ _SHOWN_PATHS = 3
 
 def render_report(summary: Summary, tally: Tally) -> bytes:
     parts = []
+    if warnings := list(tables.warnings(summary)):
+        parts.append(html.section("Warnings", "", [html.card("What the figures leave out", html.alarms(warnings))]))
     if summary.comparison:
         parts.append(_comparison(summary.comparison))
     parts += [_group(name, group, tally.groups[name]) for name, group in summary.groups.items()]
@@ -28,10 +33,14 @@ def _heading(summary: Summary) -> tuple[str, list[tuple[str, str]]]:
     shown, more = summary.paths[:_SHOWN_PATHS], len(summary.paths) - _SHOWN_PATHS
     paths = ", ".join(shown) + (f" and {more:,} more" if more > 0 else "")
     figures = [(f"{summary.pages:,}", "pages measured"), (f"{summary.failed:,}", "failed")]
-    if groups := list(summary.groups.values()):
-        totals = {name: sum(group.formats[name].tokens for group in groups) for name in groups[0].formats}
-        raw = sum(group.html.tokens for group in groups) or 1
-        figures += [(percent(1 - tokens / raw), f"saved by {name}") for name, tokens in totals.items()]
+    groups = summary.groups.values()
+    raw, words = sum(group.html.tokens for group in groups) or 1, sum(group.words for group in groups)
+    for name in next((group.formats for group in groups), ()):
+        saved = 1 - sum(group.formats[name].tokens for group in groups) / raw
+        kept = sum((group.formats[name].text_kept or 0) * group.words for group in groups) / (words or 1)
+        figures.append(
+            (percent(saved), f"of raw HTML saved by {name}" + f", keeping {percent(kept)} of the text" * bool(words))
+        )
     cap = "" if summary.max_nodes is None else f" Built-in views hold at most {counted(summary.max_nodes, 'node')}."
     return f"{paths}. {tables.token_source(summary)}{cap}", figures
 
@@ -48,24 +57,34 @@ def _comparison(comparison: Comparison) -> str:
     return html.section("Against the baseline", tables.comparison_note(comparison), cards)
 
 
-def _group(name: str, group: Group, tally: GroupTally) -> str:
-    shades = {format: plots.colour(number) for number, format in enumerate(group.formats)}
-    keys = {name: f'<i class="{shade}"></i>' for name, shade in {tables.RAW: "raw", **shades}.items()}
-    series = [(format, shade, tally.token_counts[format]) for format, shade in shades.items()]
-    distribution = plots.token_distribution([(tables.RAW, "raw", tally.token_counts["html"]), *series])
-    roles = html.bars([(role, count, f"{count:,}") for role, count in group.roles.items()])
-    totals = html.table(tables.token_table(group), keys)
-    sizes = [html.card("Tokens by format", distribution), html.card("Tokens", f"{totals}<h3>Nodes by role</h3>{roles}")]
-    losses = []
-    for kept in tables.kept_measures(group):
-        shares = {format: [count / kept.total for count in counts] for format, counts in kept.counts.items()}
-        table = tables.kept_table(group, kept)
-        plot = plots.retention(kept.title, tables.budget_labels(group), shares)
-        losses.append(html.card(table.title, plot + html.table(table)))
-    note = f"{counted(group.pages, 'page')}, with {group.nodes / group.pages:,.0f} nodes on average."
-    if group.goals_not_found:
-        note += f" On {group.goals_not_found:,} of them the goal is not on the page, and counts as lost."
-    return html.section(tables.GROUP_TITLES[name], note, sizes, losses)
+def _group(name: str, group: Group, totals: GroupTotals) -> str:
+    compared = tables.compared(group)
+    looks = {label: Look.of_reference(number) for number, label in enumerate(REFERENCES.values())}
+    looks |= {format: Look.of_format(number) for number, format in enumerate(group.formats)}
+    keys = {label: look.key() for label, look in looks.items()}
+
+    def tabled(table: Table, plot: str = "") -> str:
+        return html.card(table.title, plot + html.table(table, keys))
+
+    points = {
+        label: [((at.tokens or 0) / group.pages, at.text_kept or 0) for at in each.retention]
+        for label, each in compared.items()
+    }
+    legend = "".join(f"<li>{key}{escape(label)}</li>" for label, key in keys.items())
+    trade_off = f'{plots.text_against_tokens(points, looks)}<ul class="legend">{legend}</ul>'
+    counts = {REFERENCES.get(each, each): counts for each, counts in totals.token_counts.items()}
+    overview = [html.card("Text kept against tokens, at each budget and whole", trade_off)] if group.words else []
+    overview.append(html.card("Tokens by format", plots.token_distribution(counts, looks)))
+    budgets = tables.budget_labels(group)
+    losses = [
+        tabled(tables.kept_table(group, kept), plots.kept_by_budget(kept.title, budgets, kept.shares, looks))
+        for kept in tables.kept_measures(group)
+    ]
+    losses.append(html.card("Nodes by role", html.bars([(role, n, f"{n:,}") for role, n in group.roles.items()])))
+    size = f"{group.words / group.pages:,.0f} shown words and {group.nodes / group.pages:,.0f} nodes on average"
+    note = f"{counted(group.pages, 'page')}, with {size}. {tables.AVERAGES}"
+    sizes, savings = tabled(tables.token_table(group)), map(tabled, tables.saving_tables(group))
+    return html.section(tables.GROUP_TITLES[name], note, overview, [sizes], savings, losses)
 
 
 def _speed(summary: Summary, tally: Tally) -> str:

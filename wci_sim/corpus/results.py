@@ -7,12 +7,10 @@ from typing import NamedTuple
 
 import msgspec
 
-from wci_sim.corpus.columns import VERSION, Row
+from wci_sim.corpus.columns import ROWS, VERSION, Row
 from wci_sim.corpus.settings import Settings
 from wci_sim.errors import UsageError
 from wci_sim.runs.folder import ResultFolder, RunRecord
-
-ROWS = "pages.jsonl"
 
 _PLAIN_SETTINGS = ("formats", "budgets", "max_nodes", "html_field")
 

@@ -9,14 +9,15 @@ from time import perf_counter
 
 from wci_sim.corpus.baseline import Baseline
 from wci_sim.corpus.batches import batches_of, measure_batch, row_for_a_death
-from wci_sim.corpus.columns import VERSION
+from wci_sim.corpus.columns import ROWS, VERSION
 from wci_sim.corpus.entries import Entry, entries_of
 from wci_sim.corpus.files import Corpus
 from wci_sim.corpus.report import render_report
-from wci_sim.corpus.results import ROWS, CorpusRun, ResumePoint, row_chunks
+from wci_sim.corpus.results import CorpusRun, ResumePoint, row_chunks
 from wci_sim.corpus.settings import DEFAULT_BUDGETS, Settings, checked_settings
 from wci_sim.corpus.summary import Summary, read_summary
 from wci_sim.corpus.tally import Tally
+from wci_sim.corpus.targets import read_targets
 from wci_sim.errors import UsageError
 from wci_sim.reasons import without_secrets
 from wci_sim.runs.dispatch import Dispatcher, Progress
@@ -111,6 +112,7 @@ def _entries_after(point: ResumePoint, corpus: Corpus) -> Iterator[tuple[Entry, 
 def _summarise(
     tally: Tally, settings: Settings, paths: list[str], resumed: int, seconds: float, workers: int
 ) -> Summary:
+    targets = read_targets(settings.targets) if settings.targets else {}
     groups = {name: group.group() for name, group in tally.groups.items()}
     return Summary(
         version=VERSION,
@@ -128,4 +130,6 @@ def _summarise(
         groups=groups,
         worst=tally.rankings(),
         failures=tally.failures(),
+        damaged_files=tally.damaged_files,
+        unmatched_targets=[key for key in targets if key not in tally.matched_targets],
     )

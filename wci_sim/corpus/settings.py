@@ -7,7 +7,7 @@ import msgspec
 
 from wci_sim.corpus.own_distillers import OwnDistiller
 from wci_sim.corpus.targets import Target, read_targets
-from wci_sim.distiller import FORMATS
+from wci_sim.distiller import FORMATS, estimate_tokens
 from wci_sim.distiller.tokenizer import Tokenizer
 from wci_sim.errors import UsageError
 from wci_sim.importing import files_behind
@@ -16,7 +16,11 @@ from wci_sim.runs.folder import code_digest, digest
 DEFAULT_BUDGETS = (1000, 2000, 4000, 8000)
 ESTIMATE = "estimate"
 
-_MEASURED_PACKAGES = ("annotator", "distiller", "dom", "spec")
+_MEASURED_PACKAGES = ("annotator", "corpus", "distiller", "dom", "spec")
+# Two versions whose estimates agree on these are taken to count alike.
+_ESTIMATED_SAMPLES = [
+    each * 100 for each in ("Plain words. ", '{"id": "a-1",\n  ', "12,345 ", "予約する", "Привет ", "🙂")
+]
 
 
 class Digests(msgspec.Struct, frozen=True):
@@ -71,14 +75,15 @@ def checked_settings(
         tokenizer=tokenizer and _absolute_if_file(tokenizer),
         targets=targets and _absolute_if_file(targets),
         digests=digests(
-            Tokenizer(tokenizer).definition if tokenizer else "", read_targets(targets) if targets else {}, distillers
+            Tokenizer(tokenizer) if tokenizer else None, read_targets(targets) if targets else {}, distillers
         ),
     )
 
 
-def digests(tokenizer: str, targets: dict[str, Target], distillers: Sequence[str]) -> Digests:
+def digests(tokenizer: Tokenizer | None, targets: dict[str, Target], distillers: Sequence[str]) -> Digests:
     code = code_digest(_measured_code(distillers))
-    return Digests(tokenizer and digest([tokenizer.encode()]), digest([ascii(targets).encode()]), code)
+    counting = tokenizer.definition if tokenizer else str(list(map(estimate_tokens, _ESTIMATED_SAMPLES)))
+    return Digests(digest([counting.encode()]), digest([ascii(targets).encode()]), code)
 
 
 def _measured_code(distillers: Sequence[str]) -> list[Path]:

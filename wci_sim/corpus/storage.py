@@ -12,7 +12,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import IO, Any, Literal, TypeVar
 
+from wci_sim import limits
 from wci_sim.errors import UsageError, WciError
+from wci_sim.files import read_bounded
 from wci_sim.importing import import_extra
 from wci_sim.reasons import reason_for, without_secrets
 from wci_sim.runs.dispatch import RESUME
@@ -68,6 +70,10 @@ def kind_of(name: str) -> FileKind:
     return _KINDS.get(suffix, "unknown")
 
 
+def is_sheet(name: str) -> bool:
+    return name.lower().endswith(".css")
+
+
 def is_compressed(name: str) -> bool:
     return name.rpartition(".")[2].lower() in _DECOMPRESSORS
 
@@ -107,6 +113,25 @@ def read_whole(path: str, size: int, limit: int) -> bytes:
         return stored.read(size or limit)
 
 
+def read_if_there(path: str) -> bytes | None:
+    """A file that a page refers to, and that may well be missing."""
+    if not is_url(path):
+        with suppress(WciError, ValueError):
+            return read_bounded(path) if os.path.isfile(path) else None  # noqa: PTH113 (a Path raises on a long name)
+        return None
+    system, inner = file_system(path)
+
+    def read() -> bytes | None:
+        try:
+            return bytes(system.cat_file(inner, 0, limits.PAGE_BYTES))
+        except Exception as error:
+            if isinstance(error, FileNotFoundError | PermissionError) or getattr(error, "status", 0) in (401, 403, 410):
+                return None
+            raise
+
+    return _patiently(path, read)
+
+
 def open_stored(path: str) -> IO[bytes]:
     """The file as it is stored, with a position of its own."""
     if not is_url(path):
@@ -122,7 +147,7 @@ class _RemoteFile(io.RawIOBase):
 
     def __init__(self, url: str, system: Any, path: str) -> None:
         self._url, self._position = url, 0
-        self._file = self._patiently(lambda: system.open(path, cache_type="blockcache", cache_options={"maxblocks": 2}))
+        self._file = _patiently(url, lambda: system.open(path, cache_type="blockcache", cache_options={"maxblocks": 2}))
 
     def readable(self) -> bool:
         return True
@@ -135,7 +160,7 @@ class _RemoteFile(io.RawIOBase):
         return self._position
 
     def readinto(self, buffer: Any) -> int:
-        data = self._patiently(lambda: self._read(len(buffer)))
+        data = _patiently(self._url, lambda: self._read(len(buffer)))
         buffer[: len(data)] = data
         self._position += len(data)
         return len(data)
@@ -150,15 +175,16 @@ class _RemoteFile(io.RawIOBase):
             self._file.seek(self._position)
         return bytes(self._file.read(size))
 
-    def _patiently(self, ask: Callable[[], Answer]) -> Answer:
-        for pause in RETRY_SECONDS:
-            with suppress(Exception):  # Each file system has its own, and fsspec reports a 503 as a missing file.
-                return ask()
-            time.sleep(pause)
-        try:
+
+def _patiently(url: str, ask: Callable[[], Answer]) -> Answer:
+    for pause in RETRY_SECONDS:
+        with suppress(Exception):  # Each file system has its own, and fsspec may report a 503 as a missing file.
             return ask()
-        except Exception as error:
-            raise _storage_error(self._url, error.__cause__ or error) from None
+        time.sleep(pause)
+    try:
+        return ask()
+    except Exception as error:
+        raise _storage_error(url, error.__cause__ or error) from None
 
 
 def _storage_error(path: str, cause: BaseException) -> StorageError:

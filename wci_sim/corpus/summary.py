@@ -8,6 +8,7 @@ import msgspec
 from wci_sim.corpus.columns import VERSION
 from wci_sim.errors import UsageError
 from wci_sim.runs.folder import RUN, SUMMARY, Stored
+from wci_sim.runs.intervals import Estimate
 
 
 class Size(msgspec.Struct):
@@ -23,12 +24,32 @@ class Retention(msgspec.Struct):
     nodes_kept: int
     actionable_kept: int
     goals_kept: int
+    answers_kept: int = 0
+    tokens: int | None = None
+    """How many the views really take, in all."""
+    text_kept: float | None = None
+    """The share of all shown words. None if there are none, and in results of version 1."""
+    mean_text_kept: Estimate | None = None
+
+
+class Saving(msgspec.Struct):
+    """The share of a reference's tokens that a format saves: of their total, and as a mean over pages."""
+
+    pooled: float
+    mean: Estimate
 
 
 class FormatSummary(Size):
     saving: float
     """The share of the raw HTML's tokens that the whole view saves."""
     retention: list[Retention]
+    savings: dict[str, Saving] = {}
+    """Against `html`, `stripped` and `plain`."""
+
+    @property
+    def text_kept(self) -> float | None:
+        """The share of all shown words that the whole view holds."""
+        return self.retention[-1].text_kept
 
 
 class Group(msgspec.Struct):
@@ -42,6 +63,10 @@ class Group(msgspec.Struct):
     goals: int
     goals_not_found: int
     formats: dict[str, FormatSummary]
+    references: dict[str, FormatSummary] = {}
+    words: int = 0
+    answers: int = 0
+    answers_not_found: int = 0
 
 
 class Ranking(msgspec.Struct):
@@ -62,11 +87,11 @@ class Change(msgspec.Struct):
     measure: str
     before: float
     after: float
-    """A count of tokens, or a share from 0 to 1."""
+    """A count of tokens or bytes, or a share from 0 to 1."""
     is_regression: bool
 
     def shown(self, value: float) -> str:
-        return f"{value:,.0f}" if self.measure == "tokens" else f"{value:.2%}"
+        return f"{value:,.0f}" if self.measure in ("tokens", "bytes") else f"{value:.2%}"
 
 
 class Comparison(msgspec.Struct):
@@ -78,6 +103,8 @@ class Comparison(msgspec.Struct):
     changes: list[Change]
     grown: Ranking
     regressions: list[str]
+    is_counted_alike: bool = True
+    """If not, the runs estimated tokens differently, so bytes are compared and budgets are not."""
 
 
 class Summary(Stored, kw_only=True):
@@ -101,10 +128,14 @@ class Summary(Stored, kw_only=True):
     groups: dict[str, Group]
     worst: list[Ranking]
     failures: list[Failure]
+    damaged_files: list[str] = msgspec.field(default_factory=list)
+    """Those that could not be read to the end."""
+    unmatched_targets: list[str] = msgspec.field(default_factory=list)
     comparison: Comparison | None = None
 
     @property
     def regressions(self) -> list[str]:
+        """A sentence for each way in which the run is worse than its baseline."""
         return [] if self.comparison is None else self.comparison.regressions
 
 

@@ -1,23 +1,27 @@
 """A summary as words and tables of plain text, which the terminal and the report both show."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
+from wci_sim.corpus.columns import REFERENCES
 from wci_sim.corpus.settings import ESTIMATE
-from wci_sim.corpus.summary import Comparison, Group, Retention, Size, Summary
+from wci_sim.corpus.summary import Comparison, FormatSummary, Group, Summary
 from wci_sim.runs.tables import Table, percent
 from wci_sim.wording import counted
 
 GROUP_TITLES = {"annotated": "Pages with their own annotations", "auto_annotated": "Pages annotated automatically"}
-RAW = "raw HTML"
+AVERAGES = "A pooled figure is of the totals, so large pages weigh more. A mean is over pages, with its 95% interval."
+
+_NAMED_TARGETS = 10
 
 
 class Kept(NamedTuple):
     """One thing that a budget can lose."""
 
     title: str
-    total: int
-    counts: dict[str, list[int]]
-    """For each format, how many are kept at each budget and then in the whole view."""
+    total: str
+    shares: dict[str, list[float]]
+    """For each format, how much is kept at each budget and then in the whole view."""
 
 
 def token_source(summary: Summary) -> str:
@@ -26,41 +30,65 @@ def token_source(summary: Summary) -> str:
     return f"Tokens are counted by the tokenizer {summary.tokenizer}."
 
 
-def budget_label(retention: Retention) -> str:
-    return "no limit" if retention.budget is None else f"{retention.budget:,}"
+def warnings(summary: Summary) -> Iterator[str]:
+    """What the figures leave out, apart from single pages that failed."""
+    if files := summary.damaged_files:
+        yield f"{counted(len(files), 'file')} could not be read to the end, such as {files[0]}, so pages are missing"
+    if keys := summary.unmatched_targets:
+        more = f" and {len(keys) - _NAMED_TARGETS:,} more" if len(keys) > _NAMED_TARGETS else ""
+        yield f"{counted(len(keys), 'target')} matched no page: {', '.join(keys[:_NAMED_TARGETS])}{more}"
+    for group in summary.groups.values():
+        for noun, missing in ("goal", group.goals_not_found), ("answer", group.answers_not_found):
+            if missing:
+                yield f"the {noun} is not on {counted(missing, 'page')} for which one is given"
+
+
+def compared(group: Group) -> dict[str, FormatSummary]:
+    """The references and the formats, by the names that are shown."""
+    return {REFERENCES[name]: each for name, each in group.references.items()} | group.formats
 
 
 def budget_labels(group: Group) -> list[str]:
-    return list(map(budget_label, next(iter(group.formats.values())).retention))
+    retention = next(iter(group.formats.values())).retention
+    return ["whole" if each.budget is None else f"{each.budget:,}" for each in retention]
 
 
 def token_table(group: Group) -> Table:
-    def cells(size: Size) -> list[str]:
-        return [f"{value:,}" for value in (size.median_tokens, size.p95_tokens, size.tokens)]
+    rows = []
+    for name, each in compared(group).items():
+        whole = each.retention[-1]
+        text = ["", ""] if whole.text_kept is None else [percent(whole.text_kept), str(whole.mean_text_kept)]
+        rows.append([name, *(f"{value:,}" for value in (each.median_tokens, each.p95_tokens, each.tokens)), *text])
+    header = ["format", "median", "p95", "total", "text kept, pooled", "mean"]
+    return Table("Tokens a page, and the shown text that they hold", header, rows)
 
-    rows = [[name, *cells(format), percent(format.saving)] for name, format in group.formats.items()]
-    return Table("Tokens", ["format", "median", "p95", "total", "saved"], [[RAW, *cells(group.html), ""], *rows])
+
+def saving_tables(group: Group) -> Iterator[Table]:
+    for reference, label in REFERENCES.items():
+        savings = {name: each.savings[reference] for name, each in group.formats.items() if reference in each.savings}
+        if rows := [[name, percent(saving.pooled), str(saving.mean)] for name, saving in savings.items()]:
+            yield Table(f"Tokens saved against {label}", ["format", "pooled", "mean"], rows)
 
 
 def kept_measures(group: Group) -> list[Kept]:
+    everything = compared(group)
     measures = [
-        ("Nodes kept", group.nodes, "nodes_kept"),
-        ("Actionable nodes kept", group.actionable, "actionable_kept"),
-        ("Goals kept", group.goals, "goals_kept"),
+        ("Text kept", counted(group.words, "word"), group.words and 1, "text_kept", everything),
+        ("Answers readable", f"{group.answers:,}", group.answers, "answers_kept", everything),
+        ("Nodes kept", f"{group.nodes:,}", group.nodes, "nodes_kept", group.formats),
+        ("Actionable nodes kept", f"{group.actionable:,}", group.actionable, "actionable_kept", group.formats),
+        ("Goals kept", f"{group.goals:,}", group.goals, "goals_kept", group.formats),
     ]
     return [
-        Kept(
-            title, total, {name: [getattr(each, field) for each in of.retention] for name, of in group.formats.items()}
-        )
-        for title, total, field in measures
-        if total
+        Kept(title, total, {name: [getattr(at, field) / whole for at in of.retention] for name, of in formats.items()})
+        for title, total, whole, field, formats in measures
+        if whole
     ]
 
 
 def kept_table(group: Group, kept: Kept) -> Table:
-    columns = zip(budget_labels(group), *kept.counts.values(), strict=True)
-    rows = [[budget, *(percent(count / kept.total) for count in counts)] for budget, *counts in columns]
-    return Table(f"{kept.title}, of {kept.total:,}", ["budget", *kept.counts], rows)
+    rows = [[name, *map(percent, shares)] for name, shares in kept.shares.items()]
+    return Table(f"{kept.title}, of {kept.total}", ["token budget", *budget_labels(group)], rows)
 
 
 def comparison_note(comparison: Comparison) -> str:
@@ -68,6 +96,8 @@ def comparison_note(comparison: Comparison) -> str:
     note = f"{verdict} against {comparison.baseline}, on the {counted(comparison.pages, 'page')} that both measured."
     if comparison.pages_added or comparison.pages_removed:
         note += f" Left out: {comparison.pages_added:,} new and {comparison.pages_removed:,} gone."
+    if not comparison.is_counted_alike:
+        note += " It estimated tokens in another way, so bytes are compared, and budgets are not."
     return note
 
 

@@ -1,72 +1,20 @@
-"""Adding rows up a column at a time, in memory that does not grow with their number."""
+"""A run's rows, gone through once: each group's totals, the worst pages, and the failures."""
 
 import heapq
-import math
-from collections import Counter
 from collections.abc import Iterable
 from operator import itemgetter
-from typing import Any
 
-from wci_sim.corpus.columns import ROLE_COLUMNS, STAGES, Row, all_columns, loss_columns, time_columns
+from wci_sim.corpus.columns import STAGES, Row, time_columns, view_columns
+from wci_sim.corpus.entries import REST_LOST
 from wci_sim.corpus.settings import Settings
-from wci_sim.corpus.summary import Failure, FormatSummary, Group, Ranking, Retention, Size
-from wci_sim.spec.wire import ROLES
+from wci_sim.corpus.summary import Failure, Ranking
+from wci_sim.corpus.totals import GroupTotals
 
 Rows = list[Row]
 
 WORST_PAGES = 10
-_NOT_SUMMED = ("version", "page", "file_number", "error")
 _SAMPLED_PAGES = 1200
 _COUNTED_REASONS = 1000
-
-
-class GroupTally:
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
-        self._columns = [name for name in all_columns(settings.formats, settings.budgets) if name not in _NOT_SUMMED]
-        self.pages = self.goals = 0
-        self.totals: dict[str, Any] = dict.fromkeys(self._columns, 0)
-        self.token_counts: dict[str, Counter[int]] = {name: Counter() for name in ("html", *settings.formats)}
-        """How many pages have each number of tokens."""
-
-    def add(self, rows: Rows) -> None:
-        columns = dict(zip(self._columns, zip(*map(itemgetter(*self._columns), rows), strict=True), strict=True))
-        for name, values in columns.items():
-            self.totals[name] += sum(filter(None, values))
-        for name, counts in self.token_counts.items():
-            counts.update(columns[f"{name}_tokens"])
-        self.pages += len(rows)
-        self.goals += len(rows) - columns["goal_found"].count(None)
-
-    def group(self) -> Group:
-        totals = self.totals
-        return Group(
-            pages=self.pages,
-            html=Size(*self._size("html")),
-            nodes=totals["nodes"],
-            actionable=totals["actionable"],
-            roles={role: totals[column] for role, column in zip(ROLES, ROLE_COLUMNS, strict=True)},
-            goals=self.goals,
-            goals_not_found=self.goals - totals["goal_found"],
-            formats={format: self._format(format) for format in self._settings.formats},
-        )
-
-    def _format(self, format: str) -> FormatSummary:
-        totals, retention = self.totals, []
-        for budget in (*self._settings.budgets, None):
-            nodes, actionable, goals = map(totals.__getitem__, loss_columns(format, budget))
-            retention.append(Retention(budget, totals["nodes"] - nodes, totals["actionable"] - actionable, goals))
-        saving = 1 - totals[f"{format}_tokens"] / (totals["html_tokens"] or 1)
-        return FormatSummary(*self._size(format), saving, retention)
-
-    def _size(self, name: str) -> tuple[int, int, int, int]:
-        counts = self.token_counts[name]
-        return (
-            self.totals[f"{name}_bytes"],
-            self.totals[f"{name}_tokens"],
-            quantile(counts, 0.5),
-            quantile(counts, 0.95),
-        )
 
 
 class Tally:
@@ -74,24 +22,27 @@ class Tally:
         self._settings = settings
         self._format = settings.formats[0]
         self._times = time_columns(settings.formats)
-        self._groups = {"annotated": GroupTally(settings), "auto_annotated": GroupTally(settings)}
-        losses = [loss_columns(self._format, budget).actionable for budget in settings.budgets]
+        self._groups = {"annotated": GroupTotals(settings), "auto_annotated": GroupTotals(settings)}
+        losses = [view_columns(self._format, budget).actionable_lost for budget in settings.budgets]
         self._worst: dict[str, Rows] = {name: [] for name in (f"{self._format}_tokens", "total_ms", *losses)}
         self._goals_lost: Rows = []
         self._failures: dict[str, Failure] = {}
         self._sample: list[tuple[int, tuple[str, int, float]]] = []
         self._stride = 1
         self.pages = self.failed = 0
+        self.damaged_files: list[str] = []
+        self.matched_targets: set[str | None] = set()
         for rows in chunks:
+            self.matched_targets.update(map(itemgetter("target"), rows))
             self._add_failed([row for row in rows if row["error"] is not None])
             self._add_measured([row for row in rows if row["error"] is None])
 
     @property
-    def groups(self) -> dict[str, GroupTally]:
+    def groups(self) -> dict[str, GroupTotals]:
         return {name: group for name, group in self._groups.items() if group.pages}
 
     def mean_ms(self) -> dict[str, float]:
-        totals = [sum(group.totals[column] for group in self._groups.values()) for column in self._times]
+        totals = [sum(group.sums[column] for group in self._groups.values()) for column in self._times]
         stages = zip((*STAGES, *self._settings.formats), totals, strict=True)
         return {stage: round(total / (self.pages or 1), 4) for stage, total in stages}
 
@@ -106,7 +57,8 @@ class Tally:
         format = self._format
         losses = [
             self._ranking(
-                f"Most actionable nodes lost as {format} at {budget:,} tokens", loss_columns(format, budget).actionable
+                f"Most actionable nodes lost as {format} at {budget:,} tokens",
+                view_columns(format, budget).actionable_lost,
             )
             for budget in reversed(self._settings.budgets)
         ]
@@ -126,6 +78,8 @@ class Tally:
         self.failed += len(rows)
         for row in rows:
             reason = row["error"]
+            if reason.endswith(REST_LOST):
+                self.damaged_files.append(row["page"])
             if reason not in self._failures and len(self._failures) >= _COUNTED_REASONS:
                 reason = "other reasons"
             self._failures.setdefault(reason, Failure(reason, 0, row["page"])).count += 1
@@ -149,21 +103,11 @@ class Tally:
         self.pages += len(rows)
 
     def _add_goals(self, rows: Rows) -> None:
-        columns = {budget: loss_columns(self._format, budget).goal_kept for budget in self._settings.budgets}
+        columns = {budget: view_columns(self._format, budget).goal_kept for budget in self._settings.budgets}
         for row in rows:
             row["goal_lost_up_to"] = max((budget for budget, column in columns.items() if not row[column]), default=0)
         candidates = self._goals_lost + [row for row in rows if row["goal_lost_up_to"]]
         self._goals_lost = heapq.nlargest(WORST_PAGES, candidates, key=itemgetter("goal_lost_up_to"))
-
-
-def quantile(counts: Counter[int], share: float) -> int:
-    """By nearest rank, so it is always the value of some page."""
-    rank = math.ceil(counts.total() * share)
-    for value in sorted(counts):
-        rank -= counts[value]
-        if rank <= 0:
-            return value
-    return 0
 
 
 def _point(row: Row) -> tuple[str, int, float]:

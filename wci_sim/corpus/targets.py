@@ -1,4 +1,4 @@
-"""The goal element of each page, which a view must keep for an agent to do its task."""
+"""The goal element of each page and the answer on it, which a view must keep for an agent to do its task."""
 
 from __future__ import annotations
 
@@ -10,10 +10,11 @@ from typing import Any
 
 import msgspec
 
-from wci_sim.dom import Document, Element, ElementKey, parse_html
+from wci_sim.corpus.words import words_of
+from wci_sim.dom import Document, Element, parse_html
 from wci_sim.dom.text import collapse_whitespace
 from wci_sim.errors import DomError, UsageError
-from wci_sim.reasons import printable, reason_for
+from wci_sim.reasons import printable, reason_for, without_secrets
 from wci_sim.spec.index import NodeIndex
 
 # Playwright's extension of CSS, which the public WCI dataset uses at the end of selectors.
@@ -24,13 +25,15 @@ _EXTENSIONS = re.compile(r"\.(x?html?)(\.\w+)?$", re.IGNORECASE)
 class Target(msgspec.Struct, rename="camel", frozen=True):
     node_id: str = ""
     raw_selectors: tuple[str, ...] = ()
+    answer: str | int | None = None
 
-    def locate(self, document: Document) -> ElementKey | None:
-        """The goal, by its id or else by the first selector that finds something. It need not be a WCI node."""
-        key = NodeIndex.of(document).targets.get(self.node_id)
-        if key is not None:
-            return key
-        return next((each.key for selector in self.raw_selectors for each in _select(document, selector)), None)
+    def locate(self, document: Document) -> tuple[bool | None, str | None]:
+        """Whether the goal, if there is one, is on the page, and its id if it is a node."""
+        index = NodeIndex.of(document)
+        selected = (each for selector in self.raw_selectors for each in _select(document, selector))
+        if goal := index.find(self.node_id) or next(selected, None):
+            return True, index.id_of(goal)
+        return False if self.node_id or self.raw_selectors else None, None
 
 
 def read_targets(path: str) -> dict[str, Target]:
@@ -49,18 +52,19 @@ def read_targets(path: str) -> dict[str, Target]:
                 _select(blank, selector)
         except (msgspec.ValidationError, DomError) as error:
             raise UsageError(f"{path}, target of {page}: {error}") from None
-        if not (target.node_id or target.raw_selectors):
-            raise UsageError(f"{path}, target of {page}: it needs a nodeId or rawSelectors")
+        if not (target.node_id or target.raw_selectors) and target.answer is None:
+            raise UsageError(f"{path}, target of {page}: it needs a nodeId, rawSelectors or an answer")
+        if target.answer is not None and not words_of(str(target.answer)):
+            raise UsageError(f"{path}, target of {page}: its answer has no letter or digit to look for")
         targets[printable(page.removeprefix("./"))] = target
     return targets
 
 
-def target_for(targets: dict[str, Target], page_name: str, path: str) -> Target | None:
+def key_for(targets: dict[str, Target], page_name: str, path: str) -> str | None:
     """`path` is that of the page's file, whose folder may be the key although the page's name leaves it out."""
     _, is_member, member = page_name.partition("::")
-    return next(
-        (targets[key] for key in _keys(member if is_member else path.replace("\\", "/")) if key in targets), None
-    )
+    keys = _keys(member if is_member else without_secrets(path).replace("\\", "/")) if targets else ()
+    return next(filter(targets.__contains__, keys), None)
 
 
 def _keys(path: str) -> Iterator[str]:

@@ -91,7 +91,7 @@ class Dispatcher(Generic[Item, Outcome]):
 
     def _submit(self, items: list[Item]) -> Future[Outcome]:
         try:
-            return self._workers.executor.submit(self._work, items)
+            return self._workers.submit(self._work, items)
         except Exception as error:  # Dask has several ways to say that its scheduler has gone.
             raise UsageError(f"the workers take no more work ({reason_for(error)}): {RESUME}") from error
 

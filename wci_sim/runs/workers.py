@@ -3,9 +3,9 @@
 import os
 import re
 from collections.abc import Callable, Iterator
-from concurrent.futures import Executor
+from concurrent.futures import Future
 from contextlib import AbstractContextManager, contextmanager
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from wci_sim.errors import UsageError
 from wci_sim.importing import import_extra
@@ -18,7 +18,8 @@ _ADDRESS = re.compile(r"(?!https?://).+:\d{1,5}/?|inproc://.+")
 
 
 class Workers(NamedTuple):
-    executor: Executor
+    submit: Callable[[Callable[[Any], Any], Any], Future[Any]]
+    """Has a function called with one argument."""
     size: Callable[[], int]
     """How many calls can run at once. A cluster's can change, and be 0."""
     death: type[Exception]
@@ -41,11 +42,13 @@ def workers_for(count: int | None, scheduler: str | None) -> AbstractContextMana
 def _processes(count: int | None) -> Iterator[Workers]:
     size = count or core_count()
     with ProcessPool(size) as pool:
-        yield Workers(pool, lambda: size, WorkerDiedError, are_local=True)
+        yield Workers(pool.submit, lambda: size, WorkerDiedError, are_local=True)
 
 
 @contextmanager
 def _cluster(address: str) -> Iterator[Workers]:
+    import asyncio
+
     distributed = import_extra("distributed", "dask", "a Dask scheduler")
     shown = without_secrets(address)
     if not _ADDRESS.fullmatch(address):
@@ -62,6 +65,14 @@ def _cluster(address: str) -> Iterator[Workers]:
     except (OSError, ValueError, TypeError) as error:
         raise UsageError(f"cannot reach a Dask scheduler at {shown}: {reason_for(error)}") from None
 
+    def submit(function: Callable[[Any], Any], argument: Any) -> Future[Any]:
+        # Dask's own executor never ends a call whose result is lost with its worker.
+        async def result(call: Any) -> Any:
+            return await call
+
+        call = client.submit(function, argument, pure=False)
+        return asyncio.run_coroutine_threadsafe(result(call), client.loop.asyncio_loop)
+
     def size() -> int:
         try:
             return sum(client.nthreads().values()) if client.status == "running" else 0
@@ -69,4 +80,4 @@ def _cluster(address: str) -> Iterator[Workers]:
             return 0
 
     with client:
-        yield Workers(client.get_executor(pure=False), size, distributed.KilledWorker, are_local=False)
+        yield Workers(submit, size, distributed.KilledWorker, are_local=False)

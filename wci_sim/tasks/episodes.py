@@ -16,12 +16,15 @@ from wci_sim.agent import Agent, Message, Transcript, run_agent
 from wci_sim.errors import WciError
 from wci_sim.importing import Crash
 from wci_sim.reasons import without_secrets
+from wci_sim.runs.pool import ProcessPool, WorkerDiedError
 from wci_sim.session import Session
 from wci_sim.tasks.contest import Contest
 from wci_sim.tasks.results import EpisodeResult
 
 EpisodeKey = tuple[str, int]
 """A task's name and a seed."""
+
+_MOST_THREADS = 256
 
 
 class Played(NamedTuple):
@@ -58,8 +61,23 @@ def play_in_worker(pickled: bytes, keys: list[EpisodeKey]) -> list[Played]:
     return [play(_unpickled(pickled), name, seed) for name, seed in keys]
 
 
+def play_on_cluster(run_id: str, pickled: bytes, keys: list[EpisodeKey]) -> list[Played]:
+    """In a process of its own, since a Dask worker's other threads draw from `random` too."""
+    try:
+        played: list[Played] = _processes_of(run_id).submit(play_in_worker, pickled, keys).result()
+    except WorkerDiedError:
+        return [each for key in keys for each in played_to_death(key, 0)]
+    return played
+
+
 def played_to_death(key: EpisodeKey, seconds: float) -> list[Played]:
     return [Played(EpisodeResult(*key, error="the worker died in this episode"))]
+
+
+@lru_cache(maxsize=1)
+def _processes_of(run_id: str) -> ProcessPool:
+    """It starts only as many as are asked for at once."""
+    return ProcessPool(_MOST_THREADS)
 
 
 @lru_cache(maxsize=1)
@@ -70,7 +88,7 @@ def _unpickled(pickled: bytes) -> Contest:
 
 def _masked(session: Session | None, value: Any) -> Any:
     """An instruction holds the password that the agent is to type."""
-    return value if session is None else session.secrets.mask(value)
+    return value if session is None else session.secrets.mask_json(value)
 
 
 def _awaited(agent: Agent, cleanup: ExitStack) -> Agent:

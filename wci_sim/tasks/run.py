@@ -1,5 +1,6 @@
 """A whole evaluation, from tasks and an agent to a folder of results."""
 
+import uuid
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from functools import partial
@@ -14,7 +15,7 @@ from wci_sim.runs.dispatch import Batch, Dispatcher, Progress
 from wci_sim.runs.folder import REPORT, SUMMARY, PathName, ResultFolder, claimed_folder
 from wci_sim.runs.workers import Workers, workers_for
 from wci_sim.tasks.contest import Contest, Tasks
-from wci_sim.tasks.episodes import EpisodeKey, Played, play, play_in_worker, played_to_death
+from wci_sim.tasks.episodes import EpisodeKey, Played, play, play_in_worker, play_on_cluster, played_to_death
 from wci_sim.tasks.report import render_report
 from wci_sim.tasks.results import ROWS, TRACE, TRANSCRIPT, VERSION, EpisodeResult, Evaluation, EvaluationRun, Score
 
@@ -76,7 +77,8 @@ def _played_here(contest: Contest, keys: list[EpisodeKey]) -> Iterator[Played]:
 
 
 def _played_by(pickled: bytes, workers: Workers, keys: list[EpisodeKey]) -> Iterator[Played]:
-    dispatcher = Dispatcher(workers, partial(play_in_worker, pickled), played_to_death)
+    work = play_in_worker if workers.are_local else partial(play_on_cluster, uuid.uuid4().hex)
+    dispatcher = Dispatcher(workers, partial(work, pickled), played_to_death)
     return (played for _, (played,) in dispatcher.run((Batch([key]) for key in keys), in_order=False))
 
 

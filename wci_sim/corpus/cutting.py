@@ -1,18 +1,30 @@
-"""Which nodes a view still holds within each token budget."""
+"""Cutting a text of unknown layout to each token budget."""
 
-import json
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
 
-_WORD = re.compile(r"[\w-]+")
+from wci_sim.distiller.budget import TokenCounter
+
+_WITHIN_A_WORD = re.compile(r"[\w-]{2}", re.ASCII)
 _GUESSES_BEFORE_HALVING = 6
+_NEAR_ENOUGH = 500
+
+
+def cut_to(budgets: Sequence[int], text: str, tokens: int, count: TokenCounter) -> list[str]:
+    """For each budget, the longest start of the text that fits, less half a word, which might pass for another."""
+    cuts = []
+    for length in longest_within(budgets, len(text), tokens, lambda length: count(text[:length])):
+        while length and _WITHIN_A_WORD.match(text, length - 1):
+            length -= 1
+        cuts.append(text[:length])
+    return cuts
 
 
 def longest_within(
     budgets: Sequence[int], most: int, tokens_of_most: int, tokens_of: Callable[[int], int]
 ) -> list[int]:
-    """For each budget, the largest count up to `most` whose text fits it, or 0.
+    """For each budget, the largest count up to `most` whose text fits it, or one that fills 99.8% of it.
 
     Tokens grow almost in line with the count, so interpolating takes half the probes that halving would.
     """
@@ -23,6 +35,8 @@ def longest_within(
     for budget in budgets:
         guesses = 0
         while (above := bisect_right(tokens, budget)) < len(counts) and counts[above] - counts[above - 1] > 1:
+            if budget - tokens[above - 1] < budget // _NEAR_ENOUGH:
+                break
             low, high = counts[above - 1], counts[above]
             guesses += 1
             if guesses > _GUESSES_BEFORE_HALVING:
@@ -33,24 +47,3 @@ def longest_within(
             tokens.insert(above, tokens_of(count))
         fitting.append(counts[above - 1])
     return fitting
-
-
-def mentioned(text: str, ids: Sequence[str]) -> list[bool]:
-    """Whether each id stands whole in a text of unknown layout, as it is or as JSON would escape it."""
-    words = set(_WORD.findall(text))
-
-    def holds(name: str) -> bool:
-        if name in words:
-            return True
-        if _WORD.fullmatch(name) or name not in text:
-            return False
-        return re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", text) is not None
-
-    return [holds(name) or holds(json.dumps(name)[1:-1]) for name in ids]
-
-
-def without_cut_word(text: str, length: int) -> str:
-    """The first `length` characters, less the start of a word that might pass for another id."""
-    while 0 < length < len(text) and _WORD.fullmatch(text, length - 1, length + 1):
-        length -= 1
-    return text[:length]
