@@ -9,6 +9,7 @@ from wci_sim.cli.inputs import names_a_file, read_file, session_options, site_ma
 from wci_sim.cli.output import emit, out_option, prints_set_aside, say
 from wci_sim.distiller import FORMATS, DistilOptions, WciDistiller, estimate_tokens
 from wci_sim.dom import Document, parse_html
+from wci_sim.dom.css.screen import Screen
 from wci_sim.dom.parsing import DEFAULT_URL
 from wci_sim.errors import RequestError, UsageError
 from wci_sim.importing import users_code
@@ -57,6 +58,12 @@ def _read_file(name: str, options: dict[str, Any]) -> tuple[Document, None]:
     if options["scripts"]:  # which need a site to load from
         return _open_site({"/": read_file(name)} if name == "-" else name, options)[0], None
     document = parse_html(read_file(name), url=options["base_url"] or DEFAULT_URL, parser=options["parser"])
+    document.screen = Screen(*options["viewport"])
+    document.ignores_sheets = not (options["annotate"] if options["styles"] is None else options["styles"])
+    if not document.ignores_sheets:
+        from wci_sim.cli.sheets import use_sheets_beside
+
+        use_sheets_beside(document, name)
     if options["annotate"]:
         from wci_sim.annotator import keep_annotated
 
@@ -71,6 +78,9 @@ def _open_site(site: Any, options: dict[str, Any]) -> tuple[Document, SiteSummar
         answer = session.open()
         if answer.status >= 400 or session.url == "about:blank":
             raise RequestError(f"{answer.url} answered {answer.status}, with no page to distil")
+        for problem in answer.problems:
+            if problem.kind == "style":
+                say(problem.message)
         for error in session.scripts.errors if session.scripts else ():
             say(f"script error: {error}")
         return session.document, session.context.summary(session.document.url)

@@ -17,10 +17,17 @@ from wci_sim.importing import Reference
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
+_VIEWPORT = re.compile(r"([1-9][0-9]{0,5}) *[x×X,] *([1-9][0-9]{0,5})")
 _HOST_AND_PORT = re.compile(r"[\w.-]+:\d+(?:/.*)?")
 
 annotate_option = click.option("--annotate", is_flag=True, help="Derive annotations where the page has none.")
 parser_option = click.option("--parser", type=click.Choice(["native", "html5lib"]), default="native", show_default=True)
+
+
+def _read_viewport(context: click.Context, parameter: click.Parameter, text: str) -> tuple[int, int]:
+    if not (size := _VIEWPORT.fullmatch(text.strip())):
+        raise UsageError(f"--viewport takes a width and a height in pixels, such as 1280x720, not {text!r}")
+    return int(size[1]), int(size[2])
 
 
 def session_options(command: Command) -> Command:
@@ -30,6 +37,10 @@ def session_options(command: Command) -> Command:
         click.option("--scripts", is_flag=True, help="Run the pages' own JavaScript."),
         click.option(
             "--acts-as", type=click.Choice(["person", "bridge"]), help="By default, a person with --annotate."
+        ),
+        click.option("--styles/--no-styles", default=None, help="Read style sheets. On with --annotate or --scripts."),
+        click.option(
+            "--viewport", metavar="WIDTHxHEIGHT", default="1280x720", callback=_read_viewport, show_default=True
         ),
         click.option("--context/--no-context", default=True, help="Look for wci.txt, wci.json and wci.md."),
         parser_option,

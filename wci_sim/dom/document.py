@@ -10,6 +10,7 @@ from urllib.parse import unquote
 
 from wci_sim.clock import Clock
 from wci_sim.dom import native, urls
+from wci_sim.dom.css.screen import Screen
 from wci_sim.dom.element import Element
 from wci_sim.dom.events import Callback, Event, EventTarget, Listener, retarget
 from wci_sim.dom.factory import NodeFactory
@@ -80,6 +81,10 @@ class Document(NodeFactory, TreeScope):
     browsing_context: Shared[BrowsingContext] = BrowsingContext()
     history_state = "null"
     """What a script has stored with the present history entry, as JSON."""
+    screen = Screen()
+    """What media queries ask about. Set it before `styles` is used."""
+    ignores_sheets = False
+    """Whether its style sheets stay unread even when it is annotated or outlined."""
     referrer = ""
     """The `Referer` that the page was requested with."""
     referrer_policy: str | None = None

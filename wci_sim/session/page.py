@@ -1,19 +1,24 @@
 """A response made into a page."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from html import escape
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import msgspec
 
 from wci_sim.clock import Clock, VirtualClock
 from wci_sim.dom import Document, Navigation, charsets, parse_html
+from wci_sim.dom.css.screen import Screen
 from wci_sim.dom.parsing import Parser
 from wci_sim.dom.scripting import has_handler_attributes, script_elements
 from wci_sim.dom.search import Search
 from wci_sim.forks import Cache, Forkable, Shared
 from wci_sim.net import Response, parse_refresh
 from wci_sim.spec.wire import SiteSummary
+
+if TYPE_CHECKING:
+    from wci_sim.dom.css.loading import SheetFile
 
 _METAS = Search.for_tags("meta")
 _MARKUP_TYPES = ("text/html", "application/xhtml+xml")
@@ -34,9 +39,15 @@ class PageSource(NamedTuple):
     response: Response
     parser: Parser
     annotates: bool
+    screen: Screen
+    sheets: "Mapping[str, SheetFile] | None"
+    """None if no sheet counts."""
 
     def open(self) -> Document:
         document = _parse(self.response, self.parser, VirtualClock())
+        document.screen, document.ignores_sheets = self.screen, self.sheets is None
+        if self.sheets is not None:
+            document.styles.use_sheets(self.sheets.get)
         document.focus_on_load()
         if self.annotates:
             from wci_sim.annotator import keep_annotated

@@ -5,7 +5,7 @@ import time
 from wci_sim.bridge.requests import as_text, read_request
 from wci_sim.dom import Document, InputElement
 from wci_sim.forks import Cache, Forkable
-from wci_sim.limits import SIDE_EFFECTS
+from wci_sim.limits import PROBLEMS, SIDE_EFFECTS
 from wci_sim.masking import PASSWORD_MASK
 from wci_sim.session.log_reader import LogReader
 from wci_sim.session.shown_pages import PageWatch, ShownPage, UnreadPage
@@ -14,7 +14,7 @@ from wci_sim.session.tab import Tab
 from wci_sim.session.trace import Entry, Trace
 from wci_sim.session.verdicts import Result, navigation_of, problems_in
 from wci_sim.spec.index import NodeIndex
-from wci_sim.spec.results import ActionResult
+from wci_sim.spec.results import ActionResult, Problem
 
 
 class Recorder(Forkable):
@@ -56,13 +56,18 @@ class Recorder(Forkable):
         watch, consequences = begun[0], begun[1].consequences()
         if isinstance(ending, BaseException):
             return self._trace.add(Entry(fields, is_secret, consequences, raised=type(ending).__name__))
-        if ending is not None and (problems := problems_in(consequences, ending)):
+        if ending is not None and (problems := problems_in(consequences, ending) + self._sheet_problems()):
             ending.problems = problems
         page = (
             self._page(watch) if navigation_of(ending) or watch.shows_something_else or self._has_left(watch) else None
         )
         watch.clear()
         return self._trace.add(Entry(fields, is_secret, consequences, ending, page, time.time()))
+
+    def _sheet_problems(self) -> list[Problem]:
+        document = self._tab.bridge.document
+        sheets = None if document.ignores_sheets else document.styles.sheets
+        return [Problem("style", each) for each in sheets.take_news()[:PROBLEMS]] if sheets else []
 
     def _has_left(self, watch: PageWatch) -> bool:
         return watch.document is not self._tab.bridge.document

@@ -90,7 +90,7 @@ def as_step_file(steps: StepSource) -> StepFile:
 def start_session(file: StepFile, site: SiteSource, **overrides: Any) -> Session:
     options = {name: getattr(file.header.options, name) for name in file.header.options.__struct_fields__}
     if file.header.version == 1:
-        options["acts_as"] = "bridge"
+        options |= {"acts_as": "bridge", "styles": False}
     if is_url(site):
         # Only the user, never a file, may send requests to another host.
         del options["base_url"], options["allow_origins"]

@@ -12,6 +12,7 @@ from wci_sim.clock import Clock, VirtualClock, deadline
 from wci_sim.context import PolicyEngine, SiteContext
 from wci_sim.distiller import DistilOptions, Rendered, ViewDiff, WciDistiller, diff_views
 from wci_sim.dom import Document, urls
+from wci_sim.dom.css.screen import DEFAULT_VIEWPORT, Screen, checked_viewport
 from wci_sim.dom.document import ActsAs
 from wci_sim.dom.events import Callback
 from wci_sim.dom.parsing import Parser, check_parser
@@ -48,6 +49,8 @@ class Session(Shorthands, Forkable):
         annotate: bool = False,
         scripts: bool = False,
         acts_as: ActsAs | None = None,
+        styles: bool | None = None,
+        viewport: tuple[int, int] = DEFAULT_VIEWPORT,
         context: SiteContext | bool = True,
         throttle: bool = True,
         allow_origins: Iterable[str] = (),
@@ -56,13 +59,24 @@ class Session(Shorthands, Forkable):
         human_agrees: Question | None = None,
     ) -> None:
         check_parser(parser)
+        screen = Screen(*checked_viewport(viewport), bool(scripts))
+        reads_sheets = bool(annotate or scripts) if styles is None else styles
         self.site = site
         allowed = (allow_origins,) if isinstance(allow_origins, str) else tuple(allow_origins)
         client = Client(site, base_url=base_url, allow_origins=allowed, clock=clock)
         origins = Origins(client, context, is_signed_in, human_agrees)
         usual: ActsAs = "person" if annotate else "bridge"
         acts_as = usual if acts_as is None else acts_as
-        self._tab = Tab(client, origins, parser, acts_as=acts_as, annotates=annotate, scripts=scripts)
+        self._tab = Tab(
+            client,
+            origins,
+            parser,
+            acts_as=acts_as,
+            annotates=annotate,
+            screen=screen,
+            reads_sheets=reads_sheets,
+            scripts=scripts,
+        )
         self._throttles = throttle
         self._last_views = LastViews()
         self._traced_time = client.clock.now()
@@ -70,9 +84,11 @@ class Session(Shorthands, Forkable):
         own, others = self._tab.origin, tuple(map(urls.origin, allowed))
         self.live_origins = (own, *others) if client.is_live else ()
         """Where requests may go over the network: nowhere, for a site in this process."""
-        options = {"annotate": annotate, "scripts": scripts, "parser": parser, "throttle": throttle}
+        options: dict[str, Any] = {"annotate": annotate, "scripts": scripts, "parser": parser, "throttle": throttle}
         options |= {} if context is True else {"context": False}
         options |= {} if acts_as == usual else {"acts_as": acts_as}
+        options |= {} if styles is None else {"styles": styles}
+        options |= {} if screen[:2] == DEFAULT_VIEWPORT else {"viewport": screen[:2]}
         place = {} if client.is_live else {"base_url": base_url and client.base_url, "allow_origins": others}
         self.trace = Trace(own, options | place, client.secrets)
         self._recorder = Recorder(self._tab, self.trace)

@@ -104,6 +104,8 @@ class PageWatch(Observer):
 
     @property
     def shows_something_else(self) -> bool:
+        if not self.document.ignores_sheets:
+            self.document.styles.refresh()
         return self.has_changed or self.document.url != self._url
 
     def attribute_changed(self, element: Element, name: str, old: str | None) -> None:
@@ -116,6 +118,9 @@ class PageWatch(Observer):
         self.has_changed = True
 
     def text_changed(self, node: Node, change: object) -> None:
+        self.has_changed = True
+
+    def style_changed(self, element: Element) -> None:
         self.has_changed = True
 
     def state_changed(self, element: Element, state: LiveState) -> None:

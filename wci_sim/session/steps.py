@@ -15,6 +15,7 @@ from typing import Any, Literal, NamedTuple
 import msgspec
 
 from wci_sim import limits
+from wci_sim.dom.css.screen import DEFAULT_VIEWPORT
 from wci_sim.dom.text import well_formed
 from wci_sim.errors import LimitError, UsageError
 from wci_sim.files import read_bounded, write_whole
@@ -44,6 +45,8 @@ class Options(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
     annotate: bool = False
     scripts: bool = False
     acts_as: Literal["bridge", "person"] | None = None
+    styles: bool | None = None
+    viewport: tuple[int, int] = DEFAULT_VIEWPORT
     parser: Literal["native", "html5lib"] = "native"
     throttle: bool = True
     context: bool = True

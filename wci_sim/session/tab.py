@@ -6,11 +6,12 @@ from wci_sim import limits
 from wci_sim.bridge import Browser, WciBridge
 from wci_sim.clock import deadline
 from wci_sim.dom import Document, Navigation, urls
+from wci_sim.dom.css.screen import Screen
 from wci_sim.dom.document import ActsAs
 from wci_sim.dom.events import Callback
 from wci_sim.dom.parsing import Parser
 from wci_sim.errors import LimitError, RequestError, UsageError
-from wci_sim.forks import Forkable, Shared
+from wci_sim.forks import Cache, Forkable, Shallow, Shared
 from wci_sim.net import Client, SentRequest
 from wci_sim.session.frame import Frame
 from wci_sim.session.history import Entry, History
@@ -21,11 +22,15 @@ from wci_sim.spec.live_state import catch_up
 from wci_sim.spec.results import NavigationResult
 
 if TYPE_CHECKING:
+    from wci_sim.dom.css.loading import SheetFile
     from wci_sim.scripts import Runner, Scripts
+    from wci_sim.session.sheets import SheetLoader
 
 
 class Tab(Browser, Forkable):
     history: Shared[History]
+    kept_sheets: Shallow[dict[str, "SheetFile"]]
+    _sheet_loader: Cache["SheetLoader | None"] = None
     _handlers: Shared[tuple[tuple[str, str, Callback], ...]]
 
     def __init__(
@@ -36,6 +41,8 @@ class Tab(Browser, Forkable):
         *,
         acts_as: ActsAs,
         annotates: bool,
+        screen: Screen,
+        reads_sheets: bool,
         scripts: bool = False,
     ) -> None:
         self.client = client
@@ -53,6 +60,7 @@ class Tab(Browser, Forkable):
 
             self.runner = scripting.Runner(client, self.bridge)
         self._annotates = annotates
+        self._screen, self._reads_sheets, self.kept_sheets = screen, reads_sheets, {}
         self._handlers = ()
         self._last_number = 0
         self.frame = Frame(self)
@@ -76,7 +84,10 @@ class Tab(Browser, Forkable):
     def page_source(self) -> PageSource | None:
         """That of a page that has just been loaded, unless its response alone does not say what it shows."""
         response = self.page.response
-        return None if response is None or self.runner.scripts else PageSource(response, self.parser, self._annotates)
+        if response is None or self.runner.scripts:
+            return None
+        sheets = self._sheet_loader and self._sheet_loader.files
+        return PageSource(response, self.parser, self._annotates, self._screen, sheets)
 
     def new_number(self) -> int:
         """For a frame or a page, by which the history knows it in every fork."""
@@ -167,6 +178,11 @@ class Tab(Browser, Forkable):
         self.bridge.set_policy(self.policy)
         for handler in self._handlers:
             document.on(*handler)
+        document.screen, document.ignores_sheets = self._screen, not self._reads_sheets
+        if self._reads_sheets:
+            from wci_sim.session.sheets import SheetLoader
+
+            self._sheet_loader = SheetLoader(self, document)
 
     def settle(self, document: Document, *, is_action: bool = True) -> None:
         self.runner.settle(is_action=is_action)

@@ -44,8 +44,9 @@ class ActionError(WireType):
 class Problem(WireType):
     """Something that went wrong on the page because of a step, although the step itself was carried out."""
 
-    kind: Literal["request", "script", "unsupported"]
-    """A request got a 4xx, a 5xx or no answer; a script threw; or the page needs something that cannot run here."""
+    kind: Literal["request", "script", "style", "unsupported"]
+    """A request got a 4xx, a 5xx or no answer; a script threw; a style sheet was passed over; or the page needs
+    something that cannot run here."""
     message: str
 
 

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 from wci_sim import limits
 from wci_sim.dom import charsets, urls
 from wci_sim.dom.css.rules import Imported
-from wci_sim.dom.css.screen import Screen
 from wci_sim.dom.css.sheets import Rule, Sheet, parse_sheet
 from wci_sim.dom.search import Search
 from wci_sim.dom.text import ascii_lower, split_tokens
@@ -47,8 +46,8 @@ class PageSheets(Forkable):
     _loaded: Shallow[dict[ElementKey, Imported | None]]
     _told_count = _imports_left = 0
 
-    def __init__(self, document: Document, fetch: Fetch, screen: Screen) -> None:
-        self.document, self.screen, self.fetch = document, screen, fetch
+    def __init__(self, document: Document, fetch: Fetch) -> None:
+        self.document, self.fetch = document, fetch
         self.failures, self._loaded = {}, {}
 
     def in_force(self, root: ParentNode) -> tuple[Imported, ...]:
@@ -106,7 +105,7 @@ class PageSheets(Forkable):
         for rule in _imports(sheet):
             from wci_sim.dom.css.conditions import read_import
 
-            if (wanted := read_import(rule.prelude, self.screen)) is None:
+            if (wanted := read_import(rule.prelude, self.document.screen)) is None:
                 continue
             url = self._resolve(wanted.href, chain, charset)
             self._imports_left -= 1
@@ -123,7 +122,7 @@ class PageSheets(Forkable):
             return True
         from wci_sim.dom.css.conditions import matches_media
 
-        return matches_media(media, self.screen)
+        return matches_media(media, self.document.screen)
 
 
 _EMPTY = Imported(Sheet(()))

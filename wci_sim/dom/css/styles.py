@@ -23,7 +23,6 @@ from wci_sim.dom.css.loading import OWNERS, Fetch, PageSheets
 from wci_sim.dom.css.properties import INHERITED_LOOKS, INITIAL_LOOKS, PROPERTIES, SHOWING
 from wci_sim.dom.css.reach import reach_of
 from wci_sim.dom.css.rules import Imported, Viewing, Winner, cascade
-from wci_sim.dom.css.screen import DEFAULT_VIEWPORT, Screen
 from wci_sim.dom.node import CharacterData, Node
 from wci_sim.dom.observers import LiveState, Observer, TextChange
 from wci_sim.dom.search import Search
@@ -55,9 +54,7 @@ _HELD_STATES = {
 class Styles(Observer, Forkable):
     """What a page shows, as `document.styles`. Until `use_sheets`, only the browser's defaults and attributes count."""
 
-    screen = Screen()
     sheets: PageSheets | None = None
-    _ignores_sheets = False
     _version = 0
     _is_stale = True
     _sheets_are_in_doubt = True
@@ -79,25 +76,17 @@ class Styles(Observer, Forkable):
         self._holders: dict[str, set[Element]] = {}
         document.observe(self)
 
-    def use_sheets(
-        self, fetch: Fetch, viewport: tuple[int, int] = DEFAULT_VIEWPORT, *, has_scripts: bool = False
-    ) -> PageSheets:
+    def use_sheets(self, fetch: Fetch) -> PageSheets:
         """Let the page's style sheets count. `fetch(url)` gives the bytes of a linked one, or None."""
-        self.screen = Screen(*viewport, has_scripts)
-        if self.sheets is None or self.sheets.screen != self.screen:
-            self.sheets = PageSheets(self._document, fetch, self.screen)
+        if self.sheets is None:
+            self.sheets = PageSheets(self._document, fetch)
         self.sheets.fetch = fetch
         self._doubt_sheets()
         return self.sheets
 
-    def ignore_sheets(self, viewport: tuple[int, int] = DEFAULT_VIEWPORT, *, has_scripts: bool = False) -> None:
-        """Let no style sheet count, even when the page is annotated or outlined."""
-        self.screen, self.sheets, self._ignores_sheets = Screen(*viewport, has_scripts), None, True
-        self._doubt_sheets()
-
     def use_own_sheets(self) -> None:
         """Let the page's `<style>` elements count, unless the matter has been decided."""
-        if self.sheets is None and not self._ignores_sheets:
+        if self.sheets is None and not self._document.ignores_sheets:
             self.use_sheets(_nothing)
 
     # Answers
@@ -132,7 +121,7 @@ class Styles(Observer, Forkable):
     def modal(self) -> Element | None:
         """What a person is confined to: the top modal dialog or, with scripts on, a shown `aria-modal="true"`."""
         dialog = next(reversed(self._document._modal_dialogs), None)
-        for each in reversed(_ARIA_MODALS.flat(dialog or self._document)) if self.screen.has_scripts else ():
+        for each in reversed(_ARIA_MODALS.flat(dialog or self._document)) if self._document.screen.has_scripts else ():
             if ascii_lower(each.attr("aria-modal") or "") == "true" and self._can_confine(each):
                 return each
         return dialog
@@ -325,7 +314,7 @@ class Styles(Observer, Forkable):
         """Whether the rules are not those that were in use."""
         self._sheets_are_in_doubt = False
         self._in_force = () if self.sheets is None else self.sheets.in_force(self._document)
-        matcher = matcher_for(self._in_force, Viewing(self.screen, self._quirks, SHOWING))
+        matcher = matcher_for(self._in_force, Viewing(self._document.screen, self._quirks, SHOWING))
         if self._features and matcher is self._matcher:
             return False
         self._matcher, self._features, self._query = matcher, matcher.features, None
