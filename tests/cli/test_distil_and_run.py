@@ -127,6 +127,13 @@ def test_run_replays_a_trace_with_its_refusals(monkeypatch):
     assert cli("run", "page.html", "trace.jsonl").exit_code == 0
 
 
+def test_run_overlooks_what_it_is_told_to():
+    record_login()
+    Path("page.html").write_text(PAGE + "<p>Visitor 7", "utf-8")
+    arguments = ["run", "page.html", "trace.jsonl", "--password", "pw=hunter2"]
+    assert [cli(*arguments, *more).exit_code for more in ([], ["--ignore", r"Visitor \d+"])] == [1, 0]
+
+
 def test_run_stops_at_the_first_divergence():
     record_login()
     Path("page.html").write_text(PAGE.replace("data-wci-id=pw", "data-wci-id=secret"), "utf-8")

@@ -99,6 +99,15 @@ def test_what_a_script_does_is_compared(old, new, sign):
     assert sign in diff(steps, page % new, scripts=True)
 
 
+@pytest.mark.parametrize("verb", ["hover", "focus", "click"])
+def test_what_a_style_sheet_reveals_is_compared(verb):
+    page = "<style>p { display: none } %s { display: block }</style><input type=checkbox id=go><div><p><b>Tip</b>"
+    rule = f"input:{verb.replace('click', 'checked')} + div p"
+    steps = recorded(page % rule, {"nodeId": "go", "action": verb}, annotate=True)
+    assert not diff(steps, page % rule, annotate=True)
+    assert diff(steps, page % "q", annotate=True) == ["- text: Tip"]
+
+
 def test_a_page_is_recorded_as_it_was_at_its_step():
     session = Session({"/": "<p>Before</p><button data-wci-id=go>Go</button>"})
     session.open()

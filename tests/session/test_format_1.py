@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.session.format_1.record import PASSWORDS, TRACES, site
+from wci_sim import Session
 from wci_sim.session import DivergenceError, replay
 
 FOLDER = Path(__file__).with_name("format_1")
@@ -18,6 +19,11 @@ def test_a_trace_replays_on_its_site_and_not_on_a_changed_one(name):
     replay(path, site(page), passwords=PASSWORDS)
     with pytest.raises(DivergenceError, match="Out of order"):
         replay(path, site(page, note="Out of order"), passwords=PASSWORDS)
+
+
+def test_a_session_of_ones_own_is_told_what_it_lacks():
+    with pytest.raises(DivergenceError, match='acts_as="bridge" and styles=False'):
+        replay(FOLDER / "annotate.jsonl", Session(site(TRACES["annotate"][0]), annotate=True), passwords=PASSWORDS)
 
 
 def test_steps_taken_out_of_a_trace_replay_too():

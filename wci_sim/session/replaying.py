@@ -14,7 +14,7 @@ from wci_sim.session.log_reader import LogReader
 from wci_sim.session.outcomes import describe_consequences, describe_result
 from wci_sim.session.passwords import GivenPasswords
 from wci_sim.session.session import Session
-from wci_sim.session.shown_pages import ShownPage
+from wci_sim.session.shown_pages import PageWatch, ShownPage
 from wci_sim.session.steps import VERSION, Fields, Header, Step, StepFile, format_line, load_steps, read_steps
 from wci_sim.session.trace import Trace
 from wci_sim.session.verdicts import Result, failures_of, navigation_of, problems_in
@@ -129,6 +129,7 @@ class Player:
         self._passwords = GivenPasswords([step.fields for step in file.steps], passwords)
         self._has_old_outcomes = file.has_old_outcomes
         self._comparison = Comparison([step.outcome or {} for step in file.steps], file.header.ignore, ignore)
+        self._last_read: tuple[PageWatch, ShownPage] | None = None
         self.steps = file.steps
         first = next((step for step in file.steps if not {"grant", "revoke", "confirm"} & step.fields.keys()), None)
         if session.url == "about:blank" and (first is None or not ("open" in first.fields or first.outcome)):
@@ -140,7 +141,7 @@ class Player:
     def play(self, step: Step) -> Played:
         session, recorded = self._session, step.outcome
         keeps_page = recorded is not None and "page" not in recorded and not self._has_old_outcomes
-        before = self._read_page() if keeps_page else None
+        before = self._page(with_states="action" not in step.fields) if keeps_page else None
         result, error, log = None, None, LogReader(session)
         try:
             result = perform(session, self._passwords.fill_in(self._comparison.follow(step.fields)))
@@ -165,21 +166,36 @@ class Player:
         """Without the passwords that were given or typed."""
         return self._session.secrets.mask_json(self._passwords.secrets.mask_json(value))
 
-    def _read_page(self) -> ShownPage:
-        return ShownPage.of(self._session.bridge.document, is_annotated=self._session.trace.options["annotate"])
+    def _page(self, *, with_states: bool) -> ShownPage:
+        """It is read again only if it has changed. Without `with_states`, its states may be out of date."""
+        document = self._session.bridge.document
+        if self._last_read is None or self._last_read[0].document is not document:
+            watch = PageWatch(document)
+        else:
+            watch, page = self._last_read
+            if not (with_states or watch.shows_something_else):
+                return page
+        page = ShownPage.of(document, is_annotated=self._session.trace.options["annotate"])
+        watch.clear()
+        self._last_read = watch, page
+        return page
 
     def _differences(self, step: Step, outcome: Fields, before: ShownPage | None) -> Iterator[str]:
         """A step that was recorded without a page must leave the page as it finds it."""
-        recorded, after = dict(step.outcome or {}), self._read_page()
+        recorded, is_action = dict(step.outcome or {}), "action" in step.fields
+        after = self._page(with_states=before is None or not is_action)
         if after != before and "raised" not in recorded | outcome:
             outcome["page"] = after.describe(self._origin)
             if before is not None and not (recorded.keys() & {"url", "status"} or "url" in outcome):
                 recorded["page"] = before.describe(self._origin)
-                if "action" in step.fields:  # Its result tells of these.
+                if is_action:  # Its result tells of these.
                     recorded["page"]["states"] = outcome["page"]["states"]
         return self._comparison.differences(self.mask(recorded), self.mask(outcome))
 
     def _old_differences(self, recorded: Fields, outcome: Fields, result: Result) -> Iterator[str]:
         if "raised" not in outcome and (result is None or navigation_of(result)):
             outcome |= format_1.page_summary(self._session.bridge.document)
-        return format_1.differences(self.mask(recorded), self.mask(outcome))
+        diff = list(format_1.differences(self.mask(recorded), self.mask(outcome)))
+        if diff and not (self._session.acts_as == "bridge" and self._session.bridge.document.ignores_sheets):
+            diff.append('  This trace has format 1: give its session acts_as="bridge" and styles=False.')
+        return iter(diff)
