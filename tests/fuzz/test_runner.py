@@ -211,3 +211,32 @@ def test_faults_that_are_too_many_to_shrink_are_all_reported(monkeypatch):
 def test_a_hypothesis_test_can_fuzz(seed):
     page = "<form><input name=a pattern='[a-z]{3}'><button>Go</button></form>"
     assert fuzz(partial(Session, {"/": page}, annotate=True), examples=1, seed=seed)
+
+
+def as_a_person(page, **pages):
+    site = {"/": page, **{f"/{name}": text for name, text in pages.items()}}
+    return partial(Session, site, annotate=True)
+
+
+@pytest.mark.parametrize(
+    ("markup", "event", "is_faulty", "last_step"),
+    [
+        ("<button>Go</button>", "keydown", lambda event: event.key == "Escape", ("press", "Escape")),
+        ("<input>", "keydown", lambda event: event.key == "Enter" and len(event.target.value) > 99, ("press", "Enter")),
+        ("<div contenteditable></div>", "input", lambda event: "<" in event.target.text_content, ("fill", "<")),
+        ("<p role=switch aria-checked=false>On</p>", "click", lambda event: True, ("check", True)),
+    ],
+)
+def test_faults_that_only_a_person_can_bring_about(markup, event, is_faulty, last_step):
+    def make_session():
+        session = as_a_person(markup.replace(">", " data-wci-id=it>", 1))()
+        session.on("[data-wci-id=it]", event, lambda event: 1 / (not is_faulty(event)))
+        return session
+
+    (finding,) = fuzz(make_session, examples=10).findings
+    assert (finding.steps[-1]["action"], finding.steps[-1].get("value")) == last_step
+
+
+def test_a_link_in_a_shadow_tree():
+    page = "<div><template shadowrootmode=closed><a data-wci-id=old href=/gone>Old</a></template></div>"
+    assert [each.kind for each in fuzz(as_a_person(page), examples=1).findings] == ["broken-link"]

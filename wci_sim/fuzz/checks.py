@@ -24,7 +24,7 @@ from wci_sim.session.verdicts import Result, refusal_of
 from wci_sim.spec.annotations import read_json
 from wci_sim.spec.index import NodeIndex
 from wci_sim.spec.results import ActionResult
-from wci_sim.spec.verbs import FITS
+from wci_sim.spec.verbs import FITS_AS
 
 Invariant = Callable[[Session], object]
 """It fails by raising, or by returning False."""
@@ -205,7 +205,7 @@ def _of_node(document: Document, key: ElementKey, node_id: str, url: str) -> Ite
     if (state := attr("data-wci-state")) and type(read_json(state)) is not dict:
         yield Fault("malformed-state", generic(node_id), f'the state of "{node_id}" on {url} is not a JSON object')
     if (verb := attr("data-wci-action")) and verb not in ("click", "navigate"):
-        element, fits = document.element_for(key), FITS.get(verb)  # type: ignore[call-overload]
+        element, fits = document.element_for(key), FITS_AS[document.acts_as].get(verb)  # type: ignore[call-overload]
         waits_for_focus = verb == "focus" and (element.is_disabled or not element.check_visibility())
         if not (fits and fits(element)) and not waits_for_focus:
             message = f'"{node_id}" on {url} advertises "{verb}", which a <{element.local_name}> like it cannot take'

@@ -4,10 +4,10 @@ from typing import Any, NamedTuple
 
 from hypothesis import strategies as st
 
-from wci_sim.dom import Element, File, InputElement, SelectElement, TextAreaElement
+from wci_sim.dom import Element, File, InputElement, SelectElement, TextAreaElement, parse_html
 from wci_sim.errors import UsageError
 from wci_sim.fuzz import numbers, texts
-from wci_sim.spec.verbs import FITS
+from wci_sim.spec.verbs import FITS_AS, has_checkable_role
 
 _FILES = {
     "txt": File("notes.txt", b"Some notes\n", "text/plain"),
@@ -40,8 +40,12 @@ def values_of(control: Element) -> Values:
             return _files(control)
         if control.kind.scale is not None:
             return Values(*numbers.values_of(control, control.kind.scale))
-    if not (isinstance(control, InputElement | TextAreaElement) and FITS["fill"](control)):
+    if has_checkable_role(control):
+        return Values((False, True))
+    if not FITS_AS["person"]["fill"](control):
         raise UsageError(f"{control!r} takes no value")
+    if not isinstance(control, InputElement | TextAreaElement):  # Rich text takes what a plain text area does.
+        return values_of(parse_html("").create_element("textarea"))
     return Values(*texts.values_of(control))
 
 

@@ -49,13 +49,15 @@ class Explorer:
         kept_back = walk.moves_left // 3 if random.random() < 0.5 else 0
         self._travel(walk)
         while (before := walk.moves_left) > 0:
-            links, presses, fields = walk.moves
+            links, presses, fields, within_reach = walk.moves
             best = max((self._need(press.key) for press in presses[:_WEIGHED]), default=0.0)
             if walk.next_in_flow and random.random() < 0.95:
                 # What an odd value did may show only at the end of the flow.
                 walk.carry_on(walk.next_in_flow)
             elif before <= kept_back and (unseen := self._unseen_since_change(walk)):
                 self._follow_one(unseen, walk)
+            elif within_reach and random.random() < 0.2 and walk.try_gestures():
+                pass
             elif random.random() < (0.7 if fields and not presses else 0.03):
                 walk.touch_a_field_or_wait()
             elif random.random() < travel_share or not (links or presses):

@@ -52,7 +52,7 @@ class SessionMachine(RuleBasedStateMachine):
             raise UsageError(f"{self.session.url} offers no action, so nothing can be tested: does it need annotate?")
 
     def _can_act(self) -> bool:
-        links, presses, fields = moves_on(self.session.bridge.document)
+        links, presses, fields, _ = moves_on(self.session.bridge.document)
         return bool(links or presses) or any(field.is_open for field in fields)
 
     @precondition(lambda self: bool(moves_on(self.session.bridge.document).presses))

@@ -5,16 +5,20 @@ from collections.abc import Hashable
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from wci_sim.bridge.person_verbs import check_within_reach
+from wci_sim.bridge.refusal import Refusal
 from wci_sim.dom import AnchorElement, Control, Document, Element, FormElement, InputElement, SelectElement, urls
 from wci_sim.fuzz.controls import Values, as_sent, values_of
 from wci_sim.session.format_1 import steady
 from wci_sim.session.steps import Fields
 from wci_sim.spec.annotations import read_flag
 from wci_sim.spec.index import NodeIndex
-from wci_sim.spec.verbs import FITS, form_around
+from wci_sim.spec.live_state import held_state
+from wci_sim.spec.verbs import FITS, FITS_AS, form_around
 from wci_sim.spec.wire import Verb
 
 _SETTING_VERBS: tuple[Verb, ...] = ("fill", "select", "check", "upload")
+_KEYS = ("Escape", "ArrowDown", "ArrowUp", "ArrowRight", "Home", "End", "Backspace", "Tab", "Space", "Enter")
 _FIXED_SEGMENT = re.compile(r"(?:[a-z_.-]+\d?(?:\.[a-z]+)?)?")
 _CONSTRAINTS = ("type", "name", "min", "max", "step", "minlength", "maxlength", "pattern", "required", "multiple")
 
@@ -23,6 +27,10 @@ class Link(NamedTuple):
     node_id: str
     verb: str
     url: str
+
+    @property
+    def step(self) -> Fields:
+        return {"nodeId": self.node_id, "action": self.verb}
 
 
 class FormField(NamedTuple):
@@ -56,7 +64,7 @@ class FormField(NamedTuple):
 
     def has(self, value: Any) -> bool:
         _, control, sent = self._setting(value)
-        return isinstance(control, Control) and control.live_value == sent
+        return control.live_value == sent if isinstance(control, Control) else sent in held_state(control).values()
 
     def step(self, value: Any) -> Fields:
         node_id, _, sent = self._setting(value)
@@ -70,7 +78,7 @@ class FormField(NamedTuple):
 
 
 class ButtonPress(NamedTuple):
-    """A button or a form, with the fields to set first."""
+    """A button, a form or the Enter key in a field, with the fields to set first."""
 
     node_id: str
     verb: str
@@ -81,16 +89,24 @@ class ButtonPress(NamedTuple):
     """The same for one button of that form."""
     is_default: bool
 
+    @property
+    def step(self) -> Fields:
+        return {"nodeId": self.node_id, "action": self.verb} | ({"value": "Enter"} if self.verb == "press" else {})
+
 
 class Moves(NamedTuple):
     links: list[Link]
     presses: list[ButtonPress]
     fields: list[FormField]
+    within_reach: list[str]
+    """For a person, every node that the pointer or a key can be sent to. For the bridge, none."""
 
 
 def moves_on(document: Document) -> Moves:
-    """Leaves out hidden nodes, which no agent is shown."""
+    """Leaves out hidden nodes, which no agent is shown, and for a person whatever is out of their reach."""
     index, base = NodeIndex.of(document), document.base_uri
+    fits, is_person = FITS_AS[document.acts_as], document.acts_as == "person"
+    within_reach: list[str] = []
     links: list[Link] = []
     buttons: list[tuple[str, str, Element]] = []
     forms: dict[FormElement | None, dict[str, FormField]] = {}
@@ -99,17 +115,32 @@ def moves_on(document: Document) -> Moves:
         if index.targets[node_id] is not key or read_flag(attr("data-wci-hidden")):
             continue
         advertised = attr("data-wci-action")
+        if is_person:
+            try:
+                check_within_reach(document.element_for(key), advertised or "click")
+            except Refusal:
+                continue
+            within_reach.append(node_id)
         if (href := attr("href")) and href[0] != "#" and (url := _http_url(href, base, document.character_set)):
             links.append(Link(node_id, "navigate" if advertised == "navigate" else "click", url))
             continue
         element = document.element_for(key)
-        if verb := next((verb for verb in _SETTING_VERBS if FITS[verb](element)), None):
-            _add_field(forms.setdefault(form_around(element), {}), node_id, verb, element)
+        if verb := next((verb for verb in _SETTING_VERBS if fits[verb](element)), None):
+            _add_field(forms.setdefault(form := form_around(element), {}), node_id, verb, element)
+            if is_person and verb == "fill" and form is None:
+                buttons.append((node_id, "press", element))
         elif isinstance(element, FormElement) or (advertised == "submit" and FITS["submit"](element)):
             buttons.append((node_id, "submit", element))
         elif _is_pressable(element):
-            buttons.append((node_id, "focus" if advertised == "focus" else "click", element))
-    return Moves(links, _presses(buttons, forms), [field for fields in forms.values() for field in fields.values()])
+            buttons.append((node_id, advertised if advertised in ("focus", "hover") else "click", element))
+    all_fields = [field for fields in forms.values() for field in fields.values()]
+    return Moves(links, _presses(buttons, forms), all_fields, within_reach)
+
+
+def gestures_on(node_id: str) -> list[Fields]:
+    """What a person can do to any node: hover over it, and then each key."""
+    keys = ({"nodeId": node_id, "action": "press", "value": key} for key in _KEYS)
+    return [{"nodeId": node_id, "action": "hover"}, *keys]
 
 
 @lru_cache(maxsize=4096)

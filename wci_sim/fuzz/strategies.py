@@ -7,13 +7,13 @@ from hypothesis import strategies as st
 
 from wci_sim.dom import Element
 from wci_sim.fuzz.controls import Values, as_sent, values_of
-from wci_sim.fuzz.moves import FormField, moves_on
+from wci_sim.fuzz.moves import FormField, gestures_on, moves_on
 from wci_sim.session import Session
 from wci_sim.session.steps import Fields
 from wci_sim.spec.index import NodeIndex
-from wci_sim.spec.wire import VERBS
+from wci_sim.spec.wire import PERSON_VERBS
 
-_WRONG_VERBS = ("type", "press", "tap", "set", "input", "choose", "toggle", "goto", "hover", "Click", "FILL", "")
+_WRONG_VERBS = ("type", "tap", "set", "input", "choose", "toggle", "goto", "Click", "FILL", "")
 _WRONG_VALUES: tuple[Any, ...] = (None, True, "yes", "on", 0, 1.5, "two", [], ["a", "b"], {"text": "a"}, "/tmp/a.txt")
 
 
@@ -25,15 +25,17 @@ def values(control: Element, *, boundaries: bool = True) -> st.SearchStrategy[An
 @st.composite
 def actions(draw: st.DrawFn, session: Session, *, boundaries: bool = True, mistakes: bool = False) -> Fields:
     """One request that fits its node. With `mistakes`, some have the wrong id, verb or type, as a model's do."""
-    links, presses, fields = moves_on(session.document)
-    kinds: list[list[Any]] = [[*presses], [field for field in fields if field.is_open], [*links]]
+    links, presses, fields, within_reach = moves_on(session.document)
+    kinds: list[list[Any]] = [[*presses], [field for field in fields if field.is_open], [*links], [*within_reach]]
     if not (offered := [kind for kind in kinds if kind]):
         reject()
     move: Any = draw(st.sampled_from(draw(st.sampled_from(offered))))
     if isinstance(move, FormField):
         request = move.step(draw(_drawn_from(move.values(), boundaries)))
+    elif isinstance(move, str):
+        request = draw(st.sampled_from(gestures_on(move)))
     else:
-        request = {"nodeId": move.node_id, "action": move.verb}
+        request = move.step
     return draw(_mistaken(session, request)) if mistakes and draw(st.booleans()) else request
 
 
@@ -53,7 +55,7 @@ def submissions(draw: st.DrawFn, session: Session, *, boundaries: bool = True) -
         )
         value = draw(_drawn_from(known, boundaries) if number in probed else _drawn_from(ordinary, False))
         requests += [] if field.has(value) else [field.step(value)]
-    return [*requests, {"nodeId": press.node_id, "action": press.verb}]
+    return [*requests, press.step]
 
 
 def _drawn_from(known: Values, boundaries: bool) -> st.SearchStrategy[Any]:
@@ -66,7 +68,7 @@ def _mistaken(session: Session, request: Fields) -> st.SearchStrategy[Fields]:
     near_ids = [f"#{node_id}", node_id.upper(), node_id.replace("-", "_") + "_", node_id[:-1], f"{node_id}-button", 1]
     changes: dict[str, list[Any]] = {
         "nodeId": [*near_ids, *NodeIndex.of(session.document).targets],
-        "action": [*_WRONG_VERBS, *VERBS],
+        "action": [*_WRONG_VERBS, *PERSON_VERBS],
         "value": [*_WRONG_VALUES],
     }
     renamed = {"node_id" if key == "nodeId" else key: value for key, value in request.items()}

@@ -85,7 +85,7 @@ def values_of(field: TextField) -> tuple[tuple[str, ...], tuple[str, ...], st.Se
 def _suggested(field: TextField) -> Iterator[str]:
     """What the page offers for the field, and then what its name calls for."""
     yield from read_options(field.attr("data-wci-options") or "")
-    if (name := field.attr("list")) and (datalist := field.owner_document.get_element_by_id(name)):
+    if (name := field.attr("list")) and (datalist := field.element_by_id(name)):
         yield from (option.attr("value") or option.text_content for option in datalist.query_selector_all("option"))
     for attribute in ("type", "autocomplete", "name", "data-wci-id", "inputmode", "data-wci-desc"):
         words = (field.attr(attribute) or "").lower().replace("_", " ").replace("numeric", "number")

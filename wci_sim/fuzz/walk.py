@@ -8,7 +8,7 @@ from typing import NamedTuple
 from wci_sim.fuzz.coverage import CoverageCounter
 from wci_sim.fuzz.example import Example
 from wci_sim.fuzz.filling import Filler, Filling
-from wci_sim.fuzz.moves import ButtonPress, Link, Moves, moves_on, route_of
+from wci_sim.fuzz.moves import ButtonPress, Link, Moves, generic, gestures_on, moves_on, route_of
 from wci_sim.session.outcomes import within
 from wci_sim.session.steps import Fields
 from wci_sim.session.verdicts import Result, refusal_of
@@ -19,9 +19,9 @@ _NEIGHBOURS = 12
 
 class Leg(NamedTuple):
     kind: str
-    """`open`, `link` or `press`."""
+    """`open`, `link`, `press` or `hover`."""
     target: Hashable
-    """A URL, or the key of a press."""
+    """A URL, the key of a press, or the id of a node to hover over."""
     filling: Filling | None = None
     changes_state: bool = False
 
@@ -44,6 +44,8 @@ class SiteMap:
         self.ordinary_texts: dict[str, str] = {}
         """By node id, the text that a finding has in a field that does not matter to it."""
         self.new_urls: list[str] = []
+        self.gestures: Counter[str] = Counter()
+        """For each kind of node, how often it was chosen for the pointer or the keys."""
         self.tries: Counter[Hashable] = Counter()
         self.failures: Counter[Hashable] = Counter()
 
@@ -53,7 +55,7 @@ class Walk:
 
     def __init__(self, site: SiteMap, random: Random, example: Example, move_count: int) -> None:
         self.moves_left = move_count
-        self.moves = Moves([], [], [])
+        self.moves = Moves([], [], [], [])
         self.presses: list[Leg] = []
         """Those that succeeded."""
         self.next_in_flow: ButtonPress | None = None
@@ -81,7 +83,7 @@ class Walk:
         site = self._site
         site.tries.update((link.url, route_of(link.url)))
         self.followed_since_press.add(link.url)
-        result = self._take({"nodeId": link.node_id, "action": link.verb})
+        result = self._take(link.step)
         if not (isinstance(result, ActionResult) and result.navigation and result.navigation.status < 400):
             site.failures[link.url] += 1
         elif not any(leg.changes_state for leg in self._route):
@@ -134,20 +136,35 @@ class Walk:
                 self._take(field.step(value))
         self._arrive(None)
 
+    def try_gestures(self) -> bool:
+        """Hover over a new kind of node, which may open a menu, or else send one each key. False if none is left."""
+        tried, offered = self._site.gestures, self.moves.within_reach
+        node_id = min(self._random.sample(offered, len(offered)), key=lambda each: tried[generic(each)])
+        if (count := tried[generic(node_id)]) > 1:
+            return False
+        tried[generic(node_id)] += 1
+        (hover, *keys), document = gestures_on(node_id), self._session.document
+        for step in keys if count else [hover]:
+            if self._session.document is document:
+                self._take(step)
+        has_revealed = not count and not set(offered).issuperset(moves_on(self._session.document).within_reach)
+        self._arrive(Leg("hover", node_id) if has_revealed else None)
+        return True
+
     def _fill_and_press(self, press: ButtonPress, filling: Filling) -> Result:
         document = self._session.document
         for field in press.fields:
             value = filling.get(field.name)
             if value is not None and self._session.document is document and field.is_open and not field.has(value):
                 self._take(field.step(value))
-        return self._take({"nodeId": press.node_id, "action": press.verb})
+        return self._take(press.step)
 
     def _hurry(self, legs: tuple[Leg, ...]) -> bool:
         """Always take the latest leg that can be taken from here."""
         done = -1
         while done < len(legs) - 1 and self.moves_left > 0:
             later = range(len(legs) - 1, done, -1)
-            number = next((at for at in later if legs[at].kind == "open" or self._find(legs[at])), None)
+            number = next((at for at in later if self._is_offered(legs[at])), None)
             if number is None:
                 return False
             done = number
@@ -155,7 +172,7 @@ class Walk:
         return done == len(legs) - 1
 
     def _retrace(self, legs: tuple[Leg, ...]) -> bool:
-        if legs[0].kind != "open" and not self._find(legs[0]):
+        if not self._is_offered(legs[0]):
             self.start_again()
         skipped = self._random.randrange(len(legs) * 3)
         for number, leg in enumerate(legs[:-1]):
@@ -170,8 +187,11 @@ class Walk:
         press = self._find(leg) if leg.kind == "press" and self._random.random() < 0.5 else None
         return leg._replace(filling=self._site.filler.plain(press)) if isinstance(press, ButtonPress) else leg
 
+    def _is_offered(self, leg: Leg) -> bool:
+        return leg.kind == "open" or leg.target in self.moves.within_reach or self._find(leg) is not None
+
     def _find(self, leg: Leg) -> Link | ButtonPress | None:
-        links, presses, _ = self.moves
+        links, presses, *_ = self.moves
         found: list[Link | ButtonPress] = (
             [each for each in links if each.url == leg.target]
             if leg.kind == "link"
@@ -185,6 +205,9 @@ class Walk:
             return False
         if leg.kind == "open":
             self._take({"open": within(self._session.trace.origin, str(leg.target))})
+            self._arrive(leg)
+        elif leg.kind == "hover" and self._is_offered(leg):
+            self._take({"nodeId": leg.target, "action": "hover"})
             self._arrive(leg)
         elif (move := self._find(leg)) is None:
             return False
@@ -210,7 +233,9 @@ class Walk:
 
     def _look(self) -> None:
         site, document = self._site, self._session.bridge.document
-        if (seen := (document, document.version)) == self._seen:
+        if (
+            seen := (document, document.version, document.acts_as == "person" and document.styles.version)
+        ) == self._seen:
             return
         self._seen, self.moves = seen, moves_on(document)
         site.counter.add_page(self._session, self.moves)

@@ -1,5 +1,6 @@
 """The parts of a report: one file, with no script and nothing to fetch. Every text is escaped where it is written."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 from importlib.resources import files
@@ -69,4 +70,4 @@ def table(content: Table, keys: Mapping[str, str] | None = None) -> str:
 
 def _breakable(name: str) -> str:
     """So that package.module:function can wrap."""
-    return escape(name).replace(".", ".<wbr>").replace(":", ":<wbr>")
+    return re.sub(r"[.:](?=[^\W\d])", r"\g<0><wbr>", escape(name))
