@@ -1,4 +1,3 @@
-import gc
 import subprocess
 import sys
 
@@ -13,7 +12,10 @@ from wci_sim.scripts import engine, runner
 @pytest.fixture(autouse=True)
 def small_limits(monkeypatch):
     monkeypatch.setattr(engine, "TURN_SECONDS", 0.3)
-    monkeypatch.setattr(engine, "HEAP_BYTES", 32 << 20)
+    monkeypatch.setattr(engine, "HEAP_BYTES", 64 << 20)
+    engine.end_processes()
+    yield
+    engine.end_processes()
 
 
 @pytest.fixture
@@ -68,7 +70,7 @@ def test_opening_a_page_that_never_loads_raises(visit):
         "(function deeper() { deeper() })()",
         "document.onclick = () => document.dispatchEvent(new Event('click')); document.onclick()",
         "function add() { s = document.createElement('script'); s.text = 'add()'; document.body.append(s) } add()",
-        "JSON.parse('['.repeat(1e6))",
+        "(function deeper() { document.body.matches('p'); deeper() })()",
     ],
 )
 def test_deep_recursion_is_an_ordinary_error(visit, code):
@@ -101,7 +103,7 @@ def test_a_stopped_fork_leaves_the_others_whole(visit):
 
 
 def test_a_script_has_no_way_out(visit):
-    names = "std os require process callHost evaluate readPart host table scriptArgs"
+    names = "std os require process Deno engine gc host table"
     session = visit(f"""<script>
         const isThere = (name) => eval(`typeof ${{name}}`) !== "undefined";
         console.log("{names}".split(" ").filter(isThere), document.__class__);
@@ -111,20 +113,22 @@ def test_a_script_has_no_way_out(visit):
     assert logged(session) == ["[] undefined", "no modules", "no files"]
 
 
-def test_the_process_ends_with_the_session(visit, processes):
-    session = visit("<b id=b onclick='console.log(1)'></b><script>0</script>")
-    fork = session.fork()
-    fork.click("b")
-    fork.close()
+def test_sessions_share_one_process_which_ends_with_the_program(visit, processes):
+    for _ in range(3):
+        visit("<b id=b onclick='console.log(1)'></b><script>0</script>").fork().click("b")
     assert [each.poll() for each in processes] == [None]
-    session.close()
+    engine.end_processes()
     assert processes[0].poll() is not None
 
 
-def test_the_process_ends_with_a_session_that_is_forgotten(processes):
-    Session({"/": "<script>0</script>"}, scripts=True).open("/")
-    gc.collect()
-    assert processes[0].poll() is not None
+def test_a_page_is_not_stopped_for_the_memory_of_others(visit):
+    sessions = [
+        visit("<script>kept = new Array(3e6).fill(0.5)</script><b id=b onclick='console.log(kept.length)'>")
+        for _ in range(4)
+    ]
+    for session in sessions:
+        assert session.click("b").success
+        assert (logged(session), session.scripts.errors) == (["3000000"], [])
 
 
 def test_a_page_without_scripts_starts_no_process(visit, processes):
@@ -140,6 +144,7 @@ def test_with_scripts_off_nothing_of_them_is_imported():
 
 
 def test_a_missing_engine_gives_the_install_command(monkeypatch):
-    monkeypatch.setitem(sys.modules, "_quickjs", None)
+    monkeypatch.setitem(sys.modules, "deno", None)
+    engine.find_program.cache_clear()
     with pytest.raises(WciError, match=r'pip install "\.\[js\]"'):
         Session({"/": ""}, scripts=True)

@@ -16,21 +16,27 @@ HANDLER_TYPES = split_tokens("""
 """)
 """The events that have an `on…` attribute and property."""
 
+WINDOW_HANDLER_TYPES = split_tokens("""
+    beforeunload blur error focus hashchange load message pagehide pageshow popstate resize scroll storage
+    unhandledrejection unload
+""")
+"""Those for which the body's handler is the window's."""
+
 WITH_HANDLERS = Search(",".join(f"[on{type}]" for type in HANDLER_TYPES))
 _SCRIPTS = Search("script")
 _SCRIPT_LINKS = Search('a[href^="javascript:" i]')
-_JAVASCRIPT = re.compile(r"(application|text)/(x-)?(ecma|java)script|text/(javascript1\.[0-5]|jscript|livescript)")
+JAVASCRIPT_TYPE = re.compile(r"(application|text)/(x-)?(ecma|java)script|text/(javascript1\.[0-5]|jscript|livescript)")
 
 
 def script_kind(script: Element) -> str | None:
-    """`classic`, `module`, or None for a block of data: https://html.spec.whatwg.org/#prepare-the-script-element"""
+    """`classic`, `module`, `importmap`, or None for data: https://html.spec.whatwg.org/#prepare-the-script-element"""
     type = script.attr("type")
     if type is None and (language := script.attr("language")):
         type = f"text/{language}"
     if not type:
         return "classic"
     type = ascii_lower(type.strip(ASCII_WHITESPACE))
-    return "classic" if _JAVASCRIPT.fullmatch(type) else "module" if type == "module" else None
+    return "classic" if JAVASCRIPT_TYPE.fullmatch(type) else type if type in ("module", "importmap") else None
 
 
 def script_elements(root: Node) -> list[Element]:

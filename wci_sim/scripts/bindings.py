@@ -10,17 +10,18 @@ import msgspec
 
 from wci_sim import dom
 from wci_sim.dom.attributes import ReflectedCount, ReflectedFlag, ReflectedNumber, ReflectedText, ReflectedUrl
+from wci_sim.dom.event_types import EVENT_CLASSES
 from wci_sim.dom.inert import InertDocument
-from wci_sim.dom.node import CharacterData
-from wci_sim.dom.scripting import HANDLER_TYPES
+from wci_sim.dom.scripting import HANDLER_TYPES, WINDOW_HANDLER_TYPES
 from wci_sim.scripts.members import MEMBERS, VIEWS
 
-_CLASSES: dict[str, Any] = {**vars(dom), "CharacterData": CharacterData, "InertDocument": InertDocument}
-_HEADING = re.compile(r"(interface|view|service) (\w+)(?: : (\w+))?(?: = (\S+))?")
-_MEMBER = re.compile(r"(\w+)(?:\((.*)\))?(?::(\w+))?")
+_CLASSES: dict[str, Any] = {**vars(dom), "InertDocument": InertDocument}
+_HEADING = re.compile(r"(interface|mixin|view|service) (\w+)(?: : (\w+))?((?: \+\w+)*)(?: = (\S+))?(?: with (\S+))?")
+_GLOBALS = re.compile(r"^globals (\S+) (.*)", re.MULTILINE)
+_MEMBER = re.compile(r"(\w+)(?:\((.*)\))?(?::(\w+\??))?")
 _WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _PRIMITIVES: dict[str, tuple[type, ...]] = {
-    **dict.fromkeys(("string", "text", "token", "id", "markup"), (str,)),
+    **dict.fromkeys(("string", "text", "token", "id", "name", "markup"), (str,)),
     "bool": (bool,),
     "int": (int,),
     "number": (int, float, type(None)),  # JSON has null for NaN.
@@ -36,6 +37,10 @@ _REFLECTED: dict[str, Callable[[str], Any]] = {
 }
 
 
+class WrongTypeError(Exception):
+    """Becomes a TypeError in the script."""
+
+
 class Operation(NamedTuple):
     name: str
     service: str | None
@@ -46,6 +51,28 @@ class Operation(NamedTuple):
     is_live: bool
     run: Callable[..., object]
 
+    def receiver_of(self, handle: object, objects: dict[int, Any]) -> object:
+        target = objects.get(handle) if type(handle) is int else None
+        if isinstance(target, self.receiver):
+            return target
+        if self.receiver is dom.Document and isinstance(target, InertDocument):
+            return target.owner_document
+        raise WrongTypeError("Illegal invocation")
+
+    def arguments_of(self, values: list[Any], objects: dict[int, Any]) -> list[Any]:
+        """`values` with objects for handles, if each is of the type that the table asks for."""
+        parameters = self.parameters
+        if self.repeats:
+            parameters = parameters[:-1] + parameters[-1:] * (len(values) - len(parameters) + 1)
+        if len(values) != len(parameters):
+            raise WrongTypeError(f"{self.name} was given the wrong number of arguments")
+        for index, accepted in enumerate(parameters):
+            if not isinstance(value := values[index], accepted):
+                value = values[index] = objects.get(value, NotImplemented) if type(value) is int else NotImplemented
+                if not isinstance(value, accepted):
+                    raise WrongTypeError(f"{self.name}: parameter {index + 1} is not of type '{accepted[0].__name__}'")
+        return values
+
 
 class Interface(NamedTuple):
     name: str
@@ -53,46 +80,80 @@ class Interface(NamedTuple):
     """The Python names of what travels with an object."""
 
 
+class Events:
+    """The classes of events need no rows, as each says what its fields are."""
+
+    def __init__(self) -> None:
+        self.made_by_scripts = EVENT_CLASSES
+        self._names = {kind: name for name, kind in {**EVENT_CLASSES, "FormDataEvent": dom.FormDataEvent}.items()}
+        fields = [field for kind in self._names for field in kind.FIELDS]
+        self.script_names = {
+            name: _camel(name) for name in (*fields, "bubbles", "cancelable", "composed", "is_trusted")
+        }
+        self.python_names = {script_name: name for name, script_name in self.script_names.items()}
+        self.rows = {name: self._row(kind) for kind, name in self._names.items()}
+
+    def name_of(self, kind: type) -> str:
+        return self._names.get(kind) or self.name_of(kind.__mro__[1])
+
+    def _row(self, kind: type[dom.Event]) -> tuple[str | None, dict[str, object]]:
+        """The parent's name, and the defaults that differ from the parent's."""
+        parent = next((each for each in kind.__mro__[1:] if each in self._names), None)
+        inherited = getattr(parent, "FIELDS", {}).items()
+        own = {_camel(name): default for name, default in kind.FIELDS.items() if (name, default) not in inherited}
+        return parent and self._names[parent], own
+
+
 class Table:
     def __init__(self, text: str) -> None:
         self.operations: list[Operation] = []
+        self.events = Events()
         self._interfaces: dict[str, Interface] = {}
         self._classes: dict[str, type] = {}
         self._by_class: dict[type, Interface] = {}
         self._by_tag: dict[str, Interface] = {}
         blocks = [block.splitlines() for block in re.split(r"\n(?=\S)", text) if _HEADING.match(block)]
-        headings = [re.findall(_HEADING, lines[0])[0] for lines in blocks]
-        for heading, lines in zip(headings, blocks, strict=True):
-            if heading[0] == "interface":
-                self._declare(heading[1], heading[2], heading[3], lines[1:])
-        rows = [
-            [*heading[:3], self._bind_all(heading[0], heading[1], lines[1:])]
-            for heading, lines in zip(headings, blocks, strict=True)
-        ]
-        self.json = msgspec.json.encode({"rows": rows, "handlerTypes": HANDLER_TYPES})
+        headings = [_HEADING.findall(lines[0])[0] for lines in blocks]
+        for (group, name, parent, _, source, _), lines in zip(headings, blocks, strict=True):
+            self._classes[name] = _CLASSES.get(source, dom.Element)
+            if group == "interface":
+                self._declare(name, parent, source, lines[1:])
+        rows: dict[str, dict[str, object]] = {"interfaces": {}, "mixins": {}, "services": {}}
+        for (group, name, parent, mixins, _, file), lines in zip(headings, blocks, strict=True):
+            members = [
+                self._bind(group, name, words[0], word) for words in map(str.split, lines[1:]) for word in words[1:]
+            ]
+            # The members stay text until a page needs them.
+            row = parent, re.findall(r"\w+", mixins), file and f"./{file}", msgspec.json.encode(members).decode()
+            rows["interfaces" if group == "view" else f"{group}s"][name] = row
+        self.json = msgspec.json.encode(
+            {
+                **rows,
+                "events": self.events.rows,
+                "globals": {name: f"./{file}" for file, names in _GLOBALS.findall(text) for name in names.split()},
+                "handlerTypes": HANDLER_TYPES,
+                "windowHandlerTypes": WINDOW_HANDLER_TYPES,
+                "operationCount": len(self.operations),
+            }
+        ).decode()
 
-    def interface_of(self, value: object) -> Interface:
+    def interface_of(self, value: object) -> Interface | None:
         if isinstance(value, dom.Element):
             if not value.is_html:
                 return self._interfaces["SVGElement"]
             if value.local_name in self._by_tag:
                 return self._by_tag[value.local_name]
-        return self._by_class.get(type(value)) or next(filter(None, map(self._by_class.get, type(value).__mro__)))
+        return self._by_class.get(type(value)) or next(filter(None, map(self._by_class.get, type(value).__mro__)), None)
 
     def _declare(self, name: str, parent: str, source: str, lines: list[str]) -> None:
         own = [_snake(word) for line in lines if line.split()[:1] == ["fixed"] for word in line.split()[1:]]
         interface = self._interfaces[name] = Interface(
             name, (*(self._interfaces[parent].fixed if parent else ()), *own)
         )
-        self._classes[name] = _CLASSES.get(source, dom.Element)
         if source.startswith("<"):
             self._by_tag.update(dict.fromkeys(source[1:-1].split(","), interface))
-        elif self._classes[name] not in self._by_class or name == "HTMLElement":
+        elif self._classes[name] not in self._by_class or name in ("HTMLElement", "HTMLDocument"):
             self._by_class[self._classes[name]] = interface
-
-    def _bind_all(self, group: str, owner: str, lines: list[str]) -> list[object]:
-        members = [(words[0], word) for words in map(str.split, lines) for word in words[1:]]
-        return [self._bind(group, owner, kind, word) for kind, word in members]
 
     def _bind(self, group: str, owner: str, kind: str, member: str) -> object:
         """Add a member's operations, and return its row: kind, name, operation, parameter types, result type."""
@@ -109,7 +170,7 @@ class Table:
             return kind, name, number, parameters, type
         own = own or _property(_snake(name))
         self._add(group, owner, name, [], lambda target: own.__get__(target, None), is_live=kind == "live")
-        if kind == "set":
+        if kind in ("set", "rewrite"):
             self._add(group, owner, name, [type], own.__set__, is_live=False)
         return kind, name, number, None, type
 
@@ -141,6 +202,10 @@ def table() -> Table:
 
 def _snake(name: str) -> str:
     return _WORD_START.sub("_", name).lower()
+
+
+def _camel(name: str) -> str:
+    return re.sub("_(url|.)", lambda match: match[1].upper(), name)
 
 
 def _method(name: str) -> Callable[..., object]:

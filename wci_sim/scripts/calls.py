@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -10,13 +11,13 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from wci_sim.dom import InputElement, Node
+from wci_sim.dom import Node
 from wci_sim.errors import DomError, LimitError
 from wci_sim.forks import Cache, Forkable, Shared
 from wci_sim.scripts import engine
-from wci_sim.scripts.bindings import Operation, table
+from wci_sim.scripts.bindings import Operation, WrongTypeError, table
 from wci_sim.scripts.engine import Context, StoppedError
-from wci_sim.scripts.handles import Handles, WrongTypeError
+from wci_sim.scripts.handles import Handles
 from wci_sim.scripts.live_lists import LiveLists
 from wci_sim.scripts.restraint import RESTRAINED
 
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 NESTED_ENTRIES = 45
 # Markup is parsed in one go, which the clock cannot stop. This much takes about as long as a turn may.
 TAGS_AT_ONCE = 300_000
+_CALLS_BETWEEN_LOOKS = 16
 
 _decode = msgspec.json.Decoder(list[list[Any]]).decode
 
@@ -43,8 +45,8 @@ class Calls(Forkable):
         self.context = context
         self.handles = handles
         self.is_stopped = False
-        self.may_have_jobs = False
-        self._has_left = False
+        self._has_left = self._is_eager = False
+        self._writes: deque[list[Any]] = deque()
         self._operations = table().operations
         self._encode = msgspec.json.Encoder(enc_hook=handles.encode).encode
         self.live_lists = LiveLists()
@@ -87,21 +89,19 @@ class Calls(Forkable):
             raise LimitError(f"scripts and the page called each other over {NESTED_ENTRIES} deep")
         is_outermost = not context.depth
         kind = b"F" if runs_jobs and is_outermost else b"E"
-        self.may_have_jobs = kind == b"E"
         if is_outermost and (self._deadline is None or not self._is_in_turn):
             kind, self._deadline = b"T\n" + kind, time.thread_time() + engine.TURN_SECONDS
             self._realm.network.begin_turn()
-        with context.engine.lock:
-            context.depth += 1
+        with context:
             try:
-                self._converse(b"%b%b\n" % (kind, self._encode([self._realm.now_ms(), *message])))
+                self._write_waiting()
+                self._converse(self._message(kind, [self._realm.now_ms(), *message]))
             except StoppedError as error:
                 self.stop(str(error))
             except BaseException:
                 self.stop("the host program was interrupted")
                 raise
-            finally:
-                context.depth -= 1
+            context.may_have_jobs = not (runs_jobs and is_outermost)
         if is_outermost and self._escaped is not None:
             escaped, self._escaped = self._escaped, None
             raise escaped
@@ -109,17 +109,24 @@ class Calls(Forkable):
     def leave(self) -> None:
         """The page is no longer shown. Only a copy of it can run again."""
         self._has_left = True
-        self.context.engine.drop(self.context)
+        self.context.drop()
 
     def stop(self, reason: str) -> None:
         if not self.is_stopped:
             self.is_stopped = True
-            self.context.engine.drop(self.context)
-            self.context.journal.clear()
+            self._writes.clear()
+            self.context.drop()
             self._realm.stopped(reason)
 
+    def _message(self, kind: bytes, content: object) -> bytes:
+        encoded = self._encode(content)
+        if (is_eager := self._realm.must_not_defer_writes) != self._is_eager:
+            self._is_eager = is_eager
+            self.handles.notify("eager", is_eager)
+        return b"%b[%b,%b]\n" % (kind, self._encode(self.handles.take_notices()), encoded)
+
     def _converse(self, message: bytes) -> None:
-        while not self.is_stopped:
+        while self.can_run:
             reply = self.context.exchange(message)
             if len(reply) > TAGS_AT_ONCE and reply.count(b"<") > TAGS_AT_ONCE:
                 raise StoppedError(f"they handed the page over {TAGS_AT_ONCE:,} tags at once")
@@ -128,22 +135,32 @@ class Calls(Forkable):
             except (msgspec.DecodeError, RecursionError):
                 raise StoppedError("they broke the built-in functions that the page depends on") from None
             awaited = calls.pop() if reply.startswith(b"C") and calls else None
-            for call in calls:
-                if isinstance(outcome := self._perform(call), dict) and outcome["name"]:
-                    self._realm.reporter.uncaught("{name}: {message}".format_map(outcome), "")
+            self._writes += calls
+            self._write_waiting()
             if awaited is None:
                 return
-            message = b"A%b\n" % self._encode(self._perform(awaited))
+            self._check_time()
+            message = self._message(b"A", self._perform(awaited))
+
+    def _write_waiting(self) -> None:
+        """JavaScript takes these as done. So if one of them does run a script, the rest are done before that begins."""
+        writes = self._writes
+        while writes:
+            if not len(writes) % _CALLS_BETWEEN_LOOKS:
+                self._check_time()
+            if type(outcome := self._perform(writes.popleft())) is dict and outcome["name"]:
+                self._realm.reporter.uncaught("{name}: {message}".format_map(outcome), "")
+
+    def _check_time(self) -> None:
+        if self.is_stopped or time.thread_time() > (self._deadline or 0):
+            raise StoppedError(engine.OUT_OF_TIME)
 
     def _perform(self, call: list[Any]) -> list[object] | dict[str, str]:
         """`[result]`, or the error to throw."""
-        if self.is_stopped or time.thread_time() > (self._deadline or 0):
-            raise StoppedError(engine.OUT_OF_TIME)
         try:
             if len(call) < 2 or type(call[0]) is not int or not 0 <= call[0] < len(self._operations):
                 raise WrongTypeError("Illegal invocation")
-            operation = self._operations[call[0]]
-            return [self._run(operation, call[1], call[2:])]
+            return [self._run(self._operations[call[0]], call[1], call[2:])]
         except DomError as error:
             return {"name": error.name, "message": error.args[1]}
         except (WrongTypeError, LimitError) as error:
@@ -155,20 +172,17 @@ class Calls(Forkable):
             return {"name": "", "message": "the host program raised an exception"}
 
     def _run(self, operation: Operation, receiver: object, values: list[Any]) -> object:
-        realm = self._realm
-        target = getattr(realm, operation.service) if operation.service else self.handles.receiver(operation, receiver)
-        arguments = self.handles.arguments(operation, values) if values or operation.parameters else values
-        if operation.name == "HTMLInputElement.value" and isinstance(target, InputElement):
-            if target.holds_secret:
-                realm.runner.secrets.add(target.value)
-            elif arguments:
-                realm.runner.secrets.notice_copy(target, arguments[0])
+        realm, objects = self._realm, self.handles.objects
+        target = getattr(realm, operation.service) if operation.service else operation.receiver_of(receiver, objects)
+        arguments = operation.arguments_of(values, objects) if values or operation.parameters else values
         if operation.name in RESTRAINED and not realm.restraint.permits(operation.name, target, arguments):
             return False
+        run, loader = operation.run, realm.loader
+        if loader.horizon.hidden:
+            run = partial(loader.horizon.run, operation.name, run)
         if operation.is_live and isinstance(target, Node):
-            read = partial(operation.run, target, *arguments)
-            return self.live_lists.if_changed(operation.name, target, arguments, read)
-        result = operation.run(target, *arguments)
-        if realm.loader.unstarted:
-            realm.loader.start_inserted()
+            return self.live_lists.if_changed(operation.name, target, arguments, partial(run, target, *arguments))
+        result = run(target, *arguments)
+        if loader.unstarted:
+            loader.start_inserted()
         return result

@@ -1,161 +1,264 @@
-"""The host's end of the engine's process, and the journal that lets a page's JavaScript state be copied.
+"""The JavaScript engine: V8, in Deno processes that have no permissions. Nothing else knows which engine it is.
 
-A context is a pure function of the messages that it is sent. So to copy one, or to bring back one that was dropped,
-is to play those messages to a new context, which touches neither the DOM nor the site.
+A context is a pure function of the messages that it is sent. So to copy one, to move it to another process, or to
+bring back one that was dropped, is to play its journal to a new context, which touches neither the DOM nor the site.
+That lets all the sessions of a program share a few processes, each of which compiles a library once.
 """
 
+import atexit
+import base64
+import itertools
 import os
 import subprocess
-import sys
 import threading
-import weakref
 from contextlib import suppress
+from functools import cache
+from importlib import metadata
+from io import BufferedReader, FileIO
 from pathlib import Path
-from typing import IO, Self, cast
+from typing import Self, cast
+
+import msgspec
 
 from wci_sim.errors import UsageError
-from wci_sim.forks import Cache, Fork, Forkable, Shared
+from wci_sim.forks import Cache, Fork, Forkable, Shallow
 from wci_sim.importing import import_extra
-from wci_sim.scripts import worker
+from wci_sim.scripts.bindings import table
 
 TURN_SECONDS = 3.0
 HEAP_BYTES = 256 * 1024 * 1024
 MESSAGE_BYTES = 8 * 1024 * 1024
 TRAFFIC_BYTES = 256 * 1024 * 1024
 LIVE_CONTEXTS = 32
+IDLE_PROCESSES = 8
 
 OUT_OF_TIME = f"they ran for over {TURN_SECONDS:g} seconds without a break"
 OUT_OF_MEMORY = f"they used over {HEAP_BYTES >> 20} MB of memory"
 
-_START = "import sys; sys.path += sys.argv[1:3]; import worker; worker.main(*sys.argv[3:])"
+_OWN_BYTES = 256 * 1024 * 1024  # What a process may need beside the heap: its own code, and the collector's room.
+_HERE = Path(__file__).parent
+_CLOSED_OFF = ("--no-config", "--no-lock", "--no-npm", "--no-prompt", "--no-remote", "--quiet")
+_ENVIRONMENT = {"DENO_NO_PACKAGE_JSON": "1", "DENO_NO_UPDATE_CHECK": "1", "LC_ALL": "en_US.UTF-8", "TZ": "UTC"}
 
 
 class StoppedError(Exception):
     """The context cannot go on. The message says why."""
 
 
-class Engine:
-    """One process for a session and all its forks. It starts when first needed, and again after it had to be ended."""
+@cache
+def find_program() -> str:
+    """The engine's executable, or a UsageError that says how to install it."""
+    import_extra("deno", "js", "running scripts")
+    # Its own `find_deno_bin` misses an installation that this environment inherits from another.
+    return next(str(file.locate()) for file in metadata.files("deno") or () if file.stem == "deno")
 
-    def __init__(self, table: bytes) -> None:
-        self._library = str(Path(import_extra("_quickjs", "js", "running scripts").__file__).parent)
-        self._table = table
-        self.lock = threading.RLock()
-        self.users: weakref.WeakSet[object] = weakref.WeakSet()
-        self._process: subprocess.Popen[bytes] | None = None
-        self._live: dict[Context, bytes] = {}
-        """The id of each context that the process holds, the longest unused first."""
-        self._current: Context | None = None
-        self._made = 0
-        self._owner = os.getpid()
-        self._unsent = b""
 
-    def send(self, context: "Context", message: bytes) -> bytes:
-        """Send a message and return the reply."""
-        if self._owner != os.getpid():  # A forked Python needs a process of its own.
-            self.end()
-            self._owner = os.getpid()
-        if context is not self._current:
-            self._switch_to(context)
-        process = cast("subprocess.Popen[bytes]", self._process)
-        data, self._unsent = self._unsent + message, b""
+class _Process:
+    """`worker/main.js` describes the messages."""
+
+    def __init__(self) -> None:
+        self.is_busy = True
+        self.contexts: dict[bytes, None] = {}
+        """The name of each context that it holds, the longest unused first."""
+        self.dropped: list[bytes] = []
+        # As a file, it would tell each stack trace where the package is installed.
+        worker = "data:text/javascript;base64," + base64.b64encode((_HERE / "worker/main.js").read_bytes()).decode()
+        flags = f"--v8-flags=--expose-gc,--max-old-space-size={HEAP_BYTES >> 20}"
+        self._popen = subprocess.Popen(
+            [find_program(), "run", *_CLOSED_OFF, flags, worker],
+            bufsize=0,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            # What any program may need to start, and nothing else of the host's.
+            env={name: os.environ[name] for name in ("LD_LIBRARY_PATH", "SYSTEMROOT") if name in os.environ}
+            | _ENVIRONMENT,
+            start_new_session=True,  # A Ctrl-C at the host's prompt is not meant for it.
+        )
+        self._input = cast(FileIO, self._popen.stdin)
+        self._output = BufferedReader(cast(FileIO, self._popen.stdout), 1 << 16)
+        settings = {
+            "table": table().json,
+            "files": {f"./{file.name}": file.read_text("utf-8") for file in _HERE.glob("js/*.js")},
+            "watchdog": (_HERE / "worker/watchdog.js").read_text("utf-8"),
+            "limits": {"seconds": TURN_SECONDS, "bytes": HEAP_BYTES + _OWN_BYTES},
+        }
+        self._unsent = [msgspec.json.encode(settings), b"\n"]
+
+    def select(self, name: bytes, journal: list[bytes]) -> None:
+        """Have the next messages go to this context, which is made from its journal unless the process holds it."""
+        contexts, unsent = self.contexts, self._unsent
+        is_held = name in contexts
+        if not is_held and len(contexts) - len(self.dropped) >= LIVE_CONTEXTS:
+            self.dropped.append(next(iter(contexts)))
+        while self.dropped:
+            contexts.pop(old := self.dropped.pop(), None)
+            unsent.append(b"D%b\n" % old)
+        contexts[name] = contexts.pop(name, None)
+        unsent.append(b"S%b\n" % name)
+        if not is_held and journal:
+            unsent += [b"Q1\n", *journal, b"Q0\n"]
+
+    def write(self, message: bytes) -> None:
+        data, self._unsent = b"".join([*self._unsent, message]), []
+        with suppress(BrokenPipeError):
+            while data:
+                data = data[self._input.write(data) :]
+
+    def exchange(self, message: bytes) -> bytes:
         try:
-            with suppress(BrokenPipeError):
-                self._input.write(data)
-                self._input.flush()
+            self.write(message)
             reply = self._output.readline(MESSAGE_BYTES)
         except BaseException:
             self.end()
             raise
         if reply.endswith(b"\n"):
             return reply
-        status = None if len(reply) == MESSAGE_BYTES else process.wait()
-        self.end()
-        if status is None:
+        if len(reply) == MESSAGE_BYTES:
+            self.end()
             raise StoppedError(f"they handed the page over {MESSAGE_BYTES >> 20} MB at once")
-        reasons = {worker.OUT_OF_TIME: OUT_OF_TIME, worker.OUT_OF_MEMORY: OUT_OF_MEMORY}
-        raise StoppedError(reasons.get(status, "the JavaScript engine crashed"))
-
-    def drop(self, context: "Context") -> None:
-        with self.lock:
-            if context.depth and context in self._live:
-                self.end()
-            elif (name := self._live.pop(context, None)) is not None:
-                self._unsent += b"D" + name
-                self._current = None
+        last_words = cast(FileIO, self._popen.stderr).read().decode(errors="replace")
+        self.end()
+        if "out of time" in last_words:
+            raise StoppedError(OUT_OF_TIME)
+        if "out of memory" in last_words or "invalid size" in last_words:
+            raise StoppedError(OUT_OF_MEMORY)
+        raise StoppedError(f"the JavaScript engine crashed: {last_words.strip().partition(chr(10))[0]}")
 
     def end(self) -> None:
-        with self.lock:
-            if self._process is not None:
-                self._finalizer()
-                self._process, self._current, self._live, self._unsent = None, None, {}, b""
+        _pool.processes.pop(self, None)
+        self._popen.kill()
+        with self._popen:
+            pass
 
-    def _switch_to(self, context: "Context") -> None:
-        name = self._live.pop(context, None)
-        if name is None and context.is_awaiting:
-            raise StoppedError("the JavaScript engine had to be ended")
-        if self._process is None:
-            self._start()
-        if name is None:
-            if len(self._live) >= LIVE_CONTEXTS and (idle := next((c for c in self._live if not c.depth), None)):
-                self.drop(idle)
-            self._made += 1
-            name = b"%d\n" % self._made
-            self._unsent += b"S%bP%d\n%bT\n" % (name, len(context.journal), bytes(context.journal))
-        else:
-            self._unsent += b"S%bT\n" % name
-        self._live[context], self._current = name, context
+    def disown(self) -> None:
+        """In a forked Python, let go of the parent's process without a word to it."""
+        for pipe in (self._popen.stdin, self._popen.stdout, self._popen.stderr):
+            cast(FileIO, pipe).close()
+        self._popen.returncode = 0
 
-    def _start(self) -> None:
-        # Ours first, so that no installed module of the same name is taken for the worker.
-        paths = str(Path(worker.__file__).parent), self._library
-        command = [sys.executable, "-I", "-S", "-c", _START, *paths, str(HEAP_BYTES), str(TURN_SECONDS)]
-        # What Python itself may need to start, and nothing else of the environment.
-        kept = {name: os.environ[name] for name in ("LD_LIBRARY_PATH", "SYSTEMROOT") if name in os.environ}
-        self._process = process = subprocess.Popen(
-            command,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            env={**kept, "TZ": "UTC0"},
-            start_new_session=True,  # A Ctrl-C at the host's prompt is not meant for it.
-        )
-        self._input, self._output = cast("IO[bytes]", process.stdin), cast("IO[bytes]", process.stdout)
-        self._finalizer = weakref.finalize(self, _end, process, os.getpid())
-        self._unsent = self._table + b"\n"
+
+class _Pool:
+    """A process serves one entry at a time. Another thread, or a page that is entered from another's, gets its own."""
+
+    def __init__(self) -> None:
+        self.processes: dict[_Process, None] = {}
+        self._lock = threading.Lock()
+        self._thread = threading.local()
+
+    def take(self, preferred: "_Process | None") -> _Process:
+        with self._lock:
+            for process in (preferred, getattr(self._thread, "process", None), *self.processes):
+                if process in self.processes and not process.is_busy:
+                    process.is_busy = True
+                    return process
+        return self.start()
+
+    def start(self) -> _Process:
+        self._thread.process = process = _Process()
+        self.processes[process] = None
+        return process
+
+    def give_back(self, process: _Process) -> None:
+        if len(self.processes) > IDLE_PROCESSES and sum(not p.is_busy for p in [*self.processes]) >= IDLE_PROCESSES:
+            process.end()
+        process.is_busy = False
+
+
+_pool = _Pool()
+_names = itertools.count()
+
+
+@atexit.register
+def end_processes() -> None:
+    """Pages that go on afterwards start another."""
+    for process in [*_pool.processes]:
+        process.end()
+
+
+def _leave_parents_pool() -> None:
+    global _pool
+    for process in _pool.processes:
+        process.disown()
+    _pool = _Pool()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_leave_parents_pool)
+
+
+class _Place:
+    """A context in a process, which lasts as long as this object."""
+
+    def __init__(self, process: _Process) -> None:
+        self.process, self.name = process, b"%d" % next(_names)
+        self.has_process = False
+
+    def __del__(self) -> None:
+        self.process.dropped.append(self.name)
+        if self.has_process:  # Nothing else rids it of an entry or of promise jobs.
+            self.process.end()
 
 
 class Context(Forkable):
-    """One page's JavaScript state."""
+    """One page's JavaScript state. Exchange messages with it in a `with` block, one for each entry."""
 
-    engine: Shared[Engine]
-    is_awaiting: Cache[bool]
+    _journal: Shallow[list[bytes]]
+    _place: Cache[_Place | None] = None
 
-    def __init__(self, engine: Engine) -> None:
-        self.engine = engine
-        self.journal = bytearray()
+    def __init__(self) -> None:
         self.depth = 0
         """How many entries are under way."""
-        self.is_awaiting = False
+        self.may_have_jobs = False
+        """A process has one queue of promise jobs, so a context keeps its process until they have run."""
+        self._journal = []
         self._traffic = 0
 
+    def __enter__(self) -> None:
+        place = self._place
+        if place is None or not place.has_process or place.process not in _pool.processes:
+            self._move_to(_pool.take(place and place.process))
+        self.depth += 1
+
+    def __exit__(self, *exception: object) -> None:
+        self.depth -= 1
+        if not (self.depth or self.may_have_jobs) and self._place is not None:
+            self._place.has_process = False
+            _pool.give_back(self._place.process)
+
     def exchange(self, message: bytes) -> bytes:
-        reply = self.engine.send(self, message)
-        self.journal += message
-        self.is_awaiting = self.depth > 1 or reply.startswith(b"C")
+        """Send a message and return the reply."""
+        process = cast(_Place, self._place).process
+        try:
+            reply = process.exchange(message)
+        except StoppedError as error:
+            if str(error) != OUT_OF_MEMORY or len(process.contexts) == 1:
+                raise
+            self._move_to(_pool.start())  # It may have been other pages that filled the heap.
+            return self.exchange(message)
+        self._journal.append(message)
         self._traffic += len(message) + len(reply)
         if self._traffic > TRAFFIC_BYTES:
             raise StoppedError(f"they have exchanged over {TRAFFIC_BYTES >> 20} MB with the page")
         return reply
 
+    def prepare_another(self) -> None:
+        """Let the engine set up the next page's context, while the host has other things to do."""
+        if self._place is not None and not self.depth:
+            with self:
+                self._place.process.write(b"W\n")
+
+    def drop(self) -> None:
+        """Free what the engine holds. Only the journal is left."""
+        self._place = None
+
     def make_twin(self, fork: Fork) -> Self:
         if self.depth:
             raise UsageError("a session cannot be forked while one of its page's scripts is running")
-        return fork.blank(self)
+        return super().make_twin(fork)
 
-
-def _end(process: subprocess.Popen[bytes], owner: int) -> None:
-    if os.getpid() == owner:
-        process.kill()
-        with suppress(BrokenPipeError), process:
-            pass
+    def _move_to(self, process: _Process) -> None:
+        if self._place is None or self._place.process is not process:
+            self._place = _Place(process)
+        self._place.has_process = True
+        process.select(self._place.name, self._journal)

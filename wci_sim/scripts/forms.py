@@ -2,6 +2,7 @@
 
 from wci_sim.dom import Control, Entry, File, FormDataEvent, FormElement, InputElement
 from wci_sim.dom.forms import encoding
+from wci_sim.scripts.bindings import WrongTypeError
 from wci_sim.scripts.handles import shaped, to_bytes
 from wci_sim.scripts.service import Service
 
@@ -25,14 +26,11 @@ class Forms(Service):
         self.realm.restraint.note_read(form)
         return self._to_wire(form.entry_list(submitter))
 
-    def event_entries(self, event: FormDataEvent) -> _WireEntries:
-        return self._to_wire(event.entries)
+    def event_entries(self, event: int) -> _WireEntries:
+        return self._to_wire(self._form_data_event(event).entries)
 
-    def set_event_entries(self, event: FormDataEvent, entries: object) -> None:
-        holds_secret = self.realm.runner.secrets.is_in
-        event.entries = [
-            Entry(name, value, isinstance(value, str) and holds_secret(value)) for name, value, _ in _from_wire(entries)
-        ]
+    def set_event_entries(self, event: int, entries: object) -> None:
+        self._form_data_event(event).entries = _from_wire(entries)
 
     def multipart(self, entries: object) -> tuple[str | None, str]:
         post = encoding.as_post("", _from_wire(entries), "UTF-8", encoding.MULTIPART, is_plain=False)
@@ -44,11 +42,14 @@ class Forms(Service):
     def set_files(self, field: InputElement, files: object) -> None:
         field.files = list(map(_file, shaped(files, list[_WireFile])))
 
+    def _form_data_event(self, number: int) -> FormDataEvent:
+        event = self.realm.listeners.event(number)
+        if not isinstance(event, FormDataEvent):
+            raise WrongTypeError("Illegal invocation")
+        return event
+
     def _to_wire(self, entries: list[Entry]) -> _WireEntries:
-        for _, value, is_secret in entries:
-            if is_secret and isinstance(value, str):
-                self.realm.runner.secrets.add(value)
-        return [(name, value if isinstance(value, str) else _wire_file(value)) for name, value, _ in entries]
+        return [(name, value if isinstance(value, str) else _wire_file(value)) for name, value, *_ in entries]
 
 
 def _wire_file(file: File) -> _WireFile:

@@ -1,61 +1,108 @@
-"""The numbers by which JavaScript knows Python's nodes and events. No object ever crosses."""
+"""The numbers by which JavaScript knows Python's nodes and other objects. No object ever crosses.
 
-from typing import Any, cast
+JavaScript keeps the parent of each node that it knows (`js/tree.js`), so each message brings it notices of what has
+changed there. The nodes that it makes ahead of Python have numbers below zero.
+"""
+
+from collections.abc import Sequence
+from typing import Any
 
 import msgspec
 
-from wci_sim.dom import Document
-from wci_sim.dom.inert import InertDocument
-from wci_sim.forks import Forkable
-from wci_sim.scripts.bindings import Operation, table
+from wci_sim.dom import Document, Node, ParentNode, TemplateElement
+from wci_sim.forks import Forkable, Shallow
+from wci_sim.scripts.bindings import WrongTypeError, table
 
-
-class WrongTypeError(Exception):
-    """Becomes a TypeError in the script."""
+Notice = tuple[object, ...]
 
 
 class Handles(Forkable):
+    _kinds: Shallow[dict[Notice, int]]
+    _notices: Shallow[list[Notice]]
+
     def __init__(self, document: Document) -> None:
-        self._objects: list[Any] = [document.default_view, document]
+        self.objects: dict[int, Any] = {0: document.default_view, 1: document}
+        self.is_foreseen = False
+        """Whether JavaScript already knows of the change to the tree that is under way."""
         self._numbers: dict[object, int] = {document.default_view: 0, document: 1}
+        self._last_number = 1
+        self._kinds = {}
+        self._notices = []
+        self._moved: dict[Node, None] = {}
+        self._rearranged: dict[Node, None] = {}
+
+    def __contains__(self, value: object) -> bool:
+        return value in self._numbers
 
     def encode(self, value: object) -> object:
-        """The JSON form of an object. The first time, it also tells how to make its wrapper."""
+        """The JSON form of an object, which is null unless the table has an interface for it."""
         number = self._numbers.get(value)
-        if number is not None:
-            return {"$": number}
+        if number is None and table().interface_of(value) is None:
+            return None
+        return {"$": self._introduce(value) if number is None else number}
+
+    def add(self, number: int, node: Node) -> None:
+        """Take a node that JavaScript has already made a wrapper for."""
+        self.objects[number], self._numbers[node] = node, number
+
+    def notify(self, *notice: object) -> None:
+        self._notices.append(notice)
+
+    def children_changed(self, parent: ParentNode, nodes: Sequence[Node]) -> None:
+        if not self.is_foreseen:
+            self._moved.update(dict.fromkeys(node for node in nodes if node in self._numbers))
+            if parent in self._numbers:
+                self._rearranged[parent] = None
+
+    def take_notices(self) -> list[Notice]:
+        if self._moved or self._rearranged:
+            for node in self._moved:
+                parent = node.parent_node
+                self.notify("moved", self._numbers[node], None if parent is None else self._introduce(parent))
+            self._notices += [("rearranged", self._numbers[parent]) for parent in self._rearranged]
+            self._moved, self._rearranged = {}, {}
+        notices, self._notices = self._notices, []
+        return notices
+
+    def loose_groups(self) -> list[list[int]]:
+        """The handles of all that is not in the page, with those of one tree together."""
+        holders = {each.content: each for each in self._numbers if isinstance(each, TemplateElement)}
+        groups: dict[object, list[int]] = {}
+        for root, number in self._numbers.items():
+            while isinstance(root, Node):
+                root = root.get_root_node()
+                if (holder := holders.get(root) or getattr(root, "host", None)) is None:  # type: ignore[call-overload]
+                    break
+                root = holder
+            groups.setdefault(root, []).append(number)
+        return [group for root, group in groups.items() if root not in (self.objects[0], self.objects[1])]
+
+    def forget(self, numbers: list[int]) -> None:
+        for number in numbers:
+            del self._numbers[self.objects.pop(number)]
+
+    def _introduce(self, value: object) -> int:
+        """The object's number. If it has none, give it one, and likewise its ancestors."""
+        strangers, known = [], value
+        while known is not None and known not in self._numbers:
+            strangers.append(known)
+            known = known.parent_node if isinstance(known, Node) else None
+        number = self._numbers.get(known)
+        for each in reversed(strangers):
+            parent, self._last_number = number, self._last_number + 1
+            number = self._numbers[each] = self._last_number
+            self.objects[number] = each
+            self._notices.append(("new", number, self._kind_of(each), parent))
+        return self._numbers[value]
+
+    def _kind_of(self, value: object) -> int:
         interface = table().interface_of(value)
-        number = self._numbers[value] = len(self._objects)
-        self._objects.append(value)
-        return {"$": number, "as": interface.name, "with": [getattr(value, name) for name in interface.fixed]}
-
-    def receiver(self, operation: Operation, number: object) -> object:
-        target = self._find(number)
-        if isinstance(target, operation.receiver):
-            return target
-        if operation.receiver is Document and isinstance(target, InertDocument):
-            return target.owner_document
-        raise WrongTypeError("Illegal invocation")
-
-    def arguments(self, operation: Operation, values: list[Any]) -> list[Any]:
-        """`values` with objects for handles, if each is of the type that the table asks for."""
-        parameters = operation.parameters
-        if operation.repeats:
-            parameters = parameters[:-1] + parameters[-1:] * (len(values) - len(parameters) + 1)
-        if len(values) != len(parameters):
-            raise WrongTypeError(f"{operation.name} was given the wrong number of arguments")
-        for index, accepted in enumerate(parameters):
-            value = values[index]
-            if type(value) is dict and accepted[0] is not object:
-                value = values[index] = self._find(value.get("$"))
-            if not isinstance(value, accepted):
-                wanted = accepted[0].__name__
-                raise WrongTypeError(f"{operation.name}: parameter {index + 1} is not of type '{wanted}'")
-        return values
-
-    def _find(self, number: object) -> object:
-        is_known = type(number) is int and 0 <= number < len(self._objects)
-        return self._objects[cast(int, number)] if is_known else NotImplemented
+        assert interface is not None
+        kind = (interface.name, *[getattr(value, name) for name in interface.fixed])
+        if kind not in self._kinds:
+            self._kinds[kind] = len(self._kinds)
+            self.notify("kind", kind)
+        return self._kinds[kind]
 
 
 def shaped(value: object, shape: Any) -> Any:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+import json
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
-import msgspec
-
 from wci_sim.dom import Navigation, urls
+from wci_sim.dom.event_types import HashChangeEvent, PopStateEvent
 from wci_sim.errors import DomError
 from wci_sim.scripts.service import Service
 
@@ -39,8 +39,8 @@ class History(Service):
     def announce_move(self, old_url: str) -> None:
         """Fire the events of a move within the page."""
         realm, document = self.realm, self.realm.document
-        new_url, state = document.url, msgspec.Raw(document.history_state)
-        realm.listeners.fire(document.default_view, "popstate", PopStateEvent={"state": state})
+        new_url, state = document.url, json.loads(document.history_state)
+        document.default_view.fire("popstate", PopStateEvent, state=state)
         if urls.without_fragment(old_url) == urls.without_fragment(new_url) and old_url != new_url:
             realm.tasks.queue(_fire_hash_change, old_url, new_url)
 
@@ -91,4 +91,4 @@ def _go(realm: Realm, delta: int) -> None:
 
 
 def _fire_hash_change(realm: Realm, old: str, new: str) -> None:
-    realm.listeners.fire(realm.document.default_view, "hashchange", HashChangeEvent={"oldURL": old, "newURL": new})
+    realm.document.default_view.dispatch_event(HashChangeEvent("hashchange", old_url=old, new_url=new).trusted())

@@ -1,4 +1,4 @@
-"""A script's listeners and `on…` handlers, as listeners of the Python DOM."""
+"""The other half of `js/listeners.js`. For each type that a script listens for, a node has one listener in Python."""
 
 from __future__ import annotations
 
@@ -6,104 +6,156 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from wci_sim.dom import CustomEvent, Element, Event, EventTarget, MouseEvent, Node
-from wci_sim.dom.events import LoneTarget
-from wci_sim.dom.scripting import HANDLER_TYPES, WITH_HANDLERS
+from wci_sim.dom import Element, Event, EventTarget, Node
+from wci_sim.dom.scripting import HANDLER_TYPES, WINDOW_HANDLER_TYPES, WITH_HANDLERS
+from wci_sim.forks import Cache
+from wci_sim.scripts.bindings import WrongTypeError, table
+from wci_sim.scripts.handles import shaped
 from wci_sim.scripts.service import Service
 
 if TYPE_CHECKING:
     from wci_sim.scripts.realm import Realm
 
 _HANDLER_TYPES = frozenset(HANDLER_TYPES)
-# https://html.spec.whatwg.org/multipage/webappapis.html#window-reflecting-body-element-event-handler-set
-_WINDOW_TYPES = frozenset(
-    ("beforeunload", "blur", "error", "focus", "hashchange", "load", "message", "pagehide", "pageshow", "popstate")
-) | {"resize", "scroll", "storage", "unhandledrejection", "unload"}
 
 
-class _ScriptListener(msgspec.Struct, frozen=True):
+class _ScriptListeners(msgspec.Struct, frozen=True):
     """Forks share listeners, so this names no realm: the event leads to the right one."""
 
-    callback: int | None
-    """None stands for the target's `on…` handler, whichever that is at the time."""
+    capture: bool
 
     def __call__(self, event: Event) -> None:
         from wci_sim.scripts.realm import Realm
 
         if (realm := event.current_target.owner_document.observer(Realm)) is not None:
-            realm.listeners.run(self.callback, event)
+            realm.listeners.run(event, capture=self.capture)
+
+
+_LISTENERS = {capture: _ScriptListeners(capture) for capture in (False, True)}
 
 
 class Listeners(Service):
+    _numbers: Cache[dict[Event, int]]
+
     def __init__(self, realm: Realm) -> None:
         super().__init__(realm)
-        self._handlers: dict[tuple[EventTarget, str], int | Element | None] = {}
-        """A callback that a script has set, or the element whose attribute holds the code."""
-
-    def add(self, target: EventTarget, type: str, callback: int, capture: bool, once: bool, passive: bool) -> None:
-        target.add_event_listener(type, _ScriptListener(callback), capture, once=once, passive=passive)
-
-    def remove(self, target: EventTarget, type: str, callback: int, capture: bool) -> None:
-        target.remove_event_listener(type, _ScriptListener(callback), capture)
-
-    def handler(self, target: EventTarget, type: str) -> object:
-        """The callback's number, or an attribute's code with its first line and its element."""
-        handler = self._handlers.get((self._holder(target, type), type))
-        if not isinstance(handler, Element):
-            return handler
-        source = handler.attr(f"on{type}") or ""
-        return source, self.realm.loader.allot_lines(source, self.realm.document.url, handler.source_line), handler
-
-    def set_handler(self, target: EventTarget, type: str, handler: int | Element | None) -> None:
-        target = self._holder(target, type)
-        if handler is None:
-            self._handlers.pop((target, type), None)
-            target.remove_event_listener(type, _ScriptListener(None))
-        else:
-            self._handlers[target, type] = handler
-            target.add_event_listener(type, _ScriptListener(None))
+        self._numbers = {}
+        """The events that JavaScript knows. It keeps its own copy once their dispatch has ended."""
+        self._attributes: dict[tuple[EventTarget, str], tuple[Element, bool]] = {}
+        """Each `on…` attribute that JavaScript has yet to see: its element, and whether it precedes the listeners."""
 
     def attribute_changed(self, element: Element, type: str) -> None:
         if type in _HANDLER_TYPES:
-            self.set_handler(element, type, None if element.attr(f"on{type}") is None else element)
+            is_for_window = type in WINDOW_HANDLER_TYPES and element.local_name == "body"
+            target = self.realm.document.default_view if is_for_window else element
+            self._attributes[target, type] = element, False
+            target.add_event_listener(type, _LISTENERS[False])
 
     def add_handlers(self, root: Node) -> None:
         """Take up the `on…` attributes of elements that come from markup."""
         for element in WITH_HANDLERS.inclusive(root):
             for name in element.attributes:
-                if name.startswith("on") and (self._holder(element, name[2:]), name[2:]) not in self._handlers:
+                if name.startswith("on") and _LISTENERS[False] not in _callbacks(element, name[2:]):
                     self.attribute_changed(element, name[2:])
 
-    def run(self, callback: int | None, event: Event) -> None:
-        realm, target = self.realm, event.current_target
+    def run(self, event: Event, *, capture: bool) -> None:
+        """Run a target's listeners. If only scripts listen, the rest of the path goes in the same round trip."""
+        realm, path, type = self.realm, event.composed_path(), event.type
+        place = path.index(event.current_target)
+        first = last = len(path) - 1 - place if capture else len(path) + place
+        is_alone = all(isinstance(each, _ScriptListeners) for target in path for each in _callbacks(target, type))
+        if is_alone and not any(_is_shadow_root(target) for target in path):
+            last = 2 * len(path) - 1 if event.bubbles else len(path)
+        attributes = self._attributes and [
+            (each, self._code(each, type)) for each in path if (each, type) in self._attributes
+        ]
+        description = None if event in self._numbers else self._describe(event)
         # The bridge is a script too, so in a browser the promise jobs of an action wait until it has been dispatched.
-        runs_jobs = realm.tasks.is_running or realm.loader.is_loading
-        if callback is None:
-            realm.calls.enter("runHandler", self.handler(target, event.type), event, target, runs_jobs=runs_jobs)
-        else:
-            realm.calls.enter("runListener", callback, event, target, runs_jobs=runs_jobs)
+        runs_jobs = (
+            realm.tasks.is_running or realm.loader.is_loading or getattr(realm.document, "is_person_acting", False)
+        )
+        realm.calls.enter(
+            "propagate",
+            *(self._numbers[event], description, event.target, path, first, last),
+            *(event.default_prevented, attributes or ()),
+            runs_jobs=runs_jobs,
+        )
+        if last != first:
+            event.stop_propagation()
         realm.history.note_navigation()
 
-    def fire(self, target: EventTarget, type: str, *, bubbles: bool = False, **kind: dict[str, Any]) -> None:
-        """Dispatch an event of the browser's own. `kind` gives its class in JavaScript, with that class's fields."""
-        if self.realm.document.hears(type):
-            event = Event(type, bubbles=bubbles)
-            for name, fields in kind.items():
-                self.realm.calls.enter("describeEvent", event, name, msgspec.json.encode(fields).decode())
-            target.dispatch_event(event)
+    def event(self, number: int) -> Event:
+        for event, each in self._numbers.items():
+            if each == number and event.event_phase:
+                return event
+        raise WrongTypeError("the event is no longer being dispatched")
 
-    def new_event(self, kind: str, type: str, bubbles: bool, cancelable: bool, detail: object) -> Event:
-        if kind == "custom":
-            return CustomEvent(type, detail=detail, bubbles=bubbles, cancelable=cancelable)
-        return (MouseEvent if kind == "mouse" else Event)(type, bubbles=bubbles, cancelable=cancelable)
+    # What scripts call
 
-    def new_target(self) -> EventTarget:
-        return LoneTarget(self.realm.document)
+    def add(self, target: EventTarget, type: str, capture: bool) -> None:
+        target.add_event_listener(type, _LISTENERS[capture], capture)
+        if not capture and (attribute := self._attributes.get((target, type))):
+            self._attributes[target, type] = attribute[0], not self.realm.loader.horizon.hides(attribute[0])
 
-    def detail(self, event: CustomEvent) -> str:
-        """That of an event made in Python, as JSON. Whatever is not data is null."""
-        return msgspec.json.encode(event.detail, enc_hook=lambda _: None).decode()
+    def remove(self, target: EventTarget, type: str, capture: bool) -> None:
+        if capture or (target, type) not in self._attributes:
+            target.remove_event_listener(type, _LISTENERS[capture], capture)
 
-    def _holder(self, target: EventTarget, type: str) -> EventTarget:
-        is_for_window = type in _WINDOW_TYPES and isinstance(target, Element) and target.local_name == "body"
-        return self.realm.document.default_view if is_for_window else target
+    def take_attribute(self, target: EventTarget, type: str) -> object:
+        return self._code(target, type) if (target, type) in self._attributes else None
+
+    def drop_attribute(self, target: EventTarget, type: str) -> None:
+        self._attributes.pop((target, type), None)
+
+    def dispatch(self, target: EventTarget, number: int, kind: str, type: str, fields: object, cancelled: bool) -> bool:
+        event = self._make(kind, type, shaped(fields, dict[str, Any]))
+        event.default_prevented = cancelled
+        if not self.realm.restraint.permits("EventTarget.dispatchEvent", target, [event]):
+            return False
+        self._numbers[event] = number
+        try:
+            return target.dispatch_event(event)
+        finally:
+            del self._numbers[event]
+
+    def outcome(self, number: int, is_cancelled: bool, is_stopped: bool, is_stopped_at_once: bool) -> None:
+        event = self.event(number)
+        if is_cancelled:
+            event.prevent_default()
+        if is_stopped_at_once:
+            event.stop_immediate_propagation()
+        elif is_stopped:
+            event.stop_propagation()
+
+    def _code(self, target: EventTarget, type: str) -> tuple[str | None, int, Element, bool]:
+        element, is_first = self._attributes.pop((target, type))
+        return element.attr(f"on{type}"), element.source_line or 1, element, is_first
+
+    def _describe(self, event: Event) -> object:
+        self._numbers = {each: number for each, number in self._numbers.items() if each.event_phase}
+        self._numbers[event] = max([0, *self._numbers.values()]) + 1
+        events = table().events
+        names = events.script_names
+        fields = {names[name]: value for name, value in vars(event).items() if name in names}
+        return events.name_of(type(event)), event.type, {"isTrusted": False} | fields
+
+    def _make(self, kind: str, type: str, given: dict[str, Any]) -> Event:
+        events, objects = table().events, self.realm.calls.handles.objects
+        made = events.made_by_scripts.get(kind, Event)
+        fields = {}
+        for script_name, value in given.items():
+            name = events.python_names.get(script_name, "")
+            if name in made.FIELDS or name in ("bubbles", "cancelable", "composed"):
+                is_handle = isinstance(value, dict) and isinstance(value.get("$"), int)
+                fields[name] = objects.get(value["$"]) if is_handle else value
+        event = made(type, **fields)
+        event.is_trusted = given.get("isTrusted") is True
+        return event
+
+
+def _callbacks(target: EventTarget, type: str) -> list[object]:
+    return [each.callback for each in (*target._listeners.get(type, ()), *target._delegated_listeners(type))]
+
+
+def _is_shadow_root(target: EventTarget) -> bool:
+    return getattr(target, "node_type", None) == Node.DOCUMENT_FRAGMENT_NODE

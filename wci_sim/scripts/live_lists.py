@@ -7,13 +7,16 @@ from wci_sim.dom import Element, Node
 # The members of most collections depend only on how elements are arranged. These depend on more.
 _BY_ATTRIBUTE = ("elements", "getElementsByClassName", "getElementsByName")
 _NAMING_ATTRIBUTES = frozenset(("class", "form", "id", "name", "type"))
-_BY_ANYTHING = ("childNodes", "selectedOptions")
+_BY_ANYTHING = ("selectedOptions",)
 
 
 class LiveLists:
     def __init__(self) -> None:
         self._last: dict[object, tuple[object, object]] = {}
         self._arrangement = self._naming = 0
+
+    def clear(self) -> None:
+        self._last.clear()
 
     def attribute_changed(self, name: str) -> None:
         self._naming += name in _NAMING_ATTRIBUTES
@@ -26,8 +29,7 @@ class LiveLists:
         key = member, root, *arguments
         last_stamp, last_items = self._last.get(key, (None, None))
         stamp = None
-        # Nothing tells of changes outside the page.
-        if not member.endswith(_BY_ANYTHING) and root.is_connected:
+        if not member.endswith(_BY_ANYTHING):
             stamp = self._arrangement, self._naming if member.endswith(_BY_ATTRIBUTE) else 0
             if stamp == last_stamp:
                 return None

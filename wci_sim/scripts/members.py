@@ -1,18 +1,15 @@
 """The members of `interfaces.idl` that are not simply the Python member of the same name."""
 
 from collections.abc import Callable
-from decimal import Decimal
 from typing import Any
 
 import msgspec
 
-from wci_sim.dom import Document, Element, FormElement, InputElement, Node, OptionElement, ParentNode, comparing, tables
+from wci_sim.dom import Element, FormElement, InputElement, Node, OptionElement, ParentNode, comparing, tables
 from wci_sim.dom.attributes import Dataset, TokenList, data_attribute
 from wci_sim.dom.node import CharacterData
-from wci_sim.dom.search import Query, first_with_id
+from wci_sim.dom.search import Search, first_with_id
 from wci_sim.dom.style import InlineStyle
-from wci_sim.dom.syntax.numbers import format_number, js_number
-from wci_sim.dom.syntax.steps import NUMBER, RANGE, StepRange
 from wci_sim.errors import DomError
 
 VIEWS: dict[str, Callable[[Element], object]] = {
@@ -23,7 +20,13 @@ VIEWS: dict[str, Callable[[Element], object]] = {
 
 
 def _having(attribute: str, root: ParentNode, value: str) -> list[Element]:
-    return list(Query(f"[{attribute}]", lambda each: each.attr(attribute) == value).elements(root))
+    return [each for each in Search(f"[{attribute}]").all(root) if each.attr(attribute) == value]
+
+
+def _as_parent(node: Node) -> ParentNode:
+    if not isinstance(node, ParentNode):
+        raise DomError("HierarchyRequestError", f"{node!r} can have no children")
+    return node
 
 
 def _set_node_value(node: Node, text: str) -> None:
@@ -49,28 +52,6 @@ def _set_label(option: OptionElement, label: str) -> None:
     option.set_attribute("label", label)
 
 
-def _value_as_number(field: InputElement) -> float | None:
-    number = field.kind.scale and field.kind.scale.parse(field.value)
-    return None if number is None else float(number)
-
-
-def _set_value_as_number(field: InputElement, number: float | None) -> None:
-    _check_is_numeric(field)
-    field.value = "" if number is None else js_number(number)
-
-
-def _step(field: InputElement, count: int) -> None:
-    _check_is_numeric(field)
-    allowed = StepRange.read(field.kind.scale or NUMBER, field.attr)
-    value = allowed.scale.parse(field.value) or Decimal(0)
-    field.value = format_number(allowed.clamp(value + count * (allowed.step or 0)))
-
-
-def _check_is_numeric(field: InputElement) -> None:
-    if field.kind.scale not in (NUMBER, RANGE):
-        raise DomError("NotSupportedError", "wci_sim can set a number only on a number or range input")
-
-
 def _suggestions(field: InputElement) -> Element | None:
     named = field.owner_document.get_element_by_id(field.attr("list") or "")
     return named if named is not None and named.local_name == "datalist" else None
@@ -93,9 +74,12 @@ _ROWS = {
 MEMBERS: dict[str, Any] = {
     "Node.baseURI": property(lambda node: node.owner_document.base_uri),
     "Node.compareDocumentPosition": comparing.compare_document_position,
+    "Node.insertBefore": lambda parent, node, child: _as_parent(parent).insert_before(node, child),
+    "Node.normalize": lambda node: node.normalize() if isinstance(node, ParentNode) else None,
+    "Node.removeChild": lambda parent, child: _as_parent(parent).remove_child(child),
+    "Node.replaceChild": lambda parent, node, child: _as_parent(parent).replace_child(node, child),
     "Node.isEqualNode": comparing.is_equal_node,
     "Node.nodeValue": property(lambda node: getattr(node, "node_value", None), _set_node_value),
-    "Node.ownerDocument": property(lambda node: None if isinstance(node, Document) else node.owner_document),
     "Node.textContent": property(_text_content, _set_text_content),
     "DocumentFragment.getElementById": first_with_id,
     "InertDocument.getElementById": first_with_id,
@@ -105,9 +89,8 @@ MEMBERS: dict[str, Any] = {
     "HTMLDataListElement.options": property(lambda suggestions: suggestions.query_selector_all("option")),
     "HTMLFormElement.encoding": FormElement.enctype,
     "HTMLInputElement.list": property(_suggestions),
-    "HTMLInputElement.stepDown": lambda field, count: _step(field, -1 if count is None else -count),
-    "HTMLInputElement.stepUp": lambda field, count: _step(field, 1 if count is None else count),
-    "HTMLInputElement.valueAsNumber": property(_value_as_number, _set_value_as_number),
+    "HTMLInputElement.stepDown": lambda field, count: field.step_down(1 if count is None else count),
+    "HTMLInputElement.stepUp": lambda field, count: field.step_up(1 if count is None else count),
     "HTMLOptionElement.label": property(lambda option: option.label, _set_label),
     "HTMLScriptElement.text": property(_text_content, _set_text_content),
     "HTMLTableElement.createTBody": tables.create_body,

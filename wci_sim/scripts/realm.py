@@ -9,8 +9,8 @@ from wci_sim.dom import (
     CharacterData,
     Document,
     Element,
+    Event,
     EventTarget,
-    InputElement,
     Node,
     Observer,
     ParentNode,
@@ -24,18 +24,21 @@ from wci_sim.scripts.handles import Handles
 from wci_sim.scripts.history import History
 from wci_sim.scripts.listeners import Listeners
 from wci_sim.scripts.loader import Loader
+from wci_sim.scripts.modules import Modules
 from wci_sim.scripts.mutations import Mutations
 from wci_sim.scripts.network import Network
 from wci_sim.scripts.reporter import Reporter
 from wci_sim.scripts.restraint import Restraint
 from wci_sim.scripts.storage import Storage
 from wci_sim.scripts.tasks import Tasks
+from wci_sim.scripts.tree import Tree
 
 if TYPE_CHECKING:
     from wci_sim.scripts.runner import Runner
 
 
 class Realm(Observer, Forkable):
+    hears_detached = True
     runner: Shared[Runner]
 
     def __init__(self, runner: Runner, document: Document) -> None:
@@ -43,19 +46,26 @@ class Realm(Observer, Forkable):
         self.document = document
         self.failure: str | None = None
         """Why the scripts were stopped, until the runner has passed that on."""
-        self.calls = Calls(self, Context(runner.engine), Handles(document))
+        self.calls = Calls(self, Context(), Handles(document))
         self.forms = Forms(self)
         self.history = History(self)
         self.listeners = Listeners(self)
         self.loader = Loader(self)
+        self.modules = Modules(self)
         self.mutations = Mutations(self)
         self.network = Network(self)
         self.reporter = Reporter(self)
         self.restraint = Restraint(self)
         self.storage = Storage(self)
         self.tasks = Tasks(self)
+        self.tree = Tree(self)
         document.observe(self)
         document.queue_event, document.announce_move = self._queue_event, self.history.announce_move
+
+    @property
+    def must_not_defer_writes(self) -> bool:
+        """Whether a change to the tree can run a script at once."""
+        return bool(self.loader.unstarted)
 
     def now_ms(self) -> float:
         return round(self.document.clock.now() * 1000, 2)
@@ -69,14 +79,15 @@ class Realm(Observer, Forkable):
                 self.run_jobs()
                 self.history.run_javascript_urls()
                 self.document.fix_up_focus()
-                if not (self.calls.may_have_jobs or self.tasks.run_next()):
+                if not (self.calls.context.may_have_jobs or self.tasks.run_next()):
                     break
+        self.tree.sweep()
 
     def run_jobs(self) -> None:
         """https://html.spec.whatwg.org/multipage/webappapis.html#perform-a-microtask-checkpoint"""
-        calls = self.calls
+        calls, context = self.calls, self.calls.context
         with calls.turn():
-            while (calls.may_have_jobs or self.mutations.has_records) and calls.can_run and not calls.context.depth:
+            while calls.can_run and not context.depth and (context.may_have_jobs or self.mutations.has_records):
                 calls.enter("deliverMutations", self.mutations.waiting(), runs_jobs=True)
 
     def stopped(self, reason: str) -> None:
@@ -87,15 +98,19 @@ class Realm(Observer, Forkable):
     def attribute_changed(self, element: Element, name: str, old: str | None) -> None:
         if name.startswith("on"):
             self.listeners.attribute_changed(element, name[2:])
-        elif name == "value" and isinstance(element, InputElement):
-            self.runner.secrets.notice_copy(element, element.attr(name))
         self.calls.live_lists.attribute_changed(name)
         self.mutations.attribute_changed(element, name, old)
 
     def children_changed(self, parent: ParentNode, added: Sequence[Node], removed: Sequence[Node], index: int) -> None:
-        for node in added:
-            if isinstance(node, Element):
-                self.listeners.add_handlers(node)
+        if added and parent.is_connected:
+            for node in added:
+                if isinstance(node, Element):
+                    self.listeners.add_handlers(node)
+        self.show_change(parent, added, removed)
+
+    def show_change(self, parent: ParentNode, added: Sequence[Node], removed: Sequence[Node]) -> None:
+        """Have scripts see that a parent's children are not what they were."""
+        self.calls.handles.children_changed(parent, added or removed)
         self.calls.live_lists.children_changed(added or removed)
         self.mutations.children_changed(parent, added, removed)
 
@@ -109,4 +124,4 @@ class Realm(Observer, Forkable):
 
 
 def _fire(realm: Realm, target: Node, type: str) -> None:
-    realm.listeners.fire(target, type)
+    target.dispatch_event(Event(type).trusted())

@@ -1,11 +1,14 @@
 """What a page's scripts have to say: errors, the console and dialogs, all without passwords."""
 
-from wci_sim.scripts.engine import OUT_OF_MEMORY, StoppedError
+import re
+
 from wci_sim.scripts.records import ConsoleMessage, Dialog, ScriptError
 from wci_sim.scripts.service import Service
 from wci_sim.wording import shortened
 
 TEXT_LENGTH = 2000
+
+_PAGES_FRAME = re.compile(r"^    at [^\n]{0,200}?(https?://\S+?):(\d{1,9}):\d+", re.MULTILINE)
 
 
 class Reporter(Service):
@@ -13,20 +16,21 @@ class Reporter(Service):
         self, message: str, url: str | None = None, line: int | None = None, *, is_unsupported: bool = False
     ) -> None:
         runner = self.realm.runner
-        url = runner.client.redact(url or self.realm.document.url)
+        url = runner.client.secrets.mask(url or self.realm.document.url)
         runner.scripts.add(ScriptError(self._shown(message), url, line, is_unsupported))
 
     # What scripts call
 
     def uncaught(self, message: str, stack: str) -> None:
-        # The engine throws null when it has no room even for an error.
-        if "InternalError: out of memory" in message or message == "Uncaught null":
-            raise StoppedError(OUT_OF_MEMORY)
-        is_import = "ReferenceError: could not load module" in message
-        self.record(message, *self.realm.loader.place(stack), is_unsupported=is_import)
+        self.record(message, *self.place(stack))
 
     def unsupported(self, message: str, stack: str) -> None:
-        self.record(message, *self.realm.loader.place(stack), is_unsupported=True)
+        self.record(message, *self.place(stack), is_unsupported=True)
+
+    def place(self, stack: str) -> tuple[str, int | None]:
+        """The URL and line of the innermost frame that is the page's own."""
+        frame = _PAGES_FRAME.search(stack)
+        return (frame[1], int(frame[2])) if frame else (self.realm.document.url, None)
 
     def log(self, level: str, text: str) -> None:
         self.realm.runner.scripts.add(ConsoleMessage(level, self._shown(text)))
@@ -42,6 +46,4 @@ class Reporter(Service):
         return answer
 
     def _shown(self, text: str) -> str:
-        runner = self.realm.runner
-        text = runner.secrets.mask(runner.client.redact(text))
-        return shortened(text, TEXT_LENGTH)
+        return shortened(self.realm.runner.client.secrets.mask(text), TEXT_LENGTH)

@@ -3,37 +3,30 @@
 import math
 import time
 from collections.abc import Iterator
-from copy import copy
 from typing import cast
 
 from wci_sim.bridge import WciBridge
 from wci_sim.bridge.refusal import Refusal
 from wci_sim.clock import RealClock
 from wci_sim.dom import Document
-from wci_sim.forks import Forkable, Shared
+from wci_sim.dom.event_types import PageTransitionEvent
+from wci_sim.forks import Forkable
 from wci_sim.net import Client
-from wci_sim.scripts.bindings import table
-from wci_sim.scripts.engine import Engine
+from wci_sim.scripts.engine import find_program
 from wci_sim.scripts.realm import Realm
 from wci_sim.scripts.scripts import Scripts
-from wci_sim.scripts.secrets import Secrets
 
 WAKE_UPS_IN_A_WAIT = 20_000
 WAIT_SECONDS = 10.0
 
 
 class Runner(Forkable):
-    engine: Shared[Engine]
-
     def __init__(self, client: Client, bridge: WciBridge) -> None:
+        find_program()
         self.client = client
         self.bridge = bridge
         self.scripts = Scripts()
-        self.secrets = Secrets()
-        self.engine = Engine(table().json)
-        self.engine.users.add(self)
         self.pages_loaded = 0
-        self._is_fork = False
         self._realm: Realm | None = None
 
     def load(self, document: Document) -> None:
@@ -46,16 +39,16 @@ class Runner(Forkable):
         """Carry on with the scripts of a page that was kept."""
         self._realm = realm = cast("Realm", document.observer(Realm))
         realm.runner = self
-        realm.listeners.fire(document.default_view, "pageshow", PageTransitionEvent={"persisted": True})
+        document.default_view.fire("pageshow", PageTransitionEvent, persisted=True)
 
     def leave(self, document: Document) -> None:
         """Tell the page that another is about to take its place, and stop its scripts."""
         if (realm := document.observer(Realm)) is not None:
             for type in ("beforeunload", "pagehide"):
-                realm.listeners.fire(document.default_view, type)
+                document.default_view.fire(type)
             realm.run_jobs()
             document.pending_navigation = None
-        self._release()
+        self.close()
 
     def settle(self, *, is_action: bool) -> None:
         """Run all that is due. After an action, a script that was stopped or held back makes the action fail."""
@@ -95,18 +88,7 @@ class Runner(Forkable):
             message = "timers were too busy for so long a wait, and slept through the rest of it"
             self._realm.reporter.record(message, is_unsupported=True)
 
-    def finish_twin(self) -> None:
-        self.secrets, self._is_fork = copy(self.secrets), True
-        self.engine.users.add(self)
-
     def close(self) -> None:
-        """End the engine's process, unless a fork is closing while others use it. One that goes on starts it again."""
-        self.engine.users.discard(self)
-        self._release()
-        if not (self._is_fork and self.engine.users):
-            self.engine.end()
-
-    def _release(self) -> None:
         if self._realm is not None:
             self._realm.calls.leave()
             self._realm = None

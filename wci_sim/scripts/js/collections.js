@@ -1,51 +1,67 @@
 // Lists of nodes, fixed and live.
 
-const ITEMS = Symbol("items");
-const isIndex = (key) => typeof key === "string" && key === `${key >>> 0}`;
+import { ask, state, wrappers } from "./channel.js";
+import { asInterface, cached } from "./globals.js";
 
-class Collection {
-  get length() {
-    return this[ITEMS]().length;
+const { create, defineProperty } = Object;
+
+export const ITEMS = Symbol("items");
+/** The node that a live collection belongs to. */
+export const OWNER = Symbol("owner");
+export const isIndex = (key) => typeof key === "string" && key === `${+key >>> 0}`;
+
+/** A class with the members that all lists have. Each call gives a new one, as lists have no common ancestor. */
+export function listClass(...arrayMethods) {
+  class List {
+    get length() {
+      return this[ITEMS]().length;
+    }
+    item(index) {
+      return this[ITEMS]()[index] ?? null;
+    }
+    [Symbol.iterator]() {
+      return Array.prototype.values.call(this);
+    }
   }
-  item(index) {
-    return this[ITEMS]()[index] ?? null;
-  }
+  for (const name of arrayMethods) List.prototype[name] = Array.prototype[name];
+  return List;
 }
-Collection.prototype[Symbol.iterator] = Array.prototype.values;
 
-class NodeList extends Collection {}
-for (const name of ["forEach", "entries", "keys", "values"]) NodeList.prototype[name] = Array.prototype[name];
+export const NodeList = listClass("forEach", "entries", "keys", "values");
+export const HTMLCollection = listClass();
 
-class HTMLCollection extends Collection {
-  namedItem(name) {
-    return this[ITEMS]().find((each) => isNamed(each, name)) ?? null;
-  }
-}
+HTMLCollection.prototype["namedItem"] = function (name) {
+  return this[ITEMS]().find((each) => isNamed(each, name)) ?? null;
+};
+
+export const COLLECTIONS = {
+  NodeList: asInterface(NodeList, "NodeList"),
+  HTMLCollection: asInterface(HTMLCollection, "HTMLCollection"),
+};
 
 const isNamed = (element, name) => name !== "" && (element.id === name || element.getAttribute("name") === name);
 
-function fixedCollection(kind, items) {
+export function fixedCollection(kind, items) {
   const list = create(kind.prototype);
   for (let index = 0; index < items.length; index++) list[index] = items[index];
   return defineProperty(list, ITEMS, { value: () => items });
 }
 
-function liveCollection(kind, call) {
-  const last = cached(wrappers[call[1]], stringify(call), () => ({ items: [], epoch: -1 }));
-  return indexed(
-    defineProperty(create(kind.prototype), "owner", { value: wrappers[call[1]], configurable: true }),
-    () => {
-      if (last.epoch !== epoch) {
-        last.items = ask(call) ?? last.items;
-        last.epoch = epoch;
-      }
-      return last.items;
-    },
-  );
+export function liveCollection(kind, call) {
+  const list = create(kind.prototype);
+  list[OWNER] = wrappers.get(call[1]);
+  const last = cached(list[OWNER], `${call}`, () => ({ items: [], epoch: -1 }));
+  return indexed(list, () => {
+    if (last.epoch !== state.epoch) {
+      last.items = ask(call) ?? last.items;
+      last.epoch = state.epoch;
+    }
+    return last.items;
+  });
 }
 
 /** An object whose numbered properties are whatever `items()` returns at the time. */
-function indexed(object, items) {
+export function indexed(object, items) {
   defineProperty(object, ITEMS, { value: items, configurable: true });
   return new Proxy(object, {
     get(target, key, receiver) {
@@ -54,12 +70,28 @@ function indexed(object, items) {
       return target.namedItem?.(key) ?? undefined;
     },
     set: (target, key, value, receiver) =>
-      isIndex(key) ? (target.setItem?.(+key, value), true) : Reflect.set(target, key, value, receiver),
-    has: (target, key) => (isIndex(key) ? key < items().length : key in target),
+      isIndex(key) ? (target.setItem?.(Number(key), value), true) : Reflect.set(target, key, value, receiver),
+    has: (target, key) => (isIndex(key) ? Number(key) < items().length : key in target),
     ownKeys: () => Object.keys(items()),
     getOwnPropertyDescriptor: (_, key) =>
-      isIndex(key) && key < items().length ? { value: items()[key], enumerable: true, configurable: true } : undefined,
+      isIndex(key) && Number(key) < items().length
+        ? { value: items()[key], enumerable: true, configurable: true }
+        : undefined,
   });
 }
 
-expose({ NodeList, HTMLCollection });
+/** An object whose properties are kept by a store with `get`, `set`, `delete` and `names`. */
+export function namedValues(store, base = {}) {
+  const read = (key) => (typeof key === "string" ? (store.get(key) ?? undefined) : undefined);
+  return new Proxy(base, {
+    get: (_, key) => (key in base ? base[key] : read(key)),
+    set: (_, key, value) => (store.set(key, value), true),
+    has: (_, key) => key in base || read(key) !== undefined,
+    deleteProperty: (_, key) => (store.delete(key), true),
+    ownKeys: () => store.names(),
+    getOwnPropertyDescriptor(_, key) {
+      const value = read(key);
+      return value === undefined ? value : { value, writable: true, enumerable: true, configurable: true };
+    },
+  });
+}

@@ -1,6 +1,12 @@
 // Forms and their controls.
 
-class RadioNodeList extends NodeList {
+import { state } from "./channel.js";
+import { HTMLCollection, NodeList, OWNER, fixedCollection, isIndex } from "./collections.js";
+import { load, nothing } from "./engine.js";
+import { cached, extend, window } from "./globals.js";
+import { host } from "./interfaces.js";
+
+export class RadioNodeList extends NodeList {
   get value() {
     return [...this].find((each) => each.checked)?.value ?? "";
   }
@@ -12,21 +18,21 @@ class RadioNodeList extends NodeList {
 
 function namedControl(form, name) {
   const known = cached(form, "names", () => ({}));
-  const names = known.epoch !== epoch && host.forms.controlNames(form);
-  Object.assign(known, { epoch }, names && { names: new Set(names) });
+  const names = known.epoch !== state.epoch && host.forms.controlNames(form);
+  Object.assign(known, { epoch: state.epoch }, names && { names: new Set(names) });
   if (!known.names.has(name)) return null;
   const controls = host.forms.controlsNamed(form, name);
   return controls.length > 1 ? fixedCollection(RadioNodeList, controls) : controls[0];
 }
 
-class HTMLFormControlsCollection extends HTMLCollection {
+export class HTMLFormControlsCollection extends HTMLCollection {
   namedItem(name) {
-    return namedControl(this.owner, name);
+    return namedControl(this[OWNER], name);
   }
 }
 
 /** A control's name hides the form's own member, as in `form.name.value`. */
-function withNamedControls(form) {
+export function withNamedControls(form) {
   return new Proxy(form, {
     get(_, key, receiver) {
       if (isIndex(key)) return form.elements[key];
@@ -35,6 +41,8 @@ function withNamedControls(form) {
     has: (_, key) => key in form || (typeof key === "string" && namedControl(form, key) !== null),
   });
 }
+
+export const additions = {};
 
 additions.HTMLFormElement = (prototype) => {
   const { get: elements } = Object.getOwnPropertyDescriptor(prototype, "elements");
@@ -50,23 +58,23 @@ additions.HTMLFormElement = (prototype) => {
 
 const MOST_OPTIONS = 100000;
 
-class HTMLOptionsCollection extends HTMLCollection {
+export class HTMLOptionsCollection extends HTMLCollection {
   get length() {
     return super.length;
   }
   set length(length) {
     if (length > MOST_OPTIONS) return;
     for (const option of [...this].slice(length)) option.remove();
-    while (this.length < length) this.add(document.createElement("option"));
+    while (this.length < length) this.add(window.document.createElement("option"));
   }
   get selectedIndex() {
-    return this.owner.selectedIndex;
+    return this[OWNER].selectedIndex;
   }
   set selectedIndex(index) {
-    this.owner.selectedIndex = index;
+    this[OWNER].selectedIndex = index;
   }
   add(option, before) {
-    this.owner.add(option, before);
+    this[OWNER].add(option, before);
   }
   remove(index) {
     this.item(index)?.remove();
@@ -100,9 +108,9 @@ additions.HTMLSelectElement = (prototype) => {
       return this.options[Symbol.iterator]();
     },
   });
-  setPrototypeOf(
+  Object.setPrototypeOf(
     prototype,
-    new Proxy(create(classes.Control.prototype), {
+    new Proxy(Object.create(Object.getPrototypeOf(prototype)), {
       get: (parent, key, select) => (isIndex(key) ? select.options[key] : Reflect.get(parent, key, select)),
     }),
   );
@@ -118,51 +126,13 @@ additions.Control = (prototype) => {
   });
 };
 
-/** What a script has selected holds until the value changes, which puts the caret at the end. */
-function selectionOf(field) {
-  const [selection, value] = [cached(field, "selection", () => ({})), field.value];
-  if (selection.value !== value) Object.assign(selection, { value, start: value.length, end: value.length });
-  return selection;
-}
-
-const CARET = {
-  get selectionStart() {
-    return selectionOf(this).start;
-  },
-  set selectionStart(start) {
-    this.setSelectionRange(start, Math.max(start, this.selectionEnd));
-  },
-  get selectionEnd() {
-    return selectionOf(this).end;
-  },
-  set selectionEnd(end) {
-    this.setSelectionRange(this.selectionStart, end);
-  },
-  select() {
-    this.setSelectionRange(0, -1);
-  },
-  setSelectionRange(start, end) {
-    const selection = selectionOf(this);
-    selection.end = Math.min(end >>> 0, selection.value.length);
-    selection.start = Math.min(start >>> 0, selection.end);
-  },
-  setRangeText(text, start = this.selectionStart, end = this.selectionEnd, mode = "preserve") {
-    const [old, after] = [{ ...selectionOf(this) }, start + `${text}`.length];
-    const moved = (offset, inside) => (offset > end ? offset + after - end : offset > start ? inside : offset);
-    const ranges = { select: [start, after], start: [start, start], end: [after, after] };
-    this.value = old.value.slice(0, start) + text + old.value.slice(end);
-    this.setSelectionRange(...(ranges[mode] ?? [moved(old.start, start), moved(old.end, after)]));
-  },
-};
-
-additions.HTMLTextAreaElement = (prototype) => extend(prototype, CARET);
 additions.HTMLInputElement = (prototype) =>
-  extend(extend(prototype, CARET), {
+  extend(prototype, {
     get files() {
-      return part("bodies").filesOf(this);
+      return load("./files.js").filesOf(this);
     },
     set files(files) {
-      part("bodies").setFiles(this, files);
+      load("./files.js").setFiles(this, files);
     },
     get valueAsDate() {
       return isNaN(this.valueAsNumber) ? null : new Date(this.valueAsNumber);
@@ -172,5 +142,3 @@ additions.HTMLInputElement = (prototype) =>
     },
     showPicker: nothing,
   });
-
-expose({ RadioNodeList, HTMLFormControlsCollection, HTMLOptionsCollection });

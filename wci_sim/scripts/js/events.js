@@ -1,165 +1,185 @@
-// The classes of events. What Python has no use for, such as a key, stays on this side.
+// The classes of events, made from Python's. An event crosses whole when it is dispatched, so reading one costs nothing.
 
-const FIELDS = Symbol("fields");
-// The bridge makes these with a script, so in a browser they are not trusted either.
-const SYNTHETIC_TYPES = ["click", "input", "change"];
+import { revive } from "./channel.js";
+import { elapsed } from "./clock.js";
+import { HANDLE } from "./conversions.js";
+import { load, table } from "./engine.js";
+import { asInterface, cached, define, extend } from "./globals.js";
 
-/** A copy of the part of a value that Python listeners can read. */
-function asData(value, depth = 0) {
-  if (typeof value !== "object" || value === null) return /string|number|boolean/.test(typeof value) ? value : null;
-  const isPlain = isArray(value) || Object.getPrototypeOf(value) === Object.prototype;
-  if (!isPlain || depth > 4) return null;
-  if (isArray(value)) return value.map((each) => asData(each, depth + 1));
-  return Object.fromEntries(Object.keys(value).map((key) => [key, asData(value[key], depth + 1)]));
+const { assign, create, fromEntries, getPrototypeOf, keys } = Object;
+const { isArray } = Array;
+const PHASES = { NONE: 0, CAPTURING_PHASE: 1, AT_TARGET: 2, BUBBLING_PHASE: 3 };
+const FLAGS = ["bubbles", "cancelable", "composed"];
+const COERCIONS = { boolean: (value) => !!value, number: (value) => +value || 0, string: (value) => `${value}` };
+
+export const STATE = Symbol("state");
+
+class State {
+  /** What differs from the class's defaults, by name. */
+  fields = create(null);
+  timeStamp = elapsed();
+  target = null;
+  currentTarget = null;
+  eventPhase = 0;
+  path = [];
+  /** What Python calls the event while it is being dispatched there. */
+  number = undefined;
+  defaultPrevented = false;
+  isStopped = false;
+  isStoppedAtOnce = false;
+  isPassive = false;
+
+  constructor(className, type) {
+    this.className = className;
+    this.type = type;
+  }
 }
 
-classes.Event = class Event {
-  constructor(type, init) {
-    if (!arguments.length) throw new TypeError("an event needs a type");
-    const kind = this instanceof classes.CustomEvent ? "custom" : this instanceof classes.MouseEvent ? "mouse" : "";
-    const detail = kind === "custom" ? asData(init?.detail) : null;
-    construct(this, () => host.listeners.newEvent(kind, type, init?.bubbles, init?.cancelable, detail));
-    this[FIELDS] = { ...init, isTrusted: false, timeStamp: performance.now() };
-  }
-};
+const CLASS_NAME = Symbol("className");
+const DEFAULTS = Symbol("defaults");
 
-/** Getters for what a constructor was given, or else the default. */
-function addFields(prototype, defaults) {
-  for (const name in defaults) {
-    const get = function () {
-      const value = this[FIELDS]?.[name];
-      return value === undefined ? defaults[name] : value;
-    };
-    defineProperty(prototype, name, { get, configurable: true, enumerable: true });
+function initialize(event, type, init) {
+  const defaults = event[DEFAULTS];
+  const { fields } = (event[STATE] = new State(event[CLASS_NAME], `${type}`));
+  for (const name in init ? defaults : {}) {
+    const value = init[name];
+    if (value !== undefined && name !== "isTrusted") fields[name] = COERCIONS[typeof defaults[name]]?.(value) ?? value;
   }
 }
 
 function initializer(...names) {
-  return function (type, bubbles, cancelable, ...values) {
-    const fields = Object.fromEntries(names.map((name, index) => [name, values[index]]));
-    const {
-      [HANDLE]: handle,
-      [FIXED]: fixed,
-      [FIELDS]: all,
-    } = new this.constructor(type, { ...fields, bubbles, cancelable });
-    wrappers[handle] = Object.assign(this, { [HANDLE]: handle, [FIXED]: fixed, [FIELDS]: all });
+  return function (type, ...values) {
+    const given = ["bubbles", "cancelable", ...names].map((name, index) => [name, values[index]]);
+    if (!this[STATE].eventPhase) initialize(this, type, fromEntries(given));
   };
 }
 
-additions.Event = (prototype) => {
-  const { get: isStopped } = Object.getOwnPropertyDescriptor(prototype, "cancelBubble");
-  const phases = { NONE: 0, CAPTURING_PHASE: 1, AT_TARGET: 2, BUBBLING_PHASE: 3 };
-  Object.assign(prototype.constructor, phases);
-  addFields(Object.assign(prototype, phases), { composed: false });
-  extend(prototype, {
-    get isTrusted() {
-      return this[FIELDS]?.isTrusted ?? !SYNTHETIC_TYPES.includes(this.type);
-    },
-    get timeStamp() {
-      return ((this[FIELDS] ??= {}).timeStamp ??= performance.now());
-    },
-    get srcElement() {
-      return this.target;
-    },
-    get cancelBubble() {
-      return isStopped.call(this);
-    },
-    set cancelBubble(value) {
-      if (value) this.stopPropagation();
-    },
-    get returnValue() {
-      return !this.defaultPrevented;
-    },
-    set returnValue(value) {
-      if (value === false) this.preventDefault();
-    },
-    initEvent: initializer(),
-  });
-};
-
-for (const name of ["CustomEvent", "UIEvent", "MouseEvent", "FocusEvent", "SubmitEvent"]) {
-  classes[name] = { [name]: class extends classes.Event {} }[name];
-}
-
-const MODIFIERS = { altKey: false, ctrlKey: false, metaKey: false, shiftKey: false, getModifierState: () => false };
-
-function preferField(prototype, name) {
-  const { get } = Object.getOwnPropertyDescriptor(prototype, name);
-  defineProperty(prototype, name, {
-    get() {
-      return this[FIELDS]?.isTrusted === false ? (this[FIELDS][name] ?? null) : get.call(this);
-    },
-  });
-}
-
-additions.CustomEvent = (prototype) =>
-  preferField(
-    extend(prototype, {
-      get detail() {
-        return cached(this, "detail", () => parse(host.listeners.detail(this)));
-      },
-      initCustomEvent: initializer("detail"),
-    }),
-    "detail",
-  );
-additions.UIEvent = (prototype) => addFields(prototype, { view: window, detail: 0, which: 0 });
-additions.MouseEvent = (prototype) => {
-  const zeros = "button buttons clientX clientY offsetX offsetY pageX pageY screenX screenY x y".split(" ");
-  addFields(prototype, {
-    ...MODIFIERS,
-    ...Object.fromEntries(zeros.map((name) => [name, 0])),
-    relatedTarget: null,
-    which: 1,
-  });
-  prototype.initMouseEvent = initializer("view", "detail");
-};
-additions.FocusEvent = (prototype) => preferField(prototype, "relatedTarget");
-additions.SubmitEvent = (prototype) => preferField(prototype, "submitter");
-additions.FormDataEvent = (prototype) =>
-  extend(prototype, {
-    get formData() {
-      return cached(this, "formData", () => part("bodies").formDataOf(this));
-    },
-  });
-
-/** The classes that differ from their parent only in what they carry. */
-const PLAIN_EVENTS = {
-  AnimationEvent: ["Event", { animationName: "", elapsedTime: 0 }],
-  DragEvent: ["MouseEvent", { dataTransfer: null }],
-  ErrorEvent: ["Event", { message: "", filename: "", lineno: 0, colno: 0, error: undefined }],
-  HashChangeEvent: ["Event", { oldURL: "", newURL: "" }],
-  InputEvent: ["UIEvent", { data: null, inputType: "", isComposing: false }],
-  KeyboardEvent: [
-    "UIEvent",
-    { ...MODIFIERS, key: "", code: "", keyCode: 0, charCode: 0, repeat: false, isComposing: false },
-  ],
-  MessageEvent: ["Event", { data: null, origin: "", source: null, ports: [] }],
-  PageTransitionEvent: ["Event", { persisted: false }],
-  PointerEvent: ["MouseEvent", { pointerId: 0, pointerType: "", isPrimary: false }],
-  PopStateEvent: ["Event", { state: null }],
-  ProgressEvent: ["Event", { lengthComputable: false, loaded: 0, total: 0 }],
-  PromiseRejectionEvent: ["Event", { promise: undefined, reason: undefined }],
-  StorageEvent: ["Event", { key: null, oldValue: null, newValue: null, url: "", storageArea: null }],
-  ToggleEvent: ["Event", { oldState: "", newState: "" }],
-  TransitionEvent: ["Event", { propertyName: "", elapsedTime: 0 }],
-  WheelEvent: ["MouseEvent", { deltaX: 0, deltaY: 0, deltaZ: 0, deltaMode: 0 }],
-};
-
-function plainEvent(name) {
-  if (!classes[name]) {
-    const [parent, defaults] = PLAIN_EVENTS[name];
-    nameClass({ [name]: class extends classOf(parent) {} }[name], name);
-    addFields(classes[name].prototype, defaults);
+class Event {
+  constructor(type, init) {
+    if (!arguments.length) throw new TypeError("an event needs a type");
+    initialize(this, type, init);
   }
-  return classes[name];
+  get srcElement() {
+    return this[STATE].target;
+  }
+  get cancelBubble() {
+    return this[STATE].isStopped;
+  }
+  set cancelBubble(value) {
+    if (value) this[STATE].isStopped = true;
+  }
+  get returnValue() {
+    return !this[STATE].defaultPrevented;
+  }
+  set returnValue(value) {
+    if (value === false) this.preventDefault();
+  }
+  composedPath() {
+    return [...this[STATE].path];
+  }
+  preventDefault() {
+    const state = this[STATE];
+    if (state.fields.cancelable && !state.isPassive) state.defaultPrevented = true;
+  }
+  stopPropagation() {
+    this[STATE].isStopped = true;
+  }
+  stopImmediatePropagation() {
+    this[STATE].isStopped = this[STATE].isStoppedAtOnce = true;
+  }
 }
 
-/** Not by way of `window`, where the page may have put something else. */
-const newEvent = (name, type, init) => new (name in rows ? classOf(name) : plainEvent(name))(type, init);
+function addAliases(prototype, aliases) {
+  for (const alias in aliases) {
+    define(prototype, alias, {
+      get() {
+        return this[aliases[alias]];
+      },
+    });
+  }
+}
 
-for (const name in PLAIN_EVENTS) lazily(name, () => plainEvent(name));
+function getModifierState(key) {
+  return this[{ Alt: "altKey", Control: "ctrlKey", Meta: "metaKey", Shift: "shiftKey" }[key]] ?? false;
+}
 
-entries.describeEvent = (event, name, fields) => {
-  event[FIELDS] = parse(fields);
-  setPrototypeOf(event, plainEvent(name).prototype);
+/** What each class has beyond its fields. */
+const ADDITIONS = {
+  Event(prototype) {
+    for (const name of ["type", "target", "currentTarget", "eventPhase", "defaultPrevented", "timeStamp"]) {
+      define(prototype, name, {
+        get() {
+          return this[STATE][name];
+        },
+      });
+    }
+    assign(Event, PHASES);
+    extend(prototype, { ...PHASES, initEvent: initializer() });
+  },
+  CustomEvent: (prototype) => extend(prototype, { initCustomEvent: initializer("detail") }),
+  UIEvent: (prototype) => extend(prototype, { initUIEvent: initializer("view", "detail") }),
+  KeyboardEvent: (prototype) => extend(prototype, { getModifierState }),
+  MouseEvent(prototype) {
+    const rest = "screenX screenY clientX clientY ctrlKey altKey shiftKey metaKey button relatedTarget".split(" ");
+    extend(prototype, { getModifierState, initMouseEvent: initializer("view", "detail", ...rest) });
+    addAliases(prototype, { x: "clientX", y: "clientY", pageX: "clientX", pageY: "clientY" });
+    addAliases(prototype, { layerX: "clientX", layerY: "clientY" });
+  },
+  FormDataEvent: (prototype) =>
+    extend(prototype, {
+      get formData() {
+        return cached(this, "formData", () => load("./form-data.js").formDataOf(this[STATE].number));
+      },
+    }),
 };
+
+const classes = create(null);
+
+/** @returns {any} */
+export function eventClass(name) {
+  if (classes[name]) return classes[name];
+  const [parent, defaults] = table.events[name];
+  const base = parent && eventClass(parent);
+  const kind = (classes[name] = asInterface(base ? class extends base {} : Event, name));
+  const { prototype } = kind;
+  if (!parent) for (const flag of [...FLAGS, "isTrusted"]) defaults[flag] = false;
+  prototype[CLASS_NAME] = name;
+  prototype[DEFAULTS] = { ...prototype[DEFAULTS], ...defaults };
+  for (const field in defaults) {
+    define(prototype, field, {
+      get() {
+        const value = this[STATE].fields[field];
+        return value === undefined ? defaults[field] : value;
+      },
+    });
+  }
+  ADDITIONS[name]?.(prototype);
+  return kind;
+}
+
+/** An event of the browser's own. Its class is not found by way of `window`, where the page may have put another. */
+export function newEvent(className, type, fields = {}) {
+  const event = create(eventClass(className).prototype);
+  event[STATE] = new State(className, type);
+  assign(event[STATE].fields, { isTrusted: true }, fields);
+  return event;
+}
+
+// Crossing
+
+export function eventFromPython([className, type, fields]) {
+  for (const name in fields) fields[name] = revive(fields[name]);
+  return newEvent(className, type, fields);
+}
+
+/** A copy of the part of a value that Python listeners can read. */
+function asData(value, depth = 0) {
+  if (typeof value !== "object" || value === null) return (typeof value) in COERCIONS ? value : null;
+  if (!depth && value[HANDLE] !== undefined) return { $: value[HANDLE] };
+  const isPlain = isArray(value) || getPrototypeOf(value) === Object.prototype;
+  if (!isPlain || depth > 4) return null;
+  if (isArray(value)) return value.map((each) => asData(each, depth + 1));
+  return fromEntries(keys(value).map((key) => [key, asData(value[key], depth + 1)]));
+}
+
+export const fieldsForPython = ({ fields }) => fromEntries(keys(fields).map((name) => [name, asData(fields[name])]));

@@ -1,150 +1,193 @@
-// Listeners, handlers and what they throw. Python does the dispatching, and calls back for each listener.
+// Listeners and `on…` handlers. They are kept on their targets. Python knows only which types each node listens for,
+// works out an event's path, and does what follows from the event.
 
-const callbacks = [];
-const callbackNumbers = new WeakMap();
+import { entries, wrappers } from "./channel.js";
+import { HANDLE } from "./conversions.js";
+import { load, table } from "./engine.js";
+import { guarded } from "./errors.js";
+import { STATE, eventClass, eventFromPython, fieldsForPython } from "./events.js";
+import { define, extend, window } from "./globals.js";
+import { host } from "./interfaces.js";
 
-function numberOf(callback) {
-  if (!callbackNumbers.has(callback)) callbackNumbers.set(callback, callbacks.push(callback) - 1);
-  return callbackNumbers.get(callback);
-}
+const LISTENERS = Symbol("listeners");
 
-// Errors
+/** The event whose listener is running. */
+export const running = { event: undefined };
 
-const unhandledRejections = new Map();
-let isReporting = false;
+// Lists of listeners, which are replaced and never changed, as a dispatch may be going through the old one
 
-function describeThrown(thrown) {
-  try {
-    return typeof thrown === "object" && thrown && !("message" in thrown) ? stringify(thrown) : String(thrown);
-  } catch {
-    return "an exception";
-  }
-}
-
-function reportError(error, prefix = "Uncaught") {
-  if (error instanceof HostError) return;
-  const message = `${prefix} ${describeThrown(error)}`;
-  const stack = typeof error?.stack === "string" ? error.stack : "";
-  host.reporter.uncaught(message, stack);
-  if (isReporting || prefix !== "Uncaught") return;
-  isReporting = true;
-  try {
-    const [filename, lineno] = host.loader.place(stack);
-    fire(window, newEvent("ErrorEvent", "error", { message, filename, lineno, error, cancelable: true }));
-  } catch {
-    // Dispatches are nested too deep for one more, and the error is on record already.
-  } finally {
-    isReporting = false;
-  }
-}
-
-function guarded(callback, receiver, ...values) {
-  try {
-    return callback.apply(receiver, values);
-  } catch (error) {
-    reportError(error);
-  }
-}
-
-const unsupported = (what) => host.reporter.unsupported(what, new Error().stack);
-
-// The engine calls this, without a reason when a promise has got a handler after all.
-defineProperty(window, "trackRejection", {
-  value(promise, ...reason) {
-    if (reason.length) unhandledRejections.set(promise, reason[0]);
-    else unhandledRejections.delete(promise);
-  },
-});
-
-entries.jobsDone = () => {
-  for (const [promise, reason] of unhandledRejections) {
-    unhandledRejections.delete(promise);
-    const event = newEvent("PromiseRejectionEvent", "unhandledrejection", { promise, reason, cancelable: true });
-    fire(window, event);
-    reportError(reason, "Uncaught (in promise)");
-  }
-};
-
-// Targets
-
-const fire = (target, event) => dispatchEvent.call(target, event);
+const listenersOf = (target, type) => target[LISTENERS]?.get(type) ?? [];
+const hasAny = (listeners, capture) => listeners.some((each) => each.capture === capture);
 const captures = (options) => (typeof options === "object" ? !!options?.capture : !!options);
 
-classes.EventTarget = class EventTarget {
-  constructor() {
-    construct(this, () => host.listeners.newTarget());
-  }
-};
-
-additions.EventTarget = (prototype) =>
-  extend(prototype, {
-    addEventListener(type, callback, options) {
-      const { once, passive, signal } = typeof options === "object" ? (options ?? {}) : {};
-      if (!callback || signal?.aborted) return;
-      const [target, number] = [this ?? window, numberOf(callback)];
-      host.listeners.add(target, type, number, captures(options), once, passive);
-      signal?.addEventListener("abort", () => host.listeners.remove(target, type, number, captures(options)));
-    },
-    removeEventListener(type, callback, options) {
-      if (callbackNumbers.has(callback))
-        host.listeners.remove(this ?? window, type, numberOf(callback), captures(options));
-    },
-  });
-
-const EventTarget = classOf("EventTarget");
-const { dispatchEvent } = EventTarget.prototype;
-let currentEvent;
-
-function withEvent(event, run) {
-  const outer = currentEvent;
-  currentEvent = event;
-  guarded(run);
-  currentEvent = outer;
+function add(target, type, listener, isFirst = false) {
+  const old = listenersOf(target, type);
+  (target[LISTENERS] ??= new Map()).set(type, isFirst ? [listener, ...old] : [...old, listener]);
+  if (target[HANDLE] !== undefined && !hasAny(old, listener.capture))
+    host.listeners.add(target, type, listener.capture);
 }
 
-entries.runListener = (number, event, target) =>
-  withEvent(event, () => {
-    const callback = callbacks[number];
+function remove(target, type, listener) {
+  if (!listener || listener.isRemoved) return;
+  listener.isRemoved = true;
+  const kept = listenersOf(target, type).filter((each) => each !== listener);
+  target[LISTENERS].set(type, kept);
+  if (target[HANDLE] !== undefined && !hasAny(kept, listener.capture)) {
+    host.listeners.remove(target, type, listener.capture);
+  }
+}
+
+const find = (target, type, callback, capture) =>
+  listenersOf(target, type).find((each) => each.callback === callback && each.capture === capture && !each.isHandler);
+
+// Dispatch: https://dom.spec.whatwg.org/#concept-event-dispatch
+
+/** Go through the stops from `first` to `last`. An event stops at each target on its way down, and again on its way up. */
+function* propagate(event, path, first, last) {
+  const state = event[STATE];
+  state.path = path;
+  for (let stop = first; stop <= last && !state.isStopped; stop++) {
+    const capture = stop < path.length;
+    const target = path[capture ? path.length - 1 - stop : stop - path.length];
+    state.currentTarget = target;
+    state.eventPhase = target === state.target ? 2 : capture ? 1 : 3;
+    for (const listener of listenersOf(target, state.type)) {
+      if (listener.capture !== capture || listener.isRemoved || state.isStoppedAtOnce) continue;
+      if (listener.once) remove(target, state.type, listener);
+      const outer = running.event;
+      [running.event, state.isPassive] = [event, listener.passive];
+      guarded(call, null, listener, target, event);
+      [running.event, state.isPassive] = [outer, false];
+      yield;
+    }
+  }
+  [state.path, state.currentTarget, state.eventPhase] = [[], null, 0];
+}
+
+function call(listener, target, event) {
+  if (!listener.isHandler) {
+    const { callback } = listener;
     if (typeof callback === "function") callback.call(target, event);
     else callback.handleEvent(event);
-  });
+  } else if (target === window && event instanceof eventClass("ErrorEvent")) {
+    compiled(listener)?.call(target, event.message, event.filename, event.lineno, event.colno, event.error);
+  } else if (compiled(listener)?.call(target, event) === false) {
+    event.preventDefault();
+  }
+}
+
+/** The events that Python is dispatching, by number. Those that scripts made are below zero. */
+const dispatched = new Map();
+let depth = 0;
+
+entries.propagate = function* (number, description, target, path, first, last, isCancelled, handlers) {
+  if (description) dispatched.set(number, eventFromPython(description));
+  const event = dispatched.get(number);
+  const state = event[STATE];
+  for (const [holder, attribute] of handlers) takeUpAttribute(holder, state.type, attribute);
+  [state.number, state.target, state.defaultPrevented] = [number, target, isCancelled];
+  yield* propagate(event, path, first, last);
+  if (state.isStopped || state.defaultPrevented !== isCancelled) {
+    host.listeners.outcome(number, state.defaultPrevented, state.isStopped, state.isStoppedAtOnce);
+  }
+  state.isStopped = state.isStoppedAtOnce = false;
+};
+
+/** Dispatch an event, and give false if it was cancelled. */
+export function fire(target, event) {
+  const state = event[STATE];
+  if (state.eventPhase) {
+    const { DOMException } = load("./exceptions.js");
+    throw new DOMException(`this ${state.type} event is already being dispatched`, "InvalidStateError");
+  }
+  state.target = target;
+  if (target[HANDLE] === undefined) {
+    for (const steps = propagate(event, [target], 0, 1); !steps.next().done;);
+    state.isStopped = state.isStoppedAtOnce = false;
+    return !state.defaultPrevented;
+  }
+  dispatched.set(--depth, event);
+  try {
+    const { className, type, defaultPrevented } = state;
+    const goesOn = host.listeners.dispatch(target, depth, className, type, fieldsForPython(state), defaultPrevented);
+    state.defaultPrevented = !goesOn;
+    return goesOn;
+  } finally {
+    dispatched.delete(depth++);
+  }
+}
+
+export const constructors = { EventTarget: class {} };
+
+export const additions = {
+  EventTarget: (prototype) =>
+    extend(prototype, {
+      addEventListener(type, callback, options) {
+        const { once, passive, signal } = typeof options === "object" ? (options ?? {}) : {};
+        const [target, capture] = [this ?? window, captures(options)];
+        if (!callback || signal?.aborted || find(target, `${type}`, callback, capture)) return;
+        const listener = { callback, capture, once: !!once, passive: !!passive };
+        add(target, `${type}`, listener);
+        signal?.addEventListener("abort", () => remove(target, `${type}`, listener));
+      },
+      removeEventListener(type, callback, options) {
+        remove(this ?? window, `${type}`, find(this ?? window, `${type}`, callback, captures(options)));
+      },
+      dispatchEvent(event) {
+        if (!event?.[STATE]) throw new TypeError("EventTarget.dispatchEvent: parameter 1 is not of type 'Event'");
+        if (!event[STATE].eventPhase) event[STATE].fields.isTrusted = false;
+        return fire(this ?? window, event);
+      },
+    }),
+  GlobalEventHandlers: (prototype) => addHandlers(prototype, table.handlerTypes),
+};
 
 // Handlers: https://html.spec.whatwg.org/multipage/webappapis.html#event-handler-attributes
 
-function handlerFrom(stored) {
-  if (!isArray(stored)) return callbacks[stored] ?? null;
-  const [source, line, element] = stored;
-  return cached(element, `${line}`, () => {
-    nameElements();
-    const scopes = "with (arguments[0]) with (arguments[1]) with (arguments[2])";
-    const make = evaluateGlobally(
-      `${"\n".repeat(line - 1)}(function () { ${scopes} return function (event) {${source}\n}})`,
-    );
-    return make(document, element.form ?? {}, element);
-  });
+const handlerOf = (target, type) => listenersOf(target, type).find((each) => each.isHandler);
+
+/** `attribute` is the code of an `on…` attribute, with its line and its element, until it is first needed. */
+function setHandler(target, type, callback, attribute, isFirst = false) {
+  const handler = handlerOf(target, type);
+  if (!callback && !attribute) remove(target, type, handler);
+  else if (handler) Object.assign(handler, { callback, attribute });
+  else add(target, type, { callback, attribute, capture: false, isHandler: true }, isFirst);
 }
 
-entries.runHandler = (stored, event, target) =>
-  withEvent(event, () => {
-    const handler = handlerFrom(stored);
-    if (target === window && event instanceof plainEvent("ErrorEvent")) {
-      handler?.call(target, event.message, event.filename, event.lineno, event.colno, event.error);
-    } else if (handler?.call(target, event) === false) {
-      event.preventDefault();
-    }
-  });
+function takeUpAttribute(target, type, [source, line, element, isFirst]) {
+  setHandler(target, type, null, source === null ? null : [source, line, element], isFirst);
+}
 
-function addHandlers(target, types) {
+function compiled(handler) {
+  if (handler?.attribute) {
+    const [source, line, element] = handler.attribute;
+    handler.attribute = null;
+    const scopes = "with (arguments[0]) with (arguments[1]) with (arguments[2])";
+    const code = `(function () { ${scopes} return function (event) {${source}\n}})`;
+    const document = wrappers.get(1);
+    handler.callback = load("./scripts.js").evaluate(code, document.URL, line)(document, element.form ?? {}, element);
+  }
+  return handler?.callback ?? null;
+}
+
+const holderOf = (target, type) =>
+  target.localName === "body" && table.windowHandlerTypes.includes(type) ? window : target;
+
+export function addHandlers(prototype, types) {
   for (const type of types) {
-    defineProperty(target, `on${type}`, {
+    define(prototype, `on${type}`, {
       get() {
-        return handlerFrom(host.listeners.handler(this ?? window, type));
+        const target = holderOf(this ?? window, type);
+        const attribute = target[HANDLE] !== undefined && host.listeners.takeAttribute(target, type);
+        if (attribute) takeUpAttribute(target, type, attribute);
+        return guarded(compiled, null, handlerOf(target, type)) ?? null;
       },
       set(value) {
-        host.listeners.setHandler(this ?? window, type, typeof value === "function" ? numberOf(value) : null);
+        const target = holderOf(this ?? window, type);
+        if (target[HANDLE] !== undefined) host.listeners.dropAttribute(target, type);
+        setHandler(target, type, typeof value === "function" ? value : null, null);
       },
-      configurable: true,
     });
   }
-  return target;
+  return prototype;
 }

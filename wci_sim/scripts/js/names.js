@@ -1,49 +1,53 @@
 // Elements by name, as `total` for an id and `document.order` for a form:
 // https://html.spec.whatwg.org/multipage/nav-history-apis.html#named-access-on-the-window-object
 //
-// A proxy behind the global object would hide every ReferenceError, so each id is declared as it comes by.
+// A proxy behind the global object would hide every ReferenceError, so each name is declared as it comes by.
 
-const namedElements = {};
-const IDENTIFIER = /^[A-Za-z_$][\w$\x80-\uffff]*$/;
-const NAMES_IN_MARKUP = [/\sid=["']?([\w$]+)(?![\w$-])/g, /<form[^<>]*\sname=["']?([\w$]+)(?![\w$-])/g];
+import { wrappers } from "./channel.js";
+import { HTMLCollection, fixedCollection } from "./collections.js";
+import { CONVERTERS, toText } from "./conversions.js";
 
-function nameElement(name) {
-  if (name in namedElements || !IDENTIFIER.test(name)) return;
-  defineProperty(namedElements, name, {
-    get: () => document.getElementById(name) ?? elementsNamed(name),
-    set(value) {
-      defineProperty(this, name, { value, writable: true, enumerable: true, configurable: true });
-    },
-    configurable: true,
-  });
+const { defineProperty, getPrototypeOf } = Object;
+const NAME = /^[\w$\x80-\uffff-]+$/;
+const IDS_IN_MARKUP = /\sid=["']?([\w$-]+)/g;
+const NAMES_IN_MARKUP = /<(?:form|iframe|img)[^<>]*\sname=["']?([\w$-]+)/g;
+
+/** It stands behind `Window.prototype`. */
+export const namedElements = {};
+
+function declare(holder, name, get) {
+  if (name in holder || !NAME.test(name)) return;
+  function set(value) {
+    defineProperty(this, name, { value, writable: true, enumerable: true, configurable: true });
+  }
+  defineProperty(holder, name, { get, set, configurable: true });
 }
 
-const nameElements = () => host.loader.elementNames().forEach(nameElement);
-
 function elementsNamed(name) {
-  const found = document.querySelectorAll(`:is(embed, form, iframe, img, object)[name="${name}"]`);
+  const found = wrappers.get(1).querySelectorAll(`:is(embed, form, iframe, img, object)[name="${name}"]`);
   return found.length > 1 ? fixedCollection(HTMLCollection, [...found]) : found[0];
 }
 
-/** Makes a prototype for `document` that falls back on its named elements. */
-function withNamedElements(parent) {
-  return new Proxy(create(parent), {
-    get(target, key, receiver) {
-      const isName = typeof key === "string" && !(key in target) && receiver === document && /^[\w$-]+$/.test(key);
-      return isName ? elementsNamed(key) : Reflect.get(target, key, receiver);
-    },
-  });
+export function declareId(id) {
+  declare(namedElements, id, () => wrappers.get(1).getElementById(id) ?? elementsNamed(id));
 }
 
-CONVERTERS.id = (value) => {
+export function declareName(name) {
+  declareId(name);
+  declare(getPrototypeOf(wrappers.get(1)), name, () => elementsNamed(name));
+}
+
+const declaring = (declareOne) => (value) => {
   const text = toText(value);
-  nameElement(text);
+  declareOne(text);
   return text;
 };
 
+CONVERTERS.id = declaring(declareId);
+CONVERTERS.name = declaring(declareName);
 CONVERTERS.markup = (value) => {
   const text = CONVERTERS.text(value);
-  if (!text.includes(" id=") && !text.includes("<form")) return text;
-  for (const pattern of NAMES_IN_MARKUP) for (const [, name] of text.matchAll(pattern)) nameElement(name);
+  for (const [, id] of text.matchAll(IDS_IN_MARKUP)) declareId(id);
+  for (const [, name] of text.matchAll(NAMES_IN_MARKUP)) declareName(name);
   return text;
 };

@@ -1,9 +1,18 @@
 // fetch and XMLHttpRequest. A request is sent and answered within one task, and takes no time on the clock.
 
-const { Blob, extractBody, holding, toArray } = part("bodies");
+import { newEvent } from "./events.js";
+import { DOMException } from "./exceptions.js";
+import { Blob, holding, toArray } from "./files.js";
+import { extractBody } from "./form-data.js";
+import { cached, window } from "./globals.js";
+import { classOf, host } from "./interfaces.js";
+import { addHandlers, fire } from "./listeners.js";
+import { cancelTask, queueTask, schedule } from "./timers.js";
+import { URL } from "./urls.js";
+
 const BODY = Symbol("body");
 
-class AbortSignal extends EventTarget {
+export class AbortSignal extends classOf("EventTarget") {
   aborted = false;
   reason = undefined;
   static abort(reason) {
@@ -25,14 +34,14 @@ function abort(signal, reason = new DOMException("signal is aborted without reas
   return signal;
 }
 
-class AbortController {
+export class AbortController {
   signal = new AbortSignal();
   abort(reason) {
     abort(this.signal, reason);
   }
 }
 
-class Headers {
+export class Headers {
   #values = new Map();
   constructor(init) {
     for (const [name, value] of init?.[Symbol.iterator] ? init : Object.entries(init ?? {})) this.append(name, value);
@@ -78,6 +87,7 @@ function takeBody(body, headers) {
 }
 
 class Body {
+  headers;
   bodyUsed = false;
   #use() {
     if (this.bodyUsed) throw new TypeError("body stream already read");
@@ -88,7 +98,7 @@ class Body {
     return host.network.decode(this.#use());
   }
   async json() {
-    return parse(await this.text());
+    return JSON.parse(await this.text());
   }
   async bytes() {
     return toArray(this.#use());
@@ -101,9 +111,9 @@ class Body {
   }
 }
 
-const resolve = (url) => new (part("urls").URL)(url, document.baseURI).href;
+const resolve = (url) => new URL(url, window.document.baseURI).href;
 
-class Request extends Body {
+export class Request extends Body {
   constructor(input, init) {
     super();
     const from = input instanceof Request ? input : { url: resolve(input), method: "GET", [BODY]: "" };
@@ -121,8 +131,9 @@ class Request extends Body {
   }
 }
 
-class Response extends Body {
-  constructor(body, { status = 200, statusText = "", headers } = {}) {
+export class Response extends Body {
+  status;
+  constructor(body, { status = 200, statusText = "", headers = [] } = {}) {
     super();
     Object.assign(this, {
       status,
@@ -135,7 +146,7 @@ class Response extends Body {
     this[BODY] = takeBody(body, this.headers);
   }
   static json(data, init) {
-    return new Response(new Blob([stringify(data)], { type: "application/json" }), init);
+    return new Response(new Blob([JSON.stringify(data)], { type: "application/json" }), init);
   }
   get ok() {
     return this.status >= 200 && this.status < 300;
@@ -145,7 +156,7 @@ class Response extends Body {
   }
 }
 
-function fetch(input, init) {
+export function fetch(input, init) {
   return new Promise((fulfil, reject) => {
     const request = new Request(input, init);
     const { method, url, headers, signal } = request;
@@ -167,7 +178,7 @@ function fetch(input, init) {
 const STATES = { UNSENT: 0, OPENED: 1, HEADERS_RECEIVED: 2, LOADING: 3, DONE: 4 };
 const PROGRESS_TYPES = ["abort", "error", "load", "loadend", "loadstart", "progress", "timeout"];
 
-class XMLHttpRequest extends EventTarget {
+export class XMLHttpRequest extends classOf("EventTarget") {
   readyState = STATES.UNSENT;
   responseType = "";
   timeout = 0;
@@ -177,7 +188,7 @@ class XMLHttpRequest extends EventTarget {
   #task;
 
   get upload() {
-    return cached(this, "upload", () => addHandlers(new EventTarget(), PROGRESS_TYPES));
+    return cached(this, "upload", () => addHandlers(new (classOf("EventTarget"))(), PROGRESS_TYPES));
   }
   get status() {
     return this.#answer?.status ?? 0;
@@ -264,7 +275,7 @@ class XMLHttpRequest extends EventTarget {
       return holding(body, new Blob([], { type: this.getResponseHeader("content-type") ?? "" }));
     if (this.responseType === "document") return host.loader.parseDocument(this.responseText);
     try {
-      return parse(this.responseText);
+      return JSON.parse(this.responseText);
     } catch {
       return null;
     }
@@ -288,5 +299,3 @@ class XMLHttpRequest extends EventTarget {
 }
 Object.assign(XMLHttpRequest, STATES);
 addHandlers(Object.assign(XMLHttpRequest.prototype, STATES), [...PROGRESS_TYPES, "readystatechange"]);
-
-return { AbortController, AbortSignal, Headers, Request, Response, XMLHttpRequest, fetch };

@@ -1,10 +1,15 @@
 // URL and URLSearchParams. Python does the parsing.
 
-const PAIRS = Symbol("pairs");
-const CHANGED = Symbol("changed");
+import { window } from "./globals.js";
+import { host } from "./interfaces.js";
+import { addUrlParts } from "./url-parts.js";
+
+export const PAIRS = Symbol("pairs");
+export const TO_VALUE = Symbol("toValue");
+export const CHANGED = Symbol("changed");
 
 /** An ordered list of names and values, which is what URLSearchParams and FormData both are. */
-class Pairs {
+export class Pairs {
   constructor() {
     this[PAIRS] = [];
   }
@@ -18,7 +23,7 @@ class Pairs {
     return this.getAll(name).some((each) => value === undefined || each === `${value}`);
   }
   append(name, ...value) {
-    this[PAIRS].push([`${name}`, this.constructor.toValue(...value)]);
+    this[PAIRS].push([`${name}`, this[TO_VALUE](...value)]);
     this[CHANGED]?.();
   }
   delete(name, value) {
@@ -30,7 +35,7 @@ class Pairs {
   set(name, ...value) {
     const first = this[PAIRS].find(([key]) => key === `${name}`);
     if (!first) return this.append(name, ...value);
-    first[1] = this.constructor.toValue(...value);
+    first[1] = this[TO_VALUE](...value);
     this[PAIRS] = this[PAIRS].filter((pair) => pair === first || pair[0] !== first[0]);
     this[CHANGED]?.();
   }
@@ -53,8 +58,10 @@ class Pairs {
 
 const parseQuery = (query) => host.network.parseQuery(`${query}`.replace(/^\?/, ""));
 
-class URLSearchParams extends Pairs {
-  static toValue = (value) => `${value}`;
+export class URLSearchParams extends Pairs {
+  [TO_VALUE](value) {
+    return `${value}`;
+  }
   constructor(init) {
     super();
     if (typeof init !== "object" || init === null) this[PAIRS] = parseQuery(init ?? "");
@@ -74,7 +81,7 @@ class URLSearchParams extends Pairs {
 
 let objectUrls = 0;
 
-class URL {
+export class URL {
   #href;
   #parameters;
   constructor(url, base) {
@@ -87,7 +94,7 @@ class URL {
     return URL.canParse(url, base) ? new URL(url, base) : null;
   }
   static createObjectURL() {
-    return `blob:${location.origin}/${++objectUrls}`;
+    return `blob:${window.location.origin}/${++objectUrls}`;
   }
   static revokeObjectURL() {}
   get href() {
@@ -100,7 +107,7 @@ class URL {
     if (this.#parameters) this.#parameters[PAIRS] = parseQuery(parts.search);
   }
   get searchParams() {
-    return (this.#parameters ??= Object.assign(new URLSearchParams(this.search), {
+    return (this.#parameters ??= Object.assign(new URLSearchParams(host.network.urlParts(this.#href).search), {
       [CHANGED]: () => (this.#href = host.network.withUrlPart(this.#href, "search", this.#parameters)),
     }));
   }
@@ -109,5 +116,3 @@ class URL {
   }
 }
 addUrlParts(URL.prototype);
-
-return { URL, URLSearchParams, Pairs, PAIRS, CHANGED };

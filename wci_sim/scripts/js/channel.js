@@ -1,0 +1,82 @@
+// The conversation with Python. A round trip is slow, so writes wait to travel with the next call that needs an answer.
+
+import { callHost, load } from "./engine.js";
+
+const { parse, stringify } = JSON;
+const { isArray } = Array;
+const BATCH_CALLS = 2000;
+const BATCH_CHARACTERS = 1 << 20;
+
+/** The object that stands for each of Python's, by its handle. */
+export const wrappers = new Map();
+/** What Python can ask for, by name. One that is a generator has the promise jobs run at each `yield`. */
+export const entries = {};
+/** What Python tells along with any message, by name. */
+export const notices = {};
+
+export const state = {
+  /** The session's time, in milliseconds, and what it was when the page began. */
+  now: 0,
+  timeOrigin: undefined,
+  /** Grows whenever the page may have changed. */
+  epoch: 0,
+  /** Whether a write can run a script at once, so that none may wait. */
+  isEager: false,
+  /** Whether a waiting write moves nodes in a way that only Python can tell. */
+  isTreeInDoubt: false,
+  waitingCharacters: 0,
+};
+let waiting = [];
+
+notices.eager = (isEager) => (state.isEager = isEager);
+
+/** Thrown through the script's stack when the host program's own code has raised; Python raises it again. */
+export class HostError extends Error {}
+
+export function takeWaiting() {
+  const calls = waiting;
+  waiting = [];
+  state.waitingCharacters = 0;
+  state.isTreeInDoubt = false;
+  const text = stringify(calls);
+  return text.includes("\\ud") ? stringify(calls, (_, value) => value?.toWellFormed?.() ?? value) : text;
+}
+
+/** Take in a message's notices, and give the rest of it. */
+export function receive(text) {
+  const message = parse(text);
+  for (const notice of message[0]) notices[notice[0]](notice[1], notice[2], notice[3]);
+  return message[1];
+}
+
+/** Make a call that changes nothing. A call is an operation's number, the receiver's handle, and the arguments. */
+export function ask(call) {
+  waiting[waiting.length] = call;
+  const answer = receive(callHost(takeWaiting()));
+  if (isArray(answer)) return revive(answer[0]);
+  const kind = { "": HostError, RangeError, TypeError }[answer.name];
+  throw kind ? new kind(answer.message) : new (load("./exceptions.js").DOMException)(answer.message, answer.name);
+}
+
+export function change(call) {
+  try {
+    return ask(call);
+  } finally {
+    state.epoch++;
+  }
+}
+
+/** Make a call whose result nobody needs. */
+export function tell(call) {
+  state.epoch++;
+  if (state.isEager || waiting.length >= BATCH_CALLS || state.waitingCharacters > BATCH_CHARACTERS) change(call);
+  else waiting[waiting.length] = call;
+}
+
+/** `value` with wrappers for its handles. */
+export function revive(value) {
+  if (typeof value !== "object" || value === null) return value;
+  if (!isArray(value)) return value.$ === undefined ? value : wrappers.get(value.$);
+  for (let index = 0; index < value.length; index++) value[index] = revive(value[index]);
+  return value;
+}

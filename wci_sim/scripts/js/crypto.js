@@ -1,0 +1,16 @@
+// Seeded like Math.random, so fit for ids and never for secrets.
+
+import { random32 } from "./determinism.js";
+
+export const crypto = {
+  getRandomValues(array) {
+    new Uint8Array(array.buffer, array.byteOffset, array.byteLength).forEach(
+      (_, index, bytes) => (bytes[index] = random32()),
+    );
+    return array;
+  },
+  randomUUID: () =>
+    "xxxxxxxx-xxxx-4xxx-yxxx-xxxxxxxxxxxx".replace(/[xy]/g, (digit) =>
+      (digit === "x" ? random32() % 16 : 8 + (random32() % 4)).toString(16),
+    ),
+};

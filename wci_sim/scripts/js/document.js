@@ -1,0 +1,127 @@
+// What a document has beyond interfaces.idl, and the nodes that it makes without waiting for Python.
+
+import { HANDLE } from "./conversions.js";
+import { load, table } from "./engine.js";
+import { eventClass } from "./events.js";
+import { addConstants, extend, window } from "./globals.js";
+import { KIND, host } from "./interfaces.js";
+import { addHandlers } from "./listeners.js";
+import { wrapAhead } from "./tree.js";
+
+const TEXT = ["Text", 3, "#text"];
+const COMMENT = ["Comment", 8, "#comment"];
+const FRAGMENT = ["DocumentFragment", 11, "#document-fragment"];
+
+/** What Python made of each name the first time. */
+const elementKinds = new Map();
+
+function newElement(namespace, name, askPython) {
+  const key = namespace === null ? name : `${namespace} ${name}`;
+  if (elementKinds.has(key)) {
+    const element = wrapAhead(elementKinds.get(key));
+    host.tree.createElement(element[HANDLE], namespace, name);
+    return element;
+  }
+  const element = askPython();
+  if (element.localName === "script") host.loader.created(element);
+  else if (!name.includes("-")) elementKinds.set(key, element[KIND]);
+  return element;
+}
+
+function newNode(kind, data) {
+  const node = wrapAhead(kind);
+  host.tree.createNode(node[HANDLE], node.nodeType, data);
+  return node;
+}
+
+export const additions = {};
+
+additions.Document = (prototype) => {
+  const { createElement, createElementNS } = prototype;
+  addHandlers(prototype, ["readystatechange", "visibilitychange"]);
+  addConstants(prototype, "hidden", false);
+  addConstants(prototype, "visibilityState", "visible");
+  addConstants(prototype, "contentType", "text/html");
+  extend(prototype, {
+    get readyState() {
+      return host.loader.readyState();
+    },
+    get currentScript() {
+      return host.loader.currentScript();
+    },
+    get referrer() {
+      return host.history.referrer();
+    },
+    get cookie() {
+      return host.network.cookie();
+    },
+    set cookie(text) {
+      host.network.setCookie(text);
+    },
+    get location() {
+      return window.location;
+    },
+    set location(url) {
+      window.location = url;
+    },
+    get documentURI() {
+      return this.URL;
+    },
+    get domain() {
+      return window.location.hostname;
+    },
+    get scrollingElement() {
+      return this.documentElement;
+    },
+    get scripts() {
+      return this.getElementsByTagName("script");
+    },
+    get images() {
+      return this.getElementsByTagName("img");
+    },
+    get links() {
+      return this.querySelectorAll("a[href], area[href]");
+    },
+    get anchors() {
+      return this.querySelectorAll("a[name]");
+    },
+    get styleSheets() {
+      return [];
+    },
+    get fonts() {
+      return { ready: Promise.resolve() };
+    },
+    get implementation() {
+      return load("./parsing.js").implementation;
+    },
+    get defaultView() {
+      return window;
+    },
+    createElement(name) {
+      return newElement(null, `${name}`, () => createElement.call(this, name));
+    },
+    createElementNS(namespace, name) {
+      return newElement(`${namespace ?? ""}`, `${name}`, () => createElementNS.call(this, namespace, name));
+    },
+    createTextNode: (data) => newNode(TEXT, `${data}`),
+    createComment: (data) => newNode(COMMENT, `${data}`),
+    createDocumentFragment: () => newNode(FRAGMENT, ""),
+    createEvent(name) {
+      const wanted = `${name}`.toLowerCase().replace(/^html|s$/g, "");
+      const className = Object.keys(table.events).find((each) => each.toLowerCase() === wanted);
+      if (!className)
+        throw new (load("./exceptions.js").DOMException)(`${name} is no kind of event`, "NotSupportedError");
+      return new (eventClass(className))("");
+    },
+    createRange: () => new (load("./parsing.js").Range)(),
+    createTreeWalker: (...settings) => new (load("./traversal.js").TreeWalker)(...settings),
+    importNode: (node, deep) => node.cloneNode(deep),
+    adoptNode: (node) => (node.remove(), node),
+    write: (...pieces) => host.loader.write(pieces.join("")),
+    writeln: (...pieces) => host.loader.write(`${pieces.join("")}\n`),
+    getSelection: () => window.getSelection(),
+    hasFocus: () => true,
+    elementFromPoint: () => null,
+    execCommand: () => false,
+  });
+};

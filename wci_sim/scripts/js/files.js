@@ -1,0 +1,107 @@
+// Blobs and files. Bytes are held as a string with one character for each.
+
+import { load } from "./engine.js";
+import { listClass, fixedCollection } from "./collections.js";
+import { newEvent } from "./events.js";
+import { asInterface } from "./globals.js";
+import { classOf, host } from "./interfaces.js";
+import { addHandlers, fire } from "./listeners.js";
+import { queueTask } from "./timers.js";
+
+export const BYTES = Symbol("bytes");
+
+export const toArray = (bytes) => Uint8Array.from(bytes, (char) => char.charCodeAt(0));
+
+export function toBytes(value) {
+  if (value instanceof Blob) return value[BYTES];
+  if (!(value instanceof ArrayBuffer || ArrayBuffer.isView(value))) return host.network.encode(value);
+  const array = ArrayBuffer.isView(value)
+    ? new Uint8Array(value.buffer, value.byteOffset, value.byteLength)
+    : new Uint8Array(value);
+  return Array.from(array, (byte) => String.fromCharCode(byte)).join("");
+}
+
+export const holding = (bytes, blob) => Object.assign(blob, { [BYTES]: bytes });
+
+export class Blob {
+  #type;
+  constructor(pieces = [], { type = "" } = {}) {
+    this[BYTES] = Array.from(pieces, toBytes).join("");
+    this.#type = type.toLowerCase();
+  }
+  get type() {
+    return this.#type;
+  }
+  get size() {
+    return this[BYTES].length;
+  }
+  slice(start, end, type) {
+    return holding(this[BYTES].slice(start, end), new Blob([], { type }));
+  }
+  async text() {
+    return host.network.decode(this[BYTES]);
+  }
+  async arrayBuffer() {
+    return toArray(this[BYTES]).buffer;
+  }
+}
+
+export class File extends Blob {
+  #name;
+  #lastModified;
+  constructor(pieces, name, options = {}) {
+    super(pieces, options);
+    this.#name = `${name}`;
+    this.#lastModified = options.lastModified ?? Date.now();
+  }
+  get name() {
+    return this.#name;
+  }
+  get lastModified() {
+    return this.#lastModified;
+  }
+}
+
+export const FileList = asInterface(listClass(), "FileList");
+
+export const fromWire = (value) =>
+  Array.isArray(value) ? holding(value[1], new File([], value[0], { type: value[2] })) : value;
+export const toWire = (value) => (value instanceof File ? [value.name, value[BYTES], value.type] : value);
+
+export function filesOf(input) {
+  const files = host.forms.files(input);
+  return files && fixedCollection(FileList, files.map(fromWire));
+}
+
+export const setFiles = (input, files) => host.forms.setFiles(input, Array.from(files ?? [], toWire));
+
+export class DataTransfer {
+  #files = [];
+  items = { add: (file) => this.#files.push(file) };
+  get files() {
+    return fixedCollection(FileList, this.#files);
+  }
+}
+
+export class FileReader extends classOf("EventTarget") {
+  readyState = 0;
+  result = null;
+  error = null;
+  #read(result) {
+    this.readyState = 1;
+    queueTask(() => {
+      Object.assign(this, { readyState: 2, result });
+      for (const type of ["load", "loadend"]) fire(this, newEvent("ProgressEvent", type));
+    });
+  }
+  readAsText(blob, label) {
+    this.#read(host.network.decode(blob[BYTES], label));
+  }
+  readAsDataURL(blob) {
+    this.#read(`data:${blob.type || "application/octet-stream"};base64,${load("./encodings.js").btoa(blob[BYTES])}`);
+  }
+  readAsArrayBuffer(blob) {
+    this.#read(toArray(blob[BYTES]).buffer);
+  }
+}
+addHandlers(FileReader.prototype, ["load", "loadend", "error"]);

@@ -1,0 +1,66 @@
+// Putting things on the global object and on prototypes, so that they look like the browser's own.
+
+const { create, defineProperty, getOwnPropertyDescriptor } = Object;
+const { ownKeys } = Reflect;
+const CACHE = Symbol("cache");
+const natives = new WeakSet();
+
+/** @type {any} */
+export const window = globalThis;
+
+/** Define one member, whose functions then show `[native code]`. */
+export function define(target, name, descriptor) {
+  const { value, get, set } = descriptor;
+  if (typeof value === "function") natives.add(value);
+  if (get) natives.add(get);
+  if (set) natives.add(set);
+  descriptor.configurable = true;
+  descriptor.enumerable ??= typeof name === "string";
+  return defineProperty(target, name, descriptor);
+}
+
+/** Add the methods, accessors and values of an object literal. */
+export function extend(target, members) {
+  for (const name of ownKeys(members)) define(target, name, getOwnPropertyDescriptor(members, name));
+  return target;
+}
+
+/** Properties that read as `value` and ignore writes. */
+export function addConstants(target, names, value) {
+  for (const name of names.split(" ")) define(target, name, { get: () => value, set() {} });
+}
+
+/** Make a class look like an interface of that name. */
+export function asInterface(kind, name = kind.name) {
+  const { prototype } = kind;
+  for (const key of Object.getOwnPropertyNames(prototype)) {
+    define(prototype, key, { ...getOwnPropertyDescriptor(prototype, key), enumerable: key !== "constructor" });
+  }
+  defineProperty(prototype, Symbol.toStringTag, { value: name, configurable: true });
+  return defineProperty(kind, "name", { value: name });
+}
+
+export function illegalConstructor() {
+  return function () {
+    throw new TypeError("Illegal constructor");
+  };
+}
+
+/** A global that is made when the page first reads it. */
+export function lazily(name, make) {
+  const set = (value) => void define(window, name, { value, writable: true, enumerable: false });
+  defineProperty(window, name, { get: () => (set(make()), window[name]), set, configurable: true });
+}
+
+/** What `make` gave the first time that it was asked for this object and key. */
+export function cached(object, key, make) {
+  return ((object[CACHE] ??= create(null))[key] ??= make());
+}
+
+const { toString: sourceOf } = Function.prototype;
+
+function toString() {
+  return natives.has(this) ? `function ${this.name}() { [native code] }` : sourceOf.call(this);
+}
+
+define(Function.prototype, "toString", { value: toString, enumerable: false });

@@ -1,0 +1,50 @@
+// Where a page begins: its global names, its window and its document, and the way in from Python.
+
+import { entries, receive, revive, state, takeWaiting, wrappers } from "./channel.js";
+import "./clock.js";
+import "./determinism.js";
+import { load, table } from "./engine.js";
+import { reportRejection } from "./errors.js";
+import { eventClass } from "./events.js";
+import { asInterface, extend, lazily, window } from "./globals.js";
+import { classOf } from "./interfaces.js";
+import { namedElements } from "./names.js";
+import "./scripts.js";
+import "./timers.js";
+import { wrap } from "./tree.js";
+import { windowMembers } from "./window.js";
+import { addHandlers } from "./listeners.js";
+
+const { defineProperty, setPrototypeOf } = Object;
+
+for (const name in table.interfaces) lazily(name, () => classOf(name));
+for (const name in table.events) lazily(name, () => eventClass(name));
+for (const name in table.globals) {
+  lazily(name, () => {
+    const value = load(table.globals[name])[name];
+    return /^[A-Z]/.test(name) && value.prototype?.constructor === value ? asInterface(value, name) : value;
+  });
+}
+
+setPrototypeOf(classOf("Window").prototype, setPrototypeOf(namedElements, classOf("EventTarget").prototype));
+wrap(0, ["Window"], setPrototypeOf(window, classOf("Window").prototype));
+extend(addHandlers(window, table.handlerTypes), windowMembers);
+defineProperty(window, "document", { value: wrap(1, ["HTMLDocument", 9, "#document"]), enumerable: true });
+for (const name of ["HTMLElement", "Text"]) classOf(name); // While the page is not yet waiting.
+
+entries.deliverMutations = (observers) => void (observers.length && load("./mutations.js").deliver(observers));
+entries.sweep = (groups) => load("./sweep.js").sweep(groups);
+entries.forget = (handles) => handles.forEach((handle) => wrappers.delete(handle));
+
+/** Gives a function that takes the entry up to its next pause, and tells whether there is more. */
+export function begin(message) {
+  const [now, name, ...values] = receive(message);
+  state.timeOrigin ??= now;
+  state.now = now;
+  state.epoch++;
+  const steps = entries[name](...revive(values));
+  return () => steps !== undefined && !steps.next().done;
+}
+
+export const end = takeWaiting;
+export const rejected = reportRejection;

@@ -1,0 +1,91 @@
+// Module scripts: https://html.spec.whatwg.org/multipage/webappapis.html#fetching-scripts
+// Python resolves specifiers and fetches, and reports what it could not.
+
+import { compileModule, linkModule, requestsOf, runModule } from "./engine.js";
+import { reportError } from "./errors.js";
+import { host } from "./interfaces.js";
+import { declareNames } from "./scripts.js";
+import { queueTask } from "./timers.js";
+
+const { parse, stringify } = JSON;
+
+/** Each module that was asked for, by its type and URL: its number and URL, or why there is none. */
+const modules = new Map();
+
+class FetchError extends TypeError {}
+
+/** The code of a module whose file holds something else. */
+const WRAPPERS = {
+  json: (text) => (parse(text), `export default JSON.parse(${stringify(text)})`),
+  css: (text) => `const sheet = new CSSStyleSheet(); sheet.replaceSync(${stringify(text)}); export default sheet`,
+};
+
+function compile(source, url, line, type) {
+  try {
+    return { number: compileModule(WRAPPERS[type]?.(source) ?? source, url, line), url };
+  } catch (error) {
+    error.stack = `${error}\n    at ${url}:${line}:1`;
+    return { error };
+  }
+}
+
+function fetchModule(url, type = "javascript") {
+  const key = `${type} ${url}`;
+  if (!modules.has(key)) {
+    const file = host.modules.fetch(url, type);
+    const failure = { error: new FetchError(`Failed to fetch dynamically imported module: ${url}`) };
+    modules.set(key, file ? compile(file[0], file[1], 1, type) : failure);
+  }
+  return modules.get(key);
+}
+
+/** Fetch and link all that a module imports, however indirectly. */
+function link(root) {
+  const graph = new Map([[root, []]]);
+  for (const [module, imported] of graph) {
+    if (module.error) throw module.error;
+    if (module.isLinked) continue;
+    for (const { specifier, attributes } of parse(requestsOf(module.number))) {
+      const other = fetchModule(host.modules.resolve(specifier, module.url), attributes?.type);
+      imported.push(other.number);
+      if (!graph.has(other)) graph.set(other, []);
+    }
+  }
+  for (const [module, imported] of graph) {
+    if (!module.isLinked) linkModule(module.number, stringify(imported));
+    module.isLinked = true;
+  }
+}
+
+function run(module, fulfil, reject) {
+  link(module);
+  declareNames();
+  runModule(module.number, fulfil, reject);
+}
+
+/** `source` is null for a script that is yet to be fetched. */
+export function runModuleScript(url, source, line) {
+  const report = (error) => reportError(error, `${url}:${line}`);
+  try {
+    run(source === null ? fetchModule(url) : compile(source, url, line), () => {}, report);
+  } catch (error) {
+    if (error instanceof FetchError) host.modules.failed();
+    else report(error);
+  }
+}
+
+/** `import()`. Whatever the engine hands in here, it must not reach the page. */
+export function importModule(specifier, base, type, fulfil, reject) {
+  queueTask(() => {
+    try {
+      const module = fetchModule(host.modules.resolve(specifier, base), type);
+      run(module, () => fulfil(module.number), reject);
+    } catch (error) {
+      reject(error);
+    }
+  });
+}
+
+export function describeModule(meta, url) {
+  Object.assign(meta, { url, resolve: (specifier) => host.modules.resolve(specifier, url) });
+}

@@ -1,0 +1,23 @@
+// What a script can learn of the browser.
+
+import { load, nothing } from "./engine.js";
+import { host } from "./interfaces.js";
+
+let clipboardText = "";
+export const navigator = {
+  userAgent: host.network.userAgent(),
+  language: "en-US",
+  languages: ["en-US", "en"],
+  platform: "Linux x86_64",
+  vendor: "Google Inc.",
+  cookieEnabled: true,
+  onLine: true,
+  maxTouchPoints: 0,
+  clipboard: {
+    readText: async () => clipboardText,
+    async writeText(text) {
+      clipboardText = `${text}`;
+    },
+  },
+  sendBeacon: (url, body) => (load("./requests.js").fetch(url, { method: "POST", body }).catch(nothing), true),
+};

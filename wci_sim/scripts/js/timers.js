@@ -1,0 +1,52 @@
+// Timers and other tasks. Python keeps their order, on the session's clock.
+
+import { entries } from "./channel.js";
+import { elapsed } from "./clock.js";
+import { guarded } from "./errors.js";
+import { extend, window } from "./globals.js";
+import { host } from "./interfaces.js";
+
+export const FRAME_MS = 16;
+
+const { eval: evaluateGlobally, queueMicrotask } = window;
+const tasks = new Map();
+let lastTask = 0;
+
+export function schedule(run, delay, repeats = false) {
+  tasks.set(++lastTask, { run, delay, repeats });
+  host.tasks.schedule(lastTask, delay);
+  return lastTask;
+}
+
+export const queueTask = (run) => schedule(run, null);
+
+export function cancelTask(number) {
+  if (tasks.delete(+number)) host.tasks.cancel(number);
+}
+
+function timer(repeats) {
+  return (callback, delay, ...values) => {
+    const run =
+      typeof callback === "function" ? () => callback.apply(window, values) : () => evaluateGlobally(`${callback}`);
+    return schedule(run, Math.max(delay | 0, 0), repeats);
+  };
+}
+
+entries.runTask = (number) => {
+  const { run, delay, repeats } = tasks.get(number);
+  if (!repeats) tasks.delete(number);
+  guarded(run);
+  if (tasks.has(number)) host.tasks.schedule(number, delay);
+};
+
+extend(window, {
+  setTimeout: timer(false),
+  setInterval: timer(true),
+  clearTimeout: cancelTask,
+  clearInterval: cancelTask,
+  requestAnimationFrame: (callback) => schedule(() => callback(elapsed()), FRAME_MS),
+  cancelAnimationFrame: cancelTask,
+  requestIdleCallback: (callback) => schedule(() => callback({ didTimeout: false, timeRemaining: () => 50 }), 0),
+  cancelIdleCallback: cancelTask,
+  queueMicrotask: (callback) => queueMicrotask(() => guarded(callback)),
+});

@@ -1,0 +1,96 @@
+"""The other half of `js/tree.js`: the changes that JavaScript has foreseen, and the freeing of dead nodes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from wci_sim.dom import Node, ParentNode
+from wci_sim.scripts.handles import shaped
+from wci_sim.scripts.service import Service
+
+if TYPE_CHECKING:
+    from wci_sim.scripts.realm import Realm
+
+SIBLINGS_AT_ONCE = 32
+LOOSE_HANDLES = 200
+"""A sweep takes milliseconds, so it waits for this many handles outside the page, or as many as there are in it."""
+
+
+class Tree(Service):
+    def __init__(self, realm: Realm) -> None:
+        super().__init__(realm)
+        self._next_look = LOOSE_HANDLES
+        self._dead_groups: list[int] = []
+
+    def sweep(self) -> None:
+        """Now and then, free the handles that are outside the page and that no script can reach."""
+        calls = self.realm.calls
+        handles = calls.handles
+        if len(handles.objects) < self._next_look:
+            return
+        groups = handles.loose_groups()
+        if sum(map(len, groups)) >= max(LOOSE_HANDLES, len(handles.objects) // 2):
+            calls.enter("sweep", groups, runs_jobs=True)
+            dead = [number for index in self._dead_groups for number in groups[index]]
+            self._dead_groups = []
+            calls.enter("forget", dead, runs_jobs=True)
+            handles.forget(dead)
+            calls.live_lists.clear()
+        self._next_look = len(handles.objects) + max(LOOSE_HANDLES, len(handles.objects) // 2)
+
+    # What scripts call
+
+    def found_dead(self, groups: object) -> None:
+        self._dead_groups = shaped(groups, list[int])
+
+    def flush(self) -> None:
+        """Its answer brings the notices."""
+
+    def siblings(self, parent: Node, child: Node | None, is_forward: bool) -> list[Node | None]:
+        """The next few children from `child` on, or from an end, and then None if there are no more."""
+        if child is None:
+            node = parent.first_child if is_forward else parent.last_child
+        else:
+            node = child.next_sibling if is_forward else child.previous_sibling
+        found: list[Node | None] = []
+        hidden = self.realm.loader.horizon.hidden
+        while node is not None and len(found) < SIBLINGS_AT_ONCE:
+            if node not in hidden:
+                found.append(node)
+            node = node.next_sibling if is_forward else node.previous_sibling
+        return found if node is not None else [*found, None]
+
+    def create_element(self, number: int, namespace: str | None, name: str) -> None:
+        document = self.realm.document
+        made = document.create_element(name) if namespace is None else document.create_element_ns(namespace, name)
+        self.realm.calls.handles.add(number, made)
+
+    def create_node(self, number: int, type: int, data: str) -> None:
+        document = self.realm.document
+        if type == Node.DOCUMENT_FRAGMENT_NODE:
+            made: Node = document.create_document_fragment()
+        else:
+            made = document.create_text_node(data) if type == Node.TEXT_NODE else document.create_comment(data)
+        self.realm.calls.handles.add(number, made)
+
+    def insert(self, parent: ParentNode, node: Node, child: Node | None) -> None:
+        self._foreseen(parent.insert_before, node, child or self.realm.loader.horizon.end_of(parent))
+
+    def remove(self, node: Node) -> None:
+        self._foreseen(node.remove)
+
+    def set_text(self, parent: ParentNode, text: str) -> None:
+        horizon = self.realm.loader.horizon
+        if horizon.end_of(parent) is None:
+            self._foreseen(setattr, parent, "text_content", text)
+        else:
+            horizon.run("Node.textContent", lambda each, text: setattr(each, "text_content", text), parent, text)
+
+    def _foreseen(self, change: Callable[..., object], *arguments: object) -> None:
+        handles = self.realm.calls.handles
+        handles.is_foreseen = True
+        try:
+            change(*arguments)
+        finally:
+            handles.is_foreseen = False

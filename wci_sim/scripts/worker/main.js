@@ -1,0 +1,239 @@
+// The engine's process: it holds a V8 context for each page, and runs with no permissions. `engine.py` is the other end.
+//
+// The first line of input holds the settings. Each message after that is a line that begins with a letter.
+//
+//     S id      what follows is for this context, which is made if it is new
+//     D id      drop that context
+//     W         there is time to prepare a context for the next page
+//     Q1, Q0    what comes between is being played again, so send no replies
+//     T         a new turn begins, with fresh time
+//     E json    run an entry point; F does the same and runs the promise jobs
+//     A json    the answer to a call
+//
+// The replies are `C json`, calls that await an answer, and `R json`, the last calls of an entry that has returned.
+
+import { Buffer } from "node:buffer";
+import { setImmediate } from "node:timers";
+import vm from "node:vm";
+
+const NEWLINE = 10;
+const COMPILED_CHARACTERS = 32 << 20;
+
+// The pipes
+
+let input = Buffer.alloc(1 << 16);
+let [readFrom, readTo] = [0, 0];
+let isQuiet = false;
+
+function receive() {
+  let end = input.subarray(0, readTo).indexOf(NEWLINE, readFrom);
+  while (end < 0) {
+    const old = input;
+    if (readTo - readFrom === old.length) input = Buffer.alloc(2 * old.length);
+    if (readFrom || input !== old) [readFrom, readTo] = [0, old.copy(input, 0, readFrom, readTo)];
+    const searched = readTo;
+    readTo += Deno.stdin.readSync(input.subarray(readTo)) ?? Deno.exit();
+    end = input.subarray(0, readTo).indexOf(NEWLINE, searched);
+  }
+  const line = input.toString("utf8", readFrom, end);
+  readFrom = end + 1;
+  if (line[0] !== "Q") return line;
+  isQuiet = line === "Q1";
+  return receive();
+}
+
+function send(line) {
+  if (isQuiet) return;
+  let bytes = Buffer.from(`${line}\n`);
+  while (bytes.length) bytes = bytes.subarray(Deno.stdout.writeSync(bytes));
+}
+
+const settings = JSON.parse(receive());
+
+// Compiling, once for all contexts
+
+const scripts = new Map();
+let compiledCharacters = 0;
+
+function compile(source, url, line) {
+  const key = `${url}:${line}:${source.length}`;
+  if (scripts.get(key)?.source !== source) {
+    if ((compiledCharacters += source.length) > COMPILED_CHARACTERS) {
+      scripts.clear();
+      compiledCharacters = source.length;
+    }
+    const options = { filename: url, lineOffset: line - 1, importModuleDynamically: importerFor(url) };
+    scripts.set(key, { source, script: new vm.Script(source, options) });
+  }
+  return scripts.get(key).script;
+}
+
+const importerFor = (url) => (specifier, _, attributes) => current.import(specifier, url, attributes?.type);
+
+// A page may give these names to things of its own, such as a `Map` that shows streets.
+const BUILT_INS = "Array, Date, Error, JSON, Map, Math, Number, Object, Promise, Proxy, Reflect, Set, String, Symbol";
+const platform = new Map();
+
+/** A file of `js/` as a function. V8 would compile a real module again for each page, and could not load it late. */
+function platformScript(name) {
+  if (!platform.has(name)) {
+    const source = settings.files[name];
+    const names = Array.from(
+      source.matchAll(/^export (?:const|class|(?:async )?function\*?) (\w+)/gm),
+      (each) => each[1],
+    );
+    const body = source
+      .replace(
+        /^import (?:(\{[^}]*\}) from )?(".*");/gm,
+        (_, wanted = "{}", file) => `const ${wanted} = engine.load(${file});`,
+      )
+      .replace(/^export /gm, "");
+    const code = `"use strict"; (engine, { ${BUILT_INS} }) => { ${body}\nreturn { ${names} } }`;
+    platform.set(name, new vm.Script(code, { filename: `wci_sim:${name}` }));
+  }
+  return platform.get(name);
+}
+
+/** One page's global object. Only plain values and the page's own objects are ever handed to it. */
+class Context {
+  #global = vm.createContext(vm.constants.DONT_CONTEXTIFY, { importModuleDynamically: importerFor("") });
+  #builtIns = this.#run(compile(`({ ${BUILT_INS} })`, "wci_sim:built-ins", 1));
+  #files = new Map();
+  #modules = [];
+
+  /** What `js/engine.js` describes. */
+  #engine = {
+    table: settings.table,
+    load: (name) => this.#load(name),
+    callHost,
+    collectGarbage: () => void (isQuiet || globalThis.gc()),
+    runScript: (source, url, line) => this.#run(compile(source, url, line)),
+    compileModule: (source, url, line) => this.#modules.push(this.#compileModule(source, url, line)) - 1,
+    requestsOf: (module) => JSON.stringify(this.#modules[module].moduleRequests),
+    linkModule: (module, requested) =>
+      this.#modules[module].linkRequests(JSON.parse(requested).map((each) => this.#modules[each])),
+    runModule: (module, fulfil, reject) => {
+      if (this.#modules[module].status === "unlinked") this.#modules[module].instantiate();
+      this.#modules[module].evaluate().then(() => fulfil(), reject);
+    },
+    lineOfSyntaxError: (source) => this.#lineOfSyntaxError(source),
+    isEngineError: (error) => error instanceof Error,
+  };
+
+  main = this.#load("./main.js");
+
+  import(specifier, url, type) {
+    return new Promise((fulfil, reject) =>
+      this.#load("./modules.js").importModule(specifier, url, type, (module) => fulfil(this.#modules[module]), reject),
+    );
+  }
+
+  #run(script) {
+    return script.runInContext(this.#global, { displayErrors: false });
+  }
+
+  #load(name) {
+    if (!this.#files.has(name)) this.#files.set(name, this.#run(platformScript(name))(this.#engine, this.#builtIns));
+    return this.#files.get(name);
+  }
+
+  /** Only an error that comes out of a running script is told with its place. */
+  #lineOfSyntaxError(source) {
+    try {
+      vm.runInNewContext("(0, eval)(code)", { code: `throw 0; ${source}` });
+    } catch (error) {
+      return Number(/^.*:(\d+)\n/.exec(error.stack)?.[1] ?? 1);
+    }
+  }
+
+  #compileModule(source, url, line) {
+    return new vm.SourceTextModule(source, {
+      context: this.#global,
+      identifier: url,
+      lineOffset: line - 1,
+      importModuleDynamically: importerFor(url),
+      initializeImportMeta: (meta) => this.#load("./modules.js").describeModule(meta, url),
+    });
+  }
+}
+
+// Running
+
+const contexts = new Map();
+const rejections = [];
+/** The number of the turn, and whether an entry is under way, for the watchdog. */
+const progress = new Int32Array(new SharedArrayBuffer(8));
+let current, spare;
+
+function select(name) {
+  if (!contexts.has(name)) {
+    contexts.set(name, spare ?? new Context());
+    spare = undefined;
+  }
+  current = contexts.get(name);
+}
+
+function callHost(calls) {
+  send(`C${calls}`);
+  for (;;) {
+    const line = receive();
+    if (line[0] === "A") return line.slice(1);
+    enter(line.slice(1));
+  }
+}
+
+function enter(message) {
+  const step = current.main.begin(message);
+  while (step());
+  send(`R${current.main.end()}`);
+}
+
+async function enterAndRunJobs(message) {
+  const { main } = current;
+  const step = main.begin(message);
+  for (let hasMore = true; hasMore || rejections.length;) {
+    if (rejections.length) for (const { promise, reason } of rejections.splice(0)) main.rejected(promise, reason);
+    else hasMore = step();
+    await new Promise(setImmediate);
+  }
+  send(`R${main.end()}`);
+}
+
+addEventListener("unhandledrejection", (event) => {
+  event.preventDefault();
+  rejections.push(event);
+});
+
+// A stack trace can hand a page an object of this context. It must lead neither to code that runs here nor to its data.
+for (const sample of [() => {}, async () => {}, function* () {}, async function* () {}]) {
+  Object.defineProperty(Object.getPrototypeOf(sample), "constructor", { value: undefined });
+}
+for (const kind of [Object, Function]) Object.preventExtensions(kind.prototype);
+
+const watchdog = new Worker(`data:text/javascript,${encodeURIComponent(settings.watchdog)}`, { type: "module" });
+watchdog.postMessage({ progress, ...settings.limits });
+
+try {
+  for (;;) {
+    const line = receive();
+    const [kind, rest] = [line[0], line.slice(1)];
+    if (kind === "E" || kind === "F") {
+      progress[1] = 1;
+      // All contexts share one queue of promise jobs, so nothing else here may await.
+      if (kind === "E") enter(rest);
+      else await enterAndRunJobs(rest);
+      progress[1] = 0;
+    } else if (kind === "S") select(rest);
+    else if (kind === "T") progress[0]++;
+    else if (kind === "D") contexts.delete(rest);
+    else spare ??= new Context();
+  }
+} catch (error) {
+  // Entries report what scripts throw, so this is a page that broke what they stand on, or a fault of ours.
+  console.error(
+    String(error?.stack ?? error)
+      .replace(/\s+/g, " ")
+      .slice(0, 500),
+  );
+  Deno.exit(1);
+}
