@@ -2,8 +2,9 @@ PYTHON ?= python3
 VENV ?= .venv
 PAGES ?= corpora/pages
 BIN := $(VENV)/bin
+LINTED_JS :=
 
-.PHONY: demo test lint bench bench-all conformance
+.PHONY: demo test lint lint-js bench bench-all conformance
 
 demo: $(VENV)/.core
 	$(BIN)/wci-sim distil corpora/shop/index.html --format markdown
@@ -17,6 +18,11 @@ lint: $(VENV)/.dev
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+lint-js: node_modules
+	npx prettier --check --log-level warn wci_sim/scripts/js wci_sim/scripts/worker
+	npx oxlint --deny-warnings wci_sim $(LINTED_JS)
+	npx tsc
 
 bench: $(VENV)/.dev benchmarks/node_modules
 	$(BIN)/wci-sim bench $(PAGES) --out "$$(mktemp -d)"
@@ -42,6 +48,9 @@ $(VENV)/.dev: pyproject.toml | $(BIN)/python
 $(VENV)/.browser: $(VENV)/.dev
 	$(BIN)/pip install --quiet --editable '.[browser]'
 	touch $@
+
+node_modules: package.json
+	npm install --silent --no-package-lock && touch $@
 
 # Without npm the benchmarks still time wci_sim, and say what is missing.
 benchmarks/node_modules: benchmarks/package.json

@@ -78,7 +78,7 @@ def test_missing_options_are_pointed_out_once():
 
 
 def test_an_uncaught_script_error_is_a_finding():
-    pytest.importorskip("_quickjs")
+    pytest.importorskip("deno")
     Path("page.html").write_text('<button data-wci-id=go onclick="null.x">Go</button>')
     result = cli("fuzz", "page.html", "--scripts", "--examples", 2)
     assert result.stdout.startswith("Fault 1 (script-error)")

@@ -117,7 +117,7 @@ def test_each_scope_is_asked_about_with_page_text_quoted_and_no_password():
 
 @pytest.mark.parametrize("answer", [YES, types.ElicitResult(action="decline")])
 def test_the_human_is_asked_about_what_a_script_would_submit(answer):
-    pytest.importorskip("quickjs")
+    pytest.importorskip("deno")
     page = '<button data-wci-id=go onclick="document.forms[0].submit()"></button><form data-wci-scope=pay action=/paid>'
     site = {"/": page, "/paid": "<title>Paid</title>", "/wci.txt": "Require-Human-Confirmation: pay"}
     human = Human(answer)

@@ -18,10 +18,6 @@ def children_named(parent: Element, *names: str) -> list[Element]:
     return list(_each_child(parent, names))
 
 
-def section(table: Element, name: str) -> Element | None:
-    return next(iter(children_named(table, name)), None)
-
-
 def rows(parent: Element) -> list[Element]:
     """Those of a table, head first and foot last, or of one of its sections."""
     return list(_each_row(parent))
@@ -126,7 +122,3 @@ def _index(item: Element, items: list[Element]) -> int:
 
 def _out_of_range(index: int | None) -> DomError:
     return DomError("IndexSizeError", f"there is no row or cell at the index {index}")
-
-
-def delete_at(items: list[Element], index: int) -> None:
-    _delete(lambda step: iter(items[::step]), index)

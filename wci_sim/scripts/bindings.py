@@ -85,7 +85,8 @@ class Events:
 
     def __init__(self) -> None:
         self.made_by_scripts = EVENT_CLASSES
-        self._names = {kind: name for name, kind in {**EVENT_CLASSES, "FormDataEvent": dom.FormDataEvent}.items()}
+        self._names: dict[Any, str] = {kind: name for name, kind in EVENT_CLASSES.items()}
+        self._names[dom.FormDataEvent] = "FormDataEvent"
         fields = [field for kind in self._names for field in kind.FIELDS]
         self.script_names = {
             name: _camel(name) for name in (*fields, "bubbles", "cancelable", "composed", "is_trusted")
@@ -101,7 +102,7 @@ class Events:
         parent = next((each for each in kind.__mro__[1:] if each in self._names), None)
         inherited = getattr(parent, "FIELDS", {}).items()
         own = {_camel(name): default for name, default in kind.FIELDS.items() if (name, default) not in inherited}
-        return parent and self._names[parent], own
+        return self._names.get(parent), own
 
 
 class Table:

@@ -217,7 +217,7 @@ class Context(Forkable):
     def __enter__(self) -> None:
         place = self._place
         if place is None or not place.has_process or place.process not in _pool.processes:
-            self._move_to(_pool.take(place and place.process))
+            self._move_to(_pool.take(None if place is None else place.process))
         self.depth += 1
 
     def __exit__(self, *exception: object) -> None:

@@ -71,7 +71,7 @@ class Handles(Forkable):
         for root, number in self._numbers.items():
             while isinstance(root, Node):
                 root = root.get_root_node()
-                if (holder := holders.get(root) or getattr(root, "host", None)) is None:  # type: ignore[call-overload]
+                if (holder := holders.get(root) or root.host) is None:  # type: ignore[call-overload]
                     break
                 root = holder
             groups.setdefault(root, []).append(number)

@@ -55,7 +55,7 @@ class Listeners(Service):
         """Take up the `on…` attributes of elements that come from markup."""
         for element in WITH_HANDLERS.inclusive(root):
             for name in element.attributes:
-                if name.startswith("on") and _LISTENERS[False] not in _callbacks(element, name[2:]):
+                if name.startswith("on") and _LISTENERS[False] not in element.callbacks(name[2:]):
                     self.attribute_changed(element, name[2:])
 
     def run(self, event: Event, *, capture: bool) -> None:
@@ -63,21 +63,19 @@ class Listeners(Service):
         realm, path, type = self.realm, event.composed_path(), event.type
         place = path.index(event.current_target)
         first = last = len(path) - 1 - place if capture else len(path) + place
-        is_alone = all(isinstance(each, _ScriptListeners) for target in path for each in _callbacks(target, type))
-        if is_alone and not any(_is_shadow_root(target) for target in path):
+        is_alone = all(isinstance(each, _ScriptListeners) for target in path for each in target.callbacks(type))
+        if is_alone and not (realm.document.has_shadow_trees and _meets_shadow_tree(event, path)):
             last = 2 * len(path) - 1 if event.bubbles else len(path)
         attributes = self._attributes and [
             (each, self._code(each, type)) for each in path if (each, type) in self._attributes
         ]
         description = None if event in self._numbers else self._describe(event)
         # The bridge is a script too, so in a browser the promise jobs of an action wait until it has been dispatched.
-        runs_jobs = (
-            realm.tasks.is_running or realm.loader.is_loading or getattr(realm.document, "is_person_acting", False)
-        )
+        runs_jobs = realm.tasks.is_running or realm.loader.is_loading or realm.document.is_person_acting
         realm.calls.enter(
             "propagate",
             *(self._numbers[event], description, event.target, path, first, last),
-            *(event.default_prevented, attributes or ()),
+            *(event.default_prevented, getattr(event, "related_target", None), attributes or ()),
             runs_jobs=runs_jobs,
         )
         if last != first:
@@ -142,7 +140,7 @@ class Listeners(Service):
     def _make(self, kind: str, type: str, given: dict[str, Any]) -> Event:
         events, objects = table().events, self.realm.calls.handles.objects
         made = events.made_by_scripts.get(kind, Event)
-        fields = {}
+        fields: dict[str, Any] = {}
         for script_name, value in given.items():
             name = events.python_names.get(script_name, "")
             if name in made.FIELDS or name in ("bubbles", "cancelable", "composed"):
@@ -153,9 +151,7 @@ class Listeners(Service):
         return event
 
 
-def _callbacks(target: EventTarget, type: str) -> list[object]:
-    return [each.callback for each in (*target._listeners.get(type, ()), *target._delegated_listeners(type))]
-
-
-def _is_shadow_root(target: EventTarget) -> bool:
-    return getattr(target, "node_type", None) == Node.DOCUMENT_FRAGMENT_NODE
+def _meets_shadow_tree(event: Event, path: list[EventTarget]) -> bool:
+    """Then the target, the related target and the path can differ from one stop to the next."""
+    ends = (*path, getattr(event, "related_target", None))
+    return any(isinstance(each, Node) and (each.get_root_node().host or getattr(each, "shadow", None)) for each in ends)

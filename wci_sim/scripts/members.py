@@ -8,7 +8,7 @@ import msgspec
 from wci_sim.dom import Element, FormElement, InputElement, Node, OptionElement, ParentNode, comparing, tables
 from wci_sim.dom.attributes import Dataset, TokenList, data_attribute
 from wci_sim.dom.node import CharacterData
-from wci_sim.dom.search import Search, first_with_id
+from wci_sim.dom.search import Search
 from wci_sim.dom.style import InlineStyle
 from wci_sim.errors import DomError
 
@@ -62,13 +62,13 @@ def _validity(control: Any) -> dict[str, bool]:
 
 
 def _table_part(name: str) -> property:
-    return property(lambda table: tables.section(table, name))
+    return property(lambda table: table.first_child_named(name))
 
 
 _ROWS = {
     "rows": property(tables.rows),
     "insertRow": tables.insert_row,
-    "deleteRow": lambda parent, index: tables.delete_at(tables.rows(parent), index),
+    "deleteRow": tables.delete_row,
 }
 
 MEMBERS: dict[str, Any] = {
@@ -81,8 +81,6 @@ MEMBERS: dict[str, Any] = {
     "Node.isEqualNode": comparing.is_equal_node,
     "Node.nodeValue": property(lambda node: getattr(node, "node_value", None), _set_node_value),
     "Node.textContent": property(_text_content, _set_text_content),
-    "DocumentFragment.getElementById": first_with_id,
-    "InertDocument.getElementById": first_with_id,
     "Document.getElementsByName": lambda document, name: _having("name", document, name),
     "Element.insertAdjacentElement": _insert_adjacent_element,
     "Control.validity": property(_validity),
@@ -102,7 +100,7 @@ MEMBERS: dict[str, Any] = {
     **{f"HTMLTableElement.{name}": member for name, member in _ROWS.items()},
     **{f"HTMLTableSectionElement.{name}": member for name, member in _ROWS.items()},
     "HTMLTableRowElement.cells": property(tables.cells),
-    "HTMLTableRowElement.deleteCell": lambda row, index: tables.delete_at(tables.cells(row), index),
+    "HTMLTableRowElement.deleteCell": tables.delete_cell,
     "HTMLTableRowElement.insertCell": tables.insert_cell,
     "HTMLTableRowElement.rowIndex": property(tables.row_index),
     "HTMLTableRowElement.sectionRowIndex": property(tables.section_row_index),

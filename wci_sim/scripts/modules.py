@@ -43,7 +43,9 @@ class Modules(Service):
         if address is None:
             calls.enter("runModule", document.url, script.text_content, script.source_line or 1, runs_jobs=True)
         else:
-            calls.enter("runModule", address.strip() and (document.resolve_url(address) or address), None, 1, runs_jobs=True)
+            calls.enter(
+                "runModule", address.strip() and (document.resolve_url(address) or address), None, 1, runs_jobs=True
+            )
         self._line = None
         return not self._has_failed
 

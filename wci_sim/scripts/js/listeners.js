@@ -80,12 +80,13 @@ function call(listener, target, event) {
 const dispatched = new Map();
 let depth = 0;
 
-entries.propagate = function* (number, description, target, path, first, last, isCancelled, handlers) {
+entries.propagate = function* (number, description, target, path, first, last, isCancelled, relatedTarget, handlers) {
   if (description) dispatched.set(number, eventFromPython(description));
   const event = dispatched.get(number);
   const state = event[STATE];
   for (const [holder, attribute] of handlers) takeUpAttribute(holder, state.type, attribute);
   [state.number, state.target, state.defaultPrevented] = [number, target, isCancelled];
+  if (relatedTarget) state.fields.relatedTarget = relatedTarget;
   yield* propagate(event, path, first, last);
   if (state.isStopped || state.defaultPrevented !== isCancelled) {
     host.listeners.outcome(number, state.defaultPrevented, state.isStopped, state.isStoppedAtOnce);
