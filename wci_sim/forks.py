@@ -33,6 +33,7 @@ class Forkable:
     """What `forked` copies, field by field. Declarations are annotations in the class's body."""
 
     _declared: ClassVar[dict[str, str]] = {}
+    _caches: ClassVar[frozenset[str]] = frozenset()
 
     def __init_subclass__(cls) -> None:
         cls._declared = {name: kind for base in cls.__bases__ for name, kind in getattr(base, "_declared", {}).items()}
@@ -40,6 +41,7 @@ class Forkable:
             kind = hint.partition("[")[0] if isinstance(hint, str) else getattr(hint, "__metadata__", ("",))[0]
             if kind in ("Cache", "Shared", "Shallow"):
                 cls._declared[name] = kind
+        cls._caches = frozenset(name for name, kind in cls._declared.items() if kind == "Cache")
 
     def make_twin(self, fork: Fork) -> Self:
         """The object that stands for this one in a fork, which fills it in later. Raise here to refuse the fork."""
@@ -62,84 +64,100 @@ class Fork:
 
     def __init__(self, replacements: tuple[tuple[object, object], ...]) -> None:
         self._twins: dict[int, Any] = {id(old): new for old, new in replacements}
-        self._blanks: list[tuple[Forkable, Forkable]] = []
+        self._originals: list[Any] = []
+        for old, _ in replacements:
+            if not isinstance(old, Forkable):
+                _COPIERS[type(old)] = Fork._kept
+                _VALUES.discard(type(old))
 
     def twin(self, value: T) -> T:
         """What stands for `value` in the copy. A `Forkable` may still be blank."""
-        kind = type(value)
-        twin: T = (_COPIERS.get(kind) or _copier_for(kind))(self, value)
-        return twin
+        twin: T = self._twins.get(id(value))  # type: ignore[assignment]
+        return _COPIERS[type(value)](self, value) if twin is None else twin
 
     def blank(self, original: T) -> T:
-        """A new object that will get the original's state."""
+        """A new object that will get the original's state. What is set on it meanwhile takes the place of a cache."""
         twin = self._twins[id(original)] = object.__new__(type(original))
-        self._blanks.append((original, twin))  # type: ignore[arg-type]
+        self._originals.append(original)
         return twin
 
+    def blanks(self, originals: list[T]) -> list[T]:
+        """`blank` for each that has no twin yet."""
+        twins = self._twins
+        new = [each for each in originals if id(each) not in twins]
+        twins.update(zip(map(id, new), map(object.__new__, map(type, new)), strict=True))
+        self._originals += new
+        return list(map(twins.__getitem__, map(id, originals)))
+
     def fill(self) -> None:
-        twins, copiers = self._twins, _COPIERS
-        for original, twin in self._blanks:
-            declared, state = original._declared, twin.__dict__
-            for name, value in original.__dict__.items():
-                if name not in declared:
-                    kind = type(value)
-                    state[name] = value if kind in _ATOMS else (copiers.get(kind) or _copier_for(kind))(self, value)
-                elif (declaration := declared[name]) == "Shared":
-                    state[name] = twins.get(id(value), value)
-                elif declaration == "Shallow":
+        # This loop is most of what a fork costs, so the usual cases come first and call nothing.
+        twins, values, copiers = self._twins, _VALUES, _COPIERS
+        for original in self._originals:
+            twin, state, declared = twins[id(original)], original.__dict__.copy(), original._declared
+            given = {} if original._caches.isdisjoint(state) else _without_caches(original, state) | twin.__dict__
+            for name, value in state.items():
+                if type(value) in values:
+                    continue
+                if id(value) in twins:
+                    state[name] = twins[id(value)]
+                elif name not in declared:
+                    state[name] = copiers[type(value)](self, value)
+                elif declared[name] == "Shallow":
                     state[name] = self._shallow(value)
-                elif name not in state and not hasattr(type(original), name):
-                    state[name] = type(value)()
-        for _, twin in self._blanks:
-            twin.finish_twin()
+            twin.__dict__ = state | given if given else state
+        for original in self._originals:
+            if type(original).finish_twin is not Forkable.finish_twin:
+                twins[id(original)].finish_twin()
 
     def _kept(self, value: object) -> object:
-        return self._twins.get(id(value), value)
+        return value
 
     def _forkable(self, value: Forkable) -> object:
-        twin = self._twins.get(id(value))
-        return value.make_twin(self) if twin is None else twin
+        return value.make_twin(self)
 
     def _method(self, method: MethodType) -> object:
         owner = method.__self__
         return MethodType(method.__func__, self.twin(owner)) if isinstance(owner, Forkable) else method
 
     def _dict(self, table: dict[Any, Any]) -> object:
+        if not table:
+            return {}
         if _VALUES.issuperset(map(type, table.values())):
             return self._shallow(table)
-        twin = self.twin
-        return {twin(key): twin(value) for key, value in table.items()}
+        return dict(zip(map(self.twin, table), map(self.twin, table.values()), strict=True))
 
     def _collection(self, members: Any) -> object:
-        if _VALUES.issuperset(map(type, members)):
-            return type(members)(members)
-        return type(members)(map(self.twin, members))
+        are_values = not members or _VALUES.issuperset(map(type, members))
+        return type(members)(members if are_values else map(self.twin, members))
 
     def _deque(self, members: deque[Any]) -> object:
         return deque(map(self.twin, members), members.maxlen)
 
     def _shallow(self, container: Any) -> object:
-        if type(container) is not dict or _VALUES.issuperset(map(type, container)):
-            return None if container is None else container.copy()
+        if type(container) is not dict or not container or _VALUES.issuperset(map(type, container)):
+            return container.copy()
         return dict(zip(map(self.twin, container), container.values(), strict=True))
 
 
-_ATOMS: frozenset[type] = frozenset((str, int, float, bool, bytes, type(None)))
-_VALUES: set[type] = set(_ATOMS)
-"""The types met so far that a fork keeps as they are."""
-_COPIERS: dict[type, Callable[[Fork, Any], Any]] = {
-    dict: Fork._dict,
-    deque: Fork._deque,
-    bytearray: Fork._shallow,
-    MethodType: Fork._method,
-    **dict.fromkeys((list, tuple, set, frozenset), Fork._collection),
-}
+def _without_caches(original: Forkable, state: dict[str, Any]) -> dict[str, Any]:
+    """Take the caches out of `state`, and give empty ones for those that have no default."""
+    kind, empty = type(original), {}
+    for name in kind._caches.intersection(state):
+        value = state.pop(name)
+        if not hasattr(kind, name):
+            empty[name] = type(value)()
+    return empty
 
 
-def _copier_for(kind: type) -> Callable[[Fork, Any], Any]:
-    if issubclass(kind, Forkable):
-        _COPIERS[kind] = Fork._forkable
-    else:
-        _COPIERS[kind] = Fork._kept
+class _Copiers(dict[type, Callable[[Fork, Any], Any]]):
+    def __missing__(self, kind: type) -> Callable[[Fork, Any], Any]:
+        if issubclass(kind, Forkable):
+            return self.setdefault(kind, Fork._forkable)
         _VALUES.add(kind)
-    return _COPIERS[kind]
+        return self.setdefault(kind, Fork._kept)
+
+
+_VALUES: set[type] = {str, int, float, bool, bytes, type(None)}
+"""The types met so far that a fork keeps as they are."""
+_COPIERS = _Copiers({dict: Fork._dict, deque: Fork._deque, bytearray: Fork._shallow, MethodType: Fork._method})
+_COPIERS.update(dict.fromkeys((list, tuple, set, frozenset), Fork._collection))

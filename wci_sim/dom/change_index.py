@@ -44,7 +44,7 @@ class ChangeIndex:
         self._displacements_read = 0
         self._read_displacements()
         self._ranks: dict[ElementKey, int] | None = None
-        touched = [node.key for node in document._changed_nodes if node._has_own_attributes]  # type: ignore[attr-defined]
+        touched: list[ElementKey] = list(document._rewritten)
         if document._is_reshaped:
             keys, displaced = self._ranking(), self._displaced
             touched = [key for key in touched if key in keys]

@@ -147,15 +147,25 @@ class Element(ParentNode):
         return self._attributes
 
     def _change_attribute(self, name: str, value: str | None) -> None:
-        if self._drift < ATTRIBUTES_CHANGED:
-            self._will_change(ATTRIBUTES_CHANGED)
-        self._attributes = attributes = self._attribute_map().copy()
-        self.attr, old, self._has_own_attributes = attributes.get, attributes.get(name), True
+        if not name.startswith("data-"):  # Any other may change the element's state too.
+            self._will_change()
+        attributes = self._new_attribute_map()
+        old = attributes.get(name)
         if value is None:
             del attributes[name]
         else:
             attributes[name] = value
         self._document._report_attribute(self, name, old)
+
+    def _new_attribute_map(self) -> dict[str, str]:
+        """A copy to change at once, since forks may share the old one."""
+        if self._drift < ATTRIBUTES_CHANGED:
+            self._drift_to(ATTRIBUTES_CHANGED)
+        self._attributes = attributes = self._attribute_map().copy()
+        self.attr = attributes.get
+        if self._source is not None:
+            self._document._rewritten[self._source] = attributes
+        return attributes
 
     # Markup
 

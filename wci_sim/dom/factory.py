@@ -17,7 +17,6 @@ from wci_sim.dom.forms.select import OptGroupElement, OptionElement, SelectEleme
 from wci_sim.dom.forms.textarea import TextAreaElement
 from wci_sim.dom.interactive import AnchorElement, DetailsElement, DialogElement, SummaryElement, TemplateElement
 from wci_sim.dom.node import (
-    ATTRIBUTES_CHANGED,
     RESHAPED,
     STATE_CHANGED,
     Comment,
@@ -74,8 +73,11 @@ class NodeFactory(ParentNode):
     _page: Shared[native.Source | None]
     _made: Cache[dict[object, Node]]
     """The Python node of each native node that has one."""
-    _changed_nodes: Cache[list[Node]]
-    """Those of them that differ from their source, which is all that a fork copies."""
+    _stateful: Cache[list[Node]]
+    """Those of them that a fork copies. Any other it makes when needed, from its source and the next two tables."""
+    _drifts: Cache[dict[object, int]]
+    _rewritten: Cache[dict[Any, dict[str, str]]]
+    """The attributes of each parsed element on which one has been changed."""
     _displaced: Shallow[dict[native.NativeElement, None]]
     """The parsed elements that have ever been taken from their parents."""
     _flat_frontiers: Cache[dict[int, tuple[object, list[Element]]]]
@@ -88,16 +90,18 @@ class NodeFactory(ParentNode):
         self._page = page
         self._source = None if page is None else page.root
         self._made = {}
-        self._changed_nodes = []
+        self._stateful, self._drifts, self._rewritten = [], {}, {}
         self._displaced, self._flat_frontiers, self._parent = {}, {}, None
 
     def make_twin(self, fork: Fork) -> Self:
+        # These come ahead of all other state, which may point to nodes that the twin must make.
         twin = fork.blank(self)
         if self._page is not None:
             self._page.is_shared = True
-        changed = [node for node in self._changed_nodes if node._document is self and node is not self]
-        twin._document, twin._changed_nodes = cast("Document", twin), list(map(fork.twin, changed))
-        twin._made = dict(zip([node._source for node in changed], twin._changed_nodes, strict=True))
+        stateful = [node for node in self._stateful if node._document is self and node is not self]
+        twin._document, twin._stateful = cast("Document", twin), fork.blanks(stateful)
+        twin._made = dict(zip([node._source for node in stateful], twin._stateful, strict=True))
+        twin._drifts, twin._rewritten = self._drifts.copy(), self._rewritten.copy()
         return twin
 
     @property
@@ -163,37 +167,45 @@ class NodeFactory(ParentNode):
         else:
             element = self._new_element(tag, native.namespace_of(source), source.attr)
         element._source, self._made[source] = source, element
+        if source in self._drifts:
+            element._drift = self._drifts[source]
+            if source in self._rewritten:
+                element._attributes = self._rewritten[source]
+                element.attr = element._attributes.get
         return element
 
     def parent_for(self, source: native.NativeNode) -> ParentNode:
-        return self if source is self._source or source == self._source else self.element_for(source)
+        return self.element_for(source) if type(source) is native.NativeElement else self
 
     def reader(self, key: ElementKey) -> Reader:
         """What gives the element's attributes as they are now, without making the element. Do not keep it."""
-        return self._made.get(key, key)  # type: ignore[return-value, arg-type]
+        return self.element_for(key) if key in self._rewritten else key  # type: ignore[return-value]
 
     def attribute_reader(self, key: Any) -> Callable[[str], str | None]:
         return self.reader(key).attr
 
     def readers(self, keys: Sequence[ElementKey]) -> Sequence[Reader]:
         """`reader` for each."""
-        if self._drift < ATTRIBUTES_CHANGED and len(self._changed_nodes) < 2:
-            return keys  # type: ignore[return-value]
-        return list(map(self._made.get, keys, keys))  # type: ignore[arg-type]
+        rewritten = self._rewritten
+        return [self.element_for(key) if key in rewritten else key for key in keys] if rewritten else keys  # type: ignore[return-value, misc]
 
     readable = readers
 
     def set_data_attributes(self, key: ElementKey, values: Mapping[str, str]) -> None:
-        """Set several `data-*` attributes: in the parsed tree while no fork shares it, which keeps forks cheap."""
-        document, made = self._document, self._made.get(key, key)
-        has_own_copy = isinstance(made, Element) and made._attributes is not None
+        """Set several `data-*` attributes at once, which is far quicker than one by one."""
+        document, page, made = self._document, self._page, self._made.get(key, key)
+        is_heard = document.observers or self._change_index is not None
+        old_values = list(zip(values, map(self.reader(key).attr, values), strict=True)) if is_heard else ()
         # The native tree never frees an old value, so it takes writes only until the page starts to change.
-        if has_own_copy or self._page is None or self._page.is_shared or self._drift > STATE_CHANGED:
-            for name, value in values.items():
-                self.element_for(key).set_attribute(name, value)
-            return
-        old_values = [(name, self.reader(key).attr(name)) for name in values] if document.observers else ()
-        native.set_attributes(key, values)  # type: ignore[arg-type]
+        if (
+            page is None
+            or page.is_shared
+            or self._drift > STATE_CHANGED
+            or getattr(made, "_attributes", None) is not None
+        ):
+            self.element_for(key)._new_attribute_map().update(values)
+        else:
+            native.set_attributes(key, values)  # type: ignore[arg-type]
         document.version += 1
         for name, old in old_values:
             document._report_attribute(self.element_for(key), name, old)

@@ -44,7 +44,8 @@ class Node(EventTarget):
     _source: Shared[NativeNode | None] = None
     _drift = UNCHANGED
     _index_hint = 0
-    _has_own_attributes = False
+    _has_own_state = False
+    """Whether a fork must copy it, and cannot make it again from its source and the document's tables."""
     _manual_slot: SlotElement | None = None
 
     def __init__(self, document: Document) -> None:
@@ -207,7 +208,7 @@ class Node(EventTarget):
         return copy
 
     def make_twin(self, fork: Fork) -> Self:
-        if self._source is None or self._drift:
+        if self._source is None or self._has_own_state:
             return fork.blank(self)
         return cast("Self", fork.twin(self._document).node_for(self._source))
 
@@ -244,14 +245,27 @@ class Node(EventTarget):
         return parent if parent is None or parent.shadow is None else parent.shadow.slot_for(self) or parent
 
     def _will_change(self, drift: int = STATE_CHANGED) -> None:
+        if not self._has_own_state:
+            self._keep_in_forks()
+        if self._drift < drift:
+            self._drift_to(drift)
+
+    def _keep_in_forks(self) -> None:
+        self._has_own_state = True
+        if self._source is not None:
+            self._document._stateful.append(self)
+
+    def _drift_to(self, drift: int) -> None:
         node: Node | None = self
         while node is not None and node._drift < drift:
             if node._drift == UNCHANGED:
                 node._drift = STATE_CHANGED
-                if node._source is not None:
-                    node._document._changed_nodes.append(node)
                 node._fix_parsed_state()
             node._drift = drift
+            if drift == RESHAPED and not node._has_own_state:
+                node._keep_in_forks()
+            elif node._source is not None:
+                node._document._drifts[node._source] = drift
             node = node._parent
 
     def _fix_parsed_state(self) -> None:

@@ -122,6 +122,7 @@ class SelectElement(SubmittableControl):
         self.report_state(LiveState.VALUE)
 
     def _fix_parsed_state(self) -> None:
+        self._will_change()
         self._selection()
 
     def _attribute_changed(self, name: str, old: str | None) -> None:
