@@ -156,7 +156,7 @@ def test_what_appears_or_changes_its_text_is_a_side_effect_and_what_hides_leaves
         "n": {"value": "", "invalid": True, "error": "Too many"},
     }
     assert "help" not in view(session)
-    assert session.click("help").error.code == "NODE_NOT_FOUND"
+    assert session.click("help").error.code == "PRECONDITION_UNMET"
     assert effects(session.click("add-button")) == {}
 
 
@@ -349,8 +349,7 @@ def test_the_authors_requirement_holds_whoever_listens():
 
 
 def test_nodes_that_come_and_go_are_not_remembered_without_end(monkeypatch):
-    for module in ("relation", "ledger", "writer"):
-        monkeypatch.setattr(f"wci_sim.annotator.{module}.REMEMBERED", 10)
+    monkeypatch.setattr("wci_sim.limits.REMEMBERED_NODES", 10)
     document, sizes = parse_html("<body>"), []
     tracemalloc.start()
     for number in range(1500):

@@ -2,196 +2,277 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Container, Iterable, Mapping, Sequence
+from itertools import islice
 from typing import cast
 
+from wci_sim.annotator import clickables, guesses
 from wci_sim.annotator.changes import Changes
-from wci_sim.annotator.drafts import NAMELESS, Draft, Drafter
+from wci_sim.annotator.dependencies import Dependencies
+from wci_sim.annotator.drafter import NAMELESS, Drafter
 from wci_sim.annotator.inference import Inference
-from wci_sim.annotator.kinds import CANDIDATES
+from wci_sim.annotator.kinds import MAY_HAVE_KIND
 from wci_sim.annotator.ledger import ATTRIBUTES, MARKED, STATE
 from wci_sim.annotator.namesakes import Namesakes
-from wci_sim.annotator.relation import Relation
 from wci_sim.annotator.writer import Writer
 from wci_sim.dom import (
     CharacterData,
     Document,
     Element,
+    ElementKey,
+    EventTarget,
     LabelElement,
     LiveState,
     Node,
-    Observer,
     ParentNode,
+    Search,
     TextChange,
 )
-from wci_sim.dom.search import Handle, Query
+from wci_sim.dom.search import EVERY_ELEMENT
 from wci_sim.errors import UsageError
-from wci_sim.forks import Forkable, Shallow
+from wci_sim.forks import Cache, Forkable, Shallow
+from wci_sim.spec.drafts import Draft, DraftSource
 from wci_sim.spec.index import NodeIndex
 
-_LABELS = Query.for_tags("label")
+_LABELS = Search.for_tags("label")
+_CANDIDATES = Search(
+    ",".join([MAY_HAVE_KIND, "[aria-hidden]", *(f"[{name}]" for name in sorted(clickables.ATTRIBUTES))])
+)
+_ICON_DEPTH = 4
 
 
 def keep_annotated(document: Document) -> None:
     """Annotate the document, or bring its annotations up to date. That costs next to nothing if they are."""
-    annotator = document.observer(Annotator)
-    restyled = document.styles.take_changes()
-    if annotator is None:
-        document.observe(Annotator(document))
-    elif annotator.is_behind or restyled:
-        annotator._changes.trees.update(dict.fromkeys(restyled))
-        annotator.catch_up()
+    Annotator.of(document).write_out()
 
 
 def annotate(document: Document) -> list[Inference]:
     """Add `data-wci-*` attributes where the author wrote none, and tell what was inferred, in tree order."""
     if not isinstance(document, Document):
         raise UsageError(f"only a document can be annotated, not {type(document).__name__}: use parse_html")
-    keep_annotated(document)
-    return cast("Annotator", document.observer(Annotator)).inferences()
+    return Annotator.of(document).inferences()
 
 
-class Annotator(Observer, Forkable):
-    _drafts: Shallow[dict[Handle, Draft]]
+class Annotator(DraftSource, Forkable):
+    """Works in two stages, each when it is first needed. An outline needs only the first.
+
+    It drafts each element on its own. Then it tells namesakes apart, gives ids and writes the attributes.
+    """
+
+    _drafts: Shallow[dict[ElementKey, Draft]]
+    _first_drafter: Cache[Drafter | None] = None
+    """Kept from the first stage for the second."""
+    _modal: Element | None = None
+    _is_drafted = False
+    _is_writing = False
 
     def __init__(self, document: Document) -> None:
-        self.is_behind = False
         self._document = document
-        self._is_writing = False
         self._changes = Changes()
         self._writer = Writer(document)
         self._namesakes = Namesakes()
         self._drafts = {}
-        self._readers = Relation()
+        self._readers = Dependencies()
         """What each draft was made from, beyond its own element."""
-        self._labels = Relation()
+        self._labels = Dependencies()
         """The `for` of each label."""
-        self._annotate_page()
+        self._restyled: dict[Element, None] = {}
+        """Those whose attributes have changed in a way that can matter only by giving them a pointer."""
 
-    def attribute_changed(self, element: Element, name: str, old: str | None) -> None:
+    @classmethod
+    def of(cls, document: Document) -> Annotator:
+        """The document's annotator. A new one does nothing until it is asked."""
+        annotator = document.observer(cls)
+        if annotator is None:
+            document.styles.use_own_sheets()
+            document.observe(annotator := cls(document))
+        return annotator
+
+    # Answers
+
+    def drafts(self) -> Mapping[ElementKey, Draft]:
+        if not self._is_drafted and MARKED.first(self._document) is None:
+            self._draft_page()
+        elif self.is_written or not self._is_drafted or self._take_note_of_styles():
+            self.write_out()
+        return self._drafts
+
+    def authored(self) -> Collection[ElementKey]:
+        return self._writer.authored
+
+    def given_ids(self) -> Mapping[ElementKey, str]:
+        return self._writer.ids.given
+
+    def write_out(self) -> None:
         if self._is_writing:
             return
-        if name == STATE:
-            # The bridge has reported a field's value, which can be part of another's name.
-            matters = element.local_name in ("input", "select", "textarea") and self._readers.has(element.handle)
-        elif name.startswith("data-"):
-            matters = name in ATTRIBUTES
-            if matters:
-                self._changes.claims[element, name] = None
-        else:
-            self.is_behind |= self._changes.attribute_changed(element, name, old)
-            draft = self._drafts.get(element.handle)
-            matters = name == "class" and draft is not None and draft.confidence == NAMELESS
-        if matters:
-            self._changes.elements[element] = None
-            self.is_behind = True
-
-    def children_changed(self, parent: ParentNode, added: Sequence[Node], removed: Sequence[Node], index: int) -> None:
-        self._changes.children_changed(parent, added, removed)
-        self.is_behind = True
-
-    def text_changed(self, node: CharacterData, change: TextChange) -> None:
-        if node.parent_element is not None:
-            self._changes.elements[node.parent_element], self.is_behind = None, True
-
-    def state_changed(self, element: Element, state: LiveState) -> None:
-        if state is LiveState.TOP_LAYER:
-            self._changes.trees[element], self.is_behind = None, True
-
-    def catch_up(self) -> None:
-        changes, self._changes, self.is_behind, self._is_writing = self._changes, Changes(), False, True
+        self._is_writing = True
         try:
-            self._writer.prepare(self._drafts)
-            self._namesakes.prepare(self._drafts)
-            self._redo(self._take_in(changes))
+            if not self.is_written:
+                self._write_page()
+            if self._take_note_of_styles():
+                changes, self._changes = self._changes, Changes()
+                self._writer.prepare(self._drafts)
+                self._namesakes.prepare(self._drafts)
+                self._redo(self._take_in(changes))
         finally:
             self._is_writing = False
 
     def inferences(self) -> list[Inference]:
+        self.write_out()
         index, written = NodeIndex.of(self._document), self._writer.ledger.written
-        handles = [handle for handle in index.ids if written.get(handle)]
+        keys = [key for key in index.ids if written.get(key)]
         found = []
-        for handle, node in zip(handles, index.specs(handles), strict=True):
-            draft, qualifier = self._drafts[handle], self._namesakes.qualifiers.get(handle)
+        for key, node in zip(keys, index.specs(keys), strict=True):
+            draft, qualifier = self._drafts[key], self._namesakes.qualifiers.get(key)
             evidence = [draft.kind.evidence]
             evidence += [f"name from {draft.source}"] if draft.source else []
             evidence += [f"near {text}" for text in qualifier.contexts] if qualifier else []
-            element, added = self._document.element_for(handle), dict(written[handle])
+            element, added = self._document.element_for(key), dict(written[key])
             found.append(
                 Inference(element, node.id, node.role, node.desc, node.action, added, draft.confidence, evidence)
             )
         return found
 
-    def _annotate_page(self) -> None:
-        document, drafts = self._document, self._drafts
-        marked = list(MARKED.elements(document))
+    # Hearing of changes
+
+    def attribute_changed(self, element: Element, name: str, old: str | None) -> None:
+        if self._is_writing or name == STATE:
+            return
+        if name in ATTRIBUTES:
+            self._changes.claims[element, name] = self._changes.elements[element] = None
+            return
+        self._restyled[element] = None
+        if name in guesses.ATTRIBUTES:
+            for each in (element, *islice(element.flat_ancestors(), _ICON_DEPTH)):
+                if (draft := self._drafts.get(each.key)) is not None and draft.confidence == NAMELESS:
+                    self._changes.elements[each] = None
+        if not name.startswith("data-"):
+            self._changes.attribute_changed(element, name, old)
+
+    def children_changed(self, parent: ParentNode, added: Sequence[Node], removed: Sequence[Node], index: int) -> None:
+        self._changes.children_changed(parent, added, removed)
+
+    def text_changed(self, node: CharacterData, change: TextChange) -> None:
+        if (parent := node.flat_parent) is not None:
+            self._changes.elements[parent] = None
+
+    def slots_changed(self, host: Element) -> None:
+        self._changes.trees[host] = None
+
+    def style_changed(self, element: Element) -> None:
+        self._changes.elements[element] = None
+
+    def state_changed(self, element: Element, state: LiveState) -> None:
+        # A field's value can be part of another's name.
+        if state is LiveState.TOP_LAYER or (state is LiveState.VALUE and self._readers.dependants(element.key)):
+            self._changes.elements[element] = None
+
+    def listeners_changed(self, target: EventTarget, type: str) -> None:
+        if isinstance(target, Element) and type in clickables.EVENTS and target.is_connected:
+            self._changes.elements[target] = None
+
+    def _take_note_of_styles(self) -> bool:
+        """Whether anything has changed, by styles or otherwise."""
+        self._document.styles.refresh()
+        if self._restyled:
+            restyled, self._restyled = self._restyled, {}
+            pointers = (each for each in restyled if each.key not in self._drafts and clickables.begins_pointer(each))
+            self._changes.elements.update(dict.fromkeys(pointers))
+        return bool(self._changes)
+
+    # The whole page
+
+    def _draft_page(self) -> Drafter:
+        document = self._document
+        self._drafts, self._readers, self._labels = {}, Dependencies(), Dependencies()
+        drafts, readers = self._drafts, self._readers
+        for label in _LABELS.flat(document):
+            if name := label.attr("for"):
+                self._labels.set(label.key, (name,))
+        candidates = self._candidates()
+        drafter = self._first_drafter = self._new_drafter(set(candidates))
+        namer = drafter.namer
+        for element in candidates:
+            if (draft := drafter.draft(element)) is not None:
+                drafts[element.key] = draft
+            if namer.reads:
+                readers.set(element.key, namer.reads)
+                namer.reads = []
+        self._changes, self._restyled, self._modal, self._is_drafted = Changes(), {}, document.styles.modal, True
+        return drafter
+
+    def _write_page(self) -> None:
+        marked = MARKED.flat(self._document)
         self._writer.respect(marked)
-        drafter = self._new_drafter()
-        for handle in _LABELS.handles(document):
-            if name := document.attribute_reader(handle)("for"):
-                self._labels.set(handle, (name,))
-        namer, hidden = drafter.namer, drafter.places.hidden_trees(document)
-        for handle in drafter.reading.as_parsed(CANDIDATES.css) or CANDIDATES.handles(document):
-            if handle not in hidden:
-                if (draft := drafter.draft(handle)) is not None:
-                    drafts[handle] = draft
-                if namer.reads:
-                    self._readers.set(handle, namer.reads)
-                    namer.reads = []
-        self._namesakes.settle_all(drafts, drafter)
-        self._writer.write_page(drafts, self._namesakes.qualifiers, drafter.places, marked)
+        drafter = self._first_drafter
+        if drafter is None or marked or self._take_note_of_styles():
+            drafter = self._draft_page()
+        self._first_drafter, self.is_written = None, True
+        self._namesakes.settle_all(self._drafts, drafter)
+        self._writer.write_page(self._drafts, self._namesakes.qualifiers, drafter.places, marked)
+
+    def _candidates(self) -> list[Element]:
+        """In tree order."""
+        found = _CANDIDATES.flat(self._document)
+        if others := set(clickables.candidates(self._document)).difference(found):
+            return sorted(others.union(found), key=Element.flat_position)
+        return found
+
+    # What has changed
 
     def _take_in(self, changes: Changes) -> Iterable[Element]:
         """Forget what has gone and note what has come. Returns the elements to look at again."""
-        document, affected, marked = self._document, changes.affected(), []
+        document, affected, present = self._document, changes.affected(), []
         for element, name in changes.claims:
-            self._writer.ledger.give_up(element.handle, name)
+            self._writer.ledger.give_up(element.key, name)
         for element in affected:
-            handle, is_here = element.handle, element.is_connected
-            if _LABELS.test(element):
-                self._labels.set(handle, filter(None, [is_here and element.attr("for")]))
-            if not is_here:
-                self._namesakes.replace(handle, self._drafts.pop(handle, None), None)
-                self._readers.set(handle, ())
-                self._writer.forget(handle)
-            elif MARKED.test(element):
-                self._writer.ledger.erase_if_copied(element)
-                marked.append(element)
-        keys = changes.keys(affected)
-        self._namesakes.notice(keys, self._drafts)
-        work = [each for each in affected if each.handle in self._drafts or CANDIDATES.test(each)]
-        work += [document.element_for(handle) for key in keys for handle in self._readers.members(key)]
-        if self._writer.respect(marked):
-            work = [*CANDIDATES.elements(document), *work]
-        return dict.fromkeys(each for each in work if each.is_connected)
+            key, is_here = element.key, element.is_connected
+            if type(element) is LabelElement:
+                self._labels.set(key, filter(None, [is_here and element.attr("for")]))
+            if is_here:
+                present.append(element)
+            else:
+                self._namesakes.replace(key, self._drafts.pop(key, None), None)
+                self._readers.set(key, ())
+                self._writer.forget(key)
+        marked = MARKED.among(present)
+        for element in marked:
+            self._writer.ledger.erase_if_copied(element)
+        sources = changes.sources(affected)
+        self._namesakes.notice(sources, self._drafts)
+        present += document.elements_for([key for each in sources for key in self._readers.dependants(each)])
+        modal, self._modal = self._modal, document.styles.modal
+        if self._writer.respect(marked) or modal is not self._modal:
+            present = [*self._candidates(), *present]
+        return dict.fromkeys(present)
 
     def _redo(self, work: Iterable[Element]) -> None:
-        drafter, drafts, redone = self._new_drafter(), self._drafts, {}
+        drafter, drafts, redone = self._new_drafter(None), self._drafts, {}
         queue = list(work)
         queued = set(queue)
         for element in queue:
-            handle, drafter.namer.reads = element.handle, []
-            old, draft = drafts.get(handle), drafter.draft(handle)
-            self._readers.set(handle, drafter.namer.reads)
-            self._namesakes.replace(handle, old, draft)
+            key, drafter.namer.reads = element.key, []
+            old, draft = drafts.get(key), drafter.draft(element)
+            self._readers.set(key, drafter.namer.reads)
+            if old is None and draft is None:
+                continue
+            self._namesakes.replace(key, old, draft)
             if draft is not None:
-                drafts[handle] = redone[handle] = draft
-            elif old is not None:
-                del drafts[handle]
+                drafts[key] = redone[key] = draft
+            else:
+                del drafts[key]
                 self._writer.ledger.erase(element)
             if (old and old.reach) != (draft and draft.reach):
-                inside = [each for each in CANDIDATES.elements(element) if each not in queued]
+                inside = [each for each in EVERY_ELEMENT.flat(element) if each not in queued]
                 queued.update(inside)
                 queue += inside
-        for handle in self._namesakes.settle(drafts, drafter):
-            redone[handle] = drafts[handle]
+        for key in self._namesakes.settle(drafts, drafter):
+            redone[key] = drafts[key]
         self._writer.rewrite(redone, self._namesakes.qualifiers, drafter.places)
 
-    def _new_drafter(self) -> Drafter:
-        return Drafter(self._document, self._labels_for, with_landmarks=self._writer.may_add_landmarks)
+    def _new_drafter(self, candidates: Container[Element] | None) -> Drafter:
+        return Drafter(self._document, self._labels_for, candidates, with_landmarks=self._writer.may_add_landmarks)
 
-    def _labels_for(self, name: str, control: Handle) -> list[LabelElement]:
-        labels = self._labels.members(name)
-        if not labels or self._document.get_element_by_id(name) is not self._document.element_for(control):
-            return []
-        return cast("list[LabelElement]", list(map(self._document.element_for, labels)))
+    def _labels_for(self, name: str) -> list[LabelElement]:
+        return cast("list[LabelElement]", self._document.elements_for(self._labels.dependants(name)))

@@ -1,42 +1,47 @@
-"""Telling apart controls that share a name, by their row, legend, card or heading."""
+"""Telling apart controls that share a name, by what labels or contains each: its row, legend, card or heading."""
 
-from collections.abc import Hashable, Iterator
+import re
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from itertools import islice
 
-from wci_sim.annotator.kinds import HEADING_TAGS, holds_fields
+from wci_sim.annotator.kinds import HEADINGS, holds_fields
 from wci_sim.annotator.names import Namer, tidy
 from wci_sim.annotator.places import Places
-from wci_sim.annotator.reading import Reading
-from wci_sim.dom import Element, FieldSetElement, LabelElement, Node, Text
-from wci_sim.dom.search import Query
+from wci_sim.annotator.states import link_state
+from wci_sim.dom import Element, FieldSetElement, LabelElement, Node, Search, Text
 
 ANY_HEADING = ("heading",)
 """Read by whatever would be told apart differently if a heading came or went."""
 
-HEADINGS = Query.for_tags(*HEADING_TAGS)
-
 _CARD_LENGTH = 600
 _FIRST_CHILDREN = 40
 _TRIED_CONTEXTS = 5
-_ROWS = Query.for_tags("tr")
+_AROUND_A_HEADING = 20
+"""How much more text an element may hold and still be only its heading's wrapper."""
+_ROWS = Search.for_tags("tr")
+_CONTROLS = Search("a,button,input,select,textarea,summary,[role],[onclick]")
 # In these, what comes first is no more the subject than what comes second.
-_LISTS = frozenset(("ol", "table", "tbody", "tr", "ul"))
-_TITLED = frozenset(("article", "dialog", "form", "li", "section"))
+_LISTS = frozenset(("body", "ol", "table", "tbody", "tr", "ul"))
+_SELF_CONTAINED = frozenset(("article", "aside", "dialog", "footer", "form", "li", "nav", "section", "tr"))
+# What lies before these in the page says nothing of what is in them.
+_APART_FROM_THE_FLOW = frozenset(("dialog", "footer", "header", "nav", "sidebar"))
+_COMMANDS = re.compile("(?i)edit|view|show|open|details|delete|remove|cancel|close|back|copy|download|reply|more")
+_A_WORD = re.compile(r"(?<![\w-])[^\W\d_]{2,}(?![\w-]*\d)")
 
 
 class Contexts:
     """Valid until the page changes."""
 
-    def __init__(self, reading: Reading, namer: Namer, places: Places) -> None:
-        self._reading = reading
+    def __init__(self, namer: Namer, places: Places, mask: Callable[[str], str]) -> None:
+        self._mask = mask
         self._namer = namer
         self._places = places
         self._texts: dict[Element, str] = {}
         self._group_names: dict[Element, tuple[str, list[Hashable]]] = {}
         self._top_rows: dict[Element, Element | None] = {}
-        self._is_card: dict[Element, bool] = {}
-        self._first_headings: dict[Element, Element | None] = {}
-        self._headings_above: dict[Element, Element | None] = {}
+        self._control_names: dict[Element, dict[Element, str] | None] = {}
+        self._headings: dict[Element, dict[Element, list[Element]]] = {}
+        self._headed_above: dict[Element, Element | None] = {}
 
     def around(self, element: Element) -> Iterator[str]:
         """What the element is about, nearest first."""
@@ -50,7 +55,7 @@ class Contexts:
 
     def question(self, radio: Element) -> str:
         """The name of the group that a radio is an answer in."""
-        for parent in radio.ancestors():
+        for parent in radio.flat_ancestors():
             if parent.local_name == "fieldset" or parent.attr("role") in ("radiogroup", "group"):
                 return self._group_name(parent)
         return ""
@@ -59,41 +64,52 @@ class Contexts:
         """The text just before or after a field, which often is its label in all but markup."""
         node: Node | None = element
         if element.parent_element is not None:
-            self._namer.reads.append(element.parent_element.handle)
+            self._namer.reads.append(element.parent_element.key)
         for _ in range(4):
             node = node and (node.next_sibling if follows else node.previous_sibling)
-            if isinstance(node, Element) and (self._places.standing(node.handle)[0] is not None or holds_fields(node)):
+            if isinstance(node, Element) and (self._places.of(node)[0] is not None or holds_fields(node)):
                 break
             if isinstance(node, Element | Text) and (text := self._text(node.data if isinstance(node, Text) else node)):
                 return text
         return ""
 
+    def title(self, container: Element) -> str:
+        """The first heading in an element, unless it heads something that stands on its own in there."""
+        firsts = (headings[0] for headings in self._headings_in(container).values())
+        return next((self._text(each) for each in firsts if not self._is_enclosed(each, container)), "")
+
     def _all_around(self, element: Element) -> Iterator[str]:
         child, may_be_card = element, True
-        for parent in element.ancestors():
-            tag = parent.local_name
+        for parent in element.flat_ancestors():
+            tag, kind = parent.local_name, self._places.of(parent)[0]
             if tag == "html":
                 return
             if tag == "tr":
                 yield from self._cells(parent, child)
             elif tag == "details" and child.local_name != "summary":
-                yield next(
-                    (self._text(each) for each in self._first_children(parent) if each.local_name == "summary"), ""
-                )
+                summaries = (each for each in _first_children(parent) if each.local_name == "summary")
+                yield next(map(self._text, summaries), "")
             elif tag == "fieldset" or parent.attr("aria-label") or parent.attr("aria-labelledby"):
                 yield self._group_name(parent)
-            may_be_card = may_be_card and self._fits_a_card(parent)
-            heading = self._heading_for(parent, child, (may_be_card and tag not in _LISTS) or tag in _TITLED)
-            if heading is not None:
-                yield self._text(heading)
-            if may_be_card and tag not in _LISTS:
+            yield (heading := self._heading_above(parent, child))
+            may_be_card = may_be_card and self._is_card_of(parent, element)
+            is_card, is_apart = (
+                may_be_card and tag not in _LISTS,
+                kind is not None and kind.noun in _APART_FROM_THE_FLOW,
+            )
+            if not heading and (is_card or is_apart or tag in _SELF_CONTAINED):
+                yield self._card_title(parent, child, is_card)
+            if kind is not None and is_apart:
+                yield kind.noun
+                return
+            if is_card:
                 yield self._lead(parent, child)
             child = parent
 
     def _group_name(self, group: Element) -> str:
         namer, reads = self._namer, self._namer.reads
         if group not in self._group_names:
-            namer.reads = [group.handle] if group.local_name == "fieldset" else []
+            namer.reads = [group.key] if group.local_name == "fieldset" else []
             self._group_names[group] = namer.name(group, from_content=False)[0], namer.reads
         name, its_reads = self._group_names[group]
         reads += its_reads
@@ -101,63 +117,146 @@ class Contexts:
         return name
 
     def _cells(self, row: Element, own: Element) -> Iterator[str]:
-        self._namer.reads.append(row.handle)
-        cells = self._first_children(row)
-        others = sorted((cell for cell in cells if cell is not own), key=lambda cell: cell.local_name != "th")
-        texts = filter(None, map(self._text, others))
-        yield next(texts, "")
+        """A cell with words in it tells more than a number, a date or a code."""
+        self._namer.reads.append(row.key)
+        cells = _first_children(row)
+        said = [(cell, text) for cell in cells if cell is not own and (text := self._subject(cell, cells, own))]
+        said.sort(key=lambda each: (not _A_WORD.search(each[1]), each[0].local_name != "th"))
+        texts = [text for _, text in said[:3]]
+        yield from texts[:1]
         table = next((each for each in islice(row.ancestors(), 2) if each.local_name == "table"), None)
         top = None if table is None else self._top_row(table)
         if top is not None and top is not row and own in cells:
-            headers = self._first_children(top)
+            headers = _first_children(top)
             header = headers[cells.index(own)] if len(headers) == len(cells) else None
             yield self._text(header) if header is not None and header.local_name == "th" else ""
-        yield from islice(texts, 2)
+        yield from texts[1:]
 
     def _top_row(self, table: Element) -> Element | None:
-        self._namer.reads.append(table.handle)
+        self._namer.reads.append(table.key)
         if table not in self._top_rows:
             self._top_rows[table] = _ROWS.first(table)
         return self._top_rows[table]
 
-    def _heading_for(self, parent: Element, child: Element, may_be_inside: bool) -> Element | None:
+    def _headings_in(self, parent: Element) -> dict[Element, list[Element]]:
+        """The children that are or hold shown headings, each with those."""
         self._namer.reads.append(ANY_HEADING)
-        if parent not in self._first_headings:
-            self._first_headings[parent] = first = next(filter(self._places.shows, HEADINGS.elements(parent)), None)
+        if parent not in self._headings:
+            found = self._headings[parent] = {}
+            for heading in filter(self._places.shows, HEADINGS.flat(parent)):
+                child = heading
+                while (above := child.flat_parent) is not parent and above is not None:
+                    child = above
+                found.setdefault(child, []).append(heading)
             latest = None
-            for each in self._reading.children(parent) if first else ():
-                latest = each if each.local_name in HEADING_TAGS and self._places.shows(each) else latest
-                self._headings_above[each] = latest
-        return self._headings_above.get(child) or (self._first_headings[parent] if may_be_inside else None)
+            for part in parent.flat_parts() if found else ():
+                if not isinstance(part, str):
+                    self._headed_above[part], latest = latest, part if part in found else latest
+        return self._headings[parent]
 
-    def _fits_a_card(self, element: Element) -> bool:
-        if element not in self._is_card:
-            self._is_card[element] = len(element.text_content) <= _CARD_LENGTH
-        if self._is_card[element]:
-            self._namer.reads.append(element.handle)
-        return self._is_card[element]
+    def _heading_above(self, parent: Element, child: Element) -> str:
+        """The heading that the child stands under. One inside an earlier sibling heads only that sibling."""
+        headings = self._headings_in(parent)
+        if not headings or (sibling := self._headed_above.get(child)) is None:
+            return ""
+        heading = headings[sibling][0]
+        text = self._text(heading)
+        if heading is sibling:
+            return text
+        is_wrapper = (
+            not self._is_enclosed(heading, parent) and len(headings[sibling]) == 1 and not self._controls(sibling)
+        )
+        return text if is_wrapper and len(self._text(sibling)) <= len(text) + _AROUND_A_HEADING else ""
+
+    def _card_title(self, card: Element, own: Element, is_small: bool) -> str:
+        """In a large container, a heading is its title only if it is the one that comes before the control."""
+        headings = self._headings_in(card)
+        first = next(iter(headings), None)
+        if (
+            first is None
+            or first is own
+            or (len(headings) > 1 if is_small else self._headed_above.get(own) is not first)
+        ):
+            return ""
+        heading, *others = headings[first]
+        return "" if (others and not is_small) or self._is_enclosed(heading, card) else self._text(heading)
+
+    def _is_enclosed(self, heading: Element, container: Element) -> bool:
+        for each in heading.flat_ancestors():
+            if each is container:
+                break
+            kind = self._places.of(each)[0]
+            if each.local_name in _SELF_CONTAINED or (kind is not None and kind.role == "landmark"):
+                return True
+        return False
+
+    def _is_card_of(self, element: Element, control: Element) -> bool:
+        """Whether the element is small, and holds no namesake of the control for its text to be about."""
+        if element not in self._control_names:
+            is_small = element.local_name != "body" and len(element.text_content) <= _CARD_LENGTH
+            controls = self._controls(element) if is_small else []
+            is_small = is_small and len(controls) <= _FIRST_CHILDREN
+            self._control_names[element] = {each: self._name(each) for each in controls} if is_small else None
+        if (names := self._control_names[element]) is None:
+            return False
+        self._namer.reads.append(element.key)
+        own, href = names.get(control), control.attr("href")
+        return not any(
+            name == own and each is not control and (not href or each.attr("href") != href)
+            for each, name in names.items()
+        )
 
     def _lead(self, card: Element, own: Element) -> str:
-        """The first thing that a card says. Of links, only a list item's can be its subject."""
-        for child in self._reading.parts(card)[:_FIRST_CHILDREN]:
-            kind = self._places.standing(child.handle)[0] if isinstance(child, Element) else None
-            is_subject = kind is None or kind.role == "display" or (kind.role == "nav" and card.local_name == "li")
-            if (
-                child is not own
-                and is_subject
-                and not isinstance(child, LabelElement | FieldSetElement)
-                and any(map(str.isalnum, text := self._text(child)))
-            ):
+        """The first thing that a card says."""
+        parts = card.flat_parts()[:_FIRST_CHILDREN]
+        for part in parts:
+            if part is own or isinstance(part, LabelElement | FieldSetElement):
+                continue
+            if isinstance(part, str):
+                text = self._text(part)
+            elif part.local_name in _SELF_CONTAINED or part.local_name in _LISTS:
+                continue
+            elif card.local_name in ("li", "article"):
+                text = self._subject(part, parts, own)
+            else:
+                text = "" if self._controls(part) else self._text(part)
+            if any(map(str.isalnum, text)):
                 return text
         return ""
 
-    def _first_children(self, parent: Element) -> list[Element]:
-        return [part for part in self._reading.parts(parent)[:_FIRST_CHILDREN] if not isinstance(part, str)]
+    def _subject(self, element: Element, siblings: Sequence[object], own: Element) -> str:
+        """What a cell or a part of an item says. Of controls, only a first link that leads somewhere can be that."""
+        controls = self._controls(element)
+        if not controls:
+            return self._text(element)
+        kind, href = self._places.of(controls[0])[0], controls[0].attr("href")
+        comes_first = own not in siblings or siblings.index(element) < siblings.index(own)
+        if kind is not None and kind.role == "nav" and link_state(href) and comes_first:
+            text = self._text(controls[0])
+            return "" if _COMMANDS.fullmatch(text) else text
+        return "" if any(self._text(each) for each in controls if each.local_name == "a") else self._text(element)
+
+    def _controls(self, element: Element) -> list[Element]:
+        self._namer.reads.append(element.key)
+        found = _CONTROLS.flat_inclusive(element)
+        return [
+            each for each in found if (kind := self._places.of(each)[0]) and kind.action and kind.role != "landmark"
+        ]
+
+    def _name(self, control: Element) -> str:
+        reads, self._namer.reads = self._namer.reads, []
+        name = self._namer.name(control, from_content=True)[0].lower()
+        self._namer.reads = reads
+        return name
 
     def _text(self, node: str | Element) -> str:
         if isinstance(node, str):
-            return tidy(node)
-        self._namer.reads.append(node.handle)
+            return self._mask(tidy(node))
+        self._namer.reads.append(node.key)
         if node not in self._texts:
             self._texts[node] = self._namer.text(node) if self._places.shows(node) else ""
         return self._texts[node]
+
+
+def _first_children(parent: Element) -> list[Element]:
+    return [part for part in parent.flat_parts() if not isinstance(part, str)][:_FIRST_CHILDREN]

@@ -3,28 +3,17 @@
 import re
 from functools import lru_cache
 from itertools import islice
-from typing import NamedTuple
 
-from wci_sim.dom import AnchorElement, Control, Element, InputElement, LabelElement, rendering
-from wci_sim.dom.search import Query
-from wci_sim.spec.verbs import FITS
-from wci_sim.spec.wire import Role, Verb
+from wci_sim.dom import AnchorElement, Element, InputElement, LabelElement, Search
+from wci_sim.spec.drafts import Kind
+from wci_sim.spec.verbs import FITS, FITS_AS
+from wci_sim.spec.wire import Verb
 
 NATIVE, DECLARED, GUESSED = 1.0, 0.9, 0.6
 """Confidence in what the browser itself does, in what ARIA claims, and in a convention."""
 
-
-class Kind(NamedTuple):
-    role: Role
-    noun: str
-    """The last word of an id."""
-    action: Verb | None
-    priority: int
-    evidence: str
-    confidence: float = NATIVE
-
-
 HEADING_TAGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+HEADINGS = Search.for_tags(*HEADING_TAGS)
 
 BY_TAG = {
     tag: Kind(role, noun, action, priority, f"<{tag}>")  # type: ignore[arg-type]
@@ -52,7 +41,7 @@ _BY_ROLE = {
     name: Kind(role, noun or name, action, priority, f"role={name}", DECLARED)  # type: ignore[arg-type]
     for names, role, noun, action, priority in (
         ("button tab menuitem option treeitem", "action", "", "click", 2),
-        # Only a script knows how to fill or check these, and it listens for clicks.
+        # To a bridge, which cannot type or press, these are only things to click.
         ("checkbox radio switch menuitemcheckbox menuitemradio combobox", "form", "", "click", 2),
         ("textbox searchbox slider spinbutton", "form", "field", "click", 2),
         ("link", "nav", "", "click", 3),
@@ -70,7 +59,7 @@ _BY_ROLE = {
     for name in names.split()
 }
 _LIVE_REGION = Kind("status", "status", None, 2, "aria-live", DECLARED)
-_CLICK_HANDLER = Kind("action", "button", "click", 3, "onclick", GUESSED)
+_EDITOR = Kind("form", "field", "fill", 2, "contenteditable")
 
 _MESSAGE_CLASS = re.compile(
     r"""(?:\w+[-_]+)*? (?:
@@ -89,32 +78,38 @@ BY_ID = {
 }
 _HIDING_CLASSES = frozenset(("hidden", "hide", "d-none", "is-hidden"))
 _CONDITIONAL = frozenset(("a", "area", "footer", "header", "section", "summary"))
-_TELLING_ATTRIBUTES = ("role", "aria-live", "onclick")
 _SECTIONING = frozenset(("article", "aside", "dialog", "main", "nav", "section"))
-_FIELDS = Query("input,select,textarea", lambda each: isinstance(each, Control) and each.local_name != "button")
+_FIELDS = Search.for_tags("input", "select", "textarea")
 
 
 def classify(element: Element) -> Kind | None:
+    """What the element's markup makes it, whether it shows or not."""
     tag, attr = element.local_name, element.attr
-    if isinstance(element, InputElement):
-        return _input_kind(element)
     native = BY_TAG.get(tag)
-    if native is not None and (tag in _CONDITIONAL or not element.is_html) and not _lives_up_to_tag(element):
+    if native is None:
+        if isinstance(element, InputElement):
+            return _input_kind(element)
+    elif (tag in _CONDITIONAL or not element.is_html) and not _lives_up_to_tag(element):
         native = None
-    if native is not None and native.action is not None:
-        return native
-    if (roles := attr("role")) and (declared := next(filter(None, map(_BY_ROLE.get, roles.lower().split())), None)):
+    elif native.action is not None:
+        return _as_declared(element, native) if tag == "button" and attr("role") else native
+    if attr("contenteditable") is not None and _fits("fill", element):
+        return _EDITOR
+    if attr("role") and (declared := _declared_kind(element)):
         return declared
     if native is not None and native.role != "display":
         return native
     if (live := attr("aria-live")) and live.lower() != "off":
         return _LIVE_REGION
-    if (classes := attr("class")) and (message := message_class(classes)) and _is_message(element, message):
-        return message
-    if attr("onclick"):
-        return _CLICK_HANDLER
-    message = BY_ID.get(attr("id") or "") if tag in ("div", "p") else None
+    message = (classes := attr("class")) and message_class(classes)
+    if not message and tag in ("div", "p") and not attr("onclick"):
+        message = BY_ID.get(attr("id") or "")
     return message if message and _is_message(element, message) else native
+
+
+def is_aria_hidden(element: Element) -> bool:
+    text = element.attr("aria-hidden")
+    return text is not None and text.lower() == "true"
 
 
 @lru_cache(maxsize=4096)
@@ -133,7 +128,28 @@ def message_class(classes: str) -> Kind | None:
 
 
 def holds_fields(element: Element) -> bool:
-    return any(field.has_box_of_its_own for field in _FIELDS.elements(element))
+    return any(field.has_box_of_its_own for field in _FIELDS.each(element))
+
+
+def _declared_kind(element: Element) -> Kind | None:
+    kind = next(filter(None, map(_BY_ROLE.get, (element.attr("role") or "").lower().split())), None)
+    if kind is None or kind.role != "form":
+        return kind
+    if _fits("check", element):
+        return kind._replace(action="check")
+    is_stepped = kind.evidence in ("role=slider", "role=spinbutton") and _fits("press", element)
+    return kind._replace(action="press") if is_stepped else kind
+
+
+def _as_declared(button: Element, native: Kind) -> Kind:
+    """Component libraries make their checkboxes, switches and selects of buttons."""
+    declared = _declared_kind(button)
+    return declared if declared is not None and declared.role == "form" else native
+
+
+def _fits(verb: Verb, element: Element) -> bool:
+    fits = FITS_AS[element.owner_document.acts_as].get(verb)
+    return fits is not None and fits(element)
 
 
 def _input_kind(field: InputElement) -> Kind | None:
@@ -161,7 +177,11 @@ def _lives_up_to_tag(element: Element) -> bool:
             )
         case "summary":
             details = element.parent_element
-            return details is not None and details.local_name == "details" and rendering.summary_of(details) is element
+            return (
+                details is not None
+                and details.local_name == "details"
+                and details.first_child_named("summary") is element
+            )
     return element.is_html
 
 
@@ -185,19 +205,13 @@ def _follows_invalid_field(element: Element) -> bool:
     return any("has-error" in each.class_list for each in islice(element.ancestors(), 2))
 
 
-def _may_have_kind(element: Element) -> bool:
-    if element.local_name in BY_TAG or element.local_name == "input" or element.attr("id") in BY_ID:
-        return True
-    return any(map(element.attr, _TELLING_ATTRIBUTES)) or message_class(element.attr("class") or "") is not None
-
-
-TELLING = ",".join(
+MAY_HAVE_KIND = ",".join(
     [
-        *(f"[{name}]" for name in _TELLING_ATTRIBUTES),
+        *BY_TAG,
+        "input,[role],[aria-live],[contenteditable]",
         *(f"[class*={part}]" for part in _CLASS_PARTS),
         *(f".{name}" for name in _ERRORS_IN_PLACE),
         *(f"#{name}" for name in BY_ID),
     ]
 )
-"""Selects the elements whose kind may not follow from their tag."""
-CANDIDATES = Query(",".join([*BY_TAG, "input", TELLING]), _may_have_kind)
+"""Selects at least the elements that `classify` has a kind for."""

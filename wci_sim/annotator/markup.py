@@ -10,13 +10,12 @@ from msgspec.structs import replace
 
 from wci_sim.annotator.annotator import annotate
 from wci_sim.annotator.inference import Inference
-from wci_sim.dom import Document, Element, charsets, native, parse_html
-from wci_sim.dom.search import Query
+from wci_sim.dom import Document, Element, Search, charsets, parse_html
 from wci_sim.spec.scopes import INFERRED
 
 # The parser copies these to repair misnesting, and compares their attributes to decide how many to copy:
 # https://html.spec.whatwg.org/multipage/parsing.html#the-list-of-active-formatting-elements
-_FORMATTING = Query.for_tags(*"a b big code em font i nobr s small strike strong tt u".split())  # noqa: SIM905
+_FORMATTING = Search.for_tags(*"a b big code em font i nobr s small strike strong tt u".split())  # noqa: SIM905
 _OF_ONE_NODE = ("data-wci-id", "data-wci-scope", INFERRED)
 _LINE_END = re.compile(r"\r\n?|\n")
 _TAG_NAME_END = r"[\t\n\f\r />]"
@@ -49,11 +48,11 @@ def annotate_bytes(page: bytes, *, encoding: str | None = None, min_confidence: 
 
 def _additions(document: Document, text: str, min_confidence: float) -> Additions:
     inferences = _confident(annotate(document), min_confidence)
-    copies = Counter(native.position_of(handle) for handle in _FORMATTING.handles(document))
+    copies = Counter(element.source_position for element in _FORMATTING.all(document))
     sharers: dict[tuple[int, int], list[dict[str, str]]] = {}
     elements: dict[tuple[int, int], Element] = {}
     for inference in sorted(inferences, key=lambda each: -each.confidence):
-        if (position := native.position_of(inference.element.handle)) is not None:
+        if (position := inference.element.source_position) is not None:
             sharers.setdefault(position, []).append(_saved_attributes(inference))
             elements[position] = inference.element
     additions, compared = {}, []
@@ -109,7 +108,7 @@ def _spliced(text: str, additions: Additions) -> str:
 
 
 def _count_formatting(document: Document) -> int:
-    return len(_FORMATTING.handles(document))
+    return len(_FORMATTING.keys(document))
 
 
 def _quoted(value: str) -> str:

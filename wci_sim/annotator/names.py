@@ -1,11 +1,10 @@
-"""Accessible names as Chromium computes them, without style sheets: https://w3c.github.io/accname/"""
+"""Accessible names as Chromium computes them: https://w3c.github.io/accname/"""
 
 from collections.abc import Callable, Hashable, Sequence
 from typing import cast
 
-from wci_sim.annotator.reading import Reading, is_inked
-from wci_sim.dom import Element, InputElement, LabelElement, SelectElement, TextAreaElement
-from wci_sim.dom.search import Handle
+from wci_sim.annotator.kinds import is_aria_hidden
+from wci_sim.dom import Document, Element, InputElement, LabelElement, SelectElement, TextAreaElement
 
 VISITED_ELEMENTS = 150
 READ_CHARACTERS = 10_000
@@ -19,12 +18,12 @@ _UNSPOKEN = frozenset(("metadata", "noscript", "rt", "script", "style"))
 _CONTAINERS = frozenset(("article", "aside", "blockquote", "dialog", "figure", "form", "header", "main", "nav"))
 _CONTAINER_ROLES = frozenset(("article", "dialog", "group", "listbox", "menu", "navigation"))
 _CAPTIONS = {"fieldset": "legend", "svg": "title", "table": "caption"}
+_NAMED_NATIVELY = frozenset(("area", "img", "input", *_CAPTIONS))
 _DEFAULT_LABELS = {"submit": "Submit", "reset": "Reset"}
-# Elements that do not run on with the text around them.
-_APART = ("br", "desc", "wbr")
+_BREAKS = frozenset(("br", "desc", "wbr"))
 
-LabelsFor = Callable[[str, Handle], Sequence[LabelElement]]
-"""The labels whose `for` is this id, if it is this element's and no earlier one's."""
+LabelsFor = Callable[[str], Sequence[LabelElement]]
+"""The labels whose `for` is this id."""
 
 
 def tidy(text: str | None) -> str:
@@ -32,12 +31,13 @@ def tidy(text: str | None) -> str:
 
 
 class Namer:
-    """Names elements, and notes in `reads` what else it looked at: elements by handle, and ids as text."""
+    """Names elements, and notes in `reads` what else it looked at: elements by key, and ids as text."""
 
-    def __init__(self, reading: Reading, labels_for: LabelsFor) -> None:
+    def __init__(self, document: Document, labels_for: LabelsFor) -> None:
         self.reads: list[Hashable] = []
-        self._reading = reading
+        self._style_of = document.styles.of
         self._labels_for = labels_for
+        self._secrets = document.secrets
         self._visited: set[Element] = set()
         self._follows_references = True
         self._includes_hidden = False
@@ -46,17 +46,21 @@ class Namer:
 
     def name(self, element: Element, *, from_content: bool) -> tuple[str, str]:
         """The name and what gave it; both are empty if there is none."""
-        self._start(element)
+        named = self._name(element, from_content)
+        # Before it is cut or made into an id, after which a secret could no longer be found.
+        return (self._secrets.mask(named[0]), named[1]) if self._secrets else named
+
+    def _name(self, element: Element, from_content: bool) -> tuple[str, str]:
+        self._visited, self._room = {element}, READ_CHARACTERS
         attr = element.attr
         if attr("aria-labelledby") and (text := self._follow(element, "aria-labelledby")):
             return text, "aria-labelledby"
         if (text := attr("aria-label") or "") and (text := tidy(text)):
             return text, "aria-label"
-        if element.local_name in _LABELABLE and (text := self._label_text(element)):
+        if element.local_name in _LABELABLE and (text := tidy(" ".join(map(self._part, self.labels(element))))):
             return text, "label"
-        text, source = self._native_name(element)
-        if text:
-            return text, source
+        if element.local_name in _NAMED_NATIVELY and (named := self._native_name(element))[0]:
+            return named
         if from_content and (text := tidy(self._content(element))):
             return text, "content"
         for source in ("title", "placeholder", "aria-placeholder"):
@@ -66,47 +70,47 @@ class Namer:
 
     def text(self, element: Element) -> str:
         """What the element says to a reader, without the buttons and fields in it."""
-        self._start(element)
-        self._is_prose = True
+        self._visited, self._room, self._is_prose = {element}, READ_CHARACTERS, True
         text = tidy(self._content(element))
         self._is_prose = False
         return text
 
     def referenced(self, element: Element, attribute: str) -> str:
         """The text of the elements that an attribute lists by id. They count even when they are hidden."""
-        self._start(element)
-        return self._follow(element, attribute)
+        self._visited, self._room = {element}, READ_CHARACTERS
+        return self._secrets.mask(self._follow(element, attribute))
+
+    def labels(self, control: Element) -> list[LabelElement]:
+        """A control's labels that show, in tree order."""
+        labels = []
+        if name := control.attr("id"):
+            self.reads.append(name)
+            labels = list(self._labels_for(name))
+        if (around := control.enclosing(LabelElement)) is not None and around not in labels:
+            labels.append(around)
+        if not labels:
+            return labels
+        self.reads += [label.key for label in labels]
+        labels = [each for each in labels if each.control is control and self._is_exposed(each)]
+        return sorted(labels, key=Element.tree_position) if len(labels) > 1 else labels
 
     def _follow(self, element: Element, attribute: str) -> str:
         parts, included_hidden, self._follows_references = [], self._includes_hidden, False
         for name in (element.attr(attribute) or "").split():
-            self.reads.append(name)
-            if (target := element.owner_document.get_element_by_id(name)) is not None:
-                self.reads.append(target.handle)
-                self._includes_hidden = self._reading.is_hidden(target) or not target.check_visibility()
+            if (target := self._element_with_id(name, element)) is not None:
+                self._includes_hidden = not self._is_exposed(target)
                 parts.append(self._part(target, is_named=target is element))
         self._includes_hidden, self._follows_references = included_hidden, True
         return tidy(" ".join(parts))
 
-    def _label_text(self, control: Element) -> str:
-        labels = []
-        if name := control.attr("id"):
-            self.reads.append(name)
-            labels = list(self._labels_for(name, control.handle))
-        around = control.enclosing(LabelElement)
-        if around is not None and around not in labels:
-            labels.append(around)
-        elif not labels:
-            return ""
-        self.reads += [label.handle for label in labels]
-        labels = [
-            each
-            for each in labels
-            if (each is not around or each.control is control) and not self._reading.is_hidden(each)
-        ]
-        if len(labels) > 1:
-            labels.sort(key=Element.tree_position)
-        return tidy(" ".join([self._part(label) for label in labels]))
+    def _element_with_id(self, name: str, referrer: Element) -> Element | None:
+        target = referrer.element_by_id(name)
+        self.reads += (name,) if target is None else (name, target.key)
+        return target
+
+    def _is_exposed(self, element: Element) -> bool:
+        style = self._style_of(element)
+        return style.is_visible and not style.is_inert and not is_aria_hidden(element)
 
     def _native_name(self, element: Element) -> tuple[str, str]:
         tag, attr = element.local_name, element.attr
@@ -119,34 +123,30 @@ class Namer:
                     return tidy(text), source
             return _DEFAULT_LABELS.get(role, ""), "default label"
         if caption_tag := _CAPTIONS.get(tag):
-            caption = next(
-                (child for child in self._reading.children(element) if child.local_name == caption_tag), None
-            )
+            caption = next((child for child in element.children if child.local_name == caption_tag), None)
             if caption is not None:
                 return tidy(self._content(caption)), caption_tag
         return "", ""
 
-    def _start(self, element: Element) -> None:
-        self._visited, self._room = {element}, READ_CHARACTERS
-
     def _content(self, element: Element) -> str:
         parts, visited = [], self._visited
-        for child in self._reading.parts(element):
+        has_text = self._includes_hidden or not element.is_html or self._style_of(element).shows_text
+        for child in element.flat_parts():
             if self._room <= 0 or len(visited) > VISITED_ELEMENTS:
                 break
             if isinstance(child, str):
-                parts.append(child[: self._room])
+                parts.append(child[: self._room] if has_text else "")
                 self._room -= len(child)
-            elif child not in visited and self._counts(element, child):
+            elif child not in visited and self._counts(child):
                 parts.append(self._part(child))
-        return "".join(parts)
+        return self._secrets.mask("".join(parts))
 
-    def _counts(self, parent: Element, child: Element) -> bool:
+    def _counts(self, child: Element) -> bool:
         if child.local_name in _UNSPOKEN:
             return False
-        if self._includes_hidden:
+        if self._includes_hidden or child.local_name == "desc":
             return child.has_box_of_its_own
-        return not self._reading.hides(parent, child) and (is_inked(child) or not is_inked(parent))
+        return self._is_exposed(child)
 
     def _part(self, element: Element, *, is_named: bool = False) -> str:
         """What an element adds to the name of another."""
@@ -165,19 +165,24 @@ class Namer:
             text = text if text.strip() else f" {title} "
         if tag == "q":
             return f"“{text}”"
-        return f" {text} " if _stands_apart(element) else text
+        stands_apart = tag in _BREAKS or self._style_of(element).display not in ("inline", "contents", "none")
+        return f" {text} " if stands_apart else text
 
     def _stand_in(self, element: Element, is_named: bool) -> str:
         """What is said in place of the element's content."""
         tag, attr = element.local_name, element.attr
         if tag in _FIELDS and not is_named:
-            self.reads.append(element.handle)
+            self.reads.append(element.key)
             if value := _shown_value(element):
                 return value
         if level := attr("aria-valuetext") or attr("aria-valuenow") or (tag in _GAUGES and attr("value")):
             return level
         if attr("aria-labelledby") and self._follows_references and (text := self._follow(element, "aria-labelledby")):
             return text
+        if tag == "use" and (href := attr("href") or attr("xlink:href") or "").startswith("#"):
+            symbol = self._element_with_id(href[1:], element)
+            title = symbol and next((child for child in symbol.children if child.local_name == "title"), None)
+            return tidy(title.text_content) if title else ""
         if attr("role") in ("none", "presentation"):
             return ""
         return tidy(attr("aria-label")) or self._native_name(element)[0]
@@ -189,7 +194,3 @@ def _shown_value(field: Element) -> str:
     if isinstance(field, InputElement):
         return field.value if field.kind.mode == "value" and not field.holds_secret else ""
     return cast("TextAreaElement", field).value if field.is_html else ""
-
-
-def _stands_apart(element: Element) -> bool:
-    return element.local_name in _APART or element.owner_document.styles.of(element).display != "inline"

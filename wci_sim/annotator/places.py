@@ -2,101 +2,105 @@
 
 from __future__ import annotations
 
-import msgspec
+from collections.abc import Container
 
-from wci_sim.annotator.kinds import CANDIDATES, Kind, classify, holds_fields
-from wci_sim.annotator.reading import Reading, is_inked
+import msgspec
+from msgspec.structs import replace
+
+from wci_sim.annotator.clickables import acts_for_itself, sign_of_control
+from wci_sim.annotator.kinds import classify, holds_fields, is_aria_hidden
 from wci_sim.annotator.states import MESSAGE_LENGTH
-from wci_sim.dom import Document, Element
-from wci_sim.dom.search import EVERY_ELEMENT, Handle, Query
+from wci_sim.dom import Document, Element, ElementKey
+from wci_sim.spec.drafts import Kind
 
 _LINK_PRIORITIES = {"nav": 4, "header": 4, "sidebar": 4, "footer": 5}
-_OFTEN_HIDDEN = Query(":is([hidden],[aria-hidden],dialog):has(> *)", lambda _: False)
 
 
 class Place(msgspec.Struct, frozen=True, gc=False):
-    is_inked: bool = True
-    landmark: Handle | None = None
+    landmark: ElementKey | None = None
     link_priority: int = 3
+    is_in_dialog: bool = False
+    is_in_control: bool = False
     is_quoted: bool = False
     """Whether the text here is already part of a message or of a control's name."""
+    is_blocked: bool = False
+    """Whether a modal dialog covers it."""
 
 
-Standing = tuple[Kind | None, Place | None, Place | None]
-"""An element's kind, its place, and the place of its children. A place is None where nothing shows."""
+Placed = tuple[Kind | None, Place | None, Place | None]
+"""An element's kind, its place, and the place of its children. A place is None where nothing can be a node."""
 
-_NOWHERE: Standing = (None, None, None)
+_NOWHERE: Placed = (None, None, None)
 
 
 class Places:
     """Valid until the page changes."""
 
-    def __init__(self, reading: Reading, document: Document) -> None:
-        self._reading = reading
-        self._element_for = document.element_for
-        self._parent_of = reading.parent_of
-        self._candidates = reading.matching(CANDIDATES.css)
-        self._known: dict[Handle, Standing] = {}
-        self._root = None if document.document_element is None else document.document_element.handle
-        if self._root is not None:
-            self._known[self._root] = self._known[self._parent_of(self._root)] = _NOWHERE
+    def __init__(self, document: Document, candidates: Container[Element] | None) -> None:
+        """`candidates`, where they are known, are the only elements that may have a kind or be `aria-hidden`."""
+        self._candidates = candidates
+        self._style_of = document.styles.of
+        self._modal = modal = document.styles.modal
+        self._around_modal = set() if modal is None else set(modal.flat_ancestors())
+        self._known: dict[Element | None, Placed] = {None: _NOWHERE}
         if (body := document.body) is not None:
-            # A page that hides its whole body does so only until its scripts have run.
-            self._known[body.handle] = (None, Place(), Place())
+            place = Place(is_blocked=modal not in (None, body))
+            self._known[body] = (None, place, place)
 
-    def standing(self, handle: Handle) -> Standing:
-        known, may_hide, unknown = self._known, self._reading.may_hide, []
-        while (standing := known.get(handle)) is None:
-            unknown.append(handle)
-            handle = self._parent_of(handle)
-        for each in reversed(unknown):
-            place = standing[2]
-            if place is None:
-                standing = _NOWHERE
-            elif each in may_hide or handle in may_hide:
-                element = self._element_for(each)
-                standing = (
-                    _NOWHERE if self._reading.hides(self._element_for(handle), element) else _stand(element, place)
-                )
-            elif each in self._candidates or not place.is_inked:
-                standing = _stand(self._element_for(each), place)
-            else:
-                standing = (None, place, place)
-            known[each], handle = standing, each
-        return standing
-
-    def around(self, handle: Handle) -> Place | None:
-        """The place of an element and its siblings, before any of them hides itself."""
-        parent = self._parent_of(handle)
-        return (self._known.get(parent) or self.standing(parent))[2]
+    def of(self, element: Element) -> Placed:
+        known, unknown = self._known, []
+        node: Element | None = element
+        while (placed := known.get(node)) is None:
+            unknown.append(node)
+            node = node.flat_parent  # type: ignore[union-attr]
+        while unknown:
+            node = unknown.pop()
+            placed = known[node] = _NOWHERE if placed[2] is None else self._place(node, placed[2])  # type: ignore[arg-type]
+        return placed
 
     def shows(self, element: Element) -> bool:
-        return self.standing(element.handle)[1] is not None
+        """Whether a person can see and reach the element."""
+        place, style = self.of(element)[1], self._style_of(element)
+        return place is not None and not place.is_blocked and style.is_visible and not style.is_inert
 
-    def hidden_trees(self, document: Document) -> set[Handle]:
-        """Much of what is hidden, found without making its elements."""
-        hidden: set[Handle] = set()
-        for handle in _OFTEN_HIDDEN.handles(document):
-            if handle not in hidden and handle != self._root and self.standing(handle) is _NOWHERE:
-                hidden.update(EVERY_ELEMENT.handles(self._element_for(handle)))
-        return hidden
+    def _place(self, element: Element, place: Place) -> Placed:
+        if place.is_blocked:
+            if element is self._modal:
+                place = replace(place, is_blocked=False, is_in_dialog=True, is_in_control=False, is_quoted=False)
+            elif element not in self._around_modal:
+                return _NOWHERE
+        elif self._candidates is not None and element not in self._candidates:
+            return None, place, place
+        if not place.is_blocked and is_aria_hidden(element):
+            return _NOWHERE
+        style = self._style_of(element)
+        if not style.is_visible or style.is_inert:
+            # What it holds may be visible again, or have a label that is.
+            return None, place, place
+        kind = classify(element)
+        if (kind is None or kind.role == "display") and not (place.is_in_control or place.is_blocked):
+            sign = sign_of_control(element)
+            if sign is not None and acts_for_itself(element, sign, _is_control):
+                return sign, place, place
+        return (None, place, place) if kind is None else _with_kind(element, kind, place)
 
 
-def _stand(element: Element, place: Place) -> Standing:
-    if is_inked(element) != place.is_inked:
-        place = msgspec.structs.replace(place, is_inked=not place.is_inked)
-    if not place.is_inked:
-        return None, None, place
-    kind = classify(element)
-    if kind is None or kind.role == "display":
-        return (None if place.is_quoted else kind), place, place
+def _with_kind(element: Element, kind: Kind, place: Place) -> Placed:
     if kind.role == "landmark":
+        # Around a modal dialog too, since a policy may name it.
         link_priority = _LINK_PRIORITIES.get(kind.noun, place.link_priority)
-        return kind, place, Place(True, element.handle, link_priority, place.is_quoted)
-    if kind.role != "status":
-        is_quoted = place.is_quoted or kind.evidence != "onclick"
-    elif place.is_quoted and kind.evidence.startswith("class="):
+        is_in_dialog = place.is_in_dialog or kind.noun == "dialog"
+        return kind, place, replace(place, landmark=element.key, link_priority=link_priority, is_in_dialog=is_in_dialog)
+    if place.is_blocked or (place.is_quoted and (kind.role == "display" or kind.evidence.startswith("class="))):
         return None, place, place
-    else:
+    if kind.role == "display":
+        return kind, place, place
+    if kind.role == "status":
         is_quoted = len(element.text_content) <= 2 * MESSAGE_LENGTH and not holds_fields(element)
-    return kind, place, Place(True, place.landmark, place.link_priority, is_quoted)
+        return kind, place, replace(place, is_quoted=is_quoted)
+    return kind, place, None if kind.action == "fill" else replace(place, is_in_control=True, is_quoted=True)
+
+
+def _is_control(element: Element) -> bool:
+    kind = classify(element)
+    return (kind is not None and kind.action is not None) or sign_of_control(element) is not None

@@ -1,21 +1,17 @@
 """The state, options and requiredness that an element's markup and live value give it."""
 
-from wci_sim.annotator.kinds import Kind
 from wci_sim.annotator.names import Namer, tidy
 from wci_sim.dom import Control, Element, InputElement, SelectElement, TextAreaElement
-from wci_sim.spec.live_state import control_state
+from wci_sim.spec.drafts import Kind
+from wci_sim.spec.live_state import held_state
 from wci_sim.spec.wire import State
+from wci_sim.wording import shortened
 
 MESSAGE_LENGTH = 500
 HREF_LENGTH = 200
 
 _ARIA_STATES = tuple((f"aria-{key}", key) for key in ("expanded", "selected", "pressed", "checked"))
-WIDGET_ATTRIBUTES = ("disabled", "aria-disabled", "aria-current", *(name for name, _ in _ARIA_STATES))
 _ARIA_VALUES: dict[str, object] = {"true": True, "false": False, "mixed": "mixed"}
-
-
-def cut(text: str, length: int) -> str:
-    return text if len(text) <= length else text[: length - 1].rstrip() + "…"
 
 
 def link_state(href: str | None) -> State:
@@ -41,9 +37,11 @@ def widget_state(element: Element, kind: Kind) -> State:
 
 
 def field_state(field: Element, namer: Namer) -> State:
-    state, attr = control_state(field), field.attr
+    state, attr = held_state(field), field.attr
     if not state and (level := attr("aria-valuetext") or attr("aria-valuenow")):
         state["value"] = level
+    elif not state and attr("role") == "combobox" and (chosen := namer.text(field)):
+        state["value"] = shortened(chosen, MESSAGE_LENGTH - 1)
     if isinstance(field, InputElement) and field.kind.mode == "value":
         if field.type != "text":
             state["type"] = field.type
@@ -54,9 +52,9 @@ def field_state(field: Element, namer: Namer) -> State:
     if attr("aria-invalid") not in (None, "", "false"):
         state["invalid"] = True
         if error := namer.referenced(field, "aria-errormessage"):
-            state["error"] = cut(error, MESSAGE_LENGTH)
+            state["error"] = shortened(error, MESSAGE_LENGTH - 1)
         elif help_text := namer.referenced(field, "aria-describedby"):
-            state["help"] = cut(help_text, MESSAGE_LENGTH)
+            state["help"] = shortened(help_text, MESSAGE_LENGTH - 1)
     return state
 
 

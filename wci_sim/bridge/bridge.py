@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any, NoReturn, TypeVar
 
 import msgspec
 
@@ -24,6 +24,8 @@ from wci_sim.forks import Cache, Forkable, Shallow, Shared
 from wci_sim.masking import Secrets
 from wci_sim.net import OffSiteRedirectError, without_credentials
 from wci_sim.spec.annotations import read_state
+from wci_sim.spec.drafts import former_node
+from wci_sim.spec.handles import id_for
 from wci_sim.spec.index import NodeIndex
 from wci_sim.spec.live_state import catch_up, merge_state
 from wci_sim.spec.results import ActionResult, NavigationResult, StateChange
@@ -107,6 +109,7 @@ class WciBridge(Shorthands, Forkable):
         """Nothing in a request makes this raise. An exception from your own listener or app does propagate."""
         document = self.document
         node_id, action, value, malformed = read_request(request)
+        node_id = id_for(document, node_id)
         result = ActionResult(False, node_id, action, value)
         index = NodeIndex.of(document)
         element = index.find(node_id)
@@ -122,7 +125,7 @@ class WciBridge(Shorthands, Forkable):
             if malformed is not None:
                 raise malformed
             if element is None:
-                raise guards.unknown_node(index, node_id)
+                self._refuse_absent(index, node_id, action)
             self._carry_out(index, element, value, result)
         except Refusal as refusal:
             result.error = refusal.error
@@ -135,6 +138,11 @@ class WciBridge(Shorthands, Forkable):
         if self._result_subscribers:
             self._tell(self._result_subscribers, result)
         return result
+
+    def _refuse_absent(self, index: NodeIndex, node_id: str, action: str) -> NoReturn:
+        if self.acts_as == "person" and (hidden := former_node(index.document, node_id)) is not None:
+            person_verbs.check_within_reach(hidden, action)
+        raise guards.unknown_node(index, node_id)
 
     def _carry_out(self, index: NodeIndex, element: Element, value: Any, result: ActionResult) -> None:
         document, policy, action = index.document, self.policy, result.action

@@ -7,7 +7,8 @@ import click
 
 from wci_sim.cli.inputs import names_a_file, read_file, session_options, site_maker
 from wci_sim.cli.output import emit, out_option, prints_set_aside, say
-from wci_sim.distiller import FORMATS, DistilOptions, WciDistiller, estimate_tokens
+from wci_sim.distiller import FORMAT_NAMES, DistilOptions, WciDistiller, estimate_tokens
+from wci_sim.distiller.tokenizer import Tokenizer
 from wci_sim.dom import Document, parse_html
 from wci_sim.dom.css.screen import Screen
 from wci_sim.dom.parsing import DEFAULT_URL
@@ -19,10 +20,14 @@ from wci_sim.spec.wire import ROLES, SiteSummary
 
 @click.command()
 @click.argument("page")
-@click.option("--format", "format_name", type=click.Choice(list(FORMATS)), default="json", show_default=True)
+@click.option("--format", "format_name", type=click.Choice(FORMAT_NAMES), default="json", show_default=True)
 @click.option("--scope", help="Only the nodes in this scope.")
 @click.option("--max-nodes", type=click.IntRange(0), default=128, show_default=True)
-@click.option("--max-tokens", type=click.IntRange(0), help="Keep as many nodes as fit, at 3.7 characters a token.")
+@click.option("--max-tokens", type=click.IntRange(0), help="Keep as many nodes as fit, or cut an outline into parts.")
+@click.option("--tokenizer", metavar="NAME_OR_FILE", help="Count tokens with this model's tokenizer.")
+@click.option("--part", type=click.IntRange(1), default=1, help="Which part of an outline.")
+@click.option("--find", metavar="TEXT", help="Only the passages of an outline that hold this.")
+@click.option("--links", is_flag=True, help="Give each link's address in an outline.")
 @click.option("--max-priority", type=click.IntRange(1, 5), default=5, help="Leave out less important nodes.")
 @click.option("--role", "roles", type=click.Choice(ROLES), multiple=True, help="Only nodes with this role.")
 @click.option("--include-hidden", is_flag=True, help="Also the nodes marked data-wci-hidden.")
@@ -30,14 +35,15 @@ from wci_sim.spec.wire import ROLES, SiteSummary
 @out_option
 @session_options
 @prints_set_aside()
-def distil(page: str, format_name: str, out: Path | None, **given: Any) -> None:
+def distil(page: str, format_name: str, out: Path | None, tokenizer: str | None, **given: Any) -> None:
     """Print the view of PAGE: a file, - for standard input, or the first page of any other SITE."""
     if out is not None and names_a_file(page) and out.resolve() == Path(page).resolve():
         raise UsageError(f"--out would replace {page} with its own view")
     view_options: Any = {name: given.pop(name) for name in DistilOptions.__annotations__ if name in given}
+    count = view_options["token_counter"] = Tokenizer(tokenizer) if tokenizer else estimate_tokens
     document, site = _read_file(page, given) if names_a_file(page) else _open_site(site_maker(page)(), given)
     index = NodeIndex.of(document)
-    if view_options["scope"]:
+    if view_options["scope"] and not (format_name == "outline" and index.find(view_options["scope"])):
         index.scopes.require(view_options["scope"])
     view_options.update(roles=view_options["roles"] or None, site_context=site)
     view = WciDistiller(**view_options).render(document, format_name)
@@ -46,11 +52,15 @@ def distil(page: str, format_name: str, out: Path | None, **given: Any) -> None:
     budget = view_options["max_tokens"]
     if not index.ids:
         say("the page has no WCI nodes" + ("" if given["annotate"] else ": add --annotate to derive them"))
-    if view.cut_count:
+    if view.parts > 1:
+        say(f"this is part {view.part} of {view.parts}: choose another with --part")
+    elif view.cut_count:
         limit = "--max-nodes" if view.node_count == view_options["max_nodes"] else "--max-tokens"
         say(f"{view.cut_count} of {view.node_count + view.cut_count} nodes were cut by {limit}")
-    if budget is not None and (tokens := estimate_tokens(view.text)) > budget:
-        say(f"even without nodes the view takes {tokens} tokens, over the budget of {budget}")
+    elif view.notice:
+        say(view.notice)
+    if budget is not None and (tokens := count(view.text)) > budget:
+        say(f"even at its smallest the view takes {tokens} tokens, over the budget of {budget}")
 
 
 def _read_file(name: str, options: dict[str, Any]) -> tuple[Document, None]:

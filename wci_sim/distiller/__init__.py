@@ -2,13 +2,14 @@
 
 from wci_sim.distiller.budget import estimate_tokens
 from wci_sim.distiller.diff import NodeUpdate, ViewDiff, diff_views
-from wci_sim.distiller.distiller import FORMATS, DistilOptions, Draft, WciDistiller, prune_dom
+from wci_sim.distiller.distiller import FORMAT_NAMES, FORMATS, DistilOptions, WciDistiller, prune_dom
+from wci_sim.distiller.outline import shown_text
 from wci_sim.distiller.rendered import Rendered
 
 __all__ = [
     "FORMATS",
+    "FORMAT_NAMES",
     "DistilOptions",
-    "Draft",
     "NodeUpdate",
     "Rendered",
     "ViewDiff",
@@ -16,4 +17,5 @@ __all__ = [
     "diff_views",
     "estimate_tokens",
     "prune_dom",
+    "shown_text",
 ]

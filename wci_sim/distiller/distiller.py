@@ -1,33 +1,29 @@
-"""Choosing the nodes of a view, and having them written."""
+"""The distiller's options, and the formats that it writes."""
 
-from collections.abc import Collection, Iterator, Sequence
-from itertools import filterfalse
+from collections.abc import Collection
 from typing import Any, NamedTuple, Protocol, TypedDict, Unpack
 
 import msgspec
 
-from wci_sim.clock import timestamp
-from wci_sim.distiller.abridging import abridged
-from wci_sim.distiller.budget import TokenCounter, estimate_tokens, longest_fitting
+from wci_sim.distiller.budget import TokenCounter, estimate_tokens
 from wci_sim.distiller.compact import CompactLayout
 from wci_sim.distiller.json_layout import JsonLayout
 from wci_sim.distiller.layout import Layout
 from wci_sim.distiller.markdown import MarkdownLayout
+from wci_sim.distiller.node_views import Filters, NodeView
+from wci_sim.distiller.outline import excerpt, read_outline
 from wci_sim.distiller.rendered import Rendered
-from wci_sim.dom import Document, Element
-from wci_sim.dom.search import Handle
+from wci_sim.dom import Document, Element, ElementKey
 from wci_sim.dom.text import well_formed
 from wci_sim.errors import UsageError
-from wci_sim.spec.index import WCI_NODES, NodeIndex
-from wci_sim.spec.wire import ROLES, WCI_VERSION, SiteSummary, WciNodeSpec, WciView
-from wci_sim.wording import counted
+from wci_sim.spec.handles import id_for
+from wci_sim.spec.wire import ROLES, SiteSummary, WciNodeSpec, WciView
 
 FORMATS: dict[str, Layout] = {"json": JsonLayout(), "markdown": MarkdownLayout(), "compact": CompactLayout()}
+"""The formats that list nodes."""
+FORMAT_NAMES = (*FORMATS, "outline")
 
 _VIEW = msgspec.json.Decoder(WciView)
-_REMEMBERED_SELECTIONS = 64
-_LONG_NODE_TOKENS = 250
-"""A node is long if it takes more than this, and more than a quarter of the budget."""
 
 
 class Summarised(Protocol):
@@ -50,12 +46,16 @@ class DistilOptions(TypedDict, total=False):
     include_state: bool
     site_context: SiteFacts | None
     token_counter: TokenCounter
+    part: int
+    find: str | None
+    links: bool
+    since: Rendered | None
 
 
 class Draft(NamedTuple):
     """The nodes of a view before its token budget is applied."""
 
-    handles: list[Handle]
+    handles: list[ElementKey]
     """Every node that passes the filters, most important first."""
     size: int
     """How many of them `max_nodes` leaves."""
@@ -76,154 +76,82 @@ class WciDistiller:
         include_state: bool = True,
         site_context: SiteFacts | None = None,
         token_counter: TokenCounter = estimate_tokens,
+        part: int = 1,
+        find: str | None = None,
+        links: bool = False,
+        since: Rendered | None = None,
     ) -> None:
-        self._scope = well_formed(scope) if scope else None
-        self._max_nodes = _checked_count("max_nodes", max_nodes)
-        self._max_tokens = _checked_count("max_tokens", max_tokens)
-        self._roles = None if roles is None else _checked_roles(roles)
-        self._max_priority = max_priority
-        self._include_hidden = include_hidden
-        self._include_state = include_state
-        self._site_context = None if site_context is None else _checked_site(site_context)
-        self._count_tokens = token_counter
-        self._selection_key = (self._scope, self._roles, max_priority, include_hidden)
+        wanted_roles = None if roles is None else _checked_roles(roles)
+        self._view = NodeView(
+            Filters(well_formed(scope) if scope else None, wanted_roles, max_priority, include_hidden),
+            _checked_count("max_nodes", max_nodes),
+            _checked_count("max_tokens", max_tokens),
+            token_counter,
+            include_state,
+            None if site_context is None else _checked_site(site_context),
+        )
+        if type(part) is not int or part < 1:
+            raise UsageError(f"part must be a whole number from 1 up, not {part!r}")
+        if find is not None and not isinstance(find, str):
+            raise UsageError(f"find takes the text to look for, not {type(find).__name__}")
+        self._part, self._find, self._links, self._since = part, find and well_formed(find).strip(), links, since
 
     def distil(self, root: Document | Element) -> WciView:
         """The view that `distil_json` writes, as objects that are the caller's own."""
         return _VIEW.decode(self.distil_json(root))
 
     def distil_json(self, root: Document | Element, *, indent: int | None = 2) -> str:
-        return self._render(root, FORMATS["json"] if indent == 2 else JsonLayout(indent)).text
+        """The protocol's JSON. `render` also tells whether it was cut."""
+        return self._list_nodes(root, FORMATS["json"] if indent == 2 else JsonLayout(indent)).text
 
     def distil_markdown(self, root: Document | Element) -> str:
-        return self._render(root, FORMATS["markdown"]).text
+        """The protocol's Markdown tables. `render` also tells whether they were cut."""
+        return self.render(root, "markdown").text
 
     def distil_compact(self, root: Document | Element) -> str:
-        return self._render(root, FORMATS["compact"]).text
+        """A line for each node."""
+        return self.render(root, "compact").text
+
+    def distil_outline(self, root: Document | Element) -> str:
+        """The page as a person reads it: its shown text, with each node in its place."""
+        return self.render(root, "outline").text
 
     def render(self, root: Document | Element, format: str = "json") -> Rendered:
-        """The text of a view in a format given by name, with how many nodes it holds and how many were cut."""
-        return self._render(root, _layout_named(format))
+        """A view in a format given by name, with what it holds and what was cut."""
+        if format in FORMATS:
+            return self._list_nodes(root, FORMATS[format])
+        if format != "outline":
+            raise UsageError(f"unknown format {format!r}: choose from {', '.join(FORMAT_NAMES)}")
+        view = self._view_of(root)
+        outline = read_outline(root, view.filters.scope, with_state=view.include_state, with_links=self._links)
+        earlier = None if self._since is None else self._since.outline
+        return excerpt(
+            outline, root.owner_document, earlier, self._find, self._part, view.max_tokens, view.count_tokens
+        )
 
     def draft(self, root: Document | Element) -> Draft:
-        ranked = self._select(root)[1]
-        return Draft(ranked, len(ranked[: self._max_nodes]))
+        ranked = self._view_of(root).select(root)[1]
+        return Draft(ranked, len(ranked[: self._view.max_nodes]))
 
-    def _render(self, root: Document | Element, layout: Layout) -> Rendered:
-        index, ranked = self._select(root)
-        pieces = self._pieces(index, ranked[: self._max_nodes], layout)
-        frame, kept = self._frame(index), len(pieces)
-        short: dict[int, Any] = {}
+    def _list_nodes(self, root: Document | Element, layout: Layout) -> Rendered:
+        if self._find or self._part > 1 or self._since:
+            raise UsageError("only an outline has parts, can be searched, or shows changes: use the format outline")
+        return self._view_of(root).render(root, layout)
 
-        def write(count: int) -> tuple[str, str]:
-            frame.node_count = count
-            text = index.document.secrets.mask(layout.assemble(frame, pieces[:count]))
-            notice = _notice(len(ranked) - count, sum(place < count for place in short) if short else 0)
-            return (f"{text}\n{layout.notice_start}{notice}", "") if notice and layout.notice_start else (text, notice)
-
-        text, notice = write(kept)
-        if (budget := self._max_tokens) is not None and self._count_tokens(text) > budget:
-            short = dict(self._shorten(index, ranked, pieces, layout, max(budget // 4, _LONG_NODE_TOKENS)))
-            pieces = [short.get(place, piece) for place, piece in enumerate(pieces)]
-            kept = longest_fitting(kept, lambda count: self._count_tokens(write(count)[0]) <= budget)
-            text, notice = write(kept)
-        view, ids = Rendered(text, kept, len(ranked) - kept), index.ids
-        view.notice, view.list_ids = notice, lambda: map(ids.__getitem__, ranked[:kept])
-        return view
-
-    def _shorten(
-        self, index: NodeIndex, ranked: list[Handle], pieces: Sequence[Any], layout: Layout, room: int
-    ) -> Iterator[tuple[int, Any]]:
-        """The place of each piece that takes more than `room` tokens, with a shorter piece."""
-
-        def is_long(piece: object) -> bool:
-            return len((text := str(piece)).encode()) > room and self._count_tokens(text) > room
-
-        for place, piece in enumerate(pieces):
-            if is_long(piece):
-                (node,) = self._nodes(index, [ranked[place]])
-                ample, scant = layout.pieces([abridged(node, 10), abridged(node, 3)])
-                yield place, scant if is_long(ample) else ample
-
-    def _select(self, root: Document | Element) -> tuple[NodeIndex, list[Handle]]:
-        """The nodes that pass the filters, most important first."""
+    def _view_of(self, root: Document | Element) -> NodeView:
         if not isinstance(root, Document | Element):
             raise UsageError(
                 f"only a document or an element can be distilled, not {type(root).__name__}: use parse_html"
             )
-        document = root.owner_document
-        index = NodeIndex.of(document)
-        if isinstance(root, Element):
-            if document.body is None or not document.body.contains(root):
-                index = NodeIndex(document, root)
-            inside = {root.handle, *WCI_NODES.handles(root)}
-            return index, [handle for handle in self._rank(index) if handle in inside]
-        return index, self._rank(index)
-
-    def _rank(self, index: NodeIndex) -> list[Handle]:
-        ranked: list[Handle] | None = index.selections.get(self._selection_key)
-        if ranked is None:
-            handles = list(index.ids) if self._scope is None else index.scopes.members(self._scope)
-            nodes = index.all_specs() if self._scope is None else index.specs(handles)
-            roles, lowest, with_hidden = self._roles, self._max_priority, self._include_hidden
-            priorities = {
-                handle: node.priority
-                for handle, node in zip(handles, nodes, strict=True)
-                if node.priority <= lowest
-                and (with_hidden or not node.hidden)
-                and (roles is None or node.role in roles)
-            }
-            if len(index.selections) >= _REMEMBERED_SELECTIONS:
-                index.selections.clear()
-            ranked = index.selections[self._selection_key] = sorted(priorities, key=priorities.__getitem__)
-        return ranked
-
-    def _pieces(self, index: NodeIndex, handles: list[Handle], layout: Layout) -> Sequence[Any]:
-        known = index.pieces.setdefault((type(layout), self._include_state), {})
-        if not known:
-            pieces = layout.pieces(self._nodes(index, handles)) if handles else []
-            known.update(zip(handles, pieces, strict=True))
-            return pieces
-        if missing := list(filterfalse(known.__contains__, handles)):
-            known.update(zip(missing, layout.pieces(self._nodes(index, missing)), strict=True))
-        return list(map(known.__getitem__, handles))
-
-    def _nodes(self, index: NodeIndex, handles: list[Handle]) -> list[WciNodeSpec]:
-        nodes = index.specs(handles)
-        return nodes if self._include_state else [msgspec.structs.replace(node, state={}) for node in nodes]
-
-    def _frame(self, index: NodeIndex) -> WciView:
-        document = index.document
-        landmarks = [] if self._scope is None else index.scopes.landmarks.get(self._scope, [])
-        return WciView(
-            wci_version=WCI_VERSION,
-            page_title=document.title,
-            scope=self._scope,
-            scope_desc=(index.specs(landmarks[:1])[0].desc or None) if landmarks else None,
-            distilled_at=timestamp(document.clock.now()),
-            node_count=0,
-            site_context=self._site_context,
-            nodes=[],
-        )
+        view = self._view
+        if (scope := view.filters.scope) is None:
+            return view
+        return msgspec.structs.replace(view, filters=view.filters._replace(scope=id_for(root.owner_document, scope)))
 
 
 def prune_dom(root: Document | Element, **options: Unpack[DistilOptions]) -> list[WciNodeSpec]:
     """The nodes that a view with these options holds."""
     return WciDistiller(**options).distil(root).nodes
-
-
-def _notice(cut_count: int, long_count: int) -> str:
-    if not (cut_count or long_count):
-        return ""
-    cuts = [f"{counted(cut_count, 'more node')} left out"] if cut_count else []
-    cuts += [f"{counted(long_count, 'long node')} shortened"] if long_count else []
-    return f"This view was cut: {', '.join(cuts)}. Give a scope, or a higher limit."
-
-
-def _layout_named(format: str) -> Layout:
-    if format not in FORMATS:
-        raise UsageError(f"unknown format {format!r}: choose from {', '.join(FORMATS)}")
-    return FORMATS[format]
 
 
 def _checked_count(name: str, count: int | None) -> int | None:

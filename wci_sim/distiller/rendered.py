@@ -5,6 +5,13 @@ from functools import cached_property
 from typing import NamedTuple
 
 
+class Outline(NamedTuple):
+    """A whole outline, before anything is picked from it or it is cut into parts."""
+
+    title: str
+    lines: list[str]
+
+
 class _Counted(NamedTuple):
     text: str
     node_count: int
@@ -19,6 +26,8 @@ class Rendered(_Counted):
     part: int = 1
     """Which of an outline's `parts` this is."""
     parts: int = 1
+    outline: Outline | None = None
+    """All of the outline that the text is from, for a later view to be compared with."""
     list_ids: Callable[[], Iterable[str]]
 
     @cached_property

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 from wci_sim import limits
@@ -121,6 +121,11 @@ class EventTarget(Forkable):
             kept = tuple(each for each in listeners if each.callback != callback or each.capture != capture)
             self._listeners = {**self._listeners, type: kept}
             self._listeners_changed(type)
+
+    @property
+    def listened_types(self) -> Collection[str]:
+        """The types of event for which it has a listener of its own."""
+        return [type for type, listeners in self._listeners.items() if listeners] if self._listeners else ()
 
     def callbacks(self, type: str) -> list[Callback]:
         """All that would be called here for an event of this type."""

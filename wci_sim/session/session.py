@@ -106,12 +106,14 @@ class Session(Shorthands, Forkable):
     def fork(self) -> Self:
         """An independent copy of everything on this side of the site. The app behind it is shared."""
         clock = self._tab.client.clock
+        self._tab.finish_annotating()
         return forked(self, (clock, clock.fork()))
 
     # Where it stands
 
     @property
     def document(self) -> Document:
+        self._tab.finish_annotating()
         return self._tab.page.document
 
     @property
@@ -158,6 +160,7 @@ class Session(Shorthands, Forkable):
 
     @property
     def bridge(self) -> WciBridge:
+        self._tab.finish_annotating()
         return self._tab.bridge
 
     @property
@@ -183,7 +186,7 @@ class Session(Shorthands, Forkable):
 
     @property
     def context(self) -> SiteContext:
-        return self._tab.origins.context(urls.origin(self.document.url))
+        return self._tab.origins.context(urls.origin(self._tab.page.document.url))
 
     # Moving
 
@@ -206,6 +209,8 @@ class Session(Shorthands, Forkable):
 
     def _move(self, kind: str, argument: object, go: Callable[[], Moved]) -> Moved:
         self._trace_idle_time()
+        if kind not in ("open", "reload") or "#" in str(argument):  # It may stay on the page.
+            self._tab.finish_annotating()
         begun = self._recorder.begin()
         try:
             result = go()
@@ -233,6 +238,7 @@ class Session(Shorthands, Forkable):
     def dispatch(self, request: Request) -> ActionResult:
         tab = self._tab
         tab.bring_up_to_date()
+        tab.finish_annotating()
         self._trace_idle_time()
         delay = tab.policy.action_delay()
         if delay and self._throttles and delay < math.inf:
@@ -263,15 +269,27 @@ class Session(Shorthands, Forkable):
     def distil_compact(self, **options: Unpack[DistilOptions]) -> str:
         return self.render("compact", **options).text
 
-    def render(self, format: str = "json", **options: Unpack[DistilOptions]) -> Rendered:
-        """The text of a view in a format given by name, with how many nodes it holds and how many were cut."""
+    def distil_outline(self, *, changes: bool = False, **options: Unpack[DistilOptions]) -> str:
+        """The page as a person reads it. With `changes`, only what differs from the last outline of the same page."""
+        return self.render("outline", changes=changes, **options).text
+
+    def render(self, format: str = "json", *, changes: bool = False, **options: Unpack[DistilOptions]) -> Rendered:
+        """A view in a format given by name, with what it holds and what was cut."""
+        if format == "outline":
+            if changes:
+                options["since"] = self._last_views.last_outline(options)
+            rendered = self._prepare_to_look(options).render(self._tab.page.document, format)
+            self._last_views.remember_outline(options, rendered)
+            return rendered
+        if changes:
+            raise UsageError("only an outline can be given as its changes: for other formats, use distil_changes")
         rendered = self._prepare_to_look(options).render(self.document, format)
         same_nodes: DistilOptions = {**options, "max_nodes": rendered.node_count, "max_tokens": None}
         self._last_views.remember(options, WciDistiller(**same_nodes).distil_json(self.document))
         return rendered
 
     def distil_changes(self, **options: Unpack[DistilOptions]) -> ViewDiff:
-        """What has changed since the last view, in any format, with the same scope and filters."""
+        """What has changed since the last view that listed nodes, with the same scope and filters."""
         earlier = self._last_views.last(options)
         view = self.distil(**options)
         return diff_views(earlier or msgspec.structs.replace(view, nodes=[]), view)

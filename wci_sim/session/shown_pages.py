@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple, Self
 
+from wci_sim.distiller import shown_text
 from wci_sim.dom import Control, Document, Element, Node, ParentNode
 from wci_sim.dom.observers import LiveState, Observer
 from wci_sim.session.outcomes import as_json, with_relative_link, within
 from wci_sim.session.page import PageSource
+from wci_sim.spec.drafts import DraftSource
 from wci_sim.spec.index import WCI_NODES, NodeIndex
 from wci_sim.spec.live_state import control_state
 from wci_sim.spec.wire import State, WciNodeSpec
@@ -36,12 +38,14 @@ class ShownPage(NamedTuple):
 
     @classmethod
     def of(cls, document: Document, *, is_annotated: bool) -> Self:
-        index, body = NodeIndex.of(document), document.body
+        if (source := DraftSource.on(document)) is not None:
+            source.write_out()
+        index = NodeIndex.of(document)
         nodes = index.all_specs()
         inferred = frozenset(filter(index.inferred_ids.__contains__, index.ids.values()) if is_annotated else ())
         controls = () if is_annotated else document.query_selector_all("input, select, textarea")
         fields = [_field(each) for each in controls if isinstance(each, Control) and each.check_visibility()]
-        return cls(document.url, document.title, body.inner_text if body else "", nodes, inferred, fields)
+        return cls(document.url, document.title, shown_text(document, fields=False), nodes, inferred, fields)
 
     @property
     def size(self) -> int:

@@ -18,6 +18,7 @@ from wci_sim.session.history import Entry, History
 from wci_sim.session.no_scripts import NoScripts
 from wci_sim.session.origins import Origins
 from wci_sim.session.page import Page, PageSource
+from wci_sim.spec.drafts import DraftSource
 from wci_sim.spec.live_state import catch_up
 from wci_sim.spec.results import NavigationResult
 
@@ -188,9 +189,17 @@ class Tab(Browser, Forkable):
         self.runner.settle(is_action=is_action)
         document.fix_up_focus()
         if self._annotates:
-            from wci_sim.annotator import keep_annotated
+            from wci_sim.annotator import Annotator
 
-            keep_annotated(document)
+            # A page without scripts stays as it was loaded until someone gets hold of it, so its ids can wait.
+            annotator = Annotator.of(document)
+            if annotator.is_written or self.runner.scripts is not None:
+                annotator.write_out()
+
+    def finish_annotating(self) -> None:
+        """Before anything reads the page's ids or can change it."""
+        if self._annotates and (source := DraftSource.on(self.bridge.document)) is not None and not source.is_written:
+            source.write_out()
 
     def follow(self, document: Document, navigation: Navigation) -> NavigationResult:
         return self.frame.follow(navigation)

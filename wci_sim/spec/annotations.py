@@ -12,14 +12,17 @@ from wci_sim import limits
 from wci_sim.dom import PASSWORD_MASK, Document, ElementKey, Search
 from wci_sim.dom.forms.input_types import declares_secret
 from wci_sim.dom.syntax.numbers import js_number
-from wci_sim.spec.wire import DEFAULT_PRIORITY, ROLES, VERBS, Role, State, Verb, WciNodeSpec
+from wci_sim.spec.wire import DEFAULT_PRIORITY, PERSON_VERBS, ROLES, VERBS, Role, State, Verb, WciNodeSpec
 
 AttributeReader = Callable[[str], str | None]
 
 DESC_LENGTH = 120
 
 _ROLES: dict[str | None, Role] = {role: role for role in ROLES}
-_VERBS: dict[str | None, Verb] = {verb: verb for verb in VERBS}
+_VERBS: dict[str, dict[str | None, Verb]] = {
+    "bridge": {verb: verb for verb in VERBS},
+    "person": {verb: verb for verb in PERSON_VERBS},
+}
 _PRIORITIES = {None: DEFAULT_PRIORITY, "1": 1, "2": 2, "3": 3, "4": 4, "5": 5}
 _UNUSUAL = [f"data-wci-{name}" for name in ("precondition", "required", "options", "emit", "hidden")]
 _WITH_UNUSUAL = Search(",".join(f"[{name}]" for name in _UNUSUAL))
@@ -34,13 +37,14 @@ def read_specs(
 ) -> list[WciNodeSpec]:
     """Nodes without a state share one empty dict."""
     no_state: State = {}
+    verbs = _VERBS[document.acts_as]
     # One expression, with the usual cases inline, since it runs for every node of every page.
     specs = [
         WciNodeSpec(
             node_id,
             _ROLES.get(node.attr("data-wci-role"), "display"),
             desc if (desc := node.attr("data-wci-desc")) is not None else _text_of(document, key),
-            _VERBS.get(node.attr("data-wci-action")),
+            verbs.get(node.attr("data-wci-action")),
             _state_from(text, node.attr) if (text := node.attr("data-wci-state")) else no_state,
             scope=node.attr("data-wci-scope") or None,
             priority=_PRIORITIES.get(priority := node.attr("data-wci-priority")) or read_priority(priority or ""),

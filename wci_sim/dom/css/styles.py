@@ -104,10 +104,6 @@ class Styles(Observer, Forkable):
         self.refresh()
         return self._version
 
-    def take_changes(self) -> list[Element]:
-        self.refresh()
-        return []
-
     def touched(self, *names: str) -> list[Element]:
         """At least the elements for which more than their tag decides these properties; by default, any of `Style`'s.
 

@@ -1,0 +1,93 @@
+"""Elements that only a script or a style makes into controls."""
+
+from collections.abc import Callable, Iterator
+from itertools import islice
+
+from wci_sim.annotator.kinds import GUESSED
+from wci_sim.dom import Document, Element, LabelElement
+from wci_sim.dom.syntax.numbers import parse_integer
+from wci_sim.spec.drafts import Kind
+
+_PRESSES = ("click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup")
+_KEYS = ("keydown", "keypress", "keyup")
+_HOVERS = ("mouseenter", "mouseover", "pointerenter", "pointerover")
+EVENTS = frozenset((*_PRESSES, *_KEYS, *_HOVERS))
+ATTRIBUTES = frozenset(("tabindex", *(f"on{each}" for each in EVENTS)))
+
+_POINTER = Kind("action", "button", "click", 3, "cursor: pointer", GUESSED)
+_TAB_STOP = Kind("action", "button", "click", 3, "tabindex", GUESSED)
+_HANDLERS = {name: Kind("action", "button", "click", 3, f"on{name}", GUESSED) for name in (*_PRESSES, *_KEYS)} | {
+    name: Kind("action", "item", "hover", 4, f"on{name}", GUESSED) for name in _HOVERS
+}
+# A framework's root listens for everything, even for what only a form can give rise to.
+_ONLY_BUBBLING = frozenset(("change", "submit"))
+_COLLECTIONS = frozenset(("dl", "menu", "ol", "table", "tbody", "thead", "ul"))
+# These are tab stops so that a keyboard can scroll them.
+_SCROLLERS = frozenset(("pre", "code", "table", "tabpanel", "region", "log", "document"))
+_INSPECTED_ELEMENTS = 150
+_LONGEST_TEXT = 300
+
+
+def candidates(document: Document) -> list[Element]:
+    """Those that may be clickable although their markup does not tell."""
+    styles = document.styles
+    return [*document.listening(EVENTS), *filter(begins_pointer, styles.touched("cursor"))]
+
+
+def begins_pointer(element: Element) -> bool:
+    style_of = element.owner_document.styles.of
+    if style_of(element).cursor != "pointer":
+        return False
+    parent = element.flat_parent
+    return parent is None or style_of(parent).cursor != "pointer"
+
+
+def sign_of_control(element: Element) -> Kind | None:
+    """What the element is if it acts for itself, and not for what it holds."""
+    attr, heard = element.attr, element.listened_types
+    if heard or any(map(attr, ATTRIBUTES)):
+        handler = next((kind for name, kind in _HANDLERS.items() if name in heard or attr(kind.evidence)), None)
+        if handler is not None and handler.action == "click":
+            return None if _ONLY_BUBBLING.issubset(heard) else handler
+        stop = parse_integer(element.attr("tabindex") or "")
+        if stop is not None and stop >= 0 and _SCROLLERS.isdisjoint((element.local_name, element.attr("role"))):
+            return _TAB_STOP
+        if handler is not None and not begins_pointer(element):
+            return handler if element.owner_document.acts_as == "person" else None
+    return _POINTER if begins_pointer(element) else None
+
+
+def acts_for_itself(element: Element, kind: Kind, is_control: Callable[[Element], bool]) -> bool:
+    """False for a container that only listens for its children, and for what stands for another control."""
+    if element.local_name in _COLLECTIONS or (isinstance(element, LabelElement) and element.control is not None):
+        return False
+    # An author who gives the whole a pointer or a handler of its own means the whole to be clicked.
+    is_meant = begins_pointer(element) or "target" not in (element.attr(kind.evidence) or "target")
+    length, holds_controls, seen = 0, False, 0
+    for part in islice(_parts_outside(element, is_control), 2 * _INSPECTED_ELEMENTS):
+        seen += 1
+        if isinstance(part, str):
+            length += len(part.strip())
+        else:
+            holds_controls = True
+        if is_meant and length:
+            return True
+        if not is_meant and (holds_controls or length > _LONGEST_TEXT):
+            return False
+    return not holds_controls and (is_meant or seen < 2 * _INSPECTED_ELEMENTS)
+
+
+def _parts_outside(root: Element, is_control: Callable[[Element], bool]) -> Iterator[str | Element]:
+    """The shown controls below `root`, and the text that is in none of them."""
+    style_of, pending = root.owner_document.styles.of, [iter(root.flat_parts())]
+    while pending:
+        for part in pending[-1]:
+            if isinstance(part, str):
+                yield part
+            elif style_of(part).is_rendered:
+                if not is_control(part):
+                    pending.append(iter(part.flat_parts()))
+                    break
+                yield part
+        else:
+            pending.pop()

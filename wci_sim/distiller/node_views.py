@@ -1,0 +1,144 @@
+"""The views that list nodes: choosing them, and having them written within a budget."""
+
+from collections.abc import Iterator, Sequence
+from itertools import filterfalse
+from typing import Any, NamedTuple
+
+import msgspec
+
+from wci_sim.clock import timestamp
+from wci_sim.distiller.abridging import abridged
+from wci_sim.distiller.budget import TokenCounter, longest_fitting
+from wci_sim.distiller.layout import Layout
+from wci_sim.distiller.rendered import Rendered
+from wci_sim.dom import Document, Element, ElementKey
+from wci_sim.spec.index import WCI_NODES, NodeIndex
+from wci_sim.spec.wire import WCI_VERSION, SiteSummary, WciNodeSpec, WciView
+from wci_sim.wording import counted
+
+_REMEMBERED_SELECTIONS = 64
+_LONG_NODE_TOKENS = 250
+"""A node is long if it takes more than this, and more than a quarter of the budget."""
+
+
+class Filters(NamedTuple):
+    """Which nodes a view is about."""
+
+    scope: str | None
+    roles: frozenset[str] | None
+    max_priority: int
+    include_hidden: bool
+
+
+class NodeView(msgspec.Struct):
+    """How to make a view, in any layout."""
+
+    filters: Filters
+    max_nodes: int | None
+    max_tokens: int | None
+    count_tokens: TokenCounter
+    include_state: bool
+    site_context: SiteSummary | None
+
+    def render(self, root: Document | Element, layout: Layout) -> Rendered:
+        index, ranked = self.select(root)
+        pieces = self._pieces(index, ranked[: self.max_nodes], layout)
+        frame, kept = self._frame(index), len(pieces)
+        short: dict[int, Any] = {}
+
+        def write(count: int) -> tuple[str, str]:
+            frame.node_count = count
+            text = index.document.secrets.mask(layout.assemble(frame, pieces[:count]))
+            notice = _notice(len(ranked) - count, sum(place < count for place in short) if short else 0)
+            return (f"{text}\n{layout.notice_start}{notice}", "") if notice and layout.notice_start else (text, notice)
+
+        text, notice = write(kept)
+        if (budget := self.max_tokens) is not None and self.count_tokens(text) > budget:
+            short = dict(self._shorten(index, ranked, pieces, layout, max(budget // 4, _LONG_NODE_TOKENS)))
+            pieces = [short.get(place, piece) for place, piece in enumerate(pieces)]
+            kept = longest_fitting(kept, lambda count: self.count_tokens(write(count)[0]) <= budget)
+            text, notice = write(kept)
+        view, ids = Rendered(text, kept, len(ranked) - kept), index.ids
+        view.notice, view.list_ids = notice, lambda: map(ids.__getitem__, ranked[:kept])
+        return view
+
+    def _shorten(
+        self, index: NodeIndex, ranked: list[ElementKey], pieces: Sequence[Any], layout: Layout, room: int
+    ) -> Iterator[tuple[int, Any]]:
+        """The place of each piece that takes more than `room` tokens, with a shorter piece."""
+
+        def is_long(piece: object) -> bool:
+            return len((text := str(piece)).encode()) > room and self.count_tokens(text) > room
+
+        for place, piece in enumerate(pieces):
+            if is_long(piece):
+                (node,) = self._nodes(index, [ranked[place]])
+                ample, scant = layout.pieces(
+                    [abridged(node, members, index.document.secrets.mask) for members in (10, 3)]
+                )
+                yield place, scant if is_long(ample) else ample
+
+    def select(self, root: Document | Element) -> tuple[NodeIndex, list[ElementKey]]:
+        """The nodes that pass the filters, most important first."""
+        document = root.owner_document
+        index = NodeIndex.of(document)
+        if isinstance(root, Element):
+            if document.body is None or not document.body.contains(root):
+                index = NodeIndex(document, root)
+            inside = {root.key, *WCI_NODES.flat_keys(root)}
+            return index, [key for key in self._rank(index) if key in inside]
+        return index, self._rank(index)
+
+    def _rank(self, index: NodeIndex) -> list[ElementKey]:
+        ranked: list[ElementKey] | None = index.selections.get(self.filters)
+        if ranked is None:
+            keys = list(index.ids) if self.filters.scope is None else index.scopes.members(self.filters.scope)
+            nodes = index.all_specs() if self.filters.scope is None else index.specs(keys)
+            _, roles, lowest, with_hidden = self.filters
+            priorities = {
+                key: node.priority
+                for key, node in zip(keys, nodes, strict=True)
+                if node.priority <= lowest
+                and (with_hidden or not node.hidden)
+                and (roles is None or node.role in roles)
+            }
+            if len(index.selections) >= _REMEMBERED_SELECTIONS:
+                index.selections.clear()
+            ranked = index.selections[self.filters] = sorted(priorities, key=priorities.__getitem__)
+        return ranked
+
+    def _pieces(self, index: NodeIndex, keys: list[ElementKey], layout: Layout) -> Sequence[Any]:
+        known = index.pieces.setdefault((type(layout), self.include_state), {})
+        if not known:
+            pieces = layout.pieces(self._nodes(index, keys)) if keys else []
+            known.update(zip(keys, pieces, strict=True))
+            return pieces
+        if missing := list(filterfalse(known.__contains__, keys)):
+            known.update(zip(missing, layout.pieces(self._nodes(index, missing)), strict=True))
+        return list(map(known.__getitem__, keys))
+
+    def _nodes(self, index: NodeIndex, keys: list[ElementKey]) -> list[WciNodeSpec]:
+        nodes = index.specs(keys)
+        return nodes if self.include_state else [msgspec.structs.replace(node, state={}) for node in nodes]
+
+    def _frame(self, index: NodeIndex) -> WciView:
+        document = index.document
+        landmarks = [] if self.filters.scope is None else index.scopes.landmarks.get(self.filters.scope, [])
+        return WciView(
+            wci_version=WCI_VERSION,
+            page_title=document.title,
+            scope=self.filters.scope,
+            scope_desc=(index.specs(landmarks[:1])[0].desc or None) if landmarks else None,
+            distilled_at=timestamp(document.clock.now()),
+            node_count=0,
+            site_context=self.site_context,
+            nodes=[],
+        )
+
+
+def _notice(cut_count: int, long_count: int) -> str:
+    if not (cut_count or long_count):
+        return ""
+    cuts = [f"{counted(cut_count, 'more node')} left out"] if cut_count else []
+    cuts += [f"{counted(long_count, 'long node')} shortened"] if long_count else []
+    return f"This view was cut: {', '.join(cuts)}. Give a scope, or a higher limit."

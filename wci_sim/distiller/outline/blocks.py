@@ -1,0 +1,136 @@
+"""Headings, lists and tables. Each function takes an element's content as marked text, and gives it its form."""
+
+import re
+from collections.abc import Callable
+from functools import partial
+from itertools import count
+
+from wci_sim.distiller.outline.marks import (
+    BAR,
+    BLANKS,
+    BREAK,
+    CELL,
+    DIALOG,
+    DIALOG_END,
+    HEADING,
+    ITEM,
+    NOTICE,
+    SPACE,
+    SPAN,
+)
+from wci_sim.dom import Element
+from wci_sim.dom.syntax.numbers import parse_integer
+
+Shape = Callable[[Element, str], str]
+
+_BULLET = f"{ITEM}- "
+_ITEM_ON_ONE_LINE = 300
+_CELL_ON_ONE_LINE = 600
+"""Longer content keeps its lines."""
+_WIDEST_SPAN = 50
+_HAS_FORM = re.compile(f"[{HEADING}{BAR}{NOTICE}{ITEM}{SPACE}{DIALOG}]")
+_LAYS_OUT = re.compile(f"[{HEADING}{BAR}{NOTICE}{DIALOG}]")
+_DIALOG_EDGE = re.compile(f"([{DIALOG}{DIALOG_END}])")
+
+
+def dialogs_first(marked: str) -> str:
+    """The text with each open dialog moved to the top."""
+    if DIALOG not in marked:
+        return marked
+    dialogs, rest, depth = list[str](), list[str](), 0
+    for piece in _DIALOG_EDGE.split(marked):
+        if piece == DIALOG:
+            depth += 1
+        elif piece == DIALOG_END:
+            depth -= 1
+        else:
+            (dialogs if depth else rest).append(piece)
+    page = BREAK.join(rest)
+    return BREAK.join([*dialogs, f"{NOTICE}end of the dialog" if page.strip(BLANKS) else "", page])
+
+
+def _heading(level: int, element: Element, text: str) -> str:
+    if not (text := text.strip(BLANKS)) or _LAYS_OUT.search(text):
+        return f"{BREAK}{text}{BREAK}"
+    return f"{BREAK}{HEADING * level} {text.replace(BREAK, ' ')}{BREAK}"
+
+
+def _declared_heading(element: Element, text: str) -> str:
+    return _heading(min(max(_number(element, "aria-level", 2), 1), 6), element, text)
+
+
+def _item(element: Element, text: str) -> str:
+    text = text.strip(BLANKS)
+    if _HAS_FORM.search(text):
+        text = text.replace(ITEM, ITEM + SPACE * 2)
+        if _HAS_FORM.match(text):
+            return f"{BREAK}{text}{BREAK}"
+    elif len(text) <= _ITEM_ON_ONE_LINE:
+        text = text.replace(BREAK, " ")
+    return f"{BREAK}{_BULLET}{text}{BREAK}" if text else BREAK
+
+
+def _numbered(element: Element, text: str) -> str:
+    before, *items = text.split(_BULLET)
+    step = 1 if element.attr("reversed") is None else -1
+    numbers = count(_number(element, "start", 1 if step > 0 else len(items)), step)
+    return "".join([BREAK, before, *(f"{ITEM}{next(numbers)}. {item}" for item in items), BREAK])
+
+
+def _cell(element: Element, text: str) -> str:
+    text = text.strip(BLANKS)
+    if _LAYS_OUT.search(text) or (len(text) > _CELL_ON_ONE_LINE and BREAK in text):
+        return f"{BREAK}{text}{BREAK}"
+    start = CELL + SPAN * (min(_number(element, "rowspan", 1), _WIDEST_SPAN) - 1)
+    more = start * (min(_number(element, "colspan", 1), _WIDEST_SPAN) - 1)
+    return start + text.replace(BREAK, " ").replace(CELL, " ").replace("|", "\\|") + more
+
+
+def _row(element: Element, text: str) -> str:
+    text = text.strip(BLANKS)
+    if BREAK in text or not text.startswith(CELL) or not text.strip(BLANKS + CELL + SPAN):
+        # The table only lays the page out.
+        return BREAK + text.replace(CELL, BREAK).replace(SPAN, "") + BREAK
+    return f"{BREAK}{text.replace(CELL, f' {BAR} ')} {BAR}{BREAK}"
+
+
+def _rows(element: Element, text: str) -> str:
+    """Keep the columns in line below a cell that spans rows."""
+    lines = text.split(BREAK) if SPAN in text else [text]
+    reach: dict[int, int] = {}
+    for number, line in enumerate(lines):
+        if (reach or SPAN in line) and line.lstrip().startswith(BAR):
+            cells = line.split(BAR)[1:-1]
+            for column in sorted(reach):
+                cells.insert(column, " ")
+            reach = {column: rows - 1 for column, rows in reach.items() if rows > 1}
+            reach |= {column: cell.count(SPAN) for column, cell in enumerate(cells) if SPAN in cell}
+            lines[number] = BAR.join(["", *cells, ""]).replace(SPAN, "")
+    return BREAK.join(["", *lines, ""])
+
+
+def _dialog(element: Element, text: str) -> str:
+    return f"{BREAK}{DIALOG}{text.strip(BLANKS)}{DIALOG_END}{BREAK}" if text.strip(BLANKS) else BREAK
+
+
+def _number(element: Element, name: str, default: int) -> int:
+    number = parse_integer(text) if (text := element.attr(name)) else None
+    return default if number is None else number
+
+
+BY_TAG: dict[str, Shape] = {
+    **{f"h{level}": partial(_heading, level) for level in range(1, 7)},
+    **dict.fromkeys(("td", "th"), _cell),
+    **dict.fromkeys(("thead", "tbody", "tfoot"), _rows),
+    "tr": _row,
+    "li": _item,
+    "ol": _numbered,
+    "dialog": _dialog,
+}
+BY_ROLE: dict[str | None, Shape] = {
+    **dict.fromkeys(("cell", "gridcell", "columnheader", "rowheader"), _cell),
+    **dict.fromkeys(("dialog", "alertdialog"), _dialog),
+    "row": _row,
+    "heading": _declared_heading,
+    "listitem": _item,
+}

@@ -1,0 +1,78 @@
+"""The marks that stand for an outline's own syntax while it is put together, and their turning into lines.
+
+Each is a lone surrogate, which well-formed text cannot hold. So all page text is made harmless at once, at the end.
+"""
+
+import re
+
+from wci_sim.distiller.escaping import without_live_markup
+
+BREAK = "\ud800"
+"""Ends a line."""
+SPACE = "\ud801"
+"""A space that is kept."""
+HEADING = "\ud802"
+ITEM = "\ud803"
+"""Comes before a list item's bullet, where the indent of an outer list goes."""
+CELL = "\ud804"
+"""Starts a cell that no row has taken yet."""
+SPAN = "\ud805"
+"""Once for each further row that a cell reaches into."""
+BAR = "\ud806"
+NOTICE = "\ud807"
+NODE, HANDLE, END = "\ud808", "\ud809", "\ud80a"
+"""A node is NODE, its name, HANDLE, its number and facts, and END."""
+IMAGE, IMAGE_END = "\ud80b", "\ud80c"
+DIALOG, DIALOG_END = "\ud80d", "\ud80e"
+LONG = "\ud80f"
+"""On both sides of the end of a long list of options. It stays in the lines, until the budget is known."""
+
+ALL = "\ud800-\ud80f"
+"""For a character class."""
+BLANKS = f" \t\n\r\f\xa0{BREAK}"
+"""What can be stripped from both ends of a block."""
+A_NODE = re.compile(f"({NODE}[^{END}]*{END})")
+
+_ANY_MARK = re.compile(f"[{ALL}]")
+_SYNTAX = {
+    **dict.fromkeys((ITEM, SPAN, DIALOG, DIALOG_END), ""),
+    **dict.fromkeys((SPACE, CELL), " "),
+    HEADING: "#",
+    BAR: "|",
+    NOTICE: "… ",
+    NODE: "[",
+    HANDLE: "](@",
+    END: ")",
+    IMAGE: "![",
+    IMAGE_END: "]",
+}
+_TRAILING = f" {SPACE}"
+_UNSEEN = re.compile("[\0-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
+_LIKE_A_HANDLE = re.compile(r"@(?<!\w@)(?=\d)")
+# A notice; or a heading, a row, or the definition of a link.
+_LIKE_OURS = re.compile(rf"\n(?:([{SPACE}{CELL} \u200c\u200d]*)(?:…|\.\.\.)|(?=[#|]|\[[^\]\n]{{1,200}}\]:))")
+
+
+def to_lines(marked: str, *, is_outline: bool = True) -> list[str]:
+    """The lines that marked text stands for. In an outline, no page text can pass for its syntax."""
+    text = " ".join(_UNSEEN.sub("", marked).split())
+    text = "\n" + "\n".join(filter(None, [line.lstrip(" ").rstrip(_TRAILING) for line in text.split(BREAK)]))
+    if is_outline:
+        text = _LIKE_OURS.sub(_escape_start, harmless(text)).replace(f"{IMAGE_END}(", f"{IMAGE_END}\\(")
+    for mark, syntax in _SYNTAX.items():
+        text = text.replace(mark, syntax)
+    return text[1:].split("\n") if len(text) > 1 else []
+
+
+def harmless(text: str) -> str:
+    """The text with no tag, link or handle in it."""
+    return without_live_markup(_LIKE_A_HANDLE.sub("@ ", text) if "@" in text else text)
+
+
+def bare(marked: str) -> str:
+    """The words of marked text that holds no node, on one line."""
+    return " ".join(_ANY_MARK.sub(" ", marked).split())
+
+
+def _escape_start(match: re.Match[str]) -> str:
+    return "\n\\" if match[1] is None else f"\n{match[1]}\\..."

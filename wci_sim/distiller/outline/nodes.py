@@ -1,0 +1,138 @@
+"""How a node stands in an outline: `[name](@handle verb "value", facts)`."""
+
+import re
+from collections.abc import Iterator
+
+import msgspec
+
+from wci_sim.distiller.outline import marks
+from wci_sim.distiller.outline.marks import BREAK, CELL, END, HANDLE, HEADING, IMAGE, IMAGE_END, LONG, NODE, SPACE, bare
+from wci_sim.dom import Element, InputElement, SelectElement, TextAreaElement
+from wci_sim.spec.drafts import Draft
+from wci_sim.spec.live_state import control_state, held_state
+from wci_sim.spec.wire import State, WciNodeSpec
+from wci_sim.wording import shortened
+
+_NAME_ON_ONE_LINE = 200
+_STAND_IN_LENGTH = 40
+_FIRST_OPTIONS = 10
+_MANY_OPTIONS = 25
+_PAIRS = {"checked": "unchecked", "expanded": "collapsed", "pressed": "not pressed"}
+_SAID_ELSEWHERE = frozenset(("value", "labels", "href", "text"))
+_ANY_MARK = re.compile(f"[{marks.ALL}]")
+_HAS_PARTS = re.compile(f"[{NODE}{HEADING}{CELL}{marks.BAR}{marks.NOTICE}{marks.DIALOG}]")
+_FIRST_TEXT = re.compile(rf"[\s{BREAK}{CELL}{marks.SPAN}{HEADING}]*+((?:[^{marks.ALL}]|[{IMAGE}{IMAGE_END}])+)")
+_WORD = re.compile(r"[^\W_]")
+_PLAIN_KEY = re.compile(r"[\w.-]+")
+
+Node = Draft | WciNodeSpec
+
+
+def place(name: str, handle: str, content: str, *, is_content: bool) -> str:
+    """A node among its content. `is_content` tells that the name was read from that."""
+    if not _ANY_MARK.search(content):
+        shown = content.strip()
+    elif len(content) <= _NAME_ON_ONE_LINE * 2 and not _HAS_PARTS.search(content):
+        shown = bare(content)
+    elif is_content and (first := _FIRST_TEXT.match(content)) and _WORD.search(first[1]):
+        return f"{content[: first.start(1)]} {NODE}{bare(first[1])}{HANDLE}{handle}{END} {content[first.end() :]}"
+    else:
+        stand_in = f"{NODE}{shortened(name, _STAND_IN_LENGTH) if is_content else name}{HANDLE}{handle}{END} "
+        return CELL + stand_in + content.lstrip()[1:] if content.lstrip().startswith(CELL) else stand_in + content
+    if shown != name:
+        shown = _both(name, " ".join(shown.split()), is_content)
+    before, after = " " * content[:1].isspace(), " " * content[-1:].isspace()
+    return f"{before}{NODE}{shown}{HANDLE}{handle}{END}{after}"
+
+
+def facts(element: Element, node: Node, *, with_state: bool, with_links: bool) -> str:
+    """What follows the number: the verb, the value and the state. A plain link needs none of them."""
+    is_inferred = type(node) is Draft
+    verb = node.action or ("scope" if node.role == "landmark" else "")
+    words: list[str] = ["" if verb == "click" and node.role == "nav" else verb]
+    if with_links and (href := node.state.get("href") or element.attr("href")):
+        words[0] = f"{words[0]} {_quoted(href)}".lstrip()
+    state = {**node.state, **held_state(element)} if node.role == "form" or not is_inferred else node.state
+    labels = _labels(element)
+    if with_state:
+        value = state.get("value", "")
+        if value not in ("", []):
+            chosen = [labels.get(each, each) for each in value] if type(value) is list and labels else value
+            words[0] = f"{words[0]} {_quoted(labels.get(value, value) if type(value) is str else chosen)}".lstrip()
+        elif isinstance(node, Draft) and (hint := element.attr("placeholder")) and hint.strip() not in node.name:
+            words.append(f"hint {_quoted(hint)}")
+        words += _state_words(state, is_inferred)
+    if isinstance(node, Draft) and node.kind.noun == "radio":
+        words.append("radio")
+    if node.required:
+        words.append("required")
+    if isinstance(node, WciNodeSpec) and node.precondition:
+        words.append(f"needs {_quoted(node.precondition)}")
+    if node.options:
+        words.append(_options(node.options, labels, takes_labels=element.owner_document.acts_as == "person"))
+    text = ", ".join(filter(None, words))
+    return text and f" {text}"
+
+
+def landmark_name(draft: Draft) -> str:
+    """With its noun, so that a form does not read like the button that it is named for."""
+    noun = draft.kind.noun
+    return (
+        draft.name
+        if draft.name.lower().endswith(noun)
+        else f"{shortened(draft.name, _STAND_IN_LENGTH)} {noun}".lstrip()
+    )
+
+
+def shown_value(field: Element) -> str:
+    """What a person reads in a field."""
+    if isinstance(field, SelectElement):
+        return ", ".join(option.label for option in field.selected_options)
+    if isinstance(field, InputElement) and field.kind.role is not None:
+        return field.value
+    value = control_state(field).get("value") if isinstance(field, InputElement | TextAreaElement) else None
+    return value or ""
+
+
+def _both(name: str, shown: str, is_content: bool) -> str:
+    """The name and the text that shows, without saying anything twice."""
+    if not _WORD.search(shown):
+        return name or shown
+    if is_content or name.casefold() in shown.casefold():
+        return shown
+    return name if shown.casefold() in name.casefold() else f"{name}: {shown}"
+
+
+def _state_words(state: State, is_inferred: bool) -> Iterator[str]:
+    for key, value in state.items():
+        if key == "value" or (is_inferred and (key in _SAID_ELSEWHERE or value == [])):
+            continue
+        name = key if _PLAIN_KEY.fullmatch(key) else _quoted(key)
+        if value is True:
+            yield name
+        elif value is False and (is_inferred or key in _PAIRS):
+            yield _PAIRS.get(key, "")
+        else:
+            yield value if is_inferred and key == "type" else f"{name}={_quoted(value)}"
+
+
+def _labels(element: Element) -> dict[str, str]:
+    options = element.options if isinstance(element, SelectElement) else ()
+    return {option.value: label for option in reversed(options) if (label := " ".join(option.label.split()))}
+
+
+def _options(values: list[str], labels: dict[str, str], *, takes_labels: bool) -> str:
+    """The value follows a label wherever the label will not do for it."""
+    takes_labels = takes_labels and len(set(labels.values())) == len(labels)
+    written = [
+        _quoted(label) + ("" if label == value or (takes_labels and label not in labels) else f"={_quoted(value)}")
+        for value in values
+        for label in [labels.get(value, value)]
+    ]
+    if len(written) <= _MANY_OPTIONS:
+        return f"options {', '.join(written)}"
+    return f"options {', '.join(written[:_FIRST_OPTIONS])}{LONG}, {', '.join(written[_FIRST_OPTIONS:])}{LONG}"
+
+
+def _quoted(value: object) -> str:
+    return msgspec.json.encode(value).decode().replace("  ", SPACE * 2)

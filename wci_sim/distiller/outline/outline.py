@@ -1,0 +1,64 @@
+"""A page's lines, from the elements that a view starts at."""
+
+import re
+from urllib.parse import urlsplit
+
+from wci_sim.distiller.outline import blocks
+from wci_sim.distiller.outline.marks import BREAK, HANDLE, HEADING, to_lines
+from wci_sim.distiller.outline.reading import OutlineReader, TextReader
+from wci_sim.distiller.rendered import Outline
+from wci_sim.dom import Document, Element, Search
+from wci_sim.spec.drafts import DraftSource
+from wci_sim.spec.index import NodeIndex
+from wci_sim.wording import shortened
+
+_TITLE_LENGTH = 120
+_NUMBER = re.compile(rf"({HANDLE}\d+)")
+_SCOPED = Search("[data-wci-scope]")
+
+
+def read_outline(root: Document | Element, scope: str | None, *, with_state: bool, with_links: bool) -> Outline:
+    """The outline of a document, or of one element and what is inside it."""
+    document = root.owner_document
+    document.styles.use_own_sheets()
+    reader = OutlineReader(document, with_state=with_state, with_links=with_links)
+    start = root if isinstance(root, Element) else document.styles.modal or document.body
+    roots = [] if start is None else [start] if scope is None else _in_scope(start, scope)
+    marked = blocks.dialogs_first(BREAK.join(map(reader.read, roots)))
+    return Outline(_title(document, scope), to_lines(_masked(document, marked)))
+
+
+def shown_text(document: Document, *, fields: bool = True) -> str:
+    """All the text that a page shows, with a line for each block or row. With `fields`, that includes their values."""
+    marked = "" if document.body is None else TextReader(document, with_fields=fields).read(document.body)
+    return "\n".join(to_lines(_masked(document, marked), is_outline=False))
+
+
+def _title(document: Document, scope: str | None) -> str:
+    url = urlsplit(_masked(document, document.url))
+    address = url._replace(scheme="", netloc="").geturl()
+    facts = [_masked(document, document.title), address, scope and f"scope {scope}"]
+    return to_lines(f"{HEADING} " + " · ".join(shortened(fact, _TITLE_LENGTH) for fact in facts if fact))[0]
+
+
+def _in_scope(start: Element, scope: str) -> list[Element]:
+    """The outermost elements at or below `start` whose chain holds the scope, or else the node of that id."""
+    document = start.owner_document
+    if (source := DraftSource.on(document)) is not None:
+        source.write_out()
+    index = NodeIndex.of(document)
+    members = set(document.elements_for(index.scopes.members(scope)))
+    members.update(each for each in _SCOPED.flat(document) if scope in index.scopes.chain(each))
+    members.update(filter(None, [index.find(scope)]))
+    if not members.isdisjoint((start, *start.flat_ancestors())):
+        return [start]
+    outermost = [each for each in members if members.isdisjoint(each.flat_ancestors()) and start.flat_contains(each)]
+    return sorted(outermost, key=Element.flat_position)
+
+
+def _masked(document: Document, marked: str) -> str:
+    if not document.secrets:
+        return marked
+    pieces = _NUMBER.split(marked)
+    pieces[::2] = map(document.secrets.mask, pieces[::2])
+    return "".join(pieces)

@@ -1,0 +1,93 @@
+"""Handles: the short names, such as `@5`, by which an outline gives its nodes."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Container, Iterable, Iterator
+
+from wci_sim import limits
+from wci_sim.dom import Document, Element, ElementKey, Observer
+from wci_sim.forks import Forkable, Shallow
+from wci_sim.spec.drafts import DraftSource
+from wci_sim.spec.index import NodeIndex
+
+_HANDLE = re.compile("@[1-9][0-9]{0,8}")
+_TOLD_BY_PLACE = re.compile(r"#\d+\)$")
+
+Likeness = tuple[str, str | None]
+"""A node's id and description."""
+
+
+class Handles(Observer, Forkable):
+    """A number is never given to a second node of a page, so a stale handle finds nothing rather than the wrong one."""
+
+    numbers: Shallow[dict[ElementKey, int]]
+
+    def __init__(self, document: Document) -> None:
+        self.numbers = {}
+        self._document = document
+        self._last = 0
+        self._moved: dict[Element, None] = {}
+        self._gone: dict[Likeness, int] = {}
+        """An element that is drawn later with the same id and description is the same node."""
+
+    @classmethod
+    def of(cls, document: Document) -> Handles:
+        """The document's own, up to date."""
+        handles = document.observer(cls)
+        if handles is None:
+            document.observe(handles := cls(document))
+        handles._release_those_gone()
+        return handles
+
+    def give(self, element: Element, taken: Container[str]) -> int:
+        """Number an element that has no number, with none of those that are `taken` as ids."""
+        number = self._gone.pop(_likeness(element), 0) if self._gone else 0
+        if not number:
+            number = self._last + 1
+            while taken and f"@{number}" in taken:
+                number += 1
+            self._last = number
+        self.numbers[element.key] = number
+        return number
+
+    def ids_of(self, numbers: Iterable[int]) -> Iterator[str]:
+        """The id of each node that has one of these numbers. A node that has been hidden since keeps its id."""
+        index, source = NodeIndex.of(self._document), DraftSource.on(self._document)
+        if source is not None:
+            source.write_out()
+        keys = dict(zip(self.numbers.values(), self.numbers, strict=True))
+        for number in numbers:
+            if (key := keys.get(number)) is not None:
+                node_id = index.id_of(self._document.element_for(key)) or (source and source.given_ids().get(key))
+            else:
+                gone = next((likeness for likeness, each in self._gone.items() if each == number), None)
+                successor = gone and index.find(gone[0])
+                node_id = gone[0] if gone and successor and _likeness(successor) == gone else None
+            if node_id:
+                yield node_id
+
+    def disconnected(self, element: Element) -> None:
+        if element.key in self.numbers:
+            self._moved[element] = None
+
+    def _release_those_gone(self) -> None:
+        moved, self._moved = self._moved, {}
+        for element in moved:
+            if not element.is_connected:
+                number, likeness = self.numbers.pop(element.key), _likeness(element)
+                if likeness[0] and not _TOLD_BY_PLACE.search(likeness[1] or ""):
+                    self._gone[likeness] = number
+        if len(self._gone) > (kept := len(moved) + limits.REMEMBERED_NODES) * 2:
+            self._gone = dict(list(self._gone.items())[-kept:])
+
+
+def id_for(document: Document, name: str) -> str:
+    """The id of the node that a handle stands for. Any other name is returned as it is."""
+    if name[:1] != "@" or not _HANDLE.fullmatch(name) or document.observer(Handles) is None:
+        return name
+    return next(Handles.of(document).ids_of([int(name[1:])]), name)
+
+
+def _likeness(element: Element) -> Likeness:
+    return element.attr("data-wci-id") or element.id, element.attr("data-wci-desc")
