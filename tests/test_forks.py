@@ -148,7 +148,7 @@ def undeclared_sharing(root):
             pending += [(f"{type(value).__name__}.{name}", each) for name, each in fields.items()]
         elif type(value) in (dict, list, tuple, set, frozenset, deque):
             pending += [(field, each) for each in (*value, *(value.values() if type(value) is dict else ()))]
-        elif can_change(value) and not field.endswith("clock"):
+        elif can_change(value) and not field.endswith(("clock", "observers")):  # It is replaced; they stay behind.
             yield field
 
 

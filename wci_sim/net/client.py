@@ -21,7 +21,7 @@ from wci_sim.net.headers import TOKEN, checked_headers, header_url
 from wci_sim.net.hosts import DEFAULT_HOST, host_of, split_url
 from wci_sim.net.messages import Request, Response, SentRequest
 from wci_sim.net.referrers import Initiator
-from wci_sim.net.sites import SiteSource, is_url, open_site
+from wci_sim.net.sites import Site, SiteSource, is_url, open_site
 
 _DEFAULT_ORIGIN = f"http://{DEFAULT_HOST}"
 _NORMALISED_METHODS = ("DELETE", "GET", "HEAD", "OPTIONS", "POST", "PUT")
@@ -38,6 +38,7 @@ class Client(Forkable):
     """One visitor to a site. Requests go to the site's own origin and `allow_origins`, and nowhere else."""
 
     requests: Shallow[list[SentRequest]]
+    _site: Shared[Site]
     _origins: Shared[set[str]]
 
     def __init__(

@@ -5,13 +5,15 @@ from collections.abc import Callable
 from wci_sim.context import Locations, PolicyEngine, SiteContext, asks_to_sign_in, discover
 from wci_sim.dom import urls
 from wci_sim.errors import UsageError
-from wci_sim.forks import Forkable, Shared
+from wci_sim.forks import Forkable, Shallow, Shared
 from wci_sim.net import Client, Response
 
 Question = Callable[[str], bool]
 
 
 class Origins(Forkable):
+    _contexts: Shallow[dict[str, SiteContext]]
+
     _is_signed_in: Shared[Question | None]
     _human_agrees: Shared[Question | None]
     _searched: Shared[frozenset[tuple[str, Locations]]]
@@ -28,7 +30,7 @@ class Origins(Forkable):
         self._is_signed_in = is_signed_in
         self._human_agrees = human_agrees
         self._policies: dict[str, PolicyEngine] = {}
-        self._contexts: dict[str, SiteContext] = {}
+        self._contexts = {}
         self._locations: dict[str, Locations] = {}
         self._searched = frozenset()
         self._cookie_names = {}
