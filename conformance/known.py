@@ -11,6 +11,8 @@ _COORDINATE = re.compile(r'((?:^|[?&."\n]|%2E)[xy](?:=|"\r\n\r\n))-?\d+')
 
 def without_known_differences(case: Case, outcome: Outcome) -> Outcome:
     """Chromium's outcome with those parts as they would be without layout or widgets."""
+    if "acts_as" in case:
+        return outcome
     return {**outcome, "steps": [_step(case, step) for step in outcome["steps"]]}
 
 

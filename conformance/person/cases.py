@@ -14,3 +14,11 @@ FIELDS = (
     "ctrlKey", "metaKey", "shiftKey", "inputType", "data", "submitter",
 )  # fmt: skip
 """An event is written as its type, its target, its class, and those of these that are set."""
+
+
+def heard(events: list[str], unheard: list[str]) -> list[str]:
+    """Without the types of event that a step cannot be compared on."""
+    types = {*unheard, *(MOVES if "moves" in unheard else ())}
+    # Chromium marks `submit` as composed, and yet keeps it inside its shadow tree.
+    kept = (event for event in events if event.split()[0] not in types)
+    return [event.replace(" composed", "") if event.startswith("submit") else event for event in kept]

@@ -7,10 +7,9 @@ from typing import Any
 from playwright.sync_api import Page
 
 from conformance.cases import DOCTYPE, PAGE_URL, Case, Outcome, served_page
-from conformance.person.cases import EVENTS, FIELDS, MOVES
+from conformance.person.cases import EVENTS, FIELDS, heard
 from conformance.server import CaseServer
 
-_FRAME_STYLE = "position:fixed;inset:0;width:1270px;height:710px;border:0"
 _OFF_THE_FRAME = (1275, 715)
 
 
@@ -19,11 +18,11 @@ class RealInput:
         self._page, self._server, self._run = page, server, run
         server.serve_next(served_page({"html": ""}))
         run(f"await addFrame({json.dumps(PAGE_URL)}, 'person')")
-        run(f"frames.person.frameElement.style = '{_FRAME_STYLE}'")
+        run("fillWindowWith(frames.person.frameElement)")
         self._has_pointed = False
 
     def observe(self, case: Case) -> Outcome:
-        """The steps up to the first whose node is covered by another, which only layout can tell."""
+        """The steps up to the first whose node lies under another, or that opens a select's own list."""
         if self._has_pointed:
             self._page.mouse.move(*_OFF_THE_FRAME)
         self._server.serve_next(None)
@@ -32,17 +31,19 @@ class RealInput:
         steps, self._has_pointed, is_displaced = [], False, False
         for request in case["steps"]:
             plan = self._run(f"recorder.begin({json.dumps(request)})")
-            if plan.get("isCovered"):
+            if plan.get("isBeyondUs"):
                 break
             self._act(request, plan)
             step = self._run("recorder.end()")
             step["request"] = step["request"] and self._server.wait_for(step["request"])
             # When layout moves the page under a resting pointer, Chromium tells of that at some later frame.
             was_displaced, is_displaced = is_displaced, step.pop("isDisplaced")
+            # The release of a Tab that leaves the page goes to the harness's own.
+            step["unheard"] = ["keyup"] * step.pop("hasLeft")
             if was_displaced or is_displaced or "point" not in plan:
-                step["events"] = [event for event in step["events"] if event.split()[0] not in MOVES]
-                step["moves"] = False
+                step["unheard"].append("moves")
                 is_displaced |= was_displaced and "point" not in plan
+            step["events"] = heard(step["events"], step["unheard"])
             steps.append(step)
         return {"steps": steps}
 

@@ -22,14 +22,13 @@ ARROWS = ("ArrowDown", "ArrowUp", "ArrowLeft", "ArrowRight")
 EDITING_KEYS = (
     "a", "Z", "5", "-", "Space", "Shift+KeyB", "Backspace", "Backspace", "Delete", "Home", "End", "End", "ArrowLeft",
     "ArrowRight", "Shift+ArrowLeft", "Shift+ArrowRight", "Shift+Home", "Shift+End", "Control+a", "Control+End", "Enter",
-    "Shift+Enter",
 )  # fmt: skip
 FIELD_KEYS = (*EDITING_KEYS, "Control+ArrowLeft", "Control+ArrowRight", "Control+Backspace", "Control+Delete")
 KEYS = {
     **dict.fromkeys(TYPED, (*FIELD_KEYS, "ArrowUp", "ArrowDown")),
     "number": ("1", "0", "-", ".", "e", "a", "Backspace", "End", "Enter", *ARROWS),
-    "textarea": FIELD_KEYS,
-    "rich": EDITING_KEYS,
+    "textarea": (*FIELD_KEYS, "Shift+Enter"),
+    "rich": (*EDITING_KEYS, "Shift+Enter"),
     "radio": (*ARROWS, "Space"),
     "range": (*ARROWS, "Home", "End", "PageUp", "PageDown"),
     "select": (*ARROWS, "Home", "End", "b", "Tab", "Shift+Tab"),

@@ -1,6 +1,6 @@
 // Runs in the harness page: says where the real mouse and keyboard should go, and records what they set off.
 /* global labelOf, nextFrame, nextTask, findNode, isInput */
-/* exported PersonRecorder */
+/* exported PersonRecorder, fillWindowWith */
 
 // Each element gets room of its own to be pointed at, no line wraps, and nothing is painted.
 const ROOMY = `
@@ -17,6 +17,13 @@ const ROOMY = `
 
 const isShown = (element) => element.checkVisibility({ visibilityProperty: true });
 const nameOf = (node) => labelOf(node) ?? "document";
+
+/** The buttons stand for the browser's own controls, where Tab goes from either end of a page. */
+function fillWindowWith(frame) {
+  frame.style = "position: fixed; inset: 0; width: 1270px; height: 710px; border: 0";
+  frame.before(document.createElement("button"));
+  frame.after(document.createElement("button"));
+}
 
 function aim(element) {
   const shown = [...element.childNodes].filter((node) => (node.nodeType === 1 ? isShown(node) : node.data.trim()));
@@ -76,24 +83,25 @@ class PersonRecorder {
   /** What the mouse or keyboard is to do for a step: nothing, if a person could not do it. */
   begin({ nodeId, action, value }) {
     this.view.stop(); // Chromium ignores a navigation that repeats one still under way.
-    if (!this.document.hasFocus()) this.view.focus();
+    this.view.focus();
     Object.assign(this, { events: [], destination: null, isFilling: action === "fill", keyWentThrough: false });
     let element = findNode(this.document, nodeId);
     if (!element || element.matches(":disabled")) return {};
     const isCheckable = isInput(element, "checkbox", "radio");
     const label = isCheckable && !isShown(element) && [...element.labels].find(isWithinReach);
     if (!label && !isWithinReach(element)) return {};
-    if (action === "press") return this.focusForKeys(element);
+    if (action === "press") return this.focusForKeys(element, value);
     if (action === "fill" || action === "clear") return this.focusForTyping(element);
     if (action === "check" && (!isCheckable || element.checked === value)) return {};
+    if (action !== "hover" && element.closest("button:disabled")) return {};
     element = aim(label || element);
-    element.scrollIntoView({ block: "nearest" });
+    this.view.scrollBy(0, Math.max(0, element.getBoundingClientRect().bottom - 700));
     const point = pointOn(element);
     this.pointer = point && { point, element };
-    return point ? { point } : { isCovered: true };
+    return point ? { point } : { isBeyondUs: true };
   }
 
-  focusForKeys(element) {
+  focusForKeys(element, key) {
     const { activeElement, body } = this.document;
     const takesFocus = (each) => each?.matches(":is(a[href], button, input, select, textarea, summary, dialog, [tabindex], [contenteditable]):not(:disabled)") && isWithinReach(each);
     const around = [];
@@ -102,8 +110,21 @@ class PersonRecorder {
     const isOwn = takesFocus(element) && element.localName !== "dialog";
     const target = isOwn ? element : hasFocus ? activeElement : [element.control, ...around].find(takesFocus);
     if (target) target.focus();
-    else activeElement.blur();
-    return { keys: true };
+    else {
+      activeElement.blur();
+      this.startTabbingFrom(element);
+    }
+    const opensList = target?.localName === "select" && ["Enter", "Space"].includes(key);
+    return opensList ? { isBeyondUs: true } : { keys: true };
+  }
+
+  startTabbingFrom(element) {
+    const heard = [...this.events];
+    element.tabIndex = -1;
+    element.focus();
+    element.blur();
+    element.removeAttribute("tabindex");
+    this.events = heard;
   }
 
   focusForTyping(element) {
@@ -125,7 +146,7 @@ class PersonRecorder {
     if (document.activeElement !== document.body && !isWithinReach(document.activeElement)) await nextFrame(view);
     const values = {};
     for (const each of document.querySelectorAll("input, select, textarea, [contenteditable]")) {
-      values[labelOf(each)] = isInput(each, "checkbox", "radio") ? each.checked : (each.value ?? each.innerHTML);
+      values[labelOf(each)] = isInput(each, "checkbox", "radio") ? each.checked : (each.value ?? each.innerHTML.replaceAll("&nbsp;", " "));
     }
     const { activeElement: focused } = document;
     const url = this.destination;
@@ -136,6 +157,7 @@ class PersonRecorder {
       focus: nameOf(focused),
       caret: [focused.selectionStart ?? null, focused.selectionEnd ?? null],
       open: [...document.querySelectorAll("[open], :popover-open")].map(nameOf),
+      hasLeft: !document.hasFocus(),
       isDisplaced: !!pointer && document.elementFromPoint(...pointer.point) !== pointer.element,
     };
   }

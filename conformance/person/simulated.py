@@ -6,7 +6,7 @@ from typing import Any
 
 import wci_sim
 from conformance.cases import PAGE_URL, Case, Outcome
-from conformance.person.cases import EVENTS, FIELDS, MOVES
+from conformance.person.cases import EVENTS, FIELDS, heard
 from conformance.simulated import CaseSite
 from wci_sim.dom import Document, Element, Event
 
@@ -14,7 +14,7 @@ _PYTHON_NAMES = {name: re.sub("[A-Z]", lambda capital: f"_{capital[0].lower()}",
 
 
 def observe(case: Case, expect: Outcome) -> Outcome:
-    """`expect` says only how far Chromium got, and in which steps the pointer's moves are comparable."""
+    """`expect` says only how far Chromium got, and which events it could not hear."""
     site = CaseSite(case)
     session = wci_sim.Session(site, acts_as="person")
     session.open(PAGE_URL)
@@ -31,17 +31,17 @@ def observe(case: Case, expect: Outcome) -> Outcome:
         events.clear()
         site.last_request = None
         session.dispatch(request)
-        has_moves, focused = expected.get("moves", True), document.active_element
+        focused = document.active_element
         fields = document.query_selector_all("input, select, textarea, [contenteditable]")
         step = {
-            "events": [event for event in events if has_moves or event.split()[0] not in MOVES],
+            "events": heard(events, expected["unheard"]),
             "request": site.last_request,
             "values": {_name(field): _value(field) for field in fields},
             "focus": _name(focused),
             "caret": [getattr(focused, "selection_start", None), getattr(focused, "selection_end", None)],
             "open": list(map(_name, document.query_selector_all("[open], :popover-open"))),
         }
-        steps.append(step if has_moves else {**step, "moves": False})
+        steps.append({**step, "unheard": expected["unheard"]})
     return {"steps": steps}
 
 
@@ -70,5 +70,5 @@ def _name(value: object) -> str:
 
 def _value(field: Any) -> str | bool:
     if field.has_attribute("contenteditable"):
-        return str(field.inner_html)
+        return str(field.inner_html).replace("&nbsp;", " ")
     return bool(field.checked) if field.type in ("checkbox", "radio") else str(field.value)

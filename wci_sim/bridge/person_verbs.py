@@ -10,6 +10,7 @@ from wci_sim.bridge.refusal import Interruption, Refusal, name_of
 from wci_sim.bridge.requests import as_text
 from wci_sim.bridge.verbs import Patch
 from wci_sim.dom import Element, FormElement, InputElement, OptionElement, SelectElement
+from wci_sim.dom.focus import focus_target
 from wci_sim.dom.forms.text_control import TextControl
 from wci_sim.dom.person import Key, Person, choosing, keyboard, mouse, parse_chord
 from wci_sim.spec.index import NodeIndex
@@ -28,8 +29,11 @@ _KEY_HINT = (
 def check_within_reach(element: Element, action: str) -> None:
     styles = element.owner_document.styles
     obstacle = styles.obstacle(pointed := _stand_in(element))
-    if obstacle is None and action in ("click", "check", "hover") and not styles.of(mouse.aim(pointed)).takes_pointer:
-        obstacle = "it takes no pointer events"
+    if obstacle is None and action in ("click", "check", "hover"):
+        if not styles.of(pointed).takes_pointer and mouse.aim(pointed) is pointed:
+            obstacle = "it takes no pointer events"
+        elif action != "hover" and mouse.is_in_disabled_control(pointed):
+            obstacle = "it is inside a disabled control"
     if obstacle is not None:
         hint = f"A person cannot reach it, because {obstacle}. First do what changes that."
         raise Refusal("PRECONDITION_UNMET", f"{name_of(element)} is hidden or blocked.", hint)
@@ -42,8 +46,8 @@ def foreseen(element: Element, action: str, value: Any) -> Iterator[tuple[Elemen
             yield mouse.aim(_stand_in(element)), "hover" if action == "hover" else "click"
         elif action == "select" and isinstance(element, SelectElement):
             yield from ((option, "select") for option in _options(element, value))
-        elif action == "press" and (target := _key_target(element)) is not None:
-            yield target, "press"
+        elif action == "press":
+            yield (target := _key_target(element)), "press"
             if (outcome := keyboard.foresee(target, _keys(value)[-1])) is not None:
                 yield outcome.element, outcome.verb
 
@@ -123,7 +127,7 @@ def press(person: Person, element: Element, value: Any) -> Patch:
             keyboard.focus(person, target)
         keyboard.press(person, keys)
 
-    outcome = None if target is None else keyboard.foresee(target, keys[-1])
+    outcome = keyboard.foresee(target, keys[-1])
     if outcome is None:
         focus_and_press()
     else:
@@ -163,14 +167,17 @@ def _stand_in(element: Element) -> Element:
     return element
 
 
-def _key_target(element: Element) -> Element | None:
+def _key_target(element: Element) -> Element:
     """Where keys go that are meant for an element: to the focus within it, or to what a click on it would focus."""
-    if element.is_focusable and element.local_name != "dialog":
-        return element
-    if element.contains(focused := element.owner_document.focused_element):
+    focused, own = element.owner_document.focused_element, focus_target(element)
+    if (
+        focused is not None
+        and element.flat_contains(focused)
+        and (own is not element or element.local_name == "dialog")
+    ):
         return focused
-    candidates = (getattr(element, "control", None), *element.inclusive_ancestors())
-    return next((each for each in candidates if each is not None and each.is_focusable), element.owner_document.body)
+    around = (getattr(element, "control", None), *element.flat_ancestors())
+    return own or next(filter(None, map(focus_target, filter(None, around))), element)
 
 
 def _keys(value: Any) -> list[Key]:

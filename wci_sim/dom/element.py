@@ -12,7 +12,7 @@ from wci_sim.dom import activation, native, popovers, rendering
 from wci_sim.dom.attributes import Dataset, ReflectedFlag, ReflectedText, TokenList
 from wci_sim.dom.event_types import MouseEvent
 from wci_sim.dom.events import Event, Listener, retarget
-from wci_sim.dom.focus import focus_delegate
+from wci_sim.dom.focus import focus_target
 from wci_sim.dom.node import ATTRIBUTES_CHANGED, Node
 from wci_sim.dom.observers import LiveState
 from wci_sim.dom.parent import ParentNode
@@ -56,6 +56,7 @@ class Element(ParentNode):
     _attributes: Shared[dict[str, str] | None] = None
     """Replaced, never changed."""
     _is_listed = False
+    _opener: Element | None = None
     _is_being_clicked: Cache[bool] = False
 
     def __init__(self, document: Document, local_name: str, attr: Callable[[str], str | None]) -> None:
@@ -331,11 +332,8 @@ class Element(ParentNode):
         return not self._document._modal_dialogs or self._document._modal_dialogs[-1].flat_contains(self)
 
     def focus(self) -> None:
-        if self.shadow is not None and self.shadow.delegates_focus:
-            if not self.has_state("focus") and (delegate := focus_delegate(self.shadow)) is not None:
-                self._document._focus.move_to(delegate)
-        elif self.is_focusable:
-            self._document._focus.move_to(self)
+        if (target := focus_target(self)) is not None:
+            self._document._focus.move_to(target)
 
     def blur(self) -> None:
         if self.has_state("focus"):

@@ -61,11 +61,19 @@ class Focus(Forkable):
 
     def _set(self, element: Element | None) -> None:
         old, self.element = self.element, element
-        self.starting_point = element or old
+        self.starting_point = element or old or self.starting_point
         for each in (old, element):
             if each is not None:
                 each._document.focus_changes[each] = None
                 each.report_state(LiveState.FOCUS)
+
+
+def focus_target(element: Element) -> Element | None:
+    """What takes the focus when it is sent to an element, if anything does."""
+    if element.shadow is not None and element.shadow.delegates_focus:
+        focused = element._document.focused_element
+        return focused if element.flat_contains(focused) else focus_delegate(element.shadow)
+    return element if element.is_focusable else None
 
 
 def focus_delegate(container: ParentNode) -> Element | None:

@@ -22,6 +22,8 @@ def show(popover: Element, source: Element | None) -> None:
     if closes_itself:
         holders = [each for each in _automatic(popover) if each.flat_contains(popover) or each.flat_contains(source)]
         _hide_above(popover, holders[-1] if holders else None)
+    popover._will_change()
+    popover._opener = source
     is_first = closes_itself and not _automatic(popover)
     document._open_popovers = {**document._open_popovers, popover: document.focused_element if is_first else None}
     document._report_top_layer(popover)
@@ -41,6 +43,11 @@ def hide(popover: Element, *, returns_focus: bool = True) -> None:
     if returns_focus and focused_before is not None and popover.flat_contains(document.focused_element):
         focused_before.focus()
     popover.fire("toggle")
+
+
+def opener_of(element: Element) -> Element | None:
+    """The button that opened a popover that is showing."""
+    return element._opener if element._opener is not None and is_open(element) else None
 
 
 def topmost(document: Document) -> Element | None:

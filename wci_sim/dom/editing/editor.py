@@ -47,32 +47,34 @@ class Editor:
         self.select(anchor if extends else focus, focus)
 
     def insert(self, text: str, input_type: str = "insertText") -> None:
-        if self.announce(input_type, text) and self._announce_text(text):
+        if self.announce(input_type, text) and self._announce_text(text) and self.is_writable:
             typed = self.replace(*self.read().span, normalize_newlines(text))
             if typed is not None:
                 self.report(input_type, typed)
 
     def break_line(self, *, is_soft: bool) -> None:
         input_type = "insertParagraph" if self.has_paragraphs and not is_soft else "insertLineBreak"
-        goes_ahead = self.announce(input_type) and self._announce_text("\n")
+        goes_ahead = self.is_writable and self.announce(input_type) and self._announce_text("\n")
         if goes_ahead and self.replace(*self.read().span, "\n", is_soft=is_soft) is not None:
             self.report(input_type)
 
     def delete(self, unit: Unit = "character", *, is_forward: bool, input_type: str | None = None) -> None:
+        selected = self.read()
+        unit = unit if selected.anchor == selected.focus else "character"
         input_type = input_type or f"delete{_DELETED[unit]}{'Forward' if is_forward else 'Backward'}"
-        if self.announce(input_type):
+        if self.is_writable and self.announce(input_type):
             text, anchor, focus = self.read()
             if anchor == focus:
                 focus = moved(text, focus, unit, is_forward=is_forward)
             if anchor != focus:
                 self.replace(min(anchor, focus), max(anchor, focus), "")
+            if anchor != focus or (not is_forward and self.delete_at_start()):
                 self.report(input_type)
 
     def announce(self, input_type: str, data: str | None = None) -> bool:
-        """Whether an edit may go ahead."""
-        if not self.is_writable or self.is_scripted:
-            return self.is_writable
-        return self._fire("beforeinput", InputEvent, input_type=input_type, data=data, cancelable=True)
+        """Whether the page lets an edit go ahead."""
+        fields = {"input_type": input_type, "data": data}
+        return self.is_scripted or self._fire("beforeinput", InputEvent, cancelable=True, **fields)
 
     def report(self, input_type: str, data: str | None = None) -> None:
         self._fire("input", InputEvent, input_type=input_type, data=data)
@@ -84,6 +86,10 @@ class Editor:
         return self.element.fire(type, kind, bubbles=True, composed=True, **fields)
 
     # What the two kinds of editor supply
+
+    def delete_at_start(self) -> bool:
+        """Whether Backspace changes anything where there is no text before the caret."""
+        return False
 
     def read(self) -> Selected:
         raise NotImplementedError

@@ -6,7 +6,7 @@ from typing import Literal
 
 Unit = Literal["character", "word", "line", "line end", "text"]
 
-_WORD = re.compile(r"[^\S\n]*(?:\w+(?:['’.]\w+)*|[^\w\s]+)|[^\S\n]+|\n")
+_WORD = re.compile(r"[^\S\n]*(?:\w+(?:['’]\w+)*|[^\w\s]+)|[^\S\n]+|\n")
 _JOINER = "\u200d"
 
 

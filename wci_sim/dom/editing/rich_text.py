@@ -7,7 +7,7 @@ from typing import cast
 from wci_sim.dom.editing import formatting
 from wci_sim.dom.editing.editor import Editor, Selected
 from wci_sim.dom.editing.flow import OBJECT, Flow, is_block, keeps_spaces
-from wci_sim.dom.editing.shapes import block_around, is_break, is_empty, line_end, prune
+from wci_sim.dom.editing.shapes import block_around, is_break, is_empty, line_end, prune, within
 from wci_sim.dom.element import Element
 from wci_sim.dom.node import Node, Text
 from wci_sim.dom.ranges import Point, Range
@@ -61,6 +61,7 @@ class RichTextEditor(Editor):
             if line:
                 caret.set_start(*self._insert(caret.start, line))
         if not text and flow.text[start - 1 : start] in ("", "\n") and flow.text[end : end + 1] in ("", "\n"):
+            prune(caret.start.node, block_around(caret.start.node, self.element))
             self._hold_line_open(caret.start)
         elif not text and isinstance(caret.start.node, Text):
             _keep_spaces_shown(caret.start.node, caret.start.offset, caret.start.offset)
@@ -73,6 +74,13 @@ class RichTextEditor(Editor):
                 formatting.toggle(self.element, command)
         self.select(after, after)
         return text
+
+    def delete_at_start(self) -> bool:
+        """Backspace in the one empty block that is left removes the block."""
+        if is_removed := not Flow(self.element).text and any(map(is_block, self.element.children)):
+            self.element.replace_children(self.document.create_element("br"))
+            self.select(0, 0)
+        return is_removed
 
     def _delete(self, caret: Range, end: Point) -> list[Node]:
         """What is left of the last line joins the first. Returns the nodes that may now be empty."""
@@ -91,8 +99,8 @@ class RichTextEditor(Editor):
         if not isinstance(node, Text):
             node, offset = self.document.create_text_node(""), 0
             point.insert(node)
-            if following is not None and is_break(following) and following.next_sibling is None:
-                following.remove()  # It only held the empty line open.
+        if following is not None and is_break(following) and _following(Point.after(following)) is None:
+            following.remove()  # It only held an empty line open.
         node.replace_data(offset, 0, text)
         _keep_spaces_shown(node, offset, end := offset + len(text))
         return Point(node, end)
@@ -113,6 +121,12 @@ class RichTextEditor(Editor):
             return self._break(point)
         if block.local_name == "li" and is_empty(block) and block.next_element_sibling is None:
             return self._leave_list(block)
+        if is_outermost and not is_empty(block) and (flow := Flow(block)).text[: flow.index(point)][-1:] in ("", "\n"):
+            start = Point.before(within(point.node, block)[-1]) if point.node is not block else point
+            line = document.create_element(document.paragraph_tag)
+            line.append(Range(document, start, point).clone_contents())
+            start.insert(self._tidy(line))
+            return point if point.node is not block else Point(block, point.offset + 1)
         tail = Range(document, point, line_end(point, block) if is_outermost else Point.end_of(block))
         content = tail.extract_contents()
         is_plain = is_outermost or (block.local_name in _HEADINGS and is_empty(content))

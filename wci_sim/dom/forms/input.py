@@ -39,7 +39,6 @@ class InputElement(PressableControl, TextControl):
     step = ReflectedText()
 
     kind: Shared[InputType]
-    _dirty_value: str | None = None
     _is_fresh_from_reset = False
     _checkedness: bool | None = None
     """None while the `checked` attribute decides."""
@@ -80,7 +79,7 @@ class InputElement(PressableControl, TextControl):
     def value(self, value: str) -> None:
         mode = self.kind.mode
         if mode == "value":
-            self._assign(as_value(value))
+            self._assign(self.kind.sanitize(self, as_value(value)))
         elif mode != "filename":
             self.set_attribute("value", value)
         elif value:
@@ -229,11 +228,6 @@ class InputElement(PressableControl, TextControl):
         if self.kind.takes_length:
             yield from self._length_problems()
 
-    def _set_value(self, value: str) -> None:
-        self._value_will_change()
-        self._dirty_value = self.kind.sanitize(self, value)
-        self.report_state(LiveState.VALUE)
-
     def _typed_value(self, text: str) -> str:
         return self.kind.read_typed(self, text)
 
@@ -333,7 +327,7 @@ class InputElement(PressableControl, TextControl):
             self._is_fresh_from_reset = False
             self._document.control_changes.setdefault(self, self.kind.read_default(self, old or ""))
         elif name in ("min", "max", "step", "multiple") and self._dirty_value is not None:
-            self._set_value(self._dirty_value)
+            self._set_value(self.kind.sanitize(self, self._dirty_value))
 
     def _change_kind(self, kind: InputType) -> None:
         """https://html.spec.whatwg.org/multipage/input.html#input-type-change"""

@@ -23,7 +23,7 @@ from wci_sim.dom.text import ASCII_WHITESPACE, ascii_lower, normalize_newlines
 if TYPE_CHECKING:
     from wci_sim.dom.forms.input import InputElement
 
-_NUMBER_SO_FAR = re.compile(r"[-+0-9]*(\.[-+0-9]*)?([eE][-+0-9]*)?")
+_NUMBER_SO_FAR = re.compile(r"[-+0-9]*(\.[0-9]*)?([eE][-+0-9]*)?")
 
 _SECRET_PURPOSES = frozenset(("current-password", "new-password", "one-time-code", "cc-number", "cc-csc"))
 
@@ -183,7 +183,7 @@ class _Number(_Stepped):
     takes_placeholder = is_typed_into = True
 
     def read_typed(self, field: InputElement, text: str) -> str:
-        return text.removeprefix("+").removesuffix(".")
+        return self.sanitize(field, text.removeprefix("+").removesuffix("."))
 
     def typable(self, text: str, before: str, after: str) -> str:
         kept = ""

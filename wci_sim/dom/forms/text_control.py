@@ -8,6 +8,7 @@ from typing import NamedTuple
 from wci_sim.dom.attributes import ReflectedCount, ReflectedFlag, ReflectedText
 from wci_sim.dom.forms.control import SubmittableControl
 from wci_sim.dom.forms.validity import Problems
+from wci_sim.dom.observers import LiveState
 from wci_sim.dom.ranges import Point
 from wci_sim.dom.text import utf16_length, utf16_split
 from wci_sim.errors import DomError
@@ -32,6 +33,7 @@ class TextControl(SubmittableControl):
 
     value: str
     is_typed_into = has_selection_range = True
+    _dirty_value: str | None = None
     _caret = Caret()
     _typed: str | None = None
     """What a person left in the field, which need not be a valid value. None once a program has set it."""
@@ -148,7 +150,9 @@ class TextControl(SubmittableControl):
             raise DomError("InvalidStateError", f"{self!r} has no selection")
 
     def _set_value(self, value: str) -> None:
-        raise NotImplementedError
+        self._value_will_change()
+        self._dirty_value = value
+        self.report_state(LiveState.VALUE)
 
     def _typed_value(self, text: str) -> str:
         return text

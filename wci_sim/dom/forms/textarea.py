@@ -13,7 +13,6 @@ from wci_sim.dom.text import as_value, normalize_newlines
 
 class TextAreaElement(TextControl):
     type = "textarea"
-    _dirty_value: str | None = None
 
     @property
     def default_value(self) -> str:
@@ -29,12 +28,7 @@ class TextAreaElement(TextControl):
 
     @value.setter
     def value(self, value: str) -> None:
-        self._assign(as_value(value))
-
-    def _set_value(self, value: str) -> None:
-        self._value_will_change()
-        self._dirty_value = normalize_newlines(value)
-        self.report_state(LiveState.VALUE)
+        self._assign(normalize_newlines(as_value(value)))
 
     @property
     def live_value(self) -> str:

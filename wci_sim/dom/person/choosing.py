@@ -30,6 +30,14 @@ def pick(menu: SelectElement, options: Sequence[OptionElement]) -> None:
         announce_choice(menu)
 
 
+def pick_by_letter(menu: SelectElement, option: OptionElement) -> None:
+    if menu._is_drop_down():
+        pick(menu, [option])
+    elif menu.selected_options != [option]:
+        menu.selected_options = [option]
+        menu.fire("change", bubbles=True)  # Chromium leaves out `input` here.
+
+
 def set_in_widget(field: InputElement, value: str) -> None:
     """Choose a date, a colour or a slider's place."""
     old, field.value = field.value, value
@@ -103,7 +111,7 @@ def _step_number(field: InputElement, count: int) -> None:
         value = steps.clamp(Decimal(0))
     if value is None or value == current or (editor := editor_for(field)) is None:
         return
-    if editor.announce("insertReplacementText", text := NUMBER.write(value)):
+    if editor.announce("insertText", text := NUMBER.write(value)):
         field.take_typing(text, utf16_length(text))
         field.fire("input", bubbles=True, composed=True)
         field.commit_typing()

@@ -47,7 +47,7 @@ def on_key_press(target: Element, key: Key, text: str) -> KeyAction | None:
     editor = editor_for(target)
     if key.name != "Enter":
         if isinstance(target, SelectElement) and (option := choosing.option_starting(target, text)) is not None:
-            return KeyAction("select", option, partial(choosing.pick, target, [option]))
+            return KeyAction("select", option, partial(choosing.pick_by_letter, target, option))
         return None if editor is None else KeyAction("fill", target, partial(editor.insert, text))
     if is_pressed_by_space(target) and not (isinstance(target, InputElement) and target.kind.is_checkable):
         return _click(target)

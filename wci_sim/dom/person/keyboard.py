@@ -24,9 +24,11 @@ def foresee(target: Element, key: Key) -> KeyAction | None:
     return on_key_down(target, key) or (on_key_press(target, key, key.text) if key.text else None)
 
 
-def focus(person: Person, element: Element | None) -> None:
-    """Put the focus on an element, or on none if it cannot take it."""
-    person.document._focus.move_to(element if element is not None and element.is_focusable else None)
+def focus(person: Person, element: Element) -> None:
+    """Put the focus on an element. If that cannot take it, nothing has it, and Tab sets out from there."""
+    focus = person.document._focus
+    focus.move_to(element if element.is_focusable else None)
+    focus.starting_point = element
     person.pause()
 
 
@@ -90,7 +92,7 @@ def _release(person: Person, key: Key) -> bool:
 
 def _target(person: Person) -> Element:
     document = person.document
-    return document.active_element or document.document_element or document.create_element("body")
+    return document.focused_element or document.body or document.document_element or document.create_element("body")
 
 
 def _checked_target(person: Person) -> Element:

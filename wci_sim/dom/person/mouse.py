@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, cast
 
 from wci_sim.dom import activation, popovers
 from wci_sim.dom.editing import place_caret
 from wci_sim.dom.element import Element
 from wci_sim.dom.event_types import MouseEvent, PointerEvent
+from wci_sim.dom.focus import focus_target
 from wci_sim.dom.forms.control import Control, SubmittableControl
 from wci_sim.dom.node import Node, Text
 from wci_sim.dom.person.person import Person
+from wci_sim.dom.walks import flat_children
 
 _MOVES = frozenset(
     f"{device}{move}" for device in ("pointer", "mouse") for move in ("out", "leave", "over", "enter", "move")
@@ -20,18 +22,12 @@ PRESSES = frozenset(("pointerdown", "mousedown", "pointerup", "mouseup", "click"
 
 def aim(element: Element) -> Element:
     """What the pointer meets when a person points at `element`: the innermost element that is all it shows."""
-    while True:
-        only = None
-        for child in element._child_list():
-            if isinstance(child, Element) and _can_be_hit(child) and child._document.styles.of(child).takes_pointer:
-                if only is not None or isinstance(child, Control):
-                    return element
-                only = child
-            elif isinstance(child, Text) and child.data.strip():
-                return element
-        if only is None or not only.has_child_nodes() or element.local_name == "select":
-            return element
+    while (only := _only_child(element)) is not None and element.local_name != "select":
+        # A person can tell a control from what is around it, except in a component, which is the control.
+        if only.get_root_node().host is None and (isinstance(only, Control) or not any(flat_children(only))):
+            break
         element = only
+    return element
 
 
 def hover(person: Person, element: Element) -> Element:
@@ -56,10 +52,10 @@ def click(person: Person, element: Element) -> bool:
     if not document.hears_any(PRESSES):
         _take_focus(person, pressed)
         popovers.dismiss_outside(pressed)
-        if _can_be_hit(pressed) and not _is_in_disabled_control(pressed):
+        if _can_be_hit(pressed) and not is_in_disabled_control(pressed):
             activation.dispatch_click(pressed, None)
         return True
-    around = list(pressed.inclusive_ancestors())
+    around = _outwards(pressed)
     document.pressed_element = pressed
     try:
         # Cancelling `pointerdown` silences the mouse events, but not the click.
@@ -73,18 +69,39 @@ def click(person: Person, element: Element) -> bool:
     _fire(released, "pointerup")
     if has_mouse_events:
         _fire(released, "mouseup", detail=1)
-    if pressed.is_connected and not _is_in_disabled_control(released):
+    if pressed.is_connected and not is_in_disabled_control(released):
         event = PointerEvent("click", **_fields(released, "click"), pointer_id=1, pointer_type="mouse", detail=1)
         activation.dispatch_click(released, event.trusted())
     return True
+
+
+def _only_child(element: Element) -> Element | None:
+    only = None
+    for child in flat_children(element):
+        if isinstance(child, Text):
+            if child.data.strip():
+                return None
+        elif (
+            isinstance(child, Element)
+            and (style := child._document.styles.of(child)).is_visible
+            and style.takes_pointer
+        ):
+            if only is not None:
+                return None
+            only = child
+    return only
+
+
+def _outwards(element: Element) -> list[Element]:
+    return [element, *element.flat_ancestors()]
 
 
 def _can_be_hit(element: Element) -> bool:
     return element._document.styles.of(element).is_visible
 
 
-def _is_in_disabled_control(element: Element) -> bool:
-    return any(each.is_disabled for each in element.inclusive_ancestors() if isinstance(each, SubmittableControl))
+def is_in_disabled_control(element: Element) -> bool:
+    return any(each.is_disabled for each in _outwards(element) if isinstance(each, SubmittableControl))
 
 
 def _under_pointer(person: Person, around: list[Element]) -> Element:
@@ -103,8 +120,8 @@ def _enter(person: Person, new: Element) -> None:
     if not document.hears_any(_MOVES):
         return
     old = old if old is not None and old.is_connected else None
-    was_in: list[Node] = [] if old is None else [*old.inclusive_ancestors(), document]
-    is_in: list[Node] = [*new.inclusive_ancestors(), document]
+    was_in: list[Node] = [] if old is None else [*_outwards(old), document]
+    is_in: list[Node] = [*_outwards(new), document]
     while was_in and is_in and was_in[-1] is is_in[-1]:
         del was_in[-1], is_in[-1]
     for device in ("pointer", "mouse"):
@@ -120,13 +137,15 @@ def _enter(person: Person, new: Element) -> None:
 def _take_focus(person: Person, pressed: Element) -> None:
     focus = person.document._focus
     place_caret(pressed)
-    focus.move_to(next((each for each in pressed.inclusive_ancestors() if each.is_focusable), None))
+    focus.move_to(focus_target(pressed) or next(filter(None, map(focus_target, pressed.flat_ancestors())), None))
     focus.starting_point = pressed
 
 
 def _fire(target: Node, type: str, **fields: Any) -> bool:
     document = target.owner_document
-    if not document.hears(type) or (type in ("mousedown", "mouseup") and getattr(target, "is_disabled", False)):
+    if not document.hears(type) or (
+        type in ("mousedown", "mouseup") and is_in_disabled_control(cast("Element", target))
+    ):
         return True
     is_press = type in PRESSES
     if type.startswith("mouse"):

@@ -2,35 +2,41 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left
-from typing import TYPE_CHECKING
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
 
+from wci_sim.dom import popovers
 from wci_sim.dom.editing import editor_for
 from wci_sim.dom.element import Element
 from wci_sim.dom.forms.input import InputElement
+from wci_sim.dom.search import Search
 
 if TYPE_CHECKING:
     from wci_sim.dom.document import Document
 
-_MAY_BE_STOPS = "a,area,audio,button,iframe,input,object,select,summary,textarea,video,[contenteditable],[tabindex]"
+_MAY_BE_STOPS = Search("a,area,audio,button,iframe,input,select,summary,textarea,video,[contenteditable],[tabindex]")
 
 
 def next_stop(focused: Element, *, is_backward: bool) -> Element | None:
     """`focused` is the body when nothing has the focus. None when the focus would leave the page."""
     document = focused.owner_document
     start = document._focus.starting_point if focused is document.body else focused
-    elements = document.query_selector_all(_MAY_BE_STOPS)
-    ordered = sorted((each for each in elements if each.tab_index >= 0), key=_rank)
-    ordered = ordered[::-1] if is_backward else ordered
+    stops = [each for each in _MAY_BE_STOPS.flat(document) if each.tab_index >= 0]
+    # A start that is no stop itself has no rank, so the nearest stop in the tree comes next.
+    is_ranked = start is None or not start.is_connected or start.tab_index >= 0
+    order = _rank if is_ranked else _place
+    if document.has_shadow_trees or document._open_popovers or any(each.tab_index for each in stops):
+        stops.sort(key=order)
     if start is None or not start.is_connected:
-        ahead = ordered
-    elif start in ordered:
-        ahead = ordered[ordered.index(start) + 1 :]
+        ahead = stops[::-1] if is_backward else stops
+    elif is_backward:
+        ahead = stops[: bisect_left(stops, order(start), key=order)][::-1]
     else:
-        # From what is no stop itself, the nearest stop in the tree comes next, whatever its rank.
-        place = bisect_left(elements, start.tree_position(), key=Element.tree_position)
-        ahead = elements[:place][::-1] if is_backward else elements[place:]
-    return next((each for each in ahead if each is not start and _is_stop(each, focused)), None)
+        ahead = stops[bisect_right(stops, order(start), key=order) :]
+        if not is_ranked:
+            ahead += sorted(stops, key=lambda each: each.tab_index)  # Chromium starts again from the lowest.
+    return next((each for each in ahead if _is_stop(each, start)), None)
 
 
 def tab_to(document: Document, stop: Element | None) -> None:
@@ -42,14 +48,30 @@ def tab_to(document: Document, stop: Element | None) -> None:
         document._focus.starting_point = None
 
 
-def _rank(element: Element) -> int:
-    return element.tab_index or 2**31
+def _owners(element: Element) -> Iterator[Element]:
+    """The element and, outwards, each that has an order of its own around it. A popover follows its button."""
+    yield element
+    seen, node = {element}, element
+    while (outer := popovers.opener_of(node) or node.flat_parent) is not None and outer not in seen:
+        if outer is not node.flat_parent or outer.shadow is not None or outer.local_name in ("details", "slot"):
+            yield outer
+        seen.add(node := outer)
 
 
-def _is_stop(element: Element, focused: Element) -> bool:
-    if element.tab_index < 0 or not element.is_focusable:
+def _place(element: Element) -> list[Any]:
+    return [each.flat_position() for each in _owners(element)][::-1]
+
+
+def _rank(element: Element) -> list[Any]:
+    return [(max(each.tab_index, 0) or 2**31, each.flat_position()) for each in _owners(element)][::-1]
+
+
+def _is_stop(element: Element, start: Element | None) -> bool:
+    if not element.is_focusable or (element.shadow is not None and element.shadow.delegates_focus):
+        return False
+    if any(each.shadow and each.has_attribute("tabindex") and each.tab_index < 0 for each in _owners(element)):
         return False
     if isinstance(element, InputElement) and element.kind.is_exclusive:
         # A group of radios is one stop.
-        return focused not in element._group().members and element.checked_in_group in (None, element)
+        return start not in element._group().members and element.checked_in_group in (None, element)
     return True

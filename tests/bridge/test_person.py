@@ -1,0 +1,201 @@
+"""The verbs as a person does them. The events themselves are compared with Chromium's in tests/recorded."""
+
+import re
+
+import pytest
+
+from wci_sim import Session, replay
+from wci_sim.errors import UsageError
+from wci_sim.session.replaying import start_session
+from wci_sim.session.steps import read_steps
+
+
+def site(markup):
+    return {"/": "<!doctype html>" + re.sub(r" id=([\w-]+)", r" id=\1 data-wci-id=\1", markup), "/sent": "<p>Sent"}
+
+
+def opened(markup, **options):
+    session = Session(site(markup), **{"acts_as": "person", "styles": True} | options)
+    session.open()
+    return session
+
+
+def listen(session, selector, *types):
+    heard = []
+    for type in types:
+        session.on(selector, type, lambda event: heard.append(event))
+    return heard
+
+
+def after(result):
+    assert result, result.error
+    return result.state_change.after
+
+
+def test_a_session_acts_as_a_person_when_it_annotates():
+    page = site("<input id=q>")
+    assert [Session(page, annotate=annotate).acts_as for annotate in (True, False)] == ["person", "bridge"]
+    session = opened("<input id=q>", annotate=True, acts_as="bridge")
+    assert [session.press("q", "a").error.code, session.hover("q").error.code] == ["ACTION_NOT_SUPPORTED"] * 2
+    with pytest.raises(UsageError, match="acts_as"):
+        Session(page, acts_as="human")
+
+
+def test_a_long_value_costs_no_more_events_than_a_short_one():
+    session = opened("<input id=q>")
+    heard, counts = listen(session, "#q", "keydown", "keypress", "beforeinput", "input", "keyup", "change"), []
+    for value in ("a", "b" * 100_000):
+        heard.clear()
+        assert after(session.fill("q", value)) == {"value": value}
+        counts.append(len(heard))
+    assert counts == [5, 5]
+    assert (heard[0].key, heard[0].code, heard[0].is_trusted) == ("b", "KeyB", True)
+
+
+def test_a_page_that_takes_keys_for_itself_gets_each_one():
+    session = opened("<input id=q>")
+
+    def double(event):
+        event.prevent_default()
+        event.target.set_range_text(event.key * 2, mode="end")
+
+    session.on("#q", "keypress", double)
+    assert after(session.fill("q", "abc")) == {"value": "aabbcc"}
+
+
+def test_lengths_hold_and_change_waits_for_the_focus_to_leave():
+    session = opened("<form action=/sent><input id=q minlength=2 maxlength=3><button id=go>Go</button></form>")
+    changes = listen(session, "#q", "change")
+    assert after(session.fill("q", "abcdef")) == {"value": "abc"}
+    assert session.fill("q", "a")
+    assert not changes
+    assert "2 characters or more" in session.click("go").error.hint
+    assert len(changes) == 1
+    assert session.press("q", "b")
+    assert session.press("q", "Enter").navigation.url.endswith("/sent?")
+
+
+def test_pickers_and_options():
+    session = opened("<input id=day type=date><select id=size><option value=s>Small<option value=l>Large</select>")
+    heard = listen(session, "*[id]", "focus", "input", "change")
+    assert after(session.fill("day", "2026-02-01")) == {"value": "2026-02-01"}
+    assert after(session.select("size", "Large")) == {"value": "l"}
+    assert [event.type for event in heard] == ["focus", "input", "change"] * 2
+    assert session.fill("day", "soon").error.code == "VALIDATION_FAILED"
+
+
+def test_aria_checkboxes_and_hidden_ones_with_a_label():
+    session = opened(
+        "<div id=dark role=switch aria-checked=false>Dark</div><label><input id=gift type=checkbox hidden>Gift</label>"
+    )
+    clicks = listen(session, "#dark", "click")
+    session.on("#dark", "click", lambda event: event.current_target.set_attribute("aria-checked", "true"))
+    assert after(session.check("dark")) == after(session.check("dark")) == {"checked": True}
+    assert len(clicks) == 1
+    assert after(session.check("gift")) == {"checked": True}
+
+
+@pytest.mark.parametrize(
+    ("markup", "type", "undo", "step"),
+    [
+        ("<input id=x value=old>", "input", lambda event: setattr(event.target, "value", "old"), ("fill", "new")),
+        ("<input id=x value=old>", "keydown", lambda event: event.prevent_default(), ("clear", None)),
+        ("<div id=x contenteditable>a</div>", "beforeinput", lambda event: event.prevent_default(), ("fill", "b")),
+        ("<input id=x type=checkbox>", "click", lambda event: event.prevent_default(), ("check", True)),
+        ("<input id=x type=radio checked>", "click", id, ("check", False)),
+        ("<b id=x role=checkbox aria-checked=false>A</b>", "click", id, ("check", True)),
+        (
+            "<select id=x><option>a<option>b",
+            "change",
+            lambda event: setattr(event.target, "value", "a"),
+            ("select", "b"),
+        ),
+    ],
+)
+def test_a_change_that_the_page_undoes_is_no_success(markup, type, undo, step):
+    session = opened(markup)
+    session.on("#x", type, undo)
+    assert session.dispatch({"nodeId": "x", "action": step[0], "value": step[1]}).error.code == "VALIDATION_FAILED"
+
+
+@pytest.mark.parametrize(
+    ("markup", "reason"),
+    [
+        ("<style>.folded { display: none }</style><p class=folded><a id=x href=/sent>Go</a>", "'.folded'"),
+        ("<details><a id=x href=/sent>Go</a></details>", "closed"),
+        ("<p inert><a id=x href=/sent>Go</a>", "inert"),
+        ("<a id=x href=/sent style='pointer-events: none'>Go</a>", "pointer events"),
+        ("<button disabled><b id=x>Go</b></button>", "disabled"),
+    ],
+)
+def test_what_a_person_cannot_reach_is_refused_with_the_reason(markup, reason):
+    session = opened(markup)
+    heard = listen(session, "#x", "pointerover", "click")
+    error = session.click("x").error
+    assert (error.code, reason in error.hint, heard) == ("PRECONDITION_UNMET", True, [])
+
+
+def test_hovering_opens_a_menu_of_style_alone():
+    style = "<style>ul { display: none } nav:hover ul { display: block }</style>"
+    session = opened(f"{style}<nav><b id=menu>Shop</b><ul><li><a id=go href=/sent>Tea</a></ul></nav><p id=away>Away")
+    assert session.hover("menu")
+    assert session.fork().click("go").navigation
+    assert session.hover("away")
+    assert session.click("go").error.code == "PRECONDITION_UNMET"
+
+
+def test_nothing_is_clicked_in_place_of_what_goes_away():
+    session = opened("<div id=row>Row <button id=x>Go</button></div>")
+    clicks = listen(session, "#row", "click")
+    session.on("#x", "mouseover", lambda event: event.target.remove())
+    assert (session.click("x").error.code, clicks) == ("PRECONDITION_UNMET", [])
+
+
+@pytest.mark.parametrize("key", [None, "", "Return", "Ctrl+a", "a+b", "Shift+", "Shift+Shift+a", "\n", ["Enter"], True])
+def test_a_wrong_key_is_refused_before_anything_happens(key):
+    session = opened("<input id=q>")
+    assert session.press("q", key).error.code == "VALIDATION_FAILED"
+    assert session.document.focused_element is None
+
+
+def test_editing_keys_and_the_clipboard():
+    session = opened("<input id=a value='one two'><textarea id=b></textarea>")
+    for key in ("End", "Control+Shift+ArrowLeft", "ControlOrMeta+x", "+", "Shift++", "é"):
+        result = session.press("a", key)
+    assert after(result) == {"value": "one ++é"}
+    for key in ("Control+v", "Enter", "Control+v", "ArrowUp", "Backspace"):
+        result = session.press("b", key)
+    assert after(result) == {"value": "tw\ntwo"}
+
+
+def test_keys_in_a_password_field_are_masked_unless_they_type_nothing():
+    session = opened("<input id=p type=password>")
+    assert [session.press("p", key).value for key in ("x", "Enter", "hunter22")] == ["********", "Enter", "********"]
+
+
+def test_pointer_focus_and_keys_cross_shadow_trees():
+    component = (
+        "<x-y id={0} {1}><template shadowrootmode=closed><button class={0}><slot></slot></button></template>A</x-y>"
+    )
+    session = opened(f"<input id=q>{component.format('one', '')}{component.format('no', 'tabindex=-1')}<input id=end>")
+    heard = listen(session, "button", "mouseenter", "click")
+    assert session.press("q", "Tab")
+    assert session.document.focused_element.class_name == "one"
+    assert session.press("one", "Space")
+    assert session.press("one", "Tab")
+    assert session.document.focused_element.id == "end"
+    assert session.click("no")
+    assert [event.type for event in heard] == ["click", "mouseenter", "click"]
+    assert session.document.focused_element.class_name == "no"
+
+
+def test_a_trace_replays_in_its_own_manner_and_format_1_as_the_bridge():
+    markup = "<input id=q maxlength=1>"
+    session = opened(markup)
+    assert session.fill("q", "ab")
+    assert session.press("q", "Backspace")
+    assert session.hover("q")
+    replay(session.trace, site(markup))
+
+    old = read_steps(b'{"wci_sim_trace": 1, "options": {"annotate": true}}\n{"open": "/"}', "old")
+    assert start_session(old, site(markup)).acts_as == "bridge"
