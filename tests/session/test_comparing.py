@@ -101,7 +101,9 @@ def test_what_a_script_does_is_compared(old, new, sign):
 
 @pytest.mark.parametrize("verb", ["hover", "focus", "click"])
 def test_what_a_style_sheet_reveals_is_compared(verb):
-    page = "<style>p { display: none } %s { display: block }</style><input type=checkbox id=go><div><p><b>Tip</b>"
+    page = (
+        "<style>p { display: none } %s { display: block }</style><input type=checkbox id=go title=Go><div><p><b>Tip</b>"
+    )
     rule = f"input:{verb.replace('click', 'checked')} + div p"
     steps = recorded(page % rule, {"nodeId": "go", "action": verb}, annotate=True)
     assert not diff(steps, page % rule, annotate=True)

@@ -8,6 +8,7 @@ import pytest
 from tests.session.format_1.record import PASSWORDS, TRACES, site
 from wci_sim import Session
 from wci_sim.session import DivergenceError, replay
+from wci_sim.session.steps import read_steps
 
 FOLDER = Path(__file__).with_name("format_1")
 
@@ -24,6 +25,17 @@ def test_a_trace_replays_on_its_site_and_not_on_a_changed_one(name):
 def test_a_session_of_ones_own_is_told_what_it_lacks():
     with pytest.raises(DivergenceError, match='acts_as="bridge" and styles=False'):
         replay(FOLDER / "annotate.jsonl", Session(site(TRACES["annotate"][0]), annotate=True), passwords=PASSWORDS)
+
+
+def test_an_id_that_took_other_words_from_its_row_is_found():
+    row = "<tr><td>WH-%d<td>%s<td><a href=/?%d>Adjust</a>"
+    page = "<table>" + row % (4400, "Wheel core", 1) + row % (4500, "Handle kit", 2)
+    steps = b'{"wci_sim_trace": 1}\n{"nodeId": "adjust-wh-%d-link", "action": "click"}'
+    session = Session({"/": page}, annotate=True)
+    replay(read_steps(steps % 4500, "t"), session)
+    assert session.url.endswith("?2")
+    with pytest.raises(DivergenceError, match="NODE_NOT_FOUND"):
+        replay(read_steps(steps % 4600, "t"), session)
 
 
 def test_steps_taken_out_of_a_trace_replay_too():

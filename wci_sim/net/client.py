@@ -138,9 +138,6 @@ class Client(Forkable):
         self._site.users.add(twin)
         return twin
 
-    def redact(self, text: str) -> str:
-        return self.secrets.mask(text)
-
     def close(self) -> None:
         """The site closes with the last of its clients."""
         if not self._is_closed:

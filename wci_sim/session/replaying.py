@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 from wci_sim.dom import urls
@@ -127,7 +128,7 @@ class Player:
         self._session = session
         self._origin = urls.origin(session.start_url)
         self._passwords = GivenPasswords([step.fields for step in file.steps], passwords)
-        self._has_old_outcomes = file.has_old_outcomes
+        self._is_of_format_1 = file.is_of_format_1
         self._comparison = Comparison([step.outcome or {} for step in file.steps], file.header.ignore, ignore)
         self._last_read: tuple[PageWatch, ShownPage] | None = None
         self.steps = file.steps
@@ -140,11 +141,11 @@ class Player:
 
     def play(self, step: Step) -> Played:
         session, recorded = self._session, step.outcome
-        keeps_page = recorded is not None and "page" not in recorded and not self._has_old_outcomes
+        keeps_page = recorded is not None and "page" not in recorded and not self._is_of_format_1
         before = self._page(with_states="action" not in step.fields) if keeps_page else None
         result, error, log = None, None, LogReader(session)
         try:
-            result = perform(session, self._passwords.fill_in(self._comparison.follow(step.fields)))
+            result = perform(session, self._passwords.fill_in(self._as_now(step.fields)))
         except Exception as raised:
             error = raised
         for password in self._passwords.used_by(step.fields):  # It may have gone to a field that does not keep it.
@@ -156,7 +157,7 @@ class Player:
             failures = failures_of(result, problems_in(consequences, result))
             return Played(step, result, error, [], self.mask(failures))
         outcome = describe_result(result, self._origin) if error is None else {"raised": type(error).__name__}
-        if self._has_old_outcomes:
+        if self._is_of_format_1:
             diff = self._old_differences(recorded, outcome, result)
         else:
             diff = self._differences(step, outcome | describe_consequences(consequences, result, self._origin), before)
@@ -165,6 +166,12 @@ class Player:
     def mask(self, value: Any) -> Any:
         """Without the passwords that were given or typed."""
         return self._session.secrets.mask_json(self._passwords.secrets.mask_json(value))
+
+    def _as_now(self, fields: Fields) -> Fields:
+        """The step with the ids that its nodes have in this run."""
+        if not (self._is_of_format_1 and "nodeId" in fields and self._session.trace.options["annotate"]):
+            return self._comparison.follow(fields)
+        return fields | {"nodeId": format_1.present_id(self._session.bridge.document, fields["nodeId"])}
 
     def _page(self, *, with_states: bool) -> ShownPage:
         """It is read again only if it has changed. Without `with_states`, its states may be out of date."""
@@ -195,6 +202,9 @@ class Player:
     def _old_differences(self, recorded: Fields, outcome: Fields, result: Result) -> Iterator[str]:
         if "raised" not in outcome and (result is None or navigation_of(result)):
             outcome |= format_1.page_summary(self._session.bridge.document)
+        if self._session.trace.options["annotate"] and isinstance(effects := recorded.get("sideEffects"), dict):
+            renamed = partial(format_1.present_id, self._session.bridge.document)
+            recorded = recorded | {"sideEffects": {renamed(name): state for name, state in effects.items()}}
         diff = list(format_1.differences(self.mask(recorded), self.mask(outcome)))
         if diff and not (self._session.acts_as == "bridge" and self._session.bridge.document.ignores_sheets):
             diff.append('  This trace has format 1: give its session acts_as="bridge" and styles=False.')

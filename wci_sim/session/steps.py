@@ -78,7 +78,7 @@ class StepFile(NamedTuple):
     steps: list[Step]
 
     @property
-    def has_old_outcomes(self) -> bool:
+    def is_of_format_1(self) -> bool:
         """Steps that were taken out of a trace of format 1 are known by their outcomes."""
         return self.header.version == 1 or any("title" in (step.outcome or ()) for step in self.steps)
 

@@ -117,7 +117,9 @@ class Styles(Observer, Forkable):
     def modal(self) -> Element | None:
         """What a person is confined to: the top modal dialog or, with scripts on, a shown `aria-modal="true"`."""
         dialog = next(reversed(self._document._modal_dialogs), None)
-        for each in reversed(_ARIA_MODALS.flat(dialog or self._document)) if self._document.screen.has_scripts else ():
+        # Without its sheets, a page seems to show every dialog that it has.
+        can_tell = self._document.screen.has_scripts and not self._document.ignores_sheets
+        for each in reversed(_ARIA_MODALS.flat(dialog or self._document)) if can_tell else ():
             if ascii_lower(each.attr("aria-modal") or "") == "true" and self._can_confine(each):
                 return each
         return dialog

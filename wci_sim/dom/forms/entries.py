@@ -19,4 +19,3 @@ class File(msgspec.Struct, frozen=True):
 class Entry(NamedTuple):
     name: str
     value: str | File
-    is_secret: bool = False
