@@ -1,5 +1,6 @@
 import asyncio
 import json
+import re
 
 import pytest
 
@@ -117,3 +118,27 @@ def test_async_agents_run_side_by_side_and_only_in_the_async_loop():
     with serving(Recorder({"/": (200, [], b"Hi")}, (404, [], b""))) as origin:
         for site in (SITE, origin):
             assert [(each.answer, all(each.results)) for each in asyncio.run(together(site))] == [("done", True)] * 3
+
+
+def test_a_long_page_is_read_in_parts_and_searched():
+    page = "".join(f"<p>Shelf {n} holds tea. <button>Take {n}</button>" for n in range(100))
+    episode = Episode(opened({"/": page}, annotate=True), max_tokens=400)
+
+    def view_after(move):
+        assert episode.take(move)
+        return episode.messages[1]["content"]
+
+    assert "part 1 of" in episode.messages[1]["content"]
+    handle = re.search(r"@\d+", view_after({"part": 2}))[0]
+    assert "part 2 of" in view_after({"nodeId": handle, "action": "click"})
+    assert "Take 99" in view_after({"name": "wci_read", "input": {"part": None, "find": "shelf 99"}})
+    assert "part 1 of" in view_after({"wait": 1})
+    assert not episode.take({"part": 99})
+
+
+def test_a_list_of_nodes_that_was_cut_says_so_beside_it():
+    episode = Episode(opened({"/": "<p data-wci-id=a>One<p data-wci-id=b>Two"}), max_nodes=1)
+    assert json.loads(episode.messages[1]["content"])["node_count"] == 1
+    assert "wci_read" in episode.messages[2]["content"]
+    episode.take({"part": 1})
+    assert "Two" in episode.messages[1]["content"]

@@ -42,8 +42,8 @@ def test_the_tools_and_their_arguments():
         "wci_back": [],
         "wci_reload": [],
         "wci_wait": ["seconds"],
-        "wci_distil": ["format", "scope", "maxNodes", "maxTokens", "includeState"],
-        "wci_distil_changes": ["format", "scope"],
+        "wci_distil": ["format", "scope", "maxNodes", "maxTokens", "includeState", "part", "find", "links"],
+        "wci_distil_changes": ["format", "scope", "part"],
         "wci_act": ["nodeId", "action", "value"],
         "wci_act_sequence": ["actions"],
         "wci_site_context": [],
@@ -192,7 +192,21 @@ def test_a_plain_page_needs_annotate():
     with in_process(site) as model:
         assert "--annotate" in model.call("open_page", url="/").content[1].text
     with in_process(site, annotate=True) as model:
-        assert model.json("distil")["nodes"][0]["desc"] == "Save"
+        assert model.json("distil", format="json")["nodes"][0]["desc"] == "Save"
+
+
+def test_a_plain_page_is_read_as_an_outline_in_parts_and_by_its_changes():
+    page = "<label>Name <input></label>" + "".join(f"<h2>Room {n}</h2><p>It has {n} chairs." for n in range(2000))
+    with in_process({"/": page}, annotate=True) as model:
+        first = model.text("distil")
+        assert "[Name](@1 fill)" in first
+        assert "part 1 of" in first
+        assert model.json("act", **fill("@1", "Wren"))["nodeId"] == "name-field"
+        changes = model.text("distil_changes")
+        assert ("Wren" in changes, "Room 5" in changes) == (True, False)
+        assert "It has 1999 chairs" in model.text("distil", find="Room 1999") + model.text("distil", find="1999 ch")
+        assert "part 2 of" in model.text("distil", part=2)
+        assert "part" in model.text("distil", part=999, fails=True)
 
 
 def test_time_passes_as_the_model_looks():

@@ -10,6 +10,7 @@ from wci_sim.agent.moves import Answer, Browsing, Move, Read
 from wci_sim.agent.prompt import build_prompt, record_of
 from wci_sim.agent.replies import Act, Unreadable, read_reply
 from wci_sim.agent.transcript import Message, Transcript, Turn
+from wci_sim.agent.viewing import Viewer, default_format
 from wci_sim.clock import timestamp
 from wci_sim.context import SiteContext
 from wci_sim.distiller import DistilOptions, estimate_tokens
@@ -40,18 +41,16 @@ class Episode:
         self.session = session
         self._task = task
         self._steps_left = options.pop("max_steps", 50)
-        self._format = options.pop("format", "json")
-        self._current_scope = options.pop("current_scope", None)
+        format, scope = options.pop("format", default_format(session)), options.pop("current_scope", None)
         self._prompt = options.pop("prompt", build_prompt)
         self._distiller = options.pop("distiller", None)
-        self._view_options: DistilOptions = options
+        self._viewer = Viewer(session, format, scope, options)
         self._count = options.get("token_counter", estimate_tokens)
         self._start = session.url
         self._turns: list[Turn] = []
         self._results: list[ActionResult] = []
         self._stop_reason: Literal["agent", "step_limit"] | None = None if self._steps_left > 0 else "step_limit"
         self._answer: str | None = None
-        self._reading = Read()
         self._notes: list[str] = []
         self._messages: list[Message] | None = None
         let_a_turn_pass(session)
@@ -101,12 +100,15 @@ class Episode:
             return session.dispatch(move.request)
         if isinstance(move, Browsing):
             return browse(session, move)
-        if isinstance(move, Unreadable):
-            error = ActionError("VALIDATION_FAILED", move.why, "Call one of your tools, as its schema says.")
-            return ActionResult(False, "", "", timestamp=now, error=error)
-        assert isinstance(move, Read)
-        self._reading = move
-        return ActionResult(True, "", "read", msgspec.to_builtins(move), now)
+        if isinstance(move, Read):
+            try:
+                self._viewer.read(move)
+                return ActionResult(True, "", "read", msgspec.to_builtins(move), now)
+            except UsageError as error:
+                move = Unreadable(f"{error}.")
+        assert isinstance(move, Unreadable)
+        refusal = ActionError("VALIDATION_FAILED", move.why, "Call one of your tools, as its schema says.")
+        return ActionResult(False, "", "", timestamp=now, error=refusal)
 
     def _compose(self) -> list[Message]:
         view, session = self._view(), self.session
@@ -121,12 +123,9 @@ class Episode:
     def _view(self) -> str:
         if self._distiller is not None:
             return self._distiller(self.session)
-        options = self._view_options.copy()
-        if self._current_scope is not None:
-            options["scope"] = self._current_scope(self.session)
-        view = self.session.render(self._format, **options)
-        if view.cut_count:
-            self._notes.append(f"The view leaves out {view.cut_count} more nodes. Use wci_read to see them.")
+        view = self._viewer.view()
+        if view.notice:
+            self._notes.append(f"{view.notice} wci_read shows the whole page.")
         return view.text
 
 

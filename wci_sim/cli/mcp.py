@@ -6,14 +6,17 @@ import click
 
 from wci_sim.cli.inputs import session_options, site_maker
 from wci_sim.cli.output import say
+from wci_sim.distiller import estimate_tokens
+from wci_sim.distiller.tokenizer import Tokenizer
 from wci_sim.importing import import_extra, users_code
 
 
 @click.command()
 @click.argument("site", required=False)
 @click.option("--grant", "grants", metavar="SCOPE", multiple=True, help="The agent may act as you here; * for all.")
+@click.option("--tokenizer", metavar="NAME_OR_FILE", help="Count tokens with this model's tokenizer.")
 @session_options
-def mcp(site: str | None, grants: tuple[str, ...], **options: Any) -> None:
+def mcp(site: str | None, grants: tuple[str, ...], tokenizer: str | None, **options: Any) -> None:
     """Serve SITE to an MCP client over standard input and output.
 
     SITE is a file, a folder, module:app, module:factory() or a URL. Without one, the model can open only the origins
@@ -24,5 +27,6 @@ def mcp(site: str | None, grants: tuple[str, ...], **options: Any) -> None:
 
     if site is None and not options["allow_origins"]:
         say("no page can be opened: give a SITE or --allow-origin")
+    count_tokens = Tokenizer(tokenizer) if tokenizer else estimate_tokens
     with users_code(f"{site or 'the server'} failed"):
-        serve(lambda: None if site is None else site_maker(site)(), grants, **options)
+        serve(lambda: None if site is None else site_maker(site)(), grants, count_tokens, **options)

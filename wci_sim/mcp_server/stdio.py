@@ -14,20 +14,23 @@ import anyio
 from mcp.server import Server
 from mcp.server.stdio import stdio_server
 
+from wci_sim.distiller.budget import TokenCounter
 from wci_sim.mcp_server.served import ServedSession
 from wci_sim.mcp_server.server import build_server
 from wci_sim.mcp_server.tools import Tools
 from wci_sim.net import SiteSource
 
 
-def serve(make_site: Callable[[], SiteSource | None], grants: Iterable[str] = (), **options: Any) -> None:
+def serve(
+    make_site: Callable[[], SiteSource | None], grants: Iterable[str], count_tokens: TokenCounter, **options: Any
+) -> None:
     """Serve until the client leaves. From here to the end of the process, whatever is printed goes to stderr.
 
     The options are those of `Session`. The site is made once nothing that it prints can reach the client.
     """
     with _take_stdout() as wire, closing(ServedSession(make_site(), grants, **options)) as served:
         worker = _CallingThread()
-        server = build_server(Tools(served), worker)
+        server = build_server(Tools(served, count_tokens), worker)
         ended: Future[None] = Future()
         ended.add_done_callback(lambda _: worker.stop())
         Thread(target=_settle, args=(ended, partial(anyio.run, _listen, server, wire)), daemon=True).start()

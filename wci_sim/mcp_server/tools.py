@@ -7,15 +7,15 @@ import msgspec
 
 from wci_sim.agent import build_prompt
 from wci_sim.agent.moves import Browsing, Open
-from wci_sim.distiller import DistilOptions, WciDistiller, estimate_tokens
+from wci_sim.distiller import estimate_tokens
+from wci_sim.distiller.budget import TokenCounter
 from wci_sim.dom.text import well_formed
 from wci_sim.errors import WciError
 from wci_sim.importing import Crash
 from wci_sim.mcp_server import catalogue
-from wci_sim.mcp_server.changes import changes_as_text
 from wci_sim.mcp_server.questions import Answer, Question
 from wci_sim.mcp_server.served import Allowance, ServedSession
-from wci_sim.session import Session
+from wci_sim.mcp_server.views import Views
 from wci_sim.session.advice import Advice
 from wci_sim.session.log_reader import latest
 from wci_sim.spec.index import NodeIndex
@@ -38,10 +38,9 @@ Call = Generator[Question, Answer, Reply]
 
 
 class Tools:
-    def __init__(self, served: ServedSession) -> None:
+    def __init__(self, served: ServedSession, count_tokens: TokenCounter = estimate_tokens) -> None:
         self._served = served
-        self._last_views: dict[str, DistilOptions] = {}
-        """Those with state, by scope. A diff at another size would report nodes as removed that were only cut."""
+        self._views = Views(served, count_tokens)
 
     def call(self, name: str, given: dict[str, Any], allowance: Allowance) -> Call:
         reply = yield from self._answer(name, given, allowance)
@@ -68,9 +67,9 @@ class Tools:
     def _without_asking(self, arguments: msgspec.Struct) -> Reply:
         match arguments:
             case catalogue.Distil():
-                return self._distil(arguments)
-            case catalogue.DistilChanges(format, scope):
-                return self._distil_changes(format, scope)
+                return Reply(*self._views.whole(arguments))
+            case catalogue.DistilChanges():
+                return Reply(*self._views.changes(arguments))
             case catalogue.Validate(strict):
                 return self._validate(strict)
             case catalogue.History(limit):
@@ -92,43 +91,6 @@ class Tools:
         advice.consider(session)
         notes = tuple(f"For the user, who starts the server: {message}." for message in advice.messages)
         return Reply(_json(page | facts), notes, is_error=answer.status >= 400)
-
-    def _distil(self, arguments: catalogue.Distil) -> Reply:
-        session = self._looking_at(arguments.scope)
-        budget = None if arguments.max_tokens is msgspec.UNSET else arguments.max_tokens
-        scope, size = arguments.scope or None, arguments.max_nodes
-        view = session.render(
-            arguments.format, scope=scope, max_nodes=size, max_tokens=budget, include_state=arguments.include_state
-        )
-        if arguments.include_state:
-            self._last_views[arguments.scope] = {
-                "scope": scope,
-                "max_nodes": view.node_count if view.cut_count else size,
-            }
-
-        notes = []
-        if view.cut_count:
-            limit = "maxNodes" if view.node_count == size else "maxTokens"
-            notes.append(f"{view.cut_count} more nodes were cut by {limit}. Raise it, or give a scope.")
-        if budget is not None and (tokens := estimate_tokens(view.text)) > budget:
-            notes.append(f"Even without nodes the view takes {tokens} tokens, which is over maxTokens.")
-        return Reply(view.text, tuple(notes))
-
-    def _distil_changes(self, format: str, scope: str) -> Reply:
-        session = self._looking_at(scope)
-        options = self._last_views.get(scope, DistilOptions(scope=scope or None))
-        diff = session.distil_changes(**options)
-        draft = WciDistiller(**options).draft(session.document)
-        unseen = len(draft.handles) - draft.size
-        notes = (f"{unseen} more nodes lie past the view's limit, and were not compared.",) if unseen else ()
-        text = _json(diff.to_dict()) if format == "json" else changes_as_text(diff, session.document.title, format)
-        return Reply(text, notes)
-
-    def _looking_at(self, scope: str) -> Session:
-        session = self._served.ready_to_look()
-        if scope:
-            NodeIndex.of(session.document).scopes.require(scope)
-        return session
 
     def _act_sequence(self, arguments: catalogue.ActSequence, allowance: Allowance) -> Call:
         """However it ends, the model learns which actions happened."""

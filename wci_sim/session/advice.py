@@ -20,5 +20,5 @@ class Advice:
             return
         if "scripts" not in given and session.scripts is None and has_scripts(document):
             given["scripts"] = f"{session.url} has scripts, which did not run: add --scripts to run them"
-        if "annotate" not in given and not (session.trace.options["annotate"] or NodeIndex.of(document).ids):
+        if "annotate" not in given and not (session.annotates or NodeIndex.of(document).ids):
             given["annotate"] = f"{session.url} has no WCI nodes: add --annotate to derive them"

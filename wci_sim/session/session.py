@@ -164,6 +164,11 @@ class Session(Shorthands, Forkable):
         return self._tab.bridge
 
     @property
+    def annotates(self) -> bool:
+        """Whether annotations are derived for plain HTML."""
+        return bool(self.trace.options["annotate"])
+
+    @property
     def acts_as(self) -> ActsAs:
         """`person`, with a mouse and keyboard, or `bridge`, as the script in a page with its own annotations."""
         return self._tab.bridge.acts_as
