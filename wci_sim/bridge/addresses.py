@@ -1,6 +1,7 @@
 """Which of a page's links and forms lead to an address, so that a request for it can be held to their policy."""
 
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 from urllib.parse import parse_qsl, unquote
 
@@ -31,8 +32,9 @@ def ways_to(document: Document, method: str, url: str) -> list[list[Way]]:
     apart from one that a more exact address covers: `/do?op=wipe&x=1` is for `/do?op=wipe` rather than for `/do`.
     """
     place, given = _place(url), _parameters(url)
+    pages = [each for each in document.top_document.documents() if each.has_origin_of(document)]
     by_safety: dict[bool, dict[Parameters, list[Way]]] = {True: {}, False: {}}
-    for way, its_method, address in _ways(document):
+    for way, its_method, address in chain.from_iterable(map(_ways, pages)):
         if address is not None and _place(address) == place and (needed := _parameters(address)) <= given:
             by_safety[_is_safe(its_method)].setdefault(needed, []).append(way)
     # An open link to /pay shows a form, and is no leave to post to it.

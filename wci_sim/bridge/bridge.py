@@ -25,6 +25,7 @@ from wci_sim.masking import Secrets
 from wci_sim.net import OffSiteRedirectError, without_credentials
 from wci_sim.spec.annotations import read_state
 from wci_sim.spec.drafts import former_node
+from wci_sim.spec.frames import find_node, id_prefix
 from wci_sim.spec.handles import id_for
 from wci_sim.spec.index import NodeIndex
 from wci_sim.spec.live_state import catch_up, merge_state
@@ -44,9 +45,14 @@ class Browser:
         """Let the page get on with its tasks, in the middle of a person's action."""
         document.fix_up_focus()
 
-    def settle(self, document: Document) -> None:
-        """Let the page finish reacting to what was just done to it."""
+    def settle(self, document: Document) -> Document:
+        """Let the page finish reacting to what was just done to it. Gives the page whose navigation comes of that."""
         document.fix_up_focus()
+        return document
+
+    def policy_of(self, document: Document) -> PolicyEngine | None:
+        """That of the origin of a frame's page."""
+        return None
 
     def follow(self, document: Document, navigation: Navigation) -> NavigationResult | None:
         """Carry out a navigation that the document asked for."""
@@ -111,8 +117,7 @@ class WciBridge(Shorthands, Forkable):
         node_id, action, value, malformed = read_request(request)
         node_id = id_for(document, node_id)
         result = ActionResult(False, node_id, action, value)
-        index = NodeIndex.of(document)
-        element = index.find(node_id)
+        element = find_node(document, node_id)
         if value is not None and value != "" and isinstance(element, InputElement) and element.holds_secret:
             key = person_verbs.key_named(value) if action == "press" else None
             if key is None:
@@ -125,8 +130,8 @@ class WciBridge(Shorthands, Forkable):
             if malformed is not None:
                 raise malformed
             if element is None:
-                self._refuse_absent(index, node_id, action)
-            self._carry_out(index, element, value, result)
+                self._refuse_absent(node_id, action)
+            self._carry_out(element, value, result)
         except Refusal as refusal:
             result.error = refusal.error
             if value not in (None, "") and _may_have_missed_a_password(document, element, action):
@@ -139,25 +144,42 @@ class WciBridge(Shorthands, Forkable):
             self._tell(self._result_subscribers, result)
         return result
 
-    def _refuse_absent(self, index: NodeIndex, node_id: str, action: str) -> NoReturn:
-        if self.acts_as == "person" and (hidden := former_node(index.document, node_id)) is not None:
-            person_verbs.check_within_reach(hidden, action)
-        raise guards.unknown_node(index, node_id)
+    def _refuse_absent(self, node_id: str, action: str) -> NoReturn:
+        for document in self.document.documents() if self.acts_as == "person" else ():
+            if (hidden := former_node(document, node_id.removeprefix(id_prefix(document)))) is not None:
+                person_verbs.check_within_reach(hidden, action)
+        raise guards.unknown_node(self.document, node_id)
 
-    def _carry_out(self, index: NodeIndex, element: Element, value: Any, result: ActionResult) -> None:
-        document, policy, action = index.document, self.policy, result.action
+    def policy_for(self, document: Document) -> PolicyEngine | None:
+        """That of the page, or of the origin of one of its frames."""
+        is_own = document is self.document or document.has_origin_of(self.document)
+        return self.policy if is_own else self._browser.policy_of(document)
+
+    def _check_outer_policies(self, document: Document) -> list[tuple[PolicyEngine, list[Subject]]]:
+        """To a page, an action in a frame of another origin is one on the `iframe`."""
+        passed = []
+        while (frame := document.frame_element) is not None:
+            inner, document = document, frame.owner_document
+            if not inner.has_origin_of(document) and (policy := self.policy_for(document)) is not None:
+                passed.append((policy, guards.check_policy(policy, NodeIndex.of(document), frame, "focus", None)))
+        return passed
+
+    def _carry_out(self, element: Element, value: Any, result: ActionResult) -> None:
+        document, action = element.owner_document, result.action
+        index, policy, passed = NodeIndex.of(document), self.policy_for(document), self._check_outer_policies(document)
         is_person = self.acts_as == "person"
         subjects = []
         if policy is not None:
             foreseen = person_verbs.foreseen(element, action, value) if is_person else ()
             subjects = guards.check_policy(policy, index, element, action, value, foreseen)
+            passed.append((policy, subjects))
         guards.check_precondition(element)
         if is_person:
             person_verbs.check_within_reach(element, action)
         guards.check_verb(element, action, self.acts_as)
 
         catch_up(document)
-        before, watch = read_state(element.attr), Watch(index)
+        before, watches = read_state(element.attr), [Watch(NodeIndex.of(each)) for each in self.document.documents()]
         document.pending_navigation = None
         try:
             patch, result.navigation = self._perform(element, action, value, subjects)
@@ -165,20 +187,22 @@ class WciBridge(Shorthands, Forkable):
                 patch = patch(element)
                 document.control_changes.pop(element, None)
             after = merge_state(element, patch)
-            if policy is not None:
-                policy.commit(subjects)
+            for each, its_subjects in passed:
+                each.commit(its_subjects)
             if self._announce(element, result, after):
                 result.navigation = self._settle_after_success(document) or result.navigation
         except BaseException as error:
             document.pending_navigation = None
-            if policy is not None and (isinstance(error, RefusalAfterSending) or not isinstance(error, Refusal)):
-                policy.use_confirmations(subjects)  # or one consent would place the order twice
+            if isinstance(error, RefusalAfterSending) or not isinstance(error, Refusal):
+                for each, its_subjects in passed:
+                    each.use_confirmations(its_subjects)  # or one consent would place the order twice
             raise
         finally:
-            catch_up(document)
-            watch.end()
+            for watch in watches:
+                watch.end()
         result.success, result.state_change = True, StateChange(before, after)
-        result.side_effects = watch.side_effects(element)
+        result.side_effects = [effect for watch in watches for effect in watch.side_effects(element)]
+        del result.side_effects[limits.SIDE_EFFECTS :]
 
     def _perform(
         self, element: Element, action: str, value: Any, subjects: list[Subject]
@@ -188,7 +212,7 @@ class WciBridge(Shorthands, Forkable):
             if self.acts_as == "bridge":
                 patch = PERFORM[action](element, value)
             else:
-                with GuardedPerson(element, self.policy, subjects, self._browser.pause) as person:
+                with GuardedPerson(element, self.policy_for(document), subjects, self._browser.pause) as person:
                     patch = person_verbs.PERFORM[action](person, element, value)
         except Interruption:
             document.pending_navigation = None
@@ -201,7 +225,7 @@ class WciBridge(Shorthands, Forkable):
         return patch, self._settle(document)
 
     def _settle(self, document: Document) -> NavigationResult | None:
-        self._browser.settle(document)
+        document = self._browser.settle(document)
         navigation = document.pending_navigation
         if navigation is None:
             return None
@@ -218,7 +242,7 @@ class WciBridge(Shorthands, Forkable):
 
     def _settle_after_success(self, document: Document) -> NavigationResult | None:
         """What listeners of the bridge's own events ask for cannot undo the success that they were told of."""
-        if document is self.document:
+        if document.top_document is self.document:
             with suppress(Refusal):
                 return self._settle(document)
         return None
@@ -269,7 +293,9 @@ def _may_have_missed_a_password(document: Document, target: Element | None, acti
         target is None or action not in PERSON_VERBS or (action == "fill" and not FITS_AS["person"]["fill"](target))
     )
     return has_missed and any(
-        isinstance(field, InputElement) and field.holds_secret for field in document.query_selector_all("input")
+        isinstance(field, InputElement) and field.holds_secret
+        for each in document.documents()
+        for field in each.query_selector_all("input")
     )
 
 

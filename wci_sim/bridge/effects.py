@@ -3,7 +3,9 @@
 from wci_sim import limits
 from wci_sim.dom import Element, ElementKey
 from wci_sim.spec.annotations import read_flag, read_state
+from wci_sim.spec.frames import id_prefix
 from wci_sim.spec.index import NodeIndex, OldAttributes
+from wci_sim.spec.live_state import catch_up
 from wci_sim.spec.results import SideEffect
 
 
@@ -12,6 +14,7 @@ class Watch:
 
     def __init__(self, index: NodeIndex) -> None:
         self._index = index
+        self._prefix = id_prefix(index.document)
         self._outer = index.old_attributes, index.former_targets
         self._old_attributes: OldAttributes = {}
         self._former_targets: dict[str, ElementKey | None] = {}
@@ -19,6 +22,7 @@ class Watch:
 
     def end(self) -> None:
         index = self._index
+        catch_up(index.document)
         index.refresh()
         index.old_attributes, index.former_targets = outer_attributes, outer_targets = self._outer
         if outer_attributes is not None and outer_targets is not None:
@@ -41,7 +45,10 @@ class Watch:
         ]
         if len(changed) > 1:
             changed.sort(key=lambda each: each[0].flat_position())
-        return [SideEffect(name, read_state(element.attr)) for element, name in changed[: limits.SIDE_EFFECTS]]
+        return [
+            SideEffect(self._prefix + name, read_state(element.attr))
+            for element, name in changed[: limits.SIDE_EFFECTS]
+        ]
 
     def _differs(self, predecessor: ElementKey | None, element: Element) -> bool:
         """A node that is drawn anew with the same id and state has not changed."""

@@ -8,10 +8,20 @@ from wci_sim.bridge.addresses import ways_to
 from wci_sim.bridge.refusal import Refusal, kind_of, listed, name_of, quoted
 from wci_sim.bridge.requests import as_text
 from wci_sim.context import PolicyEngine, Subject
-from wci_sim.dom import ButtonElement, Control, Element, FormElement, InputElement, SelectElement, activated_by_click
+from wci_sim.dom import (
+    ButtonElement,
+    Control,
+    Document,
+    Element,
+    FormElement,
+    InputElement,
+    SelectElement,
+    activated_by_click,
+)
 from wci_sim.dom.document import ActsAs
 from wci_sim.net import without_credentials
 from wci_sim.spec.annotations import read_flag
+from wci_sim.spec.frames import id_prefix
 from wci_sim.spec.index import NodeIndex
 from wci_sim.spec.verbs import FITS_AS, form_around
 from wci_sim.spec.wire import PERSON_VERBS
@@ -19,10 +29,11 @@ from wci_sim.spec.wire import PERSON_VERBS
 _COMPARED_IDS = 500
 
 
-def unknown_node(index: NodeIndex, node_id: str) -> Refusal:
+def unknown_node(top: Document, node_id: str) -> Refusal:
     from difflib import get_close_matches
 
-    ids = list(dict.fromkeys(index.ids.values()))
+    prefixes = {id_prefix(each): NodeIndex.of(each) for each in top.documents()}
+    ids = list(dict.fromkeys(prefix + name for prefix, index in prefixes.items() for name in index.ids.values()))
     wanted = node_id[:80].lower()
     containing = [each for each in ids if wanted in each.lower() or each.lower() in wanted]
     similar = get_close_matches(wanted, [each for each in ids[:_COMPARED_IDS] if len(each) < 200], cutoff=0.5)
@@ -112,7 +123,10 @@ def subjects_at(policy: PolicyEngine, index: NodeIndex, method: str, url: str) -
     subjects: list[Subject] = []
     for ways in ways_to(index.document, method, url):
         offered = [way for way in ways if way.is_for_people]
-        choices = ([] if each is None else subjects_of(index, each, action, None) for each, action in offered or ways)
+        choices = (
+            [] if each is None else subjects_of(NodeIndex.of(each.owner_document), each, action, None)
+            for each, action in offered or ways
+        )
         subjects += (min if offered else max)(choices, key=policy.strictness)
     return subjects
 

@@ -76,8 +76,7 @@ def navigate(element: Element, value: Any) -> State:
     if not urls.is_http(url):
         message = f"{quoted(url)} is not an http or https URL."
         raise Refusal("ACTION_NOT_SUPPORTED", message, "Use a link that leads to a page.")
-    policy = element.referrer_policy if isinstance(element, AnchorElement) else None
-    document.navigate(Navigation(url, referrer_policy=policy))
+    document.navigate(element.navigation_to(url) if isinstance(element, AnchorElement) else Navigation(url))
     return {"navigating": href}
 
 

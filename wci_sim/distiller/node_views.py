@@ -9,6 +9,7 @@ import msgspec
 from wci_sim.clock import timestamp
 from wci_sim.distiller.abridging import abridged
 from wci_sim.distiller.budget import TokenCounter, longest_fitting
+from wci_sim.distiller.framed import FramedNodes
 from wci_sim.distiller.layout import Layout
 from wci_sim.distiller.rendered import Rendered
 from wci_sim.dom import Document, Element, ElementKey
@@ -19,6 +20,8 @@ from wci_sim.wording import counted
 _REMEMBERED_SELECTIONS = 64
 _LONG_NODE_TOKENS = 250
 """A node is long if it takes more than this, and more than a quarter of the budget."""
+
+Nodes = NodeIndex | FramedNodes
 
 
 class Filters(NamedTuple):
@@ -43,7 +46,7 @@ class NodeView(msgspec.Struct):
     def render(self, root: Document | Element, layout: Layout) -> Rendered:
         index, ranked = self.select(root)
         pieces = self._pieces(index, ranked[: self.max_nodes], layout)
-        frame, kept = self._frame(index), len(pieces)
+        frame, kept = self._frame(index.own if isinstance(index, FramedNodes) else index), len(pieces)
         short: dict[int, Any] = {}
 
         def write(count: int) -> tuple[str, str]:
@@ -63,7 +66,7 @@ class NodeView(msgspec.Struct):
         return view
 
     def _shorten(
-        self, index: NodeIndex, ranked: list[ElementKey], pieces: Sequence[Any], layout: Layout, room: int
+        self, index: Nodes, ranked: list[ElementKey], pieces: Sequence[Any], layout: Layout, room: int
     ) -> Iterator[tuple[int, Any]]:
         """The place of each piece that takes more than `room` tokens, with a shorter piece."""
 
@@ -78,22 +81,26 @@ class NodeView(msgspec.Struct):
                 )
                 yield place, scant if is_long(ample) else ample
 
-    def select(self, root: Document | Element) -> tuple[NodeIndex, list[ElementKey]]:
+    def select(self, root: Document | Element) -> tuple[Nodes, list[ElementKey]]:
         """The nodes that pass the filters, most important first."""
-        document = root.owner_document
+        document, scope = root.owner_document, self.filters.scope
+        if root is document and document.has_frames:
+            framed = FramedNodes(document, scope, self._rank)
+            return framed, list(framed.ids)
         index = NodeIndex.of(document)
         if isinstance(root, Element):
             if document.body is None or not document.body.contains(root):
                 index = NodeIndex(document, root)
             inside = {root.key, *WCI_NODES.flat_keys(root)}
-            return index, [key for key in self._rank(index) if key in inside]
-        return index, self._rank(index)
+            return index, [key for key in self._rank(index, scope) if key in inside]
+        return index, self._rank(index, scope)
 
-    def _rank(self, index: NodeIndex) -> list[ElementKey]:
-        ranked: list[ElementKey] | None = index.selections.get(self.filters)
+    def _rank(self, index: NodeIndex, scope: str | None) -> list[ElementKey]:
+        filters = self.filters if scope == self.filters.scope else self.filters._replace(scope=scope)
+        ranked: list[ElementKey] | None = index.selections.get(filters)
         if ranked is None:
-            keys = list(index.ids) if self.filters.scope is None else index.scopes.members(self.filters.scope)
-            nodes = index.all_specs() if self.filters.scope is None else index.specs(keys)
+            keys = list(index.ids) if scope is None else index.scopes.members(scope)
+            nodes = index.all_specs() if scope is None else index.specs(keys)
             _, roles, lowest, with_hidden = self.filters
             priorities = {
                 key: node.priority
@@ -104,10 +111,10 @@ class NodeView(msgspec.Struct):
             }
             if len(index.selections) >= _REMEMBERED_SELECTIONS:
                 index.selections.clear()
-            ranked = index.selections[self.filters] = sorted(priorities, key=priorities.__getitem__)
+            ranked = index.selections[filters] = sorted(priorities, key=priorities.__getitem__)
         return ranked
 
-    def _pieces(self, index: NodeIndex, keys: list[ElementKey], layout: Layout) -> Sequence[Any]:
+    def _pieces(self, index: Nodes, keys: list[ElementKey], layout: Layout) -> Sequence[Any]:
         known = index.pieces.setdefault((type(layout), self.include_state), {})
         if not known:
             pieces = layout.pieces(self._nodes(index, keys)) if keys else []
@@ -117,7 +124,7 @@ class NodeView(msgspec.Struct):
             known.update(zip(missing, layout.pieces(self._nodes(index, missing)), strict=True))
         return list(map(known.__getitem__, keys))
 
-    def _nodes(self, index: NodeIndex, keys: list[ElementKey]) -> list[WciNodeSpec]:
+    def _nodes(self, index: Nodes, keys: list[ElementKey]) -> list[WciNodeSpec]:
         nodes = index.specs(keys)
         return nodes if self.include_state else [msgspec.structs.replace(node, state={}) for node in nodes]
 

@@ -22,6 +22,7 @@ from wci_sim.dom.forms.input import InputElement
 from wci_sim.dom.forms.select import OptGroupElement, OptionElement, SelectElement
 from wci_sim.dom.forms.textarea import TextAreaElement
 from wci_sim.dom.forms.validity import ValidityState
+from wci_sim.dom.frames import FrameElement
 from wci_sim.dom.interactive import AnchorElement, DetailsElement, DialogElement, TemplateElement
 from wci_sim.dom.navigation import Navigation
 from wci_sim.dom.node import CharacterData, Comment, DocumentType, Node, Text
@@ -56,6 +57,7 @@ __all__ = [
     "FocusEvent",
     "FormDataEvent",
     "FormElement",
+    "FrameElement",
     "InputElement",
     "InputEvent",
     "KeyboardEvent",

@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from wci_sim.dom.css.styles import Styles
     from wci_sim.dom.forms.control import Control
     from wci_sim.dom.forms.form import FormElement
+    from wci_sim.dom.frames import FrameElement
     from wci_sim.dom.interactive import DialogElement
     from wci_sim.dom.selectors import Selector
     from wci_sim.dom.shadow import ShadowRoot
@@ -46,6 +47,7 @@ ActsAs = Literal["bridge", "person"]
 _TITLES = Search.for_tags("title")
 _BODIES = Search.for_tags("body")
 _FORMS = Search.for_tags("form")
+_FRAMES = Search.for_tags("frame", "iframe")
 _BASES = Search.for_tags("base")
 _AUTOFOCUS = Search("[autofocus]")
 _UNUSABLE_BASE = re.compile("data:|javascript:")
@@ -88,6 +90,13 @@ class Document(NodeFactory, TreeScope):
     referrer = ""
     """The `Referer` that the page was requested with."""
     referrer_policy: str | None = None
+    frame_element: FrameElement | None = None
+    """The `iframe` that shows this page, if one does."""
+    has_frames = False
+    """False until a session has tried to load a page into one of its frames."""
+    has_frame_changes = True
+    """Whether a frame may have come, gone or been given another source. The session resets it."""
+    _inherited_urls: tuple[str, str] | None = None
     acts_as: ActsAs = "bridge"
     """How the page is worked, which decides the verbs that are advertised on it."""
     is_person_acting = False
@@ -210,7 +219,38 @@ class Document(NodeFactory, TreeScope):
         root = self.document_element
         return None if root is None else next((each for each in root.children if each.local_name in names), None)
 
+    # Frames
+
+    @property
+    def frame_elements(self) -> list[FrameElement]:
+        return cast("list[FrameElement]", _FRAMES.flat(self))
+
+    def documents(self) -> list[Document]:
+        """This page and those in its frames, however deep, in tree order."""
+        if not self.has_frames:
+            return [self]
+        contents = filter(None, (frame.content_document for frame in self.frame_elements))
+        return [self, *(each for content in contents for each in content.documents())]
+
+    @property
+    def top_document(self) -> Document:
+        """The page around all the frames that this one is in, or else itself."""
+        return self if self.frame_element is None else self.frame_element.owner_document.top_document
+
+    def has_origin_of(self, other: Document) -> bool:
+        return urls.origin(self.effective_url) == urls.origin(other.effective_url)
+
+    def inherit_from(self, creator: Document) -> None:
+        """For a page that came from no site, such as `about:blank`: it belongs to the one that made it."""
+        self._inherited_urls = creator.effective_url, creator.base_uri
+        self.referrer, self.referrer_policy = creator.effective_url, self.referrer_policy or creator.referrer_policy
+
     # URLs
+
+    @property
+    def effective_url(self) -> str:
+        """The URL that gives its origin, its cookies and its `Referer`."""
+        return self.url if self._inherited_urls is None else self._inherited_urls[0]
 
     @property
     def base_uri(self) -> str:
@@ -218,8 +258,9 @@ class Document(NodeFactory, TreeScope):
             hrefs = (base.attr("href") for base in _BASES.each(self))
             self._base_href = (next((href for href in hrefs if href is not None), None),)
         (href,) = self._base_href
-        base = None if href is None else urls.resolve(href, self.url, self.character_set)
-        return self.url if base is None or _UNUSABLE_BASE.match(base) else base
+        own = self.url if self._inherited_urls is None else self._inherited_urls[1]
+        base = None if href is None else urls.resolve(href, own, self.character_set)
+        return own if base is None or _UNUSABLE_BASE.match(base) else base
 
     def resolve_url(self, url: str) -> str | None:
         """`url` made absolute as a link on this page would be, or None if it cannot be parsed."""
@@ -228,7 +269,7 @@ class Document(NodeFactory, TreeScope):
     def navigate(self, navigation: Navigation) -> None:
         """Ask to go somewhere. A move within the page happens at once; anything else waits for a session."""
         url = navigation.url
-        is_plain = navigation.method == "GET" and not navigation.is_download
+        is_plain = navigation.method == "GET" and not navigation.is_download and not self._targets_a_frame(navigation)
         if is_plain and "#" in url and urls.without_fragment(url) == urls.without_fragment(self.url):
             if url == self.url:
                 return self._go_to_fragment()
@@ -237,6 +278,13 @@ class Document(NodeFactory, TreeScope):
             return self.move_within(url)
         self.pending_navigation = navigation
         return None
+
+    def _targets_a_frame(self, navigation: Navigation) -> bool:
+        return self.browsing_context.find(navigation.target) not in (None, self.browsing_context)
+
+    def default_target(self) -> str:
+        """Where its links and forms load, unless they say."""
+        return next(filter(None, (base.attr("target") for base in _BASES.all(self))), "")
 
     def move_within(self, url: str, state: str = "null") -> None:
         """Go to another of this page's history entries."""

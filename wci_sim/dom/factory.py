@@ -15,6 +15,7 @@ from wci_sim.dom.forms.grouping import FieldSetElement, LabelElement, ObjectElem
 from wci_sim.dom.forms.input import InputElement
 from wci_sim.dom.forms.select import OptGroupElement, OptionElement, SelectElement
 from wci_sim.dom.forms.textarea import TextAreaElement
+from wci_sim.dom.frames import FrameElement
 from wci_sim.dom.interactive import AnchorElement, DetailsElement, DialogElement, SummaryElement, TemplateElement
 from wci_sim.dom.node import (
     RESHAPED,
@@ -43,6 +44,8 @@ _HTML_CLASSES: dict[str, type[Element]] = {
     "dialog": DialogElement,
     "fieldset": FieldSetElement,
     "form": FormElement,
+    "frame": FrameElement,
+    "iframe": FrameElement,
     "input": InputElement,
     "label": LabelElement,
     "object": ObjectElement,

@@ -43,6 +43,8 @@ class Focus(Forkable):
             if self.element is not None or (new is not None and not new._keeps_focus()):
                 return
         self._set(new)
+        if new is not None and (frame := new._document.frame_element) is not None:
+            frame._document._focus.move_to(frame)
         if new is not None:
             new._gaining_focus()
             _fire(new, "focus", old)

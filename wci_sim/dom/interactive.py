@@ -69,8 +69,12 @@ class AnchorElement(Element):
 
     def _activate(self) -> None:
         if (url := self._document.resolve_url(self.written_href or "")) is not None:
-            is_download = self.has_attribute("download")
-            self._document.navigate(Navigation(url, is_download=is_download, referrer_policy=self.referrer_policy))
+            self._document.navigate(self.navigation_to(url, is_download=self.has_attribute("download")))
+
+    def navigation_to(self, url: str, *, is_download: bool = False) -> Navigation:
+        """What following the link asks for."""
+        target = self.target or self._document.default_target()
+        return Navigation(url, is_download=is_download, target=target, referrer_policy=self.referrer_policy)
 
 
 class DetailsElement(Element):

@@ -1,6 +1,14 @@
 """Requests to leave the page. The DOM only records them; a session carries them out."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import msgspec
+
+if TYPE_CHECKING:
+    from wci_sim.dom.document import Document
+    from wci_sim.dom.frames import FrameElement
 
 
 class Navigation(msgspec.Struct, frozen=True):
@@ -12,6 +20,8 @@ class Navigation(msgspec.Struct, frozen=True):
     content_type: str | None = None
     is_submission: bool = False
     is_download: bool = False
+    target: str = ""
+    """The name of the frame to load in, or a keyword such as `_top`."""
     replaces: bool = False
     """Whether it takes the place of the present history entry."""
     referrer: str | None = None
@@ -40,3 +50,14 @@ class BrowsingContext:
 
     def traverse(self, delta: int) -> None:
         """Go through the history: at once within the document, and otherwise as its pending navigation."""
+
+    def find(self, target: str) -> BrowsingContext | None:
+        """Where a link or form with this `target` loads, or None for a new window."""
+        return self
+
+    def load_frames(self) -> None:
+        """Load the document's frames that are new, or have a new source."""
+
+    def content_of(self, element: FrameElement) -> Document | None:
+        """The page in one of the document's frames: an empty one, until its source has been loaded."""
+        return None

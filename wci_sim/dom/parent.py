@@ -21,7 +21,7 @@ AnyNode = TypeVar("AnyNode", bound=Node)
 
 # The elements that override `_inserted` or `_removed`.
 _PLACE_AWARE = Search.for_tags(
-    "button", "fieldset", "form", "input", "object", "option", "output", "select", "textarea"
+    "button", "fieldset", "form", "frame", "iframe", "input", "object", "option", "output", "select", "textarea"
 )
 
 

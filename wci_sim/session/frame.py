@@ -1,7 +1,9 @@
-"""A frame holds one page at a time, and loads the next."""
+"""A frame holds one page at a time, loads the next, and has a frame for each `iframe` of its page."""
 
 from __future__ import annotations
 
+import math
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING, cast
 
@@ -9,30 +11,115 @@ from msgspec.structs import replace
 
 from wci_sim import limits
 from wci_sim.context import declared_locations
-from wci_sim.dom import Navigation, urls
+from wci_sim.dom import Document, FrameElement, Navigation, urls
+from wci_sim.dom.frames import BLANK, SRCDOC
 from wci_sim.dom.navigation import BrowsingContext, Traversal
-from wci_sim.errors import OffSiteError, RequestError, UsageError
-from wci_sim.forks import Forkable, forked
+from wci_sim.errors import ContextError, LimitError, OffSiteError, RequestError, UsageError
+from wci_sim.forks import Forkable, Shared, forked
+from wci_sim.net import Response
+from wci_sim.net.framing import header_against_framing
 from wci_sim.session.history import Entry
+from wci_sim.session.no_scripts import NoScripts
 from wci_sim.session.page import Page, Refresh, read_page
 from wci_sim.spec.index import NodeIndex
 from wci_sim.spec.results import NavigationResult
 
 if TYPE_CHECKING:
     from wci_sim.session.tab import Tab
+    from wci_sim.session.top_frame import TopFrame
+
+_LOAD_ERRORS = (RequestError, LimitError, ContextError)
 
 
 class Frame(BrowsingContext, Forkable):
-    def __init__(self, tab: Tab) -> None:
-        self.tab = tab
+    tab: Shared[Tab]
+    parent: Shared[Frame | None]
+
+    shown: Page | None = None
+    is_closing = False
+    loads_in_a_row = 0
+    """How many pages it has asked for since the tab was last at rest."""
+
+    def __init__(self, tab: Tab, parent: Frame | None = None, element: FrameElement | None = None) -> None:
+        self.tab, self.parent, self.element = tab, parent, element
         self.number = tab.new_number()
-        self.shown: Page | None = None
+        self.name = "" if element is None else element.name
+        tab.frames.append(self)
 
     @property
     def page(self) -> Page:
         if self.shown is None:
             raise UsageError("no page is open: call open() first")
         return self.shown
+
+    @property
+    def document(self) -> Document:
+        return self.page.document
+
+    @property
+    def top(self) -> TopFrame:
+        return cast("TopFrame", self) if self.parent is None else self.parent.top
+
+    def ancestors(self) -> Iterator[Frame]:
+        frame = self
+        while frame.parent is not None:
+            yield (frame := frame.parent)
+
+    # What the document asks of it
+
+    @property
+    def history_length(self) -> int:
+        return self.top.history.length
+
+    def add_history_entry(self) -> None:
+        self.top.history = self.top.history.after(self.entry)
+
+    def traverse(self, delta: int) -> None:
+        if delta and self.top.stays_on_its_pages(delta):
+            self.top.go_through_history(delta)
+        else:
+            self.document.pending_navigation = Traversal(self.document.url, delta=delta)
+
+    def load_frames(self) -> None:
+        page, document = self.page, self.document
+        document.has_frame_changes = False
+        if not self.tab.loads_frames:
+            return
+        for child in page.frames:
+            if cast("FrameElement", child.element).content_document is not child.document:
+                page.frames = [each for each in page.frames if each is not child]
+                child.discard()
+        for element in document.frame_elements:
+            if element.needs_load and element.is_connected:
+                element.begin_load()
+                self._load_frame(element)
+                element.fire("load")
+
+    def content_of(self, element: FrameElement) -> Document | None:
+        if element.content_document is None and element.is_connected and self._room_for_a_frame():
+            child = Frame(self.tab, self, element)
+            self.page.frames = [*self.page.frames, child]
+            child.show_blank(self.document)
+        return element.content_document
+
+    def _load_frame(self, element: FrameElement) -> None:
+        if (content := self.content_of(element)) is None:
+            return element.fail(f"a tab holds at most {limits.FRAMES} frames, {limits.FRAME_DEPTH} deep")
+        child, url = cast("Frame", content.browsing_context), element.source_url
+        if url == BLANK and child.page.is_initial:
+            return None
+        # As in Chromium, a page may hold itself once.
+        if urls.is_http(url) and sum(each.document.url == url for each in child.ancestors()) > 1:
+            return element.fail("it would hold itself without end")
+        try:
+            child.load(self.request_for(Navigation(url, referrer_policy=element.attr("referrerpolicy")), child))
+        except _LOAD_ERRORS as error:
+            child.show_blank(self.document)
+            element.fail(str(error))
+        return None
+
+    def _room_for_a_frame(self) -> bool:
+        return len(self.tab.frames) <= limits.FRAMES and len(list(self.ancestors())) < limits.FRAME_DEPTH
 
     # The history
 
@@ -43,139 +130,185 @@ class Frame(BrowsingContext, Forkable):
         request = replace(page.request, url=page.document.url, body=b"")
         return Entry(self.number, page.number, request, page.document.history_state)
 
-    @property
-    def history_length(self) -> int:
-        return self.tab.history.length
-
-    def add_history_entry(self) -> None:
-        self.tab.history = self.tab.history.after(self.entry)
-
-    def traverse(self, delta: int) -> None:
-        if delta and self.tab.stays_on_its_pages(delta):
-            self.tab.traverse(delta)
-        else:
-            self.page.document.pending_navigation = Traversal(self.page.document.url, delta=delta)
-
     def return_to(self, entry: Entry) -> NavigationResult:
         if entry.page_number != self.page.number:
-            kept = self.tab.history.kept_page(entry)
+            kept = self.top.history.kept_page(entry)
             if kept is None and entry.request.method != "GET":
                 raise RequestError("the earlier page answered a form and is no longer kept, so it would be sent again")
             if kept is None:
-                return self.go(entry.request, entry)
+                return self.load(entry.request, entry)
             # A copy, since forks of this tab keep the same page.
             page = forked(kept, (kept.document.clock, self.tab.client.clock))
             page.refresh = None
             self._show(page, is_new=False)
-        document = self.page.document
+        document = self.document
         if (document.url, document.history_state) != (entry.request.url, entry.state):
             document.move_within(entry.request.url, entry.state)
         return self.result()
 
     def reload(self) -> NavigationResult:
-        return self.go(replace(self.page.request, url=self.page.document.url), self.entry)
+        return self.load(replace(self.page.request, url=self.document.url), self.entry)
 
     def result(self) -> NavigationResult:
         """How the page that is shown was loaded."""
         page = self.page
         return NavigationResult(page.request.method, self.tab.client.secrets.mask(page.document.url), page.status)
 
-    # Loading
+    # Moving on
 
-    def follow(self, navigation: Navigation) -> NavigationResult:
-        """Carry out what the page has asked for."""
-        if not isinstance(navigation, Traversal):
-            return self.go(self._request_for(navigation))
-        if not navigation.delta:
-            return self.reload()
-        return self.tab.traverse(navigation.delta) or self.result()
+    def follow(self, navigation: Navigation) -> tuple[Frame, NavigationResult]:
+        """Carry out what the page has asked for. Gives the frame that moved, which a `target` may make another."""
+        if isinstance(navigation, Traversal):
+            result = self.top.go_through_history(navigation.delta) if navigation.delta else self.reload()
+            return self, result or self.result()
+        frame = self.find(navigation.target) or self.top
+        if self.element is not None:
+            if navigation.is_submission and not self.element.allows("forms"):
+                raise OffSiteError("the frame's sandbox does not let it send forms")
+            is_within = frame is self or self in frame.ancestors()
+            if not (is_within or self.element.allows("top-navigation") or self.element.allows("popups")):
+                raise OffSiteError("the frame's sandbox does not let it load a page outside itself")
+        return frame, frame.load(self.request_for(navigation, frame))
 
-    def go(self, request: Navigation, entry: Entry | None = None) -> NavigationResult:
-        """Load a page and those that it at once moves on to. With `entry`, it is the page of that entry once more."""
-        client = self.tab.client
-        status, url = self._load(request, entry)
-        for _ in range(limits.REDIRECTS):
-            onward = self.take_navigation()
-            if isinstance(onward, Traversal) and onward.delta:
-                return self.follow(onward)
-            if isinstance(onward, Traversal):
-                status, url = self._load(replace(self.page.request, url=onward.url), self.entry)
-            elif onward is not None:
-                with suppress(OffSiteError):
-                    status, url = self._load(replace(self._request_for(onward), replaces=True))
-            elif self.refresh_time > client.clock.now():
-                return NavigationResult(request.method, client.secrets.mask(url), status)
-            else:
-                status, url = self.refresh() or (status, url)
-        self.page.refresh = self.page.document.pending_navigation = None
-        raise RequestError(f"more than {limits.REDIRECTS} refreshes in a row, the last to {client.secrets.mask(url)}")
+    def find(self, target: str) -> Frame | None:
+        """The frame that a link or form with this `target` loads in, or None for a new one."""
+        keywords = {"": self, "_self": self, "_parent": self.parent or self, "_top": self.top, "_blank": None}
+        if target.lower() in keywords:
+            return keywords[target.lower()]
+        return next((each for each in (self, *self.page.frames, *self.tab.frames) if each.name == target), None)
 
-    def take_navigation(self) -> Navigation | None:
-        """What the page has asked for, unless it leads off the site."""
-        if self.shown is None or (navigation := self.shown.document.pending_navigation) is None:
+    def request_for(self, navigation: Navigation, frame: Frame) -> Navigation:
+        """What this frame's page sends when it asks `frame` to go somewhere."""
+        document, is_same_page = self.document, navigation.url == frame.document.url and not navigation.is_submission
+        return replace(
+            navigation,
+            # A page that moves on as it loads is not one to come back to.
+            replaces=navigation.replaces or is_same_page or frame.loads_in_a_row > 0 or frame.page.is_initial,
+            referrer=navigation.referrer or document.effective_url,
+            referrer_policy=navigation.referrer_policy or document.referrer_policy,
+        )
+
+    def move_on(self) -> tuple[Frame, NavigationResult] | None:
+        """Go where the page has asked to go, or where it refreshes to as it loads, unless that is off the site."""
+        document = self.document
+        if document.pending_navigation is None:
+            self.refresh()
+        navigation, document.pending_navigation = document.pending_navigation, None
+        if navigation is None:  # It was a move within the page.
+            return self, self.result()
+        if not (isinstance(navigation, Traversal) or self.tab.client.allows(navigation.url)):
             return None
-        self.shown.document.pending_navigation = None
-        return navigation if self.tab.client.allows(navigation.url) else None
+        # A frame's failed request is in the log, and is no reason to give up the page around it.
+        with suppress(*(_LOAD_ERRORS if self.parent else [OffSiteError])):
+            return self.follow(navigation)
+        return None
+
+    @property
+    def is_redirecting(self) -> bool:
+        """Whether a page that has just loaded has a refresh that is due."""
+        return self.loads_in_a_row > 0 and self.refresh_time <= self.tab.client.clock.now()
 
     @property
     def refresh_time(self) -> float:
         refresh = self.shown and self.shown.refresh
-        return refresh.due if refresh else float("inf")
+        return refresh.due if refresh else math.inf
 
-    def refresh(self) -> tuple[int, str] | None:
-        """Go where the page's refresh leads. Gives the status and URL, if it did lead somewhere."""
-        page = self.page
+    def refresh(self) -> None:
+        """Ask to go where the page's refresh leads."""
+        page, document = self.page, self.document
         (_, target, is_redirect), page.refresh = cast("Refresh", page.refresh), None
-        document, here = page.document, urls.without_fragment(page.document.url)
-        if (url := here if target is None else document.resolve_url(target)) is None:
-            return None
-        document.pending_navigation = None
-        document.navigate(Navigation(url))
-        if document.pending_navigation is None:  # It was a move within the page.
-            return page.status, document.url
-        if navigation := self.take_navigation():
-            with suppress(OffSiteError):
-                return self._load(replace(self._request_for(navigation), replaces=is_redirect or url == here))
-        return None
+        here = urls.without_fragment(document.url)
+        if (url := here if target is None else document.resolve_url(target)) is not None:
+            document.navigate(Navigation(url, replaces=is_redirect or url == here))
 
-    def _request_for(self, navigation: Navigation) -> Navigation:
-        document = self.page.document
-        return replace(
-            navigation,
-            replaces=navigation.replaces or (navigation.url == document.url and not navigation.is_submission),
-            referrer=document.url,
-            referrer_policy=navigation.referrer_policy or document.referrer_policy,
-        )
+    # Loading
 
-    def _load(self, request: Navigation, entry: Entry | None = None) -> tuple[int, str]:
+    def load(self, request: Navigation, entry: Entry | None = None) -> NavigationResult:
+        """Ask for a page and show it. With `entry`, it is the page of that entry once more."""
         tab, client = self.tab, self.tab.client
-        response = client.fetch(
+        if self.loads_in_a_row > limits.REDIRECTS:
+            self.page.refresh = None
+            last = client.secrets.mask(self.document.url)
+            raise RequestError(f"more than {limits.REDIRECTS} refreshes in a row, the last to {last}")
+        response = self._fetch(request)
+        if response.status not in (204, 205, 304) and not request.is_download and not response.is_download:
+            page = read_page(tab.new_number(), response, request, tab.parser, client.clock)
+            if urls.is_http(response.url):
+                locations = declared_locations(page.document.base_uri, response, page.metas)
+                page.site_summary = tab.origins.learn(response, locations).summary(response.url)
+            else:
+                page.document.inherit_from(cast("Frame", self.parent).document)
+            if entry is not None and response.url == entry.request.url:
+                page.number, page.document.history_state = entry.page_number, entry.state
+            if entry is None and not request.replaces and self.shown is not None:
+                self.add_history_entry()
+            self.loads_in_a_row += 1
+            self._show(page, is_new=True)
+        return NavigationResult(request.method, client.secrets.mask(response.url), response.status)
+
+    def show_blank(self, creator: Document) -> None:
+        """The empty page that a frame begins with."""
+        tab = self.tab
+        page = read_page(tab.new_number(), _own_page(BLANK, ""), Navigation(BLANK), tab.parser, tab.client.clock)
+        page.is_initial = True
+        page.document.inherit_from(creator)
+        self._show(page, is_new=True)
+
+    def _fetch(self, request: Navigation) -> Response:
+        element = self.element
+        if element is not None and request.url.startswith((BLANK, SRCDOC)):
+            return _own_page(request.url, element.attr("srcdoc") or "" if request.url.startswith(SRCDOC) else "")
+        response = self.tab.client.fetch(
             request.url,
             method=request.method,
             body=request.body,
             content_type=request.content_type,
             referrer=request.referrer,
             referrer_policy=request.referrer_policy,
+            destination="document" if element is None else element.local_name,
+            top_url=None if element is None else self.top.document.effective_url,
         )
-        if response.status not in (204, 205, 304) and not request.is_download and not response.is_download:
-            page = read_page(tab.new_number(), response, request, tab.parser, client.clock)
-            locations = declared_locations(page.document.base_uri, response, page.metas)
-            page.site_summary = tab.origins.learn(response, locations).summary(response.url)
-            if entry is not None and response.url == entry.request.url:
-                page.number, page.document.history_state = entry.page_number, entry.state
-            if entry is None and not request.replaces and self.shown is not None:
-                self.add_history_entry()
-            self._show(page, is_new=True)
-        return response.status, response.url
+        if element is not None and not response.is_download:
+            around = [urls.origin(each.document.effective_url) for each in self.ancestors()]
+            if header := header_against_framing(response, around):
+                raise RequestError(f"the {header} header of {urls.path(response.url)} keeps it out of frames")
+        return response
 
     def _show(self, page: Page, *, is_new: bool) -> None:
-        tab, document = self.tab, page.document
         if (left := self.shown) is not None:
-            tab.runner.leave(left.document)
-            left.document.browsing_context = BrowsingContext()
-            NodeIndex.of(left.document).forget_all()
-            tab.history = tab.history.keeping(left)
-        self.shown, document.browsing_context = page, self
-        tab.prepare(document)
-        (tab.runner.load if is_new else tab.runner.resume)(document)
-        tab.settle(document, is_action=False)
+            self._hide()
+            self.top.history = self.top.history.keeping(left)
+        self.shown = page
+        self._attach(is_new=is_new)
+
+    def _attach(self, *, is_new: bool) -> None:
+        tab, document, element = self.tab, self.document, self.element
+        document.browsing_context = self
+        if element is not None:
+            element.show(document)
+        tab.prepare(self)
+        for child in self.page.frames:
+            child.tab = tab
+            child.parent = self
+            tab.frames.append(child)
+            child._attach(is_new=False)
+        runner = tab.runner if element is None or element.allows("scripts") else NoScripts()
+        (runner.load if is_new else runner.resume)(document)
+
+    def _hide(self) -> None:
+        document = self.document
+        self.tab.runner.leave(document)
+        for child in self.page.frames:
+            child.discard()
+        document.browsing_context, document.frame_element = BrowsingContext(), None
+        NodeIndex.of(document).forget_all()
+
+    def discard(self) -> None:
+        """Take it out of the tab, with the frames inside it."""
+        self._hide()
+        self.tab.frames.remove(self)
+        self.loads_in_a_row = 0
+
+
+def _own_page(url: str, markup: str) -> Response:
+    return Response(200, [("content-type", "text/html; charset=utf-8")], markup.encode(errors="replace"), url)

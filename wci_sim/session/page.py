@@ -1,6 +1,6 @@
 """A response made into a page."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from html import escape
 from typing import TYPE_CHECKING, NamedTuple
@@ -19,6 +19,7 @@ from wci_sim.spec.wire import SiteSummary
 
 if TYPE_CHECKING:
     from wci_sim.dom.css.loading import SheetFile
+    from wci_sim.session.frame import Frame
 
 _METAS = Search.for_tags("meta")
 _MARKUP_TYPES = ("text/html", "application/xhtml+xml")
@@ -69,6 +70,9 @@ class Page(Forkable):
     """False when the site forbids showing it again without asking."""
     refresh: Refresh | None
     site_summary: SiteSummary | None = None
+    frames: Sequence["Frame"] = ()
+    is_initial: bool = False
+    """Whether it is the empty page that a frame begins with, which is none to come back to."""
     response: Cache[Response | None] = None
     """A copy of the page has none, as it may have changed since."""
 

@@ -13,7 +13,7 @@ from wci_sim.session.steps import Fields
 from wci_sim.session.tab import Tab
 from wci_sim.session.trace import Entry, Trace
 from wci_sim.session.verdicts import Result, navigation_of, problems_in
-from wci_sim.spec.index import NodeIndex
+from wci_sim.spec.frames import find_node
 from wci_sim.spec.results import ActionResult, Problem
 
 
@@ -85,7 +85,7 @@ def _read(request: object, ending: ActionResult | BaseException, document: Docum
     """The step for a request, and whether its value was typed into a secret field."""
     node_id, action, value, malformed = read_request(request)
     result, text = ending if isinstance(ending, ActionResult) else None, as_text(value)
-    target = NodeIndex.of(document).find(node_id)
+    target = find_node(document, node_id)
     keeps_secret = isinstance(target, InputElement) and target.holds_secret
     went_in = result is not None and result.success and result.value is PASSWORD_MASK
     is_secret = text is not None and text in document.secrets and (went_in or keeps_secret)

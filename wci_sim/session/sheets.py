@@ -42,7 +42,11 @@ class SheetLoader(Forkable):
         if self._is_restricted(url):
             raise RequestError("the site restricts that address")
         response = self._tab.client.fetch(
-            url, referrer=document.url, referrer_policy=document.referrer_policy, destination="style", log=False
+            url,
+            referrer=document.effective_url,
+            referrer_policy=document.referrer_policy,
+            destination="style",
+            log=False,
         )
         if not 200 <= response.status < 300:
             raise RequestError(f"it answered {response.status}")
@@ -58,7 +62,7 @@ class SheetLoader(Forkable):
 
     def _is_restricted(self, url: str) -> bool:
         """A script could otherwise reach a guarded address by calling it a sheet."""
-        policy = self._tab.policy
+        policy = self._tab.policy_of(self._document)
         if self._tab.runner.scripts is None or not policy.restricts_scopes:
             return False
         return policy.check(subjects_at(policy, NodeIndex.of(self._document), "GET", url)) is not None

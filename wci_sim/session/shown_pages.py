@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple, Self
 
+from msgspec.structs import replace
+
 from wci_sim.distiller import shown_text
 from wci_sim.dom import Control, Document, Element, Node, ParentNode
 from wci_sim.dom.observers import LiveState, Observer
 from wci_sim.session.outcomes import as_json, with_relative_link, within
 from wci_sim.session.page import PageSource
 from wci_sim.spec.drafts import DraftSource
+from wci_sim.spec.frames import id_prefix, shown_documents
 from wci_sim.spec.index import WCI_NODES, NodeIndex
 from wci_sim.spec.live_state import control_state
 from wci_sim.spec.wire import State, WciNodeSpec
@@ -38,6 +41,18 @@ class ShownPage(NamedTuple):
 
     @classmethod
     def of(cls, document: Document, *, is_annotated: bool) -> Self:
+        page = cls._without_frames(document, is_annotated)._replace(text=shown_text(document, fields=False))
+        for inner in shown_documents(document)[1:]:
+            part, prefix = cls._without_frames(inner, is_annotated), id_prefix(inner)
+            page = page._replace(
+                nodes=page.nodes + [replace(node, id=prefix + node.id) for node in part.nodes],
+                inferred_ids=page.inferred_ids | {prefix + name for name in part.inferred_ids},
+                fields=page.fields + part.fields,
+            )
+        return page
+
+    @classmethod
+    def _without_frames(cls, document: Document, is_annotated: bool) -> Self:
         if (source := DraftSource.on(document)) is not None:
             source.write_out()
         index = NodeIndex.of(document)
@@ -45,7 +60,7 @@ class ShownPage(NamedTuple):
         inferred = frozenset(filter(index.inferred_ids.__contains__, index.ids.values()) if is_annotated else ())
         controls = () if is_annotated else document.query_selector_all("input, select, textarea")
         fields = [_field(each) for each in controls if isinstance(each, Control) and each.check_visibility()]
-        return cls(document.url, document.title, shown_text(document, fields=False), nodes, inferred, fields)
+        return cls(document.url, document.title, "", nodes, inferred, fields)
 
     @property
     def size(self) -> int:
@@ -110,7 +125,7 @@ class PageWatch(Observer):
     def shows_something_else(self) -> bool:
         if not self.document.ignores_sheets:
             self.document.styles.refresh()
-        return self.has_changed or self.document.url != self._url
+        return self.has_changed or self.document.has_frames or self.document.url != self._url
 
     def attribute_changed(self, element: Element, name: str, old: str | None) -> None:
         if name == "data-wci-state":

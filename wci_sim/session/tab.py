@@ -1,10 +1,11 @@
-"""One browser tab: its frame, its history, and all that outlives a page."""
+"""One browser tab: its frames, and all that outlives a page."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from wci_sim import limits
 from wci_sim.bridge import Browser, WciBridge
 from wci_sim.clock import deadline
+from wci_sim.context import PolicyEngine
 from wci_sim.dom import Document, Navigation, urls
 from wci_sim.dom.css.screen import Screen
 from wci_sim.dom.document import ActsAs
@@ -14,10 +15,10 @@ from wci_sim.errors import LimitError, RequestError, UsageError
 from wci_sim.forks import Cache, Forkable, Shallow, Shared
 from wci_sim.net import Client, SentRequest
 from wci_sim.session.frame import Frame
-from wci_sim.session.history import Entry, History
 from wci_sim.session.no_scripts import NoScripts
 from wci_sim.session.origins import Origins
 from wci_sim.session.page import Page, PageSource
+from wci_sim.session.top_frame import TopFrame
 from wci_sim.spec.drafts import DraftSource
 from wci_sim.spec.live_state import catch_up
 from wci_sim.spec.results import NavigationResult
@@ -29,7 +30,6 @@ if TYPE_CHECKING:
 
 
 class Tab(Browser, Forkable):
-    history: Shared[History]
     kept_sheets: Shallow[dict[str, "SheetFile"]]
     _sheet_loader: Cache["SheetLoader | None"] = None
     _handlers: Shared[tuple[tuple[str, str, Callback], ...]]
@@ -54,7 +54,6 @@ class Tab(Browser, Forkable):
         self.bridge = WciBridge(
             Document(None, "about:blank", "UTF-8", client.clock), self.policy, acts_as=acts_as, browser=self
         )
-        self.history = History()
         self.runner: Runner | NoScripts = NoScripts()
         if scripts:
             from wci_sim import scripts as scripting
@@ -64,7 +63,11 @@ class Tab(Browser, Forkable):
         self._screen, self._reads_sheets, self.kept_sheets = screen, reads_sheets, {}
         self._handlers = ()
         self._last_number = 0
-        self.frame = Frame(self)
+        self.loads_frames = annotates and not scripts
+        self.frames: list[Frame] = []
+        """All that hold a page, each after the one that it is in."""
+        self.frame = TopFrame(self)
+        """The one that is shown: the first, unless a script has opened a window over it."""
 
     @property
     def page(self) -> Page:
@@ -85,9 +88,9 @@ class Tab(Browser, Forkable):
     def page_source(self) -> PageSource | None:
         """That of a page that has just been loaded, unless its response alone does not say what it shows."""
         response = self.page.response
-        if response is None or self.runner.scripts:
+        if response is None or self.runner.scripts or self.page.document.has_frames:
             return None
-        sheets = self._sheet_loader and self._sheet_loader.files
+        sheets = self._sheet_loader.files if self._sheet_loader else None
         return PageSource(response, self.parser, self._annotates, self._screen, sheets)
 
     def new_number(self) -> int:
@@ -102,37 +105,41 @@ class Tab(Browser, Forkable):
     # What a visitor does
 
     def open(self, url: str) -> NavigationResult:
-        return self._checked(self.frame.go(Navigation(url)))
+        return self._checked(self._arrive(self.frame, self.frame.load(Navigation(url))))
 
     def reload(self) -> NavigationResult:
-        return self._checked(self.frame.reload())
+        return self._checked(self._arrive(self.frame, self.frame.reload()))
 
     def back(self) -> NavigationResult:
-        stays = self.stays_on_its_pages(-1)
-        if (result := self.traverse(-1)) is None:
-            raise UsageError("there is no earlier page to go back to")
-        if stays:
-            self.bring_up_to_date()
-        return self.frame.result() if stays else self._checked(result)
+        """From the first page of a window that a script has opened, it goes back to the page beneath."""
+        frame = self.frame
+        if (result := frame.go_through_history(-1)) is None:
+            if frame.opener is None:
+                raise UsageError("there is no earlier page to go back to")
+            self._close_window(frame)
+        return self._checked(self._arrive(self.frame, result or self.frame.result()))
 
     def wait(self, seconds: float) -> None:
-        clock, frame = self.client.clock, self.frame
-        end = deadline(clock, seconds)
+        end = deadline(self.client.clock, seconds)
         for _ in range(limits.REFRESHES_IN_A_WAIT):
             for due in self.runner.wake_ups(end):
-                if frame.refresh_time < due:
+                if self._next_to_refresh().refresh_time < due:
                     break
                 self._sleep_until(due)
                 self.bring_up_to_date()
-            if frame.refresh_time > end:
+            if (frame := self._next_to_refresh()).refresh_time > end:
                 break
             self._sleep_until(frame.refresh_time)
             frame.refresh()
+            self.bring_up_to_date()
         else:
             raise RequestError(f"the page refreshed over {limits.REFRESHES_IN_A_WAIT} times in one wait")
         self._sleep_until(end)
-        if frame.shown is not None:
+        if self.frame.shown is not None:
             self.bring_up_to_date()
+
+    def _next_to_refresh(self) -> Frame:
+        return min(self.frames, key=lambda frame: frame.refresh_time)
 
     def _sleep_until(self, time: float) -> None:
         self.client.clock.sleep(max(0.0, time - self.client.clock.now()))
@@ -142,73 +149,116 @@ class Tab(Browser, Forkable):
             raise LimitError(failure)
         return result
 
-    # The history
+    # What the bridge asks
 
-    def traverse(self, delta: int) -> NavigationResult | None:
-        """Go `delta` entries through the history, if it has one that far."""
-        before, shown = self.history, self.frame.shown
-        self.history, targets = before.moved(delta, self._present_entries())
-        try:
-            return self.frame.return_to(targets[0]) if targets else None
-        except BaseException:
-            if self.frame.shown is shown:
-                self.history = before
-            raise
+    def settle(self, document: Document) -> Document:
+        self.runner.settle(is_action=True)
+        self._come_to_rest(document, self.frame.document)
+        is_leaving = document.pending_navigation is not None and document.browsing_context in self.frames
+        return document if is_leaving else self.frame.document
 
-    def stays_on_its_pages(self, delta: int) -> bool:
-        """Whether going that far through the history would load no other page."""
-        present = self._present_entries()
-        targets = self.history.moved(delta, present)[1]
-        return all(each.page_number == present[each.frame_number].page_number for each in targets)
+    def follow(self, document: Document, navigation: Navigation) -> NavigationResult:
+        return self._arrive(*cast("Frame", document.browsing_context).follow(navigation))
 
-    def _present_entries(self) -> dict[int, Entry]:
-        return {} if self.frame.shown is None else {self.frame.number: self.frame.entry}
+    def policy_of(self, document: Document) -> PolicyEngine:
+        return self.origins.policy(urls.origin(document.effective_url))
 
-    # Keeping a page going
+    # Keeping its pages going
 
     def on(self, selector: str, type: str, handler: Callback) -> None:
-        self.bridge.document.on(selector, type, handler)
+        for document in self.bridge.document.documents():
+            document.on(selector, type, handler)
         self._handlers += ((selector, type, handler),)
 
-    def prepare(self, document: Document) -> None:
-        """Give a page what the session gives every page, before any of its scripts run."""
-        self.bridge.document, document.secrets = document, self.client.secrets
-        document.acts_as = self.bridge.acts_as
-        self.origin = urls.origin(document.url)
-        self.policy = self.origins.policy(self.origin)
-        self.bridge.set_policy(self.policy)
+    def prepare(self, frame: Frame) -> None:
+        """Give a frame's page what the session gives every page, before any of its scripts run."""
+        document = frame.document
+        document.secrets, document.acts_as = self.client.secrets, self.bridge.acts_as
         for handler in self._handlers:
             document.on(*handler)
+        if frame is self.frame:
+            self._present(document)
         document.screen, document.ignores_sheets = self._screen, not self._reads_sheets
         if self._reads_sheets:
             from wci_sim.session.sheets import SheetLoader
 
-            self._sheet_loader = SheetLoader(self, document)
-
-    def settle(self, document: Document, *, is_action: bool = True) -> None:
-        self.runner.settle(is_action=is_action)
-        document.fix_up_focus()
-        if self._annotates:
-            from wci_sim.annotator import Annotator
-
-            # A page without scripts stays as it was loaded until someone gets hold of it, so its ids can wait.
-            annotator = Annotator.of(document)
-            if annotator.is_written or self.runner.scripts is not None:
-                annotator.write_out()
+            loader = SheetLoader(self, document)
+            self._sheet_loader = loader if frame is self.frame else self._sheet_loader
 
     def finish_annotating(self) -> None:
         """Before anything reads the page's ids or can change it."""
         if self._annotates and (source := DraftSource.on(self.bridge.document)) is not None and not source.is_written:
             source.write_out()
 
-    def follow(self, document: Document, navigation: Navigation) -> NavigationResult:
-        return self.frame.follow(navigation)
-
     def bring_up_to_date(self) -> None:
         """Take in what timers and the host program have done to the page, such as setting a value or a `click()`."""
-        document = self.page.document
-        self.settle(document, is_action=False)
-        catch_up(document)
-        if document.pending_navigation is not None and (navigation := self.frame.take_navigation()) is not None:
-            self.frame.follow(navigation)
+        self.runner.settle(is_action=False)
+        self._come_to_rest()
+        for frame in self.frames:
+            catch_up(frame.document)
         self.runner.take_failure()  # It is among the errors, and is not the next action's.
+
+    def _present(self, document: Document) -> None:
+        self.bridge.document = document
+        self.origin = urls.origin(document.effective_url)
+        self.policy = self.origins.policy(self.origin)
+        self.bridge.set_policy(self.policy)
+
+    def _close_window(self, frame: Frame) -> None:
+        frame.discard()
+        self.frame = next(each for each in reversed(self.frames) if isinstance(each, TopFrame))
+        self._present(self.frame.document)
+
+    def _arrive(self, frame: Frame, result: NavigationResult) -> NavigationResult:
+        """Let a page that has loaded settle. The result tells of the page that it, or the tab, moved on to."""
+        if frame.shown is None:
+            return result
+        self.runner.settle(is_action=False)
+        for moved, later in self._come_to_rest():
+            if moved is frame or moved is self.frame:
+                result = NavigationResult(result.method, later.url, later.status)
+        return result
+
+    def _come_to_rest(self, *spared: Document) -> list[tuple[Frame, NavigationResult]]:
+        """Do what pages ask, until none asks any more. The bridge carries out the navigations of those `spared`."""
+        moves: list[tuple[Frame, NavigationResult]] = []
+        try:
+            for _ in range(limits.MOVES_IN_A_STEP):
+                for frame in self.frames:
+                    if self._attend_to(frame, spared, moves):
+                        self.runner.settle(is_action=False)
+                        break
+                else:
+                    break
+            else:
+                raise RequestError(f"the page's frames moved over {limits.MOVES_IN_A_STEP} times without a break")
+        finally:
+            for frame in self.frames:
+                frame.loads_in_a_row = 0
+        for frame in self.frames:
+            frame.document.fix_up_focus()
+            if self._annotates:
+                from wci_sim.annotator import Annotator
+
+                # A page without scripts stays as it was loaded until someone gets hold of it, so its ids can wait.
+                annotator = Annotator.of(frame.document)
+                if annotator.is_written or self.runner.scripts is not None or frame.parent is not None:
+                    annotator.write_out()
+        return moves
+
+    def _attend_to(
+        self, frame: Frame, spared: tuple[Document, ...], moves: list[tuple[Frame, NavigationResult]]
+    ) -> bool:
+        """Do one thing that a frame needs. False if it needs nothing."""
+        document = frame.document
+        if document.has_frame_changes:
+            frame.load_frames()
+        elif document.pending_navigation is not None and document in spared:
+            return False
+        elif document.pending_navigation is not None or frame.is_redirecting:
+            moves += filter(None, [frame.move_on()])
+        elif frame.is_closing:
+            self._close_window(frame)
+        else:
+            return False
+        return True

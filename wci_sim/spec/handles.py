@@ -44,10 +44,12 @@ class Handles(Observer, Forkable):
         """Number an element that has no number, with none of those that are `taken` as ids."""
         number = self._gone.pop(_likeness(element), 0) if self._gone else 0
         if not number:
-            number = self._last + 1
+            # Those of a page's frames are counted along with its own.
+            counter = self if self._document.frame_element is None else Handles.of(self._document.top_document)
+            number = counter._last + 1
             while taken and f"@{number}" in taken:
                 number += 1
-            self._last = number
+            counter._last = number
         self.numbers[element.key] = number
         return number
 
@@ -57,6 +59,8 @@ class Handles(Observer, Forkable):
         if source is not None:
             source.write_out()
         keys = dict(zip(self.numbers.values(), self.numbers, strict=True))
+        frames = self._document.frame_elements if self._document.has_frames else ()
+        inner = [(f"{frame.label}/", Handles.of(frame.content_document)) for frame in frames if frame.content_document]
         for number in numbers:
             if (key := keys.get(number)) is not None:
                 node_id = index.id_of(self._document.element_for(key)) or (source and source.given_ids().get(key))
@@ -66,6 +70,8 @@ class Handles(Observer, Forkable):
                 node_id = gone[0] if gone and successor and _likeness(successor) == gone else None
             if node_id:
                 yield node_id
+            elif inner:
+                yield from (prefix + name for prefix, handles in inner for name in handles.ids_of([number]))
 
     def disconnected(self, element: Element) -> None:
         if element.key in self.numbers:

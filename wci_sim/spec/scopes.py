@@ -35,7 +35,17 @@ class Scopes:
         if names not in self._chains:
             self._chains[names] = tuple(_reachable(names, self._outer)) if names else ()
         own_ids = self.own_ids(element)
-        return tuple(dict.fromkeys((*own_ids, *self._chains[names]))) if own_ids else self._chains[names]
+        chain = tuple(dict.fromkeys((*own_ids, *self._chains[names]))) if own_ids else self._chains[names]
+        return chain if self._document.frame_element is None else chain + self._around_frame()
+
+    def _around_frame(self) -> Names:
+        """What a frame lies in, its nodes do. Another origin has scopes of its own, and a policy of its own."""
+        from wci_sim.spec.index import NodeIndex
+
+        frame = self._document.frame_element
+        if frame is None or not self._document.has_origin_of(frame.owner_document):
+            return ()
+        return NodeIndex.of(frame.owner_document).scopes.chain(frame)
 
     def own_ids(self, element: Element) -> Names:
         """The ids by which it is a scope itself. What the annotator inferred takes none away, so it lifts no denial."""

@@ -9,6 +9,7 @@ from wci_sim.distiller.outline.reading import OutlineReader, TextReader
 from wci_sim.distiller.rendered import Outline
 from wci_sim.dom import Document, Element, Search
 from wci_sim.spec.drafts import DraftSource
+from wci_sim.spec.frames import scope_within, shown_frames
 from wci_sim.spec.index import NodeIndex
 from wci_sim.wording import shortened
 
@@ -24,7 +25,7 @@ def read_outline(root: Document | Element, scope: str | None, *, with_state: boo
     reader = OutlineReader(document, with_state=with_state, with_links=with_links)
     start = root if isinstance(root, Element) else document.styles.modal or document.body
     roots = [] if start is None else [start] if scope is None else _in_scope(start, scope)
-    marked = blocks.dialogs_first(BREAK.join(map(reader.read, roots)))
+    marked = blocks.dialogs_first(BREAK.join(reader.for_document(each.owner_document).read(each) for each in roots))
     return Outline(_title(document, scope), to_lines(_masked(document, marked)))
 
 
@@ -53,7 +54,12 @@ def _in_scope(start: Element, scope: str) -> list[Element]:
     if not members.isdisjoint((start, *start.flat_ancestors())):
         return [start]
     outermost = [each for each in members if members.isdisjoint(each.flat_ancestors()) and start.flat_contains(each)]
-    return sorted(outermost, key=Element.flat_position)
+    outermost.sort(key=Element.flat_position)
+    for frame in filter(start.flat_contains, shown_frames(document)):
+        body = frame.content_document.body if frame.content_document else None
+        if body is not None and (inner := scope_within(frame, scope)) is not None:
+            outermost += _in_scope(body, inner)
+    return outermost
 
 
 def _masked(document: Document, marked: str) -> str:

@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator, Mapping
 
 from wci_sim.distiller.outline import blocks, nodes
-from wci_sim.distiller.outline.marks import A_NODE, BREAK, END, HANDLE, IMAGE, IMAGE_END, NODE, SPACE, bare
-from wci_sim.dom import Document, Element, LabelElement, Search
+from wci_sim.distiller.outline.marks import A_NODE, BREAK, END, HANDLE, IMAGE, IMAGE_END, NODE, NOTICE, SPACE, bare
+from wci_sim.dom import Document, Element, FrameElement, LabelElement, Search
 from wci_sim.dom.css.computed import Style
 from wci_sim.spec.annotations import read_flag
 from wci_sim.spec.drafts import Draft, DraftSource
+from wci_sim.spec.frames import not_loaded_notice
 from wci_sim.spec.handles import Handles
 from wci_sim.spec.index import NodeIndex
 from wci_sim.spec.wire import WciNodeSpec
@@ -74,7 +75,20 @@ class TextReader:
     def _in_place_of_content(self, element: Element, tag: str) -> str:
         if tag == "br":
             return BREAK
+        if type(element) is FrameElement:
+            return f"{BREAK}{self._read_frame(element)}{BREAK}"
         return f" {nodes.shown_value(element)} " if tag in _FIELDS and self._with_fields else ""
+
+    def _read_frame(self, frame: FrameElement) -> str:
+        if frame.failure:
+            return NOTICE + not_loaded_notice(frame)
+        content = frame.content_document
+        start = (content.styles.modal or content.body) if content else None
+        return "" if start is None else self.for_document(start.owner_document).read(start)
+
+    def for_document(self, document: Document) -> "TextReader":
+        """One that reads another page in the same way."""
+        return TextReader(document, with_fields=self._with_fields)
 
     def _with_node(self, element: Element, text: str) -> str:
         return text
@@ -89,6 +103,10 @@ class OutlineReader(TextReader):
         self._nodes, self._taken = _nodes_of(document)
         self._withheld = {each for each in _WITHHELD.flat(document) if read_flag(each.attr("data-wci-hidden"))}
         self._handles = Handles.of(document)
+
+    def for_document(self, document: Document) -> "OutlineReader":
+        is_own = document is self.document
+        return self if is_own else OutlineReader(document, with_state=self._with_state, with_links=self._with_links)
 
     def _open(self, element: Element, style: Style) -> Parts:
         if element in self._nodes:

@@ -19,7 +19,7 @@ def obstacle(styles: Styles, element: Element) -> str | None:
     if style.is_visible and not style.is_inert:
         modal = styles.modal
         is_behind = modal is not None and modal not in _outwards(element)
-        return f"it is behind the modal dialog {_named(modal)}" if modal and is_behind else None
+        return f"it is behind the modal dialog {_named(modal)}" if modal and is_behind else _around_frame(element)
     if not element.is_connected:
         return "it is not in the page"
     lineage = list(_outwards(element))
@@ -35,6 +35,12 @@ def obstacle(styles: Styles, element: Element) -> str | None:
     else:
         culprit, state = _outermost([not styles.of(each).is_inert for each in lineage], lineage), "inert"
     return f"it is {state}" if culprit is element else f"it is inside {_named(culprit)}, which is {state}"
+
+
+def _around_frame(element: Element) -> str | None:
+    frame = element.owner_document.frame_element
+    outer = frame and obstacle(frame.owner_document.styles, frame)
+    return f"it is in a frame, and {outer}" if outer else None
 
 
 def _outwards(element: Element | None) -> Iterator[Element]:

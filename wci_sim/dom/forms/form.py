@@ -5,6 +5,8 @@ https://html.spec.whatwg.org/multipage/form-control-infrastructure.html#form-sub
 
 from __future__ import annotations
 
+from msgspec.structs import replace
+
 from wci_sim.dom import charsets, urls
 from wci_sim.dom.attributes import ReflectedFlag, ReflectedKeyword, ReflectedText
 from wci_sim.dom.element import Element
@@ -140,9 +142,11 @@ class FormElement(Element):
             # Chromium: whether text/plain is honoured depends on the form's own method, whatever the submitter's.
             is_plain = enctype == encoding.PLAIN_TEXT and self.method != "get"
             if method == "get":
-                self._document.navigate(encoding.as_query(url, entries, charset, is_plain=is_plain))
+                navigation = encoding.as_query(url, entries, charset, is_plain=is_plain)
             else:
-                self._document.navigate(encoding.as_post(url, entries, charset, enctype, is_plain=is_plain))
+                navigation = encoding.as_post(url, entries, charset, enctype, is_plain=is_plain)
+            target = self._setting(submitter, "target") or self._document.default_target()
+            self._document.navigate(replace(navigation, target=target) if target else navigation)
 
     def _setting(self, submitter: Control | None, name: str) -> str | None:
         override = None if submitter is None else submitter.attr(f"form{name}")
