@@ -73,6 +73,8 @@ def time_jobs(make):
     """Each job's seconds on a page that `make` gives."""
     document = make()
     times = {"selectors": seconds(select, document)}
+    document.body.append(document.create_element("p"))
+    times["again, after a change"] = seconds(select, document)
     document = make()
     times["annotate + distil"] = seconds(look, document)
     nodes = [node for node in look(document).nodes if node.action in ("click", "check", "fill")][:ACTIONS_A_PAGE]

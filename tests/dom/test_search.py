@@ -8,8 +8,10 @@ from wci_sim import parse_html
 from wci_sim.dom import Element, Search, Text
 from wci_sim.forks import forked
 
-ROW = '<li class="a" id="r"><b title="t">x</b><svg><a class="b"/><foreignObject/></svg><a href="/">y</a></li>'
+ROW = '<li class="a" id="r"><b title="t" type=RADIO><i class="c:d"></i>x</b>'
+ROW += '<svg><a class="b"/><foreignObject/></svg><a href="/">y</a></li>'
 SELECTORS = ["li", "a,b", "[title]", ".a", "li.b", "#r", '[class*="b"]:not([title])', "*", "foreignobject", "a[href]"]
+SELECTORS += ["[type=radio], .c\\:d"]
 SEARCHES = [Search(css) for css in SELECTORS]
 CHANGES = st.tuples(
     st.sampled_from(["class", "title", "remove", "move", "put back", "markup", "many", "fork", "look", "look"]),

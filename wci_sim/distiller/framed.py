@@ -1,13 +1,13 @@
 """The nodes of a page together with those of its frames."""
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from msgspec.structs import replace
 
 from wci_sim.dom import Document
 from wci_sim.spec.frames import id_prefix, not_loaded_notice, scope_within, shown_frames
-from wci_sim.spec.index import NodeIndex
+from wci_sim.spec.index import Follower, NodeIndex
 from wci_sim.spec.wire import WciNodeSpec
 
 Rank = Callable[[NodeIndex, str | None], Sequence[Any]]
@@ -19,7 +19,7 @@ class FramedNodes:
 
     def __init__(self, document: Document, scope: str | None, rank: Rank) -> None:
         self.document, self.own = document, NodeIndex.of(document)
-        self.pieces: dict[Hashable, dict[Any, Any]] = {}
+        self.follower = Follower()
         self._nodes = sorted(_nodes_of(document, scope, rank), key=lambda node: node.priority)
         self.ids: dict[Any, str] = {place: node.id for place, node in enumerate(self._nodes)}
 

@@ -13,7 +13,8 @@ from wci_sim.distiller.framed import FramedNodes
 from wci_sim.distiller.layout import Layout
 from wci_sim.distiller.rendered import Rendered
 from wci_sim.dom import Document, Element, ElementKey
-from wci_sim.spec.index import WCI_NODES, NodeIndex
+from wci_sim.forks import Forkable
+from wci_sim.spec.index import WCI_NODES, Follower, NodeIndex
 from wci_sim.spec.wire import WCI_VERSION, SiteSummary, WciNodeSpec, WciView
 from wci_sim.wording import counted
 
@@ -31,6 +32,27 @@ class Filters(NamedTuple):
     roles: frozenset[str] | None
     max_priority: int
     include_hidden: bool
+
+
+class _Memory(Follower, Forkable):
+    """What views have made of an index's nodes, so that the next one rewrites only what has changed."""
+
+    def __init__(self) -> None:
+        self.rankings: dict[Filters, list[ElementKey]] = {}
+        self.pieces: dict[tuple[type[Layout], bool], dict[ElementKey, Any]] = {}
+
+    @staticmethod
+    def of(index: "Nodes") -> "_Memory":
+        if not isinstance(index.follower, _Memory):
+            index.follower = _Memory()
+        return index.follower
+
+    def node_changed(self, key: ElementKey) -> None:
+        for pieces in self.pieces.values():
+            pieces.pop(key, None)
+
+    def arrangement_changed(self) -> None:
+        self.rankings = {}
 
 
 class NodeView(msgspec.Struct):
@@ -89,7 +111,7 @@ class NodeView(msgspec.Struct):
             return framed, list(framed.ids)
         index = NodeIndex.of(document)
         if isinstance(root, Element):
-            if document.body is None or not document.body.contains(root):
+            if document.body is None or not document.body.flat_contains(root):
                 index = NodeIndex(document, root)
             inside = {root.key, *WCI_NODES.flat_keys(root)}
             return index, [key for key in self._rank(index, scope) if key in inside]
@@ -97,7 +119,8 @@ class NodeView(msgspec.Struct):
 
     def _rank(self, index: NodeIndex, scope: str | None) -> list[ElementKey]:
         filters = self.filters if scope == self.filters.scope else self.filters._replace(scope=scope)
-        ranked: list[ElementKey] | None = index.selections.get(filters)
+        rankings = _Memory.of(index).rankings
+        ranked = rankings.get(filters)
         if ranked is None:
             keys = list(index.ids) if scope is None else index.scopes.members(scope)
             nodes = index.all_specs() if scope is None else index.specs(keys)
@@ -109,13 +132,13 @@ class NodeView(msgspec.Struct):
                 and (with_hidden or not node.hidden)
                 and (roles is None or node.role in roles)
             }
-            if len(index.selections) >= _REMEMBERED_SELECTIONS:
-                index.selections.clear()
-            ranked = index.selections[filters] = sorted(priorities, key=priorities.__getitem__)
+            if len(rankings) >= _REMEMBERED_SELECTIONS:
+                rankings.clear()
+            ranked = rankings[filters] = sorted(priorities, key=priorities.__getitem__)
         return ranked
 
     def _pieces(self, index: Nodes, keys: list[ElementKey], layout: Layout) -> Sequence[Any]:
-        known = index.pieces.setdefault((type(layout), self.include_state), {})
+        known = _Memory.of(index).pieces.setdefault((type(layout), self.include_state), {})
         if not known:
             pieces = layout.pieces(self._nodes(index, keys)) if keys else []
             known.update(zip(keys, pieces, strict=True))

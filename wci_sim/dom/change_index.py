@@ -1,14 +1,15 @@
 """What lets a search of a changed page cost about what it costs on the page as parsed.
 
-The native tree answers for every element that is still where and what it was. The others, the touched ones, are tested
-in Python, and each search remembers which of them it matched, so that the next time it tests only what has changed.
+The native tree answers for every element that is still where and what it was. The others, the touched ones, are
+indexed by tag, by attribute and by class, and only those that the index offers are tested in Python.
 """
 
 from __future__ import annotations
 
 from bisect import bisect_right, insort
-from collections.abc import Sequence
-from itertools import count, filterfalse, islice
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from itertools import chain, count, filterfalse, islice
 from math import inf
 from typing import TYPE_CHECKING, Any
 
@@ -21,19 +22,36 @@ if TYPE_CHECKING:
     from wci_sim.dom.search import Search
 
 _REMEMBERED_SEARCHES = 256
-_LOG_SLACK = 256
+_FEW = 8
+_SLACK = 256
 # Placing one element by its ancestors takes about as long as numbering this many.
 _PLACING_COST = 100
 
 
-class _Answer:
-    def __init__(self) -> None:
-        self.touched: dict[ElementKey, None] = {}
-        """The touched elements that match."""
-        self.read_to = -1
-        """How much of the log that takes in."""
-        self.keys: list[ElementKey] = []
-        self.version = -1
+class _Index:
+    """The elements that have, or once had, each tag, each attribute or each class."""
+
+    def __init__(self, names_of: Callable[[Element], Iterable[str]], elements: Iterable[Element]) -> None:
+        self._names_of = names_of
+        self._holders: defaultdict[str, dict[Element, None]] = defaultdict(dict)
+        self.unread = list(elements)
+        self.notes_left = len(self.unread) + _SLACK
+        """After that many changes, it is made afresh, so as not to keep what has long gone."""
+
+    def having(self, name: str) -> Iterable[Element]:
+        holders, names_of = self._holders, self._names_of
+        for element in self.unread:
+            for each in names_of(element):
+                holders[each][element] = None
+        self.unread.clear()
+        return holders.get(name, ())
+
+
+_NAMES: dict[str, Callable[[Element], Iterable[str]]] = {
+    "": lambda element: (element.local_name.lower(),),
+    "[": lambda element: element._attributes or element._attribute_map(),
+    ".": lambda element: (element.attr("class") or "").split(),
+}
 
 
 class ChangeIndex:
@@ -51,58 +69,59 @@ class ChangeIndex:
             touched += [key for key in keys if isinstance(key, Node) or key in displaced]
         self._touched = dict(zip(touched, document.elements_for(touched), strict=True))
         """Only those that are in the page."""
-        self._log: list[ElementKey] = []
-        self._answers: dict[Search, _Answer] = {}
-
-    def __len__(self) -> int:
-        return len(self._touched)
+        self._indexes: dict[str, _Index] = {}
+        self._answers: dict[Search, list[ElementKey]] = {}
+        self._version = document.version
 
     def attribute_changed(self, element: Element) -> None:
         key = element.key
         if key in self._touched or element.get_root_node() is self._document:
             self._touched[key] = element
-            self._note((key,))
+            self._note((element,))
 
     def children_changed(self, added: Sequence[Node], removed: Sequence[Node]) -> None:
         roots: list[Any] = [node for node in added or removed if node.node_type == Node.ELEMENT_NODE]
         keys = [key for root in roots for key in (root.key, *descendant_keys(root))]
         if removed:
-            keys = [key for key in keys if self._touched.pop(key, None) is not None]
+            for key in keys:
+                self._touched.pop(key, None)
         elif keys:
-            self._touched.update(zip(keys, self._document.elements_for(keys), strict=True))
+            elements = self._document.elements_for(keys)
+            self._touched.update(zip(keys, elements, strict=True))
             self._ranks = None
-        self._note(keys)
+            self._note(elements)
 
     def find(self, search: Search, root: Node) -> list[ElementKey]:
         """`Search.keys` for the document, or for an element in it."""
-        if search not in self._answers and len(self._answers) >= _REMEMBERED_SEARCHES:
-            self._answers.clear()
-        answer = self._answers.get(search) or self._answers.setdefault(search, _Answer())
-        if answer.version != self._document.version:
-            self._retest(search, answer)
-            answer.keys, answer.version = self._merged(search, answer.touched), self._document.version
+        if self._version != self._document.version or len(self._answers) > _REMEMBERED_SEARCHES:
+            self._version, self._answers = self._document.version, {}
+        if (keys := self._answers.get(search)) is None:
+            keys = self._answers[search] = self._merged(search, self._matching(search))
         if root is self._document:
-            return answer.keys.copy()
+            return keys.copy()
         position: list[Any] = root.tree_position()
-        start = bisect_right(answer.keys, position, key=self._position)
-        return answer.keys[start : bisect_right(answer.keys, [*position, inf], start, key=self._position)]
+        start = bisect_right(keys, position, key=self._position)
+        return keys[start : bisect_right(keys, [*position, inf], start, key=self._position)]
 
-    def _note(self, keys: Sequence[ElementKey]) -> None:
-        self._log += keys
-        if len(self._log) > len(self._touched) + _LOG_SLACK:
-            self._log, self._answers = [], {}
+    def _note(self, elements: Sequence[Element]) -> None:
+        for kind, index in list(self._indexes.items()):
+            index.unread += elements
+            index.notes_left -= len(elements)
+            if index.notes_left < 0:
+                del self._indexes[kind]
 
-    def _retest(self, search: Search, answer: _Answer) -> None:
+    def _matching(self, search: Search) -> dict[ElementKey, None]:
         touched = self._touched
-        if answer.read_to < 0:
-            elements = list(touched.values())
-        else:
-            changed = self._log[answer.read_to :]
-            for key in changed:
-                answer.touched.pop(key, None)
-            elements = [touched[key] for key in changed if key in touched]
-        answer.touched.update(dict.fromkeys([each.key for each in search.among(elements)]))
-        answer.read_to = len(self._log)
+        if len(touched) <= _FEW or "*" in search.clues:
+            return {each._source or each: None for each in search.among(touched.values())}
+        candidates = dict.fromkeys(chain.from_iterable(map(self._having, search.clues)))
+        return {key: None for each in search.among(candidates) if (key := each._source or each) in touched}
+
+    def _having(self, clue: str) -> Iterable[Element]:
+        kind = clue[0] if clue[0] in "[." else ""
+        if kind not in self._indexes:
+            self._indexes[kind] = _Index(_NAMES[kind], self._touched.values())
+        return self._indexes[kind].having(clue.removeprefix(kind))
 
     def _merged(self, search: Search, matching: dict[ElementKey, None]) -> list[ElementKey]:
         page, touched = self._document._page, self._touched

@@ -37,6 +37,7 @@ class Element(ParentNode):
     namespace_uri = native.HTML
     is_html = True
 
+    local_name: str
     attr: Callable[[str], str | None]
     """`get_attribute` for a name that is already in its stored case: one native call."""
 
@@ -78,8 +79,6 @@ class Element(ParentNode):
     def key(self) -> ElementKey:
         """What stands for it in a table that should be cheap to fork."""
         return self._source or self
-
-    handle = key
 
     def flat_parts(self, tags: Container[str] | None = None, among: Container[Element] = ()) -> list[str | Element]:
         """The text and the elements that it holds in the flat tree, in order.

@@ -184,15 +184,10 @@ class NodeFactory(ParentNode):
         """What gives the element's attributes as they are now, without making the element. Do not keep it."""
         return self.element_for(key) if key in self._rewritten else key  # type: ignore[return-value]
 
-    def attribute_reader(self, key: Any) -> Callable[[str], str | None]:
-        return self.reader(key).attr
-
     def readers(self, keys: Sequence[ElementKey]) -> Sequence[Reader]:
         """`reader` for each."""
         rewritten = self._rewritten
         return [self.element_for(key) if key in rewritten else key for key in keys] if rewritten else keys  # type: ignore[return-value, misc]
-
-    readable = readers
 
     def set_data_attributes(self, key: ElementKey, values: Mapping[str, str]) -> None:
         """Set several `data-*` attributes at once, which is far quicker than one by one."""

@@ -4,9 +4,9 @@ A native tree keeps its shape, and is never changed once a fork shares it. Pytho
 hold the changes, so a document and all its forks can share one tree.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import cached_property
-from typing import NamedTuple, TypeAlias, TypeVar, cast
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property, lru_cache
+from typing import NamedTuple, TypeAlias, cast
 
 import turbohtml
 
@@ -16,7 +16,6 @@ from wci_sim.dom.memory import Weight
 NativeNode: TypeAlias = turbohtml.Node
 NativeElement: TypeAlias = turbohtml.Element
 Text = turbohtml.Text
-Made = TypeVar("Made")
 
 HTML = "http://www.w3.org/1999/xhtml"
 SVG = "http://www.w3.org/2000/svg"
@@ -118,6 +117,7 @@ def parse_fragment(markup: str, context: str, namespace: str) -> NativeNode:
         return turbohtml.parse_fragment(markup, "div", scripting=True)
 
 
+@lru_cache(maxsize=32)
 def is_quirky(doctype: str) -> bool:
     """Whether a page with this doctype is in quirks mode, the one mode in which a table nests in a paragraph."""
     return turbohtml.parse(f"{doctype}<p><table>").select_one("p table") is not None
@@ -151,17 +151,6 @@ def attribute_names(element: NativeElement) -> tuple[str, ...]:
 def set_attributes(element: NativeElement, values: Mapping[str, str]) -> None:
     """Only for a tree that is not shared."""
     element.attrs.update(values)
-
-
-def position_of(element: object) -> tuple[int, int] | None:
-    """The line, from 1, and the column, from 0, of a parsed element's start tag."""
-    return element.position if type(element) is turbohtml.Element else None
-
-
-def parts_of(element: NativeElement, make: Callable[[NativeElement], Made]) -> list[str | Made]:
-    """The element's text and what `make` gives for its child elements, in order."""
-    text, other = turbohtml.Text, turbohtml.Element
-    return [node.data if type(node) is text else make(node) for node in element if type(node) in (text, other)]  # type: ignore[arg-type]
 
 
 def children_of(node: NativeNode) -> Iterable[NativeNode]:

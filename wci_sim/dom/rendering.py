@@ -15,10 +15,6 @@ _EDITABLE = {"": True, "true": True, "plaintext-only": True, "false": False}
 _OWN_DIRECTION = frozenset(("bdi", "script", "style", "textarea"))
 
 
-def summary_of(details: Element) -> Element | None:
-    return details.first_child_named("summary")
-
-
 def is_editable(element: Element) -> bool:
     states = map(_editable_state, element.inclusive_ancestors())
     return next((state for state in states if state is not None), False)

@@ -19,9 +19,9 @@ from wci_sim.net.cookies import CookieJar
 from wci_sim.net.fetching import NAVIGATION, SUBRESOURCE, Fetch, FetchOptions
 from wci_sim.net.headers import TOKEN, checked_headers, header_url
 from wci_sim.net.hosts import DEFAULT_HOST, host_of, split_url
-from wci_sim.net.messages import Request, Response, SentRequest
+from wci_sim.net.messages import Request, Response, SentRequest, Site
 from wci_sim.net.referrers import Initiator
-from wci_sim.net.sites import Site, SiteSource, is_url, open_site
+from wci_sim.net.sites import SiteSource, is_url, open_site
 
 _DEFAULT_ORIGIN = f"http://{DEFAULT_HOST}"
 _NORMALISED_METHODS = ("DELETE", "GET", "HEAD", "OPTIONS", "POST", "PUT")

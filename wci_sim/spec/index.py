@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Hashable, Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from itertools import filterfalse
-from typing import Any
 
 from wci_sim.dom import CharacterData, Document, Element, ElementKey, Node, Observer, ParentNode, TextChange
 from wci_sim.forks import Cache, Shallow
@@ -20,12 +19,23 @@ _IDENTITY = frozenset(("data-wci-id", "data-wci-role", "id"))
 _ARRANGEMENT = _IDENTITY | {"data-wci-hidden", "data-wci-priority", "data-wci-scope"}
 
 
+class Follower:
+    """Keeps something that is made from an index's nodes, and is told when that goes out of date."""
+
+    def node_changed(self, key: ElementKey) -> None:
+        """What this node says may have changed."""
+
+    def arrangement_changed(self) -> None:
+        """Nodes came, went or moved, or their ids, roles, scopes, priorities or hiding changed."""
+
+
 class NodeIndex(Roster, Observer):
     """Only the index that `of` gives follows changes."""
 
     _specs: Shallow[dict[ElementKey, WciNodeSpec]]
     _scopes: Cache[Scopes | None] = None
 
+    follower = Follower()
     inferred_ids: Container[str] = ()
     """The ids that the annotator gave, rather than the page's author."""
     old_attributes: Cache[OldAttributes | None] = None
@@ -33,10 +43,6 @@ class NodeIndex(Roster, Observer):
 
     def __init__(self, document: Document, root: Element | None = None) -> None:
         super().__init__(document, root)
-        self.pieces: dict[Hashable, dict[ElementKey, Any]] = {}
-        """For the distiller: each node's text in each format, dropped when the node changes."""
-        self.selections: dict[Hashable, Any] = {}
-        """For the distiller: which nodes each set of options picks, dropped when that could change."""
         self._specs = {}
 
     @classmethod
@@ -50,6 +56,7 @@ class NodeIndex(Roster, Observer):
     @property
     def scopes(self) -> Scopes:
         if self._scopes is None:
+            self._is_unread = False
             self._scopes = Scopes(self, self.inferred_ids)
         return self._scopes
 
@@ -74,8 +81,10 @@ class NodeIndex(Roster, Observer):
         return specs
 
     def attribute_changed(self, element: Element, name: str, old: str | None) -> None:
+        if self._is_unread:
+            return
         if name in _ARRANGEMENT:
-            self.selections = {}
+            self.follower.arrangement_changed()
             self._forget_scopes(of_landmarks=name == "data-wci-scope" or old == "landmark" or _is_landmark(element))
             if name in _IDENTITY and not self._needs_scan:
                 self._amend(element, is_node=bool(WCI_NODES.matches(element)) and _is_in_body(element))
@@ -86,12 +95,15 @@ class NodeIndex(Roster, Observer):
             self.old_attributes.setdefault((element, name), old)
 
     def children_changed(self, parent: ParentNode, added: Sequence[Node], removed: Sequence[Node], index: int) -> None:
+        if self._is_unread:
+            return
         moved = [element for node in (*added, *removed) for element in WCI_NODES.flat_inclusive(node)]
         self._forget_scopes(of_landmarks=any(map(_is_landmark, moved)))
         if parent.host is None and parent.parent_element is None:  # The body itself may have come or gone.
-            self._needs_scan, self.selections = True, {}
+            self._needs_scan = True
+            self.follower.arrangement_changed()
         if moved:
-            self.selections = {}
+            self.follower.arrangement_changed()
             are_nodes = bool(added) and _is_in_body(parent)
             for element in moved:
                 self._forget(element.key)
@@ -100,7 +112,8 @@ class NodeIndex(Roster, Observer):
             self._forget_text(parent.inclusive_ancestors())
 
     def slots_changed(self, host: Element) -> None:
-        self._needs_scan, self.selections, self._scopes = True, {}, None
+        self._needs_scan, self._scopes = True, None
+        self.follower.arrangement_changed()
 
     def text_changed(self, node: CharacterData, change: TextChange) -> None:
         self._forget_text(node.ancestors())
@@ -112,12 +125,11 @@ class NodeIndex(Roster, Observer):
 
     def forget_all(self) -> None:
         """For a page that is put aside."""
-        self._specs, self.pieces, self.selections, self._scopes = {}, {}, {}, None
+        self._specs, self._scopes, self.follower = {}, None, NodeIndex.follower
 
     def _forget(self, key: ElementKey) -> None:
         if self._specs.pop(key, None) is not None:
-            for pieces in self.pieces.values():
-                pieces.pop(key, None)
+            self.follower.node_changed(key)
 
     def _forget_scopes(self, *, of_landmarks: bool) -> None:
         if of_landmarks:

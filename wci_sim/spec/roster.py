@@ -17,6 +17,8 @@ WCI_NODES = Search('[data-wci-id]:not([data-wci-id=""]),[data-wci-role]:not([dat
 class Roster(Forkable):
     """The last scan of the page, and amendments to it, so that finding one node never needs another scan."""
 
+    _is_unread = True
+    """Until something is known, no change need be followed."""
     _ids: Shallow[dict[ElementKey, str]]
     _targets: Cache[dict[str, ElementKey] | None] = None
     _shared_ids: Cache[set[str] | None] = None
@@ -94,7 +96,7 @@ class Roster(Forkable):
                     _enter(self._amended_targets, self._scanned_targets(), name, target)
 
     def _scan(self) -> None:
-        root = self._root or self.document.body
+        root, self._is_unread = self._root or self.document.body, False
         keys = [] if root is None else WCI_NODES.flat_keys(root)
         if root is not None and WCI_NODES.matches(root):
             keys.insert(0, root.key)
