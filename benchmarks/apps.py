@@ -25,7 +25,9 @@ PEERS = ("Lightpanda", "Playwright")
 
 def bundle(name, form):
     flags = ["--bundle", "--minify", "--jsx=automatic", f"--format={form}", "--log-level=error"]
-    return subprocess.run(["npx", "esbuild", f"apps/{name}", *flags], cwd=HERE, check=True, stdout=subprocess.PIPE).stdout
+    return subprocess.run(
+        ["npx", "esbuild", f"apps/{name}", *flags], cwd=HERE, check=True, stdout=subprocess.PIPE
+    ).stdout
 
 
 def build_site(rows):
@@ -44,7 +46,9 @@ def build_site(rows):
     for number, (name, (source, form, body)) in enumerate(apps.items()):
         script = f"<script {'type=module' if form == 'esm' else ''} src=/{number}.js></script>"
         paths[name] = f"/{number}.html"
-        files[paths[name]] = f"<!doctype html><title>Parcels</title>{body}<script>ROWS = {rows}</script>{script}".encode()
+        files[paths[name]] = (
+            f"<!doctype html><title>Parcels</title>{body}<script>ROWS = {rows}</script>{script}".encode()
+        )
         files[f"/{number}.js"] = bundle(source, form)
     return files, paths
 
