@@ -181,7 +181,7 @@ class Table:
         self.operations.append(
             Operation(
                 f"{owner}.{name}",
-                owner if group == "service" else None,
+                _snake(owner) if group == "service" else None,
                 self._classes.get(owner, dom.Element),
                 tuple(map(self._accepted, parameters)),
                 "".join(parameters).endswith("..."),

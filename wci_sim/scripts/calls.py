@@ -119,7 +119,10 @@ class Calls(Forkable):
             self._realm.stopped(reason)
 
     def _message(self, kind: bytes, content: object) -> bytes:
-        encoded = self._encode(content)
+        encoded, custom = self._encode(content), self._realm.custom_elements
+        if custom.reactions:
+            reactions, custom.reactions = custom.reactions, []
+            self.handles.notify("reactions", msgspec.Raw(self._encode(reactions)))
         if (is_eager := self._realm.must_not_defer_writes) != self._is_eager:
             self._is_eager = is_eager
             self.handles.notify("eager", is_eager)

@@ -1,9 +1,10 @@
 """A form's named controls, entries and files, as scripts see them."""
 
-from wci_sim.dom import Control, Entry, File, FormDataEvent, FormElement, InputElement
+from wci_sim.dom import Control, Element, Entry, File, FormDataEvent, FormElement, InputElement
 from wci_sim.dom.forms import encoding
 from wci_sim.scripts.bindings import WrongTypeError
 from wci_sim.scripts.handles import shaped, to_bytes
+from wci_sim.scripts.members import as_custom_control
 from wci_sim.scripts.service import Service
 
 _WireFile = tuple[str, str, str]
@@ -24,10 +25,10 @@ class Forms(Service):
 
     def form_entries(self, form: FormElement, submitter: Control | None) -> _WireEntries:
         self.realm.restraint.note_read(form)
-        return self._to_wire(form.entry_list(submitter))
+        return _to_wire(form.entry_list(submitter))
 
     def event_entries(self, event: int) -> _WireEntries:
-        return self._to_wire(self._form_data_event(event).entries)
+        return _to_wire(self._form_data_event(event).entries)
 
     def set_event_entries(self, event: int, entries: object) -> None:
         self._form_data_event(event).entries = _from_wire(entries)
@@ -42,14 +43,19 @@ class Forms(Service):
     def set_files(self, field: InputElement, files: object) -> None:
         field.files = list(map(_file, shaped(files, list[_WireFile])))
 
+    def set_custom_value(self, element: Element, value: object, entries: object) -> None:
+        single = None if value is None else _from_wire([("", value)])[0].value
+        as_custom_control(element).set_form_value(single if entries is None else _from_wire(entries))
+
     def _form_data_event(self, number: int) -> FormDataEvent:
         event = self.realm.listeners.event(number)
         if not isinstance(event, FormDataEvent):
             raise WrongTypeError("Illegal invocation")
         return event
 
-    def _to_wire(self, entries: list[Entry]) -> _WireEntries:
-        return [(name, value if isinstance(value, str) else _wire_file(value)) for name, value, *_ in entries]
+
+def _to_wire(entries: list[Entry]) -> _WireEntries:
+    return [(name, value if isinstance(value, str) else _wire_file(value)) for name, value in entries]
 
 
 def _wire_file(file: File) -> _WireFile:

@@ -129,8 +129,11 @@ class Loader(Service):
         return fragment
 
     def _parse_up_to(self, script: Element | None) -> None:
+        arrived: list[Node] = []
         for parent, nodes in self.horizon.advance(script):
             self.realm.show_change(parent, nodes, ())
+            arrived += nodes
+        self.realm.custom_elements.parsed(arrived)
         self.realm.run_jobs()
 
     def _parsed(self, scripts: Iterable[Element], depth: int = 0) -> None:

@@ -7,15 +7,25 @@ import msgspec
 
 from wci_sim.dom import Element, FormElement, InputElement, Node, OptionElement, ParentNode, comparing, tables
 from wci_sim.dom.attributes import Dataset, TokenList, data_attribute
+from wci_sim.dom.forms.custom import CustomControl
 from wci_sim.dom.node import CharacterData
 from wci_sim.dom.search import Search
+from wci_sim.dom.shadow import ShadowRoot, attach_declared
 from wci_sim.dom.style import InlineStyle
 from wci_sim.errors import DomError
+
+
+def as_custom_control(element: Element) -> CustomControl:
+    if not isinstance(element, CustomControl):
+        raise DomError("NotSupportedError", f"{element!r} is not a form-associated custom element")
+    return element
+
 
 VIEWS: dict[str, Callable[[Element], object]] = {
     "DOMTokenList": lambda element: element.class_list,
     "CSSStyleDeclaration": InlineStyle,
     "DOMStringMap": lambda element: element,
+    "ElementInternals": as_custom_control,
 }
 
 
@@ -61,6 +71,23 @@ def _validity(control: Any) -> dict[str, bool]:
     return {**msgspec.structs.asdict(control.validity), "valid": control.validity.valid}
 
 
+def _set_validity(control: CustomControl, flags: object, message: str) -> None:
+    names: dict[str, Any] = {name.replace("_", ""): name for name in control.validity.__struct_fields__}
+    given = (flag.lower() for flag in flags if isinstance(flag, str)) if isinstance(flags, list) else ()
+    control.set_validity([names[flag] for flag in given if flag in names], message)
+
+
+def _attach_shadow(host: Element, mode: str, delegates: bool, clonable: bool, serializable: bool, slots: str) -> Node:
+    return host.attach_shadow(
+        mode, delegates_focus=delegates, clonable=clonable, serializable=serializable, slot_assignment=slots
+    )
+
+
+def _set_html_unsafe(parent: Element | ShadowRoot, markup: str) -> None:
+    parent.inner_html = markup
+    attach_declared(parent)
+
+
 def _table_part(name: str) -> property:
     return property(lambda table: table.first_child_named(name))
 
@@ -83,6 +110,11 @@ MEMBERS: dict[str, Any] = {
     "Node.textContent": property(_text_content, _set_text_content),
     "Document.getElementsByName": lambda document, name: _having("name", document, name),
     "Element.insertAdjacentElement": _insert_adjacent_element,
+    "Element.attachShadow": _attach_shadow,
+    "Element.setHTMLUnsafe": _set_html_unsafe,
+    "ShadowRoot.setHTMLUnsafe": _set_html_unsafe,
+    "ElementInternals.setValidity": _set_validity,
+    "ElementInternals.validity": property(_validity),
     "Control.validity": property(_validity),
     "HTMLDataListElement.options": property(lambda suggestions: suggestions.query_selector_all("option")),
     "HTMLFormElement.encoding": FormElement.enctype,

@@ -18,6 +18,7 @@ from wci_sim.dom import (
 )
 from wci_sim.forks import Forkable, Shared
 from wci_sim.scripts.calls import Calls
+from wci_sim.scripts.custom_elements import CustomElements
 from wci_sim.scripts.engine import Context
 from wci_sim.scripts.forms import Forms
 from wci_sim.scripts.handles import Handles
@@ -47,6 +48,7 @@ class Realm(Observer, Forkable):
         self.failure: str | None = None
         """Why the scripts were stopped, until the runner has passed that on."""
         self.calls = Calls(self, Context(), Handles(document))
+        self.custom_elements = CustomElements(self)
         self.forms = Forms(self)
         self.history = History(self)
         self.listeners = Listeners(self)
@@ -87,8 +89,11 @@ class Realm(Observer, Forkable):
         """https://html.spec.whatwg.org/multipage/webappapis.html#perform-a-microtask-checkpoint"""
         calls, context = self.calls, self.calls.context
         with calls.turn():
-            while calls.can_run and not context.depth and (context.may_have_jobs or self.mutations.has_records):
-                calls.enter("deliverMutations", self.mutations.waiting(), runs_jobs=True)
+            while calls.can_run and not context.depth:
+                if context.may_have_jobs or self.mutations.has_records or self.custom_elements.reactions:
+                    calls.enter("deliverMutations", self.mutations.waiting(), runs_jobs=True)
+                elif not self.document.signal_slot_changes():
+                    break
 
     def stopped(self, reason: str) -> None:
         self.failure = f"the page's scripts were stopped, because {reason}"

@@ -25,6 +25,8 @@ export const state = {
   /** Whether a waiting write moves nodes in a way that only Python can tell. */
   isTreeInDoubt: false,
   waitingCharacters: 0,
+  /** The hooks of custom-elements.js, once the page has defined one. @type {any} */
+  custom: null,
 };
 let waiting = [];
 
@@ -63,13 +65,15 @@ export function change(call) {
     return ask(call);
   } finally {
     state.epoch++;
+    state.custom?.react();
   }
 }
 
 /** Make a call whose result nobody needs. */
 export function tell(call) {
   state.epoch++;
-  if (state.isEager || waiting.length >= BATCH_CALLS || state.waitingCharacters > BATCH_CHARACTERS) change(call);
+  const isFull = waiting.length >= BATCH_CALLS || state.waitingCharacters > BATCH_CHARACTERS;
+  if (state.isEager || isFull || state.custom?.owns(call[1])) change(call);
   else waiting[waiting.length] = call;
 }
 

@@ -1,5 +1,6 @@
 // What a document has beyond interfaces.idl, and the nodes that it makes without waiting for Python.
 
+import { state } from "./channel.js";
 import { HANDLE } from "./conversions.js";
 import { load, table } from "./engine.js";
 import { eventClass } from "./events.js";
@@ -8,6 +9,7 @@ import { KIND, host } from "./interfaces.js";
 import { addHandlers } from "./listeners.js";
 import { wrapAhead } from "./tree.js";
 
+const XHTML = "http://www.w3.org/1999/xhtml";
 const TEXT = ["Text", 3, "#text"];
 const COMMENT = ["Comment", 8, "#comment"];
 const FRAGMENT = ["DocumentFragment", 11, "#document-fragment"];
@@ -24,9 +26,14 @@ function newElement(namespace, name, askPython) {
   }
   const element = askPython();
   if (element.localName === "script") host.loader.created(element);
-  else if (!name.includes("-")) elementKinds.set(key, element[KIND]);
+  else elementKinds.set(key, element[KIND]);
   return element;
 }
+
+let createInPython;
+
+/** An HTML element that no custom element's class has taken. */
+export const plainElement = (name) => newElement(null, name, () => createInPython.call(window.document, name));
 
 function newNode(kind, data) {
   const node = wrapAhead(kind);
@@ -37,7 +44,8 @@ function newNode(kind, data) {
 export const additions = {};
 
 additions.Document = (prototype) => {
-  const { createElement, createElementNS } = prototype;
+  const { createElementNS } = prototype;
+  createInPython = prototype.createElement;
   addHandlers(prototype, ["readystatechange", "visibilitychange"]);
   addConstants(prototype, "hidden", false);
   addConstants(prototype, "visibilityState", "visible");
@@ -97,10 +105,11 @@ additions.Document = (prototype) => {
     get defaultView() {
       return window;
     },
-    createElement(name) {
-      return newElement(null, `${name}`, () => createElement.call(this, name));
+    createElement(name, options) {
+      return state.custom?.create(`${name}`.toLowerCase(), options?.is) ?? plainElement(`${name}`);
     },
     createElementNS(namespace, name) {
+      if (namespace === XHTML && `${name}`.includes("-")) return this.createElement(name);
       return newElement(`${namespace ?? ""}`, `${name}`, () => createElementNS.call(this, namespace, name));
     },
     createTextNode: (data) => newNode(TEXT, `${data}`),
@@ -115,7 +124,11 @@ additions.Document = (prototype) => {
     },
     createRange: () => new (load("./parsing.js").Range)(),
     createTreeWalker: (...settings) => new (load("./traversal.js").TreeWalker)(...settings),
-    importNode: (node, deep) => node.cloneNode(deep),
+    importNode(node, options) {
+      const copy = node.cloneNode(typeof options === "object" && options ? !options.selfOnly : options);
+      state.custom?.upgradeIn(copy);
+      return copy;
+    },
     adoptNode: (node) => (node.remove(), node),
     write: (...pieces) => host.loader.write(pieces.join("")),
     writeln: (...pieces) => host.loader.write(`${pieces.join("")}\n`),

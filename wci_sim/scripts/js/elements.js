@@ -3,8 +3,7 @@
 import { namedValues } from "./collections.js";
 import { CONVERTERS } from "./conversions.js";
 import { load, nothing } from "./engine.js";
-import { unsupported } from "./errors.js";
-import { addConstants, cached, extend, window } from "./globals.js";
+import { addConstants, cached, extend } from "./globals.js";
 import { viewOf } from "./interfaces.js";
 import { addUrlParts } from "./url-parts.js";
 
@@ -13,8 +12,8 @@ const NAMED_ON_DOCUMENT = ["form", "iframe", "img"];
 export const additions = {};
 
 additions.Element = (prototype) => {
-  const { setAttribute } = prototype;
-  addConstants(prototype, "assignedSlot prefix shadowRoot", null);
+  const { attachShadow, setAttribute } = prototype;
+  addConstants(prototype, "prefix", null);
   extend(prototype, {
     get classList() {
       return cached(this, "classList", () => load("./class-list.js").tokenList(this));
@@ -52,9 +51,8 @@ additions.Element = (prototype) => {
     releasePointerCapture: nothing,
     getAnimations: () => [],
     animate: () => load("./stand-ins.js").finishedAnimation(),
-    attachShadow() {
-      unsupported("shadow DOM is not supported, so what the page puts there does not show");
-      return window.document.createDocumentFragment();
+    attachShadow({ mode, delegatesFocus, clonable, serializable, slotAssignment = "named" }) {
+      return attachShadow.call(this, mode, delegatesFocus, clonable, serializable, slotAssignment);
     },
   });
 };
@@ -74,6 +72,9 @@ additions.HTMLOrSVGElement = (prototype) =>
 
 additions.HTMLElement = (prototype) =>
   extend(prototype, {
+    attachInternals() {
+      return load("./element-internals.js").attachInternals(this);
+    },
     showPopover() {
       this.togglePopover(true);
     },
@@ -93,6 +94,17 @@ additions.HTMLAnchorElement = (prototype) =>
       this.textContent = text;
     },
   });
+additions.HTMLSlotElement = (prototype) => {
+  const { assignedElements, assignedNodes } = prototype;
+  extend(prototype, {
+    assignedElements(options) {
+      return assignedElements.call(this, options?.flatten);
+    },
+    assignedNodes(options) {
+      return assignedNodes.call(this, options?.flatten);
+    },
+  });
+};
 additions.HTMLMediaElement = (prototype) => extend(prototype, { play: async () => {}, pause: nothing, load: nothing });
 additions.HTMLCanvasElement = (prototype) =>
   extend(prototype, {

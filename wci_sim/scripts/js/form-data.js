@@ -23,6 +23,13 @@ export class FormData extends Pairs {
 const fill = (data, entries) =>
   Object.assign(data, { [PAIRS]: entries.map(([name, value]) => [name, fromWire(value)]) });
 
+/** A custom element sends entries of its own, one value, or nothing. */
+export function setFormValue(element, value) {
+  if (value instanceof FormData) host.forms.setCustomValue(element, null, wireEntries(value));
+  else if (value === null || value === undefined) host.forms.setCustomValue(element, null, null);
+  else host.forms.setCustomValue(element, toWire(FormData.prototype[TO_VALUE](value)), null);
+}
+
 export function formDataOf(eventNumber) {
   const data = fill(new FormData(), host.forms.eventEntries(eventNumber));
   return Object.assign(data, { [CHANGED]: () => host.forms.setEventEntries(eventNumber, wireEntries(data)) });

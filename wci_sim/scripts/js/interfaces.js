@@ -20,12 +20,19 @@ export function classOf(name) {
   if (classes[name]) return classes[name];
   const [parent, mixins, file, members] = table.interfaces[name];
   const base = parent && classOf(parent);
-  const kind = asInterface((file && load(file).constructors?.[name]) || illegalConstructor(), name);
+  const kind = asInterface((file && load(file).constructors?.[name]) || defaultConstructor(name), name);
   if (base) setPrototypeOf(setPrototypeOf(kind, base).prototype, base.prototype);
   classes[name] = kind;
   for (const mixin of mixins) addMembers(kind.prototype, mixin, table.mixins[mixin][2], table.mixins[mixin][3]);
   addMembers(kind.prototype, name, file, members);
   return kind;
+}
+
+function defaultConstructor(name) {
+  if (!/^HTML\w*Element$/.test(name)) return illegalConstructor();
+  return function () {
+    return load("./custom-elements.js").construct(new.target, name);
+  };
 }
 
 /** A side of an element, such as its class list, which shares the element's handle. */
@@ -69,7 +76,9 @@ function describe([kind, name, operation, types, result]) {
     set(value) {
       const call = [operation + 1, this[HANDLE], convert(value)];
       if (kind === "rewrite") state.isTreeInDoubt = true;
-      tell(call);
+      if (kind !== "rewrite" || !state.custom) return tell(call);
+      change(call);
+      if (result === "markup" && !this.isConnected && this.localName !== "template") state.custom.upgradeIn(this);
     },
   };
 }

@@ -1,6 +1,6 @@
 // What every node has: ways through the tree, and ways to change it.
 
-import { wrappers } from "./channel.js";
+import { state, wrappers } from "./channel.js";
 import { HTMLCollection, NodeList, indexed } from "./collections.js";
 import { CONVERTERS } from "./conversions.js";
 import { cached, define, extend } from "./globals.js";
@@ -52,8 +52,7 @@ export const constructors = {
 
 export const additions = {
   Node(prototype) {
-    const { insertBefore, removeChild } = prototype;
-    const { get: isConnected } = getOwnPropertyDescriptor(prototype, "isConnected");
+    const { cloneNode, insertBefore, removeChild } = prototype;
     const textContent = getOwnPropertyDescriptor(prototype, "textContent");
     const isShadowRoot = (node) => node[KIND][0] === "ShadowRoot";
     assign(prototype.constructor, NODE_CONSTANTS);
@@ -91,7 +90,7 @@ export const additions = {
       },
       get isConnected() {
         const root = rootOf(this);
-        return root === page() || (isShadowRoot(root) && isConnected.call(this));
+        return root === page() || (isShadowRoot(root) && cached(root, "host", () => root.host).isConnected);
       },
       getRootNode(options) {
         const root = rootOf(this);
@@ -102,6 +101,12 @@ export const additions = {
       },
       contains(other) {
         return contains(this, other);
+      },
+      cloneNode(deep) {
+        const copy = cloneNode.call(this, deep);
+        // A copy of a template's content stays inert until it is in the page.
+        if (state.custom && rootOf(this)[KIND][0] !== "DocumentFragment") state.custom.upgradeIn(copy);
+        return copy;
       },
       isSameNode(other) {
         return this === other;

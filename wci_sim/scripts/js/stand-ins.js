@@ -3,7 +3,6 @@
 import { nothing } from "./engine.js";
 import { unsupported } from "./errors.js";
 import { newEvent } from "./events.js";
-import { illegalConstructor } from "./globals.js";
 import { classOf } from "./interfaces.js";
 import { addHandlers, fire } from "./listeners.js";
 import { queueTask } from "./timers.js";
@@ -25,12 +24,6 @@ export function blindContext(canvas) {
 
 export const getSelection = () => ({ rangeCount: 0, addRange: nothing, removeAllRanges: nothing, toString: () => "" });
 
-export const customElements = {
-  define: (name) => unsupported(`the custom element <${name}> was not set up`),
-  get: nothing,
-  whenDefined: () => new Promise(nothing),
-};
-
 /** A connection that never opens. */
 function unconnected(name) {
   return class extends classOf("EventTarget") {
@@ -49,4 +42,3 @@ function unconnected(name) {
 export const EventSource = unconnected("EventSource");
 export const WebSocket = unconnected("WebSocket");
 export const Worker = unconnected("Worker");
-export const ShadowRoot = illegalConstructor();

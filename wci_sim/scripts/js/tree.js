@@ -135,10 +135,14 @@ function unlink(node) {
   setParent(node, null);
 }
 
+/** A custom element hears at once that it has come into the page or left it. */
+const mayMoveCustomElement = (node) => state.custom !== null && node.isConnected;
+
 export function insert(parent, node, child) {
   if (state.isEager || !holdsAnything(parent) || !node?.[KIND] || !MOVABLE_TYPES.has(node.nodeType)) return false;
   if (contains(node, parent) || (child && (child === node || child[PARENT] !== parent))) return false;
   if (node.nodeType === 11 && !holdsAnything(node)) return false;
+  if (holdsAnything(node) && (mayMoveCustomElement(parent) || mayMoveCustomElement(node))) return false;
   for (const each of node.nodeType === 11 ? childList(node) : [node]) {
     unlink(each);
     setParent(each, parent);
@@ -151,13 +155,14 @@ export function insert(parent, node, child) {
 
 export function remove(parent, node) {
   if (state.isEager || !parent || !node || parentOf(node) !== parent) return false;
+  if (node.nodeType === 1 && mayMoveCustomElement(node)) return false;
   unlink(node);
   host.tree.remove(node);
   return true;
 }
 
 export function setText(parent, text) {
-  if (state.isEager || !holdsAnything(parent)) return false;
+  if (state.isEager || !holdsAnything(parent) || mayMoveCustomElement(parent)) return false;
   settleDoubt();
   const children = childrenOf(parent);
   for (const child of children.members) setParent(child, null);
