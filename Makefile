@@ -4,7 +4,7 @@ PAGES ?= corpora/pages
 BIN := $(VENV)/bin
 LINTED_JS :=
 
-.PHONY: demo test lint lint-js bench bench-all conformance
+.PHONY: reference demo test lint lint-js bench bench-all conformance
 
 demo: $(VENV)/.core
 	$(BIN)/wci-sim distil corpora/shop/index.html --format markdown
@@ -33,6 +33,9 @@ bench-all: bench $(VENV)/.browser
 
 conformance: $(VENV)/.browser
 	$(BIN)/python -m conformance $(ARGS)
+
+reference: $(VENV)/.dev
+	$(BIN)/python docs/reference.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

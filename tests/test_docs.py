@@ -3,6 +3,7 @@
 import re
 import shutil
 import sys
+from inspect import signature
 from pathlib import Path
 from types import ModuleType
 
@@ -14,7 +15,7 @@ PYTHON_BLOCK = re.compile(r"^```python\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 
 
 @pytest.mark.parametrize("page", [p for p in PAGES if PYTHON_BLOCK.search(p.read_text("utf-8"))], ids=lambda p: p.name)
-def test_examples_run(page, tmp_path, monkeypatch):
+def test_examples_run(page, tmp_path, monkeypatch, request):
     shutil.copytree(ROOT / "corpora", tmp_path / "corpora")
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
@@ -25,8 +26,8 @@ def test_examples_run(page, tmp_path, monkeypatch):
         lines_above = "\n" * text.count("\n", 0, block.start(1))
         exec(compile(lines_above + block[1], str(page), "exec"), vars(module))
     for name, function in list(vars(module).items()):
-        if name.startswith("test_") and not function.__code__.co_argcount:
-            function()
+        if name.startswith("test_"):
+            function(*map(request.getfixturevalue, signature(function).parameters))
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

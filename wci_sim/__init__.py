@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from wci_sim.agent import (
         Episode,
+        Transcript,
+        Turn,
         build_prompt,
         handle_tool_call,
         run_agent,
@@ -16,60 +18,71 @@ if TYPE_CHECKING:
     from wci_sim.annotator import annotate, annotate_html
     from wci_sim.bridge import WciBridge, dispatch_action
     from wci_sim.clock import RealClock, VirtualClock
-    from wci_sim.context import PolicyEngine, WciContextLoader
-    from wci_sim.distiller import WciDistiller, diff_views, prune_dom
-    from wci_sim.dom import CustomEvent, Event, parse_html
-    from wci_sim.errors import WciError
-    from wci_sim.session import Session, replay
+    from wci_sim.context import PolicyEngine, SiteContext, WciContextLoader
+    from wci_sim.distiller import Rendered, ViewDiff, WciDistiller, diff_views, prune_dom
+    from wci_sim.dom import CustomEvent, Document, Element, Event, parse_html
+    from wci_sim.errors import (
+        ContextError,
+        DomError,
+        LimitError,
+        OffSiteError,
+        RateLimitError,
+        RequestError,
+        UsageError,
+        WciError,
+    )
+    from wci_sim.session import DivergenceError, Session, Trace, replay
     from wci_sim.spec.index import read_wci_node_spec
-    from wci_sim.spec.results import ActionRequest, ActionResult
+    from wci_sim.spec.results import ActionError, ActionRequest, ActionResult, NavigationResult
     from wci_sim.spec.wire import WciNodeSpec, WciView
     from wci_sim.validator import validate, validate_document
 
 # Each name loads on first use, so that a command or the pytest plugin pays only for what it needs.
-_HOMES = {
-    "ActionRequest": "spec.results",
-    "ActionResult": "spec.results",
-    "CustomEvent": "dom",
-    "Episode": "agent",
-    "Event": "dom",
-    "PolicyEngine": "context",
-    "RealClock": "clock",
-    "Session": "session",
-    "VirtualClock": "clock",
-    "WciBridge": "bridge",
-    "WciContextLoader": "context",
-    "WciDistiller": "distiller",
-    "WciError": "errors",
-    "WciNodeSpec": "spec.wire",
-    "WciView": "spec.wire",
-    "annotate": "annotator",
-    "annotate_html": "annotator",
-    "build_prompt": "agent",
-    "diff_views": "distiller",
-    "dispatch_action": "bridge",
-    "handle_tool_call": "agent",
-    "parse_html": "dom",
-    "prune_dom": "distiller",
-    "read_wci_node_spec": "spec.index",
-    "replay": "session",
-    "run_agent": "agent",
-    "run_agent_async": "agent",
-    "tool_definition": "agent",
-    "tool_definitions": "agent",
-    "validate": "validator",
-    "validate_document": "validator",
+_NAMES = {
+    "agent": "Episode Transcript Turn build_prompt handle_tool_call run_agent run_agent_async "
+    "tool_definition tool_definitions",
+    "annotator": "annotate annotate_html",
+    "bridge": "WciBridge dispatch_action",
+    "clock": "RealClock VirtualClock",
+    "context": "PolicyEngine SiteContext WciContextLoader",
+    "distiller": "Rendered ViewDiff WciDistiller diff_views prune_dom",
+    "dom": "CustomEvent Document Element Event parse_html",
+    "errors": "ContextError DomError LimitError OffSiteError RateLimitError RequestError UsageError WciError",
+    "session": "DivergenceError Session Trace replay",
+    "spec.index": "read_wci_node_spec",
+    "spec.results": "ActionError ActionRequest ActionResult NavigationResult",
+    "spec.wire": "WciNodeSpec WciView",
+    "validator": "validate validate_document",
 }
+_HOMES = {name: module for module, names in _NAMES.items() for name in names.split()}
 
 __all__ = [
+    "ActionError",
     "ActionRequest",
     "ActionResult",
+    "ContextError",
     "CustomEvent",
+    "DivergenceError",
+    "Document",
+    "DomError",
+    "Element",
     "Episode",
     "Event",
+    "LimitError",
+    "NavigationResult",
+    "OffSiteError",
     "PolicyEngine",
+    "RateLimitError",
     "RealClock",
+    "Rendered",
+    "RequestError",
     "Session",
+    "SiteContext",
+    "Trace",
+    "Transcript",
+    "Turn",
+    "UsageError",
+    "ViewDiff",
     "VirtualClock",
     "WciBridge",
     "WciContextLoader",

@@ -30,23 +30,31 @@ class VirtualClock:
         self._now = start
 
     def now(self) -> float:
+        """Seconds since the Unix epoch."""
         return self._now
 
     def sleep(self, seconds: float) -> None:
+        """Let that much time pass."""
         self._now = deadline(self, seconds)
 
     def fork(self) -> Self:
+        """The clock for a fork of the session."""
         return type(self)(self._now)
 
 
 class RealClock:
+    """The machine's own time, for live sites."""
+
     def now(self) -> float:
+        """Seconds since the Unix epoch."""
         return time.time()
 
     def sleep(self, seconds: float) -> None:
+        """Let that much time pass."""
         time.sleep(seconds)
 
     def fork(self) -> Self:
+        """The clock for a fork of the session."""
         return self
 
 

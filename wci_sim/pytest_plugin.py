@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from wci_sim.session import Session
     from wci_sim.spec.results import ActionResult, NavigationResult
 
+__all__ = ["assert_ok", "wci_session"]
+
 Checked = TypeVar("Checked", bound="ActionResult | NavigationResult")
 
 _SHOWN_STEPS = 10

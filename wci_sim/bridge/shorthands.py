@@ -23,30 +23,39 @@ class Shorthands:
         return results
 
     def click(self, node_id: str) -> ActionResult:
+        """Click a node."""
         return self.dispatch({"nodeId": node_id, "action": "click"})
 
     def fill(self, node_id: str, value: str | float) -> ActionResult:
+        """Put this text in a field, in place of what it holds."""
         return self.dispatch({"nodeId": node_id, "action": "fill", "value": value})
 
     def clear(self, node_id: str) -> ActionResult:
+        """Empty a field."""
         return self.dispatch({"nodeId": node_id, "action": "clear"})
 
     def select(self, node_id: str, value: str | float | Sequence[str]) -> ActionResult:
+        """Choose an option by its value, or several in a multiple choice."""
         return self.dispatch({"nodeId": node_id, "action": "select", "value": value})
 
     def check(self, node_id: str, value: bool = True) -> ActionResult:
+        """Check or uncheck a checkbox, or choose a radio button."""
         return self.dispatch({"nodeId": node_id, "action": "check", "value": value})
 
     def focus(self, node_id: str) -> ActionResult:
+        """Move the focus to a node."""
         return self.dispatch({"nodeId": node_id, "action": "focus"})
 
     def submit(self, node_id: str) -> ActionResult:
+        """Submit the form that the node is, or belongs to."""
         return self.dispatch({"nodeId": node_id, "action": "submit"})
 
     def navigate(self, node_id: str, value: str | None = None) -> ActionResult:
+        """Go to the node's `href`, or else to the URL given."""
         return self.dispatch({"nodeId": node_id, "action": "navigate", "value": value})
 
     def upload(self, node_id: str, value: FileFields | Sequence[FileFields]) -> ActionResult:
+        """Give a file input `{name, content, type}`, or a list of these. The disk is never read."""
         return self.dispatch({"nodeId": node_id, "action": "upload", "value": value})
 
     def press(self, node_id: str, key: str) -> ActionResult:

@@ -87,6 +87,8 @@ _NOT_DECLARED = Locations()
 
 
 class WciContextLoader:
+    """Loads a site's context without a session."""
+
     @staticmethod
     def load(site: SiteSource, *, base_url: str | None = None, allow_origins: Iterable[str] = ()) -> SiteContext:
         """The context of any kind of site, as its start page and the usual paths give it."""

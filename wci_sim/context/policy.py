@@ -148,6 +148,7 @@ class PolicyEngine(Forkable):
             window.record(self._now())
 
     def use_confirmations(self, subjects: Sequence[Subject]) -> None:
+        """Use up the confirmations that an action on these subjects needs."""
         if self._confirmed and (required := self.rules.confirmation_required):
             names = {fold(scope) for subject in subjects for scope in subject.chain}
             if next(_unmet(subjects, required, self._confirmed - {EVERY_SCOPE}), None) is not None:
@@ -155,6 +156,7 @@ class PolicyEngine(Forkable):
             self._confirmed -= names if EVERY_SCOPE in required else names & required
 
     def count_distil(self) -> None:
+        """Count a view against the site's rate."""
         for window in self._distil_windows:
             window.record(self._now())
 
@@ -163,6 +165,7 @@ class PolicyEngine(Forkable):
         return self._delay(self._action_windows) if self._action_windows else 0.0
 
     def distil_delay(self) -> float:
+        """As `action_delay`, for a view."""
         return self._delay(self._distil_windows) if self._distil_windows else 0.0
 
     def _delay(self, windows: tuple[Window, ...]) -> float:

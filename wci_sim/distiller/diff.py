@@ -16,6 +16,8 @@ class NodeUpdate(WireType):
 
 
 class ViewDiff(WireType, kw_only=True):
+    """What changed between two views, in the protocol's JSON shape."""
+
     wci_version: str
     kind: Literal["diff"]
     from_time: str = msgspec.field(name="from")
@@ -31,6 +33,7 @@ class ViewDiff(WireType, kw_only=True):
 
 
 def diff_views(earlier: WciView, later: WciView) -> ViewDiff:
+    """The nodes that were added, removed or updated between two views."""
     old, new = _keyed(earlier), _keyed(later)
     added = [node for key, node in new.items() if key not in old]
     removed = [node.id for key, node in old.items() if key not in new]

@@ -33,6 +33,8 @@ _ATTRIBUTE_NAME = re.compile(r"[^ \t\n\f\r\0/>=]+")
 
 
 class Element(ParentNode):
+    """An element of a page, with the standard's members in snake_case."""
+
     node_type = Node.ELEMENT_NODE
     namespace_uri = native.HTML
     is_html = True

@@ -6,7 +6,8 @@ import msgspec
 
 from wci_sim.dom import urls
 from wci_sim.session import Session
-from wci_sim.spec.index import NodeIndex, read_wci_node_spec
+from wci_sim.spec.frames import find_node
+from wci_sim.spec.index import read_wci_node_spec
 from wci_sim.spec.results import ActionResult
 
 Answer = Literal["yes", "no", "dismissed", "cannot_ask"]
@@ -31,7 +32,7 @@ class Question(NamedTuple):
 
 def question_about(refused: ActionResult, scope: str, session: Session, *, is_about_auth: bool) -> Question:
     """The page and the model write parts of it, so those are quoted, and cannot pass for the question."""
-    element = NodeIndex.of(session.document).find(refused.node_id)
+    element = find_node(session.document, refused.node_id)
     node = element and read_wci_node_spec(element)
     action = refused.action + (f" {_quoted(refused.node_id)}" if refused.node_id else " an address")
     action += f" ({_quoted(node.desc)})" if node and node.desc else ""

@@ -113,6 +113,7 @@ class Session(Shorthands, Forkable):
 
     @property
     def document(self) -> Document:
+        """The current page's DOM."""
         self._tab.finish_annotating()
         return self._tab.page.document
 
@@ -128,6 +129,7 @@ class Session(Shorthands, Forkable):
 
     @property
     def status(self) -> int:
+        """The HTTP status of the current page."""
         return self._tab.page.status
 
     @property
@@ -147,6 +149,7 @@ class Session(Shorthands, Forkable):
 
     @property
     def cookies(self) -> CookieJar:
+        """The cookies. Iterate over them to read them."""
         return self._tab.client.cookies
 
     @property
@@ -156,10 +159,12 @@ class Session(Shorthands, Forkable):
 
     @property
     def clock(self) -> Clock:
+        """Virtual, unless the site is live or you gave another."""
         return self._tab.client.clock
 
     @property
     def bridge(self) -> WciBridge:
+        """The bridge on the current page, for its `on_result` and `on_state_change`."""
         self._tab.finish_annotating()
         return self._tab.bridge
 
@@ -175,6 +180,7 @@ class Session(Shorthands, Forkable):
 
     @property
     def history(self) -> list[ActionResult]:
+        """The results of the latest actions, oldest first."""
         return self._tab.bridge.history
 
     @property
@@ -191,6 +197,7 @@ class Session(Shorthands, Forkable):
 
     @property
     def context(self) -> SiteContext:
+        """What the current origin's wci.txt, wci.json and wci.md say."""
         return self._tab.origins.context(urls.origin(self._tab.page.document.url))
 
     # Moving
@@ -203,12 +210,15 @@ class Session(Shorthands, Forkable):
         return self._move("open", target, partial(self._tab.open, target))
 
     def back(self) -> NavigationResult:
+        """Go back one step in the tab's history."""
         return self._move("back", True, self._tab.back)
 
     def reload(self) -> NavigationResult:
+        """Load the page again. If it answered a form, the form is sent again."""
         return self._move("reload", True, self._tab.reload)
 
     def wait(self, seconds: float) -> None:
+        """Let time pass, and run the timers and refreshes that fall due."""
         deadline(self.clock, seconds)  # A wait that cannot be made is no step.
         self._move("wait", seconds, partial(self._tab.wait, seconds))
 
@@ -241,6 +251,7 @@ class Session(Shorthands, Forkable):
         self._tab.on(selector, type, handler)
 
     def dispatch(self, request: Request) -> ActionResult:
+        """Carry out `{nodeId, action, value}`. A refusal is a result, not an exception."""
         tab = self._tab
         tab.bring_up_to_date()
         tab.finish_annotating()
@@ -261,17 +272,21 @@ class Session(Shorthands, Forkable):
     # Looking
 
     def distil(self, **options: Unpack[DistilOptions]) -> WciView:
+        """The page's nodes as objects. The options are those of `WciDistiller`."""
         return msgspec.json.decode(self.distil_json(**options), type=WciView)
 
     def distil_json(self, *, indent: int | None = 2, **options: Unpack[DistilOptions]) -> str:
+        """The page's nodes as the protocol's JSON."""
         text = self._prepare_to_look(options).distil_json(self.document, indent=indent)
         self._last_views.remember(options, text)
         return text
 
     def distil_markdown(self, **options: Unpack[DistilOptions]) -> str:
+        """The page's nodes as the protocol's Markdown tables."""
         return self.render("markdown", **options).text
 
     def distil_compact(self, **options: Unpack[DistilOptions]) -> str:
+        """The page's nodes, a line each."""
         return self.render("compact", **options).text
 
     def distil_outline(self, *, changes: bool = False, **options: Unpack[DistilOptions]) -> str:

@@ -19,6 +19,8 @@ ErrorCode = Literal[
 
 
 class ActionRequest(WireType, rename="camel"):
+    """An action as an object. A dict with `nodeId`, `action` and `value` does as well."""
+
     node_id: str
     action: str
     value: Any = None
@@ -36,6 +38,8 @@ class SideEffect(WireType, rename="camel"):
 
 
 class ActionError(WireType):
+    """Why an action failed. The hint tells a model what to do next."""
+
     code: ErrorCode
     message: str
     hint: str
@@ -51,6 +55,8 @@ class Problem(WireType):
 
 
 class NavigationResult(WireType, repr_omit_defaults=True):
+    """Where a step took the tab."""
+
     method: str
     """As first sent. The URL and status are those after redirects."""
     url: str

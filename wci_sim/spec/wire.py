@@ -59,6 +59,8 @@ class SiteSummary(msgspec.Struct, omit_defaults=True, frozen=True):
 
 
 class WciView(WireType, kw_only=True):
+    """A page's nodes, most important first, in the protocol's JSON shape."""
+
     wci_version: str
     page_title: str
     scope: str | None = None
