@@ -76,7 +76,7 @@ class Recorder(Forkable):
         tab, trace = self._tab, self._trace
         if trace.dropped_count:
             return None
-        if self._has_left(watch) and trace.has_room and (source := tab.page_source()):
+        if self._has_left(watch) and (source := tab.page_source()):
             return UnreadPage(source)
         return ShownPage.of(tab.bridge.document, is_annotated=trace.options["annotate"])
 

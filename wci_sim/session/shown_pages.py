@@ -1,6 +1,8 @@
 """All that a page shows at one moment, and whether a step has changed that."""
 
-from collections.abc import Sequence
+import zlib
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, NamedTuple, Self
 
 from msgspec.structs import replace
@@ -86,9 +88,18 @@ class UnreadPage(NamedTuple):
     """A page as it was loaded, which is read only if someone asks for the trace."""
 
     source: PageSource
+    is_compressed: bool = False
+
+    def compressed(self) -> "UnreadPage":
+        return UnreadPage(self._with_body(partial(zlib.compress, level=1)), is_compressed=True)
 
     def describe(self, origin: str) -> dict[str, Any]:
-        return ShownPage.of(self.source.open(), is_annotated=self.source.annotates).describe(origin)
+        source = self._with_body(zlib.decompress) if self.is_compressed else self.source
+        return ShownPage.of(source.open(), is_annotated=source.annotates).describe(origin)
+
+    def _with_body(self, change: Callable[[bytes], bytes]) -> PageSource:
+        response = self.source.response
+        return self.source._replace(response=replace(response, body=change(response.body)))
 
 
 def _field(control: Control) -> _Field:
@@ -114,6 +125,9 @@ class PageWatch(Observer):
         self.document = document
         self.clear()
         document.observe(self)
+        # A change of style is reported only for the elements that have been asked about.
+        for element in () if document.ignores_sheets else document.styles.touched():
+            document.styles.of(element)
 
     def clear(self) -> None:
         self._url = self.document.url

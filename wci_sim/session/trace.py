@@ -25,9 +25,9 @@ from wci_sim.spec.results import ActionResult
 TRACE_STEPS = 20_000
 # Of the text and files that the steps send.
 TRACE_BYTES = 8 * 1024 * 1024
-# Pages are held as they come up to the first size, and then read and compressed, up to the second.
-LOOSE_PAGE_BYTES = 16 * 1024 * 1024
-PAGE_BYTES = 64 * 1024 * 1024
+# Pages are held as they come up to the first size, and then compressed, up to the second.
+LOOSE_PAGE_BYTES = 32 * 1024 * 1024
+PAGE_BYTES = 96 * 1024 * 1024
 
 _VERBS_WITH_VALUES = frozenset(("fill", "select", "check", "navigate", "upload", "press"))
 
@@ -100,11 +100,6 @@ class Trace(Forkable):
 
     # Recording, which the session does
 
-    @property
-    def has_room(self) -> bool:
-        """Whether a page can be held as it comes."""
-        return self._page_bytes < LOOSE_PAGE_BYTES
-
     def add_plain(self, kind: str, argument: object) -> None:
         """A step that has no outcome, such as a grant."""
         self.add(Entry({kind: argument}))
@@ -124,18 +119,19 @@ class Trace(Forkable):
             self.dropped_count += 1
 
     def _with_page_counted(self, entry: Entry) -> Entry:
-        page = entry.page
+        page, has_room = entry.page, self._page_bytes < LOOSE_PAGE_BYTES
         if isinstance(page, UnreadPage):
-            if id(body := page.source.response.body) not in self._held_bodies:
-                self._held_bodies.add(id(body))
-                self._page_bytes += len(body)
-        elif isinstance(page, ShownPage) and self.has_room:
+            if id(page.source.response.body) in self._held_bodies:
+                return entry
+            page = page if has_room else page.compressed()
+            self._held_bodies.add(id(body := page.source.response.body))
+            self._page_bytes += len(body)
+        elif isinstance(page, ShownPage) and has_room:
             self._page_bytes += page.size
         elif page is not None:
             page = _PackedPage(zlib.compress(msgspec.msgpack.encode(page.describe(self.origin)), 1))
             self._page_bytes += len(page.data)
-            return entry._replace(page=page)
-        return entry
+        return entry if page is entry.page else entry._replace(page=page)
 
     # Reading
 
