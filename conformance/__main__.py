@@ -19,6 +19,8 @@ from conformance.known import without_known_differences
 from conformance.person.generate import generate_case as generate_person_case
 from conformance.person.simulated import observe as observe_person
 from conformance.shrink import shrink
+from conformance.styles.check import check_styles
+from conformance.styles.generate import generate_case as generate_style_case
 
 
 def disagreement(case: Case, expect: Outcome) -> Difference | None:
@@ -76,6 +78,7 @@ def check_recorded(chromium: Chromium, cases: list[Case]) -> int:
 @click.option("--seed", default=0, show_default=True, help="The same seed gives the same cases.")
 @click.option("--cases", "count", type=click.IntRange(1), default=500, show_default=True, help="How many to generate.")
 @click.option("--person", is_flag=True, help="Act as a person, against the real mouse and keyboard.")
+@click.option("--styles", is_flag=True, help="Generate style sheets and changes, and compare what is shown.")
 @click.option("--shrink", "shrinks", default=10, show_default=True, help="How many disagreements to shrink.")
 @click.option("--save", type=click.File("a"), help="Append each disagreement to this file as a recorded case.")
 @click.option(
@@ -83,7 +86,9 @@ def check_recorded(chromium: Chromium, cases: list[Case]) -> int:
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help="Generate nothing; check that Chromium still does what these cases record.",
 )
-def main(seed: int, count: int, person: bool, shrinks: int, save: TextIO | None, file: Path | None) -> None:
+def main(
+    seed: int, count: int, person: bool, styles: bool, shrinks: int, save: TextIO | None, file: Path | None
+) -> None:
     """Run generated pages and actions in wci_sim and in headless Chromium, and print where they disagree."""
     executable = shutil.which("chromium")
     if executable is None:
@@ -92,6 +97,8 @@ def main(seed: int, count: int, person: bool, shrinks: int, save: TextIO | None,
         if file:
             cases = read_cases(file)
             count, failed = len(cases), check_recorded(chromium, cases)
+        elif styles:
+            failed = check_styles(chromium, [generate_style_case(seed, each) for each in range(count)], shrinks, save)
         else:
             generate = generate_person_case if person else generate_case
             failed = check_generated(chromium, (generate(seed, number) for number in range(count)), shrinks, save)

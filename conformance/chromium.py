@@ -36,20 +36,20 @@ class Chromium:
             return self._real_input.observe(case)
         # A window honours autofocus only once for all its frames.
         view = self._window(case) if own_window or "autofocus" in case["html"].lower() else self._frame(case)
-        self._run(f"void (window.recorder = new Recorder(await {view}, {json.dumps(case)}, {json.dumps(EVENTS)}))")
+        self.evaluate(f"void (window.recorder = new Recorder(await {view}, {json.dumps(case)}, {json.dumps(EVENTS)}))")
         steps: list[dict[str, Any]] = []
         try:
             while len(steps) < len(case["steps"]):
-                steps += self._run("recorder.advance()")
+                steps += self.evaluate("recorder.advance()")
                 if target := steps[-1]["request"]:
                     steps[-1]["request"] = self._server.wait_for(target)
         finally:
-            end = self._run("recorder.finish()")
+            end = self.evaluate("recorder.finish()")
         return {"steps": steps, **end}
 
     @cached_property
     def _real_input(self) -> RealInput:
-        return RealInput(self._page, self._server, self._run)
+        return RealInput(self._page, self._server, self.evaluate)
 
     def _window(self, case: Case) -> str:
         self._server.serve_next(served_page(case))
@@ -59,12 +59,12 @@ class Chromium:
         charset = case.get("charset", "utf-8")
         if charset not in self._frame_charsets:
             self._server.serve_next(served_page({"html": "", "charset": charset}))
-            self._run(_call("addFrame", PAGE_URL, charset))
+            self.evaluate(_call("addFrame", PAGE_URL, charset))
             self._frame_charsets.add(charset)
         self._server.serve_next(None)
         return _call("rewriteFrame", PAGE_URL, charset, DOCTYPE + case["html"])
 
-    def _run(self, expression: str) -> Any:
+    def evaluate(self, expression: str) -> Any:
         # Not page.evaluate(), which counts as a user's gesture and costs several messages.
         call = {"expression": f"inTime(async () => {expression})", "awaitPromise": True, "returnByValue": True}
         answer = self._devtools.send("Runtime.evaluate", call)

@@ -9,7 +9,7 @@ from typing import Any
 from conformance.cases import received
 
 HARNESS_PATH = "/.harness"
-SCRIPTS = ("bridge.js", "recorder.js", "person/recorder.js")
+SCRIPTS = ("bridge.js", "recorder.js", "person/recorder.js", "styles/observe.js")
 REQUEST_SECONDS = 10
 
 

@@ -28,8 +28,5 @@ def use_sheets_beside(document: Document, name: str) -> None:
                 raise RequestError(str(error)) from None
         return None
 
-    sheets = document.styles.use_sheets(read)
-    sheets.location = page.as_uri()
-    document.styles.refresh()
-    for failure in sheets.take_news():
+    for failure in document.styles.use_sheets(read, page.as_uri()).take_news():
         say(failure)

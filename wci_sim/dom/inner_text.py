@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from wci_sim.dom.css.computed import Style
 from wci_sim.dom.element import Element
+from wci_sim.dom.node import Node, Text
 from wci_sim.dom.text import normalize_newlines
 
 # Marks in the collected text, as characters that well-formed text cannot hold.
@@ -15,8 +16,11 @@ _BREAKS = re.compile(f"[{_LINE}{_PARAGRAPH}]+")
 
 
 def inner_text(element: Element) -> str:
-    if not element.owner_document.styles.of(element).is_rendered:
-        return element.text_content
+    style_of = element.owner_document.styles.of
+    if not style_of(element).is_rendered:
+        # Chromium: what is merely folded away, as in a closed `details`, has no text.
+        is_gone = any(style_of(each).display == "none" for each in (element, *element.flat_ancestors()))
+        return element.text_content if is_gone or not element.is_connected else ""
     text = _SPACE_AT_EDGE.sub("", re.sub(f"{_SOFT_SPACE}+", _SOFT_SPACE, "".join(_pieces(element))))
     text = _BREAKS.sub(lambda marks: "\n\n" if _PARAGRAPH in marks[0] else "\n", text.strip(_LINE + _PARAGRAPH))
     return text.replace(_SOFT_SPACE, " ")
@@ -30,24 +34,27 @@ def set_inner_text(element: Element, text: str) -> None:
 
 
 def _pieces(root: Element) -> Iterator[str]:
+    """Shadow trees add nothing, although they decide which of their hosts' children show."""
     style_of = root.owner_document.styles.of
-    pending = _content(root, style_of(root))
+    pending = _content(root)
     while pending:
         node = pending.pop()
         if isinstance(node, str):
             yield node
-        elif (style := style_of(node)).is_rendered:
+        elif isinstance(node, Text):
+            if not node.is_left_out and (style := style_of(node.flat_parent or root)).shows_text:
+                yield _spaced(node.data, style.white_space)
+        elif isinstance(node, Element) and (style := style_of(node)).is_rendered:
             start, end = _edges(node, style) if style.is_visible else ("", "")
             yield start
-            pending += (end, *_content(node, style))
+            pending += (end, *_content(node))
 
 
-def _content(element: Element, style: Style) -> list[str | Element]:
+def _content(element: Element) -> list[Node | str]:
     """Last first."""
     if element.local_name == "select":
         return [f"{_LINE}{option.text_content}{_LINE}" for option in reversed(element.query_selector_all("option"))]
-    parts = [part for part in reversed(element.flat_parts()) if style.shows_text or not isinstance(part, str)]
-    return [_spaced(part, style.white_space) if isinstance(part, str) else part for part in parts]
+    return [*reversed(element.child_nodes)]
 
 
 def _spaced(text: str, white_space: str) -> str:

@@ -31,7 +31,6 @@ class SheetLoader(Forkable):
         self._tab, self._document = tab, document
         self.files = {}
         document.styles.use_sheets(self.fetch)
-        document.styles.refresh()
 
     def fetch(self, url: str) -> SheetFile:
         file = self.files[url] = self._tab.kept_sheets.get(url) or self._request(url)

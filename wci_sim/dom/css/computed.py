@@ -13,7 +13,7 @@ IS_LEFT_OUT = "left out"
 
 _SHOW_NO_CHILDREN = frozenset(split_tokens("audio iframe meter progress textarea video"))
 _REPLACED = _SHOW_NO_CHILDREN | frozenset(split_tokens("br canvas embed img input object select svg wbr"))
-_ALWAYS_BOXES = frozenset(("button", "fieldset", "input", "meter", "progress", "select", "textarea"))
+_ALWAYS_BOXES = frozenset(("button", "input", "meter", "progress", "select", "textarea"))
 _INLINE_LEVEL = ("-webkit-inline", "contents", "inline", "math", "none", "ruby")
 _HOLD_ITEMS = frozenset(("flex", "grid", "inline-flex", "inline-grid"))
 _AS_BLOCK = {
@@ -30,7 +30,13 @@ class Style:
     """How an element shows. Elements that show alike share one `Style`, which never changes."""
 
     def __init__(
-        self, values: tuple[str, ...], is_rendered: bool, shows_children: bool, picks_children: bool, holds_items: bool
+        self,
+        values: tuple[str, ...],
+        is_rendered: bool,
+        shows_children: bool = False,
+        picks_children: bool = False,
+        holds_items: bool = False,
+        is_details: bool = False,
     ) -> None:
         self.values: Mapping[str, str] = dict(zip(PROPERTIES, values, strict=True))
         """The computed value of each property that bears on showing."""
@@ -53,6 +59,7 @@ class Style:
         self.takes_pointer = self.values["pointer-events"] != "none"
         self.holds_items = holds_items
         """Whether its children are laid out as blocks, whatever they ask for."""
+        self.is_details = is_details
 
     def __repr__(self) -> str:
         return f"<Style {self.display}{'' if self.is_visible else ', hidden'}>"
@@ -61,18 +68,22 @@ class Style:
 _shared = cache(Style)
 _INITIAL = tuple(each.initial for each in PROPERTIES.values())
 AROUND_ROOT = _shared(_INITIAL, True, True, False, True)
-DETACHED = _shared(_INITIAL, False, False, False, False)
+DETACHED = _shared(_INITIAL, False)
 
 
 @lru_cache(maxsize=4096)
 def compute(parent: Style, tag: str, winners: tuple[tuple[str, str], ...], picks_children: bool) -> Style:
     """https://drafts.csswg.org/css-cascade-5/#defaulting"""
+    if parent.is_details and tag != "slot":  # Its children stand in slots of the browser's own.
+        parent = compute(parent, "slot", (("display", "contents" if tag == "summary" else "block"),), False)
     declared, values = dict(winners), {}
     for name, (initial, is_inherited, _) in PROPERTIES.items():
         value = declared.get(name, "unset")
         inherits = value == "inherit" or (value == "unset" and is_inherited)
         values[name] = parent.values[name] if inherits else initial if value in ("initial", "unset") else value
     is_out_of_flow = values["float"] != "none" or values["position"] in ("absolute", "fixed")
+    if values["overlay"] == "auto":
+        is_out_of_flow, values["display"] = True, values["display"].replace("contents", "block")
     display = values["display"] = _adjusted(values["display"], tag, is_out_of_flow or parent.holds_items)
     if parent.is_inert and tag != "dialog":
         values["interactivity"] = "inert"
@@ -83,6 +94,7 @@ def compute(parent: Style, tag: str, winners: tuple[tuple[str, str], ...], picks
         not is_skipped and tag not in _SHOW_NO_CHILDREN,
         picks_children,
         parent.holds_items if display == "contents" else display in _HOLD_ITEMS,
+        tag == "details",
     )
 
 
@@ -97,5 +109,5 @@ def _adjusted(display: str, tag: str, must_be_block: bool) -> str:
 
 def _can_be_contained(display: str, tag: str) -> bool:
     if display == "inline":
-        return tag in _REPLACED and tag != "object"
+        return tag == "fieldset" or (tag in _REPLACED and tag != "object")
     return display == "table-cell" or not display.startswith(_UNCONTAINED)

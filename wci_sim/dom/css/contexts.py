@@ -11,9 +11,10 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, TypeAlias
 
 from wci_sim import limits
+from wci_sim.dom import native
 from wci_sim.dom.css.computed import IS_LEFT_OUT, Style, compute
 from wci_sim.dom.css.properties import VARIABLE, Declaration
-from wci_sim.dom.css.rules import BROWSER_LAYER, Candidate, Entry, Imported, RuleIndex, Viewing, cascade
+from wci_sim.dom.css.rules import BROWSER, Candidate, Entry, Imported, RuleIndex, Viewing, cascade
 from wci_sim.dom.selectors.parts import CUSTOM, Part, Reach
 from wci_sim.dom.text import ascii_lower, split_tokens
 
@@ -33,7 +34,7 @@ def _is_left_out(element: Element, query: Query) -> bool:
 
 
 _PICKING = Part(_is_left_out, reads=frozenset({("[multiple", Reach.BELOW), ("[size", Reach.BELOW)}))
-_LEFT_OUT = Candidate(Entry(_PICKING, (Declaration(IS_LEFT_OUT, "yes"),), ""), BROWSER_LAYER, 0)
+_LEFT_OUT = Candidate(Entry(_PICKING, (Declaration(IS_LEFT_OUT, "yes"),), ""), BROWSER, 0)
 
 
 class Context:
@@ -95,6 +96,7 @@ class Matcher:
     """The contexts and plans that have been worked out for some sheets."""
 
     def __init__(self, sheets: tuple[Imported, ...], viewing: Viewing) -> None:
+        self.sheets = sheets
         self.index = RuleIndex(sheets, viewing)
         self.features = frozenset(self.index.features | dict(_PICKING.reads).keys())
         self._contexts: dict[tuple[Style, frozenset[str]], Context] = {}
@@ -115,6 +117,17 @@ class Matcher:
 
 
 matcher_for = lru_cache(maxsize=limits.KEPT_SHEETS)(Matcher)
+
+
+def likeness_of(element: Element, index: RuleIndex) -> Likeness:
+    attr, copied = element.attr, element._attributes
+    names = native.attribute_names(element._source) if copied is None else tuple(copied)  # type: ignore[arg-type]
+    if not names:
+        return element.local_name, None, None, (), ()
+    name, style = attr("id"), attr("style")
+    if name and id_feature(name, index.viewing.quirks) not in index.features:
+        name = None
+    return element.local_name, attr("class"), name, index.inline(style) if style else (), names
 
 
 def features_of(likeness: Likeness, quirks: bool) -> set[str]:

@@ -25,14 +25,17 @@ input[type=hidden], audio:not([controls]) { display: none !important }
 dialog { position: absolute }
 dialog:modal { position: fixed; visibility: visible; interactivity: auto }
 [popover] { position: fixed }
-[popover]:not(:popover-open):not(dialog[open]) { display: none }
+[popover]:not(:popover-open):not(dialog[open], details > summary) { display: none }
 dialog:popover-open { display: block }
-[inert][inert] { interactivity: inert !important }
+dialog:modal, [popover]:popover-open { overlay: auto !important }
+[inert] { interactivity: inert !important }
 
 listing, plaintext, pre, textarea, xmp { white-space: pre }
 a[href] { cursor: pointer }
-button, input, label, select { cursor: default }
-textarea { cursor: text }
+input, textarea { cursor: text }
+button, label, select, input:disabled, textarea:disabled { cursor: default }
+input[type=button], input[type=checkbox], input[type=file], input[type=hidden], input[type=radio], input[type=range],
+input[type=reset], input[type=submit] { cursor: default }
 """
 
 ATTRIBUTES = """

@@ -20,7 +20,7 @@ from wci_sim.forks import Forkable, Shallow
 if TYPE_CHECKING:
     from wci_sim.dom.document import Document
     from wci_sim.dom.element import Element
-    from wci_sim.dom.parent import ParentNode
+    from wci_sim.dom.node import Node
 
 OWNERS = Search("style,link")
 
@@ -41,16 +41,15 @@ Fetch: TypeAlias = Callable[[str], SheetFile | bytes | None]
 class PageSheets(Forkable):
     failures: Shallow[dict[str, str]]
     """Why each sheet that was passed over could not be used, by its URL."""
-    location: str | None = None
-    """What the page's links to sheets are relative to, if not its own address."""
     _loaded: Shallow[dict[ElementKey, Imported | None]]
     _told_count = _imports_left = 0
 
-    def __init__(self, document: Document, fetch: Fetch) -> None:
+    def __init__(self, document: Document, fetch: Fetch, location: str | None) -> None:
+        self._location = location
         self.document, self.fetch = document, fetch
         self.failures, self._loaded = {}, {}
 
-    def in_force(self, root: ParentNode) -> tuple[Imported, ...]:
+    def in_force(self, root: Node) -> tuple[Imported, ...]:
         """The sheets that apply to a tree, in order."""
         owners = list(filter(_brings_sheet, OWNERS.all(root)))
         # Of sheets with titles, a visitor sees those that have the first.
@@ -69,8 +68,9 @@ class PageSheets(Forkable):
                 self._loaded[owner.key] = self._load(self._resolve(owner.attr("href") or "", (), charset), charset, ())
         return self._loaded[owner.key]
 
-    def forget(self, key: ElementKey) -> None:
-        self._loaded.pop(key, None)
+    def forget(self, *keys: ElementKey) -> None:
+        for key in self._loaded.keys() & keys:
+            del self._loaded[key]
 
     def take_news(self) -> list[str]:
         """A sentence for each failure since the last call."""
@@ -114,7 +114,7 @@ class PageSheets(Forkable):
         return Imported(sheet, tuple(imports))
 
     def _resolve(self, href: str, chain: tuple[str, ...], charset: str) -> str:
-        url = urls.resolve(href, chain[-1] if chain else self.location or self.document.base_uri, charset)
+        url = urls.resolve(href, chain[-1] if chain else self._location or self.document.base_uri, charset)
         return href if url is None else url
 
     def _matches(self, media: str | None) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from wci_sim.dom.css.properties import SHOWING
-from wci_sim.dom.css.rules import ATTRIBUTE_LAYER
+from wci_sim.dom.css.rules import ATTRIBUTES
 from wci_sim.dom.text import collapse_whitespace
 
 if TYPE_CHECKING:
@@ -56,7 +56,7 @@ def _outermost(is_free: list[bool], lineage: list[Element]) -> Element:
 
 def _hidden_by(styles: Styles, element: Element, name: str) -> str:
     winner = styles.winners(element, SHOWING).get(name)
-    if winner is None or winner.source.layer <= ATTRIBUTE_LAYER:
+    if winner is None or winner.source.level <= ATTRIBUTES:
         return "closed" if element.local_name == "dialog" or element.attr("popover") is not None else "hidden"
     selector = collapse_whitespace(winner.source.entry.text)[:80]
     return f"hidden by the style rule {selector!r}" if selector else "hidden by its style attribute"

@@ -84,6 +84,7 @@ PROPERTIES: Mapping[str, Property] = {
     "display": Property("inline", False, _display),
     "float": Property("none", False, _one_of("inline-end inline-start left none right")),
     "interactivity": Property("auto", True, _one_of("auto inert")),
+    "overlay": Property("none", False, _one_of("auto none")),
     "pointer-events": Property(
         "auto", True, _one_of("all auto bounding-box fill none painted stroke visible visiblefill visiblepainted")
     ),

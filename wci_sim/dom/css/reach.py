@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from wci_sim import limits
 from wci_sim.dom.css.contexts import class_features, id_feature
-from wci_sim.dom.css.rules import BROWSER_LAYER, RuleIndex
+from wci_sim.dom.css.rules import BROWSER, RuleIndex
 from wci_sim.dom.search import Search, search_for
 from wci_sim.dom.selectors.parts import Needs, rarest
 from wci_sim.dom.walks import ElementKey
@@ -35,7 +35,7 @@ class RuleReach:
             selector = candidate.entry.selector
             if names.isdisjoint(each.name for each in candidate.entry.declarations):
                 continue
-            if candidate.layer == BROWSER_LAYER and not all(min(each)[0] == "[" for each in selector.needs):
+            if candidate.level == BROWSER and not all(min(each)[0] == "[" for each in selector.needs):
                 continue
             own, around = _names_among(selector.needs), _names_among(selector.needs_above)
             searches = [_css(each) for each in (rarest(selector.needs) if selector.needs else "*")]

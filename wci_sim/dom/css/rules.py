@@ -8,7 +8,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Set
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import count
 from typing import NamedTuple, TypeAlias, cast
 
 from wci_sim import limits
@@ -16,13 +15,21 @@ from wci_sim.dom.css import defaults
 from wci_sim.dom.css.properties import VARIABLE, Declaration, declarations_for, mention_of, usual_spelling
 from wci_sim.dom.css.screen import Screen
 from wci_sim.dom.css.sheets import Rule, Sheet, parse_sheet
-from wci_sim.dom.selectors.parts import Part, rarest, union
+from wci_sim.dom.selectors.parts import TREE, Part, rarest, union
 from wci_sim.dom.selectors.selector import rule_selectors
 
 LayerName: TypeAlias = tuple[object, ...]
 
-BROWSER_LAYER, ATTRIBUTE_LAYER, INLINE_LAYER = 0, 1, 1 << 30
-"""Layers are numbered from the weakest. Those of the page's sheets come between the last two."""
+
+class Level(NamedTuple):
+    """Where a rule stands before specificity counts. Among normal declarations the higher wins."""
+
+    scope: int
+    """0 for the element's own tree, more for those around it and less for those that it is shown in."""
+    layer: float = 0
+
+
+BROWSER, ATTRIBUTES, INLINE = Level(-1001), Level(-1000), Level(0, math.inf)
 
 _NO_SELECTOR = union([])
 _LAYER_NAME = re.compile(r"[\w\\-]+(?:\.[\w\\-]+)*").fullmatch
@@ -57,7 +64,7 @@ class Entry(NamedTuple):
 @dataclass(frozen=True, eq=False, slots=True)
 class Candidate:
     entry: Entry
-    layer: int
+    level: Level
     order: int
 
 
@@ -69,12 +76,13 @@ class Winner(NamedTuple):
 class RuleIndex:
     def __init__(self, sheets: tuple[Imported, ...], viewing: Viewing) -> None:
         self.viewing = viewing
-        self.features: set[str] = {"[style"}
+        self.features: set[str] = {"[part", "[style", TREE}
         """All that the rules read."""
         self.features_above: set[str] = set()
         """What they need of an element's ancestors."""
         self._by_feature: defaultdict[str, list[Candidate]] = defaultdict(list)
-        self.all = [Candidate(entry, layer, order) for order, (layer, entry) in enumerate(_in_layers(sheets, viewing))]
+        self._crossing: dict[tuple[str, int], list[Candidate]] = {}
+        self.all = [Candidate(entry, level, order) for order, (level, entry) in enumerate(_in_layers(sheets, viewing))]
         for candidate in self.all:
             selector = candidate.entry.selector
             for feature in rarest(selector.needs) if selector.needs else ("",):
@@ -87,6 +95,16 @@ class RuleIndex:
         filed = dict.fromkeys(each for feature in ("", *features) for each in self._by_feature.get(feature, ()))
         return [each for each in filed if not any(map(features.isdisjoint, each.entry.selector.needs))]
 
+    def crossing(self, kind: str, scope: int) -> list[Candidate]:
+        """The rules of this kind for elements of another tree, from which this one is `scope` trees outwards."""
+        if (kind, scope) not in self._crossing:
+            self._crossing[kind, scope] = [
+                Candidate(each.entry, each.level._replace(scope=scope), each.order)
+                for each in self.all
+                if (crossing := each.entry.selector.crossing) is not None and crossing.kind == kind
+            ]
+        return self._crossing[kind, scope]
+
     def inline(self, style: str) -> tuple[Declaration, ...]:
         """What a `style` attribute says about the wanted properties."""
         names = self.viewing.names
@@ -94,21 +112,21 @@ class RuleIndex:
 
     @staticmethod
     def inline_candidate(declarations: tuple[Declaration, ...]) -> Candidate:
-        return Candidate(Entry(_NO_SELECTOR, declarations, ""), INLINE_LAYER, 0)
+        return Candidate(Entry(_NO_SELECTOR, declarations, ""), INLINE, 0)
 
 
 def cascade(matched: Iterable[Candidate], substitute: Callable[[str], str | None]) -> dict[str, Winner]:
     """The value that wins for each property."""
     declared = [(candidate, declaration) for candidate in matched for declaration in candidate.entry.declarations]
     winners: dict[str, Winner] = {}
-    ceilings: dict[str, int] = {}
+    ceilings: dict[str, Level] = {}
     for candidate, (name, value, _) in reversed(sorted(declared, key=_precedence)):  # noqa: C413 (the last of equals wins)
-        if name in winners or candidate.layer >= ceilings.get(name, math.inf):
+        if name in winners or (name in ceilings and candidate.level >= ceilings[name]):
             continue
         written = substitute(value) if VARIABLE.search(value) else value
         spelled = None if written is None else usual_spelling(name, written)
         if spelled in ("revert", "revert-layer"):
-            ceilings[name] = ATTRIBUTE_LAYER if spelled == "revert" else candidate.layer
+            ceilings[name] = ATTRIBUTES if spelled == "revert" else candidate.level
         else:
             winners[name] = Winner(
                 ("initial" if name[:2] == "--" else "unset") if spelled is None else spelled, candidate
@@ -116,18 +134,18 @@ def cascade(matched: Iterable[Candidate], substitute: Callable[[str], str | None
     return winners
 
 
-def _precedence(declared: tuple[Candidate, Declaration]) -> tuple[bool, int, int, int]:
+def _precedence(declared: tuple[Candidate, Declaration]) -> tuple[float, ...]:
     candidate, declaration = declared
-    layer = candidate.layer
-    if declaration.is_important:
-        layer = -(layer - INLINE_LAYER + 1 if layer % INLINE_LAYER == 0 < layer else layer)
-    return declaration.is_important, layer, candidate.entry.selector.specificity, candidate.order
+    scope, layer = candidate.level
+    if declaration.is_important:  # It turns the order round, but a style attribute stays above its tree's sheets.
+        scope, layer = -scope, layer if layer == INLINE.layer else -layer
+    return declaration.is_important, scope, layer, candidate.entry.selector.specificity, candidate.order
 
 
-def _in_layers(sheets: tuple[Imported, ...], viewing: Viewing) -> Iterator[tuple[int, Entry]]:
-    for layer, text in ((BROWSER_LAYER, defaults.BROWSER), (ATTRIBUTE_LAYER, defaults.ATTRIBUTES)):
+def _in_layers(sheets: tuple[Imported, ...], viewing: Viewing) -> Iterator[tuple[Level, Entry]]:
+    for level, text in ((BROWSER, defaults.BROWSER), (ATTRIBUTES, defaults.ATTRIBUTES)):
         digest = _digest(_built_in(text), viewing._replace(screen=Screen(), quirks=False))
-        yield from ((layer, item) for _, item in digest if isinstance(item, Entry))
+        yield from ((level, item) for _, item in digest if isinstance(item, Entry))
     named = [each for sheet in sheets for each in _with_imports(sheet, (), viewing)]
     # A layer stands where it is first named, and its own rules after those of the layers in it.
     places: dict[LayerName, int] = {}
@@ -135,8 +153,8 @@ def _in_layers(sheets: tuple[Imported, ...], viewing: Viewing) -> Iterator[tuple
         for length in range(len(name) + 1):
             places.setdefault(name[:length], len(places))
     ranked = sorted(places, key=lambda name: [*(places[name[: end + 1]] for end in range(len(name))), math.inf])
-    numbers = dict(zip(ranked, count(ATTRIBUTE_LAYER + 1), strict=False))
-    yield from ((numbers[name], entry) for name, entry in named if entry is not None)
+    levels = {name: Level(0, number) for number, name in enumerate(ranked)}
+    yield from ((levels[name], entry) for name, entry in named if entry is not None)
 
 
 _built_in = lru_cache(parse_sheet)

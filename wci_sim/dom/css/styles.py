@@ -2,36 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
-from typing import TYPE_CHECKING, TypeAlias
+from collections.abc import Iterable, Sequence
+from functools import lru_cache, partial
+from typing import TYPE_CHECKING, cast
 
-from wci_sim import limits
-from wci_sim.dom import native
 from wci_sim.dom.css.computed import AROUND_ROOT, DETACHED, Style
-from wci_sim.dom.css.contexts import (
-    Context,
-    Likeness,
-    Matcher,
-    Plan,
-    class_features,
-    features_of,
-    id_feature,
-    matcher_for,
-)
-from wci_sim.dom.css.loading import OWNERS, Fetch, PageSheets
-from wci_sim.dom.css.properties import INHERITED_LOOKS, INITIAL_LOOKS, PROPERTIES, SHOWING
+from wci_sim.dom.css.contexts import Context, Plan, class_features, id_feature, likeness_of
+from wci_sim.dom.css.loading import Fetch, PageSheets
+from wci_sim.dom.css.lookup import Lookup
+from wci_sim.dom.css.properties import INITIAL_LOOKS, PROPERTIES, SHOWING
 from wci_sim.dom.css.reach import reach_of
-from wci_sim.dom.css.rules import Imported, Viewing, Winner, cascade
+from wci_sim.dom.css.rules import Winner
+from wci_sim.dom.css.scopes import Scopes
 from wci_sim.dom.node import CharacterData, Node
 from wci_sim.dom.observers import LiveState, Observer, TextChange
-from wci_sim.dom.search import Search
-from wci_sim.dom.selectors.parts import ANYTHING, TREE, Reach
+from wci_sim.dom.search import EVERY_ELEMENT, Search
+from wci_sim.dom.selectors.parts import ANYTHING, TREE, Reach, Reads
 from wci_sim.dom.selectors.pseudo_classes import HOLDERS
-from wci_sim.dom.selectors.query import Query
 from wci_sim.dom.text import ascii_lower
-from wci_sim.dom.walks import ElementKey, descendant_keys
-from wci_sim.forks import Cache, Forkable, Shallow, Shared
+from wci_sim.dom.walks import ElementKey, descendant_keys, shadow_including
+from wci_sim.forks import Cache, Forkable, Shallow
 
 if TYPE_CHECKING:
     from wci_sim.dom.document import Document
@@ -39,9 +29,8 @@ if TYPE_CHECKING:
     from wci_sim.dom.parent import ParentNode
 
 _ARIA_MODALS = Search("[aria-modal]")
-Pending: TypeAlias = tuple[tuple["Element", str], ...]
-"""The properties that wait for the value of a variable."""
-
+_EVERYTHING = "*slots"
+"""Stands for a change that may bear on all that an element holds."""
 _FEW = 16
 """Matching this many elements again costs less than looking for which of them are below a change."""
 _HELD_STATES = {
@@ -54,35 +43,37 @@ _HELD_STATES = {
 class Styles(Observer, Forkable):
     """What a page shows, as `document.styles`. Until `use_sheets`, only the browser's defaults and attributes count."""
 
-    sheets: PageSheets | None = None
     _version = 0
-    _is_stale = True
-    _sheets_are_in_doubt = True
-    _in_force: Shared[tuple[Imported, ...]] = ()
-    _matcher: Shared[Matcher]
-    _features: Shared[frozenset[str]] = frozenset()
-    """All that the rules in use read."""
+    _is_stale = False
     _known: Shallow[dict[ElementKey, Context]]
     """The elements that were asked about, and their ancestors."""
-    _query: Cache[Query | None] = None
+    _lookup: Cache[Lookup | None] = None
 
     def __init__(self, document: Document) -> None:
-        self._document = document
+        self._document, self._scopes = document, Scopes(document)
         self._known = {}
-        self._readers: dict[frozenset[tuple[str, Reach]], dict[ElementKey, None]] = {}
+        self._readers: dict[Reads, dict[ElementKey, None]] = {}
         """The elements on which rules had to be run, by what those rules read."""
         self._changed: dict[str, dict[ElementKey, None]] = {}
         """Since the last refresh: each feature that changed, and on which known elements."""
         self._holders: dict[str, set[Element]] = {}
         document.observe(self)
 
-    def use_sheets(self, fetch: Fetch) -> PageSheets:
-        """Let the page's style sheets count. `fetch(url)` gives the bytes of a linked one, or None."""
-        if self.sheets is None:
-            self.sheets = PageSheets(self._document, fetch)
-        self.sheets.fetch = fetch
-        self._doubt_sheets()
-        return self.sheets
+    @property
+    def sheets(self) -> PageSheets | None:
+        """None while no style sheet counts."""
+        return self._scopes.sheets
+
+    def use_sheets(self, fetch: Fetch, location: str | None = None) -> PageSheets:
+        """Load the page's style sheets and let them count. `fetch(url)` gives the bytes of a linked one, or None.
+
+        Links are relative to `location`, if that is not the page's own address.
+        """
+        sheets = self._scopes.sheets = self.sheets or PageSheets(self._document, fetch, location)
+        sheets.fetch = fetch
+        self._doubt()
+        self._scopes.matcher(self._document)
+        return sheets
 
     def use_own_sheets(self) -> None:
         """Let the page's `<style>` elements count, unless the matter has been decided."""
@@ -110,7 +101,9 @@ class Styles(Observer, Forkable):
         This is far quicker than asking about every element. What an element inherits does not count.
         """
         self.refresh()
-        reach = reach_of(self._matcher.index, frozenset(names) or SHOWING)
+        if self._document.has_shadow_trees:
+            return EVERY_ELEMENT.flat(self._document)
+        reach = reach_of(self._scopes.matcher(self._document).index, frozenset(names) or SHOWING)
         return self._document.elements_for(reach.keys(self._document))
 
     @property
@@ -139,86 +132,71 @@ class Styles(Observer, Forkable):
             return {"collapse": "normal", "preserve": "pre-wrap", "preserve-breaks": "pre-line"}[style.white_space]
         if name.startswith(("animation", "transition")):  # None ever runs, so no script should wait for its end.
             return INITIAL_LOOKS.get(name, "")
-        return self._specified(element, name, ()) or INITIAL_LOOKS.get(name, "")
+        return self._look_up().specified(element, name) or INITIAL_LOOKS.get(name, "")
 
-    def winners(self, element: Element, names: frozenset[str], pending: Pending = ()) -> dict[str, Winner]:
-        """The declarations that decide these properties, by matching every rule that can."""
+    def winners(self, element: Element, names: frozenset[str]) -> dict[str, Winner]:
+        """The declarations that decide these properties."""
         self.refresh()
-        matcher = matcher_for(self._in_force, self._matcher.index.viewing._replace(names=names))
-        index, query = matcher.index, self._shared_query()
-        likeness = _likeness(element, matcher)
-        candidates = index.candidates(features_of(likeness, index.viewing.quirks))
-        matched = [each for each in candidates if each.entry.selector.test(element, query)]
-        if reads := query.memos.get(Styles):
-            reads[matcher] = None
-        return cascade([*matched, index.inline_candidate(likeness[3])], partial(self._substitute, element, pending))
+        return self._look_up().winners(element, names)
 
     # Working a style out
 
     def _first_context(self, element: Element) -> Context | None:
-        known, unknown = self._known, [element]
-        while (parent := element.flat_parent) is not None:
-            if (context := known.get(parent._source or parent)) is not None:
-                break
+        known, unknown, context = self._known, [element], None
+        while (parent := element.flat_parent) and (context := known.get(parent._source or parent)) is None:
             unknown.append(element := parent)
-        else:
-            if element._parent is not self._document:
-                return None
-            context = self._matcher.context(AROUND_ROOT)
+        if context is None and element._parent is not self._document:
+            return None
         for each in reversed(unknown):
             context = known[each._source or each] = self._context(each, context)
         return context
 
-    def _context(self, element: Element, parent: Context) -> Context:
-        likeness = _likeness(element, parent.matcher)
+    def _context(self, element: Element, flat_parent: Context | None) -> Context:
+        has_shadows = self._document.has_shadow_trees
+        parent = self._around(element, flat_parent) if has_shadows or flat_parent is None else flat_parent
+        likeness = likeness_of(element, parent.matcher.index)
         plan = parent.plans.get(likeness) or parent.matcher.plan(parent, likeness)
-        return plan.outcome or self._carry_out(plan, element)
+        return plan.outcome if plan.outcome and not has_shadows else self._carry_out(plan, element)
+
+    def _around(self, element: Element, flat_parent: Context | None) -> Context:
+        """An element inherits from its parent in the flat tree, but rules see the ancestors in its own."""
+        parent = cast("ParentNode", element._parent)
+        if flat_parent is None:
+            return self._scopes.matcher(parent).context(AROUND_ROOT)
+        if parent.host is not None:
+            return self._scopes.matcher(parent).context(flat_parent.style)
+        own = self._known[parent._source or parent]
+        return own.matcher.context(DETACHED if element.is_left_out else flat_parent.style, own.above)
 
     def _carry_out(self, plan: Plan, element: Element) -> Context:
-        self._readers.setdefault(plan.reads, {})[element.key] = None
-        return plan.context(plan.matching(element, self._shared_query()), partial(self._substitute_watched, element))
+        query = self._look_up().query
+        matching = plan.matching(element, query)
+        self._watch(element, plan.reads)
+        if self._document.has_shadow_trees:
+            crossing, reads = self._scopes.crossing(element, SHOWING, query)
+            matching += crossing
+            self._watch(element, reads)
+        return plan.context(matching, partial(self._substitute, element))
 
-    def _shared_query(self) -> Query:
-        if self._query is None:
-            self._query = Query(None)
-        return self._query
-
-    def _substitute_watched(self, element: Element, value: str) -> str | None:
-        """As `_substitute`, and see to it that the element is restyled when a variable may have changed."""
-        used = self._shared_query().memos[Styles]
-        used[None] = None
-        text = self._substitute(element, (), value)
-        features = frozenset().union(*(matcher.features for matcher in used if matcher is not None))
-        self._features |= features
-        self._readers.setdefault(frozenset((each, Reach.ANYWHERE) for each in features), {})[element.key] = None
+    def _substitute(self, element: Element, value: str) -> str | None:
+        lookup = self._look_up()
+        text = lookup.substitute(element, value)
+        self._scopes.watch(lookup.features)
+        self._watch(element, _anywhere(lookup.features))
         return text
 
-    def _substitute(self, element: Element, pending: Pending, value: str) -> str | None:
-        from wci_sim.dom.css.variables import substitute
+    def _watch(self, element: Element, reads: Reads) -> None:
+        if reads and reads not in self._readers:
+            self._readers[reads] = {}
+            for state in (HOLDERS.keys() & dict(reads)) - self._holders.keys():
+                self._holders[state] = HOLDERS[state](self._document)
+        if reads:
+            self._readers[reads][element.key] = None
 
-        return substitute(value, lambda name: self._specified(element, name, pending))
-
-    def _specified(self, element: Element, name: str, pending: Pending) -> str | None:
-        """The value that the cascade or inheritance gives."""
-        if (element, name) in pending or len(pending) > limits.VARIABLE_DEPTH:
-            return None
-        found: dict[Element, str | None] = self._shared_query().memos[name]
-        is_inherited = name.startswith("--") or name in INHERITED_LOOKS
-        node: Element | None = element
-        passed, value = [], None
-        while node is not None:
-            if node in found:
-                value = found[node]
-                break
-            passed.append(node)
-            winner = self.winners(node, frozenset((name,)), (*pending, (node, name))).get(name)
-            declared = "unset" if winner is None else winner.value
-            if declared != "inherit" and (declared != "unset" or not is_inherited):
-                value = None if declared in ("initial", "unset") else declared
-                break
-            node = node.flat_parent
-        found.update(dict.fromkeys(passed, value))
-        return value
+    def _look_up(self) -> Lookup:
+        if self._lookup is None:
+            self._lookup = Lookup(self._scopes)
+        return self._lookup
 
     def _can_confine(self, element: Element) -> bool:
         style = self.of(element)
@@ -227,34 +205,29 @@ class Styles(Observer, Forkable):
     # Keeping up
 
     def attribute_changed(self, element: Element, name: str, old: str | None) -> None:
-        feature = f"[{name.lower()}"
-        if name.startswith("data-") and feature not in self._features and self.sheets is None:
+        feature, is_data = f"[{name.lower()}", name.startswith("data-")
+        if (is_data and feature not in self._scopes.features and self._lookup is None) or element.attr(name) == old:
             return
-        new, key = element.attr(name), element.key
-        if new == old:
-            return
-        self._query = None
-        if name == "class":
-            quirks = self._quirks
-            self._note(key, set(class_features(old, quirks)).symmetric_difference(class_features(new, quirks)))
-        elif name == "id":
-            self._note(key, [id_feature(each, self._quirks) for each in (old, new) if each])
-        self._note(key, (feature,) if name.startswith("data-") else (feature, ANYTHING))
-        if self.sheets is not None and element.local_name in ("link", "style"):
+        features = {feature} if is_data else {feature, ANYTHING}
+        if name in ("class", "id") and self.sheets is not None:
+            for quirks in {False, self._document.compat_mode == "BackCompat"}:
+                features |= _features_in(name, old, quirks) ^ _features_in(name, element.attr(name), quirks)
+        self._note(element.key, features)
+        if self.sheets is not None and element.local_name in ("link", "style") and not is_data:
             if name in ("href", "rel"):
-                self.sheets.forget(key)
-            self._doubt_sheets()
+                self.sheets.forget(element.key)
+            self._doubt(element.get_root_node())
 
     def children_changed(self, parent: ParentNode, added: Sequence[Node], removed: Sequence[Node], index: int) -> None:
         for node in removed:
             if node.node_type == Node.ELEMENT_NODE:
-                self._forget(node)  # type: ignore[arg-type]
+                self._forget(cast("Element", node))
         self._content_changed(parent)
         # Which summary or legend is the first decides what shows and what is disabled.
         if getattr(parent, "local_name", "") in ("details", "fieldset"):
             self._note(parent._source or parent, ("[disabled", "[size"))
         if self.sheets is not None:
-            self._doubt_sheets()
+            self._doubt(parent.get_root_node() if self._document.has_shadow_trees else self._document)
 
     def text_changed(self, node: CharacterData, change: TextChange) -> None:
         if node._parent is not None:
@@ -265,65 +238,64 @@ class Styles(Observer, Forkable):
         if state is LiveState.DEFINED:
             self._note(element.key, (":defined",))
 
+    def slots_changed(self, host: Element) -> None:
+        self._lookup = None
+        if host.key in self._known:
+            self._is_stale, self._changed.setdefault(_EVERYTHING, {})[host.key] = True, None
+
     def refresh(self) -> None:
         """Load any new sheets, and restyle what has changed. Every answer does this first."""
         if not self._is_stale:
             return
         self._is_stale = False
         changed, self._changed = self._changed, {}
-        if self._sheets_are_in_doubt and self._take_in_sheets():
-            self._readers.clear()
-            root = self._document.document_element
-            self._restyle({} if root is None else {root.key: True})
-        elif changed:
-            self._restyle(self._affected(changed))
-
-    @property
-    def _quirks(self) -> bool:
-        return bool(self._in_force) and self._document.compat_mode == "BackCompat"
+        renewed = changed.pop(_EVERYTHING, {})
+        for root in self._scopes.take_changed():
+            self._lookup = None
+            if (top := root.host or self._document.document_element) is not None:
+                renewed[top.key] = None
+        self._restyle(dict.fromkeys(renewed, True))
+        self._restyle(self._affected(changed))
 
     def _note(self, key: ElementKey | None, features: Iterable[str]) -> None:
-        self._query = None
-        for feature in self._features.intersection(features):
+        self._lookup = None
+        for feature in self._scopes.features.intersection(features):
             self._is_stale, keys = True, self._changed.setdefault(feature, {})
             if key in self._known:
                 keys[key] = None
 
     def _content_changed(self, parent: ParentNode) -> None:
-        self._note(None, (TREE, ANYTHING))
+        self._note(None, (TREE, ANYTHING, *self._holders))
         if self.sheets is not None and getattr(parent, "local_name", "") == "style":
             self.sheets.forget(parent._source or parent)
-            self._doubt_sheets()
+            self._doubt(parent.get_root_node())
 
-    def _doubt_sheets(self) -> None:
-        self._is_stale = self._sheets_are_in_doubt = True
+    def _doubt(self, *roots: Node) -> None:
+        self._is_stale = True
+        self._scopes.doubt(*roots)
 
     def _forget(self, root: Element) -> None:
+        if self._document.has_shadow_trees:
+            elements = list(shadow_including((root,)))
+            keys = [each.key for each in elements]
+            for shadow in filter(None, [each.shadow for each in elements]):
+                self._scopes.forget(shadow)
+        else:
+            keys = [root.key, *descendant_keys(root)] if self.sheets or root.key in self._known else []
         if self.sheets is not None:
-            for owner in OWNERS.inclusive(root):
-                self.sheets.forget(owner.key)
-        if root.key in self._known:
-            keys = [key for key in (root.key, *descendant_keys(root)) if self._known.pop(key, None)]
-            for table in (*self._readers.values(), *self._changed.values()):
-                for key in keys if table else ():
-                    table.pop(key, None)
-
-    def _take_in_sheets(self) -> bool:
-        """Whether the rules are not those that were in use."""
-        self._sheets_are_in_doubt = False
-        self._in_force = () if self.sheets is None else self.sheets.in_force(self._document)
-        matcher = matcher_for(self._in_force, Viewing(self._document.screen, self._quirks, SHOWING))
-        if self._features and matcher is self._matcher:
-            return False
-        self._matcher, self._features, self._query = matcher, matcher.features, None
-        self._holders = {state: find(self._document) for state, find in HOLDERS.items() if state in self._features}
-        return True
+            self.sheets.forget(*keys)
+        keys = [key for key in keys if self._known.pop(key, None)]
+        for table in (*self._readers.values(), *self._changed.values()) if keys else ():
+            for key in keys if table else ():
+                table.pop(key, None)
 
     def _affected(self, changed: dict[str, dict[ElementKey, None]]) -> dict[ElementKey, bool]:
         """The elements to match again, each with whether that goes for all that it holds."""
-        for state in HOLDERS.keys() & changed:
-            before, self._holders[state] = self._holders.get(state, set()), HOLDERS[state](self._document)
+        for state in self._holders.keys() & changed:
+            before, self._holders[state] = self._holders[state], HOLDERS[state](self._document)
             changed[state] = {each.key: None for each in before ^ self._holders[state]}
+            if not changed[state]:
+                del changed[state]
         affected = {key: False for feature, keys in changed.items() if feature != ANYTHING for key in keys}
         for reads, readers in self._readers.items():
             reaches = [(feature, reach) for feature, reach in reads if reach and feature in changed]
@@ -335,18 +307,21 @@ class Styles(Observer, Forkable):
 
     def _restyle(self, affected: dict[ElementKey, bool]) -> None:
         known, done = self._known, set[ElementKey]()
-        for key, is_deep in affected.items():
-            pending = [self._document.element_for(key)] if key in known and key not in done else []
+        for root, is_deep in affected.items():
+            pending = [(self._document.element_for(root), is_deep)] if root in known and root not in done else []
             while pending:
-                element = pending.pop()
-                if self._has_new_context(element) or is_deep:
-                    pending += _known_children(element, known)
+                element, is_deep = pending.pop()
+                is_new = self._has_new_context(element)
                 if is_deep:
                     done.add(element.key)
+                if is_new or is_deep:
+                    pending += [(each, is_deep) for each in _children(element) if each.key in known]
+                if is_new:
+                    pending += [(each, False) for each in _slotted(element) if each.key in known]
 
     def _has_new_context(self, element: Element) -> bool:
         key, parent = element.key, element.flat_parent
-        around = self._matcher.context(AROUND_ROOT) if parent is None else self._known[parent.key]
+        around = None if parent is None else self._known.get(parent.key) or self._first_context(parent)
         old, new = self._known[key], self._context(element, around)
         self._known[key] = new
         if new.style is not old.style:
@@ -360,16 +335,21 @@ def _nothing(url: str) -> None:
     return None
 
 
-def _known_children(element: Element, known: dict[ElementKey, Context]) -> Iterator[Element]:
-    return (part for part in element.flat_parts() if not isinstance(part, str) and part.key in known)
+@lru_cache(maxsize=256)
+def _anywhere(features: frozenset[str]) -> Reads:
+    return frozenset((feature, Reach.ANYWHERE) for feature in (*features, TREE))
 
 
-def _likeness(element: Element, matcher: Matcher) -> Likeness:
-    attr, index = element.attr, matcher.index
-    names = native.attribute_names(element._source) if element._attributes is None else tuple(element._attributes)  # type: ignore[arg-type]
-    if not names:
-        return element.local_name, None, None, (), ()
-    name, style = attr("id"), attr("style")
-    if name and id_feature(name, index.viewing.quirks) not in index.features:
-        name = None
-    return element.local_name, attr("class"), name, index.inline(style) if style else (), names
+def _features_in(attribute: str, value: str | None, quirks: bool) -> set[str]:
+    return set(class_features(value, quirks)) if attribute == "class" else {id_feature(value or "", quirks)}
+
+
+def _children(element: Element) -> list[Element]:
+    """Those of its shadow tree last, so that they come off a stack first."""
+    if not element._document.has_shadow_trees:
+        return [part for part in element.flat_parts() if not isinstance(part, str)]
+    return element.children + (element.shadow.children if element.shadow else [])
+
+
+def _slotted(element: Element) -> list[Element]:
+    return cast("list[Element]", [node for node in element._slotted() if node.node_type == Node.ELEMENT_NODE])

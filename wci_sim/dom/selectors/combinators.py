@@ -52,6 +52,20 @@ def _any_along(step: Step, test: Test) -> Test:
     return matches
 
 
+def in_host(test: Test, *, is_child: bool) -> Test:
+    """For an element of a shadow tree, a test of that tree's host."""
+
+    def matches(element: Element, query: Query) -> bool:
+        root = element.parent_node if is_child else element.get_root_node()
+        return root is not None and root.host is not None and test(root.host, query)
+
+    return matches
+
+
+def in_context(test: Test) -> Test:
+    return lambda element, query: any(test(each, query) for each in (element, *element.flat_ancestors()))
+
+
 def _any_child(test: Test) -> Test:
     return lambda element, query: any(test(child, query) for child in element.children)
 

@@ -10,14 +10,16 @@ from dataclasses import dataclass, replace
 
 from wci_sim.dom.selectors import prefilter
 from wci_sim.dom.selectors.attributes import has_attribute, has_tag
-from wci_sim.dom.selectors.combinators import RIGHTWARDS
+from wci_sim.dom.selectors.combinators import RIGHTWARDS, in_context
 from wci_sim.dom.selectors.language import in_language
 from wci_sim.dom.selectors.parts import (
     CLASS,
     ID,
+    NOTHING,
     READS_ANYTHING,
     READS_TREE,
     TAG,
+    Crossing,
     Part,
     Reach,
     combined,
@@ -26,8 +28,8 @@ from wci_sim.dom.selectors.parts import (
     simple,
     union,
 )
-from wci_sim.dom.selectors.pseudo_classes import PSEUDO_CLASSES, in_direction, nth
-from wci_sim.dom.selectors.query import negation, never, remembered
+from wci_sim.dom.selectors.pseudo_classes import PSEUDO_CLASSES, in_custom_state, in_direction, nth
+from wci_sim.dom.selectors.query import negation, remembered
 from wci_sim.dom.selectors.tokens import InvalidSelectorError, Tokens, UnsupportedSelectorError
 from wci_sim.dom.text import ascii_lower, split_tokens
 
@@ -38,12 +40,11 @@ _LEGACY_PSEUDO_ELEMENTS = ("after", "before", "first-letter", "first-line")
 _PSEUDO_ELEMENTS = frozenset(
     split_tokens("""
         after backdrop before checkmark column cue details-content file-selector-button first-letter first-line
-        grammar-error highlight marker part picker picker-icon placeholder scroll-button scroll-marker
-        scroll-marker-group search-text selection slotted spelling-error target-text view-transition
+        grammar-error highlight marker picker picker-icon placeholder scroll-button scroll-marker
+        scroll-marker-group search-text selection spelling-error target-text view-transition
         view-transition-group view-transition-image-pair view-transition-new view-transition-old
     """)
 )
-_NOTHING = Part(never, needs=(frozenset(),))
 _NTH = ("nth-child", "nth-last-child", "nth-of-type", "nth-last-of-type")
 _SERIES_WORD = re.compile(r"odd|even|-?n(-[0-9]*)?", re.I)
 _SERIES = re.compile(r"(?P<sign>[+-]?)(?P<stride>[0-9]*)n *(?P<offset>[+-] *[0-9]+)?|(?P<only>[+-]?[0-9]+)")
@@ -88,7 +89,35 @@ class Grammar:
         selector = self._compound() if start is None else combined(start, combinator, self._compound())
         while combinator := self._combinator():
             selector = combined(selector, combinator, self._compound())
-        return selector
+        return self._across(selector) if self._at_crossing() else selector
+
+    def _at_crossing(self) -> bool:
+        first, second, name = map(self.tokens.peek, range(3))
+        return first.is_delim(":") and second.is_delim(":") and ascii_lower(name.value or "") in ("part", "slotted")
+
+    def _across(self, origin: Part) -> Part:
+        """`::part()` or `::slotted()`, and what follows it."""
+        tokens = self.tokens
+        tokens.position += 2
+        is_part = ascii_lower(tokens.take()) == "part"
+        if self.nesting or not tokens.accept("("):
+            raise tokens.unexpected("'(' at the top level")
+        tokens.skip_space()
+        names: list[str] = []
+        parts = [] if is_part else [replace(self, nesting=1)._compound()]
+        while is_part and not (names and tokens.at_argument_end()):
+            names.append(tokens.name("a part's name"))
+            tokens.skip_space()
+        tokens.close(")")
+        while tokens.accept(":"):
+            parts.append(self._pseudo())
+        tokens.skip_space()
+        subject = compound(parts)
+        return NOTHING._replace(
+            specificity=origin.specificity + subject.specificity + TAG,
+            reads=origin.reaching(Reach.ANYWHERE) | subject.reads | {("[exportparts", Reach.ANYWHERE)},
+            crossing=Crossing("part" if is_part else "slotted", origin.test, subject.test, frozenset(names)),
+        )
 
     def _nested(self) -> Part:
         """https://drafts.csswg.org/css-nesting-1/#syntax"""
@@ -119,7 +148,7 @@ class Grammar:
     def _combinator(self) -> str:
         """The empty string where the selector ends."""
         spaced = self.tokens.skip_space()
-        if self.tokens.at_argument_end():
+        if self.tokens.at_argument_end() or (not spaced and self._at_crossing()):
             return ""
         if combinator := self.tokens.accept(">", "+", "~"):
             self.tokens.skip_space()
@@ -130,9 +159,9 @@ class Grammar:
     def _compound(self) -> Part:
         start = self.tokens.position
         parts = self._type()
-        while part := self._subclass():
+        while not self._at_crossing() and (part := self._subclass()):
             parts.append(part)
-        if self.tokens.position == start:
+        if self.tokens.position == start and not self._at_crossing():
             raise self.tokens.unexpected("a selector")
         return compound(parts)
 
@@ -142,7 +171,7 @@ class Grammar:
         if not self.tokens.accept("*") and (namespace or self.tokens.peek().type == "IDENT"):
             name = self.tokens.name("a tag name")
             parts.append(simple(has_tag(name), prefilter.by_tag(name), ascii_lower(name), TAG))
-        return [_NOTHING] if namespace == "|" else parts
+        return [NOTHING] if namespace == "|" else parts
 
     def _namespace(self) -> str:
         """`*|` for any, `|` for none, or the empty string. A query has no way to declare a prefix."""
@@ -219,7 +248,7 @@ class Grammar:
         self.tokens.skip_space()
         if not self.tokens.at_argument_end():
             raise self.tokens.unexpected("nothing after a pseudo-element")
-        return _NOTHING
+        return NOTHING
 
     def _function(self, name: str) -> Part:
         match name:
@@ -241,9 +270,14 @@ class Grammar:
                 return Part(in_language(self.tokens.name("a language")), "", CLASS, reads=READS_ANYTHING)
             case "dir":
                 return Part(in_direction(self.tokens.name("a direction")), "", CLASS, reads=READS_ANYTHING)
-            case "host" | "host-context" | "state" | "active-view-transition-type":
-                self._compound()
-                return _NOTHING
+            case "host" | "host-context":
+                argument = self._compound()
+                test = argument.test if name == "host" else in_context(argument.test)
+                reads = argument.reaching(Reach.ITSELF if name == "host" else Reach.ANYWHERE)
+                crossing = Crossing("host", test)
+                return NOTHING._replace(specificity=CLASS + argument.specificity, reads=reads, crossing=crossing)
+            case "state":
+                return in_custom_state(self.tokens.name("a state"))
             case _ if name in _NTH:
                 return self._nth(from_end="last" in name, of_type="type" in name)
         raise InvalidSelectorError(f"the pseudo-class {':' + name[:40] + '()'!r} is unknown")

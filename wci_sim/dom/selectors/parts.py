@@ -5,10 +5,10 @@ A *feature* is something about an element, written as a selector starts it: `div
 
 from enum import IntEnum
 from itertools import chain
-from typing import NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
-from wci_sim.dom.selectors.combinators import LEFTWARDS
-from wci_sim.dom.selectors.query import Test, all_of, any_of
+from wci_sim.dom.selectors.combinators import LEFTWARDS, in_host
+from wci_sim.dom.selectors.query import Test, all_of, always, any_of, never
 from wci_sim.dom.selectors.tokens import UnsupportedSelectorError
 
 # Closures call each other, so this bounds the stack that a match needs.
@@ -40,6 +40,16 @@ READS_TREE: Reads = frozenset({(TREE, Reach.ANYWHERE)})
 READS_ANYTHING: Reads = frozenset({(ANYTHING, Reach.ANYWHERE)})
 
 
+class Crossing(NamedTuple):
+    """What a selector matches in another tree than its own."""
+
+    kind: Literal["host", "part", "slotted"]
+    origin: Test
+    """For the host or the slot."""
+    subject: Test = always
+    parts: frozenset[str] = frozenset()
+
+
 class Part(NamedTuple):
     test: Test
     prefilter: str = ""
@@ -53,6 +63,7 @@ class Part(NamedTuple):
     reads: Reads = frozenset()
     combinators: int = 0
     """On the longest path through the test's closures."""
+    crossing: Crossing | None = None
 
     def reaching(self, reach: Reach) -> Reads:
         return frozenset((feature, max(own, reach)) for feature, own in self.reads)
@@ -60,6 +71,9 @@ class Part(NamedTuple):
     def opaque(self, test: Test, reach: Reach = Reach.ITSELF, also: Reads = frozenset()) -> "Part":
         """A part that asks this one, of the same element or of others, and so has no needs of its own."""
         return Part(test, "", self.specificity, reads=self.reaching(reach) | also, combinators=self.combinators)
+
+
+NOTHING = Part(never, needs=(frozenset(),))
 
 
 def simple(test: Test, prefilter: str, feature: str, specificity: int, *, is_plain: bool = True) -> Part:
@@ -83,6 +97,9 @@ def compound(parts: list[Part]) -> Part:
 
 
 def combined(left: Part, combinator: str, right: Part) -> Part:
+    if left.crossing is not None and left.crossing.kind == "host" and combinator in " >":
+        test = in_host(left.crossing.origin, is_child=combinator == ">")
+        return deepened(compound([right, left.opaque(test, Reach.BELOW)]))
     is_sibling = combinator in "+~"
     relation = Part(
         LEFTWARDS[combinator](left.test),

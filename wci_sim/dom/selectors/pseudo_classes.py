@@ -2,25 +2,19 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from wci_sim.dom.selectors.combinators import Step, next_sibling, previous_sibling
-from wci_sim.dom.selectors.parts import CLASS, CUSTOM, READS_ANYTHING, READS_TREE, Part, Reach, Reads
-from wci_sim.dom.selectors.query import Query, Test, all_of, always, never, remembered
+from wci_sim.dom.selectors.parts import CLASS, CUSTOM, NOTHING, READS_ANYTHING, READS_TREE, Crossing, Part, Reach, Reads
+from wci_sim.dom.selectors.query import Query, Test, all_of, always, remembered
 from wci_sim.dom.text import ascii_lower, split_tokens
 
 if TYPE_CHECKING:
     from wci_sim.dom import Document, Element
 
 _ELEMENT_NODE, _TEXT_NODE = 1, 3
-_CUSTOM_ELEMENT_NAME = re.compile(r"[a-z][^-]*-")
-_RESERVED_NAMES = frozenset(
-    """annotation-xml color-profile font-face font-face-format font-face-name font-face-src font-face-uri
-    missing-glyph""".split()  # noqa: SIM905
-)
 _CONTROLS = f"button fieldset input optgroup option select textarea {CUSTOM}"
 _FIELDS = "input select textarea"
 # States that follow from much else, with the elements that can be in them.
@@ -41,7 +35,7 @@ _DERIVED_STATES = {
 _ABSENT_STATES = split_tokens("""
     -webkit-autofill -webkit-drag -webkit-full-page-media -webkit-full-screen -webkit-full-screen-ancestor
     active-view-transition autofill corner-present current decrement double-button end fullscreen future horizontal
-    host increment no-button past picture-in-picture single-button start target-current vertical visited
+    increment no-button past picture-in-picture single-button start target-current vertical visited
     window-inactive xr-overlay
 """)
 
@@ -107,7 +101,7 @@ def _is_target(element: Element, query: Query) -> bool:
 
 
 def _with_ancestors(element: Element | None) -> set[Element]:
-    return set() if element is None else set(element.inclusive_ancestors())
+    return set() if element is None else {element, *element.flat_ancestors()}
 
 
 def _hovered(document: Document) -> set[Element]:
@@ -117,7 +111,7 @@ def _hovered(document: Document) -> set[Element]:
 
 HOLDERS: dict[str, Callable[[Document], set[Element]]] = {
     ":active": lambda document: _with_ancestors(document.pressed_element),
-    ":focus": lambda document: {each for each in (document.focused_element,) if each is not None},
+    ":focus": lambda document: {each for each in _with_ancestors(document.focused_element) if each.has_state("focus")},
     ":focus-within": lambda document: _with_ancestors(document.focused_element),
     ":hover": _hovered,
 }
@@ -135,10 +129,12 @@ def _held(state: str) -> Part:
 
 
 def _is_defined(element: Element, query: Query) -> bool:
-    """No custom element is ever registered, so whatever asks to be one stays undefined."""
-    name = element.local_name
-    is_custom = _CUSTOM_ELEMENT_NAME.match(name) and name not in _RESERVED_NAMES
-    return not element.is_html or not (is_custom or element.attr("is") is not None)
+    asks_for_class = element.is_html and element.attr("is") is not None
+    return element.is_upgraded if asks_for_class else element.has_state("defined")
+
+
+def in_custom_state(name: str) -> Part:
+    return _part(lambda element, query: name in element.custom_states, _reading(":defined"), CUSTOM)
 
 
 def _reading(feature: str, reach: Reach = Reach.ITSELF) -> Reads:
@@ -153,7 +149,7 @@ _LINK = _part(_in_state("any-link"), _reading("[href") | _reading("[xlink:href")
 
 PSEUDO_CLASSES: dict[str, Part] = {
     **{name: _part(_in_state(name), READS_ANYTHING, tags) for name, tags in _DERIVED_STATES.items()},
-    **dict.fromkeys(_ABSENT_STATES, Part(never, "", CLASS, (frozenset(),))),
+    **dict.fromkeys(_ABSENT_STATES, NOTHING._replace(specificity=CLASS)),
     **dict.fromkeys(("-webkit-any-link", "any-link", "link"), _LINK),
     **dict.fromkeys(("focus", "focus-visible"), _held(":focus")),
     "active": _held(":active"),
@@ -164,6 +160,7 @@ PSEUDO_CLASSES: dict[str, Part] = {
     "first-child": _part(nth(0, 1), READS_TREE),
     "first-of-type": _part(nth(0, 1, of_type=True), READS_TREE),
     "focus-within": _held(":focus-within"),
+    "host": NOTHING._replace(specificity=CLASS, crossing=Crossing("host", always)),
     "hover": _held(":hover"),
     "last-child": _part(nth(0, 1, from_end=True), READS_TREE),
     "last-of-type": _part(nth(0, 1, from_end=True, of_type=True), READS_TREE),

@@ -1,0 +1,1 @@
+"""Generated style sheets, and changes to the page under them."""
