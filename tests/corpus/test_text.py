@@ -5,7 +5,7 @@ import statistics
 import pytest
 
 from tests.corpus.helpers import OWN, as_jsonl, as_tar, as_zip, measured, page, rows_of, write
-from wci_sim import WciError
+from wci_sim import WciError, parse_html
 from wci_sim.corpus import bench
 from wci_sim.corpus.references import stripped_html
 from wci_sim.corpus.words import ShownWords
@@ -50,7 +50,15 @@ def test_lost_prose_shows_beside_the_saving(tmp_path):
     assert all(0 < row["html_text_kept_300"] < row[f"{name}_text_kept_300"] < 1 for name in ("stripped", "plain"))
     assert row["html_bytes"] > row["stripped_bytes"] > row["plain_bytes"]
     assert 290 < row["plain_tokens_300"] <= 300
-    assert "saved by json, keeping 0.2% of the text" in (tmp_path / "out/report.html").read_text("utf-8")
+    plot = parse_html((tmp_path / "out/report.html").read_bytes()).query_selector("[aria-label^='Text kept against']")
+    assert f"json, {row['json_tokens']} tokens: 0.2%" in plot.text_content
+
+
+@pytest.mark.parametrize(("answer", "is_in_json"), [("pay the fee of 1", False), ("1", False), ("the fee", True)])
+def test_a_formats_own_syntax_neither_gives_nor_splits_an_answer(tmp_path, answer, is_in_json):
+    files = {"a.html": "Pay <a href=/fee>the fee</a> of 1", "t.json": json.dumps({"a": {"answer": answer}})}
+    (row,) = measured(write(tmp_path / "site", files), tmp_path / "out", targets=tmp_path / "site/t.json")
+    assert (row["outline_answer_kept"], row["outline_text_kept"], row["json_answer_kept"]) == (True, 1, is_in_json)
 
 
 def test_the_mean_is_not_swung_by_a_large_page(tmp_path):
@@ -95,7 +103,7 @@ def test_a_page_gets_the_sheets_that_lie_beside_it(tmp_path, path):
     archives = {"a.zip": as_zip(SHEETS), "a.tgz": gzip.compress(as_tar(SHEETS))}
     folder = write(tmp_path / "corpus", {path: archives[path]} if path in archives else SHEETS)
     (row,) = measured(folder.as_uri() if path == "url" else folder / path, tmp_path / "out")
-    assert row["words"] == 1
+    assert (row["words"], row["nodes"]) == (1, 0)
 
 
 def test_a_run_is_not_resumed_after_a_sheet_has_changed(tmp_path):

@@ -240,3 +240,26 @@ def test_faults_that_only_a_person_can_bring_about(markup, event, is_faulty, las
 def test_a_link_in_a_shadow_tree():
     page = "<div><template shadowrootmode=closed><a data-wci-id=old href=/gone>Old</a></template></div>"
     assert [each.kind for each in fuzz(as_a_person(page), examples=1).findings] == ["broken-link"]
+
+
+def test_links_that_nobody_can_see_are_not_followed():
+    page = """<style>.old { display: none }</style><a href=/>Home</a><a class=old href=/gone>Old</a>
+        <div inert><a data-wci-id=own href=/gone>Blocked</a></div><a data-wci-id=too class=old href=/gone>Old</a>"""
+    report = fuzz(as_a_person(page), examples=3)
+    assert (bool(report), report.coverage.missed_pages, report.coverage.missed_nodes) == (True, [], {})
+
+
+def test_a_link_in_a_menu_that_hovering_opens():
+    page = """<style>li:not(:hover) > ul { display: none }</style><a href=/>Home</a>
+        <li><a href=/more>More</a><ul><li><a href=/gone>Old</a></ul></li>"""
+    (finding,) = fuzz(as_a_person(page, more="<a href=/>Home</a>"), examples=5).findings
+    assert [step.get("action") for step in finding.steps] == [None, "hover", "click"]
+
+
+def test_frames_are_fuzzed_and_a_missing_one_is_no_broken_link():
+    frame = "<a href=/gone>Old</a><form action=/done><input name=n type=number max=5><button>Go</button></form>"
+    pages = {"next": "<iframe name=box src=/frame></iframe><iframe src=/lost></iframe>", "frame": frame, "done": ""}
+    report = fuzz(as_a_person("<a href=/next>Next</a>", **pages), examples=4)
+    (finding,) = report.findings
+    assert finding.message.startswith('"box/old-link" leads to GET http://site.test/gone')
+    assert "box/go-button" in report.coverage.nodes

@@ -11,7 +11,7 @@ import click
 
 from wci_sim.cli.output import emit, one_line, say
 from wci_sim.cli.runs import emit_table, resumable_run, worker_options
-from wci_sim.distiller import FORMATS
+from wci_sim.distiller import FORMAT_NAMES
 from wci_sim.errors import UsageError
 from wci_sim.wording import counted
 
@@ -31,7 +31,9 @@ def _split_budgets(context: click.Context, option: click.Parameter, given: tuple
 @click.command()
 @click.argument("paths", nargs=-1, required=True)
 @click.option("--out", required=True, metavar="DIR", help="A new folder for the results, or an unfinished run's.")
-@click.option("--format", "formats", type=click.Choice(list(FORMATS)), multiple=True, help="Only this built-in format.")
+@click.option(
+    "--format", "formats", type=click.Choice(list(FORMAT_NAMES)), multiple=True, help="Only this built-in format."
+)
 @click.option("--distiller", "distillers", metavar="MODULE:FUNCTION", multiple=True, help="Also measure your own.")
 @click.option(
     "--budgets",

@@ -11,7 +11,7 @@ import click
 
 from wci_sim.cli.output import prints_set_aside, say
 from wci_sim.cli.runs import emit_table, resumable_run, worker_options
-from wci_sim.distiller import FORMATS
+from wci_sim.distiller import FORMAT_NAMES
 from wci_sim.wording import counted
 
 _SHOWN_ERRORS = 3
@@ -23,7 +23,7 @@ _SHOWN_ERRORS = 3
 @click.option("--out", metavar="DIR", help="A new folder for the results, or a run's to resume.  [default: eval-N]")
 @click.option("--seeds", type=click.IntRange(1), help="Try each task with the seeds 0 to N-1.  [default: 5]")
 @click.option("--max-steps", type=click.IntRange(1), help="Moves in an episode.  [default: 50]")
-@click.option("--format", type=click.Choice(list(FORMATS)), help="Of the views.  [default: outline, or json]")
+@click.option("--format", type=click.Choice(list(FORMAT_NAMES)), help="Of the views.  [default: outline, or json]")
 @click.option("--max-tokens", type=click.IntRange(1), help="Cut each view to this many.")
 @click.option(
     "--tokenizer", metavar="NAME_OR_FILE", help="A Hugging Face model or tokenizer.json.  [default: estimate]"

@@ -16,8 +16,8 @@ from wci_sim.corpus.settings import Settings, digests
 from wci_sim.corpus.sheets import address_of
 from wci_sim.corpus.storage import problem_with
 from wci_sim.corpus.targets import Target, key_for, read_targets
-from wci_sim.corpus.words import ShownWords
-from wci_sim.distiller import FORMATS, WciDistiller, estimate_tokens
+from wci_sim.corpus.words import ShownWords, without_syntax
+from wci_sim.distiller import FORMAT_NAMES, WciDistiller, estimate_tokens, shown_text
 from wci_sim.distiller.tokenizer import Tokenizer
 from wci_sim.dom import Document, charsets, parse_html
 from wci_sim.errors import UsageError
@@ -51,7 +51,7 @@ class Measurer:
                 page = reader.read(entry)
             row["page"], row["target"] = page.name, key_for(self._targets, page.name, entry.file.path)
             with _timed(row, "parse"):
-                document = parse_html(page.html, url=address_of(entry), encoding=page.charset)
+                document = parse_html(page.html, url=address_of(entry, page.url), encoding=page.charset)
                 document.styles.use_sheets(partial(reader.sheets.read, entry))
             target = self._targets.get(row["target"], Target())
             words = self._add_references(row, page, document, target)
@@ -64,7 +64,7 @@ class Measurer:
     def _add_references(self, row: Row, page: StoredPage, document: Document, target: Target) -> ShownWords:
         """Before the page is annotated. Uncut, each reference holds all that the page shows."""
         with _timed(row, "text"):
-            plain = document.body.inner_text if document.body else ""
+            plain = shown_text(document)
         words = ShownWords(plain, target.answer)
         row["words"], row["answer_found"] = words.count, words.has_answer
         raw = charsets.decode_without_mark(page.html, document.character_set)
@@ -104,7 +104,10 @@ class Measurer:
                     kept = _counted(ids, view.ids), _counted(actionable, view.ids)
                     lost = len(ids) - kept[0], len(actionable) - kept[1]
                     has_goal = None if row["goal_found"] is None else goal in view.ids
-                    last, values = view, (view.tokens, *words.kept_in(view.text), *lost, has_goal)
+                    last, values = (
+                        view,
+                        (view.tokens, *words.kept_in(without_syntax(view.text, format)), *lost, has_goal),
+                    )
                 row.update(zip(view_columns(format, budget), values, strict=True))
 
     def _views(self, format: str, document: Document) -> Iterator[View]:
@@ -140,5 +143,5 @@ def _warm_up() -> None:
     """Pays for what is loaded on first use, or each worker's first page would be listed among the slowest."""
     document = parse_html("<title>é</title><nav><a href=/>Home</a></nav><form><label>Name <input></label><button>Go")
     keep_annotated(document)
-    for format in FORMATS:
+    for format in FORMAT_NAMES:
         WciDistiller().render(document, format)

@@ -93,7 +93,7 @@ def kept_by_budget(
     curves = {}
     for number, (name, values) in enumerate(shares.items()):
         # Side by side, so that equal results do not hide each other.
-        shift = (number - (len(shares) - 1) / 2) * min(6, (right - left) / len(budgets) * 0.7 / len(shares))
+        shift = (number - (len(shares) - 1) / 2) * min(6, (right - left) / len(budgets) * 0.35 / len(shares))
         curves[name] = [(x + shift, share, budget) for x, share, budget in zip(xs, values, budgets, strict=True)]
     return _svg(f"{title} against token budget", bottom + 42, [*_curves(curves, looks, left, right, bottom), *marks])
 

@@ -9,7 +9,7 @@ from wci_sim.corpus.summary import Comparison, Group, Ranking, Summary
 from wci_sim.corpus.tally import Tally
 from wci_sim.corpus.totals import GroupTotals
 from wci_sim.runs import html
-from wci_sim.runs.tables import Table, percent
+from wci_sim.runs.tables import Table
 from wci_sim.wording import counted
 
 _SHOWN_PATHS = 3
@@ -34,13 +34,9 @@ def _heading(summary: Summary) -> tuple[str, list[tuple[str, str]]]:
     paths = ", ".join(shown) + (f" and {more:,} more" if more > 0 else "")
     figures = [(f"{summary.pages:,}", "pages measured"), (f"{summary.failed:,}", "failed")]
     groups = summary.groups.values()
-    raw, words = sum(group.html.tokens for group in groups) or 1, sum(group.words for group in groups)
-    for name in next((group.formats for group in groups), ()):
-        saved = 1 - sum(group.formats[name].tokens for group in groups) / raw
-        kept = sum((group.formats[name].text_kept or 0) * group.words for group in groups) / (words or 1)
-        figures.append(
-            (percent(saved), f"of raw HTML saved by {name}" + f", keeping {percent(kept)} of the text" * bool(words))
-        )
+    figures.append((f"{sum(group.html.tokens for group in groups):,}", "tokens of raw HTML"))
+    figures.append((f"{sum(group.words for group in groups):,}", "shown words"))
+    figures.append((f"{sum(group.nodes for group in groups):,}", "nodes"))
     cap = "" if summary.max_nodes is None else f" Built-in views hold at most {counted(summary.max_nodes, 'node')}."
     return f"{paths}. {tables.token_source(summary)}{cap}", figures
 

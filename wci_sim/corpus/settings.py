@@ -7,7 +7,7 @@ import msgspec
 
 from wci_sim.corpus.own_distillers import OwnDistiller
 from wci_sim.corpus.targets import Target, read_targets
-from wci_sim.distiller import FORMATS, estimate_tokens
+from wci_sim.distiller import FORMAT_NAMES, estimate_tokens
 from wci_sim.distiller.tokenizer import Tokenizer
 from wci_sim.errors import UsageError
 from wci_sim.importing import files_behind
@@ -43,7 +43,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
 
     @property
     def own_distillers(self) -> list[str]:
-        return [name for name in self.formats if name not in FORMATS]
+        return [name for name in self.formats if name not in FORMAT_NAMES]
 
     @property
     def token_source(self) -> str:
@@ -59,9 +59,9 @@ def checked_settings(
     tokenizer: str | None,
     targets: str | None,
 ) -> Settings:
-    built_in = tuple(FORMATS if formats is None else formats)
-    if unknown := [name for name in built_in if name not in FORMATS]:
-        raise UsageError(f"unknown format {unknown[0]!r}: choose from {', '.join(FORMATS)}")
+    built_in = tuple(FORMAT_NAMES if formats is None else formats)
+    if unknown := [name for name in built_in if name not in FORMAT_NAMES]:
+        raise UsageError(f"unknown format {unknown[0]!r}: choose from {', '.join(FORMAT_NAMES)}")
     if not (built_in or distillers):
         raise UsageError("there is no format or distiller to measure")
     for count in (*budgets, *([] if max_nodes is None else [max_nodes])):

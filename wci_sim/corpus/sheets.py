@@ -10,12 +10,17 @@ from wci_sim import limits
 from wci_sim.corpus.entries import Entry, tar_files
 from wci_sim.corpus.files import CorpusFile
 from wci_sim.corpus.storage import FileKind, decompressed, is_sheet, is_url, open_stored, problem_with, read_if_there
+from wci_sim.dom import urls
 
 _ORIGIN = "http://site.test"
+_WITHOUT_FILES = ("jsonl", "warc")
 
 
-def address_of(entry: Entry) -> str:
-    """Where a page is taken to be served. It follows the page's name, so that two copies of a corpus measure alike."""
+def address_of(entry: Entry, url: str) -> str:
+    """Where a page is taken to be served. For a file that follows its name, so that two copies measure alike."""
+    if entry.kind in _WITHOUT_FILES:
+        is_its_own = not url.endswith(f"#{entry.member}") and urls.is_http(urls.resolve(url, "about:blank") or "")
+        return url if is_its_own else f"{_ORIGIN}/"
     return f"{_ORIGIN}/{quote(entry.member or entry.file.name)}"
 
 
@@ -27,6 +32,8 @@ class SheetReader:
         self._sheets_in = lru_cache(maxsize=1)(_sheets_in)
 
     def read(self, entry: Entry, url: str) -> bytes | None:
+        if entry.kind in _WITHOUT_FILES:
+            return None
         path = unquote(urlsplit(url).path)
         if not (url.startswith(f"{_ORIGIN}/") and is_sheet(path)) or ".." in path.replace("\\", "/").split("/"):
             return None

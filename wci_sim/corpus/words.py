@@ -11,6 +11,17 @@ _JSON_ESCAPE = re.compile(r"\\\\*+(?:u([0-9a-fA-F]{4})|[nrt]|)")
 _BEYOND_ASCII = re.compile(r"[^\0-\x7f][^\0-\x7f]*")
 _NO_LETTER = re.compile(r"\W")
 _SPACED = bytes(byte if byte > 127 or chr(byte).isalnum() else 32 for byte in range(256)).lower()
+# The numbers and names that a built-in format writes of its own accord.
+_SYNTAX = {
+    "json": re.compile(r'\n +"(?:(?:wci_version|distilled_at|node_count|priority|role|action)": .*|\w+":)'),
+    "markdown": re.compile(r"\*Distilled at .*"),
+    "outline": re.compile(r"\]\(@\d+(?: [a-z]+)?|\n… .*"),
+}
+
+
+def without_syntax(view: str, format: str) -> str:
+    """So that a handle or a count is not taken for a word of the page, and does not split an answer."""
+    return _SYNTAX[format].sub(" ", view) if format in _SYNTAX else view
 
 
 def words_of(text: str) -> list[bytes]:

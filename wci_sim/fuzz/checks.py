@@ -22,6 +22,7 @@ from wci_sim.session.log_reader import latest
 from wci_sim.session.steps import Fields
 from wci_sim.session.verdicts import Result, refusal_of
 from wci_sim.spec.annotations import read_json
+from wci_sim.spec.frames import id_prefix
 from wci_sim.spec.index import NodeIndex
 from wci_sim.spec.results import ActionResult
 from wci_sim.spec.verbs import FITS_AS
@@ -55,13 +56,14 @@ class Checks(logging.Handler):
     def __init__(self, session: Session, invariants: Sequence[Invariant] = ()) -> None:
         super().__init__()
         self._session, self._invariants = session, invariants
-        self._changes: _Changes | None = None
+        self._changes: dict[Document, _Changes] = {}
         self._denied: tuple[object, list[ElementKey]] = (None, [])
 
     def __enter__(self) -> None:
         session = self._session
         self._logged: BaseException | None = None
         self._document, self._sent_count = session.bridge.document, session.request_count
+        self._prefixes = {each: id_prefix(each) for each in self._document.documents()}
         self._error_count = session.scripts.error_count if session.scripts else 0
         self._denied_before = self._denied_nodes()
         logging.getLogger().addHandler(self)
@@ -101,11 +103,18 @@ class Checks(logging.Handler):
                 if self._logged
                 else Fault("server-error", f"{failed.method} {route} {failed.status}", message)
             )
-        elif sent and "nodeId" in step and (status := sent[-1].status) in (404, 405, 410):
+        elif sent and isinstance(result, ActionResult):
+            # After a page come the requests for its frames and scripts, which say nothing of the link.
+            last = result.navigation or sent[-1]
             # A form may well answer that it found nothing.
-            source = NodeIndex.of(self._document).find(step["nodeId"])
-            if status == 405 or (source and (source.attr("href") or source.enclosing(AnchorElement))):
-                yield Fault("broken-link", route, f'"{step["nodeId"]}" leads to {request}, which answered {status}')
+            if last.status == 405 or (last.status in (404, 410) and self._was_a_link(step["nodeId"])):
+                message = f'"{step["nodeId"]}" leads to {last.method} {last.url}, which answered {last.status}'
+                yield Fault("broken-link", f"{last.method} {route_of(last.url)}", message)
+
+    def _was_a_link(self, node_id: str) -> bool:
+        nodes = (NodeIndex.of(each).find(node_id.removeprefix(prefix)) for each, prefix in self._prefixes.items())
+        node = next(filter(None, nodes), None)
+        return bool(node and (node.attr("href") or node.enclosing(AnchorElement)))
 
     def _crash(self, error: BaseException, opening: str, route: str) -> Fault:
         crash = Crash.of(error, self._session.secrets.mask)
@@ -119,14 +128,14 @@ class Checks(logging.Handler):
                     yield Fault("script-error", place, str(error))
 
     def _of_the_markup(self) -> Iterator[Fault]:
-        document, changes = self._session.bridge.document, self._changes
-        if changes is None or changes.document is not document:
-            changes = self._changes = _Changes(document)
-        ids, url = NodeIndex.of(document).ids, self._session.url
-        if changes.ids is not ids:
-            yield from _duplicates(ids.values(), url)
-        for key in changes.take(ids):
-            yield from _of_node(document, key, ids[key], url)
+        documents = self._session.bridge.document.documents()
+        self._changes = {each: self._changes.get(each) or _Changes(each) for each in documents}
+        for document, changes in self._changes.items():
+            ids, url = NodeIndex.of(document).ids, self._session.secrets.mask(document.url)
+            if changes.ids is not ids:
+                yield from _duplicates(ids.values(), url)
+            for key in changes.take(ids):
+                yield from _of_node(document, key, ids[key], url)
 
     def _denied_nodes(self) -> dict[str, Any]:
         session = self._session
@@ -170,7 +179,6 @@ class _Changes(Observer):
     """Which nodes of a document have not been checked as they are now."""
 
     def __init__(self, document: Document) -> None:
-        self.document = document
         self.ids: dict[ElementKey, str] | None = None
         self._changed: dict[ElementKey, None] = {}
         document.observe(self)

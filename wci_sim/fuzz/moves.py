@@ -3,6 +3,7 @@
 import re
 from collections.abc import Hashable
 from functools import lru_cache
+from itertools import chain
 from typing import Any, NamedTuple
 
 from wci_sim.bridge.person_verbs import check_within_reach
@@ -12,6 +13,7 @@ from wci_sim.fuzz.controls import Values, as_sent, values_of
 from wci_sim.session.format_1 import steady
 from wci_sim.session.steps import Fields
 from wci_sim.spec.annotations import read_flag
+from wci_sim.spec.frames import id_prefix, shown_documents
 from wci_sim.spec.index import NodeIndex
 from wci_sim.spec.live_state import held_state
 from wci_sim.spec.verbs import FITS, FITS_AS, form_around
@@ -102,19 +104,23 @@ class Moves(NamedTuple):
     """For a person, every node that the pointer or a key can be sent to. For the bridge, none."""
 
 
-def moves_on(document: Document) -> Moves:
-    """Leaves out hidden nodes, which no agent is shown, and for a person whatever is out of their reach."""
-    index, base = NodeIndex.of(document), document.base_uri
+def moves_on(page: Document) -> Moves:
+    """Those in its frames too. Leaves out what no agent is shown, and for a person whatever is out of their reach."""
+    return Moves(*(list(chain(*kind)) for kind in zip(*map(_moves_in, shown_documents(page)), strict=True)))
+
+
+def _moves_in(document: Document) -> Moves:
+    index, base, prefix = NodeIndex.of(document), document.base_uri, id_prefix(document)
     fits, is_person = FITS_AS[document.acts_as], document.acts_as == "person"
     within_reach: list[str] = []
     links: list[Link] = []
     buttons: list[tuple[str, str, Element]] = []
     forms: dict[FormElement | None, dict[str, FormField]] = {}
-    for key, node_id in index.ids.items():
+    for key, own_id in index.ids.items():
         attr = document.reader(key).attr
-        if index.targets[node_id] is not key or read_flag(attr("data-wci-hidden")):
+        if index.targets[own_id] is not key or read_flag(attr("data-wci-hidden")):
             continue
-        advertised = attr("data-wci-action")
+        node_id, advertised = prefix + own_id, attr("data-wci-action")
         if is_person:
             try:
                 check_within_reach(document.element_for(key), advertised or "click")

@@ -12,6 +12,7 @@ from wci_sim.fuzz.moves import moves_on, route_of
 from wci_sim.fuzz.walk import SiteMap
 from wci_sim.session.outcomes import within
 from wci_sim.session.steps import Fields, Step, format_line
+from wci_sim.spec.frames import find_node
 from wci_sim.spec.index import NodeIndex
 
 _NUMBER = re.compile(r"[-_]?\d+")
@@ -70,9 +71,9 @@ class Shrinker:
     def _fitted(self, step: Fields, example: Example) -> Fields:
         """Without the steps that made two other items, `remove-3` is `remove-1`. A node of its kind stands in."""
         document, node_id = example.session.bridge.document, step.get("nodeId")
-        if node_id is None or node_id in (ids := NodeIndex.of(document).targets):
+        if node_id is None or find_node(document, node_id):
             return step
-        best = self.best
+        best, ids = self.best, NodeIndex.of(document).targets
         routes = [route_of(url) for each, url in zip(best.steps, best.urls[1:], strict=False) if each is step]
         alike = [link.node_id for link in moves_on(document).links if route_of(link.url) in routes]
         alike = alike or [each for each in ids if _NUMBER.sub("", each) == _NUMBER.sub("", node_id)]

@@ -233,9 +233,9 @@ class Walk:
 
     def _look(self) -> None:
         site, document = self._site, self._session.bridge.document
-        if (
-            seen := (document, document.version, document.acts_as == "person" and document.styles.version)
-        ) == self._seen:
+        is_person = document.acts_as == "person"  # Hovering changes what is shown, and nothing in the tree.
+        seen = [(each, each.version, is_person and each.styles.version) for each in document.documents()]
+        if seen == self._seen:
             return
         self._seen, self.moves = seen, moves_on(document)
         site.counter.add_page(self._session, self.moves)
