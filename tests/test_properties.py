@@ -1,7 +1,9 @@
 """What holds for every page and every sequence of actions."""
 
 import json
+from itertools import zip_longest
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -17,6 +19,10 @@ from wci_sim.spec.wire import ROLES
 
 EVENTS = ["click", "input", "change", "submit", "reset", "invalid", "focus", "blur", "wci:state-change"]
 NO_DATA = "button, fieldset, [type=submit], [type=reset], [type=button], [type=image]"
+KEYS = st.sampled_from(["Enter", "Space", "Tab", "Shift+Tab", "ArrowDown", "Backspace", "a"])
+KEY_REQUESTS = st.lists(
+    st.fixed_dictionaries({"nodeId": st.sampled_from(IDS), "action": st.just("press"), "value": KEYS}), min_size=3
+)
 OPTIONS = st.fixed_dictionaries(
     {},
     optional={
@@ -170,9 +176,10 @@ def test_a_budget_keeps_the_longest_prefix_that_fits(page, budget, format_name, 
         assert counter(WciDistiller(max_nodes=view.node_count + 1).render(document, format_name).text) > budget
 
 
-@given(pages(), REQUESTS, st.sampled_from(SCOPES))
-def test_nothing_in_a_denied_scope_is_changed_or_submitted(page, requests, denied):
-    session = Session({"/": page, "/wci.txt": f"Deny-Scope: {denied}"})
+@pytest.mark.parametrize("acts_as", ["bridge", "person"])
+@given(pages(), REQUESTS, KEY_REQUESTS, st.sampled_from(SCOPES), st.sampled_from([None, *IDS]))
+def test_nothing_in_a_denied_scope_is_changed_or_submitted(acts_as, page, requests, keys, denied, lure):
+    session = Session({"/": page, "/wci.txt": f"Deny-Scope: {denied}"}, acts_as=acts_as)
     session.open()
     document, submitted = session.document, []
     in_scope = {node.id for node in session.distil(scope=denied, include_hidden=True).nodes}
@@ -189,6 +196,12 @@ def test_nothing_in_a_denied_scope_is_changed_or_submitted(page, requests, denie
         ]
 
     document.add_event_listener("submit", keep_the_page)
+    if acts_as == "person":
+        requests = [each for pair in zip_longest(keys, requests) for each in pair if each]
+        if (lured := document.get_element_by_id(lure or "")) is not None:
+            session.on("input", "keydown", lambda event: lured.focus())
+        for form in document.forms:
+            session.on("textarea, span", "blur", lambda event, form=form: form.request_submit())
     before = look()
     for request in requests:
         if request["action"] != "navigate":

@@ -199,3 +199,23 @@ def test_a_trace_replays_in_its_own_manner_and_format_1_as_the_bridge():
 
     old = read_steps(b'{"wci_sim_trace": 1, "options": {"annotate": true}}\n{"open": "/"}', "old")
     assert start_session(old, site(markup)).acts_as == "bridge"
+
+
+def test_pointer_focus_and_tab_cross_frames():
+    inner = site("<input id=a><p id=note>Note</p><input id=b>")["/"]
+    session = Session(
+        site("<input id=q><iframe name=f src=/in.html></iframe><input id=end>") | {"/in.html": inner}, annotate=True
+    )
+    session.open()
+    heard = listen(session, "input", "focus", "change", "mouseleave")
+    assert session.fill("q", "x")
+    assert session.click("f/note")
+    for node, key in (("f/note", "Tab"), ("f/b", "Tab"), ("end", "Shift+Tab"), ("f/a", "Shift+Tab"), ("q", "Tab")):
+        assert session.press(node, key)
+    assert session.hover("f/a")
+    assert session.hover("end")
+    assert [f"{event.type} {event.target.id}" for event in heard] == [
+        *("focus q", "change q", "focus b", "focus end", "focus b", "focus a", "focus q", "focus a", "mouseleave a")
+    ]
+    session.document.query_selector("iframe").hidden = True
+    assert not session.click("f/a")

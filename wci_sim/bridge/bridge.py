@@ -9,7 +9,7 @@ import msgspec
 
 from wci_sim import limits
 from wci_sim.bridge import guards, person_verbs
-from wci_sim.bridge.effects import Watch
+from wci_sim.bridge.effects import SideEffectWatch
 from wci_sim.bridge.guarded_person import GuardedPerson
 from wci_sim.bridge.refusal import Interruption, InvalidForm, Refusal, RefusalAfterSending, quoted
 from wci_sim.bridge.requests import as_text, read_request
@@ -64,7 +64,7 @@ class WciBridge(Shorthands, Forkable):
     _history: Shallow[deque[ActionResult]]
     _state_subscribers: Shared[tuple[Callable[[dict[str, Any]], object], ...]]
     _result_subscribers: Shared[tuple[Callable[[ActionResult], object], ...]]
-    _telling_depth: Cache[int]
+    _notifying_depth: Cache[int]
 
     def __init__(
         self,
@@ -87,7 +87,7 @@ class WciBridge(Shorthands, Forkable):
         self._history = deque(maxlen=limits.HISTORY)
         self._state_subscribers = ()
         self._result_subscribers = ()
-        self._telling_depth = 0
+        self._notifying_depth = 0
 
     @property
     def history(self) -> list[ActionResult]:
@@ -141,7 +141,7 @@ class WciBridge(Shorthands, Forkable):
         result.timestamp = timestamp(document.clock.now())
         self._history.append(result)
         if self._result_subscribers:
-            self._tell(self._result_subscribers, result)
+            self._notify(self._result_subscribers, result)
         return result
 
     def _refuse_absent(self, node_id: str, action: str) -> NoReturn:
@@ -179,7 +179,10 @@ class WciBridge(Shorthands, Forkable):
         guards.check_verb(element, action, self.acts_as)
 
         catch_up(document)
-        before, watches = read_state(element.attr), [Watch(NodeIndex.of(each)) for each in self.document.documents()]
+        before, watches = (
+            read_state(element.attr),
+            [SideEffectWatch(NodeIndex.of(each)) for each in self.document.documents()],
+        )
         document.pending_navigation = None
         try:
             patch, result.navigation = self._perform(element, action, value, subjects)
@@ -190,10 +193,10 @@ class WciBridge(Shorthands, Forkable):
             for each, its_subjects in passed:
                 each.commit(its_subjects)
             if self._announce(element, result, after):
-                result.navigation = self._settle_after_success(document) or result.navigation
+                result.navigation = self._follow_after_success(document) or result.navigation
         except BaseException as error:
             document.pending_navigation = None
-            if isinstance(error, RefusalAfterSending) or not isinstance(error, Refusal):
+            if isinstance(error, RefusalAfterSending | Interruption) or not isinstance(error, Refusal):
                 for each, its_subjects in passed:
                     each.use_confirmations(its_subjects)  # or one consent would place the order twice
             raise
@@ -212,19 +215,20 @@ class WciBridge(Shorthands, Forkable):
             if self.acts_as == "bridge":
                 patch = PERFORM[action](element, value)
             else:
-                with GuardedPerson(element, self.policy_for(document), subjects, self._browser.pause) as person:
+                with GuardedPerson(element, subjects, self.policy_for, self._browser.pause) as person:
                     patch = person_verbs.PERFORM[action](person, element, value)
         except Interruption:
             document.pending_navigation = None
             self._browser.settle(document)
             raise
         except InvalidForm:
-            if (navigation := self._settle(document)) is None:
+            if (navigation := self._finish_and_follow(document)) is None:
                 raise
             return {"clicked": True} if action == "click" else {}, navigation
-        return patch, self._settle(document)
+        return patch, self._finish_and_follow(document)
 
-    def _settle(self, document: Document) -> NavigationResult | None:
+    def _finish_and_follow(self, document: Document) -> NavigationResult | None:
+        """Let the page finish reacting, and go where it then asks to."""
         document = self._browser.settle(document)
         navigation = document.pending_navigation
         if navigation is None:
@@ -240,11 +244,11 @@ class WciBridge(Shorthands, Forkable):
         except (RequestError, ContextError, LimitError) as error:
             raise _refusal_for(error, navigation) from None
 
-    def _settle_after_success(self, document: Document) -> NavigationResult | None:
+    def _follow_after_success(self, document: Document) -> NavigationResult | None:
         """What listeners of the bridge's own events ask for cannot undo the success that they were told of."""
         if document.top_document is self.document:
             with suppress(Refusal):
-                return self._settle(document)
+                return self._finish_and_follow(document)
         return None
 
     def _announce(self, element: Element, result: ActionResult, after: State) -> bool:
@@ -258,18 +262,18 @@ class WciBridge(Shorthands, Forkable):
             element.dispatch_event(CustomEvent(emits, detail={**detail, "value": result.value}, bubbles=True))
         origin = element if element.is_connected else document
         origin.dispatch_event(CustomEvent("wci:state-change", detail=detail, bubbles=True))
-        self._tell(self._state_subscribers, document.secrets.mask_json(detail))
+        self._notify(self._state_subscribers, document.secrets.mask_json(detail))
         return True
 
-    def _tell(self, subscribers: Sequence[Callable[[Any], object]], news: object) -> None:
-        if self._telling_depth >= limits.NESTED_DISPATCHES:
+    def _notify(self, subscribers: Sequence[Callable[[Any], object]], news: object) -> None:
+        if self._notifying_depth >= limits.NESTED_DISPATCHES:
             raise LimitError(f"a bridge's subscribers dispatched actions over {limits.NESTED_DISPATCHES} deep")
-        self._telling_depth += 1
+        self._notifying_depth += 1
         try:
             for callback in subscribers:
                 callback(news)
         finally:
-            self._telling_depth -= 1
+            self._notifying_depth -= 1
 
 
 def dispatch_action(request: Request, document: Document) -> ActionResult:

@@ -9,7 +9,7 @@ from wci_sim.spec.live_state import catch_up
 from wci_sim.spec.results import SideEffect
 
 
-class Watch:
+class SideEffectWatch:
     """Notes what happens to a page's nodes until `end`. One can run inside another, if a listener dispatches."""
 
     def __init__(self, index: NodeIndex) -> None:

@@ -9,7 +9,7 @@ from wci_sim.bridge import values, verbs
 from wci_sim.bridge.refusal import Interruption, Refusal, name_of
 from wci_sim.bridge.requests import as_text
 from wci_sim.bridge.verbs import Patch
-from wci_sim.dom import Element, FormElement, InputElement, OptionElement, SelectElement
+from wci_sim.dom import Element, FormElement, InputElement, LabelElement, OptionElement, SelectElement
 from wci_sim.dom.focus import focus_target
 from wci_sim.dom.forms.text_control import TextControl
 from wci_sim.dom.person import Key, Person, choosing, keyboard, mouse, parse_chord
@@ -29,6 +29,11 @@ _KEY_HINT = (
 def check_within_reach(element: Element, action: str) -> None:
     styles = element.owner_document.styles
     obstacle = styles.obstacle(pointed := _stand_in(element))
+    frame = element.owner_document.frame_element
+    while obstacle is None and frame is not None:
+        if (reason := frame.owner_document.styles.obstacle(frame)) is not None:
+            obstacle = f"of its frame: {reason}"
+        frame = frame.owner_document.frame_element
     if obstacle is None and action in ("click", "check", "hover"):
         if not styles.of(pointed).takes_pointer and mouse.aim(pointed) is pointed:
             obstacle = "it takes no pointer events"
@@ -49,7 +54,10 @@ def foreseen(element: Element, action: str, value: Any) -> Iterator[tuple[Elemen
         elif action == "press":
             yield (target := _key_target(element)), "press"
             if (outcome := keyboard.foresee(target, _keys(value)[-1])) is not None:
-                yield outcome.element, outcome.verb
+                yield (
+                    outcome.element if outcome.element.owner_document is target.owner_document else target,
+                    outcome.verb,
+                )
 
 
 def key_named(value: Any) -> Key | None:
@@ -124,7 +132,8 @@ def press(person: Person, element: Element, value: Any) -> Patch:
 
     def focus_and_press() -> None:
         if target is not person.document.focused_element:
-            keyboard.focus(person, target)
+            person.move_focus(target if target.is_focusable else None, target)
+            person.pause()
         keyboard.press(person, keys)
 
     outcome = keyboard.foresee(target, keys[-1])
@@ -176,8 +185,8 @@ def _key_target(element: Element) -> Element:
         and (own is not element or element.local_name == "dialog")
     ):
         return focused
-    around = (getattr(element, "control", None), *element.flat_ancestors())
-    return own or next(filter(None, map(focus_target, filter(None, around))), element)
+    control = element.control if isinstance(element, LabelElement) else None
+    return own or (control and focus_target(control)) or mouse.nearest_focus_target(element) or element
 
 
 def _keys(value: Any) -> list[Key]:
@@ -207,7 +216,9 @@ def _held(element: Element) -> State:
 def _unless_undone(element: Element, *, is_undone: Callable[[Element], bool]) -> State:
     if is_undone(now := _successor(element)):
         message = f"The page did not take the change, and {name_of(now)} is as it was."
-        raise Refusal("VALIDATION_FAILED", message, "Look at the page for the reason, and try another value or way.")
+        raise Interruption(
+            "VALIDATION_FAILED", message, "Look at the page for the reason, and try another value or way."
+        )
     return held_state(now)
 
 

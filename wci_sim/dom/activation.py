@@ -25,6 +25,8 @@ def click(element: Element, *, is_trusted: bool = False, passed_on: MouseEvent |
     if element._is_being_clicked or element.is_disabled:
         return
     document, event = element._document, None
+    if document.person is not None:
+        document.person.before_working(element, "click")
     if document.hears("click"):
         fields = {"view": document.default_view, "pointer_id": -1}
         if passed_on is not None:

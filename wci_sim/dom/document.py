@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from wci_sim.dom.forms.form import FormElement
     from wci_sim.dom.frames import FrameElement
     from wci_sim.dom.interactive import DialogElement
+    from wci_sim.dom.person import Person
     from wci_sim.dom.selectors import Selector
     from wci_sim.dom.shadow import ShadowRoot
     from wci_sim.dom.syntax.patterns import PatternTime
@@ -99,8 +100,8 @@ class Document(NodeFactory, TreeScope):
     _inherited_urls: tuple[str, str] | None = None
     acts_as: ActsAs = "bridge"
     """How the page is worked, which decides the verbs that are advertised on it."""
-    is_person_acting = False
-    """Whether events are coming from the mouse and keyboard, and so from no script."""
+    person: Cache[Person | None] = None
+    """Whoever is working the mouse or the keyboard at this moment."""
     clipboard = ""
     paragraph_tag = "div"
     """What Enter makes in rich text."""

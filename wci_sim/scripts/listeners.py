@@ -71,7 +71,7 @@ class Listeners(Service):
         ]
         description = None if event in self._numbers else self._describe(event)
         # The bridge is a script too, so in a browser the promise jobs of an action wait until it has been dispatched.
-        runs_jobs = realm.tasks.is_running or realm.loader.is_loading or realm.document.is_person_acting
+        runs_jobs = realm.tasks.is_running or realm.loader.is_loading or realm.document.person is not None
         realm.calls.enter(
             "propagate",
             *(self._numbers[event], description, event.target, path, first, last),

@@ -50,6 +50,11 @@ class Runner(Forkable):
             document.pending_navigation = None
         self.close()
 
+    def pause(self) -> None:
+        """Run all that is due in the middle of an action."""
+        if self._realm is not None:
+            self._realm.settle()
+
     def settle(self, *, is_action: bool) -> None:
         """Run all that is due. After an action, a script that was stopped or held back makes the action fail."""
         if (realm := self._realm) is None:

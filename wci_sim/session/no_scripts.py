@@ -17,6 +17,9 @@ class NoScripts:
     def leave(self, document: Document) -> None:
         pass
 
+    def pause(self) -> None:
+        pass
+
     def settle(self, *, is_action: bool) -> None:
         pass
 

@@ -151,6 +151,10 @@ class Tab(Browser, Forkable):
 
     # What the bridge asks
 
+    def pause(self, document: Document) -> None:
+        self.runner.pause()
+        document.fix_up_focus()
+
     def settle(self, document: Document) -> Document:
         self.runner.settle(is_action=True)
         self._come_to_rest(document, self.frame.document)

@@ -78,6 +78,7 @@ class FormElement(Element):
             raise DomError("NotFoundError", f"{submitter!r} is not a submit button of this form")
         if not self.is_connected or self._busy_with & {"submit", "formdata"}:
             return
+        self._ask_person()
         skips_validation = self.no_validate or (submitter is not None and submitter.has_attribute("formnovalidate"))
         if not skips_validation and (invalid := self._validate(report=True)):
             self._document.blocked_submissions[self] = invalid
@@ -86,9 +87,11 @@ class FormElement(Element):
 
     def submit(self) -> None:
         """Send at once, without validation or a `submit` event."""
+        self._ask_person()
         self._send(None)
 
     def reset(self) -> None:
+        self._ask_person()
         if "reset" not in self._busy_with and self._announce(Event("reset", bubbles=True, cancelable=True)):
             for control in self.controls:
                 control._reset()
@@ -105,6 +108,10 @@ class FormElement(Element):
     def destination(self, submitter: Control | None) -> tuple[str, str | None]:
         """The method of a submission, in lower case, and its URL if the action is one."""
         return FormElement.method.read(self._setting(submitter, "method")), self._action_url(submitter)
+
+    def _ask_person(self) -> None:
+        if self._document.person is not None:
+            self._document.person.before_working(self, "submit")
 
     def _announce(self, event: Event) -> bool:
         if not self._document.hears(event.type):

@@ -24,14 +24,6 @@ def foresee(target: Element, key: Key) -> KeyAction | None:
     return on_key_down(target, key) or (on_key_press(target, key, key.text) if key.text else None)
 
 
-def focus(person: Person, element: Element) -> None:
-    """Put the focus on an element. If that cannot take it, nothing has it, and Tab sets out from there."""
-    focus = person.document._focus
-    focus.move_to(element if element.is_focusable else None)
-    focus.starting_point = element
-    person.pause()
-
-
 def press(person: Person, keys: Sequence[Key]) -> bool:
     """Press the keys of a chord in turn, and release them. False if the page cancelled the last."""
     *modifiers, last = keys
@@ -79,27 +71,26 @@ def _stroke(person: Person, key: Key, text: str) -> bool:
     person.pause()
     is_click = _release(person, key) and is_space_down and key.name == " " and is_pressed_by_space(first_target)
     if is_click and first_target is person.document.focused_element:
-        person.before_working(first_target, "click")
         activation.click(first_target, is_trusted=True)
     return went_through
 
 
 def _release(person: Person, key: Key) -> bool:
-    if not person.document.hears("keyup"):
-        return True
-    return _fire(_target(person), "keyup", key._replace(held=tuple(each for each in key.held if each != key.name)))
+    if key.name in key.held:
+        key = key._replace(held=tuple(each for each in key.held if each != key.name))
+    return _fire(_target(person), "keyup", key)
 
 
 def _target(person: Person) -> Element:
     document = person.document
-    return document.focused_element or document.body or document.document_element or document.create_element("body")
+    return person.focused_element or document.body or document.document_element or document.create_element("body")
 
 
 def _checked_target(person: Person) -> Element:
     """A listener may have sent the focus to where the person is not allowed."""
-    if (focused := person.document.focused_element) is not None:
-        person.before_working(focused, "press")
-    return _target(person)
+    if (target := _target(person)).local_name != "body":
+        person.before_working(target, "press")
+    return target
 
 
 def _fire(target: Element, type: str, key: Key) -> bool:

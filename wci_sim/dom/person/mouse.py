@@ -5,11 +5,13 @@ from __future__ import annotations
 from typing import Any, cast
 
 from wci_sim.dom import activation, popovers
+from wci_sim.dom.document import Document
 from wci_sim.dom.editing import place_caret
 from wci_sim.dom.element import Element
 from wci_sim.dom.event_types import MouseEvent, PointerEvent
 from wci_sim.dom.focus import focus_target
 from wci_sim.dom.forms.control import Control, SubmittableControl
+from wci_sim.dom.frames import FrameElement
 from wci_sim.dom.node import Node, Text
 from wci_sim.dom.person.person import Person
 from wci_sim.dom.walks import flat_children
@@ -32,7 +34,7 @@ def aim(element: Element) -> Element:
 
 def hover(person: Person, element: Element) -> Element:
     """Move the pointer onto an element. Returns what it is then over."""
-    _enter(person, target := aim(element))
+    _enter(target := aim(element))
     if person.document.hears_any(_MOVES):
         _fire(target, "pointermove")
         _fire(target, "mousemove")
@@ -47,7 +49,7 @@ def click(person: Person, element: Element) -> bool:
     if not _can_be_hit(element):
         return False
     if document.version != version:
-        _enter(person, pressed := aim(element))
+        _enter(pressed := aim(element))
         person.before_working(pressed, "click")
     if not document.hears_any(PRESSES):
         _take_focus(person, pressed)
@@ -62,7 +64,7 @@ def click(person: Person, element: Element) -> bool:
         has_mouse_events = _fire(pressed, "pointerdown", buttons=1, pressure=0.5)
         if has_mouse_events and _fire(pressed, "mousedown", buttons=1, detail=1):
             _take_focus(person, pressed)
-        released = _under_pointer(person, around)
+        released = _under_pointer(around)
     finally:
         document.pressed_element = None
     popovers.dismiss_outside(released)
@@ -104,24 +106,33 @@ def is_in_disabled_control(element: Element) -> bool:
     return any(each.is_disabled for each in _outwards(element) if isinstance(each, SubmittableControl))
 
 
-def _under_pointer(person: Person, around: list[Element]) -> Element:
+def _under_pointer(around: list[Element]) -> Element:
     """Without layout, the place of an element that has gone is taken by what was around it."""
     element = next(filter(_can_be_hit, around), around[-1])
-    _enter(person, element)
+    _enter(element)
     return element
 
 
-def _enter(person: Person, new: Element) -> None:
-    document = person.document
+def _enter(new: Element) -> None:
+    document = new._document
+    if (frame := document.frame_element) is not None:
+        _enter(frame)
+    _cross(document, new)
+
+
+def _cross(document: Document, new: Element | None) -> None:
+    """Move the pointer within one document, or with None, out of it."""
     old = document.hovered_element
     if old is new:
         return
+    if isinstance(old, FrameElement) and old.content_document is not None:
+        _cross(old.content_document, None)
     document.hovered_element = new
     if not document.hears_any(_MOVES):
         return
     old = old if old is not None and old.is_connected else None
     was_in: list[Node] = [] if old is None else [*_outwards(old), document]
-    is_in: list[Node] = [*_outwards(new), document]
+    is_in: list[Node] = [] if new is None else [*_outwards(new), document]
     while was_in and is_in and was_in[-1] is is_in[-1]:
         del was_in[-1], is_in[-1]
     for device in ("pointer", "mouse"):
@@ -129,16 +140,20 @@ def _enter(person: Person, new: Element) -> None:
             _fire(old, f"{device}out", related_target=new)
         for node in was_in:
             _fire(node, f"{device}leave", related_target=new)
-        _fire(new, f"{device}over", related_target=old)
+        if new is not None:
+            _fire(new, f"{device}over", related_target=old)
         for node in reversed(is_in):
             _fire(node, f"{device}enter", related_target=old)
 
 
 def _take_focus(person: Person, pressed: Element) -> None:
-    focus = person.document._focus
     place_caret(pressed)
-    focus.move_to(focus_target(pressed) or next(filter(None, map(focus_target, pressed.flat_ancestors())), None))
-    focus.starting_point = pressed
+    person.move_focus(nearest_focus_target(pressed), pressed)
+
+
+def nearest_focus_target(element: Element) -> Element | None:
+    """What a press on the element gives the focus to."""
+    return focus_target(element) or next(filter(None, map(focus_target, element.flat_ancestors())), None)
 
 
 def _fire(target: Node, type: str, **fields: Any) -> bool:

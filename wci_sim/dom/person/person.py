@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
+
+from wci_sim.dom.frames import FrameElement
 
 if TYPE_CHECKING:
     from wci_sim.dom.document import Document
@@ -10,14 +12,37 @@ if TYPE_CHECKING:
 
 
 class Person:
-    """Someone at a page. A subclass can give the page time to react, and hold the person back."""
+    """Someone at a page, while a `with` lasts. A subclass can give the page time to react, and set limits."""
 
     def __init__(self, document: Document) -> None:
         self.document = document
+
+    def __enter__(self) -> Self:
+        self._earlier, self.document.person = self.document.person, self
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.document.person = self._earlier
 
     def pause(self) -> None:
         """Runs between two movements of the hand, when a browser would get on with its tasks."""
         self.document.fix_up_focus()
 
     def before_working(self, element: Element, verb: str) -> None:
-        """Runs before a key works on an element as `verb` would. Raise to stop it."""
+        """Runs before a key or a listener works on an element as `verb` would. Raise to stop it."""
+
+    @property
+    def focused_element(self) -> Element | None:
+        """Where keys go, which may be in another frame."""
+        element = self.document.top_document.focused_element
+        while isinstance(element, FrameElement) and (inner := element.content_document) is not None:
+            element = inner.focused_element or inner.body
+        return element
+
+    def move_focus(self, target: Element | None, place: Element) -> None:
+        """With no target, nothing has the focus, and Tab will set out from `place`."""
+        document = place._document
+        if target is None and (frame := document.frame_element) is not None:
+            frame._document._focus.move_to(frame)
+        document._focus.move_to(target)
+        document._focus.starting_point = place

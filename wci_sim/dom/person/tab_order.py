@@ -10,6 +10,7 @@ from wci_sim.dom import popovers
 from wci_sim.dom.editing import editor_for
 from wci_sim.dom.element import Element
 from wci_sim.dom.forms.input import InputElement
+from wci_sim.dom.frames import FrameElement
 from wci_sim.dom.search import Search
 
 if TYPE_CHECKING:
@@ -21,7 +22,17 @@ _MAY_BE_STOPS = Search("a,area,audio,button,iframe,input,select,summary,textarea
 def next_stop(focused: Element, *, is_backward: bool) -> Element | None:
     """`focused` is the body when nothing has the focus. None when the focus would leave the page."""
     document = focused.owner_document
-    start = document._focus.starting_point if focused is document.body else focused
+    stop = _stop_after(document, document._focus.starting_point if focused is document.body else focused, is_backward)
+    if stop is None and document.frame_element is not None:
+        return next_stop(document.frame_element, is_backward=is_backward)
+    while isinstance(stop, FrameElement) and stop.content_document is not None:
+        if (inner := _stop_after(stop.content_document, None, is_backward)) is None:
+            break
+        stop = inner
+    return stop
+
+
+def _stop_after(document: Document, start: Element | None, is_backward: bool) -> Element | None:
     stops = [each for each in _MAY_BE_STOPS.flat(document) if each.tab_index >= 0]
     # A start that is no stop itself has no rank, so the nearest stop in the tree comes next.
     is_ranked = start is None or not start.is_connected or start.tab_index >= 0
@@ -34,7 +45,7 @@ def next_stop(focused: Element, *, is_backward: bool) -> Element | None:
         ahead = stops[: bisect_left(stops, order(start), key=order)][::-1]
     else:
         ahead = stops[bisect_right(stops, order(start), key=order) :]
-        if not is_ranked:
+        if not is_ranked and document.frame_element is None:
             ahead += sorted(stops, key=lambda each: each.tab_index)  # Chromium starts again from the lowest.
     return next((each for each in ahead if _is_stop(each, start)), None)
 
@@ -43,9 +54,9 @@ def tab_to(document: Document, stop: Element | None) -> None:
     """Arriving by Tab selects an input's text."""
     if isinstance(stop, InputElement) and (editor := editor_for(stop)) is not None:
         editor.select_all()
-    document._focus.move_to(stop)
-    if stop is None:
-        document._focus.starting_point = None
+    focus = (document.top_document if stop is None else stop.owner_document)._focus
+    focus.move_to(stop)
+    focus.starting_point = stop
 
 
 def _owners(element: Element) -> Iterator[Element]:
