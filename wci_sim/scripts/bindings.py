@@ -164,7 +164,7 @@ class Table:
         if kind == "fixed":
             return kind, name, self._interfaces[owner].fixed.index(_snake(name)), None, None
         if kind == "reflect":
-            attribute = name.lower().replace("aria", "aria-")
+            attribute = name.lower().replace("httpequiv", "http-equiv")
             kind, own, type = "set", _REFLECTED[type or "string"](attribute), type.replace("url", "") or "string"
         if "(" in member:
             self._add(group, owner, name, parameters, own or _method(_snake(name)), is_live=kind == "live")

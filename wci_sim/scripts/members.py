@@ -127,6 +127,7 @@ MEMBERS: dict[str, Any] = {
     "HTMLTableElement.createTFoot": tables.create_foot,
     "HTMLTableElement.createTHead": tables.create_head,
     "HTMLTableElement.tBodies": property(lambda table: tables.children_named(table, "tbody")),
+    "HTMLTableElement.caption": _table_part("caption"),
     "HTMLTableElement.tFoot": _table_part("tfoot"),
     "HTMLTableElement.tHead": _table_part("thead"),
     **{f"HTMLTableElement.{name}": member for name, member in _ROWS.items()},

@@ -2,40 +2,80 @@
 
 import { state } from "./channel.js";
 import { ITEMS, listClass, indexed } from "./collections.js";
+import { DOMException } from "./exceptions.js";
+import { addConstants, asInterface, cached, extend } from "./globals.js";
+
+const OWNER = Symbol("owner");
 
 export class Attr {
+  #name;
   #value;
-  constructor(ownerElement, name) {
-    this.ownerElement = ownerElement;
-    this.name = this.nodeName = this.localName = name;
-    this.specified = true;
-    this.#value = ownerElement.getAttribute(name);
+  constructor(name, owner = null) {
+    this.#name = name;
+    this[OWNER] = owner;
+    this.#value = owner?.getAttribute(name) ?? "";
+  }
+  get ownerElement() {
+    return this[OWNER]?.hasAttribute(this.#name) ? this[OWNER] : null;
+  }
+  get name() {
+    return this.#name;
+  }
+  get localName() {
+    return this.#name;
+  }
+  get nodeName() {
+    return this.#name;
   }
   get value() {
-    return (this.#value = this.ownerElement.getAttribute(this.name) ?? this.#value);
+    return (this.#value = this[OWNER]?.getAttribute(this.#name) ?? this.#value);
   }
   set value(value) {
-    this.ownerElement.setAttribute(this.name, value);
+    this.#value = `${value}`;
+    this.ownerElement?.setAttribute(this.#name, value);
   }
   get nodeValue() {
     return this.value;
   }
+  set nodeValue(value) {
+    this.value = value;
+  }
+  cloneNode() {
+    return Object.assign(new Attr(this.#name), { value: this.value });
+  }
 }
+addConstants(Attr.prototype, "namespaceURI prefix", null);
+addConstants(Attr.prototype, "nodeType", 2);
+addConstants(Attr.prototype, "specified", true);
 
-export class NamedNodeMap extends listClass() {
+export const NamedNodeMap = asInterface(listClass(), "NamedNodeMap");
+
+extend(NamedNodeMap.prototype, {
   getNamedItem(name) {
     return this[ITEMS]().find((each) => each.name === name) ?? null;
-  }
+  },
   namedItem(name) {
     return this.getNamedItem(name);
-  }
-}
+  },
+  setNamedItem(attribute) {
+    const old = this.getNamedItem(attribute.name)?.cloneNode() ?? null;
+    this[OWNER].setAttribute(attribute.name, attribute.value);
+    attribute[OWNER] = this[OWNER];
+    return old;
+  },
+  removeNamedItem(name) {
+    const old = this.getNamedItem(name);
+    if (!old) throw new DOMException(`there is no attribute ${name}`, "NotFoundError");
+    this[OWNER].removeAttribute(name);
+    return old;
+  },
+});
 
 export function attributesOf(element) {
   let attributes, readAt;
-  return indexed(new NamedNodeMap(), () => {
-    if (readAt !== state.epoch)
-      [attributes, readAt] = [element.getAttributeNames().map((name) => new Attr(element, name)), state.epoch];
+  const attribute = (name) => cached(element, `attribute ${name}`, () => new Attr(name, element));
+  return indexed(Object.assign(new NamedNodeMap(), { [OWNER]: element }), () => {
+    if (readAt !== state.epoch) [attributes, readAt] = [element.getAttributeNames().map(attribute), state.epoch];
     return attributes;
   });
 }

@@ -31,6 +31,27 @@ additions.DOMTokenList = (prototype) => {
   });
 };
 
+const LINK_KINDS = new Set(["modulepreload", "noopener", "noreferrer", "prefetch", "preload", "stylesheet"]);
+
+/** The list of another attribute. Python works out each change on the class list of a spare element. */
+export function otherTokenList(element, attribute) {
+  const spare = element.ownerDocument.createElement("b");
+  function onSpare(use) {
+    const before = (spare.className = element.getAttribute(attribute) ?? "");
+    const result = use(spare.classList);
+    if (spare.className !== before) element.setAttribute(attribute, spare.className);
+    return result;
+  }
+  return new Proxy(spare.classList, {
+    get(list, key) {
+      if (key === "supports") return (token) => attribute === "rel" && LINK_KINDS.has(token);
+      if (typeof list[key] !== "function" || key === "constructor") return onSpare(() => list[key]);
+      return (...values) => onSpare(() => list[key](...values));
+    },
+    set: (_, key, value) => onSpare((list) => Reflect.set(list, key, value)),
+  });
+}
+
 export function tokenList(element) {
   const view = viewOf(element, "DOMTokenList");
   return indexed(view, () => view.toArray());

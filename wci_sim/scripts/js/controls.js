@@ -3,7 +3,7 @@
 import { state } from "./channel.js";
 import { HTMLCollection, NodeList, OWNER, fixedCollection, isIndex } from "./collections.js";
 import { load, nothing } from "./engine.js";
-import { cached, extend, window } from "./globals.js";
+import { asInterface, cached, define, extend, illegalConstructor, window } from "./globals.js";
 import { host } from "./interfaces.js";
 
 export class RadioNodeList extends NodeList {
@@ -116,12 +116,24 @@ additions.HTMLSelectElement = (prototype) => {
   );
 };
 
+const FLAGS = Symbol("flags");
+const FLAG_NAMES = `valueMissing typeMismatch patternMismatch tooLong tooShort rangeUnderflow rangeOverflow stepMismatch
+  badInput customError valid`;
+
+export const ValidityState = asInterface(illegalConstructor(), "ValidityState");
+for (const name of FLAG_NAMES.split(/\s+/)) {
+  define(ValidityState.prototype, name, {
+    get() {
+      return this[FLAGS]()[name.replace(/[A-Z]/, (capital) => `_${capital.toLowerCase()}`)];
+    },
+  });
+}
+
 additions.Control = (prototype) => {
   const { get: validity } = Object.getOwnPropertyDescriptor(prototype, "validity");
-  const camelCase = ([name, flag]) => [name.replace(/_./g, (match) => match[1].toUpperCase()), flag];
   extend(prototype, {
     get validity() {
-      return Object.fromEntries(Object.entries(validity.call(this)).map(camelCase));
+      return Object.assign(Object.create(ValidityState.prototype), { [FLAGS]: () => validity.call(this) });
     },
   });
 };

@@ -4,8 +4,8 @@ import { state } from "./channel.js";
 import { HANDLE } from "./conversions.js";
 import { load, table } from "./engine.js";
 import { eventClass } from "./events.js";
-import { addConstants, extend, window } from "./globals.js";
-import { KIND, host } from "./interfaces.js";
+import { addConstants, cached, extend, window } from "./globals.js";
+import { KIND, classOf, host } from "./interfaces.js";
 import { addHandlers } from "./listeners.js";
 import { wrapAhead } from "./tree.js";
 
@@ -97,7 +97,9 @@ additions.Document = (prototype) => {
       return [];
     },
     get fonts() {
-      return { ready: Promise.resolve() };
+      const make = () =>
+        Object.assign(new (classOf("EventTarget"))(), { status: "loaded", check: () => true, load: async () => [] });
+      return cached(this, "fonts", () => Object.assign(make(), { ready: Promise.resolve() }));
     },
     get implementation() {
       return load("./parsing.js").implementation;
@@ -123,6 +125,15 @@ additions.Document = (prototype) => {
       return new (eventClass(className))("");
     },
     createRange: () => new (load("./parsing.js").Range)(),
+    createAttribute: (name) => new (load("./attributes.js").Attr)(`${name}`.toLowerCase()),
+    createNodeIterator: (...settings) => new (load("./traversal.js").NodeIterator)(...settings),
+    getAnimations: () => [],
+    get dir() {
+      return this.documentElement.dir;
+    },
+    set dir(direction) {
+      this.documentElement.dir = direction;
+    },
     createTreeWalker: (...settings) => new (load("./traversal.js").TreeWalker)(...settings),
     importNode(node, options) {
       const copy = node.cloneNode(typeof options === "object" && options ? !options.selfOnly : options);

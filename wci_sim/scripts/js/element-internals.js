@@ -1,13 +1,13 @@
 // What a custom element keeps to itself: its part in a form, and its states.
 
+import { addAria } from "./aria.js";
 import { CUSTOM } from "./custom-elements.js";
 import { load } from "./engine.js";
 import { DOMException } from "./exceptions.js";
-import { extend } from "./globals.js";
+import { cached, extend } from "./globals.js";
 import { host, viewOf } from "./interfaces.js";
 
 const ELEMENT = Symbol("element");
-const STATES = Symbol("states");
 
 export class CustomStateSet extends Set {
   add(state) {
@@ -39,12 +39,18 @@ export const additions = {};
 additions.ElementInternals = (prototype) => {
   const { setValidity } = prototype;
   load("./controls.js").additions.Control(prototype);
+  const defaults = (internals) => cached(internals, "aria", () => new Map());
+  addAria(
+    prototype,
+    (internals, name) => defaults(internals).get(name) ?? null,
+    (internals, name, value) => defaults(internals).set(name, value),
+  );
   extend(prototype, {
     get shadowRoot() {
       return host.customElements.shadowOf(this[ELEMENT]);
     },
     get states() {
-      return (this[STATES] ??= Object.assign(new CustomStateSet(), { [ELEMENT]: this[ELEMENT] }));
+      return cached(this, "states", () => Object.assign(new CustomStateSet(), { [ELEMENT]: this[ELEMENT] }));
     },
     setFormValue(value) {
       load("./form-data.js").setFormValue(this[ELEMENT], value);

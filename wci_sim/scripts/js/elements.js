@@ -1,9 +1,10 @@
 // What elements have beyond interfaces.idl: other shapes for the same data.
 
+import { addAria } from "./aria.js";
 import { namedValues } from "./collections.js";
 import { CONVERTERS } from "./conversions.js";
 import { load, nothing } from "./engine.js";
-import { addConstants, cached, extend } from "./globals.js";
+import { addConstants, cached, define, extend } from "./globals.js";
 import { viewOf } from "./interfaces.js";
 import { addUrlParts } from "./url-parts.js";
 
@@ -11,9 +12,39 @@ const NAMED_ON_DOCUMENT = ["form", "iframe", "img"];
 
 export const additions = {};
 
+function addTokenList(prototype, name, attribute) {
+  define(prototype, name, {
+    get() {
+      return cached(this, name, () => load("./class-list.js").otherTokenList(this, attribute));
+    },
+    set(text) {
+      this.setAttribute(attribute, text);
+    },
+  });
+  return prototype;
+}
+
+/** A boolean that an attribute holds as one of two words. */
+function addSwitch(prototype, name, [on, off], byDefault) {
+  define(prototype, name, {
+    get() {
+      const word = this.getAttribute(name)?.toLowerCase();
+      return word === on || (word !== off && byDefault(this));
+    },
+    set(isOn) {
+      this.setAttribute(name, isOn ? on : off);
+    },
+  });
+}
+
+const writeAttribute = (element, name, value) =>
+  value === null ? element.removeAttribute(name) : element.setAttribute(name, value);
+
 additions.Element = (prototype) => {
   const { attachShadow, setAttribute } = prototype;
   addConstants(prototype, "prefix", null);
+  addAria(prototype, (element, name) => element.getAttribute(name), writeAttribute);
+  addTokenList(prototype, "part", "part");
   extend(prototype, {
     get classList() {
       return cached(this, "classList", () => load("./class-list.js").tokenList(this));
@@ -30,6 +61,12 @@ additions.Element = (prototype) => {
     },
     getAttributeNode(name) {
       return this.attributes.getNamedItem(name);
+    },
+    setAttributeNode(attribute) {
+      return this.attributes.setNamedItem(attribute);
+    },
+    removeAttributeNode(attribute) {
+      return this.attributes.removeNamedItem(attribute.name);
     },
     hasAttributes() {
       return this.getAttributeNames().length > 0;
@@ -50,7 +87,9 @@ additions.Element = (prototype) => {
     setPointerCapture: nothing,
     releasePointerCapture: nothing,
     getAnimations: () => [],
-    animate: () => load("./stand-ins.js").finishedAnimation(),
+    animate(keyframes, timing) {
+      return load("./animations.js").animate(this, keyframes, timing);
+    },
     attachShadow({ mode, delegatesFocus, clonable, serializable, slotAssignment = "named" }) {
       return attachShadow.call(this, mode, delegatesFocus, clonable, serializable, slotAssignment);
     },
@@ -70,7 +109,10 @@ additions.HTMLOrSVGElement = (prototype) =>
     },
   });
 
-additions.HTMLElement = (prototype) =>
+additions.HTMLElement = (prototype) => {
+  addSwitch(prototype, "draggable", ["true", "false"], (element) => element.matches("a[href], img"));
+  addSwitch(prototype, "spellcheck", ["true", "false"], (element) => element.parentElement?.spellcheck ?? true);
+  addSwitch(prototype, "translate", ["yes", "no"], (element) => element.parentElement?.translate ?? true);
   extend(prototype, {
     attachInternals() {
       return load("./element-internals.js").attachInternals(this);
@@ -82,11 +124,12 @@ additions.HTMLElement = (prototype) =>
       this.togglePopover(false);
     },
   });
+};
 
 // Other elements
 
 additions.HTMLAnchorElement = (prototype) =>
-  extend(addUrlParts(prototype), {
+  extend(addTokenList(addUrlParts(prototype), "relList", "rel"), {
     get text() {
       return this.textContent;
     },
@@ -105,7 +148,17 @@ additions.HTMLSlotElement = (prototype) => {
     },
   });
 };
-additions.HTMLMediaElement = (prototype) => extend(prototype, { play: async () => {}, pause: nothing, load: nothing });
+additions.HTMLLinkElement = (prototype) => addTokenList(prototype, "relList", "rel");
+additions.HTMLImageElement = (prototype) => {
+  addConstants(prototype, "complete", true);
+  addConstants(prototype, "naturalWidth naturalHeight", 0);
+  extend(prototype, { async decode() {} });
+};
+additions.HTMLMediaElement = (prototype) => {
+  addConstants(prototype, "paused", true);
+  addConstants(prototype, "readyState currentTime", 0);
+  extend(prototype, { play: async () => {}, pause: nothing, load: nothing, canPlayType: () => "" });
+};
 additions.HTMLCanvasElement = (prototype) =>
   extend(prototype, {
     getContext(kind) {

@@ -9,6 +9,13 @@ export class TextEncoder {
   encode(text = "") {
     return toArray(toBytes(`${text}`));
   }
+  encodeInto(text, array) {
+    const bytes = this.encode(text);
+    let written = Math.min(bytes.length, array.length);
+    while ((bytes[written] & 0xc0) === 0x80) written--; // No character is cut.
+    array.set(bytes.subarray(0, written));
+    return { read: new TextDecoder().decode(bytes.subarray(0, written)).length, written };
+  }
 }
 
 export class TextDecoder {

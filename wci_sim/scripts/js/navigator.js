@@ -6,6 +6,11 @@ import { host } from "./interfaces.js";
 let clipboardText = "";
 export const navigator = {
   userAgent: host.network.userAgent(),
+  appName: "Netscape",
+  appVersion: host.network.userAgent().replace("Mozilla/", ""),
+  product: "Gecko",
+  hardwareConcurrency: 4,
+  plugins: [],
   language: "en-US",
   languages: ["en-US", "en"],
   platform: "Linux x86_64",

@@ -23,6 +23,7 @@ const NODE_CONSTANTS = {
   DOCUMENT_POSITION_FOLLOWING: 4,
   DOCUMENT_POSITION_CONTAINS: 8,
   DOCUMENT_POSITION_CONTAINED_BY: 16,
+  DOCUMENT_POSITION_IMPLEMENTATION_SPECIFIC: 32,
 };
 
 const page = () => wrappers.get(1);
@@ -166,6 +167,12 @@ export const additions = {
 
   Text: (prototype) =>
     extend(prototype, {
+      get wholeText() {
+        let [node, text] = [this, ""];
+        while (node.previousSibling?.nodeType === 3) node = node.previousSibling;
+        for (; node?.nodeType === 3; node = node.nextSibling) text += node.data;
+        return text;
+      },
       splitText(offset) {
         const rest = page().createTextNode(this.data.slice(offset));
         this.data = this.data.slice(0, offset);

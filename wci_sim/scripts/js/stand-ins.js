@@ -2,19 +2,7 @@
 
 import { nothing } from "./engine.js";
 import { unsupported } from "./errors.js";
-import { newEvent } from "./events.js";
 import { classOf } from "./interfaces.js";
-import { addHandlers, fire } from "./listeners.js";
-import { queueTask } from "./timers.js";
-
-export function finishedAnimation() {
-  const animation = addHandlers(
-    Object.assign(new (classOf("EventTarget"))(), { cancel: nothing, finish: nothing, play: nothing }),
-    ["finish"],
-  );
-  queueTask(() => fire(animation, newEvent("Event", "finish")));
-  return Object.assign(animation, { finished: Promise.resolve(animation) });
-}
 
 /** A canvas context that takes every call and draws nothing, so that the code around a chart goes on. */
 export function blindContext(canvas) {
@@ -25,8 +13,14 @@ export function blindContext(canvas) {
 export const getSelection = () => ({ rangeCount: 0, addRange: nothing, removeAllRanges: nothing, toString: () => "" });
 
 /** A connection that never opens. */
-function unconnected(name) {
-  return class extends classOf("EventTarget") {
+function unconnected(name, states = "") {
+  const constants = Object.fromEntries(
+    states
+      .split(" ")
+      .filter(Boolean)
+      .map((state, number) => [state, number]),
+  );
+  const kind = class extends classOf("EventTarget") {
     readyState = 0;
     constructor(url) {
       super();
@@ -37,8 +31,10 @@ function unconnected(name) {
     close() {}
     terminate() {}
   };
+  Object.assign(kind.prototype, constants);
+  return Object.assign(kind, constants);
 }
 
-export const EventSource = unconnected("EventSource");
-export const WebSocket = unconnected("WebSocket");
+export const EventSource = unconnected("EventSource", "CONNECTING OPEN CLOSED");
+export const WebSocket = unconnected("WebSocket", "CONNECTING OPEN CLOSING CLOSED");
 export const Worker = unconnected("Worker");

@@ -1,57 +1,159 @@
-// Going through a tree by other means than selectors.
+// Walking a tree through a filter: https://dom.spec.whatwg.org/#traversal
 
-import { unsupported } from "./errors.js";
-import { DOMException } from "./exceptions.js";
+import { define } from "./globals.js";
+
+const [ACCEPT, REJECT, SKIP] = [1, 2, 3];
+const SETTINGS = Symbol("settings");
 
 export const NodeFilter = {
-  FILTER_ACCEPT: 1,
-  FILTER_REJECT: 2,
-  FILTER_SKIP: 3,
+  FILTER_ACCEPT: ACCEPT,
+  FILTER_REJECT: REJECT,
+  FILTER_SKIP: SKIP,
   SHOW_ALL: -1 >>> 0,
   SHOW_ELEMENT: 1,
+  SHOW_ATTRIBUTE: 2,
   SHOW_TEXT: 4,
+  SHOW_CDATA_SECTION: 8,
+  SHOW_PROCESSING_INSTRUCTION: 64,
   SHOW_COMMENT: 128,
+  SHOW_DOCUMENT: 256,
+  SHOW_DOCUMENT_TYPE: 512,
+  SHOW_DOCUMENT_FRAGMENT: 1024,
 };
 
-/** Only forwards. */
+function judge(traverser, node) {
+  const { whatToShow, filter } = traverser[SETTINGS];
+  if (!(whatToShow & (1 << (node.nodeType - 1)))) return SKIP;
+  return filter ? +(typeof filter === "function" ? filter(node) : filter.acceptNode(node)) : ACCEPT;
+}
+
+/** The next node in tree order that is not inside `node`. */
+function after(node, root) {
+  while (node && node !== root && !node.nextSibling) node = node.parentNode;
+  return node && node !== root ? node.nextSibling : null;
+}
+
+const firstOf = (node, isForward) => (isForward ? node.firstChild : node.lastChild);
+const siblingOf = (node, isForward) => (isForward ? node.nextSibling : node.previousSibling);
+
 export class TreeWalker {
+  #current;
   constructor(root, whatToShow = NodeFilter.SHOW_ALL, filter = null) {
-    this.root = this.currentNode = root;
-    this.whatToShow = whatToShow;
-    this.filter = filter;
+    this[SETTINGS] = { root, whatToShow, filter };
+    this.#current = root;
+  }
+  get currentNode() {
+    return this.#current;
+  }
+  set currentNode(node) {
+    this.#current = node;
+  }
+  parentNode() {
+    for (let node = this.#current; node !== this[SETTINGS].root && (node = node.parentNode);) {
+      if (judge(this, node) === ACCEPT) return (this.#current = node);
+    }
+    return null;
+  }
+  firstChild() {
+    return this.#moveTo(this.#among(this.#current.firstChild, true));
+  }
+  lastChild() {
+    return this.#moveTo(this.#among(this.#current.lastChild, false));
+  }
+  nextSibling() {
+    return this.#sibling(true);
+  }
+  previousSibling() {
+    return this.#sibling(false);
   }
   nextNode() {
-    let [node, verdict] = [this.currentNode, NodeFilter.FILTER_SKIP];
-    while (verdict !== NodeFilter.FILTER_ACCEPT) {
-      let next = verdict === NodeFilter.FILTER_REJECT ? null : node.firstChild;
-      while (!next && node && node !== this.root) [next, node] = [node.nextSibling, node.parentNode];
-      if (!(node = next)) return null;
-      verdict = this.whatToShow & (1 << (node.nodeType - 1)) ? this.#judge(node) : NodeFilter.FILTER_SKIP;
+    for (let [node, verdict] = [this.#current, SKIP]; ;) {
+      node = (verdict !== REJECT && node.firstChild) || after(node, this[SETTINGS].root);
+      if (!node || (verdict = judge(this, node)) === ACCEPT) return this.#moveTo(node);
     }
-    return (this.currentNode = node);
   }
-  #judge(node) {
-    return +(this.filter ? (this.filter.acceptNode?.(node) ?? this.filter(node)) : NodeFilter.FILTER_ACCEPT);
+  previousNode() {
+    for (let node = this.#current; node !== this[SETTINGS].root;) {
+      let verdict;
+      if (node.previousSibling) {
+        node = node.previousSibling;
+        while ((verdict = judge(this, node)) !== REJECT && node.lastChild) node = node.lastChild;
+      } else if ((node = node.parentNode)) verdict = judge(this, node);
+      if (!node || verdict === ACCEPT) return this.#moveTo(node);
+    }
+    return null;
+  }
+  #moveTo(node) {
+    return node && (this.#current = node);
+  }
+  /** The first accepted node among `node` and its siblings on one side, looking into those that are skipped. */
+  #among(node, isForward) {
+    for (; node; node = siblingOf(node, isForward)) {
+      const verdict = judge(this, node);
+      const found = verdict === SKIP ? this.#among(firstOf(node, isForward), isForward) : verdict === ACCEPT && node;
+      if (found) return found;
+    }
+    return null;
+  }
+  #sibling(isForward) {
+    const { root } = this[SETTINGS];
+    for (let node = this.#current; node !== root;) {
+      const found = this.#among(siblingOf(node, isForward), isForward);
+      node = node.parentNode;
+      if (found || !node || node === root || judge(this, node) === ACCEPT) return this.#moveTo(found);
+    }
+    return null;
   }
 }
 
-const BY_ATTRIBUTE_PREFIX = /^\.\/\/\*\[@\*\[(\s*starts-with\(name\(\), "[^"]*"\)\s*(or)?)+\]\]$/;
-
-/** Only the one search that CSS cannot make, and that htmx needs: by the start of an attribute's name. */
-export class XPathEvaluator {
-  createExpression(text) {
-    if (!BY_ATTRIBUTE_PREFIX.test(text)) {
-      unsupported(`the XPath ${text} cannot be evaluated`);
-      throw new DOMException("XPath is not supported", "NotSupportedError");
+/** It keeps the way that it came, so that it can go on from there when a script removes the node that it stands at. */
+export class NodeIterator {
+  #trail = [];
+  #isBefore = true;
+  constructor(root, whatToShow = NodeFilter.SHOW_ALL, filter = null) {
+    this[SETTINGS] = { root, whatToShow, filter };
+    this.#trail.push(root);
+  }
+  get referenceNode() {
+    while (!this[SETTINGS].root.contains(this.#trail.at(-1))) {
+      this.#trail.pop();
+      this.#isBefore = false;
     }
-    const prefixes = text.match(/"[^"]*"/g).map((each) => JSON.parse(each));
-    const matches = (element) =>
-      element.getAttributeNames().some((name) => prefixes.some((each) => name.startsWith(each)));
-    return {
-      evaluate(root) {
-        const found = [...root.querySelectorAll("*")].filter(matches);
-        return { iterateNext: () => found.shift() ?? null };
+    return this.#trail.at(-1);
+  }
+  get pointerBeforeReferenceNode() {
+    return this.#isBefore;
+  }
+  nextNode() {
+    for (let node = this.referenceNode; ;) {
+      if (!this.#isBefore) {
+        if (!(node = node.firstChild ?? after(node, this[SETTINGS].root))) return null;
+        this.#trail.push(node);
+      }
+      this.#isBefore = false;
+      if (judge(this, node) === ACCEPT) return node;
+    }
+  }
+  previousNode() {
+    for (;;) {
+      if (this.referenceNode && this.#isBefore) {
+        if (this.#trail.length === 1) return null;
+        this.#trail.pop();
+      }
+      const node = this.referenceNode;
+      this.#isBefore = true;
+      if (judge(this, node) === ACCEPT) return node;
+    }
+  }
+  detach() {}
+}
+
+for (const { prototype } of [TreeWalker, NodeIterator]) {
+  for (const name of ["root", "whatToShow", "filter"]) {
+    define(prototype, name, {
+      get() {
+        return this[SETTINGS][name];
       },
-    };
+    });
   }
 }

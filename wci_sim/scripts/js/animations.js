@@ -1,0 +1,97 @@
+// Web Animations. Nothing is painted, so one that plays is over by the next task, unless it is endless.
+
+import { nothing } from "./engine.js";
+import { newEvent } from "./events.js";
+import { DOMException } from "./exceptions.js";
+import { extend } from "./globals.js";
+import { classOf } from "./interfaces.js";
+import { addHandlers, fire } from "./listeners.js";
+import { cancelTask, queueTask, schedule } from "./timers.js";
+
+export class AnimationEffect {
+  #timing = { delay: 0, duration: 0, easing: "linear", fill: "auto", iterations: 1 };
+  getTiming() {
+    return { ...this.#timing };
+  }
+  getComputedTiming() {
+    return { ...this.#timing, endTime: this.#timing.delay + this.#timing.duration * this.#timing.iterations };
+  }
+  updateTiming(timing) {
+    Object.assign(this.#timing, typeof timing === "number" ? { duration: timing } : timing);
+  }
+}
+
+export class KeyframeEffect extends AnimationEffect {
+  #keyframes;
+  constructor(target, keyframes, timing) {
+    super();
+    this.target = target;
+    this.#keyframes = keyframes;
+    this.updateTiming(timing);
+  }
+  getKeyframes() {
+    return Array.isArray(this.#keyframes) ? [...this.#keyframes] : [];
+  }
+  setKeyframes(keyframes) {
+    this.#keyframes = keyframes;
+  }
+}
+
+export class Animation extends classOf("EventTarget") {
+  #state = "idle";
+  #ending = Promise.withResolvers();
+  #task;
+  constructor(effect = null) {
+    super();
+    Object.assign(this, { id: "", currentTime: null, startTime: null, playbackRate: 1, pending: false });
+    this.effect = effect;
+  }
+  get playState() {
+    return this.#state;
+  }
+  get ready() {
+    return Promise.resolve(this);
+  }
+  get finished() {
+    return this.#ending.promise;
+  }
+  play() {
+    this.#become("running");
+    if (this.effect?.getTiming().iterations !== Infinity) this.#task = schedule(() => this.finish(), 0);
+  }
+  reverse() {
+    this.playbackRate = -this.playbackRate;
+    this.play();
+  }
+  pause() {
+    this.#become("paused");
+  }
+  finish() {
+    if (this.#state === "finished") return;
+    this.#become("finished");
+    this.currentTime = this.effect?.getComputedTiming().endTime ?? 0;
+    this.#ending.resolve(this);
+    queueTask(() => fire(this, newEvent("Event", "finish")));
+  }
+  cancel() {
+    if (this.#state === "idle") return;
+    this.#ending.promise.catch(nothing);
+    this.#ending.reject(new DOMException("the animation was cancelled", "AbortError"));
+    this.#become("idle");
+    this.#ending = Promise.withResolvers();
+    queueTask(() => fire(this, newEvent("Event", "cancel")));
+  }
+  #become(state) {
+    cancelTask(this.#task);
+    if (this.#state === "finished") this.#ending = Promise.withResolvers();
+    this.#state = state;
+  }
+}
+extend(Animation.prototype, { commitStyles() {}, persist() {}, updatePlaybackRate() {} });
+addHandlers(Animation.prototype, ["cancel", "finish", "remove"]);
+
+export function animate(target, keyframes, timing) {
+  const animation = new Animation(new KeyframeEffect(target, keyframes, timing));
+  animation.play();
+  return animation;
+}
