@@ -19,6 +19,7 @@ from wci_sim.scripts.bindings import Operation, WrongTypeError, table
 from wci_sim.scripts.engine import Context, StoppedError
 from wci_sim.scripts.handles import Handles
 from wci_sim.scripts.live_lists import LiveLists
+from wci_sim.scripts.read_ahead import QUICK_GETTERS, ReadAhead
 from wci_sim.scripts.restraint import RESTRAINED
 
 if TYPE_CHECKING:
@@ -34,6 +35,7 @@ _decode = msgspec.json.Decoder(list[list[Any]]).decode
 
 class Calls(Forkable):
     live_lists: Cache[LiveLists]
+    _read_ahead: Cache[ReadAhead]
     _has_left: Cache[bool]
     _is_in_turn: Cache[bool]
     _operations: Shared[list[Operation]]
@@ -50,6 +52,7 @@ class Calls(Forkable):
         self._operations = table().operations
         self._encode = msgspec.json.Encoder(enc_hook=handles.encode).encode
         self.live_lists = LiveLists()
+        self._read_ahead = ReadAhead()
         self._is_in_turn = False
 
     def finish_twin(self) -> None:
@@ -95,7 +98,8 @@ class Calls(Forkable):
         with context:
             try:
                 self._write_waiting()
-                self._converse(self._message(kind, [self._realm.now_ms(), *message]))
+                content = [self._realm.now_ms(), *message]
+                self._converse(self._message(kind, content, reads_ahead=message[0] == "propagate"))
             except StoppedError as error:
                 self.stop(str(error))
             except BaseException:
@@ -118,8 +122,11 @@ class Calls(Forkable):
             self.context.drop()
             self._realm.stopped(reason)
 
-    def _message(self, kind: bytes, content: object) -> bytes:
-        encoded, custom = self._encode(content), self._realm.custom_elements
+    def _message(self, kind: bytes, content: object, *, reads_ahead: bool) -> bytes:
+        answers = (
+            self._read_ahead.answers(self.handles.objects) if reads_ahead and not self._realm.loader.is_loading else ()
+        )
+        encoded, custom = self._encode((content, answers)), self._realm.custom_elements
         if custom.reactions:
             reactions, custom.reactions = custom.reactions, []
             self.handles.notify("reactions", msgspec.Raw(self._encode(reactions)))
@@ -143,7 +150,11 @@ class Calls(Forkable):
             if awaited is None:
                 return
             self._check_time()
-            message = self._message(b"A", self._perform(awaited))
+            outcome = self._perform(awaited)
+            is_quick = type(outcome) is list and self._operations[awaited[0]].name in QUICK_GETTERS and not awaited[2:]
+            message = self._message(b"A", outcome, reads_ahead=is_quick)
+            if is_quick:
+                self._read_ahead.note(*awaited)
 
     def _write_waiting(self) -> None:
         """JavaScript takes these as done. So if one of them does run a script, the rest are done before that begins."""

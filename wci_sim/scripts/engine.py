@@ -213,6 +213,7 @@ class Context(Forkable):
         """A process has one queue of promise jobs, so a context keeps its process until they have run."""
         self._journal = []
         self._traffic = 0
+        self._has_prepared_another = False
 
     def __enter__(self) -> None:
         place = self._place
@@ -244,7 +245,8 @@ class Context(Forkable):
 
     def prepare_another(self) -> None:
         """Let the engine set up the next page's context, while the host has other things to do."""
-        if self._place is not None and not self.depth:
+        if self._place is not None and not self._has_prepared_another:
+            self._has_prepared_another = True
             with self:
                 self._place.process.write(b"W\n")
 

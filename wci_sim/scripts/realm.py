@@ -84,6 +84,7 @@ class Realm(Observer, Forkable):
                 if not (self.calls.context.may_have_jobs or self.tasks.run_next()):
                     break
         self.tree.sweep()
+        self.calls.context.prepare_another()
 
     def run_jobs(self) -> None:
         """https://html.spec.whatwg.org/multipage/webappapis.html#perform-a-microtask-checkpoint"""

@@ -1,6 +1,6 @@
 // The conversation with Python. A round trip is slow, so writes wait to travel with the next call that needs an answer.
 
-import { callHost, load } from "./engine.js";
+import { callHost, load, table } from "./engine.js";
 
 const { parse, stringify } = JSON;
 const { isArray } = Array;
@@ -46,9 +46,34 @@ export function takeWaiting() {
 
 /** Take in a message's notices, and give the rest of it. */
 export function receive(text) {
-  const message = parse(text);
-  for (const notice of message[0]) notices[notice[0]](notice[1], notice[2], notice[3]);
-  return message[1];
+  const [told, [content, readAhead]] = parse(text);
+  for (const notice of told) notices[notice[0]](notice[1], notice[2], notice[3]);
+  for (const [operation, handle, value] of readAhead) remember(operation, handle, revive(value));
+  return content;
+}
+
+const answers = new Map();
+let answersEpoch = 0;
+
+const keyOf = (operation, handle) => handle * table.operationCount + operation;
+
+function remember(operation, handle, value) {
+  if (answersEpoch !== state.epoch) forgetAnswers();
+  answers.set(keyOf(operation, handle), value);
+}
+
+export function forgetAnswers() {
+  answers.clear();
+  answersEpoch = state.epoch;
+}
+
+/** A property's value, which holds until the page may have changed. */
+export function read(operation, handle) {
+  const key = keyOf(operation, handle);
+  if (answersEpoch === state.epoch && answers.has(key)) return answers.get(key);
+  const value = ask([operation, handle]);
+  if (!isArray(value)) remember(operation, handle, value);
+  return value;
 }
 
 /** Make a call that changes nothing. A call is an operation's number, the receiver's handle, and the arguments. */

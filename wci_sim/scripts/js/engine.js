@@ -28,6 +28,8 @@ export const collectGarbage = fromEngine("collectGarbage");
 /** Takes the source, its URL and its first line there, and gives the value of the last statement. */
 export const runScript = fromEngine("runScript");
 export const lineOfSyntaxError = fromEngine("lineOfSyntaxError");
+/** Takes the same, and gives null unless the module stands alone. */
+export const moduleAsFunction = fromEngine("moduleAsFunction");
 /** Takes the same, and gives the module's number. */
 export const compileModule = fromEngine("compileModule");
 export const requestsOf = fromEngine("requestsOf");

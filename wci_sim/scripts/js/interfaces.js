@@ -1,6 +1,6 @@
 // The classes and services of interfaces.idl, each built when a page first meets it.
 
-import { ask, change, state, tell } from "./channel.js";
+import { ask, change, read, state, tell } from "./channel.js";
 import { COLLECTIONS, fixedCollection, liveCollection } from "./collections.js";
 import { HANDLE, converter } from "./conversions.js";
 import { load, table } from "./engine.js";
@@ -84,24 +84,6 @@ function describe([kind, name, operation, types, result]) {
 }
 
 const collection = (name) => COLLECTIONS[name] ?? load("./controls.js")[name];
-
-const answers = new Map();
-let answersEpoch = 0;
-
-/** A property's value, which holds until the page may have changed. */
-function read(operation, handle) {
-  const key = handle * table.operationCount + operation;
-  if (answersEpoch === state.epoch && answers.has(key)) return answers.get(key);
-  const value = ask([operation, handle]);
-  if (answersEpoch !== state.epoch) forgetAnswers();
-  if (typeof value !== "object" || value === null || value[HANDLE] !== undefined) answers.set(key, value);
-  return value;
-}
-
-export function forgetAnswers() {
-  answers.clear();
-  answersEpoch = state.epoch;
-}
 
 function method(kind, name, operation, types, result) {
   let converters;

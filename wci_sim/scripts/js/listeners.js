@@ -185,6 +185,7 @@ export function addHandlers(prototype, types) {
       },
       set(value) {
         const target = holderOf(this ?? window, type);
+        if (value && handlerOf(target, type)?.callback === value) return;
         if (target[HANDLE] !== undefined) host.listeners.dropAttribute(target, type);
         setHandler(target, type, typeof value === "function" ? value : null, null);
       },

@@ -38,10 +38,10 @@ entries.forget = (handles) => handles.forEach((handle) => wrappers.delete(handle
 
 /** Gives a function that takes the entry up to its next pause, and tells whether there is more. */
 export function begin(message) {
+  state.epoch++;
   const [now, name, ...values] = receive(message);
   state.timeOrigin ??= now;
   state.now = now;
-  state.epoch++;
   const steps = entries[name](...revive(values));
   return () => steps !== undefined && !steps.next().done;
 }

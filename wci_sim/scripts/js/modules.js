@@ -1,7 +1,7 @@
 // Module scripts: https://html.spec.whatwg.org/multipage/webappapis.html#fetching-scripts
 // Python resolves specifiers and fetches, and reports what it could not.
 
-import { compileModule, linkModule, requestsOf, runModule } from "./engine.js";
+import { compileModule, linkModule, moduleAsFunction, requestsOf, runModule } from "./engine.js";
 import { reportError } from "./errors.js";
 import { host } from "./interfaces.js";
 import { declareNames } from "./scripts.js";
@@ -9,7 +9,7 @@ import { queueTask } from "./timers.js";
 
 const { parse, stringify } = JSON;
 
-/** Each module that was asked for, by its type and URL: its number and URL, or why there is none. */
+/** Each module that was asked for, by its type and URL. It is null if it could not be fetched. */
 const modules = new Map();
 
 class FetchError extends TypeError {}
@@ -20,22 +20,23 @@ const WRAPPERS = {
   css: (text) => `const sheet = new CSSStyleSheet(); sheet.replaceSync(${stringify(text)}); export default sheet`,
 };
 
-function compile(source, url, line, type) {
+function compile(module) {
+  const { source, url, line, type } = module;
   try {
-    return { number: compileModule(WRAPPERS[type]?.(source) ?? source, url, line), url };
+    module.number ??= compileModule(WRAPPERS[type]?.(source) ?? source, url, line);
   } catch (error) {
-    error.stack = `${error}\n    at ${url}:${line}:1`;
-    return { error };
+    throw Object.assign(error, { stack: `${error}\n    at ${url}:${line}:1` });
   }
+  return module.number;
 }
 
 function fetchModule(url, type = "javascript") {
   const key = `${type} ${url}`;
   if (!modules.has(key)) {
     const file = host.modules.fetch(url, type);
-    const failure = { error: new FetchError(`Failed to fetch dynamically imported module: ${url}`) };
-    modules.set(key, file ? compile(file[0], file[1], 1, type) : failure);
+    modules.set(key, file && { source: file[0], url: file[1], line: 1, type });
   }
+  if (!modules.get(key)) throw new FetchError(`Failed to fetch dynamically imported module: ${url}`);
   return modules.get(key);
 }
 
@@ -43,11 +44,10 @@ function fetchModule(url, type = "javascript") {
 function link(root) {
   const graph = new Map([[root, []]]);
   for (const [module, imported] of graph) {
-    if (module.error) throw module.error;
     if (module.isLinked) continue;
-    for (const { specifier, attributes } of parse(requestsOf(module.number))) {
+    for (const { specifier, attributes } of parse(requestsOf(compile(module)))) {
       const other = fetchModule(host.modules.resolve(specifier, module.url), attributes?.type);
-      imported.push(other.number);
+      imported.push(compile(other));
       if (!graph.has(other)) graph.set(other, []);
     }
   }
@@ -67,7 +67,13 @@ function run(module, fulfil, reject) {
 export function runModuleScript(url, source, line) {
   const report = (error) => reportError(error, `${url}:${line}`);
   try {
-    run(source === null ? fetchModule(url) : compile(source, url, line), () => {}, report);
+    const module = source === null ? fetchModule(url) : { source, url, line };
+    const asFunction = module.number === undefined && moduleAsFunction(module.source, module.url, module.line);
+    if (asFunction) {
+      module.source = ""; // It must not run again, and has nothing to give to an importer.
+      declareNames();
+      asFunction().catch(report);
+    } else run(module, () => {}, report);
   } catch (error) {
     if (error instanceof FetchError) host.modules.failed();
     else report(error);

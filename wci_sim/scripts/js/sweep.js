@@ -1,9 +1,9 @@
 // Finding the wrappers that no script can reach any more, so that Python can let go of what they stand for.
 
-import { wrappers } from "./channel.js";
+import { forgetAnswers, wrappers } from "./channel.js";
 import { NativeWeakRef } from "./determinism.js";
 import { collectGarbage } from "./engine.js";
-import { forgetAnswers, host } from "./interfaces.js";
+import { host } from "./interfaces.js";
 
 const GROUP = Symbol("group");
 

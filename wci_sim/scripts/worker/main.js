@@ -55,17 +55,30 @@ const settings = JSON.parse(receive());
 const scripts = new Map();
 let compiledCharacters = 0;
 
-function compile(source, url, line) {
-  const key = `${url}:${line}:${source.length}`;
+function compile(source, url, line, make = newScript) {
+  const key = `${make.name} ${url}:${line}:${source.length}`;
   if (scripts.get(key)?.source !== source) {
     if ((compiledCharacters += source.length) > COMPILED_CHARACTERS) {
       scripts.clear();
       compiledCharacters = source.length;
     }
-    const options = { filename: url, lineOffset: line - 1, importModuleDynamically: importerFor(url) };
-    scripts.set(key, { source, script: new vm.Script(source, options) });
+    scripts.set(key, { source, script: make(source, url, line) });
   }
   return scripts.get(key).script;
+}
+
+const newScript = (source, url, line) =>
+  new vm.Script(source, { filename: url, lineOffset: line - 1, importModuleDynamically: importerFor(url) });
+
+/** A compiled module belongs to one context. But one that neither imports nor exports is as good as a function. */
+function newModuleFunction(source, url, line) {
+  try {
+    const script = newScript(`(async function () { "use strict"; ${source}\n})`, url, line);
+    void new vm.SourceTextModule(source); // A function may hold what a module may not, such as `return`.
+    return script;
+  } catch {
+    return null;
+  }
 }
 
 const importerFor = (url) => (specifier, _, attributes) => current.import(specifier, url, attributes?.type);
@@ -108,6 +121,10 @@ class Context {
     callHost,
     collectGarbage: () => void (isQuiet || globalThis.gc()),
     runScript: (source, url, line) => this.#run(compile(source, url, line)),
+    moduleAsFunction: (source, url, line) => {
+      const script = compile(source, url, line, newModuleFunction);
+      return script && this.#run(script);
+    },
     compileModule: (source, url, line) => this.#modules.push(this.#compileModule(source, url, line)) - 1,
     requestsOf: (module) => JSON.stringify(this.#modules[module].moduleRequests),
     linkModule: (module, requested) =>

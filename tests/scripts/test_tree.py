@@ -1,0 +1,78 @@
+"""JavaScript's own knowledge of the tree, and the parser's horizon."""
+
+import pytest
+
+from tests.scripts.helpers import logged
+from wci_sim.dom import Observer
+from wci_sim.scripts.realm import Realm
+
+SHUFFLE = """<div id=top><p>a<b>b</b></p><ul><li>1<li>2</ul><!--c--></div><i id=go></i><script>
+    for (let skipped = 0; skipped < SEED; skipped++) Math.random();
+    const pick = (items) => items[Math.floor(Math.random() * items.length)];
+    const nodes = [document.getElementById("top")], any = () => pick(nodes);
+    const escaped = (node) => node.outerHTML ?? (node.nodeType === 3 ? node.data : `<!--${node.data}-->`);
+    const steps = [
+        () => nodes.push(document.createElement("span"), document.createTextNode("t"), new DocumentFragment()),
+        () => nodes.push(any()[pick(["firstChild", "lastChild", "nextSibling", "previousSibling"])] ?? any()),
+        () => any().appendChild(any()), () => any().appendChild(any()), () => any().remove(),
+        (node = any()) => node.parentNode.insertBefore(any(), node),
+        (node = any()) => node.parentNode.replaceChild(any(), node),
+        () => any().textContent = pick(["", "x"]), () => any().innerHTML = "<u>1</u><s></s>",
+        () => any().after(any(), "y"), () => any().normalize(),
+    ];
+    go.onclick = () => {
+        for (let count = 0; count < 12; count++) try { pick(steps)() } catch {}
+        const node = any();
+        if (node.nodeType !== 1) return;
+        const backwards = [];
+        for (let child = node.lastChild; child; child = child.previousSibling) backwards.unshift(child);
+        const markups = [backwards, [...node.childNodes]].map((children) => children.map(escaped).join(""));
+        const isOwn = nodes.every((each) => (each.parentNode === node) === backwards.includes(each));
+        console.log(isOwn && markups.every((markup) => markup === node.innerHTML));
+    };
+</script>"""
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_links_that_scripts_see_stay_true(visit, seed):
+    session = visit(SHUFFLE.replace("SEED", str(seed)))
+    for count in range(80):
+        session.click("go")
+        if count % 10 == 0 and (top := session.document.get_element_by_id("top")):
+            top.prepend("from Python", *top.child_nodes[-1:])
+    assert set(logged(session)) == {"true"}
+    assert session.scripts.errors == []
+
+
+@pytest.mark.parametrize(
+    ("code", "outcome"),
+    [
+        (
+            "console.log(box.lastChild.nodeName, box.childElementCount, box.innerHTML.includes('<u'+'>'))",
+            "SCRIPT 2 false",
+        ),
+        ("box.appendChild(document.createElement('s'))", "I SCRIPT S U"),
+        ("box.append(document.createElement('s'))", "I SCRIPT S U"),
+        ("box.insertAdjacentHTML('beforeend', '<s></s>')", "I SCRIPT S U"),
+        ("box.innerHTML += '<s></s>'", "I SCRIPT S U"),
+        ("box.textContent = ''", "U"),
+    ],
+)
+def test_a_script_works_on_the_part_that_has_been_parsed(visit, code, outcome):
+    names = "console.log(...[...box.children].map((each) => each.nodeName))"
+    session = visit(f"<div id=box><i></i><script>{code}</script><u></u></div><script>{names}</script>")
+    assert (logged(session)[0], session.scripts.errors) == (outcome, [])
+
+
+def test_observers_see_the_parser_s_work_though_nothing_moves(visit, monkeypatch):
+    class Moves(Observer):
+        def children_changed(self, *change):
+            pytest.fail("the page was changed")
+
+    start = Realm.__init__
+    monkeypatch.setattr(Realm, "__init__", lambda self, *rest: (start(self, *rest), self.document.observe(Moves()))[0])
+    session = visit("""<script>
+        const tell = (all) => console.log(...all.flatMap((each) => [...each.addedNodes].map((n) => n.nodeName)));
+        new MutationObserver(tell).observe(document, { childList: true, subtree: true });
+    </script><p></p><script>console.log("second")</script><hr>""")
+    assert logged(session) == ["P SCRIPT", "second", "HR"]
