@@ -4,12 +4,12 @@ import re
 from binascii import b2a_base64
 from collections.abc import Iterable, Mapping
 from functools import partial
-from typing import Self
+from typing import Any, Self
 from urllib.parse import unquote_to_bytes
 
 from wci_sim import limits
 from wci_sim.clock import Clock, RealClock, VirtualClock
-from wci_sim.dom import urls
+from wci_sim.dom import Document, urls
 from wci_sim.errors import OffSiteError, RequestError, UsageError
 from wci_sim.forks import Fork, Forkable, Shallow, Shared, forked
 from wci_sim.masking import Secrets, without_credentials
@@ -145,6 +145,11 @@ class Client(Forkable):
             self._site.users.discard(self)
             if not self._site.users:
                 self._site.close()
+
+    def fetch_for(self, document: Document, url: str, destination: str, **request: Any) -> Response:
+        """Request a part of a page, or what its script asks for. `request` has the other arguments of `fetch`."""
+        page = {"referrer": document.effective_url, "referrer_policy": document.referrer_policy}
+        return self.fetch(url, destination=destination, top_url=document.top_document.effective_url, **(page | request))
 
     def _follow(self, url: str, fetch: Fetch, log: bool) -> Response:
         origin, target, fragment = self._locate(url, self.base_url)

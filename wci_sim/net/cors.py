@@ -30,7 +30,7 @@ _READABLE = (
 _NOT_IN_A_PREFLIGHT = ("authorization", "content-length", "cookie")
 
 
-def _unsafe_headers(headers: Mapping[str, str]) -> list[str]:
+def unsafe_headers(headers: Mapping[str, str]) -> list[str]:
     """The names of those that a plain form could not have sent."""
     return sorted(
         name for name, value in headers.items() if name not in _SAFE_VALUES or not _SAFE_VALUES[name].fullmatch(value)
@@ -41,7 +41,7 @@ def ask_first(
     request: Request, own_headers: Mapping[str, str], has_credentials: bool, send: Callable[[Request], Response]
 ) -> None:
     """Send a preflight, if the request needs one, and raise unless its answer allows the request."""
-    method, unsafe = request.method, _unsafe_headers(own_headers)
+    method, unsafe = request.method, unsafe_headers(own_headers)
     if method in _SAFE_METHODS and not unsafe:
         return
     headers = {

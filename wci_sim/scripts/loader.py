@@ -79,7 +79,7 @@ class Loader(Service):
         try:
             if url is None:
                 raise RequestError(f"{address!r} is not a URL")
-            response = realm.network.get_script(url)
+            response = realm.network.get_script(url, is_module=is_module)
             if response.status // 100 != 2:
                 raise RequestError(f"{url} answered {response.status}")
         except (RequestError, LimitError) as error:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from contextlib import suppress
 from http import HTTPStatus
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 from urllib.parse import parse_qsl
 
 from ada_url import URL
@@ -13,6 +13,7 @@ from ada_url import URL
 from wci_sim.dom import charsets, urls
 from wci_sim.errors import LimitError, OffSiteError, RequestError
 from wci_sim.net import FetchOptions, Response
+from wci_sim.net.cors import unsafe_headers
 from wci_sim.net.headers import navigation_headers
 from wci_sim.scripts.engine import StoppedError
 from wci_sim.scripts.handles import shaped, to_bytes
@@ -27,8 +28,14 @@ _URL_PARTS = ("href", "protocol", "username", "password", "host", "hostname", "p
 # https://fetch.spec.whatwg.org/#forbidden-request-header
 _FORBIDDEN_HEADER = re.compile(
     "accept-(charset|encoding)|access-control-request-.*|connection|content-length|cookie2?|date|dnt|expect|host"
-    "|keep-alive|origin|referer|set-cookie|te|trailer|transfer-encoding|upgrade|user-agent|via|(proxy|sec)-.*"
+    "|keep-alive|origin|referer|set-cookie|te|trailer|transfer-encoding|upgrade|user-agent|via|(proxy|sec)-.*",
+    re.IGNORECASE,
 )
+
+
+class _Rules(FetchOptions, frozen=True, rename="camel"):
+    referrer: str = ""
+    referrer_policy: str = ""
 
 
 class Network(Service):
@@ -39,8 +46,8 @@ class Network(Service):
     def begin_turn(self) -> None:
         self._sent = 0
 
-    def get_script(self, url: str) -> Response:
-        return self._send("GET", url, {}, b"", "script")
+    def get_script(self, url: str, *, is_module: bool) -> Response:
+        return self._send(url, "script", options=FetchOptions("cors", "same-origin") if is_module else None)
 
     def conceal(self, url: str, body: bytes = b"") -> None:
         """Keep any password that a script has put into a request out of the client's log."""
@@ -53,16 +60,18 @@ class Network(Service):
     def permits(self, method: str, url: str) -> bool:
         return self.realm.restraint.permits_request(method, url)
 
-    def fetch(self, method: str, url: str, headers: object, body: str) -> dict[str, object] | None:
+    def fetch(self, method: str, url: str, headers: object, body: str, options: object) -> dict[str, object] | None:
         """The answer, or None for what a script sees as a network error."""
-        realm, pairs = self.realm, shaped(headers, list[tuple[str, str]])
+        realm, pairs, rules = self.realm, shaped(headers, list[tuple[str, str]]), shaped(options, _Rules)
         self._sent += 1
         if self._sent > REQUESTS_IN_A_TURN:
             raise StoppedError(f"they made over {REQUESTS_IN_A_TURN} requests without a break")
         self.conceal(url, to_bytes(body))
-        allowed = {name: value for name, value in pairs if not _FORBIDDEN_HEADER.fullmatch(name.lower())}
+        dropped = unsafe_headers(dict(pairs)) if rules.mode == "no-cors" else ()
+        allowed = {name: value for name, value in pairs if not (_FORBIDDEN_HEADER.fullmatch(name) or name in dropped)}
+        request = {"method": method, "headers": allowed, "body": to_bytes(body), **self._referrer(rules)}
         try:
-            response = self._send(method, url, allowed, to_bytes(body), "empty")
+            response = self._send(url, "empty", options=rules, **request)
         except (RequestError, LimitError) as error:
             realm.reporter.record(f"a script's request failed: {error}", is_unsupported=isinstance(error, OffSiteError))
             return None
@@ -70,19 +79,21 @@ class Network(Service):
             "status": response.status,
             "statusText": next((each.phrase for each in HTTPStatus if each == response.status), ""),
             "url": urls.without_fragment(response.url),
+            "type": response.type,
+            "redirected": response.redirected,
             "headers": [pair for pair in response.headers if pair[0] != "set-cookie"],
             "charset": response.charset,
-            "body": response.body.decode("latin-1"),
+            "bytes": response.body.decode("latin-1"),
         }
 
     def user_agent(self) -> str:
-        return navigation_headers(urls.origin(self.realm.document.url))["user-agent"]
+        return navigation_headers(urls.origin(self.realm.document.effective_url))["user-agent"]
 
     def cookie(self) -> str:
-        return self.realm.runner.client.cookies.script_view(self.realm.document.url)
+        return self.realm.runner.client.cookies.script_view(self.realm.document.effective_url)
 
     def set_cookie(self, text: str) -> None:
-        self.realm.runner.client.cookies.set_from_script(self.realm.document.url, text)
+        self.realm.runner.client.cookies.set_from_script(self.realm.document.effective_url, text)
 
     def url_parts(self, address: str, base: str | None) -> dict[str, str] | None:
         href = urls.resolve(address, base)
@@ -114,16 +125,24 @@ class Network(Service):
     def encode(self, text: str) -> str:
         return text.encode().decode("latin-1")
 
-    def _send(self, method: str, url: str, headers: dict[str, str], body: bytes, destination: str) -> Response:
-        realm = self.realm
-        with realm.calls.untimed():
-            return realm.runner.client.fetch(
-                url,
-                method=method,
-                body=body,
-                headers=headers,
-                destination=destination,
-                options=FetchOptions("cors", "same-origin") if destination == "empty" else None,
-                referrer=realm.document.url,
-                referrer_policy=realm.document.referrer_policy,
-            )
+    def _referrer(self, rules: _Rules) -> dict[str, str]:
+        """What the request says in place of its page. It can name another page only of the same origin."""
+        policy = rules.referrer_policy if rules.referrer else "no-referrer"
+        is_own = urls.origin(rules.referrer) == urls.origin(self.realm.document.effective_url)
+        return ({"referrer": rules.referrer} if is_own else {}) | ({"referrer_policy": policy} if policy else {})
+
+    def _send(self, url: str, destination: str, **request: Any) -> Response:
+        if url.startswith("data:"):
+            return _read_data_url(url)
+        with self.realm.calls.untimed():
+            return self.realm.runner.client.fetch_for(self.realm.document, url, destination, **request)
+
+
+def _read_data_url(url: str) -> Response:
+    from urllib.request import DataHandler, Request
+
+    try:
+        with DataHandler().data_open(Request(url)) as file:
+            return Response(200, [("content-type", file.headers["content-type"])], file.read(), url)
+    except ValueError:
+        raise RequestError("a data: URL is malformed") from None

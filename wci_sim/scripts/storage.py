@@ -36,7 +36,7 @@ class Storage(Service):
     def _area(self, is_local: bool) -> dict[str, str]:
         scripts = self.realm.runner.scripts
         areas = scripts.local_storage if is_local else scripts.session_storage
-        return areas.setdefault(urls.origin(self.realm.document.url), {})
+        return areas.setdefault(urls.origin(self.realm.document.effective_url), {})
 
 
 def _size(area: dict[str, str]) -> int:

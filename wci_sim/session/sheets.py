@@ -40,13 +40,7 @@ class SheetLoader(Forkable):
         document, kept = self._document, self._tab.kept_sheets
         if self._is_restricted(url):
             raise RequestError("the site restricts that address")
-        response = self._tab.client.fetch(
-            url,
-            referrer=document.effective_url,
-            referrer_policy=document.referrer_policy,
-            destination="style",
-            log=False,
-        )
+        response = self._tab.client.fetch_for(document, url, "style", log=False)
         if not 200 <= response.status < 300:
             raise RequestError(f"it answered {response.status}")
         is_lenient = document.compat_mode == "BackCompat" or not response.header("content-type")

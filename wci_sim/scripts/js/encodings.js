@@ -18,12 +18,19 @@ export class TextEncoder {
   }
 }
 
+/** The start of a character in UTF-8, whose end is in the next chunk. */
+const UNFINISHED = /(?:[\xc2-\xdf]|[\xe0-\xef][\x80-\xbf]?|[\xf0-\xf4][\x80-\xbf]{0,2})$/;
+
 export class TextDecoder {
+  #unfinished = "";
   constructor(label = "utf-8") {
     this.encoding = label;
   }
-  decode(data) {
-    return data === undefined ? "" : host.network.decode(toBytes(data), this.encoding);
+  decode(data, options) {
+    const bytes = this.#unfinished + (data === undefined ? "" : toBytes(data));
+    this.#unfinished =
+      (options?.stream && /^utf-?8$/i.test(this.encoding) && UNFINISHED.exec(bytes.slice(-3))?.[0]) || "";
+    return host.network.decode(bytes.slice(0, bytes.length - this.#unfinished.length), this.encoding);
   }
 }
 

@@ -41,6 +41,9 @@ export class Blob {
   async text() {
     return host.network.decode(this[BYTES]);
   }
+  stream() {
+    return load("./streams.js").streamOf(toArray(this[BYTES]));
+  }
   async arrayBuffer() {
     return toArray(this[BYTES]).buffer;
   }

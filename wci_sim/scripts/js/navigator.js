@@ -1,6 +1,6 @@
 // What a script can learn of the browser.
 
-import { load, nothing } from "./engine.js";
+import { load } from "./engine.js";
 import { host } from "./interfaces.js";
 
 let clipboardText = "";
@@ -24,5 +24,5 @@ export const navigator = {
       clipboardText = `${text}`;
     },
   },
-  sendBeacon: (url, body) => (load("./requests.js").fetch(url, { method: "POST", body }).catch(nothing), true),
+  sendBeacon: (url, body) => load("./requests.js").sendBeacon(url, body),
 };

@@ -79,6 +79,7 @@ export class URLSearchParams extends Pairs {
   }
 }
 
+export const objectsByUrl = new Map();
 let objectUrls = 0;
 
 export class URL {
@@ -93,10 +94,14 @@ export class URL {
   static parse(url, base) {
     return URL.canParse(url, base) ? new URL(url, base) : null;
   }
-  static createObjectURL() {
-    return `blob:${window.location.origin}/${++objectUrls}`;
+  static createObjectURL(blob) {
+    const url = `blob:${window.origin}/${++objectUrls}`;
+    objectsByUrl.set(url, blob);
+    return url;
   }
-  static revokeObjectURL() {}
+  static revokeObjectURL(url) {
+    objectsByUrl.delete(url);
+  }
   get href() {
     return this.#href;
   }

@@ -1,0 +1,164 @@
+// https://xhr.spec.whatwg.org/
+
+import { Body } from "./bodies.js";
+import { btoa } from "./encodings.js";
+import { newEvent } from "./events.js";
+import { DOMException } from "./exceptions.js";
+import { Blob, holding, toArray } from "./files.js";
+import { cached } from "./globals.js";
+import { Headers } from "./headers.js";
+import { classOf, host } from "./interfaces.js";
+import { addHandlers, fire } from "./listeners.js";
+import { checkedMethod, resolve, senderOf } from "./requests.js";
+import { cancelTask, queueTask } from "./timers.js";
+
+const STATES = { UNSENT: 0, OPENED: 1, HEADERS_RECEIVED: 2, LOADING: 3, DONE: 4 };
+
+function announce(target, type, loaded = 0, total = loaded) {
+  fire(target, newEvent("ProgressEvent", type, { loaded, total, lengthComputable: total > 0 }));
+}
+
+export class XMLHttpRequestEventTarget extends classOf("EventTarget") {}
+addHandlers(XMLHttpRequestEventTarget.prototype, "abort error load loadend loadstart progress timeout".split(" "));
+
+export class XMLHttpRequestUpload extends XMLHttpRequestEventTarget {}
+
+export class XMLHttpRequest extends XMLHttpRequestEventTarget {
+  #settings = { responseType: "", timeout: 0, withCredentials: false };
+  #state = STATES.UNSENT;
+  #request;
+  #answer = null;
+  #task;
+  #ownType = "";
+
+  static {
+    for (const name of ["responseType", "timeout", "withCredentials"]) {
+      Object.defineProperty(this.prototype, name, {
+        get() {
+          return this.#settings[name];
+        },
+        set(value) {
+          this.#settings[name] = value;
+        },
+        configurable: true,
+      });
+    }
+  }
+
+  get readyState() {
+    return this.#state;
+  }
+  get upload() {
+    return cached(this, "upload", () => new XMLHttpRequestUpload());
+  }
+  get status() {
+    return this.#answer?.status ?? 0;
+  }
+  get statusText() {
+    return this.#answer?.statusText ?? "";
+  }
+  get responseURL() {
+    return this.#answer?.url ?? "";
+  }
+  get responseText() {
+    const charset = /charset=([\w-]+)/i.exec(this.#ownType)?.[1] ?? this.#answer?.charset;
+    return this.#answer ? (this.#answer.text ??= host.network.decode(this.#answer.bytes, charset)) : "";
+  }
+  get responseXML() {
+    return this.#settings.responseType === "document" ? this.response : null;
+  }
+  get response() {
+    if (["", "text"].includes(this.#settings.responseType)) return this.responseText;
+    return this.#answer && (this.#answer.response ??= this.#read());
+  }
+  getResponseHeader(name) {
+    return new Headers(this.#answer?.headers).get(name);
+  }
+  getAllResponseHeaders() {
+    return [...new Headers(this.#answer?.headers)].map((pair) => `${pair.join(": ")}\r\n`).join("");
+  }
+  overrideMimeType(type) {
+    this.#ownType = `${type}`;
+  }
+
+  open(method, url, ...more) {
+    const [isAsync, user, password] = more.length ? more : [true];
+    cancelTask(this.#task);
+    this.#request = { method: checkedMethod(method), url: resolve(url), headers: new Headers(), isAsync };
+    if (user) this.#request.headers.set("authorization", `Basic ${btoa(`${user}:${password ?? ""}`)}`);
+    this.#answer = this.#task = null;
+    if (this.#state !== STATES.OPENED) this.#enter(STATES.OPENED);
+  }
+
+  setRequestHeader(name, value) {
+    this.#checkIsOpen();
+    this.#request.headers.append(name, value);
+  }
+
+  send(source) {
+    this.#checkIsOpen();
+    const request = this.#request;
+    const bytes = /^(GET|HEAD)$/.test(request.method) ? "" : (Body.from(source, request.headers)?.bytes ?? "");
+    const send = senderOf({ ...request, credentials: this.#settings.withCredentials ? "include" : "same-origin" });
+    if (!request.isAsync) {
+      if (!(this.#answer = send(bytes))) throw new DOMException(`Failed to load '${request.url}'.`, "NetworkError");
+      return this.#finish("load");
+    }
+    const task = (this.#task = queueTask(() => {
+      const answer = send(bytes);
+      const uploaded = answer ? ["progress", "load", "loadend"] : ["error", "loadend"];
+      const steps = (bytes ? uploaded : []).map((type) => () => announce(this.upload, type, answer ? bytes.length : 0));
+      if (answer) {
+        steps.push(
+          () => ((this.#answer = answer), this.#enter(STATES.HEADERS_RECEIVED)),
+          () => this.#enter(STATES.LOADING),
+          () => announce(this, "progress", answer.bytes.length),
+        );
+      }
+      // A listener may abort the request, or open another.
+      for (const step of [...steps, () => this.#finish(answer ? "load" : "error")]) if (this.#task === task) step();
+    }));
+    announce(this, "loadstart");
+    if (bytes) announce(this.upload, "loadstart", 0, bytes.length);
+  }
+
+  abort() {
+    this.#answer = null;
+    if (this.#task) this.#finish("abort");
+    if (this.#state === STATES.DONE) this.#state = STATES.UNSENT;
+  }
+
+  #checkIsOpen() {
+    if (this.#state !== STATES.OPENED || this.#task) {
+      throw new DOMException("The object's state must be OPENED.", "InvalidStateError");
+    }
+  }
+
+  #read() {
+    const [{ bytes }, type] = [this.#answer, this.#settings.responseType];
+    if (type === "arraybuffer") return toArray(bytes).buffer;
+    if (type === "blob") return holding(bytes, new Blob([], { type: this.getResponseHeader("content-type") ?? "" }));
+    if (type === "document") return host.loader.parseDocument(this.responseText);
+    try {
+      return JSON.parse(this.responseText);
+    } catch {
+      return null;
+    }
+  }
+
+  #enter(state) {
+    this.#state = state;
+    fire(this, newEvent("Event", "readystatechange"));
+  }
+
+  #finish(outcome) {
+    const loaded = this.#answer?.bytes.length;
+    cancelTask(this.#task);
+    this.#task = null;
+    this.#enter(STATES.DONE);
+    announce(this, outcome, loaded);
+    announce(this, "loadend", loaded);
+  }
+}
+Object.assign(XMLHttpRequest, STATES);
+addHandlers(Object.assign(XMLHttpRequest.prototype, STATES), ["readystatechange"]);
