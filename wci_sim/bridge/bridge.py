@@ -29,7 +29,7 @@ from wci_sim.spec.frames import find_node, id_prefix
 from wci_sim.spec.handles import id_for
 from wci_sim.spec.index import NodeIndex
 from wci_sim.spec.live_state import catch_up, merge_state
-from wci_sim.spec.results import ActionResult, NavigationResult, StateChange
+from wci_sim.spec.results import ActionResult, NavigationResult, SideEffect, StateChange
 from wci_sim.spec.verbs import FITS_AS
 from wci_sim.spec.wire import PERSON_VERBS, State
 
@@ -155,6 +155,9 @@ class WciBridge(Shorthands, Forkable):
         is_own = document is self.document or document.has_origin_of(self.document)
         return self.policy if is_own else self._browser.policy_of(document)
 
+    def _watch_all_frames(self) -> list[SideEffectWatch]:
+        return [SideEffectWatch(NodeIndex.of(each)) for each in self.document.documents()]
+
     def _check_outer_policies(self, document: Document) -> list[tuple[PolicyEngine, list[Subject]]]:
         """To a page, an action in a frame of another origin is one on the `iframe`."""
         passed = []
@@ -166,7 +169,9 @@ class WciBridge(Shorthands, Forkable):
 
     def _carry_out(self, element: Element, value: Any, result: ActionResult) -> None:
         document, action = element.owner_document, result.action
-        index, policy, passed = NodeIndex.of(document), self.policy_for(document), self._check_outer_policies(document)
+        index, policy, passed = NodeIndex.of(document), self.policy, []
+        if document is not self.document:
+            policy, passed = self.policy_for(document), self._check_outer_policies(document)
         is_person = self.acts_as == "person"
         subjects = []
         if policy is not None:
@@ -179,10 +184,8 @@ class WciBridge(Shorthands, Forkable):
         guards.check_verb(element, action, self.acts_as)
 
         catch_up(document)
-        before, watches = (
-            read_state(element.attr),
-            [SideEffectWatch(NodeIndex.of(each)) for each in self.document.documents()],
-        )
+        before = read_state(element.attr)
+        watches = self._watch_all_frames() if self.document.has_frames else [SideEffectWatch(index)]
         document.pending_navigation = None
         try:
             patch, result.navigation = self._perform(element, action, value, subjects)
@@ -204,8 +207,10 @@ class WciBridge(Shorthands, Forkable):
             for watch in watches:
                 watch.end()
         result.success, result.state_change = True, StateChange(before, after)
-        result.side_effects = [effect for watch in watches for effect in watch.side_effects(element)]
-        del result.side_effects[limits.SIDE_EFFECTS :]
+        effects: list[SideEffect] = []
+        for watch in watches:
+            effects += watch.side_effects(element)
+        result.side_effects = effects[: limits.SIDE_EFFECTS]
 
     def _perform(
         self, element: Element, action: str, value: Any, subjects: list[Subject]

@@ -14,7 +14,6 @@ class SideEffectWatch:
 
     def __init__(self, index: NodeIndex) -> None:
         self._index = index
-        self._prefix = id_prefix(index.document)
         self._outer = index.old_attributes, index.former_targets
         self._old_attributes: OldAttributes = {}
         self._former_targets: dict[str, ElementKey | None] = {}
@@ -46,7 +45,7 @@ class SideEffectWatch:
         if len(changed) > 1:
             changed.sort(key=lambda each: each[0].flat_position())
         return [
-            SideEffect(self._prefix + name, read_state(element.attr))
+            SideEffect(id_prefix(index.document) + name, read_state(element.attr))
             for element, name in changed[: limits.SIDE_EFFECTS]
         ]
 

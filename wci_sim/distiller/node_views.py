@@ -1,7 +1,8 @@
 """The views that list nodes: choosing them, and having them written within a budget."""
 
 from collections.abc import Iterator, Sequence
-from itertools import filterfalse
+from itertools import compress
+from operator import not_
 from typing import Any, NamedTuple
 
 import msgspec
@@ -14,6 +15,7 @@ from wci_sim.distiller.layout import Layout
 from wci_sim.distiller.rendered import Rendered
 from wci_sim.dom import Document, Element, ElementKey
 from wci_sim.forks import Forkable
+from wci_sim.spec.annotations import read_for_ranking
 from wci_sim.spec.index import WCI_NODES, Follower, NodeIndex
 from wci_sim.spec.wire import WCI_VERSION, SiteSummary, WciNodeSpec, WciView
 from wci_sim.wording import counted
@@ -123,7 +125,12 @@ class NodeView(msgspec.Struct):
         ranked = rankings.get(filters)
         if ranked is None:
             keys = list(index.ids) if scope is None else index.scopes.members(scope)
-            nodes = index.all_specs() if scope is None else index.specs(keys)
+            if len(keys) > 2 * (
+                self.max_nodes or len(keys)
+            ):  # Most will be cut, so only the others need be read whole.
+                nodes = read_for_ranking(index.document, keys)
+            else:
+                nodes = index.all_specs() if scope is None else index.specs(keys)
             _, roles, lowest, with_hidden = self.filters
             priorities = {
                 key: node.priority
@@ -143,9 +150,13 @@ class NodeView(msgspec.Struct):
             pieces = layout.pieces(self._nodes(index, keys)) if keys else []
             known.update(zip(keys, pieces, strict=True))
             return pieces
-        if missing := list(filterfalse(known.__contains__, keys)):
-            known.update(zip(missing, layout.pieces(self._nodes(index, missing)), strict=True))
-        return list(map(known.__getitem__, keys))
+        found = list(map(known.get, keys))
+        if places := list(compress(range(len(found)), map(not_, found))):
+            for place, piece in zip(
+                places, layout.pieces(self._nodes(index, [keys[each] for each in places])), strict=True
+            ):
+                found[place] = known[keys[place]] = piece
+        return found
 
     def _nodes(self, index: Nodes, keys: list[ElementKey]) -> list[WciNodeSpec]:
         nodes = index.specs(keys)

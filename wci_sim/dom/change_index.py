@@ -74,10 +74,11 @@ class ChangeIndex:
         self._version = document.version
 
     def attribute_changed(self, element: Element) -> None:
-        key = element.key
+        key = element._source or element
         if key in self._touched or element.get_root_node() is self._document:
             self._touched[key] = element
-            self._note((element,))
+            if self._indexes:
+                self._note((element,))
 
     def children_changed(self, added: Sequence[Node], removed: Sequence[Node]) -> None:
         roots: list[Any] = [node for node in added or removed if node.node_type == Node.ELEMENT_NODE]

@@ -330,6 +330,12 @@ class Document(NodeFactory, TreeScope):
         if self.target_element is None and self._focus.element is None:
             self._focus.move_to(next((each for each in _AUTOFOCUS.flat(self) if each.is_focusable), None))
 
+    @property
+    def is_at_rest(self) -> bool:
+        """Whether it asks for no navigation and no frame, and `fix_up_focus` has nothing to do."""
+        is_focus_in_doubt = self._focus.is_in_doubt or (self._focus.element is not None and not self.ignores_sheets)
+        return not (self.pending_navigation or self.has_frame_changes or self._unsignalled or is_focus_in_doubt)
+
     def fix_up_focus(self) -> None:
         """Take the focus from an element that has been hidden or disabled, as a browser does before it next paints."""
         if self._unsignalled:

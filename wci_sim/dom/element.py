@@ -127,11 +127,11 @@ class Element(ParentNode):
             if not _ATTRIBUTE_NAME.fullmatch(name):
                 raise DomError("InvalidCharacterError", f"{name!r} is not a valid attribute name")
             name = well_formed(ascii_lower(name) if self.is_html else name)
-        self._change_attribute(name, well_formed(str(value)))
+        self.change_attribute(name, well_formed(str(value)))
 
     def remove_attribute(self, name: str) -> None:
         if self.has_attribute(name):
-            self._change_attribute(ascii_lower(name) if self.is_html else name, None)
+            self.change_attribute(ascii_lower(name) if self.is_html else name, None)
 
     def toggle_attribute(self, name: str, force: bool | None = None) -> bool:
         present = self.has_attribute(name)
@@ -148,7 +148,8 @@ class Element(ParentNode):
             self.attr = self._attributes.get
         return self._attributes
 
-    def _change_attribute(self, name: str, value: str | None) -> None:
+    def change_attribute(self, name: str, value: str | None) -> None:
+        """Set an attribute, or remove one that it has, without checks: the name must be as `attr` takes it."""
         if not name.startswith("data-"):  # Any other may change the element's state too.
             self._will_change()
         attributes = self._new_attribute_map()
@@ -163,7 +164,7 @@ class Element(ParentNode):
         """A copy to change at once, since forks may share the old one."""
         if self._drift < ATTRIBUTES_CHANGED:
             self._drift_to(ATTRIBUTES_CHANGED)
-        self._attributes = attributes = self._attribute_map().copy()
+        self._attributes = attributes = (self._attributes or self._attribute_map()).copy()
         self.attr = attributes.get
         if self._source is not None:
             self._document._rewritten[self._source] = attributes

@@ -114,6 +114,10 @@ class Search:
 
     def first(self, root: Node) -> Element | None:
         """The first descendant that matches."""
+        if root._source is not None and root._drift <= self._tolerated_drift:
+            found = root._source.select_one(self.css)
+            if found is None or (found.namespace is native.HTML_NAMESPACE and not root._document._page.has_templates):  # type: ignore[union-attr]
+                return None if found is None else root._document.element_for(found)
         return next(self.each(root), None)
 
     def each(self, root: Node) -> Iterator[Element]:

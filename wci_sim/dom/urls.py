@@ -4,11 +4,13 @@
 """
 
 import re
+from functools import lru_cache
 
 from ada_url import URL, join_url
 
 from wci_sim.dom import charsets
 
+_LONGEST_REMEMBERED = 1000
 _C0_AND_SPACE = "".join(map(chr, range(0x21)))
 _TABS_AND_NEWLINES = dict.fromkeys(b"\t\n\r")
 _QUERY_ESCAPES = [chr(b) if 0x20 < b < 0x7F and b not in b"\"#<>'" else f"%{b:02X}" for b in range(256)]
@@ -20,6 +22,12 @@ _PATH = re.compile(r"[^:]*:(?://[^/?#]*)?([^?#]*)")
 
 def resolve(url: str, base: str | None = None, charset: str = "UTF-8") -> str | None:
     """Parse `url` as a page in `charset` does and serialise it; None if it is no URL."""
+    is_short = len(url) + len(base or "") < _LONGEST_REMEMBERED
+    return (_resolve if is_short else _resolve.__wrapped__)(url, base, charset)
+
+
+@lru_cache(maxsize=1024)
+def _resolve(url: str, base: str | None, charset: str) -> str | None:
     if not url.isascii():
         url = charsets.encode(url, "UTF-8").decode()  # replaces lone surrogates
     try:

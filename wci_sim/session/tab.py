@@ -156,6 +156,8 @@ class Tab(Browser, Forkable):
         document.fix_up_focus()
 
     def settle(self, document: Document) -> Document:
+        if self._is_at_rest():
+            return self.bridge.document
         self.runner.settle(is_action=True)
         self._come_to_rest(document, self.frame.document)
         is_leaving = document.pending_navigation is not None and document.browsing_context in self.frames
@@ -196,11 +198,21 @@ class Tab(Browser, Forkable):
 
     def bring_up_to_date(self) -> None:
         """Take in what timers and the host program have done to the page, such as setting a value or a `click()`."""
+        if self._is_at_rest():
+            return catch_up(self.bridge.document)
         self.runner.settle(is_action=False)
         self._come_to_rest()
         for frame in self.frames:
             catch_up(frame.document)
         self.runner.take_failure()  # It is among the errors, and is not the next action's.
+        return None
+
+    def _is_at_rest(self) -> bool:
+        """Whether it is plain at a glance that there is nothing to do, as around most actions on a lone, still page."""
+        frame = self.frame
+        if self._annotates or self.runner.scripts or len(self.frames) != 1 or frame.loads_in_a_row or frame.is_closing:
+            return False
+        return frame.shown is not None and frame.shown.document.is_at_rest
 
     def _present(self, document: Document) -> None:
         self.bridge.document = document

@@ -58,6 +58,21 @@ def read_specs(
     return specs
 
 
+def read_for_ranking(document: Document, keys: Sequence[ElementKey]) -> list[WciNodeSpec]:
+    """Nodes with nothing but their role, their priority and whether they are hidden."""
+    kinds = [
+        (node.attr("data-wci-role"), node.attr("data-wci-priority"), node.attr("data-wci-hidden"))
+        for node in document.readers(keys)
+    ]
+    specs = {
+        (role, priority, hidden): WciNodeSpec(
+            "", _ROLES.get(role, "display"), "", priority=read_priority(priority or ""), hidden=read_flag(hidden)
+        )
+        for role, priority, hidden in set(kinds)
+    }
+    return list(map(specs.__getitem__, kinds))
+
+
 def _read_unusual(spec: WciNodeSpec, attr: AttributeReader) -> None:
     spec.precondition = attr("data-wci-precondition") or None
     spec.required = read_flag(attr("data-wci-required"))

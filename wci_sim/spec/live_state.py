@@ -48,7 +48,7 @@ def merge_state(element: Element, patch: State) -> State:
     """Write `patch` over the element's state, and return the whole."""
     state = read_state(element.attr)
     state.update(patch)
-    element.set_attribute("data-wci-state", _encode(state).decode())
+    element.change_attribute("data-wci-state", _encode(state).decode())
     return state
 
 
