@@ -1,5 +1,7 @@
 """What is recorded of a person's steps, in either engine."""
 
+import re
+
 MOVES = tuple(
     f"{device}{move}" for device in ("pointer", "mouse") for move in ("out", "leave", "over", "enter", "move")
 )
@@ -22,3 +24,9 @@ def heard(events: list[str], unheard: list[str]) -> list[str]:
     # Chromium marks `submit` as composed, and yet keeps it inside its shadow tree.
     kept = (event for event in events if event.split()[0] not in types)
     return [event.replace(" composed", "") if event.startswith("submit") else event for event in kept]
+
+
+def lines_of(markup: str) -> list[str]:
+    """Rich text is compared by its lines and their styles, not by the empty blocks that editing leaves."""
+    lines = re.split(r"</?(?:br|div|h1|li|p|ul)>", markup.replace("&nbsp;", " "))
+    return [line for line in lines if re.sub("<.*?>", "", line)]

@@ -7,7 +7,7 @@ from typing import Any
 from playwright.sync_api import Page
 
 from conformance.cases import DOCTYPE, PAGE_URL, Case, Outcome, served_page
-from conformance.person.cases import EVENTS, FIELDS, heard
+from conformance.person.cases import EVENTS, FIELDS, heard, lines_of
 from conformance.server import CaseServer
 
 _OFF_THE_FRAME = (1275, 715)
@@ -36,6 +36,7 @@ class RealInput:
             self._act(request, plan)
             step = self._run("recorder.end()")
             step["request"] = step["request"] and self._server.wait_for(step["request"])
+            step["values"] |= {name: lines_of(*value) for name, value in step["values"].items() if type(value) is list}
             # When layout moves the page under a resting pointer, Chromium tells of that at some later frame.
             was_displaced, is_displaced = is_displaced, step.pop("isDisplaced")
             # The release of a Tab that leaves the page goes to the harness's own.

@@ -146,7 +146,7 @@ class PersonRecorder {
     if (document.activeElement !== document.body && !isWithinReach(document.activeElement)) await nextFrame(view);
     const values = {};
     for (const each of document.querySelectorAll("input, select, textarea, [contenteditable]")) {
-      values[labelOf(each)] = isInput(each, "checkbox", "radio") ? each.checked : (each.value ?? each.innerHTML.replaceAll("&nbsp;", " "));
+      values[labelOf(each)] = isInput(each, "checkbox", "radio") ? each.checked : (each.value ?? [each.innerHTML]);
     }
     const { activeElement: focused } = document;
     const url = this.destination;

@@ -6,7 +6,7 @@ from typing import Any
 
 import wci_sim
 from conformance.cases import PAGE_URL, Case, Outcome
-from conformance.person.cases import EVENTS, FIELDS, heard
+from conformance.person.cases import EVENTS, FIELDS, heard, lines_of
 from conformance.simulated import CaseSite
 from wci_sim.dom import Document, Element, Event
 
@@ -68,7 +68,7 @@ def _name(value: object) -> str:
     return "document" if isinstance(value, Document) else str(value)
 
 
-def _value(field: Any) -> str | bool:
+def _value(field: Any) -> object:
     if field.has_attribute("contenteditable"):
-        return str(field.inner_html).replace("&nbsp;", " ")
+        return lines_of(field.inner_html)
     return bool(field.checked) if field.type in ("checkbox", "radio") else str(field.value)

@@ -5,6 +5,7 @@ from wci_sim.dom.document import Document, Window
 from wci_sim.dom.element import Element
 from wci_sim.dom.event_types import (
     CustomEvent,
+    DataTransfer,
     FocusEvent,
     InputEvent,
     KeyboardEvent,
@@ -29,7 +30,9 @@ from wci_sim.dom.node import CharacterData, Comment, DocumentType, Node, Text
 from wci_sim.dom.observers import LiveState, Observer, TextChange
 from wci_sim.dom.parent import DocumentFragment, ParentNode
 from wci_sim.dom.parsing import parse_html
+from wci_sim.dom.ranges import Range
 from wci_sim.dom.search import Search
+from wci_sim.dom.selection import Selection
 from wci_sim.dom.shadow import ShadowRoot, SlotElement
 from wci_sim.dom.walks import ElementKey
 from wci_sim.masking import PASSWORD_MASK
@@ -42,6 +45,7 @@ __all__ = [
     "Comment",
     "Control",
     "CustomEvent",
+    "DataTransfer",
     "DetailsElement",
     "DialogElement",
     "Document",
@@ -72,8 +76,10 @@ __all__ = [
     "OutputElement",
     "ParentNode",
     "PointerEvent",
+    "Range",
     "Search",
     "SelectElement",
+    "Selection",
     "ShadowRoot",
     "SlotElement",
     "SubmitEvent",

@@ -93,7 +93,7 @@ _QUEUED_TYPES = frozenset(("close", "hashchange", "select", "selectionchange", "
 
 
 class EventTarget(Forkable):
-    queue_event: Callable[[EventTarget, str], object] | None = None
+    queue_event: Callable[[EventTarget, Event], object] | None = None
     """Set on a document by whatever gives it an event loop. Without one, every event fires at once."""
 
     host: Any = None
@@ -156,10 +156,11 @@ class EventTarget(Forkable):
         """Dispatch an event of the browser's own, at no cost when nothing listens for it."""
         if type not in self._document._heard_types:
             return True
+        event = kind(type, **fields).trusted()
         if type in _QUEUED_TYPES and (queue := self._document.queue_event) is not None:
-            queue(self, type)
+            queue(self, event)
             return True
-        return self.dispatch_event(kind(type, **fields).trusted())
+        return self.dispatch_event(event)
 
     def _listeners_changed(self, type: str) -> None:
         for observer in self._document.observers:

@@ -8,6 +8,7 @@ from wci_sim.dom import native
 from wci_sim.dom.activation import is_shielded
 from wci_sim.dom.attributes import ReflectedFlag, ReflectedText
 from wci_sim.dom.element import Element
+from wci_sim.dom.event_types import ToggleEvent
 from wci_sim.dom.focus import focus_delegate
 from wci_sim.dom.ids import TreeScope
 from wci_sim.dom.navigation import Navigation
@@ -95,7 +96,8 @@ class DetailsElement(Element):
         if name == "open" and self.open != (old is not None):
             for other in self._open_rivals() if self.open and self.name else ():
                 other.remove_attribute("open")
-            self.fire("toggle")
+            before, after = ("closed", "open") if self.open else ("open", "closed")
+            self.fire("toggle", ToggleEvent, old_state=before, new_state=after)
 
     def _open_rivals(self) -> list[Element]:
         name = self.name

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from wci_sim.dom.event_types import ToggleEvent
 from wci_sim.dom.text import ascii_lower
 
 if TYPE_CHECKING:
@@ -30,7 +31,7 @@ def show(popover: Element, source: Element | None) -> None:
     asking = (each for each in (popover, *popover.descendants()) if each.has_attribute("autofocus"))
     if (first := next((each for each in asking if each.is_focusable), None)) is not None:
         first.focus()
-    popover.fire("toggle")
+    popover.fire("toggle", ToggleEvent, old_state="closed", new_state="open")
 
 
 def hide(popover: Element, *, returns_focus: bool = True) -> None:
@@ -42,7 +43,7 @@ def hide(popover: Element, *, returns_focus: bool = True) -> None:
     document._report_top_layer(popover)
     if returns_focus and focused_before is not None and popover.flat_contains(document.focused_element):
         focused_before.focus()
-    popover.fire("toggle")
+    popover.fire("toggle", ToggleEvent, old_state="open", new_state="closed")
 
 
 def opener_of(element: Element) -> Element | None:

@@ -11,8 +11,9 @@ HANDLER_TYPES = split_tokens("""
     abort animationend auxclick beforeinput beforetoggle beforeunload blur cancel change click close contextmenu
     copy cut dblclick drag dragend dragenter dragleave dragover dragstart drop error focus focusin focusout
     formdata hashchange input invalid keydown keypress keyup load message mousedown mouseenter mouseleave
-    mousemove mouseout mouseover mouseup pagehide pageshow paste pointerdown pointermove pointerup popstate
-    reset resize scroll search select storage submit toggle transitionend unhandledrejection unload wheel
+    mousemove mouseout mouseover mouseup pagehide pageshow paste pointercancel pointerdown pointerenter pointerleave
+    pointermove pointerout pointerover pointerup popstate reset resize scroll search select selectionchange
+    selectstart storage submit toggle transitionend unhandledrejection unload wheel
 """)
 """The events that have an `on…` attribute and property."""
 

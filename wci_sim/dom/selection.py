@@ -23,7 +23,7 @@ class Selection(Forkable):
     """The formatting commands that were given at this caret, and wait for text."""
 
     def __init__(self, document: Document) -> None:
-        self._document = document
+        self.owner_document = document
 
     @property
     def anchor(self) -> Point | None:
@@ -77,8 +77,6 @@ class Selection(Forkable):
         else:
             self.set_base_and_extent(node, offset, node, offset)
 
-    empty, set_position = remove_all_ranges, collapse
-
     def collapse_to_start(self) -> None:
         self.collapse(*self._needed_range().start)
 
@@ -115,14 +113,14 @@ class Selection(Forkable):
     def select(self, anchor: Point, focus: Point) -> None:
         """As `set_base_and_extent`, but the focused element stays."""
         is_backward = anchor != focus and focus.order() < anchor.order()
-        self._set(Range(self._document, *((focus, anchor) if is_backward else (anchor, focus))), is_backward)
+        self._set(Range(self.owner_document, *((focus, anchor) if is_backward else (anchor, focus))), is_backward)
 
     def _set(self, range: Range | None, is_backward: bool = False) -> None:
         old = self.anchor, self.focus
         self.range, self.is_backward = range, is_backward
         if old != (self.anchor, self.focus):
             self.toggled_styles = frozenset()
-            self._document.fire("selectionchange")
+            self.owner_document.fire("selectionchange")
 
     def _needed_range(self) -> Range:
         if self.range is None:

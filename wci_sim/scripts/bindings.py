@@ -153,7 +153,7 @@ class Table:
         )
         if source.startswith("<"):
             self._by_tag.update(dict.fromkeys(source[1:-1].split(","), interface))
-        elif self._classes[name] not in self._by_class or name in ("HTMLElement", "HTMLDocument"):
+        elif self._classes[name] not in self._by_class or name in ("HTMLElement", "HTMLDocument", "Range"):
             self._by_class[self._classes[name]] = interface
 
     def _bind(self, group: str, owner: str, kind: str, member: str) -> object:

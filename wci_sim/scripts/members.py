@@ -13,6 +13,7 @@ from wci_sim.dom.search import Search
 from wci_sim.dom.shadow import ShadowRoot, attach_declared
 from wci_sim.dom.style import InlineStyle
 from wci_sim.errors import DomError
+from wci_sim.scripts.selections import SELECTION_MEMBERS
 
 
 def as_custom_control(element: Element) -> CustomControl:
@@ -62,6 +63,19 @@ def _set_label(option: OptionElement, label: str) -> None:
     option.set_attribute("label", label)
 
 
+def _content_editable(element: Element) -> str:
+    written = element.attr("contenteditable")
+    state = "inherit" if written is None else written.lower() or "true"
+    return state if state in ("true", "false", "plaintext-only") else "inherit"
+
+
+def _set_content_editable(element: Element, state: str) -> None:
+    if state.lower() == "inherit":
+        element.remove_attribute("contenteditable")
+    else:
+        element.set_attribute("contenteditable", state.lower())
+
+
 def _suggestions(field: InputElement) -> Element | None:
     named = field.owner_document.get_element_by_id(field.attr("list") or "")
     return named if named is not None and named.local_name == "datalist" else None
@@ -99,6 +113,7 @@ _ROWS = {
 }
 
 MEMBERS: dict[str, Any] = {
+    **SELECTION_MEMBERS,
     "Node.baseURI": property(lambda node: node.owner_document.base_uri),
     "Node.compareDocumentPosition": comparing.compare_document_position,
     "Node.insertBefore": lambda parent, node, child: _as_parent(parent).insert_before(node, child),
@@ -117,6 +132,7 @@ MEMBERS: dict[str, Any] = {
     "ElementInternals.validity": property(_validity),
     "Control.validity": property(_validity),
     "HTMLDataListElement.options": property(lambda suggestions: suggestions.query_selector_all("option")),
+    "HTMLElement.contentEditable": property(_content_editable, _set_content_editable),
     "HTMLFormElement.encoding": FormElement.enctype,
     "HTMLInputElement.list": property(_suggestions),
     "HTMLInputElement.stepDown": lambda field, count: field.step_down(1 if count is None else count),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from copy import copy
 from typing import TYPE_CHECKING
 
 from wci_sim.dom import (
@@ -123,11 +124,11 @@ class Realm(Observer, Forkable):
     def text_changed(self, node: CharacterData, change: TextChange) -> None:
         self.mutations.text_changed(node, change.old)
 
-    def _queue_event(self, target: EventTarget, type: str) -> None:
+    def _queue_event(self, target: EventTarget, event: Event) -> None:
         # The history fires `hashchange` itself, with both addresses.
         if isinstance(target, Node):
-            self.tasks.queue(_fire, target, type)
+            self.tasks.queue(_fire, target, event)
 
 
-def _fire(realm: Realm, target: Node, type: str) -> None:
-    target.dispatch_event(Event(type).trusted())
+def _fire(realm: Realm, target: Node, event: Event) -> None:
+    target.dispatch_event(copy(event))  # Forks share the one that waits.

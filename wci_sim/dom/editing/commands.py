@@ -132,11 +132,25 @@ _BY_NAME: dict[str, Callable[[Editor, str], object]] = {
     ),
     "formatblock": lambda editor, tag: _format(editor, "", partial(formatting.format_blocks, tag=tag.strip("<>"))),
 }
+_GRANULARITIES: dict[str, Unit] = {
+    "character": "character", "word": "word", "line": "line", "paragraph": "line", "lineboundary": "line end",
+    "paragraphboundary": "line end", "documentboundary": "text",
+}  # fmt: skip
 _SETTINGS = ("defaultparagraphseparator", "stylewithcss")
 
 
 def is_supported(command: str) -> bool:
     return command.lower() in (*_BY_NAME, *STYLE_TAGS, *LIST_TAGS, *_SETTINGS)
+
+
+def is_enabled(document: Document, command: str) -> bool:
+    return is_supported(command) and current_editor(document) is not None
+
+
+def move_selection(document: Document, direction: str, granularity: str, *, extends: bool) -> None:
+    """https://w3c.github.io/selection-api/#dom-selection-modify"""
+    if (editor := current_editor(document)) is not None and (unit := _GRANULARITIES.get(granularity.lower())):
+        editor.move(unit, is_forward=direction.lower() in ("forward", "right"), extends=extends)
 
 
 def execute(document: Document, command: str, value: str) -> bool:

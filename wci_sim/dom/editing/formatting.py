@@ -28,6 +28,10 @@ def is_applied(host: Element, command: str) -> bool:
     return all(_wrappers(node, host, tags) for node in nodes) != (command in selection.toggled_styles)
 
 
+def styles_around(node: Node, host: Element) -> frozenset[str]:
+    return frozenset(command for command, tags in STYLE_TAGS.items() if _wrappers(node, host, tags))
+
+
 def toggle(host: Element, command: str) -> None:
     selection = host.owner_document.get_selection()
     if selection.is_collapsed:

@@ -61,6 +61,7 @@ class RichTextEditor(Editor):
             if line:
                 caret.set_start(*self._insert(caret.start, line))
         if not text and flow.text[start - 1 : start] in ("", "\n") and flow.text[end : end + 1] in ("", "\n"):
+            styles = formatting.styles_around(caret.start.node, self.element)
             prune(caret.start.node, block_around(caret.start.node, self.element))
             self._hold_line_open(caret.start)
         elif not text and isinstance(caret.start.node, Text):
@@ -73,12 +74,15 @@ class RichTextEditor(Editor):
             for command in sorted(styles):
                 formatting.toggle(self.element, command)
         self.select(after, after)
+        if not text:
+            self.selection.toggled_styles = styles  # Those of an emptied line go to what is typed next.
         return text
 
     def delete_at_start(self) -> bool:
         """Backspace in the one empty block that is left removes the block."""
         if is_removed := not Flow(self.element).text and any(map(is_block, self.element.children)):
-            self.element.replace_children(self.document.create_element("br"))
+            paragraph = self._tidy(self.document.create_element(self.document.paragraph_tag))
+            self.element.replace_children(*([paragraph] if self.element.query_selector("li") else paragraph.children))
             self.select(0, 0)
         return is_removed
 

@@ -45,7 +45,7 @@ def _stop_after(document: Document, start: Element | None, is_backward: bool) ->
         ahead = stops[: bisect_left(stops, order(start), key=order)][::-1]
     else:
         ahead = stops[bisect_right(stops, order(start), key=order) :]
-        if not is_ranked and document.frame_element is None:
+        if not is_ranked and document.frame_element is None and len(_place(start)) == 1:
             ahead += sorted(stops, key=lambda each: each.tab_index)  # Chromium starts again from the lowest.
     return next((each for each in ahead if _is_stop(each, start)), None)
 

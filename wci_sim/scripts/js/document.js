@@ -124,7 +124,6 @@ additions.Document = (prototype) => {
         throw new (load("./exceptions.js").DOMException)(`${name} is no kind of event`, "NotSupportedError");
       return new (eventClass(className))("");
     },
-    createRange: () => new (load("./parsing.js").Range)(),
     createAttribute: (name) => new (load("./attributes.js").Attr)(`${name}`.toLowerCase()),
     createNodeIterator: (...settings) => new (load("./traversal.js").NodeIterator)(...settings),
     getAnimations: () => [],
@@ -143,9 +142,7 @@ additions.Document = (prototype) => {
     adoptNode: (node) => (node.remove(), node),
     write: (...pieces) => host.loader.write(pieces.join("")),
     writeln: (...pieces) => host.loader.write(`${pieces.join("")}\n`),
-    getSelection: () => window.getSelection(),
     hasFocus: () => true,
     elementFromPoint: () => null,
-    execCommand: () => false,
   });
 };

@@ -86,6 +86,7 @@ additions.Element = (prototype) => {
     webkitMatchesSelector: prototype.matches,
     setPointerCapture: nothing,
     releasePointerCapture: nothing,
+    hasPointerCapture: () => false,
     getAnimations: () => [],
     animate(keyframes, timing) {
       return load("./animations.js").animate(this, keyframes, timing);

@@ -118,6 +118,15 @@ const ADDITIONS = {
   },
   CustomEvent: (prototype) => extend(prototype, { initCustomEvent: initializer("detail") }),
   UIEvent: (prototype) => extend(prototype, { initUIEvent: initializer("view", "detail") }),
+  InputEvent: (prototype) =>
+    extend(prototype, {
+      dataTransfer: null,
+      getTargetRanges() {
+        return this.type === "beforeinput" && this.target?.isContentEditable
+          ? load("./ranges.js").selectedRanges()
+          : [];
+      },
+    }),
   KeyboardEvent: (prototype) => extend(prototype, { getModifierState }),
   MouseEvent(prototype) {
     const rest = "screenX screenY clientX clientY ctrlKey altKey shiftKey metaKey button relatedTarget".split(" ");

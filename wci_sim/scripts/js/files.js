@@ -3,7 +3,7 @@
 import { load } from "./engine.js";
 import { listClass, fixedCollection } from "./collections.js";
 import { newEvent } from "./events.js";
-import { asInterface } from "./globals.js";
+import { asInterface, cached, extend } from "./globals.js";
 import { classOf, host } from "./interfaces.js";
 import { addHandlers, fire } from "./listeners.js";
 import { queueTask } from "./timers.js";
@@ -78,13 +78,25 @@ export function filesOf(input) {
 
 export const setFiles = (input, files) => host.forms.setFiles(input, Array.from(files ?? [], toWire));
 
-export class DataTransfer {
-  #files = [];
-  items = { add: (file) => this.#files.push(file) };
-  get files() {
-    return fixedCollection(FileList, this.#files);
-  }
-}
+export const constructors = {
+  DataTransfer: function () {
+    return host.tree.newTransfer();
+  },
+};
+
+const filesIn = (transfer) => cached(transfer, "files", () => []);
+
+export const additions = {
+  DataTransfer: (prototype) =>
+    extend(prototype, {
+      get items() {
+        return { add: (file) => filesIn(this).push(file) };
+      },
+      get files() {
+        return fixedCollection(FileList, filesIn(this));
+      },
+    }),
+};
 
 export class FileReader extends classOf("EventTarget") {
   readyState = 0;

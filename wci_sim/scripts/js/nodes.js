@@ -160,8 +160,17 @@ export const additions = {
       get length() {
         return this.data.length;
       },
+      substringData(offset, count) {
+        return this.data.substr(offset, count);
+      },
       appendData(text) {
-        this.data += text;
+        this.replaceData(this.length, 0, text);
+      },
+      insertData(offset, text) {
+        this.replaceData(offset, 0, text);
+      },
+      deleteData(offset, count) {
+        this.replaceData(offset, count, "");
       },
     }),
 
@@ -172,12 +181,6 @@ export const additions = {
         while (node.previousSibling?.nodeType === 3) node = node.previousSibling;
         for (; node?.nodeType === 3; node = node.nextSibling) text += node.data;
         return text;
-      },
-      splitText(offset) {
-        const rest = page().createTextNode(this.data.slice(offset));
-        this.data = this.data.slice(0, offset);
-        this.after(rest);
-        return rest;
       },
     }),
 };

@@ -25,17 +25,3 @@ export const implementation = {
     return made;
   },
 };
-
-/** Only for parsing markup in the context of an element. */
-export class Range {
-  #context = null;
-  selectNode(node) {
-    this.#context = node.parentElement;
-  }
-  selectNodeContents(node) {
-    this.#context = node;
-  }
-  createContextualFragment(markup) {
-    return host.loader.parseFragment(markup, this.#context);
-  }
-}

@@ -10,8 +10,6 @@ export function blindContext(canvas) {
   return new Proxy({ canvas }, { get: (state, key) => (key in state || key === "then" ? state[key] : () => result) });
 }
 
-export const getSelection = () => ({ rangeCount: 0, addRange: nothing, removeAllRanges: nothing, toString: () => "" });
-
 /** A connection that never opens. */
 function unconnected(name, states = "") {
   const constants = Object.fromEntries(
