@@ -26,6 +26,8 @@ const NODE_CONSTANTS = {
   DOCUMENT_POSITION_IMPLEMENTATION_SPECIFIC: 32,
 };
 
+const INERT_ROOTS = ["DocumentFragment", "InertDocument"];
+
 const page = () => wrappers.get(1);
 
 function elementStep(parent, child, isForward) {
@@ -66,7 +68,8 @@ export const additions = {
     });
     extend(assign(prototype, NODE_CONSTANTS), {
       get ownerDocument() {
-        return this.nodeType === 9 ? null : page();
+        const root = rootOf(this);
+        return this.nodeType === 9 ? null : root.nodeType === 9 ? root : page();
       },
       get parentNode() {
         return parentOf(this);
@@ -105,8 +108,8 @@ export const additions = {
       },
       cloneNode(deep) {
         const copy = cloneNode.call(this, deep);
-        // A copy of a template's content stays inert until it is in the page.
-        if (state.custom && rootOf(this)[KIND][0] !== "DocumentFragment") state.custom.upgradeIn(copy);
+        // A copy from a template or another document stays inert until it is in the page.
+        if (state.custom && !INERT_ROOTS.includes(rootOf(this)[KIND][0])) state.custom.upgradeIn(copy);
         return copy;
       },
       isSameNode(other) {

@@ -55,7 +55,8 @@ export function wrap(handle, kind, object = create(classOf(kind[0]).prototype)) 
 /** The wrapper of an empty node that Python has yet to be told to make. Its handle is below zero. */
 export function wrapAhead(kind) {
   const node = wrap(--lastOwnHandle, kind);
-  if (node.nodeType === 1 || node.nodeType === 11) childrenOf(node).link(null, null);
+  // A form asks Python for its controls' names whenever a member is read.
+  if (kind[1] === 1 || kind[1] === 11) childrenOf(node).link(null, null);
   return node;
 }
 
