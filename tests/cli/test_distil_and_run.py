@@ -171,7 +171,7 @@ def test_run_points_to_missing_options_once():
 
 
 def test_run_shows_script_errors_under_their_step():
-    pytest.importorskip("_quickjs")
+    pytest.importorskip("deno")
     Path("page.html").write_text("<button data-wci-id=go onclick=\"throw new Error('no')\">Go</button>")
     arguments, click = ["run", "page.html", "-", "--scripts"], '{"nodeId": "go", "action": "click"}'
     assert cli(*arguments, stdin=click).stdout.splitlines()[1].startswith("     script error: ")
@@ -180,7 +180,7 @@ def test_run_shows_script_errors_under_their_step():
 
 @pytest.mark.parametrize("name", ["scripted.html", "-"])
 def test_distil_runs_the_scripts_of_one_page_when_asked(name):
-    pytest.importorskip("quickjs")
+    pytest.importorskip("deno")
     page = "<p data-wci-id=p></p><script>document.querySelector('p').textContent = location.host; fail()</script>"
     Path("scripted.html").write_text(page)
     result = cli("distil", name, "--scripts", "--base-url", "https://shop.test", stdin=page)

@@ -94,3 +94,11 @@ def test_a_graph_past_the_limit_is_refused(visit, monkeypatch):
     files = {f"/{number}.js": f"import '/{number + 1}.js'" for number in range(30)}
     (message,) = messages(visit("<script type=module src=/0.js></script>", files))
     assert message.endswith("a page may load 20 modules")
+
+
+def test_a_preloaded_module_is_requested_once(visit):
+    page = """<link rel=modulepreload href=/a.js onload="console.log('ready')"><b id=b onclick="import('/a.js')"></b>"""
+    session = visit(page, {"/a.js": "console.log('ran')"})
+    assert (logged(session), paths(session)) == (["ready"], ["/", "/a.js"])
+    session.click("b")
+    assert (logged(session), paths(session)) == (["ready", "ran"], ["/", "/a.js"])

@@ -33,7 +33,7 @@ SHUFFLE = """<div id=top><p>a<b>b</b></p><ul><li>1<li>2</ul><!--c--></div><i id=
 </script>"""
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(8))
 def test_the_links_that_scripts_see_stay_true(visit, seed):
     session = visit(SHUFFLE.replace("SEED", str(seed)))
     for count in range(80):
@@ -76,3 +76,20 @@ def test_observers_see_the_parser_s_work_though_nothing_moves(visit, monkeypatch
         new MutationObserver(tell).observe(document, { childList: true, subtree: true });
     </script><p></p><script>console.log("second")</script><hr>""")
     assert logged(session) == ["P SCRIPT", "second", "HR"]
+
+
+def test_a_script_in_a_declared_shadow_tree_runs_in_its_turn(visit):
+    inner = "<script>console.log(document.querySelectorAll('p').length)</script>"
+    assert logged(visit(f"<p></p><div><template shadowrootmode=open>{inner}</template></div><p></p>{inner}")) == [
+        "1",
+        "2",
+    ]
+
+
+def test_a_handler_attribute_works_after_its_element_has_been_out_of_the_page(visit):
+    session = visit("<div id=box><b id=b onclick='console.log(1)'></b></div>")
+    box = session.document.get_element_by_id("box")
+    box.remove()
+    session.document.body.append(box)
+    session.click("b")
+    assert logged(session) == ["1"]

@@ -180,13 +180,6 @@ class EventTarget(Forkable):
         """Runs before anything that a fork must copy."""
 
 
-class LoneTarget(EventTarget):
-    """A target that is no node, such as a request that a script has made."""
-
-    def __init__(self, document: Document) -> None:
-        self._document = document
-
-
 def _propagate(event: Event) -> None:
     path = event._path
     for target in reversed(path):

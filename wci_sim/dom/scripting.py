@@ -6,6 +6,7 @@ from wci_sim.dom.element import Element
 from wci_sim.dom.node import Node
 from wci_sim.dom.search import Search
 from wci_sim.dom.text import ASCII_WHITESPACE, ascii_lower, split_tokens
+from wci_sim.dom.walks import shadow_including
 
 HANDLER_TYPES = split_tokens("""
     abort animationend auxclick beforeinput beforetoggle beforeunload blur cancel change click close contextmenu
@@ -42,7 +43,11 @@ def script_kind(script: Element) -> str | None:
 
 def script_elements(root: Node) -> list[Element]:
     """The `script` elements from `root` down that hold code or point to it."""
-    return [each for each in _SCRIPTS.inclusive(root) if script_kind(each)]
+    if root.owner_document.has_shadow_trees:
+        found = _SCRIPTS.among(shadow_including([root] if isinstance(root, Element) else root.child_nodes))
+    else:
+        found = _SCRIPTS.inclusive(root)
+    return [each for each in found if script_kind(each)]
 
 
 def has_handler_attributes(root: Node) -> bool:

@@ -38,6 +38,7 @@ OUT_OF_MEMORY = f"they used over {HEAP_BYTES >> 20} MB of memory"
 _OWN_BYTES = 256 * 1024 * 1024  # What a process may need beside the heap: its own code, and the collector's room.
 _HERE = Path(__file__).parent
 _CLOSED_OFF = ("--no-config", "--no-lock", "--no-npm", "--no-prompt", "--no-remote", "--quiet")
+_V8_FLAGS = ("--expose-gc", "--min-semi-space-size=16", "--no-flush-bytecode", "--single-threaded-gc")
 _ENVIRONMENT = {"DENO_NO_PACKAGE_JSON": "1", "DENO_NO_UPDATE_CHECK": "1", "LC_ALL": "en_US.UTF-8", "TZ": "UTC"}
 
 
@@ -63,7 +64,7 @@ class _Process:
         self.dropped: list[bytes] = []
         # As a file, it would tell each stack trace where the package is installed.
         worker = "data:text/javascript;base64," + base64.b64encode((_HERE / "worker/main.js").read_bytes()).decode()
-        flags = f"--v8-flags=--expose-gc,--max-old-space-size={HEAP_BYTES >> 20}"
+        flags = f"--v8-flags={','.join(_V8_FLAGS)},--max-old-space-size={HEAP_BYTES >> 20}"
         self._popen = subprocess.Popen(
             [find_program(), "run", *_CLOSED_OFF, flags, worker],
             bufsize=0,

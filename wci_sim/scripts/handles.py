@@ -29,7 +29,6 @@ class Handles(Forkable):
         self._kinds = {}
         self._notices = []
         self._moved: dict[Node, None] = {}
-        self._rearranged: dict[Node, None] = {}
 
     def __contains__(self, value: object) -> bool:
         return value in self._numbers
@@ -48,19 +47,19 @@ class Handles(Forkable):
     def notify(self, *notice: object) -> None:
         self._notices.append(notice)
 
-    def children_changed(self, parent: ParentNode, nodes: Sequence[Node]) -> None:
-        if not self.is_foreseen:
-            self._moved.update(dict.fromkeys(node for node in nodes if node in self._numbers))
-            if parent in self._numbers:
-                self._rearranged[parent] = None
+    def children_changed(self, parent: ParentNode, added: Sequence[Node], removed: Sequence[Node]) -> None:
+        if self.is_foreseen:
+            return
+        numbers = self._numbers
+        self._moved.update({node: None for node in added or removed if node in numbers})
+        if added and parent in numbers and ((previous := added[0].previous_sibling) is None or previous in numbers):
+            self.notify("inserted", numbers[parent], numbers.get(previous))
 
     def take_notices(self) -> list[Notice]:
-        if self._moved or self._rearranged:
-            for node in self._moved:
-                parent = node.parent_node
-                self.notify("moved", self._numbers[node], None if parent is None else self._introduce(parent))
-            self._notices += [("rearranged", self._numbers[parent]) for parent in self._rearranged]
-            self._moved, self._rearranged = {}, {}
+        for node in self._moved:
+            parent = node.parent_node
+            self.notify("moved", self._numbers[node], None if parent is None else self._introduce(parent))
+        self._moved.clear()
         notices, self._notices = self._notices, []
         return notices
 

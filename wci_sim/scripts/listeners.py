@@ -58,6 +58,13 @@ class Listeners(Service):
                 if name.startswith("on") and _LISTENERS[False] not in element.callbacks(name[2:]):
                     self.attribute_changed(element, name[2:])
 
+    def drop_handlers(self, root: Element) -> None:
+        """Let go of the attributes that JavaScript has not seen, of elements that have left the page."""
+        for element in WITH_HANDLERS.inclusive(root) if self._attributes else ():
+            for type in (name[2:] for name in element.attributes if name.startswith("on")):
+                if element not in self.realm.calls.handles and self._attributes.pop((element, type), None):
+                    element.remove_event_listener(type, _LISTENERS[False])
+
     def run(self, event: Event, *, capture: bool) -> None:
         """Run a target's listeners. If only scripts listen, the rest of the path goes in the same round trip."""
         realm, path, type = self.realm, event.composed_path(), event.type

@@ -21,6 +21,7 @@ _NESTED_WRITES = 20  # As in Chromium.
 _BYTE_ORDER_MARKS = {b"\xef\xbb\xbf": "UTF-8", b"\xff\xfe": "UTF-16LE", b"\xfe\xff": "UTF-16BE"}
 _WITH_IDS = Search("[id]")
 _NAMED = Search.for_tags("form", "iframe", "img")
+_LINKS = Search("link[rel]")
 _TEMPLATES = Search.for_tags("template")
 
 
@@ -44,6 +45,8 @@ class Loader(Service):
         self.is_loading, self._seed = True, seed
         try:
             realm.listeners.add_handlers(document)
+            for link in _LINKS.all(document):
+                realm.modules.preload(link)
             try:
                 self._parsed(script_elements(document))
             finally:
@@ -130,6 +133,8 @@ class Loader(Service):
 
     def _parse_up_to(self, script: Element | None) -> None:
         arrived: list[Node] = []
+        while script is not None and (host := script.get_root_node().host) is not None:
+            script = host
         for parent, nodes in self.horizon.advance(script):
             self.realm.show_change(parent, nodes, ())
             arrived += nodes

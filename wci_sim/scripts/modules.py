@@ -8,7 +8,8 @@ import msgspec
 
 from wci_sim.dom import Element, urls
 from wci_sim.dom.scripting import JAVASCRIPT_TYPE
-from wci_sim.forks import Shared
+from wci_sim.forks import Shallow, Shared
+from wci_sim.net import Response
 from wci_sim.scripts.bindings import WrongTypeError
 from wci_sim.scripts.service import Service
 
@@ -26,6 +27,7 @@ class _ImportMap(msgspec.Struct):
 
 
 class Modules(Service):
+    _responses: Shallow[dict[str, Response | None]]
     _scopes: Shared[dict[str, _Specifiers]]
 
     def __init__(self, realm: Realm) -> None:
@@ -34,7 +36,8 @@ class Modules(Service):
         self._line: int | None = None
         self._scopes = {}
         """All import maps merged, by the start of the URLs that they apply to. Replaced, never changed."""
-        self._fetched = 0
+        self._responses = {}
+        """Each URL that has been requested, with its answer."""
 
     def run(self, script: Element) -> bool:
         """Run a module script. False if it, or something that it imports, could not be fetched."""
@@ -48,6 +51,21 @@ class Modules(Service):
             )
         self._line = None
         return not self._has_failed
+
+    def preload(self, link: Element) -> None:
+        """Soon fetch what a `modulepreload` link points to, unless an import has by then."""
+        if "modulepreload" in (link.attr("rel") or "").lower().split() and link.attr("href"):
+            self.realm.tasks.queue(_preload, link)
+
+    def request(self, url: str) -> Response | None:
+        """A module's file, requested once. None once the reason has been reported."""
+        if url not in self._responses:
+            if len(self._responses) >= MODULES:
+                message = f"{url} was not run: a page may load {MODULES:,} modules"
+                self.realm.reporter.record(message, is_unsupported=True)
+                return None
+            self._responses[url] = self.realm.loader.fetch(url, is_module=True, line=self._line)
+        return self._responses[url]
 
     def add_import_map(self, script: Element) -> None:
         base = self.realm.document.base_uri
@@ -89,12 +107,7 @@ class Modules(Service):
 
     def fetch(self, url: str, type: str) -> tuple[str, str] | None:
         """The source and the URL that it came from in the end, or None once the reason has been reported."""
-        realm = self.realm
-        self._fetched += 1
-        if self._fetched > MODULES:
-            realm.reporter.record(f"{url} was not run: a page may load {MODULES:,} modules", is_unsupported=True)
-            return None
-        response = realm.loader.fetch(url, is_module=True, line=self._line)
+        realm, response = self.realm, self.request(url)
         if response is None:
             return None
         served = response.media_type
@@ -106,6 +119,11 @@ class Modules(Service):
 
     def failed(self) -> None:
         self._has_failed = True
+
+
+def _preload(realm: Realm, link: Element) -> None:
+    url = realm.document.resolve_url(link.attr("href") or "")
+    link.fire("load" if url and realm.modules.request(url) else "error")
 
 
 def _as_url(specifier: str, base: str) -> str | None:

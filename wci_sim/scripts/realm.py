@@ -109,15 +109,17 @@ class Realm(Observer, Forkable):
         self.mutations.attribute_changed(element, name, old)
 
     def children_changed(self, parent: ParentNode, added: Sequence[Node], removed: Sequence[Node], index: int) -> None:
-        if added and parent.is_connected:
-            for node in added:
+        if parent.is_connected:
+            for node in added or removed:
                 if isinstance(node, Element):
-                    self.listeners.add_handlers(node)
+                    (self.listeners.add_handlers if added else self.listeners.drop_handlers)(node)
+                    if added and node.local_name == "link":
+                        self.modules.preload(node)
         self.show_change(parent, added, removed)
 
     def show_change(self, parent: ParentNode, added: Sequence[Node], removed: Sequence[Node]) -> None:
         """Have scripts see that a parent's children are not what they were."""
-        self.calls.handles.children_changed(parent, added or removed)
+        self.calls.handles.children_changed(parent, added, removed)
         self.calls.live_lists.children_changed(added or removed)
         self.mutations.children_changed(parent, added, removed)
 

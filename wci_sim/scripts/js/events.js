@@ -41,7 +41,7 @@ const DEFAULTS = Symbol("defaults");
 function initialize(event, type, init) {
   const defaults = event[DEFAULTS];
   const { fields } = (event[STATE] = new State(event[CLASS_NAME], `${type}`));
-  for (const name in init ? defaults : {}) {
+  for (const name of init ? keys(defaults) : []) {
     const value = init[name];
     if (value !== undefined && name !== "isTrusted") fields[name] = COERCIONS[typeof defaults[name]]?.(value) ?? value;
   }
@@ -90,7 +90,7 @@ class Event {
 }
 
 function addAliases(prototype, aliases) {
-  for (const alias in aliases) {
+  for (const alias of keys(aliases)) {
     define(prototype, alias, {
       get() {
         return this[aliases[alias]];
@@ -154,7 +154,7 @@ export function eventClass(name) {
   if (!parent) for (const flag of [...FLAGS, "isTrusted"]) defaults[flag] = false;
   prototype[CLASS_NAME] = name;
   prototype[DEFAULTS] = { ...prototype[DEFAULTS], ...defaults };
-  for (const field in defaults) {
+  for (const field of keys(defaults)) {
     define(prototype, field, {
       get() {
         const value = this[STATE].fields[field];
@@ -177,7 +177,7 @@ export function newEvent(className, type, fields = {}) {
 // Crossing
 
 export function eventFromPython([className, type, fields]) {
-  for (const name in fields) fields[name] = revive(fields[name]);
+  for (const name of keys(fields)) fields[name] = revive(fields[name]);
   return newEvent(className, type, fields);
 }
 

@@ -5,7 +5,7 @@ import { HTMLCollection, NodeList, indexed } from "./collections.js";
 import { CONVERTERS } from "./conversions.js";
 import { cached, define, extend } from "./globals.js";
 import { KIND } from "./interfaces.js";
-import { childList, contains, insert, parentOf, remove, rootOf, setText, step } from "./tree.js";
+import { childElements, childList, contains, insert, parentOf, remove, rootOf, setText, step } from "./tree.js";
 
 const { assign, create, getOwnPropertyDescriptor } = Object;
 const NODE_CONSTANTS = {
@@ -34,11 +34,6 @@ function elementStep(parent, child, isForward) {
   do child = step(parent, child, isForward);
   while (child && child.nodeType !== 1);
   return child;
-}
-
-function childElements(parent) {
-  const nodes = childList(parent);
-  return cached(nodes, "elements", () => nodes.filter((each) => each.nodeType === 1));
 }
 
 export const constructors = {

@@ -15,7 +15,9 @@ class Children {
   members = new Set();
   next = new Map();
   previous = new Map();
-  list = null;
+  /** All of them, and those that are elements, while that is known. */
+  nodes = null;
+  elements = null;
 
   link(first, second) {
     if (first !== undefined && second !== undefined) {
@@ -25,13 +27,34 @@ class Children {
       this.next.delete(first);
       this.previous.delete(second);
     }
-    this.list = null;
+    this.nodes = this.elements = null;
   }
 
-  forgetLinks() {
-    this.next.clear();
-    this.previous.clear();
-    this.list = null;
+  forgetLinkAfter(child) {
+    this.link(undefined, this.next.get(child));
+    this.link(child, undefined);
+  }
+
+  forgetLinksOf(child) {
+    this.link(this.previous.get(child), undefined);
+    this.link(undefined, child);
+    this.forgetLinkAfter(child);
+  }
+
+  insert(node, child) {
+    const { nodes } = this;
+    this.link(this.previous.get(child), node);
+    this.link(node, child);
+    if (nodes && child === null) (this.nodes = nodes).push(node);
+  }
+
+  remove(node) {
+    const { nodes } = this;
+    const [before, after] = [this.previous.get(node), this.next.get(node)];
+    this.forgetLinksOf(node);
+    this.link(before, after);
+    if (nodes && after === null) (this.nodes = nodes).pop();
+    else if (nodes && before === null) (this.nodes = nodes).shift();
   }
 }
 
@@ -68,8 +91,13 @@ function setParent(node, parent) {
 
 notices.kind = (kind) => kinds.push(kind);
 notices.new = (handle, kind, parent) => setParent(wrap(handle, kinds[kind]), wrappers.get(parent) ?? null);
-notices.moved = (handle, parent) => setParent(wrappers.get(handle), wrappers.get(parent) ?? null);
-notices.rearranged = (handle) => wrappers.get(handle)[CHILDREN]?.forgetLinks();
+notices.inserted = (parent, previous) =>
+  wrappers.get(parent)[CHILDREN]?.forgetLinkAfter(wrappers.get(previous) ?? null);
+notices.moved = (handle, parent) => {
+  const node = wrappers.get(handle);
+  node[PARENT]?.[CHILDREN].forgetLinksOf(node);
+  setParent(node, wrappers.get(parent) ?? null);
+};
 
 // Reading
 
@@ -111,15 +139,20 @@ export function step(parent, child, isForward) {
   return links.get(child);
 }
 
-/** The same array for as long as the children stay as they are. */
+/** Not a copy, so it may change when the children do. */
 export function childList(parent) {
   settleDoubt();
-  if (!childrenOf(parent).list) {
-    const list = [];
-    for (let child = step(parent, null, true); child; child = step(parent, child, true)) list.push(child);
-    parent[CHILDREN].list = list;
+  if (!childrenOf(parent).nodes) {
+    const nodes = [];
+    for (let child = step(parent, null, true); child; child = step(parent, child, true)) nodes.push(child);
+    parent[CHILDREN].nodes = nodes;
   }
-  return parent[CHILDREN].list;
+  return parent[CHILDREN].nodes;
+}
+
+export function childElements(parent) {
+  const nodes = childList(parent);
+  return (parent[CHILDREN].elements ??= nodes.filter((each) => each.nodeType === 1));
 }
 
 // Writing. Each of these does its work and gives true, unless the outcome is for Python to decide.
@@ -128,11 +161,7 @@ const holdsAnything = (node) => node.nodeType === 1 || node[KIND][0] === "Docume
 const MOVABLE_TYPES = new Set([1, 3, 8, 11]);
 
 function unlink(node) {
-  const children = node[PARENT]?.[CHILDREN];
-  if (!children) return;
-  children.link(children.previous.get(node), children.next.get(node));
-  children.next.delete(node);
-  children.previous.delete(node);
+  node[PARENT]?.[CHILDREN].remove(node);
   setParent(node, null);
 }
 
@@ -144,11 +173,10 @@ export function insert(parent, node, child) {
   if (contains(node, parent) || (child && (child === node || child[PARENT] !== parent))) return false;
   if (node.nodeType === 11 && !holdsAnything(node)) return false;
   if (holdsAnything(node) && (mayMoveCustomElement(parent) || mayMoveCustomElement(node))) return false;
-  for (const each of node.nodeType === 11 ? childList(node) : [node]) {
+  for (const each of node.nodeType === 11 ? [...childList(node)] : [node]) {
     unlink(each);
     setParent(each, parent);
-    parent[CHILDREN].link(parent[CHILDREN].previous.get(child), each);
-    parent[CHILDREN].link(each, child);
+    parent[CHILDREN].insert(each, child);
   }
   host.tree.insert(parent, node, child);
   return true;
@@ -165,10 +193,9 @@ export function remove(parent, node) {
 export function setText(parent, text) {
   if (state.isEager || !holdsAnything(parent) || mayMoveCustomElement(parent)) return false;
   settleDoubt();
-  const children = childrenOf(parent);
-  for (const child of children.members) setParent(child, null);
-  children.forgetLinks();
-  if (!text) children.link(null, null);
+  for (const child of parent[CHILDREN]?.members ?? []) child[PARENT] = null;
+  parent[CHILDREN] = null;
+  if (!text) childrenOf(parent).link(null, null);
   host.tree.setText(parent, text);
   return true;
 }
