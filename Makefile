@@ -2,9 +2,9 @@ PYTHON ?= python3
 VENV ?= .venv
 PAGES ?= corpora/pages
 BIN := $(VENV)/bin
-LINTED_JS :=
+LINTED_JS := tests/front_ends/build.js tests/front_ends/apps
 
-.PHONY: reference demo test lint lint-js bench bench-all conformance
+.PHONY: front-ends reference demo test lint lint-js bench bench-all conformance
 
 demo: $(VENV)/.core
 	$(BIN)/wci-sim distil corpora/shop/index.html --format markdown
@@ -12,6 +12,10 @@ demo: $(VENV)/.core
 
 test: $(VENV)/.dev
 	$(BIN)/pytest
+
+# Without these builds, the tests that drive them are skipped.
+front-ends:
+	cd tests/front_ends && npm install --silent --no-package-lock --ignore-scripts && npm run --silent build
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check

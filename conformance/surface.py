@@ -16,11 +16,17 @@ from wci_sim import Session
 URL = "http://localhost/"
 PAGE = """<!doctype html><body><pre></pre><script>{
   const names = (object) => Object.getOwnPropertyNames(object);
+  // A prototype that is no interface's own counts with the one that inherits from it.
+  function members(prototype) {
+    const above = Object.getPrototypeOf(prototype);
+    const isInterface = !above || window[above.constructor?.name]?.prototype === above;
+    return [...names(prototype), ...(isInterface ? [] : members(above))];
+  }
   const found = { window: names(window) };
   for (const name of found.window) {
     const value = window[name];
     if (typeof value === "function" && /^[A-Z]/.test(name) && value.prototype) {
-      found[name] = [...names(value.prototype), ...names(value).filter((each) => !(each in Function))];
+      found[name] = [...members(value.prototype), ...names(value).filter((each) => !(each in Function))];
     }
   }
   for (const name of ["CSS", "console", "crypto", "history", "location", "navigator", "performance", "screen"]) {

@@ -1,0 +1,6 @@
+/** Sends an order, and gives the sentence that the page shows for it. */
+export async function save(order) {
+  const headers = { "Content-Type": "application/json" };
+  const response = await fetch("/orders", { method: "POST", headers, body: JSON.stringify(order) });
+  return `Order ${(await response.json()).number} is saved`;
+}

@@ -1,0 +1,3 @@
+import "@material/web/all.js";
+
+document.getElementById("open").onclick = () => document.querySelector("md-dialog").show();

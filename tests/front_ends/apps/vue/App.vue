@@ -1,0 +1,4 @@
+<template>
+  <nav><RouterLink to="/new">New order</RouterLink></nav>
+  <RouterView />
+</template>

@@ -1,0 +1,25 @@
+// Builds each folder of apps/ into dist/: with Vite's defaults, or by copying the builds that its libraries ship.
+import { cpSync, readdirSync, rmSync } from "node:fs";
+import { basename, resolve } from "node:path";
+import { svelte } from "@sveltejs/vite-plugin-svelte";
+import react from "@vitejs/plugin-react";
+import vue from "@vitejs/plugin-vue";
+import { build } from "vite";
+
+const SHIPPED = {
+  bootstrap: ["bootstrap/dist/css/bootstrap.min.css", "bootstrap/dist/js/bootstrap.bundle.min.js"],
+  ionic: ["@ionic/core/css/ionic.bundle.css", "@ionic/core/dist/ionic"],
+  "swagger-ui": ["swagger-ui-dist/swagger-ui.css", "swagger-ui-dist/swagger-ui-bundle.js"],
+  turbo: ["@hotwired/turbo/dist/turbo.es2017-esm.js", "@hotwired/stimulus/dist/stimulus.js"],
+};
+
+rmSync("dist", { recursive: true, force: true });
+for (const { name } of readdirSync("apps", { withFileTypes: true }).filter((entry) => entry.isDirectory())) {
+  const [root, outDir] = [resolve("apps", name), resolve("dist", name)];
+  if (name in SHIPPED) {
+    cpSync(root, outDir, { recursive: true });
+    for (const path of SHIPPED[name]) cpSync(`node_modules/${path}`, `${outDir}/${basename(path)}`, { recursive: true });
+  } else {
+    await build({ root, logLevel: "error", plugins: [react(), vue(), svelte({ configFile: false })], build: { outDir } });
+  }
+}
