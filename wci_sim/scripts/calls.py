@@ -19,8 +19,8 @@ from wci_sim.scripts.bindings import Operation, WrongTypeError, table
 from wci_sim.scripts.engine import Context, StoppedError
 from wci_sim.scripts.handles import Handles
 from wci_sim.scripts.live_lists import LiveLists
+from wci_sim.scripts.policy_check import CHECKED_OPERATIONS
 from wci_sim.scripts.read_ahead import QUICK_GETTERS, ReadAhead
-from wci_sim.scripts.restraint import RESTRAINED
 
 if TYPE_CHECKING:
     from wci_sim.scripts.realm import Realm
@@ -189,7 +189,7 @@ class Calls(Forkable):
         realm, objects = self._realm, self.handles.objects
         target = getattr(realm, operation.service) if operation.service else operation.receiver_of(receiver, objects)
         arguments = operation.arguments_of(values, objects) if values or operation.parameters else values
-        if operation.name in RESTRAINED and not realm.restraint.permits(operation.name, target, arguments):
+        if operation.name in CHECKED_OPERATIONS and not realm.policy_check.permits(operation.name, target, arguments):
             return False
         run, loader = operation.run, realm.loader
         if loader.horizon.hidden:

@@ -24,7 +24,7 @@ class Forms(Service):
         return [control for control in form.elements if name in (control.attr("name"), control.attr("id"))]
 
     def form_entries(self, form: FormElement, submitter: Control | None) -> _WireEntries:
-        self.realm.restraint.note_read(form)
+        self.realm.policy_check.note_read(form)
         return _to_wire(form.entry_list(submitter))
 
     def event_entries(self, event: int) -> _WireEntries:

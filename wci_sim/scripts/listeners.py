@@ -115,7 +115,7 @@ class Listeners(Service):
     def dispatch(self, target: EventTarget, number: int, kind: str, type: str, fields: object, cancelled: bool) -> bool:
         event = self._make(kind, type, shaped(fields, dict[str, Any]))
         event.default_prevented = cancelled
-        if not self.realm.restraint.permits("EventTarget.dispatchEvent", target, [event]):
+        if not self.realm.policy_check.permits("EventTarget.dispatchEvent", target, [event]):
             return False
         self._numbers[event] = number
         try:

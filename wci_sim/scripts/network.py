@@ -58,7 +58,7 @@ class Network(Service):
     # What scripts call
 
     def permits(self, method: str, url: str) -> bool:
-        return self.realm.restraint.permits_request(method, url)
+        return self.realm.policy_check.permits_request(method, url)
 
     def fetch(self, method: str, url: str, headers: object, body: str, options: object) -> dict[str, object] | None:
         """The answer, or None for what a script sees as a network error."""

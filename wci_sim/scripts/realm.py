@@ -29,8 +29,8 @@ from wci_sim.scripts.loader import Loader
 from wci_sim.scripts.modules import Modules
 from wci_sim.scripts.mutations import Mutations
 from wci_sim.scripts.network import Network
+from wci_sim.scripts.policy_check import PolicyCheck
 from wci_sim.scripts.reporter import Reporter
-from wci_sim.scripts.restraint import Restraint
 from wci_sim.scripts.storage import Storage
 from wci_sim.scripts.tasks import Tasks
 from wci_sim.scripts.tree import Tree
@@ -58,7 +58,7 @@ class Realm(Observer, Forkable):
         self.mutations = Mutations(self)
         self.network = Network(self)
         self.reporter = Reporter(self)
-        self.restraint = Restraint(self)
+        self.policy_check = PolicyCheck(self)
         self.storage = Storage(self)
         self.tasks = Tasks(self)
         self.tree = Tree(self)
@@ -73,7 +73,7 @@ class Realm(Observer, Forkable):
     def now_ms(self) -> float:
         return round(self.document.clock.now() * 1000, 2)
 
-    def settle(self) -> None:
+    def run_until_idle(self) -> None:
         """Run the promise jobs, and every task that is due."""
         if self.calls.context.depth:
             return

@@ -1,4 +1,4 @@
-"""All that a tab knows of scripts: it shows pages, lets them settle, and lets time pass."""
+"""All that a tab knows of scripts: it shows pages, runs what is due, and lets time pass."""
 
 import math
 import time
@@ -53,19 +53,19 @@ class Runner(Forkable):
     def pause(self) -> None:
         """Run all that is due in the middle of an action."""
         if self._realm is not None:
-            self._realm.settle()
+            self._realm.run_until_idle()
 
-    def settle(self, *, is_action: bool) -> None:
+    def run_due_work(self, *, is_action: bool) -> None:
         """Run all that is due. After an action, a script that was stopped or held back makes the action fail."""
         if (realm := self._realm) is None:
             return
-        restraint = realm.restraint
-        restraint.is_between_actions = not is_action
+        policy_check = realm.policy_check
+        policy_check.is_between_actions = not is_action
         try:
-            realm.settle()
+            realm.run_until_idle()
         finally:
-            refusal = restraint.finish(is_action=is_action)
-            restraint.is_between_actions = False
+            refusal = policy_check.finish(is_action=is_action)
+            policy_check.is_between_actions = False
         if is_action and (failure := self.take_failure()) is not None:
             hint = "The action may be half done. Look at the page again, or go to another."
             raise Refusal("UNKNOWN_ERROR", f"{failure[0].upper()}{failure[1:]}.", hint)
@@ -79,7 +79,7 @@ class Runner(Forkable):
         return failure
 
     def wake_ups(self, end: float) -> Iterator[float]:
-        """The times up to `end` at which the page has something to do. Settle it at each."""
+        """The times up to `end` at which the page has something to do. Run its due work at each."""
         is_real = isinstance(self.client.clock, RealClock)
         give_up = math.inf if is_real else time.monotonic() + WAIT_SECONDS
         for _ in range(WAKE_UPS_IN_A_WAIT):

@@ -20,7 +20,7 @@ class NoScripts:
     def pause(self) -> None:
         pass
 
-    def settle(self, *, is_action: bool) -> None:
+    def run_due_work(self, *, is_action: bool) -> None:
         pass
 
     def take_failure(self) -> None:

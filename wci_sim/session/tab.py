@@ -158,7 +158,7 @@ class Tab(Browser, Forkable):
     def settle(self, document: Document) -> Document:
         if self._is_at_rest():
             return self.bridge.document
-        self.runner.settle(is_action=True)
+        self.runner.run_due_work(is_action=True)
         self._come_to_rest(document, self.frame.document)
         is_leaving = document.pending_navigation is not None and document.browsing_context in self.frames
         return document if is_leaving else self.frame.document
@@ -200,7 +200,7 @@ class Tab(Browser, Forkable):
         """Take in what timers and the host program have done to the page, such as setting a value or a `click()`."""
         if self._is_at_rest():
             return catch_up(self.bridge.document)
-        self.runner.settle(is_action=False)
+        self.runner.run_due_work(is_action=False)
         self._come_to_rest()
         for frame in self.frames:
             catch_up(frame.document)
@@ -229,7 +229,7 @@ class Tab(Browser, Forkable):
         """Let a page that has loaded settle. The result tells of the page that it, or the tab, moved on to."""
         if frame.shown is None:
             return result
-        self.runner.settle(is_action=False)
+        self.runner.run_due_work(is_action=False)
         for moved, later in self._come_to_rest():
             if moved is frame or moved is self.frame:
                 result = NavigationResult(result.method, later.url, later.status)
@@ -242,7 +242,7 @@ class Tab(Browser, Forkable):
             for _ in range(limits.MOVES_IN_A_STEP):
                 for frame in self.frames:
                     if self._attend_to(frame, spared, moves):
-                        self.runner.settle(is_action=False)
+                        self.runner.run_due_work(is_action=False)
                         break
                 else:
                     break

@@ -21,10 +21,10 @@ if TYPE_CHECKING:
 
 
 _FORM_OPERATIONS = ("HTMLFormElement.requestSubmit", "HTMLFormElement.reset", "HTMLFormElement.submit")
-RESTRAINED = frozenset(("EventTarget.dispatchEvent", "HTMLElement.click", *_FORM_OPERATIONS))
+CHECKED_OPERATIONS = frozenset(("EventTarget.dispatchEvent", "HTMLElement.click", *_FORM_OPERATIONS))
 
 
-class Restraint(Service):
+class PolicyCheck(Service):
     def __init__(self, realm: Realm) -> None:
         super().__init__(realm)
         self.is_between_actions = True
