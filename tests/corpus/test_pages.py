@@ -141,7 +141,7 @@ def test_every_last_chunk_ends_a_body(read, body):
     assert [each.html for each in read("a.warc", record)] == [b"<p>"]
 
 
-_PACKED = gzip.compress(b"<p>A page" * 100)
+_PACKED = gzip.compress(b"<p>A page" * 100, mtime=0)
 
 
 @pytest.mark.parametrize(

@@ -148,7 +148,7 @@ class Client(Forkable):
 
     def fetch_for(self, document: Document, url: str, destination: str, **request: Any) -> Response:
         """Request a part of a page, or what its script asks for. `request` has the other arguments of `fetch`."""
-        page = {"referrer": document.effective_url, "referrer_policy": document.referrer_policy}
+        page: dict[str, Any] = {"referrer": document.effective_url, "referrer_policy": document.referrer_policy}
         return self.fetch(url, destination=destination, top_url=document.top_document.effective_url, **(page | request))
 
     def _follow(self, url: str, fetch: Fetch, log: bool) -> Response:

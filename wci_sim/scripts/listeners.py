@@ -62,7 +62,7 @@ class Listeners(Service):
         """Let go of the attributes that JavaScript has not seen, of elements that have left the page."""
         for element in WITH_HANDLERS.inclusive(root) if self._attributes else ():
             for type in (name[2:] for name in element.attributes if name.startswith("on")):
-                if element not in self.realm.calls.handles and self._attributes.pop((element, type), None):
+                if element not in self.realm.calls.handles and self._attributes.pop((element, type), False):
                     element.remove_event_listener(type, _LISTENERS[False])
 
     def run(self, event: Event, *, capture: bool) -> None:

@@ -191,8 +191,8 @@ class Session(Shorthands, Forkable):
         return policy
 
     @property
-    def scripts(self) -> "Scripts | None":
-        """What the pages' scripts have reported, or None unless the session runs them."""
+    def scripts(self) -> "Scripts | Any":
+        """What the pages' scripts have reported. It is None if the session runs none, but needs no narrowing."""
         return self._tab.runner.scripts
 
     @property
