@@ -96,12 +96,13 @@ class Fork:
             twin, state, declared = twins[id(original)], original.__dict__.copy(), original._declared
             given = {} if original._caches.isdisjoint(state) else _without_caches(original, state) | twin.__dict__
             for name, value in state.items():
-                if type(value) in values:
+                kind = type(value)
+                if kind in values:
                     continue
                 if id(value) in twins:
                     state[name] = twins[id(value)]
                 elif name not in declared:
-                    state[name] = copiers[type(value)](self, value)
+                    state[name] = kind() if kind in _CONTAINERS and not value else copiers[kind](self, value)
                 elif declared[name] == "Shallow":
                     state[name] = self._shallow(value)
             twin.__dict__ = state | given if given else state
@@ -120,14 +121,12 @@ class Fork:
         return MethodType(method.__func__, self.twin(owner)) if isinstance(owner, Forkable) else method
 
     def _dict(self, table: dict[Any, Any]) -> object:
-        if not table:
-            return {}
         if _VALUES.issuperset(map(type, table.values())):
             return self._shallow(table)
         return dict(zip(map(self.twin, table), map(self.twin, table.values()), strict=True))
 
     def _collection(self, members: Any) -> object:
-        are_values = not members or _VALUES.issuperset(map(type, members))
+        are_values = _VALUES.issuperset(map(type, members))
         return type(members)(members if are_values else map(self.twin, members))
 
     def _deque(self, members: deque[Any]) -> object:
@@ -157,7 +156,8 @@ class _Copiers(dict[type, Callable[[Fork, Any], Any]]):
         return self.setdefault(kind, Fork._kept)
 
 
+_CONTAINERS = frozenset((dict, list, tuple, set, frozenset))
 _VALUES: set[type] = {str, int, float, bool, bytes, type(None)}
 """The types met so far that a fork keeps as they are."""
 _COPIERS = _Copiers({dict: Fork._dict, deque: Fork._deque, bytearray: Fork._shallow, MethodType: Fork._method})
-_COPIERS.update(dict.fromkeys((list, tuple, set, frozenset), Fork._collection))
+_COPIERS.update(dict.fromkeys(_CONTAINERS - {dict}, Fork._collection))

@@ -28,7 +28,7 @@ from wci_sim.spec.drafts import former_node
 from wci_sim.spec.frames import find_node, id_prefix
 from wci_sim.spec.handles import id_for
 from wci_sim.spec.index import NodeIndex
-from wci_sim.spec.live_state import catch_up, merge_state
+from wci_sim.spec.live_state import merge_state, write_live_states
 from wci_sim.spec.results import ActionResult, NavigationResult, SideEffect, StateChange
 from wci_sim.spec.verbs import FITS_AS
 from wci_sim.spec.wire import PERSON_VERBS, State
@@ -45,7 +45,7 @@ class Browser:
         """Let the page get on with its tasks, in the middle of a person's action."""
         document.fix_up_focus()
 
-    def settle(self, document: Document) -> Document:
+    def finish_reacting(self, document: Document) -> Document:
         """Let the page finish reacting to what was just done to it. Gives the page whose navigation comes of that."""
         document.fix_up_focus()
         return document
@@ -183,7 +183,7 @@ class WciBridge(Shorthands, Forkable):
             person_verbs.check_within_reach(element, action)
         guards.check_verb(element, action, self.acts_as)
 
-        catch_up(document)
+        write_live_states(document)
         before = read_state(element.attr)
         watches = self._watch_all_frames() if self.document.has_frames else [SideEffectWatch(index)]
         document.pending_navigation = None
@@ -224,7 +224,7 @@ class WciBridge(Shorthands, Forkable):
                     patch = person_verbs.PERFORM[action](person, element, value)
         except Interruption:
             document.pending_navigation = None
-            self._browser.settle(document)
+            self._browser.finish_reacting(document)
             raise
         except InvalidForm:
             if (navigation := self._finish_and_follow(document)) is None:
@@ -234,7 +234,7 @@ class WciBridge(Shorthands, Forkable):
 
     def _finish_and_follow(self, document: Document) -> NavigationResult | None:
         """Let the page finish reacting, and go where it then asks to."""
-        document = self._browser.settle(document)
+        document = self._browser.finish_reacting(document)
         navigation = document.pending_navigation
         if navigation is None:
             return None
@@ -261,7 +261,7 @@ class WciBridge(Shorthands, Forkable):
         document, emits = element.owner_document, element.attr("data-wci-emit")
         if not (self._state_subscribers or document.hears("wci:state-change") or (emits and document.hears(emits))):
             return False
-        catch_up(document)
+        write_live_states(document)
         detail = {"nodeId": result.node_id, "action": result.action, "stateAfter": dict(after)}
         if emits:
             element.dispatch_event(CustomEvent(emits, detail={**detail, "value": result.value}, bubbles=True))

@@ -5,7 +5,7 @@ from wci_sim.dom import Element, ElementKey
 from wci_sim.spec.annotations import read_flag, read_state
 from wci_sim.spec.frames import id_prefix
 from wci_sim.spec.index import NodeIndex, OldAttributes
-from wci_sim.spec.live_state import catch_up
+from wci_sim.spec.live_state import write_live_states
 from wci_sim.spec.results import SideEffect
 
 
@@ -21,7 +21,7 @@ class SideEffectWatch:
 
     def end(self) -> None:
         index = self._index
-        catch_up(index.document)
+        write_live_states(index.document)
         index.refresh()
         index.old_attributes, index.former_targets = outer_attributes, outer_targets = self._outer
         if outer_attributes is not None and outer_targets is not None:

@@ -41,7 +41,7 @@ if TYPE_CHECKING:
     from wci_sim.dom.shadow import ShadowRoot
     from wci_sim.dom.syntax.patterns import PatternTime
 
-Kind = TypeVar("Kind")
+AnyObserver = TypeVar("AnyObserver")
 
 ActsAs = Literal["bridge", "person"]
 
@@ -144,7 +144,7 @@ class Document(NodeFactory, TreeScope):
         """From now on, tell `observer` of every change."""
         self.observers += (observer,)
 
-    def observer(self, kind: type[Kind]) -> Kind | None:
+    def observer(self, kind: type[AnyObserver]) -> AnyObserver | None:
         """The observer of this class, if there is one."""
         for observer in self.observers:
             if type(observer) is kind:

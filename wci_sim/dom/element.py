@@ -8,7 +8,7 @@ from itertools import chain
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Self, TypeVar, cast
 
-from wci_sim.dom import activation, native, popovers, rendering
+from wci_sim.dom import activation, directionality, editability, native, popovers
 from wci_sim.dom.attributes import Dataset, ReflectedFlag, ReflectedText, TokenList
 from wci_sim.dom.event_types import MouseEvent
 from wci_sim.dom.events import Event, Listener, retarget
@@ -293,11 +293,11 @@ class Element(ParentNode):
 
     @property
     def is_content_editable(self) -> bool:
-        return rendering.is_editable(self)
+        return editability.is_editable(self)
 
     @property
     def direction(self) -> str:
-        return rendering.direction(self)
+        return directionality.direction(self)
 
     # Interaction
 
@@ -389,7 +389,7 @@ class Element(ParentNode):
         if self.local_name in ("audio", "video") and self.attr("controls") is not None:
             return True
         is_embedded = self.local_name == "iframe" or (self.local_name == "object" and not self.has_child_nodes())
-        return is_embedded or rendering.is_editing_host(self)
+        return is_embedded or editability.is_editing_host(self)
 
     def _keeps_focus(self) -> bool:
         """Whether the focus may rest here, even if `focus()` cannot put it here."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from wci_sim.dom import rendering
+from wci_sim.dom import editability
 from wci_sim.dom.node import Node
 from wci_sim.dom.ranges import Point, Range
 from wci_sim.errors import DomError
@@ -129,5 +129,5 @@ class Selection(Forkable):
 
     def _focus_editing_host(self) -> None:
         """Chromium takes the focus to wherever a script puts the caret."""
-        if self.range is not None and (host := rendering.editing_host(self.range.common_ancestor_container)):
+        if self.range is not None and (host := editability.editing_host(self.range.common_ancestor_container)):
             host.focus()

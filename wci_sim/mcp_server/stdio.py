@@ -33,7 +33,7 @@ def serve(
         server = build_server(Tools(served, count_tokens), worker)
         ended: Future[None] = Future()
         ended.add_done_callback(lambda _: worker.stop())
-        Thread(target=_settle, args=(ended, partial(anyio.run, _listen, server, wire)), daemon=True).start()
+        Thread(target=_run_into, args=(ended, partial(anyio.run, _listen, server, wire)), daemon=True).start()
         worker.work()
         ended.result()
 
@@ -60,7 +60,7 @@ class _CallingThread(Executor):
 
     def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
         future: Future[Any] = Future()
-        self._jobs.put(partial(_settle, future, partial(fn, *args, **kwargs)))
+        self._jobs.put(partial(_run_into, future, partial(fn, *args, **kwargs)))
         return future
 
     def work(self) -> None:
@@ -71,7 +71,7 @@ class _CallingThread(Executor):
         self._jobs.put(None)
 
 
-def _settle(future: Future[Any], job: Callable[[], Any]) -> None:
+def _run_into(future: Future[Any], job: Callable[[], Any]) -> None:
     if future.set_running_or_notify_cancel():
         try:
             future.set_result(job())

@@ -20,7 +20,7 @@ from wci_sim.session.origins import Origins
 from wci_sim.session.page import Page, PageSource
 from wci_sim.session.top_frame import TopFrame
 from wci_sim.spec.drafts import DraftSource
-from wci_sim.spec.live_state import catch_up
+from wci_sim.spec.live_state import write_live_states
 from wci_sim.spec.results import NavigationResult
 
 if TYPE_CHECKING:
@@ -155,7 +155,7 @@ class Tab(Browser, Forkable):
         self.runner.pause()
         document.fix_up_focus()
 
-    def settle(self, document: Document) -> Document:
+    def finish_reacting(self, document: Document) -> Document:
         if self._is_at_rest():
             return self.bridge.document
         self.runner.run_due_work(is_action=True)
@@ -199,11 +199,11 @@ class Tab(Browser, Forkable):
     def bring_up_to_date(self) -> None:
         """Take in what timers and the host program have done to the page, such as setting a value or a `click()`."""
         if self._is_at_rest():
-            return catch_up(self.bridge.document)
+            return write_live_states(self.bridge.document)
         self.runner.run_due_work(is_action=False)
         self._come_to_rest()
         for frame in self.frames:
-            catch_up(frame.document)
+            write_live_states(frame.document)
         self.runner.take_failure()  # It is among the errors, and is not the next action's.
         return None
 

@@ -3,8 +3,8 @@
 import msgspec
 
 from wci_sim.dom import PASSWORD_MASK, Control, Document, Element, InputElement
+from wci_sim.dom.editability import is_editing_host
 from wci_sim.dom.forms.text_control import TextControl
-from wci_sim.dom.rendering import is_editing_host
 from wci_sim.spec.annotations import read_state
 from wci_sim.spec.index import WCI_NODES
 from wci_sim.spec.verbs import has_checkable_role
@@ -52,7 +52,7 @@ def merge_state(element: Element, patch: State) -> State:
     return state
 
 
-def catch_up(document: Document) -> None:
+def write_live_states(document: Document) -> None:
     """Update the state of the annotated controls that have changed, or gained or lost the focus, since last time."""
     if document.control_changes:
         changes, document.control_changes = document.control_changes, {}

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from wci_sim.dom import Control, Element, FormElement, InputElement, SelectElement, TextAreaElement
 from wci_sim.dom.document import ActsAs
-from wci_sim.dom.rendering import is_editing_host
+from wci_sim.dom.editability import is_editing_host
 from wci_sim.spec.wire import Verb
 
 _CHECKABLE_ROLES = frozenset(("checkbox", "menuitemcheckbox", "menuitemradio", "radio", "switch"))

@@ -11,22 +11,22 @@ from wci_sim.context import USUAL_PATHS
 from wci_sim.errors import UsageError
 from wci_sim.files import read_bounded
 
-Kind = Literal["page", "directives", "manifest"]
+FileKind = Literal["page", "directives", "manifest"]
 
 _PAGE_SUFFIXES = (".html", ".htm", ".xhtml")
-_USUAL_PLACES: dict[str, Kind] = dict.fromkeys(USUAL_PATHS["wci.txt"], "directives")
+_USUAL_PLACES: dict[str, FileKind] = dict.fromkeys(USUAL_PATHS["wci.txt"], "directives")
 _USUAL_PLACES.update(dict.fromkeys(USUAL_PATHS["wci.json"], "manifest"))
 # The shell turns `site/*` into names, and these among them hold nothing to check.
 _ASSETS = re.compile(
     r"\.(?:md|css|m?js|map|xml|pdf|ico|svg|png|jpe?g|gif|webp|woff2?)\Z|\brobots\.txt\Z", re.IGNORECASE
 )
-_POLICY_SUFFIXES: dict[str, Kind] = {".txt": "directives", ".json": "manifest"}
+_POLICY_SUFFIXES: dict[str, FileKind] = {".txt": "directives", ".json": "manifest"}
 
 
-class File(NamedTuple):
+class FileToCheck(NamedTuple):
     name: str
     """As the user would write it."""
-    kind: Kind
+    kind: FileKind
 
     @property
     def path(self) -> Path:
@@ -42,8 +42,8 @@ class File(NamedTuple):
         return read_bounded(self.name, limit)
 
 
-def find_files(paths: Iterable[str]) -> list[File]:
-    found: dict[Path, File] = {}
+def find_files(paths: Iterable[str]) -> list[FileToCheck]:
+    found: dict[Path, FileToCheck] = {}
     for path in paths:
         files = list(_matches(path))
         if not (files or _holds_assets(path)):
@@ -57,7 +57,7 @@ def find_files(paths: Iterable[str]) -> list[File]:
     return list(found.values())
 
 
-def files_under(folder: str) -> Iterator[File]:
+def files_under(folder: str) -> Iterator[FileToCheck]:
     """Its pages and policy files. Hidden files and installed packages are no part of a site."""
     for parent, folders, names in os.walk(folder, onerror=_refuse):
         folders[:] = sorted(name for name in folders if _is_visible(name) and name != "node_modules")
@@ -65,11 +65,11 @@ def files_under(folder: str) -> Iterator[File]:
             yield from _recognised(Path(parent, name))
 
 
-def _matches(name: str) -> Iterator[File]:
+def _matches(name: str) -> Iterator[FileToCheck]:
     if os.path.isdir(name):  # noqa: PTH112 (Path's tests raise on a name that is too long)
         yield from files_under(name)
     elif os.path.exists(name):  # noqa: PTH110
-        yield File(name, _POLICY_SUFFIXES.get(Path(name).suffix.lower(), "page"))
+        yield FileToCheck(name, _POLICY_SUFFIXES.get(Path(name).suffix.lower(), "page"))
     elif "\0" not in name:
         for match in sorted(glob.glob(name, recursive=True)):  # noqa: PTH207 (Path.glob takes no absolute pattern)
             yield from files_under(match) if Path(match).is_dir() else _recognised(Path(match))
@@ -79,12 +79,12 @@ def _holds_assets(folder: str) -> bool:
     return "\0" not in folder and any(_ASSETS.search(name) for _, _, names in os.walk(folder) for name in names)
 
 
-def _recognised(path: Path) -> Iterator[File]:
+def _recognised(path: Path) -> Iterator[FileToCheck]:
     if path.suffix.lower() in _PAGE_SUFFIXES:
         if path.is_file():
-            yield File(str(path), "page")
+            yield FileToCheck(str(path), "page")
     elif (place := _usual_place(path.absolute())) and path.is_file():
-        yield File(str(path), _USUAL_PLACES[place])
+        yield FileToCheck(str(path), _USUAL_PLACES[place])
 
 
 def _usual_place(path: Path) -> str | None:

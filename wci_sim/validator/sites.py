@@ -17,7 +17,7 @@ from wci_sim.dom import Document, parse_html, urls
 from wci_sim.dom.parsing import DEFAULT_URL
 from wci_sim.net import Response
 from wci_sim.spec.index import NodeIndex
-from wci_sim.validator.files import File, Kind, files_under
+from wci_sim.validator.files import FileKind, FileToCheck, files_under
 from wci_sim.validator.findings import Finding, Problem, Speller, findings_of
 from wci_sim.validator.pages import check_page
 
@@ -38,7 +38,7 @@ class _Policy(NamedTuple):
 class SiteCheck:
     """One page is in memory at a time. Only its names are kept."""
 
-    def __init__(self, files: list[File], allowed_attributes: Collection[str]) -> None:
+    def __init__(self, files: list[FileToCheck], allowed_attributes: Collection[str]) -> None:
         self.files = list(files)
         """Grows by the policy files that these point to."""
         self._allowed_attributes = allowed_attributes
@@ -55,7 +55,7 @@ class SiteCheck:
             for policy in self._policies:
                 yield from _missing_scopes(policy, names_in(policy.site))
 
-    def _check_page(self, file: File, folders: Collection[Path]) -> Iterator[Finding]:
+    def _check_page(self, file: FileToCheck, folders: Collection[Path]) -> Iterator[Finding]:
         document = _parse(file)
         self._pages[file.path] = _names_on(document)
         if site := next((folder for folder in file.path.parents if folder in folders), None):
@@ -67,7 +67,7 @@ class SiteCheck:
             self._follow(locations.manifest, "manifest", site)
         return check_page(document, file.name, self._allowed_attributes)
 
-    def _check_policy(self, file: File) -> Iterator[Finding]:
+    def _check_policy(self, file: FileToCheck) -> Iterator[Finding]:
         text = webencodings.decode(file.read(FILE_BYTES), "utf-8")[0]
         site = self._sites[file.path]
         parsed: Directives | Manifest
@@ -80,7 +80,7 @@ class SiteCheck:
         self._policies.append(_Policy(file.name, site, parsed.scope_lines))
         return findings_of(file.name, diagnostics)
 
-    def _follow(self, locations: Collection[str], kind: Kind, site: Path) -> None:
+    def _follow(self, locations: Collection[str], kind: FileKind, site: Path) -> None:
         """Also check the files of the site at these URLs."""
         for url in locations:
             relative = unquote(url.removeprefix(DEFAULT_URL).partition("?")[0].partition("#")[0])
@@ -88,7 +88,9 @@ class SiteCheck:
             is_there = url.startswith(DEFAULT_URL) and site in path.parents and os.path.isfile(path)  # noqa: PTH113
             if is_there and path not in self._sites:
                 self._sites[path] = site
-                self.files.append(File(str(path.relative_to(Path.cwd()) if Path.cwd() in path.parents else path), kind))
+                self.files.append(
+                    FileToCheck(str(path.relative_to(Path.cwd()) if Path.cwd() in path.parents else path), kind)
+                )
 
     def _names_in(self, site: Path) -> _Names:
         """On every page in the site's folder, named by the user or not, and on the named pages that are in no site."""
@@ -103,11 +105,11 @@ class SiteCheck:
         return _Names(frozenset(scopes), frozenset().union(*(page.node_ids for page in pages)))
 
 
-def _parse(file: File) -> Document:
+def _parse(file: FileToCheck) -> Document:
     return parse_html(file.read(limits.PAGE_BYTES))
 
 
-def _url_of(file: File, site: Path) -> str:
+def _url_of(file: FileToCheck, site: Path) -> str:
     return DEFAULT_URL + file.path.as_uri().removeprefix(site.as_uri()).lstrip("/")
 
 

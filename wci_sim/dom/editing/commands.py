@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from wci_sim.dom import rendering
+from wci_sim.dom import editability
 from wci_sim.dom.editing import formatting
 from wci_sim.dom.editing.editor import Editor
 from wci_sim.dom.editing.editors import editor_for
@@ -186,5 +186,5 @@ def current_editor(document: Document) -> Editor | None:
     if isinstance(field := document.focused_element, TextControl) and field.is_typed_into:
         return editor_for(field)
     selected = document.get_selection().range
-    host = None if selected is None else rendering.editing_host(selected.common_ancestor_container)
+    host = None if selected is None else editability.editing_host(selected.common_ancestor_container)
     return None if host is None else RichTextEditor(host)

@@ -1,6 +1,6 @@
 """Which editor works on an element."""
 
-from wci_sim.dom import rendering
+from wci_sim.dom import editability
 from wci_sim.dom.editing.editor import Editor
 from wci_sim.dom.editing.fields import FieldEditor
 from wci_sim.dom.editing.rich_text import RichTextEditor
@@ -15,7 +15,7 @@ def editor_for(element: Element) -> Editor | None:
     """None for an element that holds no text to edit."""
     if isinstance(element, TextControl):
         return FieldEditor(element) if element.is_typed_into else None
-    host = rendering.editing_host(element)
+    host = editability.editing_host(element)
     return None if host is None else RichTextEditor(host)
 
 

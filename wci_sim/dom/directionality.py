@@ -1,4 +1,4 @@
-"""Whether an element is editable, and its text direction."""
+"""Whether an element's text runs left to right, or right to left."""
 
 from __future__ import annotations
 
@@ -11,28 +11,7 @@ from wci_sim.dom.text import ascii_lower
 if TYPE_CHECKING:
     from wci_sim.dom.element import Element
 
-_EDITABLE = {"": True, "true": True, "plaintext-only": True, "false": False}
 _OWN_DIRECTION = frozenset(("bdi", "script", "style", "textarea"))
-
-
-def is_editable(element: Element) -> bool:
-    states = map(_editable_state, element.inclusive_ancestors())
-    return next((state for state in states if state is not None), False)
-
-
-def editing_host(node: Node) -> Element | None:
-    """The outermost of the editable elements around a node, itself included."""
-    host = None
-    for element in cast("Element", node).inclusive_ancestors() if node.node_type == 1 else node.ancestors():
-        if (state := _editable_state(element)) is False:
-            break
-        host = element if state else host
-    return host
-
-
-def is_editing_host(element: Element) -> bool:
-    parent = element.parent_element
-    return bool(_editable_state(element)) and not (parent is not None and is_editable(parent))
 
 
 def direction(element: Element) -> str:
@@ -64,8 +43,3 @@ def _auto_direction(element: Element) -> str | None:
 def _declared_direction(element: Element) -> str | None:
     declared = ascii_lower(element.attr("dir") or "")
     return declared if declared in ("ltr", "rtl", "auto") else None
-
-
-def _editable_state(element: Element) -> bool | None:
-    declared = element.attr("contenteditable")
-    return None if declared is None or not element.is_html else _EDITABLE.get(ascii_lower(declared))
