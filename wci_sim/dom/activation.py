@@ -102,7 +102,7 @@ def _click_path(target: Element) -> list[Element]:
 
 def _handlers(path: list[Element]) -> Iterator[Element]:
     target = path[0]
-    takes_own_click = target._handles_click(target)
+    takes_own_click = target.handles_click(target)
     if takes_own_click:
         yield target
     for element in path if target._presses_ancestors() else ():
@@ -112,6 +112,6 @@ def _handlers(path: list[Element]) -> Iterator[Element]:
             if ends_click:
                 return
     for element in () if takes_own_click else path:
-        if element._handles_click(target):
+        if element.handles_click(target):
             yield element
             return

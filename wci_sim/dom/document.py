@@ -114,8 +114,9 @@ class Document(NodeFactory, TreeScope):
     _dispatch_depth: Cache[int] = 0
     _base_href: tuple[str | None] | None = None
     _title: str | None = None
-    _modal_dialogs: tuple[DialogElement, ...] = ()
-    _open_popovers: dict[Element, Element | None] = {}  # noqa: RUF012 (replaced, never changed)
+    modal_dialogs: tuple[DialogElement, ...] = ()
+    """Oldest first."""
+    open_popovers: dict[Element, Element | None] = {}  # noqa: RUF012 (replaced, never changed)
     """Oldest first, each with the element to which it will return the focus."""
     _delegates: Shared[dict[str, tuple[tuple[str, Listener], ...]]] = {}  # noqa: RUF012 (replaced, never changed)
 
@@ -132,7 +133,7 @@ class Document(NodeFactory, TreeScope):
         """Likewise, the forms that constraint validation stopped, each with its invalid controls."""
         self._heard_types: set[str] = set()
         self._unsignalled: dict[ShadowRoot, None] = {}
-        self._focus = Focus()
+        self.focus_state = Focus()
 
     def __repr__(self) -> str:
         return f"<Document {self.url.partition('?')[0]}>"
@@ -305,7 +306,7 @@ class Document(NodeFactory, TreeScope):
             each.report_state(LiveState.TARGET)
         if target is not None:
             target.reveal()
-            self._focus.move_to(target if target.is_focusable else None)
+            self.focus_state.move_to(target if target.is_focusable else None)
 
     def _find_anchor(self, name: str) -> Element | None:
         return self.get_element_by_id(name) or next(
@@ -316,32 +317,34 @@ class Document(NodeFactory, TreeScope):
 
     @property
     def focused_element(self) -> Element | None:
-        return self._focus.element
+        return self.focus_state.element
 
     @property
     def active_element(self) -> Element | None:
-        element: Element | None = retarget(self._focus.element, self)
+        element: Element | None = retarget(self.focus_state.element, self)
         return element or self.body
 
     def focus_on_load(self) -> None:
         """Put the focus where a browser does when a page opens: at the URL's fragment, or on `autofocus`."""
         if "#" in self.url:
             self._go_to_fragment()
-        if self.target_element is None and self._focus.element is None:
-            self._focus.move_to(next((each for each in _AUTOFOCUS.flat(self) if each.is_focusable), None))
+        if self.target_element is None and self.focus_state.element is None:
+            self.focus_state.move_to(next((each for each in _AUTOFOCUS.flat(self) if each.is_focusable), None))
 
     @property
     def is_at_rest(self) -> bool:
         """Whether it asks for no navigation and no frame, and `fix_up_focus` has nothing to do."""
-        is_focus_in_doubt = self._focus.is_in_doubt or (self._focus.element is not None and not self.ignores_sheets)
+        is_focus_in_doubt = self.focus_state.is_in_doubt or (
+            self.focus_state.element is not None and not self.ignores_sheets
+        )
         return not (self.pending_navigation or self.has_frame_changes or self._unsignalled or is_focus_in_doubt)
 
     def fix_up_focus(self) -> None:
         """Take the focus from an element that has been hidden or disabled, as a browser does before it next paints."""
         if self._unsignalled:
             self.signal_slot_changes()
-        if self._focus.is_in_doubt or (self._focus.element is not None and self.styles.sheets is not None):
-            self._focus.drop_if_unfocusable()
+        if self.focus_state.is_in_doubt or (self.focus_state.element is not None and self.styles.sheets is not None):
+            self.focus_state.drop_if_unfocusable()
 
     # The pointer and the selection
 
@@ -457,7 +460,7 @@ class Document(NodeFactory, TreeScope):
             elif name == "slot" and element._parent is not None and element._parent.shadow is not None:
                 element._parent.shadow._reassign()
             if name in APPEARANCE_ATTRIBUTES:
-                self._focus.is_in_doubt = True
+                self.focus_state.is_in_doubt = True
             if element.local_name == "base":
                 self._base_href = None
             element._attribute_changed(name, old)
@@ -466,7 +469,7 @@ class Document(NodeFactory, TreeScope):
 
     def _report_top_layer(self, element: Element) -> None:
         self.version += 1
-        self._focus.is_in_doubt = True
+        self.focus_state.is_in_doubt = True
         element.report_state(LiveState.TOP_LAYER)
 
     def _report_text(self, node: CharacterData, change: TextChange) -> None:
@@ -490,7 +493,7 @@ class Document(NodeFactory, TreeScope):
 
     def _report_slots(self, shadow: ShadowRoot) -> None:
         self.version += 1
-        self._focus.is_in_doubt = True
+        self.focus_state.is_in_doubt = True
         self._unsignalled[shadow] = None
         for observer in self.observers:
             observer.slots_changed(shadow.host)
@@ -504,9 +507,9 @@ class Document(NodeFactory, TreeScope):
     def _page_changed(self, removed: Sequence[Node]) -> None:
         """Runs when children have come or gone in the document or in one of its shadow trees."""
         if removed:
-            self._focus.drop_if_removed()
-            self._open_popovers = {each: before for each, before in self._open_popovers.items() if each.is_connected}
-            for dialog in self._modal_dialogs:
+            self.focus_state.drop_if_removed()
+            self.open_popovers = {each: before for each, before in self.open_popovers.items() if each.is_connected}
+            for dialog in self.modal_dialogs:
                 if not dialog.is_connected:
                     dialog._end_modality()
 

@@ -331,15 +331,15 @@ class Element(ParentNode):
         """Visible, and not inert by attribute or behind a modal dialog."""
         if not self.check_visibility() or self._document.styles.of(self).is_inert:
             return False
-        return not self._document._modal_dialogs or self._document._modal_dialogs[-1].flat_contains(self)
+        return not self._document.modal_dialogs or self._document.modal_dialogs[-1].flat_contains(self)
 
     def focus(self) -> None:
         if (target := focus_target(self)) is not None:
-            self._document._focus.move_to(target)
+            self._document.focus_state.move_to(target)
 
     def blur(self) -> None:
         if self.has_state("focus"):
-            self._document._focus.move_to(None)
+            self._document.focus_state.move_to(None)
 
     def click(self) -> None:
         activation.click(self)
@@ -412,7 +412,7 @@ class Element(ParentNode):
         """The text that decides `dir=auto`, if that is not the element's content."""
         return None
 
-    def _handles_click(self, target: Element) -> bool:
+    def handles_click(self, target: Element) -> bool:
         """For links, labels and checkables: whether a click that comes from `target` activates this element."""
         return False
 

@@ -44,7 +44,7 @@ class Focus(Forkable):
                 return
         self._set(new)
         if new is not None and (frame := new._document.frame_element) is not None:
-            frame._document._focus.move_to(frame)
+            frame._document.focus_state.move_to(frame)
         if new is not None:
             new._gaining_focus()
             _fire(new, "focus", old)

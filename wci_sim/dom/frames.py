@@ -76,7 +76,7 @@ class FrameElement(Element):
 
     def _losing_focus(self) -> None:
         if self.content_document is not None:
-            self.content_document._focus.move_to(None)
+            self.content_document.focus_state.move_to(None)
 
     def _inserted(self, new_parent: ParentNode) -> None:
         self._document.has_frame_changes = True

@@ -53,9 +53,9 @@ class AnchorElement(Element):
 
     def _takes_focus(self) -> bool:
         is_drawn = self.local_name == "a" or self._document.query_selector("img[usemap]") is not None
-        return (is_drawn and self._handles_click(self)) or super()._takes_focus()
+        return (is_drawn and self.handles_click(self)) or super()._takes_focus()
 
-    def _handles_click(self, target: Element) -> bool:
+    def handles_click(self, target: Element) -> bool:
         return self.written_href is not None and not self._is_being_edited()
 
     def _is_being_edited(self) -> bool:
@@ -66,7 +66,7 @@ class AnchorElement(Element):
         return drawn is not None and drawn.is_content_editable
 
     def _presses_ancestors(self) -> bool:
-        return not self._handles_click(self)
+        return not self.handles_click(self)
 
     def _activate(self) -> None:
         if (url := self._document.resolve_url(self.written_href or "")) is not None:
@@ -119,16 +119,17 @@ def close_surplus_details(document: ParentNode) -> None:
 class SummaryElement(Element):
     _reacts_to_clicks = True
 
-    def _is_in_charge(self) -> bool:
+    def is_in_charge(self) -> bool:
+        """Whether it is the summary that opens and closes its `details`."""
         details = self._parent
         return isinstance(details, DetailsElement) and details.first_child_named("summary") is self
 
     def _takes_focus(self) -> bool:
-        return self._is_in_charge() or super()._takes_focus()
+        return self.is_in_charge() or super()._takes_focus()
 
     def _handles_press(self, target: Element) -> bool:
         is_on_control = target.local_name in ("button", "fieldset", "input", "output", "select", "textarea")
-        return self._is_in_charge() and not is_on_control and not is_shielded(target, self)
+        return self.is_in_charge() and not is_on_control and not is_shielded(target, self)
 
     def _activate(self) -> None:
         cast("Element", self._parent).toggle_attribute("open")
@@ -165,7 +166,7 @@ class DialogElement(Element):
             return
         if self.open or not self.is_connected:
             raise DomError("InvalidStateError", "only a closed dialog that is in the page can be shown as a modal")
-        self._document._modal_dialogs += (self,)
+        self._document.modal_dialogs += (self,)
         self._document._report_top_layer(self)
         self._open()
 
@@ -188,18 +189,18 @@ class DialogElement(Element):
 
     def has_state(self, name: str) -> bool:
         if name == "modal":
-            return self in self._document._modal_dialogs
+            return self in self._document.modal_dialogs
         return self.open if name == "open" else super().has_state(name)
 
     def _take_focus(self) -> None:
         self._focused_before = self._document.focused_element
         if (target := focus_delegate(self) or self)._keeps_focus():
-            self._document._focus.move_to(target)
+            self._document.focus_state.move_to(target)
 
     def _end_modality(self) -> None:
         document = self._document
-        if self in document._modal_dialogs:
-            document._modal_dialogs = tuple(each for each in document._modal_dialogs if each is not self)
+        if self in document.modal_dialogs:
+            document.modal_dialogs = tuple(each for each in document.modal_dialogs if each is not self)
             document._report_top_layer(self)
 
     def _takes_focus(self) -> bool:

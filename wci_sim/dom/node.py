@@ -124,14 +124,14 @@ class Node(EventTarget):
         """A key that sorts the nodes of one tree into tree order."""
         position, node = [], self
         while node._parent is not None:
-            position.append(node._index())
+            position.append(node.child_index())
             node = node._parent
         return position[::-1]
 
     def flat_position(self) -> list[tuple[bool, int]]:
         """Likewise, for the flat tree."""
         nodes = [self, *self.flat_ancestors()]
-        return [(node.is_left_out, node._index()) for node in reversed(nodes) if node._parent is not None]
+        return [(node.is_left_out, node.child_index()) for node in reversed(nodes) if node._parent is not None]
 
     @property
     def child_nodes(self) -> list[Node]:
@@ -148,21 +148,37 @@ class Node(EventTarget):
     def last_child(self) -> Node | None:
         return next(reversed(self._child_list()), None)
 
+    def child_index(self) -> int:
+        """Its place among its parent's child nodes."""
+        siblings = cast("ParentNode", self._parent)._child_list()
+        hint = self._index_hint
+        if hint >= len(siblings) or siblings[hint] is not self:
+            hint = self._index_hint = siblings.index(self)
+        return hint
+
+    def siblings(self, step: int) -> Iterator[Node]:
+        """The later ones, or with a `step` of -1 the earlier ones, nearest first."""
+        if self._parent is not None:
+            siblings = self._parent._child_list()
+            for index in range(self.child_index() + step, len(siblings) if step > 0 else -1, step):
+                siblings[index]._index_hint = index
+                yield siblings[index]
+
     @property
     def next_sibling(self) -> Node | None:
-        return next(self._siblings(1), None)
+        return next(self.siblings(1), None)
 
     @property
     def previous_sibling(self) -> Node | None:
-        return next(self._siblings(-1), None)
+        return next(self.siblings(-1), None)
 
     @property
     def next_element_sibling(self) -> Element | None:
-        return cast("Element | None", next((node for node in self._siblings(1) if node.node_type == 1), None))
+        return cast("Element | None", next((node for node in self.siblings(1) if node.node_type == 1), None))
 
     @property
     def previous_element_sibling(self) -> Element | None:
-        return cast("Element | None", next((node for node in self._siblings(-1) if node.node_type == 1), None))
+        return cast("Element | None", next((node for node in self.siblings(-1) if node.node_type == 1), None))
 
     @property
     def text_content(self) -> str:
@@ -178,13 +194,13 @@ class Node(EventTarget):
 
     def before(self, *nodes: Node | str) -> None:
         if (parent := self._parent) is not None:
-            previous = next((node for node in self._siblings(-1) if node not in nodes), None)
+            previous = next((node for node in self.siblings(-1) if node not in nodes), None)
             addition = parent._as_one_node(nodes)
             parent.insert_before(addition, parent.first_child if previous is None else previous.next_sibling)
 
     def after(self, *nodes: Node | str) -> None:
         if (parent := self._parent) is not None:
-            following = next((node for node in self._siblings(1) if node not in nodes), None)
+            following = next((node for node in self.siblings(1) if node not in nodes), None)
             parent.insert_before(parent._as_one_node(nodes), following)
 
     def replace_with(self, *nodes: Node | str) -> None:
@@ -225,20 +241,6 @@ class Node(EventTarget):
     def _slotted(self) -> Sequence[Node]:
         """What a slot shows of its host's."""
         return ()
-
-    def _index(self) -> int:
-        siblings = cast("ParentNode", self._parent)._child_list()
-        hint = self._index_hint
-        if hint >= len(siblings) or siblings[hint] is not self:
-            hint = self._index_hint = siblings.index(self)
-        return hint
-
-    def _siblings(self, step: int) -> Iterator[Node]:
-        if self._parent is not None:
-            siblings = self._parent._child_list()
-            for index in range(self._index() + step, len(siblings) if step > 0 else -1, step):
-                siblings[index]._index_hint = index
-                yield siblings[index]
 
     def _event_parent(self, event: Event) -> EventTarget | None:
         parent = self._parent

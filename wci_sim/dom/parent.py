@@ -106,7 +106,7 @@ class ParentNode(Node):
 
     def replace_child(self, node: Node, child: AnyNode) -> AnyNode:
         self._check_insertion(node, child, replacing=True)
-        following = next((sibling for sibling in child._siblings(1) if sibling is not node), None)
+        following = next((sibling for sibling in child.siblings(1) if sibling is not node), None)
         self.remove_child(child)
         self._insert(node, following)
         return child
@@ -114,7 +114,7 @@ class ParentNode(Node):
     def remove_child(self, child: AnyNode) -> AnyNode:
         if child._parent is not self:
             raise DomError("NotFoundError", f"{child!r} is not a child of {self!r}")
-        index = child._index()
+        index = child.child_index()
         self._remove(index, index + 1)
         return child
 
@@ -222,7 +222,7 @@ class ParentNode(Node):
             return
         self._will_change(RESHAPED)
         children = self._own_children()
-        start = len(children) if child is None else child._index()
+        start = len(children) if child is None else child.child_index()
         children[start:start] = nodes
         if child is not None:
             child._index_hint = start + len(nodes)

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 def is_open(popover: Element) -> bool:
-    return popover in popover._document._open_popovers and popover.has_attribute("popover")
+    return popover in popover._document.open_popovers and popover.has_attribute("popover")
 
 
 def show(popover: Element, source: Element | None) -> None:
@@ -26,7 +26,7 @@ def show(popover: Element, source: Element | None) -> None:
     popover._will_change()
     popover._opener = source
     is_first = closes_itself and not _automatic(popover)
-    document._open_popovers = {**document._open_popovers, popover: document.focused_element if is_first else None}
+    document.open_popovers = {**document.open_popovers, popover: document.focused_element if is_first else None}
     document._report_top_layer(popover)
     asking = (each for each in (popover, *popover.descendants()) if each.has_attribute("autofocus"))
     if (first := next((each for each in asking if each.is_focusable), None)) is not None:
@@ -38,8 +38,8 @@ def hide(popover: Element, *, returns_focus: bool = True) -> None:
     document = popover._document
     if _is_automatic(popover):
         _hide_above(popover, popover)
-    focused_before = document._open_popovers.get(popover)
-    document._open_popovers = {each: before for each, before in document._open_popovers.items() if each is not popover}
+    focused_before = document.open_popovers.get(popover)
+    document.open_popovers = {each: before for each, before in document.open_popovers.items() if each is not popover}
     document._report_top_layer(popover)
     if returns_focus and focused_before is not None and popover.flat_contains(document.focused_element):
         focused_before.focus()
@@ -53,12 +53,12 @@ def opener_of(element: Element) -> Element | None:
 
 def topmost(document: Document) -> Element | None:
     """The popover that Escape closes."""
-    return next(filter(_is_automatic, reversed(document._open_popovers)), None)
+    return next(filter(_is_automatic, reversed(document.open_popovers)), None)
 
 
 def dismiss_outside(pressed: Element) -> None:
     """A press of the mouse closes the automatic popovers that it is neither in nor on the button of."""
-    if pressed._document._open_popovers:
+    if pressed._document.open_popovers:
         around = [pressed, *pressed.flat_ancestors()]
         around += filter(None, [getattr(each, "commanded_element", None) for each in around])
         _hide_above(pressed, next((each for each in reversed(_automatic(pressed)) if each in around), None))
@@ -72,7 +72,7 @@ def _hide_above(element: Element, last_kept: Element | None) -> None:
 
 
 def _automatic(element: Element) -> list[Element]:
-    return list(filter(_is_automatic, element._document._open_popovers))
+    return list(filter(_is_automatic, element._document.open_popovers))
 
 
 def _is_automatic(popover: Element) -> bool:

@@ -35,7 +35,7 @@ class Point(NamedTuple):
     def before(cls, node: Node) -> Self:
         if node._parent is None:
             raise DomError("InvalidNodeTypeError", f"{node!r} has no parent")
-        return cls(node._parent, node._index())
+        return cls(node._parent, node.child_index())
 
     @classmethod
     def after(cls, node: Node) -> Self:

@@ -109,7 +109,7 @@ class Styles(Observer, Forkable):
     @property
     def modal(self) -> Element | None:
         """What a person is confined to: the top modal dialog or, with scripts on, a shown `aria-modal="true"`."""
-        dialog = next(reversed(self._document._modal_dialogs), None)
+        dialog = next(reversed(self._document.modal_dialogs), None)
         # Without its sheets, a page seems to show every dialog that it has.
         can_tell = self._document.screen.has_scripts and not self._document.ignores_sheets
         for each in reversed(_ARIA_MODALS.flat(dialog or self._document)) if can_tell else ():
@@ -346,7 +346,7 @@ def _features_in(attribute: str, value: str | None, quirks: bool) -> set[str]:
 
 def _children(element: Element) -> list[Element]:
     """Those of its shadow tree last, so that they come off a stack first."""
-    if not element._document.has_shadow_trees:
+    if not element.owner_document.has_shadow_trees:
         return [part for part in element.flat_parts() if not isinstance(part, str)]
     return element.children + (element.shadow.children if element.shadow else [])
 

@@ -71,12 +71,12 @@ def keeps_spaces(node: Node) -> bool:
 
 
 def _follows_block(point: Point, earlier: Point) -> bool:
-    return any(is_block(each) and each.contains(earlier.node) for each in point.node._child_list()[: point.offset])
+    return any(is_block(each) and each.contains(earlier.node) for each in point.node.child_nodes[: point.offset])
 
 
 def _pieces(host: Element) -> Iterator[_Piece | None]:
     """None is the edge of a block."""
-    pending: list[Node | None] = [None, *reversed(host._child_list())]
+    pending: list[Node | None] = [None, *reversed(host.child_nodes)]
     while pending:
         node = pending.pop()
         if node is None:
@@ -92,7 +92,7 @@ def _pieces(host: Element) -> Iterator[_Piece | None]:
             if node.local_name == "br" or is_object(node):
                 yield _Piece("\n" if node.local_name == "br" else OBJECT, Point.before(node), Point.after(node))
             else:
-                pending += reversed(node._child_list())
+                pending += reversed(node.child_nodes)
 
 
 def _shown(pieces: Iterator[_Piece | None]) -> Iterator[_Piece]:

@@ -116,8 +116,8 @@ def _blocks(host: Element) -> list[Element]:
     for node in touched or [host.child_nodes[0] if selected.start.node is host else selected.start.node]:
         if (block := block_around(node, host)) is host:
             top = within(node, host)[-1]
-            first = [top, *takewhile(lambda each: not is_block(each), top._siblings(-1))][-1]
-            line = host.child_nodes[first._index() : line_end(Point.after(top), host).offset]
+            first = [top, *takewhile(lambda each: not is_block(each), top.siblings(-1))][-1]
+            line = host.child_nodes[first.child_index() : line_end(Point.after(top), host).offset]
             first.before(block := host.owner_document.create_element("div"))
             block.append(*line)
         blocks[block] = None

@@ -182,7 +182,7 @@ def _following(point: Point) -> Node | None:
     node, offset = point
     if isinstance(node, Text) and offset < len(node.data):
         return node
-    later = node._siblings(1) if isinstance(node, Text) else node._child_list()[offset:]
+    later = node.siblings(1) if isinstance(node, Text) else node.child_nodes[offset:]
     return next((each for each in later if not isinstance(each, Text) or each.data), None)
 
 

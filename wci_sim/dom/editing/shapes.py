@@ -30,14 +30,14 @@ def is_empty(node: ParentNode) -> bool:
 
 def line_end(point: Point, block: Element) -> Point:
     """Where the run of inline content that holds a point ends, among the block's children."""
-    index = point.offset if point.node is block else within(point.node, block)[-1]._index() + 1
-    return Point(block, index + sum(1 for _ in takewhile(lambda each: not is_block(each), block._child_list()[index:])))
+    index = point.offset if point.node is block else within(point.node, block)[-1].child_index() + 1
+    return Point(block, index + sum(1 for _ in takewhile(lambda each: not is_block(each), block.child_nodes[index:])))
 
 
 def prune(node: Node, host: Element) -> None:
     """Remove a node that an edit has emptied, with the ancestors that held nothing else."""
     for each in within(node, host) if host.contains(node) else ():
-        if each.data if isinstance(each, Text) else any(not _is_blank(child) for child in each._child_list()):
+        if each.data if isinstance(each, Text) else any(not _is_blank(child) for child in each.child_nodes):
             return
         each.remove()
 

@@ -52,7 +52,7 @@ class LabelElement(Element):
         control = self.control
         return control.form if isinstance(control, Control) else None
 
-    def _handles_click(self, target: Element) -> bool:
+    def handles_click(self, target: Element) -> bool:
         control = self.control
         return control is not None and not control.flat_contains(target) and not is_shielded(target, self)
 

@@ -140,7 +140,7 @@ class InputElement(PressableControl, TextControl):
     @property
     def checked_in_group(self) -> InputElement | None:
         """For a radio, the member of its group that is checked."""
-        return next(iter(self._group().checked), None) if self.kind.is_exclusive else None
+        return next(iter(self.radio_group().checked), None) if self.kind.is_exclusive else None
 
     @property
     def indeterminate(self) -> bool:
@@ -267,14 +267,15 @@ class InputElement(PressableControl, TextControl):
     def _is_checked(self) -> bool:
         return self.attr("checked") is not None if self._checkedness is None else self._checkedness
 
-    def _group(self) -> RadioGroup:
+    def radio_group(self) -> RadioGroup:
+        """The radios of which only one is checked, this one included."""
         return FormIndex.around(self).group_of(self)
 
     def _set_checkedness(self, checked: bool) -> None:
         self._value_will_change()
         self._checkedness = checked
         if self.kind.is_exclusive:
-            group = self._group()
+            group = self.radio_group()
             rivals = [radio for radio in group.checked if radio is not self]
             group.checked = [self] if checked else rivals
             for radio in rivals if checked else ():
@@ -290,7 +291,7 @@ class InputElement(PressableControl, TextControl):
         if self.kind.is_exclusive and self._is_checked():
             self._set_checkedness(True)
 
-    def _handles_click(self, target: Element) -> bool:
+    def handles_click(self, target: Element) -> bool:
         return target is self and self.kind.is_checkable
 
     def _presses_ancestors(self) -> bool:

@@ -260,14 +260,14 @@ class _Radio(Checkable):
 
     def is_missing(self, field: InputElement) -> bool:
         # Chromium: a radio without a name is in no group, and so is never missing.
-        return bool(field.name) and field._group().is_required and self.is_empty(field)
+        return bool(field.name) and field.radio_group().is_required and self.is_empty(field)
 
     def press(self, field: InputElement) -> Callable[[], None]:
         previous = field.checked_in_group
         field.checked = True
 
         def undo() -> None:
-            if previous is not None and previous.kind is self and previous._group() is field._group():
+            if previous is not None and previous.kind is self and previous.radio_group() is field.radio_group():
                 previous.checked = True
             else:
                 field.checked = False

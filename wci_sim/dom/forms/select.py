@@ -91,9 +91,10 @@ class SelectElement(SubmittableControl):
         return self._document.styles.of(self).is_rendered
 
     def _shows(self, child: Element) -> bool:
-        return not self._is_drop_down() and isinstance(child, _SelectItem)
+        return not self.is_drop_down() and isinstance(child, _SelectItem)
 
-    def _is_drop_down(self) -> bool:
+    def is_drop_down(self) -> bool:
+        """Whether it shows one option at a time, and not a list."""
         return not self.multiple and self.size <= 1
 
     def _selection(self) -> dict[OptionElement, None]:
@@ -103,7 +104,7 @@ class SelectElement(SubmittableControl):
 
     def _choose(self, wanted: list[OptionElement]) -> None:
         """https://html.spec.whatwg.org/multipage/form-elements.html#selectedness-setting-algorithm"""
-        if not wanted and self._is_drop_down():
+        if not wanted and self.is_drop_down():
             first = next((option for option in self._each_option() if not option._is_marked_disabled()), None)
             wanted = [] if first is None else [first]
         self._chosen = dict.fromkeys(wanted if self.multiple else wanted[-1:])
@@ -138,7 +139,7 @@ class SelectElement(SubmittableControl):
             yield "value_missing", "An option must be selected."
 
     def _placeholder(self) -> OptionElement | None:
-        first = _ITEMS.first(self) if self._is_drop_down() else None
+        first = _ITEMS.first(self) if self.is_drop_down() else None
         return first if isinstance(first, OptionElement) and not first.value else None
 
     def _entries(self, submitter: Control | None, charset: str) -> Iterator[Entry]:
@@ -257,7 +258,7 @@ class OptionElement(_SelectItem):
                 select._options.append(self)
             else:
                 select._options = None
-            if self._wants_selecting() or (not select._selection() and select._is_drop_down()):
+            if self._wants_selecting() or (not select._selection() and select.is_drop_down()):
                 select._set_selected(self, self._wants_selecting())
 
     def _removed(self, old_parent: ParentNode) -> None:

@@ -31,7 +31,7 @@ def pick(menu: SelectElement, options: Sequence[OptionElement]) -> None:
 
 
 def pick_by_letter(menu: SelectElement, option: OptionElement) -> None:
-    if menu._is_drop_down():
+    if menu.is_drop_down():
         pick(menu, [option])
     elif menu.selected_options != [option]:
         menu.selected_options = [option]
@@ -52,7 +52,7 @@ def clear_search(field: InputElement) -> None:
 
 
 def option_beside(menu: SelectElement, key: Key) -> OptionElement | None:
-    options, index, is_drop_down = menu.options, menu.selected_index, menu._is_drop_down()
+    options, index, is_drop_down = menu.options, menu.selected_index, menu.is_drop_down()
     if is_drop_down and key.held:
         return None
     if key.name in ("Home", "End"):
@@ -79,7 +79,7 @@ def radio_beside(radio: InputElement, key: str) -> InputElement | None:
     if key not in _ARROWS:
         return None
     is_mirrored = key in ("ArrowLeft", "ArrowRight") and radio.direction == "rtl"
-    group = radio._group().members[:: -_ARROWS[key] if is_mirrored else _ARROWS[key]]
+    group = radio.radio_group().members[:: -_ARROWS[key] if is_mirrored else _ARROWS[key]]
     index = group.index(radio)
     return next((each for each in group[index + 1 :] + group[:index] if each.is_focusable), None)
 

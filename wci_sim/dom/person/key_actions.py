@@ -34,7 +34,7 @@ def on_key_down(target: Element, key: Key) -> KeyAction | None:
         return KeyAction("focus", stop or target, partial(tab_order.tab_to, target.owner_document, stop))
     if key.name == "Escape":
         return _escape(target)
-    if key.name == "Enter" and isinstance(target, AnchorElement) and target._handles_click(target):
+    if key.name == "Enter" and isinstance(target, AnchorElement) and target.handles_click(target):
         return _click(target)
     if (action := _choose(target, key)) is not None:
         return action
@@ -51,7 +51,7 @@ def on_key_press(target: Element, key: Key, text: str) -> KeyAction | None:
         return None if editor is None else KeyAction("fill", target, partial(editor.insert, text))
     if is_pressed_by_space(target) and not (isinstance(target, InputElement) and target.kind.is_checkable):
         return _click(target)
-    if isinstance(target, InputElement) or (isinstance(target, SelectElement) and not target._is_drop_down()):
+    if isinstance(target, InputElement) or (isinstance(target, SelectElement) and not target.is_drop_down()):
         return _submit_implicitly(target)
     return None if editor is None else KeyAction("fill", target, partial(editor.break_line, is_soft=bool(key.held)))
 
@@ -59,7 +59,7 @@ def on_key_press(target: Element, key: Key, text: str) -> KeyAction | None:
 def is_pressed_by_space(element: Element) -> bool:
     if isinstance(element, InputElement):
         return element.kind.is_pressed and not (element.kind.is_exclusive and element.checked)
-    return isinstance(element, PressableControl) or (isinstance(element, SummaryElement) and element._is_in_charge())
+    return isinstance(element, PressableControl) or (isinstance(element, SummaryElement) and element.is_in_charge())
 
 
 def _click(element: Element) -> KeyAction:
@@ -72,7 +72,7 @@ def _escape(target: Element) -> KeyAction | None:
     document = target.owner_document
     if (popover := popovers.topmost(document)) is not None:
         return KeyAction("press", popover, partial(popovers.hide, popover))
-    dialog = next(reversed(document._modal_dialogs), None)
+    dialog = next(reversed(document.modal_dialogs), None)
     if dialog is not None and (dialog.attr("closedby") or "").lower() != "none":
         return KeyAction("press", dialog, dialog.request_close)
     return None

@@ -85,7 +85,7 @@ def _only_child(element: Element) -> Element | None:
                 return None
         elif (
             isinstance(child, Element)
-            and (style := child._document.styles.of(child)).is_visible
+            and (style := child.owner_document.styles.of(child)).is_visible
             and style.takes_pointer
         ):
             if only is not None:
@@ -99,7 +99,7 @@ def _outwards(element: Element) -> list[Element]:
 
 
 def _can_be_hit(element: Element) -> bool:
-    return element._document.styles.of(element).is_visible
+    return element.owner_document.styles.of(element).is_visible
 
 
 def is_in_disabled_control(element: Element) -> bool:
@@ -114,7 +114,7 @@ def _under_pointer(around: list[Element]) -> Element:
 
 
 def _enter(new: Element) -> None:
-    document = new._document
+    document = new.owner_document
     if (frame := document.frame_element) is not None:
         _enter(frame)
     _cross(document, new)

@@ -41,8 +41,8 @@ class Person:
 
     def move_focus(self, target: Element | None, place: Element) -> None:
         """With no target, nothing has the focus, and Tab will set out from `place`."""
-        document = place._document
+        document = place.owner_document
         if target is None and (frame := document.frame_element) is not None:
-            frame._document._focus.move_to(frame)
-        document._focus.move_to(target)
-        document._focus.starting_point = place
+            frame.owner_document.focus_state.move_to(frame)
+        document.focus_state.move_to(target)
+        document.focus_state.starting_point = place

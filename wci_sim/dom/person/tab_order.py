@@ -22,7 +22,9 @@ _MAY_BE_STOPS = Search("a,area,audio,button,iframe,input,select,summary,textarea
 def next_stop(focused: Element, *, is_backward: bool) -> Element | None:
     """`focused` is the body when nothing has the focus. None when the focus would leave the page."""
     document = focused.owner_document
-    stop = _stop_after(document, document._focus.starting_point if focused is document.body else focused, is_backward)
+    stop = _stop_after(
+        document, document.focus_state.starting_point if focused is document.body else focused, is_backward
+    )
     if stop is None and document.frame_element is not None:
         return next_stop(document.frame_element, is_backward=is_backward)
     while isinstance(stop, FrameElement) and stop.content_document is not None:
@@ -37,7 +39,7 @@ def _stop_after(document: Document, start: Element | None, is_backward: bool) ->
     # A start that is no stop itself has no rank, so the nearest stop in the tree comes next.
     is_ranked = start is None or not start.is_connected or start.tab_index >= 0
     order = _rank if is_ranked else _place
-    if document.has_shadow_trees or document._open_popovers or any(each.tab_index for each in stops):
+    if document.has_shadow_trees or document.open_popovers or any(each.tab_index for each in stops):
         stops.sort(key=order)
     if start is None or not start.is_connected:
         ahead = stops[::-1] if is_backward else stops
@@ -54,7 +56,7 @@ def tab_to(document: Document, stop: Element | None) -> None:
     """Arriving by Tab selects an input's text."""
     if isinstance(stop, InputElement) and (editor := editor_for(stop)) is not None:
         editor.select_all()
-    focus = (document.top_document if stop is None else stop.owner_document)._focus
+    focus = (document.top_document if stop is None else stop.owner_document).focus_state
     focus.move_to(stop)
     focus.starting_point = stop
 
@@ -84,5 +86,5 @@ def _is_stop(element: Element, start: Element | None) -> bool:
         return False
     if isinstance(element, InputElement) and element.kind.is_exclusive:
         # A group of radios is one stop.
-        return start not in element._group().members and element.checked_in_group in (None, element)
+        return start not in element.radio_group().members and element.checked_in_group in (None, element)
     return True
