@@ -25,6 +25,7 @@ def test_a_finished_run_is_used_again_only_where_its_folder_is_named():
     assert "all tasks 4/4 100% (51.0% to 100%)" in " ".join(first.stdout.split())
     assert ("eval-2" in second.stderr, "already held" in second.stderr) == (True, False)
     assert "already held 4 episodes" in named.stderr
+    assert (named.exit_code, cli(f"--agent {NAME}:solver --out eval-1 --min-success 1").exit_code) == (0, 2)
 
 
 def test_errors_and_too_few_successes_exit_1():

@@ -70,8 +70,14 @@ def test_a_dask_cluster_gives_the_same_rows(corpus, expected, tmp_path):
 def test_a_run_ends_when_its_cluster_has_lost_every_worker(tmp_path, monkeypatch):
     monkeypatch.setattr(dispatch, "SECONDS_WITHOUT_WORKERS", 0.5)
     site = write(tmp_path / "site", {"a.jsonl": as_jsonl(dict.fromkeys(range(5000), page()))})
+
+    def lose_the_worker(progress):
+        cluster.scale(0)
+        while cluster.scheduler.workers:
+            time.sleep(0.02)
+
     with cluster_of(1, tmp_path) as cluster, pytest.raises(WciError, match=r"no workers .* resume"):
-        bench(site, tmp_path / "out", scheduler=cluster.scheduler_address, progress=lambda _: cluster.scale(0))
+        bench(site, tmp_path / "out", scheduler=cluster.scheduler_address, progress=lose_the_worker)
 
 
 def test_a_killed_run_resumes_without_losing_or_repeating_a_page(corpus, expected, tmp_path):

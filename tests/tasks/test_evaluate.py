@@ -93,6 +93,14 @@ def test_an_error_is_no_success_and_is_played_again(tmp_path):
     assert (tmp_path / "episodes.jsonl").read_bytes().count(b"\n") == 2
 
 
+def test_stored_episodes_alone_pass_no_test(tmp_path):
+    first, second = (evaluate(read, solver, tmp_path, seeds=1) for _ in range(2))
+    assert first
+    assert first == second
+    with pytest.raises(WciError, match="no episode was played"):
+        bool(second)
+
+
 @pytest.mark.parametrize("verdict", [None, "no", [0], 2, -1, float("nan")])
 def test_a_check_that_gives_no_score_is_an_error(verdict):
     (result,) = evaluate(replace(read, check=lambda session, answer: verdict), solver, seeds=1).episodes

@@ -61,6 +61,8 @@ def eval(tasks: str, agent: str, out: str | None, tokenizer: str | None, min_suc
         say(f"error in {counted(times, 'episode')}: {error}")
     if overall.errors:
         say(f"episodes with an error count as not solved: the same command with --out {folder} plays them again")
+    if min_success:
+        evaluation.require_new()
     if is_below := overall.success_rate.value < min_success:
         say(f"the success rate is below {min_success:.0%}")
     sys.exit(1 if overall.errors or is_below else 0)

@@ -38,12 +38,14 @@ class SessionMachine(RuleBasedStateMachine):
 
     @initialize()
     def check_the_first_page(self) -> None:
+        """Fail if a fault has been found, with the steps that led to it."""
         for fault, length in self._example.faults.values():
             steps = map(format_line, self._example.all_steps(length))
             raise AssertionError("\n".join([fault.message, *steps]))
 
     @rule(data=st.data())
     def act(self, data: st.DataObject) -> None:
+        """The rule that takes one action."""
         if not self._can_act():
             self.take({"open": within(self.session.trace.origin, self.session.start_url)})
         if self._can_act():
@@ -58,6 +60,7 @@ class SessionMachine(RuleBasedStateMachine):
     @precondition(lambda self: bool(moves_on(self.session.bridge.document).presses))
     @rule(data=st.data())
     def send_a_form(self, data: st.DataObject) -> None:
+        """The rule that fills a form and sends it."""
         for step in data.draw(submissions(self.session)):
             self.take(step)
 

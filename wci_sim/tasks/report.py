@@ -85,7 +85,7 @@ def _story(result: EpisodeResult, folder: Path) -> Iterator[str]:
     for number, turn in enumerate(turns, 1):
         prompt, view = (message["content"] for message in turn["messages"][:2])
         if prompt != last_prompt:
-            yield f"<h4>Prompt and task</h4><pre>{escape(prompt)}</pre>"
+            yield f"<h4>Prompt and task</h4><pre class=whole>{escape(prompt)}</pre>"
         yield f"<h4>View {number}</h4><pre>{escape(view)}</pre>"
         yield _move(turn["result"], result.answer)
         last_prompt = prompt
@@ -101,5 +101,6 @@ def _move(result: dict[str, Any] | None, answer: str | None) -> str:
             outcome = f"{error['code']}: {error['message']} {error.get('hint', '')}"
         elif navigation := result.get("navigation"):
             outcome = f"{navigation['method']} {navigation['url']} ({navigation['status']})"
-    kind = "move refused" if result and result.get("error") else "move"
+        outcome += "".join(f"; {problem['message']}" for problem in result.get("problems", ()))
+    kind = "move refused" if result and (result.get("error") or result.get("problems")) else "move"
     return f'<p class="{kind}"><code>{escape(move)}</code> {escape(outcome)}</p>'

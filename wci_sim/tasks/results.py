@@ -6,6 +6,7 @@ from statistics import fmean
 
 import msgspec
 
+from wci_sim.errors import UsageError
 from wci_sim.runs.folder import RunRecord, Stored, digest
 from wci_sim.runs.intervals import Estimate, rate
 from wci_sim.runs.tables import Table
@@ -63,10 +64,12 @@ class Score(msgspec.Struct, frozen=True):
         return cls(len(results), solved, errors, rate(solved, len(results)), *means)
 
 
-class Evaluation(Stored):
+class Evaluation(Stored, dict=True):
     """The results of `evaluate`, as summary.json holds them. It is true only if every episode was solved."""
 
     NEWEST = VERSION
+    is_old = False
+    """Whether `evaluate` found every episode in its folder, and played none. It is then neither true nor false."""
 
     agent: str
     overall: Score
@@ -74,7 +77,13 @@ class Evaluation(Stored):
     episodes: list[EpisodeResult]
 
     def __bool__(self) -> bool:
+        self.require_new()
         return self.overall.solved == self.overall.episodes
+
+    def require_new(self) -> None:
+        """Raise if it `is_old`: the site's templates or data may have changed since, unnoticed."""
+        if self.is_old:
+            raise UsageError("no episode was played, so there is no verdict on the site as it is now: use a new folder")
 
     def __str__(self) -> str:
         return "\n".join(self.table().lines())

@@ -62,6 +62,7 @@ def evaluate(
         folder.write(SUMMARY, evaluation.to_json())
         # Rows were appended as they came, so that a kill would lose none. Now they get an order that repeats.
         folder.write(ROWS, msgspec.json.Encoder().encode_lines(episodes))
+        evaluation.is_old = resumed == len(keys)
         return evaluation
 
 
