@@ -1,19 +1,17 @@
-from random import Random
+import re
 
-import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
-from tests.annotator.pages import markup, mutate
+from tests.annotator.pages import changes, mutate, pages
 from wci_sim import WciBridge, WciDistiller, parse_html
 from wci_sim.annotator import annotate, annotate_bytes, annotate_html, keep_annotated
+from wci_sim.annotator.annotator import Annotator
 from wci_sim.forks import forked
 from wci_sim.spec.index import NodeIndex
 
-SEEDS = range(150)
-
-
-def page_for(seed):
-    random = Random(seed)
-    return random, "<!doctype html><body>" + markup(random) + markup(random)
+NOISE = ["<a href=/x>", "</a>", "<b class=error>", "</b>", "<p>", "<pre>\n\n", "\r\n", "\r", "\0", "😀", "<table>", "<"]
+few = settings(max_examples=40)
 
 
 def facts(document):
@@ -40,26 +38,45 @@ def annotated_afresh(document):
     return copy
 
 
-@pytest.mark.parametrize("seed", SEEDS)
-def test_keeping_up_with_changes_gives_what_starting_again_would(seed):
-    random, page = page_for(seed)
+rounds = st.lists(st.tuples(st.lists(changes, min_size=1, max_size=2), st.booleans()), min_size=3, max_size=6)
+
+
+@given(pages, rounds)
+def test_keeping_up_with_changes_gives_what_starting_again_would(page, rounds):
     document = parse_html(page)
     keep_annotated(document)
     assert facts(document) == facts(annotated_afresh(document))
-    for _ in range(6):
+    for changes_made, forks in rounds:
         before = {each.element: each.id for each in annotate(document)}
-        for _ in range(random.randint(1, 2)):
-            mutate(random, document)
-        if random.random() < 0.3:
+        for change in changes_made:
+            mutate(document, change)
+        if forks:
             document, before = forked(document), {}
         after = {each.element: each.id for each in annotate(document)}
         assert facts(document) == facts(annotated_afresh(document))
         assert all(after[element] == before[element] for element in before.keys() & after.keys())
 
 
-@pytest.mark.parametrize("seed", SEEDS[:60])
-def test_every_advertised_action_can_be_dispatched(seed):
-    document = parse_html(page_for(seed)[1])
+@given(pages, rounds)
+def test_the_outline_is_the_same_folded_kept_up_or_read_afresh(page, rounds):
+    def outline(document):
+        return re.sub(r"@\d+", "@", WciDistiller().distil_outline(document))
+
+    document = parse_html(page)
+    Annotator.of(document)
+    folded = outline(document)
+    assert folded == outline(annotated_afresh(document))
+    for changes_made, forks in rounds:
+        for change in changes_made:
+            mutate(document, change)
+        document = forked(document) if forks else document
+        assert outline(document) == outline(annotated_afresh(document))
+
+
+@few
+@given(pages)
+def test_every_advertised_action_can_be_dispatched(page):
+    document = parse_html(page)
     keep_annotated(document)
     for node in WciDistiller(max_nodes=None).distil(document).nodes:
         value = {"fill": "7", "upload": {"name": "a.txt"}, "select": node.options and node.options[-1]}.get(node.action)
@@ -81,25 +98,12 @@ def tree(document):
     ]
 
 
-@pytest.mark.parametrize("seed", SEEDS)
-def test_markup_keeps_its_structure_however_broken(seed):
-    random, page = page_for(seed)
-    noise = [
-        "<a href=/x>",
-        "</a>",
-        "<b class=error>",
-        "</b>",
-        "<p>",
-        "<pre>\n\n",
-        "\r\n",
-        "\r",
-        "\0",
-        "😀",
-        "<table>",
-        "<",
-    ]
+@given(pages, st.lists(st.tuples(st.integers(0, 500), st.sampled_from(NOISE)), min_size=3, max_size=20))
+def test_markup_keeps_its_structure_however_broken(page, noises):
     pieces = page.split("<")
-    page = "<".join(piece + (random.choice(noise) if random.random() < 0.3 else "") for piece in pieces)
+    for place, noise in noises:
+        pieces[place % len(pieces)] += noise
+    page = "<".join(pieces)
     annotated = annotate_html(page)
     assert tree(parse_html(annotated)) == tree(parse_html(page))
     assert annotate_html(annotated) == annotated
@@ -108,17 +112,19 @@ def test_markup_keeps_its_structure_however_broken(seed):
     assert len(ids) == len(set(ids))
 
 
-@pytest.mark.parametrize("seed", SEEDS[:60])
-def test_annotated_markup_gives_the_view_of_the_annotated_document(seed):
-    page = page_for(seed)[1].replace("<a ", "<area ").replace("</a>", "")
+@few
+@given(pages)
+def test_annotated_markup_gives_the_view_of_the_annotated_document(page):
+    page = page.replace("<a ", "<area ").replace("</a>", "")
     document = parse_html(page)
     keep_annotated(document)
     assert WciDistiller().distil(parse_html(annotate_html(page))) == WciDistiller().distil(document)
 
 
-@pytest.mark.parametrize("seed", SEEDS[:60])
-def test_annotated_markup_gives_the_scope_chains_of_the_annotated_document(seed):
-    page = page_for(seed)[1].replace("<a ", "<area ").replace("</a>", "")
+@few
+@given(pages)
+def test_annotated_markup_gives_the_scope_chains_of_the_annotated_document(page):
+    page = page.replace("<a ", "<area ").replace("</a>", "")
     live, saved = parse_html(page), parse_html(annotate_html(page))
     keep_annotated(live)
     chains = [list(map(NodeIndex.of(document).scopes.chain, document.descendants())) for document in (live, saved)]
