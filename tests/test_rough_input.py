@@ -281,7 +281,8 @@ def test_listeners_that_mutate_the_tree(annotate):
                 body = session.document.body
                 session.document.add_event_listener(type, lambda event, b=body, m=mutate: m(event.target, b), once=True)
                 result = session.dispatch(step)
-                assert result.success
+                # A person whose field is taken away, or whose change is undone, is told so.
+                assert result.success or (annotate and result.error.code in ("PRECONDITION_UNMET", "VALIDATION_FAILED"))
                 assert (result.navigation is not None) == (session.document.title == "Done")
                 if result.navigation is None:
                     look_every_way(session, "note")
@@ -292,7 +293,8 @@ def test_listeners_that_mutate_the_tree(annotate):
 def test_listeners_that_dispatch_again(annotate):
     for type, step in [("input", STEPS[0]), ("change", STEPS[3]), ("wci:state-change", STEPS[2])]:
         session = opened(FORM, annotate=annotate)
-        looping = [step]
+        # A person who picks what is already picked sets nothing off.
+        looping = [step, {**step, "value": "a"}] if type == "change" else [step]
         session.on("*", type, lambda event, s=session, steps=looping: s.dispatch_sequence(steps))
         with pytest.raises(LimitError, match="over 40 deep"):
             session.dispatch(step)

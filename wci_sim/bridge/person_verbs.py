@@ -15,7 +15,7 @@ from wci_sim.dom.forms.text_control import TextControl
 from wci_sim.dom.person import Key, Person, choosing, keyboard, mouse, parse_chord
 from wci_sim.spec.index import NodeIndex
 from wci_sim.spec.live_state import held_state, held_text
-from wci_sim.spec.verbs import form_around
+from wci_sim.spec.verbs import FITS, form_around
 from wci_sim.spec.wire import State
 
 # A listener for any of these may cancel a submission, or fill in what it lacks.
@@ -99,6 +99,8 @@ def check(person: Person, box: Element, value: Any) -> Patch:
 def fill(person: Person, field: Element, value: Any) -> Patch:
     text, was = values.read_text(field, value), held_text(field)
     field.focus()
+    if isinstance(field, InputElement) and not FITS["fill"](field):
+        raise Interruption("PRECONDITION_UNMET", f"{name_of(field)} became another kind of control.", "Look again.")
     if isinstance(field, InputElement) and not field.is_typed_into:
         choosing.set_in_widget(field, text)
         text = field.kind.sanitize(field, text)
