@@ -7,7 +7,7 @@ import click
 
 from wci_sim.cli.inputs import names_a_file, read_file, session_options, site_maker
 from wci_sim.cli.output import emit, out_option, prints_set_aside, say
-from wci_sim.distiller import FORMAT_NAMES, DistilOptions, WciDistiller, estimate_tokens
+from wci_sim.distiller import FORMAT_NAMES, DistilOptions, WciDistiller, estimate_tokens, require_scope
 from wci_sim.distiller.tokenizer import Tokenizer
 from wci_sim.dom import Document, parse_html
 from wci_sim.dom.css.screen import Screen
@@ -43,8 +43,8 @@ def distil(page: str, format_name: str, out: Path | None, tokenizer: str | None,
     count = view_options["token_counter"] = Tokenizer(tokenizer) if tokenizer else estimate_tokens
     document, site = _read_file(page, given) if names_a_file(page) else _open_site(site_maker(page)(), given)
     index = NodeIndex.of(document)
-    if view_options["scope"] and not (format_name == "outline" and index.find(view_options["scope"])):
-        index.scopes.require(view_options["scope"])
+    if view_options["scope"]:
+        require_scope(document, view_options["scope"], format_name)
     view_options.update(roles=view_options["roles"] or None, site_context=site)
     view = WciDistiller(**view_options).render(document, format_name)
     emit(view.text, out)

@@ -1,7 +1,7 @@
 """The distiller's options, and the formats that it writes."""
 
 from collections.abc import Collection
-from typing import Any, NamedTuple, Protocol, TypedDict, Unpack
+from typing import Any, Protocol, TypedDict, Unpack
 
 import msgspec
 
@@ -13,10 +13,12 @@ from wci_sim.distiller.markdown import MarkdownLayout
 from wci_sim.distiller.node_views import Filters, NodeView
 from wci_sim.distiller.outline import excerpt, read_outline
 from wci_sim.distiller.rendered import Rendered
-from wci_sim.dom import Document, Element, ElementKey
+from wci_sim.dom import Document, Element
 from wci_sim.dom.text import well_formed
 from wci_sim.errors import UsageError
+from wci_sim.spec.frames import find_node
 from wci_sim.spec.handles import id_for
+from wci_sim.spec.index import NodeIndex
 from wci_sim.spec.wire import ROLES, SiteSummary, WciNodeSpec, WciView
 
 FORMATS: dict[str, Layout] = {"json": JsonLayout(), "markdown": MarkdownLayout(), "compact": CompactLayout()}
@@ -50,15 +52,6 @@ class DistilOptions(TypedDict, total=False):
     find: str | None
     links: bool
     since: Rendered | None
-
-
-class Draft(NamedTuple):
-    """The nodes of a view before its token budget is applied."""
-
-    handles: list[ElementKey]
-    """Every node that passes the filters, most important first."""
-    size: int
-    """How many of them `max_nodes` leaves."""
 
 
 class WciDistiller:
@@ -129,10 +122,6 @@ class WciDistiller:
             outline, root.owner_document, earlier, self._find, self._part, view.max_tokens, view.count_tokens
         )
 
-    def draft(self, root: Document | Element) -> Draft:
-        ranked = self._view_of(root).select(root)[1]
-        return Draft(ranked, len(ranked[: self._view.max_nodes]))
-
     def _list_nodes(self, root: Document | Element, layout: Layout) -> Rendered:
         if self._find or self._part > 1 or self._since:
             raise UsageError("only an outline has parts, can be searched, or shows changes: use the format outline")
@@ -152,6 +141,14 @@ class WciDistiller:
 def prune_dom(root: Document | Element, **options: Unpack[DistilOptions]) -> list[WciNodeSpec]:
     """The nodes that a view with these options holds."""
     return WciDistiller(**options).distil(root).nodes
+
+
+def require_scope(document: Document, scope: str, format: str) -> None:
+    """Raise unless a view can be narrowed to the scope, for callers to whom an empty one would hide a typing mistake."""
+    if format == "outline" and find_node(document, id_for(document, scope)) is not None:
+        return
+    if not WciDistiller(scope=scope, max_nodes=0, include_hidden=True).render(document).cut_count:
+        NodeIndex.of(document).scopes.require(scope)
 
 
 def _checked_count(name: str, count: int | None) -> int | None:

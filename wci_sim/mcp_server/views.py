@@ -4,13 +4,11 @@ import msgspec
 from msgspec import UNSET
 
 from wci_sim.agent.viewing import PART_TOKENS, default_format
-from wci_sim.distiller import FORMATS, DistilOptions, ViewDiff, WciDistiller
+from wci_sim.distiller import FORMATS, DistilOptions, ViewDiff, WciDistiller, require_scope
 from wci_sim.distiller.budget import TokenCounter
 from wci_sim.distiller.escaping import one_line
 from wci_sim.mcp_server.catalogue import Distil, DistilChanges
 from wci_sim.mcp_server.served import ServedSession
-from wci_sim.session import Session
-from wci_sim.spec.index import NodeIndex
 from wci_sim.spec.wire import WciView
 
 Noted = tuple[str, tuple[str, ...]]
@@ -24,8 +22,10 @@ class Views:
         self._last_outline: DistilOptions = {"max_tokens": PART_TOKENS, "token_counter": count_tokens}
 
     def whole(self, asked: Distil) -> Noted:
-        session = self._looking_at(asked.scope)
+        session = self._served.ready_to_look()
         format = asked.format or ("outline" if asked.find or asked.part > 1 else default_format(session))
+        if asked.scope:
+            require_scope(session.document, asked.scope, format)
         usual_budget = PART_TOKENS if format == "outline" else None
         budget = usual_budget if asked.max_tokens is UNSET else asked.max_tokens
         options: DistilOptions = {
@@ -53,8 +53,11 @@ class Views:
         return view.text, tuple(notes)
 
     def changes(self, asked: DistilChanges) -> Noted:
-        session, scope = self._looking_at(asked.scope), asked.scope or None
-        if (format := asked.format or default_format(session)) == "outline":
+        session, scope = self._served.ready_to_look(), asked.scope or None
+        format = asked.format or default_format(session)
+        if scope:
+            require_scope(session.document, scope, format)
+        if format == "outline":
             options: DistilOptions = {**self._last_outline, "scope": scope, "part": asked.part}
             return session.distil_outline(changes=True, **options), ()
         options = self._last_lists.get(asked.scope, {"scope": scope})
@@ -64,12 +67,6 @@ class Views:
         if format == "json":
             return msgspec.json.encode(diff.to_dict()).decode(), notes
         return _as_text(diff, session.document.title, format), notes
-
-    def _looking_at(self, scope: str) -> Session:
-        session = self._served.ready_to_look()
-        if scope and not scope.startswith("@"):
-            NodeIndex.of(session.document).scopes.require(scope)
-        return session
 
 
 def _as_text(diff: ViewDiff, page_title: str, format: str) -> str:
