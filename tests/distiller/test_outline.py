@@ -64,7 +64,8 @@ def test_text_stands_in_order_with_each_node_in_its_place():
         ("<input type=password aria-label=PIN value=hunter2>", ['[PIN](@1 fill "********", password)']),
         ("<input aria-label=Town placeholder=Leeds>", ['[Town](@1 fill, hint "Leeds")']),
         ("<div contenteditable aria-label=Note>Hi <a href=/x>you</a></div>", ['[Note](@1 fill "Hi you")']),
-        ("<form><button>Find</button></form>", ["[Find form](@1 submit)", "[Find](@2 click)"]),
+        ("<form><button>Find</button></form>", ["[Find](@1 click)"]),
+        ("<form><input aria-label=Find></form>", ["[form](@1 submit)", "[Find](@2 fill)"]),
         ("a<dialog open><h2>Sure?</h2></dialog>", ["[Sure? dialog](@1 scope)", "## Sure?", "… end of the dialog", "a"]),
         ("", ["… nothing is shown"]),
     ],
@@ -202,7 +203,9 @@ def test_a_long_select_gives_way_and_its_scope_has_every_option():
 
 
 def test_a_scope_narrows_it():
-    session = opened("<nav><a href=/a>Home</a></nav><main id=m>Hello <form><button>Go</button></form></main>Bye")
+    session = opened(
+        "<nav><a href=/a>Home</a></nav><main id=m>Hello <form aria-label=Go><button>Go</button></form></main>Bye"
+    )
     session.distil_outline()
     expected = ["[main](@3 scope)", "Hello", "[Go form](@4 submit)", "[Go](@5 click)"]
     assert session.distil_outline(scope="m").split("\n")[1:] == expected
@@ -246,9 +249,9 @@ def test_a_modal_dialog_leaves_only_itself():
     session = opened("<form id=pay>Total<button>Pay</button><dialog>Sure? <button>Yes</button></dialog></form>")
     session.distil_outline()
     session.document.query_selector("dialog").show_modal()
-    assert session.distil_outline().split("\n")[1:] == ["[dialog](@3 scope)", "Sure? [Yes](@4 click)"]
+    assert session.distil_outline().split("\n")[1:] == ["[dialog](@2 scope)", "Sure? [Yes](@3 click)"]
     assert [node.id for node in session.distil().nodes if node.action] == ["yes-button"]
-    assert session.click("@2").error.code == "PRECONDITION_UNMET"
+    assert session.click("@1").error.code == "PRECONDITION_UNMET"
 
 
 def test_shown_text_has_no_syntax_to_defend():

@@ -11,9 +11,10 @@ from wci_sim.annotator.changes import Changes
 from wci_sim.annotator.dependencies import Dependencies
 from wci_sim.annotator.drafter import NAMELESS, Drafter
 from wci_sim.annotator.inference import Inference
-from wci_sim.annotator.kinds import MAY_HAVE_KIND
+from wci_sim.annotator.kinds import MAY_BE_CONTROL, MAY_HAVE_KIND
 from wci_sim.annotator.ledger import ATTRIBUTES, MARKED, STATE
 from wci_sim.annotator.namesakes import Namesakes
+from wci_sim.annotator.states import WIDGET_ATTRIBUTES
 from wci_sim.annotator.writer import Writer
 from wci_sim.dom import (
     CharacterData,
@@ -38,6 +39,12 @@ _LABELS = Search.for_tags("label")
 _CANDIDATES = Search(
     ",".join([MAY_HAVE_KIND, "[aria-hidden]", *(f"[{name}]" for name in sorted(clickables.ATTRIBUTES))])
 )
+_SAYING = ("aria-hidden", "aria-label", "aria-labelledby", *WIDGET_ATTRIBUTES)
+_BEYOND_LINKS = Search(
+    ",".join([MAY_BE_CONTROL, *(f"[{name}]" for name in sorted({*clickables.ATTRIBUTES, *_SAYING}))])
+)
+_MUTING = Search("[aria-hidden],[contenteditable]")
+_LINKS = Search("a")
 _ICON_DEPTH = 4
 
 
@@ -54,24 +61,21 @@ def annotate(document: Document) -> list[Inference]:
 
 
 class Annotator(DraftSource, Forkable):
-    """Works in two stages, each when it is first needed. An outline needs only the first.
-
-    It drafts each element on its own. Then it tells namesakes apart, gives ids and writes the attributes.
-    """
+    """Until someone needs an id, it only drafts the elements that it is asked about, as an outline does."""
 
     _drafts: Shallow[dict[ElementKey, Draft]]
-    _first_drafter: Cache[Drafter | None] = None
-    """Kept from the first stage for the second."""
+    _early_drafter: Cache[Drafter | None] = None
+    _early_drafts: Cache[dict[Element, Draft | None]]
     _modal: Element | None = None
-    _is_drafted = False
     _is_writing = False
+    _knows_every_style = False
 
     def __init__(self, document: Document) -> None:
         self._document = document
         self._changes = Changes()
         self._writer = Writer(document)
         self._namesakes = Namesakes()
-        self._drafts = {}
+        self._drafts, self._early_drafts = {}, {}
         self._readers = Dependencies()
         """What each draft was made from, beyond its own element."""
         self._labels = Dependencies()
@@ -90,14 +94,22 @@ class Annotator(DraftSource, Forkable):
 
     # Answers
 
-    def drafts(self) -> Mapping[ElementKey, Draft]:
-        if not self._is_drafted and MARKED.first(self._document) is None:
-            self._draft_page()
-        elif self.is_written or not self._is_drafted or self._take_note_of_styles():
-            self.write_out()
-        return self._drafts
+    def draft(self, element: Element) -> Draft | None:
+        if self.is_written:
+            return self._drafts.get(element.key)
+        if element not in self._early_drafts:
+            if self._early_drafter is None:
+                self._early_drafter = self._first_drafter(None)
+            self._early_drafts[element] = self._early_drafter.draft(element)
+        return self._early_drafts[element]
+
+    def beyond_plain_links(self) -> list[Element]:
+        found = [*_BEYOND_LINKS.flat(self._document), *clickables.candidates(self._document)]
+        return found + [link for each in _MUTING.flat(self._document) for link in _LINKS.flat(each)]
 
     def authored(self) -> Collection[ElementKey]:
+        if not self.is_written and (self._changes or MARKED.flat_keys(self._document)):
+            self.write_out()
         return self._writer.authored
 
     def given_ids(self) -> Mapping[ElementKey, str]:
@@ -175,6 +187,10 @@ class Annotator(DraftSource, Forkable):
     def _take_note_of_styles(self) -> bool:
         """Whether anything has changed, by styles or otherwise."""
         self._document.styles.refresh()
+        if not self._knows_every_style and (self._restyled or self._changes):
+            # Only an element that has been asked about is reported when a change elsewhere gives it a pointer.
+            self._knows_every_style = True
+            self._restyled = dict.fromkeys(EVERY_ELEMENT.flat(self._document))
         if self._restyled:
             restyled, self._restyled = self._restyled, {}
             pointers = (each for each in restyled if each.key not in self._drafts and clickables.begins_pointer(each))
@@ -183,40 +199,36 @@ class Annotator(DraftSource, Forkable):
 
     # The whole page
 
-    def _draft_page(self) -> Drafter:
-        document = self._document
-        self._drafts, self._readers, self._labels = {}, Dependencies(), Dependencies()
-        drafts, readers = self._drafts, self._readers
-        for label in _LABELS.flat(document):
+    def _first_drafter(self, candidates: Container[Element] | None) -> Drafter:
+        self._labels = Dependencies()
+        for label in _LABELS.flat(self._document):
             if name := label.attr("for"):
                 self._labels.set(label.key, (name,))
+        return self._new_drafter(candidates)
+
+    def _write_page(self) -> None:
+        document, drafts, marked = self._document, self._drafts, MARKED.flat(self._document)
+        self._writer.respect(marked)
         candidates = self._candidates()
-        drafter = self._first_drafter = self._new_drafter(set(candidates))
+        drafter = self._first_drafter(set(candidates))
         namer = drafter.namer
         for element in candidates:
             if (draft := drafter.draft(element)) is not None:
                 drafts[element.key] = draft
             if namer.reads:
-                readers.set(element.key, namer.reads)
+                self._readers.set(element.key, namer.reads)
                 namer.reads = []
-        self._changes, self._restyled, self._modal, self._is_drafted = Changes(), {}, document.styles.modal, True
-        return drafter
-
-    def _write_page(self) -> None:
-        marked = MARKED.flat(self._document)
-        self._writer.respect(marked)
-        drafter = self._first_drafter
-        if drafter is None or marked or self._take_note_of_styles():
-            drafter = self._draft_page()
-        self._first_drafter, self.is_written = None, True
-        self._namesakes.settle_all(self._drafts, drafter)
-        self._writer.write_page(self._drafts, self._namesakes.qualifiers, drafter.places, marked)
+        self._namesakes.settle_all(drafts, drafter)
+        self._writer.write_page(drafts, self._namesakes.qualifiers, drafter.places, marked)
+        self._changes, self._restyled, self._modal = Changes(), {}, document.styles.modal
+        self._early_drafter, self._early_drafts, self.is_written = None, {}, True
 
     def _candidates(self) -> list[Element]:
         """In tree order."""
         found = _CANDIDATES.flat(self._document)
         if others := set(clickables.candidates(self._document)).difference(found):
-            return sorted(others.union(found), key=Element.flat_position)
+            keys = {each.key for each in (*found, *others)}
+            return self._document.elements_for(filter(keys.__contains__, EVERY_ELEMENT.flat_keys(self._document)))
         return found
 
     # What has changed

@@ -215,3 +215,14 @@ MAY_HAVE_KIND = ",".join(
     ]
 )
 """Selects at least the elements that `classify` has a kind for."""
+MAY_BE_CONTROL = ",".join(
+    [
+        *(
+            tag
+            for tag, kind in BY_TAG.items()
+            if kind.role not in ("display", "status") and tag not in ("a", "section")
+        ),
+        "input,[role],[contenteditable]",
+    ]
+)
+"""Likewise for controls and landmarks, except links, and sections, which must have a name."""

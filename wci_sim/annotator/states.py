@@ -11,6 +11,7 @@ MESSAGE_LENGTH = 500
 HREF_LENGTH = 200
 
 _ARIA_STATES = tuple((f"aria-{key}", key) for key in ("expanded", "selected", "pressed", "checked"))
+WIDGET_ATTRIBUTES = ("aria-disabled", "aria-current", *(name for name, _ in _ARIA_STATES))
 _ARIA_VALUES: dict[str, object] = {"true": True, "false": False, "mixed": "mixed"}
 
 

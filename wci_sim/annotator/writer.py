@@ -62,9 +62,11 @@ class Writer(Forkable):
                 attributes = _attributes(draft, qualifiers.get(key), given[key], self._scope(element, places))
                 if draft.state:
                     attributes[STATE] = as_json(draft.state)
-                document.set_data_attributes(key, attributes)
+                document.set_data_attributes(key, attributes, is_told=False)
                 written[key] = attributes
-        NodeIndex.of(document).inferred_ids = self.ids
+        index = NodeIndex.of(document)
+        index.inferred_ids = self.ids
+        index.start_again()
 
     def prepare(self, drafts: Drafts) -> None:
         """Before any later writing. Most pages never change, so what that needs is put off until here."""

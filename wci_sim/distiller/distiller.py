@@ -144,7 +144,7 @@ def prune_dom(root: Document | Element, **options: Unpack[DistilOptions]) -> lis
 
 
 def require_scope(document: Document, scope: str, format: str) -> None:
-    """Raise unless a view can be narrowed to the scope, for callers to whom an empty one would hide a typing mistake."""
+    """Raise unless a view can be narrowed to the scope, for callers to whom an empty one would hide a slip."""
     if format == "outline" and find_node(document, id_for(document, scope)) is not None:
         return
     if not WciDistiller(scope=scope, max_nodes=0, include_hidden=True).render(document).cut_count:

@@ -189,11 +189,10 @@ class NodeFactory(ParentNode):
         rewritten = self._rewritten
         return [self.element_for(key) if key in rewritten else key for key in keys] if rewritten else keys  # type: ignore[return-value, misc]
 
-    def set_data_attributes(self, key: ElementKey, values: Mapping[str, str]) -> None:
-        """Set several `data-*` attributes at once, which is far quicker than one by one."""
+    def set_data_attributes(self, key: ElementKey, values: Mapping[str, str], *, is_told: bool = True) -> None:
+        """Set several `data-*` attributes at once. Unless `is_told`, observers hear nothing, which is far quicker."""
         document, page, made = self._document, self._page, self._made.get(key, key)
-        is_heard = document.observers or self._change_index is not None
-        old_values = list(zip(values, map(self.reader(key).attr, values), strict=True)) if is_heard else ()
+        old_values = list(zip(values, map(self.reader(key).attr, values), strict=True)) if is_told else ()
         # The native tree never frees an old value, so it takes writes only until the page starts to change.
         if (
             page is None
@@ -207,6 +206,8 @@ class NodeFactory(ParentNode):
         document.version += 1
         for name, old in old_values:
             document._report_attribute(self.element_for(key), name, old)
+        if self._change_index is not None and not is_told:
+            self._change_index.attribute_changed(self.element_for(key))
 
     def node_for(self, source: native.NativeNode) -> Node:
         node = self._made.get(source)

@@ -26,10 +26,12 @@ class Recorder(Forkable):
         self._tab = tab
         self._trace = trace
 
-    def begin(self) -> tuple[PageWatch, LogReader]:
+    def begin(self, *, may_stay: bool = True) -> tuple[PageWatch, LogReader]:
         tab, watch = self._tab, self._watch
         if watch is None or watch.document is not tab.bridge.document:
             watch = self._watch = PageWatch(tab.bridge.document)
+        if may_stay:
+            watch.watch_styles()
         return watch, LogReader(tab)
 
     def end_action(

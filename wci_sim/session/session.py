@@ -224,9 +224,9 @@ class Session(Shorthands, Forkable):
 
     def _move(self, kind: str, argument: object, go: Callable[[], Moved]) -> Moved:
         self._trace_idle_time()
-        if kind not in ("open", "reload") or "#" in str(argument):  # It may stay on the page.
+        if may_stay := kind not in ("open", "reload") or "#" in str(argument):
             self._tab.finish_annotating()
-        begun = self._recorder.begin()
+        begun = self._recorder.begin(may_stay=may_stay)
         try:
             result = go()
         except BaseException as error:

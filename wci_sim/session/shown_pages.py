@@ -121,13 +121,19 @@ def _line_for(node: WciNodeSpec, text: set[str]) -> str:
 class PageWatch(Observer):
     """Notes whether a page may show something else than it did."""
 
+    _watches_styles = False
+
     def __init__(self, document: Document) -> None:
         self.document = document
         self.clear()
         document.observe(self)
-        # A change of style is reported only for the elements that have been asked about.
-        for element in () if document.ignores_sheets else document.styles.touched():
-            document.styles.of(element)
+
+    def watch_styles(self) -> None:
+        """A change of style is reported only for the elements that have been asked about."""
+        if not self._watches_styles:
+            self._watches_styles = True
+            for element in () if self.document.ignores_sheets else self.document.styles.touched():
+                self.document.styles.of(element)
 
     def clear(self) -> None:
         self._url = self.document.url

@@ -65,8 +65,12 @@ class DraftSource(Observer, ABC):
         return next((each for each in document.observers if isinstance(each, DraftSource)), None)
 
     @abstractmethod
-    def drafts(self) -> Mapping[ElementKey, Draft]:
-        """Every inferred node."""
+    def draft(self, element: Element) -> Draft | None:
+        """None unless the element is an inferred node. After a change to the page, call `write_out` first."""
+
+    @abstractmethod
+    def beyond_plain_links(self) -> list[Element]:
+        """At least every control and landmark that is not a link with nothing to it but its content and address."""
 
     @abstractmethod
     def authored(self) -> Collection[ElementKey]:

@@ -40,9 +40,9 @@ class Handles(Observer, Forkable):
         handles._release_those_gone()
         return handles
 
-    def give(self, element: Element, taken: Container[str]) -> int:
+    def give(self, key: ElementKey, taken: Container[str]) -> int:
         """Number an element that has no number, with none of those that are `taken` as ids."""
-        number = self._gone.pop(_likeness(element), 0) if self._gone else 0
+        number = self._gone.pop(_likeness(self._document.element_for(key)), 0) if self._gone else 0
         if not number:
             # Those of a page's frames are counted along with its own.
             counter = self if self._document.frame_element is None else Handles.of(self._document.top_document)
@@ -50,7 +50,7 @@ class Handles(Observer, Forkable):
             while taken and f"@{number}" in taken:
                 number += 1
             counter._last = number
-        self.numbers[element.key] = number
+        self.numbers[key] = number
         return number
 
     def ids_of(self, numbers: Iterable[int]) -> Iterator[str]:

@@ -127,6 +127,11 @@ class NodeIndex(Roster, Observer):
         """For a page that is put aside."""
         self._specs, self._scopes, self.follower = {}, None, NodeIndex.follower
 
+    def start_again(self) -> None:
+        """For when nodes have been annotated without a word to observers."""
+        self.forget_all()
+        self._needs_scan = True
+
     def _forget(self, key: ElementKey) -> None:
         if self._specs.pop(key, None) is not None:
             self.follower.node_changed(key)

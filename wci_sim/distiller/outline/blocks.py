@@ -18,10 +18,10 @@ from wci_sim.distiller.outline.marks import (
     SPACE,
     SPAN,
 )
-from wci_sim.dom import Element
+from wci_sim.dom.factory import Reader
 from wci_sim.dom.syntax.numbers import parse_integer
 
-Shape = Callable[[Element, str], str]
+Shape = Callable[[Reader, str], str]
 
 _BULLET = f"{ITEM}- "
 _ITEM_ON_ONE_LINE = 300
@@ -49,17 +49,17 @@ def dialogs_first(marked: str) -> str:
     return BREAK.join([*dialogs, f"{NOTICE}end of the dialog" if page.strip(BLANKS) else "", page])
 
 
-def _heading(level: int, element: Element, text: str) -> str:
+def _heading(level: int, element: Reader, text: str) -> str:
     if not (text := text.strip(BLANKS)) or _LAYS_OUT.search(text):
         return f"{BREAK}{text}{BREAK}"
     return f"{BREAK}{HEADING * level} {text.replace(BREAK, ' ')}{BREAK}"
 
 
-def _declared_heading(element: Element, text: str) -> str:
+def _declared_heading(element: Reader, text: str) -> str:
     return _heading(min(max(_number(element, "aria-level", 2), 1), 6), element, text)
 
 
-def _item(element: Element, text: str) -> str:
+def _item(element: Reader, text: str) -> str:
     text = text.strip(BLANKS)
     if _HAS_FORM.search(text):
         text = text.replace(ITEM, ITEM + SPACE * 2)
@@ -70,14 +70,14 @@ def _item(element: Element, text: str) -> str:
     return f"{BREAK}{_BULLET}{text}{BREAK}" if text else BREAK
 
 
-def _numbered(element: Element, text: str) -> str:
+def _numbered(element: Reader, text: str) -> str:
     before, *items = text.split(_BULLET)
     step = 1 if element.attr("reversed") is None else -1
     numbers = count(_number(element, "start", 1 if step > 0 else len(items)), step)
     return "".join([BREAK, before, *(f"{ITEM}{next(numbers)}. {item}" for item in items), BREAK])
 
 
-def _cell(element: Element, text: str) -> str:
+def _cell(element: Reader, text: str) -> str:
     text = text.strip(BLANKS)
     if _LAYS_OUT.search(text) or (len(text) > _CELL_ON_ONE_LINE and BREAK in text):
         return f"{BREAK}{text}{BREAK}"
@@ -86,7 +86,7 @@ def _cell(element: Element, text: str) -> str:
     return start + text.replace(BREAK, " ").replace(CELL, " ").replace("|", "\\|") + more
 
 
-def _row(element: Element, text: str) -> str:
+def _row(element: Reader, text: str) -> str:
     text = text.strip(BLANKS)
     if BREAK in text or not text.startswith(CELL) or not text.strip(BLANKS + CELL + SPAN):
         # The table only lays the page out.
@@ -94,7 +94,7 @@ def _row(element: Element, text: str) -> str:
     return f"{BREAK}{text.replace(CELL, f' {BAR} ')} {BAR}{BREAK}"
 
 
-def _rows(element: Element, text: str) -> str:
+def _rows(element: Reader, text: str) -> str:
     """Keep the columns in line below a cell that spans rows."""
     lines = text.split(BREAK) if SPAN in text else [text]
     reach: dict[int, int] = {}
@@ -109,11 +109,13 @@ def _rows(element: Element, text: str) -> str:
     return BREAK.join(["", *lines, ""])
 
 
-def _dialog(element: Element, text: str) -> str:
+def _dialog(element: Reader, text: str) -> str:
+    if element.attr("aria-hidden") == "true":  # It is closed, in a way that only a layout would show.
+        return f"{BREAK}{text}{BREAK}"
     return f"{BREAK}{DIALOG}{text.strip(BLANKS)}{DIALOG_END}{BREAK}" if text.strip(BLANKS) else BREAK
 
 
-def _number(element: Element, name: str, default: int) -> int:
+def _number(element: Reader, name: str, default: int) -> int:
     number = parse_integer(text) if (text := element.attr(name)) else None
     return default if number is None else number
 

@@ -28,8 +28,10 @@ _PLAIN_KEY = re.compile(r"[\w.-]+")
 Node = Draft | WciNodeSpec
 
 
-def place(name: str, handle: str, content: str, *, is_content: bool) -> str:
+def place(name: str, handle: str, content: str, is_content: bool) -> str:
     """A node among its content. `is_content` tells that the name was read from that."""
+    if content == name:
+        return f"{NODE}{name}{HANDLE}{handle}{END}"
     if not _ANY_MARK.search(content):
         shown = content.strip()
     elif len(content) <= _NAME_ON_ONE_LINE * 2 and not _HAS_PARTS.search(content):
@@ -45,9 +47,16 @@ def place(name: str, handle: str, content: str, *, is_content: bool) -> str:
     return f"{before}{NODE}{shown}{HANDLE}{handle}{END}{after}"
 
 
-def facts(element: Element, node: Node, *, with_state: bool, with_links: bool) -> str:
+def is_name(content: str) -> bool:
+    """Whether marked text is only words, which can stand as they are for what holds them."""
+    return (content.isprintable() or not _ANY_MARK.search(content)) and _WORD.search(content) is not None
+
+
+def facts(element: Element, node: Node, with_state: bool, with_links: bool) -> str:
     """What follows the number: the verb, the value and the state. A plain link needs none of them."""
     is_inferred = type(node) is Draft
+    if is_inferred and not with_links and len(node.state) == 1 and "href" in node.state:
+        return ""
     verb = node.action or ("scope" if node.role == "landmark" else "")
     words: list[str] = ["" if verb == "click" and node.role == "nav" else verb]
     if with_links and (href := node.state.get("href") or element.attr("href")):

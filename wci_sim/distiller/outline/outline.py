@@ -5,7 +5,8 @@ from urllib.parse import urlsplit
 
 from wci_sim.distiller.outline import blocks
 from wci_sim.distiller.outline.marks import BREAK, HANDLE, HEADING, to_lines
-from wci_sim.distiller.outline.reading import OutlineReader, TextReader
+from wci_sim.distiller.outline.node_reading import OutlineReader
+from wci_sim.distiller.outline.reading import Detail, TextReader
 from wci_sim.distiller.rendered import Outline
 from wci_sim.dom import Document, Element, Search
 from wci_sim.spec.drafts import DraftSource
@@ -22,16 +23,17 @@ def read_outline(root: Document | Element, scope: str | None, *, with_state: boo
     """The outline of a document, or of one element and what is inside it."""
     document = root.owner_document
     document.styles.use_own_sheets()
-    reader = OutlineReader(document, with_state=with_state, with_links=with_links)
     start = root if isinstance(root, Element) else document.styles.modal or document.body
     roots = [] if start is None else [start] if scope is None else _in_scope(start, scope)
-    marked = blocks.dialogs_first(BREAK.join(reader.for_document(each.owner_document).read(each) for each in roots))
+    pages = dict.fromkeys(each.owner_document for each in roots)
+    readers = {each: OutlineReader.of(each, Detail(with_state, with_links)) for each in pages}
+    marked = blocks.dialogs_first(BREAK.join([readers[each.owner_document].read(each) for each in roots]))
     return Outline(_title(document, scope), to_lines(_masked(document, marked)))
 
 
 def shown_text(document: Document, *, fields: bool = True) -> str:
     """All the text that a page shows, with a line for each block or row. With `fields`, that includes their values."""
-    marked = "" if document.body is None else TextReader(document, with_fields=fields).read(document.body)
+    marked = "" if document.body is None else TextReader.of(document, Detail(fields)).read(document.body)
     return "\n".join(to_lines(_masked(document, marked), is_outline=False))
 
 

@@ -44,8 +44,8 @@ class Context:
 
     def __init__(self, matcher: Matcher, style: Style, above: frozenset[str]) -> None:
         self.matcher, self.style, self.above = matcher, style, above
-        self.plans: dict[Likeness, Plan] = {}
-        """For the children met so far."""
+        self.plans: dict[Likeness | tuple[str, str | None], Plan] = {}
+        """For the children met so far. Where its tag and classes say all about a child, also by those alone."""
 
 
 class Plan:
