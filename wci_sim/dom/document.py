@@ -106,6 +106,7 @@ class Document(NodeFactory, TreeScope):
     paragraph_tag = "div"
     """What Enter makes in rich text."""
 
+    pointer_moves = 0
     _hovered: Element | None = None
     _pressed: Element | None = None
     _selection: Selection | None = None
@@ -356,6 +357,7 @@ class Document(NodeFactory, TreeScope):
     @hovered_element.setter
     def hovered_element(self, element: Element | None) -> None:
         old, self._hovered = self._hovered, element
+        self.pointer_moves += 1
         _report_move(old, element, LiveState.HOVER)
 
     @property

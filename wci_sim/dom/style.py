@@ -5,6 +5,7 @@ Values are kept as written, and a shorthand is not expanded.
 
 from collections.abc import Iterable
 
+from wci_sim.dom.boxes import size_of
 from wci_sim.dom.css.properties import Declaration, declarations
 from wci_sim.dom.element import Element
 from wci_sim.dom.text import ascii_lower
@@ -49,7 +50,10 @@ class InlineStyle:
         return removed.value
 
     def computed(self, name: str) -> str:
-        return self._element.owner_document.styles.value(self._element, _stored(name))
+        value = self._element.owner_document.styles.value(self._element, name := _stored(name))
+        if name in ("width", "height") and not value.endswith("px") and (size := size_of(self._element)) is not None:
+            return f"{size[name == 'height']}px"
+        return value
 
     def _winners(self) -> dict[str, Declaration]:
         return _winners(self._element.attr("style") or "")

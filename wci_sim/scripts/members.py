@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from wci_sim.dom import Element, FormElement, InputElement, Node, OptionElement, ParentNode, comparing, tables
+from wci_sim.dom import Element, FormElement, InputElement, Node, OptionElement, ParentNode, boxes, comparing, tables
 from wci_sim.dom.attributes import Dataset, TokenList, data_attribute
 from wci_sim.dom.forms.custom import CustomControl
 from wci_sim.dom.node import CharacterData
@@ -125,6 +125,9 @@ MEMBERS: dict[str, Any] = {
     "Node.textContent": property(_text_content, _set_text_content),
     "Document.getElementsByName": lambda document, name: _having("name", document, name),
     "Element.insertAdjacentElement": _insert_adjacent_element,
+    "Offsets.offsetParent": property(boxes.offset_parent),
+    "Points.elementFromPoint": lambda root, x, y: next(iter(boxes.elements_at(root, x, y)), None),
+    "Points.elementsFromPoint": boxes.elements_at,
     "Element.attachShadow": _attach_shadow,
     "Element.setHTMLUnsafe": _set_html_unsafe,
     "ShadowRoot.setHTMLUnsafe": _set_html_unsafe,

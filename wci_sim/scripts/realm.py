@@ -18,6 +18,7 @@ from wci_sim.dom import (
     TextChange,
 )
 from wci_sim.forks import Forkable, Shared
+from wci_sim.scripts.boxes import Boxes
 from wci_sim.scripts.calls import Calls
 from wci_sim.scripts.custom_elements import CustomElements
 from wci_sim.scripts.engine import Context
@@ -49,6 +50,7 @@ class Realm(Observer, Forkable):
         self.failure: str | None = None
         """Why the scripts were stopped, until the runner has passed that on."""
         self.calls = Calls(self, Context(), Handles(document))
+        self.boxes = Boxes(self)
         self.custom_elements = CustomElements(self)
         self.forms = Forms(self)
         self.history = History(self)
@@ -82,7 +84,7 @@ class Realm(Observer, Forkable):
                 self.run_jobs()
                 self.history.run_javascript_urls()
                 self.document.fix_up_focus()
-                if not (self.calls.context.may_have_jobs or self.tasks.run_next()):
+                if not (self.calls.context.may_have_jobs or self.tasks.run_next() or self.boxes.queue_reports()):
                     break
         self.tree.sweep()
         self.calls.context.prepare_another()

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any, cast
 
 from wci_sim.dom import activation, popovers
+from wci_sim.dom.boxes import pointer_position
 from wci_sim.dom.document import Document
 from wci_sim.dom.editing import place_caret
 from wci_sim.dom.element import Element
@@ -171,4 +172,9 @@ def _fire(target: Node, type: str, **fields: Any) -> bool:
 
 def _fields(target: Node, type: str) -> dict[str, Any]:
     spreads = not type.endswith(("enter", "leave"))
-    return {"bubbles": spreads, "cancelable": spreads, "composed": spreads, "view": target.owner_document.default_view}
+    x, y = pointer_position(document := target.owner_document)
+    return {
+        "bubbles": spreads, "cancelable": spreads, "composed": spreads, "view": document.default_view,
+        "client_x": x, "client_y": y, "screen_x": x, "screen_y": y, "offset_x": x, "offset_y": y,
+        "movement_x": int(type.endswith("move")),
+    }  # fmt: skip

@@ -1,21 +1,62 @@
-// Sizes and positions. There is no layout.
+// Sizes and positions. There is no layout, so each shown element has the nominal box that `dom/boxes.py` gives it.
 
-import { nothing } from "./engine.js";
-import { addConstants, extend } from "./globals.js";
+import { state } from "./channel.js";
+import { load, nothing } from "./engine.js";
+import { addConstants, define, extend } from "./globals.js";
+import { host } from "./interfaces.js";
 
 export const WIDTH = 1280;
 export const HEIGHT = 720;
-export const emptyRectangle = () => ({ x: 0, y: 0, top: 0, right: 0, bottom: 0, left: 0, width: 0, height: 0 });
+
+// A loop that changes the page until something fits would never end on a box that stays as it is. So an element that
+// one task has measured after this many changes takes these sizes in turn, and one of them meets any condition.
+const PATIENCE = 100;
+const SWINGS = [1, 1e6, 1, 1e3, 1e6, 1e6, 1];
+const measured = new Map();
+let swings = 0;
+
+/** The width and the height, or null for an element that has no box. */
+export function sizeOf(element) {
+  if (!measured.size) void (async () => (await null, measured.clear()))();
+  let last = measured.get(element);
+  if (last?.epoch !== state.epoch) {
+    last = { size: host.boxes.sizeOf(element), epoch: state.epoch, changes: (last?.changes ?? 0) + 1 };
+    measured.set(element, last);
+  }
+  if (!last.size || last.changes <= PATIENCE) return last.size;
+  const side = SWINGS[swings++ % SWINGS.length];
+  return [side, side];
+}
+
+export const rectangleOf = (size) => new (load("./geometry.js").DOMRect)(0, 0, ...(size ?? []));
+
+function addSizes(prototype, kind) {
+  ["Width", "Height"].forEach((side, axis) =>
+    define(prototype, kind + side, {
+      get() {
+        return sizeOf(this)?.[axis] ?? 0;
+      },
+    }),
+  );
+  addConstants(prototype, `${kind}Left ${kind}Top`, 0);
+}
 
 export const additions = {
   Box(prototype) {
-    addConstants(prototype, "clientHeight clientLeft clientTop clientWidth", 0);
-    addConstants(prototype, "scrollHeight scrollLeft scrollTop scrollWidth", 0);
-    for (const name of ["scroll", "scrollBy", "scrollIntoView", "scrollTo"]) extend(prototype, { [name]: nothing });
-    extend(prototype, { getBoundingClientRect: emptyRectangle, getClientRects: () => [] });
+    addSizes(prototype, "client");
+    addSizes(prototype, "scroll");
+    for (const name of ["scroll", "scrollBy", "scrollIntoView", "scrollIntoViewIfNeeded", "scrollTo"]) {
+      extend(prototype, { [name]: nothing });
+    }
+    extend(prototype, {
+      getBoundingClientRect() {
+        return rectangleOf(sizeOf(this));
+      },
+      getClientRects() {
+        const size = sizeOf(this);
+        return load("./geometry.js").DOMRectList.from(size ? [rectangleOf(size)] : []);
+      },
+    });
   },
-  Offsets(prototype) {
-    addConstants(prototype, "offsetHeight offsetLeft offsetTop offsetWidth", 0);
-    addConstants(prototype, "offsetParent", null);
-  },
+  Offsets: (prototype) => addSizes(prototype, "offset"),
 };

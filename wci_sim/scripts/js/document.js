@@ -143,6 +143,5 @@ additions.Document = (prototype) => {
     write: (...pieces) => host.loader.write(pieces.join("")),
     writeln: (...pieces) => host.loader.write(`${pieces.join("")}\n`),
     hasFocus: () => true,
-    elementFromPoint: () => null,
   });
 };

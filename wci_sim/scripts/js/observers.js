@@ -1,44 +1,94 @@
-// The observers of layout.
+// The observers of layout. Without any, each target is reported once, and a hidden one again when it comes to show.
 
-import { emptyRectangle } from "./boxes.js";
+import { rectangleOf, sizeOf } from "./boxes.js";
+import { entries } from "./channel.js";
+import { elapsed } from "./clock.js";
+import { window } from "./globals.js";
+import { host } from "./interfaces.js";
 import { FRAME_MS, cancelTask, schedule } from "./timers.js";
 
-/** Without layout, each target is reported once. */
+/** For each hidden target, its observers' ways to report it. */
+const awaited = new Map();
+
+entries.boxesAppeared = (targets) => {
+  for (const target of targets) {
+    for (const queue of awaited.get(target) ?? []) queue(target);
+    awaited.delete(target);
+  }
+};
+
 class LayoutObserver {
   #callback;
-  #entry;
-  #tasks = new Map();
-  constructor(callback, entry) {
-    this.#entry = entry;
+  #entryFor;
+  #targets = new Set();
+  #due = new Set();
+  #task;
+  constructor(callback, entryFor) {
+    this.#entryFor = entryFor;
     this.#callback = callback;
   }
+  #queue = (target) => {
+    this.#due.add(target);
+    this.#task ??= schedule(() => this.#report(), FRAME_MS);
+  };
+  #report() {
+    const records = [...this.#due].map((target) => {
+      const size = sizeOf(target);
+      if (!size) {
+        awaited.set(target, (awaited.get(target) ?? new Set()).add(this.#queue));
+        host.boxes.awaitBox(target);
+      }
+      return this.#entryFor(target, size);
+    });
+    this.#due.clear();
+    this.#task = undefined;
+    if (records.length) this.#callback(records, this);
+  }
   observe(target) {
-    this.unobserve(target);
-    this.#tasks.set(
-      target,
-      schedule(() => this.#callback([{ target, ...this.#entry }], this), FRAME_MS),
-    );
+    if (this.#targets.has(target)) return;
+    this.#targets.add(target);
+    this.#queue(target);
   }
   unobserve(target) {
-    cancelTask(this.#tasks.get(target));
+    this.#targets.delete(target);
+    this.#due.delete(target);
+    if (awaited.get(target)?.delete(this.#queue) && !awaited.get(target).size) {
+      awaited.delete(target);
+      host.boxes.forget(target);
+    }
   }
   disconnect() {
-    this.#tasks.forEach(cancelTask);
+    for (const target of this.#targets) this.unobserve(target);
+    cancelTask(this.#task);
+    this.#task = undefined;
   }
   takeRecords() {
     return [];
   }
 }
 
-// An agent sees the whole page, so everything counts as in view.
+// An agent sees the whole page, so all that is shown counts as in view.
 export class IntersectionObserver extends LayoutObserver {
-  constructor(callback) {
-    super(callback, { isIntersecting: true, intersectionRatio: 1, boundingClientRect: emptyRectangle() });
+  constructor(callback, { root = null, rootMargin = "0px 0px 0px 0px", threshold = 0 } = {}) {
+    super(callback, (target, size) => ({
+      target,
+      time: elapsed(),
+      isIntersecting: !!size,
+      intersectionRatio: size ? 1 : 0,
+      boundingClientRect: rectangleOf(size),
+      intersectionRect: rectangleOf(size),
+      rootBounds: window.document.documentElement.getBoundingClientRect(),
+    }));
+    Object.assign(this, { root, rootMargin, thresholds: [threshold].flat() });
   }
 }
 
 export class ResizeObserver extends LayoutObserver {
   constructor(callback) {
-    super(callback, { contentRect: emptyRectangle() });
+    super(callback, (target, size) => {
+      const sizes = [{ inlineSize: size?.[0] ?? 0, blockSize: size?.[1] ?? 0 }];
+      const contentRect = rectangleOf(size);
+      return { target, contentRect, borderBoxSize: sizes, contentBoxSize: sizes, devicePixelContentBoxSize: sizes };
+    });
   }
 }

@@ -1,0 +1,81 @@
+"""Nominal boxes, which stand in for layout. Each lies at the top left of the screen, and none is empty.
+
+The sizes keep only the proportions that scripts go by: a row has room for its items, and what scrolls for many rows.
+"""
+
+import re
+
+from wci_sim.dom.document import Document
+from wci_sim.dom.element import Element
+from wci_sim.dom.events import retarget
+from wci_sim.dom.parent import ParentNode
+from wci_sim.dom.walks import descendant_keys
+
+LINE = 20
+"""The least width and height, in CSS pixels."""
+
+_SIZING = frozenset(("height", "overflow", "overflow-y", "width"))
+_LENGTH = re.compile(r"(\d{0,7}\.?\d{1,9})(px|r?em|)")
+_SIZED_BY_CONTENT = ("", "auto", "fit-content", "inherit", "initial", "max-content", "min-content", "unset")
+
+
+def size_of(element: Element) -> tuple[int, int] | None:
+    """The width and the height. None for an element that is not rendered."""
+    document = element.owner_document
+    screen, styles = document.screen, document.styles
+    if not styles.of(element).has_box:
+        return None
+    if element is document.document_element or element is document.body:
+        return screen.width, screen.height
+    declared = {name: winner.value for name, winner in styles.winners(element, _SIZING).items()}
+    scrolls = any(word in declared.get(name, "") for name in ("overflow", "overflow-y") for word in ("auto", "scroll"))
+    width = _length(declared.get("width", ""), screen.width) or _natural_width(element, screen.width)
+    height = _length(declared.get("height", ""), screen.height) or (screen.height if scrolls else LINE)
+    return width, height
+
+
+def offset_parent(element: Element) -> Element | None:
+    """https://drafts.csswg.org/cssom-view/#dom-htmlelement-offsetparent"""
+    document = element.owner_document
+    style = document.styles.of(element)
+    if not style.has_box or style.values["position"] == "fixed" or element is document.body:
+        return None
+    tags = ("body", "table", "td", "th") if style.values["position"] == "static" else ("body",)
+    for each in element.flat_ancestors():
+        around = document.styles.of(each)
+        is_candidate = around.has_box and (around.values["position"] != "static" or each.local_name in tags)
+        if is_candidate and retarget(each, element) == each:
+            return each
+    return None
+
+
+def pointer_position(document: Document) -> tuple[int, int]:
+    """A point within every box. It is new after each move, since menus ignore a pointer that seems to stand still."""
+    return 2 + document.pointer_moves % (LINE - 4), LINE // 2
+
+
+def elements_at(root: ParentNode, x: float | None, y: float | None) -> list[Element]:
+    """Innermost first, as seen from a document or a shadow root. What the pointer is over lies on top."""
+    document = root.owner_document
+    if x is None or y is None or min(x, y) < 0 or (top := document.hovered_element or document.body) is None:
+        return []
+    top = top if top.is_connected else document.body or top
+    found = [each for each in (top, *top.flat_ancestors()) if (size := size_of(each)) and x < size[0] and y < size[1]]
+    return list(dict.fromkeys(retarget(each, root) for each in found))
+
+
+def _length(value: str, whole: int) -> int | None:
+    """A share of the parent or of the screen counts as the whole screen."""
+    if (match := _LENGTH.fullmatch(value)) is None:
+        return None if value in _SIZED_BY_CONTENT else whole
+    return max(LINE, round(float(match[1]) * (16 if "em" in match[2] else 1)))
+
+
+def _natural_width(element: Element, whole: int) -> int:
+    styles = element.owner_document.styles
+    style, parent = styles.of(element), element.flat_parent
+    is_in_flow = style.values["float"] == "none" and style.values["position"] not in ("absolute", "fixed")
+    is_item = style.display == "table-cell" or (parent is not None and styles.of(parent).holds_items)
+    if style.is_block and is_in_flow and not is_item:
+        return whole
+    return min(whole, LINE * (1 + len(descendant_keys(element))))
