@@ -14,6 +14,7 @@ from wci_sim.dom.event_types import (
     SubmitEvent,
 )
 from wci_sim.dom.events import Event, EventTarget
+from wci_sim.dom.factory import Reader
 from wci_sim.dom.forms.buttons import ButtonElement
 from wci_sim.dom.forms.control import Control
 from wci_sim.dom.forms.entries import Entry, File
@@ -77,6 +78,7 @@ __all__ = [
     "ParentNode",
     "PointerEvent",
     "Range",
+    "Reader",
     "Search",
     "SelectElement",
     "Selection",

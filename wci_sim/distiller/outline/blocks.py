@@ -18,7 +18,7 @@ from wci_sim.distiller.outline.marks import (
     SPACE,
     SPAN,
 )
-from wci_sim.dom.factory import Reader
+from wci_sim.dom import Reader
 from wci_sim.dom.syntax.numbers import parse_integer
 
 Shape = Callable[[Reader, str], str]

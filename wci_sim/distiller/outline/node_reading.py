@@ -6,9 +6,8 @@ from typing import Any, cast
 from wci_sim.distiller.outline import nodes
 from wci_sim.distiller.outline.marks import A_NODE, BREAK, END, HANDLE, IMAGE, IMAGE_END, NODE, bare
 from wci_sim.distiller.outline.reading import Detail, Parts, TextReader
-from wci_sim.dom import Document, Element, ElementKey, LabelElement, Search
+from wci_sim.dom import Document, Element, ElementKey, LabelElement, Reader, Search
 from wci_sim.dom.css.computed import Style
-from wci_sim.dom.factory import Reader
 from wci_sim.spec.annotations import read_flag
 from wci_sim.spec.drafts import Draft, DraftSource
 from wci_sim.spec.handles import Handles

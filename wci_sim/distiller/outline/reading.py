@@ -8,10 +8,9 @@ from typing import Any, NamedTuple, Self
 from wci_sim.distiller.outline import blocks, nodes
 from wci_sim.distiller.outline.marks import BREAK, NOTICE, SPACE
 from wci_sim.distiller.outline.memory import TextMemory
-from wci_sim.dom import Document, Element, FrameElement, Search
+from wci_sim.dom import Document, Element, FrameElement, Reader, Search
 from wci_sim.dom.css.computed import Style
 from wci_sim.dom.css.folding import Folding
-from wci_sim.dom.factory import Reader
 from wci_sim.spec.frames import not_loaded_notice
 
 _FIELDS = frozenset(("input", "select", "textarea"))

@@ -20,7 +20,7 @@ from wci_sim.dom.text import ascii_lower, split_tokens
 
 if TYPE_CHECKING:
     from wci_sim.dom.element import Element
-    from wci_sim.dom.selectors.query import Query
+    from wci_sim.dom.selectors.matching import MatchRun
 
 Likeness: TypeAlias = tuple[str, str | None, str | None, tuple[Declaration, ...], tuple[str, ...]]
 """An element's tag, classes, id if a rule reads it, inline declarations, and the names of its attributes."""
@@ -28,7 +28,7 @@ Likeness: TypeAlias = tuple[str, str | None, str | None, tuple[Declaration, ...]
 _HIDING = {"content-visibility": ("hidden",), "display": ("none",), "visibility": ("collapse", "hidden")}
 
 
-def _is_left_out(element: Element, query: Query) -> bool:
+def _is_left_out(element: Element, run: MatchRun) -> bool:
     parent = element.parent_element
     return parent is not None and not parent._shows(element)
 
@@ -69,8 +69,8 @@ class Plan:
         self.outcome = None if self.doubtful or _has_variables(self.certain) else self.context((), _no_variables)
         """Where it is the same for all."""
 
-    def matching(self, element: Element, query: Query) -> tuple[Candidate, ...]:
-        return tuple([each for each in self.doubtful if each.entry.selector.test(element, query)])
+    def matching(self, element: Element, run: MatchRun) -> tuple[Candidate, ...]:
+        return tuple([each for each in self.doubtful if each.entry.selector.test(element, run)])
 
     def context(self, matching: tuple[Candidate, ...], substitute: Callable[[str], str | None]) -> Context:
         context = self._outcomes.get(matching)

@@ -11,7 +11,7 @@ from wci_sim.dom.css.contexts import features_of, likeness_of
 from wci_sim.dom.css.properties import INHERITED_LOOKS
 from wci_sim.dom.css.rules import Winner, cascade
 from wci_sim.dom.css.scopes import Scopes
-from wci_sim.dom.selectors.query import Query
+from wci_sim.dom.selectors.matching import MatchRun
 
 if TYPE_CHECKING:
     from wci_sim.dom.element import Element
@@ -24,7 +24,7 @@ class Lookup:
     """Valid until the page changes."""
 
     def __init__(self, scopes: Scopes) -> None:
-        self.query = Query(None)
+        self.run = MatchRun(None)
         self.features: frozenset[str] = frozenset()
         """What the rules for the variables that were looked up read."""
         self._scopes = scopes
@@ -35,8 +35,8 @@ class Lookup:
         index = self._scopes.matcher(element.get_root_node(), names).index
         likeness = likeness_of(element, index)
         candidates = index.candidates(features_of(likeness, index.viewing.quirks))
-        matched = [each for each in candidates if each.entry.selector.test(element, self.query)]
-        crossing, reads = self._scopes.crossing(element, names, self.query)
+        matched = [each for each in candidates if each.entry.selector.test(element, self.run)]
+        crossing, reads = self._scopes.crossing(element, names, self.run)
         if min(names).startswith("--") and not (index.features <= self.features and not reads):
             self.features = self.features.union(index.features, dict(reads))
         matched += (*crossing, index.inline_candidate(likeness[3]))

@@ -9,8 +9,8 @@ from wci_sim.dom.css.contexts import Matcher, matcher_for
 from wci_sim.dom.css.loading import PageSheets
 from wci_sim.dom.css.properties import SHOWING
 from wci_sim.dom.css.rules import Candidate, Viewing
+from wci_sim.dom.selectors.matching import MatchRun
 from wci_sim.dom.selectors.parts import Crossing, Reads
-from wci_sim.dom.selectors.query import Query
 from wci_sim.dom.text import split_tokens
 from wci_sim.forks import Forkable, Shallow, Shared
 
@@ -62,7 +62,7 @@ class Scopes(Forkable):
         doubted, self._in_doubt = self._in_doubt, {}
         return [root for root in doubted if (old := self._matchers.pop(root, None)) and old is not self.matcher(root)]
 
-    def crossing(self, element: Element, names: frozenset[str], query: Query) -> tuple[tuple[Candidate, ...], Reads]:
+    def crossing(self, element: Element, names: frozenset[str], run: MatchRun) -> tuple[tuple[Candidate, ...], Reads]:
         """The rules of other trees that match the element, and what those that might have matched read."""
         matched: list[Candidate] = []
         reads: Reads = frozenset()
@@ -70,7 +70,7 @@ class Scopes(Forkable):
             for candidate in self.matcher(root, names).index.crossing(kind, scope):
                 across = cast("Crossing", candidate.entry.selector.crossing)
                 reads |= candidate.entry.selector.reads
-                if across.parts <= parts and across.origin(origin, query) and across.subject(element, query):
+                if across.parts <= parts and across.origin(origin, run) and across.subject(element, run):
                     matched.append(candidate)
         return tuple(matched), reads
 

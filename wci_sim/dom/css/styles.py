@@ -169,11 +169,11 @@ class Styles(Observer, Forkable):
         return own.matcher.context(DETACHED if element.is_left_out else flat_parent.style, own.above)
 
     def _carry_out(self, plan: Plan, element: Element) -> Context:
-        query = self._look_up().query
-        matching = plan.matching(element, query)
+        run = self._look_up().run
+        matching = plan.matching(element, run)
         self._watch(element, plan.reads)
         if self._document.has_shadow_trees:
-            crossing, reads = self._scopes.crossing(element, SHOWING, query)
+            crossing, reads = self._scopes.crossing(element, SHOWING, run)
             matching += crossing
             self._watch(element, reads)
         return plan.context(matching, partial(self._substitute, element))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from wci_sim.dom.selectors.query import Query, Test
+from wci_sim.dom.selectors.matching import MatchRun, Test
 from wci_sim.dom.text import ascii_lower, split_tokens
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ _OPERATORS: dict[str, Callable[[str, str], bool]] = {
 def has_tag(name: str) -> Test:
     lower = ascii_lower(name)
 
-    def matches(element: Element, query: Query) -> bool:
+    def matches(element: Element, run: MatchRun) -> bool:
         # Chromium: SVG names such as foreignObject match in any letter case too.
         return (element.local_name if element.is_html else ascii_lower(element.local_name)) == lower
 
@@ -51,7 +51,7 @@ def has_attribute(
     def accepts(actual: str, caseless: bool) -> bool:
         return compare(ascii_lower(actual), lower) if caseless else compare(actual, value)
 
-    def matches(element: Element, query: Query) -> bool:
+    def matches(element: Element, run: MatchRun) -> bool:
         if element.is_html:
             actual = element.attr(name)
             return actual is not None and accepts(actual, ignore_html_case)

@@ -1,6 +1,6 @@
 """Tests of an element's relatives: https://drafts.csswg.org/selectors-4/#combinators
 
-Each walk remembers its answer for every element that it passes, so a query asks each compound about each element a
+Each walk remembers its answer for every element that it passes, so a run asks each compound about each element a
 bounded number of times, and no walk recurses with the depth of the tree.
 """
 
@@ -11,7 +11,7 @@ from functools import partial
 from operator import attrgetter
 from typing import TYPE_CHECKING, TypeAlias
 
-from wci_sim.dom.selectors.query import Query, Test
+from wci_sim.dom.selectors.matching import MatchRun, Test
 
 if TYPE_CHECKING:
     from wci_sim.dom import Element
@@ -24,16 +24,16 @@ next_sibling: Step = attrgetter("next_element_sibling")
 
 
 def _neighbour(step: Step, test: Test) -> Test:
-    def matches(element: Element, query: Query) -> bool:
+    def matches(element: Element, run: MatchRun) -> bool:
         other = step(element)
-        return other is not None and test(other, query)
+        return other is not None and test(other, run)
 
     return matches
 
 
 def _any_along(step: Step, test: Test) -> Test:
-    def matches(element: Element, query: Query) -> bool:
-        here_or_beyond: dict[Element, bool] = query.memos[matches]
+    def matches(element: Element, run: MatchRun) -> bool:
+        here_or_beyond: dict[Element, bool] = run.memos[matches]
         passed = []
         found = False
         other = step(element)
@@ -42,7 +42,7 @@ def _any_along(step: Step, test: Test) -> Test:
                 found = here_or_beyond[other]
                 break
             passed.append(other)
-            if found := test(other, query):
+            if found := test(other, run):
                 break
             other = step(other)
         for other in passed:
@@ -55,24 +55,24 @@ def _any_along(step: Step, test: Test) -> Test:
 def in_host(test: Test, *, is_child: bool) -> Test:
     """For an element of a shadow tree, a test of that tree's host."""
 
-    def matches(element: Element, query: Query) -> bool:
+    def matches(element: Element, run: MatchRun) -> bool:
         root = element.parent_node if is_child else element.get_root_node()
-        return root is not None and root.host is not None and test(root.host, query)
+        return root is not None and root.host is not None and test(root.host, run)
 
     return matches
 
 
 def in_context(test: Test) -> Test:
-    return lambda element, query: any(test(each, query) for each in (element, *element.flat_ancestors()))
+    return lambda element, run: any(test(each, run) for each in (element, *element.flat_ancestors()))
 
 
 def _any_child(test: Test) -> Test:
-    return lambda element, query: any(test(child, query) for child in element.children)
+    return lambda element, run: any(test(child, run) for child in element.children)
 
 
 def _any_descendant(test: Test) -> Test:
-    def matches(element: Element, query: Query) -> bool:
-        below: dict[Element, bool] = query.memos[matches]
+    def matches(element: Element, run: MatchRun) -> bool:
+        below: dict[Element, bool] = run.memos[matches]
         if element in below:
             return below[element]
         path = [(element, iter(element.children))]
@@ -80,7 +80,7 @@ def _any_descendant(test: Test) -> Test:
             child = next(path[-1][1], None)
             if child is None:
                 below[path.pop()[0]] = False
-            elif below.get(child) or test(child, query):
+            elif below.get(child) or test(child, run):
                 below.update((ancestor, True) for ancestor, _ in path)
                 return True
             elif child not in below:

@@ -12,6 +12,7 @@ from wci_sim.dom.selectors import prefilter
 from wci_sim.dom.selectors.attributes import has_attribute, has_tag
 from wci_sim.dom.selectors.combinators import RIGHTWARDS, in_context
 from wci_sim.dom.selectors.language import in_language
+from wci_sim.dom.selectors.matching import negation, remembered
 from wci_sim.dom.selectors.parts import (
     CLASS,
     ID,
@@ -29,7 +30,6 @@ from wci_sim.dom.selectors.parts import (
     union,
 )
 from wci_sim.dom.selectors.pseudo_classes import PSEUDO_CLASSES, in_custom_state, in_direction, nth
-from wci_sim.dom.selectors.query import negation, remembered
 from wci_sim.dom.selectors.tokens import InvalidSelectorError, Tokens, UnsupportedSelectorError
 from wci_sim.dom.text import ascii_lower, split_tokens
 

@@ -6,7 +6,7 @@ import re
 from typing import TYPE_CHECKING
 
 from wci_sim.dom.native import MATHML
-from wci_sim.dom.selectors.query import Query, Test
+from wci_sim.dom.selectors.matching import MatchRun, Test
 from wci_sim.dom.text import ascii_lower
 
 if TYPE_CHECKING:
@@ -18,12 +18,12 @@ _WELL_FORMED = re.compile(r"[a-z]{1,8}(-[a-z0-9]{1,8})*")
 def in_language(wanted: str) -> Test:
     """Chromium: one range, compared as a prefix, without the standard's wildcards."""
     prefix = ascii_lower(wanted) + "-"
-    return lambda element, query: (_language(element, query) + "-").startswith(prefix)
+    return lambda element, run: (_language(element, run) + "-").startswith(prefix)
 
 
-def _language(element: Element, query: Query) -> str:
+def _language(element: Element, run: MatchRun) -> str:
     """In lower case; empty where it is unknown or malformed, as `en_US` is."""
-    languages: dict[Element, str] = query.memos[_language]
+    languages: dict[Element, str] = run.memos[_language]
     heirs = []
     while element not in languages:
         declared, parent = _declared(element), element.parent_element

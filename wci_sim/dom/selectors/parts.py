@@ -8,7 +8,7 @@ from itertools import chain
 from typing import Literal, NamedTuple, TypeAlias
 
 from wci_sim.dom.selectors.combinators import LEFTWARDS, in_host
-from wci_sim.dom.selectors.query import Test, all_of, always, any_of, never
+from wci_sim.dom.selectors.matching import Test, all_of, always, any_of, never
 from wci_sim.dom.selectors.tokens import UnsupportedSelectorError
 
 # Closures call each other, so this bounds the stack that a match needs.

@@ -7,8 +7,8 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from wci_sim.dom.selectors.combinators import Step, next_sibling, previous_sibling
+from wci_sim.dom.selectors.matching import MatchRun, Test, all_of, always, remembered
 from wci_sim.dom.selectors.parts import CLASS, CUSTOM, NOTHING, READS_ANYTHING, READS_TREE, Crossing, Part, Reach, Reads
-from wci_sim.dom.selectors.query import Query, Test, all_of, always, remembered
 from wci_sim.dom.text import ascii_lower, split_tokens
 
 if TYPE_CHECKING:
@@ -44,13 +44,13 @@ def nth(stride: int, offset: int, *, from_end: bool = False, of_type: bool = Fal
     """https://drafts.csswg.org/selectors-4/#child-index"""
     step = next_sibling if from_end else previous_sibling
 
-    def matches(element: Element, query: Query) -> bool:
-        positions: dict[Element, int] = query.memos[matches]
+    def matches(element: Element, run: MatchRun) -> bool:
+        positions: dict[Element, int] = run.memos[matches]
         if element not in positions:
             seen: Counter[object] = Counter()
             for sibling in _siblings(element, from_end):
                 positions[sibling] = 0
-                if among(sibling, query):
+                if among(sibling, run):
                     kind = (sibling.local_name, sibling.is_html) if of_type else None
                     positions[sibling] = seen[kind] = seen[kind] + 1
         position = positions[element]
@@ -69,34 +69,34 @@ def _siblings(element: Element, from_end: bool) -> list[Element]:
 
 
 def _is_outermost(step: Step) -> Test:
-    return lambda element, query: step(element) is None
+    return lambda element, run: step(element) is None
 
 
 def in_direction(wanted: str) -> Test:
     direction = ascii_lower(wanted)
-    return remembered(lambda element, query: element.direction == direction)
+    return remembered(lambda element, run: element.direction == direction)
 
 
 def _in_state(name: str) -> Test:
-    return remembered(lambda element, query: element.has_state(name))
+    return remembered(lambda element, run: element.has_state(name))
 
 
-def _is_root(element: Element, query: Query) -> bool:
+def _is_root(element: Element, run: MatchRun) -> bool:
     return element.parent_element is None and element is element.owner_document.document_element
 
 
-def _is_scope(element: Element, query: Query) -> bool:
-    return _is_root(element, query) if query.scope is None else element is query.scope
+def _is_scope(element: Element, run: MatchRun) -> bool:
+    return _is_root(element, run) if run.scope is None else element is run.scope
 
 
-def _is_empty(element: Element, query: Query) -> bool:
+def _is_empty(element: Element, run: MatchRun) -> bool:
     return not any(
         child.node_type == _ELEMENT_NODE or (child.node_type == _TEXT_NODE and child.text_content)
         for child in element.child_nodes
     )
 
 
-def _is_target(element: Element, query: Query) -> bool:
+def _is_target(element: Element, run: MatchRun) -> bool:
     return element is element.owner_document.target_element
 
 
@@ -119,22 +119,22 @@ HOLDERS: dict[str, Callable[[Document], set[Element]]] = {
 
 
 def _held(state: str) -> Part:
-    def matches(element: Element, query: Query) -> bool:
-        holders = query.memos.get(state)
+    def matches(element: Element, run: MatchRun) -> bool:
+        holders = run.memos.get(state)
         if holders is None:
-            holders = query.memos[state] = dict.fromkeys(HOLDERS[state](element.owner_document))
+            holders = run.memos[state] = dict.fromkeys(HOLDERS[state](element.owner_document))
         return element in holders
 
     return _part(matches, _reading(state))
 
 
-def _is_defined(element: Element, query: Query) -> bool:
+def _is_defined(element: Element, run: MatchRun) -> bool:
     asks_for_class = element.is_html and element.attr("is") is not None
     return element.is_upgraded if asks_for_class else element.has_state("defined")
 
 
 def in_custom_state(name: str) -> Part:
-    return _part(lambda element, query: name in element.custom_states, _reading(":defined"), CUSTOM)
+    return _part(lambda element, run: name in element.custom_states, _reading(":defined"), CUSTOM)
 
 
 def _reading(feature: str, reach: Reach = Reach.ITSELF) -> Reads:

@@ -8,8 +8,8 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from wci_sim.dom.selectors.grammar import Grammar
+from wci_sim.dom.selectors.matching import MatchRun, Test
 from wci_sim.dom.selectors.parts import Part, union
-from wci_sim.dom.selectors.query import Query, Test
 from wci_sim.dom.selectors.tokens import InvalidSelectorError, Tokens, UnsupportedSelectorError
 from wci_sim.errors import DomError
 
@@ -29,12 +29,12 @@ class Selector:
 
     def matches(self, element: Element, scope: Element | None) -> bool:
         """Test one element. For several, use `matcher`: a loop over this is quadratic in wide or deep trees."""
-        return self._test(element, Query(scope))
+        return self._test(element, MatchRun(scope))
 
     def matcher(self, scope: Element | None) -> Callable[[Element], bool]:
         """The test for one whole query. It remembers what it learns, so drop it before the page changes."""
-        test, query = self._test, Query(scope)
-        return lambda element: test(element, query)
+        test, run = self._test, MatchRun(scope)
+        return lambda element: test(element, run)
 
 
 @lru_cache(maxsize=512)

@@ -1,4 +1,4 @@
-"""What the tests of one query share."""
+"""Tests of an element, and what they share during one run of a selector."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from wci_sim.dom import Element
 
 
-class Query:
+class MatchRun:
     """One run of a selector. Nothing changes meanwhile, so each test may keep its answers in `memos[test]`."""
 
     __slots__ = ("memos", "scope")
@@ -20,25 +20,25 @@ class Query:
         self.memos: defaultdict[object, dict[Any, Any]] = defaultdict(dict)
 
 
-Test: TypeAlias = Callable[["Element", Query], bool]
+Test: TypeAlias = Callable[["Element", MatchRun], bool]
 
 
-def always(element: Element, query: Query) -> bool:
+def always(element: Element, run: MatchRun) -> bool:
     return True
 
 
-def never(element: Element, query: Query) -> bool:
+def never(element: Element, run: MatchRun) -> bool:
     return False
 
 
 def negation(test: Test) -> Test:
-    return lambda element, query: not test(element, query)
+    return lambda element, run: not test(element, run)
 
 
 def all_of(tests: list[Test]) -> Test:
-    def every(element: Element, query: Query) -> bool:
+    def every(element: Element, run: MatchRun) -> bool:
         for test in tests:  # noqa: SIM110 - a generator costs more than most tests do
-            if not test(element, query):
+            if not test(element, run):
                 return False
         return True
 
@@ -46,9 +46,9 @@ def all_of(tests: list[Test]) -> Test:
 
 
 def any_of(tests: list[Test]) -> Test:
-    def some(element: Element, query: Query) -> bool:
+    def some(element: Element, run: MatchRun) -> bool:
         for test in tests:  # noqa: SIM110 - as in all_of
-            if test(element, query):
+            if test(element, run):
                 return True
         return False
 
@@ -58,10 +58,10 @@ def any_of(tests: list[Test]) -> Test:
 def remembered(test: Test) -> Test:
     """For a costly test that many elements may ask of the same parent."""
 
-    def recall(element: Element, query: Query) -> bool:
-        answers: dict[Element, bool] = query.memos[recall]
+    def recall(element: Element, run: MatchRun) -> bool:
+        answers: dict[Element, bool] = run.memos[recall]
         if element not in answers:
-            answers[element] = test(element, query)
+            answers[element] = test(element, run)
         return answers[element]
 
     return recall
