@@ -12,6 +12,16 @@ from pathlib import Path
 
 PAGE = Path(__file__).with_suffix(".md")
 MODULES = ("wci_sim", "wci_sim.tasks", "wci_sim.fuzz", "wci_sim.corpus", "wci_sim.pytest_plugin")
+NOT_MADE_BY_USERS = ("Document", "Element", "SessionMachine", "Trace")
+FOR_OTHER_LAYERS = {
+    "Evaluation": "NEWEST require_new",
+    "PolicyEngine": "on_decision check strictness commit use_confirmations count_distil",
+    "Rendered": "outline list_ids",
+    "SessionMachine": "plan makes_mistakes teardown check_the_first_page",
+    "Summary": "NEWEST",
+    "Trace": "withhold add add_plain",
+    "WciBridge": "policy_for",
+}
 HEAD = """# API reference
 
 Made from the docstrings by `make reference`. The members of DOM classes are the standard's, in snake_case;
@@ -63,6 +73,8 @@ def _heading(thing: object, definition: Definition) -> str:
         return "async " * isinstance(definition, ast.AsyncFunctionDef) + _signature(definition.name, definition)
     if issubclass(thing, Exception):
         return f"class {thing.__name__}({', '.join(base.__name__ for base in thing.__bases__)})"
+    if thing.__name__ in NOT_MADE_BY_USERS:
+        return f"class {thing.__name__}"
     methods = (node for body in _own_bodies(thing) for node in body if isinstance(node, ast.FunctionDef))
     initialiser = next((method for method in methods if method.name == "__init__"), None)
     return f"class {_signature(thing.__name__, initialiser) if initialiser else thing.__name__}"
@@ -70,10 +82,10 @@ def _heading(thing: object, definition: Definition) -> str:
 
 def _members(kind: type) -> Iterator[tuple[str, str | None]]:
     """Each public member and its docstring. A field's name and type may say enough, so it needs none."""
-    seen = set()
+    seen = set(FOR_OTHER_LAYERS.get(kind.__name__, "").split())
     for body in _own_bodies(kind):
         assignments = [line for node in body if getattr(node, "name", "") == "__init__" for line in node.body]
-        for node, after in pairwise([*assignments, *body, None]):
+        for node, after in pairwise([*assignments, None, *body, None]):
             target = getattr(node, "target", None) or getattr(node, "targets", [None])[0]
             name = getattr(node, "name", None) or getattr(target, "attr", None) or getattr(target, "id", "_")
             is_documented = isinstance(after, ast.Expr) and isinstance(after.value, ast.Constant)
@@ -92,8 +104,12 @@ def _members(kind: type) -> Iterator[tuple[str, str | None]]:
 
 
 def _signature(name: str, function: ast.FunctionDef | ast.AsyncFunctionDef) -> str:
-    arguments = re.sub(r"^(self|cls)(, )?", "", ast.unparse(function.args))
+    arguments = re.sub(
+        r"^(self|cls|draw: st.DrawFn|request: pytest.FixtureRequest)(, )?", "", ast.unparse(function.args)
+    ).replace("=", " = ")
     result = _type(function.returns)
+    if "DrawFn" in ast.unparse(function.args):
+        result = f"st.SearchStrategy[{result}]"
     return f"{name}({arguments})" + ("" if result == "None" else f" -> {result}")
 
 
@@ -107,7 +123,7 @@ def _line(text: str) -> str:
 
 
 def _wrapped(signature: str) -> str:
-    unbroken = re.sub(r"(?<!,) ", "\0", signature)
+    unbroken = re.sub(r"(?<!,) | (?!\*|\w+:)", "\0", signature)
     return textwrap.fill(unbroken, 116, subsequent_indent="    ", break_long_words=False).replace("\0", " ")
 
 

@@ -5,6 +5,7 @@ import shutil
 import sys
 from inspect import signature
 from pathlib import Path
+from runpy import run_path
 from types import ModuleType
 
 import pytest
@@ -12,6 +13,7 @@ import pytest
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 PYTHON_BLOCK = re.compile(r"^```python\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+CODE = re.compile(r"(`+).*?\1", re.DOTALL)
 
 
 @pytest.mark.parametrize("page", [p for p in PAGES if PYTHON_BLOCK.search(p.read_text("utf-8"))], ids=lambda p: p.name)
@@ -31,6 +33,18 @@ def test_examples_run(page, tmp_path, monkeypatch, request):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_to_files(page):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text("utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+def test_links_lead_to_files_and_headings(page):
+    for name, heading in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", CODE.sub("", page.read_text("utf-8"))):
+        target = page.parent / name if name else page
+        assert target.exists()
+        assert not heading or heading in anchors_of(target), name
+
+
+def anchors_of(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8").lower(), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]
+
+
+def test_the_reference_is_that_of_the_docstrings():
+    reference = run_path(ROOT / "docs" / "reference.py")
+    assert reference["PAGE"].read_text("utf-8") == reference["page"](), "run `make reference`"

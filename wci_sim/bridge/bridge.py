@@ -61,6 +61,8 @@ class Browser:
 
 
 class WciBridge(Shorthands, Forkable):
+    """Carries out actions on one document. A `Session` has its own."""
+
     _history: Shallow[deque[ActionResult]]
     _state_subscribers: Shared[tuple[Callable[[dict[str, Any]], object], ...]]
     _result_subscribers: Shared[tuple[Callable[[ActionResult], object], ...]]
@@ -95,6 +97,7 @@ class WciBridge(Shorthands, Forkable):
         return list(self._history)
 
     def set_policy(self, policy: PolicyEngine | None) -> None:
+        """Hold later actions to this policy, or to none."""
         if not isinstance(policy, PolicyEngine | None):
             raise UsageError(f"a policy is a PolicyEngine(context), not {type(policy).__name__}")
         if policy is not None and policy.clock is None:
