@@ -66,7 +66,23 @@ def test_text_stands_in_order_with_each_node_in_its_place():
         ("<div contenteditable aria-label=Note>Hi <a href=/x>you</a></div>", ['[Note](@1 fill "Hi you")']),
         ("<form><button>Find</button></form>", ["[Find](@1 click)"]),
         ("<form><input aria-label=Find></form>", ["[form](@1 submit)", "[Find](@2 fill)"]),
-        ("a<dialog open><h2>Sure?</h2></dialog>", ["[Sure? dialog](@1 scope)", "## Sure?", "… end of the dialog", "a"]),
+        ("<form><h2>Book</h2><button>Go</button></form>", ["## Book", "[Go](@1 click)"]),
+        ("a<dialog open><h2>Sure?</h2></dialog>", ["[dialog](@1 scope)", "## Sure?", "… end of the dialog", "a"]),
+        ("a<div aria-hidden=true><p role=dialog>Sure?</div>", ["a", "Sure?"]),
+        ("<section aria-label=Tea><h2>Tea</h2></section><nav> </nav>", ["## Tea"]),
+        ("<nav aria-label='Main navigation'>a</nav>", ["[Main navigation](@1 scope)", "a"]),
+        (
+            "<p><label>Town</label> <input><p><input type=checkbox> Rural",
+            ["[Town](@1 fill)", "[Rural](@2 check, unchecked)"],
+        ),
+        ("<p>Not Town <input aria-label=Town>", ["Not Town [Town](@1 fill)"]),
+        ("<a href=/n><i class='fa fa-bell'></i> 15</a> <a href=/2>2</a>", ["[bell 15](@1) [2](@2)"]),
+        ("<input type=email aria-label=Email placeholder=Email…>", ["[Email](@1 fill)"]),
+        ("<input type=number aria-label=Age min=1 max='9)'>", ['[Age](@1 fill, number, min=1, max="9)")']),
+        ("<select aria-label=Size><option value=''>Any</select>", ['[Size](@1 select "Any", options "Any")']),
+        ("<select multiple aria-label=Size><option>S</select>", ['[Size](@1 select, multiple, options "S")']),
+        ("Sent <progress value=3 max=10>30%</progress> <progress></progress>", ["Sent 3 of 10 in progress"]),
+        ("<p role=progressbar aria-label=Disk aria-valuenow=40>", ["Disk 40 of 100"]),
         ("", ["… nothing is shown"]),
     ],
 )
@@ -187,6 +203,13 @@ def test_parts_fit_and_together_hold_everything(budget, counter):
         session.distil_outline(part=len(texts) + 1, **options)
 
 
+def test_cutting_into_parts_counts_the_text_only_a_few_times():
+    counted = []
+    session = opened(BOOK * 20)
+    session.distil_outline(max_tokens=2000, token_counter=lambda text: counted.append(len(text)) or len(text) // 3)
+    assert sum(counted) < 5 * len(session.distil_outline())
+
+
 def test_a_part_names_the_headings_to_come():
     assert lines_of(BOOK, max_tokens=400)[-1].endswith('Next: "Chapter 2", "Chapter 3", "Chapter 4"')
 
@@ -204,10 +227,10 @@ def test_a_long_select_gives_way_and_its_scope_has_every_option():
 
 def test_a_scope_narrows_it():
     session = opened(
-        "<nav><a href=/a>Home</a></nav><main id=m>Hello <form aria-label=Go><button>Go</button></form></main>Bye"
+        "<nav><a href=/a>Home</a></nav><main id=m>Hello <form aria-label=Go><input title=To></form></main>Bye"
     )
     session.distil_outline()
-    expected = ["[main](@3 scope)", "Hello", "[Go form](@4 submit)", "[Go](@5 click)"]
+    expected = ["[main](@3 scope)", "Hello", "[Go form](@4 submit)", "[To](@5 fill)"]
     assert session.distil_outline(scope="m").split("\n")[1:] == expected
     assert session.distil_outline(scope="@4").split("\n")[1:] == expected[2:]
     assert session.distil_outline(scope="none").endswith("… nothing is shown")

@@ -157,7 +157,7 @@ class Annotator(DraftSource, Forkable):
         self._restyled[element] = None
         if name in guesses.ATTRIBUTES:
             for each in (element, *islice(element.flat_ancestors(), _ICON_DEPTH)):
-                if (draft := self._drafts.get(each.key)) is not None and draft.confidence == NAMELESS:
+                if (draft := self._drafts.get(each.key)) is not None and _may_be_named_by_icon(draft):
                     self._changes.elements[each] = None
         if not name.startswith("data-"):
             self._changes.attribute_changed(element, name, old)
@@ -288,3 +288,7 @@ class Annotator(DraftSource, Forkable):
 
     def _labels_for(self, name: str) -> list[LabelElement]:
         return cast("list[LabelElement]", self._document.elements_for(self._labels.dependants(name)))
+
+
+def _may_be_named_by_icon(draft: Draft) -> bool:
+    return draft.confidence == NAMELESS or draft.source == "icon" or not guesses.has_letter(draft.name)

@@ -4,7 +4,7 @@ from collections.abc import Container
 
 from wci_sim.annotator import states
 from wci_sim.annotator.contexts import ANY_HEADING, Contexts
-from wci_sim.annotator.guesses import guessed_name
+from wci_sim.annotator.guesses import guessed_name, has_letter, icon_name
 from wci_sim.annotator.kinds import DECLARED, GUESSED, classify
 from wci_sim.annotator.names import LabelsFor, Namer, tidy
 from wci_sim.annotator.places import Place, Places
@@ -73,15 +73,15 @@ class Drafter:
 
     def _landmark(self, element: Element, kind: Kind, place: Place) -> Draft:
         name, source = self.namer.name(element, from_content=False)
+        button = next(filter(self._is_shown_submitter, _BUTTONS.each(element)), None) if kind.noun == "form" else None
         if not name and kind.noun in ("dialog", "form"):
             self.namer.reads.append(ANY_HEADING)
             if name := self.contexts.title(element):
                 source = "heading"
-            elif kind.noun == "form" and (
-                button := next(filter(self._is_shown_submitter, _BUTTONS.each(element)), None)
-            ):
+            elif button is not None:
                 name, source = self.namer.name(button, from_content=True)[0], "submit button"
-        return Draft(kind, name, source, kind.confidence, kind.priority, None if place.is_blocked else kind.action)
+        action = None if place.is_blocked else kind.action
+        return Draft(kind, name, source, kind.confidence, kind.priority, action, has_button=button is not None)
 
     def _is_shown_submitter(self, element: Element) -> bool:
         return isinstance(element, Control) and element.is_submit_button and self.places.shows(element)
@@ -99,6 +99,8 @@ class Drafter:
                 and kind.evidence.startswith(("tabindex", "onkey", "onmouse"))
             ):
                 return None  # such as the empty stops that keep the focus in a dialog
+        elif source == "content" and not has_letter(name) and (icon := icon_name(element)):
+            name, source, confidence = f"{icon} {name}", "icon", GUESSED  # such as a bell, with a count on it
         priority = place.link_priority if kind.role == "nav" else kind.priority
         state = states.widget_state(element, kind)
         draft = Draft(kind, name, source, min(confidence, kind.confidence), priority, kind.action, state)

@@ -33,16 +33,26 @@ _READ_CHARACTERS = 200
 
 def guessed_name(element: Element) -> tuple[str, str]:
     """The name and what gave it; both are empty if nothing does."""
-    for source, text in _hints(element):
-        if text and (words := _WORD.findall(text[:_READ_CHARACTERS])):
-            return " ".join(words[-4:]).lower(), source
-    return "", ""
+    return next(((name, source) for source, text in _hints(element) if (name := _as_words(text))), ("", ""))
+
+
+def icon_name(element: Element) -> str:
+    """What the first icon in the element is called."""
+    pictures = (element, *islice(_PICTURES.each(element), _INSPECTED_PICTURES))
+    return next(filter(None, map(_as_words, map(_picture_name, pictures))), "")
+
+
+def has_letter(name: str) -> bool:
+    return any(map(str.isalpha, name))
+
+
+def _as_words(text: str | None) -> str:
+    return " ".join(_WORD.findall(text[:_READ_CHARACTERS])[-4:]).lower() if text else ""
 
 
 def _hints(element: Element) -> Iterator[tuple[str, str | None]]:
     attr = element.attr
-    for each in (element, *islice(_PICTURES.each(element), _INSPECTED_PICTURES)):
-        yield "icon", _icon_name(each)
+    yield "icon", icon_name(element)
     yield "name", attr("name")
     yield "id", attr("id")
     if (href := attr("href")) and not _NO_ADDRESS.match(href):
@@ -50,7 +60,7 @@ def _hints(element: Element) -> Iterator[tuple[str, str | None]]:
     yield "class", " ".join([token for token in (attr("class") or "").split() if not _SAYS_NOTHING.fullmatch(token)])
 
 
-def _icon_name(element: Element) -> str | None:
+def _picture_name(element: Element) -> str | None:
     if element.local_name == "use":
         symbol = (element.attr("href") or element.attr("xlink:href") or "").rpartition("#")[2]
         return _named_by(symbol) or symbol

@@ -74,6 +74,7 @@ def _read_file(name: str, options: dict[str, Any]) -> tuple[Document, None]:
         from wci_sim.cli.sheets import use_sheets_beside
 
         use_sheets_beside(document, name)
+    document.acts_as = options["acts_as"] or ("person" if options["annotate"] else "bridge")
     if options["annotate"]:
         from wci_sim.annotator import keep_annotated
 

@@ -39,6 +39,8 @@ class Draft(msgspec.Struct, gc=False):
     required: bool = False
     question: str = ""
     """The name of the group in which a radio is an answer."""
+    has_button: bool = False
+    """Whether it is a form that a shown button submits."""
     reach: object = None
     """What it means for the elements inside it. They are drafted again when this changes."""
 

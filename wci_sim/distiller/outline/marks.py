@@ -26,8 +26,10 @@ IMAGE, IMAGE_END = "\ud80b", "\ud80c"
 DIALOG, DIALOG_END = "\ud80d", "\ud80e"
 LONG = "\ud80f"
 """On both sides of the end of a long list of options. It stays in the lines, until the budget is known."""
+FIELD = "\ud810"
+"""Before the node of a field, whose name the text beside it may repeat."""
 
-ALL = "\ud800-\ud80f"
+ALL = "\ud800-\ud810"
 """For a character class."""
 BLANKS = f" \t\n\r\f\xa0{BREAK}"
 """What can be stripped from both ends of a block."""
@@ -35,7 +37,7 @@ A_NODE = re.compile(f"({NODE}[^{END}]*{END})")
 
 _ANY_MARK = re.compile(f"[{ALL}]")
 _SYNTAX = {
-    **dict.fromkeys((ITEM, SPAN, DIALOG, DIALOG_END), ""),
+    **dict.fromkeys((ITEM, SPAN, DIALOG, DIALOG_END, FIELD), ""),
     **dict.fromkeys((SPACE, CELL), " "),
     HEADING: "#",
     BAR: "|",

@@ -4,7 +4,19 @@ import re
 from typing import Any, cast
 
 from wci_sim.distiller.outline import nodes
-from wci_sim.distiller.outline.marks import A_NODE, BREAK, END, HANDLE, IMAGE, IMAGE_END, NODE, bare
+from wci_sim.distiller.outline.marks import (
+    A_NODE,
+    BREAK,
+    DIALOG,
+    DIALOG_END,
+    END,
+    FIELD,
+    HANDLE,
+    IMAGE,
+    IMAGE_END,
+    NODE,
+    bare,
+)
 from wci_sim.distiller.outline.reading import Detail, Parts, TextReader
 from wci_sim.dom import Document, Element, ElementKey, LabelElement, Reader, Search
 from wci_sim.dom.css.computed import Style
@@ -15,7 +27,8 @@ from wci_sim.spec.index import NodeIndex
 from wci_sim.spec.wire import WciNodeSpec
 
 _ONLY_READ = ("display", "status")
-_LABELS_AND_WITHHELD = Search("label,[data-wci-hidden]")
+_GAUGES = ("meter", "progress")
+_MORE_IN_AN_OUTLINE = Search(",".join([*_GAUGES, "label", "[data-wci-hidden]"]))
 _WORDS = re.compile(r"\w+")
 
 
@@ -52,14 +65,14 @@ class OutlineReader(TextReader):
 
     def _more_than_text(self) -> list[Element]:
         inferred = () if self._source is None else self._source.beyond_plain_links()
-        return [*super()._more_than_text(), *_LABELS_AND_WITHHELD.flat(self._document), *self._authored, *inferred]
+        return [*super()._more_than_text(), *_MORE_IN_AN_OUTLINE.flat(self._document), *self._authored, *inferred]
 
     def _node(self, element: Element) -> nodes.Node | None:
         if self._authored and element in self._authored:
             return self._authored[element]
         draft = self._source and self._source.draft(element)
         # Headings and messages are read as the text that they are, and a form's button can speak for it.
-        return draft if draft and draft.kind.role not in _ONLY_READ and draft.source != "submit button" else None
+        return draft if draft and draft.kind.role not in _ONLY_READ and not draft.has_button else None
 
     def _open(self, element: Element, style: Style) -> Parts:
         if self._node(element) is not None:
@@ -80,11 +93,15 @@ class OutlineReader(TextReader):
     def _in_place_of_content(self, element: Element, tag: str) -> str:
         if tag == "img":
             return _image(element)
+        if tag in _GAUGES or element.attr("role") in ("meter", "progressbar"):
+            return _gauge(element)
         return super()._in_place_of_content(element, tag) if tag == "iframe" or self._node(element) is None else ""
 
     def _with_node(self, element: Element, style: Style, text: str) -> str:
         if _is_withheld(element):
             return " ".join(A_NODE.findall(text))
+        if element.attr("aria-hidden") == "true":  # A dialog in it is closed, in a way that only a layout would show.
+            text = text.replace(DIALOG, "").replace(DIALOG_END, "")
         if type(element) is LabelElement:
             text = self._label(element, style, text)
         node = self._node(element)
@@ -98,11 +115,12 @@ class OutlineReader(TextReader):
         with_state, with_links = self._detail
         handle = f"{self._number(element.key)}{nodes.facts(element, node, with_state, with_links)}"
         if role == "landmark":
-            name = nodes.landmark_name(node) if isinstance(node, Draft) else "" if is_content else name
-            return f"{BREAK}{NODE}{name}{HANDLE}{handle}{END}{BREAK}{text}"
+            title = nodes.landmark_name(node, text) if isinstance(node, Draft) else "" if is_content else name
+            return text if title is None else f"{BREAK}{NODE}{title}{HANDLE}{handle}{END}{BREAK}{text}"
         # What an editor or a made-up select shows is among its facts.
         is_value = role == "form" and with_state and isinstance(node, Draft) and "value" in node.state
-        return nodes.place(name, handle, "" if is_value and node.action != "press" else text, is_content)
+        text = nodes.place(name, handle, "" if is_value and node.action != "press" else text, is_content)
+        return text.replace(NODE, FIELD + NODE, 1) if role == "form" else text
 
     def _label(self, label: LabelElement, style: Style, text: str) -> str:
         """A label does not say again what its control's name says. A hidden control stands in its label's place."""
@@ -123,7 +141,16 @@ class OutlineReader(TextReader):
 
 
 def _image(image: Reader) -> str:
-    return f" {IMAGE}{alt}{IMAGE_END} " if (alt := (image.attr("alt") or "").strip()) else ""
+    return f" {IMAGE}{alt}{IMAGE_END} " if (alt := (image.attr("alt") or "").strip()).strip(". ") else ""
+
+
+def _gauge(gauge: Element) -> str:
+    attr, name = gauge.attr, gauge.attr("aria-label") or ""
+    if gauge.local_name in _GAUGES:
+        level, most = attr("value"), attr("max") or "1"
+    else:
+        level, most = attr("aria-valuenow"), attr("aria-valuemax") or "100"
+    return f" {name} {attr('aria-valuetext') or (f'{level} of {most}' if level else 'in progress')} "
 
 
 def _is_withheld(element: Element) -> bool:

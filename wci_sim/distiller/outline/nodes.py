@@ -6,7 +6,21 @@ from collections.abc import Iterator
 import msgspec
 
 from wci_sim.distiller.outline import marks
-from wci_sim.distiller.outline.marks import BREAK, CELL, END, HANDLE, HEADING, IMAGE, IMAGE_END, LONG, NODE, SPACE, bare
+from wci_sim.distiller.outline.marks import (
+    BLANKS,
+    BREAK,
+    CELL,
+    END,
+    FIELD,
+    HANDLE,
+    HEADING,
+    IMAGE,
+    IMAGE_END,
+    LONG,
+    NODE,
+    SPACE,
+    bare,
+)
 from wci_sim.dom import Element, InputElement, SelectElement, TextAreaElement
 from wci_sim.spec.drafts import Draft
 from wci_sim.spec.live_state import control_state, held_state
@@ -18,10 +32,14 @@ _STAND_IN_LENGTH = 40
 _FIRST_OPTIONS = 10
 _MANY_OPTIONS = 25
 _PAIRS = {"checked": "unchecked", "expanded": "collapsed", "pressed": "not pressed"}
-_SAID_ELSEWHERE = frozenset(("value", "labels", "href", "text"))
+_SAID_ELSEWHERE = frozenset(("value", "labels", "href", "text", "type"))
+_BOUNDS = ("min", "max", "step")
 _ANY_MARK = re.compile(f"[{marks.ALL}]")
 _HAS_PARTS = re.compile(f"[{NODE}{HEADING}{CELL}{marks.BAR}{marks.NOTICE}{marks.DIALOG}]")
 _FIRST_TEXT = re.compile(rf"[\s{BREAK}{CELL}{marks.SPAN}{HEADING}]*+((?:[^{marks.ALL}]|[{IMAGE}{IMAGE_END}])+)")
+_SPACES = BLANKS.replace(BREAK, "")
+_AFTER_A_NAME = re.compile(f"{HANDLE}[^{END}]*")
+_LETTER = re.compile(r"[^\W\d_]")
 _WORD = re.compile(r"[^\W_]")
 _PLAIN_KEY = re.compile(r"[\w.-]+")
 
@@ -49,7 +67,7 @@ def place(name: str, handle: str, content: str, is_content: bool) -> str:
 
 def is_name(content: str) -> bool:
     """Whether marked text is only words, which can stand as they are for what holds them."""
-    return (content.isprintable() or not _ANY_MARK.search(content)) and _WORD.search(content) is not None
+    return (content.isprintable() or not _ANY_MARK.search(content)) and _LETTER.search(content) is not None
 
 
 def facts(element: Element, node: Node, with_state: bool, with_links: bool) -> str:
@@ -65,12 +83,16 @@ def facts(element: Element, node: Node, with_state: bool, with_links: bool) -> s
     labels = _labels(element)
     if with_state:
         value = state.get("value", "")
-        if value not in ("", []):
+        if value not in ("", []) or (value == "" and "" in labels):
             chosen = [labels.get(each, each) for each in value] if type(value) is list and labels else value
             words[0] = f"{words[0]} {_quoted(labels.get(value, value) if type(value) is str else chosen)}".lstrip()
-        elif isinstance(node, Draft) and (hint := element.attr("placeholder")) and hint.strip() not in node.name:
+        elif isinstance(node, Draft) and (hint := element.attr("placeholder")) and not _says(node.name, hint):
             words.append(f"hint {_quoted(hint)}")
+        if isinstance(node, Draft) and (type_name := state.get("type")) and not _says(f"{node.name} search", type_name):
+            words.append(type_name)
         words += _state_words(state, is_inferred)
+    if isinstance(element, SelectElement) and element.multiple:
+        words.append("multiple")
     if isinstance(node, Draft) and node.kind.noun == "radio":
         words.append("radio")
     if node.required:
@@ -83,14 +105,27 @@ def facts(element: Element, node: Node, with_state: bool, with_links: bool) -> s
     return text and f" {text}"
 
 
-def landmark_name(draft: Draft) -> str:
-    """With its noun, so that a form does not read like the button that it is named for."""
-    noun = draft.kind.noun
-    return (
-        draft.name
-        if draft.name.lower().endswith(noun)
-        else f"{shortened(draft.name, _STAND_IN_LENGTH)} {noun}".lstrip()
-    )
+def landmark_name(draft: Draft, content: str) -> str | None:
+    """What kind of region it is, and its name unless it starts with that. None where a line would tell nothing."""
+    name, noun = draft.name, draft.kind.noun
+    if draft.action is None and not content.strip(BLANKS):
+        return None
+    if bare(_AFTER_A_NAME.sub("", content[: len(name) + _NAME_ON_ONE_LINE])).startswith(name):
+        return None if noun == "section" else noun
+    return name if noun in name.lower() else f"{shortened(name, _STAND_IN_LENGTH)} {noun}"
+
+
+def without_echoes(marked: str) -> str:
+    """The text without each line that is next to a field and only says its name, as a label with no `for` does."""
+    pieces = marked.split(FIELD)
+    for number, piece in enumerate(pieces[1:], 1):
+        name, end = piece[1 : piece.find(HANDLE)], piece.find(END) + 1
+        before, after = pieces[number - 1].rstrip(BLANKS), piece[end:].lstrip(BLANKS)
+        if before.endswith(name) and (rest := before.removesuffix(name).rstrip(_SPACES)).endswith(BREAK):
+            pieces[number - 1] = rest
+        elif after.startswith(name) and (rest := after.removeprefix(name).lstrip(_SPACES)).startswith(BREAK):
+            pieces[number] = piece[:end] + rest
+    return "".join(pieces)
 
 
 def shown_value(field: Element) -> str:
@@ -112,6 +147,10 @@ def _both(name: str, shown: str, is_content: bool) -> str:
     return name if shown.casefold() in name.casefold() else f"{name}: {shown}"
 
 
+def _says(name: str, text: str) -> bool:
+    return text.strip(" .…:").casefold() in name.casefold()
+
+
 def _state_words(state: State, is_inferred: bool) -> Iterator[str]:
     for key, value in state.items():
         if key == "value" or (is_inferred and (key in _SAID_ELSEWHERE or value == [])):
@@ -121,8 +160,10 @@ def _state_words(state: State, is_inferred: bool) -> Iterator[str]:
             yield name
         elif value is False and (is_inferred or key in _PAIRS):
             yield _PAIRS.get(key, "")
+        elif is_inferred and key in _BOUNDS and _PLAIN_KEY.fullmatch(value):
+            yield f"{name}={value}"
         else:
-            yield value if is_inferred and key == "type" else f"{name}={_quoted(value)}"
+            yield f"{name}={_quoted(value)}"
 
 
 def _labels(element: Element) -> dict[str, str]:

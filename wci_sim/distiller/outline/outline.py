@@ -3,7 +3,7 @@
 import re
 from urllib.parse import urlsplit
 
-from wci_sim.distiller.outline import blocks
+from wci_sim.distiller.outline import blocks, nodes
 from wci_sim.distiller.outline.marks import BREAK, HANDLE, HEADING, to_lines
 from wci_sim.distiller.outline.node_reading import OutlineReader
 from wci_sim.distiller.outline.reading import Detail, TextReader
@@ -28,7 +28,7 @@ def read_outline(root: Document | Element, scope: str | None, *, with_state: boo
     pages = dict.fromkeys(each.owner_document for each in roots)
     readers = {each: OutlineReader.of(each, Detail(with_state, with_links)) for each in pages}
     marked = blocks.dialogs_first(BREAK.join([readers[each.owner_document].read(each) for each in roots]))
-    return Outline(_title(document, scope), to_lines(_masked(document, marked)))
+    return Outline(_title(document, scope), to_lines(_masked(document, nodes.without_echoes(marked))))
 
 
 def shown_text(document: Document, *, fields: bool = True) -> str:

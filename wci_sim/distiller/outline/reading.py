@@ -14,7 +14,7 @@ from wci_sim.dom.css.folding import Folding
 from wci_sim.spec.frames import not_loaded_notice
 
 _FIELDS = frozenset(("input", "select", "textarea"))
-_MORE_THAN_TEXT = Search(",".join([*_FIELDS, "iframe", "[role]"]))
+_MORE_THAN_TEXT = Search(",".join([*_FIELDS, "dialog", "iframe", "[role]"]))
 _REMEMBERED_DEPTH = 40
 """Every level holds a copy of its text, which only the upper levels of a very deep page can afford."""
 
