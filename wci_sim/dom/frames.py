@@ -6,6 +6,7 @@ import re
 from itertools import chain, count
 from typing import TYPE_CHECKING
 
+from wci_sim.dom import urls
 from wci_sim.dom.attributes import ReflectedText
 from wci_sim.dom.element import Element
 from wci_sim.dom.text import ASCII_WHITESPACE, ascii_lower, split_tokens
@@ -40,14 +41,6 @@ class FrameElement(Element):
         url = self._document.resolve_url(address) if address else None
         return BLANK if url is None or url.startswith(("about:", "javascript:")) else url
 
-    def allows(self, feature: str) -> bool:
-        """Whether its `sandbox`, and that of each frame around it, leaves a feature such as `scripts`."""
-        sandbox, outer = self.attr("sandbox"), self._document.frame_element
-        is_listed = sandbox is None or any(
-            token.startswith(f"allow-{feature}") for token in split_tokens(ascii_lower(sandbox))
-        )
-        return is_listed and (outer is None or outer.allows(feature))
-
     def begin_load(self) -> None:
         self._will_change()
         self.needs_load = False
@@ -61,6 +54,7 @@ class FrameElement(Element):
         self._will_change()
         self.failure = reason
         self._take_label()
+        self.fire("load")  # A browser would have loaded its error page.
 
     def _take_label(self) -> None:
         self._document.has_frames = True
@@ -85,3 +79,19 @@ class FrameElement(Element):
         self._will_change()
         self.content_document, self.failure, self.label = None, None, ""
         self.needs_load = self._document.has_frame_changes = True
+
+
+def sandbox_allows(document: Document, feature: str) -> bool:
+    """Whether the `sandbox` of each frame around a page leaves it a feature such as `scripts`."""
+    while (frame := document.frame_element) is not None:
+        sandbox, document = frame.attr("sandbox"), frame.owner_document
+        tokens = split_tokens(ascii_lower(sandbox or ""))
+        if sandbox is not None and not any(token.startswith(f"allow-{feature}") for token in tokens):
+            return False
+    return True
+
+
+def origin_of(document: Document) -> str:
+    """As scripts know it. In a sandbox or a frame that failed to load it is `null`, which is the same as no other."""
+    has_failed = document.frame_element is not None and document.frame_element.failure
+    return urls.origin(document.effective_url) if sandbox_allows(document, "same-origin") and not has_failed else "null"

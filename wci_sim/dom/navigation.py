@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -41,6 +42,17 @@ class Traversal(Navigation, frozen=True):
 class BrowsingContext:
     """What shows a document and keeps its history. This one, of a document that no session shows, keeps none."""
 
+    number = 0
+    name = ""
+    parent: BrowsingContext | None = None
+    opener: BrowsingContext | None = None
+    """That whose script opened this window."""
+    is_closing = False
+
+    @property
+    def top(self) -> BrowsingContext:
+        return self
+
     @property
     def history_length(self) -> int:
         return 1
@@ -61,3 +73,18 @@ class BrowsingContext:
     def content_of(self, element: FrameElement) -> Document | None:
         """The page in one of the document's frames: an empty one, until its source has been loaded."""
         return None
+
+    def open_contexts(self) -> Sequence[BrowsingContext]:
+        """All the tab's frames and windows."""
+        return ()
+
+    def open_window(self, name: str) -> BrowsingContext | None:
+        """An empty window over this one, if it may have one."""
+        return None
+
+    def may_move(self, other: BrowsingContext) -> bool:
+        """Whether its sandbox lets it load a page in the other."""
+        return True
+
+    def send(self, other: BrowsingContext, navigation: Navigation) -> None:
+        """Have another frame go somewhere, as soon as the tab attends to it."""

@@ -44,6 +44,14 @@ class History(Service):
         if urls.without_fragment(old_url) == urls.without_fragment(new_url) and old_url != new_url:
             realm.tasks.queue(_fire_hash_change, old_url, new_url)
 
+    def navigation_to(self, address: str, replaces: bool) -> Navigation:
+        """What a script asks for when it sends a window to an address."""
+        realm, url = self.realm, self._resolve(address)
+        if urls.is_http(url) and not realm.runner.client.allows(url):
+            realm.reporter.unsupported(f"a script's move to {url} was not made, as it leaves the site", "")
+        realm.network.conceal(url)
+        return Navigation(url, replaces=replaces)
+
     # What scripts call
 
     def length(self) -> int:
@@ -56,12 +64,8 @@ class History(Service):
         return self.realm.document.referrer
 
     def navigate(self, address: str, replaces: bool) -> None:
-        realm, url = self.realm, self._resolve(address)
-        if urls.is_http(url) and not realm.runner.client.allows(url):
-            realm.reporter.unsupported(f"a script's move to {url} was not made, as it leaves the site", "")
-        realm.network.conceal(url)
         # A page that leaves before it has loaded is not one to come back to.
-        realm.document.navigate(Navigation(url, replaces=replaces or realm.loader.is_loading))
+        self.realm.document.navigate(self.navigation_to(address, replaces or self.realm.loader.is_loading))
 
     def push_state(self, state: str, address: str | None, replaces: bool) -> None:
         document = self.realm.document

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from wci_sim.dom import Element, Event, EventTarget, Node
+from wci_sim.dom.frames import sandbox_allows
 from wci_sim.dom.scripting import HANDLER_TYPES, WINDOW_HANDLER_TYPES, WITH_HANDLERS
 from wci_sim.forks import Cache
 from wci_sim.scripts.bindings import WrongTypeError, table
@@ -28,7 +29,8 @@ class _ScriptListeners(msgspec.Struct, frozen=True):
         from wci_sim.scripts.realm import Realm
 
         if (realm := event.current_target.owner_document.observer(Realm)) is not None:
-            realm.listeners.run(event, capture=self.capture)
+            for each in (realm, *realm.foreign.sharing(event.current_target)) if realm.foreign.partners else (realm,):
+                each.listeners.run(event, capture=self.capture)
 
 
 _LISTENERS = {capture: _ScriptListeners(capture) for capture in (False, True)}
@@ -45,7 +47,7 @@ class Listeners(Service):
         """Each `on…` attribute that JavaScript has yet to see: its element, and whether it precedes the listeners."""
 
     def attribute_changed(self, element: Element, type: str) -> None:
-        if type in _HANDLER_TYPES:
+        if type in _HANDLER_TYPES and sandbox_allows(self.realm.document, "scripts"):
             is_for_window = type in WINDOW_HANDLER_TYPES and element.local_name == "body"
             target = self.realm.document.default_view if is_for_window else element
             self._attributes[target, type] = element, False
@@ -71,6 +73,7 @@ class Listeners(Service):
         place = path.index(event.current_target)
         first = last = len(path) - 1 - place if capture else len(path) + place
         is_alone = all(isinstance(each, _ScriptListeners) for target in path for each in target.callbacks(type))
+        is_alone &= not realm.foreign.partners
         if is_alone and not (realm.document.has_shadow_trees and _meets_shadow_tree(event, path)):
             last = 2 * len(path) - 1 if event.bubbles else len(path)
         attributes = self._attributes and [

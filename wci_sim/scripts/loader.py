@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, cast
 
 from wci_sim.dom import DocumentFragment, Element, Node, ParentNode, Search, TemplateElement, charsets
 from wci_sim.dom.event_types import PageTransitionEvent
+from wci_sim.dom.frames import sandbox_allows
 from wci_sim.dom.inert import InertDocument
 from wci_sim.dom.scripting import script_elements, script_kind
 from wci_sim.errors import LimitError, OffSiteError, RequestError
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 _NESTED_WRITES = 20  # As in Chromium.
 _BYTE_ORDER_MARKS = {b"\xef\xbb\xbf": "UTF-8", b"\xff\xfe": "UTF-16LE", b"\xfe\xff": "UTF-16BE"}
 _WITH_IDS = Search("[id]")
-_NAMED = Search.for_tags("form", "iframe", "img")
+_NAMED = Search.for_tags("form", "frame", "iframe", "img")
 _LINKS = Search("link[rel]")
 _TEMPLATES = Search.for_tags("template")
 
@@ -36,13 +37,14 @@ class Loader(Service):
         self._current: Element | None = None
         self._written: list[str] | None = None
         self._deferred: list[Element] = []
-        self._seed = 0
+        self._rewritten: str | None = None
+        """All that has been written since `document.open()`."""
         self._has_sent_names = False
 
-    def load(self, seed: int) -> None:
+    def load(self) -> None:
         """Run the scripts as the parser would have, and fire the events of a page that has loaded."""
         realm, document = self.realm, self.realm.document
-        self.is_loading, self._seed = True, seed
+        self.is_loading = True
         try:
             realm.listeners.add_handlers(document)
             for link in _LINKS.all(document):
@@ -55,6 +57,7 @@ class Loader(Service):
             for script in self._deferred:
                 self._run(script)
             document.fire("DOMContentLoaded", bubbles=True)
+            document.browsing_context.load_frames()
             self._set_ready_state("complete")
             document.focus_on_load()
             document.default_view.fire("load")
@@ -63,7 +66,8 @@ class Loader(Service):
             self.is_loading, self._ready_state, self._deferred = False, "complete", []
 
     def evaluate(self, source: str, url: str, line: int | None = None) -> None:
-        self.realm.calls.enter("runScript", source, url, line or 1, runs_jobs=True)
+        if sandbox_allows(self.realm.document, "scripts"):
+            self.realm.calls.enter("runScript", source, url, line or 1, runs_jobs=True)
 
     def start_inserted(self) -> None:
         ready = [each for each in self.unstarted if each.is_connected and (each.attr("src") or each.text_content)]
@@ -94,7 +98,7 @@ class Loader(Service):
     # What scripts call
 
     def seed(self) -> int:
-        return self._seed
+        return self.realm.number
 
     def element_names(self) -> tuple[list[str], list[str]]:
         """The ids and the names that code can use as global names."""
@@ -117,11 +121,21 @@ class Loader(Service):
         if script not in self.unstarted:
             self.unstarted.append(script)
 
-    def write(self, markup: str) -> None:
+    def open(self) -> None:
         if self._written is None:
-            self.realm.reporter.unsupported("document.write() works only while the page is being parsed", "")
-        else:
+            self._rewritten = None
+            self._rewrite("")
+
+    def write(self, markup: str) -> None:
+        if self._written is not None:
             self._written.append(markup)
+        elif self._rewritten is None and (self.is_loading or self._current is not None):
+            self.realm.reporter.unsupported("document.write() was ignored, as the parser had not run the script", "")
+        else:
+            self._rewrite(markup)
+
+    def close(self) -> None:
+        self._rewritten = None
 
     def parse_document(self, markup: str) -> Node:
         return InertDocument.parse(self.realm.document, markup)
@@ -130,6 +144,17 @@ class Loader(Service):
         fragment = self.realm.document.parse_fragment(markup, context)
         self.unstarted += script_elements(fragment)
         return fragment
+
+    def _rewrite(self, markup: str) -> None:
+        """Put what has been written in the place of the whole page. It loads once the running script has ended."""
+        document = self.realm.document
+        self._rewritten = (self._rewritten or "") + markup
+        document.replace_children()
+        for node in InertDocument.parse(document, self._rewritten).child_nodes:
+            document.append_child(node)
+        if self._ready_state != "loading":
+            self._ready_state = "loading"
+            self.realm.tasks.queue(_load_rewritten)
 
     def _parse_up_to(self, script: Element | None) -> None:
         arrived: list[Node] = []
@@ -160,6 +185,8 @@ class Loader(Service):
     def _run(self, script: Element) -> None:
         realm, kind = self.realm, script_kind(script)
         if kind is None or realm.calls.is_stopped or (kind == "classic" and script.has_attribute("nomodule")):
+            return
+        if not sandbox_allows(realm.document, "scripts"):
             return
         if kind == "importmap":
             realm.modules.add_import_map(script)
@@ -205,3 +232,9 @@ def _insert_written(script: Element, markup: str) -> list[Element]:
 
 def _run_fetched(realm: Realm, script: Element) -> None:
     realm.loader._run(script)
+
+
+def _load_rewritten(realm: Realm) -> None:
+    realm.loader.load()
+    if realm.document.frame_element is not None:
+        realm.document.frame_element.fire("load")

@@ -13,6 +13,7 @@ from wci_sim.bridge.guards import subjects_at, subjects_of
 from wci_sim.context import PolicyEngine, Subject
 from wci_sim.dom import Element, FormElement, MouseEvent
 from wci_sim.scripts.service import Service
+from wci_sim.spec.frames import find_node
 from wci_sim.spec.index import NodeIndex
 from wci_sim.spec.results import ActionError
 
@@ -28,7 +29,7 @@ class PolicyCheck(Service):
     def __init__(self, realm: Realm) -> None:
         super().__init__(realm)
         self.is_between_actions = True
-        self._has_seen_action = False
+        self.has_seen_action = False
         self._refusal: ActionError | None = None
         self._passed: list[Subject] = []
         self._read_forms: dict[FormElement, None] = {}
@@ -50,16 +51,21 @@ class PolicyCheck(Service):
         forms = () if method in ("GET", "HEAD") else self._read_forms
         return all(self._permits(form, "submit") for form in forms) and self._permits_address(method, url)
 
+    def take_over(self, outer: PolicyCheck) -> None:
+        """A new frame's scripts are checked from the start, once the agent has acted on the page around it."""
+        self.has_seen_action = outer.has_seen_action or not outer.is_between_actions
+
     def finish(self, *, is_action: bool) -> ActionError | None:
         """The page has settled. Returns why something that it tried was left undone."""
         document = self.realm.document
         if (leaving := document.pending_navigation) and not self._permits_address(leaving.method, leaving.url):
             document.pending_navigation = None
         refusal, self._refusal, self._read_forms = self._refusal, None, {}
-        self._has_seen_action |= is_action
+        self.has_seen_action |= is_action
+        self.is_between_actions = False
         if self._passed:
             passed, self._passed = self._passed, []
-            if (policy := self.realm.runner.bridge.policy) is not None:
+            if (policy := self.realm.runner.bridge.policy_for(document)) is not None:
                 policy.use_confirmations(passed)
         return refusal
 
@@ -70,13 +76,14 @@ class PolicyCheck(Service):
         return self._passes("request", lambda policy, index: subjects_at(policy, index, method, url))
 
     def _passes(self, action: str, worked_on: Callable[[PolicyEngine, NodeIndex], list[Subject]]) -> bool:
-        realm, policy = self.realm, self.realm.runner.bridge.policy
+        realm, policy = self.realm, self.realm.runner.bridge.policy_for(self.realm.document)
         # What a page does before the agent has touched it is the site's own doing.
-        is_unprompted = realm.loader.is_loading or (self.is_between_actions and not self._has_seen_action)
+        is_loading = realm.loader.is_loading and realm.document.frame_element is None
+        is_unprompted = is_loading or (self.is_between_actions and not self.has_seen_action)
         if policy is None or not policy.restricts_scopes or is_unprompted:
             return True
         index = NodeIndex.of(realm.document)
-        agreed = self._last_action_scopes(index) if self.is_between_actions else frozenset()
+        agreed = self._last_action_scopes() if self.is_between_actions else frozenset()
         subjects = []
         for subject in worked_on(policy, index):
             chain = tuple(scope for scope in subject.chain if scope not in agreed)
@@ -90,10 +97,12 @@ class PolicyCheck(Service):
         realm.reporter.record(message, is_unsupported=True)
         return False
 
-    def _last_action_scopes(self, index: NodeIndex) -> frozenset[str]:
+    def _last_action_scopes(self) -> frozenset[str]:
         """A timer that an action set may finish what that action was allowed to do."""
-        last = next((result for result in reversed(self.realm.runner.bridge.history) if result.success), None)
-        element = None if last is None else index.find(last.node_id)
+        bridge = self.realm.runner.bridge
+        last = next((result for result in reversed(bridge.history) if result.success), None)
+        element = None if last is None else find_node(bridge.document, last.node_id)
         if last is None or element is None:
             return frozenset()
+        index = NodeIndex.of(element.owner_document)
         return frozenset(scope for each in subjects_of(index, element, last.action, last.value) for scope in each.chain)

@@ -22,6 +22,7 @@ from wci_sim.scripts.boxes import Boxes
 from wci_sim.scripts.calls import Calls
 from wci_sim.scripts.custom_elements import CustomElements
 from wci_sim.scripts.engine import Context
+from wci_sim.scripts.foreign import Foreign
 from wci_sim.scripts.forms import Forms
 from wci_sim.scripts.handles import Handles
 from wci_sim.scripts.history import History
@@ -35,6 +36,7 @@ from wci_sim.scripts.reporter import Reporter
 from wci_sim.scripts.storage import Storage
 from wci_sim.scripts.tasks import Tasks
 from wci_sim.scripts.tree import Tree
+from wci_sim.scripts.windows import Windows
 
 if TYPE_CHECKING:
     from wci_sim.scripts.runner import Runner
@@ -44,14 +46,17 @@ class Realm(Observer, Forkable):
     hears_detached = True
     runner: Shared[Runner]
 
-    def __init__(self, runner: Runner, document: Document) -> None:
+    def __init__(self, runner: Runner, document: Document, number: int) -> None:
         self.runner = runner
+        self.number = number
+        """Which of the tab's pages this is, in the order in which they were loaded."""
         self.document = document
         self.failure: str | None = None
         """Why the scripts were stopped, until the runner has passed that on."""
         self.calls = Calls(self, Context(), Handles(document))
         self.boxes = Boxes(self)
         self.custom_elements = CustomElements(self)
+        self.foreign = Foreign(self)
         self.forms = Forms(self)
         self.history = History(self)
         self.listeners = Listeners(self)
@@ -64,6 +69,7 @@ class Realm(Observer, Forkable):
         self.storage = Storage(self)
         self.tasks = Tasks(self)
         self.tree = Tree(self)
+        self.windows = Windows(self)
         document.observe(self)
         document.queue_event, document.announce_move = self._queue_event, self.history.announce_move
 
@@ -124,6 +130,8 @@ class Realm(Observer, Forkable):
         self.calls.handles.children_changed(parent, added, removed)
         self.calls.live_lists.children_changed(added or removed)
         self.mutations.children_changed(parent, added, removed)
+        if self.foreign.partners:
+            self.foreign.children_changed(parent, added, removed)
 
     def text_changed(self, node: CharacterData, change: TextChange) -> None:
         self.mutations.text_changed(node, change.old)

@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Iterator
+from contextlib import ExitStack
 from typing import cast
 
 from wci_sim.bridge import WciBridge
@@ -27,73 +28,98 @@ class Runner(Forkable):
         self.bridge = bridge
         self.scripts = Scripts()
         self.pages_loaded = 0
-        self._realm: Realm | None = None
+        self.realms: list[Realm] = []
+        """Those of the pages that are in the tab's frames."""
+        self.has_crossed = False
+        """Set by a page that may have given another some work."""
+
+    def realm_numbered(self, number: int) -> Realm | None:
+        return next((each for each in self.realms if each.number == number), None)
 
     def load(self, document: Document) -> None:
         """Run the scripts of a new page."""
-        self._realm = Realm(self, document)
         self.pages_loaded += 1
-        self._realm.loader.load(seed=self.pages_loaded)
+        realm = Realm(self, document, self.pages_loaded)
+        self.realms.append(realm)
+        if document.frame_element is not None:
+            realm.policy_check.take_over(_realm_of(document.frame_element.owner_document).policy_check)
+        realm.loader.load()
 
     def resume(self, document: Document) -> None:
         """Carry on with the scripts of a page that was kept."""
-        self._realm = realm = cast("Realm", document.observer(Realm))
+        realm = _realm_of(document)
         realm.runner = self
+        self.realms.append(realm)
         document.default_view.fire("pageshow", PageTransitionEvent, persisted=True)
 
     def leave(self, document: Document) -> None:
         """Tell the page that another is about to take its place, and stop its scripts."""
-        if (realm := document.observer(Realm)) is not None:
+        if (realm := document.observer(Realm)) in self.realms:
             for type in ("beforeunload", "pagehide"):
                 document.default_view.fire(type)
             realm.run_jobs()
             document.pending_navigation = None
-        self.close()
+            realm.calls.leave()
+            self.realms.remove(realm)
+
+    def permits_frame(self, document: Document, url: str) -> bool:
+        """A script could otherwise reach a guarded address by showing it in a frame."""
+        return _realm_of(document).policy_check.permits_request("GET", url)
 
     def pause(self) -> None:
         """Run all that is due in the middle of an action."""
-        if self._realm is not None:
-            self._realm.run_until_idle()
+        if len(self.realms) == 1:
+            self.has_crossed = False
+            self.realms[0].run_until_idle()
+            if not self.has_crossed:
+                return
+        with ExitStack() as turns:
+            for realm in self.realms:
+                turns.enter_context(realm.calls.turn())
+            self.has_crossed = True
+            while self.has_crossed:
+                self.has_crossed = False
+                for realm in self.realms:
+                    realm.run_until_idle()
 
     def run_due_work(self, *, is_action: bool) -> None:
         """Run all that is due. After an action, a script that was stopped or held back makes the action fail."""
-        if (realm := self._realm) is None:
-            return
-        policy_check = realm.policy_check
-        policy_check.is_between_actions = not is_action
+        for realm in self.realms:
+            realm.policy_check.is_between_actions = not is_action
         try:
-            realm.run_until_idle()
+            self.pause()
         finally:
-            refusal = policy_check.finish(is_action=is_action)
-            policy_check.is_between_actions = False
+            refusals = [realm.policy_check.finish(is_action=is_action) for realm in self.realms]
         if is_action and (failure := self.take_failure()) is not None:
             hint = "The action may be half done. Look at the page again, or go to another."
             raise Refusal("UNKNOWN_ERROR", f"{failure[0].upper()}{failure[1:]}.", hint)
-        if is_action and refusal is not None:
+        if is_action and (refusal := next(filter(None, refusals), None)) is not None:
             raise Refusal(refusal.code, refusal.message, refusal.hint)
 
     def take_failure(self) -> str | None:
-        if self._realm is None:
-            return None
-        failure, self._realm.failure = self._realm.failure, None
+        failure = None
+        for realm in self.realms:
+            failure, realm.failure = failure or realm.failure, None
         return failure
 
     def wake_ups(self, end: float) -> Iterator[float]:
-        """The times up to `end` at which the page has something to do. Run its due work at each."""
+        """The times up to `end` at which a page has something to do. Run the due work at each."""
         is_real = isinstance(self.client.clock, RealClock)
         give_up = math.inf if is_real else time.monotonic() + WAIT_SECONDS
         for _ in range(WAKE_UPS_IN_A_WAIT):
-            due = None if self._realm is None else self._realm.tasks.next_due
-            if due is None or due > end:
+            due = min((due for realm in self.realms if (due := realm.tasks.next_due) is not None), default=math.inf)
+            if due > end:
                 return
             if time.monotonic() > give_up:
                 break
             yield due
-        if self._realm is not None:
-            message = "timers were too busy for so long a wait, and slept through the rest of it"
-            self._realm.reporter.record(message, is_unsupported=True)
+        message = "timers were too busy for so long a wait, and slept through the rest of it"
+        _realm_of(self.bridge.document).reporter.record(message, is_unsupported=True)
 
     def close(self) -> None:
-        if self._realm is not None:
-            self._realm.calls.leave()
-            self._realm = None
+        while self.realms:
+            self.realms.pop().calls.leave()
+
+
+def _realm_of(document: Document) -> Realm:
+    return cast("Realm", document.observer(Realm))

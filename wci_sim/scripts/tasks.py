@@ -53,6 +53,13 @@ class Tasks(Service):
         """Call `function(realm, *arguments)` soon. It must hold no state, as a fork shares it."""
         self._push(0, 0, function, arguments)
 
+    def queue_for(self, other: Realm, function: Callable[..., object], *arguments: object) -> None:
+        """As `queue`, for another page. The chain goes on there, or two pages could answer each other without end."""
+        tasks = other.tasks
+        own_chain, tasks._chain = tasks._chain, self._chain
+        tasks.queue(function, *arguments)
+        tasks._chain = own_chain
+
     @contextmanager
     def due_now(self) -> Iterator[None]:
         """A real clock moves on while tasks run. In here, what they queue without a delay is due all the same."""

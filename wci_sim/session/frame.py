@@ -12,14 +12,13 @@ from msgspec.structs import replace
 from wci_sim import limits
 from wci_sim.context import declared_locations
 from wci_sim.dom import Document, FrameElement, Navigation, urls
-from wci_sim.dom.frames import BLANK, SRCDOC
+from wci_sim.dom.frames import BLANK, SRCDOC, sandbox_allows
 from wci_sim.dom.navigation import BrowsingContext, Traversal
 from wci_sim.errors import ContextError, LimitError, OffSiteError, RequestError, UsageError
 from wci_sim.forks import Forkable, Shared, forked
 from wci_sim.net import Response
 from wci_sim.net.framing import header_against_framing
 from wci_sim.session.history import Entry
-from wci_sim.session.no_scripts import NoScripts
 from wci_sim.session.page import Page, Refresh, read_page
 from wci_sim.spec.index import NodeIndex
 from wci_sim.spec.results import NavigationResult
@@ -36,7 +35,6 @@ class Frame(BrowsingContext, Forkable):
     parent: Shared[Frame | None]
 
     shown: Page | None = None
-    is_closing = False
     loads_in_a_row = 0
     """How many pages it has asked for since the tab was last at rest."""
 
@@ -86,14 +84,13 @@ class Frame(BrowsingContext, Forkable):
         if not self.tab.loads_frames:
             return
         for child in page.frames:
-            if cast("FrameElement", child.element).content_document is not child.document:
+            if not child.is_in_its_place:
                 page.frames = [each for each in page.frames if each is not child]
                 child.discard()
         for element in document.frame_elements:
             if element.needs_load and element.is_connected:
                 element.begin_load()
                 self._load_frame(element)
-                element.fire("load")
 
     def content_of(self, element: FrameElement) -> Document | None:
         if element.content_document is None and element.is_connected and self._room_for_a_frame():
@@ -102,15 +99,41 @@ class Frame(BrowsingContext, Forkable):
             child.show_blank(self.document)
         return element.content_document
 
+    def open_contexts(self) -> list[Frame]:
+        return [each for each in self.tab.frames if not each.top.is_closing and each.is_in_its_place]
+
+    @property
+    def is_in_its_place(self) -> bool:
+        """False from the moment that its element is removed, which is before the tab discards it."""
+        return self.element is None or self.element.content_document is self.document
+
+    def open_window(self, name: str) -> Frame | None:
+        if not (sandbox_allows(self.document, "popups") and self._room_for_a_frame()):
+            return None
+        return self.tab.open_window(self, "" if name.lower() == "_blank" else name)
+
+    def may_move(self, other: BrowsingContext) -> bool:
+        is_within = other is self or self in cast("Frame", other).ancestors()
+        return is_within or sandbox_allows(self.document, "top-navigation") or sandbox_allows(self.document, "popups")
+
+    def send(self, other: BrowsingContext, navigation: Navigation) -> None:
+        frame = cast("Frame", other)
+        if frame.element is not None and frame.element.needs_load:
+            frame.element.begin_load()
+        frame.document.navigate(self.request_for(navigation, frame))
+
     def _load_frame(self, element: FrameElement) -> None:
         if (content := self.content_of(element)) is None:
             return element.fail(f"a tab holds at most {limits.FRAMES} frames, {limits.FRAME_DEPTH} deep")
         child, url = cast("Frame", content.browsing_context), element.source_url
         if url == BLANK and child.page.is_initial:
+            element.fire("load")
             return None
         # As in Chromium, a page may hold itself once.
         if urls.is_http(url) and sum(each.document.url == url for each in child.ancestors()) > 1:
             return element.fail("it would hold itself without end")
+        if urls.is_http(url) and not self.tab.runner.permits_frame(self.document, url):
+            return element.fail("the site restricts its address")
         try:
             child.load(self.request_for(Navigation(url, referrer_policy=element.attr("referrerpolicy")), child))
         except _LOAD_ERRORS as error:
@@ -162,12 +185,10 @@ class Frame(BrowsingContext, Forkable):
             result = self.top.go_through_history(navigation.delta) if navigation.delta else self.reload()
             return self, result or self.result()
         frame = self.find(navigation.target) or self.top
-        if self.element is not None:
-            if navigation.is_submission and not self.element.allows("forms"):
-                raise OffSiteError("the frame's sandbox does not let it send forms")
-            is_within = frame is self or self in frame.ancestors()
-            if not (is_within or self.element.allows("top-navigation") or self.element.allows("popups")):
-                raise OffSiteError("the frame's sandbox does not let it load a page outside itself")
+        if navigation.is_submission and not sandbox_allows(self.document, "forms"):
+            raise OffSiteError("the frame's sandbox does not let it send forms")
+        if not self.may_move(frame):
+            raise OffSiteError("the frame's sandbox does not let it load a page outside itself")
         return frame, frame.load(self.request_for(navigation, frame))
 
     def find(self, target: str) -> Frame | None:
@@ -175,6 +196,9 @@ class Frame(BrowsingContext, Forkable):
         keywords = {"": self, "_self": self, "_parent": self.parent or self, "_top": self.top, "_blank": None}
         if target.lower() in keywords:
             return keywords[target.lower()]
+        for element in self.document.frame_elements:
+            if element.name == target and element.content_document is None and self.tab.loads_frames:
+                self.content_of(element)  # A script has only just made it.
         return next((each for each in (self, *self.page.frames, *self.tab.frames) if each.name == target), None)
 
     def request_for(self, navigation: Navigation, frame: Frame) -> Navigation:
@@ -196,7 +220,8 @@ class Frame(BrowsingContext, Forkable):
         navigation, document.pending_navigation = document.pending_navigation, None
         if navigation is None:  # It was a move within the page.
             return self, self.result()
-        if not (isinstance(navigation, Traversal) or self.tab.client.allows(navigation.url)):
+        is_blanking = navigation.url == BLANK and self.element is not None
+        if not (isinstance(navigation, Traversal) or is_blanking or self.tab.client.allows(navigation.url)):
             return None
         # A frame's failed request is in the log, and is no reason to give up the page around it.
         with suppress(*(_LOAD_ERRORS if self.parent else [OffSiteError])):
@@ -244,6 +269,8 @@ class Frame(BrowsingContext, Forkable):
                 self.add_history_entry()
             self.loads_in_a_row += 1
             self._show(page, is_new=True)
+            if self.element is not None:
+                self.element.fire("load")
         return NavigationResult(request.method, client.secrets.mask(response.url), response.status)
 
     def show_blank(self, creator: Document) -> None:
@@ -292,8 +319,7 @@ class Frame(BrowsingContext, Forkable):
             child.parent = self
             tab.frames.append(child)
             child._attach(is_new=False)
-        runner = tab.runner if element is None or element.allows("scripts") else NoScripts()
-        (runner.load if is_new else runner.resume)(document)
+        (tab.runner.load if is_new else tab.runner.resume)(document)
 
     def _hide(self) -> None:
         document = self.document

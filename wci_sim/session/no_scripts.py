@@ -17,6 +17,9 @@ class NoScripts:
     def leave(self, document: Document) -> None:
         pass
 
+    def permits_frame(self, document: Document, url: str) -> bool:
+        return True
+
     def pause(self) -> None:
         pass
 

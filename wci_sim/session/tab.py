@@ -63,7 +63,7 @@ class Tab(Browser, Forkable):
         self._screen, self._reads_sheets, self.kept_sheets = screen, reads_sheets, {}
         self._handlers = ()
         self._last_number = 0
-        self.loads_frames = annotates and not scripts
+        self.loads_frames = annotates or scripts
         self.frames: list[Frame] = []
         """All that hold a page, each after the one that it is in."""
         self.frame = TopFrame(self)
@@ -219,6 +219,12 @@ class Tab(Browser, Forkable):
         self.origin = urls.origin(document.effective_url)
         self.policy = self.origins.policy(self.origin)
         self.bridge.set_policy(self.policy)
+
+    def open_window(self, opener: Frame, name: str) -> Frame:
+        """An empty one, which is shown in place of the present one until it closes."""
+        self.frame = TopFrame(self, opener, name)
+        self.frame.show_blank(opener.document)
+        return self.frame
 
     def _close_window(self, frame: Frame) -> None:
         frame.discard()

@@ -140,6 +140,11 @@ additions.Document = (prototype) => {
       return copy;
     },
     adoptNode: (node) => (node.remove(), node),
+    open() {
+      host.loader.open();
+      return this;
+    },
+    close: () => host.loader.close(),
     write: (...pieces) => host.loader.write(pieces.join("")),
     writeln: (...pieces) => host.loader.write(`${pieces.join("")}\n`),
     hasFocus: () => true,

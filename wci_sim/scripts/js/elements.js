@@ -149,6 +149,7 @@ additions.HTMLSlotElement = (prototype) => {
     },
   });
 };
+additions.HTMLIFrameElement = (prototype) => addTokenList(prototype, "sandbox", "sandbox");
 additions.HTMLLinkElement = (prototype) => addTokenList(prototype, "relList", "rel");
 additions.HTMLImageElement = (prototype) => {
   addConstants(prototype, "complete", true);

@@ -24,12 +24,16 @@ function declare(holder, name, get) {
 }
 
 function elementsNamed(name) {
-  const found = wrappers.get(1).querySelectorAll(`:is(embed, form, iframe, img, object)[name="${name}"]`);
+  const found = wrappers.get(1).querySelectorAll(`:is(embed, form, frame, iframe, img, object)[name="${name}"]`);
+  if (found[0]?.contentWindow) return found[0].contentWindow;
   return found.length > 1 ? fixedCollection(HTMLCollection, [...found]) : found[0];
 }
 
 export function declareId(id) {
-  declare(namedElements, id, () => wrappers.get(1).getElementById(id) ?? elementsNamed(id));
+  declare(namedElements, id, () => {
+    const element = wrappers.get(1).getElementById(id);
+    return element && !(element.localName === "iframe" && element.name === id) ? element : elementsNamed(id);
+  });
 }
 
 export function declareName(name) {

@@ -1,26 +1,49 @@
 // The window's own members. What few pages use is listed under `globals` in interfaces.idl.
 
 import { HEIGHT, WIDTH } from "./boxes.js";
+import { entries } from "./channel.js";
 import { load, nothing } from "./engine.js";
-import { reportError, unsupported } from "./errors.js";
-import { newEvent } from "./events.js";
+import { reportError } from "./errors.js";
 import { define, window } from "./globals.js";
 import { host } from "./interfaces.js";
-import { fire, running } from "./listeners.js";
-import { queueTask } from "./timers.js";
+import { running } from "./listeners.js";
 
 const replace = (name, value) => define(window, name, { value, writable: true });
+const windows = () => load("./windows.js");
+
+entries.receiveMessage = (...message) => load("./messages.js").receive(...message);
+entries.serveForeign = (request) => load("./foreign.js").serve(request);
+
+/** What a page may replace with a variable of its own. */
+const REPLACEABLE = {
+  parent: () => windows().related("parent"),
+  opener: () => windows().related("opener"),
+  frames: () => (windows().countFrames(), window),
+  length: () => windows().countFrames(),
+  event: () => running.event,
+  origin: () => host.windows.origin(),
+};
+for (const name in REPLACEABLE) define(window, name, { get: REPLACEABLE[name], set: (value) => replace(name, value) });
 
 export const windowMembers = {
   reportError: (error) => reportError(error),
   window,
   self: window,
-  top: window,
-  parent: window,
-  frames: window,
-  opener: null,
-  frameElement: null,
-  name: "",
+  get top() {
+    return windows().related("top");
+  },
+  get frameElement() {
+    return windows().frameElement() ?? null;
+  },
+  get name() {
+    return host.windows.name();
+  },
+  set name(name) {
+    host.windows.rename(name);
+  },
+  get closed() {
+    return host.windows.isClosed(host.windows.own());
+  },
   innerWidth: WIDTH,
   innerHeight: HEIGHT,
   outerWidth: WIDTH,
@@ -37,37 +60,18 @@ export const windowMembers = {
   focus: nothing,
   blur: nothing,
   print: nothing,
-  close: nothing,
-  postMessage(data) {
-    queueTask(() =>
-      fire(window, newEvent("MessageEvent", "message", { data, origin: window.location.origin, source: window })),
-    );
-  },
+  close: () => host.windows.close(host.windows.own()),
+  postMessage: (...message) => load("./messages.js").postToWindow(host.windows.own(), ...message),
   alert(message = "") {
     host.reporter.dialog("alert", message);
   },
   confirm: (message = "") => host.reporter.dialog("confirm", message),
   prompt: (message = "") => host.reporter.dialog("prompt", message),
-  open: (url = "") => (
-    unsupported(`window.open(${JSON.stringify(`${url}`)}) opened nothing: there is only one window`),
-    null
-  ),
+  open: (url = "", target = "", features = "") => windows().open(url, target ?? "", features),
   get location() {
     return load("./location.js").location;
   },
   set location(url) {
     window.location.href = url;
-  },
-  get event() {
-    return running.event;
-  },
-  set event(value) {
-    replace("event", value);
-  },
-  get origin() {
-    return window.location.origin;
-  },
-  set origin(value) {
-    replace("origin", value);
   },
 };
