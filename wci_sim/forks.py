@@ -89,7 +89,8 @@ class Fork:
         self._originals += new
         return list(map(twins.__getitem__, map(id, originals)))
 
-    def fill(self) -> None:
+    def fill(self) -> int:
+        """Give each twin its state, and tell how many there are."""
         # This loop is most of what a fork costs, so the usual cases come first and call nothing.
         twins, values, copiers = self._twins, _VALUES, _COPIERS
         for original in self._originals:
@@ -109,6 +110,7 @@ class Fork:
         for original in self._originals:
             if type(original).finish_twin is not Forkable.finish_twin:
                 twins[id(original)].finish_twin()
+        return len(self._originals)
 
     def _kept(self, value: object) -> object:
         return value

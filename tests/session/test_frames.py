@@ -233,3 +233,9 @@ def test_a_trace_notices_a_change_in_a_frame():
     replay(session.trace, SITE)
     with pytest.raises(DivergenceError, match="Sorry"):
         replay(session.trace, SITE | {"/sent": "<p>Sorry"})
+
+
+def test_the_one_node_that_an_action_changes_in_another_frame_is_its_side_effect():
+    session = opened({})
+    session.on("#name", "input", lambda event: setattr(inner(session).get_element_by_id("name"), "value", "Copied"))
+    assert [effect.node_id for effect in session.fill("name", "Wren").side_effects] == ["box/name"]

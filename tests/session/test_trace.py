@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from tests.strategies import REQUESTS, pages
 from wci_sim import Session
 from wci_sim.errors import LimitError, UsageError, WciError
-from wci_sim.session import DivergenceError, replay, trace
+from wci_sim.session import DivergenceError, recorder, replay, trace
 from wci_sim.session.steps import read_steps
 
 SHOP = Path(__file__).parents[2] / "corpora" / "shop"
@@ -312,3 +312,21 @@ def test_saving_keeps_what_kind_of_file_was_there(tmp_path):
         recorded.save(pipe)
         assert reader.read() == private.read_text() == recorded.to_jsonl()
     assert private.stat().st_mode & 0o777 == 0o600
+
+
+def test_a_changed_page_reads_the_same_whether_it_was_kept_as_a_fork_or_read_at_once(monkeypatch):
+    def recorded():
+        page = "<details><summary data-wci-id=more>More</summary>Small print</details><input name=note>"
+        session = opened({"/": page})
+        for note in ("first", "second", "third"):
+            session.document.query_selector("input").value = note
+            session.click("more")
+        session.document.body.remove()
+        return [step["outcome"]["page"] for step in session.trace], session.trace.to_jsonl()
+
+    pages, unread = recorded()
+    assert [page["fields"] for page in pages[1:]] == [
+        [f'note: {{"value": "{n}"}}'] for n in ("first", "second", "third")
+    ]
+    monkeypatch.setattr(recorder, "FORKED_PAGE_BYTES", 0)
+    assert recorded()[1] == unread

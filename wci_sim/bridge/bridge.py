@@ -118,7 +118,7 @@ class WciBridge(Shorthands, Forkable):
         """Nothing in a request makes this raise. An exception from your own listener or app does propagate."""
         document = self.document
         node_id, action, value, malformed = read_request(request)
-        node_id = id_for(document, node_id)
+        node_id = id_for(document, node_id) if "@" in node_id else node_id
         result = ActionResult(False, node_id, action, value)
         element = find_node(document, node_id)
         if value is not None and value != "" and isinstance(element, InputElement) and element.holds_secret:
@@ -158,8 +158,8 @@ class WciBridge(Shorthands, Forkable):
         is_own = document is self.document or document.has_origin_of(self.document)
         return self.policy if is_own else self._browser.policy_of(document)
 
-    def _watch_all_frames(self) -> list[SideEffectWatch]:
-        return [SideEffectWatch(NodeIndex.of(each)) for each in self.document.documents()]
+    def _watch_all_frames(self, target: Element) -> list[SideEffectWatch]:
+        return [SideEffectWatch(NodeIndex.of(each), target) for each in self.document.documents()]
 
     def _check_outer_policies(self, document: Document) -> list[tuple[PolicyEngine, list[Subject]]]:
         """To a page, an action in a frame of another origin is one on the `iframe`."""
@@ -177,7 +177,7 @@ class WciBridge(Shorthands, Forkable):
             policy, passed = self.policy_for(document), self._check_outer_policies(document)
         is_person = self.acts_as == "person"
         subjects = []
-        if policy is not None:
+        if policy is not None and policy.has_rules:
             foreseen = person_verbs.foreseen(element, action, value) if is_person else ()
             subjects = guards.check_policy(policy, index, element, action, value, foreseen)
             passed.append((policy, subjects))
@@ -187,15 +187,15 @@ class WciBridge(Shorthands, Forkable):
         guards.check_verb(element, action, self.acts_as)
 
         write_live_states(document)
-        before = read_state(element.attr)
-        watches = self._watch_all_frames() if self.document.has_frames else [SideEffectWatch(index)]
+        before, version = read_state(element.attr), document.version
+        watches = self._watch_all_frames(element) if self.document.has_frames else [SideEffectWatch(index, element)]
         document.pending_navigation = None
         try:
             patch, result.navigation = self._perform(element, action, value, subjects)
             if callable(patch):
                 patch = patch(element)
                 document.control_changes.pop(element, None)
-            after = merge_state(element, patch)
+            after = merge_state(element, patch, before if document.version == version else None)
             for each, its_subjects in passed:
                 each.commit(its_subjects)
             if self._announce(element, result, after):
@@ -207,13 +207,12 @@ class WciBridge(Shorthands, Forkable):
                     each.use_confirmations(its_subjects)  # or one consent would place the order twice
             raise
         finally:
+            effects: list[SideEffect] = []
             for watch in watches:
-                watch.end()
+                effects += watch.end()
         result.success, result.state_change = True, StateChange(before, after)
-        effects: list[SideEffect] = []
-        for watch in watches:
-            effects += watch.side_effects(element)
-        result.side_effects = effects[: limits.SIDE_EFFECTS]
+        if effects:
+            result.side_effects = effects[: limits.SIDE_EFFECTS]
 
     def _perform(
         self, element: Element, action: str, value: Any, subjects: list[Subject]

@@ -1,42 +1,52 @@
 """Side effects: the other nodes whose state an action changed, or that it brought onto the page."""
 
 from wci_sim import limits
-from wci_sim.dom import Element, ElementKey
+from wci_sim.dom import Element, ElementKey, Observer
 from wci_sim.spec.annotations import read_flag, read_state
 from wci_sim.spec.frames import id_prefix
-from wci_sim.spec.index import NodeIndex, OldAttributes
+from wci_sim.spec.index import NodeIndex
 from wci_sim.spec.live_state import write_live_states
 from wci_sim.spec.results import SideEffect
 
+_WATCHED = frozenset(("data-wci-state", "data-wci-hidden", "type"))
 
-class SideEffectWatch:
+
+class SideEffectWatch(Observer):
     """Notes what happens to a page's nodes until `end`. One can run inside another, if a listener dispatches."""
 
-    def __init__(self, index: NodeIndex) -> None:
-        self._index = index
-        self._outer = index.old_attributes, index.former_targets
-        self._old_attributes: OldAttributes = {}
-        self._former_targets: dict[str, ElementKey | None] = {}
-        index.old_attributes, index.former_targets = self._old_attributes, self._former_targets
+    _has_others = False
 
-    def end(self) -> None:
+    def __init__(self, index: NodeIndex, target: Element) -> None:
+        index.refresh()
+        self._index, self._target, self._outer_targets = index, target, index.former_targets
+        self._old_attributes: dict[tuple[Element, str], str | None] = {}
+        self._former_targets: dict[str, ElementKey | None] = {}
+        index.former_targets = self._former_targets
+        index.document.observe(self)
+
+    def attribute_changed(self, element: Element, name: str, old: str | None) -> None:
+        if name in _WATCHED:
+            self._old_attributes.setdefault((element, name), old)
+            if element is not self._target:
+                self._has_others = True
+
+    def end(self) -> list[SideEffect]:
         index = self._index
         write_live_states(index.document)
         index.refresh()
-        index.old_attributes, index.former_targets = outer_attributes, outer_targets = self._outer
-        if outer_attributes is not None and outer_targets is not None:
-            outer_attributes.update(self._old_attributes | outer_attributes)
-            outer_targets.update(self._former_targets | outer_targets)
+        index.document.stop_observing(self)
+        index.former_targets = outer = self._outer_targets
+        if outer is not None:
+            outer.update(self._former_targets | outer)
+        return self._side_effects() if self._has_others or self._former_targets else []
 
-    def side_effects(self, target: Element) -> list[SideEffect]:
-        if len(self._old_attributes) <= 1 and not self._former_targets:
-            return []
+    def _side_effects(self) -> list[SideEffect]:
         index = self._index
         predecessors: dict[Element, ElementKey | None] = {element: element.key for element, _ in self._old_attributes}
         for name, key in self._former_targets.items():
             if (element := index.find(name)) is not None:
                 predecessors[element] = key
-        predecessors.pop(target, None)
+        predecessors.pop(self._target, None)
         changed = [
             (element, name)
             for element, predecessor in predecessors.items()

@@ -23,8 +23,8 @@ def read_request(request: object) -> tuple[str, str, Any, Refusal | None]:
         return "", "", None, _malformed("A request is an object, not text. As JSON, it must be whole and valid.")
     else:
         return "", "", None, _malformed(f"A request is an object, not {type(request).__name__}.")
-    node_id = well_formed(node_id) if isinstance(node_id, str) else ""
-    action = well_formed(action) if isinstance(action, str) else ""
+    if not (type(node_id) is type(action) is str and node_id.isascii() and action.isascii()):
+        node_id, action = (well_formed(each) if isinstance(each, str) else "" for each in (node_id, action))
     if not node_id or not action:
         return node_id, action, None, _malformed(f'"{"action" if node_id else "nodeId"}" must be a non-empty string.')
     try:

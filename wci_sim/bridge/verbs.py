@@ -30,7 +30,8 @@ _CLICK = frozenset(("click",))
 
 
 def click(element: Element, value: Any) -> Patch:
-    watch_form(element, "click", element.click, _CLICK)
+    if (activated := activated_by_click(element)) or element.owner_document.hears("click"):
+        _watch(*_submission_by(activated), element.click, _CLICK)
     return control_state if isinstance(element, InputElement) and element.kind.is_checkable else {"clicked": True}
 
 
@@ -93,18 +94,28 @@ PERFORM: dict[str, Callable[[Any, Any], Patch]] = {
 
 def _announce(control: Control, *types: str) -> None:
     """The bridge is a script in the page, so its events are not trusted."""
+    document = control.owner_document
     for type in types:
-        if control.owner_document.hears(type):
+        if document.hears(type):
             control.dispatch_event(Event(type, bubbles=True))
 
 
 def watch_form(element: Element, verb: str, act: Callable[[], None], listened_for: Set[str] = frozenset()) -> None:
     """Act. If `verb` on the element submits a form, refuse when that is incomplete, or when validation stops it."""
-    form, submitter = form_around(element) if verb == "submit" else None, None
-    for each in activated_by_click(element) if verb == "click" else ():
-        if isinstance(each, Control) and each.is_submit_button and each.form is not None:
-            form, submitter = each.form, each
-            break
+    form, submitter = _submission_by(activated_by_click(element) if verb == "click" else [])
+    _watch(form_around(element) if verb == "submit" else form, submitter, act, listened_for)
+
+
+def _submission_by(activated: list[Element]) -> tuple[FormElement | None, Control | None]:
+    for each in activated:
+        if isinstance(each, Control) and each.is_submit_button and (form := each.form) is not None:
+            return form, each
+    return None, None
+
+
+def _watch(
+    form: FormElement | None, submitter: Control | None, act: Callable[[], None], listened_for: Set[str]
+) -> None:
     if form is None:
         act()
         return

@@ -55,6 +55,8 @@ class PolicyEngine(Forkable):
         self.is_signed_in = is_signed_in
         self.human_agrees = human_agrees
         self.rules = _NO_RULES
+        # False while it allows everything, so that a caller need not ask or tell it anything.
+        self.has_rules = False
         # False when `check` passes whatever the subjects, so that a caller need not work them out.
         self.restricts_scopes = False
         self._where_to_sign_in = ""
@@ -71,6 +73,7 @@ class PolicyEngine(Forkable):
             return
         self._where_to_sign_in = context.where_to_sign_in or self._where_to_sign_in
         rules = self.rules = self.rules | context.rules
+        self.has_rules = True
         self.restricts_scopes = any((rules.denied, rules.allow_lists, rules.auth_required, rules.confirmation_required))
         self._action_windows = with_rates(self._action_windows, rules.action_rates)
         self._distil_windows = with_rates(self._distil_windows, rules.distil_rates)

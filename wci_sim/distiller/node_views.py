@@ -1,8 +1,6 @@
 """The views that list nodes: choosing them, and having them written within a budget."""
 
-from collections.abc import Iterator, Sequence
-from itertools import compress
-from operator import not_
+from collections.abc import Hashable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import msgspec
@@ -14,13 +12,13 @@ from wci_sim.distiller.framed import FramedNodes
 from wci_sim.distiller.layout import Layout
 from wci_sim.distiller.rendered import Rendered
 from wci_sim.dom import Document, Element, ElementKey
-from wci_sim.forks import Forkable
+from wci_sim.forks import Forkable, Shallow
 from wci_sim.spec.annotations import read_for_ranking
 from wci_sim.spec.index import WCI_NODES, Follower, NodeIndex
 from wci_sim.spec.wire import WCI_VERSION, SiteSummary, WciNodeSpec, WciView
 from wci_sim.wording import counted
 
-_REMEMBERED_SELECTIONS = 64
+_REMEMBERED_SELECTIONS = 16
 _LONG_NODE_TOKENS = 250
 """A node is long if it takes more than this, and more than a quarter of the budget."""
 
@@ -36,12 +34,23 @@ class Filters(NamedTuple):
     include_hidden: bool
 
 
+class _Pieces(Forkable):
+    """What one kind of view last wrote of each of its nodes, in their order."""
+
+    by_key: Shallow[dict[ElementKey, Any]]
+    is_in_order = False
+
+    def __init__(self) -> None:
+        self.by_key = {}
+        self.stale: dict[ElementKey, None] = {}
+
+
 class _Memory(Follower, Forkable):
     """What views have made of an index's nodes, so that the next one rewrites only what has changed."""
 
     def __init__(self) -> None:
         self.rankings: dict[Filters, list[ElementKey]] = {}
-        self.pieces: dict[tuple[type[Layout], bool], dict[ElementKey, Any]] = {}
+        self.views: dict[Hashable, _Pieces] = {}
 
     @staticmethod
     def of(index: "Nodes") -> "_Memory":
@@ -50,11 +59,14 @@ class _Memory(Follower, Forkable):
         return index.follower
 
     def node_changed(self, key: ElementKey) -> None:
-        for pieces in self.pieces.values():
-            pieces.pop(key, None)
+        for pieces in self.views.values():
+            if key in pieces.by_key:
+                pieces.stale[key] = None
 
     def arrangement_changed(self) -> None:
         self.rankings = {}
+        for pieces in self.views.values():
+            pieces.is_in_order = False
 
 
 class NodeView(msgspec.Struct):
@@ -69,7 +81,7 @@ class NodeView(msgspec.Struct):
 
     def render(self, root: Document | Element, layout: Layout) -> Rendered:
         index, ranked = self.select(root)
-        pieces = self._pieces(index, ranked[: self.max_nodes], layout)
+        pieces = self._pieces(index, ranked, layout, is_whole=root is index.document)
         frame, kept = self._frame(index.own if isinstance(index, FramedNodes) else index), len(pieces)
         short: dict[int, Any] = {}
 
@@ -144,19 +156,25 @@ class NodeView(msgspec.Struct):
             ranked = rankings[filters] = sorted(priorities, key=priorities.__getitem__)
         return ranked
 
-    def _pieces(self, index: Nodes, keys: list[ElementKey], layout: Layout) -> Sequence[Any]:
-        known = _Memory.of(index).pieces.setdefault((type(layout), self.include_state), {})
-        if not known:
-            pieces = layout.pieces(self._nodes(index, keys)) if keys else []
-            known.update(zip(keys, pieces, strict=True))
+    def _pieces(self, index: Nodes, ranked: list[ElementKey], layout: Layout, *, is_whole: bool) -> Sequence[Any]:
+        views = _Memory.of(index).views if is_whole else {}
+        if (known := views.get(kind := (type(layout), self.include_state, self.filters))) is None:
+            if len(views) >= _REMEMBERED_SELECTIONS:
+                views.clear()
+            known = views[kind] = _Pieces()
+        count = len(ranked) if self.max_nodes is None else min(self.max_nodes, len(ranked))
+        if not known.by_key:
+            pieces = layout.pieces(self._nodes(index, ranked[:count])) if count else []
+            known.by_key, known.is_in_order = dict(zip(ranked, pieces, strict=False)), True
             return pieces
-        found = list(map(known.get, keys))
-        if places := list(compress(range(len(found)), map(not_, found))):
-            for place, piece in zip(
-                places, layout.pieces(self._nodes(index, [keys[each] for each in places])), strict=True
-            ):
-                found[place] = known[keys[place]] = piece
-        return found
+        if not known.is_in_order or len(known.by_key) != count:
+            old, keys = known.by_key, ranked[:count]
+            known.by_key, known.is_in_order = dict(zip(keys, map(old.get, keys), strict=True)), True
+            known.stale = {key: None for key in keys if key in known.stale or key not in old}
+        if keys := list(known.stale):
+            known.by_key.update(zip(keys, layout.pieces(self._nodes(index, keys)), strict=True))
+            known.stale = {}
+        return list(known.by_key.values())
 
     def _nodes(self, index: Nodes, keys: list[ElementKey]) -> list[WciNodeSpec]:
         nodes = index.specs(keys)

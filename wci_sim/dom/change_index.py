@@ -73,12 +73,14 @@ class ChangeIndex:
         self._answers: dict[Search, list[ElementKey]] = {}
         self._version = document.version
 
-    def attribute_changed(self, element: Element) -> None:
+    def attribute_changed(self, element: Element, *, has_new_clue: bool = True) -> None:
         key = element._source or element
-        if key in self._touched or element.get_root_node() is self._document:
-            self._touched[key] = element
-            if self._indexes:
-                self._note((element,))
+        if key not in self._touched:
+            if element.get_root_node() is not self._document:
+                return
+            self._touched[key], has_new_clue = element, True
+        if has_new_clue and self._indexes:
+            self._note((element,))
 
     def children_changed(self, added: Sequence[Node], removed: Sequence[Node]) -> None:
         roots: list[Any] = [node for node in added or removed if node.node_type == Node.ELEMENT_NODE]

@@ -146,6 +146,11 @@ class Document(NodeFactory, TreeScope):
         """From now on, tell `observer` of every change."""
         self.observers += (observer,)
 
+    def stop_observing(self, observer: Observer) -> None:
+        """Undo `observe`."""
+        place = self.observers.index(observer)
+        self.observers = self.observers[:place] + self.observers[place + 1 :]
+
     def observer(self, kind: type[AnyObserver]) -> AnyObserver | None:
         """The observer of this class, if there is one."""
         for observer in self.observers:
@@ -455,7 +460,7 @@ class Document(NodeFactory, TreeScope):
     def _report_attribute(self, element: Element, name: str, old: str | None) -> None:
         self.version += 1
         if self._change_index is not None:
-            self._change_index.attribute_changed(element)
+            self._change_index.attribute_changed(element, has_new_clue=old is None or name == "class")
         if not name.startswith("data-"):
             if name in ("id", "name", "for"):
                 cast("ParentNode", element.get_root_node())._renamed(element, name, old)

@@ -108,6 +108,11 @@ class NodeFactory(ParentNode):
         return twin
 
     @property
+    def parsed_bytes(self) -> int:
+        """About how much memory the page takes as it was parsed. Its forks share that."""
+        return 0 if self._page is None else self._page.memory
+
+    @property
     def _is_reshaped(self) -> bool:
         return self._page is None or self._drift == RESHAPED
 

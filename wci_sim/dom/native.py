@@ -59,6 +59,11 @@ class Source:
         """How many elements it has."""
         return len(self.root.select("*"))
 
+    @property
+    def memory(self) -> int:
+        """About how much memory it takes."""
+        return 10 * len(self._markup)
+
     def decoded(self) -> str:
         if isinstance(self._markup, str):
             return self._markup

@@ -20,7 +20,7 @@ class LastViews(Forkable):
         self._json_texts: dict[Hashable, str] = {}
 
     def remember(self, options: DistilOptions, json_text: str) -> None:
-        key, texts = _key(options), self._json_texts
+        key, texts = _key(options) if options else _USUAL_KEY, self._json_texts
         if key not in texts and len(texts) >= _REMEMBERED_VIEWS:
             del texts[next(iter(texts))]
         texts[key] = json_text
@@ -50,3 +50,6 @@ def _key(options: DistilOptions) -> Hashable:
     get: Any = options.get
     roles = get("roles") and frozenset(get("roles"))
     return get("scope"), roles, get("max_priority", 5), get("include_hidden", False), get("include_state", True)
+
+
+_USUAL_KEY = _key({})

@@ -30,24 +30,21 @@ class Consequences(NamedTuple):
     dialogs: "Sequence[Dialog]" = ()
 
 
+LogCounts = tuple[int, int, int]
+
+
+def log_counts(request_count: int, scripts: "Scripts | None") -> LogCounts:
+    """How many requests, script errors and dialogs there have been."""
+    return (request_count, 0, 0) if scripts is None else (request_count, scripts.error_count, scripts.dialog_count)
+
+
 class LogReader:
-    """Each method gives what has come since it was last called, or since the reader was made."""
+    """Each method gives what has come since it was last called, or else since those counts, by default the present."""
 
-    def __init__(self, logs: Logs) -> None:
+    def __init__(self, logs: Logs, since: LogCounts | None = None) -> None:
         self._logs = logs
-        self._request_count = logs.request_count
-        scripts = logs.scripts
-        self._error_count, self._dialog_count = (scripts.error_count, scripts.dialog_count) if scripts else (0, 0)
-
-    @property
-    def has_news(self) -> bool:
-        if self._logs.request_count != self._request_count:
-            return True
-        scripts = self._logs.scripts
-        return scripts is not None and (scripts.error_count, scripts.dialog_count) != (
-            self._error_count,
-            self._dialog_count,
-        )
+        counts = since or log_counts(logs.request_count, logs.scripts)
+        self._request_count, self._error_count, self._dialog_count = counts
 
     def consequences(self) -> Consequences:
         return Consequences(self.requests(), self.script_errors(), self.dialogs())

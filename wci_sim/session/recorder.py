@@ -7,8 +7,8 @@ from wci_sim.dom import Document, InputElement
 from wci_sim.forks import Cache, Forkable
 from wci_sim.limits import PROBLEMS, SIDE_EFFECTS
 from wci_sim.masking import PASSWORD_MASK
-from wci_sim.session.log_reader import LogReader
-from wci_sim.session.shown_pages import PageWatch, ShownPage, UnreadPage
+from wci_sim.session.log_reader import LogCounts, LogReader, log_counts
+from wci_sim.session.shown_pages import ForkedPage, PageWatch, ShownPage, UnreadPage
 from wci_sim.session.steps import Fields
 from wci_sim.session.tab import Tab
 from wci_sim.session.trace import Entry, Trace
@@ -16,46 +16,49 @@ from wci_sim.session.verdicts import Result, navigation_of, problems_in
 from wci_sim.spec.frames import find_node
 from wci_sim.spec.results import ActionResult, Problem
 
+# Changed pages are kept as forks up to this size. Later ones are read at once, which takes longer and less room.
+FORKED_PAGE_BYTES = 16 * 1024 * 1024
+
+Begun = tuple[PageWatch, LogCounts]
+
 
 class Recorder(Forkable):
     """Call `begin` before a step, and `end_action` or `end_move` after it, with the exception if it raised."""
 
     _watch: Cache[PageWatch | None] = None
+    _forked_bytes = 0
 
     def __init__(self, tab: Tab, trace: Trace) -> None:
         self._tab = tab
         self._trace = trace
 
-    def begin(self, *, may_stay: bool = True) -> tuple[PageWatch, LogReader]:
+    def begin(self, *, may_stay: bool = True) -> Begun:
         tab, watch = self._tab, self._watch
         if watch is None or watch.document is not tab.bridge.document:
             watch = self._watch = PageWatch(tab.bridge.document)
-        if may_stay:
+        if may_stay and not watch.document.ignores_sheets:
             watch.watch_styles()
-        return watch, LogReader(tab)
+        return watch, log_counts(tab.client.sent_count, tab.runner.scripts)
 
-    def end_action(
-        self, begun: tuple[PageWatch, LogReader], request: object, ending: ActionResult | BaseException
-    ) -> None:
-        watch, log = begun
+    def end_action(self, begun: Begun, request: object, ending: ActionResult | BaseException) -> None:
+        (watch, counts), tab = begun, self._tab
         watch.has_other_states = False
         if isinstance(ending, ActionResult):
-            has_more = ending.navigation or ending.side_effects or watch.shows_something_else or log.has_news
+            has_news = counts != log_counts(tab.client.sent_count, tab.runner.scripts)
+            has_more = has_news or ending.navigation or ending.side_effects or watch.shows_something_else
             if ending.success and not (has_more or (ending.value and PASSWORD_MASK in str(ending.value))):
                 return self._trace.add(ending)
             watch.has_changed |= len(ending.side_effects) >= SIDE_EFFECTS
         fields, is_secret = _read(request, ending, watch.document)
         return self._end(begun, fields, ending, is_secret=is_secret)
 
-    def end_move(self, begun: tuple[PageWatch, LogReader], fields: Fields, ending: Result | BaseException) -> None:
+    def end_move(self, begun: Begun, fields: Fields, ending: Result | BaseException) -> None:
         watch = begun[0]
         watch.has_changed |= watch.has_other_states
         self._end(begun, fields, ending, is_secret=False)
 
-    def _end(
-        self, begun: tuple[PageWatch, LogReader], fields: Fields, ending: Result | BaseException, *, is_secret: bool
-    ) -> None:
-        watch, consequences = begun[0], begun[1].consequences()
+    def _end(self, begun: Begun, fields: Fields, ending: Result | BaseException, *, is_secret: bool) -> None:
+        watch, consequences = begun[0], LogReader(self._tab, begun[1]).consequences()
         if isinstance(ending, BaseException):
             return self._trace.add(Entry(fields, is_secret, consequences, raised=type(ending).__name__))
         if ending is not None and (problems := problems_in(consequences, ending) + self._sheet_problems()):
@@ -74,13 +77,20 @@ class Recorder(Forkable):
     def _has_left(self, watch: PageWatch) -> bool:
         return watch.document is not self._tab.bridge.document
 
-    def _page(self, watch: PageWatch) -> ShownPage | UnreadPage | None:
+    def _page(self, watch: PageWatch) -> ShownPage | UnreadPage | ForkedPage | None:
         tab, trace = self._tab, self._trace
         if trace.dropped_count:
             return None
         if self._has_left(watch) and (source := tab.page_source()):
             return UnreadPage(source)
-        return ShownPage.of(tab.bridge.document, is_annotated=trace.options["annotate"])
+        document = tab.bridge.document
+        is_plain = document.ignores_sheets and not (trace.options["annotate"] or tab.scripts or document.has_frames)
+        if is_plain and self._forked_bytes < FORKED_PAGE_BYTES:
+            page = ForkedPage.of(document, shares_tree=watch.is_forked and not self._has_left(watch))
+            watch.is_forked = True
+            self._forked_bytes += page.size
+            return page
+        return ShownPage.of(document, is_annotated=trace.options["annotate"])
 
 
 def _read(request: object, ending: ActionResult | BaseException, document: Document) -> tuple[Fields, bool]:

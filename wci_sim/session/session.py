@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable
-from functools import partial
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any, Self, TypeVar, Unpack
 
 import msgspec
@@ -26,7 +26,7 @@ from wci_sim.session.recorder import Recorder
 from wci_sim.session.tab import Tab
 from wci_sim.session.trace import Trace
 from wci_sim.spec.results import ActionResult, NavigationResult
-from wci_sim.spec.wire import WciView
+from wci_sim.spec.wire import SiteSummary, WciView
 
 if TYPE_CHECKING:
     from wci_sim.scripts import Scripts
@@ -256,8 +256,7 @@ class Session(Shorthands, Forkable):
         tab.bring_up_to_date()
         tab.finish_annotating()
         self._trace_idle_time()
-        delay = tab.policy.action_delay()
-        if delay and self._throttles and delay < math.inf:
+        if tab.policy.has_rules and self._throttles and 0 < (delay := tab.policy.action_delay()) < math.inf:
             self.wait(delay)
         tab.policy.on_decision, recorder = self.trace.add_plain, self._recorder
         begun = recorder.begin()
@@ -304,6 +303,7 @@ class Session(Shorthands, Forkable):
         if changes:
             raise UsageError("only an outline can be given as its changes: for other formats, use distil_changes")
         rendered = self._prepare_to_look(options).render(self.document, format)
+        options.setdefault("site_context", self._tab.page.site_summary)
         same_nodes: DistilOptions = {**options, "max_nodes": rendered.node_count, "max_tokens": None}
         self._last_views.remember(options, WciDistiller(**same_nodes).distil_json(self.document))
         return rendered
@@ -317,11 +317,18 @@ class Session(Shorthands, Forkable):
     def _prepare_to_look(self, options: DistilOptions) -> WciDistiller:
         tab = self._tab
         tab.bring_up_to_date()
-        policy = tab.policy
-        if delay := policy.distil_delay():
-            if not self._throttles or math.isinf(delay):
-                raise RateLimitError(f"the site's limit on distils is used up for the next {delay:g} seconds")
-            self.wait(delay)
-        policy.count_distil()
+        if (policy := tab.policy).has_rules:
+            if delay := policy.distil_delay():
+                if not self._throttles or math.isinf(delay):
+                    raise RateLimitError(f"the site's limit on distils is used up for the next {delay:g} seconds")
+                self.wait(delay)
+            policy.count_distil()
+        if not options:
+            return _usual_distiller(tab.page.site_summary)
         options.setdefault("site_context", tab.page.site_summary)
         return WciDistiller(**options)
+
+
+@lru_cache(maxsize=8)
+def _usual_distiller(site: SiteSummary | None) -> WciDistiller:
+    return WciDistiller(site_context=site)

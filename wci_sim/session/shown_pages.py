@@ -9,7 +9,9 @@ from msgspec.structs import replace
 
 from wci_sim.distiller import shown_text
 from wci_sim.dom import Control, Document, Element, Node, ParentNode
+from wci_sim.dom.navigation import BrowsingContext
 from wci_sim.dom.observers import LiveState, Observer
+from wci_sim.forks import Fork
 from wci_sim.session.outcomes import as_json, with_relative_link, within
 from wci_sim.session.page import PageSource
 from wci_sim.spec.drafts import DraftSource
@@ -19,6 +21,7 @@ from wci_sim.spec.live_state import control_state
 from wci_sim.spec.wire import State, WciNodeSpec
 
 _OF_FIELDS = (LiveState.VALUE, LiveState.CHECKED)
+_NOWHERE = BrowsingContext()
 
 
 class _Field(NamedTuple):
@@ -102,6 +105,25 @@ class UnreadPage(NamedTuple):
         return self.source._replace(response=replace(response, body=change(response.body)))
 
 
+class ForkedPage(NamedTuple):
+    """A page that a step has changed, kept as a fork of it, which is read only if someone asks for the trace."""
+
+    document: Document
+    size: int
+    """About how many bytes it keeps alive."""
+
+    @classmethod
+    def of(cls, document: Document, *, shares_tree: bool) -> Self:
+        """For a page without scripts, sheets or frames. With `shares_tree`, an earlier fork was charged for that."""
+        fork = Fork(((document.secrets, document.secrets), (document.browsing_context, _NOWHERE)))
+        twin = fork.twin(document)
+        size = 1000 * fork.fill() + 150 * len(NodeIndex.of(document).ids)
+        return cls(twin, size if shares_tree else size + document.parsed_bytes)
+
+    def describe(self, origin: str) -> dict[str, Any]:
+        return ShownPage.of(self.document, is_annotated=False).describe(origin)
+
+
 def _field(control: Control) -> _Field:
     state = control_state(control) | ({"disabled": True} if control.is_disabled else {})
     return _Field(control.attr("name") or control.id, state, _is_node(control))
@@ -121,7 +143,7 @@ def _line_for(node: WciNodeSpec, text: set[str]) -> str:
 class PageWatch(Observer):
     """Notes whether a page may show something else than it did."""
 
-    _watches_styles = False
+    is_forked = _watches_styles = False
 
     def __init__(self, document: Document) -> None:
         self.document = document
@@ -132,7 +154,7 @@ class PageWatch(Observer):
         """A change of style is reported only for the elements that have been asked about."""
         if not self._watches_styles:
             self._watches_styles = True
-            for element in () if self.document.ignores_sheets else self.document.styles.touched():
+            for element in self.document.styles.touched():
                 self.document.styles.of(element)
 
     def clear(self) -> None:

@@ -17,7 +17,7 @@ from wci_sim.session.log_reader import Consequences
 from wci_sim.session.outcomes import describe_consequences, describe_result, within
 from wci_sim.session.page_runs import PageWriter
 from wci_sim.session.passwords import Placeholders
-from wci_sim.session.shown_pages import ShownPage, UnreadPage
+from wci_sim.session.shown_pages import ForkedPage, ShownPage, UnreadPage
 from wci_sim.session.steps import Fields, format_steps, save_text
 from wci_sim.session.verdicts import Result, navigation_of
 from wci_sim.spec.results import ActionResult
@@ -48,7 +48,7 @@ class Entry(NamedTuple):
     consequences: Consequences | None = None
     """None for a step that has no outcome, such as a grant."""
     result: Result = None
-    page: ShownPage | UnreadPage | _PackedPage | None = None
+    page: ShownPage | UnreadPage | ForkedPage | _PackedPage | None = None
     real_time: float | None = None
     raised: str | None = None
 
@@ -128,7 +128,7 @@ class Trace(Forkable):
             self._page_bytes += len(body)
         elif isinstance(page, ShownPage) and has_room:
             self._page_bytes += page.size
-        elif page is not None:
+        elif isinstance(page, ShownPage):
             page = _PackedPage(zlib.compress(msgspec.msgpack.encode(page.describe(self.origin)), 1))
             self._page_bytes += len(page.data)
         return entry if page is entry.page else entry._replace(page=page)

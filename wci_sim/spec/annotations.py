@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 
 from wci_sim import limits
-from wci_sim.dom import PASSWORD_MASK, Document, ElementKey, Search
+from wci_sim.dom import PASSWORD_MASK, Document, ElementKey, Reader, Search
 from wci_sim.dom.forms.input_types import declares_secret
 from wci_sim.dom.syntax.numbers import js_number
 from wci_sim.spec.wire import DEFAULT_PRIORITY, PERSON_VERBS, ROLES, VERBS, Role, State, Verb, WciNodeSpec
@@ -37,7 +37,7 @@ def read_specs(
 ) -> list[WciNodeSpec]:
     """Nodes without a state share one empty dict."""
     no_state: State = {}
-    verbs = _VERBS[document.acts_as]
+    verbs, nodes = _VERBS[document.acts_as], document.readers(keys)
     # One expression, with the usual cases inline, since it runs for every node of every page.
     specs = [
         WciNodeSpec(
@@ -45,16 +45,22 @@ def read_specs(
             _ROLES.get(node.attr("data-wci-role"), "display"),
             desc if (desc := node.attr("data-wci-desc")) is not None else _text_of(document, key),
             verbs.get(node.attr("data-wci-action")),
-            _state_from(text, node.attr) if (text := node.attr("data-wci-state")) else no_state,
+            read_state(node.attr) if node.attr("data-wci-state") else no_state,
             scope=node.attr("data-wci-scope") or None,
             priority=_PRIORITIES.get(priority := node.attr("data-wci-priority")) or read_priority(priority or ""),
         )
-        for node_id, key, node in zip(ids, keys, document.readers(keys), strict=True)
+        for node_id, key, node in zip(ids, keys, nodes, strict=True)
     ]
     # Most nodes have none of the other annotations, and for many nodes one search is quicker than asking each.
-    unusual = set(_WITH_UNUSUAL.flat_keys(document) if len(keys) > _FEW and are_in_page else keys)
-    for key, spec in compress(zip(keys, specs, strict=True), map(unusual.__contains__, keys)):
-        _read_unusual(spec, document.reader(key).attr)
+    if len(keys) > _FEW and are_in_page:
+        unusual = set(_WITH_UNUSUAL.flat_keys(document))
+        doubtful: Iterable[tuple[WciNodeSpec, Reader]] = compress(
+            zip(specs, nodes, strict=True), map(unusual.__contains__, keys)
+        )
+    else:
+        doubtful = zip(specs, nodes, strict=True)
+    for spec, node in doubtful:
+        _read_unusual(spec, node.attr)
     return specs
 
 
@@ -75,22 +81,17 @@ def read_for_ranking(document: Document, keys: Sequence[ElementKey]) -> list[Wci
 
 def _read_unusual(spec: WciNodeSpec, attr: AttributeReader) -> None:
     spec.precondition = attr("data-wci-precondition") or None
-    spec.required = read_flag(attr("data-wci-required"))
+    spec.required = (flag := attr("data-wci-required")) is not None and read_flag(flag)
     spec.options = read_options(options) if (options := attr("data-wci-options")) else None
     spec.emits = attr("data-wci-emit") or None
-    spec.hidden = read_flag(attr("data-wci-hidden"))
+    spec.hidden = (flag := attr("data-wci-hidden")) is not None and read_flag(flag)
 
 
 def read_state(attr: AttributeReader) -> State:
-    text = attr("data-wci-state")
-    return _state_from(text, attr) if text else {}
-
-
-def _state_from(text: str, attr: AttributeReader) -> State:
-    state = read_json(text)
+    state = read_json(text) if (text := attr("data-wci-state")) else None
     if type(state) is not dict:
         return {}
-    if state.get("value") and declares_secret(attr):
+    if "value" in state and state["value"] and declares_secret(attr):
         state["value"] = PASSWORD_MASK
     return state
 

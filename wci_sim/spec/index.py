@@ -13,8 +13,6 @@ from wci_sim.spec.roster import Roster
 from wci_sim.spec.scopes import Scopes
 from wci_sim.spec.wire import WciNodeSpec
 
-OldAttributes = dict[tuple[Element, str], str | None]
-
 _IDENTITY = frozenset(("data-wci-id", "data-wci-role", "id"))
 _ARRANGEMENT = _IDENTITY | {"data-wci-hidden", "data-wci-priority", "data-wci-scope"}
 
@@ -38,8 +36,6 @@ class NodeIndex(Roster, Observer):
     follower = Follower()
     inferred_ids: Container[str] = ()
     """The ids that the annotator gave, rather than the page's author."""
-    old_attributes: Cache[OldAttributes | None] = None
-    """While it is a dict, it gets the first old value of each annotation that changes."""
 
     def __init__(self, document: Document, root: Element | None = None) -> None:
         super().__init__(document, root)
@@ -63,12 +59,11 @@ class NodeIndex(Roster, Observer):
     def specs(self, keys: Sequence[ElementKey]) -> list[WciNodeSpec]:
         """Shared with later callers: do not change them."""
         ids, known = self.ids, self._specs
-        try:
-            return list(map(known.__getitem__, keys))
-        except KeyError:
-            missing = list(filterfalse(known.__contains__, keys))
-        specs = read_specs(self.document, missing, map(ids.__getitem__, missing), are_in_page=self._root is None)
-        known.update(zip(missing, specs, strict=True))
+        if missing := list(filterfalse(known.__contains__, keys)):
+            specs = read_specs(self.document, missing, map(ids.__getitem__, missing), are_in_page=self._root is None)
+            known.update(zip(missing, specs, strict=True))
+            if len(missing) == len(keys):
+                return specs
         return list(map(known.__getitem__, keys))
 
     def all_specs(self) -> list[WciNodeSpec]:
@@ -91,8 +86,6 @@ class NodeIndex(Roster, Observer):
         elif not name.startswith("data-wci-") and name != "type":
             return
         self._forget(element.key)
-        if self.old_attributes is not None:
-            self.old_attributes.setdefault((element, name), old)
 
     def children_changed(self, parent: ParentNode, added: Sequence[Node], removed: Sequence[Node], index: int) -> None:
         if self._is_unread:

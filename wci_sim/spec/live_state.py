@@ -44,10 +44,9 @@ def held_text(field: Element) -> str:
     return RichTextEditor(field).text
 
 
-def merge_state(element: Element, patch: State) -> State:
-    """Write `patch` over the element's state, and return the whole."""
-    state = read_state(element.attr)
-    state.update(patch)
+def merge_state(element: Element, patch: State, known: State | None = None) -> State:
+    """Write `patch` over the element's state, which the caller may have read already, and return the whole."""
+    state = (read_state(element.attr) if known is None else known) | patch
     element.change_attribute("data-wci-state", _encode(state).decode())
     return state
 

@@ -50,7 +50,8 @@ class Roster(Forkable):
         return self._scanned_targets()
 
     def find(self, node_id: str) -> Element | None:
-        self.refresh()
+        if self._needs_scan:
+            self._scan()
         key = self._target(node_id)
         return None if key is None else self.document.element_for(key)
 
