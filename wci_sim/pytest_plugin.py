@@ -14,11 +14,11 @@ import pytest
 if TYPE_CHECKING:
     from wci_sim.net import SiteSource
     from wci_sim.session import Session
-    from wci_sim.spec.results import ActionResult, NavigationResult
+    from wci_sim.spec.results import ActionResult, NavigationResult, WaitResult
 
 __all__ = ["assert_ok", "wci_session"]
 
-Checked = TypeVar("Checked", bound="ActionResult | NavigationResult")
+Checked = TypeVar("Checked", bound="ActionResult | NavigationResult | WaitResult")
 
 _SHOWN_STEPS = 10
 _SHOWN_REQUESTS = 10
@@ -51,7 +51,7 @@ def assert_ok(result: Checked) -> Checked:
     from wci_sim.spec.results import ActionResult
 
     if failures := failures_of(result, result.problems):
-        step = f'{result.action} "{result.node_id}"' if isinstance(result, ActionResult) else "the navigation"
+        step = f'{result.action} "{result.node_id}"' if isinstance(result, ActionResult) else "the step"
         raise AssertionError("\n".join(f"{step} {failure}" for failure in failures))
     return result
 

@@ -5,7 +5,7 @@ import json
 import pytest
 from click.testing import CliRunner
 
-from wci_sim import Session
+from wci_sim import Session, run_agent
 from wci_sim.cli import main
 from wci_sim.pytest_plugin import assert_ok
 from wci_sim.session import DivergenceError, replay
@@ -59,7 +59,7 @@ def test_one_rule(node, why):
 def test_a_result_has_the_problems_of_its_own_step_only():
     with Session(app, scripts=True) as session:
         assert [each.kind for each in session.open("/tracked").problems] == ["unsupported"]
-        with pytest.raises(AssertionError, match="the navigation caused a failed request"):
+        with pytest.raises(AssertionError, match="the step caused a failed request"):
             assert_ok(session.open("/broken"))
         session.open()
         problem = {"kind": "request", "message": "POST http://site.test/500 answered 500"}
@@ -79,3 +79,22 @@ def test_an_interrupted_step_is_in_the_trace():
         with pytest.raises(KeyboardInterrupt):
             step()
         assert list(session.trace)[-1]["outcome"]["raised"] == "KeyboardInterrupt"
+
+
+def test_what_fails_while_time_passes_is_told_of():
+    page = "<button data-wci-id=save onclick=\"setTimeout(() => fetch('/gone'), 500)\">Save</button>"
+    site = {"/": page, "/wci.txt": "Rate-Limit-Actions: 1/s"}
+    with Session(site, scripts=True) as session:
+        session.open()
+        assert_ok(session.click("save"))
+        with pytest.raises(AssertionError, match="/gone answered 404"):
+            assert_ok(session.wait(1))
+        assert_ok(session.wait(1))
+
+        assert_ok(session.click("save"))
+        with pytest.raises(AssertionError, match="/gone answered 404"):
+            assert_ok(session.click("save"))  # It waits for the site's rate.
+        session.wait(1)
+
+        transcript = run_agent(session, lambda messages: {"nodeId": "save", "action": "click"}, max_steps=2)
+        assert "/gone answered 404" in transcript.turns[1].messages[2]["content"]

@@ -11,16 +11,16 @@ from wci_sim.errors import OffSiteError, UsageError, WciError
 from wci_sim.net import without_credentials
 from wci_sim.session import Session
 from wci_sim.spec.index import NodeIndex
-from wci_sim.spec.results import ActionError, ActionResult, ErrorCode, NavigationResult
+from wci_sim.spec.results import ActionError, ActionResult, ErrorCode, NavigationResult, WaitResult
 
 TURN_SECONDS = 1.0
 LONGEST_WAIT = 86_400
 LONGEST_REAL_WAIT = 30
 
 
-def let_a_turn_pass(session: Session) -> None:
+def let_a_turn_pass(session: Session) -> WaitResult:
     """So that a dialog's fade or a debounced search finishes. Real time has passed while the model thought."""
-    session.wait(0 if isinstance(session.clock, RealClock) else TURN_SECONDS)
+    return session.wait(0 if isinstance(session.clock, RealClock) else TURN_SECONDS)
 
 
 def browse(session: Session, move: Browsing) -> ActionResult:
@@ -29,7 +29,10 @@ def browse(session: Session, move: Browsing) -> ActionResult:
     shown = without_credentials(value) if isinstance(value, str) else value
     result = ActionResult(False, "", type(move).__name__.lower(), shown)
     try:
-        result.navigation, result.success = _carry_out(session, move), True
+        ending = _carry_out(session, move)
+        result.success, result.problems = True, ending.problems
+        if isinstance(ending, NavigationResult):
+            result.navigation = msgspec.structs.replace(ending, problems=())
     except Refusal as refusal:
         result.error = refusal.error
     except OffSiteError as error:
@@ -41,7 +44,7 @@ def browse(session: Session, move: Browsing) -> ActionResult:
     return result
 
 
-def _carry_out(session: Session, move: Browsing) -> NavigationResult | None:
+def _carry_out(session: Session, move: Browsing) -> NavigationResult | WaitResult:
     match move:
         case Open(url):
             return _open(session, url)
@@ -55,8 +58,7 @@ def _carry_out(session: Session, move: Browsing) -> NavigationResult | None:
         case Wait(seconds):
             if seconds > (longest := LONGEST_REAL_WAIT if isinstance(session.clock, RealClock) else LONGEST_WAIT):
                 raise Refusal("VALIDATION_FAILED", "That wait is too long.", f"Wait {longest} seconds at most.")
-            session.wait(seconds)
-    return None
+            return session.wait(seconds)
 
 
 def _open(session: Session, address: str) -> NavigationResult:

@@ -90,8 +90,8 @@ class Episode:
             written = _json({"nodeId": result.node_id, "action": result.action, "value": result.value})
         shown = sum(self._count(message["content"]) for message in messages)
         self._turns.append(Turn(messages, result, shown, self._count(reply if isinstance(reply, str) else written)))
-        if result is not None:
-            let_a_turn_pass(self.session)
+        if result is not None and (later := let_a_turn_pass(self.session).problems):
+            result.problems = [*result.problems, *later]
         return result
 
     def _carry_out(self, move: Act | Move | Unreadable) -> ActionResult:

@@ -13,7 +13,7 @@ from wci_sim.net.hosts import host_of
 from wci_sim.session import Session
 from wci_sim.session.replaying import Player, StepSource, as_step_file, perform
 from wci_sim.session.steps import Fields, Step, StepFile
-from wci_sim.session.verdicts import Result, refusal_of
+from wci_sim.session.verdicts import Result, navigation_of, refusal_of
 from wci_sim.spec.results import ActionResult, NavigationResult
 
 _HOST_ANSWERS = {"AUTH_REQUIRED": "grant", "HUMAN_CONFIRMATION_REQUIRED": "confirm"}
@@ -142,7 +142,7 @@ def _setup_problem(step: Step, result: Result, error: Exception | None) -> str |
         return None
     if refusal := refusal_of(result):
         return f"this set-up step was refused: {refusal.message} {refusal.hint}"
-    navigation = result.navigation if isinstance(result, ActionResult) else result
+    navigation = navigation_of(result)
     if navigation is not None and navigation.status < 500:  # A server error is a finding.
         recorded = step.outcome or {}
         if "url" in recorded and not _is_same_place(recorded, navigation):

@@ -17,7 +17,8 @@ from wci_sim.mcp_server.questions import Answer, Question
 from wci_sim.mcp_server.served import Allowance, ServedSession
 from wci_sim.mcp_server.views import Views
 from wci_sim.session.advice import Advice
-from wci_sim.session.log_reader import latest
+from wci_sim.session.log_reader import Consequences, latest
+from wci_sim.session.verdicts import problems_in
 from wci_sim.spec.index import NodeIndex
 from wci_sim.validator import validate_document
 
@@ -48,6 +49,9 @@ class Tools:
             return reply
         notes = [f"The page showed {dialog}." for dialog in log.dialogs()[-MOST_SCRIPT_NOTES:]]
         notes += [f"Script error: {error}" for error in log.script_errors()[-MOST_SCRIPT_NOTES:]]
+        requests = log.requests()
+        if name.startswith("wci_distil"):  # Time passes before a view. An action's result tells of its own requests.
+            notes += [f"Failed request: {each.message}" for each in problems_in(Consequences(requests), None)]
         return reply._replace(notes=(*reply.notes, *notes))
 
     def _answer(self, name: str, given: dict[str, Any], allowance: Allowance) -> Call:

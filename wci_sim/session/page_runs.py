@@ -8,7 +8,7 @@ import msgspec
 from wci_sim import limits
 from wci_sim.errors import UsageError
 
-PARTS = ("text", "nodes", "states", "fields")
+PARTS = ("text", "nodes", "states", "fields", "attributes")
 
 _Run = tuple[int, int, int]
 _SHORTEST_RUN = 16
@@ -22,6 +22,7 @@ class _WrittenPage(msgspec.Struct, forbid_unknown_fields=True):
     nodes: list[str | _Run] = []
     states: list[str | _Run] = []
     fields: list[str | _Run] = []
+    attributes: list[str | _Run] = []
 
 
 class PageWriter:

@@ -25,13 +25,13 @@ from wci_sim.session.origins import Origins, Question
 from wci_sim.session.recorder import Recorder
 from wci_sim.session.tab import Tab
 from wci_sim.session.trace import Trace
-from wci_sim.spec.results import ActionResult, NavigationResult
+from wci_sim.spec.results import ActionResult, NavigationResult, WaitResult
 from wci_sim.spec.wire import SiteSummary, WciView
 
 if TYPE_CHECKING:
     from wci_sim.scripts import Scripts
 
-Moved = TypeVar("Moved", bound=NavigationResult | None)
+Moved = TypeVar("Moved", bound=NavigationResult | WaitResult)
 
 
 class Session(Shorthands, Forkable):
@@ -217,10 +217,14 @@ class Session(Shorthands, Forkable):
         """Load the page again. If it answered a form, the form is sent again."""
         return self._move("reload", True, self._tab.reload)
 
-    def wait(self, seconds: float) -> None:
+    def wait(self, seconds: float) -> WaitResult:
         """Let time pass, and run the timers and refreshes that fall due."""
         deadline(self.clock, seconds)  # A wait that cannot be made is no step.
-        self._move("wait", seconds, partial(self._tab.wait, seconds))
+        return self._move("wait", seconds, partial(self._pass_time, seconds))
+
+    def _pass_time(self, seconds: float) -> WaitResult:
+        self._tab.wait(seconds)
+        return WaitResult()
 
     def _move(self, kind: str, argument: object, go: Callable[[], Moved]) -> Moved:
         self._trace_idle_time()
@@ -256,8 +260,9 @@ class Session(Shorthands, Forkable):
         tab.bring_up_to_date()
         tab.finish_annotating()
         self._trace_idle_time()
+        waited = None
         if tab.policy.has_rules and self._throttles and 0 < (delay := tab.policy.action_delay()) < math.inf:
-            self.wait(delay)
+            waited = self.wait(delay)
         tab.policy.on_decision, recorder = self.trace.add_plain, self._recorder
         begun = recorder.begin()
         try:
@@ -266,6 +271,8 @@ class Session(Shorthands, Forkable):
             recorder.end_action(begun, request, error)
             raise
         recorder.end_action(begun, request, result)
+        if waited is not None and waited.problems:
+            result.problems = [*waited.problems, *result.problems]
         return result
 
     # Looking

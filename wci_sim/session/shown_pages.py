@@ -14,6 +14,7 @@ from wci_sim.dom.observers import LiveState, Observer
 from wci_sim.forks import Fork
 from wci_sim.session.outcomes import as_json, with_relative_link, within
 from wci_sim.session.page import PageSource
+from wci_sim.session.shown_attributes import shown_attributes
 from wci_sim.spec.drafts import DraftSource
 from wci_sim.spec.frames import id_prefix, shown_documents
 from wci_sim.spec.index import WCI_NODES, NodeIndex
@@ -43,6 +44,7 @@ class ShownPage(NamedTuple):
     inferred_ids: frozenset[str]
     fields: list[_Field]
     """The shown controls, unless the annotator keeps their values in the nodes' states."""
+    attributes: list[str]
 
     @classmethod
     def of(cls, document: Document, *, is_annotated: bool) -> Self:
@@ -53,6 +55,7 @@ class ShownPage(NamedTuple):
                 nodes=page.nodes + [replace(node, id=prefix + node.id) for node in part.nodes],
                 inferred_ids=page.inferred_ids | {prefix + name for name in part.inferred_ids},
                 fields=page.fields + part.fields,
+                attributes=page.attributes + part.attributes,
             )
         return page
 
@@ -65,12 +68,13 @@ class ShownPage(NamedTuple):
         inferred = frozenset(filter(index.inferred_ids.__contains__, index.ids.values()) if is_annotated else ())
         controls = () if is_annotated else document.query_selector_all("input, select, textarea")
         fields = [_field(each) for each in controls if isinstance(each, Control) and each.check_visibility()]
-        return cls(document.url, document.title, "", nodes, inferred, fields)
+        attributes = shown_attributes(document, with_links=not is_annotated)
+        return cls(document.url, document.title, "", nodes, inferred, fields, attributes)
 
     @property
     def size(self) -> int:
         """About how many bytes it holds."""
-        return len(self.text) + 100 * len(self.fields) + 50 * len(self.nodes)
+        return len(self.text) + 100 * (len(self.fields) + len(self.attributes)) + 50 * len(self.nodes)
 
     def describe(self, origin: str) -> dict[str, Any]:
         text = [line for each in self.text.replace(f"{origin}/", "/").split("\n") if (line := " ".join(each.split()))]
@@ -84,6 +88,7 @@ class ShownPage(NamedTuple):
             "nodes": [node.id if node.id in self.inferred_ids else _line_for(node, said) for node in nodes],
             "states": states + [f"field {field}" for field in self.fields if field.is_node],
             "fields": [str(field) for field in self.fields if not field.is_node],
+            "attributes": [line.replace(f"{origin}/", "/") for line in self.attributes],
         }
 
 

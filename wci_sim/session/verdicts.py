@@ -5,13 +5,15 @@ from collections.abc import Sequence
 from wci_sim import limits
 from wci_sim.dom import urls
 from wci_sim.session.log_reader import Consequences
-from wci_sim.spec.results import ActionError, ActionResult, NavigationResult, Problem
+from wci_sim.spec.results import ActionError, ActionResult, NavigationResult, Problem, WaitResult
 
-Result = ActionResult | NavigationResult | None
+Result = ActionResult | NavigationResult | WaitResult | None
 
 
 def navigation_of(result: Result) -> NavigationResult | None:
-    return result.navigation if isinstance(result, ActionResult) else result
+    if isinstance(result, ActionResult):
+        return result.navigation
+    return result if isinstance(result, NavigationResult) else None
 
 
 def refusal_of(result: Result) -> ActionError | None:

@@ -65,6 +65,12 @@ class NavigationResult(WireType, repr_omit_defaults=True):
     """Those of `open`, `back` or `reload`. An action's are in its own result."""
 
 
+class WaitResult(WireType):
+    """What went wrong on the page while time passed."""
+
+    problems: Sequence[Problem] = ()
+
+
 class ActionResult(WireType, rename="camel", repr_omit_defaults=True, gc=False):
     """True when the action succeeded, so `assert session.click("pay")` checks it."""
 
