@@ -10,6 +10,8 @@ from conformance.markup import BARE, FORM, SUBMITTER, Node, Odds, PageWriter
 TEXTS = ("a", "abc", "Tea time", "x y", " padded ", "two  spaces", "12", "a@b.test", "one, two.")
 # Playwright has no key for these, so they are never the one that is pressed.
 UNTYPED = ("naïve", "a😀b")
+# Chromium loses the caret when it is handed two spaces at once in rich text.
+RICH_VALUES = tuple(text for text in TEXTS if "  " not in text)
 NUMBERS = ("0", "3", "7", "12", "-4", "1.5", "100")
 RICH_TEXTS = (
     "", "text", "two words", "<p>one</p>", "<p>one</p><p>two</p>", "<div>one</div><div><br></div>", "one<br>two",
@@ -116,7 +118,7 @@ class _Writer(PageWriter):
 
     def rich_text(self) -> str:
         odds: Odds = {"contenteditable": (1, ("", "true"))}
-        return self.element("div", odds, self.rng.choice(RICH_TEXTS), kind="rich", pool=TEXTS)
+        return self.element("div", odds, self.rng.choice(RICH_TEXTS), kind="rich", pool=RICH_VALUES)
 
     def button(self, content: str = "", odds: Odds | None = None) -> str:
         odds = {**CONTROL, "formnovalidate": SUBMITTER["formnovalidate"], **(odds or {})}

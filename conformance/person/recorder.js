@@ -88,7 +88,7 @@ class PersonRecorder {
     let element = findNode(this.document, nodeId);
     if (!element || element.matches(":disabled")) return {};
     const isCheckable = isInput(element, "checkbox", "radio");
-    const label = isCheckable && !isShown(element) && [...element.labels].find(isWithinReach);
+    const label = isCheckable && action !== "press" && !isShown(element) && [...element.labels].find(isWithinReach);
     if (!label && !isWithinReach(element)) return {};
     if (action === "press") return this.focusForKeys(element, value);
     if (action === "fill" || action === "clear") return this.focusForTyping(element);

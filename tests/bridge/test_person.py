@@ -61,6 +61,7 @@ def test_a_page_that_takes_keys_for_itself_gets_each_one():
 
     session.on("#q", "keypress", double)
     assert after(session.fill("q", "abc")) == {"value": "aabbcc"}
+    assert "1,000" in session.fill("q", "a" * 1001).error.message
 
 
 def test_lengths_hold_and_change_waits_for_the_focus_to_leave():
@@ -99,6 +100,10 @@ def test_aria_checkboxes_and_hidden_ones_with_a_label():
     ("markup", "type", "undo", "step"),
     [
         ("<input id=x value=old>", "input", lambda event: setattr(event.target, "value", "old"), ("fill", "new")),
+        ("<input id=x value=5>", "input", lambda event: setattr(event.target, "value", "5"), ("fill", "-5")),
+        ("<input id=x>", "keydown", lambda event: event.prevent_default(), ("fill", "!")),
+        ("<input id=x maxlength=0>", "input", id, ("fill", "a")),
+        ("<textarea id=x>old</textarea>", "keydown", lambda event: event.prevent_default(), ("fill", "new")),
         ("<input id=x value=old>", "keydown", lambda event: event.prevent_default(), ("clear", None)),
         ("<div id=x contenteditable>a</div>", "beforeinput", lambda event: event.prevent_default(), ("fill", "b")),
         ("<input id=x type=checkbox>", "click", lambda event: event.prevent_default(), ("check", True)),
@@ -142,6 +147,77 @@ def test_hovering_opens_a_menu_of_style_alone():
     assert session.fork().click("go").navigation
     assert session.hover("away")
     assert session.click("go").error.code == "PRECONDITION_UNMET"
+
+
+def test_a_mask_that_already_holds_the_value_has_taken_it():
+    session = opened("<input id=x value='AB-12'>")
+    session.on("#x", "input", lambda event: setattr(event.target, "value", "AB-12"))
+    assert after(session.fill("x", "ab12")) == {"value": "AB-12"}
+
+
+@pytest.mark.parametrize("step", [("fill", "new"), ("focus", None)])
+def test_nothing_is_typed_into_a_field_that_will_not_let_the_focus_go(step):
+    session = opened("<input id=age value=old><input id=x>")
+    session.on("#age", "blur", lambda event: event.target.focus())
+    assert session.focus("age")
+    error = session.dispatch({"nodeId": "x", "action": step[0], "value": step[1]}).error
+    assert (error.code, '"age"' in error.hint) == ("PRECONDITION_UNMET", True)
+    assert session.document.get_element_by_id("age").value == "old"
+
+
+@pytest.mark.parametrize("hears_clicks", [False, True])
+@pytest.mark.parametrize("attribute", ["hidden", "disabled"])
+def test_a_button_that_a_blur_takes_away_is_not_clicked(attribute, hears_clicks):
+    session = opened("<form action=/sent><input id=q><button id=x>Go</button></form>")
+    clicks = listen(session, "#x", *["click"] * hears_clicks)
+    session.on("#q", "blur", lambda _: session.document.get_element_by_id("x").set_attribute(attribute, ""))
+    assert session.fill("q", "a")
+    assert (session.click("x").error.code, clicks, session.url[-1]) == ("PRECONDITION_UNMET", [], "/")
+
+
+def test_an_item_that_acts_on_the_press_may_be_gone_before_the_click():
+    session = opened("<input id=q><ul><li id=x>Leeds<li>York</ul>")
+    presses = listen(session, "#x", "mousedown")
+    session.on("#q", "blur", lambda _: session.document.query_selector("ul").set_attribute("hidden", ""))
+    assert session.fill("q", "L")
+    assert session.click("x")
+    assert len(presses) == 1
+
+
+def test_options_are_chosen_by_a_click_but_not_when_hidden():
+    session = opened("<select id=s size=3><option selected>a<option id=b>b<option style=display:none>c</select>")
+    assert [effect.change for effect in session.click("b").side_effects] == [{"value": "b"}]
+    assert session.select("s", "c").error.code == "PRECONDITION_UNMET"
+
+
+@pytest.mark.parametrize(
+    ("markup", "step", "code"),
+    [
+        ("<form id=x action=/sent><input><button disabled>Go</button></form>", ("submit", None), "PRECONDITION_UNMET"),
+        ("<label><input id=x type=checkbox hidden>Gift</label>", ("press", "Space"), "PRECONDITION_UNMET"),
+        ("<input id=x value=old>", ("press", "Control+z"), "ACTION_NOT_SUPPORTED"),
+        ("<input id=x type=date>", ("press", "ArrowUp"), "ACTION_NOT_SUPPORTED"),
+    ],
+)
+def test_what_cannot_be_done_is_no_success(markup, step, code):
+    assert opened(markup).dispatch({"nodeId": "x", "action": step[0], "value": step[1]}).error.code == code
+
+
+def test_a_switch_that_is_drawn_a_frame_later_has_been_checked():
+    markup = "<b id=x role=switch onclick='requestAnimationFrame(() => this.ariaChecked = true)'>Dark</b>"
+    with opened(markup, scripts=True) as session:
+        assert after(session.check("x")) == {"checked": True}
+        assert session.check("x", False).error.code == "VALIDATION_FAILED"
+        replay(session.trace, site(markup))
+
+
+def test_the_pointer_is_over_what_it_points_at_and_never_stands_still():
+    script = "onmousemove = (e) => console.log(document.elementFromPoint(e.clientX, e.clientY).id, e.pageX)"
+    with opened(f"<p id=a>One<p>Two <b id=b>Three</b><script>{script}</script>", scripts=True) as session:
+        assert session.hover("a")
+        assert session.hover("b")
+        names, places = zip(*(message.text.split() for message in session.scripts.console), strict=True)
+    assert (names, len(set(places))) == (("a", "b"), 2)
 
 
 def test_nothing_is_clicked_in_place_of_what_goes_away():

@@ -45,6 +45,9 @@ class Browser:
         """Let the page get on with its tasks, in the middle of a person's action."""
         document.fix_up_focus()
 
+    def wait_while(self, condition: Callable[[], bool]) -> None:
+        """Let a few frames pass, for as long as the condition holds and the page has something to do in them."""
+
     def finish_reacting(self, document: Document) -> Document:
         """Let the page finish reacting to what was just done to it. Gives the page whose navigation comes of that."""
         document.fix_up_focus()
@@ -222,7 +225,7 @@ class WciBridge(Shorthands, Forkable):
             if self.acts_as == "bridge":
                 patch = PERFORM[action](element, value)
             else:
-                with GuardedPerson(element, subjects, self.policy_for, self._browser.pause) as person:
+                with GuardedPerson(element, subjects, self.policy_for, self._browser) as person:
                     patch = person_verbs.PERFORM[action](person, element, value)
         except Interruption:
             document.pending_navigation = None

@@ -1,12 +1,18 @@
 """The person behind the verbs, held to the site's policy at each step, since listeners can redirect a key."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from wci_sim.bridge import guards
 from wci_sim.bridge.refusal import Interruption
 from wci_sim.context import PolicyEngine, Subject
 from wci_sim.dom import Document, Element
 from wci_sim.dom.person import Person
+
+if TYPE_CHECKING:
+    from wci_sim.bridge.bridge import Browser
 
 
 class GuardedPerson(Person):
@@ -17,13 +23,16 @@ class GuardedPerson(Person):
         target: Element,
         subjects: list[Subject],
         policy_for: Callable[[Document], PolicyEngine | None],
-        pause: Callable[[Document], None],
+        browser: Browser,
     ) -> None:
         self.document = target.owner_document
-        self._target, self._subjects, self._policy_for, self._pause = target, subjects, policy_for, pause
+        self._target, self._subjects, self._policy_for, self._browser = target, subjects, policy_for, browser
 
     def pause(self) -> None:
-        self._pause(self.document)
+        self._browser.pause(self.document)
+
+    def wait_while(self, condition: Callable[[], bool]) -> None:
+        self._browser.wait_while(condition)
 
     def before_working(self, element: Element, verb: str) -> None:
         policy = self._policy_for(element.owner_document)

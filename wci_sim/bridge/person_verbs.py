@@ -1,25 +1,28 @@
 """The verbs as a person does them. Each checks its value, works the mouse or the keyboard, and checks the outcome."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from typing import Any, cast
 
 from wci_sim.bridge import values, verbs
-from wci_sim.bridge.refusal import Interruption, Refusal, name_of
+from wci_sim.bridge.refusal import Interruption, Refusal, name_of, quoted
 from wci_sim.bridge.requests import as_text
 from wci_sim.bridge.verbs import Patch
 from wci_sim.dom import Element, FormElement, InputElement, LabelElement, OptionElement, SelectElement
 from wci_sim.dom.focus import focus_target
 from wci_sim.dom.forms.text_control import TextControl
 from wci_sim.dom.person import Key, Person, choosing, keyboard, mouse, parse_chord
+from wci_sim.errors import LimitError
 from wci_sim.spec.index import NodeIndex
 from wci_sim.spec.live_state import held_state, held_text
-from wci_sim.spec.verbs import FITS, form_around
+from wci_sim.spec.verbs import FITS, form_around, has_checkable_role
 from wci_sim.spec.wire import State
 
 # A listener for any of these may cancel a submission, or fill in what it lacks.
 _BEFORE_SUBMITTING = mouse.PRESSES | keyboard.STROKES | {"blur", "change", "focusout"}
+_FOCUS_MOVES = frozenset(("blur", "change", "focus", "focusin", "focusout"))
+_POINTING = ("click", "check", "hover")
 _KEY_HINT = (
     "Send one character, or Enter, Tab, Escape, Space, Backspace, Delete, Home, End, PageUp, PageDown, ArrowUp, "
     "ArrowDown, ArrowLeft, ArrowRight or F1 to F12. For a chord, put Shift+, Control+, Alt+ or Meta+ before it."
@@ -27,14 +30,10 @@ _KEY_HINT = (
 
 
 def check_within_reach(element: Element, action: str) -> None:
-    styles = element.owner_document.styles
-    obstacle = styles.obstacle(pointed := _stand_in(element))
-    frame = element.owner_document.frame_element
-    while obstacle is None and frame is not None:
-        if (reason := frame.owner_document.styles.obstacle(frame)) is not None:
-            obstacle = f"of its frame: {reason}"
-        frame = frame.owner_document.frame_element
-    if obstacle is None and action in ("click", "check", "hover"):
+    styles, is_pointed_at = element.owner_document.styles, action in _POINTING
+    pointed = _stand_in(element) if is_pointed_at or action == "upload" else element
+    obstacle = styles.obstacle(pointed)
+    if obstacle is None and is_pointed_at:
         if not styles.of(pointed).takes_pointer and mouse.aim(pointed) is pointed:
             obstacle = "it takes no pointer events"
         elif action != "hover" and mouse.is_in_disabled_control(pointed):
@@ -47,7 +46,7 @@ def check_within_reach(element: Element, action: str) -> None:
 def foreseen(element: Element, action: str, value: Any) -> Iterator[tuple[Element, str]]:
     """What else the action will work on unless a listener steps in, each with the verb that does the same."""
     with suppress(Refusal):  # The verb itself refuses a bad value, once the policy has had its say.
-        if action in ("click", "check", "hover"):
+        if action in _POINTING:
             yield mouse.aim(_stand_in(element)), "hover" if action == "hover" else "click"
         elif action == "select" and isinstance(element, SelectElement):
             yield from ((option, "select") for option in _options(element, value))
@@ -68,19 +67,12 @@ def key_named(value: Any) -> Key | None:
 
 
 def click(person: Person, element: Element, value: Any) -> Patch:
-    target = _stand_in(element)
-
-    def press_and_release() -> None:
-        if not mouse.click(person, target):
-            message = f"{name_of(element)} went away as the pointer came, and nothing was clicked."
-            raise Interruption("PRECONDITION_UNMET", message, "Look at the page again.")
-
-    verbs.watch_form(mouse.aim(target), "click", press_and_release, _BEFORE_SUBMITTING)
-    return _held if "checked" in held_state(element) else {"clicked": True}
+    _click(person, element)
+    return _held if _is_checkable(element) else {"clicked": True}
 
 
 def hover(person: Person, element: Element, value: Any) -> Patch:
-    mouse.hover(person, _stand_in(element))
+    mouse.hover(person, mouse.aim(_stand_in(element)))
     return {}
 
 
@@ -90,31 +82,41 @@ def check(person: Person, box: Element, value: Any) -> Patch:
         return held_state
     if not wanted and (box.kind.is_exclusive if isinstance(box, InputElement) else "radio" in (box.attr("role") or "")):
         raise Refusal("VALIDATION_FAILED", f"{name_of(box)} is a radio, which no click unchecks.", "Check another one.")
-    click(person, box, None)
-    if was == "mixed" and box.is_connected and held_state(box)["checked"] != wanted:
-        click(person, box, None)
-    return partial(_unless_undone, is_undone=lambda now: now.is_connected and held_state(now).get("checked") != wanted)
+
+    def is_undone(now: Element) -> bool:
+        return held_state(now).get("checked") != wanted and now.is_connected
+
+    _click(person, box)
+    if was == "mixed" and is_undone(box):
+        _click(person, box)
+    return _checked_outcome(person, box, is_undone)
 
 
 def fill(person: Person, field: Element, value: Any) -> Patch:
     text, was = values.read_text(field, value), held_text(field)
-    field.focus()
-    if isinstance(field, InputElement) and not FITS["fill"](field):
-        raise Interruption("PRECONDITION_UNMET", f"{name_of(field)} became another kind of control.", "Look again.")
+    field = _take_focus(person, field)
     if isinstance(field, InputElement) and not field.is_typed_into:
+        if not FITS["fill"](field):
+            raise Interruption("PRECONDITION_UNMET", f"{name_of(field)} became another kind of control.", "Look again.")
         choosing.set_in_widget(field, text)
         text = field.kind.sanitize(field, text)
     else:
-        person.pause()
-        if (typed_into := person.document.focused_element) is None:
-            raise Interruption("PRECONDITION_UNMET", f"{name_of(field)} does not keep the focus.", "Click it instead.")
-        keeps_own_text = keyboard.select_all(person, typed_into)
-        keyboard.type_text(person, text)
-        if typed_into is not field or (isinstance(field, TextControl) and not keeps_own_text):
-            return _held  # The field only passes keys on to the page's own editor.
-        if isinstance(field, TextControl) and field.attr("maxlength") is not None and field.max_length >= 0:
-            text = text[: field.max_length]
-    return partial(_unless_undone, is_undone=lambda now: held_text(now) == was and _gist(was) != _gist(text))
+        version = person.document.version
+        try:
+            keeps_own_text = keyboard.type_over(person, field, text)
+        except LimitError as error:
+            raise Interruption("VALIDATION_FAILED", str(error), "Send a shorter value.") from None
+        if isinstance(field, TextControl):
+            if not keeps_own_text and person.document.version != version:
+                return _held  # The field only passes keys on to the page's own editor.
+            if field.attr("maxlength") is not None and field.max_length > 0:
+                text = text[: field.max_length]
+    return _checked_outcome(person, field, lambda now: held_text(now) == was and not _is_formatted(text, was))
+
+
+def focus(person: Person, element: Element, value: Any) -> Patch:
+    _take_focus(person, element)
+    return {"focused": True}
 
 
 def clear(person: Person, field: Element, value: Any) -> Patch:
@@ -122,11 +124,18 @@ def clear(person: Person, field: Element, value: Any) -> Patch:
 
 
 def select(person: Person, menu: SelectElement, value: Any) -> Patch:
-    options, was = _options(menu, value), held_state(menu)
-    changes = {option.value for option in options} != {option.value for option in menu.selected_options}
+    options, was = _options(menu, value), menu.selected_options
+    if hidden := [option for option in options if not choosing.is_offered(option)]:
+        message = f"{name_of(menu)} does not show the option {quoted(hidden[0].label)}."
+        raise Refusal("PRECONDITION_UNMET", message, "Choose another, or first do what brings it into the list.")
     menu.focus()
+    if set(options) == set(was):
+        return _held
+    old_values, new_values = _values(was), _values(options)
     choosing.pick(menu, options)
-    return partial(_unless_undone, is_undone=lambda now: changes and held_state(now) == was)
+    return _checked_outcome(
+        person, menu, lambda now: _values(getattr(now, "selected_options", ())) == old_values != new_values
+    )
 
 
 def press(person: Person, element: Element, value: Any) -> Patch:
@@ -136,7 +145,9 @@ def press(person: Person, element: Element, value: Any) -> Patch:
         if target is not person.document.focused_element:
             person.move_focus(target if target.is_focusable else None, target)
             person.pause()
-        keyboard.press(person, keys)
+        if keyboard.press(person, keys) and keyboard.is_beyond_simulation(target, keys[-1]):
+            message = f"What that key does in {name_of(target)} is not simulated, so its value is as it was."
+            raise Interruption("ACTION_NOT_SUPPORTED", message, 'Use "fill" with the whole value.')
 
     outcome = keyboard.foresee(target, keys[-1])
     if outcome is None:
@@ -147,10 +158,16 @@ def press(person: Person, element: Element, value: Any) -> Patch:
 
 
 def submit(person: Person, element: Element, value: Any) -> Patch:
+    form = cast("FormElement", form_around(element))
+
     def commit_and_submit() -> None:
         if isinstance(field := person.document.focused_element, TextControl):
             field.commit_typing()
-        cast("FormElement", form_around(element)).request_submit()
+        buttons = [control for control in form.controls if control.is_submit_button]
+        if buttons and all(button.is_disabled for button in buttons):
+            message = f"The form cannot be sent while {name_of(buttons[0])} is disabled."
+            raise Interruption("PRECONDITION_UNMET", message, "Do what enables it first.")
+        form.request_submit()
 
     verbs.watch_form(element, "submit", commit_and_submit)
     return {"submitted": True}
@@ -163,10 +180,37 @@ def upload(person: Person, field: InputElement, value: Any) -> Patch:
 
 
 PERFORM: dict[str, Callable[[Person, Any, Any], Patch]] = {
-    "focus": lambda _, element, value: verbs.focus(element, value),
     "navigate": lambda _, element, value: verbs.navigate(element, value),
-    **{verb.__name__: verb for verb in (click, hover, check, fill, clear, select, press, submit, upload)},
+    **{verb.__name__: verb for verb in (click, hover, check, fill, clear, select, focus, press, submit, upload)},
 }
+
+
+def _click(person: Person, element: Element) -> None:
+    pressed = mouse.aim(target := _stand_in(element))
+
+    def press_and_release() -> None:
+        if not mouse.click(person, target, pressed):
+            message = f"{name_of(element)} went away or was disabled before the click, so it was not clicked."
+            raise Interruption("PRECONDITION_UNMET", message, "Look at the page again.")
+
+    verbs.watch_form(pressed, "click", press_and_release, _BEFORE_SUBMITTING)
+
+
+def _take_focus(person: Person, element: Element) -> Element:
+    """Gives the element, or the one that the page has drawn in its place."""
+    element.focus()
+    if person.document.hears_any(_FOCUS_MOVES):
+        person.pause()
+    focused = person.document.focused_element
+    if focused is not element and not (element := _successor(element)).flat_contains(focused):
+        where = "It has gone nowhere" if focused is None else f"It has gone to {name_of(focused)}"
+        hint = f"{where}. Look at the page again, and use what has the focus."
+        raise Interruption("PRECONDITION_UNMET", f"The page does not let {name_of(element)} keep the focus.", hint)
+    return element
+
+
+def _is_checkable(element: Element) -> bool:
+    return element.kind.is_checkable if isinstance(element, InputElement) else has_checkable_role(element)
 
 
 def _stand_in(element: Element) -> Element:
@@ -204,6 +248,10 @@ def _options(menu: SelectElement, value: Any) -> list[OptionElement]:
     return values.read_options(menu, value, by_label=True)
 
 
+def _values(options: Iterable[OptionElement]) -> set[str]:
+    return {option.value for option in options}
+
+
 def _successor(element: Element) -> Element:
     """The page may have drawn the node anew."""
     if element.is_connected:
@@ -215,6 +263,13 @@ def _held(element: Element) -> State:
     return held_state(_successor(element))
 
 
+def _checked_outcome(person: Person, element: Element, is_undone: Callable[[Element], bool]) -> Patch:
+    """A component may draw its new state a frame or two later, so a person looks again before giving up."""
+    if person.document.screen.has_scripts:
+        person.wait_while(lambda: is_undone(_successor(element)))
+    return partial(_unless_undone, is_undone=is_undone)
+
+
 def _unless_undone(element: Element, *, is_undone: Callable[[Element], bool]) -> State:
     if is_undone(now := _successor(element)):
         message = f"The page did not take the change, and {name_of(now)} is as it was."
@@ -224,6 +279,16 @@ def _unless_undone(element: Element, *, is_undone: Callable[[Element], bool]) ->
     return held_state(now)
 
 
-def _gist(text: str) -> str:
-    """A page that only formats a value, as a mask does, has taken it."""
-    return "".join(filter(str.isalnum, text.casefold()))
+def _is_formatted(text: str, held: str) -> bool:
+    """Whether `held` is the text, or what a mask makes of it: in one case, or with signs and spaces put in."""
+    if text.split() == held.split():
+        return True
+    for spelling in (text, text.upper(), text.lower()):
+        rest = iter(held)
+        if _letters(spelling) == _letters(held) and all(each in rest for each in spelling if not each.isspace()):
+            return True
+    return False
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text))

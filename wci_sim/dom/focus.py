@@ -24,6 +24,9 @@ class Focus(Forkable):
     starting_point: Element | None = None
     """Where Tab sets out from while nothing has the focus."""
 
+    latest: tuple[Element, ...] = ()
+    """The last few elements to gain the focus, newest first. Tab comes back to the same radio of a group."""
+
     def __init__(self, element: Element | None = None) -> None:
         self.element = element
         self.is_in_doubt = False
@@ -46,6 +49,7 @@ class Focus(Forkable):
         if new is not None and (frame := new._document.frame_element) is not None:
             frame._document.focus_state.move_to(frame)
         if new is not None:
+            self.latest = (new, *self.latest[:31])
             new._gaining_focus()
             _fire(new, "focus", old)
             if self.element is new:

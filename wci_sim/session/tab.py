@@ -1,5 +1,6 @@
 """One browser tab: its frames, and all that outlives a page."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, cast
 
 from wci_sim import limits
@@ -27,6 +28,8 @@ if TYPE_CHECKING:
     from wci_sim.dom.css.loading import SheetFile
     from wci_sim.scripts import Runner, Scripts
     from wci_sim.session.sheets import SheetLoader
+
+_GLANCE_SECONDS = 0.1
 
 
 class Tab(Browser, Forkable):
@@ -154,6 +157,14 @@ class Tab(Browser, Forkable):
     def pause(self, document: Document) -> None:
         self.runner.pause()
         document.fix_up_focus()
+
+    def wait_while(self, condition: Callable[[], bool]) -> None:
+        self.runner.pause()
+        for due in self.runner.wake_ups(self.client.clock.now() + _GLANCE_SECONDS):
+            if not condition():
+                break
+            self._sleep_until(due)
+            self.runner.pause()
 
     def finish_reacting(self, document: Document) -> Document:
         if self._is_at_rest():

@@ -47,7 +47,7 @@ def _copy(editor: Editor, type: str = "copy") -> None:
     selected, document, data = editor.read(), editor.element.owner_document, DataTransfer()
     if not editor.element.fire(type, ClipboardEvent, clipboard_data=data, bubbles=True, cancelable=True, composed=True):
         document.clipboard = data.get_data("text/plain")
-    elif selected.anchor != selected.focus and editor.element.attr("type") != "password":
+    elif selected.anchor != selected.focus and not editor.is_masked:
         document.clipboard = selected.text[slice(*selected.span)]
         if type == "cut":
             editor.delete(is_forward=False, input_type="deleteByCut")

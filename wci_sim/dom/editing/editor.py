@@ -30,6 +30,8 @@ class Editor:
     is_scripted = False
     is_writable = True
     has_paragraphs = False
+    is_masked = False
+    """Whether it shows dots, which form one word and cannot be copied."""
 
     def __init__(self, element: Element) -> None:
         self.element = element
@@ -40,10 +42,12 @@ class Editor:
     def move(self, unit: Unit, *, is_forward: bool, extends: bool) -> None:
         selected = self.read()
         text, anchor, focus = selected
+        if not self.is_writable and (anchor == focus or not extends):
+            return  # A read-only field has no caret.
         if not extends and anchor != focus and unit in ("character", "line"):
             focus = selected.span[is_forward]
         if extends or selected.anchor == selected.focus or unit != "character":
-            focus = moved(text, focus, unit, is_forward=is_forward)
+            focus = self.moved(text, focus, unit, is_forward=is_forward)
         self.select(anchor if extends else focus, focus)
 
     def insert(self, text: str, input_type: str = "insertText") -> None:
@@ -65,7 +69,7 @@ class Editor:
         if self.is_writable and self.announce(input_type):
             text, anchor, focus = self.read()
             if anchor == focus:
-                focus = moved(text, focus, unit, is_forward=is_forward)
+                focus = self.moved(text, focus, unit, is_forward=is_forward)
             if anchor != focus:
                 self.replace(min(anchor, focus), max(anchor, focus), "")
             if anchor != focus or (not is_forward and self.delete_at_start()):
@@ -86,6 +90,9 @@ class Editor:
         return self.element.fire(type, kind, bubbles=True, composed=True, **fields)
 
     # What the two kinds of editor supply
+
+    def moved(self, text: str, index: int, unit: Unit, *, is_forward: bool) -> int:
+        return moved(text, index, unit, is_forward=is_forward)
 
     def delete_at_start(self) -> bool:
         """Whether Backspace changes anything where there is no text before the caret."""

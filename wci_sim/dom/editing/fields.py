@@ -1,10 +1,11 @@
 """Editing an input or a textarea."""
 
 from wci_sim.dom.editing.editor import Editor, Selected
+from wci_sim.dom.editing.motions import Unit
 from wci_sim.dom.element import Element
 from wci_sim.dom.forms.input import InputElement
 from wci_sim.dom.forms.text_control import Caret, TextControl
-from wci_sim.dom.text import utf16_length, utf16_split
+from wci_sim.dom.text import normalize_newlines, utf16_length, utf16_split
 
 
 class FieldEditor(Editor):
@@ -13,6 +14,10 @@ class FieldEditor(Editor):
     @property
     def is_writable(self) -> bool:  # type: ignore[override]
         return self.element.attr("readonly") is None
+
+    @property
+    def is_masked(self) -> bool:  # type: ignore[override]
+        return isinstance(self.element, InputElement) and self.element.kind.is_secret
 
     def read(self) -> Selected:
         text, caret = self.element.shown_text, self.element.caret
@@ -23,6 +28,13 @@ class FieldEditor(Editor):
         text = self.element.shown_text
         start, end = sorted((anchor, focus))
         self.element.caret = Caret(utf16_length(text[:start]), utf16_length(text[:end]), focus < anchor)
+
+    def replace_all(self, text: str) -> bool:
+        """Without any event. False if that changes nothing."""
+        return self.replace(0, len(self.element.shown_text), normalize_newlines(text)) is not None
+
+    def moved(self, text: str, index: int, unit: Unit, *, is_forward: bool) -> int:
+        return super().moved(text, index, "text" if unit == "word" and self.is_masked else unit, is_forward=is_forward)
 
     def put_caret_after(self, element: Element) -> None:
         self.element.caret = Caret(end := utf16_length(self.element.shown_text), end)

@@ -174,7 +174,8 @@ class RichTextEditor(Editor):
             point.insert(self.document.create_element("br") if self.has_paragraphs else self._new_break(point))
 
     def _new_break(self, point: Point) -> Node:
-        return self.document.create_text_node("\n") if keeps_spaces(point.node) else self.document.create_element("br")
+        is_text = keeps_spaces(point.node) and block_around(point.node, self.element).local_name != "pre"
+        return self.document.create_text_node("\n") if is_text else self.document.create_element("br")
 
 
 def _following(point: Point) -> Node | None:

@@ -8,6 +8,7 @@ from functools import partial
 
 from wci_sim.dom import activation
 from wci_sim.dom.editing import editor_for
+from wci_sim.dom.element import Element
 from wci_sim.dom.forms.control import Control
 from wci_sim.dom.forms.input import InputElement
 from wci_sim.dom.forms.select import OptionElement, SelectElement
@@ -28,6 +29,12 @@ def pick(menu: SelectElement, options: Sequence[OptionElement]) -> None:
     if set(options) != set(menu.selected_options):
         menu.selected_options = options
         announce_choice(menu)
+
+
+def pick_by_mouse(pressed: Element) -> None:
+    """A press on an option chooses it."""
+    if isinstance(pressed, OptionElement) and (menu := pressed.enclosing(SelectElement)) and is_offered(pressed):
+        pick(menu, [pressed])
 
 
 def pick_by_letter(menu: SelectElement, option: OptionElement) -> None:
@@ -62,17 +69,19 @@ def option_beside(menu: SelectElement, key: Key) -> OptionElement | None:
         ahead = options[index + 1 :] if _ARROWS[key.name] > 0 else before[::-1]
     else:
         return None
-    return next(filter(_is_offered, ahead), None)
+    return next(filter(is_offered, ahead), None)
 
 
 def option_starting(menu: SelectElement, letter: str) -> OptionElement | None:
     options, after = menu.options, menu.selected_index + 1
-    ahead = filter(_is_offered, options[after:] + options[:after])
+    ahead = filter(is_offered, options[after:] + options[:after])
     return next((option for option in ahead if option.label.casefold().startswith(letter.casefold())), None)
 
 
-def _is_offered(option: OptionElement) -> bool:
-    return not option.is_disabled and not option.hidden
+def is_offered(option: OptionElement) -> bool:
+    """Whether a person can choose it."""
+    styles, group = option.owner_document.styles, option.parent_element
+    return not option.is_disabled and styles.of(option).display != "none" != styles.of(group or option).display
 
 
 def radio_beside(radio: InputElement, key: str) -> InputElement | None:

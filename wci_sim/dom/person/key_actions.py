@@ -9,7 +9,7 @@ from typing import NamedTuple
 from wci_sim.dom import activation, popovers
 from wci_sim.dom.editing import editor_for, key_command
 from wci_sim.dom.element import Element
-from wci_sim.dom.forms.buttons import PressableControl
+from wci_sim.dom.forms.buttons import ButtonElement, PressableControl
 from wci_sim.dom.forms.control import Control
 from wci_sim.dom.forms.input import InputElement
 from wci_sim.dom.forms.select import SelectElement
@@ -53,7 +53,10 @@ def on_key_press(target: Element, key: Key, text: str) -> KeyAction | None:
         return _click(target)
     if isinstance(target, InputElement) or (isinstance(target, SelectElement) and not target.is_drop_down()):
         return _submit_implicitly(target)
-    return None if editor is None else KeyAction("fill", target, partial(editor.break_line, is_soft=bool(key.held)))
+    if editor is not None:
+        return KeyAction("fill", target, partial(editor.break_line, is_soft=bool(key.held)))
+    button = target.enclosing(ButtonElement)
+    return None if button is None else _click(button)
 
 
 def is_pressed_by_space(element: Element) -> bool:

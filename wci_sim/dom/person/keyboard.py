@@ -7,13 +7,20 @@ from collections.abc import Sequence
 from wci_sim import limits
 from wci_sim.dom import activation
 from wci_sim.dom.editing import editor_for
+from wci_sim.dom.editing.fields import FieldEditor
 from wci_sim.dom.element import Element
 from wci_sim.dom.event_types import KeyboardEvent
+from wci_sim.dom.forms.input import InputElement
 from wci_sim.dom.person.key_actions import KeyAction, is_pressed_by_space, on_key_down, on_key_press
 from wci_sim.dom.person.keys import KEYS, MODIFIERS, Key, key_for, parse_chord
 from wci_sim.dom.person.person import Person
+from wci_sim.dom.syntax.steps import RANGE
+from wci_sim.errors import LimitError
 
 STROKES = frozenset(("keydown", "keypress", "keyup"))
+_TYPING = STROKES | {"beforeinput", "textInput", "input", "selectionchange"}
+_UNDOING = ("Control+z", "Control+Shift+z", "Control+y")
+_WIDGET_KEYS = ("ArrowDown", "ArrowUp", "Backspace", "Delete")
 _SELECT_ALL = parse_chord("Control+a")
 
 
@@ -36,24 +43,37 @@ def press(person: Person, keys: Sequence[Key]) -> bool:
             _release(person, key)
 
 
-def select_all(person: Person, field: Element) -> bool:
-    """Select a focused field's text. False if the page does that itself, as an editor that keeps the text does."""
-    if field.local_name != "input" and person.document.hears_any(STROKES):
-        return press(person, _SELECT_ALL)
-    if (editor := editor_for(field)) is not None:
+def type_over(person: Person, field: Element, text: str) -> bool:
+    """Select all of a focused field's text and type over it. False if the page did the selecting itself.
+
+    An editor that keeps its text elsewhere does that. One key brings in all of the text, unless the page takes that
+    key for itself.
+    """
+    document, editor = person.document, editor_for(field)
+    if isinstance(editor, FieldEditor) and not document.hears_any(_TYPING) and editor.replace_all(text):
+        return True
+    keeps_own_text = True
+    if field.local_name != "input" and document.hears_any(STROKES):
+        keeps_own_text = press(person, _SELECT_ALL)
+    elif editor is not None:
         editor.select_all()
-    person.pause()
-    return True
-
-
-def type_text(person: Person, text: str) -> None:
-    """Type over the selection. One key brings in all of the text, unless the page takes that key for itself."""
+        person.pause()
     if not text:
         press(person, [KEYS["Delete"]])
     for start, character in enumerate(text[: limits.CANCELLED_KEYS]):
-        # Enter or Tab would do more than type.
-        if _stroke(person, key_for(character if character.isprintable() else " "), text[start:]):
-            break
+        # A line break or a tab comes as a key of its own, since Enter or Tab would do more than type.
+        if _stroke(person, key_for(character), text[start:]):
+            return keeps_own_text
+    if len(text) > limits.CANCELLED_KEYS:
+        raise LimitError(f"The page takes each key for itself, and only {limits.CANCELLED_KEYS:,} were pressed.")
+    return keeps_own_text
+
+
+def is_beyond_simulation(target: Element, key: Key) -> bool:
+    """Whether a key works what is not built here: undoing, or the parts of a date's or a time's widget."""
+    if isinstance(target, InputElement) and target.kind.scale not in (None, RANGE) and not target.is_typed_into:
+        return key.text.isdigit() or key.name in _WIDGET_KEYS
+    return key.chord in _UNDOING and editor_for(target) is not None
 
 
 def _stroke(person: Person, key: Key, text: str) -> bool:

@@ -14,13 +14,15 @@ from wci_sim.dom.focus import focus_target
 from wci_sim.dom.forms.control import Control, SubmittableControl
 from wci_sim.dom.frames import FrameElement
 from wci_sim.dom.node import Node, Text
+from wci_sim.dom.person import choosing
 from wci_sim.dom.person.person import Person
 from wci_sim.dom.walks import flat_children
 
 _MOVES = frozenset(
     f"{device}{move}" for device in ("pointer", "mouse") for move in ("out", "leave", "over", "enter", "move")
 )
-PRESSES = frozenset(("pointerdown", "mousedown", "pointerup", "mouseup", "click"))
+_DOWNS = ("pointerdown", "mousedown")
+PRESSES = frozenset((*_DOWNS, "pointerup", "mouseup", "click"))
 
 
 def aim(element: Element) -> Element:
@@ -33,37 +35,49 @@ def aim(element: Element) -> Element:
     return element
 
 
-def hover(person: Person, element: Element) -> Element:
-    """Move the pointer onto an element. Returns what it is then over."""
-    _enter(target := aim(element))
+def hover(person: Person, target: Element) -> None:
+    """Move the pointer onto an element, as `aim` gives it."""
+    _enter(target)
     if person.document.hears_any(_MOVES):
         _fire(target, "pointermove")
         _fire(target, "mousemove")
         person.pause()
-    return target
 
 
-def click(person: Person, element: Element) -> bool:
-    """Move there, press and release. False, with nothing pressed, if the element went away as the pointer came."""
+def click(person: Person, element: Element, pressed: Element) -> bool:
+    """Move to `pressed`, which is where `aim` leads, press and release.
+
+    False if nothing came of it, because the element went away or was disabled as the pointer came or the focus moved.
+    """
     document, version = person.document, person.document.version
-    pressed = hover(person, element)
+    hover(person, pressed)
     if not _can_be_hit(element):
         return False
     if document.version != version:
         _enter(pressed := aim(element))
         person.before_working(pressed, "click")
-    if not document.hears_any(PRESSES):
-        _take_focus(person, pressed)
-        popovers.dismiss_outside(pressed)
-        if _can_be_hit(pressed) and not is_in_disabled_control(pressed):
-            activation.dispatch_click(pressed, None)
-        return True
-    around = _outwards(pressed)
+    if document.hears_any(PRESSES):
+        return _press_and_release(person, element, pressed)
+    version = document.version
+    _take_focus(person, pressed)
+    popovers.dismiss_outside(pressed)
+    if not _can_be_hit(pressed) or (document.version != version and is_in_disabled_control(pressed)):
+        return False
+    choosing.pick_by_mouse(pressed)
+    activation.dispatch_click(pressed, None)
+    return True
+
+
+def _press_and_release(person: Person, element: Element, pressed: Element) -> bool:
+    document, version, around = person.document, person.document.version, _outwards(pressed)
+    is_heard = any(each.callbacks(type) for each in around[: around.index(element) + 1] for type in _DOWNS)
     document.pressed_element = pressed
     try:
         # Cancelling `pointerdown` silences the mouse events, but not the click.
         has_mouse_events = _fire(pressed, "pointerdown", buttons=1, pressure=0.5)
-        if has_mouse_events and _fire(pressed, "mousedown", buttons=1, detail=1):
+        goes_on = has_mouse_events and _fire(pressed, "mousedown", buttons=1, detail=1)
+        has_acted = is_heard or document.version != version
+        if goes_on:
             _take_focus(person, pressed)
         released = _under_pointer(around)
     finally:
@@ -72,10 +86,14 @@ def click(person: Person, element: Element) -> bool:
     _fire(released, "pointerup")
     if has_mouse_events:
         _fire(released, "mouseup", detail=1)
-    if pressed.is_connected and not is_in_disabled_control(released):
+    if goes_on:
+        choosing.pick_by_mouse(released)
+    is_clicked = pressed.is_connected and not is_in_disabled_control(released)
+    if is_clicked:
         event = PointerEvent("click", **_fields(released, "click"), pointer_id=1, pointer_type="mouse", detail=1)
         activation.dispatch_click(released, event.trusted())
-    return True
+    # Menus act on the press or the release, and may be gone before any click.
+    return has_acted or (around.index(released) <= around.index(element) and (is_clicked or not pressed.is_connected))
 
 
 def _only_child(element: Element) -> Element | None:
@@ -104,7 +122,10 @@ def _can_be_hit(element: Element) -> bool:
 
 
 def is_in_disabled_control(element: Element) -> bool:
-    return any(each.is_disabled for each in _outwards(element) if isinstance(each, SubmittableControl))
+    node: Element | None = element
+    while node is not None and not (isinstance(node, SubmittableControl) and node.is_disabled):
+        node = node.flat_parent
+    return node is not None
 
 
 def _under_pointer(around: list[Element]) -> Element:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Self
 
 from wci_sim.dom.frames import FrameElement
@@ -27,6 +28,9 @@ class Person:
     def pause(self) -> None:
         """Runs between two movements of the hand, when a browser would get on with its tasks."""
         self.document.fix_up_focus()
+
+    def wait_while(self, condition: Callable[[], bool]) -> None:
+        """Give the page a few frames in which to change something."""
 
     def before_working(self, element: Element, verb: str) -> None:
         """Runs before a key or a listener works on an element as `verb` would. Raise to stop it."""

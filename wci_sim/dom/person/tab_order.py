@@ -86,5 +86,7 @@ def _is_stop(element: Element, start: Element | None) -> bool:
         return False
     if isinstance(element, InputElement) and element.kind.is_exclusive:
         # A group of radios is one stop.
-        return start not in element.radio_group().members and element.checked_in_group in (None, element)
+        members, checked = element.radio_group().unordered, element.checked_in_group
+        visited = (each for each in (checked, *element.owner_document.focus_state.latest) if each in members)
+        return start not in members and next((each for each in visited if each.is_focusable), element) is element
     return True
