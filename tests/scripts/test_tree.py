@@ -4,6 +4,7 @@ import pytest
 
 from tests.scripts.helpers import logged
 from wci_sim.dom import Observer
+from wci_sim.scripts.engine import Context
 from wci_sim.scripts.realm import Realm
 
 SHUFFLE = """<div id=top><p>a<b>b</b></p><ul><li>1<li>2</ul><!--c--></div><i id=go></i><script>
@@ -19,11 +20,15 @@ SHUFFLE = """<div id=top><p>a<b>b</b></p><ul><li>1<li>2</ul><!--c--></div><i id=
         (node = any()) => node.parentNode.replaceChild(any(), node),
         () => any().textContent = pick(["", "x"]), () => any().innerHTML = "<u>1</u><s></s>",
         () => any().after(any(), "y"), () => any().normalize(),
+        () => nodes.push(document.createElement("b")), () => nodes.at(-1).appendChild(document.createElement("u")),
+        () => nodes.at(-1).textContent = "z", () => any().appendChild(nodes.at(-1)),
     ];
     go.onclick = () => {
         for (let count = 0; count < 12; count++) try { pick(steps)() } catch {}
         const node = any();
         if (node.nodeType !== 1) return;
+        const [own, pythons] = ["*", ":is(*)"].map((selector) => [...node.querySelectorAll(selector)]);
+        console.log(own.length === pythons.length && own.every((each, index) => each === pythons[index]));
         const backwards = [];
         for (let child = node.lastChild; child; child = child.previousSibling) backwards.unshift(child);
         const markups = [backwards, [...node.childNodes]].map((children) => children.map(escaped).join(""));
@@ -42,6 +47,62 @@ def test_the_links_that_scripts_see_stay_true(visit, seed):
             top.prepend("from Python", *top.child_nodes[-1:])
     assert set(logged(session)) == {"true"}
     assert session.scripts.errors == []
+
+
+REWRITE = """<p id=old class=a></p><input id=field><i id=go></i><script>
+    for (let skipped = 0; skipped < SEED; skipped++) Math.random();
+    const pick = (items) => items[Math.floor(Math.random() * items.length)];
+    const [old, field] = document.body.children, names = ["class", "title", "hidden", "style", "data-k", "constructor"];
+    const elements = [old, field], any = () => pick([pick(elements), elements.at(-1)]);
+    const word = () => pick(["", "a", "b"]);
+    const steps = [
+        () => elements.push(document.createElement(pick(["b", "input"]))), () => document.body.appendChild(any()),
+        () => any().setAttribute(pick(names), word()), () => any().setAttribute(pick(names).toUpperCase(), word()),
+        () => any().removeAttribute(pick(names)), () => any().toggleAttribute(pick(names)),
+        () => any().className = word(), () => any().classList.add("c"), () => any().hidden = word(),
+        () => any().style.color = "red", () => any().dataset.k = word(), () => any().getAttribute(pick(names)),
+        () => field.setAttribute("type", pick(["text", "number"])), () => field.setAttribute("value", pick("1x")),
+        () => field.value, () => field.type, () => document.activeElement, () => field.focus(), () => field.remove(),
+    ];
+    go.onclick = () => {
+        for (let count = 0; count < 6; count++) pick(steps)();
+        const element = any(), seen = [field.value, field.type, document.activeElement === field];
+        const known = names.map((name) => element.getAttribute(name));
+        const [copy, twin] = [element.cloneNode(), field.cloneNode()];
+        console.log(names.every((name, index) => copy.getAttribute(name.toUpperCase()) === known[index]));
+        console.log(`${seen}` === `${[twin.value, twin.type, field.matches(":focus")]}`);
+    };
+</script>"""
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_attributes_and_values_that_scripts_see_stay_true(visit, seed):
+    session = visit(REWRITE.replace("SEED", str(seed)))
+    old = session.document.get_element_by_id("old")
+    for count in range(150):
+        session.click("go")
+        if count % 5 == 0:
+            old.title = f"from Python {count}"
+    assert set(logged(session)) == {"true"}
+    assert session.scripts.errors == []
+
+
+def test_a_tree_is_built_and_read_in_a_few_round_trips(visit, monkeypatch):
+    trips, exchange = [], Context.exchange
+    monkeypatch.setattr(Context, "exchange", lambda *message: trips.append(1) or exchange(*message))
+    session = visit("""<script>
+        for (let number = 0; number < 3000; number++) {
+            const item = document.createElement("li");
+            item.className = `n${number}`;
+            item.appendChild(document.createElement("b")).textContent = item.getAttribute("class");
+            item.onclick = () => console.log(item.className);
+            document.body.appendChild(item);
+        }
+    </script>""")
+    assert len(trips) < 20
+    last = session.document.body.last_child
+    last.click()
+    assert (last.outer_html, logged(session)) == ('<li class="n2999"><b>n2999</b></li>', ["n2999"])
 
 
 @pytest.mark.parametrize(

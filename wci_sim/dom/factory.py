@@ -140,6 +140,12 @@ class NodeFactory(ParentNode):
             raise DomError("InvalidCharacterError", f"{name!r} is not a valid element name")
         return self._make_element(well_formed(name), namespace, {})
 
+    def assemble_element(self, name: str, attributes: dict[str, str], children: list[Node]) -> Element:
+        """An HTML element as if from markup, with no checks and no word to observers. The children must be new."""
+        element = self._make_element(name, native.HTML, attributes)
+        element._adopt_parsed(children)
+        return element
+
     def create_text_node(self, data: str) -> Text:
         return Text(self._document, well_formed(data))
 

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Callable
 from functools import cache
+from operator import attrgetter
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import msgspec
 
@@ -18,6 +19,7 @@ from wci_sim.scripts.members import MEMBERS, VIEWS
 _CLASSES: dict[str, Any] = {**vars(dom), "InertDocument": InertDocument}
 _HEADING = re.compile(r"(interface|mixin|view|service) (\w+)(?: : (\w+))?((?: \+\w+)*)(?: = (\S+))?(?: with (\S+))?")
 _GLOBALS = re.compile(r"^globals (\S+) (.*)", re.MULTILINE)
+_LISTS = re.compile(r"^(plain|steady) (.*)", re.MULTILINE)
 _MEMBER = re.compile(r"(\w+)(?:\((.*)\))?(?::(\w+\??))?")
 _WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _PRIMITIVES: dict[str, tuple[type, ...]] = {
@@ -127,6 +129,14 @@ class Table:
             # The members stay text until a page needs them.
             row = parent, re.findall(r"\w+", mixins), file and f"./{file}", msgspec.json.encode(members).decode()
             rows["interfaces" if group == "view" else f"{group}s"][name] = row
+        listed: dict[str, list[str]] = {"plain": [], "steady": []}
+        for name, words in _LISTS.findall(text):
+            listed[name] += words.split()
+        # A getter comes before its setter.
+        numbers = {each.name: number for number, each in reversed([*enumerate(self.operations)])}
+        self.steady = frozenset(numbers[name] for name in listed["steady"])
+        blank = dom.parse_html("")
+        self.plain = {tag: self._interface_name(blank.create_element(tag)) for tag in listed["plain"]}
         self.json = msgspec.json.encode(
             {
                 **rows,
@@ -135,6 +145,10 @@ class Table:
                 "handlerTypes": HANDLER_TYPES,
                 "windowHandlerTypes": WINDOW_HANDLER_TYPES,
                 "operationCount": len(self.operations),
+                "build": numbers["tree.build"],
+                "flush": numbers["tree.flush"],
+                "plain": self.plain,
+                "steady": sorted(self.steady),
             }
         ).decode()
 
@@ -145,6 +159,9 @@ class Table:
             if value.local_name in self._by_tag:
                 return self._by_tag[value.local_name]
         return self._by_class.get(type(value)) or next(filter(None, map(self._by_class.get, type(value).__mro__)), None)
+
+    def _interface_name(self, element: dom.Element) -> str:
+        return cast(Interface, self.interface_of(element)).name
 
     def _declare(self, name: str, parent: str, source: str, lines: list[str]) -> None:
         own = [_snake(word) for line in lines if line.split()[:1] == ["fixed"] for word in line.split()[1:]]
@@ -169,8 +186,11 @@ class Table:
         if "(" in member:
             self._add(group, owner, name, parameters, own or _method(_snake(name)), is_live=kind == "live")
             return kind, name, number, parameters, type
+        reflected = own or getattr(self._classes.get(owner), _snake(name), None)
+        if kind == "set" and reflected.__class__ in (ReflectedText, ReflectedFlag):
+            return "mirror", name, cast(ReflectedText, reflected).attribute, None, type
         own = own or _property(_snake(name))
-        self._add(group, owner, name, [], lambda target: own.__get__(target, None), is_live=kind == "live")
+        self._add(group, owner, name, [], _getter(own), is_live=kind == "live")
         if kind in ("set", "rewrite"):
             self._add(group, owner, name, [type], own.__set__, is_live=False)
         return kind, name, number, None, type
@@ -213,5 +233,9 @@ def _method(name: str) -> Callable[..., object]:
     return lambda target, *arguments: getattr(target, name)(*arguments)
 
 
+def _getter(member: Any) -> Callable[..., object]:
+    return member.fget if isinstance(member, property) and member.fget else lambda target: member.__get__(target, None)
+
+
 def _property(name: str) -> property:
-    return property(lambda target: getattr(target, name), lambda target, value: setattr(target, name, value))
+    return property(attrgetter(name), lambda target, value: setattr(target, name, value))

@@ -20,7 +20,7 @@ from wci_sim.scripts.engine import Context, StoppedError
 from wci_sim.scripts.handles import Handles
 from wci_sim.scripts.live_lists import LiveLists
 from wci_sim.scripts.policy_check import CHECKED_OPERATIONS
-from wci_sim.scripts.read_ahead import QUICK_GETTERS, ReadAhead
+from wci_sim.scripts.read_ahead import ReadAhead
 
 if TYPE_CHECKING:
     from wci_sim.scripts.realm import Realm
@@ -123,17 +123,16 @@ class Calls(Forkable):
             self._realm.stopped(reason)
 
     def _message(self, kind: bytes, content: object, *, reads_ahead: bool) -> bytes:
-        answers = (
-            self._read_ahead.answers(self.handles.objects) if reads_ahead and not self._realm.loader.is_loading else ()
-        )
-        encoded, custom = self._encode((content, answers)), self._realm.custom_elements
+        reads_ahead = reads_ahead and not self._realm.loader.horizon.hidden
+        answers = self._encode(self._read_ahead.answers(self.handles.objects)) if reads_ahead else b"null"
+        encoded, custom = self._encode(content), self._realm.custom_elements
         if custom.reactions:
             reactions, custom.reactions = custom.reactions, []
             self.handles.notify("reactions", msgspec.Raw(self._encode(reactions)))
         if (is_eager := self._realm.must_not_defer_writes) != self._is_eager:
             self._is_eager = is_eager
             self.handles.notify("eager", is_eager)
-        return b"%b[%b,%b]\n" % (kind, self._encode(self.handles.take_notices()), encoded)
+        return b"%b[%b,%b,%b]\n" % (kind, self._encode(self.handles.take_notices()), encoded, answers)
 
     def _converse(self, message: bytes) -> None:
         while self.can_run:
@@ -151,10 +150,10 @@ class Calls(Forkable):
                 return
             self._check_time()
             outcome = self._perform(awaited)
-            is_quick = type(outcome) is list and self._operations[awaited[0]].name in QUICK_GETTERS and not awaited[2:]
-            message = self._message(b"A", outcome, reads_ahead=is_quick)
-            if is_quick:
+            is_steady = type(outcome) is list and awaited[0] in table().steady
+            if is_steady and isinstance(self.handles.objects.get(awaited[1]), self._operations[awaited[0]].receiver):
                 self._read_ahead.note(*awaited)
+            message = self._message(b"A", outcome, reads_ahead=is_steady)
 
     def _write_waiting(self) -> None:
         """JavaScript takes these as done. So if one of them does run a script, the rest are done before that begins."""

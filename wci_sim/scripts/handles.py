@@ -9,7 +9,7 @@ from typing import Any
 
 import msgspec
 
-from wci_sim.dom import Document, Node, ParentNode, TemplateElement
+from wci_sim.dom import Document, Element, Node, ParentNode, TemplateElement
 from wci_sim.forks import Forkable, Shallow
 from wci_sim.scripts.bindings import WrongTypeError, table
 
@@ -29,6 +29,7 @@ class Handles(Forkable):
         self._kinds = {}
         self._notices = []
         self._moved: dict[Node, None] = {}
+        self._rewritten: dict[Element, None] = {}
 
     def __contains__(self, value: object) -> bool:
         return value in self._numbers
@@ -47,19 +48,29 @@ class Handles(Forkable):
     def notify(self, *notice: object) -> None:
         self._notices.append(notice)
 
+    def attribute_changed(self, element: Element, name: str) -> None:
+        if element in self._numbers and not name.startswith("data-wci-"):
+            self._rewritten[element] = None
+
+    def tell_children(self, parent: Node, children: Sequence[Node]) -> None:
+        """Spare JavaScript from asking for them."""
+        self._tell_moves()
+        self.notify("children", self._introduce(parent), [self._introduce(child) for child in children])
+
     def children_changed(self, parent: ParentNode, added: Sequence[Node], removed: Sequence[Node]) -> None:
         if self.is_foreseen:
             return
         numbers = self._numbers
         self._moved.update({node: None for node in added or removed if node in numbers})
-        if added and parent in numbers and ((previous := added[0].previous_sibling) is None or previous in numbers):
-            self.notify("inserted", numbers[parent], numbers.get(previous))
+        if added and parent in numbers:
+            self.notify("inserted", numbers[parent], numbers.get(added[0].previous_sibling))
 
     def take_notices(self) -> list[Notice]:
-        for node in self._moved:
-            parent = node.parent_node
-            self.notify("moved", self._numbers[node], None if parent is None else self._introduce(parent))
-        self._moved.clear()
+        if self._moved:
+            self._tell_moves()
+        if self._rewritten:
+            self._notices += [("attributes", self._numbers[each], {**each.attributes}) for each in self._rewritten]
+            self._rewritten = {}
         notices, self._notices = self._notices, []
         return notices
 
@@ -80,6 +91,12 @@ class Handles(Forkable):
         for number in numbers:
             del self._numbers[self.objects.pop(number)]
 
+    def _tell_moves(self) -> None:
+        for node in self._moved:
+            parent = node.parent_node
+            self.notify("moved", self._numbers[node], None if parent is None else self._introduce(parent))
+        self._moved.clear()
+
     def _introduce(self, value: object) -> int:
         """The object's number. If it has none, give it one, and likewise its ancestors."""
         strangers, known = [], value
@@ -91,7 +108,8 @@ class Handles(Forkable):
             parent, self._last_number = number, self._last_number + 1
             number = self._numbers[each] = self._last_number
             self.objects[number] = each
-            self._notices.append(("new", number, self._kind_of(each), parent))
+            attributes = {**each.attributes} if isinstance(each, Element) else None
+            self._notices.append(("new", number, self._kind_of(each), parent, attributes))
         return self._numbers[value]
 
     def _kind_of(self, value: object) -> int:

@@ -113,7 +113,11 @@ class Realm(Observer, Forkable):
     def attribute_changed(self, element: Element, name: str, old: str | None) -> None:
         if name.startswith("on"):
             self.listeners.attribute_changed(element, name[2:])
+        self.calls.handles.attribute_changed(element, name)
         self.calls.live_lists.attribute_changed(name)
+        if self.foreign.partners:
+            for other in self.foreign.sharing(element):
+                other.calls.handles.attribute_changed(element, name)
         self.mutations.attribute_changed(element, name, old)
 
     def children_changed(self, parent: ParentNode, added: Sequence[Node], removed: Sequence[Node], index: int) -> None:

@@ -2,19 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from wci_sim.dom import Node, ParentNode
+import msgspec
+
+from wci_sim.dom import Element, Node, ParentNode
+from wci_sim.scripts.bindings import WrongTypeError, table
 from wci_sim.scripts.handles import shaped
 from wci_sim.scripts.service import Service
 
 if TYPE_CHECKING:
     from wci_sim.scripts.realm import Realm
 
-SIBLINGS_AT_ONCE = 32
+NODES_AT_ONCE = 32
 LOOSE_HANDLES = 200
 """A sweep takes milliseconds, so it waits for this many handles outside the page, or as many as there are in it."""
+
+_read_drafts = msgspec.json.Decoder(list[tuple[int, str, dict[str, str] | str, str, list[int]]]).decode
 
 
 class Tree(Service):
@@ -55,24 +60,46 @@ class Tree(Service):
             node = child.next_sibling if is_forward else child.previous_sibling
         found: list[Node | None] = []
         hidden = self.realm.loader.horizon.hidden
-        while node is not None and len(found) < SIBLINGS_AT_ONCE:
+        while node is not None and len(found) < NODES_AT_ONCE:
             if node not in hidden:
                 found.append(node)
             node = node.next_sibling if is_forward else node.previous_sibling
+        if not hidden:
+            self._tell_descendants(found, NODES_AT_ONCE - len(found))
         return found if node is not None else [*found, None]
+
+    def build(self, text: str) -> None:
+        """Make the nodes of `js/drafts.js`."""
+        document, handles, plain = self.realm.document, self.realm.calls.handles, table().plain
+        loose: dict[int, Node] = {}
+        try:
+            for number, name, content, own_text, numbers in _read_drafts(text):
+                children = [*map(loose.pop, numbers)]
+                if own_text:
+                    children.append(document.create_text_node(own_text))
+                if name in plain and isinstance(content, dict):
+                    made: Node = document.assemble_element(name, content, children)
+                elif name == "#document-fragment":
+                    made = document.create_document_fragment()
+                    made.append(*children)
+                else:
+                    made = (document.create_text_node if name == "#text" else document.create_comment)(str(content))
+                handles.add(number, made)
+                if name != "#document-fragment":
+                    loose[number] = made
+        except (msgspec.DecodeError, KeyError):
+            raise WrongTypeError("Illegal invocation") from None
 
     def create_element(self, number: int, namespace: str | None, name: str) -> None:
         document = self.realm.document
         made = document.create_element(name) if namespace is None else document.create_element_ns(namespace, name)
         self.realm.calls.handles.add(number, made)
 
-    def create_node(self, number: int, type: int, data: str) -> None:
-        document = self.realm.document
-        if type == Node.DOCUMENT_FRAGMENT_NODE:
-            made: Node = document.create_document_fragment()
+    def set_attribute(self, element: Element, name: str, value: str | None) -> None:
+        if value is None:
+            element.remove_attribute(name)
         else:
-            made = document.create_text_node(data) if type == Node.TEXT_NODE else document.create_comment(data)
-        self.realm.calls.handles.add(number, made)
+            element.set_attribute(name, value)
 
     def insert(self, parent: ParentNode, node: Node, child: Node | None) -> None:
         self._foreseen(parent.insert_before, node, child or self.realm.loader.horizon.end_of(parent))
@@ -86,6 +113,17 @@ class Tree(Service):
             self._foreseen(setattr, parent, "text_content", text)
         else:
             horizon.run("Node.textContent", lambda each, text: setattr(each, "text_content", text), parent, text)
+
+    def _tell_descendants(self, nodes: Sequence[Node | None], room: int) -> None:
+        """A script that steps into a tree mostly walks on."""
+        parents = [*nodes]
+        for parent in parents:
+            if isinstance(parent, Element):
+                children = parent.child_nodes
+                if (room := room - len(children)) < 0:
+                    return
+                self.realm.calls.handles.tell_children(parent, children)
+                parents += children
 
     def _foreseen(self, change: Callable[..., object], *arguments: object) -> None:
         handles = self.realm.calls.handles

@@ -1,11 +1,13 @@
 // The conversation with Python. A round trip is slow, so writes wait to travel with the next call that needs an answer.
 
+import { takeDrafts } from "./drafts.js";
 import { callHost, load, table } from "./engine.js";
 
 const { parse, stringify } = JSON;
 const { isArray } = Array;
 const BATCH_CALLS = 2000;
 const BATCH_CHARACTERS = 1 << 20;
+const PURE_ANSWERS = 2000;
 
 /** The object that stands for each of Python's, by its handle. */
 export const wrappers = new Map();
@@ -24,6 +26,10 @@ export const state = {
   isEager: false,
   /** Whether a waiting write moves nodes in a way that only Python can tell. */
   isTreeInDoubt: false,
+  /** Likewise for attributes. */
+  areAttributesInDoubt: false,
+  /** The values of `steady` members, or null when they may have changed. @type {any} */
+  steady: null,
   waitingCharacters: 0,
   /** The hooks of custom-elements.js, once the page has defined one. @type {any} */
   custom: null,
@@ -35,46 +41,93 @@ notices.eager = (isEager) => (state.isEager = isEager);
 /** Thrown through the script's stack when the host program's own code has raised; Python raises it again. */
 export class HostError extends Error {}
 
+/** The call that will make the drafts. It keeps its place ahead of the notes that name them. */
+let building = null;
+
+export function expectDraft() {
+  if (state.waitingCharacters > BATCH_CHARACTERS) settle();
+  if (building === null) note((building = [table.build, null]));
+  state.waitingCharacters += 100;
+}
+
+function endDrafts() {
+  if (building === null) return;
+  // Later changes to attributes must not show in this call, so it is text from here on.
+  building[2] = asJson(takeDrafts());
+  building = null;
+}
+
+function asJson(value) {
+  const text = stringify(value);
+  return text.includes("\\ud") ? stringify(value, (_, each) => each?.toWellFormed?.() ?? each) : text;
+}
+
 export function takeWaiting() {
+  endDrafts();
   const calls = waiting;
   waiting = [];
   state.waitingCharacters = 0;
-  state.isTreeInDoubt = false;
-  const text = stringify(calls);
-  return text.includes("\\ud") ? stringify(calls, (_, value) => value?.toWellFormed?.() ?? value) : text;
+  state.isTreeInDoubt = state.areAttributesInDoubt = false;
+  return calls.length ? asJson(calls) : "[]";
 }
 
 /** Take in a message's notices, and give the rest of it. */
 export function receive(text) {
-  const [told, [content, readAhead]] = parse(text);
-  for (const notice of told) notices[notice[0]](notice[1], notice[2], notice[3]);
-  for (const [operation, handle, value] of readAhead) remember(operation, handle, revive(value));
-  return content;
+  const message = parse(text);
+  const told = message[0];
+  for (let index = 0; index < told.length; index++) {
+    const notice = told[index];
+    notices[notice[0]](notice[1], notice[2], notice[3], notice[4]);
+  }
+  if (message[2] !== null) state.steady = message[2] === true ? readAhead : (readAhead = message[2]);
+  return message[1];
 }
 
-const answers = new Map();
+// Answers that need not be asked for again
+
+/** The steady values that Python last sent unasked. */
+let readAhead = null;
+let answers = new Map();
 let answersEpoch = 0;
-
-const keyOf = (operation, handle) => handle * table.operationCount + operation;
-
-function remember(operation, handle, value) {
-  if (answersEpoch !== state.epoch) forgetAnswers();
-  answers.set(keyOf(operation, handle), value);
-}
+const pureAnswers = new Map();
 
 export function forgetAnswers() {
-  answers.clear();
+  if (answers.size) answers = new Map();
   answersEpoch = state.epoch;
 }
 
-/** A property's value, which holds until the page may have changed. */
-export function read(operation, handle) {
-  const key = keyOf(operation, handle);
+function remembered(key, call) {
   if (answersEpoch === state.epoch && answers.has(key)) return answers.get(key);
-  const value = ask([operation, handle]);
-  if (!isArray(value)) remember(operation, handle, value);
+  const value = ask(call);
+  if (answersEpoch !== state.epoch) forgetAnswers();
+  answers.set(key, value);
   return value;
 }
+
+const keyOf = (operation, handle) => handle * table.operationCount + operation;
+
+/** A property's value, which holds until the page may have changed. */
+export const read = (operation, handle) => remembered(keyOf(operation, handle), [operation, handle]);
+
+/** Likewise for a call. */
+export const look = (call) => remembered(stringify(call), call);
+
+export function readSteady(operation, handle) {
+  const value = state.steady?.[keyOf(operation, handle)];
+  return value === undefined ? read(operation, handle) : revive(value);
+}
+
+/** A call whose answer depends on its arguments alone. */
+export function compute(call) {
+  const key = stringify(call);
+  if (!pureAnswers.has(key)) {
+    if (pureAnswers.size >= PURE_ANSWERS) pureAnswers.clear();
+    pureAnswers.set(key, ask(call));
+  }
+  return pureAnswers.get(key);
+}
+
+// Calls
 
 /** Make a call that changes nothing. A call is an operation's number, the receiver's handle, and the arguments. */
 export function ask(call) {
@@ -90,16 +143,34 @@ export function change(call) {
     return ask(call);
   } finally {
     state.epoch++;
+    state.steady = null;
     state.custom?.react();
   }
 }
 
+/** Send what is waiting, and hear what came of it. */
+export const settle = () => ask([table.flush, null]);
+
 /** Make a call whose result nobody needs. */
 export function tell(call) {
+  if (state.isEager || state.custom?.owns(call[1])) return void change(call);
+  state.areAttributesInDoubt = true;
+  state.steady = null;
+  foresee(call);
+}
+
+/** Tell of a change that this side has already made to all that it knows. */
+export function foresee(call) {
   state.epoch++;
-  const isFull = waiting.length >= BATCH_CALLS || state.waitingCharacters > BATCH_CHARACTERS;
-  if (state.isEager || isFull || state.custom?.owns(call[1])) change(call);
-  else waiting[waiting.length] = call;
+  endDrafts();
+  if (state.isEager) change(call);
+  else note(call);
+}
+
+/** Tell of something that changes nothing in the page. */
+export function note(call) {
+  waiting[waiting.length] = call;
+  if (building !== call && (waiting.length >= BATCH_CALLS || state.waitingCharacters > BATCH_CHARACTERS)) settle();
 }
 
 /** `value` with wrappers for its handles. */

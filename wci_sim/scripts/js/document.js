@@ -1,13 +1,13 @@
 // What a document has beyond interfaces.idl, and the nodes that it makes without waiting for Python.
 
 import { state } from "./channel.js";
-import { HANDLE } from "./conversions.js";
+import { HANDLE, toText } from "./conversions.js";
 import { load, table } from "./engine.js";
 import { eventClass } from "./events.js";
 import { addConstants, cached, extend, window } from "./globals.js";
 import { KIND, classOf, host } from "./interfaces.js";
 import { addHandlers } from "./listeners.js";
-import { wrapAhead } from "./tree.js";
+import { wrapAhead, wrapDraft } from "./tree.js";
 
 const XHTML = "http://www.w3.org/1999/xhtml";
 const TEXT = ["Text", 3, "#text"];
@@ -16,6 +16,7 @@ const FRAGMENT = ["DocumentFragment", 11, "#document-fragment"];
 
 /** What Python made of each name the first time. */
 const elementKinds = new Map();
+const plainKinds = Object.create(null);
 
 function newElement(namespace, name, askPython) {
   const key = namespace === null ? name : `${namespace} ${name}`;
@@ -33,13 +34,16 @@ function newElement(namespace, name, askPython) {
 let createInPython;
 
 /** An HTML element that no custom element's class has taken. */
-export const plainElement = (name) => newElement(null, name, () => createInPython.call(window.document, name));
-
-function newNode(kind, data) {
-  const node = wrapAhead(kind);
-  host.tree.createNode(node[HANDLE], node.nodeType, data);
-  return node;
+export function plainElement(name) {
+  if (!Object.hasOwn(table.plain, name))
+    return newElement(null, name, () => createInPython.call(window.document, name));
+  return wrapDraft(
+    (plainKinds[name] ??= [table.plain[name], 1, name.toUpperCase(), name, name.toUpperCase(), XHTML]),
+    name,
+  );
 }
+
+const newNode = (kind, data) => wrapDraft(kind, kind[2], toText(data));
 
 export const additions = {};
 

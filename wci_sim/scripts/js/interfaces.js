@@ -1,6 +1,6 @@
 // The classes and services of interfaces.idl, each built when a page first meets it.
 
-import { ask, change, read, state, tell } from "./channel.js";
+import { ask, change, compute, foresee, look, note, read, readSteady, state, tell } from "./channel.js";
 import { COLLECTIONS, fixedCollection, liveCollection } from "./collections.js";
 import { HANDLE, converter } from "./conversions.js";
 import { load, table } from "./engine.js";
@@ -8,6 +8,7 @@ import { asInterface, cached, define, illegalConstructor, window } from "./globa
 
 const { create, defineProperty, setPrototypeOf } = Object;
 const PLAIN_TOKEN = /^[\w:-]+$/;
+const SENDERS = { pure: compute, look, read: ask, call: change, later: tell, foreseen: foresee, note };
 
 /** An object's interface, and then the values of its `fixed` members. */
 export const KIND = Symbol("kind");
@@ -15,6 +16,7 @@ export const KIND = Symbol("kind");
 export const host = {};
 
 const classes = create(null);
+let known;
 
 export function classOf(name) {
   if (classes[name]) return classes[name];
@@ -64,8 +66,10 @@ function describe([kind, name, operation, types, result]) {
       },
     };
   }
+  if (kind === "mirror") return mirror(operation, result);
+  const valueOf = table.steady.includes(operation) ? readSteady : read;
   function get() {
-    const value = read(operation, this[HANDLE]);
+    const value = valueOf(operation, this[HANDLE]);
     if (kind === "get" && result) return fixedCollection(collection(result), value);
     return result === "number" ? (value ?? NaN) : value;
   }
@@ -83,13 +87,30 @@ function describe([kind, name, operation, types, result]) {
   };
 }
 
+/** A property that is no more than an attribute's text, or whether it is there. */
+function mirror(attribute, type) {
+  known ??= load("./known-attributes.js");
+  const { getAttribute, setAttribute } = known;
+  const convert = converter(type);
+  return {
+    get() {
+      const text = getAttribute(this, attribute);
+      return type === "bool" ? text !== null : (text ?? "");
+    },
+    set(value) {
+      if (type !== "bool") setAttribute(this, attribute, convert(value));
+      else if (!value || getAttribute(this, attribute) === null) setAttribute(this, attribute, value ? "" : null);
+    },
+  };
+}
+
 const collection = (name) => COLLECTIONS[name] ?? load("./controls.js")[name];
 
 function method(kind, name, operation, types, result) {
   let converters;
   const repeats = types.at(-1)?.endsWith("...");
   const hasTokens = types[0]?.startsWith("token");
-  const send = kind === "later" ? tell : kind === "call" ? change : ask;
+  const send = SENDERS[kind];
   return {
     [name](...values) {
       converters ??= types.map(converter);

@@ -3,6 +3,7 @@
 
 import { entries, wrappers } from "./channel.js";
 import { HANDLE } from "./conversions.js";
+import { DRAFT } from "./drafts.js";
 import { load, table } from "./engine.js";
 import { guarded } from "./errors.js";
 import { STATE, eventClass, eventFromPython, fieldsForPython } from "./events.js";
@@ -174,19 +175,21 @@ function compiled(handler) {
 const holderOf = (target, type) =>
   target.localName === "body" && table.windowHandlerTypes.includes(type) ? window : target;
 
+const mayHaveAttribute = (target) => target[HANDLE] !== undefined && !target[DRAFT];
+
 export function addHandlers(prototype, types) {
   for (const type of types) {
     define(prototype, `on${type}`, {
       get() {
         const target = holderOf(this ?? window, type);
-        const attribute = target[HANDLE] !== undefined && host.listeners.takeAttribute(target, type);
+        const attribute = mayHaveAttribute(target) && host.listeners.takeAttribute(target, type);
         if (attribute) takeUpAttribute(target, type, attribute);
         return guarded(compiled, null, handlerOf(target, type)) ?? null;
       },
       set(value) {
         const target = holderOf(this ?? window, type);
         if (value && handlerOf(target, type)?.callback === value) return;
-        if (target[HANDLE] !== undefined) host.listeners.dropAttribute(target, type);
+        if (mayHaveAttribute(target)) host.listeners.dropAttribute(target, type);
         setHandler(target, type, typeof value === "function" ? value : null, null);
       },
     });

@@ -39,6 +39,7 @@ entries.forget = (handles) => handles.forEach((handle) => wrappers.delete(handle
 /** Gives a function that takes the entry up to its next pause, and tells whether there is more. */
 export function begin(message) {
   state.epoch++;
+  state.steady = null;
   const [now, name, ...values] = receive(message);
   state.timeOrigin ??= now;
   state.now = now;
@@ -46,5 +47,10 @@ export function begin(message) {
   return () => steps !== undefined && !steps.next().done;
 }
 
-export const end = takeWaiting;
+export function end() {
+  state.epoch++;
+  state.steady = null;
+  return takeWaiting();
+}
+
 export const rejected = reportRejection;

@@ -1,11 +1,22 @@
 // What every node has: ways through the tree, and ways to change it.
 
 import { state, wrappers } from "./channel.js";
-import { HTMLCollection, NodeList, indexed } from "./collections.js";
+import { HTMLCollection, NodeList, fixedCollection, indexed } from "./collections.js";
 import { CONVERTERS } from "./conversions.js";
 import { cached, define, extend } from "./globals.js";
 import { KIND } from "./interfaces.js";
-import { childElements, childList, contains, insert, parentOf, remove, rootOf, setText, step } from "./tree.js";
+import {
+  childElements,
+  childList,
+  contains,
+  insert,
+  knownElements,
+  parentOf,
+  remove,
+  rootOf,
+  setText,
+  step,
+} from "./tree.js";
 
 const { assign, create, getOwnPropertyDescriptor } = Object;
 const NODE_CONSTANTS = {
@@ -27,6 +38,8 @@ const NODE_CONSTANTS = {
 };
 
 const INERT_ROOTS = ["DocumentFragment", "InertDocument"];
+
+const ONE_TAG = /^(?:\*|[a-z][a-z\d]*)$/;
 
 const page = () => wrappers.get(1);
 
@@ -122,8 +135,13 @@ export const additions = {
     });
   },
 
-  ParentNode: (prototype) =>
+  ParentNode(prototype) {
+    const { querySelectorAll } = prototype;
     extend(prototype, {
+      querySelectorAll(selector) {
+        const found = typeof selector === "string" && ONE_TAG.test(selector) && knownElements(this, selector);
+        return found ? fixedCollection(NodeList, found) : querySelectorAll.call(this, selector);
+      },
       get firstElementChild() {
         return elementStep(this, null, true);
       },
@@ -136,7 +154,8 @@ export const additions = {
       get children() {
         return cached(this, "children", () => indexed(create(HTMLCollection.prototype), () => childElements(this)));
       },
-    }),
+    });
+  },
 
   ChildNode(prototype) {
     const { remove: removeInPython } = prototype;

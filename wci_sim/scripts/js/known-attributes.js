@@ -1,0 +1,67 @@
+// What this side knows of attributes. They travel with an element, and again whenever they have changed.
+
+import { notices, settle, state, wrappers } from "./channel.js";
+import { HANDLE, toText } from "./conversions.js";
+import { DRAFT } from "./drafts.js";
+import { extend } from "./globals.js";
+import { host } from "./interfaces.js";
+
+const { hasOwn } = Object;
+
+export const ATTRIBUTES = Symbol("attributes");
+
+// Python alone knows the rest: it folds case, closes a `details` for another, annotates in silence and keeps handlers.
+const KNOWN_NAME = /^(?!open$|data-wci-|on)[a-z][a-z\d:_.-]*$/;
+/** These have no bearing on the `steady` members. */
+const HARMLESS_NAME = /^(?:aria-|data-|(?:class|id|name|role|style|title)$)/;
+
+notices.attributes = (handle, attributes) => (wrappers.get(handle)[ATTRIBUTES] = attributes);
+
+let inPython;
+
+const isKnown = (element, name) => element[ATTRIBUTES] && KNOWN_NAME.test(name);
+
+export function getAttribute(element, name) {
+  if (!isKnown(element, name)) return inPython.get.call(element, name);
+  if (state.areAttributesInDoubt && !element[DRAFT]) settle();
+  return hasOwn(element[ATTRIBUTES], name) ? element[ATTRIBUTES][name] : null;
+}
+
+/** Null removes it. */
+export function setAttribute(element, name, value) {
+  if (!isKnown(element, name) || state.isEager || state.custom?.owns(element[HANDLE])) {
+    if (value === null) inPython.remove.call(element, name);
+    else inPython.set.call(element, name, value);
+    return;
+  }
+  const attributes = element[ATTRIBUTES];
+  if (value === null && !state.areAttributesInDoubt && !hasOwn(attributes, name)) return;
+  if (!element[DRAFT]) {
+    if (!HARMLESS_NAME.test(name)) state.steady = null;
+    host.tree.setAttribute(element, name, value);
+  }
+  // A full batch may just have gone, and brought new ones.
+  if (value === null) delete element[ATTRIBUTES][name];
+  else element[ATTRIBUTES][name] = value;
+}
+
+export const additions = {};
+
+additions.Attributes = (prototype) => {
+  const { getAttribute: get, setAttribute: set, removeAttribute: remove } = prototype;
+  inPython = { get, set, remove };
+  extend(prototype, {
+    getAttribute(name) {
+      return getAttribute(this, `${name}`);
+    },
+    hasAttribute(name) {
+      return getAttribute(this, `${name}`) !== null;
+    },
+    setAttribute(name, value) {
+      setAttribute(this, `${name}`, toText(value));
+    },
+    removeAttribute(name) {
+      setAttribute(this, `${name}`, null);
+    },
+  });
+};
