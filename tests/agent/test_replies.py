@@ -7,7 +7,7 @@ import jsonschema
 import pytest
 
 from tests.net.apps import serving
-from wci_sim import Session, run_agent, tool_definitions
+from wci_sim import RequestError, Session, run_agent, tool_definitions
 
 APIS = ["openai", "responses", "anthropic"]
 FILE = {"name": "a.txt", "content": None, "type": None}
@@ -98,3 +98,40 @@ def test_a_strict_schema_requires_everything_and_allows_null_for_what_is_optiona
     for value in (None, "a", [FILE]):
         jsonschema.validate({"nodeId": "a", "action": "click", "value": value}, schemas["wci_dispatch"])
     jsonschema.validate({"part": None, "find": "tea"}, schemas["wci_read"])
+
+
+def one_turn(reply):
+    session = Session({"/": "<input type=checkbox data-wci-id=agree>"})
+    session.open()
+    return run_agent(session, lambda messages: reply, max_steps=1)
+
+
+@pytest.mark.parametrize("api", APIS)
+def test_a_response_without_a_word_ends_the_run_unless_it_was_cut(api):
+    assert one_turn(reply_of(api, [], "", False)).answer == ""
+    assert "limit of tokens" in one_turn(reply_of(api, [], "", True)).results[0].error.message
+
+
+@pytest.mark.parametrize("api", APIS)
+def test_a_call_that_may_have_lost_its_value_is_not_carried_out(api):
+    call = ("wci_dispatch", {"nodeId": "agree", "action": "check"})
+    assert [one_turn(reply_of(api, calls, "", True)).results[0].success for calls in ([call], [call] * 2)] == [
+        False,
+        True,
+    ]
+
+
+def test_a_move_may_be_in_a_code_block():
+    text = '```json\n{"nodeId": "agree", "action": "check"}\n```'
+    assert all(one_turn(reply).results[0].success for reply in (text, reply_of("openai", [], text, False)))
+
+
+def test_the_providers_own_tools_are_passed_over_and_its_failure_is_raised():
+    content = [
+        {"type": "server_tool_use", "name": "web_search", "input": {"query": "hours"}},
+        {"type": "mcp_tool_result", "content": [{"type": "text", "text": "Found."}]},
+        {"type": "text", "text": "At six."},
+    ]
+    assert one_turn({"content": content, "stop_reason": "end_turn"}).answer == "At six."
+    with pytest.raises(RequestError, match="overloaded"):
+        one_turn({"object": "response", "status": "failed", "output": [], "error": {"message": "overloaded"}})

@@ -1,6 +1,7 @@
 """Reading what a model sent: a move as JSON, or whatever the OpenAI and Anthropic SDKs return."""
 
 import json
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -11,12 +12,17 @@ from wci_sim.agent.moves import MOVES, Answer, Move
 from wci_sim.agent.tool import TOOL_NAME
 from wci_sim.bridge import Shorthands
 from wci_sim.dom.text import well_formed
+from wci_sim.errors import RequestError
 from wci_sim.spec.results import ActionResult
 
 # From a whole response down to its calls and text.
 _INNER = ("choices", "message", "output", "tool_calls", "function", "content")
 _DEEPEST = 10
 _CUT_SHORT = {"finish_reason": "length", "stop_reason": "max_tokens", "status": "incomplete"}
+_ENDED = {"finish_reason": "stop", "stop_reason": "end_turn", "status": "completed"}
+# A model's thoughts, and the tools that its provider has run for it.
+_NOT_FOR_US = re.compile(r"reasoning|thinking|server_tool_use|mcp_\w+|\w+_tool_result")
+_FENCED = re.compile(r"\s*```(?:json)?(.*)```\s*", re.DOTALL)
 # The argument that a step's value stands for, as in {"open": "/cart"}.
 _STEP_ARGUMENTS = {"open": "url", "wait": "seconds", "answer": "answer"}
 
@@ -33,6 +39,7 @@ class Unreadable(NamedTuple):
 class _Call(NamedTuple):
     name: str
     arguments: object
+    is_whole: bool
 
 
 class _Text(NamedTuple):
@@ -44,13 +51,15 @@ def read_reply(reply: object) -> list[Act | Move | Unreadable]:
     """The moves in a reply, of which there is at least one. A model that only writes has given its answer."""
     reply = _decoded(reply)
     parts = [] if isinstance(reply, str) or _is_request(reply) else list(_parts(reply, _DEEPEST, True))
-    if calls := [part for part in parts if isinstance(part, _Call)]:
-        return [_called(name, _decoded(arguments)) for name, arguments in calls]
-    if not (texts := [part for part in parts if isinstance(part, _Text)]):
+    if not parts:
         return [_written(reply)]
-    if not all(part.is_whole for part in texts):
-        return [Unreadable("The reply reached its limit of tokens before it called a tool.")]
-    text = "\n".join(part.text for part in texts).strip()
+    calls = [part for part in parts if isinstance(part, _Call)]
+    # Only the last call can have lost some of its arguments.
+    if len(calls) < 2 and not all(part.is_whole for part in parts):
+        return [Unreadable("The reply reached its limit of tokens before it had called a tool.")]
+    if calls:
+        return [_called(call.name, _decoded(call.arguments)) for call in calls]
+    text = "\n".join(part.text for part in parts if isinstance(part, _Text) and part.text).strip()
     move = _written(fields := _decoded(text))
     return [Answer(well_formed(text)) if isinstance(move, Act) and not _is_request(fields) else move]
 
@@ -68,16 +77,20 @@ def _parts(reply: object, depth: int, is_whole: bool) -> Iterator[_Call | _Text]
     def field(name: str) -> Any:
         return reply.get(name) if isinstance(reply, Mapping) else getattr(reply, name, None)
 
-    if not depth or reply is None or field("type") in ("reasoning", "thinking"):
+    if not depth or reply is None or _NOT_FOR_US.fullmatch(str(field("type"))):
         return
     if isinstance(reply, str):
         yield from [_Text(reply, is_whole)] if reply.strip() else []
     elif isinstance(reply, list | tuple):
         yield from (part for each in reply for part in _parts(each, depth - 1, is_whole))
     elif isinstance(name := field("name"), str) and (field("arguments"), field("input")) != (None, None):
-        yield _Call(name, field("input") if field("arguments") is None else field("arguments"))
+        yield _Call(name, field("input") if field("arguments") is None else field("arguments"), is_whole)
+    elif field("status") == "failed" and field("object") == "response":
+        raise RequestError(f"the model's provider failed: {field('error')}")
     else:
         is_whole = is_whole and not any(field(key) == value for key, value in _CUT_SHORT.items())
+        if not is_whole or any(field(key) == value for key, value in _ENDED.items()):
+            yield _Text("", is_whole)  # A model may end without a word.
         inner = [field(key) for key in (*_INNER, "refusal")] + [field("text")] * isinstance(field("text"), str)
         yield from (part for each in inner for part in _parts(each, depth - 1, is_whole))
 
@@ -137,6 +150,7 @@ def _without_nulls(request: Any) -> Any:
 def _decoded(text: object) -> Any:
     if isinstance(text, str | bytes):
         with suppress(ValueError, RecursionError):
-            decoded = json.loads(text)  # msgspec refuses half an emoji, which models do send
+            fenced = isinstance(text, str) and _FENCED.fullmatch(text)
+            decoded = json.loads(fenced[1] if fenced else text)  # msgspec refuses half an emoji, which models do send
             return decoded if isinstance(decoded, dict) else text
     return text
