@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 TESTS = """
+import asyncio
 import pytest
 from django.contrib.auth.models import User
 from django.test import TestCase
@@ -31,6 +32,18 @@ class Admin(TestCase):
 
     def test_asgi(self):
         sign_in(asgi.application)
+
+    def test_in_a_running_loop(self):
+        async def visit(app):
+            with Session(app, annotate=True) as session:
+                session.open("/admin/")
+                session.fill("id_username", "ann")
+                session.fill("id_password", "correct horse")
+                assert session.click("log-in-button").navigation.url == "http://site.test/admin/"
+
+        User.objects.create_superuser("ann", password="correct horse")
+        for app in wsgi.application, asgi.application:
+            asyncio.run(visit(app))
 
 
 @pytest.mark.django_db
@@ -64,8 +77,8 @@ def project(tmp_path_factory):
 
 
 def test_djangos_own_runner(project):
-    assert "Ran 3 tests" in python(project, "django", "test", "--settings=shop.settings")
+    assert "Ran 4 tests" in python(project, "django", "test", "--settings=shop.settings")
 
 
 def test_pytest_django(project):
-    assert "5 passed" in python(project, "pytest", "--ds=shop.settings", "-q")
+    assert "6 passed" in python(project, "pytest", "--ds=shop.settings", "-q")

@@ -1,3 +1,4 @@
+import asyncio
 from itertools import repeat
 from wsgiref.validate import validator
 
@@ -64,3 +65,14 @@ def test_an_event_stream_that_never_ends_times_out(monkeypatch):
     monkeypatch.setattr("wci_sim.net.bodies.EVENT_STREAM_SECONDS", 0.05)
     with pytest.raises(RequestError, match="timed out"):
         Client(Recorder({"/": (200, [("Content-Type", "text/event-stream")], repeat(b""))})).fetch("/")
+
+
+def test_an_app_can_run_an_event_loop_inside_its_callers():
+    def app(environ, start):
+        start("200 OK", [])
+        return [asyncio.run(asyncio.sleep(0, b"slept"))]
+
+    async def visit():
+        return await asyncio.sleep(0.001, Client(app).fetch("/").body)
+
+    assert asyncio.run(visit()) == b"slept"

@@ -15,7 +15,7 @@ from django.db import close_old_connections, connections
 
 from wci_sim.net.hosts import DEFAULT_HOST
 from wci_sim.net.messages import Request, Response, Site
-from wci_sim.net.wsgi import WsgiSite
+from wci_sim.net.wsgi import WsgiSite, outside_any_loop
 
 # The site that is answering, with its caller's database connections.
 _answering: ContextVar[tuple["DjangoSite", list[Any]]] = ContextVar("answering")
@@ -31,6 +31,9 @@ class DjangoSite(Site):
         request_started.connect(_note_request)
 
     def answer(self, request: Request) -> Response:
+        return outside_any_loop(self._answer, request)
+
+    def _answer(self, request: Request) -> Response:
         _allow_default_host()
         with self._with_callers_databases():
             files = self._static_files if self.has_called_django and request.method in ("GET", "HEAD") else None

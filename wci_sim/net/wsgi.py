@@ -13,11 +13,26 @@ from wci_sim.net.hosts import host_of
 from wci_sim.net.messages import Request, Response, Site
 
 
+def outside_any_loop(answer: Callable[[Request], Response], request: Request) -> Response:
+    """A server's thread runs no event loop. Where one runs, Django refuses its database and Flask its async views."""
+    asyncio = sys.modules.get("asyncio")
+    if asyncio is None or (loop := asyncio._get_running_loop()) is None:
+        return answer(request)
+    asyncio._set_running_loop(None)
+    try:
+        return answer(request)
+    finally:
+        asyncio._set_running_loop(loop)
+
+
 class WsgiSite(Site):
     def __init__(self, app: Callable[..., Iterable[bytes]]) -> None:
         self._app = app
 
     def answer(self, request: Request) -> Response:
+        return outside_any_loop(self._answer, request)
+
+    def _answer(self, request: Request) -> Response:
         response = Response(0)
         body = bytearray()
 
