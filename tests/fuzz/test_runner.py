@@ -142,6 +142,10 @@ def test_an_invariant_is_shrunk_to_its_threshold():
     page = {"/": "<input data-wci-id=n type=number min=0 max=5000>"}
     (finding,) = fuzz(partial(Session, page), examples=3, invariants=[is_small]).findings
     assert (finding.message, values_in(finding)) == ("is_small does not hold", {"n": "700"})
+    names = {"make_session": partial(Session, page), "assert_no_faults": assert_no_faults, "is_small": is_small}
+    exec(finding.to_pytest(), names)
+    with pytest.raises(AssertionError, match="is_small does not hold"):
+        names["test_invariant"]()
 
 
 def test_a_fault_that_does_not_repeat_says_so():

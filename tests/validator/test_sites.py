@@ -41,6 +41,7 @@ def test_the_corpora_are_clean(name):
 def test_every_rule_of_the_policy_files_is_reported():
     manifest = {
         "wci_version": 1,
+        "logo": "/logo.png",
         "scopes": [{"id": "a", "desc": "A", "sensitivity": "extreme"}],
         "task_flows": [{"id": "f", "description": "F", "steps": [{"scope": "b", "url_pattern": "/"}]}],
     }

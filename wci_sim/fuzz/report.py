@@ -28,11 +28,16 @@ class Finding(NamedTuple):
         return format_steps(self.steps, self.options, finding=self.message)
 
     def to_pytest(self, session: str = "make_session()", name: str = "") -> str:
-        """A test that fails until the fault is mended. `session` is the code that makes its session."""
+        """A test that fails until the fault is mended. `session` is the code that makes its session.
+
+        An invariant that did not hold is called by its name, which the test's module must have.
+        """
+        invariant = self.message.partition(" does not hold")[0].replace(" ", "_")
+        checks = f", invariants=[{invariant}]" if self.kind == "invariant" else ""
         steps = "".join(f"        {_as_python(step)},\n" for step in self.steps)
         return (
             f"def test_{name or self.kind.replace('-', '_')}():\n    steps = [\n{steps}    ]\n"
-            f"    with {session} as session:\n        assert_no_faults(session, steps)\n"
+            f"    with {session} as session:\n        assert_no_faults(session, steps{checks})\n"
         )
 
 

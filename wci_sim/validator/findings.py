@@ -43,6 +43,7 @@ RULES: dict[str, Level] = {
     "json-invalid-type": "error",
     "json-invalid-sensitivity": "error",
     "json-unknown-scope-reference": "warning",
+    "json-unknown-field": "info",
     "policy-scope-not-found": "warning",
 }
 """Each rule's usual level."""
