@@ -3,7 +3,7 @@ import sys
 import pytest
 
 from wci_sim.errors import UsageError
-from wci_sim.importing import Reference
+from wci_sim.importing import Reference, files_behind, import_named
 
 FACTORY = "def make(*given, **named):\n    return given, named\n"
 
@@ -59,3 +59,19 @@ def test_a_bad_reference_names_the_cause(tmp_path, text, message):
 @pytest.mark.parametrize("text", ["https://site.test/a.py:b", "localhost:8000", "page.html"])
 def test_other_sites_are_no_references(text):
     assert Reference.read(text) is None
+
+
+def test_a_file_whose_name_is_taken_runs_once(tmp_path):
+    (tmp_path / "site.py").write_text("app = object()")
+    assert import_named("site.py", "app") is import_named("site.py", "app")
+
+
+def test_the_files_behind_a_function_are_the_users_own_and_wake_no_proxy(tmp_path):
+    (installed := tmp_path / "site-packages").mkdir()
+    (installed / "sdk.py").write_text(
+        "class Lazy:\n    def __getattribute__(self, name): raise RuntimeError('no key')\nclient = Lazy()"
+    )
+    sys.path.append(str(installed))
+    (tmp_path / "maker.py").write_text(FACTORY)
+    (tmp_path / "own.py").write_text("import json\nfrom sdk import client\nfrom maker import make\ndef agent(): pass")
+    assert [path.name for path in files_behind(import_named("own", "agent"))] == ["own.py", "maker.py"]

@@ -8,13 +8,16 @@ from typing import IO, Any
 from wci_sim import limits
 from wci_sim.errors import LimitError, UsageError
 
+PathName = str | os.PathLike[str]
+
+DRAFTS = ".*.tmp"
+"""What a process leaves behind that is killed in `write_whole`."""
+
 # How gzip, zip, bzip2, xz and Zstandard files begin.
 _COMPRESSED = (b"\x1f\x8b", b"PK\x03\x04", b"BZh91AY&SY", b"\xfd7zXZ\0", b"\x28\xb5\x2f\xfd")
 
 
-def read_bounded(
-    name: str | os.PathLike[str], limit: int = limits.PAGE_BYTES, opener: Callable[[Any, str], IO[Any]] = open
-) -> bytes:
+def read_bounded(name: PathName, limit: int = limits.PAGE_BYTES, opener: Callable[[Any, str], IO[Any]] = open) -> bytes:
     try:
         with opener(name, "rb") as file:
             data: bytes = file.read(limit + 1)
@@ -33,7 +36,7 @@ def write_whole(path: Path, data: bytes) -> None:
         path.write_bytes(data)
         return
     target = path.resolve()
-    draft = target.parent / f".{os.urandom(8).hex()}.tmp"
+    draft = target.parent / DRAFTS.replace("*", os.urandom(8).hex())
     try:
         with draft.open("xb") as file:
             if target.exists():

@@ -3,20 +3,21 @@
 import os
 import re
 import sys
-import sysconfig
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from functools import cache, reduce
+from functools import reduce
 from importlib import import_module
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
-from types import ModuleType
+from types import FunctionType, MethodType, ModuleType
 from typing import Any, NamedTuple, cast
 
 from wci_sim.errors import UsageError, WciError
 from wci_sim.wording import shortened
 
 _SHOWN_LENGTH = 500
+_NOT_THE_USERS = (*(f"{Path(file).parent}{os.sep}" for file in (os.__file__, __file__)), "<frozen")
+_INSTALLED = re.compile(r"[/\\](?:site|dist)-packages[/\\]")
 _REFERENCE = re.compile(r"([\w.]+|(?:[A-Za-z]:)?[^:]+\.py):((?!\d)[\w.]+)(\(.*)?", re.DOTALL)
 
 
@@ -33,7 +34,7 @@ class Crash(NamedTuple):
         place, step = "", error.__traceback__
         while step is not None:
             code = step.tb_frame.f_code
-            if not code.co_filename.startswith(_libraries()):
+            if not _is_library(code.co_filename):
                 place = f"{code.co_filename.removeprefix(f'{Path.cwd()}{os.sep}')}:{step.tb_lineno} in {code.co_name}"
             step = step.tb_next
         return cls(type(error).__name__, mask(str(error)), place)
@@ -127,9 +128,10 @@ def _import_file(path: Path) -> ModuleType:
         return module
     # Its name is taken, as `site.py` is, or is none that a module can have.
     spec = cast("Any", spec_from_file_location(str(path).replace(".", "_"), path))
-    module = sys.modules[spec.name] = module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module
+    if spec.name not in sys.modules:
+        sys.modules[spec.name] = module_from_spec(spec)
+        spec.loader.exec_module(sys.modules[spec.name])
+    return sys.modules[spec.name]
 
 
 def import_extra(module: str, extra: str, purpose: str) -> Any:
@@ -151,19 +153,23 @@ def accepted(function: Callable[..., Any], **arguments: Any) -> dict[str, Any]:
 
 def files_behind(function: object) -> list[Path]:
     """The source of a function's module, and of the user's own modules that it has imported, however indirectly."""
-    from inspect import getmodule
-
     found: dict[str, None] = {}
-    pending = [getmodule(function)]
+    pending = [_module_of(function)]
     for module in pending:
-        path = getattr(module, "__file__", None)
-        if path and path not in found and not (found and path.startswith(_libraries())):
+        names = getattr(module, "__dict__", {})
+        if (path := names.get("__file__")) and path not in found and not (found and _is_library(path)):
             found[path] = None
-            pending += map(getmodule, vars(module).values())
+            pending += map(_module_of, list(names.values()))
     return [path for path in map(Path, found) if path.is_file()]
 
 
-@cache
-def _libraries() -> tuple[str, ...]:
-    folders = [*map(sysconfig.get_path, ("stdlib", "purelib", "platlib")), str(Path(__file__).parent)]
-    return (*(folder + os.sep for folder in folders), "<frozen")
+def _module_of(value: Any) -> object:
+    """By its type, since a lazy proxy, such as an SDK's default client, sets itself up when it is asked anything."""
+    kind = type(value)
+    if issubclass(kind, ModuleType):
+        return value
+    return sys.modules.get((value if issubclass(kind, type | FunctionType | MethodType) else kind).__module__)
+
+
+def _is_library(path: str) -> bool:
+    return path.startswith(_NOT_THE_USERS) or _INSTALLED.search(path) is not None

@@ -38,3 +38,9 @@ def test_errors_and_too_few_successes_exit_1():
 def test_bad_input_gets_one_line():
     result = cli("--agent own_agents:none")
     assert (result.exit_code, result.stderr) == (2, "wci-sim: error: own_agents has nothing named none\n")
+
+
+def test_an_agent_that_cannot_be_made_gets_one_line():
+    Path("keyless.py").write_text("class Agent:\n    def __init__(self): raise KeyError('API_KEY')")
+    result = cli("--agent keyless:Agent")
+    assert (result.exit_code, "failed: KeyError: 'API_KEY' (keyless.py:2" in result.stderr) == (2, True)

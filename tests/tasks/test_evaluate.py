@@ -124,6 +124,21 @@ def test_a_class_gives_each_episode_its_own_agent_which_may_be_async():
     assert evaluate(move, Once)
 
 
+def test_an_async_agent_keeps_its_event_loop_even_inside_the_callers():
+    loops = set()
+
+    async def agent(messages):
+        loops.add(asyncio.get_running_loop())
+        return solver(messages)
+
+    async def notebook_cell():
+        return evaluate(move, agent, seeds=2)
+
+    assert evaluate(move, agent, seeds=2)
+    assert asyncio.run(notebook_cell())
+    assert len(loops) == 1
+
+
 def test_the_results_of_another_run_are_neither_used_nor_overwritten(tmp_path):
     def agent(messages, model):
         return None

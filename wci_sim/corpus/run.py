@@ -19,9 +19,10 @@ from wci_sim.corpus.summary import Summary, read_summary
 from wci_sim.corpus.tally import Tally
 from wci_sim.corpus.targets import read_targets
 from wci_sim.errors import UsageError
+from wci_sim.files import PathName
 from wci_sim.reasons import without_secrets
 from wci_sim.runs.dispatch import Dispatcher, Progress
-from wci_sim.runs.folder import REPORT, SUMMARY, PathName, ResultFolder, claimed_folder
+from wci_sim.runs.folder import REPORT, SUMMARY, ResultFolder, claimed_folder
 from wci_sim.runs.workers import Workers, workers_for
 
 

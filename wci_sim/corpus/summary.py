@@ -1,12 +1,12 @@
 """The shape of summary.json."""
 
-import os
 from pathlib import Path
 
 import msgspec
 
 from wci_sim.corpus.columns import VERSION
 from wci_sim.errors import UsageError
+from wci_sim.files import PathName
 from wci_sim.runs.folder import RUN, SUMMARY, Stored
 from wci_sim.runs.intervals import Estimate
 
@@ -139,7 +139,7 @@ class Summary(Stored, kw_only=True):
         return [] if self.comparison is None else self.comparison.regressions
 
 
-def read_summary(folder: str | os.PathLike[str]) -> Summary:
+def read_summary(folder: PathName) -> Summary:
     """The summary of a finished run."""
     path = Path(folder).expanduser()
     if not (path / SUMMARY).exists():

@@ -7,12 +7,12 @@ import asyncio
 import os
 import threading
 import weakref
-from collections.abc import Awaitable, Callable, Coroutine
-from concurrent.futures import Future
-from typing import Any, ClassVar, TypeVar
+from collections.abc import Awaitable, Callable
+from typing import Any, ClassVar
 from urllib.parse import unquote
 
 from wci_sim.errors import RequestError
+from wci_sim.loops import LoopThread, outcome_of
 from wci_sim.net import bodies
 from wci_sim.net.bodies import extend_body, streaming_seconds, timed_out
 from wci_sim.net.hosts import host_of
@@ -20,10 +20,6 @@ from wci_sim.net.messages import Request, Response, Site
 
 App = Callable[..., Awaitable[None]]
 Message = dict[str, Any]
-T = TypeVar("T")
-
-# How long the collector, or the interpreter's exit, waits for an unclosed app to shut down.
-_ABANDON_SECONDS = 2.0
 
 
 class AsgiSite(Site):
@@ -46,7 +42,8 @@ class AsgiSite(Site):
 
     def answer(self, request: Request) -> Response:
         server = self._server()
-        return server.loop.run(_exchange(self._app, request, server.lifespan.state), timed_out(request))
+        exchange = _exchange(self._app, request, server.lifespan.state)
+        return server.loop.run(exchange, bodies.ANSWER_SECONDS, timed_out(request))
 
     def close(self) -> None:
         with self._lock:
@@ -65,7 +62,7 @@ class AsgiSite(Site):
 class _Server:
     def __init__(self, app: App) -> None:
         self.lifespan = _Lifespan(app)
-        self.loop = _LoopThread()
+        self.loop = LoopThread("wci-sim-asgi")
         try:
             self._announce("startup")
         except BaseException:
@@ -81,51 +78,9 @@ class _Server:
                 self.loop.stop()
 
     def _announce(self, event: str) -> None:
-        self.loop.run(self.lifespan.announce(event), RequestError(f"the app's {event} timed out"))
-
-
-class _LoopThread:
-    def __init__(self) -> None:
-        self._loop = asyncio.new_event_loop()
-        self._stopped = asyncio.Event()
-        self._thread = threading.Thread(target=self._serve, name="wci-sim-asgi", daemon=True)
-        self._thread.start()
-
-    def _serve(self) -> None:
-        with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
-            runner.run(self._stopped.wait())
-
-    def start(self, work: Coroutine[Any, Any, T]) -> Future[T | BaseException]:
-        return asyncio.run_coroutine_threadsafe(_outcome(work), self._loop)
-
-    def run(self, work: Coroutine[Any, Any, T], if_late: Exception) -> T:
-        """The time is kept here and not on the loop, which the app may have blocked."""
-        future = self.start(work)
-        try:
-            outcome = future.result(bodies.ANSWER_SECONDS)
-        except TimeoutError:
-            raise if_late from None
-        finally:
-            future.cancel()
-        if isinstance(outcome, BaseException):
-            raise outcome
-        return outcome
-
-    def stop(self) -> None:
-        self._loop.call_soon_threadsafe(self._stopped.set)
-        self.join()
-
-    def join(self) -> None:
-        if threading.current_thread() is not self._thread:
-            self._thread.join(_ABANDON_SECONDS)
-
-
-async def _outcome(work: Awaitable[T]) -> T | BaseException:
-    """An exception as a value: raised, asyncio would swap some for others, and SystemExit would end the loop."""
-    try:
-        return await work
-    except BaseException as error:
-        return error
+        self.loop.run(
+            self.lifespan.announce(event), bodies.ANSWER_SECONDS, RequestError(f"the app's {event} timed out")
+        )
 
 
 class _Lifespan:
@@ -139,7 +94,7 @@ class _Lifespan:
     async def announce(self, event: str) -> None:
         """Send `startup` or `shutdown`. An app that ends without a reply has no lifespan, which the standard allows."""
         if self._task is None:
-            self._task = asyncio.create_task(_outcome(self._run_app()))
+            self._task = asyncio.create_task(outcome_of(self._run_app()))
             self._task.add_done_callback(lambda _: self._replies.put_nowait({"type": "ended"}))
         elif self._task.done():
             return
@@ -157,7 +112,7 @@ class _Lifespan:
         await self._app(scope, self._events.get, self._replies.put)
 
 
-def _abandon(loop: _LoopThread, lifespan: _Lifespan, process: int) -> None:
+def _abandon(loop: LoopThread, lifespan: _Lifespan, process: int) -> None:
     """Shut down an app that nobody closed. The collector may call this on any thread, the loop's own included."""
     if process == os.getpid():
         loop.start(lifespan.announce("shutdown")).add_done_callback(lambda _: loop.stop())

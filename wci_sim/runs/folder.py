@@ -11,16 +11,14 @@ from typing import IO, ClassVar, Self, TypeVar
 import msgspec
 
 from wci_sim.errors import UsageError
+from wci_sim.files import DRAFTS, PathName, write_whole
 from wci_sim.reasons import reason_for
 
 RUN = "run.json"
 SUMMARY = "summary.json"
 REPORT = "report.html"
 
-PathName = str | os.PathLike[str]
 Row = TypeVar("Row")
-
-_UNFINISHED = ".part"
 
 
 class OtherRunError(UsageError):
@@ -92,9 +90,12 @@ class ResultFolder:
     def write(self, name: str, data: bytes) -> None:
         """All of it or nothing, and only once the rows are safely on the disk."""
         os.fsync(self._rows.fileno())
-        unfinished = self.path / (name + _UNFINISHED)
-        unfinished.write_bytes(data)
-        unfinished.replace(self.path / name)
+        write_whole(self.path / name, data)
+
+    def finish_with_rows(self, lines: bytes) -> None:
+        """Put these in the place of the rows. Their file is closed first, as Windows cannot replace an open one."""
+        self._rows.close()
+        write_whole(Path(self._rows.name), lines)
 
 
 @contextmanager
@@ -127,7 +128,7 @@ def code_digest(paths: Iterable[Path]) -> str:
 def _require_free_or_same(path: Path, rows_name: str, run: RunRecord) -> None:
     if not (path / RUN).exists():
         # A run that was killed as it started leaves no more than these.
-        others = (each for each in path.iterdir() if each.name != RUN + _UNFINISHED)
+        others = (each for each in path.iterdir() if not each.match(DRAFTS))
         if any(each.name != rows_name or each.stat().st_size for each in others):
             raise OtherRunError(f"{path} is not empty: choose a new folder for the results")
         return

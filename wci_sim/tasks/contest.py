@@ -12,7 +12,7 @@ import cloudpickle  # type: ignore[import-untyped]
 
 from wci_sim.agent import Agent, AgentOptions
 from wci_sim.errors import UsageError
-from wci_sim.importing import Reference, files_behind
+from wci_sim.importing import Reference, files_behind, users_code
 from wci_sim.reasons import reason_for
 from wci_sim.runs.folder import code_digest, digest
 from wci_sim.tasks.task import Task
@@ -47,7 +47,8 @@ class Contest:
     def new_agent(self) -> Agent:
         """A class or a `module:factory()` gives each episode an agent of its own."""
         agent = self._make_agent()
-        agent = agent() if inspect.isclass(agent) else agent
+        with users_code(f"{self.agent_name}() failed"):
+            agent = agent() if inspect.isclass(agent) else agent
         if not callable(agent):
             raise UsageError(f"{self.agent_name} is no agent: that is a function of a turn's messages")
         return cast("Agent", agent)

@@ -1,7 +1,7 @@
 """Playing one episode, here or in a worker."""
 
-import asyncio
 import gc
+import os
 import pickle
 import random
 from collections.abc import Iterator
@@ -15,6 +15,7 @@ import msgspec
 from wci_sim.agent import Agent, Message, Transcript, run_agent
 from wci_sim.errors import WciError
 from wci_sim.importing import Crash
+from wci_sim.loops import LoopThread
 from wci_sim.reasons import without_secrets
 from wci_sim.runs.pool import ProcessPool, WorkerDiedError
 from wci_sim.session import Session
@@ -40,7 +41,7 @@ def play(contest: Contest, name: str, seed: int) -> Played:
     with _seeded(f"{name} {seed}"), ExitStack() as cleanup:
         try:
             session = cleanup.enter_context(task.session_for(seed))
-            agent = _awaited(contest.new_agent(), cleanup)
+            agent = _awaited(contest.new_agent())
             try:
                 transcript = run_agent(session, agent, task.instruction_for(seed), **contest.options)
             finally:  # The check may look at other pages, which are no part of the episode.
@@ -91,19 +92,20 @@ def _masked(session: Session | None, value: Any) -> Any:
     return value if session is None else session.secrets.mask_json(value)
 
 
-def _awaited(agent: Agent, cleanup: ExitStack) -> Agent:
+def _awaited(agent: Agent) -> Agent:
     """The agent, with any reply of its that is async waited for."""
-
-    async def result_of(reply: Any) -> object:
-        return await reply
 
     def reply_to(messages: list[Message]) -> object:
         reply = agent(messages)
-        return runner.run(result_of(reply)) if isawaitable(reply) else reply
+        return _loop_of(os.getpid()).run(reply) if isawaitable(reply) else reply
 
-    runner = asyncio.Runner()
-    cleanup.callback(runner.close)
     return reply_to
+
+
+@lru_cache(maxsize=1)
+def _loop_of(process: int) -> LoopThread:
+    """One for all episodes, since an SDK's async client keeps its connections on the loop that first used it."""
+    return LoopThread("wci-sim-agent")
 
 
 @contextmanager

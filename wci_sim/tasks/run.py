@@ -11,8 +11,9 @@ import msgspec
 
 from wci_sim.agent import Agent, AgentOptions
 from wci_sim.errors import UsageError
+from wci_sim.files import PathName
 from wci_sim.runs.dispatch import Batch, Dispatcher, Progress
-from wci_sim.runs.folder import REPORT, SUMMARY, PathName, ResultFolder, claimed_folder
+from wci_sim.runs.folder import REPORT, SUMMARY, ResultFolder, claimed_folder
 from wci_sim.runs.workers import Workers, workers_for
 from wci_sim.tasks.contest import Contest, Tasks
 from wci_sim.tasks.episodes import EpisodeKey, Played, play, play_in_worker, play_on_cluster, played_to_death
@@ -61,7 +62,7 @@ def evaluate(
         folder.write(REPORT, render_report(evaluation, folder.path))
         folder.write(SUMMARY, evaluation.to_json())
         # Rows were appended as they came, so that a kill would lose none. Now they get an order that repeats.
-        folder.write(ROWS, msgspec.json.Encoder().encode_lines(episodes))
+        folder.finish_with_rows(msgspec.json.Encoder().encode_lines(episodes))
         evaluation.is_old = resumed == len(keys)
         return evaluation
 

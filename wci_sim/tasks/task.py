@@ -34,8 +34,12 @@ class Task:
         session = self.start(seed)
         if not isinstance(session, Session):
             raise UsageError(f"start of {self.name} returned {type(session).__name__}, not a Session")
-        if session.url == "about:blank":
-            session.open()
+        try:
+            if session.url == "about:blank":
+                session.open()
+        except BaseException:
+            session.close()
+            raise
         return session
 
     def score(self, session: Session, answer: str | None, seed: int) -> float:

@@ -8,12 +8,11 @@ from pathlib import Path
 from wci_sim.context import SiteContext
 from wci_sim.dom import Document
 from wci_sim.errors import UsageError
+from wci_sim.files import PathName
 from wci_sim.validator.files import find_files
 from wci_sim.validator.findings import RULES, Finding, Report, did_you_mean, findings_of
 from wci_sim.validator.pages import PREFIX, check_page
 from wci_sim.validator.sites import SiteCheck
-
-PathName = str | os.PathLike[str]
 
 
 def validate(
