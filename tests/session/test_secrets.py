@@ -5,7 +5,7 @@ from urllib.parse import quote_plus
 
 import pytest
 
-from wci_sim import Session
+from wci_sim import Session, replay
 from wci_sim.errors import OffSiteError
 
 SECRET = "4111111111111111"
@@ -98,3 +98,13 @@ def test_a_common_password_leaves_the_page_readable():
     for common in ("password", "admin", "Forgot"):
         session.fill("pw", common)
     assert "Forgot your password? Ask the admin" in session.distil_markdown()
+
+
+def test_a_password_typed_key_by_key_stays_out_of_the_trace():
+    site = {"/": "<input type=password id=pw>"}
+    with Session(site, annotate=True) as session:
+        session.open()
+        assert all(session.press("pw", key) for key in ("x", "7", "Backspace", "Q"))
+        values = [step["value"] for step in list(session.trace)[1:]]
+    assert values == ["{{password:pw}}", "{{password:pw.2}}", "Backspace", "{{password:pw.3}}"]
+    replay(session.trace, site, passwords={"pw": "x", "pw.2": "7", "pw.3": "Q"})

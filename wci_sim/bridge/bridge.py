@@ -126,9 +126,8 @@ class WciBridge(Shorthands, Forkable):
         element = find_node(document, node_id)
         if value is not None and value != "" and isinstance(element, InputElement) and element.holds_secret:
             key = person_verbs.key_named(value) if action == "press" else None
-            if key is None:
-                element.keep_secret(as_text(value) or "")
             if key is None or key.text.strip("\r"):
+                element.keep_secret(as_text(value) or "")
                 result.value = PASSWORD_MASK
         elif action == "navigate" and isinstance(value, str):
             result.value = without_credentials(value)
