@@ -83,6 +83,10 @@ def test_text_stands_in_order_with_each_node_in_its_place():
         ("<select multiple aria-label=Size><option>S</select>", ['[Size](@1 select, multiple, options "S")']),
         ("Sent <progress value=3 max=10>30%</progress> <progress></progress>", ["Sent 3 of 10 in progress"]),
         ("<p role=progressbar aria-label=Disk aria-valuenow=40>", ["Disk 40 of 100"]),
+        (
+            "<ul><li><a href=a>A</a><li><a href=b>B</a><li><a href=c>C</a><ul><li><a href=d>D</a></ul></ul>",
+            ["- [A](@1) [B](@2)", "- [C](@3)", "  - [D](@4)"],
+        ),
         ("", ["… nothing is shown"]),
     ],
 )

@@ -30,8 +30,8 @@ _LONGEST_TEXT = 300
 
 def candidates(document: Document) -> list[Element]:
     """Those that may be clickable although their markup does not tell."""
-    styles = document.styles
-    return [*document.listening(EVENTS), *filter(begins_pointer, styles.touched("cursor"))]
+    styled = (each for each in document.styles.touched("cursor") if each.local_name != "a" or each.attr("href") is None)
+    return [*document.listening(EVENTS), *filter(begins_pointer, styled)]
 
 
 def begins_pointer(element: Element) -> bool:

@@ -37,8 +37,8 @@ def guessed_name(element: Element) -> tuple[str, str]:
 
 
 def icon_name(element: Element) -> str:
-    """What the first icon in the element is called."""
-    pictures = (element, *islice(_PICTURES.each(element), _INSPECTED_PICTURES))
+    """What the first icon inside the element is called."""
+    pictures = islice(_PICTURES.each(element), _INSPECTED_PICTURES)
     return next(filter(None, map(_as_words, map(_picture_name, pictures))), "")
 
 
@@ -52,7 +52,7 @@ def _as_words(text: str | None) -> str:
 
 def _hints(element: Element) -> Iterator[tuple[str, str | None]]:
     attr = element.attr
-    yield "icon", icon_name(element)
+    yield "icon", _picture_name(element) or icon_name(element)
     yield "name", attr("name")
     yield "id", attr("id")
     if (href := attr("href")) and not _NO_ADDRESS.match(href):

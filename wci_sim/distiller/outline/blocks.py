@@ -81,9 +81,11 @@ def _cell(element: Reader, text: str) -> str:
     text = text.strip(BLANKS)
     if _LAYS_OUT.search(text) or (len(text) > _CELL_ON_ONE_LINE and BREAK in text):
         return f"{BREAK}{text}{BREAK}"
+    text = text.replace(BREAK, " ").replace(CELL, " ").replace("|", "\\|")
+    if not (element.attr("rowspan") or element.attr("colspan")):
+        return CELL + text
     start = CELL + SPAN * (min(_number(element, "rowspan", 1), _WIDEST_SPAN) - 1)
-    more = start * (min(_number(element, "colspan", 1), _WIDEST_SPAN) - 1)
-    return start + text.replace(BREAK, " ").replace(CELL, " ").replace("|", "\\|") + more
+    return start + text + start * (min(_number(element, "colspan", 1), _WIDEST_SPAN) - 1)
 
 
 def _row(element: Reader, text: str) -> str:
@@ -110,8 +112,6 @@ def _rows(element: Reader, text: str) -> str:
 
 
 def _dialog(element: Reader, text: str) -> str:
-    if element.attr("aria-hidden") == "true":  # It is closed, in a way that only a layout would show.
-        return f"{BREAK}{text}{BREAK}"
     return f"{BREAK}{DIALOG}{text.strip(BLANKS)}{DIALOG_END}{BREAK}" if text.strip(BLANKS) else BREAK
 
 

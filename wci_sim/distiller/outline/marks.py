@@ -49,18 +49,25 @@ _SYNTAX = {
     IMAGE_END: "]",
 }
 _TRAILING = f" {SPACE}"
-_UNSEEN = re.compile("[\0-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
+# Rare kinds of white space, and what cannot be seen.
+_RARE = re.compile("[\0-\x1f\x7f-\x9f\xad\u1680\u2000-\u200b\u200e\u200f\u2028-\u202f\u205f-\u2069\u3000\ufeff]")
+_SPACES = re.compile("  +")
 _LIKE_A_HANDLE = re.compile(r"@(?<!\w@)(?=\d)")
 # A notice; or a heading, a row, or the definition of a link.
 _LIKE_OURS = re.compile(rf"\n(?:([{SPACE}{CELL} \u200c\u200d]*)(?:…|\.\.\.)|(?=[#|]|\[[^\]\n]{{1,200}}\]:))")
+_SHORT_LINK = rf"{NODE}[^{ALL}]{{1,30}}+{HANDLE}\d++{END}"
+# Items in a row that are each only a short link, with no list under them.
+_MENU = re.compile(rf"({ITEM}{SPACE}*+)- {_SHORT_LINK}(?:\n\1- {_SHORT_LINK}(?![^\n]|\n\1{SPACE})){{1,9}}")
 
 
 def to_lines(marked: str, *, is_outline: bool = True) -> list[str]:
     """The lines that marked text stands for. In an outline, no page text can pass for its syntax."""
-    text = " ".join(_UNSEEN.sub("", marked).split())
+    text = marked.replace("\n", " ").replace("\t", " ").replace("\xa0", " ")
+    text = _SPACES.sub(" ", _RARE.sub(lambda found: " " * found[0].isspace(), text))
     text = "\n" + "\n".join(filter(None, [line.lstrip(" ").rstrip(_TRAILING) for line in text.split(BREAK)]))
     if is_outline:
         text = _LIKE_OURS.sub(_escape_start, harmless(text)).replace(f"{IMAGE_END}(", f"{IMAGE_END}\\(")
+        text = _MENU.sub(_on_one_line, text)
     for mark, syntax in _SYNTAX.items():
         text = text.replace(mark, syntax)
     return text[1:].split("\n") if len(text) > 1 else []
@@ -78,3 +85,7 @@ def bare(marked: str) -> str:
 
 def _escape_start(match: re.Match[str]) -> str:
     return "\n\\" if match[1] is None else f"\n{match[1]}\\..."
+
+
+def _on_one_line(menu: re.Match[str]) -> str:
+    return menu[0].replace(f"\n{menu[1]}- ", " ")

@@ -4,22 +4,11 @@ import re
 from typing import Any, cast
 
 from wci_sim.distiller.outline import nodes
-from wci_sim.distiller.outline.marks import (
-    A_NODE,
-    BREAK,
-    DIALOG,
-    DIALOG_END,
-    END,
-    FIELD,
-    HANDLE,
-    IMAGE,
-    IMAGE_END,
-    NODE,
-    bare,
-)
-from wci_sim.distiller.outline.reading import Detail, Parts, TextReader
+from wci_sim.distiller.outline.marks import A_NODE, BREAK, END, FIELD, HANDLE, IMAGE, IMAGE_END, NODE, bare
+from wci_sim.distiller.outline.reading import Detail, Parts, TextReader, shaped
 from wci_sim.dom import Document, Element, ElementKey, LabelElement, Reader, Search
 from wci_sim.dom.css.computed import Style
+from wci_sim.dom.css.folding import Finish
 from wci_sim.spec.annotations import read_flag
 from wci_sim.spec.drafts import Draft, DraftSource
 from wci_sim.spec.handles import Handles
@@ -35,8 +24,6 @@ _WORDS = re.compile(r"\w+")
 class OutlineReader(TextReader):
     """Gives a handle to each node that it reads."""
 
-    _inline_tags = TextReader._inline_tags | {"a", "img"}
-
     def __init__(self, document: Document, detail: Detail) -> None:
         super().__init__(document, detail)
         self._authored: dict[Element, WciNodeSpec | None] = {}
@@ -47,7 +34,7 @@ class OutlineReader(TextReader):
         super()._look_around()
         document, earlier = self._document, self._authored
         self._source = source = DraftSource.on(document)
-        if source is not None and (self.has_seen_changes or source.is_written or source.authored()):
+        if source is not None and (self.has_seen_changes or source.is_written):
             source.write_out()
         self._authored = authored = _authored_nodes(document, source)
         self._taken = {node.id for node in authored.values() if node and node.id.startswith("@")}
@@ -79,16 +66,20 @@ class OutlineReader(TextReader):
             self._number(element.key)  # before those inside it
         return super()._open(element, style)
 
-    def _fold(self, key: Any, tag: str, style: Style, text: str) -> str:
-        if tag == "a" and self._source is not None:
-            # Most of a page's nodes are links that say what they hold, and need no draft.
-            is_plain = style.is_visible and not (style.is_inert or self._detail.addresses) and nodes.is_name(text)
-            if not is_plain or key.attr("href") is None:
+    def _finishes(self) -> dict[str, Finish]:
+        return super()._finishes() | {"img": _folded_image} | ({} if self._source is None else {"a": self._link})
+
+    def _link(self, key: Any, tag: str, style: Style, text: str) -> str:
+        """Most of a page's nodes are links that say what they hold, and need no draft."""
+        if style.is_visible and key.attr("href") is not None:
+            if style.is_inert or self._detail.addresses or not (nodes.is_name(text) or self._is_sign(key, text)):
                 return self._finish(self._document.element_for(key), style, text)
-            text = nodes.place(text.strip(), str(self._number(key)), text, True)
-        elif tag == "img" and style.is_visible:
-            text = _image(key)
-        return TextReader._fold(self, key, tag, style, text)
+            text = nodes.place(text.strip(), self._number(key), text, True)
+        return text if style.display == "inline" and style.white_space == "collapse" else shaped(key, None, style, text)
+
+    def _is_sign(self, key: ElementKey, text: str) -> bool:
+        """Such as a number, with no icon beside it."""
+        return bool(text.strip()) and self._document.element_for(key).flat_parts() == [text]
 
     def _in_place_of_content(self, element: Element, tag: str) -> str:
         if tag == "img":
@@ -100,8 +91,6 @@ class OutlineReader(TextReader):
     def _with_node(self, element: Element, style: Style, text: str) -> str:
         if _is_withheld(element):
             return " ".join(A_NODE.findall(text))
-        if element.attr("aria-hidden") == "true":  # A dialog in it is closed, in a way that only a layout would show.
-            text = text.replace(DIALOG, "").replace(DIALOG_END, "")
         if type(element) is LabelElement:
             text = self._label(element, style, text)
         node = self._node(element)
@@ -144,6 +133,10 @@ def _image(image: Reader) -> str:
     return f" {IMAGE}{alt}{IMAGE_END} " if (alt := (image.attr("alt") or "").strip()).strip(". ") else ""
 
 
+def _folded_image(key: Any, tag: str, style: Style, text: str) -> str:
+    return shaped(key, None, style, _image(key) if style.is_visible else "")
+
+
 def _gauge(gauge: Element) -> str:
     attr, name = gauge.attr, gauge.attr("aria-label") or ""
     if gauge.local_name in _GAUGES:
@@ -159,10 +152,10 @@ def _is_withheld(element: Element) -> bool:
 
 def _authored_nodes(document: Document, source: DraftSource | None) -> dict[Element, WciNodeSpec | None]:
     """The nodes that have annotations of the page's own. Of those that share an id, an action reaches only one."""
-    index = NodeIndex.of(document)
-    elements = document.elements_for(index.ids if source is None else source.authored())
+    elements = document.elements_for(NodeIndex.of(document).ids if source is None else source.authored())
     if not elements:
         return {}
+    index = NodeIndex.of(document)
     elements = [each for each in elements if index.id_of(each)]
     specs = index.specs([each.key for each in elements])
     return {each: spec if index.find(spec.id) is each else None for each, spec in zip(elements, specs, strict=True)}

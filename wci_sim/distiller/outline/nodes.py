@@ -46,7 +46,7 @@ _PLAIN_KEY = re.compile(r"[\w.-]+")
 Node = Draft | WciNodeSpec
 
 
-def place(name: str, handle: str, content: str, is_content: bool) -> str:
+def place(name: str, handle: str | int, content: str, is_content: bool) -> str:
     """A node among its content. `is_content` tells that the name was read from that."""
     if content == name:
         return f"{NODE}{name}{HANDLE}{handle}{END}"

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple, Self
 
 from wci_sim.distiller.outline import blocks, nodes
-from wci_sim.distiller.outline.marks import BREAK, NOTICE, SPACE
+from wci_sim.distiller.outline.marks import BREAK, DIALOG, DIALOG_END, NOTICE, SPACE
 from wci_sim.distiller.outline.memory import TextMemory
 from wci_sim.dom import Document, Element, FrameElement, Reader, Search
 from wci_sim.dom.css.computed import Style
-from wci_sim.dom.css.folding import Folding
+from wci_sim.dom.css.folding import Finish, Folder, Folding
 from wci_sim.spec.frames import not_loaded_notice
 
 _FIELDS = frozenset(("input", "select", "textarea"))
@@ -34,9 +34,6 @@ class TextReader(TextMemory):
     Most pages are read once, and most of a page is only text, which is folded without being made into elements.
     Once a page has changed, each element is read by itself, so that the next reading can keep what is still true.
     """
-
-    _inline_tags = frozenset(("br", *blocks.BY_TAG))
-    """Those that are more than their content even when they are inline."""
 
     def __init__(self, document: Document, detail: Detail) -> None:
         super().__init__()
@@ -65,7 +62,7 @@ class TextReader(TextMemory):
             return known[root]
         document = self._document
         if not (known or self.has_seen_changes) and root is document.body and document.styles.modal is None:
-            self._folding = Folding(document, self._more_than_text(), self._inline_tags, self._fold)
+            self._folding = Folding(document, self._more_than_text(), Folder(self._finishes(), _folded, BREAK))
         elif self._folding is not None:
             self._folding, self.has_seen_changes = None, True
             known.clear()
@@ -112,11 +109,14 @@ class TextReader(TextMemory):
         if not text and style.is_visible:
             text = self._in_place_of_content(element, tag)
         text = self._with_node(element, style, text)
-        return _shaped(element, blocks.BY_ROLE.get(element.attr("role")) or blocks.BY_TAG.get(tag), style, text)
+        text = shaped(element, blocks.BY_ROLE.get(element.attr("role")) or blocks.BY_TAG.get(tag), style, text)
+        if element.attr("aria-hidden") == "true":  # A dialog in it is closed, in a way that only a layout would show.
+            return text.replace(DIALOG, "").replace(DIALOG_END, "")
+        return text
 
-    def _fold(self, key: Any, tag: str, style: Style, text: str) -> str:
-        """`_finish` for an element that is none of `_more_than_text`."""
-        return _shaped(key, blocks.BY_TAG.get(tag), style, BREAK if tag == "br" and style.is_visible else text)
+    def _finishes(self) -> dict[str, Finish]:
+        """In place of `_finish`, for the elements that are none of `_more_than_text`."""
+        return dict.fromkeys(("br", *blocks.BY_TAG), _folded)
 
     def _in_place_of_content(self, element: Element, tag: str) -> str:
         if tag == "br":
@@ -136,7 +136,12 @@ class TextReader(TextMemory):
         return text
 
 
-def _shaped(element: Reader, shape: blocks.Shape | None, style: Style, text: str) -> str:
+def _folded(key: Any, tag: str, style: Style, text: str) -> str:
+    return shaped(key, blocks.BY_TAG.get(tag), style, BREAK if tag == "br" and style.is_visible else text)
+
+
+def shaped(element: Reader, shape: blocks.Shape | None, style: Style, text: str) -> str:
+    """An element's content, in the form that its style and its shape give it."""
     if style.white_space != "collapse":
         text = text.replace("\n", BREAK)
         if style.white_space == "preserve":

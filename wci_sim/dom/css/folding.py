@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from itertools import compress
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from wci_sim import limits
-from wci_sim.dom import native
 from wci_sim.dom.css.computed import Style
-from wci_sim.dom.css.contexts import Context, likeness_of
+from wci_sim.dom.css.contexts import Context, id_feature, likeness_of
 from wci_sim.dom.css.rules import RuleIndex
+from wci_sim.dom.native import NativeElement, Text
 from wci_sim.dom.node import STATE_CHANGED
 from wci_sim.dom.search import Search
 
@@ -22,15 +23,26 @@ if TYPE_CHECKING:
 Finish = Callable[[Any, str, Style, str], str]
 """From an element's key, which is also its `Reader`, its tag, its style and the text of its content, to its text."""
 
+
+class Folder(NamedTuple):
+    """How elements become text."""
+
+    by_tag: Mapping[str, Finish]
+    otherwise: Finish
+    """Not asked about an inline element, which is only its content, nor about a block, which has an `edge` too."""
+    edge: str
+
+
+_WITH_ID = Search("[id]")
 _PLAIN_NAME = re.compile(r"\[[a-z][\w-]*").fullmatch
 
 
 class Folding:
     """Valid until the page changes. `Observer.style_changed` is not called for an element that was only folded."""
 
-    def __init__(self, document: Document, kept: Iterable[Element], tags: Container[str], finish: Finish) -> None:
-        """The `kept` elements are never folded. An inline element is only its content, unless it has one of `tags`."""
-        self._document, self._styles, self._tags, self._finish = document, document.styles, tags, finish
+    def __init__(self, document: Document, kept: Iterable[Element], folder: Folder) -> None:
+        """The `kept` elements are never folded."""
+        self._document, self._styles, self._folder = document, document.styles, folder
         self._kept: set[object] = set()
         for each in kept:
             element: Element | None = each
@@ -38,7 +50,12 @@ class Folding:
                 self._kept.add(element.key)
                 element = element.flat_parent
         self._styles.refresh()
-        self._unusual = set(_unusual_under(self._styles._scopes.matcher(document).index).keys(document))
+        index = self._styles._scopes.matcher(document).index
+        self._unusual = set(_unusual_under(index).keys(document))
+        """Those whose tag and classes do not tell which rules can match them."""
+        named, features, quirks = _WITH_ID.keys(document), index.features, index.viewing.quirks
+        ids = (id_feature(each.attr("id") or "", quirks) for each in document.readers(named))
+        self._unusual.update(compress(named, map(features.__contains__, ids)))
 
     def parts(self, element: Element) -> Iterator[str | Element]:
         """As `Element.flat_parts`, with text only where it shows, and what can be folded as its text."""
@@ -58,23 +75,26 @@ class Folding:
 
     def _fold(self, nodes: Iterable[Any], context: Context) -> str:
         """It recurses, since the parser nests elements only so deep."""
-        text, plans, around = "", context.plans, context.style
+        text, plans, around, unusual = "", context.plans, context.style, self._unusual
         for node in nodes:
-            kind = type(node)
-            if kind is native.Text:
+            if type(node) is Text:
                 if around.shows_text:
                     text += node.data
-            elif kind is native.NativeElement:
+            elif type(node) is NativeElement:
                 tag = node.tag
-                plan = None if node in self._unusual else plans.get((tag, node.attr("class")))
+                plan = None if node in unusual else plans.get((tag, node.attr("class")))
                 inner = (plan and plan.outcome) or self._context(node, context, plan)
-                style = inner.style
+                style, folder = inner.style, self._folder
                 if not style.is_rendered:
                     continue
-                if style.display == "inline" and tag not in self._tags and style.white_space is around.white_space:
+                if tag in folder.by_tag:
+                    text += folder.by_tag[tag](node, tag, style, self._fold(node, inner))
+                elif style.display == "inline" and style.white_space is around.white_space:
                     text += self._fold(node, inner)
+                elif style.is_block and style.white_space == "collapse":
+                    text += f"{folder.edge}{self._fold(node, inner)}{folder.edge}"
                 else:
-                    text += self._finish(node, tag, style, self._fold(node, inner))
+                    text += folder.otherwise(node, tag, style, self._fold(node, inner))
         return text
 
     def _context(self, node: Any, parent: Context, plan: Any) -> Context:
@@ -89,9 +109,7 @@ class Folding:
 
 @lru_cache(maxsize=limits.KEPT_SHEETS)
 def _unusual_under(index: RuleIndex) -> Search:
-    """The elements whose tag and classes do not tell which of these rules can match them. An `a` is taken as a link."""
+    """The elements with an attribute that these rules ask for. An `a` is taken as a link."""
     names = {each for each in index.features if each[:1] == "["} - {"[class", "[href"}
-    if any(each[:1] == "#" for each in index.features):
-        names.add("[id")
     attributes = sorted(f"{name}]" if _PLAIN_NAME(name) else "*" for name in names)
     return Search(",".join([*attributes, "svg", "a:not([href])", "[href]:not(a)"]))

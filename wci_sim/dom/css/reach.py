@@ -19,7 +19,9 @@ if TYPE_CHECKING:
 
 _ITSELF = ""
 _PLAIN = re.compile(r"\[?[a-z][a-z0-9-]*").fullmatch
-_NAMED = Search("[class],[id]")
+_PLAIN_NAME = re.compile(r"[.#][a-zA-Z][\w-]*", re.ASCII).fullmatch
+_FEW_NAMES = 24
+"""The parser finds this many classes as quickly as Python looks at every element that has one."""
 _STYLED = Search("[style]")
 
 
@@ -43,6 +45,8 @@ class RuleReach:
                 self._by_name[name].update([_ITSELF] if own else searches)
             if not own and not around:
                 self._anywhere.update(searches)
+        are_few = len(self._by_name) <= _FEW_NAMES and all(map(_PLAIN_NAME, self._by_name))
+        self._named = ",".join(self._by_name) if are_few and not index.viewing.quirks else "[class],[id]"
         self._of_names = lru_cache(maxsize=limits.KEPT_STYLE_PLANS)(self._searches)
 
     def keys(self, document: Document) -> dict[ElementKey, None]:
@@ -51,7 +55,7 @@ class RuleReach:
         for key, element in zip(styled, document.readers(styled), strict=True):
             if any(each.name in self._names for each in inline(element.attr("style") or "")):
                 found.append(key)
-        named, of_names = _NAMED.keys(document) if self._by_name else [], self._of_names
+        named, of_names = search_for(self._named).keys(document) if self._by_name else [], self._of_names
         has_ids = any(name[0] == "#" for name in self._by_name)
         for key, element in zip(named, document.readers(named), strict=True):
             for css in of_names(element.attr("class"), has_ids and element.attr("id")):
