@@ -13,6 +13,7 @@ from wci_sim.dom.walks import ElementKey
 from wci_sim.forks import Cache
 
 if TYPE_CHECKING:
+    from wci_sim.dom.css.cssom import StyleSheet
     from wci_sim.dom.element import Element
 
 
@@ -22,6 +23,8 @@ _AN_ID = re.compile(r"#[-\w]+")
 class TreeScope(ParentNode):
     """The root of a tree in which ids and names count: a document or a shadow root."""
 
+    adopted_sheets: tuple[StyleSheet, ...] = ()
+    """Those that a script has made and given to this tree."""
     _indexes: Cache[dict[str, IdIndex]] = {}  # noqa: RUF012 (replaced, never changed)
 
     def get_element_by_id(self, name: str) -> Element | None:

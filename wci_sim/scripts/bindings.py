@@ -11,12 +11,13 @@ import msgspec
 
 from wci_sim import dom
 from wci_sim.dom.attributes import ReflectedCount, ReflectedFlag, ReflectedNumber, ReflectedText, ReflectedUrl
+from wci_sim.dom.css.cssom import StyleSheet
 from wci_sim.dom.event_types import EVENT_CLASSES
 from wci_sim.dom.inert import InertDocument
 from wci_sim.dom.scripting import HANDLER_TYPES, WINDOW_HANDLER_TYPES
 from wci_sim.scripts.members import MEMBERS, VIEWS
 
-_CLASSES: dict[str, Any] = {**vars(dom), "InertDocument": InertDocument}
+_CLASSES: dict[str, Any] = {**vars(dom), "InertDocument": InertDocument, "StyleSheet": StyleSheet}
 _HEADING = re.compile(r"(interface|mixin|view|service) (\w+)(?: : (\w+))?((?: \+\w+)*)(?: = (\S+))?(?: with (\S+))?")
 _GLOBALS = re.compile(r"^globals (\S+) (.*)", re.MULTILINE)
 _LISTS = re.compile(r"^(plain|steady) (.*)", re.MULTILINE)
@@ -170,7 +171,12 @@ class Table:
         )
         if source.startswith("<"):
             self._by_tag.update(dict.fromkeys(source[1:-1].split(","), interface))
-        elif self._classes[name] not in self._by_class or name in ("HTMLElement", "HTMLDocument", "Range"):
+        elif self._classes[name] not in self._by_class or name in (
+            "HTMLElement",
+            "HTMLDocument",
+            "Range",
+            "CSSStyleSheet",
+        ):
             self._by_class[self._classes[name]] = interface
 
     def _bind(self, group: str, owner: str, kind: str, member: str) -> object:

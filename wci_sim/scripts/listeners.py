@@ -52,6 +52,7 @@ class Listeners(Service):
             target = self.realm.document.default_view if is_for_window else element
             self._attributes[target, type] = element, False
             target.add_event_listener(type, _LISTENERS[False])
+            self.realm.resources.note_listener(target, type)
 
     def add_handlers(self, root: Node) -> None:
         """Take up the `on…` attributes of elements that come from markup."""
@@ -102,6 +103,7 @@ class Listeners(Service):
 
     def add(self, target: EventTarget, type: str, capture: bool) -> None:
         target.add_event_listener(type, _LISTENERS[capture], capture)
+        self.realm.resources.note_listener(target, type)
         if not capture and (attribute := self._attributes.get((target, type))):
             self._attributes[target, type] = attribute[0], not self.realm.loader.horizon.hides(attribute[0])
 

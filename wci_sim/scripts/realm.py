@@ -33,6 +33,8 @@ from wci_sim.scripts.mutations import Mutations
 from wci_sim.scripts.network import Network
 from wci_sim.scripts.policy_check import PolicyCheck
 from wci_sim.scripts.reporter import Reporter
+from wci_sim.scripts.resources import RESOURCE_TAGS, Resources
+from wci_sim.scripts.sheets import Sheets
 from wci_sim.scripts.storage import Storage
 from wci_sim.scripts.tasks import Tasks
 from wci_sim.scripts.tree import Tree
@@ -66,6 +68,8 @@ class Realm(Observer, Forkable):
         self.network = Network(self)
         self.reporter = Reporter(self)
         self.policy_check = PolicyCheck(self)
+        self.resources = Resources(self)
+        self.sheets = Sheets(self)
         self.storage = Storage(self)
         self.tasks = Tasks(self)
         self.tree = Tree(self)
@@ -113,6 +117,8 @@ class Realm(Observer, Forkable):
     def attribute_changed(self, element: Element, name: str, old: str | None) -> None:
         if name.startswith("on"):
             self.listeners.attribute_changed(element, name[2:])
+        elif name in ("src", "href") and element.local_name in RESOURCE_TAGS:
+            self.resources.note(element)
         self.calls.handles.attribute_changed(element, name)
         self.calls.live_lists.attribute_changed(name)
         if self.foreign.partners:
@@ -125,7 +131,8 @@ class Realm(Observer, Forkable):
             for node in added or removed:
                 if isinstance(node, Element):
                     (self.listeners.add_handlers if added else self.listeners.drop_handlers)(node)
-                    if added and node.local_name == "link":
+                    if added and node.local_name in ("link", "style"):
+                        self.resources.note(node)
                         self.modules.preload(node)
         self.show_change(parent, added, removed)
 

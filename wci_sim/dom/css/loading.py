@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from wci_sim import limits
 from wci_sim.dom import charsets, urls
+from wci_sim.dom.css.cssom import StyleSheet
 from wci_sim.dom.css.rules import Imported
 from wci_sim.dom.css.sheets import Rule, Sheet, parse_sheet
+from wci_sim.dom.ids import TreeScope
 from wci_sim.dom.search import Search
 from wci_sim.dom.text import ascii_lower, split_tokens
 from wci_sim.dom.walks import ElementKey
@@ -48,29 +50,52 @@ class PageSheets(Forkable):
         self._location = location
         self.document, self.fetch = document, fetch
         self.failures, self._loaded = {}, {}
+        self._editable: dict[ElementKey, StyleSheet] = {}
+
+    def owners(self, root: Node) -> list[Element]:
+        """The elements of a tree that bring a sheet."""
+        return list(filter(_brings_sheet, OWNERS.all(root)))
 
     def in_force(self, root: Node) -> tuple[Imported, ...]:
         """The sheets that apply to a tree, in order."""
-        owners = list(filter(_brings_sheet, OWNERS.all(root)))
+        owners = self.owners(root)
         # Of sheets with titles, a visitor sees those that have the first.
         titles = (None, "", next(filter(None, (owner.attr("title") for owner in owners)), None))
-        wanted = [each for each in owners if each.attr("title") in titles and self._matches(each.attr("media"))]
-        return tuple(filter(None, map(self.of, wanted)))
+        wanted = [each for each in owners if each.attr("title") in titles and self.matches_media(each.attr("media"))]
+        found: list[Imported | None] = []
+        for owner in wanted:
+            found += self._editable[owner.key].parts() if owner.key in self._editable else (self.of(owner),)
+        for sheet in root.adopted_sheets if isinstance(root, TreeScope) else ():
+            found += sheet.parts() if self.matches_media(sheet.media_text) else ()
+        return tuple(filter(None, found))
+
+    def editable(self, owner: Element) -> StyleSheet | None:
+        """An element's sheet as scripts know it. It lasts until the element's text, address or place changes."""
+        if not (owner.is_connected and _brings_sheet(owner)):
+            return None
+        if owner.key not in self._editable and (loaded := self.of(owner)) is not None:
+            self._editable[owner.key] = StyleSheet(self, owner, loaded)
+        return self._editable.get(owner.key)
+
+    def with_own_imports(self, sheet: Sheet, url: str | None) -> Imported:
+        """Load the imports of a sheet that is not itself fetched."""
+        self._imports_left = limits.SHEET_IMPORTS
+        return self._with_imports(sheet, self.document.character_set, (url,) if url else ())
 
     def of(self, owner: Element) -> Imported | None:
         """The sheet of a `style` or `link`, which is loaded now if it has not been. None if that fails."""
         if owner.key not in self._loaded:
-            self._imports_left = limits.SHEET_IMPORTS
             if owner.local_name == "style":
                 self._loaded[owner.key] = self._inline(owner.text_content)
             else:
-                charset = self.document.character_set
+                charset, self._imports_left = self.document.character_set, limits.SHEET_IMPORTS
                 self._loaded[owner.key] = self._load(self._resolve(owner.attr("href") or "", (), charset), charset, ())
         return self._loaded[owner.key]
 
     def forget(self, *keys: ElementKey) -> None:
         for key in self._loaded.keys() & keys:
             del self._loaded[key]
+            self._editable.pop(key, None)
 
     def take_news(self) -> list[str]:
         """A sentence for each failure since the last call."""
@@ -83,7 +108,7 @@ class PageSheets(Forkable):
         except LimitError as error:
             self.failures[self.document.url] = str(error)
             return None
-        return self._with_imports(sheet, self.document.character_set, ())
+        return self.with_own_imports(sheet, None)
 
     def _load(self, url: str, charset: str, importers: tuple[str, ...]) -> Imported | None:
         try:
@@ -117,7 +142,7 @@ class PageSheets(Forkable):
         url = urls.resolve(href, chain[-1] if chain else self._location or self.document.base_uri, charset)
         return href if url is None else url
 
-    def _matches(self, media: str | None) -> bool:
+    def matches_media(self, media: str | None) -> bool:
         if media in (None, "", "all", "screen"):
             return True
         from wci_sim.dom.css.conditions import matches_media

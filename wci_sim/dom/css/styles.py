@@ -71,7 +71,7 @@ class Styles(Observer, Forkable):
         """
         sheets = self._scopes.sheets = self.sheets or PageSheets(self._document, fetch, location)
         sheets.fetch = fetch
-        self._doubt()
+        self.doubt_sheets()
         self._scopes.matcher(self._document)
         return sheets
 
@@ -216,7 +216,7 @@ class Styles(Observer, Forkable):
         if self.sheets is not None and element.local_name in ("link", "style") and not is_data:
             if name in ("href", "rel"):
                 self.sheets.forget(element.key)
-            self._doubt(element.get_root_node())
+            self.doubt_sheets(element.get_root_node())
 
     def children_changed(self, parent: ParentNode, added: Sequence[Node], removed: Sequence[Node], index: int) -> None:
         for node in removed:
@@ -227,7 +227,7 @@ class Styles(Observer, Forkable):
         if getattr(parent, "local_name", "") in ("details", "fieldset"):
             self._note(parent._source or parent, ("[disabled", "[size"))
         if self.sheets is not None:
-            self._doubt(parent.get_root_node() if self._document.has_shadow_trees else self._document)
+            self.doubt_sheets(parent.get_root_node() if self._document.has_shadow_trees else self._document)
 
     def text_changed(self, node: CharacterData, change: TextChange) -> None:
         if node._parent is not None:
@@ -268,9 +268,10 @@ class Styles(Observer, Forkable):
         self._note(None, (TREE, ANYTHING, *self._holders))
         if self.sheets is not None and getattr(parent, "local_name", "") == "style":
             self.sheets.forget(parent._source or parent)
-            self._doubt(parent.get_root_node())
+            self.doubt_sheets(parent.get_root_node())
 
-    def _doubt(self, *roots: Node) -> None:
+    def doubt_sheets(self, *roots: Node) -> None:
+        """These trees, or else all, may have other rules now."""
         self._is_stale = True
         self._scopes.doubt(*roots)
 

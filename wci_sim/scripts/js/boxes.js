@@ -5,9 +5,6 @@ import { load, nothing } from "./engine.js";
 import { addConstants, define, extend } from "./globals.js";
 import { host } from "./interfaces.js";
 
-export const WIDTH = 1280;
-export const HEIGHT = 720;
-
 // A loop that changes the page until something fits would never end on a box that stays as it is. So an element that
 // one task has measured after this many changes takes these sizes in turn, and one of them meets any condition.
 const PATIENCE = 100;

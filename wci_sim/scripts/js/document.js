@@ -47,6 +47,19 @@ const newNode = (kind, data) => wrapDraft(kind, kind[2], toText(data));
 
 export const additions = {};
 
+additions.SheetHolder = (prototype) =>
+  extend(prototype, {
+    get styleSheets() {
+      return cached(this, "styleSheets", () => load("./sheets.js").sheetsOf(this));
+    },
+    get adoptedStyleSheets() {
+      return load("./sheets.js").adoptedSheets(this);
+    },
+    set adoptedStyleSheets(sheets) {
+      load("./sheets.js").adoptSheets(this, sheets);
+    },
+  });
+
 additions.Document = (prototype) => {
   const { createElementNS } = prototype;
   createInPython = prototype.createElement;
@@ -96,9 +109,6 @@ additions.Document = (prototype) => {
     },
     get anchors() {
       return this.querySelectorAll("a[name]");
-    },
-    get styleSheets() {
-      return [];
     },
     get fonts() {
       const make = () =>

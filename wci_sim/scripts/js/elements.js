@@ -5,7 +5,7 @@ import { namedValues } from "./collections.js";
 import { CONVERTERS } from "./conversions.js";
 import { load, nothing } from "./engine.js";
 import { addConstants, cached, define, extend } from "./globals.js";
-import { viewOf } from "./interfaces.js";
+import { host, viewOf } from "./interfaces.js";
 import { addUrlParts } from "./url-parts.js";
 
 const NAMED_ON_DOCUMENT = ["form", "iframe", "img"];
@@ -150,10 +150,25 @@ additions.HTMLSlotElement = (prototype) => {
   });
 };
 additions.HTMLIFrameElement = (prototype) => addTokenList(prototype, "sandbox", "sandbox");
+additions.LinkStyle = (prototype) =>
+  extend(prototype, {
+    get sheet() {
+      return host.sheets.owned(this);
+    },
+  });
+additions.HTMLStyleElement = (prototype) =>
+  extend(prototype, {
+    get disabled() {
+      return this.sheet?.disabled ?? false;
+    },
+    set disabled(isDisabled) {
+      if (this.sheet) this.sheet.disabled = isDisabled;
+    },
+  });
 additions.HTMLLinkElement = (prototype) => addTokenList(prototype, "relList", "rel");
 additions.HTMLImageElement = (prototype) => {
   addConstants(prototype, "complete", true);
-  addConstants(prototype, "naturalWidth naturalHeight", 0);
+  addConstants(prototype, "naturalWidth naturalHeight", 1);
   extend(prototype, { async decode() {} });
 };
 additions.HTMLMediaElement = (prototype) => {

@@ -1,30 +1,59 @@
 // What a script can ask of CSS and of the screen.
 
-import { HEIGHT, WIDTH } from "./boxes.js";
-import { nothing } from "./engine.js";
-import { classOf } from "./interfaces.js";
+import { classOf, host } from "./interfaces.js";
+import { addHandlers } from "./listeners.js";
+
+const EventTarget = classOf("EventTarget");
 
 export const CSS = {
-  supports: () => false,
+  supports: (name, value) => host.sheets.supports(value === undefined ? name : `(${name}: ${value})`),
   escape: (text) =>
     `${text}`
       .replace(/[^\w\x80-\uffff\0-\x1f-]|^-$/g, "\\$&")
       .replace(/(?<=^-?)\d|[\x01-\x1f]/g, (char) => `\\${char.charCodeAt(0).toString(16)} `),
 };
 
-function matchesFeature(feature) {
-  const [, bound, side, size, unit] = /(min|max)-(width|height)\s*:\s*([\d.]+)(r?em)?/.exec(feature) ?? [];
-  if (!bound) return /^\W*(all|(only )?screen)\W*$|:\s*(light|no-preference|landscape|hover|fine)\b/.test(feature);
-  const excess = (side === "width" ? WIDTH : HEIGHT) - +size * (unit ? 16 : 1);
-  return bound === "min" ? excess >= 0 : excess <= 0;
+/** The screen never changes, so no listener is ever called. */
+export class MediaQueryList extends EventTarget {
+  #media;
+  #matches;
+  constructor(media) {
+    super();
+    this.#media = `${media}`.trim();
+    this.#matches = host.sheets.matchesMedia(this.#media);
+  }
+  get media() {
+    return this.#media;
+  }
+  get matches() {
+    return this.#matches;
+  }
+  addListener() {}
+  removeListener() {}
 }
+addHandlers(MediaQueryList.prototype, ["change"]);
 
-export function matchMedia(media) {
-  const matches = media.split(",").some((query) => query.split(/\band\b/).every(matchesFeature));
-  return Object.assign(new (classOf("EventTarget"))(), {
-    media,
-    matches,
-    addListener: nothing,
-    removeListener: nothing,
-  });
-}
+export const matchMedia = (media) => new MediaQueryList(media);
+
+const [width, height] = host.sheets.viewport();
+export const viewport = { width, height };
+
+export const screen = {
+  ...viewport,
+  availWidth: width,
+  availHeight: height,
+  colorDepth: 24,
+  pixelDepth: 24,
+  orientation: Object.assign(new EventTarget(), {
+    type: `${width < height ? "portrait" : "landscape"}-primary`,
+    angle: 0,
+  }),
+};
+
+export const visualViewport = Object.assign(new EventTarget(), viewport, {
+  scale: 1,
+  offsetLeft: 0,
+  offsetTop: 0,
+  pageLeft: 0,
+  pageTop: 0,
+});

@@ -2,10 +2,10 @@
 
 import { isIndex } from "./collections.js";
 import { extend } from "./globals.js";
-import { viewOf } from "./interfaces.js";
+import { host, viewOf } from "./interfaces.js";
 
 const cssName = (key) =>
-  key === "cssFloat" ? "float" : key.replace(/^webkit|[A-Z]/g, (part) => `-${part.toLowerCase()}`);
+  key === "cssFloat" ? "float" : key.replace(/^[Ww]ebkit|[A-Z]/g, (part) => `-${part.toLowerCase()}`);
 
 export const additions = {};
 
@@ -27,19 +27,40 @@ additions.CSSStyleDeclaration = (prototype) => {
   });
 };
 
-export function styleOf(element, reader) {
+let knownProperties;
+
+/** Libraries ask this to choose between a property's names. */
+function isKnown(key) {
+  return (knownProperties ??= new Set(host.sheets.propertyNames())).has(cssName(key));
+}
+
+/** `changed` is called after each write. */
+export function styleOf(element, reader, changed = undefined) {
   const view = viewOf(element, "CSSStyleDeclaration");
-  const isProperty = (key) => typeof key === "string" && /^-?[a-z][\w-]*$/.test(key) && !(key in view);
+  const isProperty = (key) => typeof key === "string" && /^-?[a-zW][\w-]*$/.test(key) && !(key in view);
   if (reader === "computed") view.getPropertyValue = view.computed;
+  for (const name of changed ? ["setProperty", "removeProperty"] : []) {
+    const write = view[name].bind(view);
+    view[name] = (...values) => [write(...values), changed()][0];
+  }
+  const read = (key) => view[reader](cssName(key)) || (isKnown(key) ? "" : undefined);
   return new Proxy(view, {
-    get: (_, key) => (isProperty(key) ? view[reader](cssName(key)) : isIndex(key) ? view.names()[key] : view[key]),
+    get: (_, key) => (isProperty(key) ? read(key) : isIndex(key) ? view.names()[key] : view[key]),
     set(_, key, value) {
       if (!isProperty(key)) view[key] = value;
       else if (value !== undefined) view.setProperty(cssName(key), value);
+      if (key === "cssText") changed?.();
       return true;
     },
-    has: (_, key) => isProperty(key) || key in view,
+    has: (_, key) => (isProperty(key) ? isKnown(key) : key in view),
   });
 }
 
-export const getComputedStyle = (element) => styleOf(element, "computed");
+export function getComputedStyle(element, pseudoElement) {
+  if (!element?.localName) throw new TypeError("getComputedStyle: parameter 1 is not of type 'Element'");
+  if (!pseudoElement?.startsWith?.(":")) return styleOf(element, "computed");
+  // No rule for a pseudo-element is read, so each is as if there were none.
+  const { style } = element.ownerDocument.createElement("span");
+  style.cssText = "content: none; display: inline";
+  return style;
+}

@@ -1,6 +1,5 @@
 // The window's own members. What few pages use is listed under `globals` in interfaces.idl.
 
-import { HEIGHT, WIDTH } from "./boxes.js";
 import { entries } from "./channel.js";
 import { load, nothing } from "./engine.js";
 import { reportError } from "./errors.js";
@@ -20,6 +19,10 @@ const REPLACEABLE = {
   opener: () => windows().related("opener"),
   frames: () => (windows().countFrames(), window),
   length: () => windows().countFrames(),
+  innerWidth: () => load("./media.js").viewport.width,
+  innerHeight: () => load("./media.js").viewport.height,
+  outerWidth: () => load("./media.js").viewport.width,
+  outerHeight: () => load("./media.js").viewport.height,
   event: () => running.event,
   origin: () => host.windows.origin(),
 };
@@ -44,12 +47,7 @@ export const windowMembers = {
   get closed() {
     return host.windows.isClosed(host.windows.own());
   },
-  innerWidth: WIDTH,
-  innerHeight: HEIGHT,
-  outerWidth: WIDTH,
-  outerHeight: HEIGHT,
   devicePixelRatio: 1,
-  screen: { width: WIDTH, height: HEIGHT, availWidth: WIDTH, availHeight: HEIGHT, colorDepth: 24 },
   scrollX: 0,
   scrollY: 0,
   pageXOffset: 0,
