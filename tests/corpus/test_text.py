@@ -33,6 +33,20 @@ def test_an_answer_must_stand_whole_and_in_order(view, is_kept):
     assert ShownWords("Total: €39.50", "€39.50").kept_in(view)[1] is is_kept
 
 
+def test_an_accent_is_the_same_however_it_is_composed():
+    assert ShownWords("Zo\u00eb", "Zoe\u0308").kept_in("Zoe\u0308") == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("target", "message"),
+    [('"node_id": "a", "answer": 1', "node_id is nearly nodeId"), ('"answer": NaN', "got `float`")],
+)
+def test_a_target_that_would_be_misread_is_refused(tmp_path, target, message):
+    site = write(tmp_path, {"a.html": "<p>1", "t.json": '{"a": {' + target + "}}"})
+    with pytest.raises(WciError, match=message):
+        bench(site, tmp_path / "out", targets=site / "t.json")
+
+
 def test_stripped_html_keeps_what_names_or_sets_a_control():
     markup = """<STYLE>p {}</STYLE><!-- <b> --><div class="a>b" onclick='x>y'>
         <svg><path d="M0 0"/></svg><input data-id=1 name = q checked> 1 < 2</div><script>never closed"""

@@ -10,6 +10,7 @@ from typing import Any
 
 import msgspec
 
+from wci_sim.context.near_keys import closest
 from wci_sim.corpus.words import words_of
 from wci_sim.dom import Document, Element, parse_html
 from wci_sim.dom.text import collapse_whitespace
@@ -19,6 +20,7 @@ from wci_sim.spec.index import NodeIndex
 
 # Playwright's extension of CSS, which the public WCI dataset uses at the end of selectors.
 _HAS_TEXT = re.compile(r"""(.*):has-text\((["'])(.*)\2\)""")
+_FIELDS = ("nodeId", "rawSelectors", "answer")
 _EXTENSIONS = re.compile(r"\.(x?html?)(\.\w+)?$", re.IGNORECASE)
 
 
@@ -52,6 +54,9 @@ def read_targets(path: str) -> dict[str, Target]:
                 _select(blank, selector)
         except (msgspec.ValidationError, DomError) as error:
             raise UsageError(f"{path}, target of {page}: {error}") from None
+        for key in fields if isinstance(fields, dict) else ():
+            if (meant := closest(key, _FIELDS)) not in (None, key):
+                raise UsageError(f"{path}, target of {page}: {key} is nearly {meant}, and would be ignored")
         if not (target.node_id or target.raw_selectors) and target.answer is None:
             raise UsageError(f"{path}, target of {page}: it needs a nodeId, rawSelectors or an answer")
         if target.answer is not None and not words_of(str(target.answer)):
@@ -91,6 +96,7 @@ def _select(document: Document, selector: str) -> list[Element]:
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     fields: dict[str, Any] = {}
     for key, value in pairs:
-        if fields.setdefault(key, value) != value:
+        if key in fields and fields[key] != value:
             raise UsageError(f"{key} is given twice")
+        fields[key] = value
     return fields

@@ -4,6 +4,7 @@ import html
 import re
 from collections import Counter
 from functools import lru_cache
+from unicodedata import normalize
 
 # Thai, Lao, Myanmar, Khmer, kana and Han are written without spaces, so each character counts as a word.
 _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003ffff]")
@@ -28,7 +29,7 @@ def words_of(text: str) -> list[bytes]:
     """Runs of letters and digits, in lower case. Bytes are split several times faster than a pattern finds words."""
     text = html.unescape(_JSON_ESCAPE.sub(lambda escape: chr(int(escape[1] or "20", 16)), text))
     if not text.isascii():
-        text = _BEYOND_ASCII.sub(lambda run: _spaced(run[0]), text)
+        text = _BEYOND_ASCII.sub(lambda run: _spaced(run[0]), normalize("NFC", text))
     return text.encode().translate(_SPACED).split()
 
 
