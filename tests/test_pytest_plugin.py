@@ -53,6 +53,9 @@ def test_with_a_patched_session(own):
     own.trace = None
     assert False
 
+def test_of_an_ordinary_page(wci_session):
+    assert not wci_session({"/": "<p>Sold out"}, annotate=True).open()
+
 def test_before_any_page(wci_session):
     assert not wci_session(PAGE)
 """
@@ -76,7 +79,8 @@ def test_a_failed_test_shows_its_sessions(tmp_path):
         "View of http://site.test/:",
         'navigate "form" led to http://site.test/gone, which answered 404',
         "View of http://site.test/gone:",
-        "6 failed, 1 passed",
+        "\n  Sold out\n",
+        "7 failed, 1 passed",
     ):
         assert expected in output
     assert "hunter2" not in output

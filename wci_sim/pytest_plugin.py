@@ -23,6 +23,7 @@ Checked = TypeVar("Checked", bound="ActionResult | NavigationResult | WaitResult
 _SHOWN_STEPS = 10
 _SHOWN_REQUESTS = 10
 _SHOWN_NODES = 40
+_SHOWN_TOKENS = 1000
 _SHOWN_WIDTH = 200
 
 _MADE = pytest.StashKey["list[Session]"]()
@@ -128,7 +129,10 @@ def _describe(session: Session) -> Iterator[str]:
         yield from (f"  {mask(str(error))}" for error in session.scripts.errors[-_SHOWN_STEPS:])
     yield f"View of {session.url}:"
     # Not through the session, whose rate limit may be used up.
-    view = WciDistiller(max_nodes=_SHOWN_NODES).render(session.bridge.document, "markdown")
+    if session.annotates:
+        view = WciDistiller(max_tokens=_SHOWN_TOKENS).render(session.bridge.document, "outline")
+    else:
+        view = WciDistiller(max_nodes=_SHOWN_NODES).render(session.bridge.document, "markdown")
     yield from (f"  {line}" for line in view.text.splitlines() if line)
     if view.cut_count:
         yield f"  and {view.cut_count} more nodes"
