@@ -52,6 +52,6 @@ def _first_page(site: str) -> tuple[bytes, str | None]:
 
     with prints_set_aside(), users_code("the site failed"), closing(Client(site_maker(site)())) as client:
         answer = client.fetch(client.start_url)
-    if answer.status >= 300 or answer.media_type not in ("text/html", "application/xhtml+xml"):
+    if answer.status >= 300 or not answer.is_html:
         raise RequestError(f"{answer.url} answered {answer.status}, with no page to annotate")
-    return answer.body, charsets.canonical_name(answer.charset or "")
+    return answer.body, answer.encoding

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from wci_sim.cli.output import emit, one_line, say
+from wci_sim.cli.inputs import tokenizer_option
+from wci_sim.cli.output import emit, say, terminal_line
 from wci_sim.cli.runs import emit_table, resumable_run, worker_options
 from wci_sim.distiller import FORMAT_NAMES
 from wci_sim.errors import UsageError
@@ -46,9 +47,7 @@ def _split_budgets(context: click.Context, option: click.Parameter, given: tuple
 )
 @click.option("--max-nodes", type=click.IntRange(1), help="Cut built-in views to this many nodes.  [default: all]")
 @click.option("--targets", metavar="FILE", help="JSON that names each page's goal element or answer.")
-@click.option(
-    "--tokenizer", metavar="NAME_OR_FILE", help="A Hugging Face model or tokenizer.json.  [default: estimate]"
-)
+@tokenizer_option
 @click.option("--html-field", metavar="NAME", default="html", show_default=True, help="Of JSON Lines input.")
 @click.option("--baseline", metavar="DIR", help="Compare with this earlier run, and exit 1 on a regression.")
 @worker_options
@@ -92,10 +91,10 @@ def _print_summary(summary: Summary) -> None:
     if summary.comparison:
         if (changes := tables.change_table(summary.comparison)).rows:
             emit_table(changes)
-        emit(one_line(tables.comparison_note(summary.comparison)))
+        emit(terminal_line(tables.comparison_note(summary.comparison)))
     stages = ", ".join(f"{stage} {time:.3g}" for stage, time in summary.mean_ms.items() if time)
     rate = f"{summary.pages_per_second:,.0f} a second with {counted(summary.workers, 'worker')}"
     emit(f"{counted(summary.pages, 'page')} measured and {summary.failed:,} failed, at {rate}.")
     if stages:
-        emit(one_line(f"Milliseconds a page: {stages}."))
-    emit(one_line(f"{tables.token_source(summary)} {tables.AVERAGES}"))
+        emit(terminal_line(f"Milliseconds a page: {stages}."))
+    emit(terminal_line(f"{tables.token_source(summary)} {tables.AVERAGES}"))

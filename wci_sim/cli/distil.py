@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from wci_sim.cli.inputs import names_a_file, read_file, session_options, site_maker
+from wci_sim.cli.inputs import names_a_file, read_file, session_options, site_maker, tokenizer_option
 from wci_sim.cli.output import emit, out_option, prints_set_aside, say
 from wci_sim.distiller import FORMAT_NAMES, DistilOptions, WciDistiller, estimate_tokens, require_scope
 from wci_sim.distiller.tokenizer import Tokenizer
@@ -24,7 +24,7 @@ from wci_sim.spec.wire import ROLES, SiteSummary
 @click.option("--scope", help="Only the nodes in this scope.")
 @click.option("--max-nodes", type=click.IntRange(0), default=128, show_default=True)
 @click.option("--max-tokens", type=click.IntRange(0), help="Keep as many nodes as fit, or cut an outline into parts.")
-@click.option("--tokenizer", metavar="NAME_OR_FILE", help="Count tokens with this model's tokenizer.")
+@tokenizer_option
 @click.option("--part", type=click.IntRange(1), default=1, help="Which part of an outline.")
 @click.option("--find", metavar="TEXT", help="Only the passages of an outline that hold this.")
 @click.option("--links", is_flag=True, help="Give each link's address in an outline.")

@@ -9,6 +9,7 @@ from typing import Any
 
 import click
 
+from wci_sim.cli.inputs import tokenizer_option
 from wci_sim.cli.output import prints_set_aside, say
 from wci_sim.cli.runs import emit_table, resumable_run, worker_options
 from wci_sim.distiller import FORMAT_NAMES
@@ -25,9 +26,7 @@ _SHOWN_ERRORS = 3
 @click.option("--max-steps", type=click.IntRange(1), help="Moves in an episode.  [default: 50]")
 @click.option("--format", type=click.Choice(list(FORMAT_NAMES)), help="Of the views.  [default: outline, or json]")
 @click.option("--max-tokens", type=click.IntRange(1), help="Cut each view to this many.")
-@click.option(
-    "--tokenizer", metavar="NAME_OR_FILE", help="A Hugging Face model or tokenizer.json.  [default: estimate]"
-)
+@tokenizer_option
 @click.option("--min-success", type=click.FloatRange(0, 1), default=0.0, help="Exit 1 below this success rate.")
 @worker_options
 @prints_set_aside()

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from wci_sim.cli.inputs import chosen, is_made_anew, password_option, read_file, session_options, site_code, site_maker
-from wci_sim.cli.output import emit, one_line, prints_set_aside, say
+from wci_sim.cli.output import emit, prints_set_aside, say, terminal_line
 from wci_sim.cli.runs import progress_display
 from wci_sim.clock import VirtualClock
 from wci_sim.errors import UsageError
@@ -76,11 +76,11 @@ def _show(report: "FuzzReport", site: str, out: Path | None) -> None:
         arguments = ", ".join([expression, *(f"{name}={value!r}" for name, value in options.items())])
         name = f"fault_{number}_{finding.kind.replace('-', '_')}"
         tests.append(finding.to_pytest(f"Session({arguments})", name))
-        emit("\n".join(map(one_line, finding_lines(number, finding))) + "\n")
+        emit("\n".join(map(terminal_line, finding_lines(number, finding))) + "\n")
     module = "\n\n".join([header, *tests])
     if tests:
         emit(f"As tests, which fail until the faults are mended:\n\n{module}")
-    emit("\n".join(map(one_line, report.summary_lines())))
+    emit("\n".join(map(terminal_line, report.summary_lines())))
     if tests and out is not None:
         for number, finding in enumerate(report.findings, 1):
             save_text(_free_path(out, f"fault-{number}", ".jsonl", finding.to_jsonl()), finding.to_jsonl())

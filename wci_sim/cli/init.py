@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from wci_sim.cli.inputs import session_options, site_maker
-from wci_sim.cli.output import emit, one_line, prints_set_aside, say
+from wci_sim.cli.output import emit, prints_set_aside, say, terminal_line
 from wci_sim.context import USUAL_PATHS
 from wci_sim.errors import UsageError
 from wci_sim.importing import users_code
@@ -60,4 +60,4 @@ def _create(path: Path, text: str) -> None:
             file.write(text.encode())
     except OSError as error:
         raise UsageError(f"cannot write {path}: {error.strerror}") from None
-    emit(one_line(str(path)))
+    emit(terminal_line(str(path)))

@@ -20,8 +20,9 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 _VIEWPORT = re.compile(r"([1-9][0-9]{0,5}) *[x×X,] *([1-9][0-9]{0,5})")
 _HOST_AND_PORT = re.compile(r"[\w.-]+:\d+(?:/.*)?")
 
-annotate_option = click.option("--annotate", is_flag=True, help="Derive annotations where the page has none.")
-parser_option = click.option("--parser", type=click.Choice(["native", "html5lib"]), default="native", show_default=True)
+tokenizer_option = click.option(
+    "--tokenizer", metavar="NAME_OR_FILE", help="A Hugging Face model or tokenizer.json.  [default: estimate]"
+)
 
 
 def _read_viewport(context: click.Context, parameter: click.Parameter, text: str) -> tuple[int, int]:
@@ -33,7 +34,7 @@ def _read_viewport(context: click.Context, parameter: click.Parameter, text: str
 def session_options(command: Command) -> Command:
     """Adds the options of `Session`, under the names of its arguments."""
     options = [
-        annotate_option,
+        click.option("--annotate", is_flag=True, help="Derive annotations where the page has none."),
         click.option("--scripts", is_flag=True, help="Run the pages' own JavaScript."),
         click.option(
             "--acts-as", type=click.Choice(["person", "bridge"]), help="By default, a person with --annotate."
@@ -43,7 +44,7 @@ def session_options(command: Command) -> Command:
             "--viewport", metavar="WIDTHxHEIGHT", default="1280x720", callback=_read_viewport, show_default=True
         ),
         click.option("--context/--no-context", default=True, help="Look for wci.txt, wci.json and wci.md."),
-        parser_option,
+        click.option("--parser", type=click.Choice(["native", "html5lib"]), default="native", show_default=True),
         click.option("--base-url", metavar="URL", help="Where a site that is not live appears to be."),
         click.option("--allow-origin", "allow_origins", metavar="ORIGIN", multiple=True, help="Also allow this one."),
     ]

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from wci_sim.cli.inputs import session_options, site_maker
+from wci_sim.cli.inputs import session_options, site_maker, tokenizer_option
 from wci_sim.cli.output import say
 from wci_sim.distiller import estimate_tokens
 from wci_sim.distiller.tokenizer import Tokenizer
@@ -14,7 +14,7 @@ from wci_sim.importing import import_extra, users_code
 @click.command()
 @click.argument("site", required=False)
 @click.option("--grant", "grants", metavar="SCOPE", multiple=True, help="The agent may act as you here; * for all.")
-@click.option("--tokenizer", metavar="NAME_OR_FILE", help="Count tokens with this model's tokenizer.")
+@tokenizer_option
 @session_options
 def mcp(site: str | None, grants: tuple[str, ...], tokenizer: str | None, **options: Any) -> None:
     """Serve SITE to an MCP client over standard input and output.

@@ -44,10 +44,11 @@ def emit_bytes(data: bytes, out: Path | None = None) -> None:
         raise UsageError(f"cannot write {out or 'the output'}: {error.strerror}") from None
 
 
-def one_line(text: str) -> str:
+def terminal_line(text: str) -> str:
+    """With each control character and line end spelt out."""
     line = _CONTROLS.sub(lambda match: repr(match[0])[1:-1], text).replace("\n", "\\n")
     return line.replace("##[", "##\\[")  # In a GitHub job, that starts a command anywhere in a line of the log.
 
 
 def say(message: str) -> None:
-    click.echo(f"wci-sim: {one_line(message)}", err=True)
+    click.echo(f"wci-sim: {terminal_line(message)}", err=True)

@@ -8,7 +8,7 @@ import click
 import msgspec
 
 from wci_sim.cli.inputs import chosen, password_option, read_file, session_options, site_maker
-from wci_sim.cli.output import emit, one_line, prints_set_aside, say
+from wci_sim.cli.output import emit, prints_set_aside, say, terminal_line
 from wci_sim.errors import UsageError, WciError
 from wci_sim.importing import Crash, users_code
 from wci_sim.net import SentRequest
@@ -56,7 +56,7 @@ def run(
         for played, record in _play(file, session, Player(file, session, passwords, ignore)):
             has_failed = _has_failed(played, record)
             if played.step.line or has_failed or "scriptErrors" in record or "dialogs" in record:
-                lines = map(one_line, _as_lines(record, has_failed))
+                lines = map(terminal_line, _as_lines(record, has_failed))
                 emit(msgspec.json.encode(record).decode() if as_json else "\n".join(lines))
             advice.consider(session)
             if has_failed:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from wci_sim.cli.output import emit, one_line, say
+from wci_sim.cli.output import emit, say, terminal_line
 
 if TYPE_CHECKING:
     from wci_sim.cli.inputs import Command
@@ -29,7 +29,7 @@ def worker_options(command: Command) -> Command:
 
 
 def emit_table(table: Table) -> None:
-    emit("".join(f"{one_line(line)}\n" for line in table.lines()))
+    emit("".join(f"{terminal_line(line)}\n" for line in table.lines()))
 
 
 @contextmanager

@@ -8,7 +8,7 @@ import click
 
 from wci_sim import validator
 from wci_sim.cli.inputs import read_file
-from wci_sim.cli.output import emit, one_line, say
+from wci_sim.cli.output import emit, say, terminal_line
 from wci_sim.dom import parse_html
 from wci_sim.validator import Report
 from wci_sim.wording import counted
@@ -21,8 +21,8 @@ _GITHUB_PROPERTY = str.maketrans({"%": "%25", ":": "%3A", ",": "%2C"})
 def _as_text(report: Report) -> Iterator[str]:
     for each in report.findings:
         place = f"{each.file}:{each.line}" if each.line else each.file
-        yield one_line(f"{place}: {each.level}: {each.message} [{each.rule}]")
-        yield one_line(f"    hint: {each.hint}")
+        yield terminal_line(f"{place}: {each.level}: {each.message} [{each.rule}]")
+        yield terminal_line(f"    hint: {each.hint}")
 
 
 def _as_json(report: Report) -> Iterator[str]:
@@ -31,8 +31,8 @@ def _as_json(report: Report) -> Iterator[str]:
 
 def _as_github(report: Report) -> Iterator[str]:
     for each in report.findings:
-        file = one_line(each.file).translate(_GITHUB_PROPERTY)
-        text = one_line(f"{each.message}. {each.hint}").replace("%", "%25")
+        file = terminal_line(each.file).translate(_GITHUB_PROPERTY)
+        text = terminal_line(f"{each.message}. {each.hint}").replace("%", "%25")
         yield f"::{_GITHUB_LEVELS[each.level]} file={file},line={each.line or 1},title={each.rule}::{text}"
 
 

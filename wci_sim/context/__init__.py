@@ -7,6 +7,7 @@ from wci_sim.context.discovery import (
     USUAL_PATHS,
     Locations,
     WciContextLoader,
+    declared_in,
     declared_locations,
     discover,
 )
@@ -33,6 +34,7 @@ __all__ = [
     "TaskFlow",
     "WciContextLoader",
     "asks_to_sign_in",
+    "declared_in",
     "declared_locations",
     "discover",
     "parse_directives",

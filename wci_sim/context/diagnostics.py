@@ -6,6 +6,8 @@ from msgspec import Struct
 
 from wci_sim.wording import shortened
 
+Level = Literal["error", "warning", "info"]
+
 SAVE_AS_UTF_8 = "Save the file as UTF-8."
 
 _LONGEST_QUOTE = 60
@@ -14,7 +16,7 @@ _LONGEST_QUOTE = 60
 class Diagnostic(Struct, frozen=True):
     # The validator's rule id.
     rule: str
-    level: Literal["error", "warning", "info"]
+    level: Level
     line: int
     message: str
     hint: str

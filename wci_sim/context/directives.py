@@ -1,11 +1,10 @@
 """wci.txt: the one reader, which serves both the policy and the validator."""
 
 import re
-from typing import Literal
 
 from msgspec import Struct
 
-from wci_sim.context.diagnostics import SAVE_AS_UTF_8, Diagnostic, quote
+from wci_sim.context.diagnostics import SAVE_AS_UTF_8, Diagnostic, Level, quote
 from wci_sim.context.directive_values import read_rate, read_scopes
 from wci_sim.context.near_keys import closest, paraphrased_restriction
 from wci_sim.context.rules import (
@@ -201,9 +200,7 @@ class _Reader:
         close = closest(name, _KEYS.values(), _WORTH_SUGGESTING) if is_worth_it else None
         return f"Did you mean {close}?" if close else "Remove the line, or start it with `#`."
 
-    def _report(
-        self, rule: str, level: Literal["error", "warning", "info"], line: int, message: str, hint: str
-    ) -> None:
+    def _report(self, rule: str, level: Level, line: int, message: str, hint: str) -> None:
         self.diagnostics.append(Diagnostic(rule, level, line, message, hint, fatal=level == "error"))
 
 

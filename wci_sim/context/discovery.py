@@ -14,7 +14,7 @@ from wci_sim.context.directives import holds_directives, parse_directives
 from wci_sim.context.manifest import parse_manifest
 from wci_sim.context.sign_in import asks_to_sign_in
 from wci_sim.context.site_context import SiteContext
-from wci_sim.dom import charsets, parse_html, urls
+from wci_sim.dom import Document, parse_html, urls
 from wci_sim.errors import ContextError, OffSiteError, RequestError, WciError
 from wci_sim.net import Client, Response, SiteSource, header_url
 
@@ -94,14 +94,15 @@ class WciContextLoader:
         """The context of any kind of site, as its start page and the usual paths give it."""
         with closing(Client(site, base_url=base_url, allow_origins=allow_origins)) as client:
             page = _fetch(client, client.start_url, {})
-            metas: dict[str, str] = {}
-            base_url = page.url
-            if page.media_type in ("text/html", "application/xhtml+xml"):
-                document = parse_html(page.body, url=page.url, encoding=charsets.canonical_name(page.charset or ""))
-                base_url = document.base_uri
-                for meta in document.query_selector_all("meta[name][content]"):
-                    metas.setdefault((meta.attr("name") or "").strip().lower(), meta.attr("content") or "")
-            return discover(client, urls.origin(page.url), declared_locations(base_url, page, metas))
+            document = parse_html(page.body if page.is_html else b"", url=page.url, encoding=page.encoding)
+            return discover(client, urls.origin(page.url), declared_in(document, page))
+
+
+def declared_in(document: Document, response: Response) -> Locations:
+    """`declared_locations` for a page whose meta tags have not been read."""
+    metas = reversed(document.query_selector_all("meta[name][content]"))
+    contents = {(meta.attr("name") or "").strip().lower(): meta.attr("content") or "" for meta in metas}
+    return declared_locations(document.base_uri, response, contents)
 
 
 def declared_locations(base_url: str, response: Response, metas: Mapping[str, str]) -> Locations:

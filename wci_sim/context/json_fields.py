@@ -4,11 +4,12 @@ import json
 import math
 import re
 from collections.abc import Iterator
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
 from wci_sim import limits
-from wci_sim.context.diagnostics import SAVE_AS_UTF_8, Diagnostic, quote
+from wci_sim.context.diagnostics import SAVE_AS_UTF_8, Diagnostic, Level, quote
 from wci_sim.context.near_keys import closest, paraphrased_restriction, squashed
+from wci_sim.dom.text import well_formed
 
 T = TypeVar("T")
 Path = tuple[str | int, ...]
@@ -17,7 +18,6 @@ Path = tuple[str | int, ...]
 _DEEPEST_FIELD = 5
 
 _TOKEN = re.compile(r'"(?:[^"\\]+|\\.)*+"?|[{}\[\],\n]|[^\s{}\[\],:"]+')
-_SURROGATE = re.compile("[\ud800-\udfff]")
 _KINDS = {
     str: "a string",
     bool: "true or false",
@@ -52,14 +52,7 @@ class JsonFile:
             self.report_type((), value, dict, fatal=True)
 
     def report(
-        self,
-        rule: str,
-        path: Path,
-        problem: str,
-        hint: str,
-        *,
-        level: Literal["error", "warning", "info"] = "error",
-        fatal: bool = False,
+        self, rule: str, path: Path, problem: str, hint: str, *, level: Level = "error", fatal: bool = False
     ) -> None:
         steps = (f"[{step}]" if isinstance(step, int) else f".{quote(step)[1:-1]}" for step in path)
         name = "".join(steps)[1:] or "the manifest"
@@ -176,7 +169,7 @@ class Fields:
     def _clean(self, path: Path, text: str) -> str:
         if "\ufffd" in text:
             self.file.report("json-parse-error", path, "is not valid UTF-8", SAVE_AS_UTF_8, fatal=True)
-        return _SURROGATE.sub("\ufffd", text).strip()
+        return well_formed(text).strip()
 
     def _items(self, key: str, kind: type[T], required: bool, *, restricts: bool) -> Iterator[tuple[Path, T]]:
         for index, item in enumerate(self.get(key, list, required=required, restricts=restricts) or ()):

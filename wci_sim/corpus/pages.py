@@ -95,12 +95,8 @@ class PageReader:
             raise UsageError(f'the "{self._html_field}" field is not text')
         labels = (record.get("id"), record.get("url"))
         label = next((label for label in labels if type(label) in (str, int) and label != ""), entry.member)
-        try:
-            data = html.encode()
-        except UnicodeEncodeError:
-            data = well_formed(html).encode()
         url = printable(url) if isinstance(url := record.get("url"), str) else _url_of(entry)
-        return StoredPage(f"{entry.file.name}::{printable(str(label))}", url, data, "UTF-8")
+        return StoredPage(f"{entry.file.name}::{printable(str(label))}", url, well_formed(html).encode(), "UTF-8")
 
 
 def _url_of(entry: Entry) -> str:

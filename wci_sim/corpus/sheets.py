@@ -11,8 +11,8 @@ from wci_sim.corpus.entries import Entry, tar_files
 from wci_sim.corpus.files import CorpusFile
 from wci_sim.corpus.storage import FileKind, decompressed, is_sheet, is_url, open_stored, problem_with, read_if_there
 from wci_sim.dom import urls
+from wci_sim.dom.parsing import DEFAULT_URL
 
-_ORIGIN = "http://site.test"
 _WITHOUT_FILES = ("jsonl", "warc")
 
 
@@ -20,8 +20,8 @@ def address_of(entry: Entry, url: str) -> str:
     """Where a page is taken to be served. For a file that follows its name, so that two copies measure alike."""
     if entry.kind in _WITHOUT_FILES:
         is_its_own = not url.endswith(f"#{entry.member}") and urls.is_http(urls.resolve(url, "about:blank") or "")
-        return url if is_its_own else f"{_ORIGIN}/"
-    return f"{_ORIGIN}/{quote(entry.member or entry.file.name)}"
+        return url if is_its_own else DEFAULT_URL
+    return DEFAULT_URL + quote(entry.member or entry.file.name)
 
 
 class SheetReader:
@@ -35,7 +35,7 @@ class SheetReader:
         if entry.kind in _WITHOUT_FILES:
             return None
         path = unquote(urlsplit(url).path)
-        if not (url.startswith(f"{_ORIGIN}/") and is_sheet(path)) or ".." in path.replace("\\", "/").split("/"):
+        if not (url.startswith(DEFAULT_URL) and is_sheet(path)) or ".." in path.replace("\\", "/").split("/"):
             return None
         if entry.kind in ("zip", "tar"):
             sheets = self._sheets_in(entry.file, entry.kind)

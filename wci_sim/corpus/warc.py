@@ -5,17 +5,15 @@ import io
 import logging
 import re
 from collections.abc import Iterator
-from email.message import Message
 from itertools import islice
 from typing import IO, Any, NamedTuple
 
 from wci_sim import limits
-from wci_sim.dom import charsets
 from wci_sim.errors import UsageError
 from wci_sim.importing import import_extra
+from wci_sim.net.messages import HTML_TYPES, Response
 from wci_sim.reasons import printable
 
-_HTML_TYPES = ("text/html", "application/xhtml+xml")
 _CHUNK_MARK = re.compile(rb"(?:\r?\n)?([0-9A-Fa-f]+)[ \t]*(?:;.*)?\r?\n")
 _CUT_SHORT = "truncated or damaged within a record"
 
@@ -56,9 +54,7 @@ def html_records(stream: IO[bytes]) -> Iterator[WarcRecord]:
 def read_response(data: bytes) -> tuple[bytes, str | None]:
     """The body of a response record, and the charset that it was served with."""
     record = next(_records(io.BytesIO(data)))
-    headers = Message()
-    headers["content-type"] = _content_type(record)
-    charset = charsets.canonical_name(headers.get_content_charset() or "")
+    charset = Response(200, [("content-type", _content_type(record))]).encoding
     coding = record.http_headers.get_header("Content-Encoding", "").lower().removeprefix("x-")
     return _decoded(_payload(record), coding).read(limits.PAGE_BYTES + 1), charset
 
@@ -105,7 +101,7 @@ def _is_page(record: Any) -> bool:
     if record.rec_type != "response" or not record.http_headers:
         return False
     is_redirect = record.http_headers.get_statuscode().startswith("3")
-    return not is_redirect and _content_type(record).partition(";")[0].strip().lower() in _HTML_TYPES
+    return not is_redirect and _content_type(record).partition(";")[0].strip().lower() in HTML_TYPES
 
 
 def _content_type(record: Any) -> str:

@@ -7,6 +7,10 @@ from weakref import WeakSet
 
 from msgspec import Struct
 
+from wci_sim.dom import charsets
+
+HTML_TYPES = ("text/html", "application/xhtml+xml")
+
 _MEDIA_TYPE = re.compile(r"\s*([\w!#$%&'+.^`|~-]+/[\w!#$%&'*+.^`|~-]+)")
 _PARAMETER = re.compile(r';\s*+([^;=]*)=(?:"([^"]*)"?|([^;,\s]*))')
 _DISPOSITION_TYPE = re.compile(r"\s*([\w.-]+)\s*(?:;|$)")
@@ -71,6 +75,15 @@ class Response(Struct, gc=False):
     @property
     def charset(self) -> str | None:
         return self._content_type()[1]
+
+    @property
+    def encoding(self) -> str | None:
+        """The standard's name for the charset, if that is a known one."""
+        return charsets.canonical_name(self.charset or "")
+
+    @property
+    def is_html(self) -> bool:
+        return self.media_type in HTML_TYPES
 
     @property
     def is_download(self) -> bool:

@@ -117,17 +117,18 @@ class FolderSite(StaticSite):
         return self._locate(f"{directory}/{_INDEX}") is not None
 
     def _locate(self, path: str) -> Path | None:
-        if path[-1] == "/" or "\\" in path or any(map(_is_hidden, path.split("/"))):
+        if path[-1] == "/" or "\\" in path or any(map(is_hidden, path.split("/"))):
             return None
         try:
             file = Path(os.path.realpath(f"{self._root}{path}", strict=True))
             parts = file.relative_to(self._root).parts
         except (OSError, ValueError):  # no such file, a name that no file can have, or a link that leads outside
             return None
-        return file if file.is_file() and not any(map(_is_hidden, parts)) else None
+        return file if file.is_file() and not any(map(is_hidden, parts)) else None
 
 
-def _is_hidden(name: str) -> bool:
+def is_hidden(name: str) -> bool:
+    """Whether a file or folder of this name is no part of a site."""
     return name.startswith(".") and name != ".well-known"
 
 

@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     from wci_sim.session.frame import Frame
 
 _METAS = Search.for_tags("meta")
-_MARKUP_TYPES = ("text/html", "application/xhtml+xml")
 
 
 class Refresh(NamedTuple):
@@ -109,10 +108,9 @@ def has_scripts(document: Document) -> bool:
 
 
 def _parse(response: Response, parser: Parser, clock: Clock) -> Document:
-    charset = charsets.canonical_name(response.charset or "")
-    if response.media_type in _MARKUP_TYPES:
-        return parse_html(response.body, url=response.url, encoding=charset, parser=parser, clock=clock)
+    if response.is_html:
+        return parse_html(response.body, url=response.url, encoding=response.encoding, parser=parser, clock=clock)
     # A browser shows text, JSON and the like as text, never as markup.
     is_media = response.media_type.startswith(("image/", "audio/", "video/"))
-    text = "" if is_media else charsets.decode(response.body, charset or "UTF-8")
+    text = "" if is_media else charsets.decode(response.body, response.encoding or "UTF-8")
     return parse_html(f"<!doctype html><pre>\n{escape(text, quote=False)}", url=response.url, clock=clock)

@@ -4,12 +4,14 @@ import glob
 import os
 import re
 from collections.abc import Iterable, Iterator
+from itertools import filterfalse
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from wci_sim.context import USUAL_PATHS
 from wci_sim.errors import UsageError
 from wci_sim.files import read_bounded
+from wci_sim.net.static import is_hidden
 
 FileKind = Literal["page", "directives", "manifest"]
 
@@ -60,8 +62,8 @@ def find_files(paths: Iterable[str]) -> list[FileToCheck]:
 def files_under(folder: str) -> Iterator[FileToCheck]:
     """Its pages and policy files. Hidden files and installed packages are no part of a site."""
     for parent, folders, names in os.walk(folder, onerror=_refuse):
-        folders[:] = sorted(name for name in folders if _is_visible(name) and name != "node_modules")
-        for name in sorted(filter(_is_visible, names)):
+        folders[:] = sorted(name for name in folders if not is_hidden(name) and name != "node_modules")
+        for name in sorted(filterfalse(is_hidden, names)):
             yield from _recognised(Path(parent, name))
 
 
@@ -89,10 +91,6 @@ def _recognised(path: Path) -> Iterator[FileToCheck]:
 
 def _usual_place(path: Path) -> str | None:
     return next(filter(path.as_posix().endswith, _USUAL_PLACES), None)
-
-
-def _is_visible(name: str) -> bool:
-    return not name.startswith(".") or name == ".well-known"
 
 
 def _refuse(error: OSError) -> None:

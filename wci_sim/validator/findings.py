@@ -3,14 +3,12 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from difflib import get_close_matches
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 
 from wci_sim.context import Diagnostic
-from wci_sim.context.diagnostics import quote
-
-Level = Literal["error", "warning", "info"]
+from wci_sim.context.diagnostics import Level, quote
 
 RULES: dict[str, Level] = {
     "duplicate-id": "error",

@@ -10,7 +10,7 @@ from urllib.parse import unquote
 import webencodings
 
 from wci_sim import limits
-from wci_sim.context import FILE_BYTES, Directives, Manifest, declared_locations, parse_directives, parse_manifest
+from wci_sim.context import FILE_BYTES, Directives, Manifest, declared_in, parse_directives, parse_manifest
 from wci_sim.context.diagnostics import quote
 from wci_sim.context.rules import fold, folded
 from wci_sim.dom import Document, parse_html, urls
@@ -59,10 +59,8 @@ class SiteCheck:
         document = _parse(file)
         self._pages[file.path] = _names_on(document)
         if site := next((folder for folder in file.path.parents if folder in folders), None):
-            metas = document.query_selector_all('meta[name^="wci:" i][content]')
-            contents = {(meta.attr("name") or "").lower(): meta.attr("content") or "" for meta in reversed(metas)}
             document.url = _url_of(file, site)
-            locations = declared_locations(document.base_uri, Response(200), contents)
+            locations = declared_in(document, Response(200))
             self._follow(locations.directives, "directives", site)
             self._follow(locations.manifest, "manifest", site)
         return check_page(document, file.name, self._allowed_attributes)
