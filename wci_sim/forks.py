@@ -63,103 +63,131 @@ class Fork:
     """One copying under way. It keeps a queue rather than recursing, since trees can be very deep."""
 
     def __init__(self, replacements: tuple[tuple[object, object], ...]) -> None:
-        self._twins: dict[int, Any] = {id(old): new for old, new in replacements}
-        self._originals: list[Any] = []
-        for old, _ in replacements:
-            if not isinstance(old, Forkable):
-                _COPIERS[type(old)] = Fork._kept
-                _VALUES.discard(type(old))
+        self._twins: dict[int, Any] = {}
+        self._blanks: list[tuple[Any, Any]] = []
+        for old, new in replacements:
+            self._twins[id(old)] = new
+            if _COPIERS[type(old)] is None:
+                _COPIERS[type(old)] = Fork._shared
+                _VALUES.remove(type(old))
+                _PLANS.clear()
 
     def twin(self, value: T) -> T:
         """What stands for `value` in the copy. A `Forkable` may still be blank."""
-        twin: T = self._twins.get(id(value))  # type: ignore[assignment]
-        return _COPIERS[type(value)](self, value) if twin is None else twin
+        copier = _COPIERS[type(value)]
+        return value if copier is None else copier(self, value)
 
     def blank(self, original: T) -> T:
         """A new object that will get the original's state. What is set on it meanwhile takes the place of a cache."""
-        twin = self._twins[id(original)] = object.__new__(type(original))
-        self._originals.append(original)
+        twin: T | None = self._twins.get(id(original))
+        if twin is None:
+            twin = self._twins[id(original)] = object.__new__(type(original))
+            self._blanks.append((original, twin))
         return twin
-
-    def blanks(self, originals: list[T]) -> list[T]:
-        """`blank` for each that has no twin yet."""
-        twins = self._twins
-        new = [each for each in originals if id(each) not in twins]
-        twins.update(zip(map(id, new), map(object.__new__, map(type, new)), strict=True))
-        self._originals += new
-        return list(map(twins.__getitem__, map(id, originals)))
 
     def fill(self) -> int:
         """Give each twin its state, and tell how many there are."""
-        # This loop is most of what a fork costs, so the usual cases come first and call nothing.
-        twins, values, copiers = self._twins, _VALUES, _COPIERS
-        for original in self._originals:
-            twin, state, declared = twins[id(original)], original.__dict__.copy(), original._declared
-            given = {} if original._caches.isdisjoint(state) else _without_caches(original, state) | twin.__dict__
-            for name, value in state.items():
-                kind = type(value)
-                if kind in values:
-                    continue
-                if id(value) in twins:
-                    state[name] = twins[id(value)]
-                elif name not in declared:
-                    state[name] = kind() if kind in _CONTAINERS and not value else copiers[kind](self, value)
-                elif declared[name] == "Shallow":
-                    state[name] = self._shallow(value)
+        unfinished = []
+        for original, twin in self._blanks:
+            state = original.__dict__.copy()
+            dropped, copied, needs_finish = _PLANS[type(original), *state, *map(type, state.values())]
+            for name, copier in copied:
+                state[name] = copier(self, state[name])
+            for name in dropped:
+                del state[name]
+            if needs_finish:
+                unfinished.append(twin)
+            given = twin.__dict__
             twin.__dict__ = state | given if given else state
-        for original in self._originals:
-            if type(original).finish_twin is not Forkable.finish_twin:
-                twins[id(original)].finish_twin()
-        return len(self._originals)
+        for twin in unfinished:
+            twin.finish_twin()
+        return len(self._blanks)
 
-    def _kept(self, value: object) -> object:
-        return value
+    def _shared(self, value: object) -> object:
+        return self._twins.get(id(value), value)
 
-    def _forkable(self, value: Forkable) -> object:
-        return value.make_twin(self)
+    def _emptied(self, cache: object) -> object:
+        return type(cache)()
+
+    def _made(self, value: Forkable) -> object:
+        twin = self._twins.get(id(value))
+        return value.make_twin(self) if twin is None else twin
 
     def _method(self, method: MethodType) -> object:
         owner = method.__self__
         return MethodType(method.__func__, self.twin(owner)) if isinstance(owner, Forkable) else method
 
     def _dict(self, table: dict[Any, Any]) -> object:
+        if not table:
+            return {}
         if _VALUES.issuperset(map(type, table.values())):
-            return self._shallow(table)
-        return dict(zip(map(self.twin, table), map(self.twin, table.values()), strict=True))
+            return self._keys(table)
+        return {self.twin(key): self.twin(value) for key, value in table.items()}
+
+    def _keys(self, table: dict[Any, Any]) -> object:
+        if not table or _VALUES.issuperset(map(type, table)):
+            return table.copy()
+        return dict(zip(map(self.twin, table), table.values(), strict=True))
 
     def _collection(self, members: Any) -> object:
-        are_values = _VALUES.issuperset(map(type, members))
+        are_values = not members or _VALUES.issuperset(map(type, members))
         return type(members)(members if are_values else map(self.twin, members))
 
     def _deque(self, members: deque[Any]) -> object:
         return deque(map(self.twin, members), members.maxlen)
 
-    def _shallow(self, container: Any) -> object:
-        if type(container) is not dict or not container or _VALUES.issuperset(map(type, container)):
-            return container.copy()
-        return dict(zip(map(self.twin, container), container.values(), strict=True))
+    def _copy(self, container: Any) -> object:
+        return container.copy()
 
 
-def _without_caches(original: Forkable, state: dict[str, Any]) -> dict[str, Any]:
-    """Take the caches out of `state`, and give empty ones for those that have no default."""
-    kind, empty = type(original), {}
-    for name in kind._caches.intersection(state):
-        value = state.pop(name)
-        if not hasattr(kind, name):
-            empty[name] = type(value)()
-    return empty
+Copier = Callable[[Fork, Any], Any]
 
 
-class _Copiers(dict[type, Callable[[Fork, Any], Any]]):
-    def __missing__(self, kind: type) -> Callable[[Fork, Any], Any]:
+class _Copiers(dict[type, Copier | None]):
+    """None for a type that a fork keeps as it is."""
+
+    def __missing__(self, kind: type) -> Copier | None:
         if issubclass(kind, Forkable):
-            return self.setdefault(kind, Fork._forkable)
+            return self.setdefault(kind, Fork.blank if kind.make_twin is Forkable.make_twin else Fork._made)
         _VALUES.add(kind)
-        return self.setdefault(kind, Fork._kept)
+        return self.setdefault(kind, None)
 
 
-_CONTAINERS = frozenset((dict, list, tuple, set, frozenset))
-_VALUES: set[type] = {str, int, float, bool, bytes, type(None)}
+_Plan = tuple[list[str], list[tuple[str, Copier]], bool]
+
+
+class _Plans(dict[tuple[Any, ...], _Plan]):
+    """For a class, the names of an object's fields and then their types: those to drop, and those to copy."""
+
+    def __missing__(self, shape: tuple[Any, ...]) -> _Plan:
+        owner, count = shape[0], len(shape) // 2
+        dropped, copied = [], []
+        for name, kind in zip(shape[1 : count + 1], shape[count + 1 :], strict=True):
+            declared = owner._declared.get(name)
+            if declared == "Cache" and hasattr(owner, name):
+                dropped.append(name)
+            elif copier := _copier_for(kind, declared):
+                copied.append((name, copier))
+        if len(self) > _REMEMBERED_PLANS:
+            self.clear()
+        return self.setdefault(shape, (dropped, copied, owner.finish_twin is not Forkable.finish_twin))
+
+
+def _copier_for(kind: type, declared: str | None) -> Copier | None:
+    if declared == "Cache":
+        return Fork._emptied
+    copier = _COPIERS[kind]
+    if copier is None or declared is None:
+        return copier
+    if declared == "Shallow":
+        return Fork._keys if kind is dict else Fork._copy
+    return None if kind in _CONTAINERS else Fork._shared
+
+
+_REMEMBERED_PLANS = 4096
+_CONTAINERS: dict[type, Copier] = {dict: Fork._dict, deque: Fork._deque, bytearray: Fork._copy}
+_CONTAINERS |= dict.fromkeys((list, tuple, set, frozenset), Fork._collection)
+_VALUES: set[type] = set()
 """The types met so far that a fork keeps as they are."""
-_COPIERS = _Copiers({dict: Fork._dict, deque: Fork._deque, bytearray: Fork._shallow, MethodType: Fork._method})
-_COPIERS.update(dict.fromkeys(_CONTAINERS - {dict}, Fork._collection))
+_COPIERS = _Copiers({**_CONTAINERS, MethodType: Fork._method})
+_PLANS = _Plans()

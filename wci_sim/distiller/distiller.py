@@ -25,6 +25,7 @@ FORMATS: dict[str, Layout] = {"json": JsonLayout(), "markdown": MarkdownLayout()
 """The formats that list nodes."""
 FORMAT_NAMES = (*FORMATS, "outline")
 
+_ROOTS = (Document, Element)
 _VIEW = msgspec.json.Decoder(WciView)
 
 
@@ -95,7 +96,7 @@ class WciDistiller:
 
     def distil_json(self, root: Document | Element, *, indent: int | None = 2) -> str:
         """The protocol's JSON. `render` also tells whether it was cut."""
-        return self._list_nodes(root, FORMATS["json"] if indent == 2 else JsonLayout(indent)).text
+        return self._listing(root).text(root, FORMATS["json"] if indent == 2 else JsonLayout(indent))
 
     def distil_markdown(self, root: Document | Element) -> str:
         """The protocol's Markdown tables. `render` also tells whether they were cut."""
@@ -112,7 +113,7 @@ class WciDistiller:
     def render(self, root: Document | Element, format: str = "json") -> Rendered:
         """A view in a format given by name, with what it holds and what was cut."""
         if format in FORMATS:
-            return self._list_nodes(root, FORMATS[format])
+            return self._listing(root).render(root, FORMATS[format])
         if format != "outline":
             raise UsageError(f"unknown format {format!r}: choose from {', '.join(FORMAT_NAMES)}")
         view = self._view_of(root)
@@ -122,13 +123,13 @@ class WciDistiller:
             outline, root.owner_document, earlier, self._find, self._part, view.max_tokens, view.count_tokens
         )
 
-    def _list_nodes(self, root: Document | Element, layout: Layout) -> Rendered:
+    def _listing(self, root: Document | Element) -> NodeView:
         if self._find or self._part > 1 or self._since:
             raise UsageError("only an outline has parts, can be searched, or shows changes: use the format outline")
-        return self._view_of(root).render(root, layout)
+        return self._view_of(root)
 
     def _view_of(self, root: Document | Element) -> NodeView:
-        if not isinstance(root, Document | Element):
+        if not isinstance(root, _ROOTS):
             raise UsageError(
                 f"only a document or an element can be distilled, not {type(root).__name__}: use parse_html"
             )

@@ -10,6 +10,7 @@ _encode = msgspec.json.Encoder().encode
 # A string cannot hold a raw line break, so these marks are found only between the nodes of a view.
 _OPEN, _CLOSE = "\n    {\n", "\n    }"
 _BETWEEN = f"{_CLOSE},{_OPEN}"
+_BEFORE_FIRST, _AFTER_LAST = len(f"[\n  [{_OPEN}"), len(f"{_CLOSE}\n  ]\n]")
 _EMPTY_STATE = ',\n      "state": {}'
 
 
@@ -22,10 +23,11 @@ class JsonLayout:
     def pieces(self, nodes: Sequence[WciNodeSpec]) -> list[str]:
         # One native call writes them all, nested as deep as they will stand in a view.
         text = msgspec.json.format(_encode([nodes]), indent=2).decode()
-        bodies = text.split(_BETWEEN)
-        bodies[0] = bodies[0].partition(_OPEN)[2]
-        bodies[-1] = bodies[-1].rpartition(_CLOSE)[0]
-        return [body if node.state else body + _EMPTY_STATE for node, body in zip(nodes, bodies, strict=True)]
+        bodies = text[_BEFORE_FIRST:-_AFTER_LAST].split(_BETWEEN)
+        for place, node in enumerate(nodes):
+            if not node.state:
+                bodies[place] += _EMPTY_STATE
+        return bodies
 
     def assemble(self, frame: WciView, pieces: Sequence[str]) -> str:
         text = msgspec.json.format(_encode(frame), indent=2).decode()

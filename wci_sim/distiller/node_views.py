@@ -79,15 +79,21 @@ class NodeView(msgspec.Struct):
     include_state: bool
     site_context: SiteSummary | None
 
+    def text(self, root: Document | Element, layout: Layout) -> str:
+        """As `render`, without the work of telling what the text holds."""
+        if self.max_tokens is not None or layout.notice_start:
+            return self.render(root, layout).text
+        index, ranked = self.select(root)
+        return self._write(index, self._pieces(index, ranked, layout, is_whole=root is index.document), layout)
+
     def render(self, root: Document | Element, layout: Layout) -> Rendered:
         index, ranked = self.select(root)
         pieces = self._pieces(index, ranked, layout, is_whole=root is index.document)
-        frame, kept = self._frame(index.own if isinstance(index, FramedNodes) else index), len(pieces)
+        kept = len(pieces)
         short: dict[int, Any] = {}
 
         def write(count: int) -> tuple[str, str]:
-            frame.node_count = count
-            text = index.document.secrets.mask(layout.assemble(frame, pieces[:count]))
+            text = self._write(index, pieces[:count], layout)
             notice = _notice(len(ranked) - count, sum(place < count for place in short) if short else 0)
             return (f"{text}\n{layout.notice_start}{notice}", "") if notice and layout.notice_start else (text, notice)
 
@@ -137,23 +143,21 @@ class NodeView(msgspec.Struct):
         ranked = rankings.get(filters)
         if ranked is None:
             keys = list(index.ids) if scope is None else index.scopes.members(scope)
-            if len(keys) > 2 * (
-                self.max_nodes or len(keys)
-            ):  # Most will be cut, so only the others need be read whole.
+            if len(keys) > 2 * (self.max_nodes or len(keys)):
+                # Most will be cut, so only the others need be read whole.
                 nodes = read_for_ranking(index.document, keys)
             else:
                 nodes = index.all_specs() if scope is None else index.specs(keys)
             _, roles, lowest, with_hidden = self.filters
-            priorities = {
-                key: node.priority
-                for key, node in zip(keys, nodes, strict=True)
-                if node.priority <= lowest
-                and (with_hidden or not node.hidden)
-                and (roles is None or node.role in roles)
-            }
+            by_priority: list[list[ElementKey]] = [[], [], [], [], [], []]
+            for key, node in zip(keys, nodes, strict=True):
+                if (with_hidden or not node.hidden) and (roles is None or node.role in roles):
+                    by_priority[node.priority].append(key)
             if len(rankings) >= _REMEMBERED_SELECTIONS:
                 rankings.clear()
-            ranked = rankings[filters] = sorted(priorities, key=priorities.__getitem__)
+            ranked = rankings[filters] = [
+                key for level, each in enumerate(by_priority) if level <= lowest for key in each
+            ]
         return ranked
 
     def _pieces(self, index: Nodes, ranked: list[ElementKey], layout: Layout, *, is_whole: bool) -> Sequence[Any]:
@@ -180,19 +184,23 @@ class NodeView(msgspec.Struct):
         nodes = index.specs(keys)
         return nodes if self.include_state else [msgspec.structs.replace(node, state={}) for node in nodes]
 
-    def _frame(self, index: NodeIndex) -> WciView:
-        document = index.document
-        landmarks = [] if self.filters.scope is None else index.scopes.landmarks.get(self.filters.scope, [])
-        return WciView(
+    def _write(self, nodes: Nodes, pieces: Sequence[Any], layout: Layout) -> str:
+        document, scope, scope_desc = nodes.document, self.filters.scope, None
+        if scope is not None:
+            index = nodes.own if isinstance(nodes, FramedNodes) else nodes
+            if landmarks := index.scopes.landmarks.get(scope):
+                scope_desc = index.specs(landmarks[:1])[0].desc or None
+        frame = WciView(
             wci_version=WCI_VERSION,
             page_title=document.title,
-            scope=self.filters.scope,
-            scope_desc=(index.specs(landmarks[:1])[0].desc or None) if landmarks else None,
+            scope=scope,
+            scope_desc=scope_desc,
             distilled_at=timestamp(document.clock.now()),
-            node_count=0,
+            node_count=len(pieces),
             site_context=self.site_context,
             nodes=[],
         )
+        return document.secrets.mask(layout.assemble(frame, pieces))
 
 
 def _notice(cut_count: int, long_count: int) -> str:

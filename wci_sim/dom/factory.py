@@ -101,9 +101,13 @@ class NodeFactory(ParentNode):
         twin = fork.blank(self)
         if self._page is not None:
             self._page.is_shared = True
-        stateful = [node for node in self._stateful if node._document is self and node is not self]
-        twin._document, twin._stateful = cast("Document", twin), fork.blanks(stateful)
-        twin._made = dict(zip([node._source for node in stateful], twin._stateful, strict=True))
+        twin._document, twin._stateful, twin._made = cast("Document", twin), [], {}
+        for node in self._stateful:
+            if node._document is self and node is not self:
+                if type(source := node._source) is native.NativeElement and source not in self._displaced:
+                    node.__dict__.pop("_parent", None)  # Both sides find it again, if they ever need it.
+                copy = twin._made[source] = fork.blank(node)
+                twin._stateful.append(copy)
         twin._drifts, twin._rewritten = self._drifts.copy(), self._rewritten.copy()
         return twin
 

@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Container, Iterable, Sequence
 from itertools import filterfalse
 
+from msgspec.structs import replace
+
 from wci_sim.dom import CharacterData, Document, Element, ElementKey, Node, Observer, ParentNode, TextChange
 from wci_sim.forks import Cache, Shallow
-from wci_sim.spec.annotations import read_specs
+from wci_sim.spec.annotations import read_specs, read_state
 from wci_sim.spec.roster import WCI_NODES as WCI_NODES
 from wci_sim.spec.roster import Roster
 from wci_sim.spec.scopes import Scopes
@@ -31,6 +33,8 @@ class NodeIndex(Roster, Observer):
     """Only the index that `of` gives follows changes."""
 
     _specs: Shallow[dict[ElementKey, WciNodeSpec]]
+    _with_old_states: Cache[dict[ElementKey, WciNodeSpec]]
+    """What was read of the nodes that have changed in nothing but their state, which is what most actions do."""
     _scopes: Cache[Scopes | None] = None
 
     follower = Follower()
@@ -39,7 +43,7 @@ class NodeIndex(Roster, Observer):
 
     def __init__(self, document: Document, root: Element | None = None) -> None:
         super().__init__(document, root)
-        self._specs = {}
+        self._specs, self._with_old_states = {}, {}
 
     @classmethod
     def of(cls, document: Document) -> NodeIndex:
@@ -59,6 +63,9 @@ class NodeIndex(Roster, Observer):
     def specs(self, keys: Sequence[ElementKey]) -> list[WciNodeSpec]:
         """Shared with later callers: do not change them."""
         ids, known = self.ids, self._specs
+        while self._with_old_states:
+            key, spec = self._with_old_states.popitem()
+            known[key] = replace(spec, state=read_state(self.document.reader(key).attr))
         if missing := list(filterfalse(known.__contains__, keys)):
             specs = read_specs(self.document, missing, map(ids.__getitem__, missing), are_in_page=self._root is None)
             known.update(zip(missing, specs, strict=True))
@@ -69,13 +76,18 @@ class NodeIndex(Roster, Observer):
     def all_specs(self) -> list[WciNodeSpec]:
         """`specs` for the nodes of `ids`."""
         ids = self.ids
-        if self._specs:
+        if self._specs or self._with_old_states:
             return self.specs(list(ids))
         specs = read_specs(self.document, list(ids), ids.values(), are_in_page=self._root is None)
         self._specs = dict(zip(ids, specs, strict=True))
         return specs
 
     def attribute_changed(self, element: Element, name: str, old: str | None) -> None:
+        if name == "data-wci-state":
+            if (spec := self._specs.pop(key := element.key, None)) is not None:
+                self._with_old_states[key] = spec
+                self.follower.node_changed(key)
+            return
         if self._is_unread:
             return
         if name in _ARRANGEMENT:
@@ -118,7 +130,7 @@ class NodeIndex(Roster, Observer):
 
     def forget_all(self) -> None:
         """For a page that is put aside."""
-        self._specs, self._scopes, self.follower = {}, None, NodeIndex.follower
+        self._specs, self._with_old_states, self._scopes, self.follower = {}, {}, None, NodeIndex.follower
 
     def start_again(self) -> None:
         """For when nodes have been annotated without a word to observers."""
@@ -126,6 +138,7 @@ class NodeIndex(Roster, Observer):
         self._needs_scan = True
 
     def _forget(self, key: ElementKey) -> None:
+        self._with_old_states.pop(key, None)
         if self._specs.pop(key, None) is not None:
             self.follower.node_changed(key)
 
