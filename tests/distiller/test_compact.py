@@ -4,7 +4,7 @@ import re
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wci_sim import WciDistiller, WciNodeSpec, parse_html
+from wci_sim import Session, WciDistiller, WciNodeSpec, parse_html
 from wci_sim.distiller.compact import USUAL_ROLES
 from wci_sim.spec.wire import ROLES, VERBS
 
@@ -102,3 +102,9 @@ def test_how_it_reads():
     )
     lines = WciDistiller().distil_compact(document).split("\n")
     assert lines == ["# Cart", "note: Hi", "[cart]", 'qty fill p1: Quantity {value="1"}; required']
+
+
+def test_a_persons_verbs_are_written_too():
+    session = Session({"/": "<b role=slider tabindex=0>Volume</b><p onmouseover=show()>Help"}, annotate=True)
+    session.open()
+    assert [line.split()[1] for line in session.distil_compact().splitlines()[1:]] == ["press", "hover"]

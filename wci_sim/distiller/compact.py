@@ -27,6 +27,8 @@ USUAL_ROLES: dict[Verb | None, Role] = {
     "check": "form",
     "focus": "form",
     "upload": "form",
+    "press": "form",
+    "hover": "action",
 }
 
 _PLAIN_NAME = re.compile(r"\w[\w./-]*")
