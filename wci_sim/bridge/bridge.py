@@ -123,7 +123,8 @@ class WciBridge(Shorthands, Forkable):
         node_id, action, value, malformed = read_request(request)
         node_id = id_for(document, node_id) if "@" in node_id else node_id
         result = ActionResult(False, node_id, action, value)
-        element = find_node(document, node_id)
+        index = NodeIndex.of(document)
+        element = find_node(document, node_id) if document.has_frames else index.find(node_id)
         if value is not None and value != "" and isinstance(element, InputElement) and element.holds_secret:
             key = person_verbs.key_named(value) if action == "press" else None
             if key is None or key.text.strip("\r"):
@@ -136,7 +137,7 @@ class WciBridge(Shorthands, Forkable):
                 raise malformed
             if element is None:
                 self._refuse_absent(node_id, action)
-            self._carry_out(element, value, result)
+            self._carry_out(index, element, value, result)
         except Refusal as refusal:
             result.error = refusal.error
             if value not in (None, "") and _may_have_missed_a_password(document, element, action):
@@ -172,11 +173,15 @@ class WciBridge(Shorthands, Forkable):
                 passed.append((policy, guards.check_policy(policy, NodeIndex.of(document), frame, "focus", None)))
         return passed
 
-    def _carry_out(self, element: Element, value: Any, result: ActionResult) -> None:
+    def _carry_out(self, index: NodeIndex, element: Element, value: Any, result: ActionResult) -> None:
         document, action = element.owner_document, result.action
-        index, policy, passed = NodeIndex.of(document), self.policy, []
+        policy, passed = self.policy, []
         if document is not self.document:
-            policy, passed = self.policy_for(document), self._check_outer_policies(document)
+            index, policy, passed = (
+                NodeIndex.of(document),
+                self.policy_for(document),
+                self._check_outer_policies(document),
+            )
         is_person = self.acts_as == "person"
         subjects = []
         if policy is not None and policy.has_rules:
@@ -193,7 +198,7 @@ class WciBridge(Shorthands, Forkable):
         watches = self._watch_all_frames(element) if self.document.has_frames else [SideEffectWatch(index, element)]
         document.pending_navigation = None
         try:
-            patch, result.navigation = self._perform(element, action, value, subjects)
+            patch, result.navigation = self._perform(document, element, action, value, subjects)
             if callable(patch):
                 patch = patch(element)
                 document.control_changes.pop(element, None)
@@ -217,9 +222,8 @@ class WciBridge(Shorthands, Forkable):
             result.side_effects = effects[: limits.SIDE_EFFECTS]
 
     def _perform(
-        self, element: Element, action: str, value: Any, subjects: list[Subject]
+        self, document: Document, element: Element, action: str, value: Any, subjects: list[Subject]
     ) -> tuple[Patch, NavigationResult | None]:
-        document = element.owner_document
         try:
             if self.acts_as == "bridge":
                 patch = PERFORM[action](element, value)

@@ -47,17 +47,13 @@ class SideEffectWatch(Observer):
             if (element := index.find(name)) is not None:
                 predecessors[element] = key
         predecessors.pop(self._target, None)
-        changed = [
-            (element, name)
+        changed = {
+            element: name
             for element, predecessor in predecessors.items()
             if (name := index.id_of(element) or "") and self._differs(predecessor, element)
-        ]
-        if len(changed) > 1:
-            changed.sort(key=lambda each: each[0].flat_position())
-        return [
-            SideEffect(id_prefix(index.document) + name, read_state(element.attr))
-            for element, name in changed[: limits.SIDE_EFFECTS]
-        ]
+        }
+        prefix, elements = id_prefix(index.document), index.in_order(changed) if len(changed) > 1 else list(changed)
+        return [SideEffect(prefix + changed[each], read_state(each.attr)) for each in elements[: limits.SIDE_EFFECTS]]
 
     def _differs(self, predecessor: ElementKey | None, element: Element) -> bool:
         """A node that is drawn anew with the same id and state has not changed."""

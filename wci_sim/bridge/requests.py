@@ -28,7 +28,7 @@ def read_request(request: object) -> tuple[str, str, Any, Refusal | None]:
     if not node_id or not action:
         return node_id, action, None, _malformed(f'"{"action" if node_id else "nodeId"}" must be a non-empty string.')
     try:
-        return node_id, action, None if value is None else _plain(value, 0), None
+        return node_id, action, value if value is None or value is True else _plain(value, 0), None
     except Refusal as refusal:
         return node_id, action, None, refusal
 
@@ -44,7 +44,7 @@ def as_text(value: Any) -> str | None:
 
 def _plain(value: Any, depth: int) -> Any:
     """A copy, so that a result does not change when the caller's object does."""
-    if isinstance(value, str | bytes):
+    if isinstance(value, (str, bytes)):
         if len(value) > limits.PAGE_BYTES:
             raise _malformed(f"The value is larger than the limit of {limits.PAGE_BYTES >> 20} MB.")
         return well_formed(str.__str__(value)) if isinstance(value, str) else value

@@ -10,7 +10,7 @@ _FILE_SHAPE = 'Send {"name": "notes.txt", "content": "text", "type": "text/plain
 
 
 def read_text(field: Element, value: Any) -> str:
-    if isinstance(field, InputElement | TextAreaElement) and field.is_read_only:
+    if isinstance(field, (InputElement, TextAreaElement)) and field.is_read_only:
         raise Refusal("PRECONDITION_UNMET", f"{name_of(field)} is read-only.", "Leave it as it is.")
     text = as_text(value)
     if text is None:

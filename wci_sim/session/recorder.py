@@ -11,7 +11,7 @@ from wci_sim.session.log_reader import LogCounts, LogReader, log_counts
 from wci_sim.session.shown_pages import ForkedPage, PageWatch, ShownPage, UnreadPage
 from wci_sim.session.steps import Fields
 from wci_sim.session.tab import Tab
-from wci_sim.session.trace import Entry, Trace
+from wci_sim.session.trace import RecordedStep, Trace
 from wci_sim.session.verdicts import Result, navigation_of, problems_in
 from wci_sim.spec.frames import find_node
 from wci_sim.spec.results import ActionResult, Problem
@@ -45,10 +45,10 @@ class Recorder(Forkable):
         watch.has_other_states = False
         if isinstance(ending, ActionResult):
             has_news = counts != log_counts(tab.client.sent_count, tab.runner.scripts)
-            has_more = has_news or ending.navigation or ending.side_effects or watch.shows_something_else
-            if ending.success and not (has_more or (ending.value and PASSWORD_MASK in str(ending.value))):
-                return self._trace.add(ending)
             watch.has_changed |= len(ending.side_effects) >= SIDE_EFFECTS
+            has_more = has_news or ending.navigation or watch.shows_something_else
+            if ending.success and not (has_more or (ending.value and PASSWORD_MASK in str(ending.value))):
+                return self._trace.add(RecordedStep.of(ending, time.time()) if ending.side_effects else ending)
         fields, is_secret = _read(request, ending, watch.document)
         return self._end(begun, fields, ending, is_secret=is_secret)
 
@@ -60,14 +60,14 @@ class Recorder(Forkable):
     def _end(self, begun: Begun, fields: Fields, ending: Result | BaseException, *, is_secret: bool) -> None:
         watch, consequences = begun[0], LogReader(self._tab, begun[1]).consequences()
         if isinstance(ending, BaseException):
-            return self._trace.add(Entry(fields, is_secret, consequences, raised=type(ending).__name__))
+            return self._trace.add(RecordedStep(fields, is_secret, consequences, raised=type(ending).__name__))
         if ending is not None and (problems := problems_in(consequences, ending) + self._sheet_problems()):
             ending.problems = problems
         page = (
             self._page(watch) if navigation_of(ending) or watch.shows_something_else or self._has_left(watch) else None
         )
         watch.clear()
-        return self._trace.add(Entry(fields, is_secret, consequences, ending, page, time.time()))
+        return self._trace.add(RecordedStep(fields, is_secret, consequences, ending, page, time.time()))
 
     def _sheet_problems(self) -> list[Problem]:
         document = self._tab.bridge.document

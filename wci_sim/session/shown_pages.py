@@ -17,8 +17,9 @@ from wci_sim.session.page import PageSource
 from wci_sim.session.shown_attributes import shown_attributes
 from wci_sim.spec.drafts import DraftSource
 from wci_sim.spec.frames import id_prefix, shown_documents
-from wci_sim.spec.index import WCI_NODES, NodeIndex
+from wci_sim.spec.index import NodeIndex
 from wci_sim.spec.live_state import control_state
+from wci_sim.spec.roster import is_wci_node
 from wci_sim.spec.wire import State, WciNodeSpec
 
 _OF_FIELDS = (LiveState.VALUE, LiveState.CHECKED)
@@ -131,11 +132,7 @@ class ForkedPage(NamedTuple):
 
 def _field(control: Control) -> _Field:
     state = control_state(control) | ({"disabled": True} if control.is_disabled else {})
-    return _Field(control.attr("name") or control.id, state, _is_node(control))
-
-
-def _is_node(element: Element) -> bool:
-    return bool(element.attr("data-wci-id")) or WCI_NODES.matches(element)  # The first is the quicker.
+    return _Field(control.attr("name") or control.id, state, is_wci_node(control))
 
 
 def _line_for(node: WciNodeSpec, text: set[str]) -> str:
@@ -190,5 +187,5 @@ class PageWatch(Observer):
         self.has_changed = True
 
     def state_changed(self, element: Element, state: LiveState) -> None:
-        if state is LiveState.TOP_LAYER or (state in _OF_FIELDS and not _is_node(element)):
+        if state is LiveState.TOP_LAYER or (state in _OF_FIELDS and not is_wci_node(element)):
             self.has_changed = True

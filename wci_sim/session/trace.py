@@ -5,7 +5,7 @@ import time
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import msgspec
 
@@ -39,7 +39,7 @@ class _PackedPage(NamedTuple):
         return msgspec.msgpack.decode(zlib.decompress(self.data), type=dict[str, Any])
 
 
-class Entry(NamedTuple):
+class RecordedStep(NamedTuple):
     """Any step but the commonest: an action that only changes states is kept as its result alone."""
 
     fields: Fields
@@ -51,6 +51,12 @@ class Entry(NamedTuple):
     page: ShownPage | UnreadPage | ForkedPage | _PackedPage | None = None
     real_time: float | None = None
     raised: str | None = None
+
+    @classmethod
+    def of(cls, result: ActionResult, real_time: float | None = None) -> Self:
+        """For an action whose result tells all."""
+        fields = {"nodeId": result.node_id, "action": result.action, "value": result.value}
+        return cls(fields, False, Consequences(), result, None, real_time)
 
 
 class Trace(Forkable):
@@ -102,15 +108,15 @@ class Trace(Forkable):
 
     def add_plain(self, kind: str, argument: object) -> None:
         """A step that has no outcome, such as a grant."""
-        self.add(Entry({kind: argument}))
+        self.add(RecordedStep({kind: argument}))
 
-    def add(self, entry: Entry | ActionResult) -> None:
+    def add(self, entry: RecordedStep | ActionResult) -> None:
         """Link a step on, or count it as dropped."""
-        if isinstance(entry, Entry):
+        if isinstance(entry, RecordedStep):
             value, entry = entry.fields.get("value"), self._with_page_counted(entry)
         else:
             value = entry.value
-        if value is not None:
+        if value is not None and value is not True:
             self._bytes += len(value) if type(value) is str else _size(value)
         if self._count < TRACE_STEPS and self._bytes <= TRACE_BYTES and self._page_bytes <= PAGE_BYTES:
             self._entries = (entry, self._entries)
@@ -118,7 +124,7 @@ class Trace(Forkable):
         else:
             self.dropped_count += 1
 
-    def _with_page_counted(self, entry: Entry) -> Entry:
+    def _with_page_counted(self, entry: RecordedStep) -> RecordedStep:
         page, has_room = entry.page, self._page_bytes < LOOSE_PAGE_BYTES
         if isinstance(page, UnreadPage):
             if id(page.source.response.body) in self._held_bodies:
@@ -135,14 +141,11 @@ class Trace(Forkable):
 
     # Reading
 
-    def _oldest_first(self) -> list[Entry]:
+    def _oldest_first(self) -> list[RecordedStep]:
         entries, linked = [], self._entries
         while linked:
             entry, linked = linked
-            if isinstance(entry, ActionResult):
-                fields = {"nodeId": entry.node_id, "action": entry.action, "value": entry.value}
-                entry = Entry(fields, False, Consequences(), entry)
-            entries.append(entry)
+            entries.append(RecordedStep.of(entry) if isinstance(entry, ActionResult) else entry)
         return entries[::-1]
 
     def _placeholders(self) -> Placeholders:
@@ -150,7 +153,7 @@ class Trace(Forkable):
         typed = ((entry.fields["nodeId"], entry.fields["value"]) for entry in entries if entry.is_secret)
         return Placeholders(typed, self._secrets)
 
-    def _steps(self, entries: list[Entry]) -> Iterator[Fields]:
+    def _steps(self, entries: list[RecordedStep]) -> Iterator[Fields]:
         placeholders, pages, lent = self._placeholders(), PageWriter(), list[str]()
         for entry, outcome in zip(entries, self._outcomes(entries), strict=True):
             if (scope := entry.fields.get("signed_in")) is not None:
@@ -164,7 +167,7 @@ class Trace(Forkable):
             while lent and "action" in entry.fields:
                 yield {"revoke": lent.pop()}
 
-    def _step(self, entry: Entry, placeholders: Placeholders) -> Fields:
+    def _step(self, entry: RecordedStep, placeholders: Placeholders) -> Fields:
         step = dict(entry.fields)
         if "open" in step:
             step["open"] = placeholders.withhold(within(self.origin, without_credentials(step["open"])))
@@ -174,7 +177,7 @@ class Trace(Forkable):
             step["value"] = placeholders.standing_for(value) if entry.is_secret else placeholders.withhold(value)
         return step
 
-    def _outcomes(self, entries: list[Entry]) -> Iterator[dict[str, Any] | None]:
+    def _outcomes(self, entries: list[RecordedStep]) -> Iterator[dict[str, Any] | None]:
         origin, last_page, end = self.origin, None, self._real_start
         for entry in entries:
             if entry.consequences is None:

@@ -11,7 +11,7 @@ from wci_sim.dom import CharacterData, Document, Element, ElementKey, Node, Obse
 from wci_sim.forks import Cache, Shallow
 from wci_sim.spec.annotations import read_specs, read_state
 from wci_sim.spec.roster import WCI_NODES as WCI_NODES
-from wci_sim.spec.roster import Roster
+from wci_sim.spec.roster import Roster, is_wci_node
 from wci_sim.spec.scopes import Scopes
 from wci_sim.spec.wire import WciNodeSpec
 
@@ -94,7 +94,7 @@ class NodeIndex(Roster, Observer):
             self.follower.arrangement_changed()
             self._forget_scopes(of_landmarks=name == "data-wci-scope" or old == "landmark" or _is_landmark(element))
             if name in _IDENTITY and not self._needs_scan:
-                self._amend(element, is_node=bool(WCI_NODES.matches(element)) and _is_in_body(element))
+                self._amend(element, is_node=is_wci_node(element) and _is_in_body(element))
         elif not name.startswith("data-wci-") and name != "type":
             return
         self._forget(element.key)
@@ -160,7 +160,7 @@ def _is_in_body(node: Node) -> bool:
 
 def read_wci_node_spec(element: Element) -> WciNodeSpec | None:
     """What a view would say of this element, or None if it is not a WCI node."""
-    if not WCI_NODES.matches(element):
+    if not is_wci_node(element):
         return None
     document = element.owner_document
     node_id = NodeIndex.of(document).id_of(element) or Roster(document, element).ids[element.key]

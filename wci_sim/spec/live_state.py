@@ -6,7 +6,7 @@ from wci_sim.dom import PASSWORD_MASK, Control, Document, Element, InputElement
 from wci_sim.dom.editability import is_editing_host
 from wci_sim.dom.forms.text_control import TextControl
 from wci_sim.spec.annotations import read_state
-from wci_sim.spec.index import WCI_NODES
+from wci_sim.spec.roster import is_wci_node
 from wci_sim.spec.verbs import has_checkable_role
 from wci_sim.spec.wire import State
 
@@ -56,7 +56,7 @@ def write_live_states(document: Document) -> None:
     if document.control_changes:
         changes, document.control_changes = document.control_changes, {}
         for control, old_value in changes.items():
-            if isinstance(control, Control) and control.live_value != old_value and WCI_NODES.matches(control):
+            if isinstance(control, Control) and control.live_value != old_value and is_wci_node(control):
                 merge_state(control, control_state(control))
     if document.focus_changes:
         elements, document.focus_changes = document.focus_changes, {}

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Collection
 from typing import TypeVar
 
 from wci_sim.dom import Document, Element, ElementKey, Search
@@ -12,6 +13,13 @@ Key = TypeVar("Key")
 Value = TypeVar("Value")
 
 WCI_NODES = Search('[data-wci-id]:not([data-wci-id=""]),[data-wci-role]:not([data-wci-role=""])')
+# Finding one element's place by its ancestors takes about as long as going through this many nodes.
+_PLACING_COST = 200
+
+
+def is_wci_node(element: Element) -> bool:
+    """Whether `WCI_NODES` would find it."""
+    return bool(element.attr("data-wci-id")) or WCI_NODES.matches(element)  # The first is far quicker.
 
 
 class Roster(Forkable):
@@ -60,6 +68,13 @@ class Roster(Forkable):
         self.refresh()
         return self._id(element.key)
 
+    def in_order(self, elements: Collection[Element]) -> list[Element]:
+        """Some of the nodes, as they come in the page."""
+        if self._needs_scan or self._amended_ids or len(self._ids) > _PLACING_COST * len(elements):
+            return sorted(elements, key=Element.flat_position)
+        by_key = {element.key: element for element in elements}
+        return [by_key[key] for key in filter(by_key.__contains__, self._ids)]
+
     def refresh(self) -> None:
         if self._needs_scan:
             self._scan()
@@ -99,7 +114,7 @@ class Roster(Forkable):
     def _scan(self) -> None:
         root, self._is_unread = self._root or self.document.body, False
         keys = [] if root is None else WCI_NODES.flat_keys(root)
-        if root is not None and WCI_NODES.matches(root):
+        if root is not None and is_wci_node(root):
             keys.insert(0, root.key)
         names = [node.attr("data-wci-id") or "" for node in self.document.readers(keys)]
         ids = dict(zip(keys, names, strict=True))
