@@ -1,9 +1,15 @@
 import multiprocessing
+import os
+import signal
+import subprocess
+import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from tests.scripts.helpers import logged, text_of
+from wci_sim.scripts import engine
 from wci_sim.scripts.realm import Realm
 
 COUNTER = """<button id=add></button><p id=total></p><script>
@@ -41,6 +47,85 @@ def test_a_forked_process_goes_on_alone(visit):
     child.join(30)
     assert child.exitcode == 0
     assert (totals.get(), count_to(session, 1)) == ("11", "2")
+
+
+def test_pages_go_on_when_someone_kills_the_engine(visit):
+    session = visit(COUNTER)
+    count_to(session, 2)
+    for process in engine._pool.processes:
+        process._popen.kill()
+    assert (count_to(session, 1), session.scripts.errors) == ("3", [])
+
+
+def test_a_library_goes_to_the_engine_once(visit, monkeypatch):
+    files = {"/library.js": f"console.log('{'long ' * 1000}'.length)"}
+    page = "<script src=/library.js></script><script type=module src=/library.js></script><b id=b onclick=0></b>"
+    visit(page, files)
+    sent, write = [], engine._Process.write
+    monkeypatch.setattr(engine._Process, "write", lambda *given: (sent.extend(given[0]._unsent), write(*given)))
+    session = visit(page, files)
+    assert logged(session) == ["5000", "5000"]
+    assert sent
+    assert b"long long" not in b"".join(sent)
+    engine.end_processes()
+    assert (session.click("b").success, session.scripts.errors) == (True, [])
+
+
+@pytest.mark.parametrize(
+    "text", ["'import(1)'", "`import(1)`", "String.raw`import(1)`", "/import(1)/.source", "/* import(1) */ 'import(1)'"]
+)
+def test_only_a_real_import_is_taken_for_one(visit, text):
+    code = f"console.log({text}, (await import('/a.js')).a, {{ import: (x) => x }}.import(2))"
+    session = visit(f"<script type=module>{code}</script>", {"/a.js": "export const a = 1"})
+    assert (logged(session), session.scripts.errors) == (["import(1) 1 2"], [])
+
+
+PROGRAM = """
+import sys
+from wci_sim import Session
+from wci_sim.scripts import engine
+
+session = Session({"/": f"<b data-wci-id=b onclick='{sys.argv[1]}'></b><script>0</script>"}, scripts=True)
+session.open("/")
+print(*(each._popen.pid for each in engine._pool.processes), flush=True)
+session.click("b")
+print(*(each.text for each in session.scripts.console))
+"""
+
+
+def start_program(code, **options):
+    command = [sys.executable, "-c", PROGRAM, code]
+    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True, **options)
+
+
+def test_the_host_s_settings_change_nothing_and_its_folders_stay_empty(tmp_path):
+    code = "console.log(new Date(0).toString(), 1234.5.toLocaleString(), [...`zäa`].sort(Intl.Collator().compare) + ``)"
+    folders = dict.fromkeys(("HOME", "TMPDIR", "XDG_CACHE_HOME", "DENO_DIR"), str(tmp_path))
+    settings = os.environ | folders | {"TZ": "Asia/Tokyo", "LANGUAGE": "sv", "LANG": "sv_SE.UTF-8"}
+    with start_program(code, env=settings, cwd=tmp_path) as program:
+        said = program.stdout.readlines()[1]
+    assert said == "Thu Jan 01 1970 00:00:00 GMT+0000 (Coordinated Universal Time) 1,234.5 a,ä,z\n"
+    assert [*tmp_path.iterdir(), *engine._HERE.glob(".*")] == []
+
+
+def is_running(pid):
+    """One whose parent has died may stay a zombie."""
+    state = subprocess.run(["ps", "-o", "stat=", "-p", pid], capture_output=True, text=True).stdout.strip()
+    return bool(state) and not state.startswith("Z")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
+@pytest.mark.parametrize(
+    ("code", "ending"), [("0", None), ("for (;;);", "SIGINT"), ("for (;;) document.cookie", "SIGKILL")]
+)
+def test_the_engine_ends_with_its_program(code, ending):
+    with start_program(code) as program:
+        pid = program.stdout.readline().strip()
+        if ending:
+            assert is_running(pid)
+            program.send_signal(getattr(signal, ending))
+        program.stdout.read()
+    assert any(not is_running(pid) or time.sleep(0.1) for _ in range(200))
 
 
 def test_a_stack_trace_leads_nowhere(visit):

@@ -29,6 +29,20 @@ def test_forks_go_their_own_ways_and_send_nothing_again(visit):
     assert second.scripts.errors == []
 
 
+def test_the_first_of_two_twins_to_run_plays_nothing_again(visit, monkeypatch):
+    session = visit(COUNTER)
+    sent, write = [], engine._Process.write
+    monkeypatch.setattr(engine._Process, "write", lambda *given: (sent.extend(given[0]._unsent), write(*given)))
+    latest = session
+    for _ in range(3):
+        latest = latest.fork()
+        latest.click("add")
+    assert b"Q1\n" not in sent
+    session.click("add")
+    assert b"Q1\n" in sent
+    assert (text_of(latest, "total"), text_of(session, "total")) == ("3i", "1i")
+
+
 def test_a_fork_keeps_timers_and_the_random_sequence(visit):
     session = visit(COUNTER)
     session.wait(0.5)

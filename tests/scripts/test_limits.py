@@ -25,6 +25,8 @@ def processes(monkeypatch):
     return started
 
 
+# A module with a shared memory, whose start function is `memory.atomic.wait32` without a time-out.
+WAITS_FOR_EVER = "0061736d01000000010401600000030201000504010301010801000a0f010d0041004100427ffe0102001a0b"
 RUNAWAYS = {
     "loop": "for (;;) try { for (;;); } catch {}",
     "reading loop": "while (document.title !== null);",
@@ -34,6 +36,7 @@ RUNAWAYS = {
     "timer bomb": "(function again() { for (let i = 0; i < 50; i++) setTimeout(again) })()",
     "regex": "/(a+)+b/.test('a'.repeat(60))",
     "built-in": "Array.prototype.reverse.call({ length: 2 ** 53 })",
+    "blocked": f"new WebAssembly.Instance(new WebAssembly.Module(Uint8Array.fromHex('{WAITS_FOR_EVER}')))",
     "large allocations": "const kept = []; for (;;) kept.push(new Array(1e6).fill(0))",
     "small allocations": "for (window.kept = null;;) kept = { kept, more: new ArrayBuffer(1000) }",
     "huge text": "document.body.title = 'x'.repeat(9e6)",

@@ -144,8 +144,9 @@ class Calls(Forkable):
             except (msgspec.DecodeError, RecursionError):
                 raise StoppedError("they broke the built-in functions that the page depends on") from None
             awaited = calls.pop() if reply.startswith(b"C") and calls else None
-            self._writes += calls
-            self._write_waiting()
+            if calls:
+                self._writes += calls
+                self._write_waiting()
             if awaited is None:
                 return
             self._check_time()
@@ -153,7 +154,7 @@ class Calls(Forkable):
             is_steady = type(outcome) is list and awaited[0] in table().steady
             if is_steady and isinstance(self.handles.objects.get(awaited[1]), self._operations[awaited[0]].receiver):
                 self._read_ahead.note(*awaited)
-            message = self._message(b"A", outcome, reads_ahead=is_steady)
+            message = self._message(b"A", outcome, reads_ahead=is_steady or bool(calls))
 
     def _write_waiting(self) -> None:
         """JavaScript takes these as done. So if one of them does run a script, the rest are done before that begins."""

@@ -7,12 +7,14 @@ That lets all the sessions of a program share a few processes, each of which com
 
 import atexit
 import base64
+import hashlib
 import itertools
 import os
 import subprocess
 import threading
+from collections import deque
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
 from importlib import metadata
 from io import BufferedReader, FileIO
 from pathlib import Path
@@ -21,7 +23,7 @@ from typing import Self, cast
 import msgspec
 
 from wci_sim.errors import UsageError
-from wci_sim.forks import Cache, Fork, Forkable, Shallow
+from wci_sim.forks import Cache, Fork, Forkable, Shallow, Shared
 from wci_sim.importing import import_extra
 from wci_sim.scripts.bindings import table
 
@@ -36,10 +38,18 @@ OUT_OF_TIME = f"they ran for over {TURN_SECONDS:g} seconds without a break"
 OUT_OF_MEMORY = f"they used over {HEAP_BYTES >> 20} MB of memory"
 
 _OWN_BYTES = 256 * 1024 * 1024  # What a process may need beside the heap: its own code, and the collector's room.
+_LONG_TEXT = 2000
+_KEPT_TEXT_BYTES = 32 * 1024 * 1024
 _HERE = Path(__file__).parent
 _CLOSED_OFF = ("--no-config", "--no-lock", "--no-npm", "--no-prompt", "--no-remote", "--quiet")
 _V8_FLAGS = ("--expose-gc", "--min-semi-space-size=16", "--no-flush-bytecode", "--single-threaded-gc")
-_ENVIRONMENT = {"DENO_NO_PACKAGE_JSON": "1", "DENO_NO_UPDATE_CHECK": "1", "LC_ALL": "en_US.UTF-8", "TZ": "UTC"}
+_ENVIRONMENT = {
+    "DENO_DIR": os.devnull,  # So it keeps its caches in memory.
+    "HOME": str(_HERE),  # So it finds none of the user's settings.
+    **dict.fromkeys(("DENO_NO_PACKAGE_JSON", "DENO_NO_UPDATE_CHECK", "NO_COLOR"), "1"),
+    "LC_ALL": "en_US.UTF-8",
+    "TZ": "UTC",
+}
 
 
 class StoppedError(Exception):
@@ -54,6 +64,18 @@ def find_program() -> str:
     return next(str(file.locate()) for file in metadata.files("deno") or () if file.stem == "deno")
 
 
+class _DiedError(StoppedError):
+    """The process has died, and the context that was running may not be to blame."""
+
+
+@lru_cache(64)
+def _long_text(text: str) -> tuple[str, bytes]:
+    """Its name, and the message that brings it. All the journals that hold that share one copy."""
+    encoded = msgspec.json.encode(text)
+    name = hashlib.sha256(encoded).hexdigest()
+    return name, b"L%b %b\n" % (name.encode(), encoded)
+
+
 class _Process:
     """`worker/main.js` describes the messages."""
 
@@ -62,12 +84,15 @@ class _Process:
         self.contexts: dict[bytes, None] = {}
         """The name of each context that it holds, the longest unused first."""
         self.dropped: list[bytes] = []
+        self._texts: set[bytes] = set()
+        self._text_bytes = 0
         # As a file, it would tell each stack trace where the package is installed.
         worker = "data:text/javascript;base64," + base64.b64encode((_HERE / "worker/main.js").read_bytes()).decode()
         flags = f"--v8-flags={','.join(_V8_FLAGS)},--max-old-space-size={HEAP_BYTES >> 20}"
         self._popen = subprocess.Popen(
             [find_program(), "run", *_CLOSED_OFF, flags, worker],
             bufsize=0,
+            cwd=_HERE,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
@@ -81,7 +106,7 @@ class _Process:
         settings = {
             "table": table().json,
             "files": {f"./{file.name}": file.read_text("utf-8") for file in _HERE.glob("js/*.js")},
-            "watchdog": (_HERE / "worker/watchdog.js").read_text("utf-8"),
+            **{name: (_HERE / f"worker/{name}.js").read_text("utf-8") for name in ("compiler", "watchdog")},
             "limits": {"seconds": TURN_SECONDS, "bytes": HEAP_BYTES + _OWN_BYTES},
         }
         self._unsent = [msgspec.json.encode(settings), b"\n"]
@@ -98,7 +123,23 @@ class _Process:
         contexts[name] = contexts.pop(name, None)
         unsent.append(b"S%b\n" % name)
         if not is_held and journal:
-            unsent += [b"Q1\n", *journal, b"Q0\n"]
+            unsent.append(b"Q1\n")
+            for message in journal:
+                if message.startswith(b"L"):
+                    self.offer(message)
+                else:
+                    unsent.append(message)
+            unsent.append(b"Q0\n")
+
+    def offer(self, text: bytes) -> None:
+        """Send a long text along with the next message, unless the process has it."""
+        if text not in self._texts:
+            if self._text_bytes > _KEPT_TEXT_BYTES:
+                self._texts, self._text_bytes = set(), 0
+                self._unsent.append(b"L\n")
+            self._texts.add(text)
+            self._text_bytes += len(text)
+            self._unsent.append(text)
 
     def write(self, message: bytes) -> None:
         data, self._unsent = b"".join([*self._unsent, message]), []
@@ -123,8 +164,8 @@ class _Process:
         if "out of time" in last_words:
             raise StoppedError(OUT_OF_TIME)
         if "out of memory" in last_words or "invalid size" in last_words:
-            raise StoppedError(OUT_OF_MEMORY)
-        raise StoppedError(f"the JavaScript engine crashed: {last_words.strip().partition(chr(10))[0]}")
+            raise _DiedError(OUT_OF_MEMORY)
+        raise _DiedError(f"the JavaScript engine crashed: {last_words.strip().partition(chr(10))[0]}")
 
     def end(self) -> None:
         _pool.processes.pop(self, None)
@@ -206,6 +247,9 @@ class Context(Forkable):
 
     _journal: Shallow[list[bytes]]
     _place: Cache[_Place | None] = None
+    _offered: Shared[deque[_Place] | None] = None
+    """The place that it shares with its forks. The first to run takes it, and the others play their journals."""
+    _texts: Cache[tuple[bytes, ...]] = ()
 
     def __init__(self) -> None:
         self.depth = 0
@@ -217,6 +261,10 @@ class Context(Forkable):
         self._has_prepared_another = False
 
     def __enter__(self) -> None:
+        if self._offered is not None:
+            with suppress(IndexError):
+                self._place = self._offered.pop()
+            self._offered = None
         place = self._place
         if place is None or not place.has_process or place.process not in _pool.processes:
             self._move_to(_pool.take(None if place is None else place.process))
@@ -228,16 +276,29 @@ class Context(Forkable):
             self._place.has_process = False
             _pool.give_back(self._place.process)
 
+    def source(self, text: str) -> str | list[str]:
+        """What stands for a script's text in the next message. A long one goes to each process only once."""
+        if len(text) < _LONG_TEXT:
+            return text
+        name, message = _long_text(text)
+        self._texts += (message,)
+        return [name]
+
     def exchange(self, message: bytes) -> bytes:
         """Send a message and return the reply."""
         process = cast(_Place, self._place).process
+        if self._texts:
+            for text in self._texts:
+                process.offer(text)
+                self._traffic += len(text)
+            self._journal += self._texts
+            self._texts = ()
         try:
             reply = process.exchange(message)
-        except StoppedError as error:
-            if str(error) != OUT_OF_MEMORY or len(process.contexts) == 1:
-                raise
-            self._move_to(_pool.start())  # It may have been other pages that filled the heap.
-            return self.exchange(message)
+        except _DiedError:
+            # Other pages may have filled the heap, or someone else has killed it. Alone, the page has one more try.
+            self._move_to(process := _pool.start())
+            reply = process.exchange(message)
         self._journal.append(message)
         self._traffic += len(message) + len(reply)
         if self._traffic > TRAFFIC_BYTES:
@@ -253,11 +314,13 @@ class Context(Forkable):
 
     def drop(self) -> None:
         """Free what the engine holds. Only the journal is left."""
-        self._place = None
+        self._place = self._offered = None
 
     def make_twin(self, fork: Fork) -> Self:
         if self.depth:
             raise UsageError("a session cannot be forked while one of its page's scripts is running")
+        if self._place is not None and not self._place.has_process:
+            self._offered, self._place = deque([self._place]), None
         return super().make_twin(fork)
 
     def _move_to(self, process: _Process) -> None:

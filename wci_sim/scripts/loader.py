@@ -67,7 +67,8 @@ class Loader(Service):
 
     def evaluate(self, source: str, url: str, line: int | None = None) -> None:
         if sandbox_allows(self.realm.document, "scripts"):
-            self.realm.calls.enter("runScript", source, url, line or 1, runs_jobs=True)
+            calls = self.realm.calls
+        calls.enter("runScript", calls.context.source(source), url, line or 1, runs_jobs=True)
 
     def start_inserted(self) -> None:
         ready = [each for each in self.unstarted if each.is_connected and (each.attr("src") or each.text_content)]

@@ -105,7 +105,7 @@ class Modules(Service):
             raise WrongTypeError(f'Failed to resolve module specifier "{specifier}". {hint}')
         return url
 
-    def fetch(self, url: str, type: str) -> tuple[str, str] | None:
+    def fetch(self, url: str, type: str) -> tuple[object, str] | None:
         """The source and the URL that it came from in the end, or None once the reason has been reported."""
         realm, response = self.realm, self.request(url)
         if response is None:
@@ -115,7 +115,7 @@ class Modules(Service):
         if not fits.get(type, type == "javascript" and JAVASCRIPT_TYPE.fullmatch(served)):
             realm.reporter.record(f"a module was not run: {url} is {served}, and not {type}")
             return None
-        return response.body.decode("utf-8-sig", "replace"), response.url
+        return realm.calls.context.source(response.body.decode("utf-8-sig", "replace")), response.url
 
     def failed(self) -> None:
         self._has_failed = True

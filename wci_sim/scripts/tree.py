@@ -81,7 +81,7 @@ class Tree(Service):
                     made: Node = document.assemble_element(name, content, children)
                 elif name == "#document-fragment":
                     made = document.create_document_fragment()
-                    made.append(*children)
+                    self._foreseen(made.append, *children)
                 else:
                     made = (document.create_text_node if name == "#text" else document.create_comment)(str(content))
                 handles.add(number, made)

@@ -30,6 +30,8 @@ export const state = {
   areAttributesInDoubt: false,
   /** The values of `steady` members, or null when they may have changed. @type {any} */
   steady: null,
+  /** The one element whose steady values may have changed since. */
+  unsteady: null,
   waitingCharacters: 0,
   /** The hooks of custom-elements.js, once the page has defined one. @type {any} */
   custom: null,
@@ -79,7 +81,10 @@ export function receive(text) {
     const notice = told[index];
     notices[notice[0]](notice[1], notice[2], notice[3], notice[4]);
   }
-  if (message[2] !== null) state.steady = message[2] === true ? readAhead : (readAhead = message[2]);
+  if (message[2] !== null) {
+    state.steady = message[2] === true ? readAhead : (readAhead = message[2]);
+    state.unsteady = null;
+  }
   return message[1];
 }
 
@@ -113,8 +118,13 @@ export const read = (operation, handle) => remembered(keyOf(operation, handle), 
 export const look = (call) => remembered(stringify(call), call);
 
 export function readSteady(operation, handle) {
-  const value = state.steady?.[keyOf(operation, handle)];
+  const value = handle === state.unsteady ? undefined : state.steady?.[keyOf(operation, handle)];
   return value === undefined ? read(operation, handle) : revive(value);
+}
+
+export function doubtSteady(handle) {
+  if (state.unsteady !== null && state.unsteady !== handle) state.steady = null;
+  state.unsteady = handle;
 }
 
 /** A call whose answer depends on its arguments alone. */
@@ -155,7 +165,8 @@ export const settle = () => ask([table.flush, null]);
 export function tell(call) {
   if (state.isEager || state.custom?.owns(call[1])) return void change(call);
   state.areAttributesInDoubt = true;
-  state.steady = null;
+  if (state.isTreeInDoubt || call[1] === undefined) state.steady = null;
+  else doubtSteady(call[1]);
   foresee(call);
 }
 

@@ -24,14 +24,15 @@ export const table = JSON.parse(engine.table);
 /** Gives a file's exports, running it first if this page has not. It is `import` for what few pages need. */
 export const load = fromEngine("load");
 export const callHost = fromEngine("callHost");
+/** The text that Python has sent ahead under this name. */
+export const longText = fromEngine("longText");
 export const collectGarbage = fromEngine("collectGarbage");
 /** Takes the source, its URL and its first line there, and gives the value of the last statement. */
 export const runScript = fromEngine("runScript");
 export const lineOfSyntaxError = fromEngine("lineOfSyntaxError");
-/** Takes the same, and gives null unless the module stands alone. */
-export const moduleAsFunction = fromEngine("moduleAsFunction");
 /** Takes the same, and gives the module's number. */
 export const compileModule = fromEngine("compileModule");
 export const requestsOf = fromEngine("requestsOf");
 export const linkModule = fromEngine("linkModule");
 export const runModule = fromEngine("runModule");
+export const namespaceOf = fromEngine("namespaceOf");

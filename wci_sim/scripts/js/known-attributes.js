@@ -1,6 +1,6 @@
 // What this side knows of attributes. They travel with an element, and again whenever they have changed.
 
-import { notices, settle, state, wrappers } from "./channel.js";
+import { doubtSteady, notices, settle, state, wrappers } from "./channel.js";
 import { HANDLE, toText } from "./conversions.js";
 import { DRAFT } from "./drafts.js";
 import { extend } from "./globals.js";
@@ -37,7 +37,7 @@ export function setAttribute(element, name, value) {
   const attributes = element[ATTRIBUTES];
   if (value === null && !state.areAttributesInDoubt && !hasOwn(attributes, name)) return;
   if (!element[DRAFT]) {
-    if (!HARMLESS_NAME.test(name)) state.steady = null;
+    if (!HARMLESS_NAME.test(name)) doubtSteady(element[HANDLE]);
     host.tree.setAttribute(element, name, value);
   }
   // A full batch may just have gone, and brought new ones.

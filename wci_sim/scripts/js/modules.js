@@ -1,10 +1,10 @@
 // Module scripts: https://html.spec.whatwg.org/multipage/webappapis.html#fetching-scripts
 // Python resolves specifiers and fetches, and reports what it could not.
 
-import { compileModule, linkModule, moduleAsFunction, requestsOf, runModule } from "./engine.js";
+import { compileModule, linkModule, namespaceOf, requestsOf, runModule } from "./engine.js";
 import { reportError } from "./errors.js";
 import { host } from "./interfaces.js";
-import { declareNames } from "./scripts.js";
+import { declareNames, sourceOf } from "./scripts.js";
 import { queueTask } from "./timers.js";
 
 const { parse, stringify } = JSON;
@@ -34,7 +34,7 @@ function fetchModule(url, type = "javascript") {
   const key = `${type} ${url}`;
   if (!modules.has(key)) {
     const file = host.modules.fetch(url, type);
-    modules.set(key, file && { source: file[0], url: file[1], line: 1, type });
+    modules.set(key, file && { source: sourceOf(file[0]), url: file[1], line: 1, type });
   }
   if (!modules.get(key)) throw new FetchError(`Failed to fetch dynamically imported module: ${url}`);
   return modules.get(key);
@@ -68,12 +68,7 @@ export function runModuleScript(url, source, line) {
   const report = (error) => reportError(error, `${url}:${line}`);
   try {
     const module = source === null ? fetchModule(url) : { source, url, line };
-    const asFunction = module.number === undefined && moduleAsFunction(module.source, module.url, module.line);
-    if (asFunction) {
-      module.source = ""; // It must not run again, and has nothing to give to an importer.
-      declareNames();
-      asFunction().catch(report);
-    } else run(module, () => {}, report);
+    run(module, () => {}, report);
   } catch (error) {
     if (error instanceof FetchError) host.modules.failed();
     else report(error);
@@ -94,4 +89,10 @@ export function importModule(specifier, base, type, fulfil, reject) {
 
 export function describeModule(meta, url) {
   Object.assign(meta, { url, resolve: (specifier) => host.modules.resolve(specifier, url) });
+  // The engine calls this in place of `import()`.
+  const value = (specifier, options) =>
+    new Promise((fulfil, reject) =>
+      importModule(`${specifier}`, url, options?.with?.type, (module) => fulfil(namespaceOf(module)), reject),
+    );
+  Object.defineProperty(meta, "import", { value });
 }

@@ -1,7 +1,7 @@
 // Running classic scripts.
 
 import { entries } from "./channel.js";
-import { lineOfSyntaxError, load, runScript } from "./engine.js";
+import { lineOfSyntaxError, load, longText, runScript } from "./engine.js";
 import { reportError } from "./errors.js";
 import { host } from "./interfaces.js";
 import { declareId, declareName } from "./names.js";
@@ -18,7 +18,11 @@ export function evaluate(source, url, line) {
   return runScript(source, url, line);
 }
 
-entries.runScript = (source, url, line) => {
+/** The text of what `Context.source` made. */
+export const sourceOf = (sent) => (typeof sent === "string" ? sent : longText(sent[0]));
+
+entries.runScript = (sent, url, line) => {
+  const source = sourceOf(sent);
   try {
     evaluate(source, url, line);
   } catch (error) {

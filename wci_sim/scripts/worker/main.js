@@ -4,6 +4,7 @@
 //
 //     S id      what follows is for this context, which is made if it is new
 //     D id      drop that context
+//     L id json a long text, which a message will name by its id; `L` alone forgets them all
 //     W         there is time to prepare a context for the next page
 //     Q1, Q0    what comes between is being played again, so send no replies
 //     T         a new turn begins, with fresh time
@@ -17,7 +18,6 @@ import { setImmediate } from "node:timers";
 import vm from "node:vm";
 
 const NEWLINE = 10;
-const COMPILED_CHARACTERS = 32 << 20;
 
 // The pipes
 
@@ -50,67 +50,19 @@ function send(line) {
 
 const settings = JSON.parse(receive());
 
-// Compiling, once for all contexts
+const asUrl = (source) => `data:text/javascript,${encodeURIComponent(source)}`;
 
-const scripts = new Map();
-let compiledCharacters = 0;
-
-function compile(source, url, line, make = newScript) {
-  const key = `${make.name} ${url}:${line}:${source.length}`;
-  if (scripts.get(key)?.source !== source) {
-    if ((compiledCharacters += source.length) > COMPILED_CHARACTERS) {
-      scripts.clear();
-      compiledCharacters = source.length;
-    }
-    scripts.set(key, { source, script: make(source, url, line) });
-  }
-  return scripts.get(key).script;
-}
-
-const newScript = (source, url, line) =>
-  new vm.Script(source, { filename: url, lineOffset: line - 1, importModuleDynamically: importerFor(url) });
-
-/** A compiled module belongs to one context. But one that neither imports nor exports is as good as a function. */
-function newModuleFunction(source, url, line) {
-  try {
-    const script = newScript(`(async function () { "use strict"; ${source}\n})`, url, line);
-    void new vm.SourceTextModule(source); // A function may hold what a module may not, such as `return`.
-    return script;
-  } catch {
-    return null;
-  }
-}
+// Contexts
 
 const importerFor = (url) => (specifier, _, attributes) => current.import(specifier, url, attributes?.type);
-
-// A page may give these names to things of its own, such as a `Map` that shows streets.
-const BUILT_INS = "Array, Date, Error, JSON, Map, Math, Number, Object, Promise, Proxy, Reflect, Set, String, Symbol";
-const platform = new Map();
-
-/** A file of `js/` as a function. V8 would compile a real module again for each page, and could not load it late. */
-function platformScript(name) {
-  if (!platform.has(name)) {
-    const source = settings.files[name];
-    const names = Array.from(
-      source.matchAll(/^export (?:const|class|(?:async )?function\*?) (\w+)/gm),
-      (each) => each[1],
-    );
-    const body = source
-      .replace(
-        /^import (?:(\{[^}]*\}) from )?(".*");/gm,
-        (_, wanted = "{}", file) => `const ${wanted} = engine.load(${file});`,
-      )
-      .replace(/^export /gm, "");
-    const code = `"use strict"; (engine, { ${BUILT_INS} }) => { ${body}\nreturn { ${names} } }`;
-    platform.set(name, new vm.Script(code, { filename: `wci_sim:${name}` }));
-  }
-  return platform.get(name);
-}
+const { Compiler } = await import(asUrl(settings.compiler));
+const compiler = new Compiler(settings.files, importerFor);
+const longTexts = new Map();
 
 /** One page's global object. Only plain values and the page's own objects are ever handed to it. */
 class Context {
-  #global = vm.createContext(vm.constants.DONT_CONTEXTIFY, { importModuleDynamically: importerFor("") });
-  #builtIns = this.#run(compile(`({ ${BUILT_INS} })`, "wci_sim:built-ins", 1));
+  #global = vm.createContext(vm.constants.DONT_CONTEXTIFY);
+  #builtIns = this.#run(compiler.builtIns);
   #files = new Map();
   #modules = [];
 
@@ -120,11 +72,8 @@ class Context {
     load: (name) => this.#load(name),
     callHost,
     collectGarbage: () => void (isQuiet || globalThis.gc()),
-    runScript: (source, url, line) => this.#run(compile(source, url, line)),
-    moduleAsFunction: (source, url, line) => {
-      const script = compile(source, url, line, newModuleFunction);
-      return script && this.#run(script);
-    },
+    longText: (name) => longTexts.get(name),
+    runScript: (source, url, line) => this.#run(compiler.script(source, url, line)),
     compileModule: (source, url, line) => this.#modules.push(this.#compileModule(source, url, line)) - 1,
     requestsOf: (module) => JSON.stringify(this.#modules[module].moduleRequests),
     linkModule: (module, requested) =>
@@ -133,7 +82,8 @@ class Context {
       if (this.#modules[module].status === "unlinked") this.#modules[module].instantiate();
       this.#modules[module].evaluate().then(() => fulfil(), reject);
     },
-    lineOfSyntaxError: (source) => this.#lineOfSyntaxError(source),
+    lineOfSyntaxError: (source) => compiler.lineOfSyntaxError(source),
+    namespaceOf: (module) => this.#modules[module].namespace,
     isEngineError: (error) => error instanceof Error,
   };
 
@@ -150,27 +100,14 @@ class Context {
   }
 
   #load(name) {
-    if (!this.#files.has(name)) this.#files.set(name, this.#run(platformScript(name))(this.#engine, this.#builtIns));
+    if (!this.#files.has(name))
+      this.#files.set(name, this.#run(compiler.platformFile(name))(this.#engine, this.#builtIns));
     return this.#files.get(name);
   }
 
-  /** Only an error that comes out of a running script is told with its place. */
-  #lineOfSyntaxError(source) {
-    try {
-      vm.runInNewContext("(0, eval)(code)", { code: `throw 0; ${source}` });
-    } catch (error) {
-      return Number(/^.*:(\d+)\n/.exec(error.stack)?.[1] ?? 1);
-    }
-  }
-
   #compileModule(source, url, line) {
-    return new vm.SourceTextModule(source, {
-      context: this.#global,
-      identifier: url,
-      lineOffset: line - 1,
-      importModuleDynamically: importerFor(url),
-      initializeImportMeta: (meta) => this.#load("./modules.js").describeModule(meta, url),
-    });
+    const initializeImportMeta = (meta) => this.#load("./modules.js").describeModule(meta, url);
+    return compiler.module(source, url, line, { context: this.#global, initializeImportMeta });
   }
 }
 
@@ -178,8 +115,8 @@ class Context {
 
 const contexts = new Map();
 const rejections = [];
-/** The number of the turn, and whether an entry is under way, for the watchdog. */
-const progress = new Int32Array(new SharedArrayBuffer(8));
+/** The number of the turn, whether an entry is under way, and whether that waits for the host, for the watchdog. */
+const progress = new Int32Array(new SharedArrayBuffer(12));
 let current, spare;
 
 function select(name) {
@@ -190,12 +127,21 @@ function select(name) {
   current = contexts.get(name);
 }
 
+function keepText(message) {
+  const space = message.indexOf(" ");
+  if (message) longTexts.set(message.slice(0, space), JSON.parse(message.slice(space)));
+  else longTexts.clear();
+}
+
 function callHost(calls) {
   send(`C${calls}`);
   for (;;) {
+    progress[2] = 1;
     const line = receive();
+    progress[2] = 0;
     if (line[0] === "A") return line.slice(1);
-    enter(line.slice(1));
+    if (line[0] === "L") keepText(line.slice(1));
+    else enter(line.slice(1));
   }
 }
 
@@ -227,7 +173,7 @@ for (const sample of [() => {}, async () => {}, function* () {}, async function*
 }
 for (const kind of [Object, Function]) Object.preventExtensions(kind.prototype);
 
-const watchdog = new Worker(`data:text/javascript,${encodeURIComponent(settings.watchdog)}`, { type: "module" });
+const watchdog = new Worker(asUrl(settings.watchdog), { type: "module" });
 watchdog.postMessage({ progress, ...settings.limits });
 
 try {
@@ -243,6 +189,7 @@ try {
     } else if (kind === "S") select(rest);
     else if (kind === "T") progress[0]++;
     else if (kind === "D") contexts.delete(rest);
+    else if (kind === "L") keepText(rest);
     else spare ??= new Context();
   }
 } catch (error) {
