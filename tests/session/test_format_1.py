@@ -8,7 +8,6 @@ import pytest
 from tests.session.format_1.record import PASSWORDS, TRACES, site
 from wci_sim import Session
 from wci_sim.session import DivergenceError, replay
-from wci_sim.session.steps import read_steps
 
 FOLDER = Path(__file__).with_name("format_1")
 
@@ -27,15 +26,26 @@ def test_a_session_of_ones_own_is_told_what_it_lacks():
         replay(FOLDER / "annotate.jsonl", Session(site(TRACES["annotate"][0]), annotate=True), passwords=PASSWORDS)
 
 
-def test_an_id_that_took_other_words_from_its_row_is_found():
-    row = "<tr><td>WH-%d<td>%s<td><a href=/?%d>Adjust</a>"
-    page = "<table>" + row % (4400, "Wheel core", 1) + row % (4500, "Handle kit", 2)
-    steps = b'{"wci_sim_trace": 1}\n{"nodeId": "adjust-wh-%d-link", "action": "click"}'
+ROW = "<tr><td>WH-%d<td>%s<td><a href=/?%d>Adjust</a>"
+PROSE = "<h2>Lamps</h2><p>See <a href=/?1>more</a><p>Bulbs: <a href=/?2>more</a><p>Shades: <a href=/?1>more</a>"
+POST = "<div><b>Ann</b><p>Hello<div><a href=/?1>Like</a></div><div><p>Hi<p><a href=/?2>Like</a></div></div>"
+
+
+@pytest.mark.parametrize(
+    ("page", "old_id", "end"),
+    [
+        ("<table>" + ROW % (4400, "Wheel core", 1) + ROW % (4500, "Handle kit", 2), "adjust-wh-4500-link", "?2"),
+        (PROSE, "more-see-link-2", "?1"),
+        (POST, "like-ann-link", "?1"),
+    ],
+)
+def test_inferred_ids_are_those_of_its_time(page, old_id, end):
+    steps = [{"wci_sim_trace": 1}, {"nodeId": old_id, "action": "click"}]
     session = Session({"/": page}, annotate=True)
-    replay(read_steps(steps % 4500, "t"), session)
-    assert session.url.endswith("?2")
-    with pytest.raises(DivergenceError, match="NODE_NOT_FOUND"):
-        replay(read_steps(steps % 4600, "t"), session)
+    replay(steps, session)
+    assert session.url.endswith(end)
+    session.open("/")
+    assert session.click(old_id).error.code == "NODE_NOT_FOUND"
 
 
 def test_steps_taken_out_of_a_trace_replay_too():

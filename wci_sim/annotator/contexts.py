@@ -32,6 +32,9 @@ _A_WORD = re.compile(r"(?<![\w-])[^\W\d_]{2,}(?![\w-]*\d)")
 class Contexts:
     """Valid until the page changes."""
 
+    are_shared = False
+    """Whether links to one place all take the contexts of the first."""
+
     def __init__(self, namer: Namer, places: Places, mask: Callable[[str], str]) -> None:
         self._mask = mask
         self._namer = namer
@@ -123,14 +126,14 @@ class Contexts:
         said = [(cell, text) for cell in cells if cell is not own and (text := self._subject(cell, cells, own))]
         said.sort(key=lambda each: (not _A_WORD.search(each[1]), each[0].local_name != "th"))
         texts = [text for _, text in said[:3]]
-        yield from texts[:1]
+        yield from (*texts[:1], self._column_header(row, cells, own), *texts[1:])
+
+    def _column_header(self, row: Element, cells: list[Element], own: Element) -> str:
         table = next((each for each in islice(row.ancestors(), 2) if each.local_name == "table"), None)
         top = None if table is None else self._top_row(table)
-        if top is not None and top is not row and own in cells:
-            headers = _first_children(top)
-            header = headers[cells.index(own)] if len(headers) == len(cells) else None
-            yield self._text(header) if header is not None and header.local_name == "th" else ""
-        yield from texts[1:]
+        headers = _first_children(top) if top is not None and top is not row and own in cells else []
+        header = headers[cells.index(own)] if len(headers) == len(cells) else None
+        return self._text(header) if header is not None and header.local_name == "th" else ""
 
     def _top_row(self, table: Element) -> Element | None:
         self._namer.reads.append(table.key)

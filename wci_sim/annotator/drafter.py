@@ -1,6 +1,7 @@
 """What can be said of one element, before it is compared with the others and given an id."""
 
 from collections.abc import Container
+from contextvars import ContextVar
 
 from wci_sim.annotator import states
 from wci_sim.annotator.contexts import ANY_HEADING, Contexts
@@ -13,6 +14,8 @@ from wci_sim.spec.drafts import Draft, Kind
 from wci_sim.wording import shortened
 
 NAMELESS = 0.3
+CONTEXTS = ContextVar("CONTEXTS", default=Contexts)
+"""Replay sets another kind for a trace of format 1."""
 
 _WEAK_SOURCES = {"title": DECLARED, "placeholder": DECLARED, "aria-placeholder": DECLARED}
 _BUTTONS = Search.for_tags("button", "input")
@@ -26,7 +29,7 @@ class Drafter:
     ) -> None:
         self.namer = Namer(document, labels_for)
         self.places = Places(document, candidates)
-        self.contexts = Contexts(self.namer, self.places, document.secrets.mask)
+        self.contexts = CONTEXTS.get()(self.namer, self.places, document.secrets.mask)
         self.element_for = document.element_for
         self._with_landmarks = with_landmarks
 

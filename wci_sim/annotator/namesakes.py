@@ -94,7 +94,9 @@ class Namesakes(Forkable):
         targets = {key: drafts[key].state.get("href", key) for key in self._groups[name]}
         found, changed = {}, []
         if len(set(targets.values())) > 1:
-            found = _tell_apart({key: self._contexts_of(key, name, drafter) for key in targets}, targets, order)
+            firsts = {targets[key]: key for key in order(list(targets))[::-1]} if drafter.contexts.are_shared else {}
+            choices = {key: self._contexts_of(firsts.get(targets[key], key), name, drafter) for key in targets}
+            found = _tell_apart(choices, targets, order)
         for key in targets:
             qualifier = found.get(key)
             if self.qualifiers.pop(key, None) != qualifier:

@@ -1,12 +1,12 @@
 """Outcomes as traces of format 1 hold them, and the looser way in which those were compared."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import islice
 from typing import Any
 
-from wci_sim.dom import Document, Element
+from wci_sim.dom import Document
 from wci_sim.masking import PASSWORD_MASK
 from wci_sim.session.outcomes import as_json
 from wci_sim.session.varying import BASE64, HEX_ID, LONG_WORD, MONTH, WEEKDAY, is_random_base64, is_random_word
@@ -14,8 +14,6 @@ from wci_sim.spec.annotations import AttributeReader
 from wci_sim.spec.index import NodeIndex
 
 _RECORDED_NODES = 32
-_ROW_DEPTH = 6
-_WORD_OF_AN_ID = re.compile(r"([^\W_]{1,16})[^\W_]*")
 
 _COLON = r"(?::|%3A)"
 _VOLATILE_NAME = r"csrf|xsrf|token|nonce|timestamp|signature|session_?id"
@@ -48,24 +46,17 @@ def page_summary(document: Document) -> dict[str, Any]:
     return {"title": document.title, "nodes": said} if said else {"title": document.title}
 
 
-def present_id(document: Document, old_id: str) -> str:
-    """An inferred id may since have taken other words from its row, to tell it from its namesakes."""
-    index, (first, *words) = NodeIndex.of(document), old_id.split("-")
-    if len(words) < 2 or index.find(old_id) is not None:
-        return old_id
-    namesakes = {
-        document.element_for(key): name
-        for key, name in index.ids.items()
-        if name in index.inferred_ids and name.startswith(f"{first}-") and name.endswith(f"-{words[-1]}")
-    }
-    holders = Counter(each for element in namesakes for each in element.inclusive_ancestors())
+@contextmanager
+def its_ids() -> Iterator[None]:
+    """Meanwhile, the annotator gives the ids that such a trace holds."""
+    from wci_sim.annotator.contexts_of_format_1 import ContextsOfFormat1
+    from wci_sim.annotator.drafter import CONTEXTS
 
-    def fits(element: Element) -> bool:
-        row = [each for each in element.inclusive_ancestors() if holders[each] == 1][: _ROW_DEPTH + 1][-1]
-        return set(words) <= set(_WORD_OF_AN_ID.findall(f"{namesakes[element]} {row.inner_text}".lower()))
-
-    found = list(filter(fits, namesakes)) if len(namesakes) > 1 else []
-    return namesakes[found[0]] if len(found) == 1 else old_id
+    token = CONTEXTS.set(ContextsOfFormat1)
+    try:
+        yield
+    finally:
+        CONTEXTS.reset(token)
 
 
 def _tells(attr: AttributeReader) -> bool:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
+from contextlib import nullcontext
 from typing import Any, NamedTuple
 
 from wci_sim.dom import urls
@@ -140,12 +140,16 @@ class Player:
         return map(self.play, self.steps)
 
     def play(self, step: Step) -> Played:
+        with format_1.its_ids() if self._is_of_format_1 and self._session.annotates else nullcontext():
+            return self._play(step)
+
+    def _play(self, step: Step) -> Played:
         session, recorded = self._session, step.outcome
         keeps_page = recorded is not None and "page" not in recorded and not self._is_of_format_1
         before = self._page(with_states="action" not in step.fields) if keeps_page else None
         result, error, log = None, None, LogReader(session)
         try:
-            result = perform(session, self._passwords.fill_in(self._as_now(step.fields)))
+            result = perform(session, self._passwords.fill_in(self._comparison.follow(step.fields)))
         except Exception as raised:
             error = raised
         for password in self._passwords.used_by(step.fields):  # It may have gone to a field that does not keep it.
@@ -166,12 +170,6 @@ class Player:
     def mask(self, value: Any) -> Any:
         """Without the passwords that were given or typed."""
         return self._session.secrets.mask_json(self._passwords.secrets.mask_json(value))
-
-    def _as_now(self, fields: Fields) -> Fields:
-        """The step with the ids that its nodes have in this run."""
-        if not (self._is_of_format_1 and "nodeId" in fields and self._session.trace.options["annotate"]):
-            return self._comparison.follow(fields)
-        return fields | {"nodeId": format_1.present_id(self._session.bridge.document, fields["nodeId"])}
 
     def _page(self, *, with_states: bool) -> ShownPage:
         """It is read again only if it has changed. Without `with_states`, its states may be out of date."""
@@ -202,9 +200,6 @@ class Player:
     def _old_differences(self, recorded: Fields, outcome: Fields, result: Result) -> Iterator[str]:
         if "raised" not in outcome and (result is None or navigation_of(result)):
             outcome |= format_1.page_summary(self._session.bridge.document)
-        if self._session.trace.options["annotate"] and isinstance(effects := recorded.get("sideEffects"), dict):
-            renamed = partial(format_1.present_id, self._session.bridge.document)
-            recorded = recorded | {"sideEffects": {renamed(name): state for name, state in effects.items()}}
         diff = list(format_1.differences(self.mask(recorded), self.mask(outcome)))
         if diff and not (self._session.acts_as == "bridge" and self._session.bridge.document.ignores_sheets):
             diff.append('  This trace has format 1: give its session acts_as="bridge" and styles=False.')

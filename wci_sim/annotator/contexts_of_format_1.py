@@ -1,0 +1,68 @@
+"""The contexts whose words are in the inferred ids that a trace of format 1 holds."""
+
+from collections.abc import Iterator
+
+from wci_sim.annotator.contexts import ANY_HEADING, Contexts
+from wci_sim.annotator.kinds import HEADINGS
+from wci_sim.dom import Element, FieldSetElement, LabelElement
+
+_CARD_LENGTH = 600
+_FIRST_PARTS = 40
+_LISTS = frozenset(("ol", "table", "tbody", "tr", "ul"))
+_TITLED = frozenset(("article", "dialog", "form", "li", "section"))
+
+
+class ContextsOfFormat1(Contexts):
+    """They can mislead a reader, and must never change."""
+
+    are_shared = True
+
+    def _all_around(self, element: Element) -> Iterator[str]:
+        child, may_be_card = element, True
+        for parent in element.ancestors():
+            tag = parent.local_name
+            if tag == "html":
+                return
+            self._namer.reads += (parent.key, ANY_HEADING)
+            if tag == "tr":
+                yield from self._row_texts(parent, child)
+            elif tag == "details" and child.local_name != "summary":
+                yield next((self._text(each) for each in _first_children(parent) if each.local_name == "summary"), "")
+            elif tag == "fieldset" or parent.attr("aria-label") or parent.attr("aria-labelledby"):
+                yield self._group_name(parent)
+            may_be_card = may_be_card and len(parent.text_content) <= _CARD_LENGTH
+            is_card = may_be_card and tag not in _LISTS
+            yield self._heading(parent, child, may_be_inside=is_card or tag in _TITLED)
+            if is_card:
+                yield self._lead(parent, child)
+            child = parent
+
+    def _row_texts(self, row: Element, own: Element) -> Iterator[str]:
+        cells = _first_children(row)
+        others = sorted((cell for cell in cells if cell is not own), key=lambda cell: cell.local_name != "th")
+        texts = list(filter(None, map(self._text, others)))
+        yield from (*texts[:1], self._column_header(row, cells, own), *texts[1:3])
+
+    def _heading(self, parent: Element, child: Element, *, may_be_inside: bool) -> str:
+        headings = self._headings_in(parent)
+        above = self._headed_above.get(child) if headings else None
+        while above is not None and not HEADINGS.matches(above):
+            above = self._headed_above[above]
+        if child in headings and HEADINGS.matches(child):
+            above = child
+        elif above is None and may_be_inside and headings:
+            above = next(iter(headings.values()))[0]
+        return "" if above is None else self._text(above)
+
+    def _lead(self, card: Element, own: Element) -> str:
+        for part in card.flat_parts()[:_FIRST_PARTS]:
+            kind = None if isinstance(part, str) else self._places.of(part)[0]
+            is_subject = kind is None or kind.role == "display" or (kind.role == "nav" and card.local_name == "li")
+            is_other = part is not own and not isinstance(part, LabelElement | FieldSetElement)
+            if is_subject and is_other and any(map(str.isalnum, text := self._text(part))):
+                return text
+        return ""
+
+
+def _first_children(parent: Element) -> list[Element]:
+    return [part for part in parent.flat_parts()[:_FIRST_PARTS] if not isinstance(part, str)]
