@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from wci_sim import Session, WciDistiller, WciNodeSpec, parse_html
 from wci_sim.distiller.compact import USUAL_ROLES
-from wci_sim.spec.wire import ROLES, VERBS
+from wci_sim.spec.wire import PERSON_VERBS, ROLES
 
 
 class Line:
@@ -34,7 +34,7 @@ class Line:
 
 def read_node(line, scope):
     node_id, role = line.name(), line.take(rf" ({'|'.join(ROLES)})\b")
-    action, priority = line.take(rf" ({'|'.join(VERBS)})\b"), int(line.take(r" p(\d)") or 3)
+    action, priority = line.take(rf" ({'|'.join(PERSON_VERBS)})\b"), int(line.take(r" p(\d)") or 3)
     node = WciNodeSpec(node_id, role or USUAL_ROLES[action], action=action, priority=priority, scope=scope)
     assert line.take(":")
     node.desc = line.text() if line.take(r" (?!\{)") else ""
@@ -69,7 +69,7 @@ NODE = st.fixed_dictionaries(
     optional={
         **dict.fromkeys(["id", "desc", "precondition", "emit", "scope"], TEXT),
         **dict.fromkeys(["required", "hidden"], st.just("")),
-        "action": st.sampled_from(VERBS),
+        "action": st.sampled_from(PERSON_VERBS),
         "priority": st.sampled_from("12345"),
         "state": st.dictionaries(TEXT, JSON, max_size=2).map(json.dumps),
         "options": st.lists(TEXT, max_size=2).map(json.dumps),

@@ -48,7 +48,7 @@ def _outline_key(options: DistilOptions) -> Hashable:
 
 def _key(options: DistilOptions) -> Hashable:
     get: Any = options.get
-    roles = get("roles") and frozenset(get("roles"))
+    roles = None if get("roles") is None else frozenset(get("roles"))
     return get("scope"), roles, get("max_priority", 5), get("include_hidden", False), get("include_state", True)
 
 

@@ -10,6 +10,7 @@ import msgspec
 from wci_sim.clock import Clock, VirtualClock
 from wci_sim.dom import Document, Navigation, charsets, parse_html
 from wci_sim.dom.css.screen import Screen
+from wci_sim.dom.document import ActsAs
 from wci_sim.dom.parsing import Parser
 from wci_sim.dom.scripting import has_handler_attributes, script_elements
 from wci_sim.dom.search import Search
@@ -39,12 +40,14 @@ class PageSource(NamedTuple):
     response: Response
     parser: Parser
     annotates: bool
+    acts_as: ActsAs
     screen: Screen
     sheets: "Mapping[str, SheetFile] | None"
     """None if no sheet counts."""
 
     def open(self) -> Document:
         document = _parse(self.response, self.parser, VirtualClock())
+        document.acts_as = self.acts_as
         document.screen, document.ignores_sheets = self.screen, self.sheets is None
         if self.sheets is not None:
             document.styles.use_sheets(self.sheets.get)

@@ -94,7 +94,7 @@ class Tab(Browser, Forkable):
         if response is None or self.runner.scripts or self.page.document.has_frames:
             return None
         sheets = self._sheet_loader.files if self._sheet_loader else None
-        return PageSource(response, self.parser, self._annotates, self._screen, sheets)
+        return PageSource(response, self.parser, self._annotates, self.bridge.acts_as, self._screen, sheets)
 
     def new_number(self) -> int:
         """For a frame or a page, by which the history knows it in every fork."""

@@ -54,7 +54,7 @@ def changed(earlier: Sequence[str], lines: Sequence[str]) -> list[str]:
 
 def heading_level(line: str) -> int:
     """0 for a line that is no heading."""
-    return line.index(" ") if line.startswith("#") else 0
+    return len(line) - len(line.lstrip("#"))
 
 
 def heading_text(line: str) -> str:
