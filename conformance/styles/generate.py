@@ -132,6 +132,7 @@ class _Maker:
         selectors = ", ".join(self.selector(2) for _ in range(1 + self.chance(0.25)))
         if self.has_shadows and not is_nested and self.chance(0.5):
             selectors = self.pick(ACROSS_TREES).format(self.compound(0), self.compound(0))
+            selectors = selectors.replace(":empty", ".a")  # `:host-context()` sees Chromium's own slots too.
         if is_nested:
             selectors = self.pick(("{}", "> {}", "& {}", "{} &", "&.a, {}", "+ {}", ":not(&) > {}")).format(selectors)
         content = self.declarations()
@@ -154,7 +155,9 @@ class _Maker:
 
     def compound(self, depth: int) -> str:
         tag = self.pick((*CONTAINERS, "input", "button", "*")) if self.chance(0.3) else ""
-        return tag + "".join(self.simple(depth) for _ in range((not tag) + self.chance(0.25)))
+        text = tag + "".join(self.simple(depth) for _ in range((not tag) + self.chance(0.25)))
+        # Chromium takes some of these for valid.
+        return text.replace(":before:not(", ":not(").replace(":before", ":focus" if depth < 2 else ":before")
 
     def simple(self, depth: int) -> str:
         roll = self.random.random()

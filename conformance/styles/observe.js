@@ -25,7 +25,17 @@ const STYLE_CHANGES = {
   },
 };
 
+// Chromium misses some changes under `:has()` and `::part()`. A rule for everything makes it match all rules afresh.
+function restyle(page) {
+  const sheet = new page.defaultView.CSSStyleSheet();
+  sheet.replaceSync("*, :host, ::part(p) { --restyled: 1 }");
+  for (const root of [page, ...withIds(page.body).map((each) => each.shadowRoot)]) {
+    if (root) root.adoptedStyleSheets = [sheet];
+  }
+}
+
 function shownStyles(page) {
+  restyle(page);
   const styles = { words: (page.body.innerText.match(/[stw][0-9]+/g) ?? []).join(" ") };
   for (const element of withIds(page.body)) {
     const { display, visibility, cursor, whiteSpaceCollapse } = page.defaultView.getComputedStyle(element);

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from conformance.simulated import comparable, observe
+from conformance.styles import simulated as styles
 from wci_sim import WciDistiller, parse_html
 
 HERE = Path(__file__).parent
@@ -36,3 +37,11 @@ def test_views_are_the_references_byte_for_byte(case, parser):
     assert distiller.distil_markdown(document) == case["markdown"].replace(
         "<b>not markup</b>", "&lt;b>not markup&lt;/b>"
     )
+
+
+@pytest.mark.parametrize(
+    "line", (HERE / "styles.jsonl").read_bytes().splitlines(), ids=lambda line: json.loads(line)["name"]
+)
+def test_style_sheets_show_what_they_did_in_chromium(line):
+    case = json.loads(line)
+    assert styles.observe(case) == case["expect"]

@@ -88,9 +88,10 @@ def compute(parent: Style, tag: str, winners: tuple[tuple[str, str], ...], picks
     if parent.is_inert and tag != "dialog":
         values["interactivity"] = "inert"
     is_skipped = values["content-visibility"] == "hidden" and _can_be_contained(display, tag)
+    has_no_place = IS_LEFT_OUT in declared or tag == "noscript" or (tag == "br" and values["overlay"] == "auto")
     return _shared(
         tuple(values.values()),
-        parent.shows_children and display != "none" and IS_LEFT_OUT not in declared and tag != "noscript",
+        parent.shows_children and display != "none" and not has_no_place,
         not is_skipped and tag not in _SHOW_NO_CHILDREN,
         picks_children,
         parent.holds_items if display == "contents" else display in _HOLD_ITEMS,

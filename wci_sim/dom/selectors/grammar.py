@@ -241,9 +241,11 @@ class Grammar:
             raise InvalidSelectorError(f"the pseudo-element {'::' + name[:40]!r} is unknown")
         self.tokens.skip_brackets()
         # Only the parts of a control take pseudo-classes, as in `::-webkit-scrollbar-thumb:hover`.
-        while name not in _LEGACY_PSEUDO_ELEMENTS and self.tokens.accept(":"):
+        while self.tokens.accept(":"):
             self.tokens.accept(":")
-            self.tokens.name("a pseudo-class name")
+            following = ascii_lower(self.tokens.name("a pseudo-class name"))
+            if name in _LEGACY_PSEUDO_ELEMENTS and following not in ("is", "where"):
+                raise InvalidSelectorError(f"{':' + following[:40]!r} cannot follow ::{name}")
             self.tokens.skip_brackets()
         self.tokens.skip_space()
         if not self.tokens.at_argument_end():
