@@ -71,7 +71,7 @@ def compare(session, tab, devtools):
     assert len(elements) == len(shown), f"the two trees of {session.url} differ"
     theirs, ours = chromiums_controls(devtools), our_controls(session.document, outline)
     missed, hidden = theirs - ours, {place for place in ours if not shown[place]}
-    text = words(tab.evaluate("document.body.innerText"))
+    text = words(tab.inner_text("body"))
     # A link can begin or end inside a word.
     lost = text - (words(outline) | words(re.sub(r"\[(?=[^\[]*\]\(@)|\]\(@\d+\)", "", outline)))
     counts = Counter(controls=len(theirs), missed=len(missed), offered=len(ours), hidden=len(hidden))
@@ -101,6 +101,7 @@ def measure(folder, arguments, tab, count):
                 tree = browser.new_session().tree(url=origin + path)
             totals.update(counts, pages=1, over=is_over_budget(session, count))
             totals.update(ours=count(outline), playwright=count(tab.aria_snapshot(mode="ai")), lightpanda=count(tree))
+            totals.update(text=count(" ".join(tab.inner_text("body").split())))
             for line in misses if arguments.misses else ():
                 print(f"{path}: {line}")
     if not totals:
@@ -121,6 +122,9 @@ def rows_for(totals):
         "tokens": f"{totals['ours']:,}",
         "  of Playwright's snapshot": share(totals["ours"], totals["playwright"]),
         "  of Lightpanda's tree": share(totals["ours"], totals["lightpanda"]),
+        "the shown text alone": f"{totals['text']:,}",
+        "  of Playwright's": share(totals["text"], totals["playwright"]),
+        "  of Lightpanda's": share(totals["text"], totals["lightpanda"]),
         "pages a tenth over a budget": str(totals["over"]),
     }
 

@@ -17,6 +17,7 @@ from wci_sim.dom.css.properties import VARIABLE, Declaration
 from wci_sim.dom.css.rules import BROWSER, Candidate, Entry, Imported, RuleIndex, Viewing, cascade
 from wci_sim.dom.selectors.parts import CUSTOM, Part, Reach
 from wci_sim.dom.text import ascii_lower, split_tokens
+from wci_sim.errors import LimitError
 
 if TYPE_CHECKING:
     from wci_sim.dom.element import Element
@@ -65,6 +66,8 @@ class Plan:
         for each in index.candidates(features):
             if not any(map(parent.above.isdisjoint, each.entry.selector.needs_above)):
                 (self.certain if each.entry.selector.is_plain else self.doubtful).append(each)
+        if len(self.doubtful) > (most := limits.RULES_RUN_ON_AN_ELEMENT):
+            raise LimitError(f"more than {most:,} style rules must be tried on a <{self._tag[:40]}>: use styles=False")
         self.reads = frozenset().union(*(each.entry.selector.reads for each in self.doubtful))
         self.outcome = None if self.doubtful or _has_variables(self.certain) else self.context((), _no_variables)
         """Where it is the same for all."""

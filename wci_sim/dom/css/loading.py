@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 from wci_sim import limits
 from wci_sim.dom import charsets, urls
 from wci_sim.dom.css.cssom import StyleSheet
-from wci_sim.dom.css.rules import Imported
+from wci_sim.dom.css.rules import Imported, top_selectors
 from wci_sim.dom.css.sheets import Rule, Sheet, parse_sheet
 from wci_sim.dom.ids import TreeScope
 from wci_sim.dom.search import Search
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from wci_sim.dom.node import Node
 
 OWNERS = Search("style,link")
+_BLOCK_RULES = split_tokens("container font-face keyframes layer media page property scope starting-style supports")
 
 
 class SheetFile(NamedTuple):
@@ -42,7 +43,7 @@ Fetch: TypeAlias = Callable[[str], SheetFile | bytes | None]
 
 class PageSheets(Forkable):
     failures: Shallow[dict[str, str]]
-    """Why each sheet that was passed over could not be used, by its URL."""
+    """What was passed over, and why."""
     _loaded: Shallow[dict[ElementKey, Imported | None]]
     _told_count = _imports_left = 0
 
@@ -97,16 +98,19 @@ class PageSheets(Forkable):
             del self._loaded[key]
             self._editable.pop(key, None)
 
+    def pass_over(self, what: str, why: str) -> None:
+        self.failures[what] = why
+
     def take_news(self) -> list[str]:
         """A sentence for each failure since the last call."""
         news, self._told_count = list(self.failures.items())[self._told_count :], len(self.failures)
-        return [self.document.secrets.mask(f"the style sheet {url[:300]} was passed over: {why}") for url, why in news]
+        return [self.document.secrets.mask(f"{what[:300]} was passed over: {why}") for what, why in news]
 
     def _inline(self, text: str) -> Imported | None:
         try:
             sheet = parse_sheet(text)
         except LimitError as error:
-            self.failures[self.document.url] = str(error)
+            self.pass_over(f"a <style> of {self.document.url}", str(error))
             return None
         return self.with_own_imports(sheet, None)
 
@@ -120,7 +124,7 @@ class PageSheets(Forkable):
             file = SheetFile(found, url) if isinstance(found, bytes) else found
             sheet, charset = _read(file.body, file.charset, charset)
         except (RequestError, LimitError) as error:
-            self.failures[url] = str(error)
+            self.pass_over(f"the style sheet {url}", str(error))
             return None
         return self._with_imports(sheet, charset, (*importers, file.url))
 
@@ -173,9 +177,14 @@ def _embedded(url: str) -> bytes | None:
 
 
 def _imports(sheet: Sheet) -> Iterator[Rule]:
-    """An `@import` counts only before all other rules."""
-    leading = takewhile(lambda rule: rule.keyword and rule.content is None, sheet.rules)
-    return (rule for rule in leading if rule.keyword == "import")
+    """An `@import` counts only before all other rules, apart from those that a browser drops."""
+    return (rule for rule in takewhile(_leaves_room_for_imports, sheet.rules) if rule.keyword == "import")
+
+
+def _leaves_room_for_imports(rule: Rule) -> bool:
+    if rule.keyword:
+        return rule.content is None or rule.keyword not in _BLOCK_RULES
+    return top_selectors(rule.prelude, False) is None
 
 
 @lru_cache(maxsize=limits.KEPT_SHEETS)

@@ -44,7 +44,11 @@ class Lookup:
 
     def specified(self, element: Element, name: str, pending: Pending = ()) -> str | None:
         """The value that the cascade or inheritance gives."""
-        if (element, name) in pending or len(pending) > limits.VARIABLE_DEPTH:
+        if (element, name) in pending:
+            return None
+        if len(pending) > limits.VARIABLE_DEPTH:
+            if (sheets := self._scopes.sheets) is not None:
+                sheets.pass_over("a var()", f"it leads through more than {limits.VARIABLE_DEPTH} others")
             return None
         found, is_inherited = self._values[name], name.startswith("--") or name in INHERITED_LOOKS
         node: Element | None = element

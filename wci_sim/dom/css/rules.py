@@ -215,7 +215,7 @@ class _Reader(NamedTuple):
     ) -> Iterator[tuple[LayerName, Entry | Rule | None]]:
         text, content = (rule.prelude, rule.content or ()) if not rule.keyword else _as_nesting(rule)
         if outer is None:
-            selectors = _top_selectors(text, self.viewing.quirks)
+            selectors = top_selectors(text, self.viewing.quirks)
         else:
             selectors, text = rule_selectors(text, self.viewing.quirks, union(outer[0])), f"{outer[1]} {{ {text}"
         if selectors:
@@ -237,7 +237,7 @@ class _Reader(NamedTuple):
 
 
 # A script that adds rules one by one makes a new sheet each time.
-_top_selectors = lru_cache(maxsize=4096)(rule_selectors)
+top_selectors = lru_cache(maxsize=4096)(rule_selectors)
 
 
 def _as_nesting(scope: Rule) -> tuple[str, tuple[Rule | str, ...]]:

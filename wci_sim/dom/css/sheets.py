@@ -44,6 +44,8 @@ def parse_sheet(text: str) -> Sheet:
     """Raises `LimitError` for a sheet that is too long or too deep."""
     if len(text) > limits.SHEET_CHARACTERS:
         raise LimitError(f"the style sheet is longer than {limits.SHEET_CHARACTERS:,} characters")
+    if text.count("{") > limits.SHEET_RULES:
+        raise LimitError(f"the style sheet has more than {limits.SHEET_RULES:,} rules")
     return Sheet(tuple(item for item in _Cutter(text).content(0) if isinstance(item, Rule)))
 
 
@@ -80,6 +82,8 @@ class _Cutter:
             mark = self._advance(("{;" if keyword else "{") if not depth else ";}" if head[2] else "{;}")
             end = self._position - len(mark)
             if mark == "{" or keyword:
+                if not keyword and end - begin > limits.SELECTOR_CHARACTERS:
+                    raise LimitError(f"a selector is longer than {limits.SELECTOR_CHARACTERS:,} characters")
                 if text[run:start].strip():
                     yield text[run:start]
                 block = self._block(depth + 1) if mark == "{" else None

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
+from wci_sim import limits
 from wci_sim.dom.selectors.grammar import Grammar
 from wci_sim.dom.selectors.matching import MatchRun, Test
 from wci_sim.dom.selectors.parts import Part, union
@@ -15,8 +16,6 @@ from wci_sim.errors import DomError
 
 if TYPE_CHECKING:
     from wci_sim.dom import Element
-
-MAX_LENGTH = 100_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,8 +40,8 @@ class Selector:
 def compile_selector(text: str, quirks: bool = False) -> Selector:
     """Compile a selector list, or raise a `DomError` named SyntaxError. In quirks mode, ids and classes ignore case."""
     try:
-        if len(text) > MAX_LENGTH:
-            raise UnsupportedSelectorError(f"it is longer than {MAX_LENGTH:,} characters")
+        if len(text) > limits.SELECTOR_CHARACTERS:
+            raise UnsupportedSelectorError(f"it is longer than {limits.SELECTOR_CHARACTERS:,} characters")
         compiled = union(Grammar(Tokens(text), quirks).whole())
     except (InvalidSelectorError, UnsupportedSelectorError) as error:
         shown = text if len(text) <= 80 else text[:77] + "..."
