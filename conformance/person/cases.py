@@ -1,6 +1,8 @@
 """What is recorded of a person's steps, in either engine."""
 
 import re
+from itertools import groupby
+from operator import itemgetter
 
 MOVES = tuple(
     f"{device}{move}" for device in ("pointer", "mouse") for move in ("out", "leave", "over", "enter", "move")
@@ -27,6 +29,14 @@ def heard(events: list[str], unheard: list[str]) -> list[str]:
 
 
 def lines_of(markup: str) -> list[str]:
-    """Rich text is compared by its lines and their styles, not by the empty blocks that editing leaves."""
-    lines = re.split(r"</?(?:br|div|h1|li|p|ul)>", markup.replace("&nbsp;", " "))
-    return [line for line in lines if re.sub("<.*?>", "", line)]
+    """Rich text is compared by its lines and each character's styles, not by the empty blocks that editing leaves."""
+    lines: list[list[tuple[str, str]]] = [[]]
+    styles: set[str] = set()
+    for is_end, tag, text in re.findall(r"<(/?)(\w+)[^>]*>|([^<]+)", markup.replace("&nbsp;", " ")):
+        if tag in ("br", "div", "h1", "li", "p", "ul"):
+            lines.append([])
+        elif tag:
+            styles = styles - {tag} if is_end else styles | {tag}
+        lines[-1] += [("".join(f"<{each}>" for each in sorted(styles)), character) for character in text]
+    runs = (groupby(line, key=itemgetter(0)) for line in lines if line)
+    return ["|".join(style + "".join(each[1] for each in run) for style, run in line) for line in runs]

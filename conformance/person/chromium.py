@@ -35,10 +35,14 @@ class RealInput:
                 break
             self._act(request, plan)
             step = self._run("recorder.end()")
+            if step.pop("hasOpenList"):
+                self._page.keyboard.press("Escape")
+                break
             step["request"] = step["request"] and self._server.wait_for(step["request"])
             step["values"] |= {name: lines_of(*value) for name, value in step["values"].items() if type(value) is list}
             # When layout moves the page under a resting pointer, Chromium tells of that at some later frame.
-            was_displaced, is_displaced = is_displaced, step.pop("isDisplaced")
+            # And which elements the pointer crosses in rich text depends on the markup that editing has left.
+            was_displaced, is_displaced = is_displaced, step.pop("isDisplaced") | step.pop("isInEditedText")
             # The release of a Tab that leaves the page goes to the harness's own.
             step["unheard"] = ["keyup"] * step.pop("hasLeft")
             if was_displaced or is_displaced or "point" not in plan:
@@ -64,7 +68,8 @@ class RealInput:
         keyboard = self._page.keyboard
         for start, character in enumerate(text):
             keyboard.down(character)
-            if went_through := self._run("recorder.takeKey()"):
+            went_through, is_held_back = self._run("recorder.takeKey()")
+            if is_held_back:
                 keyboard.insert_text(text[start:])
             keyboard.up(character)
             if went_through:

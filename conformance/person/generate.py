@@ -166,6 +166,12 @@ def generate_case(seed: int, number: int) -> Case:
         case["steps"] += [_step(rng, node) for _ in range(rng.choice((1, 1, 2, 4)))]
     if rng.random() < 0.3:
         case["cancel"] = [_listener(rng, node, writer.nodes) for node in rng.choices(writer.nodes, k=rng.randint(1, 3))]
+    if any(listener["type"] == "beforeinput" for listener in case.get("cancel", ())):
+        # Chromium writes 0 into an empty number before it asks whether an arrow may step it.
+        numbers = [node.id for node in writer.nodes if node.kind == "number"]
+        case["steps"] = [
+            each for each in case["steps"] if each["nodeId"] not in numbers or each.get("value") not in ARROWS
+        ]
     return case
 
 

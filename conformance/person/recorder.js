@@ -16,7 +16,8 @@ const ROOMY = `
   ::-webkit-inner-spin-button, ::-webkit-search-cancel-button { display: none }`;
 
 const isShown = (element) => element.checkVisibility({ visibilityProperty: true });
-const nameOf = (node) => labelOf(node) ?? "document";
+// What editing has made inside rich text goes by the name of the whole.
+const nameOf = (node) => labelOf(node.closest?.("[contenteditable]") ?? node) ?? "document";
 
 /** The buttons stand for the browser's own controls, where Tab goes from either end of a page. */
 function fillWindowWith(frame) {
@@ -55,6 +56,8 @@ class PersonRecorder {
   constructor(view, { cancel = [] }, types, fields) {
     const { document } = view;
     Object.assign(this, { view, document, events: [], destination: null, pointer: null, isDisplaced: false });
+    this.edited = new Set();
+    document.addEventListener("input", (event) => this.edited.add(event.target), true);
     const sheet = new view.CSSStyleSheet();
     sheet.replaceSync(ROOMY);
     document.adoptedStyleSheets = [sheet];
@@ -73,7 +76,8 @@ class PersonRecorder {
     // One key brings in a whole value, so its own character is held back once the page has let it through.
     view.addEventListener("keypress", (event) => {
       this.keyWentThrough = !event.defaultPrevented;
-      if (this.isFilling) event.preventDefault();
+      this.isHeldBack = this.isFilling && document.activeElement.matches(":read-write, :is(input, textarea)[readonly]");
+      if (this.isHeldBack) event.preventDefault();
     });
     view.navigation.onnavigate = (event) => {
       this.destination = event.destination.sameDocument ? null : new URL(event.destination.url);
@@ -137,7 +141,7 @@ class PersonRecorder {
   takeKey() {
     const wentThrough = this.keyWentThrough;
     this.keyWentThrough = false;
-    return wentThrough;
+    return [wentThrough, wentThrough && this.isHeldBack];
   }
 
   async end() {
@@ -157,6 +161,8 @@ class PersonRecorder {
       focus: nameOf(focused),
       caret: [focused.selectionStart ?? null, focused.selectionEnd ?? null],
       open: [...document.querySelectorAll("[open], :popover-open")].map(nameOf),
+      isInEditedText: !!pointer && this.edited.has(pointer.element.closest("[contenteditable]")),
+      hasOpenList: !!document.querySelector("select:open"),
       hasLeft: !document.hasFocus(),
       isDisplaced: !!pointer && document.elementFromPoint(...pointer.point) !== pointer.element,
     };

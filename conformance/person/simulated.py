@@ -64,6 +64,7 @@ def _describe(event: Event) -> str:
 
 def _name(value: object) -> str:
     if isinstance(value, Element):
+        value = value.closest("[contenteditable]") or value
         return value.get_attribute("data-wci-id") or value.local_name
     return "document" if isinstance(value, Document) else str(value)
 

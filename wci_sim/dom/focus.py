@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Container
 from itertools import chain
 from typing import TYPE_CHECKING
 
@@ -54,6 +55,9 @@ class Focus(Forkable):
             _fire(new, "focus", old)
             if self.element is new:
                 _fire(new, "focusin", old)
+
+    def forget_visits(self, elements: Container[Element]) -> None:
+        self.latest = tuple(each for each in self.latest if each not in elements)
 
     def drop_if_removed(self) -> None:
         if self.element is not None and not self.element.is_connected:

@@ -65,9 +65,12 @@ class RichTextEditor(Editor):
             prune(caret.start.node, block_around(caret.start.node, self.element))
             self._hold_line_open(caret.start)
         elif not text and isinstance(caret.start.node, Text):
-            _keep_spaces_shown(caret.start.node, caret.start.offset, caret.start.offset)
-        for node in emptied:
-            prune(node, self.element)
+            node, starts_line = caret.start.node, flow.text[start - 1 : start] in ("", "\n")
+            if starts_line and not node.data.strip(" ") and not keeps_spaces(node):
+                node.data = ""
+            _keep_spaces_shown(node, caret.start.offset, caret.start.offset)
+        for each in emptied:
+            prune(each, self.element)
         after = start + len(text) if "\n" in text or not text else Flow(self.element).index(caret.start)
         if styles and text.strip("\n"):
             self.select(start, after)
@@ -127,10 +130,9 @@ class RichTextEditor(Editor):
             return self._leave_list(block)
         if is_outermost and not is_empty(block) and (flow := Flow(block)).text[: flow.index(point)][-1:] in ("", "\n"):
             start = Point.before(within(point.node, block)[-1]) if point.node is not block else point
-            line = document.create_element(document.paragraph_tag)
-            line.append(Range(document, start, point).clone_contents())
-            start.insert(self._tidy(line))
-            return point if point.node is not block else Point(block, point.offset + 1)
+            if not Range(document, start, point).clone_contents().text_content:
+                start.insert(self._tidy(document.create_element(document.paragraph_tag)))
+                return point if point.node is not block else Point(block, point.offset + 1)
         tail = Range(document, point, line_end(point, block) if is_outermost else Point.end_of(block))
         content = tail.extract_contents()
         is_plain = is_outermost or (block.local_name in _HEADINGS and is_empty(content))

@@ -27,6 +27,11 @@ class FieldSetElement(DisableableControl):
     def elements(self) -> list[Control]:
         return controls_in(self)[1:]
 
+    @property
+    def is_focusable(self) -> bool:
+        """In Chromium, being disabled takes the focus only from what is inside."""
+        return self.wants_focus and self._is_reachable()
+
     def has_state(self, name: str) -> bool:
         if name in ("valid", "invalid"):
             return any(control.validation_message for control in self.elements) == (name == "invalid")

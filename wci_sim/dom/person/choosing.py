@@ -37,14 +37,6 @@ def pick_by_mouse(pressed: Element) -> None:
         pick(menu, [pressed])
 
 
-def pick_by_letter(menu: SelectElement, option: OptionElement) -> None:
-    if menu.is_drop_down():
-        pick(menu, [option])
-    elif menu.selected_options != [option]:
-        menu.selected_options = [option]
-        menu.fire("change", bubbles=True)  # Chromium leaves out `input` here.
-
-
 def set_in_widget(field: InputElement, value: str) -> None:
     """Choose a date, a colour or a slider's place."""
     old, field.value = field.value, value

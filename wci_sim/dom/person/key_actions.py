@@ -26,7 +26,8 @@ class KeyAction(NamedTuple):
     run: Callable[[], object]
 
 
-def on_key_down(target: Element, key: Key) -> KeyAction | None:
+def on_key_down(target: Element, key: Key, first_target: Element) -> KeyAction | None:
+    """The key went down on `first_target`, and `target` has the focus now that the listeners have run."""
     if key.text and key.name != "Enter":
         return None
     if key.chord in ("Tab", "Shift+Tab"):
@@ -34,9 +35,14 @@ def on_key_down(target: Element, key: Key) -> KeyAction | None:
         return KeyAction("focus", stop or target, partial(tab_order.tab_to, target.owner_document, stop))
     if key.name == "Escape":
         return _escape(target)
-    if key.name == "Enter" and isinstance(target, AnchorElement) and target.handles_click(target):
+    if (
+        key.name == "Enter"
+        and target is first_target
+        and isinstance(target, AnchorElement)
+        and target.handles_click(target)
+    ):
         return _click(target)
-    if (action := _choose(target, key)) is not None:
+    if (action := _choose(first_target, key)) is not None:
         return action
     if (command := key_command(key.chord)) is not None and (editor := editor_for(target)) is not None:
         return KeyAction("fill", target, partial(command, editor))
@@ -47,9 +53,9 @@ def on_key_press(target: Element, key: Key, text: str) -> KeyAction | None:
     editor = editor_for(target)
     if key.name != "Enter":
         if isinstance(target, SelectElement) and (option := choosing.option_starting(target, text)) is not None:
-            return KeyAction("select", option, partial(choosing.pick_by_letter, target, option))
+            return KeyAction("select", option, partial(choosing.pick, target, [option]))
         return None if editor is None else KeyAction("fill", target, partial(editor.insert, text))
-    if is_pressed_by_space(target) and not (isinstance(target, InputElement) and target.kind.is_checkable):
+    if _is_pressable(target) and not (isinstance(target, InputElement) and target.kind.is_checkable):
         return _click(target)
     if isinstance(target, InputElement) or (isinstance(target, SelectElement) and not target.is_drop_down()):
         return _submit_implicitly(target)
@@ -59,7 +65,14 @@ def on_key_press(target: Element, key: Key, text: str) -> KeyAction | None:
     return None if button is None else _click(button)
 
 
-def is_pressed_by_space(element: Element) -> bool:
+def clicked_by_space(target: Element) -> Element | None:
+    """What the release of Space clicks."""
+    if _is_pressable(target):
+        return target
+    return None if editor_for(target) is not None else target.enclosing(ButtonElement)
+
+
+def _is_pressable(element: Element) -> bool:
     if isinstance(element, InputElement):
         return element.kind.is_pressed and not (element.kind.is_exclusive and element.checked)
     return isinstance(element, PressableControl) or (isinstance(element, SummaryElement) and element.is_in_charge())

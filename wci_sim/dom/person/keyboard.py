@@ -11,7 +11,7 @@ from wci_sim.dom.editing.fields import FieldEditor
 from wci_sim.dom.element import Element
 from wci_sim.dom.event_types import KeyboardEvent
 from wci_sim.dom.forms.input import InputElement
-from wci_sim.dom.person.key_actions import KeyAction, is_pressed_by_space, on_key_down, on_key_press
+from wci_sim.dom.person.key_actions import KeyAction, clicked_by_space, on_key_down, on_key_press
 from wci_sim.dom.person.keys import KEYS, MODIFIERS, Key, key_for, parse_chord
 from wci_sim.dom.person.person import Person
 from wci_sim.dom.syntax.steps import RANGE
@@ -26,9 +26,9 @@ _SELECT_ALL = parse_chord("Control+a")
 
 def foresee(target: Element, key: Key) -> KeyAction | None:
     """What a key would do on an element that had the focus, if no listener stepped in."""
-    if key.name == " " and is_pressed_by_space(target):
-        return KeyAction("click", target, target.click)
-    return on_key_down(target, key) or (on_key_press(target, key, key.text) if key.text else None)
+    if key.name == " " and (button := clicked_by_space(target)) is not None:
+        return KeyAction("click", button, button.click)
+    return on_key_down(target, key, target) or (on_key_press(target, key, key.text) if key.text else None)
 
 
 def press(person: Person, keys: Sequence[Key]) -> bool:
@@ -81,7 +81,7 @@ def _stroke(person: Person, key: Key, text: str) -> bool:
     is_space_down = went_through = _fire(target, "keydown", key)
     if went_through:
         target = _checked_target(person) if person.document.hears("keydown") else target
-        action = on_key_down(target, key)
+        action = on_key_down(target, key, first_target)
         if action is None and text:
             went_through = _fire(target, "keypress", key)
             action = on_key_press(_checked_target(person), key, text) if went_through else None
@@ -89,9 +89,9 @@ def _stroke(person: Person, key: Key, text: str) -> bool:
             person.before_working(action.element, action.verb)
             action.run()
     person.pause()
-    is_click = _release(person, key) and is_space_down and key.name == " " and is_pressed_by_space(first_target)
-    if is_click and first_target is person.document.focused_element:
-        activation.click(first_target, is_trusted=True)
+    is_space = _release(person, key) and is_space_down and key.name == " "
+    if is_space and first_target is person.document.focused_element and (button := clicked_by_space(first_target)):
+        activation.click(button, is_trusted=True)
     return went_through
 
 

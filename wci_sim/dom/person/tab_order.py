@@ -37,7 +37,9 @@ def next_stop(focused: Element, *, is_backward: bool) -> Element | None:
 def _stop_after(document: Document, start: Element | None, is_backward: bool) -> Element | None:
     stops = [each for each in _MAY_BE_STOPS.flat(document) if each.tab_index >= 0]
     # A start that is no stop itself has no rank, so the nearest stop in the tree comes next.
-    is_ranked = start is None or not start.is_connected or start.tab_index >= 0
+    is_ranked = (
+        start is None or not start.is_connected or start.tab_index >= 0 or (_is_scope(start) and not start.wants_focus)
+    )
     order = _rank if is_ranked else _place
     if document.has_shadow_trees or document.open_popovers or any(each.tab_index for each in stops):
         stops.sort(key=order)
@@ -66,9 +68,13 @@ def _owners(element: Element) -> Iterator[Element]:
     yield element
     seen, node = {element}, element
     while (outer := popovers.opener_of(node) or node.flat_parent) is not None and outer not in seen:
-        if outer is not node.flat_parent or outer.shadow is not None or outer.local_name in ("details", "slot"):
+        if outer is not node.flat_parent or _is_scope(outer):
             yield outer
         seen.add(node := outer)
+
+
+def _is_scope(element: Element) -> bool:
+    return element.shadow is not None or element.local_name in ("details", "slot")
 
 
 def _place(element: Element) -> list[Any]:
@@ -82,11 +88,12 @@ def _rank(element: Element) -> list[Any]:
 def _is_stop(element: Element, start: Element | None) -> bool:
     if not element.is_focusable or (element.shadow is not None and element.shadow.delegates_focus):
         return False
-    if any(each.shadow and each.has_attribute("tabindex") and each.tab_index < 0 for each in _owners(element)):
+    closed = (each for each in _owners(element) if _is_scope(each) and each.wants_focus and each.tab_index < 0)
+    if any(not each.flat_contains(start) for each in closed):
         return False
     if isinstance(element, InputElement) and element.kind.is_exclusive:
-        # A group of radios is one stop.
+        # A group of radios is one stop: the checked one, or else the last to have had the focus.
         members, checked = element.radio_group().unordered, element.checked_in_group
         visited = (each for each in (checked, *element.owner_document.focus_state.latest) if each in members)
-        return start not in members and next((each for each in visited if each.is_focusable), element) is element
+        return next((each for each in visited if each.is_focusable), element) is element
     return True
