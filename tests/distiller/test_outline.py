@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from wci_sim import Session, WciDistiller, WciError, parse_html
-from wci_sim.distiller import estimate_tokens, shown_text
+from wci_sim.distiller import estimate_tokens
+from wci_sim.distiller.outline import shown_text
 
 PARCELS = """<title>Parcels</title><h2>Today</h2><p>Three parcels leave at noon. See the <a href=/rules>rules</a>.
 <table><tr><th>Parcel<th>Weight<th><tr><td>Lamp<td>2 kg<td><button>Send</button></table>

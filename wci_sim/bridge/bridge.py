@@ -1,16 +1,15 @@
 """From a request to its result: the checks in their order, the verb, and the report."""
 
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import Any, NoReturn, TypeVar
 
 import msgspec
 
 from wci_sim import limits
-from wci_sim.bridge import guards, person_verbs
+from wci_sim.bridge import guards
 from wci_sim.bridge.effects import SideEffectWatch
-from wci_sim.bridge.guarded_person import GuardedPerson
 from wci_sim.bridge.refusal import Interruption, InvalidForm, Refusal, RefusalAfterSending, quoted
 from wci_sim.bridge.requests import as_text, read_request
 from wci_sim.bridge.shorthands import Request, Shorthands
@@ -34,6 +33,9 @@ from wci_sim.spec.verbs import FITS_AS
 from wci_sim.spec.wire import PERSON_VERBS, State
 
 Subscriber = TypeVar("Subscriber")
+
+_Passed = tuple[PolicyEngine, list[Subject]]
+"""A policy that allows an action, and what it was told that the action works on."""
 
 _as_json = msgspec.json.Encoder().encode
 
@@ -126,8 +128,7 @@ class WciBridge(Shorthands, Forkable):
         index = NodeIndex.of(document)
         element = find_node(document, node_id) if document.has_frames else index.find(node_id)
         if value is not None and value != "" and isinstance(element, InputElement) and element.holds_secret:
-            key = person_verbs.key_named(value) if action == "press" else None
-            if key is None or key.text.strip("\r"):
+            if action != "press" or _may_type(value):
                 element.keep_secret(as_text(value) or "")
                 result.value = PASSWORD_MASK
         elif action == "navigate" and isinstance(value, str):
@@ -153,7 +154,9 @@ class WciBridge(Shorthands, Forkable):
     def _refuse_absent(self, node_id: str, action: str) -> NoReturn:
         for document in self.document.documents() if self.acts_as == "person" else ():
             if (hidden := former_node(document, node_id.removeprefix(id_prefix(document)))) is not None:
-                person_verbs.check_within_reach(hidden, action)
+                from wci_sim.bridge.person_verbs import check_within_reach
+
+                check_within_reach(hidden, action)
         raise guards.unknown_node(self.document, node_id)
 
     def policy_for(self, document: Document) -> PolicyEngine | None:
@@ -164,32 +167,33 @@ class WciBridge(Shorthands, Forkable):
     def _watch_all_frames(self, target: Element) -> list[SideEffectWatch]:
         return [SideEffectWatch(NodeIndex.of(each), target) for each in self.document.documents()]
 
-    def _check_outer_policies(self, document: Document) -> list[tuple[PolicyEngine, list[Subject]]]:
-        """To a page, an action in a frame of another origin is one on the `iframe`."""
-        passed = []
+    def _check_policies(self, element: Element, action: str, value: Any) -> list[_Passed]:
+        """To a page, an action in a frame of another origin is one on the `iframe`. The frame's policy comes last."""
+        passed, document = [], element.owner_document
         while (frame := document.frame_element) is not None:
             inner, document = document, frame.owner_document
             if not inner.has_origin_of(document) and (policy := self.policy_for(document)) is not None:
                 passed.append((policy, guards.check_policy(policy, NodeIndex.of(document), frame, "focus", None)))
+        if (policy := self.policy_for(document := element.owner_document)) is not None:
+            foreseen: Iterable[tuple[Element, str]] = ()
+            if self.acts_as == "person":
+                from wci_sim.bridge import person_verbs
+
+                foreseen = person_verbs.foreseen(element, action, value)
+            passed.append(
+                (policy, guards.check_policy(policy, NodeIndex.of(document), element, action, value, foreseen))
+            )
         return passed
 
     def _carry_out(self, index: NodeIndex, element: Element, value: Any, result: ActionResult) -> None:
         document, action = element.owner_document, result.action
-        policy, passed = self.policy, []
-        if document is not self.document:
-            index, policy, passed = (
-                NodeIndex.of(document),
-                self.policy_for(document),
-                self._check_outer_policies(document),
-            )
-        is_person = self.acts_as == "person"
-        subjects = []
-        if policy is not None and policy.has_rules:
-            foreseen = person_verbs.foreseen(element, action, value) if is_person else ()
-            subjects = guards.check_policy(policy, index, element, action, value, foreseen)
-            passed.append((policy, subjects))
+        passed: Sequence[_Passed] = ()
+        if document is not self.document or (self.policy is not None and self.policy.has_rules):
+            passed = self._check_policies(element, action, value)
         guards.check_precondition(element)
-        if is_person:
+        if self.acts_as == "person":
+            from wci_sim.bridge import person_verbs
+
             person_verbs.check_within_reach(element, action)
         guards.check_verb(element, action, self.acts_as)
 
@@ -198,7 +202,7 @@ class WciBridge(Shorthands, Forkable):
         watches = self._watch_all_frames(element) if self.document.has_frames else [SideEffectWatch(index, element)]
         document.pending_navigation = None
         try:
-            patch, result.navigation = self._perform(document, element, action, value, subjects)
+            patch, result.navigation = self._perform(document, element, action, value, passed)
             if callable(patch):
                 patch = patch(element)
                 document.control_changes.pop(element, None)
@@ -222,13 +226,16 @@ class WciBridge(Shorthands, Forkable):
             result.side_effects = effects[: limits.SIDE_EFFECTS]
 
     def _perform(
-        self, document: Document, element: Element, action: str, value: Any, subjects: list[Subject]
+        self, document: Document, element: Element, action: str, value: Any, passed: Sequence[_Passed]
     ) -> tuple[Patch, NavigationResult | None]:
         try:
             if self.acts_as == "bridge":
                 patch = PERFORM[action](element, value)
             else:
-                with GuardedPerson(element, subjects, self.policy_for, self._browser) as person:
+                from wci_sim.bridge import guarded_person, person_verbs
+
+                subjects = next((its for each, its in reversed(passed) if each is self.policy_for(document)), [])
+                with guarded_person.GuardedPerson(element, subjects, self.policy_for, self._browser) as person:
                     patch = person_verbs.PERFORM[action](person, element, value)
         except Interruption:
             document.pending_navigation = None
@@ -302,6 +309,14 @@ def _refusal_for(error: Exception, navigation: Navigation) -> Refusal:
     if is_off_site:
         return Refusal("ACTION_NOT_SUPPORTED", f"{error}.", "Stay on this site. Do not retry.")
     return Refusal("UNKNOWN_ERROR", f"{error}.", "Look at the page again, and retry later.")
+
+
+def _may_type(pressed: object) -> bool:
+    """False for a key that puts no text in a field."""
+    from wci_sim.bridge.person_verbs import key_named
+
+    key = key_named(pressed)
+    return key is None or bool(key.text.strip("\r"))
 
 
 def _may_have_missed_a_password(document: Document, target: Element | None, action: str) -> bool:

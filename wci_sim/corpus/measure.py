@@ -17,7 +17,8 @@ from wci_sim.corpus.sheets import address_of
 from wci_sim.corpus.storage import problem_with
 from wci_sim.corpus.targets import Target, key_for, read_targets
 from wci_sim.corpus.words import ShownWords, without_syntax
-from wci_sim.distiller import FORMAT_NAMES, WciDistiller, estimate_tokens, shown_text
+from wci_sim.distiller import FORMAT_NAMES, WciDistiller, estimate_tokens
+from wci_sim.distiller.outline import shown_text
 from wci_sim.distiller.tokenizer import Tokenizer
 from wci_sim.dom import Document, charsets, parse_html
 from wci_sim.errors import UsageError

@@ -3,7 +3,6 @@
 from wci_sim.distiller.budget import estimate_tokens
 from wci_sim.distiller.diff import NodeUpdate, ViewDiff, diff_views
 from wci_sim.distiller.distiller import FORMAT_NAMES, FORMATS, DistilOptions, WciDistiller, prune_dom, require_scope
-from wci_sim.distiller.outline import shown_text
 from wci_sim.distiller.rendered import Rendered
 
 __all__ = [
@@ -18,5 +17,4 @@ __all__ = [
     "estimate_tokens",
     "prune_dom",
     "require_scope",
-    "shown_text",
 ]

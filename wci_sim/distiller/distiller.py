@@ -11,7 +11,6 @@ from wci_sim.distiller.json_layout import JsonLayout
 from wci_sim.distiller.layout import Layout
 from wci_sim.distiller.markdown import MarkdownLayout
 from wci_sim.distiller.node_views import Filters, NodeView
-from wci_sim.distiller.outline import excerpt, read_outline
 from wci_sim.distiller.rendered import Rendered
 from wci_sim.dom import Document, Element
 from wci_sim.dom.text import well_formed
@@ -116,6 +115,8 @@ class WciDistiller:
             return self._listing(root).render(root, FORMATS[format])
         if format != "outline":
             raise UsageError(f"unknown format {format!r}: choose from {', '.join(FORMAT_NAMES)}")
+        from wci_sim.distiller.outline import excerpt, read_outline
+
         view = self._view_of(root)
         outline = read_outline(root, view.filters.scope, with_state=view.include_state, with_links=self._links)
         earlier = None if self._since is None else self._since.outline

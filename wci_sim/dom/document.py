@@ -340,10 +340,10 @@ class Document(NodeFactory, TreeScope):
     @property
     def is_at_rest(self) -> bool:
         """Whether it asks for no navigation and no frame, and `fix_up_focus` has nothing to do."""
-        is_focus_in_doubt = self.focus_state.is_in_doubt or (
-            self.focus_state.element is not None and not self.ignores_sheets
-        )
-        return not (self.pending_navigation or self.has_frame_changes or self._unsignalled or is_focus_in_doubt)
+        focus = self.focus_state
+        if self.pending_navigation or self.has_frame_changes or self._unsignalled or focus.is_in_doubt:
+            return False
+        return self.ignores_sheets or focus.element is None
 
     def fix_up_focus(self) -> None:
         """Take the focus from an element that has been hidden or disabled, as a browser does before it next paints."""

@@ -61,7 +61,7 @@ _HTML_CLASSES: dict[str, type[Element]] = {
 _LEAF_CLASSES: dict[int, Callable[..., Node]] = {
     kind.node_type: kind for kind in (Text, Comment, ProcessingInstruction, DocumentType)
 }
-_ELEMENT_NAME = re.compile(r"[A-Za-z][^ \t\n\f\r\0/>]*|[:_\x80-\U0010ffff][-.:\w\x80-\U0010ffff]*")
+_ELEMENT_NAME = re.compile(r"[A-Za-z][^ \t\n\f\r\0/>]*|(?:[:_]|[^\0-\x7f])(?:[-.:\w]|[^\0-\x7f])*+")
 
 
 class Reader(Protocol):

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple, Self
 
 from msgspec.structs import replace
 
-from wci_sim.distiller import shown_text
 from wci_sim.dom import Control, Document, Element, Node, ParentNode
 from wci_sim.dom.navigation import BrowsingContext
 from wci_sim.dom.observers import LiveState, Observer
@@ -49,6 +48,8 @@ class ShownPage(NamedTuple):
 
     @classmethod
     def of(cls, document: Document, *, is_annotated: bool) -> Self:
+        from wci_sim.distiller.outline import shown_text
+
         page = cls._without_frames(document, is_annotated)._replace(text=shown_text(document, fields=False))
         for inner in shown_documents(document)[1:]:
             part, prefix = cls._without_frames(inner, is_annotated), id_prefix(inner)

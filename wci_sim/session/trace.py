@@ -12,7 +12,6 @@ import msgspec
 from wci_sim import limits
 from wci_sim.forks import Forkable, Shared
 from wci_sim.masking import Secrets, without_credentials
-from wci_sim.session.comparing import present_times_in
 from wci_sim.session.log_reader import Consequences
 from wci_sim.session.outcomes import describe_consequences, describe_result, within
 from wci_sim.session.page_runs import PageWriter
@@ -178,6 +177,8 @@ class Trace(Forkable):
         return step
 
     def _outcomes(self, entries: list[RecordedStep]) -> Iterator[dict[str, Any] | None]:
+        from wci_sim.session.comparing import present_times_in
+
         origin, last_page, end = self.origin, None, self._real_start
         for entry in entries:
             if entry.consequences is None:
