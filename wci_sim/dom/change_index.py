@@ -70,8 +70,10 @@ class ChangeIndex:
         self._touched = dict(zip(touched, document.elements_for(touched), strict=True))
         """Only those that are in the page."""
         self._indexes: dict[str, _Index] = {}
-        self._answers: dict[Search, list[ElementKey]] = {}
-        self._version = document.version
+        self._answers: dict[Search, tuple[list[ElementKey], int]] = {}
+        """What each search found, and how long the log was then."""
+        self._log: list[tuple[ElementKey, bool]] = []
+        """The elements that have changed, and whether each came, went or moved."""
 
     def attribute_changed(self, element: Element, *, has_new_clue: bool = True) -> None:
         key = element._source or element
@@ -79,12 +81,16 @@ class ChangeIndex:
             if element.get_root_node() is not self._document:
                 return
             self._touched[key], has_new_clue = element, True
+        if self._answers:
+            self._add_to_log([(key, False)])
         if has_new_clue and self._indexes:
             self._note((element,))
 
     def children_changed(self, added: Sequence[Node], removed: Sequence[Node]) -> None:
         roots: list[Any] = [node for node in added or removed if node.node_type == Node.ELEMENT_NODE]
         keys = [key for root in roots for key in (root.key, *descendant_keys(root))]
+        if self._answers:
+            self._add_to_log([(key, True) for key in keys])
         if removed:
             for key in keys:
                 self._touched.pop(key, None)
@@ -96,15 +102,46 @@ class ChangeIndex:
 
     def find(self, search: Search, root: Node) -> list[ElementKey]:
         """`Search.keys` for the document, or for an element in it."""
-        if self._version != self._document.version or len(self._answers) > _REMEMBERED_SEARCHES:
-            self._version, self._answers = self._document.version, {}
-        if (keys := self._answers.get(search)) is None:
-            keys = self._answers[search] = self._merged(search, self._matching(search))
+        if len(self._answers) > _REMEMBERED_SEARCHES:
+            self._answers, self._log = {}, []
+        keys, logged = self._answers.get(search, (None, 0))
+        if keys is not None and logged < len(self._log):
+            keys = self._amended(search, keys, self._log[logged:])
+        if keys is None:
+            keys = self._merged(search, self._matching(search))
+        self._answers[search] = keys, len(self._log)
         if root is self._document:
             return keys.copy()
         position: list[Any] = root.tree_position()
         start = bisect_right(keys, position, key=self._position)
         return keys[start : bisect_right(keys, [*position, inf], start, key=self._position)]
+
+    def _add_to_log(self, changes: list[tuple[ElementKey, bool]]) -> None:
+        self._log += changes
+        if len(self._log) > _SLACK:
+            self._answers, self._log = {}, []
+
+    def _amended(
+        self, search: Search, keys: list[ElementKey], changes: list[tuple[ElementKey, bool]]
+    ) -> list[ElementKey] | None:
+        """An earlier answer brought up to date, unless a new search is quicker."""
+        changed, touched = dict(changes), self._touched
+        matching = {each._source or each: None for each in search.among(filter(None, map(touched.get, changed)))}
+        staying = (
+            (matching.keys() & keys).difference(key for key, has_moved in changes if has_moved) if matching else ()
+        )
+        coming = [key for key in matching if key not in staying]
+        if len(coming) > 1 and not self._can_place(len(coming)):
+            return None
+        keys = list(filterfalse((changed.keys() - staying).__contains__, keys))
+        for key in coming:
+            insort(keys, key, key=self._position)
+        return keys
+
+    def _can_place(self, number: int) -> bool:
+        """Whether placing so many elements one by one is quicker than numbering them all."""
+        page = self._document._page
+        return self._ranks is None and number * _PLACING_COST < len(self._touched) + (0 if page is None else page.size)
 
     def _note(self, elements: Sequence[Element]) -> None:
         for kind, index in list(self._indexes.items()):
@@ -137,8 +174,7 @@ class ChangeIndex:
         others = list(filterfalse(set(keys).__contains__, matching)) if matching else []
         if not others or len(keys) + len(others) == 1:
             return keys + others
-        size = len(touched) + (0 if page is None else page.size)
-        if self._ranks is None and len(others) * _PLACING_COST < size:
+        if self._can_place(len(others)):
             for key in others:
                 insort(keys, key, key=self._position)
             return keys

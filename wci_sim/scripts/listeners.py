@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import msgspec
@@ -26,11 +27,16 @@ class _ScriptListeners(msgspec.Struct, frozen=True):
     capture: bool
 
     def __call__(self, event: Event) -> None:
-        from wci_sim.scripts.realm import Realm
-
-        if (realm := event.current_target.owner_document.observer(Realm)) is not None:
+        if (realm := event.current_target.owner_document.observer(_realm_class())) is not None:
             for each in (realm, *realm.foreign.sharing(event.current_target)) if realm.foreign.partners else (realm,):
                 each.listeners.run(event, capture=self.capture)
+
+
+@cache
+def _realm_class() -> type[Realm]:
+    from wci_sim.scripts.realm import Realm
+
+    return Realm
 
 
 _LISTENERS = {capture: _ScriptListeners(capture) for capture in (False, True)}

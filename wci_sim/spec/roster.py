@@ -1,8 +1,10 @@
 """Which elements are a page's WCI nodes, and the id of each."""
 
 import re
+from bisect import insort
 from collections import Counter
 from collections.abc import Collection
+from itertools import filterfalse
 from typing import TypeVar
 
 from wci_sim.dom import Document, Element, ElementKey, Search
@@ -47,14 +49,14 @@ class Roster(Forkable):
     def ids(self) -> dict[ElementKey, str]:
         """Every node's id, in tree order. The dict is replaced, never changed."""
         if self._needs_scan or self._amended_ids:
-            self._scan()
+            self._bring_up_to_date()
         return self._ids
 
     @property
     def targets(self) -> dict[str, ElementKey]:
         """The first node with each id, last in the tree first. The dict is replaced, never changed."""
         if self._needs_scan or self._amended_ids:
-            self._scan()
+            self._bring_up_to_date()
         return self._scanned_targets()
 
     def find(self, node_id: str) -> Element | None:
@@ -110,6 +112,19 @@ class Roster(Forkable):
                     if self.former_targets is not None:
                         self.former_targets.setdefault(name, self._target(name))
                     _enter(self._amended_targets, self._scanned_targets(), name, target)
+
+    def _bring_up_to_date(self) -> None:
+        amended, document = self._amended_ids, self.document
+        if self._needs_scan or document.has_shadow_trees or len(amended) > 1 + len(self._ids) // _PLACING_COST:
+            return self._scan()
+        keys, ids = list(filterfalse(amended.__contains__, self._ids)), self._ids.copy()
+        for key, name in amended.items():
+            if name is not None:
+                ids[key] = name
+                insort(keys, key, key=lambda each: document.element_for(each).tree_position())
+        self._ids, self._targets = dict(zip(keys, map(ids.__getitem__, keys), strict=True)), None
+        self._amended_ids, self._amended_targets = {}, {}
+        return None
 
     def _scan(self) -> None:
         root, self._is_unread = self._root or self.document.body, False
