@@ -109,6 +109,9 @@ def test_other_windows(call, url, problems):
         "document.body.append(Object.assign(document.createElement('iframe'), { src: '/wipe' }))",
         "document.body.append(Object.assign(document.createElement('iframe'), { src: '/fetching' }))",
         "parent.postMessage('wipe')",
+        "document.body.append(Object.assign(document.createElement('script'), { src: '/wipe' }))",
+        "import('/wipe').catch(() => {})",
+        "history.pushState(null, '', '/wipe'); location.reload()",
     ],
 )
 def test_a_frame_is_no_way_round_the_policy(code):

@@ -125,7 +125,7 @@ class Episode:
             return self._distiller(self.session)
         view = self._viewer.view()
         if view.notice:
-            self._notes.append(f"{view.notice} wci_read shows the whole page.")
+            self._notes.append(view.notice + " wci_read shows the whole page." * bool(view.cut_count))
         return view.text
 
 

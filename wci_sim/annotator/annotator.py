@@ -66,7 +66,7 @@ class Annotator(DraftSource, Forkable):
     _drafts: Shallow[dict[ElementKey, Draft]]
     _early_drafter: Cache[Drafter | None] = None
     _early_drafts: Cache[dict[Element, Draft | None]]
-    _modal: Element | None = None
+    _reach: tuple[Element, ...] = ()
     _is_writing = False
     _knows_every_style = False
 
@@ -220,7 +220,7 @@ class Annotator(DraftSource, Forkable):
                 namer.reads = []
         self._namesakes.settle_all(drafts, drafter)
         self._writer.write_page(drafts, self._namesakes.qualifiers, drafter.places, marked)
-        self._changes, self._restyled, self._modal = Changes(), {}, document.styles.modal
+        self._changes, self._restyled, self._reach = Changes(), {}, document.styles.within_reach
         self._early_drafter, self._early_drafts, self.is_written = None, {}, True
 
     def _candidates(self) -> list[Element]:
@@ -254,8 +254,8 @@ class Annotator(DraftSource, Forkable):
         sources = changes.sources(affected)
         self._namesakes.notice(sources, self._drafts)
         present += document.elements_for([key for each in sources for key in self._readers.dependants(each)])
-        modal, self._modal = self._modal, document.styles.modal
-        if self._writer.respect(marked) or modal is not self._modal:
+        reach, self._reach = self._reach, document.styles.within_reach
+        if self._writer.respect(marked) or reach != self._reach:
             present = [*self._candidates(), *present]
         return dict.fromkeys(present)
 

@@ -40,11 +40,11 @@ class Places:
         """`candidates`, where they are known, are the only elements that may have a kind or be `aria-hidden`."""
         self._candidates = candidates
         self._style_of = document.styles.of
-        self._modal = modal = document.styles.modal
-        self._around_modal = set() if modal is None else set(modal.flat_ancestors())
+        self._reach = reach = document.styles.within_reach
+        self._around_modal = {ancestor for each in reach for ancestor in each.flat_ancestors()}
         self._known: dict[Element | None, Placed] = {None: _NOWHERE}
         if (body := document.body) is not None:
-            place = Place(is_blocked=modal not in (None, body))
+            place = Place(is_blocked=bool(reach) and body not in reach)
             self._known[body] = (None, place, place)
 
     def of(self, element: Element) -> Placed:
@@ -65,7 +65,7 @@ class Places:
 
     def _place(self, element: Element, place: Place) -> Placed:
         if place.is_blocked:
-            if element is self._modal:
+            if element in self._reach:
                 place = replace(place, is_blocked=False, is_in_dialog=True, is_in_control=False, is_quoted=False)
             elif element not in self._around_modal:
                 return _NOWHERE

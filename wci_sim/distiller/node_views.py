@@ -8,6 +8,7 @@ import msgspec
 from wci_sim.clock import timestamp
 from wci_sim.distiller.abridging import abridged
 from wci_sim.distiller.budget import TokenCounter, longest_fitting
+from wci_sim.distiller.escaping import prose
 from wci_sim.distiller.framed import FramedNodes
 from wci_sim.distiller.layout import Layout
 from wci_sim.distiller.rendered import Rendered
@@ -15,6 +16,7 @@ from wci_sim.dom import Document, Element, ElementKey
 from wci_sim.forks import Forkable, Shallow
 from wci_sim.spec.annotations import read_for_ranking
 from wci_sim.spec.index import WCI_NODES, Follower, NodeIndex
+from wci_sim.spec.shortfalls import shortfall_notice
 from wci_sim.spec.wire import WCI_VERSION, SiteSummary, WciNodeSpec, WciView
 from wci_sim.wording import counted
 
@@ -91,10 +93,13 @@ class NodeView(msgspec.Struct):
         pieces = self._pieces(index, ranked, layout, is_whole=root is index.document)
         kept = len(pieces)
         short: dict[int, Any] = {}
+        shortfall = shortfall_notice(index.document)
 
         def write(count: int) -> tuple[str, str]:
             text = self._write(index, pieces[:count], layout)
             notice = _notice(len(ranked) - count, sum(place < count for place in short) if short else 0)
+            if shortfall:
+                notice = f"{prose(shortfall)} {notice}".rstrip()
             return (f"{text}\n{layout.notice_start}{notice}", "") if notice and layout.notice_start else (text, notice)
 
         text, notice = write(kept)

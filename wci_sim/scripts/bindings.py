@@ -21,7 +21,7 @@ _CLASSES: dict[str, Any] = {**vars(dom), "InertDocument": InertDocument, "StyleS
 _HEADING = re.compile(r"(interface|mixin|view|service) (\w+)(?: : (\w+))?((?: \+\w+)*)(?: = (\S+))?(?: with (\S+))?")
 _GLOBALS = re.compile(r"^globals (\S+) (.*)", re.MULTILINE)
 _LISTS = re.compile(r"^(plain|steady) (.*)", re.MULTILINE)
-_MEMBER = re.compile(r"(\w+)(?:\((.*)\))?(?::(\w+\??))?")
+_MEMBER = re.compile(r"(\w+)(?:\((.*)\))?(?::(\w+\??))?(?:=(\d+))?")
 _WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _PRIMITIVES: dict[str, tuple[type, ...]] = {
     **dict.fromkeys(("string", "text", "token", "id", "name", "markup"), (str,)),
@@ -35,7 +35,6 @@ _REFLECTED: dict[str, Callable[[str], Any]] = {
     "string": ReflectedText,
     "url": ReflectedUrl,
     "bool": ReflectedFlag,
-    "int": lambda attribute: ReflectedCount(0, attribute),
     "number": ReflectedNumber,
 }
 
@@ -181,14 +180,19 @@ class Table:
 
     def _bind(self, group: str, owner: str, kind: str, member: str) -> object:
         """Add a member's operations, and return its row: kind, name, operation, parameter types, result type."""
-        name, listed, type = _MEMBER.findall(member)[0]
+        name, listed, type, default = _MEMBER.findall(member)[0]
         number, own = len(self.operations), MEMBERS.get(f"{owner}.{name}")
         parameters = listed.split(",") if listed else []
         if kind == "fixed":
             return kind, name, self._interfaces[owner].fixed.index(_snake(name)), None, None
         if kind == "reflect":
             attribute = name.lower().replace("httpequiv", "http-equiv")
-            kind, own, type = "set", _REFLECTED[type or "string"](attribute), type.replace("url", "") or "string"
+            own = (
+                ReflectedCount(int(default or 0), attribute)
+                if type == "int"
+                else _REFLECTED[type or "string"](attribute)
+            )
+            kind, type = "set", type.replace("url", "") or "string"
         if "(" in member:
             self._add(group, owner, name, parameters, own or _method(_snake(name)), is_live=kind == "live")
             return kind, name, number, parameters, type

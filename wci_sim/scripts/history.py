@@ -48,7 +48,7 @@ class History(Service):
         """What a script asks for when it sends a window to an address."""
         realm, url = self.realm, self._resolve(address)
         if urls.is_http(url) and not realm.runner.client.allows(url):
-            realm.reporter.unsupported(f"a script's move to {url} was not made, as it leaves the site", "")
+            realm.reporter.held_back(f"a script's move to {url} was not made, as it leaves the site")
         realm.network.conceal(url)
         return Navigation(url, replaces=replaces)
 
@@ -70,8 +70,10 @@ class History(Service):
     def push_state(self, state: str, address: str | None, replaces: bool) -> None:
         document = self.realm.document
         url = self._resolve(address) if address else document.url
-        if not url.startswith(f"{urls.origin(document.url)}/"):
+        if url != document.url and not url.startswith(f"{urls.origin(document.url)}/"):
             raise DomError("SecurityError", f"a history entry for {url} cannot be made by a page of another origin")
+        if url != document.url and not self.realm.policy_check.permits_request("GET", url):
+            return  # A reload would ask for it, and a router shows what is there.
         self.realm.network.conceal(url)
         if not replaces:
             document.browsing_context.add_history_entry()

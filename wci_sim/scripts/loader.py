@@ -87,6 +87,8 @@ class Loader(Service):
         try:
             if url is None:
                 raise RequestError(f"{address!r} is not a URL")
+            if not realm.policy_check.permits_request("GET", url):
+                return None
             response = realm.network.get_script(url, is_module=is_module)
             if response.status // 100 != 2:
                 raise RequestError(f"{url} answered {response.status}")
@@ -162,7 +164,7 @@ class Loader(Service):
         while script is not None and (host := script.get_root_node().host) is not None:
             script = host
         for parent, nodes in self.horizon.advance(script):
-            self.realm.show_change(parent, nodes, ())
+            self.realm.show_change(parent, nodes, (), 0)
             arrived += nodes
         self.realm.custom_elements.parsed(arrived)
         self.realm.run_jobs()

@@ -141,6 +141,7 @@ MEMBERS: dict[str, Any] = {
     "HTMLInputElement.stepDown": lambda field, count: field.step_down(1 if count is None else count),
     "HTMLInputElement.stepUp": lambda field, count: field.step_up(1 if count is None else count),
     "HTMLOptionElement.label": property(lambda option: option.label, _set_label),
+    "HTMLTitleElement.text": property(_text_content, _set_text_content),
     "HTMLScriptElement.text": property(_text_content, _set_text_content),
     "HTMLTableElement.createTBody": tables.create_body,
     "HTMLTableElement.createTFoot": tables.create_foot,

@@ -19,7 +19,7 @@ class Mutations(Service):
         super().__init__(realm)
         self._watched: dict[int, dict[Node, Options]] = {}
         self._records: dict[int, list[tuple[object, ...]]] = {}
-        """Type, target, added nodes, removed nodes, attribute name and old value."""
+        """Type, target, added nodes, removed nodes, attribute name, old value, and the siblings on either side."""
 
     @property
     def has_records(self) -> bool:
@@ -37,9 +37,11 @@ class Mutations(Service):
 
             self._record(element, wants, ("attributes", element, (), (), name, old))
 
-    def children_changed(self, parent: ParentNode, added: Sequence[Node], removed: Sequence[Node]) -> None:
+    def children_changed(self, parent: ParentNode, added: Sequence[Node], removed: Sequence[Node], index: int) -> None:
         if self._watched:
-            record = ("childList", parent, list(added), list(removed), None, None)
+            after = added[-1].next_sibling if added else _child_at(parent, index)
+            before = added[0].previous_sibling if added else after.previous_sibling if after else parent.last_child
+            record = ("childList", parent, list(added), list(removed), None, None, before, after)
             self._record(parent, lambda options: options.get("childList"), record)
 
     def text_changed(self, node: CharacterData, old: str) -> None:
@@ -63,3 +65,8 @@ class Mutations(Service):
                 if wants(options) and (target is node or (options.get("subtree") and target.contains(node))):
                     self._records.setdefault(observer, []).append(record)
                     break
+
+
+def _child_at(parent: ParentNode, index: int) -> Node | None:
+    children = parent.child_nodes
+    return children[index] if index < len(children) else None

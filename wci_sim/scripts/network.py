@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import re
 from contextlib import suppress
 from http import HTTPStatus
@@ -11,7 +12,7 @@ from urllib.parse import parse_qsl
 from ada_url import URL
 
 from wci_sim.dom import charsets, urls
-from wci_sim.errors import LimitError, OffSiteError, RequestError
+from wci_sim.errors import DomError, LimitError, OffSiteError, RequestError
 from wci_sim.net import FetchOptions, Response
 from wci_sim.net.cors import unsafe_headers
 from wci_sim.net.headers import navigation_headers
@@ -124,6 +125,11 @@ class Network(Service):
 
     def encode(self, text: str) -> str:
         return text.encode().decode("latin-1")
+
+    def digest(self, algorithm: str, data: str) -> str:
+        if algorithm.upper() not in ("SHA-1", "SHA-256", "SHA-384", "SHA-512"):
+            raise DomError("NotSupportedError", f"there is no algorithm {algorithm!r}")
+        return hashlib.new(algorithm.lower().replace("-", ""), to_bytes(data)).digest().decode("latin-1")
 
     def _referrer(self, rules: _Rules) -> dict[str, str]:
         """What the request says in place of its page. It can name another page only of the same origin."""

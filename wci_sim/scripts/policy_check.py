@@ -94,7 +94,7 @@ class PolicyCheck(Service):
             return True
         message = f"The page's script was kept from a {action} that the site restricts. {denial.message}"
         self._refusal = self._refusal or ActionError(denial.code, message, denial.hint)
-        realm.reporter.record(message, is_unsupported=True)
+        realm.reporter.held_back(message)
         return False
 
     def _last_action_scopes(self) -> frozenset[str]:

@@ -134,13 +134,13 @@ class Realm(Observer, Forkable):
                     if added and node.local_name in ("link", "style"):
                         self.resources.note(node)
                         self.modules.preload(node)
-        self.show_change(parent, added, removed)
+        self.show_change(parent, added, removed, index)
 
-    def show_change(self, parent: ParentNode, added: Sequence[Node], removed: Sequence[Node]) -> None:
+    def show_change(self, parent: ParentNode, added: Sequence[Node], removed: Sequence[Node], index: int) -> None:
         """Have scripts see that a parent's children are not what they were."""
         self.calls.handles.children_changed(parent, added, removed)
         self.calls.live_lists.children_changed(added or removed)
-        self.mutations.children_changed(parent, added, removed)
+        self.mutations.children_changed(parent, added, removed, index)
         if self.foreign.partners:
             self.foreign.children_changed(parent, added, removed)
 

@@ -4,6 +4,7 @@ import re
 
 from wci_sim.scripts.records import ConsoleMessage, Dialog, ScriptError
 from wci_sim.scripts.service import Service
+from wci_sim.spec.shortfalls import Shortfalls
 from wci_sim.wording import shortened
 
 TEXT_LENGTH = 2000
@@ -15,6 +16,14 @@ class Reporter(Service):
     def record(
         self, message: str, url: str | None = None, line: int | None = None, *, is_unsupported: bool = False
     ) -> None:
+        Shortfalls.note(self.realm.document, self._shown(message), is_chief=self.realm.calls.is_stopped)
+        self._keep(message, url, line, is_unsupported=is_unsupported)
+
+    def held_back(self, message: str) -> None:
+        """The page lacks nothing for it, so only results tell of it."""
+        self._keep(message, None, None, is_unsupported=True)
+
+    def _keep(self, message: str, url: str | None, line: int | None, *, is_unsupported: bool) -> None:
         runner = self.realm.runner
         url = runner.client.secrets.mask(url or self.realm.document.url)
         runner.scripts.add(ScriptError(self._shown(message), url, line, is_unsupported))

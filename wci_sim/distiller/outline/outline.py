@@ -4,7 +4,7 @@ import re
 from urllib.parse import urlsplit
 
 from wci_sim.distiller.outline import blocks, nodes
-from wci_sim.distiller.outline.marks import BREAK, HANDLE, HEADING, to_lines
+from wci_sim.distiller.outline.marks import BREAK, HANDLE, HEADING, NOTICE, to_lines
 from wci_sim.distiller.outline.node_reading import OutlineReader
 from wci_sim.distiller.outline.reading import Detail, TextReader
 from wci_sim.distiller.rendered import Outline
@@ -12,6 +12,7 @@ from wci_sim.dom import Document, Element, Search
 from wci_sim.spec.drafts import DraftSource
 from wci_sim.spec.frames import scope_within, shown_frames
 from wci_sim.spec.index import NodeIndex
+from wci_sim.spec.shortfalls import shortfall_notice
 from wci_sim.wording import shortened
 
 _TITLE_LENGTH = 120
@@ -23,11 +24,15 @@ def read_outline(root: Document | Element, scope: str | None, *, with_state: boo
     """The outline of a document, or of one element and what is inside it."""
     document = root.owner_document
     document.styles.use_own_sheets()
-    start = root if isinstance(root, Element) else document.styles.modal or document.body
-    roots = [] if start is None else [start] if scope is None else _in_scope(start, scope)
+    starts = (
+        [root] if isinstance(root, Element) else list(filter(None, document.styles.within_reach or [document.body]))
+    )
+    roots = starts if scope is None else [each for start in starts for each in _in_scope(start, scope)]
     pages = dict.fromkeys(each.owner_document for each in roots)
     readers = {each: OutlineReader.of(each, Detail(with_state, with_links)) for each in pages}
     marked = blocks.dialogs_first(BREAK.join([readers[each.owner_document].read(each) for each in roots]))
+    if notice := shortfall_notice(document):
+        marked = f"{NOTICE}{notice}{BREAK}{marked}"
     return Outline(_title(document, scope), to_lines(_masked(document, nodes.without_echoes(marked))))
 
 

@@ -129,8 +129,8 @@ class TextReader(TextMemory):
         if frame.failure:
             return NOTICE + not_loaded_notice(frame)
         content = frame.content_document
-        start = (content.styles.modal or content.body) if content else None
-        return "" if start is None else self.of(start.owner_document, self._detail).read(start)
+        starts = filter(None, content.styles.within_reach or [content.body]) if content else ()
+        return BREAK.join([self.of(start.owner_document, self._detail).read(start) for start in starts])
 
     def _with_node(self, element: Element, style: Style, text: str) -> str:
         return text

@@ -17,9 +17,9 @@ if TYPE_CHECKING:
 def obstacle(styles: Styles, element: Element) -> str | None:
     style = styles.of(element)
     if style.is_visible and not style.is_inert:
-        modal = styles.modal
-        is_behind = modal is not None and modal not in _outwards(element)
-        return f"it is behind the modal dialog {_named(modal)}" if modal and is_behind else _around_frame(element)
+        reach = styles.within_reach
+        is_behind = reach and set(reach).isdisjoint(_outwards(element))
+        return f"it is behind the modal dialog {_named(reach[0])}" if is_behind else _around_frame(element)
     if not element.is_connected:
         return "it is not in the page"
     lineage = list(_outwards(element))

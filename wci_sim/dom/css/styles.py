@@ -117,6 +117,16 @@ class Styles(Observer, Forkable):
                 return each
         return dialog
 
+    @property
+    def within_reach(self) -> tuple[Element, ...]:
+        """The `modal`, and after it the popups that lie over it. Empty when nothing confines a person."""
+        modal = self.modal
+        if modal is None or modal in self._document.modal_dialogs:
+            return () if modal is None else (modal,)
+        from wci_sim.dom.css.stacking import stacked_over
+
+        return modal, *stacked_over(self, modal)
+
     def obstacle(self, element: Element) -> str | None:
         """What keeps a person from the element, in words that can follow "because". None if nothing does."""
         from wci_sim.dom.css.obstacles import obstacle

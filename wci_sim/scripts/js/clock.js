@@ -1,7 +1,6 @@
 // The session's clock, wherever a script can read the time.
 
 import { state } from "./channel.js";
-import { nothing } from "./engine.js";
 import { define, window } from "./globals.js";
 
 const now = () => Math.floor(state.now);
@@ -43,16 +42,3 @@ if (window.Temporal) {
     plainTimeISO: (zone) => zoned(zone).toPlainTime(),
   });
 }
-
-export const performance = {
-  get timeOrigin() {
-    return state.timeOrigin;
-  },
-  now: elapsed,
-  mark: nothing,
-  measure: nothing,
-  clearMarks: nothing,
-  clearMeasures: nothing,
-  getEntriesByName: () => [],
-  getEntriesByType: () => [],
-};

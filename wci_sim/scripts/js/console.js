@@ -23,4 +23,5 @@ function log(level, values) {
 export const console = { assert: (holds, ...values) => holds || log("error", ["Assertion failed:", ...values]) };
 for (const level of ["debug", "error", "info", "log", "warn"]) console[level] = (...values) => log(level, values);
 for (const name of ["dir", "group", "groupCollapsed", "table", "trace"]) console[name] = console.log;
-for (const name of ["clear", "count", "groupEnd", "time", "timeEnd", "timeLog"]) console[name] = nothing;
+for (const name of ["clear", "count", "countReset", "groupEnd", "time", "timeEnd", "timeLog", "timeStamp"])
+  console[name] = nothing;

@@ -5,7 +5,7 @@ import { HANDLE, toText } from "./conversions.js";
 import { load, table } from "./engine.js";
 import { eventClass } from "./events.js";
 import { addConstants, cached, extend, window } from "./globals.js";
-import { KIND, classOf, host } from "./interfaces.js";
+import { KIND, host } from "./interfaces.js";
 import { addHandlers } from "./listeners.js";
 import { wrapAhead, wrapDraft } from "./tree.js";
 
@@ -64,7 +64,7 @@ additions.Document = (prototype) => {
   const { createElementNS } = prototype;
   createInPython = prototype.createElement;
   addHandlers(prototype, ["readystatechange", "visibilitychange"]);
-  addConstants(prototype, "hidden", false);
+  addConstants(prototype, "hidden fullscreenEnabled", false);
   addConstants(prototype, "visibilityState", "visible");
   addConstants(prototype, "contentType", "text/html");
   extend(prototype, {
@@ -111,9 +111,7 @@ additions.Document = (prototype) => {
       return this.querySelectorAll("a[name]");
     },
     get fonts() {
-      const make = () =>
-        Object.assign(new (classOf("EventTarget"))(), { status: "loaded", check: () => true, load: async () => [] });
-      return cached(this, "fonts", () => Object.assign(make(), { ready: Promise.resolve() }));
+      return load("./stand-ins.js").fonts;
     },
     get implementation() {
       return load("./parsing.js").implementation;

@@ -4,10 +4,13 @@ import { addAria } from "./aria.js";
 import { namedValues } from "./collections.js";
 import { CONVERTERS } from "./conversions.js";
 import { load, nothing } from "./engine.js";
+import { unsupported } from "./errors.js";
 import { addConstants, cached, define, extend } from "./globals.js";
 import { host, viewOf } from "./interfaces.js";
+import { queueTask } from "./timers.js";
 import { addUrlParts } from "./url-parts.js";
 
+const BLANK_CANVAS = "a script asked for the picture of a canvas, on which nothing is drawn here";
 const NAMED_ON_DOCUMENT = ["form", "iframe", "img"];
 
 export const additions = {};
@@ -40,6 +43,14 @@ function addSwitch(prototype, name, [on, off], byDefault) {
 const writeAttribute = (element, name, value) =>
   value === null ? element.removeAttribute(name) : element.setAttribute(name, value);
 
+const PREFIXES = { "http://www.w3.org/1999/xlink": "xlink", "http://www.w3.org/XML/1998/namespace": "xml" };
+
+/** Attributes have no namespace here, so one is known by its usual prefix. */
+function qualified(element, namespace, name) {
+  const prefixed = PREFIXES[namespace] && `${PREFIXES[namespace]}:${name}`;
+  return prefixed && element.hasAttribute(prefixed) ? prefixed : name;
+}
+
 additions.Element = (prototype) => {
   const { attachShadow, setAttribute } = prototype;
   addConstants(prototype, "prefix", null);
@@ -71,17 +82,17 @@ additions.Element = (prototype) => {
     hasAttributes() {
       return this.getAttributeNames().length > 0;
     },
-    getAttributeNS(_, name) {
-      return this.getAttribute(name);
+    getAttributeNS(namespace, name) {
+      return this.getAttribute(qualified(this, namespace, name));
     },
-    hasAttributeNS(_, name) {
-      return this.hasAttribute(name);
+    hasAttributeNS(namespace, name) {
+      return this.hasAttribute(qualified(this, namespace, name));
     },
     setAttributeNS(_, name, value) {
       this.setAttribute(name, value);
     },
-    removeAttributeNS(_, name) {
-      this.removeAttribute(name);
+    removeAttributeNS(namespace, name) {
+      this.removeAttribute(qualified(this, namespace, name));
     },
     webkitMatchesSelector: prototype.matches,
     setPointerCapture: nothing,
@@ -165,6 +176,9 @@ additions.HTMLStyleElement = (prototype) =>
       if (this.sheet) this.sheet.disabled = isDisabled;
     },
   });
+additions.HTMLScriptElement = (prototype) =>
+  extend(prototype.constructor, { supports: (type) => ["classic", "importmap", "module"].includes(type) });
+additions.HTMLAreaElement = addUrlParts;
 additions.HTMLLinkElement = (prototype) => addTokenList(prototype, "relList", "rel");
 additions.HTMLImageElement = (prototype) => {
   addConstants(prototype, "complete", true);
@@ -173,7 +187,10 @@ additions.HTMLImageElement = (prototype) => {
 };
 additions.HTMLMediaElement = (prototype) => {
   addConstants(prototype, "paused", true);
-  addConstants(prototype, "readyState currentTime", 0);
+  addConstants(prototype, "readyState networkState currentTime", 0);
+  addConstants(prototype, "duration", NaN);
+  addConstants(prototype, "error", null);
+  extend(prototype, { ended: false, muted: false, volume: 1, playbackRate: 1 });
   extend(prototype, { play: async () => {}, pause: nothing, load: nothing, canPlayType: () => "" });
 };
 additions.HTMLCanvasElement = (prototype) =>
@@ -181,5 +198,6 @@ additions.HTMLCanvasElement = (prototype) =>
     getContext(kind) {
       return kind === "2d" ? cached(this, "context", () => load("./stand-ins.js").blindContext(this)) : null;
     },
-    toDataURL: () => "data:,",
+    toDataURL: () => (unsupported(BLANK_CANVAS), "data:,"),
+    toBlob: (callback) => (unsupported(BLANK_CANVAS), void queueTask(() => callback(null))),
   });

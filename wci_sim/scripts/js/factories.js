@@ -9,10 +9,12 @@ export function Option(text = "", value, defaultSelected = false, selected = fal
 }
 Option.prototype = classOf("HTMLOptionElement").prototype;
 
-export function Image() {
-  return window.document.createElement("img");
+export function Image(width, height) {
+  return Object.assign(window.document.createElement("img"), width && { width }, height && { height });
 }
+Image.prototype = classOf("HTMLImageElement").prototype;
 
 export function Audio(src) {
   return Object.assign(window.document.createElement("audio"), src === undefined ? {} : { src });
 }
+Audio.prototype = classOf("HTMLAudioElement").prototype;

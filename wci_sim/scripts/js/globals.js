@@ -46,6 +46,13 @@ export function illegalConstructor() {
   };
 }
 
+/** An interface that scripts cannot construct, with the members of an object literal. */
+export function interfaceWith(name, members) {
+  const kind = asInterface(illegalConstructor(), name);
+  extend(kind.prototype, members);
+  return kind;
+}
+
 /** A global that is made when the page first reads it. */
 export function lazily(name, make) {
   const set = (value) => void define(window, name, { value, writable: true, enumerable: false });

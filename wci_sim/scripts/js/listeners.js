@@ -19,7 +19,7 @@ export const running = { event: undefined };
 
 const listenersOf = (target, type) => target[LISTENERS]?.get(type) ?? [];
 const hasAny = (listeners, capture) => listeners.some((each) => each.capture === capture);
-const captures = (options) => (typeof options === "object" ? !!options?.capture : !!options);
+const captures = (options) => (Object(options) === options ? !!options.capture : !!options);
 
 function add(target, type, listener, isFirst = false) {
   const old = listenersOf(target, type);
@@ -125,7 +125,7 @@ export const additions = {
   EventTarget: (prototype) =>
     extend(prototype, {
       addEventListener(type, callback, options) {
-        const { once, passive, signal } = typeof options === "object" ? (options ?? {}) : {};
+        const { once, passive, signal } = Object(options);
         const [target, capture] = [this ?? window, captures(options)];
         if (!callback || signal?.aborted || find(target, `${type}`, callback, capture)) return;
         const listener = { callback, capture, once: !!once, passive: !!passive };

@@ -1,10 +1,13 @@
 // Where the page is, and where it has been.
 
-import { window } from "./globals.js";
+import { interfaceWith, window } from "./globals.js";
 import { host } from "./interfaces.js";
 import { addUrlParts } from "./url-parts.js";
 
+export const Location = interfaceWith("Location", {});
+
 export const location = addUrlParts({
+  __proto__: Location.prototype,
   get href() {
     return window.document.URL;
   },
@@ -21,17 +24,23 @@ Object.defineProperty(location, "hash", {
   },
 });
 
-export const history = {
+let stateText, state;
+
+export const History = interfaceWith("History", {
   scrollRestoration: "auto",
   get length() {
     return host.history.length();
   },
   get state() {
-    return JSON.parse(host.history.state());
+    const text = host.history.state();
+    if (text !== stateText) [stateText, state] = [text, JSON.parse(text)];
+    return state;
   },
   pushState: (state, _, url) => host.history.pushState(JSON.stringify(state) ?? "null", url, false),
   replaceState: (state, _, url) => host.history.pushState(JSON.stringify(state) ?? "null", url, true),
   go: (delta) => host.history.go(delta),
   back: () => host.history.go(-1),
   forward: () => host.history.go(1),
-};
+});
+
+export const history = Object.create(History.prototype);

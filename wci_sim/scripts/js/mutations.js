@@ -2,9 +2,27 @@
 
 import { NodeList, fixedCollection } from "./collections.js";
 import { guarded } from "./errors.js";
+import { interfaceWith } from "./globals.js";
 import { host } from "./interfaces.js";
 
 const mutationObservers = [];
+
+export const MutationRecord = interfaceWith("MutationRecord", { attributeNamespace: null });
+
+function recordFrom([
+  type,
+  target,
+  added,
+  removed,
+  attributeName,
+  oldValue,
+  previousSibling = null,
+  nextSibling = null,
+]) {
+  const [addedNodes, removedNodes] = [added, removed].map((nodes) => fixedCollection(NodeList, nodes));
+  const fields = { type, target, addedNodes, removedNodes, attributeName, oldValue, previousSibling, nextSibling };
+  return { __proto__: MutationRecord.prototype, ...fields };
+}
 
 export class MutationObserver {
   #number;
@@ -27,14 +45,7 @@ export class MutationObserver {
     host.mutations.disconnect(this.#number);
   }
   takeRecords() {
-    return host.mutations.take(this.#number).map(([type, target, added, removed, attributeName, oldValue]) => ({
-      type,
-      target,
-      attributeName,
-      oldValue,
-      addedNodes: fixedCollection(NodeList, added),
-      removedNodes: fixedCollection(NodeList, removed),
-    }));
+    return host.mutations.take(this.#number).map(recordFrom);
   }
 }
 

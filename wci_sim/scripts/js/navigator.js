@@ -1,16 +1,21 @@
 // What a script can learn of the browser.
 
 import { load } from "./engine.js";
+import { interfaceWith } from "./globals.js";
 import { host } from "./interfaces.js";
 
 let clipboardText = "";
-export const navigator = {
+export const Navigator = interfaceWith("Navigator", {
   userAgent: host.network.userAgent(),
   appName: "Netscape",
   appVersion: host.network.userAgent().replace("Mozilla/", ""),
   product: "Gecko",
   hardwareConcurrency: 4,
   plugins: [],
+  mimeTypes: [],
+  webdriver: false,
+  doNotTrack: null,
+  javaEnabled: () => false,
   language: "en-US",
   languages: ["en-US", "en"],
   platform: "Linux x86_64",
@@ -25,4 +30,6 @@ export const navigator = {
     },
   },
   sendBeacon: (url, body) => load("./requests.js").sendBeacon(url, body),
-};
+});
+
+export const navigator = Object.create(Navigator.prototype);

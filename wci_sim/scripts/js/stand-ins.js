@@ -10,6 +10,29 @@ export function blindContext(canvas) {
   return new Proxy({ canvas }, { get: (state, key) => (key in state || key === "then" ? state[key] : () => result) });
 }
 
+/** No text is drawn, so every font counts as loaded. */
+export class FontFace {
+  status = "loaded";
+  loaded = Promise.resolve(this);
+  constructor(family) {
+    this.family = family;
+  }
+  load() {
+    return this.loaded;
+  }
+}
+
+export const fonts = Object.assign(new (classOf("EventTarget"))(), {
+  status: "loaded",
+  ready: Promise.resolve(),
+  check: () => true,
+  load: async () => [],
+  add: nothing,
+  delete: nothing,
+  forEach: nothing,
+  [Symbol.iterator]: () => [].values(),
+});
+
 /** A connection that never opens. */
 function unconnected(name, states = "") {
   const constants = Object.fromEntries(

@@ -23,6 +23,7 @@ const REPLACEABLE = {
   innerHeight: () => load("./media.js").viewport.height,
   outerWidth: () => load("./media.js").viewport.width,
   outerHeight: () => load("./media.js").viewport.height,
+  isSecureContext: () => /^https:|^http:\/\/(localhost|127\.0\.0\.1|\[::1\])(:|$)/.test(host.windows.origin()),
   event: () => running.event,
   origin: () => host.windows.origin(),
 };
@@ -58,6 +59,10 @@ export const windowMembers = {
   focus: nothing,
   blur: nothing,
   print: nothing,
+  stop: nothing,
+  status: "",
+  screenX: 0,
+  screenY: 0,
   close: () => host.windows.close(host.windows.own()),
   postMessage: (...message) => load("./messages.js").postToWindow(host.windows.own(), ...message),
   alert(message = "") {
