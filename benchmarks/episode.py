@@ -33,7 +33,7 @@ def time_wci_sim(pages, steps):
     with Session(pages, scripts=True) as session:
         return {
             "wci_sim, one session": best_ms(list(pages), lambda path: play(session, path, steps[path]), ROUNDS),
-            "wci_sim, a new session and process each": best_ms(list(pages), in_a_new_session, ROUNDS),
+            "wci_sim, a new session each": best_ms(list(pages), in_a_new_session, ROUNDS),
         }
 
 
