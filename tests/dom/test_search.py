@@ -11,10 +11,10 @@ from wci_sim.forks import forked
 ROW = '<li class="a" id="r"><b title="t" type=RADIO><i class="c:d"></i>x</b>'
 ROW += '<svg><a class="b"/><foreignObject/></svg><a href="/">y</a></li>'
 SELECTORS = ["li", "a,b", "[title]", ".a", "li.b", "#r", '[class*="b"]:not([title])', "*", "foreignobject", "a[href]"]
-SELECTORS += ["[type=radio], .c\\:d"]
+SELECTORS += ["[type=radio], .c\\:d", "[data-n]"]
 SEARCHES = [Search(css) for css in SELECTORS]
 CHANGES = st.tuples(
-    st.sampled_from(["class", "title", "remove", "move", "put back", "markup", "many", "fork", "look", "look"]),
+    st.sampled_from(["class", "title", "data", "remove", "move", "put back", "markup", "many", "fork", "look", "look"]),
     st.integers(0, 10_000),
     st.integers(0, 10_000),
 )
@@ -59,6 +59,8 @@ def test_a_search_finds_what_a_walk_finds(rows, changes):
                 one.class_name = "ab"[second % 2]
             case "title":
                 one.toggle_attribute("title")
+            case "data":
+                document.set_data_attributes(one.key, {"data-n": str(second)}, is_told=second % 2 == 0)
             case "remove" if one is not document.body:
                 one.remove()
                 removed.append(one)

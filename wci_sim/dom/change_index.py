@@ -6,13 +6,14 @@ indexed by tag, by attribute and by class, and only those that the index offers 
 
 from __future__ import annotations
 
-from bisect import bisect_right, insort
+from bisect import bisect_left, bisect_right, insort
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from itertools import chain, count, filterfalse, islice
 from math import inf
 from typing import TYPE_CHECKING, Any
 
+from wci_sim.dom.native import NativeElement
 from wci_sim.dom.node import Node
 from wci_sim.dom.walks import ElementKey, descendant_keys
 
@@ -24,8 +25,12 @@ if TYPE_CHECKING:
 _REMEMBERED_SEARCHES = 256
 _FEW = 8
 _SLACK = 256
+# Making an index takes about as long as this many scans.
+_INDEXING_COST = 10
 # Placing one element by its ancestors takes about as long as numbering this many.
 _PLACING_COST = 100
+# And so many times as long where the children of those ancestors may still have to be made.
+_FIRST_PLACING = 8
 
 
 class _Index:
@@ -52,6 +57,12 @@ _NAMES: dict[str, Callable[[Element], Iterable[str]]] = {
     "[": lambda element: element._attributes or element._attribute_map(),
     ".": lambda element: (element.attr("class") or "").split(),
 }
+_SCANS: dict[str, Callable[[Iterable[Element], str], list[Element]]] = {
+    "": lambda elements, tag: [each for each in elements if each.local_name == tag or not each.is_html],
+    "[": lambda elements, name: [each for each in elements if each.attr(name) is not None],
+    ".": lambda elements, name: [each for each in elements if name in (each.attr("class") or "")],
+}
+"""Each gives at least what the index of its kind would."""
 
 
 class ChangeIndex:
@@ -62,14 +73,16 @@ class ChangeIndex:
         self._displacements_read = 0
         self._read_displacements()
         self._ranks: dict[ElementKey, int] | None = None
+        self._ranked_count = 0
         touched: list[ElementKey] = list(document._rewritten)
         if document._is_reshaped:
             keys, displaced = self._ranking(), self._displaced
             touched = [key for key in touched if key in keys]
-            touched += [key for key in keys if isinstance(key, Node) or key in displaced]
+            touched += [key for key in keys if type(key) is not NativeElement or key in displaced]
         self._touched = dict(zip(touched, document.elements_for(touched), strict=True))
         """Only those that are in the page."""
         self._indexes: dict[str, _Index] = {}
+        self._scan_counts = dict.fromkeys(_SCANS, 0)
         self._answers: dict[Search, tuple[list[ElementKey], int]] = {}
         """What each search found, and how long the log was then."""
         self._log: list[tuple[ElementKey, bool]] = []
@@ -100,10 +113,14 @@ class ChangeIndex:
             self._ranks = None
             self._note(elements)
 
+    def forget_answers(self) -> None:
+        """For when the native tree itself has been written to."""
+        self._answers, self._log = {}, []
+
     def find(self, search: Search, root: Node) -> list[ElementKey]:
         """`Search.keys` for the document, or for an element in it."""
         if len(self._answers) > _REMEMBERED_SEARCHES:
-            self._answers, self._log = {}, []
+            self.forget_answers()
         keys, logged = self._answers.get(search, (None, 0))
         if keys is not None and logged < len(self._log):
             keys = self._amended(search, keys, self._log[logged:])
@@ -112,14 +129,19 @@ class ChangeIndex:
         self._answers[search] = keys, len(self._log)
         if root is self._document:
             return keys.copy()
-        position: list[Any] = root.tree_position()
-        start = bisect_right(keys, position, key=self._position)
-        return keys[start : bisect_right(keys, [*position, inf], start, key=self._position)]
+        if self._can_place(_FIRST_PLACING):
+            position: list[Any] = root.tree_position()
+            start = bisect_right(keys, position, key=self._position)
+            return keys[start : bisect_right(keys, [*position, inf], start, key=self._position)]
+        rank = self._ranking().__getitem__
+        after = next(filter(None, (each.next_element_sibling for each in (root, *root.ancestors()))), None)
+        start = bisect_right(keys, rank(root._source or root), key=rank)
+        return keys[start : None if after is None else bisect_left(keys, rank(after.key), key=rank)]
 
     def _add_to_log(self, changes: list[tuple[ElementKey, bool]]) -> None:
         self._log += changes
         if len(self._log) > _SLACK:
-            self._answers, self._log = {}, []
+            self.forget_answers()
 
     def _amended(
         self, search: Search, keys: list[ElementKey], changes: list[tuple[ElementKey, bool]]
@@ -135,13 +157,12 @@ class ChangeIndex:
             return None
         keys = list(filterfalse((changed.keys() - staying).__contains__, keys))
         for key in coming:
-            insort(keys, key, key=self._position)
+            insort(keys, key, key=self._position if self._ranks is None else self._ranks.__getitem__)
         return keys
 
     def _can_place(self, number: int) -> bool:
         """Whether placing so many elements one by one is quicker than numbering them all."""
-        page = self._document._page
-        return self._ranks is None and number * _PLACING_COST < len(self._touched) + (0 if page is None else page.size)
+        return self._ranks is None and number * _PLACING_COST < self._ranked_count
 
     def _note(self, elements: Sequence[Element]) -> None:
         for kind, index in list(self._indexes.items()):
@@ -154,12 +175,16 @@ class ChangeIndex:
         touched = self._touched
         if len(touched) <= _FEW or "*" in search.clues:
             return {each._source or each: None for each in search.among(touched.values())}
-        candidates = dict.fromkeys(chain.from_iterable(map(self._having, search.clues)))
+        holders = [self._having(clue, len(search.clues)) for clue in search.clues]
+        candidates = holders[0] if len(holders) == 1 else dict.fromkeys(chain.from_iterable(holders))
         return {key: None for each in search.among(candidates) if (key := each._source or each) in touched}
 
-    def _having(self, clue: str) -> Iterable[Element]:
+    def _having(self, clue: str, clue_count: int) -> Iterable[Element]:
         kind = clue[0] if clue[0] in "[." else ""
         if kind not in self._indexes:
+            if self._scan_counts[kind] + clue_count <= _INDEXING_COST:
+                self._scan_counts[kind] += 1
+                return _SCANS[kind](self._touched.values(), clue.removeprefix(kind))
             self._indexes[kind] = _Index(_NAMES[kind], self._touched.values())
         return self._indexes[kind].having(clue.removeprefix(kind))
 
@@ -174,7 +199,7 @@ class ChangeIndex:
         others = list(filterfalse(set(keys).__contains__, matching)) if matching else []
         if not others or len(keys) + len(others) == 1:
             return keys + others
-        if self._can_place(len(others)):
+        if self._can_place(_FIRST_PLACING * len(others)):
             for key in others:
                 insort(keys, key, key=self._position)
             return keys
@@ -186,6 +211,7 @@ class ChangeIndex:
     def _ranking(self) -> dict[ElementKey, int]:
         if self._ranks is None:
             self._ranks = dict(zip(descendant_keys(self._document), count()))
+            self._ranked_count = len(self._ranks)
         return self._ranks
 
     def _read_displacements(self) -> None:

@@ -208,21 +208,19 @@ class NodeFactory(ParentNode):
         """Set several `data-*` attributes at once. Unless `is_told`, observers hear nothing, which is far quicker."""
         document, page, made = self._document, self._page, self._made.get(key, key)
         old_values = list(zip(values, map(self.reader(key).attr, values), strict=True)) if is_told else ()
-        # The native tree never frees an old value, so it takes writes only until the page starts to change.
-        if (
-            page is None
-            or page.is_shared
-            or self._drift > STATE_CHANGED
-            or getattr(made, "_attributes", None) is not None
-        ):
-            self.element_for(key)._new_attribute_map().update(values)
+        # The native tree never frees an old value, so once the page has changed it takes only new attributes.
+        is_lasting = self._drift <= STATE_CHANGED or not any(old for _, old in old_values)
+        if page is None or page.is_shared or not is_lasting or getattr(made, "_attributes", None) is not None:
+            (element := self.element_for(key))._new_attribute_map().update(values)
+            if self._change_index is not None and not is_told:
+                self._change_index.attribute_changed(element)
         else:
             native.set_attributes(key, values)  # type: ignore[arg-type]
+            if self._change_index is not None:
+                self._change_index.forget_answers()
         document.version += 1
         for name, old in old_values:
             document._report_attribute(self.element_for(key), name, old)
-        if self._change_index is not None and not is_told:
-            self._change_index.attribute_changed(self.element_for(key))
 
     def node_for(self, source: native.NativeNode) -> Node:
         node = self._made.get(source)

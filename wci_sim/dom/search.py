@@ -56,7 +56,11 @@ class Search:
         """A tag, `[attribute`, `.class` or `*`, of which every match has one."""
         self._tags = frozenset(each.css for each in alternatives if each.css == each.clue and not each.attribute)
         self._attributes = frozenset(each.clue[1:] for each in alternatives if each.css == f"{each.clue}]")
-        self._others = [each for each in alternatives if each.css not in self._tags and each.css != f"{each.clue}]"]
+        self._others: dict[str | None, list[_Alternative]] = {}
+        """By the attribute that they start with, so that each is read once."""
+        for each in alternatives:
+            if each.css not in self._tags and each.css != f"{each.clue}]":
+                self._others.setdefault(each.attribute, []).append(each)
         self._tolerated_drift = STATE_CHANGED if self._attributes or self._others else ATTRIBUTES_CHANGED
 
     @classmethod
@@ -72,10 +76,12 @@ class Search:
             return True
         if self._attributes and not self._attributes.isdisjoint(element._attributes or element._attribute_map()):
             return True
-        for each in self._others:
-            text = element.attr(each.attribute) if each.attribute else element.local_name
-            if text is not None and each.word in text.lower() and each.test(element):
-                return True
+        for attribute, alternatives in self._others.items():
+            if (text := element.attr(attribute) if attribute else element.local_name) is not None:
+                text = text.lower()
+                for each in alternatives:
+                    if each.word in text and each.test(element):
+                        return True
         return False
 
     def among(self, elements: Iterable[Element]) -> list[Element]:

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Container, Hashable, Iterable, Iterator
 from itertools import chain
 from operator import methodcaller
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 from wci_sim.dom import native
-from wci_sim.dom.node import ATTRIBUTES_CHANGED, Node, Text
+from wci_sim.dom.node import ATTRIBUTES_CHANGED, RESHAPED, Node, Text
 
 if TYPE_CHECKING:
     from wci_sim.dom.element import Element
+    from wci_sim.dom.parent import ParentNode
     from wci_sim.dom.shadow import ShadowRoot
 
 ElementKey: TypeAlias = Hashable
@@ -78,14 +79,33 @@ def native_matches(root: Node, css: str, tolerated_drift: int) -> list[Any] | No
 def descendant_keys(root: Node) -> list[ElementKey]:
     """Of all the elements below `root`, in tree order."""
     keys = native_matches(root, "*", ATTRIBUTES_CHANGED)
-    if keys is None:
-        keys = []
-        for element in frontier(root, ATTRIBUTES_CHANGED):
-            if element._source is None:
-                keys.append(element)
-            else:
-                keys += (element._source, *(native_matches(element, "*", ATTRIBUTES_CHANGED) or ()))
+    if keys is not None:
+        return keys
+    document, keys, pending = root._document, [], [_children_unmade(cast("ParentNode", root))]
+    while pending:
+        for node in pending[-1]:
+            if type(node) is native.NativeElement:
+                if node not in document._made:  # What has been reshaped has been made, even in a fork.
+                    keys += (node, *document._page.select(node, "*"))  # type: ignore[union-attr]
+                    continue
+                node = document.element_for(node)
+            elif getattr(node, "node_type", 0) != 1:
+                continue
+            keys.append(node._source or node)
+            if node._source is None or node._drift == RESHAPED:
+                pending.append(_children_unmade(node))
+                break
+            keys += document._page.select(node._source, "*")  # type: ignore[union-attr]
+        else:
+            pending.pop()
     return keys
+
+
+def _children_unmade(parent: ParentNode) -> Iterator[Any]:
+    """Its child nodes, as native ones while they are those that it was parsed with."""
+    if parent._children is not None or parent._source is None:
+        return iter(parent._children or ())
+    return iter(native.children_of(parent._source))
 
 
 def descendant_text(root: Node) -> str:
