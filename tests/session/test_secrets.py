@@ -108,3 +108,13 @@ def test_a_password_typed_key_by_key_stays_out_of_the_trace():
         values = [step["value"] for step in list(session.trace)[1:]]
     assert values == ["{{password:pw}}", "{{password:pw.2}}", "Backspace", "{{password:pw.3}}"]
     replay(session.trace, site, passwords={"pw": "x", "pw.2": "7", "pw.3": "Q"})
+
+
+def test_a_value_that_the_page_undid_is_recorded_so_that_it_is_undone_again():
+    site = {"/": "<input id=count oninput=\"value = value.replace('-5', '')\"><input id=day type=date>"}
+    with Session(site, annotate=True, scripts=True) as session:
+        session.open()
+        assert not session.fill("count", "-5")
+        assert not session.fill("day", "hunter2")
+        assert [step["value"] for step in list(session.trace)[1:]] == ["-5", "********"]
+        replay(session.trace, site)

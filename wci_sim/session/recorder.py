@@ -2,8 +2,10 @@
 
 import time
 
+from wci_sim.bridge.refusal import Refusal
 from wci_sim.bridge.requests import as_text, read_request
-from wci_sim.dom import Document, InputElement
+from wci_sim.bridge.values import read_text
+from wci_sim.dom import Document, Element, InputElement
 from wci_sim.forks import Cache, Forkable
 from wci_sim.limits import PROBLEMS, SIDE_EFFECTS
 from wci_sim.masking import PASSWORD_MASK
@@ -103,7 +105,12 @@ def _read(request: object, ending: ActionResult | BaseException, document: Docum
     is_secret = text is not None and text in document.secrets and (went_in or keeps_secret)
     if is_secret:
         value = text
-    elif result is not None and result.error and _may_have_missed_its_field(result):
+    elif (
+        result is not None
+        and result.error
+        and _may_have_missed_its_field(result)
+        and not _was_undone(result, target, value)
+    ):
         value = None if text is None else PASSWORD_MASK
     # What made a request malformed may have no JSON form. One without an id is refused in the same way.
     return {
@@ -111,6 +118,17 @@ def _read(request: object, ending: ActionResult | BaseException, document: Docum
         "action": action,
         "value": value,
     }, is_secret
+
+
+def _was_undone(refused: ActionResult, target: Element | None, value: object) -> bool:
+    """Whether a plain field took the text and the page then refused it, as it might not refuse another."""
+    if target is None or refused.error is None or refused.error.code != "VALIDATION_FAILED":
+        return False
+    try:
+        read_text(target, value)
+    except Refusal:
+        return False
+    return refused.value is not PASSWORD_MASK
 
 
 def _may_have_missed_its_field(refused: ActionResult) -> bool:
