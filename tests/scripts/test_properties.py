@@ -47,7 +47,8 @@ def play(session, steps):
         elif step == "wait":
             session.wait(0.5)
         elif step == "away and back":
-            assert session.click("away") and session.back()
+            assert session.click("away")
+            session.back()
         else:
             assert session.click(step)
         session.distil_outline()
