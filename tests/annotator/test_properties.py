@@ -129,3 +129,26 @@ def test_annotated_markup_gives_the_scope_chains_of_the_annotated_document(page)
     keep_annotated(live)
     chains = [list(map(NodeIndex.of(document).scopes.chain, document.descendants())) for document in (live, saved)]
     assert chains[0] == chains[1]
+
+
+names = st.sampled_from(["Ada", "Bob", "Cy", "Di", ""])
+rows = st.builds(
+    "<li><b>{}</b> <i>{}</i> {}".format, names, names, st.sampled_from(["<button>Go</button>", "<a href=/a>Go</a>"])
+)
+
+
+@given(
+    st.lists(rows, min_size=3, max_size=7),
+    st.lists(st.tuples(st.integers(0, 9), st.none() | rows), min_size=1, max_size=6),
+)
+def test_rows_that_come_and_go_are_told_apart_as_they_would_be_afresh(first_rows, edits):
+    document = parse_html(f"<ul>{''.join(first_rows)}</ul>")
+    keep_annotated(document)
+    for place, row in edits:
+        items = document.query_selector_all("li")
+        if row is not None:
+            items[place % len(items)].insert_adjacent_html("afterend", row)
+        elif len(items) > 1:
+            items[place % len(items)].remove()
+        keep_annotated(document)
+        assert facts(document) == facts(annotated_afresh(document))

@@ -199,7 +199,8 @@ class Contexts:
             is_small = element.local_name != "body" and len(element.text_content) <= _CARD_LENGTH
             controls = self._controls(element) if is_small else []
             is_small = is_small and len(controls) <= _FIRST_CHILDREN
-            self._control_names[element] = {each: self._name(each) for each in controls} if is_small else None
+            rivals = controls if len(controls) > 1 else ()
+            self._control_names[element] = {each: self._name(each) for each in rivals} if is_small else None
         if (names := self._control_names[element]) is None:
             return False
         self._namer.reads.append(element.key)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
 from itertools import islice
 from typing import NamedTuple
 
@@ -94,6 +94,8 @@ class Namesakes(Forkable):
         targets = {key: drafts[key].state.get("href", key) for key in self._groups[name]}
         found, changed = {}, []
         if len(set(targets.values())) > 1:
+            if self.qualifiers and not drafter.contexts.are_shared:
+                targets = {key: targets[key] for key in self._in_question(name, drafter)}
             firsts = {targets[key]: key for key in order(list(targets))[::-1]} if drafter.contexts.are_shared else {}
             choices = {key: self._contexts_of(firsts.get(targets[key], key), name, drafter) for key in targets}
             found = _tell_apart(choices, targets, order)
@@ -104,6 +106,17 @@ class Namesakes(Forkable):
             if qualifier is not None:
                 self.qualifiers[key] = qualifier
         return changed
+
+    def _in_question(self, name: str, drafter: Drafter) -> Collection[ElementKey]:
+        """In a long list, a new row leaves the others alone, unless its first context is one of theirs."""
+        members, known, qualifiers = self._groups[name], self._contexts, self.qualifiers
+        settled = {key: known[key][0] for key in members if key in known and qualifiers.get(key) == (known[key][:1], 0)}
+        if not settled:
+            return members
+        texts = {next(self._contexts_of(key, name, drafter)) for key in members if key not in settled}
+        # Two of the rest stand for them all, to show that the first context makes a difference.
+        texts.update(islice(dict.fromkeys(settled.values()), 2))
+        return [key for key in members if key not in settled or settled[key] in texts]
 
     def _contexts_of(self, key: ElementKey, name: str, drafter: Drafter) -> Iterator[str]:
         """Ends with an empty text, so that having no more is remembered too."""
