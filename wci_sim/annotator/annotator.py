@@ -103,9 +103,10 @@ class Annotator(DraftSource, Forkable):
             self._early_drafts[element] = self._early_drafter.draft(element)
         return self._early_drafts[element]
 
-    def beyond_plain_links(self) -> list[Element]:
-        found = [*_BEYOND_LINKS.flat(self._document), *clickables.candidates(self._document)]
-        return found + [link for each in _MUTING.flat(self._document) for link in _LINKS.flat(each)]
+    def beyond_plain_links(self) -> list[ElementKey]:
+        document = self._document
+        found = [*_BEYOND_LINKS.flat_keys(document), *(each.key for each in document.listening(clickables.EVENTS))]
+        return found + [link for each in _MUTING.flat(document) for link in _LINKS.flat_keys(each)]
 
     def authored(self) -> Collection[ElementKey]:
         if not self.is_written and (self._changes or MARKED.flat_keys(self._document)):

@@ -71,8 +71,8 @@ class DraftSource(Observer, ABC):
         """None unless the element is an inferred node. After a change to the page, call `write_out` first."""
 
     @abstractmethod
-    def beyond_plain_links(self) -> list[Element]:
-        """At least every control and landmark that is not a link with nothing to it but its content and address."""
+    def beyond_plain_links(self) -> list[ElementKey]:
+        """At least every control and landmark, but for plain links and for what only its cursor makes a control."""
 
     @abstractmethod
     def authored(self) -> Collection[ElementKey]:

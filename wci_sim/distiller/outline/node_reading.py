@@ -5,7 +5,7 @@ from typing import Any, cast
 
 from wci_sim.distiller.outline import nodes
 from wci_sim.distiller.outline.marks import A_NODE, BREAK, END, FIELD, HANDLE, IMAGE, IMAGE_END, NODE, bare
-from wci_sim.distiller.outline.reading import Detail, Parts, TextReader, shaped
+from wci_sim.distiller.outline.reading import Detail, TextReader, shaped
 from wci_sim.dom import Document, Element, ElementKey, LabelElement, Reader, Search
 from wci_sim.dom.css.computed import Style
 from wci_sim.dom.css.folding import Finish
@@ -35,6 +35,8 @@ class OutlineReader(TextReader):
         document, earlier = self._document, self._authored
         self._source = source = DraftSource.on(document)
         if source is not None and (self.has_seen_changes or source.is_written):
+            if not source.is_written:  # The first writing tells no one which names have changed.
+                self.texts.clear()
             source.write_out()
         self._authored = authored = _authored_nodes(document, source)
         self._taken = {node.id for node in authored.values() if node and node.id.startswith("@")}
@@ -50,9 +52,10 @@ class OutlineReader(TextReader):
         super().disconnected(element)
         self._controls.pop(element, None)
 
-    def _more_than_text(self) -> list[Element]:
+    def _more_than_text(self) -> list[ElementKey]:
         inferred = () if self._source is None else self._source.beyond_plain_links()
-        return [*super()._more_than_text(), *_MORE_IN_AN_OUTLINE.flat(self._document), *self._authored, *inferred]
+        own = [*_MORE_IN_AN_OUTLINE.flat_keys(self._document), *(each.key for each in self._authored)]
+        return [*super()._more_than_text(), *own, *inferred]
 
     def _node(self, element: Element) -> nodes.Node | None:
         if self._authored and element in self._authored:
@@ -61,18 +64,20 @@ class OutlineReader(TextReader):
         # Headings and messages are read as the text that they are, and a form's button can speak for it.
         return draft if draft and draft.kind.role not in _ONLY_READ and not draft.has_button else None
 
-    def _open(self, element: Element, style: Style) -> Parts:
+    def _enter(self, element: Element, style: Style) -> bool:
         if self._node(element) is not None:
             self._number(element.key)  # before those inside it
-        return super()._open(element, style)
+        return super()._enter(element, style)
 
     def _finishes(self) -> dict[str, Finish]:
         return super()._finishes() | {"img": _folded_image} | ({} if self._source is None else {"a": self._link})
 
     def _link(self, key: Any, tag: str, style: Style, text: str) -> str:
         """Most of a page's nodes are links that say what they hold, and need no draft."""
-        if style.is_visible and key.attr("href") is not None:
-            if style.is_inert or self._detail.addresses or not (nodes.is_name(text) or self._is_sign(key, text)):
+        is_link = key.attr("href") is not None
+        if style.is_visible and (is_link or style.cursor == "pointer"):
+            is_plain = is_link and not (style.is_inert or self._detail.addresses)
+            if not (is_plain and (nodes.is_name(text) or self._is_sign(key, text))):
                 return self._finish(self._document.element_for(key), style, text)
             text = nodes.place(text.strip(), self._number(key), text, True)
         return text if style.display == "inline" and style.white_space == "collapse" else shaped(key, None, style, text)
@@ -98,7 +103,9 @@ class OutlineReader(TextReader):
 
     def _place(self, element: Element, node: nodes.Node, text: str) -> str:
         if isinstance(node, Draft):
-            name, is_content, role = node.name, node.source == "content", node.kind.role
+            name, role = node.name, node.kind.role
+            is_plain_link = role == "nav" and not node.source.startswith("aria-") and nodes.is_name(text)
+            is_content = node.source == "content" or is_plain_link
         else:
             name, is_content, role = bare(node.desc), element.attr("data-wci-desc") is None, node.role
         with_state, with_links = self._detail

@@ -48,7 +48,7 @@ Node = Draft | WciNodeSpec
 
 def place(name: str, handle: str | int, content: str, is_content: bool) -> str:
     """A node among its content. `is_content` tells that the name was read from that."""
-    if content == name:
+    if content == name and name.isprintable():
         return f"{NODE}{name}{HANDLE}{handle}{END}"
     if not _ANY_MARK.search(content):
         shown = content.strip()
@@ -66,8 +66,9 @@ def place(name: str, handle: str | int, content: str, is_content: bool) -> str:
 
 
 def is_name(content: str) -> bool:
-    """Whether marked text is only words, which can stand as they are for what holds them."""
-    return (content.isprintable() or not _ANY_MARK.search(content)) and _LETTER.search(content) is not None
+    """Whether marked text is only words, which can stand for what holds them."""
+    is_whole = content.isprintable() or (len(content) <= _NAME_ON_ONE_LINE * 2 and not _HAS_PARTS.search(content))
+    return is_whole and _LETTER.search(content) is not None
 
 
 def facts(element: Element, node: Node, with_state: bool, with_links: bool) -> str:

@@ -1,6 +1,7 @@
 """A page's lines, from the elements that a view starts at."""
 
 import re
+from functools import lru_cache
 from urllib.parse import urlsplit
 
 from wci_sim.distiller.outline import blocks, nodes
@@ -33,7 +34,8 @@ def read_outline(root: Document | Element, scope: str | None, *, with_state: boo
     marked = blocks.dialogs_first(BREAK.join([readers[each.owner_document].read(each) for each in roots]))
     if notice := shortfall_notice(document):
         marked = f"{NOTICE}{notice}{BREAK}{marked}"
-    return Outline(_title(document, scope), to_lines(_masked(document, nodes.without_echoes(marked))))
+    title = _title(_masked(document, document.title), _masked(document, document.url), scope)
+    return Outline(title, to_lines(_masked(document, nodes.without_echoes(marked))))
 
 
 def shown_text(document: Document, *, fields: bool = True) -> str:
@@ -42,10 +44,9 @@ def shown_text(document: Document, *, fields: bool = True) -> str:
     return "\n".join(to_lines(_masked(document, marked), is_outline=False))
 
 
-def _title(document: Document, scope: str | None) -> str:
-    url = urlsplit(_masked(document, document.url))
-    address = url._replace(scheme="", netloc="").geturl()
-    facts = [_masked(document, document.title), address, scope and f"scope {scope}"]
+@lru_cache(maxsize=16)
+def _title(title: str, url: str, scope: str | None) -> str:
+    facts = [title, urlsplit(url)._replace(scheme="", netloc="").geturl(), scope and f"scope {scope}"]
     return to_lines(f"{HEADING} " + " · ".join(shortened(fact, _TITLE_LENGTH) for fact in facts if fact))[0]
 
 

@@ -8,13 +8,14 @@ from typing import Any, NamedTuple, Self
 from wci_sim.distiller.outline import blocks, nodes
 from wci_sim.distiller.outline.marks import BREAK, DIALOG, DIALOG_END, NOTICE, SPACE
 from wci_sim.distiller.outline.memory import TextMemory
-from wci_sim.dom import Document, Element, FrameElement, Reader, Search
+from wci_sim.dom import Document, Element, ElementKey, FrameElement, Reader, Search
 from wci_sim.dom.css.computed import Style
 from wci_sim.dom.css.folding import Finish, Folder, Folding
 from wci_sim.spec.frames import not_loaded_notice
 
 _FIELDS = frozenset(("input", "select", "textarea"))
-_MORE_THAN_TEXT = Search(",".join([*_FIELDS, "dialog", "iframe", "[role]"]))
+_MORE_THAN_TEXT = Search(",".join([*_FIELDS, "[aria-hidden]", "[role]"]))
+_FRAMES = Search("iframe")
 _REMEMBERED_DEPTH = 40
 """Every level holds a copy of its text, which only the upper levels of a very deep page can afford."""
 
@@ -48,9 +49,6 @@ class TextReader(TextMemory):
         if reader is None:
             document.observe(reader := cls(document, detail))
         document.styles.refresh()
-        if reader.has_seen_changes and reader._folding is not None:
-            reader._folding = None
-            reader.texts.clear()
         reader._look_around()
         reader.forget_what_changed()
         return reader
@@ -61,11 +59,10 @@ class TextReader(TextMemory):
         if root in known:
             return known[root]
         document = self._document
+        self._folding = None
         if not (known or self.has_seen_changes) and root is document.body and document.styles.modal is None:
-            self._folding = Folding(document, self._more_than_text(), Folder(self._finishes(), _folded, BREAK))
-        elif self._folding is not None:
-            self._folding, self.has_seen_changes = None, True
-            known.clear()
+            folder = Folder(self._finishes(), _folded, BREAK, set(self._more_than_text()), self._enter, finish)
+            self._folding = Folding(document, _FRAMES.flat(document), folder)  # A frame would deepen the recursion.
         element, style = root, style_of(root)
         parts, texts = self._open(root, style), []
         outer: list[tuple[Element, Style, Parts, list[str]]] = []
@@ -93,11 +90,14 @@ class TextReader(TextMemory):
         if self._document.has_frames:
             self.changed.update(self._document.frame_elements)
 
-    def _more_than_text(self) -> list[Element]:
-        return _MORE_THAN_TEXT.flat(self._document)
+    def _more_than_text(self) -> list[ElementKey]:
+        return _MORE_THAN_TEXT.flat_keys(self._document)
+
+    def _enter(self, element: Element, style: Style) -> bool:
+        return style.shows_children and element.local_name not in _FIELDS
 
     def _open(self, element: Element, style: Style) -> Parts:
-        if not style.shows_children or element.local_name in _FIELDS:
+        if not self._enter(element, style):
             return iter(())
         if self._folding is not None:
             return self._folding.parts(element)

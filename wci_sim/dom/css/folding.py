@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from functools import lru_cache
 from itertools import compress
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -15,6 +15,7 @@ from wci_sim.dom.css.rules import RuleIndex
 from wci_sim.dom.native import NativeElement, Text
 from wci_sim.dom.node import STATE_CHANGED
 from wci_sim.dom.search import Search
+from wci_sim.dom.walks import ElementKey
 
 if TYPE_CHECKING:
     from wci_sim.dom.document import Document
@@ -31,6 +32,11 @@ class Folder(NamedTuple):
     otherwise: Finish
     """Not asked about an inline element, which is only its content, nor about a block, which has an `edge` too."""
     edge: str
+    wanted: Container[ElementKey]
+    """These, and any but an `a` that has a cursor of its own, are made into elements for `enter` and `leave`."""
+    enter: Callable[[Element, Style], bool]
+    """Tells whether to read the element's content."""
+    leave: Callable[[Element, Style, str], str]
 
 
 _WITH_ID = Search("[id]")
@@ -38,7 +44,7 @@ _PLAIN_NAME = re.compile(r"\[[a-z][\w-]*").fullmatch
 
 
 class Folding:
-    """Valid until the page changes. `Observer.style_changed` is not called for an element that was only folded."""
+    """Valid until the page changes."""
 
     def __init__(self, document: Document, kept: Iterable[Element], folder: Folder) -> None:
         """The `kept` elements are never folded."""
@@ -50,6 +56,7 @@ class Folding:
                 self._kept.add(element.key)
                 element = element.flat_parent
         self._styles.refresh()
+        self._known = self._styles._known
         index = self._styles._scopes.matcher(document).index
         self._unusual = set(_unusual_under(index).keys(document))
         """Those whose tag and classes do not tell which rules can match them."""
@@ -63,7 +70,7 @@ class Folding:
         if element._source is None or element._drift > STATE_CHANGED or self._document.has_shadow_trees:
             yield from (part for part in element.flat_parts() if shows_text or not isinstance(part, str))
             return
-        context, run = self._styles._known[element._source], list[object]()
+        context, run = self._known[element._source], list[object]()
         for node in element._source:
             if node in self._kept:
                 yield self._fold(run, context)
@@ -75,7 +82,7 @@ class Folding:
 
     def _fold(self, nodes: Iterable[Any], context: Context) -> str:
         """It recurses, since the parser nests elements only so deep."""
-        text, plans, around, unusual = "", context.plans, context.style, self._unusual
+        text, plans, around, unusual, folder = "", context.plans, context.style, self._unusual, self._folder
         for node in nodes:
             if type(node) is Text:
                 if around.shows_text:
@@ -83,11 +90,16 @@ class Folding:
             elif type(node) is NativeElement:
                 tag = node.tag
                 plan = None if node in unusual else plans.get((tag, node.attr("class")))
-                inner = (plan and plan.outcome) or self._context(node, context, plan)
-                style, folder = inner.style, self._folder
+                inner = self._known[node] = (plan and plan.outcome) or self._context(node, context, plan)
+                style = inner.style
                 if not style.is_rendered:
                     continue
-                if tag in folder.by_tag:
+                if node in folder.wanted or (style.cursor != around.cursor and tag != "a"):
+                    element = self._document.element_for(node)
+                    text += folder.leave(
+                        element, style, self._fold(node, inner) if folder.enter(element, style) else ""
+                    )
+                elif tag in folder.by_tag:
                     text += folder.by_tag[tag](node, tag, style, self._fold(node, inner))
                 elif style.display == "inline" and style.white_space is around.white_space:
                     text += self._fold(node, inner)
