@@ -15,7 +15,7 @@ from __future__ import annotations
 
 import inspect
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from types import MethodType
 from typing import Annotated, Any, ClassVar, Self, TypeAlias, TypeVar
 
@@ -62,15 +62,21 @@ def forked(original: T, *replacements: tuple[object, object]) -> T:
 class Fork:
     """One copying under way. It keeps a queue rather than recursing, since trees can be very deep."""
 
-    def __init__(self, replacements: tuple[tuple[object, object], ...]) -> None:
+    def __init__(self, replacements: Iterable[tuple[object, object]]) -> None:
         self._twins: dict[int, Any] = {}
         self._blanks: list[tuple[Any, Any]] = []
+        self._entry_count = 0
         for old, new in replacements:
             self._twins[id(old)] = new
             if _COPIERS[type(old)] is None:
                 _COPIERS[type(old)] = Fork._shared
                 _VALUES.remove(type(old))
                 _PLANS.clear()
+
+    @property
+    def size(self) -> int:
+        """About how many bytes the copy takes."""
+        return 700 * len(self._blanks) + 50 * self._entry_count
 
     def twin(self, value: T) -> T:
         """What stands for `value` in the copy. A `Forkable` may still be blank."""
@@ -85,8 +91,13 @@ class Fork:
             self._blanks.append((original, twin))
         return twin
 
-    def fill(self) -> int:
-        """Give each twin its state, and tell how many there are."""
+    def copy(self, container: Any) -> Any:
+        """For a container whose members are all values."""
+        self._entry_count += len(container)
+        return container.copy()
+
+    def fill(self) -> None:
+        """Give each twin its state."""
         unfinished = []
         for original, twin in self._blanks:
             state = original.__dict__.copy()
@@ -101,7 +112,6 @@ class Fork:
             twin.__dict__ = state | given if given else state
         for twin in unfinished:
             twin.finish_twin()
-        return len(self._blanks)
 
     def _shared(self, value: object) -> object:
         return self._twins.get(id(value), value)
@@ -125,6 +135,7 @@ class Fork:
         return {self.twin(key): self.twin(value) for key, value in table.items()}
 
     def _keys(self, table: dict[Any, Any]) -> object:
+        self._entry_count += len(table)
         if not table or _VALUES.issuperset(map(type, table)):
             return table.copy()
         return dict(zip(map(self.twin, table), table.values(), strict=True))
@@ -135,9 +146,6 @@ class Fork:
 
     def _deque(self, members: deque[Any]) -> object:
         return deque(map(self.twin, members), members.maxlen)
-
-    def _copy(self, container: Any) -> object:
-        return container.copy()
 
 
 Copier = Callable[[Fork, Any], Any]
@@ -180,12 +188,12 @@ def _copier_for(kind: type, declared: str | None) -> Copier | None:
     if copier is None or declared is None:
         return copier
     if declared == "Shallow":
-        return Fork._keys if kind is dict else Fork._copy
+        return Fork._keys if kind is dict else Fork.copy
     return None if kind in _CONTAINERS else Fork._shared
 
 
 _REMEMBERED_PLANS = 4096
-_CONTAINERS: dict[type, Copier] = {dict: Fork._dict, deque: Fork._deque, bytearray: Fork._copy}
+_CONTAINERS: dict[type, Copier] = {dict: Fork._dict, deque: Fork._deque, bytearray: Fork.copy}
 _CONTAINERS |= dict.fromkeys((list, tuple, set, frozenset), Fork._collection)
 _VALUES: set[type] = set()
 """The types met so far that a fork keeps as they are."""

@@ -314,12 +314,16 @@ def test_saving_keeps_what_kind_of_file_was_there(tmp_path):
     assert private.stat().st_mode & 0o777 == 0o600
 
 
-def test_a_changed_page_reads_the_same_whether_it_was_kept_as_a_fork_or_read_at_once(monkeypatch):
+@pytest.mark.parametrize("has_nameless_node", [False, True])
+def test_a_changed_page_reads_the_same_whether_it_was_kept_as_a_fork_or_read_at_once(monkeypatch, has_nameless_node):
     def recorded():
         page = "<details><summary data-wci-id=more>More</summary>Small print</details><input name=note>"
+        page += "<p data-wci-role=status>Ready</p>" * has_nameless_node
         session = opened({"/": page})
         for note in ("first", "second", "third"):
             session.document.query_selector("input").value = note
+            for status in session.document.query_selector_all("p"):
+                status.text_content = note
             session.click("more")
         session.document.body.remove()
         return [step["outcome"]["page"] for step in session.trace], session.trace.to_jsonl()

@@ -46,7 +46,8 @@ class MarkdownLayout:
 def _piece(node: WciNodeSpec) -> _Piece:
     warning = f"> ⚠️ **Precondition on {code(node.id)}:** {prose(node.precondition)}" if node.precondition else ""
     pairs = [f"{key}={msgspec.json.encode(value).decode()}" for key, value in node.state.items()]
-    name, desc, state = code(table_cell(node.id)), prose(table_cell(node.desc)), prose(table_cell(", ".join(pairs)))
+    name, desc = code(table_cell(node.id)), node.desc and prose(table_cell(node.desc))
+    state = prose(table_cell(", ".join(pairs))) if pairs else ""
     if node.role in ("display", "status"):
         return _Piece(False, f"| {name} | {desc} | {state} |", warning)
     action = f"`{node.action}`" if node.action else "—"

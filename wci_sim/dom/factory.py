@@ -108,7 +108,7 @@ class NodeFactory(ParentNode):
                     node.__dict__.pop("_parent", None)  # Both sides find it again, if they ever need it.
                 copy = twin._made[source] = fork.blank(node)
                 twin._stateful.append(copy)
-        twin._drifts, twin._rewritten = self._drifts.copy(), self._rewritten.copy()
+        twin._drifts, twin._rewritten = fork.copy(self._drifts), fork.copy(self._rewritten)
         return twin
 
     @property

@@ -19,7 +19,7 @@ from wci_sim.spec.frames import find_node
 from wci_sim.spec.results import ActionResult, Problem
 
 # Changed pages are kept as forks up to this size. Later ones are read at once, which takes longer and less room.
-FORKED_PAGE_BYTES = 16 * 1024 * 1024
+FORKED_PAGE_BYTES = 32 * 1024 * 1024
 
 Begun = tuple[PageWatch, LogCounts]
 

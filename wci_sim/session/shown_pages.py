@@ -23,6 +23,7 @@ from wci_sim.spec.wire import State, WciNodeSpec
 
 _OF_FIELDS = (LiveState.VALUE, LiveState.CHECKED)
 _NOWHERE = BrowsingContext()
+_NOTHING = Observer()
 
 
 class _Field(NamedTuple):
@@ -122,10 +123,15 @@ class ForkedPage(NamedTuple):
     @classmethod
     def of(cls, document: Document, *, shares_tree: bool) -> Self:
         """For a page without scripts, sheets or frames. With `shares_tree`, an earlier fork was charged for that."""
-        fork = Fork(((document.secrets, document.secrets), (document.browsing_context, _NOWHERE)))
+        replaced: list[tuple[object, object]] = [(document.secrets,) * 2, (document.browsing_context, _NOWHERE)]
+        index = NodeIndex.of(document)
+        index.refresh()
+        if not (index.has_generated_ids or index.inferred_ids):  # A reader can make it again from the page alone.
+            replaced.append((index, _NOTHING))
+        fork = Fork(replaced)
         twin = fork.twin(document)
-        size = 1000 * fork.fill() + 150 * len(NodeIndex.of(document).ids)
-        return cls(twin, size if shares_tree else size + document.parsed_bytes)
+        fork.fill()
+        return cls(twin, fork.size if shares_tree else fork.size + document.parsed_bytes)
 
     def describe(self, origin: str) -> dict[str, Any]:
         return ShownPage.of(self.document, is_annotated=False).describe(origin)

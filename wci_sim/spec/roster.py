@@ -59,6 +59,11 @@ class Roster(Forkable):
             self._bring_up_to_date()
         return self._scanned_targets()
 
+    @property
+    def has_generated_ids(self) -> bool:
+        """Whether some node has an id that stays with it, but is not in the markup."""
+        return bool(self._generated)
+
     def find(self, node_id: str) -> Element | None:
         if self._needs_scan:
             self._scan()
