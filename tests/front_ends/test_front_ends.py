@@ -43,9 +43,10 @@ def site(folder, orders):
 
 
 def act(session, action, name, value=None):
-    """On the last node whose description has the name, since dialogs and menus come last."""
+    """On the last node that has the name and the verb, since dialogs and menus come last."""
     outline = session.distil_outline()
-    handles = re.findall(rf"\[[^\[\]]*{name}[^\[\]]*\]\((@\d+)", outline)
+    verb = "" if action == "click" else f" {action}"
+    handles = re.findall(rf"\[[^\[\]]*{name}[^\[\]]*\]\((@\d+){verb}", outline)
     assert handles, f"no {name} in:\n{outline}"
     assert_ok(session.dispatch({"nodeId": handles[-1], "action": action, "value": value}))
     session.wait(1)
@@ -57,14 +58,15 @@ FILL = [("fill", "Recipient", ORDER["to"]), ("check", "Gift wrap")]
 SELECT = [("select", "Size", "Large")]
 PICK = [("click", "Size"), ("click", "Large")]
 REVIEW = [("click", "Review")]
+WITH_A_SELECT = "lit next preact solid styled-components svelte turbo"
+WITH_THEIR_OWN_LIST = "angular antd element-plus headless-ui ionic mantine material-web mui react-aria shoelace vuetify"
 TASKS = {
     "react": FROM_MENU + FILL + PICK + REVIEW,
     "vue": OPEN + FILL + SELECT + REVIEW,
-    "lit": OPEN + FILL + SELECT,
-    "turbo": OPEN + FILL + SELECT,
     "bootstrap": [*FROM_MENU, *FILL, ("click", "More"), *SELECT],
-    "svelte": OPEN + FILL + SELECT,
-    **dict.fromkeys(("mui", "element-plus", "shoelace", "material-web", "ionic"), OPEN + FILL + PICK),
+    "tinymce": [*OPEN, *FILL, ("click", "Small"), ("click", "Large")],
+    **dict.fromkeys(WITH_A_SELECT.split(), OPEN + FILL + SELECT),
+    **dict.fromkeys(WITH_THEIR_OWN_LIST.split(), OPEN + FILL + PICK),
 }
 
 
@@ -77,7 +79,7 @@ def test_an_order_is_placed(name):
         assert "Recipient" not in session.distil_outline()
         for step in (*TASKS[name], ("click", "Send")):
             act(session, *step)
-        assert orders == [ORDER]
+        assert orders == [ORDER | {"to": "<p>The lighthouse</p>"} if name == "tinymce" else ORDER]
         assert "Order 1 is saved" in session.distil_outline()
         assert session.scripts.errors == []
 

@@ -153,3 +153,22 @@ def test_pages_that_call_each_other_without_end_get_an_error():
     outer = "<script>function pong() { frames[0].ping() }</script><iframe src=/in onload=pong()></iframe>"
     session = opened({"/": outer, "/in": inner})
     assert "RangeError" in session.scripts.errors[0].message
+
+
+def test_a_frame_that_reloads_without_end_is_named():
+    session = opened({"/": "<iframe src=/in></iframe>", "/in": "<script>location.reload()</script>"})
+    assert f"was not loaded: more than {limits.REDIRECTS} refreshes in a row" in session.distil_outline()
+
+
+def test_a_page_opens_no_window_of_itself():
+    session = opened({"/": "<script>console.log(window.open('/popup'))</script>", "/popup": POPUP})
+    assert (session.url, logged(session)) == ("http://site.test/", ["null"])
+    assert "blocked" in session.scripts.errors[0].message
+
+
+def test_an_editor_that_is_a_frames_body_is_a_field_with_the_frames_title():
+    script = "<script>onload = () => { frames[0].document.designMode = 'on' }</script>"
+    session = opened({"/": f"<iframe title=Letter></iframe>{script}"})
+    assert "[Letter](@1 fill)" in session.distil_outline()
+    assert_ok(session.fill("@1", "Dear Wren"))
+    assert session.document.query_selector("iframe").content_document.body.text_content == "Dear Wren"

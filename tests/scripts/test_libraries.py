@@ -5,7 +5,7 @@ from pathlib import Path
 import django
 import pytest
 
-from tests.annotator.django_admin import make_app, manage_a_user
+from tests.annotator.django_admin import PASSWORD, act, make_app, manage_a_user
 from tests.scripts.helpers import paths, text_of
 from wci_sim import Session
 
@@ -52,6 +52,24 @@ def test_the_django_admin():
     with Session(make_app(), annotate=True, scripts=True) as session:
         manage_a_user(session)
         assert any("jquery" in path for path in paths(session))
+        assert session.scripts.errors == []
+
+
+def test_the_django_admin_adds_a_related_object_in_a_window():
+    app = make_app()
+    from django.contrib.auth.models import Group, User
+
+    Group.objects.all().delete()
+    with Session(app, annotate=True, scripts=True) as session:
+        session.open(f"/admin/auth/user/{User.objects.get().pk}/change/")
+        act(session, "form", "username", value="admin")
+        act(session, "form", "password", value=PASSWORD)
+        act(session, "action", "log in")
+        act(session, "nav", "add another group")
+        act(session, "form", "name", value="Keepers")
+        act(session, "action", "save")
+        act(session, "action", "save")
+        assert [group.name for group in User.objects.get().groups.all()] == ["Keepers"]
         assert session.scripts.errors == []
 
 

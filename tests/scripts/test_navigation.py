@@ -135,3 +135,12 @@ def test_scripts_are_told_of_the_referrer_what_the_site_is(visit, policy, told):
     session.click("go")
     session.reload()
     assert logged(session) == [told.replace("/other", "http://site.test/other")] * 2
+
+
+def test_a_refresh_that_a_script_inserts_is_followed(visit):
+    meta = "<meta http-equiv=refresh content=\\'2;url=/next\\'>"
+    session = visit(f"<script>document.head.insertAdjacentHTML('beforeend', '{meta}')</script>")
+    session.wait(1)
+    assert session.url == "http://site.test/"
+    session.wait(1)
+    assert session.url == "http://site.test/next"

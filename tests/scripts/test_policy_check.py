@@ -59,3 +59,10 @@ def test_a_confirmation_does_not_cover_the_next_action(visit):
 def test_what_a_page_does_unprompted_is_its_own_business(visit):
     session = visit(PAGE.format("") + "<script>pay.submit()</script>", {"/wci.txt": "Deny-Scope: payment"})
     assert paths(session) == ["/", "/next?"]
+
+
+def test_a_link_in_a_shadow_tree_guards_its_address(visit):
+    link = "<div><template shadowrootmode=closed><a data-wci-scope=admin href=/next>Wipe</a></template></div>"
+    session = visit(f"{link}<button id=go onclick=\"fetch('/next')\"></button>", {"/wci.txt": "Deny-Scope: admin"})
+    assert session.click("go").error.code == session.navigate("go", "/next").error.code == "SCOPE_DENIED"
+    assert session.request_count == 1

@@ -53,3 +53,12 @@ def test_an_error_cannot_write_a_line_or_a_handle_into_the_outline(visit):
 
 def test_a_frames_trouble_is_its_pages(visit):
     assert "oops" in visit("<iframe srcdoc='<script>oops</script>'></iframe>", annotate=True).distil_outline()
+
+
+def test_a_list_that_opens_inside_its_select_is_shown(visit):
+    options = "<div role=listbox aria-label=Size><div role=option>Small</div><div role=option>Large</div></div>"
+    outline = visit(
+        f"<div role=combobox tabindex=0 aria-label=Size>Small{options}</div>", annotate=True
+    ).distil_outline()
+    assert '[Size](@1 click "Small")' in outline
+    assert "[Large](@" in outline

@@ -66,6 +66,8 @@ class Namer:
         for source in ("title", "placeholder", "aria-placeholder"):
             if text := tidy(attr(source)):
                 return text, source
+        if element.local_name == "body" and (frame := element.owner_document.frame_element) is not None:
+            return tidy(frame.attr("aria-label") or frame.attr("title")), "title"
         return "", ""
 
     def text(self, element: Element) -> str:
@@ -152,7 +154,7 @@ class Namer:
         """What an element adds to the name of another."""
         self._visited.add(element)
         tag, attr = element.local_name, element.attr
-        if self._is_prose and (tag == "button" or tag in _FIELDS):
+        if self._is_prose and (tag == "button" or tag in _FIELDS or attr("role") == "listbox"):
             return " "
         if text := self._stand_in(element, is_named):
             return f" {text} "

@@ -45,7 +45,9 @@ class Places:
         self._known: dict[Element | None, Placed] = {None: _NOWHERE}
         if (body := document.body) is not None:
             place = Place(is_blocked=bool(reach) and body not in reach)
-            self._known[body] = (None, place, place)
+            # An editor in a frame is often its page's whole body.
+            is_editor = body.attr("contenteditable") is not None
+            self._known[body] = self._place(body, place) if is_editor else (None, place, place)
 
     def of(self, element: Element) -> Placed:
         known, unknown = self._known, []

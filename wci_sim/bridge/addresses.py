@@ -5,9 +5,11 @@ from itertools import chain
 from typing import NamedTuple
 from urllib.parse import parse_qsl, unquote
 
-from wci_sim.dom import Control, Document, Element, FormElement, urls
+from wci_sim.dom import Control, Document, Element, FormElement, Search, urls
 
 Parameters = frozenset[tuple[str, str]]
+
+_WAYS = Search("a[href],area[href],form")
 
 
 class Way(NamedTuple):
@@ -44,7 +46,8 @@ def ways_to(document: Document, method: str, url: str) -> list[list[Way]]:
 
 def _ways(document: Document) -> Iterator[tuple[Way, str, str | None]]:
     yield Way(None), "GET", document.url
-    for element in document.query_selector_all("a[href], area[href], form"):
+    in_shadows = _WAYS.flat(document) if document.has_shadow_trees else ()
+    for element in dict.fromkeys((*_WAYS.all(document), *in_shadows)):
         if not isinstance(element, FormElement):
             yield Way(element), "GET", document.resolve_url(element.attr("href") or "")
         elif buttons := [control for control in element.controls if control.is_submit_button]:

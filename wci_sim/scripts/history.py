@@ -6,9 +6,10 @@ import json
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
-from wci_sim.dom import Navigation, urls
+from wci_sim.dom import Element, Navigation, urls
 from wci_sim.dom.event_types import HashChangeEvent, PopStateEvent
 from wci_sim.errors import DomError
+from wci_sim.net import parse_refresh
 from wci_sim.scripts.service import Service
 
 if TYPE_CHECKING:
@@ -43,6 +44,13 @@ class History(Service):
         document.default_view.fire("popstate", PopStateEvent, state=state)
         if urls.without_fragment(old_url) == urls.without_fragment(new_url) and old_url != new_url:
             realm.tasks.queue(_fire_hash_change, old_url, new_url)
+
+    def take_up_refresh(self, meta: Element) -> None:
+        """For one that a script has inserted. Those of the markup are the tab's."""
+        if (meta.attr("http-equiv") or "").lower() == "refresh" and (
+            refresh := parse_refresh(meta.attr("content") or "")
+        ):
+            self.realm.tasks.queue(_refresh, refresh[1], delay_ms=1000 * refresh[0])
 
     def navigation_to(self, address: str, replaces: bool) -> Navigation:
         """What a script asks for when it sends a window to an address."""
@@ -90,6 +98,13 @@ class History(Service):
         if url is None:
             raise DomError("SyntaxError", f"{address!r} is not a valid URL")
         return url
+
+
+def _refresh(realm: Realm, address: str | None) -> None:
+    if address is None:
+        realm.history.reload()
+    elif realm.document.resolve_url(address):
+        realm.history.navigate(address, True)
 
 
 def _go(realm: Realm, delta: int) -> None:

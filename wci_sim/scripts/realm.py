@@ -134,6 +134,8 @@ class Realm(Observer, Forkable):
                     if added and node.local_name in ("link", "style"):
                         self.resources.note(node)
                         self.modules.preload(node)
+                    elif added and node.local_name == "meta":
+                        self.history.take_up_refresh(node)
         self.show_change(parent, added, removed, index)
 
     def show_change(self, parent: ParentNode, added: Sequence[Node], removed: Sequence[Node], index: int) -> None:

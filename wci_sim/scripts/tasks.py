@@ -49,9 +49,9 @@ class Tasks(Service):
     def cancel(self, callback: int) -> None:
         self._scheduled.pop(callback, None)
 
-    def queue(self, function: Callable[..., object], *arguments: object) -> None:
+    def queue(self, function: Callable[..., object], *arguments: object, delay_ms: float = 0) -> None:
         """Call `function(realm, *arguments)` soon. It must hold no state, as a fork shares it."""
-        self._push(0, 0, function, arguments)
+        self._push(delay_ms, 0, function, arguments)
 
     def queue_for(self, other: Realm, function: Callable[..., object], *arguments: object) -> None:
         """As `queue`, for another page. The chain goes on there, or two pages could answer each other without end."""

@@ -118,9 +118,11 @@ class Windows(Service):
         if not (urls.is_http(url) or url == BLANK):
             realm.reporter.unsupported("window.open() opens only addresses of the site", "")
             return None
-        context = own.find(target or "_blank") or (own.open_window(target) if has_opener else own.top)
+        context = own.find(target or "_blank")
+        if context is None and not realm.policy_check.is_unprompted:  # As a browser blocks pop-ups.
+            context = own.open_window(target) if has_opener else own.top
         if context is None:
-            realm.reporter.unsupported("window.open() opened nothing: a sandbox or the limit on frames forbids it", "")
+            realm.reporter.held_back("window.open() was blocked: it needs an action first, and room for one more frame")
             return None
         if url != BLANK:
             self.navigate(context.number, url, False)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import TYPE_CHECKING, cast
 
 from msgspec.structs import replace
@@ -137,8 +136,7 @@ class Frame(BrowsingContext, Forkable):
         try:
             child.load(self.request_for(Navigation(url, referrer_policy=element.attr("referrerpolicy")), child))
         except _LOAD_ERRORS as error:
-            child.show_blank(self.document)
-            element.fail(str(error))
+            child._fail(error)
         return None
 
     def _room_for_a_frame(self) -> bool:
@@ -223,10 +221,20 @@ class Frame(BrowsingContext, Forkable):
         is_blanking = navigation.url == BLANK and self.element is not None
         if not (isinstance(navigation, Traversal) or is_blanking or self.tab.client.allows(navigation.url)):
             return None
-        # A frame's failed request is in the log, and is no reason to give up the page around it.
-        with suppress(*(_LOAD_ERRORS if self.parent else [OffSiteError])):
+        try:
             return self.follow(navigation)
+        except OffSiteError:
+            pass
+        except _LOAD_ERRORS as error:
+            if self.parent is None:
+                raise
+            self._fail(error)  # It is no reason to give up the page around it.
         return None
+
+    def _fail(self, error: Exception) -> None:
+        element = cast("FrameElement", self.element)
+        self.show_blank(element.owner_document)
+        element.fail(str(error))
 
     @property
     def is_redirecting(self) -> bool:

@@ -14,14 +14,14 @@ def id_prefix(document: Document) -> str:
     return "" if frame is None else f"{id_prefix(frame.owner_document)}{frame.label}/"
 
 
-def _offers_frames(document: Document) -> bool:
+def offers_frames(document: Document) -> bool:
     """The bridge that drives a page's own annotations in production does not look into frames."""
     return document.has_frames and DraftSource.on(document) is not None
 
 
 def find_node(document: Document, node_id: str) -> Element | None:
     """The node of a page or its frames that has this id, or else the first in a frame whose own id it is."""
-    if (element := NodeIndex.of(document).find(node_id)) is not None or not _offers_frames(document):
+    if (element := NodeIndex.of(document).find(node_id)) is not None or not offers_frames(document):
         return element
     label, slash, rest = node_id.partition("/")
     named = [frame for frame in document.frame_elements if slash and frame.label == label]
@@ -33,7 +33,7 @@ def find_node(document: Document, node_id: str) -> Element | None:
 
 def shown_frames(document: Document) -> list[FrameElement]:
     """Those that a person can reach."""
-    frames = document.frame_elements if _offers_frames(document) else ()
+    frames = document.frame_elements if offers_frames(document) else ()
     return [frame for frame in frames if document.styles.obstacle(frame) is None]
 
 

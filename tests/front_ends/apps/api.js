@@ -4,3 +4,11 @@ export async function save(order) {
   const response = await fetch("/orders", { method: "POST", headers, body: JSON.stringify(order) });
   return `Order ${(await response.json()).number} is saved`;
 }
+
+export const SIZES = [{ value: "small", label: "Small" }, { value: "large", label: "Large" }];
+
+export function saveForm(event) {
+  event.preventDefault();
+  const entries = Object.fromEntries(new FormData(event.target));
+  return save({ ...entries, gift: "gift" in entries });
+}

@@ -115,7 +115,9 @@ class OutlineReader(TextReader):
             return text if title is None else f"{BREAK}{NODE}{title}{HANDLE}{handle}{END}{BREAK}{text}"
         # What an editor or a made-up select shows is among its facts.
         is_value = role == "form" and with_state and isinstance(node, Draft) and "value" in node.state
-        text = nodes.place(name, handle, "" if is_value and node.action != "press" else text, is_content)
+        if is_value and node.action != "press":
+            text = "" if node.action == "fill" else BREAK.join(A_NODE.findall(text))
+        text = nodes.place(name, handle, text, is_content)
         return text.replace(NODE, FIELD + NODE, 1) if role == "form" else text
 
     def _label(self, label: LabelElement, style: Style, text: str) -> str:

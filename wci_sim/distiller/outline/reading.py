@@ -11,7 +11,7 @@ from wci_sim.distiller.outline.memory import TextMemory
 from wci_sim.dom import Document, Element, ElementKey, FrameElement, Reader, Search
 from wci_sim.dom.css.computed import Style
 from wci_sim.dom.css.folding import Finish, Folder, Folding
-from wci_sim.spec.frames import not_loaded_notice
+from wci_sim.spec.frames import not_loaded_notice, offers_frames
 
 _FIELDS = frozenset(("input", "select", "textarea"))
 _MORE_THAN_TEXT = Search(",".join([*_FIELDS, "[aria-hidden]", "[role]"]))
@@ -126,6 +126,8 @@ class TextReader(TextMemory):
         return f" {nodes.shown_value(element)} " if tag in _FIELDS and self._detail.values else ""
 
     def _read_frame(self, frame: FrameElement) -> str:
+        if not offers_frames(self._document):
+            return ""
         if frame.failure:
             return NOTICE + not_loaded_notice(frame)
         content = frame.content_document

@@ -139,6 +139,13 @@ additions.Document = (prototype) => {
     createAttribute: (name) => new (load("./attributes.js").Attr)(`${name}`.toLowerCase()),
     createNodeIterator: (...settings) => new (load("./traversal.js").NodeIterator)(...settings),
     getAnimations: () => [],
+    get designMode() {
+      return cached(this, "design", () => ({ mode: "off" })).mode;
+    },
+    set designMode(mode) {
+      cached(this, "design", () => ({})).mode = mode = /^on$/i.test(mode) ? "on" : "off";
+      if (this.body) this.body.contentEditable = mode === "on" ? "true" : "inherit";
+    },
     get dir() {
       return this.documentElement.dir;
     },
