@@ -13,11 +13,11 @@ def without_known_differences(case: Case, outcome: Outcome) -> Outcome:
     """Chromium's outcome with those parts as they would be without layout or widgets."""
     if "acts_as" in case:
         steps = zip(case["steps"], outcome["steps"], strict=False)
-        return {"steps": [{**step, "events": _person_events(request, step)} for request, step in steps]}
+        return {"steps": [_person_step(request, step) for request, step in steps]}
     return {**outcome, "steps": [_step(case, step) for step in outcome["steps"]]}
 
 
-def _person_events(request: dict[str, Any], step: dict[str, Any]) -> list[str]:
+def _person_step(request: dict[str, Any], step: dict[str, Any]) -> dict[str, Any]:
     events: list[str] = []
     for event in step["events"]:
         type, target = event.split()[:2]
@@ -26,8 +26,10 @@ def _person_events(request: dict[str, Any], step: dict[str, Any]) -> list[str]:
             events.append(event.replace("change", "input", 1) + " composed")
         # Rich text keeps the caret when a listener focuses what takes no text, and that is then told of the typing.
         if type not in ("beforeinput", "textInput") or not isinstance(step["values"].get(target, False), bool):
-            events.append(event)
-    return events
+            events.append(event.replace(" data=0.0", " data=0"))
+    # An arrow that steps an empty number to zero may write it with a fraction.
+    values = {name: "0" if value == "0.0" else value for name, value in step["values"].items()}
+    return {**step, "events": events, "values": values}
 
 
 def _step(case: Case, step: dict[str, Any]) -> dict[str, Any]:

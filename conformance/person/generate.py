@@ -1,6 +1,7 @@
 """Generates a case for a person: a page, steps aimed at its nodes, and listeners that step in."""
 
 import random
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -162,6 +163,9 @@ def generate_case(seed: int, number: int) -> Case:
     rng = random.Random(f"person/{seed}/{number}")
     writer = _Writer(rng)
     case: Case = {"name": f"person/{seed}-{number}", "acts_as": "person", "html": writer.page(), "steps": []}
+    if "<select" in case["html"] and "disabled" in case["html"]:
+        # To Chromium, Tab passes through a disabled select, and goes on from there in the order of `tabindex`.
+        case["html"] = re.sub("tabindex='[12]'", "tabindex='0'", case["html"])
     for node in rng.choices(writer.nodes, k=rng.randint(2, 4)):
         case["steps"] += [_step(rng, node) for _ in range(rng.choice((1, 1, 2, 4)))]
     if rng.random() < 0.3:

@@ -3,6 +3,9 @@ from pathlib import Path
 
 import pytest
 
+from conformance.cases import read_cases
+from conformance.known import without_known_differences
+from conformance.person import simulated as person
 from conformance.simulated import comparable, observe
 from conformance.styles import simulated as styles
 from wci_sim import WciDistiller, parse_html
@@ -45,3 +48,8 @@ def test_views_are_the_references_byte_for_byte(case, parser):
 def test_style_sheets_show_what_they_did_in_chromium(line):
     case = json.loads(line)
     assert styles.observe(case) == case["expect"]
+
+
+@pytest.mark.parametrize("case", read_cases(HERE / "person.jsonl"), ids=lambda case: case["name"])
+def test_a_person_does_what_the_real_mouse_and_keyboard_did(case):
+    assert person.observe(case, case["expect"]) == comparable(without_known_differences(case, case["expect"]))

@@ -13,7 +13,6 @@ from wci_sim.dom import Element, FormElement, InputElement, LabelElement, Option
 from wci_sim.dom.focus import focus_target
 from wci_sim.dom.forms.text_control import TextControl
 from wci_sim.dom.person import Key, Person, choosing, keyboard, mouse, parse_chord
-from wci_sim.errors import LimitError
 from wci_sim.spec.index import NodeIndex
 from wci_sim.spec.live_state import held_state, held_text
 from wci_sim.spec.verbs import FITS, form_around, has_checkable_role
@@ -104,7 +103,7 @@ def fill(person: Person, field: Element, value: Any) -> Patch:
         version = person.document.version
         try:
             keeps_own_text = keyboard.type_over(person, field, text)
-        except LimitError as error:
+        except keyboard.TooManyKeysError as error:
             raise Interruption("VALIDATION_FAILED", str(error), "Send a shorter value.") from None
         if isinstance(field, TextControl):
             if not keeps_own_text and person.document.version != version:

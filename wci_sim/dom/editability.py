@@ -22,9 +22,10 @@ def editing_host(node: Node) -> Element | None:
     """The outermost of the editable elements around a node, itself included."""
     host = None
     for element in cast("Element", node).inclusive_ancestors() if node.node_type == 1 else node.ancestors():
-        if (state := _editable_state(element)) is False:
-            break
-        host = element if state else host
+        if element.attr("contenteditable") is not None:
+            if (state := _editable_state(element)) is False:
+                break
+            host = element if state else host
     return host
 
 

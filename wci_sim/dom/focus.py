@@ -52,6 +52,7 @@ class Focus(Forkable):
         if new is not None:
             self.latest = (new, *self.latest[:31])
             new._gaining_focus()
+        if new is not None and not new._document._heard_types.isdisjoint(("focus", "focusin")):
             _fire(new, "focus", old)
             if self.element is new:
                 _fire(new, "focusin", old)
@@ -65,8 +66,11 @@ class Focus(Forkable):
 
     def drop_if_unfocusable(self) -> None:
         """https://html.spec.whatwg.org/multipage/webappapis.html#focus-fixup-rule"""
-        self.is_in_doubt = False
-        if self.element is not None and not self.element._keeps_focus():
+        was_in_doubt, self.is_in_doubt = self.is_in_doubt, False
+        if (element := self.element) is None:
+            return
+        style = element._document.styles.of(element)
+        if (was_in_doubt or not (style.has_box and style.is_visible) or style.is_inert) and not element._keeps_focus():
             self.move_to(None)
 
     def _set(self, element: Element | None) -> None:

@@ -35,6 +35,8 @@ class LiveState(Enum):
     DEFINED = "defined"
     """A custom element was upgraded, or its own states changed."""
 
+    __hash__ = object.__hash__  # Enum's own is written in Python, and observers look every report up.
+
 
 class TextChange(NamedTuple):
     """`removed` characters of `old`, from `offset` on, gave way to `added` others."""

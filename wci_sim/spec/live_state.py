@@ -62,5 +62,6 @@ def write_live_states(document: Document) -> None:
         elements, document.focus_changes = document.focus_changes, {}
         for element in elements:
             has_focus = element is document.focused_element
-            if read_state(element.attr).get("focused", has_focus) != has_focus:
+            has_key = "focused" in (element.attr("data-wci-state") or "")
+            if has_key and read_state(element.attr).get("focused", has_focus) != has_focus:
                 merge_state(element, {"focused": has_focus})

@@ -54,6 +54,7 @@ class Styles(Observer, Forkable):
         self._known = {}
         self._readers: dict[Reads, dict[ElementKey, None]] = {}
         """The elements on which rules had to be run, by what those rules read."""
+        self._read_features: set[str] = set()
         self._changed: dict[str, dict[ElementKey, None]] = {}
         """Since the last refresh: each feature that changed, and on which known elements."""
         self._holders: dict[str, set[Element]] = {}
@@ -109,7 +110,7 @@ class Styles(Observer, Forkable):
     @property
     def modal(self) -> Element | None:
         """What a person is confined to: the top modal dialog or, with scripts on, a shown `aria-modal="true"`."""
-        dialog = next(reversed(self._document.modal_dialogs), None)
+        dialog = self._document.modal_dialogs[-1] if self._document.modal_dialogs else None
         # Without its sheets, a page seems to show every dialog that it has.
         can_tell = self._document.screen.has_scripts and not self._document.ignores_sheets
         for each in reversed(_ARIA_MODALS.flat(dialog or self._document)) if can_tell else ():
@@ -129,6 +130,9 @@ class Styles(Observer, Forkable):
 
     def obstacle(self, element: Element) -> str | None:
         """What keeps a person from the element, in words that can follow "because". None if nothing does."""
+        style = self.of(element)
+        if style.is_visible and not style.is_inert and self._document.frame_element is None and self.modal is None:
+            return None
         from wci_sim.dom.css.obstacles import obstacle
 
         return obstacle(self, element)
@@ -198,6 +202,7 @@ class Styles(Observer, Forkable):
     def _watch(self, element: Element, reads: Reads) -> None:
         if reads and reads not in self._readers:
             self._readers[reads] = {}
+            self._read_features.update(dict(reads))
             for state in (HOLDERS.keys() & dict(reads)) - self._holders.keys():
                 self._holders[state] = HOLDERS[state](self._document)
         if reads:
@@ -244,7 +249,9 @@ class Styles(Observer, Forkable):
             self._content_changed(node._parent)
 
     def state_changed(self, element: Element, state: LiveState) -> None:
-        self._note(None, _HELD_STATES.get(state) or (ANYTHING,))
+        self._lookup = None
+        if not self._read_features.isdisjoint(features := _HELD_STATES.get(state) or (ANYTHING,)):
+            self._note(None, features)
         if state is LiveState.DEFINED:
             self._note(element.key, (":defined",))
 

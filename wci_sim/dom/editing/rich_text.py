@@ -113,10 +113,11 @@ class RichTextEditor(Editor):
         return Point(node, end)
 
     def _break(self, point: Point) -> Point:
-        line_break = self._new_break(point)
+        line_break, block = self._new_break(point), block_around(point.node, self.element)
+        while not point.offset and point.node is not block and point.node.text_content:
+            point = Point.before(point.node)  # A break before styled text stays outside it.
         point.insert(line_break)
         after = Point.after(line_break)
-        block = block_around(line_break, self.element)
         if not Range(self.document, after, line_end(after, block)).clone_contents().text_content:
             self._hold_line_open(after)
         return after

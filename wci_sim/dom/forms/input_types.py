@@ -188,7 +188,8 @@ class _Number(_Stepped):
     def typable(self, text: str, before: str, after: str) -> str:
         kept = ""
         for character in text:
-            if _NUMBER_SO_FAR.fullmatch(before + kept + character + after):
+            parts_sign = after[:1] in ("+", "-") and (before + kept)[-1:] in "eE" and character not in "eE"
+            if not parts_sign and _NUMBER_SO_FAR.fullmatch(before + kept + character + after):
                 kept += character
         return kept
 

@@ -9,6 +9,7 @@ from functools import partial
 from wci_sim.dom import activation
 from wci_sim.dom.editing import editor_for
 from wci_sim.dom.element import Element
+from wci_sim.dom.forms.association import controls_in
 from wci_sim.dom.forms.control import Control
 from wci_sim.dom.forms.input import InputElement
 from wci_sim.dom.forms.select import OptionElement, SelectElement
@@ -80,9 +81,16 @@ def radio_beside(radio: InputElement, key: str) -> InputElement | None:
     if key not in _ARROWS:
         return None
     is_mirrored = key in ("ArrowLeft", "ArrowRight") and radio.direction == "rtl"
-    group = radio.radio_group().members[:: -_ARROWS[key] if is_mirrored else _ARROWS[key]]
+    group = radio.radio_group().members if radio.name else _nameless_radios(radio)
+    group = group[:: -_ARROWS[key] if is_mirrored else _ARROWS[key]]
     index = group.index(radio)
     return next((each for each in group[index + 1 :] + group[:index] if each.is_focusable), None)
+
+
+def _nameless_radios(radio: InputElement) -> list[InputElement]:
+    """They form no group, and yet arrows move between them."""
+    inputs = (each for each in controls_in(radio.get_root_node()) if isinstance(each, InputElement))
+    return [each for each in inputs if each.kind.is_exclusive and not each.name and each.form is radio.form]
 
 
 def move_to_radio(radio: InputElement) -> None:

@@ -24,6 +24,10 @@ _WIDGET_KEYS = ("ArrowDown", "ArrowUp", "Backspace", "Delete")
 _SELECT_ALL = parse_chord("Control+a")
 
 
+class TooManyKeysError(LimitError):
+    """A text is too long to be typed key by key."""
+
+
 def foresee(target: Element, key: Key) -> KeyAction | None:
     """What a key would do on an element that had the focus, if no listener stepped in."""
     if key.name == " " and (button := clicked_by_space(target)) is not None:
@@ -65,7 +69,7 @@ def type_over(person: Person, field: Element, text: str) -> bool:
         if _stroke(person, key_for(character), text[start:]):
             return keeps_own_text
     if len(text) > limits.CANCELLED_KEYS:
-        raise LimitError(f"The page takes each key for itself, and only {limits.CANCELLED_KEYS:,} were pressed.")
+        raise TooManyKeysError(f"The page takes each key for itself, and only {limits.CANCELLED_KEYS:,} were pressed.")
     return keeps_own_text
 
 
