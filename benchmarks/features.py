@@ -27,6 +27,8 @@ FORM = """<form data-wci-id=probe data-wci-role=landmark method=post action=/don
 FILL = {"nodeId": "probe-field", "action": "fill", "value": "tea"}
 SUBMIT = {"nodeId": "probe", "action": "submit"}
 RULES = "Deny-Scope: admin\nRate-Limit-Actions: 1000000\nRate-Limit-Distil: 1000000"
+CALLS = {"wci_open_page": {"url": "/"}, "wci_distil": {}, "wci_act": FILL, "wci_distil_changes": {}, "wci_validate": {}}
+OUTLINE_CALLS = {"wci_open_page": {"url": "/source.html"}, "wci_distil": {}}
 COMMAND = [sys.executable, "-m", "wci_sim"]
 
 
@@ -53,6 +55,11 @@ def time_library(folder):
         session = opened()
         return best_ms(range(5), lambda _: (session.dispatch(FILL), job(session)))
 
+    def outline(**options):
+        session = Session(folder, annotate=True)
+        session.open("/source.html")
+        return session.distil_outline(**options)
+
     def fuzz_briefly(_):
         fuzz(lambda: Session(folder), examples=3, steps=3)
 
@@ -74,6 +81,10 @@ def time_library(folder):
         "action + fork": after_an_action(Session.fork),
         "first submit": first_time(lambda session: session.dispatch(SUBMIT)),
         "parse + annotate": best_ms([source], lambda page: keep_annotated(parse_html(page)), rounds=3),
+        "open + outline, unannotated": best_ms([None], lambda _: outline()),
+        "the same, part 1 at 2,000 tokens": best_ms([None], lambda _: outline(max_tokens=2000)),
+        "the same, searched": best_ms([None], lambda _: outline(find="the")),
+        "action + outline": after_an_action(Session.distil_outline),
         "validate": first_time(lambda session: validate_document(session.document)),
         "replay 3 steps": best_ms([recorded.trace], lambda trace: replay(trace, folder), rounds=3),
         "fuzz 3 sessions": best_ms([None], fuzz_briefly, rounds=1),
@@ -84,6 +95,7 @@ def time_commands(folder):
     page = folder / "index.html"
     commands = {
         "wci-sim distil": [*COMMAND, "distil", page],
+        "wci-sim distil, outline": [*COMMAND, "distil", folder / "source.html", "--annotate", "--format", "outline"],
         "wci-sim run": [*COMMAND, "run", folder, folder / "steps.jsonl"],
         "wci-sim annotate": [*COMMAND, "annotate", folder / "source.html"],
         "wci-sim validate": [*COMMAND, "validate", page],
@@ -99,22 +111,15 @@ def time_commands(folder):
     return {name: best_ms([command], run, rounds=5) for name, command in commands.items()}
 
 
-async def time_tools(folder):
-    calls = {
-        "wci_open_page": {"url": "/"},
-        "wci_distil": {},
-        "wci_act": FILL,
-        "wci_distil_changes": {},
-        "wci_validate": {},
-    }
-    server, times = StdioServerParameters(command=COMMAND[0], args=[*COMMAND[1:], "mcp", str(folder)]), {}
+async def time_tools(folder, calls, *options):
+    server, times = StdioServerParameters(command=COMMAND[0], args=[*COMMAND[1:], "mcp", str(folder), *options]), {}
     with Path(os.devnull).open("w") as quiet:
         async with Client(stdio_client(server, quiet)) as client:
             for name, arguments in list(calls.items()) * 3:
                 start = time.perf_counter()
                 if (answer := await client.call_tool(name, arguments)).is_error:
                     raise SystemExit(answer.content[0].text)
-                times.setdefault(f"MCP {name}", []).append((time.perf_counter() - start) * 1000)
+                times.setdefault(" ".join(["MCP", name, *options]), []).append((time.perf_counter() - start) * 1000)
     return {name: min(each) for name, each in times.items()}
 
 
@@ -127,7 +132,9 @@ def main():
             write_site(page, folder := Path(name))
             nodes = len(prune_dom(parse_html((folder / "index.html").read_bytes()), max_nodes=None))
             size = {"kB of source": f"{page.stat().st_size / 1000:,.0f}", "nodes": f"{nodes:,}"}
-            columns.append(size | time_library(folder) | time_commands(folder) | asyncio.run(time_tools(folder)))
+            tools = asyncio.run(time_tools(folder, CALLS))
+            tools |= asyncio.run(time_tools(folder, OUTLINE_CALLS, "--annotate"))
+            columns.append(size | time_library(folder) | time_commands(folder) | tools)
     rows = [[job, *(column[job] for column in columns)] for job in columns[0]]
     print_table("Milliseconds", ["", *(page.name for page in pages)], rows)
 

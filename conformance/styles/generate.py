@@ -134,7 +134,8 @@ class _Maker:
             selectors = self.pick(ACROSS_TREES).format(self.compound(0), self.compound(0))
             selectors = selectors.replace(":empty", ".a")  # `:host-context()` sees Chromium's own slots too.
         if is_nested:
-            selectors = self.pick(("{}", "> {}", "& {}", "{} &", "&.a, {}", "+ {}", ":not(&) > {}")).format(selectors)
+            negated = "& > {}" if self.has_shadows else ":not(&) > {}"  # Chromium lets that match a host.
+            selectors = self.pick(("{}", "> {}", "& {}", "{} &", "&.a, {}", "+ {}", negated)).format(selectors)
         content = self.declarations()
         if depth and self.chance(0.15):
             content += f"; {self.rule(depth - 1, is_nested=True)} {self.declarations() if self.chance(0.4) else ''}"

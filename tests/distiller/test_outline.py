@@ -88,6 +88,10 @@ def test_text_stands_in_order_with_each_node_in_its_place():
             "<ul><li><a href=a>A</a><li><a href=b>B</a><li><a href=c>C</a><ul><li><a href=d>D</a></ul></ul>",
             ["- [A](@1) [B](@2)", "- [C](@3)", "  - [D](@4)"],
         ),
+        (
+            "<div role=combobox aria-label=Size>S<div role=listbox aria-label=Size><p role=option>L",
+            ['[Size](@1 click "S") [L](@2 click)'],
+        ),
         ("", ["… nothing is shown"]),
     ],
 )
@@ -271,6 +275,19 @@ def test_changes_since_the_last_look():
     ]
     session.click("@1")
     assert session.distil_outline(changes=True) == "# /rules\nNo lamps"
+
+
+def test_frames_and_shadow_trees_are_read_searched_and_scoped_in_place():
+    shadow = "<template shadowrootmode=closed><nav aria-label=Card><slot></slot><button>Buy</button></nav></template>"
+    frame = "<h2>Payment</h2><section aria-label=Sum><p>Lamp: 12 <button>Pay</button></section><p>Thanks"
+    session = opened(f"<div>{shadow}<p>Lamp</div><iframe srcdoc='{frame}'></iframe><p>Bye")
+    card, total = (
+        ["[Card nav](@1 scope)", "Lamp", "[Buy](@2 click)"],
+        ["[Sum section](@3 scope)", "Lamp: 12 [Pay](@4 click)"],
+    )
+    assert session.distil_outline().split("\n")[1:] == [*card, "## Payment", *total, "Thanks", "Bye"]
+    assert session.distil_outline(find="lamp").split("\n")[2:] == [*card[1:], "## Payment", total[1]]
+    assert [session.distil_outline(scope=each).split("\n")[1:] for each in ("@1", "@3")] == [card, total]
 
 
 def test_a_modal_dialog_leaves_only_itself():

@@ -19,7 +19,9 @@ def inner_text(element: Element) -> str:
     style_of = element.owner_document.styles.of
     if not style_of(element).is_rendered:
         # Chromium: what is merely folded away, as in a closed `details`, has no text.
-        is_gone = any(style_of(each).display == "none" for each in (element, *element.flat_ancestors()))
+        around = list(map(style_of, (element, *element.flat_ancestors())))
+        is_skipped = any(each.is_rendered and not each.shows_children for each in around)
+        is_gone = not is_skipped and any(each.display == "none" for each in around)
         return element.text_content if is_gone or not element.is_connected else ""
     text = _SPACE_AT_EDGE.sub("", re.sub(f"{_SOFT_SPACE}+", _SOFT_SPACE, "".join(_pieces(element))))
     text = _BREAKS.sub(lambda marks: "\n\n" if _PARAGRAPH in marks[0] else "\n", text.strip(_LINE + _PARAGRAPH))
