@@ -14,6 +14,7 @@ from wci_sim.dom.css.screen import Screen
 from wci_sim.dom.parsing import DEFAULT_URL
 from wci_sim.errors import RequestError, UsageError
 from wci_sim.importing import users_code
+from wci_sim.spec.drafts import DraftSource
 from wci_sim.spec.index import NodeIndex
 from wci_sim.spec.wire import ROLES, SiteSummary
 
@@ -42,7 +43,10 @@ def distil(page: str, format_name: str, out: Path | None, tokenizer: str | None,
     view_options: Any = {name: given.pop(name) for name in DistilOptions.__annotations__ if name in given}
     count = view_options["token_counter"] = Tokenizer(tokenizer) if tokenizer else estimate_tokens
     document, site = _read_file(page, given) if names_a_file(page) else _open_site(site_maker(page)(), given)
-    index = NodeIndex.of(document)
+    # An outline needs no ids, which take most of the annotator's time.
+    needs_nodes = format_name != "outline" or not given["annotate"]
+    if (annotator := DraftSource.on(document)) is not None and (needs_nodes or view_options["scope"]):
+        annotator.write_out()
     if view_options["scope"]:
         require_scope(document, view_options["scope"], format_name)
     view_options.update(roles=view_options["roles"] or None, site_context=site)
@@ -50,7 +54,7 @@ def distil(page: str, format_name: str, out: Path | None, tokenizer: str | None,
     emit(view.text, out)
 
     budget = view_options["max_tokens"]
-    if not index.ids:
+    if needs_nodes and not NodeIndex.of(document).ids:
         say("the page has no WCI nodes" + ("" if given["annotate"] else ": add --annotate to derive them"))
     if view.parts > 1:
         say(f"this is part {view.part} of {view.parts}: choose another with --part")
@@ -76,9 +80,9 @@ def _read_file(name: str, options: dict[str, Any]) -> tuple[Document, None]:
         use_sheets_beside(document, name)
     document.acts_as = options["acts_as"] or ("person" if options["annotate"] else "bridge")
     if options["annotate"]:
-        from wci_sim.annotator import keep_annotated
+        from wci_sim.annotator import Annotator
 
-        keep_annotated(document)
+        Annotator.of(document)
     return document, None
 
 
