@@ -220,6 +220,32 @@ def test_the_pointer_is_over_what_it_points_at_and_never_stands_still():
     assert (names, len(set(places))) == (("a", "b"), 2)
 
 
+def test_a_button_that_opens_a_file_chooser_takes_the_upload():
+    session = opened("<input id=f type=file hidden><button id=x>Attach</button>")
+    session.on("#x", "click", lambda _: session.document.get_element_by_id("f").click())
+    changes, file = listen(session, "#f", "change"), {"name": "a.txt"}
+    assert session.upload("x", file).error.code == "ACTION_NOT_SUPPORTED"
+    assert after(session.click("x"))["awaits"] == "upload"
+    assert after(session.fork().upload("x", file))["files"] == ["a.txt"]
+    assert [event.target.files[0].name for event in changes] == ["a.txt"]
+
+
+def test_a_message_for_an_invalid_field_shows_once_a_person_has_left_it_or_submitted():
+    style = "<style>i { display: none } :user-invalid + i { display: inline }</style>"
+    fields = "<input id=a type=email><i>Wrong</i><input id=b required><i>Missing</i>"
+    session = opened(f"{style}<form>{fields}<button id=go>Go</button><button id=wipe type=reset>Wipe</button></form>")
+    shown = []
+    for node, action, value in (
+        ("a", "fill", "x"),
+        ("a", "press", "Tab"),
+        ("go", "click", None),
+        ("wipe", "click", None),
+    ):
+        session.dispatch({"nodeId": node, "action": action, "value": value})
+        shown.append(re.findall("Wrong|Missing", session.document.body.inner_text))
+    assert shown == [[], ["Wrong"], ["Wrong", "Missing"], []]
+
+
 def test_nothing_is_clicked_in_place_of_what_goes_away():
     session = opened("<div id=row>Row <button id=x>Go</button></div>")
     clicks = listen(session, "#row", "click")

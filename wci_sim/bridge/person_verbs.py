@@ -15,7 +15,7 @@ from wci_sim.dom.forms.text_control import TextControl
 from wci_sim.dom.person import Key, Person, choosing, keyboard, mouse, parse_chord
 from wci_sim.spec.index import NodeIndex
 from wci_sim.spec.live_state import held_state, held_text
-from wci_sim.spec.verbs import FITS, form_around, has_checkable_role
+from wci_sim.spec.verbs import FITS, file_input_of, form_around, has_checkable_role
 from wci_sim.spec.wire import State
 
 # A listener for any of these may cancel a submission, or fill in what it lacks.
@@ -67,6 +67,9 @@ def key_named(value: Any) -> Key | None:
 
 def click(person: Person, element: Element, value: Any) -> Patch:
     _click(person, element)
+    if person.file_chooser is not None and person.file_chooser is not element:
+        person.document.file_chooser = element, person.file_chooser
+        return {"clicked": True, "awaits": "upload"}
     return _held if _is_checkable(element) else {"clicked": True}
 
 
@@ -172,10 +175,14 @@ def submit(person: Person, element: Element, value: Any) -> Patch:
     return {"submitted": True}
 
 
-def upload(person: Person, field: InputElement, value: Any) -> Patch:
-    field.files = values.read_files(field, value)
+def upload(person: Person, element: Element, value: Any) -> Patch:
+    field = cast("InputElement", file_input_of(element))
+    files = values.read_files(field, value)
+    if field is not element and field.is_connected:
+        person.before_working(field, "upload")
+    field.files = files
     choosing.announce_choice(field)
-    return held_state
+    return held_state if field is element else {"files": [file.name for file in files]}
 
 
 PERFORM: dict[str, Callable[[Person, Any, Any], Patch]] = {

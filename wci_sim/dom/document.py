@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from wci_sim.dom.css.styles import Styles
     from wci_sim.dom.forms.control import Control
     from wci_sim.dom.forms.form import FormElement
+    from wci_sim.dom.forms.input import InputElement
     from wci_sim.dom.frames import FrameElement
     from wci_sim.dom.interactive import DialogElement
     from wci_sim.dom.person import Person
@@ -102,6 +103,8 @@ class Document(NodeFactory, TreeScope):
     """How the page is worked, which decides the verbs that are advertised on it."""
     person: Cache[Person | None] = None
     """Whoever is working the mouse or the keyboard at this moment."""
+    file_chooser: tuple[Element, InputElement] | None = None
+    """What a person last clicked to be asked for files, and the input that they are for."""
     clipboard = ""
     paragraph_tag = "div"
     """What Enter makes in rich text."""

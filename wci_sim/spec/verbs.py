@@ -17,6 +17,14 @@ def form_around(element: Element) -> FormElement | None:
     return (element.form if isinstance(element, Control) else None) or element.enclosing(FormElement)
 
 
+def file_input_of(element: Element) -> InputElement | None:
+    """Where a person's `upload` goes: to a file input, or to the one whose chooser a click on the element opened."""
+    if isinstance(element, InputElement) and element.kind.mode == "filename":
+        return element
+    opener, field = element.owner_document.file_chooser or (None, None)
+    return field if opener is element else None
+
+
 def _takes_text(element: Element) -> bool:
     return element.kind.mode == "value" if isinstance(element, InputElement) else isinstance(element, TextAreaElement)
 
@@ -55,6 +63,7 @@ FITS_AS: dict[ActsAs, dict[Verb, Callable[[Element], bool]]] = {
         "fill": _is_typed_over,
         "clear": _is_typed_over,
         "check": lambda element: FITS["check"](element) or has_checkable_role(element),
+        "upload": lambda element: file_input_of(element) is not None,
         "press": lambda element: True,
         "hover": lambda element: True,
     },

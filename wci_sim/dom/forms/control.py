@@ -25,6 +25,8 @@ class Control(Element):
     """A listed element: https://html.spec.whatwg.org/multipage/forms.html#category-listed"""
 
     name = ReflectedText()
+    is_touched = False
+    """Whether a person has finished changing it, or its form was submitted. `:user-invalid` waits for that."""
 
     _is_listed = True
     _custom_error = ""
@@ -101,6 +103,13 @@ class Control(Element):
             yield "custom_error", self._custom_error
         yield from self._problems()
 
+    def touch(self, is_touched: bool = True) -> None:
+        """https://html.spec.whatwg.org/multipage/form-control-infrastructure.html#user-validity"""
+        if is_touched != self.is_touched:
+            self._will_change()
+            self.is_touched = is_touched
+            self.report_state(LiveState.VALIDITY)
+
     def _problems(self) -> Problems:
         return iter(())
 
@@ -173,6 +182,8 @@ class SubmittableControl(DisableableControl):
     def has_state(self, name: str) -> bool:
         if name in ("valid", "invalid"):
             return self.will_validate and bool(self.validation_message) == (name == "invalid")
+        if name in ("user-valid", "user-invalid"):
+            return self.is_touched and self.live_value is not None and self.has_state(name.removeprefix("user-"))
         if name in ("required", "optional"):
             return self._is_required() == (name == "required")
         if name == "default" and self.is_submit_button:

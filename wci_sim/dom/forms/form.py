@@ -79,6 +79,8 @@ class FormElement(Element):
         if not self.is_connected or self._busy_with & {"submit", "formdata"}:
             return
         self._ask_person()
+        for control in self.controls if self._document.person is not None else ():
+            control.touch()
         skips_validation = self.no_validate or (submitter is not None and submitter.has_attribute("formnovalidate"))
         if not skips_validation and (invalid := self._validate(report=True)):
             self._document.blocked_submissions[self] = invalid
@@ -95,6 +97,7 @@ class FormElement(Element):
         if "reset" not in self._busy_with and self._announce(Event("reset", bubbles=True, cancelable=True)):
             for control in self.controls:
                 control._reset()
+                control.touch(False)
 
     def entry_list(self, submitter: Control | None = None, charset: str = "UTF-8") -> list[Entry]:
         """What the form would send, as `FormData` holds it."""

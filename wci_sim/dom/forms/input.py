@@ -300,17 +300,22 @@ class InputElement(PressableControl, TextControl):
 
     def _before_click(self) -> Callable[[bool], None] | None:
         if not isinstance(self.kind, Checkable):
-            return None
+            return self._ask_for_files if self.kind.mode == "filename" else None
         was_checked, undo = self.checked, self.kind.press(self)
 
         def finish(went_through: bool) -> None:
             if not went_through:
                 undo()
             elif self._is_checked() != was_checked and self.is_connected:
+                self.touch(self.is_touched or self._document.person is not None)
                 self.fire("input", bubbles=True, composed=True)
                 self.fire("change", bubbles=True)
 
         return finish
+
+    def _ask_for_files(self, went_through: bool) -> None:
+        if went_through and (person := self._document.person) is not None:
+            person.file_chooser = self
 
     # Attributes
 

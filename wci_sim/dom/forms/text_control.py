@@ -130,6 +130,7 @@ class TextControl(SubmittableControl):
         before = self._value_before_typing
         if before is not None:
             self._value_before_typing = None
+            self.touch()
             if before != self.value:
                 self.fire("change", bubbles=True)
 

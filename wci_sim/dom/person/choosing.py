@@ -21,6 +21,7 @@ _ARROWS = {"ArrowDown": 1, "ArrowRight": 1, "ArrowUp": -1, "ArrowLeft": -1}
 
 
 def announce_choice(control: Control) -> None:
+    control.touch()
     control.fire("input", bubbles=True, composed=True)
     control.fire("change", bubbles=True)
 

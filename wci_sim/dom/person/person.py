@@ -10,10 +10,14 @@ from wci_sim.dom.frames import FrameElement
 if TYPE_CHECKING:
     from wci_sim.dom.document import Document
     from wci_sim.dom.element import Element
+    from wci_sim.dom.forms.input import InputElement
 
 
 class Person:
     """Someone at a page, while a `with` lasts. A subclass can give the page time to react, and set limits."""
+
+    file_chooser: InputElement | None = None
+    """The file input that a click has asked files for."""
 
     def __init__(self, document: Document) -> None:
         self.document = document
