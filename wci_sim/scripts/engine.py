@@ -42,7 +42,7 @@ _LONG_TEXT = 2000
 _KEPT_TEXT_BYTES = 32 * 1024 * 1024
 _HERE = Path(__file__).parent
 _CLOSED_OFF = ("--no-config", "--no-lock", "--no-npm", "--no-prompt", "--no-remote", "--quiet")
-_V8_FLAGS = ("--expose-gc", "--min-semi-space-size=16", "--no-flush-bytecode", "--single-threaded-gc")
+_V8_FLAGS = ("--expose-gc", "--min-semi-space-size=16", "--no-flush-bytecode")
 _ENVIRONMENT = {
     "DENO_DIR": os.devnull,  # So it keeps its caches in memory.
     "HOME": str(_HERE),  # So it finds none of the user's settings.

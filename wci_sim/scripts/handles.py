@@ -5,7 +5,7 @@ changed there. The nodes that it makes ahead of Python have numbers below zero.
 """
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 import msgspec
 
@@ -30,6 +30,7 @@ class Handles(Forkable):
         self._notices = []
         self._moved: dict[Node, None] = {}
         self._rewritten: dict[Element, None] = {}
+        self._hosts: dict[object, None] = {}
 
     def __contains__(self, value: object) -> bool:
         return value in self._numbers
@@ -51,6 +52,12 @@ class Handles(Forkable):
     def attribute_changed(self, element: Element, name: str) -> None:
         if element in self._numbers and not name.startswith("data-wci-"):
             self._rewritten[element] = None
+
+    def note_host(self, element: Element) -> None:
+        """JavaScript asks for the shadow root only of an element that it knows to have one."""
+        if element in self._numbers and element not in self._hosts:
+            self._hosts[element] = None
+            self.notify("host", self._numbers[element])
 
     def tell_children(self, parent: Node, children: Sequence[Node]) -> None:
         """Spare JavaScript from asking for them."""
@@ -89,6 +96,7 @@ class Handles(Forkable):
 
     def forget(self, numbers: list[int]) -> None:
         for number in numbers:
+            self._hosts.pop(self.objects[number], None)
             del self._numbers[self.objects.pop(number)]
 
     def _tell_moves(self) -> None:
@@ -110,6 +118,8 @@ class Handles(Forkable):
             self.objects[number] = each
             attributes = {**each.attributes} if isinstance(each, Element) else None
             self._notices.append(("new", number, self._kind_of(each), parent, attributes))
+            if attributes is not None and cast(Element, each).shadow is not None:
+                self.note_host(cast(Element, each))
         return self._numbers[value]
 
     def _kind_of(self, value: object) -> int:

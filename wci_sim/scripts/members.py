@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from wci_sim.dom import Element, FormElement, InputElement, Node, OptionElement, ParentNode, boxes, comparing, tables
-from wci_sim.dom.attributes import Dataset, TokenList, data_attribute
+from wci_sim.dom.attributes import Dataset, TokenList
 from wci_sim.dom.forms.custom import CustomControl
 from wci_sim.dom.node import CharacterData
 from wci_sim.dom.search import Search
@@ -25,7 +25,7 @@ def as_custom_control(element: Element) -> CustomControl:
 VIEWS: dict[str, Callable[[Element], object]] = {
     "DOMTokenList": lambda element: element.class_list,
     "CSSStyleDeclaration": InlineStyle,
-    "DOMStringMap": lambda element: element,
+    "DOMStringMap": Dataset,
     "ElementInternals": as_custom_control,
 }
 
@@ -160,8 +160,5 @@ MEMBERS: dict[str, Any] = {
     "HTMLTableCellElement.cellIndex": property(tables.cell_index),
     "DOMTokenList.force": TokenList.toggle,
     "DOMTokenList.toArray": list,
-    "DOMStringMap.delete": lambda element, key: element.remove_attribute(data_attribute(key)),
-    "DOMStringMap.get": lambda element, key: element.attr(data_attribute(key)),
-    "DOMStringMap.names": lambda element: list(Dataset(element)),
-    "DOMStringMap.set": lambda element, key, value: element.set_attribute(data_attribute(key), value),
+    "DOMStringMap.names": list,
 }

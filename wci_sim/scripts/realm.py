@@ -146,6 +146,9 @@ class Realm(Observer, Forkable):
         if self.foreign.partners:
             self.foreign.children_changed(parent, added, removed)
 
+    def slots_changed(self, host: Element) -> None:
+        self.calls.handles.note_host(host)
+
     def text_changed(self, node: CharacterData, change: TextChange) -> None:
         self.mutations.text_changed(node, change.old)
 

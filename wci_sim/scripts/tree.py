@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from wci_sim.dom import Element, Node, ParentNode
+from wci_sim.dom.attributes import data_attribute
 from wci_sim.scripts.bindings import WrongTypeError, table
 from wci_sim.scripts.handles import shaped
 from wci_sim.scripts.service import Service
@@ -16,8 +17,8 @@ if TYPE_CHECKING:
     from wci_sim.scripts.realm import Realm
 
 NODES_AT_ONCE = 32
-LOOSE_HANDLES = 200
-"""A sweep takes milliseconds, so it waits for this many handles outside the page, or as many as there are in it."""
+LOOSE_HANDLES = 400
+"""A sweep takes tens of milliseconds, so it waits for this many handles outside the page, or as many as are in it."""
 
 _read_drafts = msgspec.json.Decoder(list[tuple[int, str, dict[str, str] | str, str, list[int]]]).decode
 
@@ -25,13 +26,15 @@ _read_drafts = msgspec.json.Decoder(list[tuple[int, str, dict[str, str] | str, s
 class Tree(Service):
     def __init__(self, realm: Realm) -> None:
         super().__init__(realm)
-        self._next_look = LOOSE_HANDLES
+        self._next_look: int | None = None
         self._dead_groups: list[int] = []
 
     def sweep(self) -> None:
         """Now and then, free the handles that are outside the page and that no script can reach."""
         calls = self.realm.calls
         handles = calls.handles
+        if self._next_look is None:  # What a page makes as it loads and keeps outside, such as templates, is in use.
+            self._next_look = len(handles.objects) + LOOSE_HANDLES
         if len(handles.objects) < self._next_look:
             return
         groups = handles.loose_groups()
@@ -94,6 +97,9 @@ class Tree(Service):
         document = self.realm.document
         made = document.create_element(name) if namespace is None else document.create_element_ns(namespace, name)
         self.realm.calls.handles.add(number, made)
+
+    def data_attribute(self, key: str) -> str:
+        return data_attribute(key)
 
     def set_attribute(self, element: Element, name: str, value: str | None) -> None:
         if value is None:

@@ -15,6 +15,9 @@ additions.DOMTokenList = (prototype) => {
   delete list.constructor;
   extend(prototype, list);
   extend(prototype, {
+    contains(token) {
+      return `${token}` !== "" && this.value.split(/[ \t\n\f\r]+/).includes(`${token}`);
+    },
     // When the caller decides, the answer need not be waited for.
     toggle(token, isWanted) {
       return isWanted === undefined ? toggle.call(this, token) : (force.call(this, token, isWanted), !!isWanted);

@@ -106,6 +106,11 @@ export function construct(kind, interfaceName) {
 /** What the rest of the bindings ask, as `state.custom`, once a page has defined an element. */
 const hooks = {
   react,
+  /** Whether a change to this attribute may call it back. */
+  observes: (element, name) => {
+    const definition = element[CUSTOM]?.definition;
+    return definition && (definition.observed.has(name) || definition.isFormAssociated);
+  },
   owns: (handle) => wrappers.get(handle)?.[CUSTOM] !== undefined,
   upgradeIn: (root) => host.customElements.candidates(root).forEach(upgrade),
   /** A new element of a defined name, or nothing. */

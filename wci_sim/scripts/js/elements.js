@@ -6,7 +6,9 @@ import { CONVERTERS } from "./conversions.js";
 import { load, nothing } from "./engine.js";
 import { unsupported } from "./errors.js";
 import { addConstants, cached, define, extend } from "./globals.js";
-import { host, viewOf } from "./interfaces.js";
+import { host } from "./interfaces.js";
+import { dataStore } from "./known-attributes.js";
+import { isHost } from "./tree.js";
 import { queueTask } from "./timers.js";
 import { addUrlParts } from "./url-parts.js";
 
@@ -52,11 +54,15 @@ function qualified(element, namespace, name) {
 }
 
 additions.Element = (prototype) => {
+  const { get: shadowRoot } = Object.getOwnPropertyDescriptor(prototype, "shadowRoot");
   const { attachShadow, setAttribute } = prototype;
   addConstants(prototype, "prefix", null);
   addAria(prototype, (element, name) => element.getAttribute(name), writeAttribute);
   addTokenList(prototype, "part", "part");
   extend(prototype, {
+    get shadowRoot() {
+      return isHost(this) ? shadowRoot.call(this) : null;
+    },
     get classList() {
       return cached(this, "classList", () => load("./class-list.js").tokenList(this));
     },
@@ -117,7 +123,7 @@ additions.HTMLOrSVGElement = (prototype) =>
       this.style.cssText = text;
     },
     get dataset() {
-      return cached(this, "dataset", () => namedValues(viewOf(this, "DOMStringMap")));
+      return cached(this, "dataset", () => namedValues(dataStore(this)));
     },
   });
 

@@ -59,6 +59,13 @@ function describe([kind, name, operation, types, result]) {
       },
     };
   }
+  if (kind === "lasting") {
+    return {
+      get() {
+        return cached(this, name, () => read(operation, this[HANDLE]));
+      },
+    };
+  }
   if (kind === "live") {
     return {
       get() {

@@ -4,7 +4,7 @@ import { doubtSteady, notices, settle, state, wrappers } from "./channel.js";
 import { HANDLE, toText } from "./conversions.js";
 import { DRAFT } from "./drafts.js";
 import { extend } from "./globals.js";
-import { host } from "./interfaces.js";
+import { host, viewOf } from "./interfaces.js";
 
 const { hasOwn } = Object;
 
@@ -29,7 +29,7 @@ export function getAttribute(element, name) {
 
 /** Null removes it. */
 export function setAttribute(element, name, value) {
-  if (!isKnown(element, name) || state.isEager || state.custom?.owns(element[HANDLE])) {
+  if (!isKnown(element, name) || state.isEager || state.custom?.observes(element, name)) {
     if (value === null) inPython.remove.call(element, name);
     else inPython.set.call(element, name, value);
     return;
@@ -45,10 +45,20 @@ export function setAttribute(element, name, value) {
   else element[ATTRIBUTES][name] = value;
 }
 
+const dataAttribute = (key) => host.tree.dataAttribute(key);
+
+/** The `data-*` attributes by their keys in `dataset`. */
+export const dataStore = (element) => ({
+  get: (key) => getAttribute(element, dataAttribute(key)),
+  set: (key, value) => setAttribute(element, dataAttribute(key), toText(value)),
+  delete: (key) => setAttribute(element, dataAttribute(key), null),
+  names: () => viewOf(element, "DOMStringMap").names(),
+});
+
 export const additions = {};
 
 additions.Attributes = (prototype) => {
-  const { getAttribute: get, setAttribute: set, removeAttribute: remove } = prototype;
+  const { getAttribute: get, setAttribute: set, removeAttribute: remove, toggleAttribute } = prototype;
   inPython = { get, set, remove };
   extend(prototype, {
     getAttribute(name) {
@@ -59,6 +69,13 @@ additions.Attributes = (prototype) => {
     },
     setAttribute(name, value) {
       setAttribute(this, `${name}`, toText(value));
+    },
+    toggleAttribute(name, force) {
+      if (!isKnown(this, (name = `${name}`))) return toggleAttribute.call(this, name, force);
+      const isThere = getAttribute(this, name) !== null;
+      const isWanted = force === undefined ? !isThere : !!force;
+      if (isWanted !== isThere) setAttribute(this, name, isWanted ? "" : null);
+      return isWanted;
     },
     removeAttribute(name) {
       setAttribute(this, `${name}`, null);

@@ -11,6 +11,7 @@ import { ATTRIBUTES } from "./known-attributes.js";
 const { create } = Object;
 const PARENT = Symbol("parent");
 const CHILDREN = Symbol("children");
+const IS_HOST = Symbol("is host");
 const SEARCHED_NODES = 64;
 
 /** The children of one node. In the links, null stands for either end, and a link is known both ways or not at all. */
@@ -122,6 +123,7 @@ notices.children = (parent, handles) => {
   for (const handle of handles) children.link(last, (last = wrappers.get(handle)));
   children.link(last, null);
 };
+notices.host = (handle) => (wrappers.get(handle)[IS_HOST] = true);
 notices.inserted = (parent, previous) =>
   childrenOf(wrappers.get(parent)).forgetLinkAfter(wrappers.get(previous) ?? null);
 notices.moved = (handle, parent) => {
@@ -135,6 +137,8 @@ notices.moved = (handle, parent) => {
 function settleDoubt() {
   if (state.isTreeInDoubt) settle();
 }
+
+export const isHost = (element) => element[IS_HOST] === true;
 
 export function parentOf(node) {
   settleDoubt();
