@@ -137,3 +137,15 @@ def test_a_fragment_finds_an_anchor_that_was_named_or_added_later():
         link.click()
         targets.append(document.target_element)
     assert targets == [None, anchor, None, anchor]
+
+
+def test_links_follow_a_base_that_comes_changes_and_goes():
+    document = parse_html("<a href=x></a><div></div>")
+    link, holder = document.query_selector_all("a, div")
+    seen = [link.href]
+    holder.inner_html = "<p><base href=/one/></p>"
+    seen.append(link.href)
+    document.query_selector("base").set_attribute("href", "/two/")
+    seen.append(link.href)
+    holder.remove()
+    assert [*seen, link.href] == [f"http://site.test/{path}" for path in ("x", "one/x", "two/x", "x")]

@@ -471,8 +471,6 @@ class Document(NodeFactory, TreeScope):
                 element._parent.shadow._reassign()
             if name in APPEARANCE_ATTRIBUTES:
                 self.focus_state.is_in_doubt = True
-            if element.local_name == "base":
-                self._base_href = None
             element._attribute_changed(name, old)
         for observer in self.observers:
             observer.attribute_changed(element, name, old)
@@ -510,8 +508,6 @@ class Document(NodeFactory, TreeScope):
 
     def _tree_changed(self, parent: ParentNode, added: Sequence[Node], removed: Sequence[Node]) -> None:
         self._title = None
-        if self._base_href is not None and any(map(_BASES.inclusive, added or removed)):
-            self._base_href = None
         super()._tree_changed(parent, added, removed)
 
     def _page_changed(self, removed: Sequence[Node]) -> None:

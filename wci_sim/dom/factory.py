@@ -16,7 +16,14 @@ from wci_sim.dom.forms.input import InputElement
 from wci_sim.dom.forms.select import OptGroupElement, OptionElement, SelectElement
 from wci_sim.dom.forms.textarea import TextAreaElement
 from wci_sim.dom.frames import FrameElement
-from wci_sim.dom.interactive import AnchorElement, DetailsElement, DialogElement, SummaryElement, TemplateElement
+from wci_sim.dom.interactive import (
+    AnchorElement,
+    BaseElement,
+    DetailsElement,
+    DialogElement,
+    SummaryElement,
+    TemplateElement,
+)
 from wci_sim.dom.node import (
     RESHAPED,
     STATE_CHANGED,
@@ -39,6 +46,7 @@ if TYPE_CHECKING:
 _HTML_CLASSES: dict[str, type[Element]] = {
     "a": AnchorElement,
     "area": AnchorElement,
+    "base": BaseElement,
     "button": ButtonElement,
     "details": DetailsElement,
     "dialog": DialogElement,

@@ -78,6 +78,17 @@ class AnchorElement(Element):
         return Navigation(url, is_download=is_download, target=target, referrer_policy=self.referrer_policy)
 
 
+class BaseElement(Element):
+    def _attribute_changed(self, name: str, old: str | None) -> None:
+        self._document._base_href = None
+
+    def _inserted(self, new_parent: ParentNode) -> None:
+        self._document._base_href = None
+
+    def _removed(self, old_parent: ParentNode) -> None:
+        self._document._base_href = None
+
+
 class DetailsElement(Element):
     open = ReflectedFlag()
     name = ReflectedText()

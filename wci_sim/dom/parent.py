@@ -20,8 +20,8 @@ if TYPE_CHECKING:
 AnyNode = TypeVar("AnyNode", bound=Node)
 
 # The elements that override `_inserted` or `_removed`.
-_PLACE_AWARE = Search.for_tags(
-    "button", "fieldset", "form", "frame", "iframe", "input", "object", "option", "output", "select", "textarea"
+_PLACE_AWARE = Search(
+    "base,button,fieldset,form,frame,iframe,input,object,option,output,select,textarea", html_only=True
 )
 
 
@@ -308,6 +308,5 @@ def _place_aware(nodes: Sequence[Node]) -> list[Element]:
             element = cast("Element", node)
             below = element._place_aware_below
             search = element._document.with_custom_controls(_PLACE_AWARE)
-            found += search.among((element,))
-            found += search.all(element) if below is None else below
+            found += search.inclusive(element) if below is None else (*search.among((element,)), *below)
     return found

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 from wci_sim.dom import native
 from wci_sim.dom.node import ATTRIBUTES_CHANGED, STATE_CHANGED, Node
-from wci_sim.dom.walks import ElementKey, frontier, native_matches
+from wci_sim.dom.walks import ElementKey, few_made_elements, frontier, native_matches
 
 if TYPE_CHECKING:
     from wci_sim.dom.element import Element
@@ -101,7 +101,8 @@ class Search:
 
     def inclusive(self, root: Node) -> list[Element]:
         """As `all`, with `root` itself."""
-        return self._itself(root) + self.all(root)
+        few = few_made_elements(root)
+        return self._itself(root) + self.all(root) if few is None else self.among(few)
 
     def flat(self, root: Node) -> list[Element]:
         """As `all`, in the flat tree: through shadow trees, and with what is slotted in its slot."""
@@ -109,7 +110,7 @@ class Search:
 
     def flat_inclusive(self, root: Node) -> list[Element]:
         """As `flat`, with `root` itself."""
-        return self._itself(root) + self.flat(root)
+        return self._itself(root) + self.flat(root) if root._document.has_shadow_trees else self.inclusive(root)
 
     def flat_keys(self, root: Node) -> list[ElementKey]:
         """As `flat`, without making the elements."""

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from wci_sim.dom.parent import ParentNode
     from wci_sim.dom.shadow import ShadowRoot
 
+_FEW = 64
+
 ElementKey: TypeAlias = Hashable
 """Names an element without the cost of making it, for `Document.element_for` and `Document.readers`.
 
@@ -36,6 +38,21 @@ def frontier(
                     break
         else:
             pending.pop()
+
+
+def few_made_elements(root: Node) -> list[Element] | None:
+    """The elements from `root` down in tree order, if they are few and none was parsed, as in most that scripts add."""
+    found: list[Any] = []
+    pending: list[Any] = [root]
+    while pending:
+        node = pending.pop()
+        if node.node_type == 1:
+            if node._source is not None or len(found) == _FEW:
+                return None
+            found.append(node)
+            if node._children:
+                pending += node._children[::-1]
+    return found if found or root.node_type in (Node.TEXT_NODE, Node.COMMENT_NODE) else None
 
 
 def flat_children(node: Node) -> Iterable[Node]:

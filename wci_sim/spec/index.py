@@ -102,7 +102,7 @@ class NodeIndex(Roster, Observer):
     def children_changed(self, parent: ParentNode, added: Sequence[Node], removed: Sequence[Node], index: int) -> None:
         if self._is_unread:
             return
-        moved = [element for node in (*added, *removed) for element in WCI_NODES.flat_inclusive(node)]
+        moved = [element for node in added or removed for element in WCI_NODES.flat_inclusive(node)]
         self._forget_scopes(of_landmarks=any(map(_is_landmark, moved)))
         if parent.host is None and parent.parent_element is None:  # The body itself may have come or gone.
             self._needs_scan = True
@@ -113,20 +113,24 @@ class NodeIndex(Roster, Observer):
             for element in moved:
                 self._forget(element.key)
                 self._amend(element, is_node=are_nodes)
-        if isinstance(parent, Element) and any(node.text_content for node in added or removed):
-            self._forget_text(parent.inclusive_ancestors())
+        readers = self._told_by_their_text(parent.inclusive_ancestors()) if isinstance(parent, Element) else ()
+        if readers and any(node.text_content for node in added or removed):
+            for key in readers:
+                self._forget(key)
 
     def slots_changed(self, host: Element) -> None:
         self._needs_scan, self._scopes = True, None
         self.follower.arrangement_changed()
 
     def text_changed(self, node: CharacterData, change: TextChange) -> None:
-        self._forget_text(node.ancestors())
+        for key in self._told_by_their_text(node.ancestors()):
+            self._forget(key)
 
-    def _forget_text(self, elements: Iterable[Element]) -> None:
-        for element in elements:
-            if element.attr("data-wci-desc") is None:
-                self._forget(element.key)
+    def _told_by_their_text(self, elements: Iterable[Element]) -> list[ElementKey]:
+        """Those of these elements that have been read as nodes, and have no description of their own."""
+        specs, restated = self._specs, self._with_old_states
+        read = [each for each in elements if (key := each.key) in specs or key in restated] if specs or restated else ()
+        return [each.key for each in read if each.attr("data-wci-desc") is None]
 
     def forget_all(self) -> None:
         """For a page that is put aside."""
