@@ -92,6 +92,8 @@ def test_text_stands_in_order_with_each_node_in_its_place():
             "<div role=combobox aria-label=Size>S<div role=listbox aria-label=Size><p role=option>L",
             ['[Size](@1 click "S") [L](@2 click)'],
         ),
+        ("<del>$80 </del>$59<sup>99</sup> on the 1<sup>st</sup>", ["~~$80~~ $59^99 on the 1st"]),
+        ("<button title=Archive>📦</button> <a href=/2 title=Next>»</a>", ["[Archive 📦](@1 click) [Next »](@2)"]),
         ("", ["… nothing is shown"]),
     ],
 )

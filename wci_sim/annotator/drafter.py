@@ -31,7 +31,7 @@ class Drafter:
         self.places = Places(document, candidates)
         self.contexts = CONTEXTS.get()(self.namer, self.places, document.secrets.mask)
         self.element_for = document.element_for
-        self._with_landmarks = with_landmarks
+        self._with_landmarks, self._mask = with_landmarks, document.secrets.mask
 
     def in_tree_order(self, keys: list[ElementKey]) -> list[ElementKey]:
         return sorted(keys, key=lambda each: self.element_for(each).flat_position()) if keys[1:] else keys
@@ -102,8 +102,11 @@ class Drafter:
                 and kind.evidence.startswith(("tabindex", "onkey", "onmouse"))
             ):
                 return None  # such as the empty stops that keep the focus in a dialog
-        elif source == "content" and not has_letter(name) and (icon := icon_name(element)):
-            name, source, confidence = f"{icon} {name}", "icon", GUESSED  # such as a bell, with a count on it
+        elif source == "content" and not has_letter(name):  # such as an arrow, or a bell with a count on it
+            if (title := tidy(element.attr("title"))) and title != name:
+                name, source, confidence = f"{self._mask(title)} {name}", "title", DECLARED
+            elif icon := icon_name(element):
+                name, source, confidence = f"{icon} {name}", "icon", GUESSED
         priority = place.link_priority if kind.role == "nav" else kind.priority
         state = states.widget_state(element, kind)
         draft = Draft(kind, name, source, min(confidence, kind.confidence), priority, kind.action, state)

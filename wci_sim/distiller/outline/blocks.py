@@ -30,6 +30,7 @@ _CELL_ON_ONE_LINE = 600
 _WIDEST_SPAN = 50
 _HAS_FORM = re.compile(f"[{HEADING}{BAR}{NOTICE}{ITEM}{SPACE}{DIALOG}]")
 _LAYS_OUT = re.compile(f"[{HEADING}{BAR}{NOTICE}{DIALOG}]")
+_HAS_BLOCKS = re.compile(f"[{BREAK}{CELL}]")
 _DIALOG_EDGE = re.compile(f"([{DIALOG}{DIALOG_END}])")
 
 
@@ -115,6 +116,16 @@ def _dialog(element: Reader, text: str) -> str:
     return f"{BREAK}{DIALOG}{text.strip(BLANKS)}{DIALOG_END}{BREAK}" if text.strip(BLANKS) else BREAK
 
 
+def _struck(element: Reader, text: str) -> str:
+    """An old price must not pass for the price."""
+    return text.replace(words, f"~~{words}~~", 1) if (words := text.strip()) and not _HAS_BLOCKS.search(text) else text
+
+
+def _raised(element: Reader, text: str) -> str:
+    """Nor ten squared for a hundred and two."""
+    return f"^{text}" if text[:1].isdigit() else text
+
+
 def _number(element: Reader, name: str, default: int) -> int:
     number = parse_integer(text) if (text := element.attr(name)) else None
     return default if number is None else number
@@ -124,11 +135,15 @@ BY_TAG: dict[str, Shape] = {
     **{f"h{level}": partial(_heading, level) for level in range(1, 7)},
     **dict.fromkeys(("td", "th"), _cell),
     **dict.fromkeys(("thead", "tbody", "tfoot"), _rows),
+    **dict.fromkeys(("del", "s", "strike"), _struck),
+    "sup": _raised,
     "tr": _row,
     "li": _item,
     "ol": _numbered,
     "dialog": _dialog,
 }
+INLINE = (_struck, _raised)
+"""The shapes that leave it to the style to set an element apart."""
 BY_ROLE: dict[str | None, Shape] = {
     **dict.fromkeys(("cell", "gridcell", "columnheader", "rowheader"), _cell),
     **dict.fromkeys(("dialog", "alertdialog"), _dialog),

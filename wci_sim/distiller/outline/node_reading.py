@@ -83,8 +83,9 @@ class OutlineReader(TextReader):
         return text if style.display == "inline" and style.white_space == "collapse" else shaped(key, None, style, text)
 
     def _is_sign(self, key: ElementKey, text: str) -> bool:
-        """Such as a number, with no icon beside it."""
-        return bool(text.strip()) and self._document.element_for(key).flat_parts() == [text]
+        """Such as a number, with no icon or title to explain it."""
+        link = self._document.element_for(key)
+        return bool(text.strip()) and not link.attr("title") and link.flat_parts() == [text]
 
     def _in_place_of_content(self, element: Element, tag: str) -> str:
         if tag == "img":

@@ -149,7 +149,9 @@ def shaped(element: Reader, shape: blocks.Shape | None, style: Style, text: str)
         if style.white_space == "preserve":
             text = text.replace("\t", "    ").replace("  ", SPACE * 2)
     if shape is not None:
-        return shape(element, text)
+        text = shape(element, text)
+        if shape not in blocks.INLINE:
+            return text
     if style.is_block:
         return f"{BREAK}{text}{BREAK}"
     return text if style.display in ("inline", "contents") else f" {text} "
