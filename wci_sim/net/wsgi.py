@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterable
+from contextlib import ExitStack
 from functools import lru_cache
 from io import BytesIO
 from typing import Any
@@ -14,15 +15,20 @@ from wci_sim.net.messages import Request, Response, Site
 
 
 def outside_any_loop(answer: Callable[[Request], Response], request: Request) -> Response:
-    """A server's thread runs no event loop. Where one runs, Django refuses its database and Flask its async views."""
+    """A server's thread runs no event loop. Where one runs, Django refuses its database and Flask its async views.
+
+    These calls are for whoever runs a loop: https://docs.python.org/3/library/asyncio-extending.html
+    """
     asyncio = sys.modules.get("asyncio")
     if asyncio is None or (loop := asyncio._get_running_loop()) is None:
         return answer(request)
-    asyncio._set_running_loop(None)
-    try:
+    with ExitStack() as undo:
+        if (task := asyncio.current_task()) is not None:  # Since Python 3.14, a thread can be in one task only.
+            asyncio._leave_task(loop, task)
+            undo.callback(asyncio._enter_task, loop, task)
+        asyncio._set_running_loop(None)
+        undo.callback(asyncio._set_running_loop, loop)
         return answer(request)
-    finally:
-        asyncio._set_running_loop(loop)
 
 
 class WsgiSite(Site):
