@@ -70,7 +70,7 @@ class RealInput:
             keyboard.down(character)
             went_through, is_held_back = self._run("recorder.takeKey()")
             if is_held_back:
-                keyboard.insert_text(text[start:])
+                keyboard.insert_text(character if start else text)
             keyboard.up(character)
-            if went_through:
+            if went_through and not start:
                 break

@@ -64,6 +64,26 @@ def test_a_page_that_takes_keys_for_itself_gets_each_one():
     assert "1,000" in session.fill("q", "a" * 1001).error.message
 
 
+def test_a_page_that_filters_keys_is_asked_about_each_once_it_has_cancelled_one():
+    session = opened("<input id=q>")
+    session.on("#q", "keypress", lambda event: event.key.isdigit() or event.prevent_default())
+    assert after(session.fill("q", "a1b2")) == {"value": "12"}
+
+
+def test_a_field_that_the_focus_unlocks_can_be_filled():
+    session = opened("<input id=q readonly>")
+    session.on("#q", "focus", lambda event: event.target.remove_attribute("readonly"))
+    assert after(session.fill("q", "a")) == {"value": "a"}
+
+
+def test_a_button_whose_content_is_drawn_anew_under_the_press_is_not_clicked():
+    session = opened("<input id=q><button id=x><b>Go</b></button>")
+    clicks = listen(session, "#x", "click")
+    session.on("#q", "change", lambda _: setattr(session.document.get_element_by_id("x"), "inner_html", "<b>Go</b>"))
+    assert session.fill("q", "a")
+    assert (session.click("x").error.code, clicks) == ("PRECONDITION_UNMET", [])
+
+
 def test_lengths_hold_and_change_waits_for_the_focus_to_leave():
     session = opened("<form action=/sent><input id=q minlength=2 maxlength=3><button id=go>Go</button></form>")
     changes = listen(session, "#q", "change")
@@ -196,6 +216,7 @@ def test_options_are_chosen_by_a_click_but_not_when_hidden():
         ("<form id=x action=/sent><input><button disabled>Go</button></form>", ("submit", None), "PRECONDITION_UNMET"),
         ("<label><input id=x type=checkbox hidden>Gift</label>", ("press", "Space"), "PRECONDITION_UNMET"),
         ("<input id=x value=old>", ("press", "Control+z"), "ACTION_NOT_SUPPORTED"),
+        ("<select id=x multiple><option>a<option>b", ("press", "Shift+End"), "ACTION_NOT_SUPPORTED"),
         ("<input id=x type=date>", ("press", "ArrowUp"), "ACTION_NOT_SUPPORTED"),
     ],
 )

@@ -95,6 +95,8 @@ def check(person: Person, box: Element, value: Any) -> Patch:
 
 
 def fill(person: Person, field: Element, value: Any) -> Patch:
+    if field.attr("readonly") is not None and field.callbacks("focus"):
+        field.focus()  # Pages keep browsers from filling a field in by unlocking it only then.
     text, was = values.read_text(field, value), held_text(field)
     field = _take_focus(person, field)
     if isinstance(field, InputElement) and not field.is_typed_into:
@@ -149,7 +151,7 @@ def press(person: Person, element: Element, value: Any) -> Patch:
             person.pause()
         if keyboard.press(person, keys) and keyboard.is_beyond_simulation(target, keys[-1]):
             message = f"What that key does in {name_of(target)} is not simulated, so its value is as it was."
-            raise Interruption("ACTION_NOT_SUPPORTED", message, 'Use "fill" with the whole value.')
+            raise Interruption("ACTION_NOT_SUPPORTED", message, 'Send the whole value with "fill" or "select".')
 
     outcome = keyboard.foresee(target, keys[-1])
     if outcome is None:
@@ -196,7 +198,7 @@ def _click(person: Person, element: Element) -> None:
 
     def press_and_release() -> None:
         if not mouse.click(person, target, pressed):
-            message = f"{name_of(element)} went away or was disabled before the click, so it was not clicked."
+            message = f"{name_of(element)} went away, changed or was disabled before the click, so it was not clicked."
             raise Interruption("PRECONDITION_UNMET", message, "Look at the page again.")
 
     verbs.watch_form(pressed, "click", press_and_release, _BEFORE_SUBMITTING)

@@ -54,7 +54,7 @@ def clear_search(field: InputElement) -> None:
 
 def option_beside(menu: SelectElement, key: Key) -> OptionElement | None:
     options, index, is_drop_down = menu.options, menu.selected_index, menu.is_drop_down()
-    if is_drop_down and key.held:
+    if key.held and (is_drop_down or menu.multiple):
         return None
     if key.name in ("Home", "End"):
         ahead = options if key.name == "Home" else options[::-1]

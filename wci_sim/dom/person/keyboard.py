@@ -11,6 +11,7 @@ from wci_sim.dom.editing.fields import FieldEditor
 from wci_sim.dom.element import Element
 from wci_sim.dom.event_types import KeyboardEvent
 from wci_sim.dom.forms.input import InputElement
+from wci_sim.dom.forms.select import SelectElement
 from wci_sim.dom.person.key_actions import KeyAction, clicked_by_space, on_key_down, on_key_press
 from wci_sim.dom.person.keys import KEYS, MODIFIERS, Key, key_for, parse_chord
 from wci_sim.dom.person.person import Person
@@ -50,8 +51,8 @@ def press(person: Person, keys: Sequence[Key]) -> bool:
 def type_over(person: Person, field: Element, text: str) -> bool:
     """Select all of a focused field's text and type over it. False if the page did the selecting itself.
 
-    An editor that keeps its text elsewhere does that. One key brings in all of the text, unless the page takes that
-    key for itself.
+    An editor that keeps its text elsewhere does that. One key brings in all of the text, unless the page cancels that
+    key, as masks and filters do. Then each character gets its own.
     """
     document, editor = person.document, editor_for(field)
     if isinstance(editor, FieldEditor) and not document.hears_any(_TYPING) and editor.replace_all(text):
@@ -64,17 +65,22 @@ def type_over(person: Person, field: Element, text: str) -> bool:
         person.pause()
     if not text:
         press(person, [KEYS["Delete"]])
-    for start, character in enumerate(text[: limits.CANCELLED_KEYS]):
-        # A line break or a tab comes as a key of its own, since Enter or Tab would do more than type.
-        if _stroke(person, key_for(character), text[start:]):
-            return keeps_own_text
-    if len(text) > limits.CANCELLED_KEYS:
-        raise TooManyKeysError(f"The page takes each key for itself, and only {limits.CANCELLED_KEYS:,} were pressed.")
+    # A line break or a tab comes as a key of its own, since Enter or Tab would do more than type.
+    elif not _stroke(person, key_for(text[0]), text):
+        if len(text) > limits.CANCELLED_KEYS:
+            raise TooManyKeysError(
+                f"The page looks at each key, so a value may have {limits.CANCELLED_KEYS:,} at most."
+            )
+        for character in text[1:]:
+            _stroke(person, key_for(character), character)
     return keeps_own_text
 
 
 def is_beyond_simulation(target: Element, key: Key) -> bool:
-    """Whether a key works what is not built here: undoing, or the parts of a date's or a time's widget."""
+    """Whether a key works what is not built here: undoing, the parts of a date's widget, or a run of options."""
+    if isinstance(target, SelectElement):
+        extends = key.chord == "Control+a" or (bool(key.held) and key.name in ("ArrowDown", "ArrowUp", "End", "Home"))
+        return key.name in ("PageDown", "PageUp") or (target.multiple and extends)
     if isinstance(target, InputElement) and target.kind.scale not in (None, RANGE) and not target.is_typed_into:
         return key.text.isdigit() or key.name in _WIDGET_KEYS
     return key.chord in _UNDOING and editor_for(target) is not None

@@ -83,9 +83,11 @@ def _press_and_release(person: Person, element: Element, pressed: Element) -> bo
     finally:
         document.pressed_element = None
     popovers.dismiss_outside(released)
+    version = document.version
     _fire(released, "pointerup")
     if has_mouse_events:
         _fire(released, "mouseup", detail=1)
+    has_acted |= document.version != version
     if goes_on:
         choosing.pick_by_mouse(released)
     is_clicked = pressed.is_connected and not is_in_disabled_control(released)
@@ -93,7 +95,7 @@ def _press_and_release(person: Person, element: Element, pressed: Element) -> bo
         event = PointerEvent("click", **_fields(released, "click"), pointer_id=1, pointer_type="mouse", detail=1)
         activation.dispatch_click(released, event.trusted())
     # Menus act on the press or the release, and may be gone before any click.
-    return has_acted or (around.index(released) <= around.index(element) and (is_clicked or not pressed.is_connected))
+    return has_acted or (is_clicked and around.index(released) <= around.index(element))
 
 
 def _only_child(element: Element) -> Element | None:
