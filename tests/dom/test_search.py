@@ -24,14 +24,9 @@ def below(node):
     return [each for child in node.children for each in (child, *below(child))]
 
 
-def parts(element, tags):
-    found = []
-    for node in element.child_nodes:
-        if isinstance(node, Text):
-            found.append(node.data)
-        elif isinstance(node, Element):
-            found += [node] if node.local_name in tags else parts(node, tags)
-    return found
+def parts(element):
+    nodes = [node for node in element.child_nodes if isinstance(node, Text | Element)]
+    return [node.data if isinstance(node, Text) else node for node in nodes]
 
 
 def check(root):
@@ -42,7 +37,7 @@ def check(root):
         assert search.first(root) is next(iter(elements), None)
     assert Search.for_tags("a").all(root) == [each for each in below(root) if each.tag_name == "A"]
     if isinstance(root, Element):
-        assert root.flat_parts({"a"}) == parts(root, {"a"})
+        assert root.flat_parts() == parts(root)
 
 
 @pytest.mark.parametrize("rows", [2, 40])
@@ -78,13 +73,6 @@ def test_a_search_finds_what_a_walk_finds(rows, changes):
                 check(one.parent_element)
     check(document.body)
     check(document)
-
-
-def test_parts_keep_the_elements_that_are_asked_for_by_name():
-    body = parse_html("<p>a<i>b<b>c</b></i><!-- d --><template>e</template><u>f</u>").body
-    bold, underlined = body.query_selector("b"), body.query_selector("u")
-    assert body.flat_parts({"u"}, among={bold}) == ["a", "b", bold, underlined]
-    assert body.flat_parts() == body.children
 
 
 def test_listening_gives_the_elements_with_listeners_of_their_own():

@@ -19,11 +19,15 @@ def card(mode="open"):
     return document, {each.id: each for each in Search("[id]").flat(document)}
 
 
+def texts_in(element):
+    return [text for part in element.flat_parts() for text in ([part] if isinstance(part, str) else texts_in(part))]
+
+
 def test_the_flat_tree_puts_children_in_their_slots():
     document, named = card()
     assert list(named) == ["card", "head", "titles", "title", "inner", "rest", "text", "last", "lost", "outer"]
     assert sorted(named.values(), key=lambda each: each.flat_position()) == list(named.values())
-    assert document.body.flat_parts(()) == ["Title", "Text"]
+    assert texts_in(document.body) == ["Title", "Text"]
     assert [each.id for each in named["title"].flat_ancestors()][:3] == ["titles", "head", "card"]
     assert [name for name, each in named.items() if each.is_left_out] == ["lost"]
     assert (document.query_selector("#inner"), document.get_element_by_id("inner")) == (None, None)
@@ -37,7 +41,7 @@ def test_slots_follow_changes_and_tell_of_them_afterwards():
     heard = []
     named["card"].shadow_root.add_event_listener("slotchange", lambda event: heard.append(event.target.id))
     named["title"].slot = ""
-    assert (document.body.flat_parts(()), heard) == (["Untitled", "Text", "Title"], [])
+    assert (texts_in(document.body), heard) == (["Untitled", "Text", "Title"], [])
     document.signal_slot_changes()
     assert heard == ["titles", "rest"]
     named["titles"].name = "nowhere"
@@ -51,7 +55,7 @@ def test_slots_can_be_assigned_by_hand():
     shadow.inner_html = "<slot></slot><slot></slot>"
     (first, second), (bold, italic) = shadow.children, host.children
     first.assign(italic, bold)
-    assert host.flat_parts(()) == ["2", "1"]
+    assert texts_in(host) == ["2", "1"]
     second.assign(italic)
     assert (first.assigned_elements(), second.assigned_elements()) == ([bold], [italic])
 

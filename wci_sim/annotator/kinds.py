@@ -9,8 +9,8 @@ from wci_sim.spec.drafts import Kind
 from wci_sim.spec.verbs import FITS, FITS_AS
 from wci_sim.spec.wire import Verb
 
-NATIVE, DECLARED, GUESSED = 1.0, 0.9, 0.6
-"""Confidence in what the browser itself does, in what ARIA claims, and in a convention."""
+DECLARED, GUESSED = 0.9, 0.6
+"""Confidence in what ARIA claims, and in a convention. That in what the browser itself does is 1."""
 
 HEADING_TAGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 HEADINGS = Search.for_tags(*HEADING_TAGS)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from wci_sim.bridge.addresses import ways_to
-from wci_sim.bridge.refusal import Refusal, kind_of, listed, name_of, quoted
+from wci_sim.bridge.refusal import Refusal, kind_of, name_of, quoted
 from wci_sim.bridge.requests import as_text
 from wci_sim.context import PolicyEngine, Subject
 from wci_sim.dom import (
@@ -25,6 +25,7 @@ from wci_sim.spec.frames import id_prefix
 from wci_sim.spec.index import NodeIndex
 from wci_sim.spec.verbs import FITS_AS, form_around
 from wci_sim.spec.wire import PERSON_VERBS
+from wci_sim.wording import listed
 
 _COMPARED_IDS = 500
 

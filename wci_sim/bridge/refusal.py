@@ -1,14 +1,10 @@
 """The one way in which an action fails, and the wording that refusals share."""
 
-from collections.abc import Collection
-from itertools import islice
-
 from wci_sim.dom import Element, InputElement
 from wci_sim.spec.index import NodeIndex
 from wci_sim.spec.results import ActionError, ErrorCode
 from wci_sim.wording import shortened
 
-_LISTED = 20
 _QUOTED_LENGTH = 80
 
 
@@ -33,14 +29,8 @@ def quoted(text: str) -> str:
     return f'"{shortened(text, _QUOTED_LENGTH)}"'
 
 
-def listed(items: Collection[str], separator: str = ", ") -> str:
-    """The first few, since a model pays for every token of a hint."""
-    more = f" and {len(items) - _LISTED} more" if len(items) > _LISTED else ""
-    return separator.join(islice(items, _LISTED)) + more
-
-
 def kind_of(element: Element) -> str:
-    return f"<input type={element.type}>" if isinstance(element, InputElement) else f"<{element.local_name}>"
+    return f"<input type={element.type}>" if isinstance(element, InputElement) else f"<{element.local_name[:60]}>"
 
 
 def name_of(element: Element) -> str:

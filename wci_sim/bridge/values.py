@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from wci_sim.bridge.refusal import Refusal, kind_of, listed, name_of, quoted
+from wci_sim.bridge.refusal import Refusal, kind_of, name_of, quoted
 from wci_sim.bridge.requests import as_text
 from wci_sim.dom import Element, File, InputElement, OptionElement, SelectElement, TextAreaElement
+from wci_sim.wording import listed
 
 _FILE_SHAPE = 'Send {"name": "notes.txt", "content": "text", "type": "text/plain"}, or a list of these.'
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Set
 from typing import Any, cast
 
 from wci_sim.bridge.guards import address_in, check_required_fields
-from wci_sim.bridge.refusal import InvalidForm, Refusal, listed, name_of, quoted
+from wci_sim.bridge.refusal import InvalidForm, Refusal, name_of, quoted
 from wci_sim.bridge.values import read_checked, read_files, read_options, read_text
 from wci_sim.dom import (
     AnchorElement,
@@ -22,6 +22,7 @@ from wci_sim.dom import (
 from wci_sim.spec.live_state import control_state
 from wci_sim.spec.verbs import form_around
 from wci_sim.spec.wire import State
+from wci_sim.wording import listed
 
 Patch = State | Callable[[Element], State]
 """For a node's state. A function reads it from the node, once the page has finished reacting."""
@@ -125,6 +126,6 @@ def _watch(
     document.blocked_submissions.clear()
     act()
     if (invalid := document.blocked_submissions.pop(form, None)) is not None:
-        reasons = listed([f"{name_of(control)}: {control.validation_message}" for control in invalid], " ")
+        reasons = listed([f"{name_of(control)}: {control.validation_message}" for control in invalid], separator=" ")
         message = "The form was not sent, because it has invalid fields."
         raise InvalidForm("VALIDATION_FAILED", message, f"Correct these and submit again. {reasons}")

@@ -10,7 +10,7 @@ from wci_sim.corpus.tally import Tally
 from wci_sim.corpus.totals import GroupTotals
 from wci_sim.runs import html
 from wci_sim.runs.tables import Table
-from wci_sim.wording import counted
+from wci_sim.wording import counted, listed
 
 _SHOWN_PATHS = 3
 
@@ -30,15 +30,13 @@ def render_report(summary: Summary, tally: Tally) -> bytes:
 
 
 def _heading(summary: Summary) -> tuple[str, list[tuple[str, str]]]:
-    shown, more = summary.paths[:_SHOWN_PATHS], len(summary.paths) - _SHOWN_PATHS
-    paths = ", ".join(shown) + (f" and {more:,} more" if more > 0 else "")
     figures = [(f"{summary.pages:,}", "pages measured"), (f"{summary.failed:,}", "failed")]
     groups = summary.groups.values()
     figures.append((f"{sum(group.html.tokens for group in groups):,}", "tokens of raw HTML"))
     figures.append((f"{sum(group.words for group in groups):,}", "shown words"))
     figures.append((f"{sum(group.nodes for group in groups):,}", "nodes"))
     cap = "" if summary.max_nodes is None else f" Built-in views hold at most {counted(summary.max_nodes, 'node')}."
-    return f"{paths}. {tables.token_source(summary)}{cap}", figures
+    return f"{listed(summary.paths, _SHOWN_PATHS)}. {tables.token_source(summary)}{cap}", figures
 
 
 def _comparison(comparison: Comparison) -> str:

@@ -7,7 +7,7 @@ from wci_sim.corpus.columns import REFERENCES
 from wci_sim.corpus.settings import ESTIMATE
 from wci_sim.corpus.summary import Comparison, FormatSummary, Group, Summary
 from wci_sim.runs.tables import Table, percent
-from wci_sim.wording import counted
+from wci_sim.wording import counted, listed
 
 GROUP_TITLES = {"annotated": "Pages with their own annotations", "auto_annotated": "Pages annotated automatically"}
 AVERAGES = "A pooled figure is of the totals, so large pages weigh more. A mean is over pages, with its 95% interval."
@@ -35,8 +35,7 @@ def warnings(summary: Summary) -> Iterator[str]:
     if files := summary.damaged_files:
         yield f"{counted(len(files), 'file')} could not be read to the end, such as {files[0]}, so pages are missing"
     if keys := summary.unmatched_targets:
-        more = f" and {len(keys) - _NAMED_TARGETS:,} more" if len(keys) > _NAMED_TARGETS else ""
-        yield f"{counted(len(keys), 'target')} matched no page: {', '.join(keys[:_NAMED_TARGETS])}{more}"
+        yield f"{counted(len(keys), 'target')} matched no page: {listed(keys, _NAMED_TARGETS)}"
     for group in summary.groups.values():
         for noun, missing in ("goal", group.goals_not_found), ("answer", group.answers_not_found):
             if missing:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import chain
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Self, TypeVar, cast
@@ -82,12 +82,9 @@ class Element(ParentNode):
         """What stands for it in a table that should be cheap to fork."""
         return self._source or self
 
-    def flat_parts(self, tags: Container[str] | None = None, among: Container[Element] = ()) -> list[str | Element]:
-        """The text and the elements that it holds in the flat tree, in order.
-
-        With `tags`, each element that has none of them and is not in `among` gives way to its own parts.
-        """
-        return flat_parts(self, tags, among)
+    def flat_parts(self) -> list[str | Element]:
+        """The text and the elements that it holds in the flat tree, in order."""
+        return flat_parts(self)
 
     @property
     def source_position(self) -> tuple[int, int] | None:

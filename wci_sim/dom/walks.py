@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import chain
 from operator import methodcaller
 from typing import TYPE_CHECKING, Any, TypeAlias, cast
@@ -152,39 +152,15 @@ def inclusive_descendant_nodes(root: Node) -> Iterator[Node]:
         pending.extend(reversed(node._child_list()) if holder is node else (holder,))
 
 
-def flat_parts(root: Element, tags: Container[str] | None, among: Container[Element]) -> list[str | Element]:
+def flat_parts(element: Element) -> list[str | Element]:
     """See `Element.flat_parts`."""
-    document, parts = root._document, list[Any]()
-    made, make, native_text, native_element = document._made, document.make_parsed, native.Text, native.NativeElement
-    pending = [_flat_content(root)]
-    while pending:
-        for node in pending[-1]:
-            kind = type(node)
-            if kind is native_text or kind is Text:
-                parts.append(node.data)
-                continue
-            if kind is native_element:
-                if node in made:
-                    node = made[node]
-                elif tags is None or node.tag in tags:
-                    parts.append(make(node))
-                    continue
-                else:
-                    pending.append(iter(node))
-                    break
-            elif getattr(node, "node_type", 0) != 1:
-                continue
-            if tags is None or node.local_name in tags or node in among:
-                parts.append(node)
-            else:
-                pending.append(_flat_content(node))
-                break
-        else:
-            pending.pop()
+    if element._source is None or element._drift > ATTRIBUTES_CHANGED:
+        nodes: Sequence[Any] = element._slotted() or (element.shadow or element)._child_list()
+        return [node.data if type(node) is Text else node for node in nodes if node.node_type in (1, 3)]
+    made, make, parts = element._document._made.get, element._document.make_parsed, list[Any]()
+    for node in element._source:
+        if type(node) is native.Text:
+            parts.append(node.data)
+        elif type(node) is native.NativeElement:
+            parts.append(made(node) or make(node))
     return parts
-
-
-def _flat_content(element: Element) -> Iterator[Any]:
-    if element._source is not None and element._drift <= ATTRIBUTES_CHANGED:
-        return iter(element._source)
-    return iter(element._slotted() or (element.shadow or element)._child_list())

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from wci_sim.fuzz.coverage import Coverage
 from wci_sim.session.steps import Fields, format_line, format_steps
-from wci_sim.wording import counted
+from wci_sim.wording import counted, listed
 
 _LISTED = 12
 
@@ -96,5 +96,4 @@ def _as_python(value: Any) -> str:
 
 
 def _listed(items: Sequence[str]) -> str:
-    more = f" and {len(items) - _LISTED} more" if len(items) > _LISTED else ""
-    return ", ".join(items[:_LISTED]) + more or "none"
+    return listed(items, _LISTED) or "none"

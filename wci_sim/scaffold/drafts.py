@@ -10,6 +10,7 @@ from wci_sim.context.rules import DEFAULT_ACTION_RATE, DEFAULT_DISTIL_RATE, EVER
 from wci_sim.distiller.escaping import one_line, prose, table_cell
 from wci_sim.scaffold.survey import Scope, Survey
 from wci_sim.spec.wire import WCI_VERSION
+from wci_sim.wording import listed
 
 _SUGGESTED = {
     "Deny-Scope": re.compile("admin|danger|staff", re.I),
@@ -64,7 +65,7 @@ def _narrative(survey: Survey, name: str, purpose: str) -> Iterator[str]:
     if survey.scopes:
         yield from ("", "| Scope | What it is | Where |", "|---|---|---|")
     for scope_name, scope in survey.scopes.items():
-        where = ", ".join(scope.paths[:3]) + (", …" if scope.paths[3:] else "")
+        where = listed(scope.paths, 3)
         yield f"| {' | '.join(prose(table_cell(_line(text))) for text in (scope_name, scope.desc, where))} |"
 
 

@@ -10,6 +10,7 @@ from functools import cached_property
 from wci_sim.dom import Element, ElementKey
 from wci_sim.errors import UsageError
 from wci_sim.spec.roster import Roster
+from wci_sim.wording import listed
 
 INFERRED = "data-wci-inferred"
 """In saved markup, marks an id that the annotator gave. It is wci_sim's own, and no part of WCI."""
@@ -82,8 +83,7 @@ class Scopes:
     def require(self, scope: str) -> None:
         """Raise unless the scope holds some node, for callers to whom an empty view would hide a typing mistake."""
         if not self.members(scope):
-            names = self.names()
-            known = ", ".join(names[:_LISTED_SCOPES]) + (", …" if len(names) > _LISTED_SCOPES else "")
+            known = listed(self.names(), _LISTED_SCOPES)
             raise UsageError(f"unknown scope {scope!r}: the page has {known or 'no scopes'}")
 
     @cached_property

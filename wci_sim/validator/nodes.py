@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from wci_sim.bridge.refusal import kind_of
 from wci_sim.context.diagnostics import quote
 from wci_sim.dom import Element, InputElement
 from wci_sim.spec.annotations import read_flag, read_json, read_priority
@@ -21,10 +22,6 @@ _CHOICE_ROLES = ("combobox", "listbox", "menu", "radiogroup", "tablist")
 def check_node(element: Element) -> Iterator[Problem]:
     for check in (_role, _action, _desc, check_state, _options, _priority):
         yield from check(element)
-
-
-def tag_of(element: Element) -> str:
-    return f"<input type={element.type}>" if isinstance(element, InputElement) else f"<{element.local_name[:60]}>"
 
 
 def _role(element: Element) -> Iterator[Problem]:
@@ -50,7 +47,7 @@ def _action(element: Element) -> Iterator[Problem]:
     elif not FITS_AS_MARKUP[action](element):
         where = " outside a form" if action == "submit" else ""
         fitting = ", ".join(verb for verb, fits in FITS_AS_MARKUP.items() if fits(element))
-        message = f"{tag_of(element)}{where} cannot take {quote(action)}, so the action always fails"
+        message = f"{kind_of(element)}{where} cannot take {quote(action)}, so the action always fails"
         yield Problem("action-element-mismatch", message, f"Annotate the control itself, or use one of {fitting}.")
     if element.attr("data-wci-role") is None:
         message = "the node has an action but no role, so it is read as display"
@@ -77,7 +74,7 @@ def _options(element: Element) -> Iterator[Problem]:
         yield Problem("malformed-options", message, """Write data-wci-options='["small", "large"]'.""")
     if not _offers_choices(element):
         hint = "Put data-wci-options on a select, a checkbox, a radio button or an input with a list."
-        yield Problem("options-without-choice-element", f"{tag_of(element)} has options, but offers no choice", hint)
+        yield Problem("options-without-choice-element", f"{kind_of(element)} has options, but offers no choice", hint)
 
 
 def _offers_choices(element: Element) -> bool:

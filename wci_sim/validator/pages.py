@@ -2,13 +2,14 @@
 
 from collections.abc import Collection, Iterator
 
+from wci_sim.bridge.refusal import kind_of
 from wci_sim.context.diagnostics import quote
 from wci_sim.dom import Document, Element
 from wci_sim.dom.search import EVERY_ELEMENT
 from wci_sim.spec.index import WCI_NODES, NodeIndex
 from wci_sim.spec.scopes import INFERRED
 from wci_sim.validator.findings import Finding, Problem, Speller
-from wci_sim.validator.nodes import check_node, tag_of
+from wci_sim.validator.nodes import check_node
 
 PREFIX = "data-wci-"
 
@@ -62,7 +63,7 @@ class _Page:
             yield from self._identity(element)
             yield from check_node(element)
         elif idle := [name for name in names if name in _NAMES and name not in _WORK_ALONE]:
-            message = f"{tag_of(element)} has {PREFIX}{idle[0]}, but with no id or role it is in no view"
+            message = f"{kind_of(element)} has {PREFIX}{idle[0]}, but with no id or role it is in no view"
             yield Problem("missing-id", message, "Give it a data-wci-id and a data-wci-role.")
         if (scope := element.attr("data-wci-scope")) and scope not in self._landmarks:
             hint = f'{self._scope_speller.suggest(scope)}A scope is the id of a node with data-wci-role="landmark".'
@@ -75,12 +76,12 @@ class _Page:
     def _identity(self, element: Element) -> Iterator[Problem]:
         node_id = _id_of(element)
         if not node_id and element.attr("data-wci-role") == "landmark":
-            message = f"the landmark {tag_of(element)} has no id, so no scope or policy can rely on its name"
+            message = f"the landmark {kind_of(element)} has no id, so no scope or policy can rely on its name"
             yield Problem("landmark-without-id", message, "Add a data-wci-id, which is also the name of its scope.")
         elif not node_id:
-            message = f"{tag_of(element)} has no id, so it gets a generated one that other WCI clients do not share"
+            message = f"{kind_of(element)} has no id, so it gets a generated one that other WCI clients do not share"
             yield Problem("missing-id", message, "Add a data-wci-id that is unique on the page.")
         elif element.key in self._index.ids and (first := self._index.find(node_id)) and first is not element:
             place = f"line {first.source_line}" if first.source_line else "an earlier node"
-            message = f"{quote(node_id)} is already the id of {tag_of(first)} at {place}, which gets all its actions"
+            message = f"{quote(node_id)} is already the id of {kind_of(first)} at {place}, which gets all its actions"
             yield Problem("duplicate-id", message, "Make each id unique, as in `delete-invoice-42`.")
