@@ -16,7 +16,7 @@ NOT_MADE_BY_USERS = ("Document", "Element", "SessionMachine", "Trace")
 FOR_OTHER_LAYERS = {
     "Evaluation": "NEWEST require_new",
     "PolicyEngine": "on_decision check strictness commit use_confirmations count_distil",
-    "Rendered": "outline list_ids",
+    "Rendered": "outline list_ids as_json",
     "SessionMachine": "plan makes_mistakes teardown check_the_first_page",
     "Summary": "NEWEST",
     "Trace": "withhold add add_plain",

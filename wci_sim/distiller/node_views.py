@@ -110,6 +110,9 @@ class NodeView(msgspec.Struct):
             text, notice = write(kept)
         view, ids = Rendered(text, kept, len(ranked) - kept), index.ids
         view.notice, view.list_ids = notice, lambda: map(ids.__getitem__, ranked[:kept])
+        frame, secrets = self._frame(index, kept), index.document.secrets
+        frame.nodes = self._nodes(index, ranked[:kept])
+        view.as_json = lambda: secrets.mask(msgspec.json.encode(frame).decode())
         return view
 
     def _shorten(
@@ -190,22 +193,24 @@ class NodeView(msgspec.Struct):
         return nodes if self.include_state else [msgspec.structs.replace(node, state={}) for node in nodes]
 
     def _write(self, nodes: Nodes, pieces: Sequence[Any], layout: Layout) -> str:
+        return nodes.document.secrets.mask(layout.assemble(self._frame(nodes, len(pieces)), pieces))
+
+    def _frame(self, nodes: Nodes, count: int) -> WciView:
         document, scope, scope_desc = nodes.document, self.filters.scope, None
         if scope is not None:
             index = nodes.own if isinstance(nodes, FramedNodes) else nodes
             if landmarks := index.scopes.landmarks.get(scope):
                 scope_desc = index.specs(landmarks[:1])[0].desc or None
-        frame = WciView(
+        return WciView(
             wci_version=WCI_VERSION,
             page_title=document.title,
             scope=scope,
             scope_desc=scope_desc,
             distilled_at=timestamp(document.clock.now()),
-            node_count=len(pieces),
+            node_count=count,
             site_context=self.site_context,
             nodes=[],
         )
-        return document.secrets.mask(layout.assemble(frame, pieces))
 
 
 def _notice(cut_count: int, long_count: int) -> str:

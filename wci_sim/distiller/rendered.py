@@ -29,6 +29,8 @@ class Rendered(_Counted):
     outline: Outline | None = None
     """All of the outline that the text is from, for a later view to be compared with."""
     list_ids: Callable[[], Iterable[str]]
+    as_json: Callable[[], str]
+    """For a view that lists nodes: the same ones as they were, none of them shortened."""
 
     @cached_property
     def ids(self) -> list[str]:

@@ -1,6 +1,6 @@
 """The last view under each set of filters, so that a session can tell what has changed since."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from typing import Any
 
 import msgspec
@@ -17,9 +17,10 @@ class LastViews(Forkable):
     """The options of the last outline, the one before it with the same options, and itself."""
 
     def __init__(self) -> None:
-        self._json_texts: dict[Hashable, str] = {}
+        self._json_texts: dict[Hashable, str | Callable[[], str]] = {}
 
-    def remember(self, options: DistilOptions, json_text: str) -> None:
+    def remember(self, options: DistilOptions, json_text: str | Callable[[], str]) -> None:
+        """A view in another format is written as JSON only if it is ever compared."""
         key, texts = _key(options) if options else _USUAL_KEY, self._json_texts
         if key not in texts and len(texts) >= _REMEMBERED_VIEWS:
             del texts[next(iter(texts))]
@@ -27,7 +28,7 @@ class LastViews(Forkable):
 
     def last(self, options: DistilOptions) -> WciView | None:
         text = self._json_texts.get(_key(options))
-        return None if text is None else msgspec.json.decode(text, type=WciView)
+        return None if text is None else msgspec.json.decode(text() if callable(text) else text, type=WciView)
 
     def remember_outline(self, options: DistilOptions, outline: Rendered) -> None:
         """A search, or a later part, is not a new look at the page."""

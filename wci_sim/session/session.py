@@ -310,9 +310,7 @@ class Session(Shorthands, Forkable):
         if changes:
             raise UsageError("only an outline can be given as its changes: for other formats, use distil_changes")
         rendered = self._prepare_to_look(options).render(self.document, format)
-        options.setdefault("site_context", self._tab.page.site_summary)
-        same_nodes: DistilOptions = {**options, "max_nodes": rendered.node_count, "max_tokens": None}
-        self._last_views.remember(options, WciDistiller(**same_nodes).distil_json(self.document))
+        self._last_views.remember(options, rendered.as_json)
         return rendered
 
     def distil_changes(self, **options: Unpack[DistilOptions]) -> ViewDiff:
