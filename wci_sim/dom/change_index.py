@@ -129,6 +129,9 @@ class ChangeIndex:
         self._answers[search] = keys, len(self._log)
         if root is self._document:
             return keys.copy()
+        if len(keys) <= _FEW:
+            elements = self._document.elements_for(keys)
+            return [key for key, each in zip(keys, elements, strict=True) if each is not root and root.contains(each)]
         if self._can_place(_FIRST_PLACING):
             position: list[Any] = root.tree_position()
             start = bisect_right(keys, position, key=self._position)

@@ -84,6 +84,7 @@ class _Process:
         self.contexts: dict[bytes, None] = {}
         """The name of each context that it holds, the longest unused first."""
         self.dropped: list[bytes] = []
+        self._selected: bytes | None = None
         self._texts: set[bytes] = set()
         self._text_bytes = 0
         # As a file, it would tell each stack trace where the package is installed.
@@ -113,6 +114,8 @@ class _Process:
 
     def select(self, name: bytes, journal: list[bytes]) -> None:
         """Have the next messages go to this context, which is made from its journal unless the process holds it."""
+        if name is self._selected and not self.dropped:
+            return
         contexts, unsent = self.contexts, self._unsent
         is_held = name in contexts
         if not is_held and len(contexts) - len(self.dropped) >= LIVE_CONTEXTS:
@@ -122,6 +125,7 @@ class _Process:
             unsent.append(b"D%b\n" % old)
         contexts[name] = contexts.pop(name, None)
         unsent.append(b"S%b\n" % name)
+        self._selected = name
         if not is_held and journal:
             unsent.append(b"Q1\n")
             for message in journal:

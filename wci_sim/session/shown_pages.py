@@ -40,7 +40,7 @@ class ShownPage(NamedTuple):
 
     url: str
     title: str
-    text: str
+    marked_text: str
     nodes: list[WciNodeSpec]
     inferred_ids: frozenset[str]
     fields: list[_Field]
@@ -49,9 +49,9 @@ class ShownPage(NamedTuple):
 
     @classmethod
     def of(cls, document: Document, *, is_annotated: bool) -> Self:
-        from wci_sim.distiller.outline import shown_text
+        from wci_sim.distiller.outline import marked_text
 
-        page = cls._without_frames(document, is_annotated)._replace(text=shown_text(document, fields=False))
+        page = cls._without_frames(document, is_annotated)._replace(marked_text=marked_text(document, fields=False))
         for inner in shown_documents(document)[1:]:
             part, prefix = cls._without_frames(inner, is_annotated), id_prefix(inner)
             page = page._replace(
@@ -77,10 +77,13 @@ class ShownPage(NamedTuple):
     @property
     def size(self) -> int:
         """About how many bytes it holds."""
-        return len(self.text) + 100 * (len(self.fields) + len(self.attributes)) + 50 * len(self.nodes)
+        return len(self.marked_text) + 100 * (len(self.fields) + len(self.attributes)) + 50 * len(self.nodes)
 
     def describe(self, origin: str) -> dict[str, Any]:
-        text = [line for each in self.text.replace(f"{origin}/", "/").split("\n") if (line := " ".join(each.split()))]
+        from wci_sim.distiller.outline import as_shown_text
+
+        lines = as_shown_text(self.marked_text).replace(f"{origin}/", "/").split("\n")
+        text = [line for each in lines if (line := " ".join(each.split()))]
         nodes, said = [node for node in self.nodes if not node.hidden], set(text)
         states = [f"{node.id}: {as_json(with_relative_link(node.state, origin))}" for node in nodes if node.state]
         return {

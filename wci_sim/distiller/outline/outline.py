@@ -40,8 +40,18 @@ def read_outline(root: Document | Element, scope: str | None, *, with_state: boo
 
 def shown_text(document: Document, *, fields: bool = True) -> str:
     """All the text that a page shows, with a line for each block or row. With `fields`, that includes their values."""
+    return as_shown_text(marked_text(document, fields=fields))
+
+
+def marked_text(document: Document, *, fields: bool) -> str:
+    """The quick half of `shown_text`, for text that may never be read."""
     marked = "" if document.body is None else TextReader.of(document, Detail(fields)).read(document.body)
-    return "\n".join(to_lines(_masked(document, marked), is_outline=False))
+    return _masked(document, marked)
+
+
+def as_shown_text(marked: str) -> str:
+    """The other half."""
+    return "\n".join(to_lines(marked, is_outline=False))
 
 
 @lru_cache(maxsize=16)

@@ -176,9 +176,12 @@ export function newEvent(className, type, fields = {}) {
 
 // Crossing
 
-export function eventFromPython([className, type, fields]) {
-  for (const name of keys(fields)) fields[name] = revive(fields[name]);
-  return newEvent(className, type, fields);
+export function eventFromPython(description) {
+  const fields = description[2];
+  for (const name in fields) if (typeof fields[name] === "object") fields[name] = revive(fields[name]);
+  const event = create(eventClass(description[0]).prototype);
+  (event[STATE] = new State(description[0], description[1])).fields = fields;
+  return event;
 }
 
 /** A copy of the part of a value that Python listeners can read. */

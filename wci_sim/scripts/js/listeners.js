@@ -50,19 +50,24 @@ function* propagate(event, path, first, last) {
   for (let stop = first; stop <= last && !state.isStopped; stop++) {
     const capture = stop < path.length;
     const target = path[capture ? path.length - 1 - stop : stop - path.length];
+    if (!target[LISTENERS]?.has(state.type)) continue;
     state.currentTarget = target;
     state.eventPhase = target === state.target ? 2 : capture ? 1 : 3;
     for (const listener of listenersOf(target, state.type)) {
       if (listener.capture !== capture || listener.isRemoved || state.isStoppedAtOnce) continue;
       if (listener.once) remove(target, state.type, listener);
       const outer = running.event;
-      [running.event, state.isPassive] = [event, listener.passive];
+      running.event = event;
+      state.isPassive = listener.passive;
       guarded(call, null, listener, target, event);
-      [running.event, state.isPassive] = [outer, false];
+      running.event = outer;
+      state.isPassive = false;
       yield;
     }
   }
-  [state.path, state.currentTarget, state.eventPhase] = [[], null, 0];
+  state.path = [];
+  state.currentTarget = null;
+  state.eventPhase = 0;
 }
 
 function call(listener, target, event) {
@@ -86,7 +91,9 @@ entries.propagate = function* (number, description, target, path, first, last, i
   const event = dispatched.get(number);
   const state = event[STATE];
   for (const [holder, attribute] of handlers) takeUpAttribute(holder, state.type, attribute);
-  [state.number, state.target, state.defaultPrevented] = [number, target, isCancelled];
+  state.number = number;
+  state.target = target;
+  state.defaultPrevented = isCancelled;
   if (relatedTarget) state.fields.relatedTarget = relatedTarget;
   yield* propagate(event, path, first, last);
   if (state.isStopped || state.defaultPrevented !== isCancelled) {

@@ -7,7 +7,7 @@ import { load, table } from "./engine.js";
 import { reportRejection } from "./errors.js";
 import { eventClass } from "./events.js";
 import { asInterface, extend, lazily, window } from "./globals.js";
-import { classOf } from "./interfaces.js";
+import { classOf, host } from "./interfaces.js";
 import { namedElements } from "./names.js";
 import "./scripts.js";
 import "./timers.js";
@@ -16,6 +16,7 @@ import { windowMembers } from "./window.js";
 import { addHandlers } from "./listeners.js";
 
 const { defineProperty, setPrototypeOf } = Object;
+const { apply } = Reflect;
 
 for (const name in table.interfaces) lazily(name, () => classOf(name));
 for (const name in table.events) lazily(name, () => eventClass(name));
@@ -30,7 +31,14 @@ setPrototypeOf(classOf("Window").prototype, setPrototypeOf(namedElements, classO
 wrap(0, ["Window"], setPrototypeOf(window, classOf("Window").prototype));
 extend(addHandlers(window, table.handlerTypes), windowMembers);
 defineProperty(window, "document", { value: wrap(1, ["HTMLDocument", 9, "#document"]), enumerable: true });
-for (const name of ["HTMLElement", "Text"]) classOf(name); // While the page is not yet waiting.
+
+/** Build what nearly every page needs, while none is waiting. */
+export function prepare() {
+  for (const name of ["Html", "Body", "Div", "Span", "Input", "Button", "Anchor"]) classOf(`HTML${name}Element`);
+  for (const name of ["Text", "DocumentFragment"]) classOf(name);
+  for (const name of ["PointerEvent", "InputEvent", "FocusEvent", "KeyboardEvent"]) eventClass(name);
+  for (const name of ["tree", "listeners", "tasks", "loader"]) void host[name];
+}
 
 entries.deliverMutations = (observers) => void (observers.length && load("./mutations.js").deliver(observers));
 entries.sweep = (groups) => load("./sweep.js").sweep(groups);
@@ -40,10 +48,10 @@ entries.forget = (handles) => handles.forEach((handle) => wrappers.delete(handle
 export function begin(message) {
   state.epoch++;
   state.steady = null;
-  const [now, name, ...values] = receive(message);
-  state.timeOrigin ??= now;
-  state.now = now;
-  const steps = entries[name](...revive(values));
+  const content = revive(receive(message));
+  state.timeOrigin ??= content[0];
+  state.now = content[0];
+  const steps = apply(entries[content[1]], null, content.slice(2));
   return () => steps !== undefined && !steps.next().done;
 }
 

@@ -252,6 +252,7 @@ export function remove(parent, node) {
 export function setText(parent, text) {
   if (state.isEager || !holdsAnything(parent) || mayMoveCustomElement(parent)) return false;
   settleDoubt();
+  if (!text && parent[CHILDREN] === NO_CHILDREN) return true;
   for (const child of parent[CHILDREN]?.members ?? []) child[PARENT] = null;
   parent[CHILDREN] = text ? ONLY_TEXT : NO_CHILDREN;
   if (!setDraftText(parent, text)) {
