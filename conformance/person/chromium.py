@@ -42,7 +42,7 @@ class RealInput:
             step["values"] |= {name: lines_of(*value) for name, value in step["values"].items() if type(value) is list}
             # When layout moves the page under a resting pointer, Chromium tells of that at some later frame.
             # And which elements the pointer crosses in rich text depends on the markup that editing has left.
-            was_displaced, is_displaced = is_displaced, step.pop("isDisplaced") | step.pop("isInEditedText")
+            was_displaced, is_displaced = is_displaced, step.pop("isDisplaced") or step["isInEditedText"]
             # The release of a Tab that leaves the page goes to the harness's own.
             step["unheard"] = ["keyup"] * step.pop("hasLeft")
             if was_displaced or is_displaced or "point" not in plan:
@@ -50,6 +50,9 @@ class RealInput:
                 is_displaced |= was_displaced and "point" not in plan
             step["events"] = heard(step["events"], step["unheard"])
             steps.append(step)
+            # So does where a click there leaves the caret.
+            if step.pop("isInEditedText") and request["action"] == "click":
+                break
         return {"steps": steps}
 
     def _act(self, request: dict[str, Any], plan: dict[str, Any]) -> None:

@@ -96,7 +96,9 @@ class _Writer(PageWriter):
     def input(self) -> str:
         kind = self.rng.choice(TYPED)
         pool = NUMBERS if kind == "number" else TEXTS
-        odds: Odds = {**CONTROL, **LENGTHS, **(BOUNDS if kind == "number" else {}), "value": (0.5, (*pool, *UNTYPED))}
+        # Chromium miscounts the room in a password field while an emoji in it is selected.
+        values = pool if kind == "password" else (*pool, *UNTYPED)
+        odds: Odds = {**CONTROL, **LENGTHS, **(BOUNDS if kind == "number" else {}), "value": (0.5, values)}
         return self.element("input", {**odds, "type": (1, (kind,))}, kind=kind, pool=pool)
 
     def slider(self) -> str:
@@ -170,12 +172,6 @@ def generate_case(seed: int, number: int) -> Case:
         case["steps"] += [_step(rng, node) for _ in range(rng.choice((1, 1, 2, 4)))]
     if rng.random() < 0.3:
         case["cancel"] = [_listener(rng, node, writer.nodes) for node in rng.choices(writer.nodes, k=rng.randint(1, 3))]
-    if any(listener["type"] == "beforeinput" for listener in case.get("cancel", ())):
-        # Chromium writes 0 into an empty number before it asks whether an arrow may step it.
-        numbers = [node.id for node in writer.nodes if node.kind == "number"]
-        case["steps"] = [
-            each for each in case["steps"] if each["nodeId"] not in numbers or each.get("value") not in ARROWS
-        ]
     return case
 
 

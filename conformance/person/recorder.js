@@ -107,7 +107,7 @@ class PersonRecorder {
 
   focusForKeys(element, key) {
     const { activeElement, body } = this.document;
-    const takesFocus = (each) => each?.matches(":is(a[href], button, input, select, textarea, summary, dialog, [tabindex], [contenteditable]):not(:disabled)") && isWithinReach(each);
+    const takesFocus = (each) => each?.matches(":is(a[href], button, input, select, textarea, summary, dialog, [tabindex], [contenteditable]):not(:disabled:not(fieldset))") && isWithinReach(each);
     const around = [];
     for (let each = element; each; each = each.parentElement) around.push(each);
     const hasFocus = activeElement !== body && element.contains(activeElement);

@@ -45,3 +45,11 @@ def test_the_model_is_told_where_to_sign_in(path, text, place):
     session.open()
     assert place in build_prompt(session.context)
     assert place in session.fork().click("pay").error.hint
+
+
+@pytest.mark.parametrize(("sources", "is_sent"), [("'none'", False), ("https://pay.test", False), ("'self'", True)])
+def test_a_form_goes_only_where_the_content_security_policy_lets_it(sources, is_sent):
+    meta = f'<meta http-equiv=Content-Security-Policy content="img-src *; form-action {sources}">'
+    session = Session({"/": f"{meta}<form data-wci-id=order action=/sent></form>", "/sent": "Sent"})
+    session.open()
+    assert (bool(session.submit("order")), "/sent" in session.requests[-1].url) == (is_sent, is_sent)

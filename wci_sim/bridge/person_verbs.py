@@ -222,11 +222,18 @@ def _is_checkable(element: Element) -> bool:
 
 
 def _stand_in(element: Element) -> Element:
-    """A checkbox, a radio or a file input that does not show is worked through its label."""
+    """A checkbox, a radio or a file input that does not show is worked through its label.
+
+    The pointer falls through a text field that takes none, onto the component around it.
+    """
     if isinstance(element, InputElement) and (element.kind.is_checkable or element.kind.mode == "filename"):
         styles = element.owner_document.styles
         if not (style := styles.of(element)).is_visible or not style.takes_pointer:
             return next((label for label in element.labels if styles.obstacle(label) is None), element)
+    elif isinstance(element, InputElement) and element.is_typed_into:
+        styles = element.owner_document.styles
+        if (style := styles.of(element)).is_visible and not style.takes_pointer and not style.is_inert:
+            return next((each for each in element.flat_ancestors() if styles.of(each).takes_pointer), element)
     return element
 
 

@@ -16,7 +16,7 @@ from wci_sim.dom.navigation import BrowsingContext, Traversal
 from wci_sim.errors import ContextError, LimitError, OffSiteError, RequestError, UsageError
 from wci_sim.forks import Forkable, Shared, forked
 from wci_sim.net import Response
-from wci_sim.net.framing import header_against_framing
+from wci_sim.net.content_policy import header_against_framing, lets_form_go
 from wci_sim.session.history import Entry
 from wci_sim.session.page import Page, Refresh, read_page
 from wci_sim.spec.index import NodeIndex
@@ -185,6 +185,9 @@ class Frame(BrowsingContext, Forkable):
         frame = self.find(navigation.target) or self.top
         if navigation.is_submission and not sandbox_allows(self.document, "forms"):
             raise OffSiteError("the frame's sandbox does not let it send forms")
+        policy = self.page.content_policy if navigation.is_submission and urls.is_http(navigation.url) else ""
+        if policy and not lets_form_go(policy, urls.origin(self.document.effective_url), navigation.url):
+            raise OffSiteError("the page's Content-Security-Policy does not let it send a form there")
         if not self.may_move(frame):
             raise OffSiteError("the frame's sandbox does not let it load a page outside itself")
         return frame, frame.load(self.request_for(navigation, frame))

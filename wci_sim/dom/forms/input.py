@@ -278,7 +278,7 @@ class InputElement(PressableControl, TextControl):
             group = self.radio_group()
             rivals = [radio for radio in group.checked if radio is not self]
             group.checked = [self] if checked else rivals
-            self._document.focus_state.forget_visits(group.unordered)
+            self._document.focus_state.forget_visits(group.unordered if checked else ())
             for radio in rivals if checked else ():
                 radio._value_will_change()
                 radio._checkedness = False

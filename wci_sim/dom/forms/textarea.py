@@ -7,7 +7,6 @@ from wci_sim.dom.forms.control import Control
 from wci_sim.dom.forms.entries import Entry
 from wci_sim.dom.forms.text_control import TextControl
 from wci_sim.dom.forms.validity import Problems
-from wci_sim.dom.observers import LiveState
 from wci_sim.dom.text import as_value, normalize_newlines
 
 
@@ -64,9 +63,8 @@ class TextAreaElement(TextControl):
             yield from self._direction_entries()
 
     def _reset(self) -> None:
-        self._value_will_change()
+        self._assign(self.default_value)
         self._dirty_value = None
-        self.report_state(LiveState.VALUE)
         self._forget_typing()
 
     def _auto_direction_text(self) -> str:

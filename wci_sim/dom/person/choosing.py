@@ -7,7 +7,7 @@ from decimal import Decimal
 from functools import partial
 
 from wci_sim.dom import activation
-from wci_sim.dom.editing import editor_for
+from wci_sim.dom.editing.fields import FieldEditor
 from wci_sim.dom.element import Element
 from wci_sim.dom.forms.association import controls_in
 from wci_sim.dom.forms.control import Control
@@ -115,13 +115,15 @@ def stepper(field: InputElement, key: str) -> Callable[[], None] | None:
 
 
 def _step_number(field: InputElement, count: int) -> None:
-    steps, current = field.steps, NUMBER.parse(field.value)
-    value = steps.stepped(current or Decimal(0), count)
-    if value is None and current is None:
-        value = steps.clamp(Decimal(0))
-    if value is None or value == current or (editor := editor_for(field)) is None:
-        return
-    if editor.announce("insertText", text := NUMBER.write(value)):
-        field.take_typing(text, utf16_length(text))
+    steps, current, editor = field.steps, NUMBER.parse(field.value), FieldEditor(field)
+    if current is None:  # Chromium first writes the number from which one step lands in the range.
+        step = count * (steps.step or 1)
+        current = min(max(Decimal(0), steps.minimum - step), steps.maximum - step)
+        field.value = NUMBER.write(current)
+    near, far = (steps.minimum, steps.maximum)[::count]
+    is_outside = (near - current) * count > 0
+    value = near if is_outside else steps.stepped(current, count) if (far - current) * count > 0 else None
+    if value is not None and value != current and (is_outside or editor.announce("insertText", NUMBER.write(value))):
+        field.take_typing(text := NUMBER.write(value), utf16_length(text))
         field.fire("input", bubbles=True, composed=True)
-        field.commit_typing()
+    field.commit_typing()

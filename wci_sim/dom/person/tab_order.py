@@ -11,6 +11,7 @@ from wci_sim.dom.editing import editor_for
 from wci_sim.dom.element import Element
 from wci_sim.dom.forms.input import InputElement
 from wci_sim.dom.frames import FrameElement
+from wci_sim.dom.interactive import SummaryElement
 from wci_sim.dom.search import Search
 
 if TYPE_CHECKING:
@@ -82,7 +83,12 @@ def _place(element: Element) -> list[Any]:
 
 
 def _rank(element: Element) -> list[Any]:
-    return [(max(each.tab_index, 0) or 2**31, each.flat_position()) for each in _owners(element)][::-1]
+    return [(_turn(each), each.flat_position()) for each in _owners(element)][::-1]
+
+
+def _turn(element: Element) -> int:
+    is_summary = isinstance(element, SummaryElement) and element.is_in_charge()
+    return 0 if is_summary else max(element.tab_index, 0) or 2**31
 
 
 def _is_stop(element: Element, start: Element | None) -> bool:
