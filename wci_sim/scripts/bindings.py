@@ -14,10 +14,17 @@ from wci_sim.dom.attributes import ReflectedCount, ReflectedFlag, ReflectedNumbe
 from wci_sim.dom.css.cssom import StyleSheet
 from wci_sim.dom.event_types import EVENT_CLASSES
 from wci_sim.dom.inert import InertDocument
+from wci_sim.dom.node import ProcessingInstruction
 from wci_sim.dom.scripting import HANDLER_TYPES, WINDOW_HANDLER_TYPES
 from wci_sim.scripts.members import MEMBERS, VIEWS
 
-_CLASSES: dict[str, Any] = {**vars(dom), "InertDocument": InertDocument, "StyleSheet": StyleSheet}
+_CLASSES: dict[str, Any] = {
+    **vars(dom),
+    "ProcessingInstruction": ProcessingInstruction,
+    "InertDocument": InertDocument,
+    "StyleSheet": StyleSheet,
+}
+_FOREIGN = {"http://www.w3.org/2000/svg": "SVGElement", "http://www.w3.org/1998/Math/MathML": "MathMLElement"}
 _HEADING = re.compile(r"(interface|mixin|view|service) (\w+)(?: : (\w+))?((?: \+\w+)*)(?: = (\S+))?(?: with (\S+))?")
 _GLOBALS = re.compile(r"^globals (\S+) (.*)", re.MULTILINE)
 _LISTS = re.compile(r"^(plain|steady) (.*)", re.MULTILINE)
@@ -155,7 +162,8 @@ class Table:
     def interface_of(self, value: object) -> Interface | None:
         if isinstance(value, dom.Element):
             if not value.is_html:
-                return self._interfaces["SVGElement"]
+                name = _FOREIGN.get(value.namespace_uri or "", "Element")
+                return (name == "SVGElement" and self._by_tag.get(f"svg:{value.local_name}")) or self._interfaces[name]
             if value.local_name in self._by_tag:
                 return self._by_tag[value.local_name]
         return self._by_class.get(type(value)) or next(filter(None, map(self._by_class.get, type(value).__mro__)), None)

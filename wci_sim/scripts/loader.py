@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, cast
 
-from wci_sim.dom import DocumentFragment, Element, Node, ParentNode, Search, TemplateElement, charsets
+from wci_sim.dom import DocumentFragment, Element, Node, Search, TemplateElement, charsets
 from wci_sim.dom.event_types import PageTransitionEvent
 from wci_sim.dom.frames import sandbox_allows
 from wci_sim.dom.inert import InertDocument
@@ -14,6 +14,7 @@ from wci_sim.errors import LimitError, OffSiteError, RequestError
 from wci_sim.net import Response
 from wci_sim.scripts.horizon import Horizon
 from wci_sim.scripts.service import Service
+from wci_sim.scripts.writing import Writing
 
 if TYPE_CHECKING:
     from wci_sim.scripts.realm import Realm
@@ -35,7 +36,7 @@ class Loader(Service):
         """Scripts that a script has made, each of which runs once it is in the page."""
         self._ready_state = "loading"
         self._current: Element | None = None
-        self._written: list[str] | None = None
+        self._written: Writing | None = None
         self._deferred: list[Element] = []
         self._rewritten: str | None = None
         """All that has been written since `document.open()`."""
@@ -131,7 +132,7 @@ class Loader(Service):
 
     def write(self, markup: str) -> None:
         if self._written is not None:
-            self._written.append(markup)
+            self._written.write(markup)
         elif self._rewritten is None and (self.is_loading or self._current is not None):
             self.realm.reporter.unsupported("document.write() was ignored, as the parser had not run the script", "")
         else:
@@ -142,6 +143,11 @@ class Loader(Service):
 
     def parse_document(self, markup: str) -> Node:
         return InertDocument.parse(self.realm.document, markup)
+
+    def parse_xml(self, text: str) -> Node:
+        from wci_sim.dom.xml import parse_xml
+
+        return parse_xml(self.realm.document, text)
 
     def parse_fragment(self, markup: str, context: Element | None) -> DocumentFragment:
         fragment = self.realm.document.parse_fragment(markup, context)
@@ -176,14 +182,13 @@ class Loader(Service):
             elif script.is_connected:
                 if not depth:
                     self._parse_up_to(script)
-                written: list[str] = []
-                self._written = written
+                self._written = writing = Writing(script)
                 try:
                     self._run(script)
                 finally:
                     self._written = None
-                if written and depth < _NESTED_WRITES:
-                    self._parsed(_insert_written(script, "".join(written)), depth + 1)
+                if (written := writing.finish()) and depth < _NESTED_WRITES:
+                    self._parsed(written, depth + 1)
 
     def _run(self, script: Element) -> None:
         realm, kind = self.realm, script_kind(script)
@@ -224,13 +229,6 @@ class Loader(Service):
 def _is_deferred(script: Element) -> bool:
     waits = script.has_attribute("src") and (script.has_attribute("defer") or script.has_attribute("async"))
     return script_kind(script) == "module" or (waits and script_kind(script) == "classic")
-
-
-def _insert_written(script: Element, markup: str) -> list[Element]:
-    fragment: ParentNode = script.owner_document.parse_fragment(markup, script.parent_element)
-    scripts = script_elements(fragment)
-    script.after(fragment)
-    return scripts
 
 
 def _run_fetched(realm: Realm, script: Element) -> None:

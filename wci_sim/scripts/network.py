@@ -43,6 +43,7 @@ class Network(Service):
     def __init__(self, realm: Realm) -> None:
         super().__init__(realm)
         self._sent = 0
+        self._blobs: dict[str, tuple[str, str]] = {}
 
     def begin_turn(self) -> None:
         self._sent = 0
@@ -126,6 +127,10 @@ class Network(Service):
     def encode(self, text: str) -> str:
         return text.encode().decode("latin-1")
 
+    def keep_script(self, url: str, type: str, data: str) -> None:
+        """A blob that may be imported or run. JavaScript answers all other requests for blobs itself."""
+        self._blobs[url] = type, data
+
     def digest(self, algorithm: str, data: str) -> str:
         if algorithm.upper() not in ("SHA-1", "SHA-256", "SHA-384", "SHA-512"):
             raise DomError("NotSupportedError", f"there is no algorithm {algorithm!r}")
@@ -140,6 +145,10 @@ class Network(Service):
     def _send(self, url: str, destination: str, **request: Any) -> Response:
         if url.startswith("data:"):
             return _read_data_url(url)
+        if url.startswith("blob:") and destination == "script":
+            if url not in self._blobs:
+                raise RequestError(f"{url} is the address of no blob that holds a script of under 1 MB")
+            return Response(200, [("content-type", self._blobs[url][0])], to_bytes(self._blobs[url][1]), url)
         with self.realm.calls.untimed():
             return self.realm.runner.client.fetch_for(self.realm.document, url, destination, **request)
 

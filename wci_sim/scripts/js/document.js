@@ -116,8 +116,11 @@ additions.Document = (prototype) => {
     get implementation() {
       return load("./parsing.js").implementation;
     },
+    get charset() {
+      return this.characterSet;
+    },
     get defaultView() {
-      return window;
+      return this === window.document ? window : null;
     },
     createElement(name, options) {
       return state.custom?.create(`${name}`.toLowerCase(), options?.is) ?? plainElement(`${name}`);
@@ -152,6 +155,7 @@ additions.Document = (prototype) => {
     set dir(direction) {
       this.documentElement.dir = direction;
     },
+    evaluate: (text, root) => new (load("./xpath.js").XPathEvaluator)().createExpression(text).evaluate(root),
     createTreeWalker: (...settings) => new (load("./traversal.js").TreeWalker)(...settings),
     importNode(node, options) {
       const copy = node.cloneNode(typeof options === "object" && options ? !options.selfOnly : options);

@@ -30,11 +30,18 @@ export function addConstants(target, names, value) {
   for (const name of names.split(" ")) define(target, name, { get: () => value, set() {} });
 }
 
+const { toString: sourceOf } = Function.prototype;
+
+const isHelper = ({ constructor }) => !natives.has(constructor) && sourceOf.call(constructor).startsWith("class");
+
 /** Make a class look like an interface of that name. */
 export function asInterface(kind, name = kind.name) {
   const { prototype } = kind;
-  for (const key of Object.getOwnPropertyNames(prototype)) {
-    define(prototype, key, { ...getOwnPropertyDescriptor(prototype, key), enumerable: key !== "constructor" });
+  // A base class that is no interface counts with it.
+  for (let each = prototype; each === prototype || isHelper(each); each = Object.getPrototypeOf(each)) {
+    for (const key of Object.getOwnPropertyNames(each)) {
+      define(each, key, { ...getOwnPropertyDescriptor(each, key), enumerable: key !== "constructor" });
+    }
   }
   defineProperty(prototype, Symbol.toStringTag, { value: name, configurable: true });
   return defineProperty(kind, "name", { value: name });
@@ -63,8 +70,6 @@ export function lazily(name, make) {
 export function cached(object, key, make) {
   return ((object[CACHE] ??= create(null))[key] ??= make());
 }
-
-const { toString: sourceOf } = Function.prototype;
 
 function toString() {
   return natives.has(this) ? `function ${this.name}() { [native code] }` : sourceOf.call(this);

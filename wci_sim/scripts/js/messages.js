@@ -11,7 +11,7 @@ import { queueTask } from "./timers.js";
 const receivers = new Map();
 
 const portsAmong = (transfer) =>
-  [...(transfer?.transfer ?? transfer ?? [])].filter((each) => each instanceof MessagePort);
+  Array.from(transfer?.transfer ?? transfer ?? []).filter((each) => each instanceof MessagePort);
 const announce = (target, fields) => fire(target, newEvent("MessageEvent", "message", fields));
 
 function copy(data, ports) {

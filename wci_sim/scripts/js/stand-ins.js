@@ -2,6 +2,7 @@
 
 import { nothing } from "./engine.js";
 import { unsupported } from "./errors.js";
+import { illegalConstructor } from "./globals.js";
 import { classOf } from "./interfaces.js";
 
 /** A canvas context that takes every call and draws nothing, so that the code around a chart goes on. */
@@ -59,3 +60,13 @@ function unconnected(name, states = "") {
 export const EventSource = unconnected("EventSource", "CONNECTING OPEN CLOSED");
 export const WebSocket = unconnected("WebSocket", "CONNECTING OPEN CLOSING CLOSED");
 export const Worker = unconnected("Worker");
+
+// Nothing here is one of these, but libraries ask with `instanceof`.
+export const CDATASection = illegalConstructor();
+export const CanvasRenderingContext2D = illegalConstructor();
+export const TouchEvent = illegalConstructor();
+export const XMLDocument = illegalConstructor();
+
+export function Path2D() {
+  return blindContext(null);
+}

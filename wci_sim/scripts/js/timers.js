@@ -24,12 +24,10 @@ export function cancelTask(number) {
   if (tasks.delete(+number)) host.tasks.cancel(number);
 }
 
-function timer(repeats) {
-  return (callback, delay, ...values) => {
-    const run =
-      typeof callback === "function" ? () => callback.apply(window, values) : () => evaluateGlobally(`${callback}`);
-    return schedule(run, Math.max(delay | 0, 0), repeats);
-  };
+function setTimer(repeats, callback, delay, values) {
+  const run =
+    typeof callback === "function" ? () => callback.apply(window, values) : () => evaluateGlobally(`${callback}`);
+  return schedule(run, Math.max(delay | 0, 0), repeats);
 }
 
 entries.runTask = (number) => {
@@ -40,8 +38,8 @@ entries.runTask = (number) => {
 };
 
 extend(window, {
-  setTimeout: timer(false),
-  setInterval: timer(true),
+  setTimeout: (callback, delay, ...values) => setTimer(false, callback, delay, values),
+  setInterval: (callback, delay, ...values) => setTimer(true, callback, delay, values),
   clearTimeout: cancelTask,
   clearInterval: cancelTask,
   requestAnimationFrame: (callback) => schedule(() => callback(elapsed()), FRAME_MS),

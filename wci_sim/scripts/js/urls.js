@@ -1,5 +1,6 @@
 // URL and URLSearchParams. Python does the parsing.
 
+import { load } from "./engine.js";
 import { window } from "./globals.js";
 import { host } from "./interfaces.js";
 import { addUrlParts } from "./url-parts.js";
@@ -80,6 +81,7 @@ export class URLSearchParams extends Pairs {
 }
 
 export const objectsByUrl = new Map();
+const LARGEST_SCRIPT = 1 << 20;
 let objectUrls = 0;
 
 export class URL {
@@ -97,6 +99,8 @@ export class URL {
   static createObjectURL(blob) {
     const url = `blob:${window.origin}/${++objectUrls}`;
     objectsByUrl.set(url, blob);
+    if (/script|json|css/.test(blob.type) && blob.size < LARGEST_SCRIPT)
+      host.network.keepScript(url, blob.type, load("./files.js").toBytes(blob));
     return url;
   }
   static revokeObjectURL(url) {

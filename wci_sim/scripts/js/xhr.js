@@ -65,7 +65,12 @@ export class XMLHttpRequest extends XMLHttpRequestEventTarget {
     return this.#answer ? (this.#answer.text ??= host.network.decode(this.#answer.bytes, charset)) : "";
   }
   get responseXML() {
-    return this.#settings.responseType === "document" ? this.response : null;
+    const type = this.#settings.responseType;
+    if (type) return type === "document" ? this.response : null;
+    return this.#answer && this.#isXml ? (this.#answer.xml ??= host.loader.parseXml(this.responseText)) : null;
+  }
+  get #isXml() {
+    return /[/+]xml\b/.test(this.#ownType || this.getResponseHeader("content-type"));
   }
   get response() {
     if (["", "text"].includes(this.#settings.responseType)) return this.responseText;
@@ -138,7 +143,7 @@ export class XMLHttpRequest extends XMLHttpRequestEventTarget {
     const [{ bytes }, type] = [this.#answer, this.#settings.responseType];
     if (type === "arraybuffer") return toArray(bytes).buffer;
     if (type === "blob") return holding(bytes, new Blob([], { type: this.getResponseHeader("content-type") ?? "" }));
-    if (type === "document") return host.loader.parseDocument(this.responseText);
+    if (type === "document") return host.loader[this.#isXml ? "parseXml" : "parseDocument"](this.responseText);
     try {
       return JSON.parse(this.responseText);
     } catch {
