@@ -163,6 +163,11 @@ def files_behind(function: object) -> list[Path]:
     return [path for path in map(Path, found) if path.is_file()]
 
 
+def is_users_own(value: object) -> bool:
+    """Whether its class, or itself if it is a class or a function, is from no library."""
+    return not _is_library(getattr(_module_of(value), "__file__", None) or "")
+
+
 def _module_of(value: Any) -> object:
     """By its type, since a lazy proxy, such as an SDK's default client, sets itself up when it is asked anything."""
     kind = type(value)

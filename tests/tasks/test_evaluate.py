@@ -139,6 +139,19 @@ def test_an_async_agent_keeps_its_event_loop_even_inside_the_callers():
     assert len(loops) == 1
 
 
+def test_a_run_on_a_flask_app_resumes_although_the_app_has_since_answered(tmp_path):
+    flask = pytest.importorskip("flask")
+    app, current = flask.Flask(__name__), flask.current_app
+    app.get("/")(lambda: "<p>Hello")
+
+    def check(session, answer):
+        with app.app_context():
+            return current.name == app.name
+
+    task = Task("greet", "Say hello.", lambda seed: Session(app), check)
+    assert [evaluate(task, lambda messages: None, tmp_path, seeds=1).is_old for _ in range(2)] == [False, True]
+
+
 def test_the_results_of_another_run_are_neither_used_nor_overwritten(tmp_path):
     def agent(messages, model):
         return None

@@ -4,15 +4,16 @@ import inspect
 import pickle
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import cached_property, partial
-from types import CodeType
+from types import CodeType, FunctionType, MethodType
 from typing import Any, cast
 
 import cloudpickle  # type: ignore[import-untyped]
 
 from wci_sim.agent import Agent, AgentOptions
 from wci_sim.errors import UsageError
-from wci_sim.importing import Reference, files_behind, users_code
+from wci_sim.importing import Reference, files_behind, is_users_own, users_code
 from wci_sim.reasons import reason_for
 from wci_sim.runs.folder import code_digest, digest
 from wci_sim.tasks.task import Task
@@ -104,23 +105,28 @@ def _described(value: Any, depth: int) -> Iterator[str]:
 
     Lists and dicts are passed over, since they are where an agent keeps what changes as it runs.
     """
+    kind = type(value)  # A proxy such as Flask's `request` raises when it is itself asked what it is.
     parts: Iterable[Any] = ()
-    if isinstance(value, str | bytes | int | float | None):
+    if issubclass(kind, str | bytes | int | float | None):
         yield ascii(value)
-    elif isinstance(value, tuple):
+    elif issubclass(kind, tuple):
         parts = value
-    elif isinstance(value, CodeType):
+    elif kind is CodeType:
         parts = (value.co_code, *value.co_names, *value.co_consts)
-    elif isinstance(value, partial):
+    elif kind is partial:
         parts = (value.func, *value.args, *value.keywords.items())
-    elif inspect.ismethod(value):
+    elif kind is MethodType:
         parts = (value.__func__, value.__self__)
-    elif inspect.isfunction(value):
+    elif kind is FunctionType:
         used = inspect.getclosurevars(value)
         named = {**used.globals, **used.nonlocals, **(value.__kwdefaults__ or {})}
         parts = (value.__code__, value.__defaults__, *(named[name] for name in sorted(named)))
     elif callable(value):
-        yield _name_of(value)
-        parts = () if inspect.isclass(value) else getattr(value, "__dict__", {}).values()
+        yield _name_of(value if issubclass(kind, type) else kind)
+        with suppress(Exception):
+            # What a library's object keeps to itself, such as whether an app has answered yet, is no setting.
+            is_own = is_users_own(value)
+            settings = {} if issubclass(kind, type) else vars(value)
+            parts = [each for name, each in settings.items() if is_own or not name.startswith("_")]
     for part in parts if depth else ():
         yield from _described(part, depth - 1)
