@@ -190,7 +190,7 @@ try {
     else if (kind === "T") progress[0]++;
     else if (kind === "D") contexts.delete(rest);
     else if (kind === "L") keepText(rest);
-    else if (!spare) (spare = new Context()).main.prepare();
+    else spare ??= new Context();
   }
 } catch (error) {
   // Entries report what scripts throw, so this is a page that broke what they stand on, or a fault of ours.
