@@ -26,6 +26,7 @@ def squeezed(text):
 def missed_names(page, names):
     """The names that the descriptions of their controls do not hold, each with that description."""
     document = parse_html(page)
+    document.ignores_sheets = True  # as when the names were taken
     described = {inference.element: inference.desc for inference in annotate(document)}
     pairs = zip(names, document.query_selector_all(CONTROLS), strict=True)
     found = [(name, described.get(control, "")) for name, control in pairs if name]

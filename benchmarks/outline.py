@@ -12,6 +12,7 @@ from contextlib import ExitStack
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
+from urllib.parse import unquote
 
 from benchmarks.saved_pages import copy_site, lightpanda, start_server
 from benchmarks.timing import print_table
@@ -57,7 +58,7 @@ def main():
             page = stack.enter_context(lightpanda(cache)).new_session()
             readers["Lightpanda"] = lambda path: page.tree(url=origin + path)
         times = best_times(readers, paths, arguments.turns)
-        size = statistics.mean((site / path[1:]).stat().st_size for path in paths)
+        size = statistics.mean((site / unquote(path[1:])).stat().st_size for path in paths)
     peer, rows = times.get("Lightpanda"), []
     for name, own in times.items():
         ratios = [sum(peer) / sum(own), statistics.median(map(float.__truediv__, peer, own))] if peer else ["", ""]

@@ -6,6 +6,7 @@ import re
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from urllib.parse import quote
 
 from wci_sim import parse_html
 
@@ -46,7 +47,7 @@ def copy_site(folder, site, count, seed):
         copy = site / path.relative_to(folder)
         copy.parent.mkdir(parents=True, exist_ok=True)
         copy.write_bytes(OUTSIDE_IMPORT.sub(b"", data))
-    return ["/" + path.relative_to(folder).as_posix() for path in chosen]
+    return ["/" + quote(path.relative_to(folder).as_posix()) for path in chosen]
 
 
 def start_server(site, stack):

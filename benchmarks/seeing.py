@@ -1,7 +1,7 @@
 """What the outline holds, against Chromium, and what it costs in tokens: python -m benchmarks.seeing FOLDER...
 
 Unannotated pages are drawn from each FOLDER, and every side gets them without their scripts. It needs `chromium` on
-PATH, Playwright, Lightpanda and tokenizers.
+PATH, a Playwright that has `Page.aria_snapshot`, Lightpanda and tokenizers.
 """
 
 import argparse
