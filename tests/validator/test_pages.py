@@ -68,7 +68,7 @@ def test_a_fault_gives_its_rule_and_no_other(html, rule):
 
 
 def test_every_markup_rule_has_a_case():
-    assert {rule for _, rule in FAULTS} == {rule for rule in RULES if not re.match("txt|json|policy", rule)}
+    assert {rule for _, rule in FAULTS} == {rule for rule in RULES if not re.match("txt|json|md|policy", rule)}
 
 
 @pytest.mark.parametrize(

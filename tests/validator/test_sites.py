@@ -38,6 +38,11 @@ def test_the_corpora_are_clean(name):
     assert len(report.files) > 10
 
 
+def test_a_narrative_that_a_session_would_refuse_is_an_error():
+    write({"wci.md": "# Shop\nCafé".encode("cp1252")})
+    assert found(".") == found("wci.md") == [("wci.md", 2, "md-not-utf-8")]
+
+
 def test_every_rule_of_the_policy_files_is_reported():
     manifest = {
         "wci_version": 1,
@@ -108,12 +113,12 @@ def test_the_files_that_a_site_points_to_are_checked():
 
 
 def test_folders_and_globs_take_only_a_sites_files_and_each_once():
-    names = ["a.HTML", "robots.txt", "s.css", ".git/x.html", "node_modules/x.html", "d/[b].html", "d/wci.md"]
+    names = ["a.HTML", "robots.txt", "s.css", ".git/x.html", "node_modules/x.html", "d/[b].html", "d/notes.md"]
     write(dict.fromkeys(names, page("a")))
     expected = [str(Path(name)) for name in ("a.HTML", "d/[b].html")]
     assert validate([".", "a.HTML", Path("a.HTML").absolute()]).files == expected
     assert validate(["*.*", "d/**"]).files == expected
-    assert validate(["d/[b].html", "d/wci.md", "robots.txt", "s.css"]).files == ["d/[b].html"]
+    assert validate(["d/[b].html", "d/notes.md", "robots.txt", "s.css"]).files == ["d/[b].html"]
     with pytest.raises(WciError, match="no page"):
         validate("s.css")
 

@@ -27,3 +27,11 @@ class Diagnostic(Struct, frozen=True):
 def quote(text: str, length: int = _LONGEST_QUOTE) -> str:
     """A site's text, made short and safe enough for a one-line message."""
     return repr(shortened(text, length))
+
+
+def check_narrative(body: bytes, text: str) -> list[Diagnostic]:
+    """`text` is what the bytes of a wci.md were decoded to."""
+    if "\ufffd" not in text or "\ufffd".encode() in body:
+        return []
+    line = text.count("\n", 0, text.index("\ufffd")) + 1
+    return [Diagnostic("md-not-utf-8", "error", line, "this is not valid UTF-8", SAVE_AS_UTF_8, fatal=True)]

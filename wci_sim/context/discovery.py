@@ -9,7 +9,7 @@ from typing import TypeVar
 import webencodings
 from msgspec import Struct
 
-from wci_sim.context.diagnostics import SAVE_AS_UTF_8, Diagnostic
+from wci_sim.context.diagnostics import Diagnostic, check_narrative
 from wci_sim.context.directives import holds_directives, parse_directives
 from wci_sim.context.manifest import parse_manifest
 from wci_sim.context.sign_in import asks_to_sign_in
@@ -174,9 +174,8 @@ class _Search:
                 continue
             if len(response.body) > FILE_BYTES:
                 raise ContextError(f"{response.url} is larger than {FILE_BYTES >> 20} MB")
-            if file is _NARRATIVE and "\ufffd" in text and "\ufffd".encode() not in response.body:
-                line = text.count("\n", 0, text.index("\ufffd")) + 1
-                raise ContextError(f"{response.url}, line {line}: this is not valid UTF-8. {SAVE_AS_UTF_8}")
+            if file is _NARRATIVE:
+                _refuse_fatal(response.url, check_narrative(response.body, text))
             return response.url, text
         return None
 
@@ -210,7 +209,11 @@ def _is_something_else(text: str, response: Response, file: _File) -> bool:
 @lru_cache(maxsize=8)  # a test suite opens the same site again and again
 def _parse(parse: Callable[[str], tuple[T, list[Diagnostic]]], url: str, text: str) -> tuple[T, tuple[Diagnostic, ...]]:
     parsed, diagnostics = parse(text)
+    _refuse_fatal(url, diagnostics)
+    return parsed, tuple(diagnostics)
+
+
+def _refuse_fatal(url: str, diagnostics: list[Diagnostic]) -> None:
     for diagnostic in diagnostics:
         if diagnostic.fatal:
             raise ContextError(f"{url}, line {diagnostic.line}: {diagnostic.message}. {diagnostic.hint}")
-    return parsed, tuple(diagnostics)

@@ -13,11 +13,12 @@ from wci_sim.errors import UsageError
 from wci_sim.files import read_bounded
 from wci_sim.net.static import is_hidden
 
-FileKind = Literal["page", "directives", "manifest"]
+FileKind = Literal["page", "directives", "manifest", "narrative"]
 
 _PAGE_SUFFIXES = (".html", ".htm", ".xhtml")
 _USUAL_PLACES: dict[str, FileKind] = dict.fromkeys(USUAL_PATHS["wci.txt"], "directives")
 _USUAL_PLACES.update(dict.fromkeys(USUAL_PATHS["wci.json"], "manifest"))
+_USUAL_PLACES.update(dict.fromkeys(USUAL_PATHS["wci.md"], "narrative"))
 # The shell turns `site/*` into names, and these among them hold nothing to check.
 _ASSETS = re.compile(
     r"\.(?:md|css|m?js|map|xml|pdf|ico|svg|png|jpe?g|gif|webp|woff2?)\Z|\brobots\.txt\Z", re.IGNORECASE
@@ -52,7 +53,7 @@ def find_files(paths: Iterable[str]) -> list[FileToCheck]:
             is_url = path.startswith(("http://", "https://"))
             raise UsageError(f"{path} matches no page, wci.txt or wci.json" + " (save a live page first)" * is_url)
         for file in files:
-            if not _ASSETS.search(file.name):
+            if file.kind == "narrative" or not _ASSETS.search(file.name):
                 found.setdefault(file.path, file)
     if not found:
         raise UsageError("no page, wci.txt or wci.json was given")
@@ -71,7 +72,8 @@ def _matches(name: str) -> Iterator[FileToCheck]:
     if os.path.isdir(name):  # noqa: PTH112 (Path's tests raise on a name that is too long)
         yield from files_under(name)
     elif os.path.exists(name):  # noqa: PTH110
-        yield FileToCheck(name, _POLICY_SUFFIXES.get(Path(name).suffix.lower(), "page"))
+        kind = _POLICY_SUFFIXES.get(Path(name).suffix.lower(), "page")
+        yield next(_recognised(Path(name)), FileToCheck(name, kind))._replace(name=name)
     elif "\0" not in name:
         for match in sorted(glob.glob(name, recursive=True)):  # noqa: PTH207 (Path.glob takes no absolute pattern)
             yield from files_under(match) if Path(match).is_dir() else _recognised(Path(match))

@@ -42,6 +42,7 @@ RULES: dict[str, Level] = {
     "json-invalid-sensitivity": "error",
     "json-unknown-scope-reference": "warning",
     "json-unknown-field": "info",
+    "md-not-utf-8": "error",
     "policy-scope-not-found": "warning",
 }
 """Each rule's usual level."""

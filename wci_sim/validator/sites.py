@@ -11,7 +11,7 @@ import webencodings
 
 from wci_sim import limits
 from wci_sim.context import FILE_BYTES, Directives, Manifest, declared_in, parse_directives, parse_manifest
-from wci_sim.context.diagnostics import quote
+from wci_sim.context.diagnostics import check_narrative, quote
 from wci_sim.context.rules import fold, folded
 from wci_sim.dom import Document, parse_html, urls
 from wci_sim.dom.parsing import DEFAULT_URL
@@ -42,7 +42,7 @@ class SiteCheck:
         self.files = list(files)
         """Grows by the policy files that these point to."""
         self._allowed_attributes = allowed_attributes
-        self._sites = {file.path: file.site for file in files if file.kind != "page"}
+        self._sites = {file.path: file.site for file in files if file.kind in ("directives", "manifest")}
         self._policies: list[_Policy] = []
         self._pages: dict[Path, _Names] = {}
 
@@ -66,7 +66,9 @@ class SiteCheck:
         return check_page(document, file.name, self._allowed_attributes)
 
     def _check_policy(self, file: FileToCheck) -> Iterator[Finding]:
-        text = webencodings.decode(file.read(FILE_BYTES), "utf-8")[0]
+        text = webencodings.decode(body := file.read(FILE_BYTES), "utf-8")[0]
+        if file.kind == "narrative":
+            return findings_of(file.name, check_narrative(body, text))
         site = self._sites[file.path]
         parsed: Directives | Manifest
         if file.kind == "manifest":
