@@ -84,7 +84,7 @@ def test_a_window_covers_its_opener_until_it_closes():
     session = opened({"/": OPENER, "/popup": POPUP})
     assert session.click("add").navigation.url == session.url == "http://site.test/popup"
     fork = session.fork()
-    assert_ok(session.click("save"))
+    assert session.click("save").navigation.url == "http://site.test/"
     assert (session.url, "Lamp from adding" in session.distil_outline()) == ("http://site.test/", True)
     fork.back()
     assert (fork.url, "None" in fork.distil_outline()) == ("http://site.test/", True)
@@ -106,6 +106,7 @@ def test_other_windows(call, url, problems):
         "parent.location = '/wipe'",
         "window.open('/wipe')",
         "fetch('/wipe')",
+        "window.open().fetch('/wipe')",
         "document.body.append(Object.assign(document.createElement('iframe'), { src: '/wipe' }))",
         "document.body.append(Object.assign(document.createElement('iframe'), { src: '/fetching' }))",
         "parent.postMessage('wipe')",

@@ -34,7 +34,8 @@ def ways_to(document: Document, method: str, url: str) -> list[list[Way]]:
     apart from one that a more exact address covers: `/do?op=wipe&x=1` is for `/do?op=wipe` rather than for `/do`.
     """
     place, given = _place(url), _parameters(url)
-    pages = [each for each in document.top_document.documents() if each.has_origin_of(document)]
+    in_tab = [*document.top_document.documents(), *document.browsing_context.covered_documents()]
+    pages = [each for each in in_tab if each.has_origin_of(document)]
     by_safety: dict[bool, dict[Parameters, list[Way]]] = {True: {}, False: {}}
     for way, its_method, address in chain.from_iterable(map(_ways, pages)):
         if address is not None and _place(address) == place and (needed := _parameters(address)) <= given:

@@ -39,6 +39,10 @@ class Traversal(Navigation, frozen=True):
     delta: int = 0
 
 
+class Uncovering(Navigation, frozen=True):
+    """The window over a page has closed. Nothing is loaded, but to a visitor it is a move."""
+
+
 class BrowsingContext:
     """What shows a document and keeps its history. This one, of a document that no session shows, keeps none."""
 
@@ -77,6 +81,10 @@ class BrowsingContext:
     def open_contexts(self) -> Sequence[BrowsingContext]:
         """All the tab's frames and windows."""
         return ()
+
+    def covered_documents(self) -> list[Document]:
+        """The pages beneath its window, if a script has opened that."""
+        return []
 
     def open_window(self, name: str) -> BrowsingContext | None:
         """An empty window over this one, if it may have one."""

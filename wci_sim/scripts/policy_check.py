@@ -29,7 +29,7 @@ class PolicyCheck(Service):
     def __init__(self, realm: Realm) -> None:
         super().__init__(realm)
         self.is_between_actions = True
-        self._has_seen_action = False
+        self.has_seen_action = False
         self._refusal: ActionError | None = None
         self._passed: list[Subject] = []
         self._read_forms: dict[FormElement, None] = {}
@@ -38,7 +38,7 @@ class PolicyCheck(Service):
     def is_unprompted(self) -> bool:
         """Whether the page acts of itself, before the agent has touched it."""
         is_loading = self.realm.loader.is_loading and self.realm.document.frame_element is None
-        return is_loading or (self.is_between_actions and not self._has_seen_action)
+        return is_loading or (self.is_between_actions and not self.has_seen_action)
 
     def permits(self, operation: str, element: object, arguments: Sequence[object]) -> bool:
         if not isinstance(element, Element):
@@ -59,7 +59,7 @@ class PolicyCheck(Service):
 
     def take_over(self, outer: PolicyCheck) -> None:
         """A new frame's scripts are checked from the start, once the agent has acted on the page around it."""
-        self._has_seen_action = outer._has_seen_action or not outer.is_between_actions
+        self.has_seen_action = outer.has_seen_action or not outer.is_between_actions
 
     def finish(self, *, is_action: bool) -> ActionError | None:
         """The page has settled. Returns why something that it tried was left undone."""
@@ -67,7 +67,7 @@ class PolicyCheck(Service):
         if (leaving := document.pending_navigation) and not self._permits_address(leaving.method, leaving.url):
             document.pending_navigation = None
         refusal, self._refusal, self._read_forms = self._refusal, None, {}
-        self._has_seen_action |= is_action
+        self.has_seen_action |= is_action
         self.is_between_actions = False
         if self._passed:
             passed, self._passed = self._passed, []

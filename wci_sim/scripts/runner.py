@@ -11,6 +11,7 @@ from wci_sim.bridge.refusal import Refusal
 from wci_sim.clock import RealClock
 from wci_sim.dom import Document
 from wci_sim.dom.event_types import PageTransitionEvent
+from wci_sim.dom.frames import BLANK
 from wci_sim.forks import Forkable
 from wci_sim.net import Client
 from wci_sim.scripts.engine import find_program
@@ -43,6 +44,8 @@ class Runner(Forkable):
         self.realms.append(realm)
         if document.frame_element is not None:
             realm.policy_check.take_over(_realm_of(document.frame_element.owner_document).policy_check)
+        elif document.browsing_context.opener is not None and document.url == BLANK:
+            realm.policy_check.has_seen_action = True
         realm.loader.load()
 
     def resume(self, document: Document) -> None:

@@ -1,8 +1,16 @@
 """`localStorage` and `sessionStorage`, which belong to an origin and outlive its pages."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from wci_sim.dom import urls
+from wci_sim.dom.event_types import StorageEvent
 from wci_sim.errors import DomError
 from wci_sim.scripts.service import Service
+
+if TYPE_CHECKING:
+    from wci_sim.scripts.realm import Realm
 
 QUOTA_CHARACTERS = 5 * 1024 * 1024  # As in Chromium.
 
@@ -25,13 +33,21 @@ class Storage(Service):
             if size > QUOTA_CHARACTERS:
                 raise DomError("QuotaExceededError", "the storage is full")
             self._room = QUOTA_CHARACTERS - max(size, _size(self._area(not is_local)))
-        area[key] = value
+        old, area[key] = area.get(key), value
+        self._tell_others(key, old, value)
 
     def remove(self, is_local: bool, key: str) -> None:
-        self._area(is_local).pop(key, None)
+        self._tell_others(key, self._area(is_local).pop(key, None), None)
 
     def clear(self, is_local: bool) -> None:
         self._area(is_local).clear()
+
+    def _tell_others(self, key: str, old: str | None, new: str | None) -> None:
+        realm, runner = self.realm, self.realm.runner
+        for other in runner.realms if old != new else ():
+            if other is not realm and other.document.hears("storage") and other.document.has_origin_of(realm.document):
+                runner.has_crossed = True
+                realm.tasks.queue_for(other, _announce, key, old, new, realm.document.url)
 
     def _area(self, is_local: bool) -> dict[str, str]:
         scripts = self.realm.runner.scripts
@@ -41,3 +57,7 @@ class Storage(Service):
 
 def _size(area: dict[str, str]) -> int:
     return sum(map(len, area)) + sum(map(len, area.values()))
+
+
+def _announce(realm: Realm, key: str, old: str | None, new: str | None, url: str) -> None:
+    realm.document.default_view.fire("storage", StorageEvent, key=key, old_value=old, new_value=new, url=url)

@@ -12,7 +12,7 @@ from wci_sim import limits
 from wci_sim.context import declared_locations
 from wci_sim.dom import Document, FrameElement, Navigation, urls
 from wci_sim.dom.frames import BLANK, SRCDOC, sandbox_allows
-from wci_sim.dom.navigation import BrowsingContext, Traversal
+from wci_sim.dom.navigation import BrowsingContext, Traversal, Uncovering
 from wci_sim.errors import ContextError, LimitError, OffSiteError, RequestError, UsageError
 from wci_sim.forks import Forkable, Shared, forked
 from wci_sim.net import Response
@@ -106,6 +106,9 @@ class Frame(BrowsingContext, Forkable):
         """False from the moment that its element is removed, which is before the tab discards it."""
         return self.element is None or self.element.content_document is self.document
 
+    def covered_documents(self) -> list[Document]:
+        return [each.document for each in self.tab.frames if each.top is not self.top]
+
     def open_window(self, name: str) -> Frame | None:
         if not (sandbox_allows(self.document, "popups") and self._room_for_a_frame()):
             return None
@@ -179,6 +182,8 @@ class Frame(BrowsingContext, Forkable):
 
     def follow(self, navigation: Navigation) -> tuple[Frame, NavigationResult]:
         """Carry out what the page has asked for. Gives the frame that moved, which a `target` may make another."""
+        if isinstance(navigation, Uncovering):
+            return self, self.result()
         if isinstance(navigation, Traversal):
             result = self.top.go_through_history(navigation.delta) if navigation.delta else self.reload()
             return self, result or self.result()

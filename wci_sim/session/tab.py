@@ -11,6 +11,7 @@ from wci_sim.dom import Document, Navigation, urls
 from wci_sim.dom.css.screen import Screen
 from wci_sim.dom.document import ActsAs
 from wci_sim.dom.events import Callback
+from wci_sim.dom.navigation import Uncovering
 from wci_sim.dom.parsing import Parser
 from wci_sim.errors import LimitError, RequestError, UsageError
 from wci_sim.forks import Cache, Forkable, Shallow, Shared
@@ -170,7 +171,10 @@ class Tab(Browser, Forkable):
         if self._is_at_rest():
             return self.bridge.document
         self.runner.run_due_work(is_action=True)
-        self._come_to_rest(document, self.frame.document)
+        window = self.frame
+        self._come_to_rest(document, window.document)
+        if window.is_closing:
+            self.frame.document.pending_navigation = Uncovering(self.frame.document.url)
         is_leaving = document.pending_navigation is not None and document.browsing_context in self.frames
         return document if is_leaving else self.frame.document
 
