@@ -267,6 +267,13 @@ def test_a_message_for_an_invalid_field_shows_once_a_person_has_left_it_or_submi
     assert shown == [[], ["Wrong"], ["Wrong", "Missing"], []]
 
 
+def test_the_caret_at_the_pointer_is_after_the_text():
+    script = "onclick = (e) => console.log(document.caretPositionFromPoint(e.clientX, e.clientY).offset)"
+    with opened(f"<p id=a>One <b>three</b></p><script>{script}</script>", scripts=True) as session:
+        assert session.click("a")
+        assert [message.text for message in session.scripts.console] == ["5"]
+
+
 def test_nothing_is_clicked_in_place_of_what_goes_away():
     session = opened("<div id=row>Row <button id=x>Go</button></div>")
     clicks = listen(session, "#row", "click")

@@ -101,5 +101,5 @@ def _is_stop(element: Element, start: Element | None) -> bool:
         # A group of radios is one stop: the checked one, or else the last to have had the focus.
         members, checked = element.radio_group().unordered, element.checked_in_group
         visited = (each for each in (checked, *element.owner_document.focus_state.latest) if each in members)
-        return next((each for each in visited if each.is_focusable), element) is element
+        return next((each for each in visited if each.is_focusable and each.tab_index >= 0), element) is element
     return True

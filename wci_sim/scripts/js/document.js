@@ -139,6 +139,11 @@ additions.Document = (prototype) => {
         throw new (load("./exceptions.js").DOMException)(`${name} is no kind of event`, "NotSupportedError");
       return new (eventClass(className))("");
     },
+    caretRangeFromPoint: (x, y) => load("./ranges.js").caretAt(x, y),
+    caretPositionFromPoint(x, y) {
+      const caret = this.caretRangeFromPoint(x, y);
+      return caret && { offsetNode: caret.startContainer, offset: caret.startOffset };
+    },
     createAttribute: (name) => new (load("./attributes.js").Attr)(`${name}`.toLowerCase()),
     createNodeIterator: (...settings) => new (load("./traversal.js").NodeIterator)(...settings),
     getAnimations: () => [],

@@ -26,6 +26,17 @@ export class StaticRange {
 
 export const selectedRanges = () => (getSelection().rangeCount ? [new StaticRange(getSelection().getRangeAt(0))] : []);
 
+/** Without layout, a point lies after the text of the element that is there. */
+export function caretAt(x, y) {
+  let node = window.document.elementFromPoint(x, y);
+  if (!node) return null;
+  while (node.lastChild && node.lastChild.nodeName !== "BR") node = node.lastChild;
+  const caret = window.document.createRange();
+  caret.selectNodeContents(node);
+  caret.collapse(false);
+  return caret;
+}
+
 export const constructors = {
   Range: function () {
     return window.document.createRange();
