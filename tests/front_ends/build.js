@@ -1,6 +1,7 @@
 // Builds each folder of apps/ into dist/: with Vite's defaults, or by copying the builds that its libraries ship.
+// An app that has no page of its own gets apps/index.html.
 import { execFileSync } from "node:child_process";
-import { cpSync, readdirSync, renameSync, rmSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import { svelte } from "@sveltejs/vite-plugin-svelte";
 import react from "@vitejs/plugin-react";
@@ -27,6 +28,12 @@ for (const { name } of readdirSync("apps", { withFileTypes: true }).filter((entr
     renameSync(`${root}/out`, outDir);
     rmSync(`${root}/.next`, { recursive: true });
   } else {
-    await build({ root, logLevel: "error", plugins: [react(), vue(), svelte({ configFile: false })], build: { outDir } });
+    await build({
+      root: existsSync(`${root}/index.html`) ? root : resolve("apps"),
+      resolve: { alias: { "/main": `${root}/main` } },
+      plugins: [react(), vue(), svelte({ configFile: false })],
+      build: { outDir },
+      logLevel: "error",
+    });
   }
 }

@@ -3,4 +3,4 @@ import "element-plus/dist/index.css";
 import { createApp } from "vue";
 import Order from "./Order.vue";
 
-createApp(Order).use(ElementPlus).mount("#app");
+createApp(Order).use(ElementPlus).mount("#root");

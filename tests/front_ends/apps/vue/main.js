@@ -6,4 +6,4 @@ const routes = [
   { path: "/", component: { render: () => "No orders yet" } },
   { path: "/new", component: () => import("./Order.vue") },
 ];
-createApp(App).use(createRouter({ history: createWebHistory(), routes })).mount("#app");
+createApp(App).use(createRouter({ history: createWebHistory(), routes })).mount("#root");
