@@ -129,6 +129,8 @@ class EventTarget(Forkable):
 
     def callbacks(self, type: str) -> list[Callback]:
         """All that would be called here for an event of this type."""
+        if type not in self._listeners and not self._document._delegates:
+            return []
         return [each.callback for each in (*self._listeners.get(type, ()), *self._delegated_listeners(type))]
 
     def dispatch_event(self, event: Event) -> bool:
@@ -183,9 +185,11 @@ class EventTarget(Forkable):
 def _propagate(event: Event) -> None:
     path = event._path
     for target in reversed(path):
-        if target._listeners:
+        if event.type in target._listeners:
             _invoke(target, event, capture=True)
     for target in path if event.bubbles else path[:1]:
+        if event._stopped:
+            break
         _invoke(target, event, capture=False)
 
 

@@ -266,7 +266,10 @@ class LiveRanges(Observer, Forkable):
                 else at
             )
 
-        self.move(moved)
+        for each in self.ranges:
+            start, end = each.start_container, each.end_container
+            if start is parent or end is parent or (removed and (parent.contains(start) or parent.contains(end))):
+                each._set(moved(each.start), moved(each.end))
 
     def text_changed(self, node: CharacterData, change: TextChange) -> None:
         _, start, removed, added = change

@@ -83,7 +83,7 @@ class Calls(Forkable):
             if self._deadline is not None:
                 self._deadline += time.thread_time() - start
 
-    def enter(self, *message: object, runs_jobs: bool = False) -> None:
+    def enter(self, name: str, *values: object, runs_jobs: bool = False, occasion: str = "") -> None:
         """Run an entry point of `js/`. An exception from a Python listener or the app comes out once it returns."""
         context = self.context
         if not self.can_run:
@@ -98,8 +98,8 @@ class Calls(Forkable):
         with context:
             try:
                 self._write_waiting()
-                content = [self._realm.now_ms(), *message]
-                self._converse(self._message(kind, content, reads_ahead=message[0] == "propagate"))
+                content = [self._realm.now_ms(), name, *values]
+                self._converse(self._message(kind, content, occasion), occasion or name)
             except StoppedError as error:
                 self.stop(str(error))
             except BaseException:
@@ -122,9 +122,10 @@ class Calls(Forkable):
             self.context.drop()
             self._realm.stopped(reason)
 
-    def _message(self, kind: bytes, content: object, *, reads_ahead: bool) -> bytes:
-        reads_ahead = reads_ahead and not self._realm.loader.horizon.hidden
-        answers = self._encode(self._read_ahead.answers(self.handles.objects)) if reads_ahead else b"null"
+    def _message(self, kind: bytes, content: object, occasion: str) -> bytes:
+        """With an occasion, it brings the answers that are read ahead for that."""
+        reads_ahead = occasion and not self._realm.loader.horizon.hidden
+        answers = self._encode(self._read_ahead.answers(occasion, self.handles.objects) if reads_ahead else None)
         encoded, custom = self._encode(content), self._realm.custom_elements
         if custom.reactions:
             reactions, custom.reactions = custom.reactions, []
@@ -134,7 +135,7 @@ class Calls(Forkable):
             self.handles.notify("eager", is_eager)
         return b"%b[%b,%b,%b]\n" % (kind, self._encode(self.handles.take_notices()), encoded, answers)
 
-    def _converse(self, message: bytes) -> None:
+    def _converse(self, message: bytes, occasion: str) -> None:
         while self.can_run:
             reply = self.context.exchange(message)
             if len(reply) > TAGS_AT_ONCE and reply.count(b"<") > TAGS_AT_ONCE:
@@ -153,8 +154,8 @@ class Calls(Forkable):
             outcome = self._perform(awaited)
             is_steady = type(outcome) is list and awaited[0] in table().steady
             if is_steady and isinstance(self.handles.objects.get(awaited[1]), self._operations[awaited[0]].receiver):
-                self._read_ahead.note(*awaited)
-            message = self._message(b"A", outcome, reads_ahead=is_steady or bool(calls))
+                self._read_ahead.note(occasion, *awaited)
+            message = self._message(b"A", outcome, occasion if is_steady or calls else "")
 
     def _write_waiting(self) -> None:
         """JavaScript takes these as done. So if one of them does run a script, the rest are done before that begins."""

@@ -94,6 +94,7 @@ class Listeners(Service):
             *(self._numbers[event], description, event.target, path, first, last),
             *(event.default_prevented, getattr(event, "related_target", None), attributes or ()),
             runs_jobs=runs_jobs,
+            occasion=type,
         )
         if last != first:
             event.stop_propagation()
@@ -153,7 +154,7 @@ class Listeners(Service):
         events = table().events
         names = events.script_names
         fields = {names[name]: value for name, value in vars(event).items() if name in names}
-        return events.name_of(type(event)), event.type, {"isTrusted": False} | fields
+        return events.name_of(type(event)), event.type, fields
 
     def _make(self, kind: str, type: str, given: dict[str, Any]) -> Event:
         events, objects = table().events, self.realm.calls.handles.objects

@@ -82,7 +82,7 @@ export function receive(text) {
     notices[notice[0]](notice[1], notice[2], notice[3], notice[4]);
   }
   if (message[2] !== null) {
-    state.steady = message[2] === true ? readAhead : (readAhead = message[2]);
+    state.steady = message[2];
     state.unsteady = null;
   }
   return message[1];
@@ -90,8 +90,6 @@ export function receive(text) {
 
 // Answers that need not be asked for again
 
-/** The steady values that Python last sent unasked. */
-let readAhead = null;
 let answers = new Map();
 let answersEpoch = 0;
 const pureAnswers = new Map();
