@@ -260,15 +260,11 @@ class LiveRanges(Observer, Forkable):
         def moved(at: Point) -> Point:
             if at.node is parent:
                 return Point(parent, max(index, at.offset + len(added) - len(removed))) if at.offset > index else at
-            return (
-                Point(parent, index)
-                if removed and any(each in removed for each in _inclusive_ancestors(at.node))
-                else at
-            )
+            return Point(parent, index) if at.node.get_root_node() in removed else at
 
         for each in self.ranges:
             start, end = each.start_container, each.end_container
-            if start is parent or end is parent or (removed and (parent.contains(start) or parent.contains(end))):
+            if start is parent or end is parent or start.get_root_node() in removed or end.get_root_node() in removed:
                 each._set(moved(each.start), moved(each.end))
 
     def text_changed(self, node: CharacterData, change: TextChange) -> None:
