@@ -144,3 +144,13 @@ def test_a_refresh_that_a_script_inserts_is_followed(visit):
     assert session.url == "http://site.test/"
     session.wait(1)
     assert session.url == "http://site.test/next"
+
+
+@pytest.mark.parametrize(
+    ("base_url", "is_secure"),
+    [("https://site.test", "true"), ("http://shop.localhost:8000", "true"), ("http://site.test", "false")],
+)
+def test_a_context_is_secure_where_secure_cookies_are_sent(base_url, is_secure):
+    with Session({"/": "<script>console.log(isSecureContext)</script>"}, scripts=True, base_url=base_url) as session:
+        session.open()
+        assert [message.text for message in session.scripts.console] == [is_secure]

@@ -11,6 +11,7 @@ from wci_sim.dom import FrameElement, urls
 from wci_sim.dom.frames import BLANK, origin_of
 from wci_sim.dom.navigation import BrowsingContext
 from wci_sim.errors import DomError
+from wci_sim.net.hosts import host_of
 from wci_sim.scripts.service import Service
 
 if TYPE_CHECKING:
@@ -42,6 +43,9 @@ class Windows(Service):
 
     def origin(self) -> str:
         return origin_of(self.realm.document)
+
+    def is_secure(self) -> bool:
+        return host_of(self.origin()).is_trustworthy
 
     def name(self) -> str:
         return self._own.name

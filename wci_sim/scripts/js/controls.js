@@ -3,6 +3,7 @@
 import { state } from "./channel.js";
 import { HTMLCollection, NodeList, OWNER, fixedCollection, isIndex } from "./collections.js";
 import { load, nothing } from "./engine.js";
+import { DOMException } from "./exceptions.js";
 import { asInterface, cached, define, extend, illegalConstructor, window } from "./globals.js";
 import { host } from "./interfaces.js";
 
@@ -138,6 +139,8 @@ additions.Control = (prototype) => {
   });
 };
 
+const DATED_TYPES = ["date", "month", "week", "time"];
+
 additions.HTMLInputElement = (prototype) =>
   extend(prototype, {
     get files() {
@@ -147,10 +150,15 @@ additions.HTMLInputElement = (prototype) =>
       load("./files.js").setFiles(this, files);
     },
     get valueAsDate() {
-      return isNaN(this.valueAsNumber) ? null : new Date(this.valueAsNumber);
+      const { type, valueAsNumber } = this;
+      if (!DATED_TYPES.includes(type) || isNaN(valueAsNumber)) return null;
+      return new Date(type === "month" ? Date.UTC(1970, valueAsNumber) : valueAsNumber);
     },
     set valueAsDate(date) {
-      this.value = date?.toISOString().slice(0, 10) ?? "";
+      const { type } = this;
+      if (!DATED_TYPES.includes(type)) throw new DOMException(`a ${type} input holds no date`, "InvalidStateError");
+      if (!date) this.value = "";
+      else this.valueAsNumber = type === "month" ? (date.getUTCFullYear() - 1970) * 12 + date.getUTCMonth() : +date;
     },
     showPicker: nothing,
   });

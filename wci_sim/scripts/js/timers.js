@@ -24,10 +24,21 @@ export function cancelTask(number) {
   if (tasks.delete(+number)) host.tasks.cancel(number);
 }
 
+function addTimer(run, delay, repeats = false) {
+  const number = schedule(run, delay, repeats);
+  tasks.get(number).isTimer = true;
+  return number;
+}
+
+/** Only what the page has scheduled: some pages clear every number, and a request is a task too. */
+function clearTimer(number) {
+  if (tasks.get(+number)?.isTimer) cancelTask(number);
+}
+
 function setTimer(repeats, callback, delay, values) {
   const run =
     typeof callback === "function" ? () => callback.apply(window, values) : () => evaluateGlobally(`${callback}`);
-  return schedule(run, Math.max(delay | 0, 0), repeats);
+  return addTimer(run, Math.max(delay | 0, 0), repeats);
 }
 
 entries.runTask = (number) => {
@@ -40,11 +51,11 @@ entries.runTask = (number) => {
 extend(window, {
   setTimeout: (callback, delay, ...values) => setTimer(false, callback, delay, values),
   setInterval: (callback, delay, ...values) => setTimer(true, callback, delay, values),
-  clearTimeout: cancelTask,
-  clearInterval: cancelTask,
-  requestAnimationFrame: (callback) => schedule(() => callback(elapsed()), FRAME_MS),
-  cancelAnimationFrame: cancelTask,
-  requestIdleCallback: (callback) => schedule(() => callback({ didTimeout: false, timeRemaining: () => 50 }), 0),
-  cancelIdleCallback: cancelTask,
+  clearTimeout: clearTimer,
+  clearInterval: clearTimer,
+  requestAnimationFrame: (callback) => addTimer(() => callback(elapsed()), FRAME_MS),
+  cancelAnimationFrame: clearTimer,
+  requestIdleCallback: (callback) => addTimer(() => callback({ didTimeout: false, timeRemaining: () => 50 }), 0),
+  cancelIdleCallback: clearTimer,
   queueMicrotask: (callback) => queueMicrotask(() => guarded(callback)),
 });

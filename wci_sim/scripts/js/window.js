@@ -23,7 +23,7 @@ const REPLACEABLE = {
   innerHeight: () => load("./media.js").viewport.height,
   outerWidth: () => load("./media.js").viewport.width,
   outerHeight: () => load("./media.js").viewport.height,
-  isSecureContext: () => /^https:|^http:\/\/(localhost|127\.0\.0\.1|\[::1\])(:|$)/.test(host.windows.origin()),
+  isSecureContext: () => host.windows.isSecure(),
   event: () => running.event,
   origin: () => host.windows.origin(),
 };
