@@ -116,6 +116,17 @@ def test_a_script_has_no_way_out(visit):
     assert logged(session) == ["[] undefined", "no modules", "no files"]
 
 
+@pytest.mark.parametrize("specifier", ["node:fs", "node:process", "data:text/javascript,0", "/next", "npm:left-pad"])
+def test_an_import_that_belongs_to_no_script_reaches_nothing(visit, specifier):
+    session = visit(f"""<script>
+        Promise.resolve("import('{specifier}')").then(eval).then(
+            () => console.log("imported"),
+            (error) => console.log(error.constructor.constructor?.("return typeof Deno")() ?? "undefined"),
+        );
+    </script>""")
+    assert logged(session) == ["undefined"]
+
+
 def test_sessions_share_one_process_which_ends_with_the_program(visit, processes):
     for _ in range(3):
         visit("<b id=b onclick='console.log(1)'></b><script>0</script>").fork().click("b")

@@ -14,6 +14,7 @@
 // The replies are `C json`, calls that await an answer, and `R json`, the last calls of an entry that has returned.
 
 import { Buffer } from "node:buffer";
+import { registerHooks } from "node:module";
 import { setImmediate } from "node:timers";
 import vm from "node:vm";
 
@@ -172,6 +173,13 @@ for (const sample of [() => {}, async () => {}, function* () {}, async function*
   Object.defineProperty(Object.getPrototypeOf(sample), "constructor", { value: undefined });
 }
 for (const kind of [Object, Function]) Object.preventExtensions(kind.prototype);
+
+// An `import()` that belongs to no script, as in `promise.then(eval)`, would go to Deno's own loader.
+registerHooks({
+  resolve() {
+    throw new TypeError("import() is not allowed here");
+  },
+});
 
 const watchdog = new Worker(asUrl(settings.watchdog), { type: "module" });
 watchdog.postMessage({ progress, ...settings.limits });
