@@ -92,6 +92,7 @@ def sandbox_allows(document: Document, feature: str) -> bool:
 
 
 def origin_of(document: Document) -> str:
-    """As scripts know it. In a sandbox or a frame that failed to load it is `null`, which is the same as no other."""
-    has_failed = document.frame_element is not None and document.frame_element.failure
-    return urls.origin(document.effective_url) if sandbox_allows(document, "same-origin") and not has_failed else "null"
+    """As scripts know it. That of a sandbox, a `data:` URL or a failed load is `null`, and the same as no other."""
+    frame = document.frame_element
+    is_opaque = frame is not None and (frame.failure or document.url.startswith("data:"))
+    return urls.origin(document.effective_url) if sandbox_allows(document, "same-origin") and not is_opaque else "null"

@@ -94,3 +94,14 @@ def _escape_bars(url: str) -> str:
     if match is None or not match[1].startswith("/"):
         return url
     return url[: match.start(1)] + match[1].replace("|", "%7C") + url[match.end(1) :]
+
+
+def read_data(url: str) -> tuple[str, bytes] | None:
+    """The content type and the bytes of a `data:` URL, or None if it is malformed."""
+    from urllib.request import DataHandler, Request
+
+    try:
+        with DataHandler().data_open(Request(url)) as file:
+            return file.headers["content-type"], file.read()
+    except ValueError:
+        return None

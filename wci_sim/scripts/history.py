@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
@@ -40,8 +39,8 @@ class History(Service):
     def announce_move(self, old_url: str) -> None:
         """Fire the events of a move within the page."""
         realm, document = self.realm, self.realm.document
-        new_url, state = document.url, json.loads(document.history_state)
-        document.default_view.fire("popstate", PopStateEvent, state=state)
+        new_url = document.url
+        document.default_view.fire("popstate", PopStateEvent)
         if urls.without_fragment(old_url) == urls.without_fragment(new_url) and old_url != new_url:
             realm.tasks.queue(_fire_hash_change, old_url, new_url)
 

@@ -15,10 +15,12 @@ from wci_sim.dom import charsets, urls
 from wci_sim.errors import DomError, LimitError, OffSiteError, RequestError
 from wci_sim.net import FetchOptions, Response
 from wci_sim.net.cors import unsafe_headers
+from wci_sim.net.data_urls import data_response
 from wci_sim.net.headers import navigation_headers
 from wci_sim.scripts.engine import StoppedError
 from wci_sim.scripts.handles import shaped, to_bytes
 from wci_sim.scripts.service import Service
+from wci_sim.scripts.storage import storage_url
 
 if TYPE_CHECKING:
     from wci_sim.scripts.realm import Realm
@@ -92,10 +94,10 @@ class Network(Service):
         return navigation_headers(urls.origin(self.realm.document.effective_url))["user-agent"]
 
     def cookie(self) -> str:
-        return self.realm.runner.client.cookies.script_view(self.realm.document.effective_url)
+        return self.realm.runner.client.cookies.script_view(storage_url(self.realm.document))
 
     def set_cookie(self, text: str) -> None:
-        self.realm.runner.client.cookies.set_from_script(self.realm.document.effective_url, text)
+        self.realm.runner.client.cookies.set_from_script(storage_url(self.realm.document), text)
 
     def url_parts(self, address: str, base: str | None) -> dict[str, str] | None:
         href = urls.resolve(address, base)
@@ -144,20 +146,10 @@ class Network(Service):
 
     def _send(self, url: str, destination: str, **request: Any) -> Response:
         if url.startswith("data:"):
-            return _read_data_url(url)
+            return data_response(url)
         if url.startswith("blob:") and destination == "script":
             if url not in self._blobs:
                 raise RequestError(f"{url} is the address of no blob that holds a script of under 1 MB")
             return Response(200, [("content-type", self._blobs[url][0])], to_bytes(self._blobs[url][1]), url)
         with self.realm.calls.untimed():
             return self.realm.runner.client.fetch_for(self.realm.document, url, destination, **request)
-
-
-def _read_data_url(url: str) -> Response:
-    from urllib.request import DataHandler, Request
-
-    try:
-        with DataHandler().data_open(Request(url)) as file:
-            return Response(200, [("content-type", file.headers["content-type"])], file.read(), url)
-    except ValueError:
-        raise RequestError("a data: URL is malformed") from None

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from wci_sim.dom import urls
+from wci_sim.dom import Document, urls
 from wci_sim.dom.event_types import StorageEvent
+from wci_sim.dom.frames import origin_of
 from wci_sim.errors import DomError
 from wci_sim.scripts.service import Service
 
@@ -52,7 +53,14 @@ class Storage(Service):
     def _area(self, is_local: bool) -> dict[str, str]:
         scripts = self.realm.runner.scripts
         areas = scripts.local_storage if is_local else scripts.session_storage
-        return areas.setdefault(urls.origin(self.realm.document.effective_url), {})
+        return areas.setdefault(urls.origin(storage_url(self.realm.document)), {})
+
+
+def storage_url(document: Document) -> str:
+    """That by which a page has its storage and its cookies."""
+    if origin_of(document) == "null":
+        raise DomError("SecurityError", "a page of no origin has neither cookies nor storage")
+    return document.effective_url
 
 
 def _size(area: dict[str, str]) -> int:

@@ -17,6 +17,7 @@ from wci_sim.errors import ContextError, LimitError, OffSiteError, RequestError,
 from wci_sim.forks import Forkable, Shared, forked
 from wci_sim.net import Response
 from wci_sim.net.content_policy import header_against_framing, lets_form_go
+from wci_sim.net.data_urls import data_response
 from wci_sim.session.history import Entry
 from wci_sim.session.page import Page, Refresh, read_page
 from wci_sim.spec.index import NodeIndex
@@ -301,6 +302,8 @@ class Frame(BrowsingContext, Forkable):
         element = self.element
         if element is not None and request.url.startswith((BLANK, SRCDOC)):
             return _own_page(request.url, element.attr("srcdoc") or "" if request.url.startswith(SRCDOC) else "")
+        if element is not None and request.url.startswith("data:"):
+            return data_response(request.url)
         response = self.tab.client.fetch(
             request.url,
             method=request.method,

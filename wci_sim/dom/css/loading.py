@@ -118,7 +118,7 @@ class PageSheets(Forkable):
         try:
             if len(importers) > limits.SHEET_DEPTH or self._imports_left < 0:
                 raise LimitError(f"it is past {limits.SHEET_IMPORTS} imports, or {limits.SHEET_DEPTH} in a chain")
-            found = _embedded(url) if url.startswith("data:") else self.fetch(url)
+            found = (urls.read_data(url) or (None, None))[1] if url.startswith("data:") else self.fetch(url)
             if found is None:
                 raise RequestError("it was not found")
             file = SheetFile(found, url) if isinstance(found, bytes) else found
@@ -165,15 +165,6 @@ def _brings_sheet(owner: Element) -> bool:
     relations = split_tokens(ascii_lower(owner.attr("rel") or ""))
     is_chosen = "alternate" not in relations and owner.attr("disabled") is None
     return "stylesheet" in relations and is_chosen and bool((owner.attr("href") or "").strip())
-
-
-def _embedded(url: str) -> bytes | None:
-    from urllib.request import DataHandler, Request
-
-    try:
-        return bytes(DataHandler().data_open(Request(url)).read())
-    except ValueError:
-        return None
 
 
 def _imports(sheet: Sheet) -> Iterator[Rule]:

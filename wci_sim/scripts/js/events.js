@@ -134,6 +134,12 @@ const ADDITIONS = {
     addAliases(prototype, { x: "clientX", y: "clientY", pageX: "clientX", pageY: "clientY" });
     addAliases(prototype, { layerX: "clientX", layerY: "clientY" });
   },
+  PopStateEvent: (prototype) =>
+    extend(prototype, {
+      get state() {
+        return this.isTrusted ? load("./location.js").history.state : (this[STATE].fields.state ?? null);
+      },
+    }),
   FormDataEvent: (prototype) =>
     extend(prototype, {
       get formData() {

@@ -1,5 +1,6 @@
 // Where the page is, and where it has been.
 
+import { load } from "./engine.js";
 import { interfaceWith, window } from "./globals.js";
 import { host } from "./interfaces.js";
 import { addUrlParts } from "./url-parts.js";
@@ -26,6 +27,8 @@ Object.defineProperty(location, "hash", {
 
 let stateText, state;
 
+const written = (value) => (value === null ? "null" : load("./cloning.js").serialize(value));
+
 export const History = interfaceWith("History", {
   scrollRestoration: "auto",
   get length() {
@@ -33,11 +36,12 @@ export const History = interfaceWith("History", {
   },
   get state() {
     const text = host.history.state();
-    if (text !== stateText) [stateText, state] = [text, JSON.parse(text)];
+    if (text !== stateText)
+      [stateText, state] = [text, text === "null" ? null : load("./cloning.js").deserialize(text)];
     return state;
   },
-  pushState: (state, _, url) => host.history.pushState(JSON.stringify(state) ?? "null", url, false),
-  replaceState: (state, _, url) => host.history.pushState(JSON.stringify(state) ?? "null", url, true),
+  pushState: (state, _, url) => host.history.pushState(written(state), url, false),
+  replaceState: (state, _, url) => host.history.pushState(written(state), url, true),
   go: (delta) => host.history.go(delta),
   back: () => host.history.go(-1),
   forward: () => host.history.go(1),
