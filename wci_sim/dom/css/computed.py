@@ -82,7 +82,7 @@ def compute(parent: Style, tag: str, winners: tuple[tuple[str, str], ...], picks
         inherits = value == "inherit" or (value == "unset" and is_inherited)
         values[name] = parent.values[name] if inherits else initial if value in ("initial", "unset") else value
     is_out_of_flow = values["float"] != "none" or values["position"] in ("absolute", "fixed")
-    if values["overlay"] == "auto":
+    if values["overlay"] == "auto" and not (tag in _REPLACED and values["display"] == "contents"):
         is_out_of_flow, values["display"] = True, values["display"].replace("contents", "block")
     display = values["display"] = _adjusted(values["display"], tag, is_out_of_flow or parent.holds_items)
     if parent.is_inert and tag != "dialog":

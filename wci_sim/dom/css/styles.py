@@ -37,6 +37,7 @@ _HELD_STATES = {
     LiveState.ACTIVE: (":active",),
     LiveState.FOCUS: (":focus", ":focus-within"),
     LiveState.HOVER: (":hover",),
+    LiveState.TOP_LAYER: (ANYTHING, ":active", ":focus-within", ":hover"),
 }
 
 

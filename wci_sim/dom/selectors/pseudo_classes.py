@@ -104,15 +104,27 @@ def _with_ancestors(element: Element | None) -> set[Element]:
     return set() if element is None else {element, *element.flat_ancestors()}
 
 
+def _up_to_top_layer(element: Element | None) -> set[Element]:
+    """What happens in a modal dialog or a popover does not reach the elements around it."""
+    found = set()
+    while element is not None:
+        found.add(element)
+        document = element.owner_document
+        element = (
+            None if element in document.modal_dialogs or element in document.open_popovers else element.flat_parent
+        )
+    return found
+
+
 def _hovered(document: Document) -> set[Element]:
-    under = _with_ancestors(document.hovered_element)
+    under = _up_to_top_layer(document.hovered_element)
     return under | {control for each in under if (control := getattr(each, "control", None)) is not None}
 
 
 HOLDERS: dict[str, Callable[[Document], set[Element]]] = {
-    ":active": lambda document: _with_ancestors(document.pressed_element),
+    ":active": lambda document: _up_to_top_layer(document.pressed_element),
     ":focus": lambda document: {each for each in _with_ancestors(document.focused_element) if each.has_state("focus")},
-    ":focus-within": lambda document: _with_ancestors(document.focused_element),
+    ":focus-within": lambda document: _up_to_top_layer(document.focused_element),
     ":hover": _hovered,
 }
 """The states that few elements are in at a time, and how to find those elements."""
