@@ -256,6 +256,13 @@ def test_a_short_wait_is_made(tmp_path):
         assert len(model.json("act_sequence", actions=[fill("f1")] * 3)) == 3
 
 
+def test_a_script_that_could_not_run_is_told_beside_every_view():
+    with in_process({"/": "<script src=/app.js></script>"}, scripts=True) as model:
+        for _ in range(2):
+            _, *notes = model.call("distil", format="json").content
+            assert any("may be incomplete" in note.text for note in notes)
+
+
 def test_dialogs_and_script_errors_are_told_once():
     page = "<button data-wci-id=go onclick='confirm(`Sure?`); missing()'>"
     with in_process({"/": page}, scripts=True) as model:

@@ -26,7 +26,7 @@ additions.DOMTokenList = (prototype) => {
       return wrappers.get(this[HANDLE]).getAttribute("class") ?? "";
     },
     set value(text) {
-      wrappers.get(this[HANDLE]).className = text;
+      wrappers.get(this[HANDLE]).setAttribute("class", text);
     },
     toString() {
       return this.value;

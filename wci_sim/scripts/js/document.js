@@ -49,6 +49,7 @@ export const additions = {};
 
 additions.SheetHolder = (prototype) =>
   extend(prototype, {
+    getAnimations: () => [],
     get styleSheets() {
       return cached(this, "styleSheets", () => load("./sheets.js").sheetsOf(this));
     },
@@ -146,7 +147,6 @@ additions.Document = (prototype) => {
     },
     createAttribute: (name) => new (load("./attributes.js").Attr)(`${name}`.toLowerCase()),
     createNodeIterator: (...settings) => new (load("./traversal.js").NodeIterator)(...settings),
-    getAnimations: () => [],
     get designMode() {
       return cached(this, "design", () => ({ mode: "off" })).mode;
     },

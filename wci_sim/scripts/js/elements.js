@@ -67,7 +67,7 @@ additions.Element = (prototype) => {
       return cached(this, "classList", () => load("./class-list.js").tokenList(this));
     },
     set classList(value) {
-      this.className = value;
+      this.setAttribute("class", value);
     },
     get attributes() {
       return cached(this, "attributes", () => load("./attributes.js").attributesOf(this));

@@ -6,7 +6,7 @@ import { newEvent } from "./events.js";
 import { asInterface, cached, extend } from "./globals.js";
 import { classOf, host } from "./interfaces.js";
 import { addHandlers, fire } from "./listeners.js";
-import { queueTask } from "./timers.js";
+import { cancelTask, queueTask } from "./timers.js";
 
 export const BYTES = Symbol("bytes");
 
@@ -102,9 +102,16 @@ export class FileReader extends classOf("EventTarget") {
   readyState = 0;
   result = null;
   error = null;
+  #task;
+  abort() {
+    if (this.readyState !== 1) return;
+    cancelTask(this.#task);
+    this.readyState = 2;
+    for (const type of ["abort", "loadend"]) fire(this, newEvent("ProgressEvent", type));
+  }
   #read(result) {
     this.readyState = 1;
-    queueTask(() => {
+    this.#task = queueTask(() => {
       Object.assign(this, { readyState: 2, result });
       for (const type of ["load", "loadend"]) fire(this, newEvent("ProgressEvent", type));
     });
@@ -119,4 +126,4 @@ export class FileReader extends classOf("EventTarget") {
     this.#read(toArray(blob[BYTES]).buffer);
   }
 }
-addHandlers(FileReader.prototype, ["load", "loadend", "error"]);
+addHandlers(FileReader.prototype, ["abort", "error", "load", "loadend"]);

@@ -18,6 +18,18 @@ function addAnimated(prototype, name, read) {
   });
 }
 
+const animatedText = (element, attribute) => ({
+  get baseVal() {
+    return element.getAttribute(attribute) ?? "";
+  },
+  set baseVal(text) {
+    element.setAttribute(attribute, text);
+  },
+  get animVal() {
+    return this.baseVal;
+  },
+});
+
 export const additions = {
   SVGElement(prototype) {
     ["width", "height"].forEach((name, axis) =>
@@ -29,6 +41,10 @@ export const additions = {
       return { numberOfItems: items.length, getItem: (index) => items[index], consolidate: () => items[0] ?? null };
     });
     extend(prototype, {
+      get className() {
+        return animatedText(this, "class");
+      },
+      set className(_) {},
       get ownerSVGElement() {
         return this.parentElement?.closest("svg") ?? null;
       },
