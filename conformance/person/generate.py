@@ -172,6 +172,10 @@ def generate_case(seed: int, number: int) -> Case:
         case["steps"] += [_step(rng, node) for _ in range(rng.choice((1, 1, 2, 4)))]
     if rng.random() < 0.3:
         case["cancel"] = [_listener(rng, node, writer.nodes) for node in rng.choices(writer.nodes, k=rng.randint(1, 3))]
+    if any(listener["type"] in ("pointerdown", "mousedown") for listener in case.get("cancel", ())):
+        # A cancelled press leaves text selected, and Chromium then takes a click on its label for the end of a drag.
+        labels = re.findall(r"<label data-wci-id=(\w+)", case["html"])
+        case["steps"] = [step for step in case["steps"] if step["nodeId"] not in labels or step["action"] != "click"]
     return case
 
 

@@ -49,7 +49,7 @@ function pointOn(element) {
 function isWithinReach(element) {
   const modal = [...element.ownerDocument.querySelectorAll(":modal")].at(0);
   const blocker = element.closest("[inert], :modal");
-  return isShown(element) && (modal ? blocker === modal : !blocker);
+  return isShown(element) && (modal ? blocker === modal && !modal.inert : !blocker);
 }
 
 class PersonRecorder {

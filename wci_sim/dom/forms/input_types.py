@@ -23,7 +23,7 @@ from wci_sim.dom.text import ASCII_WHITESPACE, ascii_lower, normalize_newlines
 if TYPE_CHECKING:
     from wci_sim.dom.forms.input import InputElement
 
-_NUMBER_SO_FAR = re.compile(r"[-+0-9]*(\.[0-9]*)?([eE][-+0-9]*)?")
+_NUMBER_SO_FAR = re.compile(r"[-+0-9]*(\.[-+0-9]*)?([eE][-+]?[0-9]*)?")
 
 _SECRET_PURPOSES = frozenset(("current-password", "new-password", "one-time-code", "cc-number", "cc-csc"))
 
@@ -188,10 +188,18 @@ class _Number(_Stepped):
     def typable(self, text: str, before: str, after: str) -> str:
         kept = ""
         for character in text:
-            parts_sign = after[:1] in ("+", "-") and (before + kept)[-1:] in "eE" and character not in "eE"
-            if not parts_sign and _NUMBER_SO_FAR.fullmatch(before + kept + character + after):
+            if _fits_in_number(before + kept, character, after):
                 kept += character
         return kept
+
+
+def _fits_in_number(before: str, character: str, after: str) -> bool:
+    """What Chromium lets a person type, which is more than can become a number."""
+    whole = before + character + after
+    parts_sign = after[:1] in ("+", "-") and before[-1:] in "eE" and character not in "eE"
+    is_early_point = character == "." and ("+" in after or "-" in after)
+    has_few_signs = whole.count("+") + whole.count("-") <= 2
+    return has_few_signs and not (parts_sign or is_early_point) and _NUMBER_SO_FAR.fullmatch(whole) is not None
 
 
 class _LocalDateTime(_Stepped):

@@ -67,7 +67,7 @@ def option_beside(menu: SelectElement, key: Key) -> OptionElement | None:
 
 
 def option_starting(menu: SelectElement, letter: str) -> OptionElement | None:
-    options, after = menu.options, menu.selected_index + 1
+    options, after = menu.options, max(menu.selected_index, 0) + 1
     ahead = filter(is_offered, options[after:] + options[:after])
     return next((option for option in ahead if option.label.casefold().startswith(letter.casefold())), None)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from wci_sim.dom import popovers
@@ -52,7 +53,22 @@ def _stop_after(document: Document, start: Element | None, is_backward: bool) ->
         ahead = stops[bisect_right(stops, order(start), key=order) :]
         if not is_ranked and document.frame_element is None and len(_place(start)) == 1:
             ahead += sorted(stops, key=lambda each: each.tab_index)  # Chromium starts again from the lowest.
+    if (
+        not is_ranked
+        and start is not None
+        and (scope := next(filter(_is_scope, islice(_owners(start), 1, None)), None))
+    ):
+        ahead = _through_scope(scope, stops, ahead, is_backward)
     return next((each for each in ahead if _is_stop(each, start)), None)
+
+
+def _through_scope(scope: Element, stops: list[Element], ahead: list[Element], is_backward: bool) -> list[Element]:
+    """From a start without a rank, Chromium tries the rest of its scope, then all of it, then goes on by rank."""
+    inside = [each for each in stops if each is not scope and scope in _owners(each)]
+    onward = [each for each in ahead if each in inside] + ([] if is_backward else list(filter(_turn, inside)))
+    outside = sorted((each for each in stops if each not in inside), key=_rank)
+    index = bisect_right(outside, _rank(scope), key=_rank)
+    return onward + (outside[:index][::-1] if is_backward else outside[index:])
 
 
 def tab_to(document: Document, stop: Element | None) -> None:
