@@ -33,6 +33,8 @@ def is_hidden(session):
         ("<link rel=stylesheet href=/a.css media=print>", {"/a.css": HIDES}, False),
         ("<link rel='alternate stylesheet' title=b href=/a.css>", {"/a.css": HIDES}, False),
         ("<style>a::before:where(.b), .x { display: none }</style>", {}, True),
+        ("<style>.x { --a: var(--b, none); --b: var(--a); display: var(--a) }</style>", {}, False),
+        ("<style>.x { --a: var(--a, block); display: var(--a, none) }</style>", {}, True),
         ("<style>body { display: none }</style>", {}, False),
     ],
 )

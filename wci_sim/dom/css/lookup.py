@@ -29,6 +29,8 @@ class Lookup:
         """What the rules for the variables that were looked up read."""
         self._scopes = scopes
         self._values: defaultdict[str, dict[Element, str | None]] = defaultdict(dict)
+        self._in_cycles: set[tuple[Element, str]] = set()
+        """These have no value, whatever their fallbacks."""
 
     def winners(self, element: Element, names: frozenset[str], pending: Pending = ()) -> dict[str, Winner]:
         """The declarations that decide these properties."""
@@ -45,6 +47,7 @@ class Lookup:
     def specified(self, element: Element, name: str, pending: Pending = ()) -> str | None:
         """The value that the cascade or inheritance gives."""
         if (element, name) in pending:
+            self._in_cycles.update(pending[pending.index((element, name)) :])
             return None
         if len(pending) > limits.VARIABLE_DEPTH:
             if (sheets := self._scopes.sheets) is not None:
@@ -61,7 +64,7 @@ class Lookup:
             winner = self.winners(node, frozenset((name,)), (*pending, (node, name))).get(name)
             declared = "unset" if winner is None else winner.value
             if declared != "inherit" and (declared != "unset" or not is_inherited):
-                value = None if declared in ("initial", "unset") else declared
+                value = None if declared in ("initial", "unset") or (node, name) in self._in_cycles else declared
                 break
             node = node.flat_parent
         found.update(dict.fromkeys(passed, value))
