@@ -92,6 +92,8 @@ class NodeFactory(ParentNode):
     _displaced: Shallow[dict[native.NativeElement, None]]
     """The parsed elements that have ever been taken from their parents."""
     _flat_frontiers: Cache[dict[int, tuple[object, list[Element]]]]
+    _made_below: Cache[dict[Node, list[Element] | None]]
+    """What `few_made_elements` has found since a tree last changed."""
     _change_index: Cache[ChangeIndex | None] = None
     _fragment_parser: Callable[[Document, str, Element], list[Node]] | None = None
     """Set when the page came from the second parser."""
@@ -100,7 +102,7 @@ class NodeFactory(ParentNode):
         self._document = cast("Document", self)
         self._page = page
         self._source = None if page is None else page.root
-        self._made = {}
+        self._made, self._made_below = {}, {}
         self._stateful, self._drifts, self._rewritten = [], {}, {}
         self._displaced, self._flat_frontiers, self._parent = {}, {}, None
 

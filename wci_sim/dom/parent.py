@@ -248,6 +248,7 @@ class ParentNode(Node):
         return nodes
 
     def _children_changed(self, added: Sequence[Node], removed: Sequence[Node], index: int) -> None:
+        self._document._made_below = {}
         self._content_changed()
         document, root = self._document, cast("ParentNode", self.get_root_node())
         document.version += 1

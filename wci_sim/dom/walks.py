@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from wci_sim.dom.parent import ParentNode
     from wci_sim.dom.shadow import ShadowRoot
 
-_FEW = 64
+_FEW = 400
 
 ElementKey: TypeAlias = Hashable
 """Names an element without the cost of making it, for `Document.element_for` and `Document.readers`.
@@ -41,7 +41,17 @@ def frontier(
 
 
 def few_made_elements(root: Node) -> list[Element] | None:
-    """The elements from `root` down in tree order, if they are few and none was parsed, as in most that scripts add."""
+    """The elements from `root` down in tree order, if they are few and none was parsed, as in most that scripts add.
+
+    Several indexes ask this of each tree that comes or goes, so the list is shared: do not change it.
+    """
+    known = root._document._made_below
+    if root not in known:
+        known[root] = _few_made_elements(root)
+    return known[root]
+
+
+def _few_made_elements(root: Node) -> list[Element] | None:
     found: list[Any] = []
     pending: list[Any] = [root]
     while pending:

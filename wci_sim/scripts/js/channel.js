@@ -26,8 +26,8 @@ export const state = {
   isEager: false,
   /** Whether a waiting write moves nodes in a way that only Python can tell. */
   isTreeInDoubt: false,
-  /** Likewise for attributes. */
-  areAttributesInDoubt: false,
+  /** The handles of the elements whose attributes a waiting write may change. Undefined stands for all. */
+  rewritten: new Set(),
   /** The values of `steady` members, or null when they may have changed. @type {any} */
   steady: null,
   /** The one element whose steady values may have changed since. */
@@ -69,7 +69,8 @@ export function takeWaiting() {
   const calls = waiting;
   waiting = [];
   state.waitingCharacters = 0;
-  state.isTreeInDoubt = state.areAttributesInDoubt = false;
+  state.isTreeInDoubt = false;
+  if (state.rewritten.size) state.rewritten = new Set();
   return calls.length ? asJson(calls) : "[]";
 }
 
@@ -162,7 +163,7 @@ export const settle = () => ask([table.flush, null]);
 /** Make a call whose result nobody needs. */
 export function tell(call) {
   if (state.isEager || state.custom?.owns(call[1])) return void change(call);
-  state.areAttributesInDoubt = true;
+  state.rewritten.add(call[1]);
   if (state.isTreeInDoubt || call[1] === undefined) state.steady = null;
   else doubtSteady(call[1]);
   foresee(call);

@@ -21,9 +21,11 @@ let inPython;
 
 const isKnown = (element, name) => element[ATTRIBUTES] && KNOWN_NAME.test(name);
 
+const isInDoubt = (element) => state.rewritten.has(element[HANDLE]) || state.rewritten.has(undefined);
+
 export function getAttribute(element, name) {
   if (!isKnown(element, name)) return inPython.get.call(element, name);
-  if (state.areAttributesInDoubt && !element[DRAFT]) settle();
+  if (!element[DRAFT] && isInDoubt(element)) settle();
   return hasOwn(element[ATTRIBUTES], name) ? element[ATTRIBUTES][name] : null;
 }
 
@@ -35,7 +37,7 @@ export function setAttribute(element, name, value) {
     return;
   }
   const attributes = element[ATTRIBUTES];
-  if (value === null && !state.areAttributesInDoubt && !hasOwn(attributes, name)) return;
+  if (value === null && !isInDoubt(element) && !hasOwn(attributes, name)) return;
   if (!element[DRAFT]) {
     if (!HARMLESS_NAME.test(name)) doubtSteady(element[HANDLE]);
     host.tree.setAttribute(element, name, value);
