@@ -19,7 +19,7 @@ class ReadAhead:
     def __init__(self) -> None:
         self._occasions: set[str] = set()
         self._latest: dict[int, tuple[int, Callable[[Any], object]]] = {}
-        """The handle and the getter of each of the latest reads, by the key that `js/channel.js` makes of them."""
+        """The handle and the getter of each of the latest reads, by the key that `js/answers.js` makes of them."""
 
     def note(self, occasion: str, operation: int, handle: int) -> None:
         if len(self._occasions) < _OCCASIONS:

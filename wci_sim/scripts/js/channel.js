@@ -7,7 +7,6 @@ const { parse, stringify } = JSON;
 const { isArray } = Array;
 const BATCH_CALLS = 2000;
 const BATCH_CHARACTERS = 1 << 20;
-const PURE_ANSWERS = 2000;
 
 /** The object that stands for each of Python's, by its handle. */
 export const wrappers = new Map();
@@ -89,54 +88,10 @@ export function receive(text) {
   return message[1];
 }
 
-// Answers that need not be asked for again
-
-let answers = new Map();
-let answersEpoch = 0;
-const pureAnswers = new Map();
-
-export function forgetAnswers() {
-  if (answers.size) answers = new Map();
-  answersEpoch = state.epoch;
-}
-
-function remembered(key, call) {
-  if (answersEpoch === state.epoch && answers.has(key)) return answers.get(key);
-  const value = ask(call);
-  if (answersEpoch !== state.epoch) forgetAnswers();
-  answers.set(key, value);
-  return value;
-}
-
-const keyOf = (operation, handle) => handle * table.operationCount + operation;
-
-/** A property's value, which holds until the page may have changed. */
-export const read = (operation, handle) => remembered(keyOf(operation, handle), [operation, handle]);
-
-/** Likewise for a call. */
-export const look = (call) => remembered(stringify(call), call);
-
-export function readSteady(operation, handle) {
-  const value = handle === state.unsteady ? undefined : state.steady?.[keyOf(operation, handle)];
-  return value === undefined ? read(operation, handle) : revive(value);
-}
-
 export function doubtSteady(handle) {
   if (state.unsteady !== null && state.unsteady !== handle) state.steady = null;
   state.unsteady = handle;
 }
-
-/** A call whose answer depends on its arguments alone. */
-export function compute(call) {
-  const key = stringify(call);
-  if (!pureAnswers.has(key)) {
-    if (pureAnswers.size >= PURE_ANSWERS) pureAnswers.clear();
-    pureAnswers.set(key, ask(call));
-  }
-  return pureAnswers.get(key);
-}
-
-// Calls
 
 /** Make a call that changes nothing. A call is an operation's number, the receiver's handle, and the arguments. */
 export function ask(call) {

@@ -1,6 +1,7 @@
 // The classes and services of interfaces.idl, each built when a page first meets it.
 
-import { ask, change, compute, foresee, look, note, read, readSteady, state, tell } from "./channel.js";
+import { compute, look, read, readSteady } from "./answers.js";
+import { ask, change, foresee, note, state, tell } from "./channel.js";
 import { COLLECTIONS, fixedCollection, liveCollection } from "./collections.js";
 import { HANDLE, converter } from "./conversions.js";
 import { load, table } from "./engine.js";

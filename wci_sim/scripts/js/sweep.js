@@ -1,6 +1,7 @@
 // Finding the wrappers that no script can reach any more, so that Python can let go of what they stand for.
 
-import { forgetAnswers, wrappers } from "./channel.js";
+import { forgetAnswers } from "./answers.js";
+import { wrappers } from "./channel.js";
 import { NativeWeakRef } from "./determinism.js";
 import { collectGarbage } from "./engine.js";
 import { host } from "./interfaces.js";
