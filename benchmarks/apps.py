@@ -182,7 +182,7 @@ def print_times(title, players, times):
 
 def time_builds(players, served, rounds):
     times = {}
-    for folder in sorted(BUILDS.iterdir()):
+    for folder in sorted(page.parent for page in BUILDS.glob("*/index.html")):
         served.clear()
         served.update(
             {f"/{file.relative_to(folder)}": file.read_bytes() for file in folder.rglob("*.*") if file.is_file()}
@@ -246,6 +246,7 @@ def main():
             return
         print(f"The first view of React in a new program: {first_session_ms(origin, paths['React']):.0f} ms\n")
         if BUILDS.is_dir():
+            players.pop("Playwright", None)
             times = time_builds(players, served, max(arguments.rounds // 3, 1))
             print_times("Milliseconds to open a production build and view it", players, times)
     header = ["", "fork", "a click in the first twin to run", "in any other twin"]
