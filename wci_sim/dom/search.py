@@ -141,7 +141,7 @@ class Search:
         if found is not None:
             return found
         document = root._document
-        if root is not document:
+        if root is not document and not (document._change_index and root is document.body):
             if not root._child_list():
                 return []
             affordable = document._affordable_walk()

@@ -2,7 +2,7 @@
 
 const ERROR_CLASSES = { RangeError, SyntaxError, TypeError };
 const { apply } = Reflect;
-const STACK_ROOM = Array.from({ length: 8192 }, () => 0);
+const STACK_ROOM = Array(8192).fill(0);
 
 export const nothing = () => {};
 
