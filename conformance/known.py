@@ -12,18 +12,14 @@ _COORDINATE = re.compile(r'((?:^|[?&."\n]|%2E)[xy](?:=|"\r\n\r\n))-?\d+')
 def without_known_differences(case: Case, outcome: Outcome) -> Outcome:
     """Chromium's outcome with those parts as they would be without layout or widgets."""
     if "acts_as" in case:
-        steps = zip(case["steps"], outcome["steps"], strict=False)
-        return {"steps": [_person_step(request, step) for request, step in steps]}
+        return {"steps": list(map(_person_step, outcome["steps"]))}
     return {**outcome, "steps": [_step(case, step) for step in outcome["steps"]]}
 
 
-def _person_step(request: dict[str, Any], step: dict[str, Any]) -> dict[str, Any]:
+def _person_step(step: dict[str, Any]) -> dict[str, Any]:
     events: list[str] = []
     for event in step["events"]:
         type, target = event.split()[:2]
-        # The first letter that is typed into a list box fires `change` alone.
-        if type == "change" and events and events[-1].startswith(f"keypress {target} ") and request["value"] == "b":
-            events.append(event.replace("change", "input", 1) + " composed")
         # Rich text keeps the caret when a listener focuses what takes no text, and that is then told of the typing.
         if type not in ("beforeinput", "textInput") or not isinstance(step["values"].get(target, False), bool):
             events.append(event.replace(" data=0.0", " data=0"))

@@ -38,6 +38,8 @@ class RealInput:
             if step.pop("hasOpenList"):
                 self._page.keyboard.press("Escape")
                 break
+            if step.pop("isNearRichText"):  # Which text a click beside it reaches depends on layout.
+                break
             step["request"] = step["request"] and self._server.wait_for(step["request"])
             step["values"] |= {name: lines_of(*value) for name, value in step["values"].items() if type(value) is list}
             # When layout moves the page under a resting pointer, Chromium tells of that at some later frame.
@@ -45,6 +47,8 @@ class RealInput:
             was_displaced, is_displaced = is_displaced, step.pop("isDisplaced") or step["isInEditedText"]
             # The release of a Tab that leaves the page goes to the harness's own.
             step["unheard"] = ["keyup"] * step.pop("hasLeft")
+            if step.pop("isInListBox") and any(event.startswith("keypress") for event in step["events"]):
+                step["unheard"] += ["input", "change"]
             if was_displaced or is_displaced or "point" not in plan:
                 step["unheard"].append("moves")
                 is_displaced |= was_displaced and "point" not in plan

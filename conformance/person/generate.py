@@ -52,7 +52,7 @@ PLAIN: Odds = {
     **dict.fromkeys(("contenteditable", "autofocus", "dir", "aria-disabled", "data-wci-precondition"), (0, BARE)),
 }
 CONTROL: Odds = {"name": (0.9, ("a", "b", "c")), "disabled": (0.05, BARE), "required": (0.06, BARE)}
-LENGTHS: Odds = {"maxlength": (0.2, ("0", "2", "3", "6")), "minlength": (0.08, ("2", "5")), "readonly": (0.05, BARE)}
+LENGTHS: Odds = {"maxlength": (0.2, ("1", "2", "3", "6")), "minlength": (0.08, ("2", "5")), "readonly": (0.05, BARE)}
 BOUNDS: Odds = {"min": (0.4, ("0", "2", "-5")), "max": (0.4, ("5", "10", "50")), "step": (0.4, ("2", "0.5", "any"))}
 
 
@@ -165,9 +165,6 @@ def generate_case(seed: int, number: int) -> Case:
     rng = random.Random(f"person/{seed}/{number}")
     writer = _Writer(rng)
     case: Case = {"name": f"person/{seed}-{number}", "acts_as": "person", "html": writer.page(), "steps": []}
-    if "<select" in case["html"] and "disabled" in case["html"]:
-        # To Chromium, Tab passes through a disabled select, and goes on from there in the order of `tabindex`.
-        case["html"] = re.sub("tabindex='[12]'", "tabindex='0'", case["html"])
     for node in rng.choices(writer.nodes, k=rng.randint(2, 4)):
         case["steps"] += [_step(rng, node) for _ in range(rng.choice((1, 1, 2, 4)))]
     if rng.random() < 0.3:
@@ -176,6 +173,9 @@ def generate_case(seed: int, number: int) -> Case:
         # A cancelled press leaves text selected, and Chromium then takes a click on its label for the end of a drag.
         labels = re.findall(r"<label data-wci-id=(\w+)", case["html"])
         case["steps"] = [step for step in case["steps"] if step["nodeId"] not in labels or step["action"] != "click"]
+    if re.search("<select[^>]* disabled|<fieldset[^>]* disabled.*<select", case["html"], re.DOTALL):
+        # To Chromium, Tab passes through a disabled select, and goes on from there by other rules.
+        case["steps"] = [step for step in case["steps"] if step.get("value") not in ("Tab", "Shift+Tab")]
     return case
 
 

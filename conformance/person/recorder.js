@@ -88,7 +88,7 @@ class PersonRecorder {
   begin({ nodeId, action, value }) {
     this.view.stop(); // Chromium ignores a navigation that repeats one still under way.
     this.view.focus();
-    Object.assign(this, { events: [], destination: null, isFilling: action === "fill", keyWentThrough: false });
+    Object.assign(this, { events: [], destination: null, isFilling: action === "fill", isClicking: action === "click", keyWentThrough: false });
     let element = findNode(this.document, nodeId);
     if (!element || element.matches(":disabled")) return {};
     const isCheckable = isInput(element, "checkbox", "radio");
@@ -163,6 +163,8 @@ class PersonRecorder {
       open: [...document.querySelectorAll("[open], :popover-open")].map(nameOf),
       isInEditedText: !!pointer && this.edited.has(pointer.element.closest("[contenteditable]")),
       hasOpenList: !!document.querySelector("select:open"),
+      isNearRichText: this.isClicking && focused.isContentEditable && !!pointer && !pointer.element.isContentEditable && pointer.element.contains(focused),
+      isInListBox: focused.localName === "select" && focused.size > 1,
       hasLeft: !document.hasFocus(),
       isDisplaced: !!pointer && document.elementFromPoint(...pointer.point) !== pointer.element,
     };

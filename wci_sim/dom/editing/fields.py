@@ -37,7 +37,9 @@ class FieldEditor(Editor):
         return super().moved(text, index, "text" if unit == "word" and self.is_masked else unit, is_forward=is_forward)
 
     def put_caret_after(self, element: Element) -> None:
-        self.element.caret = Caret(end := utf16_length(self.element.shown_text), end)
+        old, end = self.element.caret, utf16_length(self.element.shown_text)
+        only_deselects = not self.is_writable and old.start < old.end == end
+        self.element.caret = Caret() if only_deselects else Caret(end, end)
 
     def replace(self, start: int, end: int, text: str, *, is_soft: bool = False) -> str | None:
         field, shown = self.element, self.element.shown_text

@@ -23,7 +23,7 @@ from wci_sim.dom.text import ASCII_WHITESPACE, ascii_lower, normalize_newlines
 if TYPE_CHECKING:
     from wci_sim.dom.forms.input import InputElement
 
-_NUMBER_SO_FAR = re.compile(r"[-+0-9]*(\.[-+0-9]*)?([eE][-+]?[0-9]*)?")
+_NUMBER_SO_FAR = re.compile(r"[-+0-9]*(\.[-+0-9]*)?([eE][-+0-9]*)?")
 
 _SECRET_PURPOSES = frozenset(("current-password", "new-password", "one-time-code", "cc-number", "cc-csc"))
 
@@ -197,9 +197,12 @@ def _fits_in_number(before: str, character: str, after: str) -> bool:
     """What Chromium lets a person type, which is more than can become a number."""
     whole = before + character + after
     parts_sign = after[:1] in ("+", "-") and before[-1:] in "eE" and character not in "eE"
-    is_early_point = character == "." and ("+" in after or "-" in after)
+    is_early_point = character == "." and re.match("[0-9]*[-+]", after)
+    is_late_sign = character in "+-" and re.search("[eE].", before)
     has_few_signs = whole.count("+") + whole.count("-") <= 2
-    return has_few_signs and not (parts_sign or is_early_point) and _NUMBER_SO_FAR.fullmatch(whole) is not None
+    return (
+        has_few_signs and not (parts_sign or is_early_point or is_late_sign) and bool(_NUMBER_SO_FAR.fullmatch(whole))
+    )
 
 
 class _LocalDateTime(_Stepped):

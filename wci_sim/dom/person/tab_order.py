@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from wci_sim.dom import popovers
@@ -38,28 +37,35 @@ def next_stop(focused: Element, *, is_backward: bool) -> Element | None:
 
 def _stop_after(document: Document, start: Element | None, is_backward: bool) -> Element | None:
     stops = [each for each in _MAY_BE_STOPS.flat(document) if each.tab_index >= 0]
+    start = start if start is not None and start.is_connected else None
     # A start that is no stop itself has no rank, so the nearest stop in the tree comes next.
-    is_ranked = (
-        start is None or not start.is_connected or start.tab_index >= 0 or (_is_scope(start) and not start.wants_focus)
-    )
-    order = _rank if is_ranked else _place
+    order = _rank if start is None or _has_rank(start) else _place
     if document.has_shadow_trees or document.open_popovers or any(each.tab_index for each in stops):
         stops.sort(key=order)
-    if start is None or not start.is_connected:
+    if start is None:
         ahead = stops[::-1] if is_backward else stops
-    elif is_backward:
+    else:
+        ahead = _ahead_of(start, stops, order, is_backward)
+    return next((each for each in ahead if _is_stop(each, start)), None)
+
+
+def _ahead_of(
+    start: Element, stops: list[Element], order: Callable[[Element], Any], is_backward: bool
+) -> list[Element]:
+    if is_backward:
         ahead = stops[: bisect_left(stops, order(start), key=order)][::-1]
     else:
         ahead = stops[bisect_right(stops, order(start), key=order) :]
-        if not is_ranked and document.frame_element is None and len(_place(start)) == 1:
-            ahead += sorted(stops, key=lambda each: each.tab_index)  # Chromium starts again from the lowest.
-    if (
-        not is_ranked
-        and start is not None
-        and (scope := next(filter(_is_scope, islice(_owners(start), 1, None)), None))
-    ):
+    owners = list(_owners(start))
+    if order is _place and (scope := next(filter(_is_scope, owners[1:]), None)):
         ahead = _through_scope(scope, stops, ahead, is_backward)
-    return next((each for each in ahead if _is_stop(each, start)), None)
+    if is_backward or start.owner_document.frame_element or _has_rank(owners[-1]):
+        return ahead
+    # After the rest of the tree, Chromium starts again from the lowest.
+    place = _place(owners[-1])[0]
+    later = sorted((each for each in stops if _place(each)[0] > place), key=_place)
+    again = sorted(stops, key=lambda each: (each.tab_index, _place(each)))
+    return [each for each in ahead if owners[-1] in _owners(each)] + later + again
 
 
 def _through_scope(scope: Element, stops: list[Element], ahead: list[Element], is_backward: bool) -> list[Element]:
@@ -88,6 +94,10 @@ def _owners(element: Element) -> Iterator[Element]:
         if outer is not node.flat_parent or _is_scope(outer):
             yield outer
         seen.add(node := outer)
+
+
+def _has_rank(element: Element) -> bool:
+    return element.tab_index >= 0 or (_is_scope(element) and not element.wants_focus)
 
 
 def _is_scope(element: Element) -> bool:
