@@ -7,7 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wci_sim import limits
+from wci_sim import Session, limits
+from wci_sim.errors import UsageError
 from wci_sim.forks import forked
 from wci_sim.masking import Secrets
 
@@ -96,3 +97,10 @@ def test_very_many_secrets_are_all_found_up_to_the_limit(monkeypatch):
     values = [f"{number}-secret" for number in range(1001)]
     assert knowing(*values[:1000]).mask(" ".join(values[:1000])) == " ".join(["********"] * 1000)
     assert knowing(*values).mask("1-secret 1000-secret") == "1-secret ********"
+
+
+@pytest.mark.parametrize("site", ["ann:hunter2@example.test", "ftp://ann:hunter2#1@example.test", "ann:hunter2 x@a/b"])
+def test_an_error_about_a_mistyped_site_leaves_out_its_password(site):
+    with pytest.raises(UsageError) as raised:
+        Session(site)
+    assert "hunter2" not in str(raised.value)

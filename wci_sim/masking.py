@@ -18,7 +18,10 @@ from wci_sim.forks import Fork, Forkable, Shared
 
 PASSWORD_MASK = "********"
 
-_CREDENTIALS = re.compile(r"^([^/?#@]*//)[^/?#]*@")
+# `user:password@`: in a URL, whose meaning must stay; in what was meant as one; and in the URLs of a sentence.
+_CREDENTIALS_OF_URL = re.compile(r"^([^/?#@]*//)[^/?#]*@")
+_CREDENTIALS_OF_BAD_URL = re.compile(r"(?<=/)(?:(?<=//)|(?=[^/]*:))[^/]*@|^[^/:]*:(?!\\)[^/]*@")
+_CREDENTIALS_IN_TEXT = re.compile(r"(?:(?<=://)|(?<=^//))[^/\s]*@")
 # Tests type these for a password, and sign-in pages answer with them.
 _SAID_BY_SITES = frozenset(("password", "incorrect", "invalid", "wrong", "welcome", "admin"))
 _SECRET_KEY = re.compile(r"pass(?:w|ph|code|$)|secret|^(?:pwd?|pin|t?otp|cv[cv]|csc)\d?$", re.IGNORECASE)
@@ -246,7 +249,17 @@ class Secrets(Forkable):
 
 def without_credentials(url: str) -> str:
     """A URL as it was written, valid or not, without its `user:password@`."""
-    return _CREDENTIALS.sub(r"\1", url)
+    return _CREDENTIALS_OF_URL.sub(r"\1", url)
+
+
+def quoted_address(text: str) -> str:
+    """For an error: what may be no URL at all, such as `user:password@host`, without anything like credentials."""
+    return repr(_CREDENTIALS_OF_BAD_URL.sub("", text))
+
+
+def text_without_credentials(text: str) -> str:
+    """Without the `user:password@` of any URL in it."""
+    return _CREDENTIALS_IN_TEXT.sub("", text) if "@" in text else text
 
 
 def map_text(value: Any, change: Callable[[str], object]) -> Any:

@@ -3,14 +3,14 @@
 import re
 
 from wci_sim.errors import WciError
+from wci_sim.masking import text_without_credentials
 
-_CREDENTIALS = re.compile(r"(?:(?<=://)|(?<=^//))[^/\s]*@")
 _HTTP_QUERY = re.compile(r"(https?://[^?\s]*)\?[^\s'\"]*")
 
 
 def printable(text: str) -> str:
     """Without `user:password@`, and with the lone surrogates spelt out that a file name which is not UTF-8 has."""
-    text = _CREDENTIALS.sub("", text) if "@" in text else text
+    text = text_without_credentials(text)
     return text if text.isascii() else text.encode(errors="backslashreplace").decode()
 
 

@@ -1,6 +1,5 @@
 """What a browser does around each request: allowed origins, headers, cookies, redirects and a log."""
 
-import re
 from binascii import b2a_base64
 from collections.abc import Iterable, Mapping
 from functools import partial
@@ -12,7 +11,7 @@ from wci_sim.clock import Clock, RealClock, VirtualClock
 from wci_sim.dom import Document, urls
 from wci_sim.errors import OffSiteError, RequestError, UsageError
 from wci_sim.forks import Fork, Forkable, Shallow, Shared, forked
-from wci_sim.masking import Secrets, without_credentials
+from wci_sim.masking import Secrets, quoted_address, without_credentials
 from wci_sim.net import cors
 from wci_sim.net.bodies import check_size, decompress
 from wci_sim.net.cookies import CookieJar
@@ -180,7 +179,7 @@ class Client(Forkable):
             if origin in self._origins:
                 return origin, target, absolute[absolute.index("#") :] if "#" in absolute else ""
             absolute = origin + target
-        shown = without_credentials(absolute) if absolute else repr(without_credentials(url))
+        shown = without_credentials(absolute) if absolute else quoted_address(url)
         subject = f"{base} redirects to {shown}, which" if redirected else shown
         if absolute is None:
             raise RequestError(f"{subject} is not a valid URL")
@@ -238,8 +237,7 @@ def _read_url(text: str) -> tuple[str, str, str | None]:
     """A user's URL as its origin, its normal form without `user:password@`, and the Authorization that this gave."""
     url = urls.resolve(text, "about:blank") if is_url(text) else None
     if url is None:
-        shown = re.sub(r"[^/]*@", "", str(text))
-        raise UsageError(f"{shown!r} is not an http(s) URL such as https://example.com")
+        raise UsageError(f"{quoted_address(str(text))} is not an http(s) URL such as https://example.com")
     origin = split_url(url)[0]
     path_start = url.index("/", len("https://"))
     user, colon, password = url[:path_start].partition("//")[2].rpartition("@")[0].partition(":")

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 from urllib.parse import quote
 
 from wci_sim.errors import UsageError
-from wci_sim.masking import without_credentials
+from wci_sim.masking import quoted_address
 from wci_sim.net.messages import Site
 from wci_sim.net.static import DictSite, FolderSite
 from wci_sim.net.wsgi import WsgiSite
@@ -53,9 +53,7 @@ def _open_path(name: str) -> tuple[Site, str | None]:
             return FolderSite(path.parent, home=path.name), "/" + quote(os.fsencode(path.name), safe="!$&'()*+,;=@")
     except OSError as error:
         raise UsageError(f"cannot open the site {name!r}: {error.strerror}") from None
-    raise UsageError(
-        f"no such file or folder: {without_credentials(name)!r} (a live site starts with http:// or https://)"
-    )
+    raise UsageError(f"no such file or folder: {quoted_address(name)} (a live site starts with http:// or https://)")
 
 
 def _open_app(app: Callable[..., Any]) -> Site:
