@@ -74,4 +74,16 @@ def test_the_files_behind_a_function_are_the_users_own_and_wake_no_proxy(tmp_pat
     sys.path.append(str(installed))
     (tmp_path / "maker.py").write_text(FACTORY)
     (tmp_path / "own.py").write_text("import json\nfrom sdk import client\nfrom maker import make\ndef agent(): pass")
-    assert [path.name for path in files_behind(import_named("own", "agent"))] == ["own.py", "maker.py"]
+    assert [path.name for path in files_behind(import_named("own", "agent"))] == ["maker.py", "own.py"]
+
+
+def test_the_files_behind_a_function_do_not_depend_on_what_else_has_been_imported(tmp_path):
+    (package := tmp_path / "parts").mkdir()
+    for name in ("__init__", "early", "late"):
+        (package / f"{name}.py").write_text("x = 1")
+    (tmp_path / "user.py").write_text("import parts.early\ndef agent(): import parts.late")
+    agent = import_named("user", "agent")
+    before = files_behind(agent)
+    agent()
+    assert files_behind(agent) == before
+    assert package / "late.py" in before

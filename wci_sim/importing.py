@@ -152,15 +152,20 @@ def accepted(function: Callable[..., Any], **arguments: Any) -> dict[str, Any]:
 
 
 def files_behind(function: object) -> list[Path]:
-    """The source of a function's module, and of the user's own modules that it has imported, however indirectly."""
-    found: dict[str, None] = {}
-    pending = [_module_of(function)]
+    """The source of a function's module, and of the user's own modules that it has imported, however indirectly.
+
+    A package counts whole, since which of its modules are loaded depends on what else has run.
+    """
+    found: set[str] = set()
+    pending, packages = [_module_of(function)], list[str]()
     for module in pending:
         names = getattr(module, "__dict__", {})
         if (path := names.get("__file__")) and path not in found and not (found and _is_library(path)):
-            found[path] = None
+            found.add(path)
             pending += map(_module_of, list(names.values()))
-    return [path for path in map(Path, found) if path.is_file()]
+            packages += () if _is_library(path) else names.get("__path__", ())
+    whole = {*map(Path, found), *(path for package in packages for path in Path(package).rglob("*.py"))}
+    return sorted(filter(Path.is_file, whole))
 
 
 def is_users_own(value: object) -> bool:
