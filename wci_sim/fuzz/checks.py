@@ -17,8 +17,8 @@ from wci_sim.errors import DomError, OffSiteError, WciError
 from wci_sim.fuzz.moves import generic, route_of
 from wci_sim.importing import Crash
 from wci_sim.session import Session
-from wci_sim.session.format_1 import differences
 from wci_sim.session.log_reader import latest
+from wci_sim.session.loose import differences
 from wci_sim.session.steps import Fields
 from wci_sim.session.verdicts import Result, refusal_of
 from wci_sim.spec.annotations import read_json

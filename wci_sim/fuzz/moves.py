@@ -10,7 +10,7 @@ from wci_sim.bridge.person_verbs import check_within_reach
 from wci_sim.bridge.refusal import Refusal
 from wci_sim.dom import AnchorElement, Control, Document, Element, FormElement, InputElement, SelectElement, urls
 from wci_sim.fuzz.controls import Values, as_sent, values_of
-from wci_sim.session.format_1 import steady
+from wci_sim.session.loose import steady
 from wci_sim.session.steps import Fields
 from wci_sim.spec.annotations import read_flag
 from wci_sim.spec.frames import id_prefix, shown_documents

@@ -9,7 +9,7 @@ from wci_sim.dom import urls
 from wci_sim.errors import UsageError, WciError
 from wci_sim.net import SiteSource
 from wci_sim.net.sites import is_url
-from wci_sim.session import format_1
+from wci_sim.session import format_1, loose
 from wci_sim.session.comparing import Comparison, Ignored
 from wci_sim.session.log_reader import LogReader
 from wci_sim.session.outcomes import describe_consequences, describe_result
@@ -200,7 +200,7 @@ class Player:
     def _old_differences(self, recorded: Fields, outcome: Fields, result: Result) -> Iterator[str]:
         if "raised" not in outcome and (result is None or navigation_of(result)):
             outcome |= format_1.page_summary(self._session.bridge.document)
-        diff = list(format_1.differences(self.mask(recorded), self.mask(outcome)))
+        diff = list(loose.differences(self.mask(recorded), self.mask(outcome)))
         if diff and not (self._session.acts_as == "bridge" and self._session.bridge.document.ignores_sheets):
             diff.append('  This trace has format 1: give its session acts_as="bridge" and styles=False.')
         return iter(diff)
