@@ -193,3 +193,17 @@ def test_a_password_that_a_script_copies_into_a_plain_field_stays_masked(visit, 
     result = session.fill("p", "open sesame")
     assert session.document.get_element_by_id("t").value == "open sesame"
     assert "sesame" not in f"{result.to_dict()} {session.distil_json()}"
+
+
+@pytest.mark.parametrize(
+    ("handler", "left"),
+    [
+        ("addEventListener('error', (event) => event.preventDefault())", ["(in promise) Error: late"]),
+        ("onerror = () => true", ["(in promise) Error: late"]),
+        ("onunhandledrejection = (event) => event.preventDefault()", ["Error: now"]),
+        ("onerror = () => false", ["Error: now", "(in promise) Error: late"]),
+    ],
+)
+def test_an_error_that_the_page_has_dealt_with_is_not_reported(visit, handler, left):
+    session = visit(f"<script>{handler}; Promise.reject(Error('late')); throw Error('now')</script>")
+    assert [error.message.removeprefix("Uncaught ") for error in session.scripts.errors] == left

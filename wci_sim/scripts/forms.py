@@ -37,8 +37,12 @@ class Forms(Service):
         post = encoding.as_post("", _from_wire(entries), "UTF-8", encoding.MULTIPART, is_plain=False)
         return post.content_type, post.body.decode("latin-1")
 
-    def files(self, field: InputElement) -> list[_WireFile] | None:
-        return list(map(_wire_file, field.files)) if field.kind.mode == "filename" else None
+    def files(self, field: InputElement) -> list[_WireFile]:
+        return list(map(_wire_file, field.files))
+
+    def file_choice(self, field: InputElement) -> int | None:
+        """A number that changes whenever its files do. None for an input of another type."""
+        return None if field.kind.mode != "filename" else field.times_files_were_set if field.files else 0
 
     def set_files(self, field: InputElement, files: object) -> None:
         field.files = list(map(_file, shaped(files, list[_WireFile])))

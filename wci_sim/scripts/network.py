@@ -74,6 +74,7 @@ class Network(Service):
         dropped = unsafe_headers(dict(pairs)) if rules.mode == "no-cors" else ()
         allowed = {name: value for name, value in pairs if not (_FORBIDDEN_HEADER.fullmatch(name) or name in dropped)}
         request = {"method": method, "headers": allowed, "body": to_bytes(body), **self._referrer(rules)}
+        start = realm.now_ms()
         try:
             response = self._send(url, "empty", options=rules, **request)
         except (RequestError, LimitError) as error:
@@ -87,6 +88,7 @@ class Network(Service):
             "redirected": response.redirected,
             "headers": [pair for pair in response.headers if pair[0] != "set-cookie"],
             "charset": response.charset,
+            "milliseconds": realm.now_ms() - start,
             "bytes": response.body.decode("latin-1"),
         }
 
@@ -125,6 +127,16 @@ class Network(Service):
 
     def decode(self, data: str, label: str | None) -> str:
         return charsets.decode_without_mark(to_bytes(data), charsets.canonical_name(label or "") or "UTF-8")
+
+    def encoding_name(self, label: str) -> str | None:
+        return charsets.canonical_name(label)
+
+    def decode_with_mark(self, data: str, label: str, is_fatal: bool) -> str | None:
+        """None if malformed bytes are fatal and there are some."""
+        source, name = to_bytes(data), charsets.canonical_name(label) or "UTF-8"
+        text = charsets.decode(source, name)
+        is_malformed = is_fatal and "\ufffd" in text and not (name.startswith("UTF-") and text.encode(name) == source)
+        return None if is_malformed else text
 
     def encode(self, text: str) -> str:
         return text.encode().decode("latin-1")

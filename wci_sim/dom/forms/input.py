@@ -39,6 +39,7 @@ class InputElement(PressableControl, TextControl):
     step = ReflectedText()
 
     kind: Shared[InputType]
+    times_files_were_set = 0
     _is_fresh_from_reset = False
     _checkedness: bool | None = None
     """None while the `checked` attribute decides."""
@@ -160,6 +161,7 @@ class InputElement(PressableControl, TextControl):
     def files(self, files: Sequence[File]) -> None:
         self._value_will_change()
         self._files = tuple(files)
+        self.times_files_were_set += 1
         self.report_state(LiveState.VALUE)
 
     @property

@@ -2,10 +2,9 @@
 
 import { load } from "./engine.js";
 import { Blob, holding, toArray, toBytes } from "./files.js";
-import { FormData, extractBody } from "./form-data.js";
+import { extractBody, readFormData } from "./form-data.js";
 import { extend } from "./globals.js";
 import { host } from "./interfaces.js";
-import { URLSearchParams } from "./urls.js";
 
 /** A request's or response's fields, of which `body` is a `Body` or null. */
 export const FIELDS = Symbol("fields");
@@ -16,11 +15,9 @@ const streams = () => load("./streams.js");
 export class Body {
   #isRead = false;
 
-  /** @param {any} [form] The entries that the bytes were made from. */
-  constructor(bytes, stream = null, form = null) {
+  constructor(bytes, stream = null) {
     this.bytes = bytes;
     this.stream = stream;
-    this.form = form;
   }
 
   /** What a script gives as a body. Its type goes into the headers, unless they have one. */
@@ -29,7 +26,7 @@ export class Body {
     if (typeof source.getReader === "function") return new Body("", source);
     const [type, bytes] = extractBody(source);
     if (type && !headers.has("content-type")) headers.set("content-type", type);
-    return new Body(bytes, null, source instanceof FormData ? [...source] : null);
+    return new Body(bytes);
   }
 
   get isUsed() {
@@ -44,14 +41,14 @@ export class Body {
   take() {
     this.#checkIsUnused();
     this.#isRead = true;
-    return new Body(this.bytes, this.stream, this.form);
+    return new Body(this.bytes, this.stream);
   }
 
   copy() {
     this.#checkIsUnused();
     const [own, other] = this.stream?.tee() ?? [null, null];
     this.stream = own;
-    return new Body(this.bytes, other, this.form);
+    return new Body(this.bytes, other);
   }
 
   async read() {
@@ -96,11 +93,7 @@ export function addBody(prototype, fields) {
       return holding(await bytesOf(this), new Blob([], { type: this[FIELDS].headers.get("content-type") ?? "" }));
     },
     async formData() {
-      const [{ body, headers }, text, data] = [this[FIELDS], await textOf(this), new FormData()];
-      const isQuery = /^application\/x-www-form-urlencoded/i.test(headers.get("content-type"));
-      if (!isQuery && !body?.form) throw new TypeError("Failed to fetch");
-      for (const [name, value] of isQuery ? new URLSearchParams(text) : body.form) data.append(name, value);
-      return data;
+      return readFormData(this[FIELDS].headers.get("content-type"), await bytesOf(this));
     },
   });
 }

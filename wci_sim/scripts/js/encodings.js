@@ -23,14 +23,21 @@ const UNFINISHED = /(?:[\xc2-\xdf]|[\xe0-\xef][\x80-\xbf]?|[\xf0-\xf4][\x80-\xbf
 
 export class TextDecoder {
   #unfinished = "";
-  constructor(label = "utf-8") {
-    this.encoding = label;
+  #isAtStart = true;
+  constructor(label = "utf-8", options = undefined) {
+    this.encoding = host.network.encodingName(label)?.toLowerCase() ?? "replacement";
+    if (this.encoding === "replacement") throw new RangeError(`The encoding label provided ('${label}') is invalid.`);
+    this.fatal = !!options?.fatal;
+    this.ignoreBOM = !!options?.ignoreBOM;
   }
   decode(data, options) {
-    const bytes = this.#unfinished + (data === undefined ? "" : toBytes(data));
-    this.#unfinished =
-      (options?.stream && /^utf-?8$/i.test(this.encoding) && UNFINISHED.exec(bytes.slice(-3))?.[0]) || "";
-    return host.network.decode(bytes.slice(0, bytes.length - this.#unfinished.length), this.encoding);
+    const [bytes, isAtStart] = [this.#unfinished + (data === undefined ? "" : toBytes(data)), this.#isAtStart];
+    this.#unfinished = (options?.stream && this.encoding === "utf-8" && UNFINISHED.exec(bytes.slice(-3))?.[0]) || "";
+    const whole = bytes.slice(0, bytes.length - this.#unfinished.length);
+    this.#isAtStart = !options?.stream || (isAtStart && !whole);
+    const text = host.network.decodeWithMark(whole, this.encoding, this.fatal);
+    if (text === null) throw new TypeError("The encoded data was not valid.");
+    return isAtStart && !this.ignoreBOM ? text.replace(/^\ufeff/, "") : text;
   }
 }
 

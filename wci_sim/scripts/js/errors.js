@@ -30,14 +30,17 @@ const fireAtWindow = (event) => classOf("EventTarget").prototype.dispatchEvent.c
 export function reportError(error, place = "") {
   if (error instanceof HostError) return;
   const [message, stack] = [`Uncaught ${describeThrown(error)}`, `${stackOf(error)}\n    at ${place}:1`];
-  host.reporter.uncaught(message, stack);
-  if (isReporting) return;
+  if (isReporting || isLeftUncaught(error, message, stack)) host.reporter.uncaught(message, stack);
+}
+
+/** Tells the page's listeners, one of which may say that it has dealt with the error. */
+function isLeftUncaught(error, message, stack) {
   isReporting = true;
   try {
     const [filename, lineno] = host.reporter.place(stack);
-    fireAtWindow(newEvent("ErrorEvent", "error", { message, filename, lineno, error, cancelable: true }));
+    return fireAtWindow(newEvent("ErrorEvent", "error", { message, filename, lineno, error, cancelable: true }));
   } catch {
-    // Dispatches are nested too deep for one more, and the error is on record already.
+    return true; // Dispatches are nested too deep for one more.
   } finally {
     isReporting = false;
   }
@@ -45,8 +48,9 @@ export function reportError(error, place = "") {
 
 export function reportRejection(promise, reason) {
   if (reason instanceof HostError) return;
-  fireAtWindow(newEvent("PromiseRejectionEvent", "unhandledrejection", { promise, reason, cancelable: true }));
-  host.reporter.uncaught(`Uncaught (in promise) ${describeThrown(reason)}`, stackOf(reason));
+  if (fireAtWindow(newEvent("PromiseRejectionEvent", "unhandledrejection", { promise, reason, cancelable: true }))) {
+    host.reporter.uncaught(`Uncaught (in promise) ${describeThrown(reason)}`, stackOf(reason));
+  }
 }
 
 /** Call a script's function, and report what it throws. */

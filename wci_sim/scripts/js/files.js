@@ -44,6 +44,9 @@ export class Blob {
   stream() {
     return load("./streams.js").streamOf(toArray(this[BYTES]));
   }
+  async bytes() {
+    return toArray(this[BYTES]);
+  }
   async arrayBuffer() {
     return toArray(this[BYTES]).buffer;
   }
@@ -71,12 +74,23 @@ export const fromWire = (value) =>
   Array.isArray(value) ? holding(value[1], new File([], value[0], { type: value[2] })) : value;
 export const toWire = (value) => (value instanceof File ? [value.name, value[BYTES], value.type] : value);
 
+/** The same list of the same files, until others are chosen. */
 export function filesOf(input) {
-  const files = host.forms.files(input);
-  return files && fixedCollection(FileList, files.map(fromWire));
+  const [known, choice] = [cached(input, "files", Object), host.forms.fileChoice(input)];
+  if (known.choice !== choice) keepFiles(input, choice === null ? null : host.forms.files(input).map(fromWire));
+  return known.list;
 }
 
-export const setFiles = (input, files) => host.forms.setFiles(input, Array.from(files ?? [], toWire));
+function keepFiles(input, files) {
+  const known = { choice: host.forms.fileChoice(input), list: files && fixedCollection(FileList, files) };
+  Object.assign(cached(input, "files", Object), known);
+}
+
+export function setFiles(input, files) {
+  if (!files || input.type !== "file") return;
+  host.forms.setFiles(input, Array.from(files, toWire));
+  keepFiles(input, [...files]);
+}
 
 export const constructors = {
   DataTransfer: function () {

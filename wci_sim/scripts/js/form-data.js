@@ -9,10 +9,8 @@ const wireEntries = (data) => data[PAIRS].map(([name, value]) => [name, toWire(v
 export class FormData extends Pairs {
   [TO_VALUE](value, name) {
     if (!(value instanceof Blob)) return `${value}`;
-    return holding(
-      value[BYTES],
-      new File([], name ?? (value instanceof File ? value.name : "blob"), { type: value.type }),
-    );
+    if (value instanceof File && name === undefined) return value;
+    return holding(value[BYTES], new File([], name ?? "blob", value));
   }
   constructor(form, submitter) {
     super();
@@ -41,4 +39,25 @@ export function extractBody(body) {
   if (body instanceof URLSearchParams) return ["application/x-www-form-urlencoded;charset=UTF-8", `${body}`];
   if (body instanceof Blob) return [body.type, body[BYTES]];
   return [body instanceof ArrayBuffer || ArrayBuffer.isView(body) ? "" : "text/plain;charset=UTF-8", toBytes(body)];
+}
+
+/** The entries in a body of this type: https://fetch.spec.whatwg.org/#dom-body-formdata */
+export function readFormData(type, bytes) {
+  if (/^application\/x-www-form-urlencoded/i.test(type)) {
+    return fill(new FormData(), [...new URLSearchParams(host.network.decode(bytes))]);
+  }
+  const boundary = /^multipart\/form-data.*;\s*boundary="?([^";]+)/i.exec(type)?.[1];
+  const parts = boundary ? `\r\n${bytes}`.split(`\r\n--${boundary}`).slice(1) : [];
+  if (!parts.pop()?.startsWith("--")) throw new TypeError("Failed to fetch");
+  return fill(new FormData(), parts.map(readPart));
+}
+
+function readPart(part) {
+  const end = part.indexOf("\r\n\r\n");
+  const [head, bytes] = [host.network.decode(part.slice(0, end)), part.slice(end + 4)];
+  const parameter = (name) => new RegExp(`;\\s*${name}=(?:"([^"]*)"|([^\\s;]+))`, "i").exec(head)?.slice(1).join("");
+  const [name, filename] = [parameter("name"), parameter("filename")];
+  if (end < 0 || name === undefined) throw new TypeError("Failed to fetch");
+  const type = /^content-type:\s*(.*)/im.exec(head)?.[1] ?? "text/plain";
+  return [name, filename === undefined ? host.network.decode(bytes) : [filename, bytes, type]];
 }

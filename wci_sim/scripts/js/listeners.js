@@ -76,7 +76,8 @@ function call(listener, target, event) {
     if (typeof callback === "function") callback.call(target, event);
     else callback.handleEvent(event);
   } else if (target === window && event instanceof eventClass("ErrorEvent")) {
-    compiled(listener)?.call(target, event.message, event.filename, event.lineno, event.colno, event.error);
+    const { message, filename, lineno, colno, error } = event;
+    if (compiled(listener)?.call(target, message, filename, lineno, colno, error) === true) event.preventDefault();
   } else if (compiled(listener)?.call(target, event) === false) {
     event.preventDefault();
   }

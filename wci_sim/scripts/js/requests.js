@@ -1,4 +1,4 @@
-// https://fetch.spec.whatwg.org/#fetch-api A request is sent and answered within one task, and takes no time on the clock.
+// https://fetch.spec.whatwg.org/#fetch-api A request is sent and answered within one task.
 
 import { AbortSignal, whenAborted } from "./abort.js";
 import { Body, FIELDS, addBody } from "./bodies.js";

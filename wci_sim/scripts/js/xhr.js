@@ -110,8 +110,10 @@ export class XMLHttpRequest extends XMLHttpRequestEventTarget {
       return this.#finish("load");
     }
     const task = (this.#task = queueTask(() => {
-      const answer = send(bytes);
-      const uploaded = answer ? ["progress", "load", "loadend"] : ["error", "loadend"];
+      const sent = send(bytes);
+      const isLate = sent?.milliseconds > (+this.#settings.timeout || Infinity);
+      const [answer, failure] = isLate ? [null, "timeout"] : [sent, "error"];
+      const uploaded = answer ? ["progress", "load", "loadend"] : [failure, "loadend"];
       const steps = (bytes ? uploaded : []).map((type) => () => announce(this.upload, type, answer ? bytes.length : 0));
       if (answer) {
         steps.push(
@@ -121,7 +123,7 @@ export class XMLHttpRequest extends XMLHttpRequestEventTarget {
         );
       }
       // A listener may abort the request, or open another.
-      for (const step of [...steps, () => this.#finish(answer ? "load" : "error")]) if (this.#task === task) step();
+      for (const step of [...steps, () => this.#finish(answer ? "load" : failure)]) if (this.#task === task) step();
     }));
     announce(this, "loadstart");
     if (bytes) announce(this.upload, "loadstart", 0, bytes.length);
