@@ -76,3 +76,21 @@ def test_a_heading_that_says_nothing_and_an_empty_choice_of_roles():
     session.open()
     assert "Tea" in session.distil_outline(find="tea")
     assert session.distil(roles=[]).nodes == []
+
+
+@pytest.mark.parametrize(
+    ("inside", "shown"),
+    [
+        ("<pre> <span><b>\t</b></span>a</pre>", "\n     a"),
+        ("<a href=/>\n<b>a  </b></a><i>b</i>", "[a](@1)b"),
+        ("<b><a href=/>a  b</a></b>", "[a b](@1)"),
+    ],
+)
+def test_kept_spaces_read_the_same_after_a_change_elsewhere(inside, shown):
+    session = Session({"/": f"<pre>{inside}</pre>"}, annotate=True)
+    session.open()
+    first = session.distil_outline()
+    session.document.body.append_child(session.document.create_element("i"))
+    session.document.query_selector("b").set_attribute("class", "x")
+    assert session.distil_outline() == first
+    assert shown in first

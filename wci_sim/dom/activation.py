@@ -7,7 +7,7 @@ its target. Unless one of those ends it, it then goes to the nearest link or lab
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import chain, takewhile
+from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from wci_sim.dom.event_types import MouseEvent, PointerEvent
@@ -83,7 +83,7 @@ def _is_interactive(element: Element) -> bool:
 
 def is_shielded(target: Element, container: Element) -> bool:
     """Whether something interactive lies between a click's target, itself included, and a label or summary."""
-    between = takewhile(lambda each: each is not container, chain((target,), target.flat_ancestors()))
+    between = takewhile(lambda each: each is not container, target.flat_lineage())
     exceptions = {"details": False, "summary": True} if container.local_name == "summary" else {}
     return any(exceptions.get(each.local_name, _is_interactive(each)) for each in between)
 

@@ -60,7 +60,7 @@ def elements_at(root: ParentNode, x: float | None, y: float | None) -> list[Elem
     if x is None or y is None or min(x, y) < 0 or (top := document.hovered_element or document.body) is None:
         return []
     top = top if top.is_connected else document.body or top
-    found = [each for each in (top, *top.flat_ancestors()) if (size := size_of(each)) and x < size[0] and y < size[1]]
+    found = [each for each in top.flat_lineage() if (size := size_of(each)) and x < size[0] and y < size[1]]
     return list(dict.fromkeys(retarget(each, root) for each in found))
 
 

@@ -244,6 +244,10 @@ class Element(ParentNode):
     def inclusive_ancestors(self) -> Iterator[Element]:
         return chain((self,), self.ancestors())
 
+    def flat_lineage(self) -> Iterator[Element]:
+        """Itself, and then its `flat_ancestors`."""
+        return chain((self,), self.flat_ancestors())
+
     def closest(self, selector: str) -> Element | None:
         matches = self._document._compile(selector).matcher(self)
         return next(filter(matches, self.inclusive_ancestors()), None)

@@ -19,7 +19,7 @@ def inner_text(element: Element) -> str:
     style_of = element.owner_document.styles.of
     if not style_of(element).is_rendered:
         # Chromium: what is merely folded away, as in a closed `details`, has no text.
-        around = list(map(style_of, (element, *element.flat_ancestors())))
+        around = list(map(style_of, element.flat_lineage()))
         is_skipped = any(each.is_rendered and not each.shows_children for each in around)
         is_gone = not is_skipped and any(each.display == "none" for each in around)
         return element.text_content if is_gone or not element.is_connected else ""

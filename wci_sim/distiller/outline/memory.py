@@ -1,6 +1,7 @@
 """Keeping each element's text from one reading to the next, so that a reading costs what has changed."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 
 from wci_sim.dom import (
     CharacterData,
@@ -33,11 +34,9 @@ class TextMemory(Observer):
         changed, texts, climbed = self.changed, self.texts, set()
         self.changed = set()
         for each in changed if texts else ():
-            element: Element | None = each
-            while element is not None and element not in climbed:
+            for element in takewhile(lambda element: element not in climbed, each.flat_lineage()):
                 climbed.add(element)
                 texts.pop(element, None)
-                element = element.flat_parent
 
     def attribute_changed(self, element: Element, name: str, old: str | None) -> None:
         self._note(element)

@@ -76,7 +76,8 @@ class OutlineReader(TextReader):
         """Most of a page's nodes are links that say what they hold, and need no draft."""
         is_link = key.attr("href") is not None
         if style.is_visible and (is_link or style.cursor == "pointer"):
-            is_plain = is_link and not (style.is_inert or self._detail.addresses)
+            keeps_spaces = style.white_space != "collapse" and text != " ".join(text.split())
+            is_plain = is_link and not (style.is_inert or keeps_spaces or self._detail.addresses)
             if not (is_plain and (nodes.is_name(text) or self._is_sign(key, text))):
                 return self._finish(self._document.element_for(key), style, text)
             text = nodes.place(text.strip(), self._number(key), text, True)

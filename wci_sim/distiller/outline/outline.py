@@ -69,7 +69,7 @@ def _in_scope(start: Element, scope: str) -> list[Element]:
     members = set(document.elements_for(index.scopes.members(scope)))
     members.update(each for each in _SCOPED.flat(document) if scope in index.scopes.chain(each))
     members.update(filter(None, [index.find(scope)]))
-    if not members.isdisjoint((start, *start.flat_ancestors())):
+    if not members.isdisjoint(start.flat_lineage()):
         return [start]
     outermost = [each for each in members if members.isdisjoint(each.flat_ancestors()) and start.flat_contains(each)]
     outermost.sort(key=Element.flat_position)

@@ -148,6 +148,7 @@ def shaped(element: Reader, shape: blocks.Shape | None, style: Style, text: str)
         text = text.replace("\n", BREAK)
         if style.white_space == "preserve":
             text = text.replace("\t", "    ").replace("  ", SPACE * 2)
+            text = text.replace(f" {SPACE}", SPACE * 2).replace(f"{SPACE} ", SPACE * 2)
     if shape is not None:
         text = shape(element, text)
         if shape not in blocks.INLINE:

@@ -30,7 +30,7 @@ class Folder(NamedTuple):
 
     by_tag: Mapping[str, Finish]
     otherwise: Finish
-    """Not asked about an inline element, which is only its content, nor about a block, which has an `edge` too."""
+    """Unless white space is kept, an inline element is only its content, and a block that with an `edge` around."""
     edge: str
     wanted: Container[ElementKey]
     """These, and any but an `a` that has a cursor of its own, are made into elements for `enter` and `leave`."""
@@ -49,12 +49,7 @@ class Folding:
     def __init__(self, document: Document, kept: Iterable[Element], folder: Folder) -> None:
         """The `kept` elements are never folded."""
         self._document, self._styles, self._folder = document, document.styles, folder
-        self._kept: set[object] = set()
-        for each in kept:
-            element: Element | None = each
-            while element is not None and element.key not in self._kept:
-                self._kept.add(element.key)
-                element = element.flat_parent
+        self._kept = {around.key for each in kept for around in each.flat_lineage()}
         self._styles.refresh()
         self._known = self._styles._known
         index = self._styles._scopes.matcher(document).index
@@ -101,8 +96,10 @@ class Folding:
                     )
                 elif tag in folder.by_tag:
                     text += folder.by_tag[tag](node, tag, style, self._fold(node, inner))
-                elif style.display == "inline" and style.white_space is around.white_space:
-                    text += self._fold(node, inner)
+                elif style.display == "inline":
+                    content = self._fold(node, inner)
+                    is_plain = style.white_space == "collapse" or (content.isprintable() and "  " not in content)
+                    text += content if is_plain else folder.otherwise(node, tag, style, content)
                 elif style.is_block and style.white_space == "collapse":
                     text += f"{folder.edge}{self._fold(node, inner)}{folder.edge}"
                 else:

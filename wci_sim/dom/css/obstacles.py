@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from wci_sim.dom.css.properties import SHOWING
@@ -18,11 +17,11 @@ def obstacle(styles: Styles, element: Element) -> str | None:
     style = styles.of(element)
     if style.is_visible and not style.is_inert:
         reach = styles.within_reach
-        is_behind = reach and set(reach).isdisjoint(_outwards(element))
+        is_behind = reach and set(reach).isdisjoint(element.flat_lineage())
         return f"it is behind the modal dialog {_named(reach[0])}" if is_behind else _around_frame(element)
     if not element.is_connected:
         return "it is not in the page"
-    lineage = list(_outwards(element))
+    lineage = list(element.flat_lineage())
     if not style.is_rendered:
         culprit = next(each for each in reversed(lineage) if not styles.of(each).is_rendered)
         if styles.of(culprit).display != "none" and (parent := culprit.flat_parent) is not None:
@@ -41,12 +40,6 @@ def _around_frame(element: Element) -> str | None:
     frame = element.owner_document.frame_element
     outer = frame and obstacle(frame.owner_document.styles, frame)
     return f"it is in a frame, and {outer}" if outer else None
-
-
-def _outwards(element: Element | None) -> Iterator[Element]:
-    while element is not None:
-        yield element
-        element = element.flat_parent
 
 
 def _outermost(is_free: list[bool], lineage: list[Element]) -> Element:

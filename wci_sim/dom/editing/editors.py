@@ -24,7 +24,7 @@ def place_caret(pressed: Element) -> None:
     if (editor := editor_for(pressed)) is not None:
         editor.put_caret_after(pressed)
     elif (selection := pressed.owner_document.get_selection()).range is not None and _KEEPS_SELECTION.isdisjoint(
-        each.local_name for each in (pressed, *pressed.flat_ancestors())
+        each.local_name for each in pressed.flat_lineage()
     ):
         selection.remove_all_ranges()
 

@@ -69,7 +69,7 @@ def click(person: Person, element: Element, pressed: Element) -> bool:
 
 
 def _press_and_release(person: Person, element: Element, pressed: Element) -> bool:
-    document, version, around = person.document, person.document.version, _outwards(pressed)
+    document, version, around = person.document, person.document.version, list(pressed.flat_lineage())
     is_heard = any(each.callbacks(type) for each in around[: around.index(element) + 1] for type in _DOWNS)
     document.pressed_element = pressed
     try:
@@ -115,19 +115,12 @@ def _only_child(element: Element) -> Element | None:
     return only
 
 
-def _outwards(element: Element) -> list[Element]:
-    return [element, *element.flat_ancestors()]
-
-
 def _can_be_hit(element: Element) -> bool:
     return element.owner_document.styles.of(element).is_visible
 
 
 def is_in_disabled_control(element: Element) -> bool:
-    node: Element | None = element
-    while node is not None and not (isinstance(node, SubmittableControl) and node.is_disabled):
-        node = node.flat_parent
-    return node is not None
+    return any(isinstance(each, SubmittableControl) and each.is_disabled for each in element.flat_lineage())
 
 
 def _under_pointer(around: list[Element]) -> Element:
@@ -155,8 +148,8 @@ def _cross(document: Document, new: Element | None) -> None:
     if not document.hears_any(_MOVES):
         return
     old = old if old is not None and old.is_connected else None
-    was_in: list[Node] = [] if old is None else [*_outwards(old), document]
-    is_in: list[Node] = [] if new is None else [*_outwards(new), document]
+    was_in: list[Node] = [] if old is None else [*old.flat_lineage(), document]
+    is_in: list[Node] = [] if new is None else [*new.flat_lineage(), document]
     while was_in and is_in and was_in[-1] is is_in[-1]:
         del was_in[-1], is_in[-1]
     for device in ("pointer", "mouse"):

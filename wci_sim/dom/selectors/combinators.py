@@ -63,7 +63,7 @@ def in_host(test: Test, *, is_child: bool) -> Test:
 
 
 def in_context(test: Test) -> Test:
-    return lambda element, run: any(test(each, run) for each in (element, *element.flat_ancestors()))
+    return lambda element, run: any(test(each, run) for each in element.flat_lineage())
 
 
 def _any_child(test: Test) -> Test:

@@ -100,8 +100,9 @@ def _is_target(element: Element, run: MatchRun) -> bool:
     return element is element.owner_document.target_element
 
 
-def _with_ancestors(element: Element | None) -> set[Element]:
-    return set() if element is None else {element, *element.flat_ancestors()}
+def _focused(document: Document) -> set[Element]:
+    element = document.focused_element
+    return set() if element is None else {each for each in element.flat_lineage() if each.has_state("focus")}
 
 
 def _up_to_top_layer(element: Element | None) -> set[Element]:
@@ -123,7 +124,7 @@ def _hovered(document: Document) -> set[Element]:
 
 HOLDERS: dict[str, Callable[[Document], set[Element]]] = {
     ":active": lambda document: _up_to_top_layer(document.pressed_element),
-    ":focus": lambda document: {each for each in _with_ancestors(document.focused_element) if each.has_state("focus")},
+    ":focus": _focused,
     ":focus-within": lambda document: _up_to_top_layer(document.focused_element),
     ":hover": _hovered,
 }
