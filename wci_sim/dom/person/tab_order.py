@@ -42,10 +42,8 @@ def _stop_after(document: Document, start: Element | None, is_backward: bool) ->
     order = _rank if start is None or _has_rank(start) else _place
     if document.has_shadow_trees or document.open_popovers or any(each.tab_index for each in stops):
         stops.sort(key=order)
-    if start is None:
-        ahead = stops[::-1] if is_backward else stops
-    else:
-        ahead = _ahead_of(start, stops, order, is_backward)
+    from_an_end = stops[::-1] if is_backward else stops
+    ahead = from_an_end if start is None else _ahead_of(start, stops, order, is_backward)
     return next((each for each in ahead if _is_stop(each, start)), None)
 
 
