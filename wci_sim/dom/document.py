@@ -1,33 +1,30 @@
-"""The document: the page-wide state, and the maker of its nodes."""
+"""The document: its parts, and the state that belongs to the whole page."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence, Set
+from collections.abc import Sequence, Set
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal, TypeVar, cast
-from urllib.parse import unquote
+from typing import TYPE_CHECKING, Any, Literal, cast
 
 from wci_sim.clock import Clock
-from wci_sim.dom import native, urls
+from wci_sim.dom import native
 from wci_sim.dom.css.screen import Screen
 from wci_sim.dom.element import Element
 from wci_sim.dom.events import Callback, Event, EventTarget, Listener, retarget
-from wci_sim.dom.factory import NodeFactory
-from wci_sim.dom.focus import APPEARANCE_ATTRIBUTES, Focus
+from wci_sim.dom.focus import Focus
 from wci_sim.dom.forms.association import uncheck_surplus_radios
-from wci_sim.dom.ids import TreeScope
-from wci_sim.dom.navigation import BrowsingContext, Navigation
-from wci_sim.dom.node import RESHAPED, UNCHANGED, CharacterData, DocumentType, Node
-from wci_sim.dom.observers import LiveState, Observer, TextChange
-from wci_sim.dom.parent import ParentNode
+from wci_sim.dom.location import Location
+from wci_sim.dom.node import RESHAPED, UNCHANGED, DocumentType, Node
+from wci_sim.dom.observers import LiveState
 from wci_sim.dom.ranges import Range
+from wci_sim.dom.reporting import Reporting
 from wci_sim.dom.search import Search, search_for
 from wci_sim.dom.selection import Selection
 from wci_sim.dom.serializing import serialize_children
 from wci_sim.dom.text import collapse_whitespace
-from wci_sim.dom.walks import flat_children, frontier, shadow_including
-from wci_sim.forks import Cache, Forkable, Shared
+from wci_sim.dom.walks import flat_children, frontier
+from wci_sim.forks import Cache, Shared
 from wci_sim.masking import Secrets
 
 if TYPE_CHECKING:
@@ -42,17 +39,13 @@ if TYPE_CHECKING:
     from wci_sim.dom.shadow import ShadowRoot
     from wci_sim.dom.syntax.patterns import PatternTime
 
-AnyObserver = TypeVar("AnyObserver")
-
 ActsAs = Literal["bridge", "person"]
 
 _TITLES = Search.for_tags("title")
 _BODIES = Search.for_tags("body")
 _FORMS = Search.for_tags("form")
 _FRAMES = Search.for_tags("frame", "iframe")
-_BASES = Search.for_tags("base")
 _AUTOFOCUS = Search("[autofocus]")
-_UNUSABLE_BASE = re.compile("data:|javascript:")
 
 
 class Window(EventTarget):
@@ -62,43 +55,27 @@ class Window(EventTarget):
         self._document = self.document = document
 
 
-class Document(NodeFactory, TreeScope):
+class Document(Reporting, Location):
     """A page. `parse_html` makes one."""
 
     node_type = Node.DOCUMENT_NODE
     node_name = "#document"
 
     clock: Shared[Clock]
-    observers: tuple[Observer, ...] = ()
     has_shadow_trees = False
     """Whether any of its elements has ever had one."""
     custom_control_tags: frozenset[str] = frozenset()
     """The names of the form-associated custom elements that it has had."""
-    version = 0
-    """Grows with every change to a tree or an attribute."""
-    pending_navigation: Navigation | None = None
-    """Where a link or form last asked to go."""
-    target_element: Element | None = None
-    """What the URL's fragment points to."""
-    announce_move: Callable[[str], object] | None = None
-    """Set by whatever runs scripts, to fire the events of a move within the page in place of the document."""
-    browsing_context: Shared[BrowsingContext] = BrowsingContext()
-    history_state = "null"
-    """What a script has stored with the present history entry, as JSON."""
     screen = Screen()
     """What media queries ask about. Set it before `styles` is used."""
     ignores_sheets = False
     """Whether its style sheets stay unread even when it is annotated or outlined."""
-    referrer = ""
-    """The `Referer` that the page was requested with."""
-    referrer_policy: str | None = None
     frame_element: FrameElement | None = None
     """The `iframe` that shows this page, if one does."""
     has_frames = False
     """False until a session has tried to load a page into one of its frames."""
     has_frame_changes = True
     """Whether a frame may have come, gone or been given another source. The session resets it."""
-    _inherited_urls: tuple[str, str] | None = None
     acts_as: ActsAs = "bridge"
     """How the page is worked, which decides the verbs that are advertised on it."""
     person: Cache[Person | None] = None
@@ -116,8 +93,6 @@ class Document(NodeFactory, TreeScope):
     _pattern_time: Cache[PatternTime | None] = None
     """Starts afresh whenever a value is set."""
     _dispatch_depth: Cache[int] = 0
-    _base_href: tuple[str | None] | None = None
-    _title: str | None = None
     modal_dialogs: tuple[DialogElement, ...] = ()
     """Oldest first."""
     open_popovers: dict[Element, Element | None] = {}  # noqa: RUF012 (replaced, never changed)
@@ -141,25 +116,6 @@ class Document(NodeFactory, TreeScope):
 
     def __repr__(self) -> str:
         return f"<Document {self.url.partition('?')[0]}>"
-
-    def finish_twin(self) -> None:
-        self.observers = tuple([each for each in self.observers if isinstance(each, Forkable)])
-
-    def observe(self, observer: Observer) -> None:
-        """From now on, tell `observer` of every change."""
-        self.observers += (observer,)
-
-    def stop_observing(self, observer: Observer) -> None:
-        """Undo `observe`."""
-        place = self.observers.index(observer)
-        self.observers = self.observers[:place] + self.observers[place + 1 :]
-
-    def observer(self, kind: type[AnyObserver]) -> AnyObserver | None:
-        """The observer of this class, if there is one."""
-        for observer in self.observers:
-            if type(observer) is kind:
-                return observer
-        return None
 
     # Parts
 
@@ -247,80 +203,6 @@ class Document(NodeFactory, TreeScope):
     def top_document(self) -> Document:
         """The page around all the frames that this one is in, or else itself."""
         return self if self.frame_element is None else self.frame_element.owner_document.top_document
-
-    def has_origin_of(self, other: Document) -> bool:
-        return urls.origin(self.effective_url) == urls.origin(other.effective_url)
-
-    def inherit_from(self, creator: Document) -> None:
-        """For a page that came from no site, such as `about:blank`: it belongs to the one that made it."""
-        self._inherited_urls = creator.effective_url, creator.base_uri
-        self.referrer, self.referrer_policy = creator.effective_url, self.referrer_policy or creator.referrer_policy
-
-    # URLs
-
-    @property
-    def effective_url(self) -> str:
-        """The URL that gives its origin, its cookies and its `Referer`."""
-        return self.url if self._inherited_urls is None else self._inherited_urls[0]
-
-    @property
-    def base_uri(self) -> str:
-        if self._base_href is None:
-            hrefs = (base.attr("href") for base in _BASES.each(self))
-            self._base_href = (next((href for href in hrefs if href is not None), None),)
-        (href,) = self._base_href
-        own = self.url if self._inherited_urls is None else self._inherited_urls[1]
-        base = None if href is None else urls.resolve(href, own, self.character_set)
-        return own if base is None or _UNUSABLE_BASE.match(base) else base
-
-    def resolve_url(self, url: str) -> str | None:
-        """`url` made absolute as a link on this page would be, or None if it cannot be parsed."""
-        return urls.resolve(url, self.base_uri, self.character_set)
-
-    def navigate(self, navigation: Navigation) -> None:
-        """Ask to go somewhere. A move within the page happens at once; anything else waits for a session."""
-        url = navigation.url
-        is_plain = navigation.method == "GET" and not navigation.is_download and not self._targets_a_frame(navigation)
-        if is_plain and "#" in url and urls.without_fragment(url) == urls.without_fragment(self.url):
-            if url == self.url:
-                return self._go_to_fragment()
-            if not navigation.replaces:
-                self.browsing_context.add_history_entry()
-            return self.move_within(url)
-        self.pending_navigation = navigation
-        return None
-
-    def _targets_a_frame(self, navigation: Navigation) -> bool:
-        return self.browsing_context.find(navigation.target) not in (None, self.browsing_context)
-
-    def default_target(self) -> str:
-        """Where its links and forms load, unless they say."""
-        return next(filter(None, (base.attr("target") for base in _BASES.all(self))), "")
-
-    def move_within(self, url: str, state: str = "null") -> None:
-        """Go to another of this page's history entries."""
-        old_url, self.url, self.history_state = self.url, url, state
-        self._go_to_fragment()
-        if self.announce_move is not None:
-            self.announce_move(old_url)
-        elif url != old_url:
-            self.default_view.fire("hashchange")
-
-    def _go_to_fragment(self) -> None:
-        fragment = urls.fragment(self.url) or ""
-        names = (fragment, unquote(fragment)) if fragment else ()
-        old = self.target_element
-        self.target_element = target = next(filter(None, map(self._find_anchor, names)), None)
-        for each in filter(None, (old, target)):
-            each.report_state(LiveState.TARGET)
-        if target is not None:
-            target.reveal()
-            self.focus_state.move_to(target if target.is_focusable else None)
-
-    def _find_anchor(self, name: str) -> Element | None:
-        return self.get_element_by_id(name) or next(
-            (each for each in self._with("name", name) if each.tag_name == "A"), None
-        )
 
     # Focus
 
@@ -440,7 +322,7 @@ class Document(NodeFactory, TreeScope):
         """As `hears`, for several types."""
         return not self._heard_types.isdisjoint(types)
 
-    # Keeping up with changes
+    # What its nodes ask of it
 
     def _compile(self, selector: str) -> Selector:
         from wci_sim.dom.selectors import compile_selector
@@ -459,56 +341,6 @@ class Document(NodeFactory, TreeScope):
 
     def _fix_parsed_state(self) -> None:
         uncheck_surplus_radios(self)
-
-    def _report_attribute(self, element: Element, name: str, old: str | None) -> None:
-        self.version += 1
-        if self._change_index is not None:
-            self._change_index.attribute_changed(element, has_new_clue=old is None or name == "class")
-        if not name.startswith("data-"):
-            if name in ("id", "name", "for"):
-                cast("ParentNode", element.get_root_node())._renamed(element, name, old)
-            elif name == "slot" and element._parent is not None and element._parent.shadow is not None:
-                element._parent.shadow._reassign()
-            if name in APPEARANCE_ATTRIBUTES:
-                self.focus_state.is_in_doubt = True
-            element._attribute_changed(name, old)
-        for observer in self.observers:
-            observer.attribute_changed(element, name, old)
-
-    def _report_top_layer(self, element: Element) -> None:
-        self.version += 1
-        self.focus_state.is_in_doubt = True
-        element.report_state(LiveState.TOP_LAYER)
-
-    def _report_text(self, node: CharacterData, change: TextChange) -> None:
-        self.version += 1
-        self._title, is_in_page = None, node.is_connected
-        for observer in self.observers:
-            if is_in_page or observer.hears_detached:
-                observer.text_changed(node, change)
-
-    def _report_children(
-        self, parent: ParentNode, added: Sequence[Node], removed: Sequence[Node], index: int, *, is_in_page: bool
-    ) -> None:
-        for observer in self.observers:
-            if is_in_page or observer.hears_detached:
-                observer.children_changed(parent, added, removed, index)
-        name = "connected" if added else "disconnected"
-        for observer in self.observers if is_in_page else ():
-            if getattr(type(observer), name) is not getattr(Observer, name):
-                for element in list(shadow_including(added or removed)):
-                    getattr(observer, name)(element)
-
-    def _report_slots(self, shadow: ShadowRoot) -> None:
-        self.version += 1
-        self.focus_state.is_in_doubt = True
-        self._unsignalled[shadow] = None
-        for observer in self.observers:
-            observer.slots_changed(shadow.host)
-
-    def _tree_changed(self, parent: ParentNode, added: Sequence[Node], removed: Sequence[Node]) -> None:
-        self._title = None
-        super()._tree_changed(parent, added, removed)
 
     def _page_changed(self, removed: Sequence[Node]) -> None:
         """Runs when children have come or gone in the document or in one of its shadow trees."""
