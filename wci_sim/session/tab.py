@@ -187,8 +187,8 @@ class Tab(Browser, Forkable):
     # Keeping its pages going
 
     def on(self, selector: str, type: str, handler: Callback) -> None:
-        for document in self.bridge.document.documents():
-            document.on(selector, type, handler)
+        for frame in self.frames:
+            (frame.document if frame.shown else self.bridge.document).on(selector, type, handler)
         self._handlers += ((selector, type, handler),)
 
     def prepare(self, frame: Frame) -> None:
