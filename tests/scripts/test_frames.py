@@ -173,3 +173,24 @@ def test_an_editor_that_is_a_frames_body_is_a_field_with_the_frames_title():
     assert "[Letter](@1 fill)" in session.distil_outline()
     assert_ok(session.fill("@1", "Dear Wren"))
     assert session.document.query_selector("iframe").content_document.body.text_content == "Dear Wren"
+
+
+def test_a_sandbox_shares_its_origin_with_no_other_page():
+    listening = """<script>onmessage = onstorage = new BroadcastChannel("all").onmessage = (event) =>
+        console.log(event.data ?? event.newValue)</script>"""
+    telling = """<script>parent[0].postMessage("own", "/"); parent[0].postMessage("data", "data:,");
+        new BroadcastChannel("all").postMessage("channel"); parent[0].postMessage("any", "*")</script>"""
+    frames = "".join(f"<iframe sandbox=allow-scripts src=/{name}></iframe>" for name in "ab")
+    page = f"{frames}<button id=go onclick='localStorage.token = `kept`'>Go</button>"
+    session = opened({"/": page, "/a": listening, "/b": telling})
+    assert_ok(session.click("go"))
+    assert logged(session) == ["any"]
+
+
+def test_a_handler_that_is_added_under_a_window_reaches_the_page_beneath():
+    session, clicked = opened({"/": OPENER, "/popup": POPUP}), []
+    session.click("add")
+    session.on("#add", "click", clicked.append)
+    session.back()
+    session.click("add")
+    assert len(clicked) == 1

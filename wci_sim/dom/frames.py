@@ -96,3 +96,8 @@ def origin_of(document: Document) -> str:
     frame = document.frame_element
     is_opaque = frame is not None and (frame.failure or document.url.startswith("data:"))
     return urls.origin(document.effective_url) if sandbox_allows(document, "same-origin") and not is_opaque else "null"
+
+
+def may_look_into(document: Document, other: Document) -> bool:
+    """Whether scripts take the two pages to be of one origin."""
+    return document is other or origin_of(document) == origin_of(other) != "null"

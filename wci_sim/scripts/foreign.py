@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from wci_sim.dom import Node, ParentNode
-from wci_sim.dom.frames import origin_of
+from wci_sim.dom.frames import may_look_into
 from wci_sim.errors import DomError
 from wci_sim.scripts.service import Service
 
@@ -38,7 +38,7 @@ class Foreign(Service):
         other = self.realm.runner.realm_numbered(page)
         if other is None or not other.calls.can_run:
             raise DomError("InvalidStateError", "the object belongs to a page that has been closed or left")
-        if origin_of(other.document) != origin_of(self.realm.document):
+        if not may_look_into(self.realm.document, other.document):
             raise DomError("SecurityError", "the object belongs to a page of another origin")
         return other
 

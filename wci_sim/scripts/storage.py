@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from wci_sim.dom import Document, urls
 from wci_sim.dom.event_types import StorageEvent
-from wci_sim.dom.frames import origin_of
+from wci_sim.dom.frames import may_look_into, origin_of
 from wci_sim.errors import DomError
 from wci_sim.scripts.service import Service
 
@@ -35,20 +35,26 @@ class Storage(Service):
                 raise DomError("QuotaExceededError", "the storage is full")
             self._room = QUOTA_CHARACTERS - max(size, _size(self._area(not is_local)))
         old, area[key] = area.get(key), value
-        self._tell_others(key, old, value)
+        if old != value:
+            self._tell_others(is_local, key, old, value)
 
     def remove(self, is_local: bool, key: str) -> None:
-        self._tell_others(key, self._area(is_local).pop(key, None), None)
+        if (old := self._area(is_local).pop(key, None)) is not None:
+            self._tell_others(is_local, key, old)
 
     def clear(self, is_local: bool) -> None:
-        self._area(is_local).clear()
+        if area := self._area(is_local):
+            area.clear()
+            self._tell_others(is_local)
 
-    def _tell_others(self, key: str, old: str | None, new: str | None) -> None:
+    def _tell_others(
+        self, is_local: bool, key: str | None = None, old: str | None = None, new: str | None = None
+    ) -> None:
         realm, runner = self.realm, self.realm.runner
-        for other in runner.realms if old != new else ():
-            if other is not realm and other.document.hears("storage") and other.document.has_origin_of(realm.document):
+        for other in runner.realms:
+            if other is not realm and other.document.hears("storage") and may_look_into(realm.document, other.document):
                 runner.has_crossed = True
-                realm.tasks.queue_for(other, _announce, key, old, new, realm.document.url)
+                realm.tasks.queue_for(other, _announce, is_local, key, old, new, realm.document.url)
 
     def _area(self, is_local: bool) -> dict[str, str]:
         scripts = self.realm.runner.scripts
@@ -67,5 +73,7 @@ def _size(area: dict[str, str]) -> int:
     return sum(map(len, area)) + sum(map(len, area.values()))
 
 
-def _announce(realm: Realm, key: str, old: str | None, new: str | None, url: str) -> None:
-    realm.document.default_view.fire("storage", StorageEvent, key=key, old_value=old, new_value=new, url=url)
+def _announce(realm: Realm, is_local: bool, key: str | None, old: str | None, new: str | None, url: str) -> None:
+    change = {"key": key, "old_value": old, "new_value": new, "url": url}
+    area = "localStorage" if is_local else "sessionStorage"
+    realm.document.default_view.fire("storage", StorageEvent, storage_area=area, **change)

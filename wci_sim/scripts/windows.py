@@ -8,7 +8,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from wci_sim.dom import FrameElement, urls
-from wci_sim.dom.frames import BLANK, origin_of
+from wci_sim.dom.frames import BLANK, may_look_into, origin_of
 from wci_sim.dom.navigation import BrowsingContext
 from wci_sim.errors import DomError
 from wci_sim.net.hosts import host_of
@@ -77,15 +77,18 @@ class Windows(Service):
     def page_in(self, window: int) -> int | None:
         """None unless this page may look inside it."""
         other = self._realm_in(window)
-        return other.number if other and origin_of(other.document) == self.origin() != "null" else None
+        return other.number if other and may_look_into(self.realm.document, other.document) else None
 
     def post(self, window: int, message: str, target_origin: str) -> None:
         if target_origin not in ("*", "/") and urls.resolve(target_origin, None) is None:
             raise DomError("SyntaxError", f"{target_origin!r} is not a valid target origin")
         if (other := self._realm_in(window)) is None:
             return
-        wanted = self.origin() if target_origin == "/" else target_origin
-        if wanted == "*" or origin_of(other.document) == urls.origin(wanted):
+        if target_origin == "/":
+            is_meant = may_look_into(self.realm.document, other.document)
+        else:
+            is_meant = target_origin == "*" or origin_of(other.document) == urls.origin(target_origin) != "null"
+        if is_meant:
             self._send(other, None, message)
 
     def post_to_port(self, page: int, port: str, message: str) -> None:
@@ -97,11 +100,8 @@ class Windows(Service):
 
     def broadcast(self, channel: str, message: str) -> None:
         for other in self.realm.runner.realms:
-            if (
-                other is not self.realm
-                and channel in other.windows._channels
-                and origin_of(other.document) == self.origin()
-            ):
+            is_listening = other is not self.realm and channel in other.windows._channels
+            if is_listening and may_look_into(self.realm.document, other.document):
                 self._send(other, channel, message)
 
     def navigate(self, window: int, address: str, replaces: bool) -> None:

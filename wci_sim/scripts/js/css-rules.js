@@ -87,7 +87,8 @@ export class CSSStyleRule extends CSSGroupingRule {
     return this[STATE].prelude;
   }
   set selectorText(text) {
-    setPrelude(this, text);
+    // Anything else would not be one rule, and the sheet's rules here and in Python would be out of step.
+    if (/^\s*[^\s@;]/.test(text) && !/[{}]/.test(`${text}`.replace(/\\.|"[^"]*"|'[^']*'/g, ""))) setPrelude(this, text);
   }
   get style() {
     return declarationsOf(this);

@@ -140,6 +140,13 @@ const ADDITIONS = {
         return this.isTrusted ? load("./location.js").history.state : (this[STATE].fields.state ?? null);
       },
     }),
+  StorageEvent: (prototype) =>
+    extend(prototype, {
+      get storageArea() {
+        const area = this[STATE].fields.storageArea ?? null;
+        return this.isTrusted ? load("./storage.js")[area] : area;
+      },
+    }),
   FormDataEvent: (prototype) =>
     extend(prototype, {
       get formData() {

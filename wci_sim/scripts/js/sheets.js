@@ -44,7 +44,12 @@ const rulesOf = (sheet) => (sheet[RULES] ??= host.sheets.rules(sheet).map((parse
 
 /** An array that tells Python of each change. */
 function adoptedBy(root) {
-  const told = (change) => (list, key, value) => Reflect[change](list, key, value) && (tell(list), true);
+  const told = (change) => (list, key, value) => {
+    const changed = [...list];
+    Reflect[change](changed, key, value);
+    tell(changed);
+    return Reflect[change](list, key, value);
+  };
   const tell = (list) => host.sheets.adopt(root, list.filter(Boolean).map(converter("StyleSheet")));
   return cached(root, "adopted", () => {
     const list = host.sheets.adopted(root);
