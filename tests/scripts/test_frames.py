@@ -194,3 +194,10 @@ def test_a_handler_that_is_added_under_a_window_reaches_the_page_beneath():
     session.back()
     session.click("add")
     assert len(clicked) == 1
+
+
+def test_a_sandbox_without_scripts_runs_no_javascript_url():
+    link = "<a id=go href='javascript:console.log(1)'>Go</a>"
+    session = opened({"/": "<iframe name=box sandbox src=/in></iframe>", "/in": link})
+    session.click("box/go")
+    assert logged(session) == []

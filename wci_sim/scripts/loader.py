@@ -67,9 +67,9 @@ class Loader(Service):
             self.is_loading, self._ready_state, self._deferred = False, "complete", []
 
     def evaluate(self, source: str, url: str, line: int | None = None) -> None:
+        calls = self.realm.calls
         if sandbox_allows(self.realm.document, "scripts"):
-            calls = self.realm.calls
-        calls.enter("runScript", calls.context.source(source), url, line or 1, runs_jobs=True)
+            calls.enter("runScript", calls.context.source(source), url, line or 1, runs_jobs=True)
 
     def start_inserted(self) -> None:
         ready = [each for each in self.unstarted if each.is_connected and (each.attr("src") or each.text_content)]
@@ -131,9 +131,10 @@ class Loader(Service):
             self._rewrite("")
 
     def write(self, markup: str) -> None:
+        is_parsing = self.is_loading and self._ready_state != "complete"
         if self._written is not None:
             self._written.write(markup)
-        elif self._rewritten is None and (self.is_loading or self._current is not None):
+        elif self._rewritten is None and (is_parsing or self._current is not None):
             self.realm.reporter.unsupported("document.write() was ignored, as the parser had not run the script", "")
         else:
             self._rewrite(markup)
@@ -157,6 +158,8 @@ class Loader(Service):
     def _rewrite(self, markup: str) -> None:
         """Put what has been written in the place of the whole page. It loads once the running script has ended."""
         document = self.realm.document
+        if self._rewritten is None:
+            self.realm.calls.enter("forgetPageListeners")
         self._rewritten = (self._rewritten or "") + markup
         document.replace_children()
         for node in InertDocument.parse(document, self._rewritten).child_nodes:

@@ -38,6 +38,12 @@ function remove(target, type, listener) {
   }
 }
 
+entries.forgetPageListeners = () => {
+  for (const target of [window, window.document]) {
+    for (const [type, listeners] of target[LISTENERS] ?? []) for (const each of listeners) remove(target, type, each);
+  }
+};
+
 const find = (target, type, callback, capture) =>
   listenersOf(target, type).find((each) => each.callback === callback && each.capture === capture && !each.isHandler);
 
