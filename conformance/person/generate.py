@@ -117,7 +117,9 @@ class _Writer(PageWriter):
 
     def textarea(self) -> str:
         content = self.rng.choice(("", "", "one\ntwo", *TEXTS[:3]))
-        return self.element("textarea", {**CONTROL, **LENGTHS}, content, pool=TEXTS)
+        # Chromium miscounts the room in one whose own line break is selected.
+        odds = {**CONTROL, **LENGTHS, **({"maxlength": (0, BARE)} if "\n" in content else {})}
+        return self.element("textarea", odds, content, pool=TEXTS)
 
     def rich_text(self) -> str:
         odds: Odds = {"contenteditable": (1, ("", "true"))}
@@ -173,9 +175,6 @@ def generate_case(seed: int, number: int) -> Case:
         # A cancelled press leaves text selected, and Chromium then takes a click on its label for the end of a drag.
         labels = re.findall(r"<label data-wci-id=(\w+)", case["html"])
         case["steps"] = [step for step in case["steps"] if step["nodeId"] not in labels or step["action"] != "click"]
-    if re.search("<select[^>]* disabled|<fieldset[^>]* disabled.*<select", case["html"], re.DOTALL):
-        # To Chromium, Tab passes through a disabled select, and goes on from there by other rules.
-        case["steps"] = [step for step in case["steps"] if step.get("value") not in ("Tab", "Shift+Tab")]
     return case
 
 

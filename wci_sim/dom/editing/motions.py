@@ -16,7 +16,7 @@ def moved(text: str, index: int, unit: Unit, *, is_forward: bool) -> int:
     if unit == "character":
         return _next_character(text, index, 1 if is_forward else -1)
     if unit == "word":
-        word = _WORD.match(text[index:] if is_forward else text[:index][::-1])
+        word = _WORD.match(text[index:] if is_forward else text[:index].lstrip("\n")[::-1])
         return index if word is None else index + word.end() if is_forward else index - word.end()
     start, end = _line_around(text, index)
     if unit == "line end" or (end == len(text) if is_forward else start == 0):

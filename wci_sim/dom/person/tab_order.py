@@ -42,28 +42,33 @@ def _stop_after(document: Document, start: Element | None, is_backward: bool) ->
     order = _rank if start is None or _has_rank(start) else _place
     if document.has_shadow_trees or document.open_popovers or any(each.tab_index for each in stops):
         stops.sort(key=order)
-    from_an_end = stops[::-1] if is_backward else stops
-    ahead = from_an_end if start is None else _ahead_of(start, stops, order, is_backward)
-    return next((each for each in ahead if _is_stop(each, start)), None)
+    everything = stops[::-1] if is_backward else stops
+    for each in everything if start is None else _ahead_of(start, stops, order, is_backward):
+        if _is_stop(each, start):
+            return each
+        if order is _place and each.local_name == "select":  # To Chromium, even one that takes no focus has a rank.
+            return _stop_after(document, each, is_backward)
+    return None
 
 
 def _ahead_of(
     start: Element, stops: list[Element], order: Callable[[Element], Any], is_backward: bool
-) -> list[Element]:
+) -> Iterator[Element]:
     if is_backward:
         ahead = stops[: bisect_left(stops, order(start), key=order)][::-1]
     else:
         ahead = stops[bisect_right(stops, order(start), key=order) :]
-    owners = list(_owners(start))
+    *inner, outermost = owners = list(_owners(start))
     if order is _place and (scope := next(filter(_is_scope, owners[1:]), None)):
         ahead = _through_scope(scope, stops, ahead, is_backward)
-    if is_backward or start.owner_document.frame_element or _has_rank(owners[-1]):
-        return ahead
-    # After the rest of the tree, Chromium starts again from the lowest.
-    place = _place(owners[-1])[0]
-    later = sorted((each for each in stops if _place(each)[0] > place), key=_place)
-    again = sorted(stops, key=lambda each: (each.tab_index, _place(each)))
-    return [each for each in ahead if owners[-1] in _owners(each)] + later + again
+    if is_backward or start.owner_document.frame_element or _has_rank(outermost):
+        yield from ahead
+        return
+    if inner:
+        yield from (each for each in ahead if outermost in _owners(each))
+        ahead = sorted((each for each in stops if _place(each)[0] > _place(outermost)[0]), key=_place)
+    yield from ahead
+    yield from sorted(stops, key=lambda each: (each.tab_index, _place(each)))  # Chromium starts again from the lowest.
 
 
 def _through_scope(scope: Element, stops: list[Element], ahead: list[Element], is_backward: bool) -> list[Element]:
@@ -124,6 +129,8 @@ def _is_stop(element: Element, start: Element | None) -> bool:
     if isinstance(element, InputElement) and element.kind.is_exclusive:
         # A group of radios is one stop: the checked one, or else the last to have had the focus.
         members, checked = element.radio_group().unordered, element.checked_in_group
-        visited = (each for each in (checked, *element.owner_document.focus_state.latest) if each in members)
-        return next((each for each in visited if each.is_focusable and each.tab_index >= 0), element) is element
+        if checked is not None and checked.is_focusable and checked.tab_index >= 0:
+            return checked is element
+        visited = (each for each in element.owner_document.focus_state.latest if each in members)
+        return next((each for each in visited if each.is_focusable), element) is element
     return True
