@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from tests.corpus.helpers import OWN, PAGES, as_jsonl, measured, page, rows_of, write
 from wci_sim import WciDistiller, WciError, parse_html, prune_dom
 from wci_sim.corpus import bench
-from wci_sim.corpus.cutting import longest_within
 from wci_sim.corpus.own_distillers import mentioned
 from wci_sim.distiller import FORMATS, estimate_tokens
+from wci_sim.distiller.budget import longest_within
 
 BUDGETS = (10, 300, 1000, 4000)
 WORDS = {

@@ -2,7 +2,9 @@
 
 import math
 import string
-from collections.abc import Callable
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 TokenCounter = Callable[[str], int]
 
@@ -41,23 +43,42 @@ _COSTS = {
 _ENGLISH = (b"the ", b"ing ", b"ed ", b"tion", b" and ", b" of ", b" to ", b" for ", b" you")
 _ENGLISH_SAVING = 3.0
 _MOST_SAVED = 0.45
+_GUESSES_BEFORE_HALVING = 6
 
 
+@lru_cache(maxsize=16)  # A view is counted as it is cut, and again by whoever shows it.
 def estimate_tokens(text: str) -> int:
     """A count that errs on the high side in any script, for a tokenizer with a small vocabulary."""
     data = text.encode(errors="replace")
     classes = data.translate(_TO_CLASS)
-    tokens = sum([cost * classes.count(pattern) for pattern, cost in _COSTS.items()])
+    tokens = sum([cost * classes.count(pattern) for pattern, cost in _COSTS.items() if pattern[0] in classes])
     saving = min(_ENGLISH_SAVING * sum(map(data.count, _ENGLISH)), _MOST_SAVED * classes.count(b"a"), tokens / 2)
     return math.ceil(tokens - saving)
 
 
-def longest_fitting(most: int, fits: Callable[[int], bool]) -> int:
-    """The largest count up to `most` that fits, or 0. It doubles first, so the cost follows the answer's size."""
-    low, high = 0, min(most, 128)
-    while high > low and fits(high):
-        low, high = high, min(most, high * 2)
-    while high - low > 1:
-        middle = (low + high) // 2
-        low, high = (middle, high) if fits(middle) else (low, middle)
-    return low
+def longest_within(
+    budgets: Sequence[int], most: int, tokens_of_most: int, tokens_of: Callable[[int], int], slack: float = 0
+) -> list[int]:
+    """For each budget, the largest count up to `most` whose text fits it, or one that leaves less than `slack` of it.
+
+    Tokens grow almost in line with the count, so interpolating takes half the probes that halving would.
+    """
+    if not budgets or tokens_of_most <= budgets[0]:
+        return [most] * len(budgets)
+    counts, tokens = [0, most], [0, tokens_of_most]
+    fitting = []
+    for budget in budgets:
+        guesses = 0
+        while (above := bisect_right(tokens, budget)) < len(counts) and counts[above] - counts[above - 1] > 1:
+            if budget - tokens[above - 1] < int(budget * slack):
+                break
+            low, high = counts[above - 1], counts[above]
+            guesses += 1
+            if guesses > _GUESSES_BEFORE_HALVING:
+                count = (low + high) // 2
+            else:
+                count = low + ((high - low) * (budget - tokens[above - 1]) // (tokens[above] - tokens[above - 1]) or 1)
+            counts.insert(above, count)
+            tokens.insert(above, tokens_of(count))
+        fitting.append(counts[above - 1])
+    return fitting

@@ -7,7 +7,7 @@ import msgspec
 
 from wci_sim.clock import timestamp
 from wci_sim.distiller.abridging import abridged
-from wci_sim.distiller.budget import TokenCounter, longest_fitting
+from wci_sim.distiller.budget import TokenCounter, longest_within
 from wci_sim.distiller.escaping import prose
 from wci_sim.distiller.framed import FramedNodes
 from wci_sim.distiller.layout import Layout
@@ -102,11 +102,14 @@ class NodeView(msgspec.Struct):
                 notice = f"{prose(shortfall)} {notice}".rstrip()
             return (f"{text}\n{layout.notice_start}{notice}", "") if notice and layout.notice_start else (text, notice)
 
+        def tokens_of(count: int) -> int:
+            return self.count_tokens(write(count)[0])
+
         text, notice = write(kept)
         if (budget := self.max_tokens) is not None and self.count_tokens(text) > budget:
             short = dict(self._shorten(index, ranked, pieces, layout, max(budget // 4, _LONG_NODE_TOKENS)))
             pieces = [short.get(place, piece) for place, piece in enumerate(pieces)]
-            kept = longest_fitting(kept, lambda count: self.count_tokens(write(count)[0]) <= budget)
+            kept = longest_within([budget], kept, tokens_of(kept), tokens_of)[0]
             text, notice = write(kept)
         view, ids = Rendered(text, kept, len(ranked) - kept), index.ids
         view.notice, view.list_ids = notice, lambda: map(ids.__getitem__, ranked[:kept])
