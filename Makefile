@@ -33,7 +33,7 @@ bench: $(VENV)/.dev benchmarks/node_modules
 	$(BIN)/python -m benchmarks.doms $(PAGES)
 
 bench-all: bench $(VENV)/.browser
-	for name in flow person features scaling fuzzer corpus; do $(BIN)/python -m benchmarks.$$name || exit; done
+	for name in outline apps tasks flow person reshaped features scaling fuzzer corpus; do $(BIN)/python -m benchmarks.$$name || exit; done
 
 conformance: $(VENV)/.browser
 	$(BIN)/python -m conformance $(ARGS)
