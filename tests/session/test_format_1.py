@@ -37,6 +37,8 @@ POST = "<div><b>Ann</b><p>Hello<div><a href=/?1>Like</a></div><div><p>Hi<p><a hr
         ("<table>" + ROW % (4400, "Wheel core", 1) + ROW % (4500, "Handle kit", 2), "adjust-wh-4500-link", "?2"),
         (PROSE, "more-see-link-2", "?1"),
         (POST, "like-ann-link", "?1"),
+        ("<a href=/?1 title='Next page'>»</a>", "link", "?1"),
+        ("<a href=/?1><i class='fa fa-search'></i></a>", "1-link", "?1"),
     ],
 )
 def test_inferred_ids_are_those_of_its_time(page, old_id, end):

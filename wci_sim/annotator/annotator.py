@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Container, Iterable, Mapping, Sequence
+from contextvars import ContextVar
 from itertools import islice
 from typing import cast
 
@@ -34,6 +35,9 @@ from wci_sim.errors import UsageError
 from wci_sim.forks import Cache, Forkable, Shallow
 from wci_sim.spec.drafts import Draft, DraftSource
 from wci_sim.spec.index import NodeIndex
+
+DRAFTER = ContextVar("DRAFTER", default=Drafter)
+"""Replay sets another kind for a trace of format 1."""
 
 _LABELS = Search.for_tags("label")
 _CANDIDATES = Search(
@@ -285,7 +289,9 @@ class Annotator(DraftSource, Forkable):
         self._writer.rewrite(redone, self._namesakes.qualifiers, drafter.places)
 
     def _new_drafter(self, candidates: Container[Element] | None) -> Drafter:
-        return Drafter(self._document, self._labels_for, candidates, with_landmarks=self._writer.may_add_landmarks)
+        return DRAFTER.get()(
+            self._document, self._labels_for, candidates, with_landmarks=self._writer.may_add_landmarks
+        )
 
     def _labels_for(self, name: str) -> list[LabelElement]:
         return cast("list[LabelElement]", self._document.elements_for(self._labels.dependants(name)))

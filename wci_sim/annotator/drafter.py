@@ -1,7 +1,6 @@
 """What can be said of one element, before it is compared with the others and given an id."""
 
 from collections.abc import Container
-from contextvars import ContextVar
 
 from wci_sim.annotator import states
 from wci_sim.annotator.contexts import ANY_HEADING, Contexts
@@ -14,8 +13,6 @@ from wci_sim.spec.drafts import Draft, Kind
 from wci_sim.wording import shortened
 
 NAMELESS = 0.3
-CONTEXTS = ContextVar("CONTEXTS", default=Contexts)
-"""Replay sets another kind for a trace of format 1."""
 
 _WEAK_SOURCES = {"title": DECLARED, "placeholder": DECLARED, "aria-placeholder": DECLARED}
 _BUTTONS = Search.for_tags("button", "input")
@@ -24,12 +21,15 @@ _BUTTONS = Search.for_tags("button", "input")
 class Drafter:
     """Valid until the page changes."""
 
+    _kind_of_contexts = Contexts
+    _explains_signs = True
+
     def __init__(
         self, document: Document, labels_for: LabelsFor, candidates: Container[Element] | None, *, with_landmarks: bool
     ) -> None:
         self.namer = Namer(document, labels_for)
         self.places = Places(document, candidates)
-        self.contexts = CONTEXTS.get()(self.namer, self.places, document.secrets.mask)
+        self.contexts = self._kind_of_contexts(self.namer, self.places, document.secrets.mask)
         self.element_for = document.element_for
         self._with_landmarks, self._mask = with_landmarks, document.secrets.mask
 
@@ -102,7 +102,7 @@ class Drafter:
                 and kind.evidence.startswith(("tabindex", "onkey", "onmouse"))
             ):
                 return None  # such as the empty stops that keep the focus in a dialog
-        elif source == "content" and not has_letter(name):  # such as an arrow, or a bell with a count on it
+        elif source == "content" and not has_letter(name) and self._explains_signs:  # an arrow, or a bell's count
             if (title := tidy(element.attr("title"))) and title != name:
                 name, source, confidence = f"{self._mask(title)} {name}", "title", DECLARED
             elif icon := icon_name(element):

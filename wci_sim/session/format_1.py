@@ -28,14 +28,14 @@ def page_summary(document: Document) -> dict[str, Any]:
 @contextmanager
 def its_ids() -> Iterator[None]:
     """Meanwhile, the annotator gives the ids that such a trace holds."""
-    from wci_sim.annotator.contexts_of_format_1 import ContextsOfFormat1
-    from wci_sim.annotator.drafter import CONTEXTS
+    from wci_sim.annotator.annotator import DRAFTER
+    from wci_sim.annotator.format_1 import DrafterOfFormat1
 
-    token = CONTEXTS.set(ContextsOfFormat1)
+    token = DRAFTER.set(DrafterOfFormat1)
     try:
         yield
     finally:
-        CONTEXTS.reset(token)
+        DRAFTER.reset(token)
 
 
 def _tells(attr: AttributeReader) -> bool:

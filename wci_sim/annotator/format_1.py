@@ -1,20 +1,26 @@
-"""The contexts whose words are in the inferred ids that a trace of format 1 holds."""
+"""The names and contexts whose words are in the inferred ids that a trace of format 1 holds.
 
+They can mislead a reader, and must never change.
+"""
+
+import re
 from collections.abc import Iterator
 
 from wci_sim.annotator.contexts import ANY_HEADING, Contexts
-from wci_sim.annotator.kinds import HEADINGS
-from wci_sim.dom import Element, FieldSetElement, LabelElement
+from wci_sim.annotator.drafter import NAMELESS, Drafter
+from wci_sim.annotator.kinds import GUESSED, HEADINGS
+from wci_sim.annotator.names import tidy
+from wci_sim.dom import Element, FieldSetElement, InputElement, LabelElement, SelectElement, TextAreaElement
+from wci_sim.spec.drafts import Kind
 
+_WORD = re.compile(r"[A-Z]?[a-z]+|[^\W_]+")
 _CARD_LENGTH = 600
 _FIRST_PARTS = 40
 _LISTS = frozenset(("ol", "table", "tbody", "tr", "ul"))
 _TITLED = frozenset(("article", "dialog", "form", "li", "section"))
 
 
-class ContextsOfFormat1(Contexts):
-    """They can mislead a reader, and must never change."""
-
+class _Contexts(Contexts):
     are_shared = True
 
     def _all_around(self, element: Element) -> Iterator[str]:
@@ -62,6 +68,22 @@ class ContextsOfFormat1(Contexts):
             if is_subject and is_other and any(map(str.isalnum, text := self._text(part))):
                 return text
         return ""
+
+
+class DrafterOfFormat1(Drafter):
+    _kind_of_contexts = _Contexts
+    _explains_signs = False
+
+    def _guess_name(self, element: Element, kind: Kind) -> tuple[str, str, float]:
+        is_checkable = isinstance(element, InputElement) and element.kind.is_checkable
+        if not isinstance(element, SelectElement | TextAreaElement) and (text := self.namer.text(element)):
+            return text, "content", GUESSED
+        if kind.role == "form" and (text := self.contexts.beside(element, follows=is_checkable)):
+            return text, "nearby text", GUESSED
+        for source in ("name", "id", "href", "class"):
+            if name := " ".join(_WORD.findall((element.attr(source) or "")[:200])[-4:]).lower():
+                return (f"{name} {tidy(element.attr('value'))}".strip() if is_checkable else name), source, NAMELESS
+        return f"unnamed {kind.noun}", "", NAMELESS
 
 
 def _first_children(parent: Element) -> list[Element]:
