@@ -50,6 +50,15 @@ def test_inferred_ids_are_those_of_its_time(page, old_id, end):
     assert session.click(old_id).error.code == "NODE_NOT_FOUND"
 
 
+def test_what_it_could_not_see_is_no_side_effect():
+    page = "<button id=add onclick=\"this.insertAdjacentHTML('afterend', '<p tabindex=0>New')\">Add</button>"
+    header = {"wci_sim_trace": 1, "options": {"annotate": True, "scripts": True}}
+    steps = [header, {"open": "/"}, {"nodeId": "add", "action": "click", "outcome": {"state": {"clicked": True}}}]
+    replay(steps, {"/": page})
+    with pytest.raises(DivergenceError, match="new-button"):
+        replay(steps, {"/": page.replace("p tabindex=0", "button")})
+
+
 def test_steps_taken_out_of_a_trace_replay_too():
     lines = (FOLDER / "annotated-by-hand.jsonl").read_text("utf-8").splitlines()
     replay(list(map(json.loads, lines[1:])), site(TRACES["annotated-by-hand"][0]), passwords=PASSWORDS)

@@ -6,12 +6,13 @@ They can mislead a reader, and must never change.
 import re
 from collections.abc import Iterator
 
+from wci_sim.annotator.clickables import sign_of_control
 from wci_sim.annotator.contexts import ANY_HEADING, Contexts
 from wci_sim.annotator.drafter import NAMELESS, Drafter
 from wci_sim.annotator.kinds import GUESSED, HEADINGS
 from wci_sim.annotator.names import tidy
 from wci_sim.dom import Element, FieldSetElement, InputElement, LabelElement, SelectElement, TextAreaElement
-from wci_sim.spec.drafts import Kind
+from wci_sim.spec.drafts import Draft, Kind
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[^\W_]+")
 _CARD_LENGTH = 600
@@ -73,6 +74,12 @@ class _Contexts(Contexts):
 class DrafterOfFormat1(Drafter):
     _kind_of_contexts = _Contexts
     _explains_signs = False
+
+    def draft(self, element: Element) -> Draft | None:
+        """Of what only a script or a style makes clickable, it knew `onclick` alone."""
+        draft = super().draft(element)
+        is_later = draft is not None and draft.kind is sign_of_control(element) and not element.attr("onclick")
+        return None if is_later else draft
 
     def _guess_name(self, element: Element, kind: Kind) -> tuple[str, str, float]:
         is_checkable = isinstance(element, InputElement) and element.kind.is_checkable
