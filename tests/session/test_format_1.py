@@ -59,6 +59,26 @@ def test_what_it_could_not_see_is_no_side_effect():
         replay(steps, {"/": page.replace("p tabindex=0", "button")})
 
 
+def test_a_modal_dialog_leaves_the_page_its_nodes():
+    page = (
+        "<button id=ask command=show-modal commandfor=d>Ask</button><dialog id=d><form method=dialog><button id=no>No"
+    )
+    shown = {"d": {}, "no-form": {}, "no": {}}
+    steps = [
+        {"wci_sim_trace": 1, "options": {"annotate": True}},
+        {"open": "/"},
+        {"nodeId": "ask", "action": "click", "outcome": {"state": {"clicked": True}, "sideEffects": shown}},
+        {"nodeId": "no", "action": "click", "outcome": {"state": {"clicked": True}}},
+    ]
+    replay(steps, {"/": page})
+
+
+def test_a_password_may_be_the_users_name_too():
+    fill = {"action": "fill", "value": "{{password:pw}}", "outcome": {"state": {"value": "********"}}}
+    steps = [{"wci_sim_trace": 1}, {"open": "/"}, {"nodeId": "pw", **fill}, {"nodeId": "user", **fill}]
+    replay(steps, {"/": "<input data-wci-id=user><input data-wci-id=pw type=password>"}, passwords={"pw": "admin"})
+
+
 def test_steps_taken_out_of_a_trace_replay_too():
     lines = (FOLDER / "annotated-by-hand.jsonl").read_text("utf-8").splitlines()
     replay(list(map(json.loads, lines[1:])), site(TRACES["annotated-by-hand"][0]), passwords=PASSWORDS)

@@ -22,13 +22,13 @@ class Drafter:
     """Valid until the page changes."""
 
     _kind_of_contexts = Contexts
-    _explains_signs = True
+    _explains_signs = _minds_modals = True
 
     def __init__(
         self, document: Document, labels_for: LabelsFor, candidates: Container[Element] | None, *, with_landmarks: bool
     ) -> None:
         self.namer = Namer(document, labels_for)
-        self.places = Places(document, candidates)
+        self.places = Places(document, candidates, minds_modals=self._minds_modals)
         self.contexts = self._kind_of_contexts(self.namer, self.places, document.secrets.mask)
         self.element_for = document.element_for
         self._with_landmarks, self._mask = with_landmarks, document.secrets.mask

@@ -73,7 +73,7 @@ class _Contexts(Contexts):
 
 class DrafterOfFormat1(Drafter):
     _kind_of_contexts = _Contexts
-    _explains_signs = False
+    _explains_signs = _minds_modals = False
 
     def draft(self, element: Element) -> Draft | None:
         """Of what only a script or a style makes clickable, it knew `onclick` alone."""

@@ -36,11 +36,11 @@ _NOWHERE: Placed = (None, None, None)
 class Places:
     """Valid until the page changes."""
 
-    def __init__(self, document: Document, candidates: Container[Element] | None) -> None:
+    def __init__(self, document: Document, candidates: Container[Element] | None, *, minds_modals: bool = True) -> None:
         """`candidates`, where they are known, are the only elements that may have a kind or be `aria-hidden`."""
         self._candidates = candidates
         self._style_of = document.styles.of
-        self._reach = reach = document.styles.within_reach
+        self._reach = reach = document.styles.within_reach if minds_modals else ()
         self._around_modal = {ancestor for each in reach for ancestor in each.flat_ancestors()}
         self._known: dict[Element | None, Placed] = {None: _NOWHERE}
         if (body := document.body) is not None:

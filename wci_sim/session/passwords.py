@@ -56,6 +56,11 @@ class GivenPasswords:
     def used_by(self, step: Mapping[str, Any]) -> list[str]:
         return [self._by_name[name] for name in _names_in(step)]
 
+    def mask_everywhere(self, text: str) -> str:
+        for password in sorted(filter(None, self._by_name.values()), key=len, reverse=True):
+            text = text.replace(password, PASSWORD_MASK)
+        return text
+
     def fill_in(self, step: Mapping[str, Any]) -> dict[str, Any]:
         is_url = "open" in step or step.get("action") == "navigate"
 

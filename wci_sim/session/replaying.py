@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from wci_sim.dom import urls
 from wci_sim.errors import UsageError, WciError
+from wci_sim.masking import map_text
 from wci_sim.net import SiteSource
 from wci_sim.net.sites import is_url
 from wci_sim.session import format_1, loose
@@ -197,10 +198,14 @@ class Player:
                     recorded["page"]["states"] = outcome["page"]["states"]
         return self._comparison.differences(self.mask(recorded), self.mask(outcome))
 
+    def _mask_as_format_1(self, outcome: Fields) -> Any:
+        """It masked a password wherever it stood, even one that is also the user's name."""
+        return self.mask(map_text(outcome, self._passwords.mask_everywhere))
+
     def _old_differences(self, recorded: Fields, outcome: Fields, result: Result) -> Iterator[str]:
         if "raised" not in outcome and (result is None or navigation_of(result)):
             outcome |= format_1.page_summary(self._session.bridge.document)
-        diff = list(loose.differences(self.mask(recorded), self.mask(outcome)))
+        diff = list(loose.differences(*map(self._mask_as_format_1, (recorded, outcome))))
         if diff and not (self._session.acts_as == "bridge" and self._session.bridge.document.ignores_sheets):
             diff.append('  This trace has format 1: give its session acts_as="bridge" and styles=False.')
         return iter(diff)
