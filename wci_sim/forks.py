@@ -33,7 +33,6 @@ class Forkable:
     """What `forked` copies, field by field. Declarations are annotations in the class's body."""
 
     _declared: ClassVar[dict[str, str]] = {}
-    _caches: ClassVar[frozenset[str]] = frozenset()
 
     def __init_subclass__(cls) -> None:
         cls._declared = {name: kind for base in cls.__bases__ for name, kind in getattr(base, "_declared", {}).items()}
@@ -41,7 +40,6 @@ class Forkable:
             kind = hint.partition("[")[0] if isinstance(hint, str) else getattr(hint, "__metadata__", ("",))[0]
             if kind in ("Cache", "Shared", "Shallow"):
                 cls._declared[name] = kind
-        cls._caches = frozenset(name for name, kind in cls._declared.items() if kind == "Cache")
 
     def make_twin(self, fork: Fork) -> Self:
         """The object that stands for this one in a fork, which fills it in later. Raise here to refuse the fork."""

@@ -94,9 +94,11 @@ class Namesakes(Forkable):
         targets = {key: drafts[key].state.get("href", key) for key in self._groups[name]}
         found, changed = {}, []
         if len(set(targets.values())) > 1:
-            if self.qualifiers and not drafter.contexts.are_shared:
+            firsts = {}
+            if drafter.contexts.are_shared:
+                firsts = {targets[key]: key for key in reversed(order(list(targets)))}
+            elif self.qualifiers:
                 targets = {key: targets[key] for key in self._in_question(name, drafter)}
-            firsts = {targets[key]: key for key in order(list(targets))[::-1]} if drafter.contexts.are_shared else {}
             choices = {key: self._contexts_of(firsts.get(targets[key], key), name, drafter) for key in targets}
             found = _tell_apart(choices, targets, order)
         for key in targets:

@@ -105,12 +105,7 @@ def _read(request: object, ending: ActionResult | BaseException, document: Docum
     is_secret = text is not None and text in document.secrets and (went_in or keeps_secret)
     if is_secret:
         value = text
-    elif (
-        result is not None
-        and result.error
-        and _may_have_missed_its_field(result)
-        and not _was_undone(result, target, value)
-    ):
+    elif result is not None and result.error and _may_have_missed_its_field(result, target, value):
         value = None if text is None else PASSWORD_MASK
     # What made a request malformed may have no JSON form. One without an id is refused in the same way.
     return {
@@ -120,18 +115,17 @@ def _read(request: object, ending: ActionResult | BaseException, document: Docum
     }, is_secret
 
 
-def _was_undone(refused: ActionResult, target: Element | None, value: object) -> bool:
-    """Whether a plain field took the text and the page then refused it, as it might not refuse another."""
-    if target is None or refused.error is None or refused.error.code != "VALIDATION_FAILED":
-        return False
+def _may_have_missed_its_field(refused: ActionResult, target: Element | None, value: object) -> bool:
+    """Text that no field took may be a password. Any other text is refused in the same way."""
+    code = refused.error and refused.error.code
+    if code == "NODE_NOT_FOUND" or refused.value is PASSWORD_MASK:
+        return True
+    # What a field took and the page then undid is kept, since the page might not undo another value.
+    return refused.action == "fill" and not (code == "VALIDATION_FAILED" and _takes(target, value))
+
+
+def _takes(field: Element | None, value: object) -> bool:
     try:
-        read_text(target, value)
+        return field is not None and read_text(field, value) is not None
     except Refusal:
         return False
-    return refused.value is not PASSWORD_MASK
-
-
-def _may_have_missed_its_field(refused: ActionResult) -> bool:
-    """Text that no field took may be a password. Any other text is refused in the same way."""
-    is_lost = refused.error is not None and refused.error.code == "NODE_NOT_FOUND"
-    return is_lost or refused.action == "fill" or refused.value is PASSWORD_MASK
