@@ -59,7 +59,7 @@ def topmost(document: Document) -> Element | None:
 def dismiss_outside(pressed: Element) -> None:
     """A press of the mouse closes the automatic popovers that it is neither in nor on the button of."""
     if pressed._document.open_popovers:
-        around = [pressed, *pressed.flat_ancestors()]
+        around = list(pressed.flat_lineage())
         around += filter(None, [getattr(each, "commanded_element", None) for each in around])
         _hide_above(pressed, next((each for each in reversed(_automatic(pressed)) if each in around), None))
 

@@ -16,8 +16,8 @@ _WRAPPERS = 4
 
 def stacked_over(styles: Styles, dialog: Element) -> Iterator[Element]:
     """The boxes beside a dialog that are out of the flow, and that a browser would paint after it."""
-    lineage, level = [dialog, *dialog.flat_ancestors()], 0
-    for inner, outer in pairwise(lineage):
+    level = 0
+    for inner, outer in pairwise(dialog.flat_lineage()):
         level = _level(styles, inner) or level
         lowest = level + 1
         for sibling in _children(outer):
