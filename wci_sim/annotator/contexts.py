@@ -263,4 +263,4 @@ class Contexts:
 
 
 def _first_children(parent: Element) -> list[Element]:
-    return [part for part in parent.flat_parts() if not isinstance(part, str)][:_FIRST_CHILDREN]
+    return parent.flat_child_elements()[:_FIRST_CHILDREN]

@@ -86,6 +86,10 @@ class Element(ParentNode):
         """The text and the elements that it holds in the flat tree, in order."""
         return flat_parts(self)
 
+    def flat_child_elements(self) -> list[Element]:
+        """As `flat_parts`, without the text."""
+        return [part for part in flat_parts(self) if not isinstance(part, str)]
+
     @property
     def source_position(self) -> tuple[int, int] | None:
         """The line, from 1, and the column, from 0, of the start tag, if the default parser read it from a page."""

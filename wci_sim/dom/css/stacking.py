@@ -20,7 +20,7 @@ def stacked_over(styles: Styles, dialog: Element) -> Iterator[Element]:
     for inner, outer in pairwise(dialog.flat_lineage()):
         level = _level(styles, inner) or level
         lowest = level + 1
-        for sibling in _children(outer):
+        for sibling in outer.flat_child_elements():
             if sibling is inner:
                 lowest = level
             else:
@@ -34,14 +34,10 @@ def _floating(styles: Styles, element: Element, lowest: int, depth: int) -> Iter
     if is_out_of_flow and (level or 0) >= lowest:
         yield element
     elif level is None and depth and style.shows_children:
-        for child in _children(element):
+        for child in element.flat_child_elements():
             yield from _floating(styles, child, lowest, depth - 1)
 
 
 def _level(styles: Styles, element: Element) -> int | None:
     written = "" if styles.of(element).values["position"] == "static" else styles.value(element, "z-index")
     return int(written) if written.removeprefix("-").isdecimal() and len(written) < 20 else None
-
-
-def _children(element: Element) -> list[Element]:
-    return [part for part in element.flat_parts() if not isinstance(part, str)]

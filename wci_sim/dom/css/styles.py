@@ -366,7 +366,7 @@ def _features_in(attribute: str, value: str | None, quirks: bool) -> set[str]:
 def _children(element: Element) -> list[Element]:
     """Those of its shadow tree last, so that they come off a stack first."""
     if not element.owner_document.has_shadow_trees:
-        return [part for part in element.flat_parts() if not isinstance(part, str)]
+        return element.flat_child_elements()
     return element.children + (element.shadow.children if element.shadow else [])
 
 
