@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from wci_sim.distiller.outline import blocks, nodes
 from wci_sim.distiller.outline.marks import BREAK, HANDLE, HEADING, NOTICE, to_lines
 from wci_sim.distiller.outline.node_reading import OutlineReader
-from wci_sim.distiller.outline.reading import Detail, TextReader
+from wci_sim.distiller.outline.reading import Detail, TextReader, starts_of
 from wci_sim.distiller.rendered import Outline
 from wci_sim.dom import Document, Element, Search
 from wci_sim.spec.drafts import DraftSource
@@ -25,9 +25,7 @@ def read_outline(root: Document | Element, scope: str | None, *, with_state: boo
     """The outline of a document, or of one element and what is inside it."""
     document = root.owner_document
     document.styles.use_own_sheets()
-    starts = (
-        [root] if isinstance(root, Element) else list(filter(None, document.styles.within_reach or [document.body]))
-    )
+    starts = [root] if isinstance(root, Element) else starts_of(document)
     roots = starts if scope is None else [each for start in starts for each in _in_scope(start, scope)]
     pages = dict.fromkeys(each.owner_document for each in roots)
     readers = {each: OutlineReader.of(each, Detail(with_state, with_links)) for each in pages}

@@ -131,11 +131,16 @@ class TextReader(TextMemory):
         if frame.failure:
             return NOTICE + not_loaded_notice(frame)
         content = frame.content_document
-        starts = filter(None, content.styles.within_reach or [content.body]) if content else ()
+        starts = starts_of(content) if content else ()
         return BREAK.join([self.of(start.owner_document, self._detail).read(start) for start in starts])
 
     def _with_node(self, element: Element, style: Style, text: str) -> str:
         return text
+
+
+def starts_of(document: Document) -> list[Element]:
+    """Where a person reads a page: in a modal dialog and the popups over it, or else in the body."""
+    return list(filter(None, document.styles.within_reach or [document.body]))
 
 
 def _folded(key: Any, tag: str, style: Style, text: str) -> str:
