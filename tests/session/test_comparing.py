@@ -218,3 +218,14 @@ def test_the_user_names_what_else_may_differ(tmp_path):
     for wrong in ("(", ".*"):
         with pytest.raises(UsageError, match="cannot be ignored"):
             diff(steps, page, ignore=wrong)
+
+
+@pytest.mark.parametrize("options", [{"scripts": True}, {"annotate": True}])
+def test_a_shown_frame_counts_whenever_it_is_loaded(options):
+    def site(shown, hidden):
+        frames = "<p>Account<iframe src=/shown></iframe><iframe hidden src=/hidden></iframe>"
+        return {"/": frames, "/shown": f"<p>{shown}", "/hidden": f"<p>{hidden}"}
+
+    steps = recorded(site("Paid", "a"), **options)
+    assert diff(steps, site("Paid", "b"), **options) == []
+    assert diff(steps, site("Declined", "a"), **options) == ["- text: Paid", "+ text: Declined"]

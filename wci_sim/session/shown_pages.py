@@ -15,7 +15,7 @@ from wci_sim.session.outcomes import as_json, with_relative_link, within
 from wci_sim.session.page import PageSource
 from wci_sim.session.shown_attributes import shown_attributes
 from wci_sim.spec.drafts import DraftSource
-from wci_sim.spec.frames import id_prefix, shown_documents
+from wci_sim.spec.frames import id_prefix, offers_frames
 from wci_sim.spec.index import NodeIndex
 from wci_sim.spec.live_state import control_state
 from wci_sim.spec.roster import is_wci_node
@@ -52,9 +52,11 @@ class ShownPage(NamedTuple):
         from wci_sim.distiller.outline import marked_text
 
         page = cls._without_frames(document, is_annotated)._replace(marked_text=marked_text(document, fields=False))
-        for inner in shown_documents(document)[1:]:
+        for inner in filter(_is_shown, document.documents()[1:]):
             part, prefix = cls._without_frames(inner, is_annotated), id_prefix(inner)
+            text = "" if offers_frames(document) else marked_text(inner, fields=False)  # Else it is read in place.
             page = page._replace(
+                marked_text=page.marked_text + text,
                 nodes=page.nodes + [replace(node, id=prefix + node.id) for node in part.nodes],
                 inferred_ids=page.inferred_ids | {prefix + name for name in part.inferred_ids},
                 fields=page.fields + part.fields,
@@ -138,6 +140,11 @@ class ForkedPage(NamedTuple):
 
     def describe(self, origin: str) -> dict[str, Any]:
         return ShownPage.of(self.document, is_annotated=False).describe(origin)
+
+
+def _is_shown(framed: Document) -> bool:
+    frame = framed.frame_element
+    return frame is None or (frame.owner_document.styles.obstacle(frame) is None and _is_shown(frame.owner_document))
 
 
 def _field(control: Control) -> _Field:
