@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from wci_sim.dom import Node, ParentNode
+from wci_sim.dom import Element, Node, ParentNode
 from wci_sim.dom.frames import may_look_into
 from wci_sim.errors import DomError
 from wci_sim.scripts.service import Service
@@ -26,13 +26,19 @@ class Foreign(Service):
 
     def sharing(self, target: object) -> list[Realm]:
         """The other pages whose scripts know this node."""
-        others = filter(None, map(self.realm.runner.realm_numbered, self.partners))
-        return [each for each in others if target in each.calls.handles]
+        return [each for each in self._open_partners() if target in each.calls.handles]
+
+    def attribute_changed(self, element: Element, name: str) -> None:
+        for other in self.sharing(element):
+            other.calls.handles.attribute_changed(element, name)
 
     def children_changed(self, parent: ParentNode, added: Sequence[Node], removed: Sequence[Node]) -> None:
-        for other in filter(None, map(self.realm.runner.realm_numbered, self.partners)):
+        for other in self._open_partners():
             other.calls.handles.children_changed(parent, added, removed)
             other.calls.live_lists.children_changed(added or removed)
+
+    def _open_partners(self) -> Iterator[Realm]:
+        return filter(None, map(self.realm.runner.realm_numbered, self.partners))
 
     def _reach(self, page: int) -> Realm:
         other = self.realm.runner.realm_numbered(page)

@@ -122,8 +122,7 @@ class Realm(Observer, Forkable):
         self.calls.handles.attribute_changed(element, name)
         self.calls.live_lists.attribute_changed(name)
         if self.foreign.partners:
-            for other in self.foreign.sharing(element):
-                other.calls.handles.attribute_changed(element, name)
+            self.foreign.attribute_changed(element, name)
         self.mutations.attribute_changed(element, name, old)
 
     def children_changed(self, parent: ParentNode, added: Sequence[Node], removed: Sequence[Node], index: int) -> None:
