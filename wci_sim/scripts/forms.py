@@ -42,7 +42,9 @@ class Forms(Service):
 
     def file_choice(self, field: InputElement) -> int | None:
         """A number that changes whenever its files do. None for an input of another type."""
-        return None if field.kind.mode != "filename" else field.times_files_were_set if field.files else 0
+        if field.kind.mode != "filename":
+            return None
+        return field.times_files_were_set if field.files else 0
 
     def set_files(self, field: InputElement, files: object) -> None:
         field.files = list(map(_file, shaped(files, list[_WireFile])))

@@ -57,8 +57,10 @@ class Windows(Service):
         """The window's `parent`, `top` or `opener`."""
         if (context := self._numbered(window)) is None:
             return None
-        related = context.opener if relation == "opener" else context.top if relation == "top" else context.parent
-        return related.number if related else None if relation == "opener" else window
+        if relation == "opener":
+            return context.opener.number if context.opener else None
+        related = context.top if relation == "top" else context.parent
+        return related.number if related else window
 
     def children(self, window: int) -> list[tuple[int, str]]:
         if (realm := self._realm_in(window)) is None:
