@@ -149,7 +149,8 @@ class Listeners(Service):
         return element.attr(f"on{type}"), element.source_line or 1, element, is_first
 
     def _describe(self, event: Event) -> object:
-        self._numbers = {each: number for each, number in self._numbers.items() if each.event_phase}
+        # A script's own event, which is below zero, stays until what it activates has fired its events too.
+        self._numbers = {each: number for each, number in self._numbers.items() if each.event_phase or number < 0}
         self._numbers[event] = max([0, *self._numbers.values()]) + 1
         events = table().events
         names = events.script_names
