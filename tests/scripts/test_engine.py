@@ -1,11 +1,15 @@
 import multiprocessing
 import os
+import re
+import shutil
 import signal
 import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
+import deno
 import pytest
 
 from tests.scripts.helpers import logged, text_of
@@ -106,6 +110,25 @@ def test_the_host_s_settings_change_nothing_and_its_folders_stay_empty(tmp_path)
         said = program.stdout.readlines()[1]
     assert said == "Thu Jan 01 1970 00:00:00 GMT+0000 (Coordinated Universal Time) 1,234.5 a,ä,z\n"
     assert [*tmp_path.iterdir(), *engine._HERE.glob(".*")] == []
+
+
+def test_the_engine_is_found_where_pip_install_target_puts_it(tmp_path):
+    shutil.copytree(Path(deno.__file__).parent, tmp_path / "deno")
+    (tmp_path / "bin").mkdir()
+    (tmp_path / "bin/deno").symlink_to(engine.find_program())
+    (info := tmp_path / "deno-2.9.9.dist-info").mkdir()
+    (info / "METADATA").write_text("Name: deno\nVersion: 2.9.9\n")
+    (info / "RECORD").write_text("../../bin/deno,,\n")
+    path = os.pathsep.join([str(tmp_path), *sys.path])
+    with start_program("console.log(`ran`)", env=os.environ | {"PYTHONPATH": path}) as program:
+        assert program.stdout.readlines()[1] == "ran\n"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs RLIMIT_AS")
+def test_an_engine_that_cannot_start_is_not_the_page_s_fault():
+    limited = f"import resource; resource.setrlimit(resource.RLIMIT_AS, (8 << 30, 8 << 30)){PROGRAM}"
+    said = subprocess.run([sys.executable, "-c", limited, "0"], capture_output=True, text=True).stderr
+    assert re.search("UsageError: the JavaScript engine could not start.*ulimit -v", said.splitlines()[-1])
 
 
 def is_running(pid):

@@ -59,9 +59,13 @@ class StoppedError(Exception):
 @cache
 def find_program() -> str:
     """The engine's executable, or a UsageError that says how to install it."""
-    import_extra("deno", "js", "running scripts")
-    # Its own `find_deno_bin` misses an installation that this environment inherits from another.
-    return next(str(file.locate()) for file in metadata.files("deno") or () if file.stem == "deno")
+    deno = import_extra("deno", "js", "running scripts")
+    # The package's record is wrong after `pip install --target`, and its finder misses an inherited environment.
+    recorded = (str(file.locate()) for file in metadata.files("deno") or () if file.stem == "deno")
+    try:
+        return next(filter(os.path.isfile, recorded), None) or str(deno.find_deno_bin())
+    except FileNotFoundError as error:
+        raise UsageError(f"the deno package has no program at {error}: install it again") from None
 
 
 class _DiedError(StoppedError):
@@ -110,7 +114,12 @@ class _Process:
             **{name: (_HERE / f"worker/{name}.js").read_text("utf-8") for name in ("compiler", "watchdog")},
             "limits": {"seconds": TURN_SECONDS, "bytes": HEAP_BYTES + _OWN_BYTES},
         }
-        self._unsent = [msgspec.json.encode(settings), b"\n"]
+        self._unsent: list[bytes] = []
+        self.write(msgspec.json.encode(settings) + b"\n")
+        if not self._output.readline():
+            last_words = " ".join(self._last_words().replace("#", "").split())[:200]
+            advice = " It reserves over 32 GB of address space, so lift `ulimit -v`." * ("memory" in last_words)
+            raise UsageError(f"the JavaScript engine could not start: {last_words}{advice}")
 
     def select(self, name: bytes, journal: list[bytes]) -> None:
         """Have the next messages go to this context, which is made from its journal unless the process holds it."""
@@ -163,13 +172,17 @@ class _Process:
         if len(reply) == MESSAGE_BYTES:
             self.end()
             raise StoppedError(f"they handed the page over {MESSAGE_BYTES >> 20} MB at once")
-        last_words = cast(FileIO, self._popen.stderr).read().decode(errors="replace")
-        self.end()
+        last_words = self._last_words()
         if "out of time" in last_words:
             raise StoppedError(OUT_OF_TIME)
         if "out of memory" in last_words or "invalid size" in last_words:
             raise _DiedError(OUT_OF_MEMORY)
         raise _DiedError(f"the JavaScript engine crashed: {last_words.strip().partition(chr(10))[0]}")
+
+    def _last_words(self) -> str:
+        said = cast(FileIO, self._popen.stderr).read().decode(errors="replace")
+        self.end()
+        return said
 
     def end(self) -> None:
         _pool.processes.pop(self, None)

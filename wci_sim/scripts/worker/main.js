@@ -1,6 +1,6 @@
 // The engine's process: it holds a V8 context for each page, and runs with no permissions. `engine.py` is the other end.
 //
-// The first line of input holds the settings. Each message after that is a line that begins with a letter.
+// The first line of input holds the settings, and an empty line answers it. Each later one begins with a letter.
 //
 //     S id      what follows is for this context, which is made if it is new
 //     D id      drop that context
@@ -183,6 +183,7 @@ registerHooks({
 
 const watchdog = new Worker(asUrl(settings.watchdog), { type: "module" });
 watchdog.postMessage({ progress, ...settings.limits });
+send("");
 
 try {
   for (;;) {
