@@ -30,9 +30,9 @@ def browse(session: Session, move: Browsing) -> ActionResult:
     result = ActionResult(False, "", type(move).__name__.lower(), shown)
     try:
         ending = _carry_out(session, move)
-        result.success, result.problems = True, ending.problems
+        result.success, result.problems, result.dialogs = True, ending.problems, ending.dialogs
         if isinstance(ending, NavigationResult):
-            result.navigation = msgspec.structs.replace(ending, problems=())
+            result.navigation = msgspec.structs.replace(ending, problems=(), dialogs=())
     except Refusal as refusal:
         result.error = refusal.error
     except OffSiteError as error:

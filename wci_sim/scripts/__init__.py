@@ -1,7 +1,8 @@
 """A page's own JavaScript, run against the Python DOM."""
 
-from wci_sim.scripts.records import ConsoleMessage, Dialog, ScriptError
+from wci_sim.scripts.records import ConsoleMessage, ScriptError
 from wci_sim.scripts.runner import Runner
 from wci_sim.scripts.scripts import Scripts
+from wci_sim.spec.results import Dialog
 
 __all__ = ["ConsoleMessage", "Dialog", "Runner", "ScriptError", "Scripts"]

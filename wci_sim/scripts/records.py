@@ -20,14 +20,3 @@ class ScriptError(msgspec.Struct, frozen=True):
 class ConsoleMessage(msgspec.Struct, frozen=True):
     level: str
     text: str
-
-
-class Dialog(msgspec.Struct, frozen=True):
-    kind: str
-    """`alert`, `confirm` or `prompt`."""
-    message: str
-    answer: bool | str | None
-
-    def __str__(self) -> str:
-        message, answer = (msgspec.json.encode(each).decode() for each in (self.message, self.answer))
-        return f"{self.kind}({message})" + ("" if self.kind == "alert" else f", answered {answer}")

@@ -2,8 +2,9 @@
 
 import re
 
-from wci_sim.scripts.records import ConsoleMessage, Dialog, ScriptError
+from wci_sim.scripts.records import ConsoleMessage, ScriptError
 from wci_sim.scripts.service import Service
+from wci_sim.spec.results import Dialog
 from wci_sim.spec.shortfalls import Shortfalls
 from wci_sim.wording import shortened
 
@@ -51,7 +52,7 @@ class Reporter(Service):
             answer = bool(scripts.confirm_answer)
         elif kind == "prompt":
             answer = None if scripts.prompt_answer is None else str(scripts.prompt_answer)
-        scripts.add(Dialog(kind, self._shown(message), answer))
+        scripts.add(Dialog(kind, self._shown(message), self._shown(answer) if isinstance(answer, str) else answer))
         return answer
 
     def _shown(self, text: str) -> str:

@@ -3,7 +3,8 @@
 from typing import Any
 
 from wci_sim.forks import Forkable
-from wci_sim.scripts.records import ConsoleMessage, Dialog, ScriptError
+from wci_sim.scripts.records import ConsoleMessage, ScriptError
+from wci_sim.spec.results import Dialog
 
 KEPT_RECORDS = 500
 

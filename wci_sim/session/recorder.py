@@ -7,7 +7,7 @@ from wci_sim.bridge.requests import as_text, read_request
 from wci_sim.bridge.values import read_text
 from wci_sim.dom import Document, Element, InputElement
 from wci_sim.forks import Cache, Forkable
-from wci_sim.limits import PROBLEMS, SIDE_EFFECTS
+from wci_sim.limits import DIALOGS, PROBLEMS, SIDE_EFFECTS
 from wci_sim.masking import PASSWORD_MASK
 from wci_sim.session.log_reader import LogCounts, LogReader, log_counts
 from wci_sim.session.shown_pages import ForkedPage, PageWatch, ShownPage, UnreadPage
@@ -65,6 +65,8 @@ class Recorder(Forkable):
             return self._trace.add(RecordedStep(fields, is_secret, consequences, raised=type(ending).__name__))
         if ending is not None and (problems := problems_in(consequences, ending) + self._sheet_problems()):
             ending.problems = problems
+        if ending is not None and consequences.dialogs:
+            ending.dialogs = consequences.dialogs[-DIALOGS:]
         page = (
             self._page(watch) if navigation_of(ending) or watch.shows_something_else or self._has_left(watch) else None
         )

@@ -20,6 +20,7 @@ from wci_sim.errors import RateLimitError, UsageError
 from wci_sim.forks import Forkable, Shared, forked
 from wci_sim.masking import Secrets
 from wci_sim.net import Client, CookieJar, SentRequest, SiteSource
+from wci_sim.session.backlog import Backlog
 from wci_sim.session.last_views import LastViews
 from wci_sim.session.origins import Origins, Question
 from wci_sim.session.recorder import Recorder
@@ -92,6 +93,8 @@ class Session(Shorthands, Forkable):
         place = {} if client.is_live else {"base_url": base_url and client.base_url, "allow_origins": others}
         self.trace = Trace(own, options | place, client.secrets)
         self._recorder = Recorder(self._tab, self.trace)
+        self.backlog = Backlog(self._tab)
+        """Problems and dialogs that came between steps. The next result gets them, unless you `take()` them."""
 
     def __enter__(self) -> Self:
         return self
@@ -230,15 +233,18 @@ class Session(Shorthands, Forkable):
         self._trace_idle_time()
         if may_stay := kind not in ("open", "reload") or "#" in str(argument):
             self._tab.finish_annotating()
+        self.backlog.catch_up()
         begun = self._recorder.begin(may_stay=may_stay)
         try:
             result = go()
         except BaseException as error:
             self._recorder.end_move(begun, {kind: argument}, error)
+            self.backlog.end_step(None)
             raise
         finally:
             self._traced_time = self.clock.now()
         self._recorder.end_move(begun, {kind: argument}, result)
+        self.backlog.end_step(result)
         return result
 
     def _trace_idle_time(self) -> None:
@@ -260,19 +266,19 @@ class Session(Shorthands, Forkable):
         tab.bring_up_to_date()
         tab.finish_annotating()
         self._trace_idle_time()
-        waited = None
         if tab.policy.has_rules and self._throttles and 0 < (delay := tab.policy.action_delay()) < math.inf:
-            waited = self.wait(delay)
+            self.backlog.add(self.wait(delay))
+        self.backlog.catch_up()
         tab.policy.on_decision, recorder = self.trace.add_plain, self._recorder
         begun = recorder.begin()
         try:
             result = tab.bridge.dispatch(request)
         except BaseException as error:
             recorder.end_action(begun, request, error)
+            self.backlog.end_step(None)
             raise
         recorder.end_action(begun, request, result)
-        if waited is not None and waited.problems:
-            result.problems = [*waited.problems, *result.problems]
+        self.backlog.end_step(result)
         return result
 
     # Looking
@@ -326,7 +332,7 @@ class Session(Shorthands, Forkable):
             if delay := policy.distil_delay():
                 if not self._throttles or math.isinf(delay):
                     raise RateLimitError(f"the site's limit on distils is used up for the next {delay:g} seconds")
-                self.wait(delay)
+                self.backlog.add(self.wait(delay))
             policy.count_distil()
         if not options:
             return _usual_distiller(tab.page.site_summary)

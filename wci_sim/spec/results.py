@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, Literal
 
+import msgspec
+
 from wci_sim.spec.wire import State, WireType
 
 ErrorCode = Literal[
@@ -54,6 +56,20 @@ class Problem(WireType):
     message: str
 
 
+class Dialog(msgspec.Struct, frozen=True):
+    """An `alert`, a `confirm` or a `prompt` that a script opened."""
+
+    kind: str
+    message: str
+    """The page's text, with any secret masked."""
+    answer: bool | str | None
+    """What the script was given: None for an alert, or for a prompt that was cancelled."""
+
+    def __str__(self) -> str:
+        message, answer = (msgspec.json.encode(each).decode() for each in (self.message, self.answer))
+        return f"{self.kind}({message})" + ("" if self.kind == "alert" else f", answered {answer}")
+
+
 class NavigationResult(WireType, repr_omit_defaults=True):
     """Where a step took the tab."""
 
@@ -63,12 +79,15 @@ class NavigationResult(WireType, repr_omit_defaults=True):
     status: int
     problems: Sequence[Problem] = ()
     """Those of `open`, `back` or `reload`. An action's are in its own result."""
+    dialogs: Sequence[Dialog] = ()
+    """Likewise."""
 
 
 class WaitResult(WireType):
-    """What went wrong on the page while time passed."""
+    """What went wrong on the page while time passed, and the dialogs that it opened."""
 
     problems: Sequence[Problem] = ()
+    dialogs: Sequence[Dialog] = ()
 
 
 class ActionResult(WireType, rename="camel", repr_omit_defaults=True, gc=False):
@@ -85,6 +104,8 @@ class ActionResult(WireType, rename="camel", repr_omit_defaults=True, gc=False):
     navigation: NavigationResult | None = None
     problems: Sequence[Problem] = ()
     """The failed requests and script errors that the action caused in a session."""
+    dialogs: Sequence[Dialog] = ()
+    """Each `alert`, `confirm` and `prompt` that it led to, with the answer that was given."""
 
     def __bool__(self) -> bool:
         return self.success

@@ -1,0 +1,57 @@
+"""Problems and dialogs that are in no result yet: they came between steps, or in a wait that nobody asked for."""
+
+from collections.abc import Sequence
+
+from wci_sim import limits
+from wci_sim.forks import Forkable, Shared
+from wci_sim.session.log_reader import LogReader, log_counts
+from wci_sim.session.tab import Tab
+from wci_sim.session.verdicts import problems_in
+from wci_sim.spec.results import ActionResult, Dialog, NavigationResult, Problem, WaitResult
+
+StepResult = ActionResult | NavigationResult | WaitResult
+
+
+class Backlog(Forkable):
+    """The next step's result gets them, unless someone has taken them by then."""
+
+    latest_result: Shared[StepResult | None] = None
+
+    def __init__(self, tab: Tab) -> None:
+        self._tab = tab
+        self._counts = log_counts(tab.client.sent_count, tab.runner.scripts)
+        self._problems: tuple[Problem, ...] = ()
+        self._dialogs: tuple[Dialog, ...] = ()
+
+    def add(self, result: StepResult) -> None:
+        """For a result that its caller does not pass on."""
+        self._keep(result.problems, result.dialogs)
+
+    def take(self) -> WaitResult:
+        self.catch_up()
+        taken = WaitResult(self._problems, self._dialogs)
+        self._problems = self._dialogs = ()
+        return taken
+
+    def catch_up(self) -> None:
+        """Call this before a step, which reports only what it causes."""
+        tab = self._tab
+        if (counts := log_counts(tab.client.sent_count, tab.runner.scripts)) != self._counts:
+            consequences = LogReader(tab, self._counts).consequences()
+            self._keep(problems_in(consequences, None), consequences.dialogs)
+            self._counts = counts
+
+    def end_step(self, result: StepResult | None) -> None:
+        """A step that raised has no result. Its exception tells of the failure, but not of its dialogs."""
+        tab, self.latest_result = self._tab, result
+        if result is None:
+            self._keep((), LogReader(tab, self._counts).dialogs())
+        elif self._problems or self._dialogs:
+            self.add(result)
+            result.problems, result.dialogs = list(self._problems) or (), list(self._dialogs) or ()
+            self._problems = self._dialogs = ()
+        self._counts = log_counts(tab.client.sent_count, tab.runner.scripts)
+
+    def _keep(self, problems: Sequence[Problem], dialogs: Sequence[Dialog]) -> None:
+        self._problems = (*self._problems, *problems)[-limits.PROBLEMS :]
+        self._dialogs = (*self._dialogs, *dialogs)[-limits.DIALOGS :]
