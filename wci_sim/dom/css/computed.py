@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from functools import cache, lru_cache
 
 from wci_sim.dom.css.properties import PROPERTIES
@@ -24,6 +24,14 @@ _AS_BLOCK = {
 }
 # `content-visibility` needs a box whose size can be set apart from its content.
 _UNCONTAINED = ("contents", "inline list-item", "inline-table", "ruby", "table")
+
+
+class _Children(dict[Hashable, "Style"]):
+    def __init__(self, parent: Style) -> None:
+        self._parent = parent
+
+    def __missing__(self, key: Hashable) -> Style:
+        return key if isinstance(key, Style) else compute(self._parent, str(key), (), False)
 
 
 class Style:
@@ -60,6 +68,8 @@ class Style:
         self.holds_items = holds_items
         """Whether its children are laid out as blocks, whatever they ask for."""
         self.is_details = is_details
+        self.children = _Children(self)
+        """The style of a child, by its entry in `Styles.declared` or else by its tag."""
 
     def __repr__(self) -> str:
         return f"<Style {self.display}{'' if self.is_visible else ', hidden'}>"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING, cast
 
@@ -90,6 +90,14 @@ class Styles(Observer, Forkable):
             self.refresh()
         context = self._known.get(element._source or element) or self._first_context(element)
         return DETACHED if context is None else context.style
+
+    def declared(self) -> Mapping[ElementKey, Hashable]:
+        """The key in `Style.children` of each element whose tag is not that key."""
+        return {each.key: self.of(each) for each in EVERY_ELEMENT.flat(self._document)}
+
+    def under(self, element: Element, parent: Style) -> Style:
+        """As `of`, given the style of its parent in the flat tree."""
+        return self.of(element)
 
     @property
     def version(self) -> int:
