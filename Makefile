@@ -2,9 +2,9 @@ PYTHON ?= python3
 VENV ?= .venv
 PAGES ?= corpora/pages
 BIN := $(VENV)/bin
-LINTED_JS := tests/front_ends/build.js tests/front_ends/apps
+LINTED_JS := tests/front_ends/build.js tests/front_ends/apps benchmarks/race
 
-.PHONY: front-ends reference demo test lint lint-js bench bench-all conformance
+.PHONY: front-ends reference demo test lint lint-js race bench bench-all conformance
 
 demo: $(VENV)/.core
 	$(BIN)/wci-sim distil corpora/shop/index.html --format markdown
@@ -28,12 +28,15 @@ lint-js: node_modules
 	npx oxlint --deny-warnings wci_sim $(LINTED_JS)
 	npx tsc
 
+race: $(VENV)/.race benchmarks/node_modules
+	$(BIN)/python -m benchmarks.race $(ARGS)
+
 bench: $(VENV)/.dev benchmarks/node_modules
 	$(BIN)/wci-sim bench $(PAGES) --out "$$(mktemp -d)"
 	$(BIN)/python -m benchmarks.doms $(PAGES)
 
-bench-all: bench $(VENV)/.browser
-	for name in outline apps tasks flow person reshaped features scaling fuzzer corpus; do $(BIN)/python -m benchmarks.$$name || exit; done
+bench-all: race bench $(VENV)/.browser
+	for name in tasks flow person reshaped features scaling fuzzer corpus; do $(BIN)/python -m benchmarks.$$name || exit; done
 
 conformance: $(VENV)/.browser
 	$(BIN)/python -m conformance $(ARGS)
@@ -54,6 +57,10 @@ $(VENV)/.dev: pyproject.toml | $(BIN)/python
 
 $(VENV)/.browser: $(VENV)/.dev
 	$(BIN)/pip install --quiet --editable '.[browser]'
+	touch $@
+
+$(VENV)/.race: $(VENV)/.dev
+	$(BIN)/pip install --quiet lightpanda
 	touch $@
 
 node_modules: package.json

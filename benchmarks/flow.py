@@ -1,13 +1,11 @@
 """From login to checkout on one Flask app, beside WebTest and Chromium: python -m benchmarks.flow"""
 
-import logging
 import shutil
-import threading
 
 from playwright.sync_api import sync_playwright
 from webtest import TestApp, Upload
-from werkzeug.serving import make_server
 
+from benchmarks.server import serving
 from benchmarks.timing import best_ms, print_table
 from conformance.chromium import FLAGS
 from corpora.print_shop import PASSWORD, create_app
@@ -66,12 +64,8 @@ def main():
         "WebTest": time_flow(app, lambda: with_webtest(app), 30),
     }
     if chromium := shutil.which("chromium"):
-        logging.getLogger("werkzeug").setLevel(logging.ERROR)
-        server = make_server("127.0.0.1", 0, app, threaded=True)
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        with sync_playwright() as playwright:
+        with serving(app) as url, sync_playwright() as playwright:
             page = playwright.chromium.launch(executable_path=chromium, args=FLAGS).new_page()
-            url = f"http://127.0.0.1:{server.server_port}"
             times["Playwright with Chromium"] = time_flow(app, lambda: with_chromium(page, url), 2)
     rows = [[name, time, f"{time / times['wci_sim']:.2f}"] for name, time in times.items()]
     print_table("From login to checkout", ["", "milliseconds", "times wci_sim's"], rows)

@@ -7,14 +7,15 @@ PATH, a Playwright that has `Page.aria_snapshot`, Lightpanda and tokenizers.
 import argparse
 import re
 import shutil
-import tempfile
 from collections import Counter
-from contextlib import ExitStack
 from pathlib import Path
+from urllib.parse import quote
 
 from playwright.sync_api import sync_playwright
 
-from benchmarks.saved_pages import copy_site, lightpanda, start_server
+from benchmarks.race.sides import lightpanda_sessions
+from benchmarks.saved_pages import draw_site
+from benchmarks.server import serving, static
 from benchmarks.timing import print_table
 from conformance.chromium import FLAGS
 from wci_sim import Session
@@ -89,16 +90,14 @@ def is_over_budget(session, count):
 
 def measure(folder, arguments, tab, count):
     totals, devtools = Counter(), tab.context.new_cdp_session(tab)
-    with ExitStack() as stack:
-        site, cache = (Path(stack.enter_context(tempfile.TemporaryDirectory())) for _ in range(2))
-        paths = copy_site(folder, site, arguments.pages, arguments.seed)
-        origin, session = start_server(site, stack), stack.enter_context(Session(site, annotate=True))
-        for path in paths:
+    pages, sheets = draw_site(folder, arguments.pages, arguments.seed)
+    with serving(static(pages | sheets)) as origin, Session(origin, annotate=True) as session:
+        for path in map(quote, pages):
             tab.goto(origin + path)
             session.open(path)
             counts, outline, misses = compare(session, tab, devtools)
-            with lightpanda(cache) as browser:  # afresh, since its ids grow
-                tree = browser.new_session().tree(url=origin + path)
+            with lightpanda_sessions(origin) as new_session:  # afresh, since its ids grow
+                tree = new_session().open(path)
             totals.update(counts, pages=1, over=is_over_budget(session, count))
             totals.update(ours=count(outline), playwright=count(tab.aria_snapshot(mode="ai")), lightpanda=count(tree))
             totals.update(text=count(" ".join(tab.inner_text("body").split())))

@@ -10,16 +10,14 @@ import json
 import re
 import shutil
 import statistics
-import threading
 import time
-from contextlib import contextmanager
-from socketserver import ThreadingMixIn
+from contextlib import ExitStack
 from typing import NamedTuple
-from wsgiref.simple_server import WSGIRequestHandler, WSGIServer, make_server
 
 from playwright.sync_api import sync_playwright
 
-from benchmarks.apps import ADDED, build_site
+from benchmarks.race.site import bundled_app
+from benchmarks.server import serving, static
 from benchmarks.timing import has_node_packages, print_table
 from conformance.chromium import FLAGS
 from corpora.depot import Depot
@@ -54,17 +52,10 @@ FORM_APP = Case(
 )
 
 
-def react_app(rows):
-    files, paths = build_site(rows)
-
-    def app(environ, start_response):
-        path = environ["PATH_INFO"]
-        kind = "text/javascript" if path.endswith(".js") else "text/html"
-        start_response("200 OK" if path in files else "404 Not Found", [("Content-Type", kind)])
-        return [files.get(path, b"")]
-
-    moves = [move for name in ADDED[:5] for move in [("Name", "#name", "fill", name), ("Add", "#add", "click")]]
-    return Case(lambda seed: app, paths["React"], True, moves, f"{rows + 5} parcels")
+def react_app():
+    app = static(bundled_app("table"))
+    pairs = [[("Name", "#name", "fill", f"Lamp {number}"), ("Add", "#add", "click")] for number in range(5)]
+    return Case(lambda seed: app, "/table", True, [move for pair in pairs for move in pair], "105 to send")
 
 
 class Ours:
@@ -87,31 +78,22 @@ class Ours:
 
 
 class InPlaywright:
-    def __init__(self, case, browser, server, *, is_isolated):
-        self.case, self.browser, self.server, self.is_isolated = case, browser, server, is_isolated
+    def __init__(self, case, browser, stack, *, is_isolated):
+        self.case, self.browser, self.is_isolated = case, browser, is_isolated
+        self.origin = stack.enter_context(serving(lambda *request: self.app(*request)))
         self.page = browser.new_page()
 
     def reset(self, seed):
-        self.server.set_app(self.case.make_app(seed))
+        self.app = self.case.make_app(seed)
         if self.is_isolated:
             self.page.close()
             self.page = self.browser.new_page()
-        self.page.goto(f"http://127.0.0.1:{self.server.server_port}{self.case.path}")
+        self.page.goto(self.origin + self.case.path)
         return self.page.locator("body").aria_snapshot()
 
     def step(self, view, name, selector, verb, *value):
         getattr(self.page.locator(selector), PLAYWRIGHT_VERBS[verb])(*value)
         return self.page.locator("body").aria_snapshot()
-
-
-@contextmanager
-def loopback_server():
-    quiet = type("Quiet", (WSGIRequestHandler,), {"log_message": lambda *_: None, "disable_nagle_algorithm": True})
-    threaded = type("Threaded", (ThreadingMixIn, WSGIServer), {"daemon_threads": True})
-    with make_server("127.0.0.1", 0, None, threaded, quiet) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield server
-        server.shutdown()
 
 
 def timed_episode(player, case, seed):
@@ -140,18 +122,17 @@ def rates(players, case, rounds):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rows", type=int, default=100, help="of the React app's list")
     parser.add_argument("--rounds", type=int, default=7)
     arguments = parser.parse_args()
     if not (has_node_packages() and (chromium := shutil.which("chromium"))):
         parser.error("this needs chromium on the PATH, and `npm install` in benchmarks/")
-    with loopback_server() as server, sync_playwright() as driver:
+    with ExitStack() as stack, sync_playwright() as driver:
         browser = driver.chromium.launch(executable_path=chromium, args=FLAGS)
-        for title, case in {"A form app": FORM_APP, "A React app": react_app(arguments.rows)}.items():
+        for title, case in {"A form app": FORM_APP, "A React app": react_app()}.items():
             players = {
                 "TaskEnv": Ours(case),
-                "Playwright": InPlaywright(case, browser, server, is_isolated=True),
-                "Playwright, one page": InPlaywright(case, browser, server, is_isolated=False),
+                "Playwright": InPlaywright(case, browser, stack, is_isolated=True),
+                "Playwright, one page": InPlaywright(case, browser, stack, is_isolated=False),
             }
             measured = rates(players, case, arguments.rounds)
             rows = [

@@ -1,0 +1,1 @@
+"""The race against Lightpanda: python -m benchmarks.race"""

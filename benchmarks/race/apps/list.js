@@ -1,0 +1,4 @@
+import { createApp } from "vue";
+import Stock from "./Stock.vue";
+
+createApp(Stock).mount("#root");
