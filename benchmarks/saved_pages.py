@@ -7,7 +7,7 @@ from pathlib import Path
 from wci_sim import parse_html
 
 LARGEST_PAGE = 1_000_000
-FETCHING = "script, iframe, frame, object, embed, base, meta[http-equiv], meta[charset]"
+FETCHING = "script, object, embed, base, meta[http-equiv], meta[charset]"
 OUTSIDE_SHEETS = "link:not([rel=stylesheet]), link[href*='//']"
 LISTENER = re.compile(rb' on[a-z]+="[^"]*"')
 ORIGIN_START = re.compile(rb"(?:https?:)?//(?=[\w-]+[.:/])", re.IGNORECASE)
@@ -22,6 +22,9 @@ def self_contained(page, *, keeps_sheets):
     document = parse_html(page)
     for element in document.query_selector_all(f"{FETCHING}, {OUTSIDE_SHEETS if keeps_sheets else 'link'}"):
         element.remove()
+    for frame in document.query_selector_all("iframe, frame"):
+        frame.remove_attribute("src")
+        frame.remove_attribute("srcdoc")
     return made_local(LISTENER.sub(b"", document.serialize().encode("utf-8-sig")))
 
 

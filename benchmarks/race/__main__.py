@@ -1,6 +1,7 @@
 """Race wci_sim against Lightpanda on saved pages and four apps. docs/performance.md has the method."""
 
 import argparse
+import compileall
 import json
 import os
 import pstats
@@ -57,7 +58,6 @@ def check_out(commit, folder):
     if archive.returncode:
         sys.exit(archive.returncode)
     subprocess.run(["tar", "-x", "-C", folder], input=archive.stdout, check=True)
-    subprocess.run([sys.executable, "-m", "compileall", "-q", folder], check=True)
     return folder
 
 
@@ -119,6 +119,8 @@ def main():
         sides = {OURS: ROOT}
         if arguments.against and not arguments.profile:
             sides[arguments.against] = check_out(arguments.against, folder)
+        for root in sides.values():  # as pip does when it installs
+            compileall.compile_dir(Path(root, "wci_sim"), quiet=1)
         if not (arguments.alone or arguments.profile):
             sides[PEER] = ROOT
         results = {row: race(row, sides, origin, list(pages), arguments) for row in arguments.rows}
