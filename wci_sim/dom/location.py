@@ -37,6 +37,8 @@ class Location(TreeScope):
     referrer = ""
     """The `Referer` that the page was requested with."""
     referrer_policy: str | None = None
+    content_policy = ""
+    """Its Content-Security-Policy header."""
     _inherited_urls: tuple[str, str] | None = None
     _base_href: tuple[str | None] | None = None
 

@@ -1,7 +1,7 @@
 """What a browser does around each request: allowed origins, headers, cookies, redirects and a log."""
 
 from binascii import b2a_base64
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import Any, Self
 from urllib.parse import unquote_to_bytes
@@ -99,12 +99,14 @@ class Client(Forkable):
         destination: str = "document",
         options: FetchOptions | None = None,
         top_url: str | None = None,
+        before_redirect: Callable[[str], None] | None = None,
         log: bool = True,
     ) -> Response:
         """Request a URL as a navigation from the page at `referrer`, and follow its redirects.
 
         With a `destination` such as `script`, or `empty` for a script's own request, it is no navigation.
         `top_url` is that of the tab's own page, where a frame is asking or is being loaded.
+        `before_redirect` is given the URL of each redirect, and raises if that must not be followed.
         Raises OffSiteError before any hop that would leave the allowed origins, and RequestError when a hop fails.
         """
         if self._is_closed:
@@ -120,7 +122,8 @@ class Client(Forkable):
         top = host_of(split_url(top_url)[0]) if top_url else None
         method = method.upper() if method.upper() in _NORMALISED_METHODS else method
         try:
-            return self._follow(url, Fetch(method, body, extra, destination, options, initiator, top), log)
+            fetch = Fetch(method, body, extra, destination, options, initiator, top)
+            return self._follow(url, fetch, before_redirect, log)
         except RequestError as error:
             if (message := self.secrets.mask(str(error))) != str(error):
                 error.args = (message,)
@@ -150,7 +153,7 @@ class Client(Forkable):
         page: dict[str, Any] = {"referrer": document.effective_url, "referrer_policy": document.referrer_policy}
         return self.fetch(url, destination=destination, top_url=document.top_document.effective_url, **(page | request))
 
-    def _follow(self, url: str, fetch: Fetch, log: bool) -> Response:
+    def _follow(self, url: str, fetch: Fetch, before_redirect: Callable[[str], None] | None, log: bool) -> Response:
         origin, target, fragment = self._locate(url, self.base_url)
         for hop in range(limits.REDIRECTS + 1):
             request = fetch.request(
@@ -167,6 +170,8 @@ class Client(Forkable):
             if fetch.options.redirect == "error":
                 raise RequestError(f"{request.url} redirects, and the request does not allow that")
             origin, target, new_fragment = self._locate(header_url(locations[0]), request.url, redirected=True)
+            if before_redirect:
+                before_redirect(origin + target)
             fragment = new_fragment or fragment
             fetch.redirected(request, response, origin)
         raise RequestError(f"more than {limits.REDIRECTS} redirects, the last to {origin}{target}")
@@ -200,6 +205,8 @@ class Client(Forkable):
                 self.cookies.clear_site(host)
         if needs_cors:
             cors.check(request, response, fetch.has_credentials)
+        elif fetch.options.mode == "no-cors" and fetch.initiator:
+            cors.check_resource_policy(request, response, fetch.initiator.host)
         return response
 
     def _send(self, request: Request, log: bool) -> Response:

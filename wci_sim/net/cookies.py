@@ -55,15 +55,15 @@ class CookieJar(Forkable):
         if cookie and (cookie.same_site == "none" or not is_third_party):
             self._store(cookie, host)
 
-    def script_view(self, url: str) -> str:
+    def script_view(self, url: str, *, is_third_party: bool = False) -> str:
         """What reading `document.cookie` gives."""
         if not urls.is_http(url):
             return ""
         origin, target = split_url(url)
-        visible = [cookie for cookie in self._matching(host_of(origin), target) if not cookie.http_only]
+        visible = [each for each in self._matching(host_of(origin), target) if _is_for_scripts(each, is_third_party)]
         return _serialize(visible).encode("latin-1", "replace").decode(errors="replace")
 
-    def set_from_script(self, url: str, text: str) -> None:
+    def set_from_script(self, url: str, text: str, *, is_third_party: bool = False) -> None:
         """What assigning to `document.cookie` does."""
         if not urls.is_http(url):
             return
@@ -71,7 +71,7 @@ class CookieJar(Forkable):
         host, now = host_of(origin), self._clock.now()
         line = text.encode(errors="replace").decode("latin-1")
         cookie = parse_set_cookie(line, host, target.partition("?")[0], now, now)
-        if cookie and not cookie.http_only:
+        if cookie and _is_for_scripts(cookie, is_third_party):
             old = self._cookies.get(_key(cookie))
             if not (old and old.http_only and old.expires > now):
                 self._store(cookie, host)
@@ -115,6 +115,10 @@ class CookieJar(Forkable):
 
 def _key(cookie: Cookie) -> tuple[str, str, bool, str]:
     return cookie.name, cookie.domain, cookie.host_only, cookie.path
+
+
+def _is_for_scripts(cookie: Cookie, is_third_party: bool) -> bool:
+    return not cookie.http_only and (cookie.same_site == "none" or not is_third_party)
 
 
 def _is_under(name: str, domain: str) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 
 from wci_sim.errors import RequestError
+from wci_sim.net.hosts import Host, host_of
 from wci_sim.net.messages import Request, Response
 
 _SAFE_METHODS = ("GET", "HEAD", "POST")
@@ -68,6 +69,13 @@ def check(request: Request, response: Response, has_credentials: bool) -> None:
         raise _blocked(request, f"Access-Control-Allow-Origin is not {asker}")
     if has_credentials and response.header("access-control-allow-credentials") != "true":
         raise _blocked(request, "Access-Control-Allow-Credentials is not true")
+
+
+def check_resource_policy(request: Request, response: Response, asker: Host) -> None:
+    """For a request without CORS: https://fetch.spec.whatwg.org/#cross-origin-resource-policy-header"""
+    policy, host = response.header("cross-origin-resource-policy"), host_of(request.origin)
+    if (policy == "same-origin" and host != asker) or (policy == "same-site" and host.domain != asker.domain):
+        raise RequestError(f"the Cross-Origin-Resource-Policy of {request.url} keeps it from this page")
 
 
 def readable_headers(response: Response, has_credentials: bool) -> list[tuple[str, str]]:

@@ -13,6 +13,8 @@ from wci_sim.net.messages import Request, Response
 from wci_sim.net.referrers import Initiator
 
 _BODY_HEADERS = ("content-encoding", "content-language", "content-location", "content-type")
+_UNCACHED = {"pragma": "no-cache", "cache-control": "no-cache"}
+_CACHE_HEADERS = {"no-store": _UNCACHED, "reload": _UNCACHED, "no-cache": {"cache-control": "max-age=0"}}
 
 
 class FetchOptions(Struct, frozen=True):
@@ -21,6 +23,7 @@ class FetchOptions(Struct, frozen=True):
     mode: Literal["navigate", "cors", "no-cors", "same-origin"] = "navigate"
     credentials: Literal["include", "same-origin", "omit"] = "include"
     redirect: Literal["follow", "error", "manual"] = "follow"
+    cache: Literal["default", "no-store", "reload", "no-cache", "force-cache", "only-if-cached"] = "default"
 
 
 NAVIGATION, SUBRESOURCE = FetchOptions(), FetchOptions("no-cors")
@@ -65,6 +68,8 @@ class Fetch(Struct, gc=False):
             headers["content-length"] = str(len(self.body))
         if initiator:
             initiator.add_headers(headers, self.method, origin, mode)
+        if self.options.cache == "only-if-cached":
+            raise RequestError(f"{origin}{target} is in no cache, and the request's cache mode is only-if-cached")
         if mode == "same-origin" and self.is_cross_origin:
             raise RequestError(f"{origin}{target} is of another origin, and the request's mode is same-origin")
         if self.has_credentials:
@@ -73,6 +78,7 @@ class Fetch(Struct, gc=False):
             asker = initiator.host if initiator else None
             if cookies := jar.header(host, target, self.method, asker, is_third_party=self.is_third_party(host)):
                 headers["cookie"] = cookies
+        headers.update(_CACHE_HEADERS.get(self.options.cache, ()))
         headers.update(self.own_headers)
         return Request(self.method, origin, target, headers, self.body)
 
@@ -90,8 +96,10 @@ class Fetch(Struct, gc=False):
 
     def filtered(self, response: Response) -> Response:
         """What is left of it for a script to read: https://fetch.spec.whatwg.org/#concept-filtered-response"""
-        if self.needs_cors:
-            response.type, response.headers = "cors", cors.readable_headers(response, self.has_credentials)
-        elif self.is_cross_origin and self.destination == "empty":
-            return Response(0, type="opaque")
-        return response
+        if self.options.mode == "navigate" or not self.is_cross_origin:
+            return response
+        response.type = "cors" if self.needs_cors else "opaque"
+        if self.destination != "empty":  # The browser itself reads a script or a sheet.
+            return response
+        response.headers = cors.readable_headers(response, self.has_credentials)
+        return response if self.needs_cors else Response(0, type="opaque")

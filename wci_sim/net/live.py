@@ -47,7 +47,7 @@ class LiveSite(Site):
         try:
             answer = self._begin(request)
             headers = [(name.decode("latin-1").lower(), value.decode("latin-1")) for name, value in answer.headers.raw]
-            response = Response(answer.status_code, headers)
+            response = Response(answer.status_code, headers, reason=answer.reason_phrase)
             try:
                 extend_body(body, in_time(answer.iter_raw(), response, request), request)
             finally:

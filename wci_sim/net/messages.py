@@ -57,6 +57,8 @@ class Response(Struct, gc=False):
     referrer: str = ""
     redirected: bool = False
     type: str = "basic"
+    reason: str | None = None
+    """The words after the status, where the site has its own."""
 
     def header_values(self, name: str) -> list[str]:
         name = name.lower()

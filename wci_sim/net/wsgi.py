@@ -47,7 +47,7 @@ class WsgiSite(Site):
                 raise exc_info[1]
             if not status[:3].isdecimal():
                 raise RequestError(f"the app answered {request.url} with the status {status!r}")
-            response.status = int(status[:3])
+            response.status, response.reason = int(status[:3]), status[3:].strip()
             response.headers = [(name.lower(), value.strip(" \t")) for name, value in headers]
             return lambda chunk: extend_body(body, (chunk,), request)
 

@@ -30,7 +30,8 @@ class History(Service):
         while (navigation := document.pending_navigation) is not None and navigation.url.startswith("javascript:"):
             wanted, self._wanted = self._wanted, None
             document.pending_navigation = None if wanted is navigation else wanted
-            self.realm.loader.evaluate(unquote(navigation.url.partition(":")[2]), document.url)
+            if self.realm.loader.may_run_attribute(url := unquote(navigation.url), "script-src-elem"):
+                self.realm.loader.evaluate(url.partition(":")[2], document.url)
         if navigation is not None:
             # A script may have copied a password into a field of another kind.
             self.realm.network.conceal(navigation.url, navigation.body)

@@ -146,7 +146,9 @@ class Listeners(Service):
 
     def _code(self, target: EventTarget, type: str) -> tuple[str | None, int, Element, bool]:
         element, is_first = self._attributes.pop((target, type))
-        return element.attr(f"on{type}"), element.source_line or 1, element, is_first
+        code, line = element.attr(f"on{type}"), element.source_line
+        may_run = not code or self.realm.loader.may_run_attribute(code, "script-src-attr", line)
+        return code if may_run else None, line or 1, element, is_first
 
     def _describe(self, event: Event) -> object:
         # A script's own event, which is below zero, stays until what it activates has fired its events too.

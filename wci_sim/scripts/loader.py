@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import TYPE_CHECKING, cast
 
 from wci_sim.dom import DocumentFragment, Element, Node, Search, TemplateElement, charsets
@@ -12,6 +13,7 @@ from wci_sim.dom.inert import InertDocument
 from wci_sim.dom.scripting import script_elements, script_kind
 from wci_sim.errors import LimitError, OffSiteError, RequestError
 from wci_sim.net import Response
+from wci_sim.net.content_policy import ContentPolicy, Requester, sandbox_forbids_scripts
 from wci_sim.scripts.horizon import Horizon
 from wci_sim.scripts.service import Service
 from wci_sim.scripts.writing import Writing
@@ -37,7 +39,7 @@ class Loader(Service):
         self._ready_state = "loading"
         self._current: Element | None = None
         self._written: Writing | None = None
-        self._deferred: list[Element] = []
+        self._deferred: list[tuple[Element, Requester]] = []
         self._rewritten: str | None = None
         """All that has been written since `document.open()`."""
         self._has_sent_names = False
@@ -55,8 +57,8 @@ class Loader(Service):
             finally:
                 self._parse_up_to(None)
             self._set_ready_state("interactive")
-            for script in self._deferred:
-                self._run(script)
+            for script, requester in self._deferred:
+                self._run(script, requester)
             document.fire("DOMContentLoaded", bubbles=True)
             document.browsing_context.load_frames()
             self._set_ready_state("complete")
@@ -68,20 +70,30 @@ class Loader(Service):
 
     def evaluate(self, source: str, url: str, line: int | None = None) -> None:
         calls = self.realm.calls
-        if sandbox_allows(self.realm.document, "scripts"):
-            calls.enter("runScript", calls.context.source(source), url, line or 1, runs_jobs=True)
+        calls.enter("runScript", calls.context.source(source), url, line or 1, runs_jobs=True)
+
+    def content_policy(self) -> ContentPolicy:
+        return ContentPolicy.of(self.realm.document, self.horizon.hides)
+
+    def may_run_attribute(self, code: str, directive: str, line: int | None = None) -> bool:
+        """For a handler or a `javascript:` URL. False once the reason has been reported."""
+        check = partial(Requester(self.content_policy()).check_code, directive, code, is_attribute=True)
+        return self._runs_scripts() and self._passes(check, line)
 
     def start_inserted(self) -> None:
         ready = [each for each in self.unstarted if each.is_connected and (each.attr("src") or each.text_content)]
         # All are taken first, as each call that one of them makes comes back here.
         self.unstarted = [each for each in self.unstarted if each not in ready]
         for script in ready:
+            requester = Requester.of(script, self.content_policy(), is_parser_inserted=False)
             if script.attr("src") or script_kind(script) == "module":
-                self.realm.tasks.queue(_run_fetched, script)
+                self.realm.tasks.queue(_run_fetched, script, requester)
             else:
-                self._run(script)
+                self._run(script, requester)
 
-    def fetch(self, address: str, *, is_module: bool = False, line: int | None = None) -> Response | None:
+    def fetch(
+        self, address: str, requester: Requester, *, is_module: bool = False, line: int | None = None
+    ) -> Response | None:
         """A script's file, or None once the reason has been reported."""
         realm = self.realm
         url = realm.document.resolve_url(address) if address.strip() else None
@@ -90,13 +102,12 @@ class Loader(Service):
                 raise RequestError(f"{address!r} is not a URL")
             if not realm.policy_check.permits_request("GET", url):
                 return None
-            response = realm.network.get_script(url, is_module=is_module)
-            if response.status // 100 != 2:
-                raise RequestError(f"{url} answered {response.status}")
+            response = realm.network.get_script(url, requester, is_module=is_module)
         except (RequestError, LimitError) as error:
             message = f"a {'module' if is_module else 'script'} was not run: {error}"
             realm.reporter.record(message, line=line, is_unsupported=isinstance(error, OffSiteError))
             return None
+        realm.modules.note_importer(response.url, requester)
         return response
 
     # What scripts call
@@ -104,16 +115,10 @@ class Loader(Service):
     def seed(self) -> int:
         return self.realm.number
 
-    def element_names(self) -> tuple[list[str], list[str]]:
-        """The ids and the names that code can use as global names."""
-        if self.is_loading and self._has_sent_names:
-            return [], []
-        document, self._has_sent_names = self.realm.document, True
-        ids = [each.attr("id") for each in document.readers(_WITH_IDS.keys(document))]
-        for template in _TEMPLATES.all(document):
-            ids += [each.id for each in _WITH_IDS.all(cast("TemplateElement", template).content)]
-        names = [each.attr("name") for each in document.readers(_NAMED.keys(document))]
-        return list(filter(None, ids)), list(filter(None, names))
+    def prelude(self) -> tuple[list[str], list[str], bool, bool]:
+        """What code must find when it runs: the page's global names, and whether `eval` and WebAssembly work."""
+        allows = self.content_policy().allows_script_source
+        return *self._element_names(), allows("'unsafe-eval'"), allows("'unsafe-eval'", "'wasm-unsafe-eval'")
 
     def ready_state(self) -> str:
         return self._ready_state
@@ -155,6 +160,16 @@ class Loader(Service):
         self.unstarted += script_elements(fragment)
         return fragment
 
+    def _element_names(self) -> tuple[list[str], list[str]]:
+        if self.is_loading and self._has_sent_names:
+            return [], []
+        document, self._has_sent_names = self.realm.document, True
+        ids = [each.attr("id") for each in document.readers(_WITH_IDS.keys(document))]
+        for template in _TEMPLATES.all(document):
+            ids += [each.id for each in _WITH_IDS.all(cast("TemplateElement", template).content)]
+        names = [each.attr("name") for each in document.readers(_NAMED.keys(document))]
+        return list(filter(None, ids)), list(filter(None, names))
+
     def _rewrite(self, markup: str) -> None:
         """Put what has been written in the place of the whole page. It loads once the running script has ended."""
         document = self.realm.document
@@ -180,38 +195,59 @@ class Loader(Service):
 
     def _parsed(self, scripts: Iterable[Element], depth: int = 0) -> None:
         for script in scripts:
+            requester = Requester.in_markup(script)
             if _is_deferred(script):
-                self._deferred.append(script)
+                self._deferred.append((script, requester))
             elif script.is_connected:
                 if not depth:
                     self._parse_up_to(script)
                 self._written = writing = Writing(script)
                 try:
-                    self._run(script)
+                    self._run(script, requester)
                 finally:
                     self._written = None
                 if (written := writing.finish()) and depth < _NESTED_WRITES:
                     self._parsed(written, depth + 1)
 
-    def _run(self, script: Element) -> None:
+    def _run(self, script: Element, requester: Requester) -> None:
         realm, kind = self.realm, script_kind(script)
         if kind is None or realm.calls.is_stopped or (kind == "classic" and script.has_attribute("nomodule")):
             return
-        if not sandbox_allows(realm.document, "scripts"):
+        if not self._runs_scripts():
             return
+        if not script.has_attribute("src"):
+            check = partial(requester.check_code, "script-src-elem", script.text_content)
+            if not (script.text_content and self._passes(check, script.source_line)):
+                return
+            realm.modules.note_importer(realm.document.url, requester)
         if kind == "importmap":
             realm.modules.add_import_map(script)
             return
-        was_fetched = realm.modules.run(script) if kind == "module" else self._run_classic(script)
+        was_fetched = (realm.modules.run if kind == "module" else self._run_classic)(script, requester)
         if script.has_attribute("src") or not was_fetched:
             script.fire("load" if was_fetched else "error")
         realm.history.note_navigation()
 
-    def _run_classic(self, script: Element) -> bool:
+    def _runs_scripts(self) -> bool:
+        document = self.realm.document
+        if sandbox_forbids_scripts(document):
+            self.realm.reporter.record("a script was not run: the page's Content-Security-Policy has a sandbox")
+            return False
+        return sandbox_allows(document, "scripts")
+
+    def _passes(self, check: Callable[[], None], line: int | None) -> bool:
+        try:
+            check()
+        except RequestError as error:
+            self.realm.reporter.record(f"a script was not run: {error}", line=line)
+            return False
+        return True
+
+    def _run_classic(self, script: Element, requester: Requester) -> bool:
         document, address = self.realm.document, script.attr("src")
         if address is None:
             code = script.text_content, document.url, script.source_line
-        elif (response := self.fetch(address, line=script.source_line)) is None:
+        elif (response := self.fetch(address, requester, line=script.source_line)) is None:
             return False
         else:
             marked = next((name for mark, name in _BYTE_ORDER_MARKS.items() if response.body.startswith(mark)), None)
@@ -234,8 +270,8 @@ def _is_deferred(script: Element) -> bool:
     return script_kind(script) == "module" or (waits and script_kind(script) == "classic")
 
 
-def _run_fetched(realm: Realm, script: Element) -> None:
-    realm.loader._run(script)
+def _run_fetched(realm: Realm, script: Element, requester: Requester) -> None:
+    realm.loader._run(script, requester)
 
 
 def _load_rewritten(realm: Realm) -> None:

@@ -10,6 +10,7 @@ from wci_sim.dom import Element, urls
 from wci_sim.dom.scripting import JAVASCRIPT_TYPE
 from wci_sim.forks import Shallow, Shared
 from wci_sim.net import Response
+from wci_sim.net.content_policy import Requester
 from wci_sim.scripts.bindings import WrongTypeError
 from wci_sim.scripts.service import Service
 
@@ -24,11 +25,15 @@ _Specifiers = dict[str, str | None]
 class _ImportMap(msgspec.Struct):
     imports: dict[str, object] = {}
     scopes: dict[str, dict[str, object]] = {}
+    integrity: dict[str, object] = {}
 
 
 class Modules(Service):
     _responses: Shallow[dict[str, Response | None]]
     _scopes: Shared[dict[str, _Specifiers]]
+    _integrity: Shallow[dict[str | None, str]]
+    _importers: Shallow[dict[str, Requester]]
+    _requesters: Shallow[dict[str, Requester]]
 
     def __init__(self, realm: Realm) -> None:
         super().__init__(realm)
@@ -38,33 +43,57 @@ class Modules(Service):
         """All import maps merged, by the start of the URLs that they apply to. Replaced, never changed."""
         self._responses = {}
         """Each URL that has been requested, with its answer."""
+        self._integrity = {}
+        """By URL, from the import maps."""
+        self._importers = {}
+        """The scripts that have run, by URL. What one imports is asked for in its name."""
+        self._requesters = {}
+        """The first element that named each URL, as a browser asks for it at once."""
 
-    def run(self, script: Element) -> bool:
+    def run(self, script: Element, requester: Requester) -> bool:
         """Run a module script. False if it, or something that it imports, could not be fetched."""
         calls, document, address = self.realm.calls, self.realm.document, script.attr("src")
         self._has_failed, self._line = False, script.source_line
         if address is None:
             calls.enter("runModule", document.url, script.text_content, script.source_line or 1, runs_jobs=True)
         else:
-            calls.enter(
-                "runModule", address.strip() and (document.resolve_url(address) or address), None, 1, runs_jobs=True
-            )
+            url = address.strip() and (document.resolve_url(address) or address)
+            self._requesters.setdefault(url, requester)
+            calls.enter("runModule", url, None, 1, runs_jobs=True)
         self._line = None
         return not self._has_failed
 
     def preload(self, link: Element) -> None:
         """Soon fetch what a `modulepreload` link points to, unless an import has by then."""
         if "modulepreload" in (link.attr("rel") or "").lower().split() and link.attr("href"):
-            self.realm.tasks.queue(_preload, link)
+            if url := self.realm.document.resolve_url(link.attr("href") or ""):
+                policy = self.realm.loader.content_policy()
+                self._requesters.setdefault(url, Requester.of(link, policy, is_parser_inserted=False))
+            self.realm.tasks.queue(_preload, link, url)
 
-    def request(self, url: str) -> Response | None:
+    def note_importer(self, url: str, requester: Requester) -> None:
+        # A page's inline scripts share its URL, so that each imports with the trust that any of them has.
+        known = self._importers.get(url, requester)
+        self._importers[url] = requester._replace(
+            nonce=known.nonce or requester.nonce,
+            integrity="",
+            is_parser_inserted=known.is_parser_inserted and requester.is_parser_inserted,
+        )
+
+    def request(self, url: str, importer: str | None = None) -> Response | None:
         """A module's file, requested once. None once the reason has been reported."""
         if url not in self._responses:
             if len(self._responses) >= MODULES:
                 message = f"{url} was not run: a page may load {MODULES:,} modules"
                 self.realm.reporter.record(message, is_unsupported=True)
                 return None
-            self._responses[url] = self.realm.loader.fetch(url, is_module=True, line=self._line)
+            loader = self.realm.loader
+            if (requester := self._requesters.get(url)) is None:
+                policy = loader.content_policy()
+                requester = self._importers.get(importer or "", Requester(policy, is_parser_inserted=False))
+                requester = requester._replace(policy=policy)
+            requester = requester._replace(integrity=requester.integrity or self._integrity.get(url, ""))
+            self._responses[url] = loader.fetch(url, requester, is_module=True, line=self._line)
         return self._responses[url]
 
     def add_import_map(self, script: Element) -> None:
@@ -74,6 +103,8 @@ class Modules(Service):
         except (msgspec.DecodeError, RecursionError) as error:
             self.realm.reporter.record(f"an import map could not be read: {error}", line=script.source_line)
             return
+        for key, hashes in given.integrity.items():
+            self._integrity.setdefault(_as_url(key, base), str(hashes))
         scopes = [("", given.imports), *((urls.resolve(key, base), each) for key, each in given.scopes.items())]
         for prefix, specifiers in scopes:
             if prefix is not None:
@@ -105,9 +136,9 @@ class Modules(Service):
             raise WrongTypeError(f'Failed to resolve module specifier "{specifier}". {hint}')
         return url
 
-    def fetch(self, url: str, type: str) -> tuple[object, str] | None:
+    def fetch(self, url: str, type: str, importer: str | None) -> tuple[object, str] | None:
         """The source and the URL that it came from in the end, or None once the reason has been reported."""
-        realm, response = self.realm, self.request(url)
+        realm, response = self.realm, self.request(url, importer)
         if response is None:
             return None
         served = response.media_type
@@ -121,8 +152,7 @@ class Modules(Service):
         self._has_failed = True
 
 
-def _preload(realm: Realm, link: Element) -> None:
-    url = realm.document.resolve_url(link.attr("href") or "")
+def _preload(realm: Realm, link: Element, url: str | None) -> None:
     link.fire("load" if url and realm.modules.request(url) else "error")
 
 

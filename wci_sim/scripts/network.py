@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import hashlib
 import re
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from http import HTTPStatus
 from typing import TYPE_CHECKING, Any
 from urllib.parse import parse_qsl
@@ -14,9 +16,13 @@ from ada_url import URL
 from wci_sim.dom import charsets, urls
 from wci_sim.errors import DomError, LimitError, OffSiteError, RequestError
 from wci_sim.net import FetchOptions, Response
+from wci_sim.net.content_policy import Requester
 from wci_sim.net.cors import unsafe_headers
 from wci_sim.net.data_urls import data_response
 from wci_sim.net.headers import navigation_headers
+from wci_sim.net.hosts import host_of
+from wci_sim.net.integrity import check_integrity
+from wci_sim.net.subresources import check_classic_script_type, options_for
 from wci_sim.scripts.engine import StoppedError
 from wci_sim.scripts.handles import shaped, to_bytes
 from wci_sim.scripts.service import Service
@@ -27,6 +33,7 @@ if TYPE_CHECKING:
 
 REQUESTS_IN_A_TURN = 300
 
+_REASONS = {status.value: status.phrase for status in HTTPStatus}
 _URL_PARTS = ("href", "protocol", "username", "password", "host", "hostname", "port", "pathname", "search", "hash")
 # https://fetch.spec.whatwg.org/#forbidden-request-header
 _FORBIDDEN_HEADER = re.compile(
@@ -39,6 +46,7 @@ _FORBIDDEN_HEADER = re.compile(
 class _Rules(FetchOptions, frozen=True, rename="camel"):
     referrer: str = ""
     referrer_policy: str = ""
+    integrity: str = ""
 
 
 class Network(Service):
@@ -50,8 +58,16 @@ class Network(Service):
     def begin_turn(self) -> None:
         self._sent = 0
 
-    def get_script(self, url: str, *, is_module: bool) -> Response:
-        return self._send(url, "script", options=FetchOptions("cors", "same-origin") if is_module else None)
+    def get_script(self, url: str, requester: Requester, *, is_module: bool) -> Response:
+        """Raises `RequestError` for all that a browser would not run, apart from a module of the wrong type."""
+        options = options_for(requester.cross_origin, is_module=is_module)
+        response = self._send(url, "script", partial(requester.check_url, "script-src-elem"), options=options)
+        if response.status // 100 != 2:
+            raise RequestError(f"{url} answered {response.status}")
+        if not is_module:
+            check_classic_script_type(response)
+        check_integrity(response, requester.integrity)
+        return response
 
     def conceal(self, url: str, body: bytes = b"") -> None:
         """Keep any password that a script has put into a request out of the client's log."""
@@ -76,13 +92,15 @@ class Network(Service):
         request = {"method": method, "headers": allowed, "body": to_bytes(body), **self._referrer(rules)}
         start = realm.now_ms()
         try:
-            response = self._send(url, "empty", options=rules, **request)
+            check_url = partial(Requester(realm.loader.content_policy()).check_url, "connect-src")
+            response = self._send(url, "empty", check_url, options=rules, **request)
+            check_integrity(response, rules.integrity)
         except (RequestError, LimitError) as error:
             realm.reporter.record(f"a script's request failed: {error}", is_unsupported=isinstance(error, OffSiteError))
             return None
         return {
             "status": response.status,
-            "statusText": next((each.phrase for each in HTTPStatus if each == response.status), ""),
+            "statusText": _REASONS.get(response.status, "") if response.reason is None else response.reason,
             "url": urls.without_fragment(response.url),
             "type": response.type,
             "redirected": response.redirected,
@@ -96,10 +114,12 @@ class Network(Service):
         return navigation_headers(urls.origin(self.realm.document.effective_url))["user-agent"]
 
     def cookie(self) -> str:
-        return self.realm.runner.client.cookies.script_view(storage_url(self.realm.document))
+        url = storage_url(self.realm.document)
+        return self.realm.runner.client.cookies.script_view(url, is_third_party=self._is_third_party())
 
     def set_cookie(self, text: str) -> None:
-        self.realm.runner.client.cookies.set_from_script(storage_url(self.realm.document), text)
+        url = storage_url(self.realm.document)
+        self.realm.runner.client.cookies.set_from_script(url, text, is_third_party=self._is_third_party())
 
     def url_parts(self, address: str, base: str | None) -> dict[str, str] | None:
         href = urls.resolve(address, base)
@@ -156,7 +176,17 @@ class Network(Service):
         is_own = urls.origin(rules.referrer) == urls.origin(self.realm.document.effective_url)
         return ({"referrer": rules.referrer} if is_own else {}) | ({"referrer_policy": policy} if policy else {})
 
-    def _send(self, url: str, destination: str, **request: Any) -> Response:
+    def _is_third_party(self) -> bool:
+        """Whether any page around this one is of another site."""
+        pages = [self.realm.document]
+        while (frame := pages[-1].frame_element) is not None:
+            pages.append(frame.owner_document)
+        own, *around = (host_of(urls.origin(page.effective_url)) for page in pages)
+        return not all(map(own.is_same_site, around))
+
+    def _send(self, url: str, destination: str, check_url: Callable[[str, bool], None], **request: Any) -> Response:
+        """`check_url` is given each URL, and whether a redirect led there."""
+        check_url(url, False)
         if url.startswith("data:"):
             return data_response(url)
         if url.startswith("blob:") and destination == "script":
@@ -164,4 +194,5 @@ class Network(Service):
                 raise RequestError(f"{url} is the address of no blob that holds a script of under 1 MB")
             return Response(200, [("content-type", self._blobs[url][0])], to_bytes(self._blobs[url][1]), url)
         with self.realm.calls.untimed():
+            request["before_redirect"] = lambda url: check_url(url, True)
             return self.realm.runner.client.fetch_for(self.realm.document, url, destination, **request)

@@ -191,8 +191,11 @@ class Frame(BrowsingContext, Forkable):
         frame = self.find(navigation.target) or self.top
         if navigation.is_submission and not sandbox_allows(self.document, "forms"):
             raise OffSiteError("the frame's sandbox does not let it send forms")
-        policy = self.page.content_policy if navigation.is_submission and urls.is_http(navigation.url) else ""
-        if policy and not lets_form_go(policy, urls.origin(self.document.effective_url), navigation.url):
+        if (
+            navigation.is_submission
+            and urls.is_http(navigation.url)
+            and not lets_form_go(self.document, navigation.url)
+        ):
             raise OffSiteError("the page's Content-Security-Policy does not let it send a form there")
         if not self.may_move(frame):
             raise OffSiteError("the frame's sandbox does not let it load a page outside itself")

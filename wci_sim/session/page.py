@@ -71,7 +71,6 @@ class Page(Forkable):
     may_be_kept: bool
     """False when the site forbids showing it again without asking."""
     refresh: Refresh | None
-    content_policy: str = ""
     site_summary: SiteSummary | None = None
     frames: Sequence["Frame"] = ()
     is_initial: bool = False
@@ -84,16 +83,13 @@ def read_page(number: int, response: Response, sent: Navigation, parser: Parser,
     document = _parse(response, parser, clock)
     metas: dict[str, str] = {}
     refresh = parse_refresh(header) if (header := response.header("refresh")) else None
-    content_policy = response.header("content-security-policy") or ""
+    document.content_policy = response.header("content-security-policy") or ""
     for meta in document.readers(_METAS.keys(document)):
         attr = meta.attr
         if (content := attr("content")) is not None:
             metas.setdefault((attr("name") or "").strip().lower(), content)
-            stands_for = (attr("http-equiv") or "").lower()
-            if refresh is None and stands_for == "refresh":
+            if refresh is None and (attr("http-equiv") or "").lower() == "refresh":
                 refresh = parse_refresh(content)
-            elif stands_for == "content-security-policy":
-                content_policy += f",{content}"
     document.referrer = response.referrer
     document.referrer_policy = metas.get("referrer") or response.header("referrer-policy")
     if is_repeatable := response.method == "GET":
@@ -106,7 +102,6 @@ def read_page(number: int, response: Response, sent: Navigation, parser: Parser,
         metas,
         not is_repeatable or "no-store" not in (response.header("cache-control") or "").lower(),
         None if refresh is None else Refresh(clock.now() + refresh[0], refresh[1], refresh[0] <= 1),
-        content_policy,
         response=response,
     )
 

@@ -3,20 +3,26 @@
 from __future__ import annotations
 
 import re
+from functools import partial
 from typing import TYPE_CHECKING
 
 from wci_sim import limits
 from wci_sim.bridge.guards import subjects_at
-from wci_sim.dom import Document
+from wci_sim.dom import Document, Search
 from wci_sim.dom.css.loading import SheetFile
 from wci_sim.errors import RequestError
 from wci_sim.forks import Forkable, Shallow, Shared
 from wci_sim.net import Response
+from wci_sim.net.content_policy import ContentPolicy, Requester
+from wci_sim.net.integrity import check_integrity
+from wci_sim.net.subresources import forbids_sniffing, options_for
 from wci_sim.spec.index import NodeIndex
 
 if TYPE_CHECKING:
     from wci_sim.session.tab import Tab
 
+_LINKS = Search("link[rel~=stylesheet]")
+_CHECKED_LINKS = Search("link[rel~=stylesheet][integrity],link[rel~=stylesheet][crossorigin]")
 _ASKS_AGAIN = re.compile(r"no-store|no-cache|max-age=0(?![0-9])", re.IGNORECASE).search
 
 
@@ -33,22 +39,38 @@ class SheetLoader(Forkable):
         document.styles.use_sheets(self.fetch)
 
     def fetch(self, url: str) -> SheetFile:
-        file = self.files[url] = self._tab.kept_sheets.get(url) or self._request(url)
+        requester = self._requester(url)
+        requester.check_url("style-src-elem", url)
+        key = f"{url} {requester.cross_origin} {requester.integrity}"
+        file = self.files[url] = self._tab.kept_sheets.get(key) or self._request(url, requester, key)
         return file
 
-    def _request(self, url: str) -> SheetFile:
+    def _requester(self, url: str) -> Requester:
+        """The link to the sheet, unless it is an `@import`."""
+        document = self._document
+        policy = ContentPolicy.of(document)
+        for link in (_LINKS if policy.text else _CHECKED_LINKS).flat(document):
+            if document.resolve_url(link.attr("href") or "") == url:
+                return Requester.in_markup(link)
+        return Requester(policy)
+
+    def _request(self, url: str, requester: Requester, key: str) -> SheetFile:
         document, kept = self._document, self._tab.kept_sheets
         if self._is_restricted(url):
             raise RequestError("the site restricts that address")
-        response = self._tab.client.fetch_for(document, url, "style", log=False)
+        check = partial(requester.check_url, "style-src-elem", is_redirected=True)
+        options = options_for(requester.cross_origin)
+        response = self._tab.client.fetch_for(document, url, "style", options=options, before_redirect=check, log=False)
         if not 200 <= response.status < 300:
             raise RequestError(f"it answered {response.status}")
-        is_lenient = document.compat_mode == "BackCompat" or not response.header("content-type")
+        is_quirky = document.compat_mode == "BackCompat" and response.type == "basic"
+        is_lenient = (is_quirky or not response.header("content-type")) and not forbids_sniffing(response)
         if response.media_type != "text/css" and not is_lenient:
             raise RequestError(f"it is {response.media_type}, not text/css")
+        check_integrity(response, requester.integrity)
         file = SheetFile(response.body, response.url, response.charset)
         if _may_be_kept(response):
-            kept[url] = file
+            kept[key] = file
             while sum(len(each.body) for each in kept.values()) > limits.PAGE_BYTES:
                 del kept[next(iter(kept))]
         return file

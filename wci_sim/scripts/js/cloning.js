@@ -2,6 +2,7 @@
 //
 // A value is written as JSON, so that it can reach another page: a list of records, which point to each other by place.
 
+import { isProxy } from "./engine.js";
 import { DOMException } from "./exceptions.js";
 import { BYTES, Blob, File, holding, toArray, toBytes } from "./files.js";
 import { window } from "./globals.js";
@@ -53,6 +54,7 @@ export function serialize(root, ports = []) {
     if (type === "function" || type === "symbol") throw uncloneable(String(value));
     if (value === null || type === "string" || type === "boolean") return value;
     if (type !== "object") return [type, Object.is(value, -0) ? "-0" : `${value}`];
+    if (isProxy(value)) throw uncloneable("#<Object>");
     if (ports.includes(value)) return ["port", ports.indexOf(value)];
     if (!places.has(value)) {
       const tag = toString.call(value).slice("[object ".length, -1);

@@ -26,6 +26,7 @@ export const load = fromEngine("load");
 export const callHost = fromEngine("callHost");
 /** The text that Python has sent ahead under this name. */
 export const longText = fromEngine("longText");
+export const isProxy = fromEngine("isProxy");
 export const collectGarbage = fromEngine("collectGarbage");
 /** Takes the source, its URL and its first line there, and gives the value of the last statement. */
 export const runScript = fromEngine("runScript");

@@ -4,7 +4,7 @@
 import { compileModule, linkModule, namespaceOf, requestsOf, runModule } from "./engine.js";
 import { reportError } from "./errors.js";
 import { host } from "./interfaces.js";
-import { declareNames, sourceOf } from "./scripts.js";
+import { prepare, sourceOf } from "./scripts.js";
 import { queueTask } from "./timers.js";
 
 const { parse, stringify } = JSON;
@@ -30,10 +30,10 @@ function compile(module) {
   return module.number;
 }
 
-function fetchModule(url, type = "javascript") {
+function fetchModule(url, importer = null, type = "javascript") {
   const key = `${type} ${url}`;
   if (!modules.has(key)) {
-    const file = host.modules.fetch(url, type);
+    const file = host.modules.fetch(url, type, importer);
     modules.set(key, file && { source: sourceOf(file[0]), url: file[1], line: 1, type });
   }
   if (!modules.get(key)) throw new FetchError(`Failed to fetch dynamically imported module: ${url}`);
@@ -46,7 +46,7 @@ function link(root) {
   for (const [module, imported] of graph) {
     if (module.isLinked) continue;
     for (const { specifier, attributes } of parse(requestsOf(compile(module)))) {
-      const other = fetchModule(host.modules.resolve(specifier, module.url), attributes?.type);
+      const other = fetchModule(host.modules.resolve(specifier, module.url), module.url, attributes?.type);
       imported.push(compile(other));
       if (!graph.has(other)) graph.set(other, []);
     }
@@ -59,7 +59,7 @@ function link(root) {
 
 function run(module, fulfil, reject) {
   link(module);
-  declareNames();
+  prepare();
   runModule(module.number, fulfil, reject);
 }
 
@@ -79,7 +79,7 @@ export function runModuleScript(url, source, line) {
 export function importModule(specifier, base, type, fulfil, reject) {
   queueTask(() => {
     try {
-      const module = fetchModule(host.modules.resolve(specifier, base), type);
+      const module = fetchModule(host.modules.resolve(specifier, base), base, type);
       run(module, () => fulfil(module.number), reject);
     } catch (error) {
       reject(error);

@@ -23,6 +23,7 @@ const DEFAULTS = {
 const CHOICES = {
   mode: ["cors", "no-cors", "same-origin"],
   credentials: ["include", "omit", "same-origin"],
+  cache: ["default", "force-cache", "no-cache", "no-store", "only-if-cached", "reload"],
   redirect: ["error", "follow", "manual"],
 };
 
@@ -109,7 +110,7 @@ addBody(Response.prototype, ["headers", "redirected", "status", "statusText", "t
 
 /** Gives what sends the request with a body's bytes, and returns the answer or null. The policy is asked at once. */
 export function senderOf({ method, url, headers, ...options }) {
-  const { mode, credentials, redirect, referrer, referrerPolicy } = { ...DEFAULTS, ...options };
+  const { mode, credentials, redirect, referrer, referrerPolicy, cache, integrity } = { ...DEFAULTS, ...options };
   const blob = objectsByUrl.get(url);
   if (blob)
     return () => ({
@@ -121,7 +122,7 @@ export function senderOf({ method, url, headers, ...options }) {
       bytes: blob[BYTES],
     });
   const mayBeSent = host.network.permits(method, url);
-  const rules = { mode, credentials, redirect, referrer, referrerPolicy };
+  const rules = { mode, credentials, redirect, referrer, referrerPolicy, cache, integrity: `${integrity}` };
   return (bytes) => (mayBeSent ? host.network.fetch(method, url, [...headers], bytes, rules) : null);
 }
 

@@ -6,15 +6,20 @@ import { reportError } from "./errors.js";
 import { host } from "./interfaces.js";
 import { declareId, declareName } from "./names.js";
 
-/** Make the page's ids and names global, as any code that runs next may use them so. */
-export function declareNames() {
-  const [ids, names] = host.loader.elementNames();
+/** What the page's Content-Security-Policy has left it so far. */
+export const allowed = { eval: true, webAssembly: true };
+
+/** Before any code runs: make the page's ids and names global, and take away what its policy forbids. */
+export function prepare() {
+  const [ids, names, allowsEval, allowsWebAssembly] = host.loader.prelude();
   ids.forEach(declareId);
   names.forEach(declareName);
+  if (allowed.eval && !(allowed.eval = allowsEval)) load("./no-eval.js").forbidEval();
+  if (allowed.webAssembly && !(allowed.webAssembly = allowsWebAssembly)) load("./no-eval.js").forbidWebAssembly();
 }
 
 export function evaluate(source, url, line) {
-  declareNames();
+  prepare();
   return runScript(source, url, line);
 }
 

@@ -2,13 +2,15 @@
 
 import { entries } from "./channel.js";
 import { elapsed } from "./clock.js";
+import { load } from "./engine.js";
 import { guarded } from "./errors.js";
 import { extend, window } from "./globals.js";
 import { host } from "./interfaces.js";
+import { allowed, evaluate } from "./scripts.js";
 
 export const FRAME_MS = 16;
 
-const { eval: evaluateGlobally, queueMicrotask } = window;
+const { queueMicrotask } = window;
 const tasks = new Map();
 let lastTask = 0;
 
@@ -36,8 +38,13 @@ function clearTimer(number) {
 }
 
 function setTimer(repeats, callback, delay, values) {
-  const run =
-    typeof callback === "function" ? () => callback.apply(window, values) : () => evaluateGlobally(`${callback}`);
+  const code = typeof callback === "function" ? null : `${callback}`;
+  if (code !== null && !allowed.eval) {
+    const { message, stack } = load("./no-eval.js").evalError();
+    host.reporter.uncaught(message, stack);
+    return 0;
+  }
+  const run = code === null ? () => callback.apply(window, values) : () => evaluate(code, window.document.URL, 1);
   return addTimer(run, Math.max(delay | 0, 0), repeats);
 }
 

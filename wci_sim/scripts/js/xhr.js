@@ -9,13 +9,32 @@ import { cached } from "./globals.js";
 import { Headers } from "./headers.js";
 import { classOf, host } from "./interfaces.js";
 import { addHandlers, fire } from "./listeners.js";
+import { XMLSerializer } from "./parsing.js";
 import { checkedMethod, resolve, senderOf } from "./requests.js";
 import { cancelTask, queueTask } from "./timers.js";
+import { URLSearchParams } from "./urls.js";
 
 const STATES = { UNSENT: 0, OPENED: 1, HEADERS_RECEIVED: 2, LOADING: 3, DONE: 4 };
 
 function announce(target, type, loaded = 0, total = loaded) {
   fire(target, newEvent("ProgressEvent", type, { loaded, total, lengthComputable: total > 0 }));
+}
+
+/** https://xhr.spec.whatwg.org/#dom-xmlhttprequest-send */
+function bytesOf(source, headers) {
+  const [isDocument, given] = [source instanceof classOf("Document"), headers.get("content-type")];
+  const isHtml = isDocument && source.documentElement?.tagName === "HTML";
+  if (isDocument && given === null)
+    headers.set("content-type", `${isHtml ? "text/html" : "application/xml"};charset=UTF-8`);
+  if (given !== null && (isDocument || typeof source === "string" || source instanceof URLSearchParams)) {
+    headers.set("content-type", given.replace(/(;\s*charset=)[^;]*/i, "$1UTF-8"));
+  }
+  return Body.from(isDocument ? markupOf(source, isHtml) : source, headers)?.bytes ?? "";
+}
+
+function markupOf({ doctype, documentElement: root }, isHtml) {
+  const markup = root && (isHtml ? root.outerHTML : new XMLSerializer().serializeToString(root));
+  return `${doctype ? `<!DOCTYPE ${doctype.name}>` : ""}${markup ?? ""}`;
 }
 
 export class XMLHttpRequestEventTarget extends classOf("EventTarget") {}
@@ -103,7 +122,7 @@ export class XMLHttpRequest extends XMLHttpRequestEventTarget {
   send(source) {
     this.#checkIsOpen();
     const request = this.#request;
-    const bytes = /^(GET|HEAD)$/.test(request.method) ? "" : (Body.from(source, request.headers)?.bytes ?? "");
+    const bytes = /^(GET|HEAD)$/.test(request.method) ? "" : bytesOf(source, request.headers);
     const send = senderOf({ ...request, credentials: this.#settings.withCredentials ? "include" : "same-origin" });
     if (!request.isAsync) {
       if (!(this.#answer = send(bytes))) throw new DOMException(`Failed to load '${request.url}'.`, "NetworkError");

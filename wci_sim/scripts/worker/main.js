@@ -16,6 +16,7 @@
 import { Buffer } from "node:buffer";
 import { registerHooks } from "node:module";
 import { setImmediate } from "node:timers";
+import { types } from "node:util";
 import vm from "node:vm";
 
 const NEWLINE = 10;
@@ -73,6 +74,7 @@ class Context {
     load: (name) => this.#load(name),
     callHost,
     collectGarbage: () => void (isQuiet || globalThis.gc()),
+    isProxy: (value) => types.isProxy(value),
     longText: (name) => longTexts.get(name),
     runScript: (source, url, line) => this.#run(compiler.script(source, url, line)),
     compileModule: (source, url, line) => this.#modules.push(this.#compileModule(source, url, line)) - 1,
