@@ -1,15 +1,17 @@
 """Forks by declaration, and that forks and caches stay invisible with classes, style sheets and scripts."""
 
 import dataclasses
-from collections import deque
+from collections import Counter, OrderedDict, defaultdict, deque
 from enum import Enum
+from itertools import count
+from weakref import WeakSet
 
 import msgspec
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from wci_sim import Session, parse_html
+from wci_sim import Session, WciError, parse_html
 from wci_sim.distiller import FORMATS
 from wci_sim.dom import Search
 from wci_sim.forks import Cache, Forkable, Shallow, Shared, forked
@@ -44,6 +46,18 @@ def test_a_field_is_state_unless_it_is_declared_otherwise():
     assert twin.prices[twin] is basket.prices[basket]
     assert (twin.memo, twin.total) == ({}, None)
     assert (twin.shop, forked(basket).shop) == (twin_shop, shop)
+
+
+@pytest.mark.parametrize("container", [defaultdict(list), OrderedDict(), Counter(), WeakSet(), count()])
+def test_a_container_that_a_fork_cannot_copy_is_refused_unless_it_is_declared(container):
+    for field, value in (("items", container), ("items", {"tea": [container]}), ("prices", container)):
+        basket = Basket(None)
+        setattr(basket, field, value)
+        with pytest.raises(WciError, match=f"{type(container).__name__} in Basket.{field}"):
+            forked(basket)
+    basket = Basket(container)
+    basket.total = container
+    assert (forked(basket).shop, forked(basket).total) == (container, None)
 
 
 SHEET = ".a .b, .shut > *, :checked + p, li:not(:hover) > u { display: none } .b:focus-within i { visibility: hidden }"

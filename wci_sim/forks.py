@@ -8,16 +8,18 @@ Every field of a `Forkable` is state unless its class says otherwise, so a new f
 
 State is copied through lists, tuples, dicts, sets and deques, down to other `Forkable`s and their bound methods. Each
 of those is copied once, however many fields point to it. Anything else, named tuples included, is a value that never
-changes, and both sides keep it.
+changes, and both sides keep it. Any other mutable container or iterator is refused, unless its field is declared.
 """
 
 from __future__ import annotations
 
 import inspect
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, MutableMapping, MutableSequence, MutableSet
 from types import MethodType
 from typing import Annotated, Any, ClassVar, Self, TypeAlias, TypeVar
+
+from wci_sim.errors import UsageError
 
 T = TypeVar("T")
 
@@ -100,8 +102,14 @@ class Fork:
         for original, twin in self._blanks:
             state = original.__dict__.copy()
             dropped, copied, needs_finish = _PLANS[type(original), *state, *map(type, state.values())]
-            for name, copier in copied:
-                state[name] = copier(self, state[name])
+            try:
+                for name, copier in copied:
+                    state[name] = copier(self, state[name])
+            except _UnknownContainerError as error:
+                raise UsageError(
+                    f"cannot fork the {error} in {type(original).__name__}.{name}: "
+                    "use a plain list, dict, set or deque, or declare the field Cache or Shared"
+                ) from None
             for name in dropped:
                 del state[name]
             if needs_finish:
@@ -116,6 +124,9 @@ class Fork:
 
     def _emptied(self, cache: object) -> object:
         return type(cache)()
+
+    def _refuse(self, container: object) -> object:
+        raise _UnknownContainerError(type(container).__name__)
 
     def _made(self, value: Forkable) -> object:
         twin = self._twins.get(id(value))
@@ -146,6 +157,10 @@ class Fork:
         return deque(map(self.twin, members), members.maxlen)
 
 
+class _UnknownContainerError(TypeError):
+    pass
+
+
 Copier = Callable[[Fork, Any], Any]
 
 
@@ -155,6 +170,8 @@ class _Copiers(dict[type, Copier | None]):
     def __missing__(self, kind: type) -> Copier | None:
         if issubclass(kind, Forkable):
             return self.setdefault(kind, Fork.blank if kind.make_twin is Forkable.make_twin else Fork._made)
+        if issubclass(kind, MutableMapping | MutableSequence | MutableSet | Iterator):
+            return self.setdefault(kind, Fork._refuse)
         _VALUES.add(kind)
         return self.setdefault(kind, None)
 
@@ -186,7 +203,7 @@ def _copier_for(kind: type, declared: str | None) -> Copier | None:
     if copier is None or declared is None:
         return copier
     if declared == "Shallow":
-        return Fork._keys if kind is dict else Fork.copy
+        return Fork._keys if kind is dict else Fork.copy if kind in _CONTAINERS else copier
     return None if kind in _CONTAINERS else Fork._shared
 
 
