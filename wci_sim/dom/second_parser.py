@@ -13,17 +13,16 @@ from wci_sim.dom.forms.control import Control
 from wci_sim.dom.node import Comment, DocumentType, Node, Text
 from wci_sim.dom.parent import ParentNode
 from wci_sim.errors import LimitError
-
-# html5lib takes quadratic time in the depth of a page, and has no cap on it as browsers have.
-_DEPTH = 512
+from wci_sim.limits import ELEMENT_DEPTH
 
 
 class _TreeBuilder(getTreeBuilder("dom")):  # type: ignore[misc]
     """Notes on each element the form that was open when it was parsed."""
 
     def elementClass(self, name: str, namespace: str | None = None) -> Any:  # noqa: N802
-        if len(self.openElements) > _DEPTH:
-            raise LimitError(f"html5lib cannot parse elements nested over {_DEPTH} deep: use the default parser")
+        # html5lib takes quadratic time in the depth of a page, and has no cap on it as browsers have.
+        if len(self.openElements) > ELEMENT_DEPTH:
+            raise LimitError(f"html5lib cannot parse elements nested over {ELEMENT_DEPTH} deep: use the default parser")
         node = super().elementClass(name, namespace)
         node.element.open_form = self.formPointer and self.formPointer.element
         return node

@@ -7,8 +7,7 @@ from wci_sim.dom.document import Document
 from wci_sim.dom.inert import InertDocument
 from wci_sim.dom.parent import ParentNode
 from wci_sim.errors import DomError
-
-_DEPTH = 512
+from wci_sim.limits import ELEMENT_DEPTH
 
 
 def parse_xml(owner: Document, text: str) -> InertDocument:
@@ -35,8 +34,8 @@ class _Reader:
         parser.EntityDeclHandler = _refuse_entities
 
     def _start(self, name: str, attributes: dict[str, str]) -> None:
-        if len(self._open) > _DEPTH:
-            raise expat.ExpatError(f"elements are nested over {_DEPTH} deep")
+        if len(self._open) > ELEMENT_DEPTH:
+            raise expat.ExpatError(f"elements are nested over {ELEMENT_DEPTH} deep")
         parent, namespaces = self._open[-1]
         namespaces = namespaces | {key: value for key, value in attributes.items() if key.startswith("xmlns")}
         declaration = f"xmlns:{name.rpartition(':')[0]}".removesuffix(":")

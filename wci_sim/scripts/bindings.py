@@ -14,6 +14,7 @@ from wci_sim.dom.attributes import ReflectedCount, ReflectedFlag, ReflectedNumbe
 from wci_sim.dom.css.cssom import StyleSheet
 from wci_sim.dom.event_types import EVENT_CLASSES
 from wci_sim.dom.inert import InertDocument
+from wci_sim.dom.native import MATHML, SVG
 from wci_sim.dom.node import ProcessingInstruction
 from wci_sim.dom.scripting import HANDLER_TYPES, WINDOW_HANDLER_TYPES
 from wci_sim.scripts.members import MEMBERS, VIEWS
@@ -24,7 +25,7 @@ _CLASSES: dict[str, Any] = {
     "InertDocument": InertDocument,
     "StyleSheet": StyleSheet,
 }
-_FOREIGN = {"http://www.w3.org/2000/svg": "SVGElement", "http://www.w3.org/1998/Math/MathML": "MathMLElement"}
+_FOREIGN = {SVG: "SVGElement", MATHML: "MathMLElement"}
 _HEADING = re.compile(r"(interface|mixin|view|service) (\w+)(?: : (\w+))?((?: \+\w+)*)(?: = (\S+))?(?: with (\S+))?")
 _GLOBALS = re.compile(r"^globals (\S+) (.*)", re.MULTILINE)
 _LISTS = re.compile(r"^(plain|steady) (.*)", re.MULTILINE)
