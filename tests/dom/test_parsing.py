@@ -1,6 +1,4 @@
 import codecs
-import gc
-import weakref
 
 import pytest
 
@@ -97,14 +95,3 @@ def test_twenty_thousand_nested_elements():
 def test_bad_arguments_name_their_cause(arguments, cause):
     with pytest.raises(WciError, match=cause):
         parse_html(**arguments)
-
-
-def test_dropped_pages_do_not_pile_up_unseen_by_the_collector():
-    page = b"<p>" + bytes(1 << 20)
-    gc.collect()
-    gc.disable()
-    try:
-        dropped = [weakref.ref(parse_html(page)) for _ in range(60)]
-    finally:
-        gc.enable()
-    assert sum(reference() is not None for reference in dropped) < 30

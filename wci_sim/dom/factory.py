@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Protocol, Self, cast
 
-from wci_sim.dom import native
+from wci_sim.dom import memory, native
 from wci_sim.dom.change_index import ChangeIndex
 from wci_sim.dom.element import Element
 from wci_sim.dom.forms.buttons import ButtonElement
@@ -105,12 +105,15 @@ class NodeFactory(ParentNode):
         self._made, self._made_below = {}, {}
         self._stateful, self._drifts, self._rewritten = [], {}, {}
         self._displaced, self._flat_frontiers, self._parent = {}, {}, None
+        if page is not None:
+            memory.track(self)
 
     def make_twin(self, fork: Fork) -> Self:
         # These come ahead of all other state, which may point to nodes that the twin must make.
         twin = fork.blank(self)
         if self._page is not None:
             self._page.is_shared = True
+            memory.track(twin)
         twin._document, twin._stateful, twin._made = cast("Document", twin), [], {}
         for node in self._stateful:
             if node._document is self and node is not self:
