@@ -15,7 +15,8 @@ MODULES = ("wci_sim", "wci_sim.tasks", "wci_sim.fuzz", "wci_sim.corpus", "wci_si
 NOT_MADE_BY_USERS = ("Document", "Element", "SessionMachine", "Trace")
 FOR_OTHER_LAYERS = {
     "Evaluation": "NEWEST require_new",
-    "PolicyEngine": "on_decision check strictness commit use_confirmations count_distil",
+    "PolicyEngine": "on_decision addresses check restricted needing_confirmation subjects_at commit "
+    "use_confirmations count_distil",
     "Rendered": "outline list_ids as_json",
     "SessionMachine": "plan makes_mistakes teardown check_the_first_page",
     "Summary": "NEWEST",

@@ -1,5 +1,7 @@
 """The exceptions that wci_sim raises on purpose."""
 
+from typing import Any
+
 
 class WciError(Exception):
     """Base of every error that wci_sim raises. Its message names the cause in one line."""
@@ -34,6 +36,17 @@ class OffSiteError(RequestError):
 
 class ContextError(WciError):
     """A site's wci.txt or wci.json exists but cannot be read, so its policy is unknown."""
+
+
+class PolicyError(WciError):
+    """The site's policy refuses an agent's move. `code` and `hint` are as in a refused action."""
+
+    def __init__(self, code: Any, message: str, hint: str) -> None:
+        super().__init__(code, message, hint)
+        self.code, self.hint = code, hint
+
+    def __str__(self) -> str:
+        return str(self.args[1])
 
 
 class RateLimitError(WciError):

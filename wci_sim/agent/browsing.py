@@ -3,14 +3,12 @@
 import msgspec
 
 from wci_sim.agent.moves import Back, Browsing, Open, Reload, Wait
-from wci_sim.bridge.guards import subjects_at
 from wci_sim.bridge.refusal import Refusal
 from wci_sim.clock import RealClock, timestamp
 from wci_sim.dom import urls
-from wci_sim.errors import OffSiteError, UsageError, WciError
+from wci_sim.errors import OffSiteError, PolicyError, UsageError, WciError
 from wci_sim.net import without_credentials
 from wci_sim.session import Session
-from wci_sim.spec.index import NodeIndex
 from wci_sim.spec.results import ActionError, ActionResult, ErrorCode, NavigationResult, WaitResult
 
 TURN_SECONDS = 1.0
@@ -35,6 +33,8 @@ def browse(session: Session, move: Browsing) -> ActionResult:
             result.navigation = msgspec.structs.replace(ending, problems=(), dialogs=())
     except Refusal as refusal:
         result.error = refusal.error
+    except PolicyError as error:
+        result.error = ActionError(error.code, str(error), error.hint)
     except OffSiteError as error:
         result.error = ActionError("ACTION_NOT_SUPPORTED", f"{error}.", "Stay on this site. Do not retry.")
     except WciError as error:
@@ -47,27 +47,12 @@ def browse(session: Session, move: Browsing) -> ActionResult:
 def _carry_out(session: Session, move: Browsing) -> NavigationResult | WaitResult:
     match move:
         case Open(url):
-            return _open(session, url)
+            return session.open(urls.resolve(url, session.bridge.document.url) or url, as_agent=True)
         case Back():
-            return session.back()
-        case Reload() if session.policy.restricts_scopes and session.method != "GET":
-            message = "This page answered a form, which a reload would send again without the site's checks."
-            raise Refusal("ACTION_NOT_SUPPORTED", message, "Go back and send the form, or open the address.")
+            return session.back(as_agent=True)
         case Reload():
-            return session.reload()
+            return session.reload(as_agent=True)
         case Wait(seconds):
             if seconds > (longest := LONGEST_REAL_WAIT if isinstance(session.clock, RealClock) else LONGEST_WAIT):
                 raise Refusal("VALIDATION_FAILED", "That wait is too long.", f"Wait {longest} seconds at most.")
             return session.wait(seconds)
-
-
-def _open(session: Session, address: str) -> NavigationResult:
-    document, policy = session.bridge.document, session.policy
-    url = urls.resolve(address, document.url) or address
-    subjects = subjects_at(policy, NodeIndex.of(document), "GET", url) if policy.restricts_scopes else []
-    if (denial := policy.check(subjects)) is not None:
-        raise Refusal(denial.code, denial.message, denial.hint)
-    try:
-        return session.open(url)
-    finally:
-        policy.use_confirmations(subjects)

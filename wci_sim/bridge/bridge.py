@@ -18,7 +18,7 @@ from wci_sim.clock import timestamp
 from wci_sim.context import PolicyEngine, Subject
 from wci_sim.dom import PASSWORD_MASK, CustomEvent, Document, Element, InputElement, Navigation, urls
 from wci_sim.dom.document import ActsAs
-from wci_sim.errors import ContextError, LimitError, OffSiteError, RequestError, UsageError
+from wci_sim.errors import ContextError, LimitError, OffSiteError, PolicyError, RequestError, UsageError
 from wci_sim.forks import Cache, Forkable, Shallow, Shared
 from wci_sim.masking import Secrets
 from wci_sim.net import OffSiteRedirectError, without_credentials
@@ -175,13 +175,13 @@ class WciBridge(Shorthands, Forkable):
             if not inner.has_origin_of(document) and (policy := self.policy_for(document)) is not None:
                 passed.append((policy, guards.check_policy(policy, NodeIndex.of(document), frame, "focus", None)))
         if (policy := self.policy_for(document := element.owner_document)) is not None:
-            foreseen: Iterable[tuple[Element, str]] = ()
+            set_off: Iterable[tuple[Element, str]] = ()
             if self.acts_as == "person":
                 from wci_sim.bridge import person_verbs
 
-                foreseen = person_verbs.foreseen(element, action, value)
+                set_off = person_verbs.set_off_by(element, action, value)
             passed.append(
-                (policy, guards.check_policy(policy, NodeIndex.of(document), element, action, value, foreseen))
+                (policy, guards.check_policy(policy, NodeIndex.of(document), element, action, value, set_off))
             )
         return passed
 
@@ -261,6 +261,8 @@ class WciBridge(Shorthands, Forkable):
             return None
         try:
             return self._browser.follow(document, navigation)
+        except PolicyError as error:
+            raise Refusal(error.code, str(error), error.hint) from None
         except (RequestError, ContextError, LimitError) as error:
             raise _refusal_for(error, navigation) from None
 
@@ -307,7 +309,8 @@ def _refusal_for(error: Exception, navigation: Navigation) -> Refusal:
         hint = "The form was sent, and the site may have acted on it. Find out before you send it again."
         return RefusalAfterSending("ACTION_NOT_SUPPORTED" if is_off_site else "UNKNOWN_ERROR", f"{error}.", hint)
     if is_off_site:
-        return Refusal("ACTION_NOT_SUPPORTED", f"{error}.", "Stay on this site. Do not retry.")
+        kind = RefusalAfterSending if isinstance(error, OffSiteRedirectError) else Refusal
+        return kind("ACTION_NOT_SUPPORTED", f"{error}.", "Stay on this site. Do not retry.")
     return Refusal("UNKNOWN_ERROR", f"{error}.", "Look at the page again, and retry later.")
 
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from wci_sim.bridge import guards
 from wci_sim.bridge.refusal import Interruption
+from wci_sim.bridge.subjects import subjects_beside
 from wci_sim.context import PolicyEngine, Subject
 from wci_sim.dom import Document, Element
 from wci_sim.dom.person import Person
@@ -37,8 +37,9 @@ class GuardedPerson(Person):
     def before_working(self, element: Element, verb: str) -> None:
         policy = self._policy_for(element.owner_document)
         if policy is not None and policy.restricts_scopes:
-            subjects = guards.subjects_beside(self._target, element, verb)
+            subjects = subjects_beside(self._target, element, verb)
             if (denial := policy.check(subjects)) is not None:
                 message = f"The page led the action to a restricted part. {denial.message}"
                 raise Interruption(denial.code, message, denial.hint)
             self._subjects += subjects
+            policy.addresses.confirmed_action += policy.needing_confirmation(subjects)

@@ -1,29 +1,24 @@
 """The checks that come before a verb runs. None of them changes the page."""
 
 import math
-from collections.abc import Iterable, Iterator
-from itertools import islice
+from collections.abc import Iterable
 
-from wci_sim.bridge.addresses import ways_to
 from wci_sim.bridge.refusal import Refusal, kind_of, name_of, quoted
-from wci_sim.bridge.requests import as_text
+from wci_sim.bridge.subjects import stood_in_for, subjects_beside, subjects_of
+from wci_sim.bridge.ways import note_ways, visit_from
 from wci_sim.context import PolicyEngine, Subject
 from wci_sim.dom import (
-    ButtonElement,
-    Control,
+    AnchorElement,
     Document,
     Element,
     FormElement,
-    InputElement,
-    SelectElement,
-    activated_by_click,
 )
 from wci_sim.dom.document import ActsAs
 from wci_sim.net import without_credentials
 from wci_sim.spec.annotations import read_flag
 from wci_sim.spec.frames import id_prefix
 from wci_sim.spec.index import NodeIndex
-from wci_sim.spec.verbs import FITS_AS, form_around
+from wci_sim.spec.verbs import FITS_AS
 from wci_sim.spec.wire import PERSON_VERBS
 from wci_sim.wording import listed
 
@@ -83,93 +78,32 @@ def check_policy(
     element: Element,
     action: str,
     value: object,
-    foreseen: Iterable[tuple[Element, str]] = (),
+    set_off: Iterable[tuple[Element, str]] = (),
 ) -> list[Subject]:
     """Returns what the action works on, for `policy.commit` once it has succeeded."""
     subjects = []
     if policy.restricts_scopes:
+        note_ways(policy, index.document)
         subjects = subjects_of(index, element, action, value)
-        subjects += [Subject(index.scopes.chain(other), False) for other in _stood_in_for(element, action, value)]
-        subjects += [subject for other, verb in foreseen for subject in subjects_beside(element, other, verb)]
-        if action == "navigate" and (url := index.document.resolve_url(address_in(element, value))):
-            subjects += subjects_at(policy, index, "GET", url)
+        subjects += [Subject(index.scopes.chain(other), False) for other in stood_in_for(element, action, value)]
+        subjects += [subject for other, verb in set_off for subject in subjects_beside(element, other, verb)]
+        is_typed = action == "navigate" and not is_link(element)
+        if is_typed and (url := index.document.resolve_url(address_in(element, value))):
+            subjects += policy.subjects_at(visit_from(index.document, url))
         if (denial := policy.check(subjects)) is not None:
             raise Refusal(denial.code, denial.message, denial.hint)
+        policy.addresses.confirmed_action = policy.needing_confirmation(subjects)
     if delay := policy.action_delay():
         hint = "Do not retry." if math.isinf(delay) else f"Wait {math.ceil(delay)} seconds and try again."
         raise Refusal("RATE_LIMITED", "The site's limit on actions is used up.", hint)
     return subjects
 
 
-def subjects_of(index: NodeIndex, element: Element, action: str, value: object) -> list[Subject]:
-    """The scope chains of the element, and of everything else that the action would work on."""
-    chain = index.scopes.chain
-    subjects = [Subject(chain(element), True)]
-    for other in _also_worked_on(element, action, value):
-        subjects.append(Subject(chain(other), not other.flat_contains(element)))
-        if isinstance(other, FormElement):
-            # A form that is allowed as a whole may still hold a field that is off limits.
-            subjects.extend(Subject(chain(field), False) for field in other.controls if _holds_data(field))
-    return list(dict.fromkeys(subjects))
-
-
-def subjects_beside(target: Element, other: Element, verb: str) -> list[Subject]:
-    """For what an action on `target` sets off. The allow list need not name what is around the target or inside it."""
-    own, *rest = subjects_of(NodeIndex.of(other.owner_document), other, verb, None)
-    return [Subject(own.chain, not (other.contains(target) or target.contains(other))), *rest]
-
-
-def subjects_at(policy: PolicyEngine, index: NodeIndex, method: str, url: str) -> list[Subject]:
-    """What a request for an address works on: as much as the least guarded link or form that leads there."""
-    subjects: list[Subject] = []
-    for ways in ways_to(index.document, method, url):
-        offered = [way for way in ways if way.is_for_people]
-        choices = (
-            [] if each is None else subjects_of(NodeIndex.of(each.owner_document), each, action, None)
-            for each, action in offered or ways
-        )
-        subjects += (min if offered else max)(choices, key=policy.strictness)
-    return subjects
+def is_link(element: Element) -> bool:
+    """Whether `navigate` goes where a click would, rather than to an address that the agent gives."""
+    return isinstance(element, AnchorElement) and bool(element.attr("href"))
 
 
 def address_in(element: Element, value: object) -> str:
     """Where `navigate` goes."""
     return without_credentials(element.attr("href") or (value if isinstance(value, str) else ""))
-
-
-def _also_worked_on(element: Element, action: str, value: object) -> Iterator[Element]:
-    if action == "submit":
-        yield from filter(None, [form_around(element)])
-    elif action == "check" and value not in (False, "false"):
-        yield from _checked_rival(element)
-    elif action == "click":
-        yield from filter(_takes_clicks, element.flat_ancestors())
-        for activated in activated_by_click(element):
-            yield activated
-            yield from _checked_rival(activated)
-            if isinstance(activated, Control) and (activated.is_submit_button or activated.is_reset_button):
-                yield from filter(None, [activated.form])
-            yield from filter(None, [getattr(activated, "commanded_element", None)])
-
-
-def _stood_in_for(element: Element, action: str, value: object) -> Iterator[Element]:
-    """What a person would have to press to do the same: the form's default button, or the options."""
-    if action == "submit" and (form := form_around(element)) is not None:
-        yield from islice((control for control in form.controls if control.is_submit_button), 1)
-    elif action == "select" and isinstance(element, SelectElement):
-        wanted = set(map(as_text, value if isinstance(value, list) else [value]))
-        yield from (option for option in element.options if option.value in wanted)
-
-
-def _takes_clicks(element: Element) -> bool:
-    attr = element.attr
-    return isinstance(element, ButtonElement) or attr("data-wci-role") == "action" or attr("data-wci-action") == "click"
-
-
-def _checked_rival(element: Element) -> Iterator[Element]:
-    return filter(None, [element.checked_in_group if isinstance(element, InputElement) else None])
-
-
-def _holds_data(control: Control) -> bool:
-    is_button = isinstance(control, InputElement) and control.kind.role is not None
-    return control.live_value is not None and not is_button

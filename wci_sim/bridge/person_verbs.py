@@ -42,7 +42,7 @@ def check_within_reach(element: Element, action: str) -> None:
         raise Refusal("PRECONDITION_UNMET", f"{name_of(element)} is hidden or blocked.", hint)
 
 
-def foreseen(element: Element, action: str, value: Any) -> Iterator[tuple[Element, str]]:
+def set_off_by(element: Element, action: str, value: Any) -> Iterator[tuple[Element, str]]:
     """What else the action will work on unless a listener steps in, each with the verb that does the same."""
     with suppress(Refusal):  # The verb itself refuses a bad value, once the policy has had its say.
         if action in _POINTING:

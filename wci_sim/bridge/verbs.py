@@ -3,7 +3,9 @@
 from collections.abc import Callable, Set
 from typing import Any, cast
 
-from wci_sim.bridge.guards import address_in, check_required_fields
+from msgspec.structs import replace
+
+from wci_sim.bridge.guards import address_in, check_required_fields, is_link
 from wci_sim.bridge.refusal import InvalidForm, Refusal, name_of, quoted
 from wci_sim.bridge.values import read_checked, read_files, read_options, read_text
 from wci_sim.dom import (
@@ -78,7 +80,8 @@ def navigate(element: Element, value: Any) -> State:
     if not urls.is_http(url):
         message = f"{quoted(url)} is not an http or https URL."
         raise Refusal("ACTION_NOT_SUPPORTED", message, "Use a link that leads to a page.")
-    document.navigate(element.navigation_to(url) if isinstance(element, AnchorElement) else Navigation(url))
+    navigation = element.navigation_to(url) if isinstance(element, AnchorElement) else Navigation(url)
+    document.navigate(replace(navigation, is_typed=not is_link(element)))
     return {"navigating": href}
 
 

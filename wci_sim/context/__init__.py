@@ -12,8 +12,8 @@ from wci_sim.context.discovery import (
     discover,
 )
 from wci_sim.context.manifest import FlowStep, Manifest, TaskFlow, parse_manifest
-from wci_sim.context.policy import Denial, PolicyEngine, Subject
-from wci_sim.context.rules import Rate, Rules
+from wci_sim.context.policy import Denial, PolicyEngine
+from wci_sim.context.rules import Rate, Rules, Subject
 from wci_sim.context.sign_in import asks_to_sign_in
 from wci_sim.context.site_context import SiteContext
 

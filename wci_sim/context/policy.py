@@ -1,26 +1,22 @@
 """Deciding whether an action may happen. One engine holds the grants and rate windows of one origin."""
 
-from collections.abc import Awaitable, Callable, Coroutine, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Iterable, Iterator, Sequence
+from functools import cached_property
 
 from msgspec import Struct
 
 from wci_sim.clock import Clock, VirtualClock
-from wci_sim.context.rules import EVERY_SCOPE, Rules, fold
+from wci_sim.context.address_book import AddressBook, Script
+from wci_sim.context.addresses import addresses_in
+from wci_sim.context.rules import EVERY_SCOPE, Rules, Subject, fold
 from wci_sim.context.site_context import SiteContext
 from wci_sim.context.windows import Window, with_rates
+from wci_sim.dom.navigation import Visit
 from wci_sim.errors import UsageError
 from wci_sim.forks import Cache, Forkable, Shared
 from wci_sim.spec.results import ErrorCode
 
 _NO_RULES = Rules()
-
-
-class Subject(Struct, frozen=True, gc=False):
-    """One thing that an action works on, by its scope chain."""
-
-    chain: tuple[str, ...]
-    # Whether an allow list applies. It does not to an ancestor of the action's target.
-    must_be_allowed: bool = True
 
 
 class Denial(Struct, frozen=True):
@@ -67,6 +63,10 @@ class PolicyEngine(Forkable):
         if context is not None:
             self.tighten(context)
 
+    @cached_property
+    def addresses(self) -> AddressBook:
+        return AddressBook()
+
     def tighten(self, context: SiteContext) -> None:
         """Enforce this context's restrictions as well."""
         if context.rules == _NO_RULES:
@@ -75,6 +75,8 @@ class PolicyEngine(Forkable):
         rules = self.rules = self.rules | context.rules
         self.has_rules = True
         self.restricts_scopes = any((rules.denied, rules.allow_lists, rules.auth_required, rules.confirmation_required))
+        if self.restricts_scopes and rules != self.addresses.rules:
+            self.addresses.tighten(rules)
         self._action_windows = with_rates(self._action_windows, rules.action_rates)
         self._distil_windows = with_rates(self._distil_windows, rules.distil_rates)
 
@@ -134,7 +136,21 @@ class PolicyEngine(Forkable):
             self.confirm(scope)
         return None
 
-    def strictness(self, subjects: Sequence[Subject]) -> tuple[bool, ...]:
+    def restricted(self, subjects: Iterable[Subject]) -> tuple[Subject, ...]:
+        """Those that are denied, or need a grant or a confirmation, whether or not they have it."""
+        needed = self.rules.auth_required | self.rules.confirmation_required
+        return tuple(each for each in dict.fromkeys(subjects) if self._scope_denial(each) or _needs(each, needed))
+
+    def needing_confirmation(self, subjects: Iterable[Subject]) -> tuple[Subject, ...]:
+        return tuple(each for each in subjects if _needs(each, self.rules.confirmation_required))
+
+    def subjects_at(self, visit: Visit, script: Script | None = None) -> list[Subject]:
+        """What a request works on: as much as the least guarded link, form or frame that has led to its address."""
+        reached = addresses_in("GET", visit.within) if visit.within else ()
+        addresses = [each for each in addresses_in(visit.method, visit.url) if each not in reached]
+        return self.addresses.guards_at(addresses, self._strictness, script)
+
+    def _strictness(self, subjects: Sequence[Subject]) -> tuple[bool, ...]:
         """Orders what an action could be charged to, from the least guarded. Unlike `check`, it asks nobody."""
         rules = self.rules
         return (
@@ -222,6 +238,10 @@ def _refuse_awaitable(name: str, answer: object) -> None:
         answer.close()
     if isinstance(answer, Awaitable):
         raise UsageError(f"{name} must be a plain function, not an async one: a session cannot await it")
+
+
+def _needs(subject: Subject, required: frozenset[str]) -> bool:
+    return next(_unmet([subject], required, set()), None) is not None
 
 
 def _unmet(subjects: Sequence[Subject], required: frozenset[str], met: set[str]) -> Iterator[str]:

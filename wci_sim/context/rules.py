@@ -20,6 +20,14 @@ DEFAULT_ACTION_RATE = Rate(60)
 DEFAULT_DISTIL_RATE = Rate(120)
 
 
+class Subject(Struct, frozen=True, gc=False):
+    """One thing that an action works on, by its scope chain."""
+
+    chain: tuple[str, ...]
+    # Whether an allow list applies. It does not to an ancestor of the action's target.
+    must_be_allowed: bool = True
+
+
 class Rules(Struct, frozen=True):
     """Scope names are case-folded. Every allow list and every rate must be met, which is how the stricter wins."""
 
@@ -39,6 +47,11 @@ class Rules(Struct, frozen=True):
             self.action_rates | other.action_rates,
             self.distil_rates | other.distil_rates,
         )
+
+    def named_part(self, subject: Subject) -> Subject:
+        """Without the scopes that no rule names, of which there may be any number."""
+        named = self.denied.union(self.auth_required, self.confirmation_required, *self.allow_lists)
+        return Subject(tuple(sorted(named & folded(subject.chain))), subject.must_be_allowed)
 
 
 def fold(scope: str) -> str:

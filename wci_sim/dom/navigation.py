@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import msgspec
 
@@ -21,6 +21,8 @@ class Navigation(msgspec.Struct, frozen=True):
     content_type: str | None = None
     is_submission: bool = False
     is_download: bool = False
+    is_typed: bool = False
+    """Whether an agent gave the address, rather than a page or the host program."""
     target: str = ""
     """The name of the frame to load in, or a keyword such as `_top`."""
     replaces: bool = False
@@ -41,6 +43,15 @@ class Traversal(Navigation, frozen=True):
 
 class Uncovering(Navigation, frozen=True):
     """The window over a page has closed. Nothing is loaded, but to a visitor it is a move."""
+
+
+class Visit(NamedTuple):
+    """Where a request or a move goes."""
+
+    url: str
+    method: str = "GET"
+    within: str = ""
+    """For a move that loads no page, the URL that the page has before it."""
 
 
 class BrowsingContext:
@@ -67,6 +78,10 @@ class BrowsingContext:
     def traverse(self, delta: int) -> None:
         """Go through the history: at once within the document, and otherwise as its pending navigation."""
 
+    def visits_in_history(self, delta: int) -> list[Visit]:
+        """What `traverse` would ask of the site, or of a page's router."""
+        return []
+
     def find(self, target: str) -> BrowsingContext | None:
         """Where a link or form with this `target` loads, or None for a new window."""
         return self
@@ -81,10 +96,6 @@ class BrowsingContext:
     def open_contexts(self) -> Sequence[BrowsingContext]:
         """All the tab's frames and windows."""
         return ()
-
-    def covered_documents(self) -> list[Document]:
-        """The pages beneath its window, if a script has opened that."""
-        return []
 
     def open_window(self, name: str) -> BrowsingContext | None:
         """An empty window over this one, if it may have one."""

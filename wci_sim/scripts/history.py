@@ -73,15 +73,17 @@ class History(Service):
 
     def navigate(self, address: str, replaces: bool) -> None:
         # A page that leaves before it has loaded is not one to come back to.
-        self.realm.document.navigate(self.navigation_to(address, replaces or self.realm.loader.is_loading))
+        navigation = self.navigation_to(address, replaces or self.realm.loader.is_loading)
+        if self.realm.policy_check.permits_link(navigation.url):
+            self.realm.document.navigate(navigation)
 
     def push_state(self, state: str, address: str | None, replaces: bool) -> None:
         document = self.realm.document
         url = self._resolve(address) if address else document.url
         if url != document.url and not url.startswith(f"{urls.origin(document.url)}/"):
             raise DomError("SecurityError", f"a history entry for {url} cannot be made by a page of another origin")
-        if url != document.url and not self.realm.policy_check.permits_request("GET", url):
-            return  # A reload would ask for it, and a router shows what is there.
+        if url != document.url and not self.realm.policy_check.permits_route(url):
+            return
         self.realm.network.conceal(url)
         if not replaces:
             document.browsing_context.add_history_entry()

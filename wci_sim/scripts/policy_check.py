@@ -9,9 +9,12 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from wci_sim.bridge.guards import subjects_at, subjects_of
+from wci_sim.bridge.subjects import subjects_of
+from wci_sim.bridge.ways import note_ways, visit_from
 from wci_sim.context import PolicyEngine, Subject
-from wci_sim.dom import Element, FormElement, MouseEvent
+from wci_sim.context.address_book import Script
+from wci_sim.dom import AnchorElement, Element, FormElement, MouseEvent, Navigation, urls
+from wci_sim.dom.navigation import Traversal, Uncovering, Visit
 from wci_sim.scripts.service import Service
 from wci_sim.spec.frames import find_node
 from wci_sim.spec.index import NodeIndex
@@ -55,7 +58,21 @@ class PolicyCheck(Service):
     def permits_request(self, method: str, url: str) -> bool:
         """One with a body also counts as submitting the forms whose entries the script has just collected."""
         forms = () if method in ("GET", "HEAD") else self._read_forms
-        return all(self._permits(form, "submit") for form in forms) and self._permits_address(method, url)
+        return all(self._permits(form, "submit") for form in forms) and self._permits_sending(method, url)
+
+    def permits_frame(self, url: str) -> bool:
+        return self._permits_visit(Visit(url), Script(self.realm.document.url, shows_frame=True))
+
+    def permits_route(self, url: str) -> bool:
+        """For a move within the page. A reload would ask for the address, and a router shows what is there."""
+        here = self.realm.document.url
+        return self._permits_visit(Visit(url, within=here), Script(here))
+
+    def permits_link(self, url: str | None) -> bool:
+        """For a move to a fragment, or one that is a reload. Any other is tested when the page has settled."""
+        if url is not None and visit_from(self.realm.document, url).within:
+            return self.permits_route(url)
+        return url != self.realm.document.url or self._permits_visit(Visit(url))
 
     def take_over(self, outer: PolicyCheck) -> None:
         """A new frame's scripts are checked from the start, once the agent has acted on the page around it."""
@@ -64,7 +81,7 @@ class PolicyCheck(Service):
     def finish(self, *, is_action: bool) -> ActionError | None:
         """The page has settled. Returns why something that it tried was left undone."""
         document = self.realm.document
-        if (leaving := document.pending_navigation) and not self._permits_address(leaving.method, leaving.url):
+        if (leaving := document.pending_navigation) and not self._permits_leaving(leaving):
             document.pending_navigation = None
         refusal, self._refusal, self._read_forms = self._refusal, None, {}
         self.has_seen_action |= is_action
@@ -76,14 +93,44 @@ class PolicyCheck(Service):
         return refusal
 
     def _permits(self, element: Element, action: str) -> bool:
-        return self._passes(action, lambda policy, index: subjects_of(index, element, action, None))
+        if not self._passes(action, lambda policy, index: subjects_of(index, element, action, None)):
+            return False
+        href = element.attr("href") if isinstance(element, AnchorElement) else None
+        return href is None or self.permits_link(self.realm.document.resolve_url(href))
 
-    def _permits_address(self, method: str, url: str) -> bool:
-        return self._passes("request", lambda policy, index: subjects_at(policy, index, method, url))
+    def _permits_leaving(self, navigation: Navigation) -> bool:
+        document = self.realm.document
+        if isinstance(navigation, Traversal):
+            return all(map(self._permits_visit, document.browsing_context.visits_in_history(navigation.delta)))
+        return isinstance(navigation, Uncovering) or self._permits_sending(navigation.method, navigation.url)
+
+    def _permits_sending(self, method: str, url: str) -> bool:
+        if (policy := self._policy()) is None or not urls.is_http(url):
+            return True
+        if not self._permits_visit(Visit(url, method), Script(self.realm.document.url)):
+            return False
+        if not self.is_unprompted and self.realm.runner.client.allows(url):
+            policy.addresses.add_sent(method, url)
+        policy.addresses.add_visit(method, url)
+        return True
+
+    def _permits_visit(self, visit: Visit, script: Script | None = None) -> bool:
+        def worked_on(policy: PolicyEngine, index: NodeIndex) -> list[Subject]:
+            for each in index.document.top_document.documents():
+                if each.has_origin_of(index.document):
+                    note_ways(policy, each)
+            return policy.subjects_at(visit, script)
+
+        return self._passes("request", worked_on)
+
+    def _policy(self) -> PolicyEngine | None:
+        """None unless it guards some scope."""
+        policy = self.realm.runner.bridge.policy_for(self.realm.document)
+        return policy if policy is not None and policy.restricts_scopes else None
 
     def _passes(self, action: str, worked_on: Callable[[PolicyEngine, NodeIndex], list[Subject]]) -> bool:
-        realm, policy = self.realm, self.realm.runner.bridge.policy_for(self.realm.document)
-        if policy is None or not policy.restricts_scopes or self.is_unprompted:
+        realm, policy = self.realm, self._policy()
+        if policy is None or self.is_unprompted:
             return True
         index = NodeIndex.of(realm.document)
         agreed = self._last_action_scopes() if self.is_between_actions else frozenset()
@@ -94,6 +141,7 @@ class PolicyCheck(Service):
         denial = policy.check(subjects)
         if denial is None:
             self._passed += subjects
+            policy.addresses.confirmed_action += policy.needing_confirmation(subjects) if action != "request" else ()
             return True
         message = f"The page's script was kept from a {action} that the site restricts. {denial.message}"
         self._refusal = self._refusal or ActionError(denial.code, message, denial.hint)

@@ -67,7 +67,7 @@ class Runner(Forkable):
 
     def permits_frame(self, document: Document, url: str) -> bool:
         """A script could otherwise reach a guarded address by showing it in a frame."""
-        return _realm_of(document).policy_check.permits_request("GET", url)
+        return _realm_of(document).policy_check.permits_frame(url)
 
     def pause(self) -> None:
         """Run all that is due in the middle of an action."""

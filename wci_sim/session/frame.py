@@ -12,12 +12,13 @@ from wci_sim import limits
 from wci_sim.context import declared_locations
 from wci_sim.dom import Document, FrameElement, Navigation, urls
 from wci_sim.dom.frames import BLANK, SRCDOC, sandbox_allows
-from wci_sim.dom.navigation import BrowsingContext, Traversal, Uncovering
+from wci_sim.dom.navigation import BrowsingContext, Traversal, Uncovering, Visit
 from wci_sim.errors import ContextError, LimitError, OffSiteError, RequestError, UsageError
 from wci_sim.forks import Forkable, Shared, forked
 from wci_sim.net import Response
 from wci_sim.net.content_policy import header_against_framing, lets_form_go
 from wci_sim.net.data_urls import data_response
+from wci_sim.session import address_checks
 from wci_sim.session.history import Entry
 from wci_sim.session.page import Page, Refresh, read_page
 from wci_sim.spec.index import NodeIndex
@@ -78,6 +79,9 @@ class Frame(BrowsingContext, Forkable):
         else:
             self.document.pending_navigation = Traversal(self.document.url, delta=delta)
 
+    def visits_in_history(self, delta: int) -> list[Visit]:
+        return self.top.visits_of_move(delta) if delta else [Visit(self.document.url, self.page.request.method)]
+
     def load_frames(self) -> None:
         page, document = self.page, self.document
         document.has_frame_changes = False
@@ -106,9 +110,6 @@ class Frame(BrowsingContext, Forkable):
     def is_in_its_place(self) -> bool:
         """False from the moment that its element is removed, which is before the tab discards it."""
         return self.element is None or self.element.content_document is self.document
-
-    def covered_documents(self) -> list[Document]:
-        return [each.document for each in self.tab.frames if each.top is not self.top]
 
     def open_window(self, name: str) -> Frame | None:
         if not (sandbox_allows(self.document, "popups") and self._room_for_a_frame()):
@@ -275,12 +276,15 @@ class Frame(BrowsingContext, Forkable):
             self.page.refresh = None
             last = client.secrets.mask(self.document.url)
             raise RequestError(f"more than {limits.REDIRECTS} refreshes in a row, the last to {last}")
+        address_checks.note_pages(tab)
         response = self._fetch(request)
         if response.status not in (204, 205, 304) and not request.is_download and not response.is_download:
             page = read_page(tab.new_number(), response, request, tab.parser, client.clock)
             if urls.is_http(response.url):
                 locations = declared_locations(page.document.base_uri, response, page.metas)
                 page.site_summary = tab.origins.learn(response, locations).summary(response.url)
+                if entry is None and self.parent is None:
+                    address_checks.note_arrival(tab, request, response)
             else:
                 page.document.inherit_from(cast("Frame", self.parent).document)
             if entry is not None and response.url == entry.request.url:
@@ -316,6 +320,7 @@ class Frame(BrowsingContext, Forkable):
             referrer_policy=request.referrer_policy,
             destination="document" if element is None else element.local_name,
             top_url=None if element is None else self.top.document.effective_url,
+            before_redirect=address_checks.redirect_check(self.tab, request),
         )
         if element is not None and not response.is_download:
             around = [urls.origin(each.document.effective_url) for each in self.ancestors()]

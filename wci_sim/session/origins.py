@@ -44,6 +44,11 @@ class Origins(Forkable):
             )
         return self._policies[origin]
 
+    @property
+    def restricting(self) -> list[PolicyEngine]:
+        """The policies that guard some scope."""
+        return [policy for policy in self._policies.values() if policy.restricts_scopes]
+
     def context(self, origin: str) -> SiteContext:
         return self._contexts[origin]
 

@@ -205,20 +205,23 @@ class Session(Shorthands, Forkable):
 
     # Moving
 
-    def open(self, url: str | None = None) -> NavigationResult:
-        """Go to a URL, which may be relative to the site; by default, to its first page."""
+    def open(self, url: str | None = None, *, as_agent: bool = False) -> NavigationResult:
+        """Go to a URL, which may be relative to the site; by default, to its first page.
+
+        With `as_agent`, this and the next two are held to the site's policy, and raise `PolicyError` if it refuses.
+        """
         if not isinstance(url, str | None):
             raise UsageError(f'open takes a URL such as "/cart", not {type(url).__name__}')
         target = self.start_url if url is None else url
-        return self._move("open", target, partial(self._tab.open, target))
+        return self._move("open", target, partial(self._tab.open, target, as_agent=as_agent), as_agent=as_agent)
 
-    def back(self) -> NavigationResult:
+    def back(self, *, as_agent: bool = False) -> NavigationResult:
         """Go back one step in the tab's history."""
-        return self._move("back", True, self._tab.back)
+        return self._move("back", True, partial(self._tab.back, as_agent=as_agent), as_agent=as_agent)
 
-    def reload(self) -> NavigationResult:
+    def reload(self, *, as_agent: bool = False) -> NavigationResult:
         """Load the page again. If it answered a form, the form is sent again."""
-        return self._move("reload", True, self._tab.reload)
+        return self._move("reload", True, partial(self._tab.reload, as_agent=as_agent), as_agent=as_agent)
 
     def wait(self, seconds: float) -> WaitResult:
         """Let time pass, and run the timers and refreshes that fall due."""
@@ -229,7 +232,9 @@ class Session(Shorthands, Forkable):
         self._tab.wait(seconds)
         return WaitResult()
 
-    def _move(self, kind: str, argument: object, go: Callable[[], Moved]) -> Moved:
+    def _move(self, kind: str, argument: object, go: Callable[[], Moved], *, as_agent: bool = False) -> Moved:
+        self._tab.policy.on_decision = self.trace.add_plain
+        step = {kind: argument} | ({"as_agent": True} if as_agent and self._tab.origins.restricting else {})
         self._trace_idle_time()
         if may_stay := kind not in ("open", "reload") or "#" in str(argument):
             self._tab.finish_annotating()
@@ -238,12 +243,12 @@ class Session(Shorthands, Forkable):
         try:
             result = go()
         except BaseException as error:
-            self._recorder.end_move(begun, {kind: argument}, error)
+            self._recorder.end_move(begun, step, error)
             self.backlog.end_step(None)
             raise
         finally:
             self._traced_time = self.clock.now()
-        self._recorder.end_move(begun, {kind: argument}, result)
+        self._recorder.end_move(begun, step, result)
         self.backlog.end_step(result)
         return result
 

@@ -7,16 +7,16 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from wci_sim import limits
-from wci_sim.bridge.guards import subjects_at
+from wci_sim.context.address_book import Script
 from wci_sim.dom import Document, Search
 from wci_sim.dom.css.loading import SheetFile
+from wci_sim.dom.navigation import Visit
 from wci_sim.errors import RequestError
 from wci_sim.forks import Forkable, Shallow, Shared
 from wci_sim.net import Response
 from wci_sim.net.content_policy import ContentPolicy, Requester
 from wci_sim.net.integrity import check_integrity
 from wci_sim.net.subresources import forbids_sniffing, options_for
-from wci_sim.spec.index import NodeIndex
 
 if TYPE_CHECKING:
     from wci_sim.session.tab import Tab
@@ -80,7 +80,7 @@ class SheetLoader(Forkable):
         policy = self._tab.policy_of(self._document)
         if self._tab.runner.scripts is None or not policy.restricts_scopes:
             return False
-        return policy.check(subjects_at(policy, NodeIndex.of(self._document), "GET", url)) is not None
+        return policy.check(policy.subjects_at(Visit(url), Script(self._document.url))) is not None
 
 
 def _may_be_kept(response: Response) -> bool:

@@ -11,11 +11,12 @@ from wci_sim.dom import Document, Navigation, urls
 from wci_sim.dom.css.screen import Screen
 from wci_sim.dom.document import ActsAs
 from wci_sim.dom.events import Callback
-from wci_sim.dom.navigation import Uncovering
+from wci_sim.dom.navigation import Uncovering, Visit
 from wci_sim.dom.parsing import Parser
 from wci_sim.errors import LimitError, RequestError, UsageError
 from wci_sim.forks import Cache, Forkable, Shallow, Shared
 from wci_sim.net import Client, SentRequest
+from wci_sim.session import address_checks
 from wci_sim.session.frame import Frame
 from wci_sim.session.no_scripts import NoScripts
 from wci_sim.session.origins import Origins
@@ -108,15 +109,22 @@ class Tab(Browser, Forkable):
 
     # What a visitor does
 
-    def open(self, url: str) -> NavigationResult:
-        return self._checked(self._arrive(self.frame, self.frame.load(Navigation(url))))
+    def open(self, url: str, *, as_agent: bool) -> NavigationResult:
+        if as_agent:
+            url = urls.resolve(url, self.client.base_url) or url
+            address_checks.admit(self, [Visit(url)])
+        return self._checked(self._arrive(self.frame, self.frame.load(Navigation(url, is_typed=as_agent))))
 
-    def reload(self) -> NavigationResult:
+    def reload(self, *, as_agent: bool) -> NavigationResult:
+        if as_agent:
+            address_checks.admit_reload(self)
         return self._checked(self._arrive(self.frame, self.frame.reload()))
 
-    def back(self) -> NavigationResult:
+    def back(self, *, as_agent: bool) -> NavigationResult:
         """From the first page of a window that a script has opened, it goes back to the page beneath."""
         frame = self.frame
+        if as_agent:
+            address_checks.admit(self, frame.visits_in_history(-1))
         if (result := frame.go_through_history(-1)) is None:
             if frame.opener is None:
                 raise UsageError("there is no earlier page to go back to")
@@ -179,6 +187,8 @@ class Tab(Browser, Forkable):
         return document if is_leaving else self.frame.document
 
     def follow(self, document: Document, navigation: Navigation) -> NavigationResult:
+        if navigation.is_typed:
+            address_checks.admit(self, [Visit(navigation.url)], asked_already=self.policy_of(document))
         return self._arrive(*cast("Frame", document.browsing_context).follow(navigation))
 
     def policy_of(self, document: Document) -> PolicyEngine:
@@ -281,6 +291,7 @@ class Tab(Browser, Forkable):
                 annotator = Annotator.of(frame.document)
                 if annotator.is_written or self.runner.scripts is not None or frame.parent is not None:
                     annotator.write_out()
+        address_checks.note_pages(self)
         return moves
 
     def _attend_to(

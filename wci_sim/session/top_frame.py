@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from wci_sim.dom import Navigation
+from wci_sim.dom.navigation import Visit
 from wci_sim.session.frame import Frame
 from wci_sim.session.history import Entry, History
 from wci_sim.spec.results import NavigationResult
@@ -47,6 +48,18 @@ class TopFrame(Frame):
         present = self._present_entries()
         targets = self.history.moved(delta, present)[1]
         return all(each.page_number == present[each.frame_number].page_number for each in targets)
+
+    def visits_of_move(self, delta: int) -> list[Visit]:
+        """What going that far through the history would ask of the site, or of a page's router."""
+        frames, visits = self._frames(), []
+        for entry in self.history.moved(delta, self._present_entries())[1]:
+            shown, url = frames[entry.frame_number].page, entry.request.url
+            page = shown if shown.number == entry.page_number else self.history.kept_page(entry)
+            if page is None and entry.request.method == "GET":
+                visits.append(Visit(url))
+            elif page is not None and self.tab.scripts is not None:
+                visits.append(Visit(url, within=page.document.url))
+        return visits
 
     def _frames(self) -> dict[int, Frame]:
         return {frame.number: frame for frame in self.tab.frames if frame.top is self and frame.shown is not None}

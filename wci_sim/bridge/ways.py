@@ -1,0 +1,137 @@
+"""Entering a page's links, forms and frames in its policy's address book. Each is read again only if it changes."""
+
+from collections.abc import Iterable, Sequence
+
+from wci_sim.bridge.subjects import fields_of, subjects_without_fields
+from wci_sim.context import PolicyEngine, Subject
+from wci_sim.context.address_book import Way
+from wci_sim.context.addresses import Address, addresses_in
+from wci_sim.context.rules import Rules
+from wci_sim.dom import Control, Document, Element, FormElement, FrameElement, Node, Observer, ParentNode, Search, urls
+from wci_sim.dom.forms.encoding import as_query
+from wci_sim.dom.forms.entries import Entry
+from wci_sim.dom.navigation import Visit
+from wci_sim.forks import Forkable
+from wci_sim.spec.index import NodeIndex
+
+_WAYS = Search("a[href],area[href],form,iframe,frame")
+_CONTROLS = Search("button,input,select,textarea")
+_OWN_ATTRIBUTES = frozenset(("href", "src", "action", "method", "formaction", "formmethod", "form", "name", "type"))
+_SCOPE_ATTRIBUTES = frozenset(("id", "data-wci-id", "data-wci-role", "data-wci-scope", "data-wci-action"))
+
+
+def note_ways(policy: PolicyEngine, document: Document) -> None:
+    """Bring the address book up to date with a page."""
+    watch = document.observer(_WayWatch)
+    if watch is None:
+        document.observe(watch := _WayWatch())
+    watch.read(policy, document)
+
+
+def visit_from(document: Document, url: str) -> Visit:
+    """What following a link to `url` asks for."""
+    stays = "#" in url and urls.without_fragment(url) == urls.without_fragment(document.url)
+    return Visit(url, within=document.url if stays else "")
+
+
+class _WayWatch(Observer, Forkable):
+    def __init__(self) -> None:
+        self._read_for: tuple[str, str, Rules] | None = None
+        self._changed: dict[Element, bool] = {}
+        """Each with whether what is inside it must be read too."""
+
+    def attribute_changed(self, element: Element, name: str, old: str | None) -> None:
+        if name in _SCOPE_ATTRIBUTES:
+            self._changed[element] = True
+        elif name in _OWN_ATTRIBUTES or (name == "value" and _has_fixed_value(element)):
+            self._changed.setdefault(element, False)
+
+    def children_changed(self, parent: ParentNode, added: Sequence[Node], removed: Sequence[Node], index: int) -> None:
+        self._changed.update((node, True) for node in added if isinstance(node, Element))
+        if isinstance(parent, Element) and parent.local_name == "a":
+            self._changed.setdefault(parent, False)
+
+    def slots_changed(self, host: Element) -> None:
+        self._changed[host] = True
+
+    def read(self, policy: PolicyEngine, document: Document) -> None:
+        before, self._read_for = self._read_for, (document.url, document.base_uri, policy.rules)
+        changed, self._changed = self._changed, {}
+        if before != self._read_for:
+            policy.addresses.add_visit("GET", document.url)
+            elements = [*_WAYS.all(document), *(_WAYS.flat(document) if document.has_shadow_trees else ())]
+        else:
+            elements = [each for root, is_deep in changed.items() for each in _ways_at(root, is_deep)]
+        if elements:
+            reader = _WayReader(policy, document, is_loading=before is None)
+            for element in dict.fromkeys(elements):
+                reader.read(element)
+
+
+class _WayReader:
+    def __init__(self, policy: PolicyEngine, document: Document, *, is_loading: bool) -> None:
+        self._policy, self._document, self._is_loading = policy, document, is_loading
+        self._index, self._own = NodeIndex.of(document), addresses_in("GET", document.url)
+        self._own_without_tracking = [each.without_tracking() for each in self._own]
+
+    def read(self, element: Element) -> None:
+        """A script that builds its own request makes an empty link, a form of hidden fields, or a new frame."""
+        if isinstance(element, FormElement):
+            self._read_form(element)
+        elif isinstance(element, FrameElement):
+            way = self._way(element, "focus", is_offered=self._is_loading)
+            self._add("GET", element.source_url, way._replace(kind="frame") if way.guards else way)
+        else:
+            url = self._document.resolve_url(element.attr("href") or "")
+            is_named = element.first_child is not None or bool(element.attr("aria-label") or element.attr("title"))
+            self._add("GET", url, self._way(element, "click", is_offered=is_named or self._is_loading))
+
+    def _read_form(self, form: FormElement) -> None:
+        controls, guards = form.controls, self._policy.restricted(fields_of(self._index, form))
+        is_offered = any(control.attr("type") != "hidden" for control in controls)
+        hidden = [each for each in controls if each.attr("type") == "hidden" and not each.is_disabled]
+        fields = {each.name: None for each in controls if each.name and not _has_fixed_value(each)}
+        done = set()
+        buttons: list[Control | None] = [control for control in controls if control.is_submit_button]
+        for button in buttons or [None]:
+            method, url = form.destination(button)
+            way = self._way(button or form, "click" if button else "submit", guards, is_offered=is_offered)
+            if method == "post":
+                self._add(method, url, way)
+            elif method == "get" and url is not None:
+                self._add(method, self._with_values(url, [*hidden, *filter(None, [button])]), way)
+                if fields and (url, way) not in done:
+                    done.add((url, way))
+                    address = addresses_in(method, self._with_values(url, hidden))[0]
+                    self._add_each(map(address.with_field, fields), way)
+
+    def _with_values(self, url: str, controls: Iterable[Control]) -> str:
+        entries = [Entry(each.name, each.attr("value") or "") for each in controls if each.name]
+        return as_query(url, entries, self._document.character_set, is_plain=False).url
+
+    def _way(self, element: Element, action: str, more: tuple[Subject, ...] = (), *, is_offered: bool) -> Way:
+        guards = self._policy.restricted(subjects_without_fields(self._index, element, action, None))
+        return Way("offered" if is_offered else "indirect", guards + more)
+
+    def _add(self, method: str, url: str | None, way: Way) -> None:
+        if url is not None and urls.is_http(url):
+            self._add_each(addresses_in(method, url), way)
+
+    def _add_each(self, addresses: Iterable[Address], way: Way) -> None:
+        """A link from a page to itself, such as `#top`, says nothing of what it takes to get there."""
+        for address in addresses:
+            if address not in self._own:
+                self._policy.addresses.add(address, way)
+                if address.parameters and (plain := address.without_tracking()) not in self._own_without_tracking:
+                    self._policy.addresses.add(plain, way)
+
+
+def _ways_at(root: Element, is_deep: bool) -> list[Element]:
+    if not root.is_connected:
+        return []
+    ways, controls = (each.flat_inclusive(root) if is_deep else each.among([root]) for each in (_WAYS, _CONTROLS))
+    return ways + [each.form for each in controls if isinstance(each, Control) and each.form is not None]
+
+
+def _has_fixed_value(element: Element) -> bool:
+    return isinstance(element, Control) and (element.is_submit_button or element.attr("type") == "hidden")

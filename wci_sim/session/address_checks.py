@@ -1,0 +1,68 @@
+"""Holding a tab's moves to the policy of the links and forms that have led to their addresses."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING
+
+from wci_sim.bridge.ways import note_ways
+from wci_sim.context import PolicyEngine
+from wci_sim.context.address_book import OPEN
+from wci_sim.context.addresses import addresses_in
+from wci_sim.dom import Navigation, urls
+from wci_sim.dom.navigation import Visit
+from wci_sim.errors import PolicyError
+from wci_sim.net import Response
+
+if TYPE_CHECKING:
+    from wci_sim.session.tab import Tab
+
+
+def note_pages(tab: Tab) -> None:
+    """Enter what the tab's pages lead to, before a script or a navigation can take it away."""
+    for frame in tab.frames if tab.origins.restricting else ():
+        if frame.shown is not None and (policy := tab.policy_of(frame.document)).restricts_scopes:
+            tab.finish_annotating()
+            note_ways(policy, frame.document)
+
+
+def admit(tab: Tab, visits: Iterable[Visit], *, asked_already: PolicyEngine | None = None) -> None:
+    """Raise unless each origin's policy allows these, whichever page is shown. Use up the confirmations they need."""
+    note_pages(tab)
+    policies = [policy for policy in tab.origins.restricting if policy is not asked_already]
+    asked = [(policy, policy.subjects_at(visit)) for visit in visits for policy in policies]
+    for policy, subjects in asked:
+        if (denial := policy.check(subjects)) is not None:
+            raise PolicyError(denial.code, denial.message, denial.hint)
+    for policy, subjects in asked:
+        policy.use_confirmations(subjects)
+
+
+def admit_reload(tab: Tab) -> None:
+    if tab.policy.restricts_scopes and tab.page.request.method != "GET":
+        message = "This page answered a form, which a reload would send again without the site's checks."
+        raise PolicyError("ACTION_NOT_SUPPORTED", message, "Go back and send the form, or open the address.")
+    admit(tab, tab.frame.visits_in_history(0))
+
+
+def redirect_check(tab: Tab, request: Navigation) -> Callable[[str], None] | None:
+    """An address that an agent has made up may be another name for a guarded one."""
+    return (lambda url: admit(tab, [Visit(url)])) if _is_made_up(tab, request) else None
+
+
+def note_arrival(tab: Tab, request: Navigation, response: Response) -> None:
+    """A page is open if something unguarded has led to it, by whatever redirects: the host program too."""
+    policies, url = tab.origins.restricting, urls.resolve(request.url, tab.client.base_url)
+    if not policies or url is None or response.method != "GET" or _is_made_up(tab, request):
+        return
+    if not any(policy.subjects_at(Visit(url, request.method)) for policy in policies):
+        for reached in (url, response.url) if request.method == "GET" else (response.url,):
+            for policy in policies:
+                for address in addresses_in("GET", reached):
+                    policy.addresses.add(address, OPEN)
+
+
+def _is_made_up(tab: Tab, request: Navigation) -> bool:
+    if not request.is_typed or request.url == tab.client.start_url:
+        return False
+    return not any(policy.addresses.is_offered(request.url) for policy in tab.origins.restricting)
