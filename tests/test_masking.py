@@ -39,6 +39,23 @@ def test_a_secret_is_found_in_any_escaping(middle, escapings):
     assert knowing(secret).mask(f"50%25 &amp; \\n {echo} %41") == "50%25 &amp; \\n ******** %41"
 
 
+SEPARATORS = st.sampled_from(["", "", "", *" -./_\xa0\u2009\n", " - ", " • ", "** **", " | "])
+
+
+@given(
+    st.sampled_from(["378282246310005", "3056 930902 5904", "4111.1111.1111.1111", "6759649826438453003"]),
+    st.lists(SEPARATORS, min_size=18, max_size=18),
+    st.lists(st.sampled_from(ESCAPINGS), max_size=1),
+)
+def test_a_card_number_is_found_in_any_groups(card, separators, escapings):
+    first, *others = filter(str.isdigit, card)
+    echo = first + "".join(map(str.__add__, separators, others))
+    for escape in escapings:
+        echo = escape(echo)
+    others = "2026-01-01 10:00:00, 3782 0005"
+    assert knowing(card).mask(f"{others} {echo} 09/28") == f"{others} ******** 09/28"
+
+
 @pytest.mark.parametrize("encode", [b64encode, urlsafe_b64encode])
 @pytest.mark.parametrize("user", ["", "a:", "an:", "ann:"])
 def test_base64_is_found_wherever_the_secret_begins(user, encode):

@@ -31,6 +31,12 @@ _VALUE_END = re.compile(r"""[&#,;}"'\r\n]|\Z""")
 _PHRASE_GOES_ON = re.compile(r"[ /.=-]?\w|/")
 _KEY_LENGTH = 80
 _RUN_OF_LETTERS = re.compile("[A-Za-z0-9]+")
+_CARD_DIGITS = 12
+_SEPARATORS = re.compile(r"[\W_]+")
+_DIGIT = re.compile(r"\d")
+_DIGITS_IN_GROUPS = re.compile(rf"\d(?:[\W_]{{0,12}}+\d){{{_CARD_DIGITS - 1},}}")
+# As above, where the separators may still be escaped.
+_DIGITS_CLOSE_TOGETHER = re.compile(rf"[0-9](?:[^0-9]{{0,40}}+[0-9]){{{_CARD_DIGITS - 1}}}")
 _HEAD_LENGTH = 4
 # With more secrets than this, one pass over the text is quicker than a search for each.
 _FEW = 300
@@ -107,6 +113,7 @@ class Secrets(Forkable):
     """Those of the forms, by their first characters."""
     _clues: Shared[dict[str, None]] = {}  # noqa: RUF012
     """Text that has none of these, which no escaping changes, holds no secret."""
+    _has_card = False
     _is_shared = True
 
     def __bool__(self) -> bool:
@@ -130,6 +137,7 @@ class Secrets(Forkable):
         self._own()
         self._keys[secret] = frozenset((*(keys or ()), *filter(None, [key])))
         if keys is None:
+            self._has_card |= _card_digits(secret) is not None
             # Reading the page for each of very many fields would take too long.
             self._index(_forms_of(secret, _reach_of(secret, known_text if len(self._keys) < _FEW // 10 else str)))
             if len(self._keys) > limits.SECRETS:
@@ -183,7 +191,9 @@ class Secrets(Forkable):
 
     def may_be_in(self, text: str) -> bool:
         """A quick test, false for most text that holds no secret."""
-        return len(self._clues) > _FEW or any(map(text.__contains__, self._clues))
+        if len(self._clues) > _FEW or any(map(text.__contains__, self._clues)):
+            return True
+        return self._has_card and _DIGITS_CLOSE_TOGETHER.search(text) is not None
 
     def _spans(self, text: str, depth: int) -> Iterator[_Span]:
         for start, end, form in self._occurrences(text):
@@ -192,10 +202,20 @@ class Secrets(Forkable):
                 yield _Span(start - text[start - 1 : start].isalnum(), end + text[end : end + 1].isalnum(), form.secret)
             elif self._is_meant(text, start, end, form):
                 yield _Span(start, end, form.secret)
+        yield from self._card_spans(text) if self._has_card else ()
         for escaping, plain in _unescaped(text) if depth else ():
             if spans := list(self._spans(plain, depth - 1)):
                 source_of = _positions_before(escaping, text)
                 yield from (_Span(source_of(start), source_of(end), secret) for start, end, secret in spans)
+
+    def _card_spans(self, text: str) -> Iterator[_Span]:
+        """A card number is shown in groups of any size, with any signs between them."""
+        for run in _DIGITS_IN_GROUPS.finditer(text):
+            if found := list(self._occurrences(_SEPARATORS.sub("", run[0]))):
+                places = [digit.start() for digit in _DIGIT.finditer(text, *run.span())]
+                for start, end, form in found:
+                    if end - start >= _CARD_DIGITS:
+                        yield _Span(places[start], places[end - 1] + 1, form.secret)
 
     def _occurrences(self, text: str) -> Iterator[tuple[int, int, _Form]]:
         flat, lengths = _flat(text), self._lengths
@@ -280,7 +300,7 @@ def _mask_for(secret: str) -> str:
 def _reach_of(secret: str, known_text: Callable[[], str]) -> _Reach:
     text = secret.strip()
     is_word = text.isalpha() and (text.islower() or text.istitle() or text.isupper()) and len(text) <= 12
-    if len(text) >= 6 and not is_word and not (text.isdigit() and len(text) < 12):
+    if len(text) >= 6 and not is_word and not (text.isdigit() and len(text) < _CARD_DIGITS):
         return _Reach.ANYWHERE
     if len(text) < 4 or text.lower() in _SAID_BY_SITES or _has_word(known_text(), text):
         return _Reach.KEYED
@@ -295,11 +315,13 @@ def _is_whole_word(text: str, start: int, end: int) -> bool:
     return not (text[start - 1 : start].isalnum() or text[end : end + 1].isalnum())
 
 
+def _card_digits(secret: str) -> str | None:
+    digits = _SEPARATORS.sub("", secret)
+    return digits if digits.isdecimal() and len(digits) >= _CARD_DIGITS else None
+
+
 def _forms_of(secret: str, reach: _Reach) -> Iterator[tuple[str, _Form]]:
-    spellings = [secret, secret.strip() or secret]
-    if (digits := re.sub("[ -]", "", secret)).isdigit() and len(digits) >= 12:  # A card number is also shown in groups.
-        groups = re.findall(r".{1,4}", digits)
-        spellings += digits, " ".join(groups), "-".join(groups)
+    spellings = [secret, secret.strip() or secret, _card_digits(secret) or secret]
     yield from ((each, _Form(secret, reach)) for each in dict.fromkeys(spellings))
     for data in dict.fromkeys(secret.encode(charset, "replace") for charset in ("utf-8", "latin-1")):  # as `btoa`
         for code in _in_base64(data):
