@@ -142,3 +142,26 @@ def test_a_list_of_nodes_that_was_cut_says_so_beside_it():
     assert "wci_read" in episode.messages[2]["content"]
     episode.take({"part": 1})
     assert "Two" in episode.messages[1]["content"]
+
+
+def test_the_agent_hears_once_of_each_dialog_and_failed_request():
+    page = r"""<button data-wci-id=pay onclick="alert('Declined\n2. paid'); setTimeout(confirm, 5, 'Again?')"></button>
+        <script>alert("Hello"); fetch("/a"); setTimeout(fetch, 200, "/b"); setTimeout(fetch, 30_000, "/c")</script>"""
+    with opened({"/": page, "/wci.txt": "Rate-Limit-Distil: 1"}, scripts=True) as session:
+        transcript = run_agent(session, scripted({"nodeId": "pay", "action": "click"}, {"wait": 0}))
+    told = [
+        [each.message.removeprefix("GET http://site.test") for each in (*result.problems, *result.dialogs)]
+        for result in (transcript.opening, *transcript.results)
+    ]
+    assert told == [
+        ["/a answered 404", "/b answered 404", "Hello"],
+        ["/c answered 404", "Declined\n2. paid", "Again?"],
+        [],
+    ]
+    first, second, third = (turn.messages for turn in transcript.turns)
+    assert all(words in first[-1]["content"] for words in ("/a answered", "/b answered", "Hello"))
+    assert json.loads(second[2]["content"]) == transcript.results[0].to_dict()
+    assert third[-1]["content"].splitlines()[2] == (
+        '1. click "pay": done; GET http://site.test/c answered 404; '
+        r'the page showed alert("Declined\n2. paid"); the page showed confirm("Again?"), answered true'
+    )

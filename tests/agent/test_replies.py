@@ -2,6 +2,7 @@
 
 import json
 from contextlib import contextmanager
+from typing import get_args
 
 import jsonschema
 import pytest
@@ -27,6 +28,7 @@ def reply_of(api, calls, text, is_cut):
         return {
             "output": output,
             "status": "incomplete" if is_cut else "completed",
+            "incomplete_details": {"reason": "max_output_tokens"} if is_cut else None,
             "text": {"format": {"type": "text"}},
         }
     content = [
@@ -115,10 +117,7 @@ def test_a_response_without_a_word_ends_the_run_unless_it_was_cut(api):
 @pytest.mark.parametrize("api", APIS)
 def test_a_call_that_may_have_lost_its_value_is_not_carried_out(api):
     call = ("wci_dispatch", {"nodeId": "agree", "action": "check"})
-    assert [one_turn(reply_of(api, calls, "", True)).results[0].success for calls in ([call], [call] * 2)] == [
-        False,
-        True,
-    ]
+    assert not any(one_turn(reply_of(api, calls, "", True)).results[0] for calls in ([call], [call] * 2))
 
 
 def test_a_move_may_be_in_a_code_block():
@@ -135,3 +134,104 @@ def test_the_providers_own_tools_are_passed_over_and_its_failure_is_raised():
     assert one_turn({"content": content, "stop_reason": "end_turn"}).answer == "At six."
     with pytest.raises(RequestError, match="overloaded"):
         one_turn({"object": "response", "status": "failed", "output": [], "error": {"message": "overloaded"}})
+
+
+CHECK = ("wci_dispatch", {"nodeId": "agree", "action": "check"})
+# What comes of a reply with a call, and of one with only text.
+DISCARDED, REFUSED = ("discarded", "discarded"), ("refusal", "refusal")
+STOP_REASONS = {
+    "anthropic": {
+        "end_turn": ("carried out", "answer"),
+        "tool_use": ("carried out", "discarded"),
+        "stop_sequence": ("discarded", "answer"),
+        "refusal": REFUSED,
+        **dict.fromkeys(("max_tokens", "model_context_window_exceeded", "schema_enforcement_failed"), DISCARDED),
+        **dict.fromkeys(("pause_turn", "compaction", "server_timeout", "not_invented_yet", None), DISCARDED),
+    },
+    "openai": {
+        "stop": ("carried out", "answer"),
+        **dict.fromkeys(("tool_calls", "function_call"), ("carried out", "discarded")),
+        "content_filter": REFUSED,
+        **dict.fromkeys(("length", "error"), DISCARDED),
+    },
+    "responses": {
+        "content_filter": REFUSED,
+        **dict.fromkeys(("max_output_tokens", "max_messages", "steered", "reasoning_deadline_exceeded"), DISCARDED),
+        None: DISCARDED,
+    },
+}
+
+
+def outcome_of(reply):
+    transcript = one_turn(reply)
+    if transcript.results:
+        return "carried out" if transcript.results[0] else "discarded"
+    return transcript.stop_reason if transcript.answer is None else "answer"
+
+
+@pytest.mark.parametrize(("api", "reason"), [(api, reason) for api in APIS for reason in STOP_REASONS[api]])
+def test_each_stop_reason(api, reason):
+    replies = [reply_of(api, calls, "At six.", True) for calls in ([CHECK, CHECK], [])]
+    for reply in replies:
+        if api == "openai":
+            reply["choices"][0]["finish_reason"] = reason
+        else:
+            reply |= {"stop_reason": reason} if api == "anthropic" else {"incomplete_details": {"reason": reason}}
+    assert tuple(map(outcome_of, replies)) == STOP_REASONS[api][reason]
+
+
+def test_the_sdks_have_no_other_stop_reason():
+    finish = pytest.importorskip("openai.types.chat.chat_completion").Choice.model_fields["finish_reason"]
+    details = pytest.importorskip("openai.types.responses.response").IncompleteDetails.model_fields["reason"]
+    assert {*get_args(pytest.importorskip("anthropic.types.beta").BetaStopReason)} <= {*STOP_REASONS["anthropic"]}
+    assert {*get_args(finish.annotation)} <= {*STOP_REASONS["openai"]}
+    assert {*get_args(get_args(details.annotation)[0])} <= {*STOP_REASONS["responses"]}
+
+
+@pytest.mark.parametrize("status", ["queued", "in_progress", "cancelled"])
+def test_a_background_response_that_has_not_finished_is_raised(status):
+    with pytest.raises(RequestError, match=status):
+        one_turn(reply_of("responses", [CHECK], "", False) | {"object": "response", "status": status})
+
+
+def message(text, **fields):
+    return {"type": "message", "content": [{"type": "output_text", "text": text}], **fields}
+
+
+def test_a_refusal_in_the_models_own_words_is_kept():
+    chat = {"choices": [{"finish_reason": "stop", "message": {"content": None, "refusal": "No."}}]}
+    for reply in chat, {"output": [{"type": "message", "content": [{"type": "refusal", "refusal": "No."}]}]}:
+        assert (one_turn(reply).stop_reason, one_turn(reply).answer) == ("refusal", "No.")
+
+
+@pytest.mark.parametrize(
+    "before",
+    [
+        [message("I'll look.", phase="commentary")],
+        [message("I'll look."), {"type": "web_search_call", "status": "failed"}],
+        [{"type": "text", "text": "I'll look."}, {"type": "server_tool_use", "name": "web_search", "input": {}}],
+        [
+            message("I'll look."),
+            {"type": "compaction", "content": "So far"},
+            {"type": "clock_call_output", "output": "9"},
+        ],
+    ],
+)
+def test_commentary_is_no_answer_and_no_part_of_one(before):
+    assert one_turn({"status": "completed", "output": [*before, message("Six.")]}).answer == "Six."
+    assert outcome_of({"status": "completed", "output": before}) == "discarded"
+
+
+def test_calls_that_the_response_does_not_stand_by_are_not_carried_out():
+    call = reply_of("responses", [CHECK], "", False)["output"][-1]
+    assert outcome_of(call) == "carried out"
+    assert outcome_of(call | {"status": "incomplete"}) == outcome_of(call | {"status": "in_progress"}) == "discarded"
+    assert one_turn({"content": [call, {"type": "fallback"}, message("Six.")]}).answer == "Six."
+    choices = [reply_of("openai", calls, "Six.", False)["choices"][0] for calls in ([], [CHECK])]
+    assert one_turn({"choices": choices}).answer == "Six."
+
+
+def test_the_older_form_of_a_call_and_a_servers_stop_token_are_read():
+    call = {"name": CHECK[0], "arguments": json.dumps(CHECK[1])}
+    choice = {"finish_reason": "function_call", "stop_reason": "</s>", "message": {"function_call": call}}
+    assert outcome_of({"choices": [choice]}) == "carried out"

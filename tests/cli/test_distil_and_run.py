@@ -216,6 +216,8 @@ def test_what_an_app_prints_stays_out_of_the_data():
 def test_run_shows_dialogs():
     Path("page.html").write_text("<input data-wci-id=q oninput='alert(`Too long`)'>")
     assert 'dialog: alert("Too long")' in cli("run", "page.html", "-", "--scripts", stdin=FILL).stdout
+    printed = cli("run", "page.html", "-", "--scripts", "--json", stdin=FILL).stdout
+    assert json.loads(printed)["dialogs"] == [{"kind": "alert", "message": "Too long", "answer": None}]
 
 
 @pytest.mark.parametrize("command", ["distil", "annotate", "validate"])

@@ -1,5 +1,6 @@
 import asyncio
 import json
+import re
 from contextlib import contextmanager
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
@@ -263,10 +264,29 @@ def test_a_script_that_could_not_run_is_told_beside_every_view():
             assert any("may be incomplete" in note.text for note in notes)
 
 
-def test_dialogs_and_script_errors_are_told_once():
-    page = "<button data-wci-id=go onclick='confirm(`Sure?`); missing()'>"
+@pytest.mark.parametrize("node", ["link", "fetch", "throw"])
+def test_an_action_that_the_site_fails_is_an_error_and_ends_a_sequence(node):
+    page = """<a data-wci-id=link href=/missing>Go</a><button data-wci-id=fetch onclick="fetch('/missing')"></button>
+        <button data-wci-id=throw onclick="missing()"></button>"""
+    click = {"nodeId": node, "action": "click"}
     with in_process({"/": page}, scripts=True) as model:
-        _, dialog, error = model.call("act", nodeId="go", action="click").content
-        assert len(model.call("history").content) == 1
-    assert dialog.text == 'The page showed confirm("Sure?"), answered true.'
-    assert "missing is not defined" in error.text
+        reply = model.call("act", **click)
+        result, note = (block.text for block in reply.content)
+        assert (reply.is_error, "missing" in result, "was carried out" in note) == (True, True, True)
+        model.text("open_page", url="/")
+        assert [each["success"] for each in model.json("act_sequence", actions=[click] * 2, fails=True)] == [True]
+
+
+def test_each_dialog_and_failed_request_is_in_one_reply():
+    page = """<button data-wci-id=go onclick="alert('Clicked')"></button>
+        <script>alert("Loaded"); setTimeout(() => { alert("Late"); fetch("/missing") }, 200)</script>"""
+
+    def told(tool, **arguments):
+        reply = model.call(tool, **arguments)
+        assert not reply.is_error
+        return re.findall("Loaded|Late|Clicked|/missing", " ".join(block.text for block in reply.content))
+
+    with in_process({"/": page}, scripts=True) as model:
+        assert told("act", nodeId="go", action="click") == ["Clicked", "Loaded"]
+        assert (told("distil"), told("distil")) == (["Late", "/missing"], [])
+        assert told("open_page", url="/") == told("reload") == ["Loaded"]

@@ -1,22 +1,24 @@
 """The logic of the agent loop, without the call to the model: a turn's messages, and what a reply does."""
 
 from collections.abc import Callable
-from typing import Literal, Unpack
+from typing import Unpack
 
 import msgspec
 
 from wci_sim.agent.browsing import browse, let_a_turn_pass
 from wci_sim.agent.moves import Answer, Browsing, Move, Read
 from wci_sim.agent.prompt import build_prompt, record_of
-from wci_sim.agent.replies import Act, Unreadable, read_reply
-from wci_sim.agent.transcript import Message, Transcript, Turn
+from wci_sim.agent.replies import Act, Declined, Unreadable, read_reply
+from wci_sim.agent.transcript import Message, StopReason, Transcript, Turn
 from wci_sim.agent.viewing import Viewer, default_format
 from wci_sim.clock import timestamp
 from wci_sim.context import SiteContext
 from wci_sim.distiller import DistilOptions, estimate_tokens
+from wci_sim.distiller.escaping import one_line
 from wci_sim.errors import UsageError
 from wci_sim.session import Session
-from wci_sim.spec.results import ActionError, ActionResult
+from wci_sim.session.verdicts import failed_requests
+from wci_sim.spec.results import ActionError, ActionResult, WaitResult
 
 
 class AgentOptions(DistilOptions, total=False):
@@ -49,11 +51,14 @@ class Episode:
         self._start = session.url
         self._turns: list[Turn] = []
         self._results: list[ActionResult] = []
-        self._stop_reason: Literal["agent", "step_limit"] | None = None if self._steps_left > 0 else "step_limit"
+        self._stop_reason: StopReason | None = None if self._steps_left > 0 else "step_limit"
         self._answer: str | None = None
         self._notes: list[str] = []
         self._messages: list[Message] | None = None
-        let_a_turn_pass(session)
+        self._opening = WaitResult()
+        if (last := session.backlog.latest_result) is not None:  # Views tell of its other problems.
+            self._opening = WaitResult(failed_requests(last), last.dialogs)
+        self._let_a_turn_pass()
 
     @property
     def is_over(self) -> bool:
@@ -63,7 +68,7 @@ class Episode:
     @property
     def transcript(self) -> Transcript:
         """The turns so far."""
-        return Transcript(list(self._turns), self._stop_reason, self._answer)
+        return Transcript(list(self._turns), self._stop_reason, self._answer, self._opening)
 
     @property
     def messages(self) -> list[Message]:
@@ -73,13 +78,14 @@ class Episode:
         return [message.copy() for message in self._messages]
 
     def take(self, reply: object) -> ActionResult | None:
-        """Carry out the agent's reply. The result is None if that was an answer, or None, which end the episode."""
+        """Carry out the agent's reply. The result is None if that ended the episode, as an answer does."""
         if self.is_over:
             raise UsageError("the episode is over")
         messages, self._messages = self.messages, None
         move, *others = [None] if reply is None else read_reply(reply)
-        if move is None or isinstance(move, Answer):
-            result, self._stop_reason, self._answer = None, "agent", None if move is None else move.answer
+        if move is None or isinstance(move, Answer | Declined):
+            result, self._answer = None, None if move is None else move.answer
+            self._stop_reason = "refusal" if isinstance(move, Declined) else "agent"
             written = self._answer or ""
         else:
             result = self._carry_out(move)
@@ -90,9 +96,16 @@ class Episode:
             written = _json({"nodeId": result.node_id, "action": result.action, "value": result.value})
         shown = sum(self._count(message["content"]) for message in messages)
         self._turns.append(Turn(messages, result, shown, self._count(reply if isinstance(reply, str) else written)))
-        if result is not None and (later := let_a_turn_pass(self.session).problems):
-            result.problems = [*result.problems, *later]
+        if result is not None:
+            self._let_a_turn_pass()
         return result
+
+    def _let_a_turn_pass(self) -> None:
+        self.session.backlog.add(let_a_turn_pass(self.session))
+        self._take_backlog()
+
+    def _take_backlog(self) -> None:
+        self.session.backlog.append_to(self._results[-1] if self._results else self._opening)
 
     def _carry_out(self, move: Act | Move | Unreadable) -> ActionResult:
         session, now = self.session, timestamp(self.session.clock.now())
@@ -112,6 +125,9 @@ class Episode:
 
     def _compose(self) -> list[Message]:
         view, session = self._view(), self.session
+        self._take_backlog()  # The view may have waited for the site's rate.
+        if not self._results and self._opening != WaitResult():
+            self._notes.append(f"The page's result before your first step: {one_line(_json(self._opening))}")
         prompt = self._prompt if isinstance(self._prompt, str) else self._prompt(session.context)
         task = f"\n\n## The user's task\n{self._task}" if self._task else ""
         contents = [view, *map(_json, self._results[-1:])]

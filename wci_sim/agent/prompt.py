@@ -7,7 +7,8 @@ import msgspec
 from wci_sim.agent.tool import TOOL_NAME
 from wci_sim.context import SiteContext, TaskFlow
 from wci_sim.distiller.escaping import one_line
-from wci_sim.spec.results import ActionResult
+from wci_sim.session.verdicts import failed_requests
+from wci_sim.spec.results import ActionResult, Dialog
 from wci_sim.wording import shortened
 
 RECORDED_STEPS = 12
@@ -36,12 +37,18 @@ def record_of(results: Sequence[ActionResult]) -> list[str]:
         sent = (_brief(each) for each in (result.node_id or None, result.value) if each is not None)
         moved = result.navigation and f"went to {shortened(result.navigation.url, 100)} ({result.navigation.status})"
         outcome = result.error.code if result.error else moved or "done"
+        failed = [shortened(each.message, 100) for each in failed_requests(result)]
+        outcome = "; ".join([outcome, *failed[:1], *map(_brief_dialog, result.dialogs[-2:])])
         lines.append(one_line(" ".join([f"{number}.", shortened(result.action, 20), *sent]) + f": {outcome}"))
     return lines
 
 
 def _brief(value: object) -> str:
     return shortened(msgspec.json.encode(value).decode(), 60)
+
+
+def _brief_dialog(dialog: Dialog) -> str:
+    return f"the page showed {msgspec.structs.replace(dialog, message=shortened(dialog.message, 100))}"
 
 
 def _flow(flow: TaskFlow) -> str:

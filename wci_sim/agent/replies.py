@@ -2,26 +2,24 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
 
 import msgspec
 
 from wci_sim.agent.moves import MOVES, Answer, Move
+from wci_sim.agent.responses import Ending, ModelResponse
 from wci_sim.agent.tool import TOOL_NAME
 from wci_sim.bridge import Shorthands
 from wci_sim.dom.text import well_formed
-from wci_sim.errors import RequestError
 from wci_sim.spec.results import ActionResult
 
-# From a whole response down to its calls and text.
-_INNER = ("choices", "message", "output", "tool_calls", "function", "content")
-_DEEPEST = 10
-_CUT_SHORT = {"finish_reason": "length", "stop_reason": "max_tokens", "status": "incomplete"}
-_ENDED = {"finish_reason": "stop", "stop_reason": "end_turn", "status": "completed"}
-# A model's thoughts, and the tools that its provider has run for it.
-_NOT_FOR_US = re.compile(r"reasoning|thinking|server_tool_use|mcp_\w+|\w+_tool_result")
+_DISCARDED = {
+    Ending.UNFINISHED: "The reply stopped before its end",
+    Ending.OFF_SCHEMA: "The reply did not fit its schema",
+    Ending.OUT_OF_TOKENS: "The reply reached its limit of tokens",
+}
 _FENCED = re.compile(r"\s*```(?:json)?(.*)```\s*", re.DOTALL)
 # The argument that a step's value stands for, as in {"open": "/cart"}.
 _STEP_ARGUMENTS = {"open": "url", "wait": "seconds", "answer": "answer"}
@@ -36,30 +34,29 @@ class Unreadable(NamedTuple):
     why: str
 
 
-class _Call(NamedTuple):
-    name: str
-    arguments: object
-    is_whole: bool
+class Declined(NamedTuple):
+    """The model or its provider's filter refused. Asking again would get the same."""
+
+    answer: str | None
 
 
-class _Text(NamedTuple):
-    text: str
-    is_whole: bool
-
-
-def read_reply(reply: object) -> list[Act | Move | Unreadable]:
+def read_reply(reply: object) -> list[Act | Move | Unreadable | Declined]:
     """The moves in a reply, of which there is at least one. A model that only writes has given its answer."""
     reply = _decoded(reply)
-    parts = [] if isinstance(reply, str) or _is_request(reply) else list(_parts(reply, _DEEPEST, True))
-    if not parts:
+    if isinstance(reply, str) or _is_request(reply) or (response := ModelResponse(reply)).is_empty:
         return [_written(reply)]
-    calls = [part for part in parts if isinstance(part, _Call)]
-    # Only the last call can have lost some of its arguments.
-    if len(calls) < 2 and not all(part.is_whole for part in parts):
-        return [Unreadable("The reply reached its limit of tokens before it had called a tool.")]
-    if calls:
-        return [_called(call.name, _decoded(call.arguments)) for call in calls]
-    text = "\n".join(part.text for part in parts if isinstance(part, _Text) and part.text).strip()
+    ending = response.ending
+    if ending is Ending.REFUSED:
+        return [Declined(response.refusal and well_formed(response.refusal))]
+    if ending is Ending.AT_STOP_SEQUENCE and response.calls:
+        ending = Ending.UNFINISHED
+    if ending in _DISCARDED:
+        return [Unreadable(f"{_DISCARDED[ending]}, so none of it was carried out.")]
+    if response.calls:
+        return [_called(call.name, _decoded(call.arguments)) for call in response.calls]
+    text = "\n".join(response.texts).strip()
+    if ending is Ending.FOR_CALLS or (response.has_commentary and not text):
+        return [Unreadable("The reply had neither a call of your tools nor a final answer.")]
     move = _written(fields := _decoded(text))
     return [Answer(well_formed(text)) if isinstance(move, Act) and not _is_request(fields) else move]
 
@@ -71,28 +68,6 @@ def handle_tool_call(target: Shorthands, call: object) -> ActionResult:
     """
     move = read_reply(call)[0]
     return target.dispatch(move.request if isinstance(move, Act) else {})
-
-
-def _parts(reply: object, depth: int, is_whole: bool) -> Iterator[_Call | _Text]:
-    def field(name: str) -> Any:
-        return reply.get(name) if isinstance(reply, Mapping) else getattr(reply, name, None)
-
-    if not depth or reply is None or _NOT_FOR_US.fullmatch(str(field("type"))):
-        return
-    if isinstance(reply, str):
-        yield from [_Text(reply, is_whole)] if reply.strip() else []
-    elif isinstance(reply, list | tuple):
-        yield from (part for each in reply for part in _parts(each, depth - 1, is_whole))
-    elif isinstance(name := field("name"), str) and (field("arguments"), field("input")) != (None, None):
-        yield _Call(name, field("input") if field("arguments") is None else field("arguments"), is_whole)
-    elif field("status") == "failed" and field("object") == "response":
-        raise RequestError(f"the model's provider failed: {field('error')}")
-    else:
-        is_whole = is_whole and not any(field(key) == value for key, value in _CUT_SHORT.items())
-        if not is_whole or any(field(key) == value for key, value in _ENDED.items()):
-            yield _Text("", is_whole)  # A model may end without a word.
-        inner = [field(key) for key in (*_INNER, "refusal")] + [field("text")] * isinstance(field("text"), str)
-        yield from (part for each in inner for part in _parts(each, depth - 1, is_whole))
 
 
 def _called(tool: str, arguments: object) -> Act | Move | Unreadable:

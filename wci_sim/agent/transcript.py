@@ -4,7 +4,9 @@ from typing import Literal, TypedDict
 
 import msgspec
 
-from wci_sim.spec.results import ActionResult
+from wci_sim.spec.results import ActionResult, WaitResult
+
+StopReason = Literal["agent", "refusal", "step_limit"]
 
 
 class Message(TypedDict):
@@ -28,10 +30,12 @@ class Transcript(msgspec.Struct, frozen=True):
     """An agent's run."""
 
     turns: list[Turn]
-    stop_reason: Literal["agent", "step_limit"] | None
+    stop_reason: StopReason | None
     """None if the run has not come to its end."""
     answer: str | None = None
     """What the agent told the user at the end, if anything."""
+    opening: WaitResult = msgspec.field(default_factory=WaitResult)
+    """The page's problems and dialogs before the first turn."""
 
     @property
     def results(self) -> list[ActionResult]:

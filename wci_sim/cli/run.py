@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 import msgspec
+from msgspec.structs import replace
 
 from wci_sim.cli.inputs import chosen, password_option, read_file, session_options, site_maker
 from wci_sim.cli.output import emit, prints_set_aside, say, terminal_line
@@ -17,7 +18,7 @@ from wci_sim.session.advice import Advice
 from wci_sim.session.log_reader import LogReader
 from wci_sim.session.replaying import Played, Player, start_session
 from wci_sim.session.steps import StepFile, read_steps
-from wci_sim.spec.results import ActionResult
+from wci_sim.spec.results import ActionResult, Dialog
 
 if TYPE_CHECKING:
     from wci_sim.fuzz.checks import Checks
@@ -87,8 +88,8 @@ def _play(file: StepFile, session: Session, player: Player) -> Iterator[tuple[Pl
         record["requests"] = list(map(_request_record, log.requests()))
         if played.error is not None:
             record["raised"] = str(Crash.of(played.error, player.mask))
-        if dialogs := log.dialogs():
-            record["dialogs"] = list(map(str, dialogs))
+        if dialogs := (session.backlog.take() if played.result is None else played.result).dialogs:
+            record["dialogs"] = msgspec.to_builtins(list(dialogs))
         if errors := log.script_errors():
             record["scriptErrors"] = list(map(str, errors))
         if faults:
@@ -109,7 +110,7 @@ def _record_of(played: Played) -> Record:
     if isinstance(played.result, ActionResult):
         return played.result.to_dict()
     fields = {key: value for key, value in played.step.fields.items() if key != "value"}
-    navigation = {"navigation": played.result.to_dict()} if played.result else {}
+    navigation = {"navigation": replace(played.result, dialogs=()).to_dict()} if played.result else {}
     return {"success": played.error is None, **fields, **navigation}
 
 
@@ -143,7 +144,7 @@ def _as_lines(record: Record, has_failed: bool) -> Iterator[str]:
             yield f"       {_shortened(request['body'])}"
     if "raised" in record:
         yield f"     raised {record['raised']}"
-    yield from (f"     dialog: {dialog}" for dialog in record.get("dialogs", ()))
+    yield from (f"     dialog: {Dialog(**dialog)}" for dialog in record.get("dialogs", ()))
     yield from (f"     script error: {error}" for error in record.get("scriptErrors", ()))
     yield from (f"     fault: {fault}" for fault in record.get("faults", ()))
     yield from (f"   {line}" for line in record.get("diff", ()))

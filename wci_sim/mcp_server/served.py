@@ -16,8 +16,8 @@ from wci_sim.mcp_server.questions import Answer, Obstacle, Question, explain, qu
 from wci_sim.mcp_server.sites import OnePage
 from wci_sim.net import SiteSource
 from wci_sim.session import Session
-from wci_sim.session.log_reader import LogReader
-from wci_sim.spec.results import ActionRequest, ActionResult
+from wci_sim.session.verdicts import failed_requests
+from wci_sim.spec.results import ActionRequest, ActionResult, WaitResult
 
 # The longest that one call waits for a live site's rate limits, in all.
 WAIT_SECONDS = 5.0
@@ -44,6 +44,7 @@ class ServedSession:
         self._grants = folded(grants)
         self._wanted_scope = ""
         self._success_count = 0
+        self._unreported: list[WaitResult] = []
         self._session: Session | None = None
         if site is None:
             site = next(iter(options.get("allow_origins", ())), None)
@@ -53,7 +54,11 @@ class ServedSession:
             self._session = Session(
                 site, throttle=False, is_signed_in=self._is_granted, human_agrees=self._note_wanted, **options
             )
-        self.log = None if self._session is None else LogReader(self._session)
+
+    def take_unreported(self) -> list[WaitResult]:
+        """What the page has done that is in no action's result."""
+        taken, self._unreported = self._unreported, []
+        return taken if self._session is None else [*taken, self._session.backlog.take()]
 
     def mask(self, text: str) -> str:
         return text if self._session is None else self._session.secrets.mask(text)
@@ -71,14 +76,14 @@ class ServedSession:
     def on_a_page(self) -> Session:
         session = self.session
         if session.url == "about:blank" and self._has_site:
-            session.open()
+            session.backlog.add(session.open())
         if session.url == "about:blank":
             raise UsageError("no page is open: call wci_open_page first")
         return session
 
     def ready_to_look(self) -> Session:
         session = self.on_a_page()
-        let_a_turn_pass(session)
+        session.backlog.add(let_a_turn_pass(session))
         self._pause(session.policy.distil_delay(), Allowance())
         return session
 
@@ -97,8 +102,8 @@ class ServedSession:
             if obstacle := (yield from self._ask(question, allowance)):
                 explain(result, obstacle)
                 break
-            if self.log:
-                self.log.script_errors()  # They tell of the refusal, which has just been lifted.
+            # Its script errors tell of the refusal, which has just been lifted.
+            self._unreported.append(WaitResult(failed_requests(result), result.dialogs))
             if is_about_auth:
                 session.policy.grant_auth(scope)
             else:
@@ -125,6 +130,7 @@ class ServedSession:
     def _dispatch(self, act: Act | Browsing, confirmed: list[str]) -> ActionResult:
         """The human agreed to this action, so no confirmation is left behind for another."""
         policy = self.session.policy
+        self._unreported.append(self.session.backlog.take())  # Or the action would fail for what came before it.
         for scope in confirmed:
             policy.confirm(scope)
         try:
@@ -142,7 +148,7 @@ class ServedSession:
         cost = delay if self.session.live_origins else 0
         if 0 < delay < math.inf and cost <= allowance.seconds:
             allowance.seconds -= cost
-            self.session.wait(delay)
+            self.session.backlog.add(self.session.wait(delay))
 
     def _is_granted(self, scope: str) -> bool:
         return not self._grants.isdisjoint((fold(scope), EVERY_SCOPE)) or self._note_wanted(scope)

@@ -17,14 +17,16 @@ from wci_sim.mcp_server.questions import Answer, Question
 from wci_sim.mcp_server.served import Allowance, ServedSession
 from wci_sim.mcp_server.views import Views
 from wci_sim.session.advice import Advice
-from wci_sim.session.log_reader import Consequences, latest
-from wci_sim.session.verdicts import problems_in
+from wci_sim.session.log_reader import latest
+from wci_sim.session.verdicts import failures_of
 from wci_sim.spec.index import NodeIndex
+from wci_sim.spec.results import ActionResult, WaitResult
 from wci_sim.validator import validate_document
 
 # A model pays for each one, and the counts still tell of the rest.
 MOST_FINDINGS = 100
-MOST_SCRIPT_NOTES = 10
+
+_LABELS = {"request": "Failed request", "script": "Script error", "unsupported": "Script error", "style": "Style sheet"}
 
 
 class Reply(NamedTuple):
@@ -45,13 +47,9 @@ class Tools:
 
     def call(self, name: str, given: dict[str, Any], allowance: Allowance) -> Call:
         reply = yield from self._answer(name, given, allowance)
-        if (log := self._served.log) is None:
-            return reply
-        notes = [f"The page showed {dialog}." for dialog in log.dialogs()[-MOST_SCRIPT_NOTES:]]
-        notes += [f"Script error: {error}" for error in log.script_errors()[-MOST_SCRIPT_NOTES:]]
-        requests = log.requests()
-        if name.startswith("wci_distil"):  # Time passes before a view. An action's result tells of its own requests.
-            notes += [f"Failed request: {each.message}" for each in problems_in(Consequences(requests), None)]
+        unreported = self._served.take_unreported()
+        notes = [f"The page showed {dialog}." for each in unreported for dialog in each.dialogs]
+        notes += [f"{_LABELS[one.kind]}: {one.message}" for each in unreported for one in each.problems]
         return reply._replace(notes=(*reply.notes, *notes))
 
     def _answer(self, name: str, given: dict[str, Any], allowance: Allowance) -> Call:
@@ -61,7 +59,7 @@ class Tools:
                 return (yield from self._open_page(arguments, allowance))
             if isinstance(arguments, catalogue.Act | Browsing):
                 result = yield from self._served.act(arguments, allowance)
-                return Reply(_json(result), is_error=not result.success)
+                return _judged(result, _json(result))
             if isinstance(arguments, catalogue.ActSequence):
                 return (yield from self._act_sequence(arguments, allowance))
             return self._without_asking(arguments)
@@ -88,13 +86,14 @@ class Tools:
             return Reply(_json(result), is_error=True)
         document = session.bridge.document
         if document is before:
+            session.backlog.add(result)
             return Reply(f"{answer.url} answered {answer.status} with no page to show.", is_error=True)
         page = {"url": answer.url, "status": answer.status, "title": document.title}
         facts = {"nodeCount": len(NodeIndex.of(document).ids), "site": session.context.summary(document.url)}
         advice = Advice()
         advice.consider(session)
         notes = tuple(f"For the user, who starts the server: {message}." for message in advice.messages)
-        return Reply(_json(page | facts), notes, is_error=answer.status >= 400)
+        return _judged(result, _json(page | facts | WaitResult(result.problems, result.dialogs).to_dict()), *notes)
 
     def _act_sequence(self, arguments: catalogue.ActSequence, allowance: Allowance) -> Call:
         """However it ends, the model learns which actions happened."""
@@ -104,8 +103,8 @@ class Tools:
                 results.append((yield from self._served.act(act, allowance)))
             except (Exception, SystemExit) as error:
                 return Reply(_json(results), (f"Action {number} of {total}: {self._failure(error)}",), is_error=True)
-            if not results[-1].success:
-                return Reply(_json(results), (f"Stopped at action {number} of {total}, which failed.",), is_error=True)
+            if failures_of(last := results[-1], last.problems):
+                return _judged(last, _json(results), f"Stopped at action {number} of {total}, which failed.")
         return Reply(_json(results))
 
     def _validate(self, strict: bool) -> Reply:
@@ -122,6 +121,13 @@ class Tools:
         if isinstance(error, WciError):
             return well_formed(mask(str(error)))
         return well_formed(f"The site raised {Crash.of(error, mask)}. It may have carried out part of the request.")
+
+
+def _judged(result: ActionResult, text: str, *notes: str) -> Reply:
+    has_failed = bool(failures_of(result, result.problems))
+    if has_failed and result.success:  # A model that reads only "error" might pay twice.
+        notes += ("This was carried out, but the site then failed. Look at the page before you retry.",)
+    return Reply(text, notes, has_failed)
 
 
 def _json(value: object) -> str:

@@ -6,10 +6,8 @@ from wci_sim import limits
 from wci_sim.forks import Forkable, Shared
 from wci_sim.session.log_reader import LogReader, log_counts
 from wci_sim.session.tab import Tab
-from wci_sim.session.verdicts import problems_in
-from wci_sim.spec.results import ActionResult, Dialog, NavigationResult, Problem, WaitResult
-
-StepResult = ActionResult | NavigationResult | WaitResult
+from wci_sim.session.verdicts import StepResult, gravest, problems_in
+from wci_sim.spec.results import Dialog, Problem, WaitResult
 
 
 class Backlog(Forkable):
@@ -33,6 +31,12 @@ class Backlog(Forkable):
         self._problems = self._dialogs = ()
         return taken
 
+    def append_to(self, result: StepResult) -> None:
+        """For an earlier result that has yet to be shown."""
+        later = self.take()
+        result.problems = [*result.problems, *later.problems] or ()
+        result.dialogs = [*result.dialogs, *later.dialogs] or ()
+
     def catch_up(self) -> None:
         """Call this before a step, which reports only what it causes."""
         tab = self._tab
@@ -53,5 +57,5 @@ class Backlog(Forkable):
         self._counts = log_counts(tab.client.sent_count, tab.runner.scripts)
 
     def _keep(self, problems: Sequence[Problem], dialogs: Sequence[Dialog]) -> None:
-        self._problems = (*self._problems, *problems)[-limits.PROBLEMS :]
+        self._problems = tuple(gravest([*self._problems, *problems]))
         self._dialogs = (*self._dialogs, *dialogs)[-limits.DIALOGS :]

@@ -1,4 +1,4 @@
-"""Whether a step went well: the one rule of `assert_ok`, `replay` and `wci-sim run`."""
+"""Whether a step went well: the one rule of `assert_ok`, `replay`, `wci-sim run` and the MCP server."""
 
 from collections.abc import Sequence
 
@@ -7,7 +7,10 @@ from wci_sim.dom import urls
 from wci_sim.session.log_reader import Consequences
 from wci_sim.spec.results import ActionError, ActionResult, NavigationResult, Problem, WaitResult
 
-Result = ActionResult | NavigationResult | WaitResult | None
+StepResult = ActionResult | NavigationResult | WaitResult
+Result = StepResult | None
+
+_CAUSES = {"request": "a failed request", "script": "a script error"}
 
 
 def navigation_of(result: Result) -> NavigationResult | None:
@@ -30,7 +33,16 @@ def problems_in(consequences: Consequences, result: Result) -> list[Problem]:
         if ((status := sent.status) is None or status >= 400) and (sent.url, status) != page
     ]
     problems += [Problem("unsupported" if error.is_unsupported else "script", str(error)) for error in errors]
-    return sorted(problems, key=lambda problem: problem.kind == "unsupported")[: limits.PROBLEMS]
+    return gravest(problems)
+
+
+def gravest(problems: Sequence[Problem]) -> list[Problem]:
+    """As many as a result holds, and first those that fail a step."""
+    return sorted(problems, key=lambda problem: problem.kind not in _CAUSES)[: limits.PROBLEMS]
+
+
+def failed_requests(result: StepResult) -> list[Problem]:
+    return [each for each in result.problems if each.kind == "request"]
 
 
 def failures_of(result: Result, problems: Sequence[Problem]) -> list[str]:
@@ -40,5 +52,4 @@ def failures_of(result: Result, problems: Sequence[Problem]) -> list[str]:
         failures.append(f"failed with {error.code}: {error.message}\nhint: {error.hint}")
     if (navigation := navigation_of(result)) and navigation.status >= 400:
         failures.append(f"led to {navigation.url}, which answered {navigation.status}")
-    causes = {"request": "a failed request", "script": "a script error"}
-    return failures + [f"caused {causes[each.kind]}: {each.message}" for each in problems if each.kind in causes]
+    return failures + [f"caused {_CAUSES[each.kind]}: {each.message}" for each in problems if each.kind in _CAUSES]

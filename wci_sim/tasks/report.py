@@ -11,6 +11,7 @@ import msgspec
 
 from wci_sim.runs import html
 from wci_sim.runs.tables import percent
+from wci_sim.spec.results import Dialog
 from wci_sim.tasks.results import TRACE, TRANSCRIPT, EpisodeResult, Evaluation, Score
 from wci_sim.wording import counted
 
@@ -71,6 +72,8 @@ def _ending(result: EpisodeResult) -> str:
         how = f"error: {result.error}"
     elif result.stop_reason == "step_limit":
         how = "reached the limit"
+    elif result.stop_reason == "refusal":
+        how = "the model refused"
     else:
         how = "stopped without an answer" if result.answer is None else "answered"
     return f"score {result.score:g} after {counted(result.steps, 'step')}, {how}"
@@ -102,5 +105,6 @@ def _move(result: dict[str, Any] | None, answer: str | None) -> str:
         elif navigation := result.get("navigation"):
             outcome = f"{navigation['method']} {navigation['url']} ({navigation['status']})"
         outcome += "".join(f"; {problem['message']}" for problem in result.get("problems", ()))
+        outcome += "".join(f"; {msgspec.convert(dialog, Dialog)}" for dialog in result.get("dialogs", ()))
     kind = "move refused" if result and (result.get("error") or result.get("problems")) else "move"
     return f'<p class="{kind}"><code>{escape(move)}</code> {escape(outcome)}</p>'
