@@ -1,3 +1,4 @@
+import random
 import sys
 from functools import partial
 
@@ -6,8 +7,8 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 from tests.tasks.examples import move, read, start
-from wci_sim import WciError, run_agent, tasks
-from wci_sim.tasks import TaskEnv
+from wci_sim import Session, WciError, run_agent, tasks
+from wci_sim.tasks import Task, TaskEnv, evaluate
 
 CLICK = '{"nodeId": "next", "action": "click"}'
 
@@ -58,3 +59,29 @@ def test_without_gymnasium_the_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "gymnasium", None)
     with pytest.raises(WciError, match=r"\[gym\]"):
         _ = tasks.TaskEnv
+
+
+def test_an_episode_draws_what_it_does_in_evaluate_and_leaves_the_programs_random_alone():
+    def app(environ, start):
+        start("200 OK", [("Content-Type", "text/html")])
+        return [f"<p data-wci-id=n>{random.random()}".encode()]
+
+    def agent(messages):
+        views.append(messages[1]["content"])
+        return {"reload": True}
+
+    task, views = Task("draw", "Look.", lambda seed: Session(app), lambda session, answer: random.random()), []
+    score = evaluate(task, agent, seeds=[3], max_steps=2).episodes[0].score
+    state, envs = random.getstate(), [TaskEnv(task, render_mode="ansi", max_steps=2) for _ in range(2)]
+    assert [env.reset(seed=3) and env.render() for env in envs] == [views[0]] * 2
+    assert [env.step('{"reload": true}') and env.render() for env in envs] == [views[1]] * 2
+    assert [env.step('{"reload": true}')[1] for env in envs] == [score] * 2
+    assert random.getstate() == state
+
+
+def test_it_offers_no_picture_and_no_array():
+    env = TaskEnv(read, render_mode=None)
+    env.reset()
+    assert (env.render(), env.observation_space.is_np_flattenable) == (None, False)
+    with pytest.raises(WciError, match="never painted"):
+        TaskEnv(read, render_mode="rgb_array")

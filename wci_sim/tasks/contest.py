@@ -16,6 +16,7 @@ from wci_sim.errors import UsageError
 from wci_sim.importing import Reference, files_behind, is_users_own, users_code
 from wci_sim.reasons import reason_for
 from wci_sim.runs.folder import code_digest, digest
+from wci_sim.tasks.settings import settings_digest
 from wci_sim.tasks.task import Task
 
 Tasks = Task | Iterable[Task] | str
@@ -71,6 +72,10 @@ class Contest:
             "other options": _digest_of([each for pair in sorted(self.options.items()) for each in pair]),
         }
 
+    def settings(self) -> str:
+        """A digest of what `digests` passes over. Playing may change it, as when an agent keeps a cache."""
+        return settings_digest(self.new_agent(), [self.options, *map(vars, self.tasks.values())])
+
 
 def _maker(name: str) -> Callable[[], Any]:
     if (reference := Reference.read(name)) is None:
@@ -103,7 +108,7 @@ def _digest_of(values: list[Any]) -> str:
 def _described(value: Any, depth: int) -> Iterator[str]:
     """A function's code, and the plain values that it is set up with, such as a model's name.
 
-    Lists and dicts are passed over, since they are where an agent keeps what changes as it runs.
+    Lists and dicts are left to `settings_digest`, since an agent also keeps in them what changes as it runs.
     """
     kind = type(value)  # A proxy such as Flask's `request` raises when it is itself asked what it is.
     parts: Iterable[Any] = ()

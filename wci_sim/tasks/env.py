@@ -5,7 +5,8 @@ from typing import Any, Unpack
 import gymnasium
 
 from wci_sim.agent import AgentOptions, Episode
-from wci_sim.tasks.task import Task
+from wci_sim.errors import UsageError
+from wci_sim.tasks.task import EpisodeRandom, Task
 from wci_sim.tasks.text_space import AnyText
 
 _SEEDS = 2**31
@@ -17,8 +18,12 @@ class TaskEnv(gymnasium.Env[str, str]):
     The reward is the task's score, and comes when the episode ends. The options are those of `run_agent`.
     """
 
-    def __init__(self, task: Task, **options: Unpack[AgentOptions]) -> None:
-        self.task, self._options = task, options
+    metadata = {"render_modes": ["ansi"], "render_fps": 1}  # noqa: RUF012
+
+    def __init__(self, task: Task, render_mode: str | None = None, **options: Unpack[AgentOptions]) -> None:
+        if render_mode not in (None, "ansi"):
+            raise UsageError(f'render_mode is None or "ansi", not {render_mode!r}: pages are never painted')
+        self.task, self.render_mode, self._options = task, render_mode, options
         self.observation_space, self.action_space = AnyText(), AnyText()
         self.episode: Episode | None = None
         """The one under way, with its `session` and `transcript`."""
@@ -28,8 +33,10 @@ class TaskEnv(gymnasium.Env[str, str]):
         super().reset(seed=seed)
         self.close()
         seed = self._seed = int(self.np_random.integers(_SEEDS)) if seed is None else seed
-        self.episode = Episode(self.task.session_for(seed), self.task.instruction_for(seed), **self._options)
-        observation, info = _observed(self.episode)
+        self._random = EpisodeRandom(self.task.name, seed)
+        with self._random:
+            self.episode = Episode(self.task.session_for(seed), self.task.instruction_for(seed), **self._options)
+            observation, info = _observed(self.episode)
         return observation, info | {"seed": seed}
 
     def step(self, action: str) -> tuple[str, float, bool, bool, dict[str, Any]]:
@@ -37,14 +44,19 @@ class TaskEnv(gymnasium.Env[str, str]):
         episode = self.episode
         if episode is None or episode.is_over:
             raise gymnasium.error.ResetNeeded("no episode is under way: call reset")
-        episode.take(action)
-        observation, info = _observed(episode)
-        if not episode.is_over:
-            return observation, 0.0, False, False, info
-        transcript = episode.transcript
-        reward = self.task.score(episode.session, transcript.answer, self._seed)
-        has_stopped = transcript.stop_reason == "agent"
+        with self._random:
+            episode.take(action)
+            observation, info = _observed(episode)
+            if not episode.is_over:
+                return observation, 0.0, False, False, info
+            transcript = episode.transcript
+            reward = self.task.score(episode.session, transcript.answer, self._seed)
+        has_stopped = transcript.stop_reason != "step_limit"
         return observation, reward, has_stopped, not has_stopped, info | {"is_success": reward == 1}
+
+    def render(self) -> Any:
+        """With `render_mode="ansi"`, the view that the agent has."""
+        return self.episode.messages[1]["content"] if self.render_mode and self.episode else None
 
     def close(self) -> None:
         """Close the episode's session."""

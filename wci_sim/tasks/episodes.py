@@ -3,9 +3,7 @@
 import gc
 import os
 import pickle
-import random
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from functools import lru_cache
 from inspect import isawaitable
 from typing import Any, NamedTuple
@@ -21,6 +19,7 @@ from wci_sim.runs.pool import ProcessPool, WorkerDiedError
 from wci_sim.session import Session
 from wci_sim.tasks.contest import Contest
 from wci_sim.tasks.results import EpisodeResult
+from wci_sim.tasks.task import EpisodeRandom
 
 EpisodeKey = tuple[str, int]
 """A task's name and a seed."""
@@ -38,7 +37,7 @@ def play(contest: Contest, name: str, seed: int) -> Played:
     """What the task, the site or the agent raises becomes the result's error."""
     task, session = contest.tasks[name], None
     transcript, trace, score, problem = Transcript([], None), "", 0.0, None
-    with _seeded(f"{name} {seed}"), ExitStack() as cleanup:
+    with EpisodeRandom(name, seed), ExitStack() as cleanup:
         try:
             session = cleanup.enter_context(task.session_for(seed))
             agent = _awaited(contest.new_agent())
@@ -106,14 +105,3 @@ def _awaited(agent: Agent) -> Agent:
 def _loop_of(process: int) -> LoopThread:
     """One for all episodes, since an SDK's async client keeps its connections on the loop that first used it."""
     return LoopThread("wci-sim-agent")
-
-
-@contextmanager
-def _seeded(seed: str) -> Iterator[None]:
-    """So that an app or agent that uses `random` does the same on any worker."""
-    state = random.getstate()
-    random.seed(seed)
-    try:
-        yield
-    finally:
-        random.setstate(state)

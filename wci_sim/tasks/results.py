@@ -111,6 +111,8 @@ class EvaluationRun(RunRecord):
 
     seeds: list[int]
     digests: dict[str, str]
+    settings: tuple[str, ...] = ()
+    """Their digest when the run began and, if playing changed them, when it last stopped. Either resumes it."""
 
     def identity(self) -> dict[str, object]:
         return {"other seeds": self.seeds, **self.digests}

@@ -2,7 +2,7 @@
 
 import uuid
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from tempfile import TemporaryDirectory
 from typing import Unpack
@@ -10,10 +10,10 @@ from typing import Unpack
 import msgspec
 
 from wci_sim.agent import Agent, AgentOptions
-from wci_sim.errors import UsageError
-from wci_sim.files import PathName
+from wci_sim.errors import UsageError, WciError
+from wci_sim.files import PathName, write_whole
 from wci_sim.runs.dispatch import Batch, Dispatcher, Progress
-from wci_sim.runs.folder import REPORT, SUMMARY, ResultFolder, claimed_folder
+from wci_sim.runs.folder import REPORT, RUN, SUMMARY, OtherRunError, ResultFolder, claimed_folder
 from wci_sim.runs.workers import Workers, workers_for
 from wci_sim.tasks.contest import Contest, Tasks
 from wci_sim.tasks.episodes import EpisodeKey, Played, play, play_in_worker, play_on_cluster, played_to_death
@@ -41,13 +41,14 @@ def evaluate(
     """
     contest, chosen = Contest(tasks, agent, options), _checked_seeds(seeds)
     keys = [(name, seed) for name in contest.tasks for seed in chosen]
-    run = EvaluationRun(VERSION, chosen, contest.digests())
+    run = EvaluationRun(VERSION, chosen, contest.digests(), (contest.settings(),))
     with ExitStack() as stack:
         playing = partial(_played_here, contest)
         if workers is not None or scheduler:
             playing = partial(_played_by, contest.pickled(), stack.enter_context(workers_for(workers, scheduler)))
         place = stack.enter_context(TemporaryDirectory()) if out is None else out
         folder = stack.enter_context(claimed_folder(place, ROWS, run))
+        stack.enter_context(_with_the_same_settings(contest, run, folder))
         results = {(each.task, each.seed): each for each in folder.recover(EpisodeResult) if each.error is None}
         resumed, failed = len(results), sum(not each.is_solved for each in results.values())
         for played in playing([key for key in keys if key not in results]):
@@ -65,6 +66,21 @@ def evaluate(
         folder.finish_with_rows(msgspec.json.Encoder().encode_lines(episodes))
         evaluation.is_old = resumed == len(keys)
         return evaluation
+
+
+@contextmanager
+def _with_the_same_settings(contest: Contest, run: EvaluationRun, folder: ResultFolder) -> Iterator[None]:
+    path = folder.path / RUN
+    known = EvaluationRun.read(path).settings or run.settings
+    if run.settings[0] not in known:
+        change = "other settings of the agent or the tasks"
+        raise OtherRunError(f"{folder.path} holds a run with {change}: choose a new folder for the results")
+    try:
+        yield
+    finally:
+        with suppress(WciError):  # An agent that can no longer be made has its errors in the results.
+            settings = tuple(dict.fromkeys((known[0], contest.settings())))
+            write_whole(path, msgspec.structs.replace(run, settings=settings).to_json())
 
 
 def _checked_seeds(seeds: int | Iterable[int]) -> list[int]:

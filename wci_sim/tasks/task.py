@@ -1,5 +1,6 @@
 """What an agent is asked to do, where it starts, and how it is judged."""
 
+import random
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import SupportsFloat
@@ -49,3 +50,16 @@ class Task:
             shown = verdict if isinstance(verdict, int | float | None) else type(verdict).__name__
             raise UsageError(f"check of {self.name} returned {shown}, not True, False or a score from 0 to 1")
         return float(verdict)
+
+
+class EpisodeRandom:
+    """Inside each `with`, `random` draws from one episode's own sequence, so an app does the same on any worker."""
+
+    def __init__(self, task_name: str, seed: int) -> None:
+        self._other_state = random.Random(f"{task_name} {seed}").getstate()
+
+    def _swap(self, *exception: object) -> None:
+        state, self._other_state = self._other_state, random.getstate()
+        random.setstate(state)
+
+    __enter__ = __exit__ = _swap

@@ -24,6 +24,11 @@ class AnyText(Text):
     def __init__(self) -> None:
         super().__init__(_SAMPLED_LENGTH, charset=string.printable)
 
+    @property
+    def is_np_flattenable(self) -> bool:
+        """No array of one size holds every string."""
+        return False
+
     def contains(self, x: Any) -> bool:
         return isinstance(x, str)
 
