@@ -1,8 +1,11 @@
 import gzip
+import shutil
 import socket
+import ssl
+import subprocess
 import threading
 import time
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
@@ -131,3 +134,70 @@ def test_a_forked_process_has_connections_of_its_own():
             assert in_forked_process(lambda: (client.fetch("/").body, client.close())[0]) != port
             assert client.fetch("/").body == port
         server.shutdown()
+
+
+@contextmanager
+def answering(*connections, wrap=lambda connection: connection):
+    """A server that gives each connection its raw answers and hangs up. Gives its port, and a count of hang-ups."""
+    hang_ups = threading.Semaphore(0)
+
+    def serve():
+        for answers in connections:
+            with suppress(OSError), wrap(server.accept()[0]) as connection:
+                for answer in answers:
+                    connection.recv(65536)
+                    connection.sendall(answer)
+            hang_ups.release()
+
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        threading.Thread(target=serve, daemon=True).start()
+        yield server.getsockname()[1], hang_ups
+
+
+OK = b"HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nok"
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        b"HTTP/1.1 103 Early Hints\r\nLink: </a.css>\r\n\r\n" + OK,
+        b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n1\r\no\r\n1\r\nk\r\n0\r\n\r\n",
+        b"HTTP/1.0 200 OK\r\n\r\nok",
+        OK + b"and more",
+    ],
+)
+def test_the_ways_in_which_an_answer_may_be_framed(answer):
+    with answering([answer], [answer]) as (port, _), closing(Client(f"http://127.0.0.1:{port}")) as client:
+        assert [client.fetch("/").body for _ in range(2)] == [b"ok", b"ok"]
+
+
+@pytest.mark.parametrize("answer", [b"", b"Hello\r\n\r\n", b"HTTP/1.1 200 OK\r\nA", b"HTTP/1.1 101 Go\r\n\r\n"])
+def test_what_is_no_answer_is_an_error(answer):
+    with answering([answer]) as (port, _), pytest.raises(RequestError, match="failed"):
+        Client(f"http://127.0.0.1:{port}").fetch("/")
+
+
+def test_a_post_avoids_a_connection_that_has_closed_and_is_never_sent_twice():
+    with answering([OK], [OK, b""], [OK]) as (port, hang_ups), closing(Client(f"http://127.0.0.1:{port}")) as client:
+        client.fetch("/")
+        assert hang_ups.acquire(timeout=10)
+        assert client.fetch("/", method="POST").body == b"ok"
+        with pytest.raises(RequestError, match="hung up"):
+            client.fetch("/", method="POST")
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="it makes a certificate")
+def test_https_checks_the_certificate_and_keeps_its_connection(monkeypatch, tmp_path):
+    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
+    command = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=shop -addext subjectAltName=IP:127.0.0.1"
+    subprocess.run([*command.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(certificate, key)
+    with answering([], [], [OK, OK], wrap=lambda plain: tls.wrap_socket(plain, server_side=True)) as (port, _):
+        with pytest.raises(RequestError, match="CERTIFICATE_VERIFY_FAILED"):
+            Client(f"https://127.0.0.1:{port}").fetch("/")
+        monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
+        with pytest.raises(RequestError, match="mismatch"):
+            Client(f"https://localhost:{port}").fetch("/")
+        with closing(Client(f"https://127.0.0.1:{port}")) as client:
+            assert [client.fetch("/").body for _ in range(2)] == [b"ok", b"ok"]
