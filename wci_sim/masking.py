@@ -113,6 +113,8 @@ class Secrets(Forkable):
     """Those of the forms, by their first characters."""
     _clues: Shared[dict[str, None]] = {}  # noqa: RUF012
     """Text that has none of these, which no escaping changes, holds no secret."""
+    _field_names: Shared[dict[str, frozenset[str]]] = {}  # noqa: RUF012 (replaced, never changed)
+    """For the path of a page, what its secret fields were called."""
     _has_card = False
     _is_shared = True
 
@@ -148,6 +150,16 @@ class Secrets(Forkable):
         if data != secret.encode(errors="replace") and (form := self._forms.get(_flat(secret))):
             self._own()
             self._index([(data.decode(errors="surrogateescape"), form), (quote_plus(data, "*"), form)])
+
+    def add_field(self, path: str, names: set[str]) -> None:
+        """From now on, a text field that goes by one of these names on that page is a secret field too."""
+        if not names <= (known := self.field_names(path)):
+            others = list(self._field_names.items())[-_FEW:]
+            self._field_names = dict(others) | {path: known | names}
+
+    def field_names(self, path: str) -> frozenset[str]:
+        """Those given to `add_field`."""
+        return self._field_names.get(path, frozenset())
 
     def notice_sent(self, text: str) -> None:
         """A script is sending this. A short secret that is a whole value in it is masked under that key from now on."""

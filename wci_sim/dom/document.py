@@ -89,6 +89,8 @@ class Document(Reporting, Location):
     pointer_moves = 0
     _hovered: Element | None = None
     _pressed: Element | None = None
+    _parent_of_removed_secret: Element | None = None
+    """Where a field for a secret was taken out, until another input comes or goes."""
     _selection: Selection | None = None
     _pattern_time: Cache[PatternTime | None] = None
     """Starts afresh whenever a value is set."""
