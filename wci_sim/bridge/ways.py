@@ -7,7 +7,20 @@ from wci_sim.context import PolicyEngine, Subject
 from wci_sim.context.address_book import Way
 from wci_sim.context.addresses import Address, addresses_in
 from wci_sim.context.rules import Rules
-from wci_sim.dom import Control, Document, Element, FormElement, FrameElement, Node, Observer, ParentNode, Search, urls
+from wci_sim.dom import (
+    Control,
+    Document,
+    Element,
+    FormElement,
+    FrameElement,
+    InputElement,
+    Node,
+    Observer,
+    ParentNode,
+    Search,
+    SelectElement,
+    urls,
+)
 from wci_sim.dom.forms.encoding import as_query
 from wci_sim.dom.forms.entries import Entry
 from wci_sim.dom.navigation import Visit
@@ -88,25 +101,34 @@ class _WayReader:
 
     def _read_form(self, form: FormElement) -> None:
         controls, guards = form.controls, self._policy.restricted(fields_of(self._index, form))
-        is_offered = any(control.attr("type") != "hidden" for control in controls)
-        hidden = [each for each in controls if each.attr("type") == "hidden" and not each.is_disabled]
-        fields = {each.name: None for each in controls if each.name and not _has_fixed_value(each)}
-        done = set()
+        hidden = [each for each in controls if _is_hidden(each)]
+        values = [entry for each in hidden if not each.is_disabled for entry in _fixed_entries(each)]
         buttons: list[Control | None] = [control for control in controls if control.is_submit_button]
+        fields_read = set()
         for button in buttons or [None]:
             method, url = form.destination(button)
+            is_offered = len(hidden) < len(controls)
             way = self._way(button or form, "click" if button else "submit", guards, is_offered=is_offered)
             if method == "post":
                 self._add(method, url, way)
             elif method == "get" and url is not None:
-                self._add(method, self._with_values(url, [*hidden, *filter(None, [button])]), way)
-                if fields and (url, way) not in done:
-                    done.add((url, way))
-                    address = addresses_in(method, self._with_values(url, hidden))[0]
-                    self._add_each(map(address.with_field, fields), way)
+                self._add(method, self._with_query(url, values + (_fixed_entries(button) if button else [])), way)
+                if (url, way) not in fields_read:
+                    fields_read.add((url, way))
+                    self._read_fields(controls, url, values, way)
 
-    def _with_values(self, url: str, controls: Iterable[Control]) -> str:
-        entries = [Entry(each.name, each.attr("value") or "") for each in controls if each.name]
+    def _read_fields(self, controls: list[Control], url: str, values: list[Entry], way: Way) -> None:
+        """A GET form also leads wherever filling it does."""
+        fields = [each for each in controls if each.name and not _has_fixed_value(each)]
+        address = addresses_in("GET", self._with_query(url, values))[0]
+        self._add_each((address.with_field(each.name) for each in fields), way)
+        for field in fields:
+            for option in field.options if isinstance(field, SelectElement) else ():
+                if guards := self._policy.restricted([Subject(self._index.scopes.chain(option), False)]):
+                    chosen = self._with_query(url, [*values, Entry(field.name, option.value)])
+                    self._add("GET", chosen, way._replace(guards=way.guards + guards))
+
+    def _with_query(self, url: str, entries: list[Entry]) -> str:
         return as_query(url, entries, self._document.character_set, is_plain=False).url
 
     def _way(self, element: Element, action: str, more: tuple[Subject, ...] = (), *, is_offered: bool) -> Way:
@@ -134,4 +156,14 @@ def _ways_at(root: Element, is_deep: bool) -> list[Element]:
 
 
 def _has_fixed_value(element: Element) -> bool:
-    return isinstance(element, Control) and (element.is_submit_button or element.attr("type") == "hidden")
+    return _is_hidden(element) or (isinstance(element, Control) and element.is_submit_button)
+
+
+def _is_hidden(element: Element) -> bool:
+    return isinstance(element, InputElement) and element.type == "hidden"
+
+
+def _fixed_entries(control: Control) -> list[Entry]:
+    if isinstance(control, InputElement) and control.type == "image":
+        return [Entry(f"{control.name}.{axis}".removeprefix("."), "0") for axis in "xy"]
+    return [Entry(control.name, control.attr("value") or "")] if control.name else []

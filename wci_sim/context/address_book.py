@@ -45,12 +45,13 @@ class AddressBook(Forkable):
     """What the latest action needed a confirmation for, until it has posted something."""
     _ways: Shallow[dict[Address, tuple[Way, ...]]]
     """Oldest first."""
+    _guarded_places: Shallow[set[tuple[str, ...]]]
     _by_place: Cache[dict[tuple[str, ...], list[Address]] | None] = None
     _forgotten_guards: Shared[tuple[Subject, ...]] = ()
 
     def __init__(self) -> None:
         self.rules = Rules()
-        self._ways, self._size = {}, 0
+        self._ways, self._guarded_places, self._size = {}, set(), 0
 
     def tighten(self, rules: Rules) -> None:
         """What was open under the old rules may not be under these."""
@@ -65,6 +66,8 @@ class AddressBook(Forkable):
         if not ways and self._by_place is not None:
             self._by_place.setdefault(address.place, []).append(address)
         self._ways[address] = (*ways, way)
+        if way.guards:
+            self._guarded_places.add(address.place)
         self._size += _size_of(address, (way,))
         if self._size > limits.ADDRESSES:
             self._make_room()
@@ -114,6 +117,8 @@ class AddressBook(Forkable):
         apart from one that a more exact address covers: `/do?op=wipe&x=1` is for `/do?op=wipe` rather than for `/do`.
         If it holds none, it is for any address from which it only leaves some out.
         """
+        if asked.place not in self._guarded_places:
+            return []
         if self._by_place is None:
             self._by_place = {}
             for each in self._ways:
@@ -144,6 +149,7 @@ class AddressBook(Forkable):
 
     def _keep(self, entries: Iterable[tuple[Address, tuple[Way, ...]]]) -> None:
         self._ways, self._by_place = {address: ways for address, ways in entries if ways}, None
+        self._guarded_places &= {address.place for address in self._ways}
         self._size = sum(_size_of(*entry) for entry in self._ways.items())
 
 

@@ -49,8 +49,11 @@ def addresses_in(method: str, url: str) -> list[Address]:
 
 
 def _segments(path: str) -> list[str]:
-    """Without what some server or other disregards: escapes, letter case, spare slashes and `;parameters`."""
-    return list(filter(None, (segment.partition(";")[0] for segment in unquote(path).casefold().split("/"))))
+    """Without what some server or other disregards: escapes, letter case, spare slashes, `;parameters`, `.html`."""
+    segments = list(filter(None, (segment.partition(";")[0] for segment in unquote(path).casefold().split("/"))))
+    if segments and segments[-1].endswith(".html"):
+        segments[-1:] = [] if segments[-1] == "index.html" else [segments[-1].removesuffix(".html")]
+    return segments
 
 
 def _parameters(query: str) -> Parameters:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from wci_sim.bridge.ways import note_ways
 from wci_sim.context import PolicyEngine
-from wci_sim.context.address_book import OPEN
+from wci_sim.context.address_book import OPEN, Way
 from wci_sim.context.addresses import addresses_in
 from wci_sim.dom import Navigation, urls
 from wci_sim.dom.navigation import Visit
@@ -52,14 +52,20 @@ def redirect_check(tab: Tab, request: Navigation) -> Callable[[str], None] | Non
 
 def note_arrival(tab: Tab, request: Navigation, response: Response) -> None:
     """A page is open if something unguarded has led to it, by whatever redirects: the host program too."""
-    policies, url = tab.origins.restricting, urls.resolve(request.url, tab.client.base_url)
-    if not policies or url is None or response.method != "GET" or _is_made_up(tab, request):
+    if not (policies := tab.origins.restricting) or response.method != "GET":
         return
-    if not any(policy.subjects_at(Visit(url, request.method)) for policy in policies):
-        for reached in (url, response.url) if request.method == "GET" else (response.url,):
-            for policy in policies:
-                for address in addresses_in("GET", reached):
-                    policy.addresses.add(address, OPEN)
+    url = urls.resolve(request.url, tab.client.base_url) or response.url
+    asked, reached = addresses_in(request.method, url), addresses_in("GET", response.url)
+    guards = {policy: tuple(policy.subjects_at(Visit(url, request.method))) for policy in policies}
+    is_open = not (any(guards.values()) or _is_made_up(tab, request))
+    # From /pay, a redirect to /en/pay is the same request, and one to /receipt is its outcome.
+    has_moved = response.redirected and request.method == "GET" and asked[0].place[-1] == reached[0].place[-1]
+    for policy in policies:
+        if is_open:
+            for address in asked + reached if request.method == "GET" else reached:
+                policy.addresses.add(address, OPEN)
+        elif has_moved and guards[policy]:
+            policy.addresses.add(reached[0], Way("indirect", guards[policy]))
 
 
 def _is_made_up(tab: Tab, request: Navigation) -> bool:
