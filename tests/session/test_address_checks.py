@@ -108,10 +108,12 @@ def test_a_page_guards_its_addresses_though_it_was_never_viewed(visit):
     assert codes(session, go("/brief"), go("/wipe")) == [None, DENIED]
 
 
-def test_so_does_a_scope_that_was_inferred(visit):
-    session = visit("<a id=wipe href=/wipe>Wipe</a>", rules="Deny-Scope: wipe", annotate=True)
-    session.open("/elsewhere")
-    assert codes(session, go("/wipe")) == [DENIED]
+@pytest.mark.parametrize("more", ["", "<iframe src=/map></iframe>", "<meta http-equiv=refresh content='0;url=/end'>"])
+def test_so_does_a_landmark_that_was_inferred(more):
+    site = {"/": f"<nav id=admin><a href=/wipe>Wipe</a></nav>{more}", "/wci.txt": RULES}
+    with Session(site, annotate=True) as session:
+        session.open()
+        assert codes(session, go("/elsewhere"), go("/wipe")) == [None, DENIED]
 
 
 def test_an_unguarded_link_opens_an_address_whether_it_comes_later_or_earlier(visit):

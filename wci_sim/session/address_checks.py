@@ -15,20 +15,26 @@ from wci_sim.errors import PolicyError
 from wci_sim.net import Response
 
 if TYPE_CHECKING:
+    from wci_sim.session.frame import Frame
     from wci_sim.session.tab import Tab
 
 
-def note_pages(tab: Tab) -> None:
-    """Enter what the tab's pages lead to, before a script or a navigation can take it away."""
-    for frame in tab.frames if tab.origins.restricting else ():
-        if frame.shown is not None and (policy := tab.policy_of(frame.document)).restricts_scopes:
-            tab.finish_annotating()
-            note_ways(policy, frame.document)
+def note_pages(tab: Tab, frames: Iterable[Frame]) -> None:
+    """Enter what these pages lead to, before a script or a navigation can take it away."""
+    for frame in frames if tab.origins.restricting else ():
+        if frame.shown is None or not (policy := tab.policy_of(frame.document)).restricts_scopes:
+            continue
+        if tab.annotates:
+            from wci_sim.annotator import Annotator
+
+            # A rule may name an inferred landmark, also of a page that moves on before anyone has looked at it.
+            Annotator.of(frame.document).write_out()
+        note_ways(policy, frame.document)
 
 
 def admit(tab: Tab, visits: Iterable[Visit], *, asked_already: PolicyEngine | None = None) -> None:
     """Raise unless each origin's policy allows these, whichever page is shown. Use up the confirmations they need."""
-    note_pages(tab)
+    note_pages(tab, tab.frames)
     policies = [policy for policy in tab.origins.restricting if policy is not asked_already]
     asked = [(policy, policy.subjects_at(visit)) for visit in visits for policy in policies]
     for policy, subjects in asked:

@@ -276,7 +276,8 @@ class Frame(BrowsingContext, Forkable):
             self.page.refresh = None
             last = client.secrets.mask(self.document.url)
             raise RequestError(f"more than {limits.REDIRECTS} refreshes in a row, the last to {last}")
-        address_checks.note_pages(tab)
+        if self.shown is not None and not self.shown.is_initial:
+            address_checks.note_pages(tab, [self])
         response = self._fetch(request)
         if response.status not in (204, 205, 304) and not request.is_download and not response.is_download:
             page = read_page(tab.new_number(), response, request, tab.parser, client.clock)

@@ -64,7 +64,7 @@ class Tab(Browser, Forkable):
             from wci_sim import scripts as scripting
 
             self.runner = scripting.Runner(client, self.bridge)
-        self._annotates = annotates
+        self.annotates = annotates
         self._screen, self._reads_sheets, self.kept_sheets = screen, reads_sheets, {}
         self._handlers = ()
         self._last_number = 0
@@ -96,7 +96,7 @@ class Tab(Browser, Forkable):
         if response is None or self.runner.scripts or self.page.document.has_frames:
             return None
         sheets = self._sheet_loader.files if self._sheet_loader else None
-        return PageSource(response, self.parser, self._annotates, self.bridge.acts_as, self._screen, sheets)
+        return PageSource(response, self.parser, self.annotates, self.bridge.acts_as, self._screen, sheets)
 
     def new_number(self) -> int:
         """For a frame or a page, by which the history knows it in every fork."""
@@ -218,7 +218,7 @@ class Tab(Browser, Forkable):
 
     def finish_annotating(self) -> None:
         """Before anything reads the page's ids or can change it."""
-        if self._annotates and (source := DraftSource.on(self.bridge.document)) is not None and not source.is_written:
+        if self.annotates and (source := DraftSource.on(self.bridge.document)) is not None and not source.is_written:
             source.write_out()
 
     def bring_up_to_date(self) -> None:
@@ -235,7 +235,7 @@ class Tab(Browser, Forkable):
     def _is_at_rest(self) -> bool:
         """Whether it is plain at a glance that there is nothing to do, as around most actions on a lone, still page."""
         frame = self.frame
-        if self._annotates or self.runner.scripts or len(self.frames) != 1 or frame.loads_in_a_row or frame.is_closing:
+        if self.annotates or self.runner.scripts or len(self.frames) != 1 or frame.loads_in_a_row or frame.is_closing:
             return False
         return frame.shown is not None and frame.shown.document.is_at_rest
 
@@ -284,14 +284,14 @@ class Tab(Browser, Forkable):
                 frame.loads_in_a_row = 0
         for frame in self.frames:
             frame.document.fix_up_focus()
-            if self._annotates:
+            if self.annotates:
                 from wci_sim.annotator import Annotator
 
                 # A page without scripts stays as it was loaded until someone gets hold of it, so its ids can wait.
                 annotator = Annotator.of(frame.document)
                 if annotator.is_written or self.runner.scripts is not None or frame.parent is not None:
                     annotator.write_out()
-        address_checks.note_pages(self)
+        address_checks.note_pages(self, self.frames)
         return moves
 
     def _attend_to(
