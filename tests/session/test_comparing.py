@@ -90,7 +90,7 @@ CLICK = {"nodeId": "go", "action": "click"}
         ("out.textContent = 'Saved'", "out.textContent = 'Lost'", "+ text: Lost"),
         ("out.textContent = 'Saved'", "", "- text: Saved"),
         ("", "out.textContent = 'Oops'", "+ text: Oops"),
-        ("sum.value = 1", "sum.value = 2", '+ fields: sum: {"value": "2"}'),
+        ("sum.value = 1", "sum.value = 2", '+ elements: input value="2"'),
         ("fetch('/')", "fetch('/gone')", "+ requests: GET /gone 404"),
         ("fetch('/')", "", "- requests: GET / 200"),
         ("", "alert('No')", '+ dialogs: alert("No")'),
@@ -213,7 +213,7 @@ def test_the_user_names_what_else_may_differ(tmp_path):
     ignore = [r"Visitor \d+", "Tip: .*"]
     assert not diff(steps, page % (22, "", 5), ignore=ignore)
     assert diff(steps, page % (22, "", 6), ignore=ignore) == ["- text: Total: 5", "+ text: Total: 6"]
-    (tmp_path / "t").write_text("\n".join(map(json.dumps, [{"wci_sim_trace": 2, "ignore": ignore}, *steps])))
+    (tmp_path / "t").write_text("\n".join(map(json.dumps, [{"wci_sim_trace": 3, "ignore": ignore}, *steps])))
     assert not diff(tmp_path / "t", page % (22, "", 5))
     for wrong in ("(", ".*"):
         with pytest.raises(UsageError, match="cannot be ignored"):

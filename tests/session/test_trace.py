@@ -99,10 +99,10 @@ def test_options_are_replayed():
     page = {"/": "<input id=q aria-label=Search>"}
     session = opened(page, annotate=True, base_url="https://shop.test")
     assert session.fill(session.distil().nodes[0].id, "x")
-    header = {"wci_sim_trace": 2, "options": {"annotate": True, "base_url": "https://shop.test/"}}
+    header = {"wci_sim_trace": 3, "options": {"annotate": True, "base_url": "https://shop.test/"}}
     assert json.loads(session.trace.to_jsonl().splitlines()[0]) == header
     replay(session.trace, page)
-    with pytest.raises(DivergenceError, match="- nodes: q"):
+    with pytest.raises(DivergenceError, match='not just one field "Search"'):
         replay(session.trace, page, annotate=False)
 
 
@@ -259,8 +259,8 @@ def test_pages_past_the_first_limit_are_packed_and_read_the_same(monkeypatch):
 
 
 def test_a_newer_version_is_refused_by_name():
-    with pytest.raises(UsageError, match="t:1: this trace has format version 3"):
-        read_steps(b'{"wci_sim_trace": 3, "new": 1}\n{"hover": "a"}', "t")
+    with pytest.raises(UsageError, match="t:1: this trace has format version 4"):
+        read_steps(b'{"wci_sim_trace": 4, "new": 1}\n{"hover": "a"}', "t")
 
 
 def test_a_failed_save_loses_nothing(tmp_path):
@@ -329,8 +329,8 @@ def test_a_changed_page_reads_the_same_whether_it_was_kept_as_a_fork_or_read_at_
         return [step["outcome"]["page"] for step in session.trace], session.trace.to_jsonl()
 
     pages, unread = recorded()
-    assert [page["fields"] for page in pages[1:]] == [
-        [f'note: {{"value": "{n}"}}'] for n in ("first", "second", "third")
+    assert [page["elements"] for page in pages[1:]] == [
+        [f'input name="note" value="{note}"'] for note in ("first", "second", "third")
     ]
     monkeypatch.setattr(recorder, "FORKED_PAGE_BYTES", 0)
     assert recorded()[1] == unread

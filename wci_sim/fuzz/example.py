@@ -47,7 +47,7 @@ class Example:
         try:
             if not plan.allow_remote:
                 _require_loopback(session)
-            self._set_up(Player(plan.setup, session, plan.passwords), plan.setup.name)
+            self._set_up(Player(plan.setup, session, plan.passwords, goes_by_ids=True), plan.setup.name)
         except BaseException:
             session.close()
             raise
@@ -126,7 +126,7 @@ def assert_no_faults(
     """
     __tracebackhide__ = True
     file = as_step_file(steps)
-    player, checks = Player(file, session, passwords), Checks(session, invariants)
+    player, checks = Player(file, session, passwords, goes_by_ids=True), Checks(session, invariants)
     for step in player.steps:
         with checks:
             _, result, error, *_ = player.play(step)

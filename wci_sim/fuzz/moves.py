@@ -10,7 +10,7 @@ from wci_sim.bridge.person_verbs import check_within_reach
 from wci_sim.bridge.refusal import Refusal
 from wci_sim.dom import AnchorElement, Control, Document, Element, FormElement, InputElement, SelectElement, urls
 from wci_sim.fuzz.controls import Values, as_sent, values_of
-from wci_sim.session.loose import steady
+from wci_sim.session.loose import with_stars
 from wci_sim.session.steps import Fields
 from wci_sim.spec.annotations import read_flag
 from wci_sim.spec.frames import id_prefix, shown_documents
@@ -152,7 +152,7 @@ def gestures_on(node_id: str) -> list[Fields]:
 @lru_cache(maxsize=4096)
 def generic(text: str) -> str:
     """With a star for each number or token, so that `remove-3` and `remove-4` count as one."""
-    return re.sub(r"\d+", "*", steady(text))
+    return re.sub(r"\d+", "*", with_stars(text))
 
 
 @lru_cache(maxsize=4096)

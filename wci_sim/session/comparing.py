@@ -7,28 +7,29 @@ from difflib import SequenceMatcher
 from functools import cached_property
 from itertools import islice
 from typing import Any
-from urllib.parse import unquote_plus
+from urllib.parse import unquote
 
 from wci_sim.errors import UsageError
 from wci_sim.masking import map_text
-from wci_sim.session import varying
+from wci_sim.session import fresh_ids
+from wci_sim.session.fresh_ids import BASE64, CSRF_FIELD, HEX_ID, LONG_WORD, SIGNED
 from wci_sim.session.outcomes import as_json
-from wci_sim.session.varying import BASE64, HEX_ID, LONG_WORD, MOMENT
+from wci_sim.session.present_time import MOMENT, days_meant, present_times
 from wci_sim.wording import counted
 
 Ignored = Iterable[str | re.Pattern[str]] | str | re.Pattern[str]
+IdKind = tuple[re.Pattern[str], Callable[[str, str], bool]]
+"""What finds such ids, and whether a recorded one may have become another."""
 
 _SHOWN_LINES = 12
 _SHOWN_WIDTH = 200
 # Aligning more lines than this could take long, and would show no more.
 _ALIGNED_LINES = 1000
-_ID_KINDS: tuple[tuple[re.Pattern[str], Callable[[str], bool]], ...] = (
-    (HEX_ID, lambda word: not word.isdigit()),
-    (BASE64, varying.is_random_base64),
-    (LONG_WORD, varying.is_random_word),
-)
-# An IBAN or a tracking number is a fact. Random ids without small letters are UUIDs, Base32 or ULIDs.
-_CODE = re.compile(r"(?![A-Z2-7]+=*$|0[0-9A-HJKMNP-TV-Z]{25}$|.{8}(?:-.{4}){3}-.{12}$)[A-Z\d_-]+")
+_NOT_COMPARED = ("format", "now", "number", "page", "target")
+# Decoding `&`, `#` or `%` would make a value that holds one look like the end of it.
+_ESCAPES = re.compile(r"(?:%(?!2[356])[\da-f]{2})+", re.IGNORECASE)
+_WITH_URLS = ("url", "requests", "elements")
+_WORD = re.compile(r"[^\W_]+…?")
 
 
 class Comparison:
@@ -38,36 +39,64 @@ class Comparison:
         self._outcomes = outcomes
         lists = ([each] if isinstance(each, str | re.Pattern) else each for each in ignored)
         self._ignored = [_compiled(pattern) for patterns in lists for pattern in patterns]
-        self._start = time.time()
+        self.start = time.time()
         self._present_then: set[str] = set()
         self._typed_days: set[tuple[int, int]] = set()
         self._new_ids: dict[str, str] = {}
         self._taken_ids: set[str] = set()
 
+    def id_kinds(self) -> list[IdKind]:
+        """A line is cut at each kind in turn."""
+        ids = [(pattern, self._is_fresh_id) for pattern in (HEX_ID, BASE64, LONG_WORD)]
+        return [(CSRF_FIELD, self._is_fresh_token), (SIGNED, self._is_signed_anew), *ids]
+
+    def lines(self, key: str, value: Any) -> list[str]:
+        """A part of an outcome, as it is compared."""
+        return _as_lines(key, value)
+
     def follow(self, step: Mapping[str, Any]) -> dict[str, Any]:
         """The step with this run's ids for the recorded ones. What it brings to the page itself must not vary."""
 
         def translate(text: str) -> str:
-            self._typed_days.update(*map(varying.days_meant, MOMENT.findall(text)))
-            for pattern, _ in _ID_KINDS:
-                text = pattern.sub(lambda word: self._new_ids.setdefault(word[0], word[0]), text)
-            return text
+            self._typed_days.update(*map(days_meant, MOMENT.findall(text)))
+            return self._with_ids(text, self._new_ids.setdefault)
 
         is_upload = step.get("action") == "upload"
         return {key: each if key == "value" and is_upload else map_text(each, translate) for key, each in step.items()}
 
+    def _with_ids(self, text: str, translate: Callable[[str, str], str]) -> str:
+        for pattern, _ in self.id_kinds():
+            text = pattern.sub(lambda word: translate(word[0], word[0]), text)
+        return text
+
+    def is_known_as(self, old: str, new: str, *, allows_pieces: bool = False) -> bool:
+        """Whether a recorded name is this one, by the ids met so far. With `allows_pieces`, they may be cut up."""
+        if allows_pieces:
+            old, new = _without_pieces(old, self._new_ids), _without_pieces(new, self._new_ids.values())
+        old = self._with_ids(old, self._new_ids.get)
+        for pattern in self._ignored:
+            old, new = pattern.sub("…", old), pattern.sub("…", new)
+        return self._is_same(old, new, [])
+
+    def was_present(self, old: str) -> bool:
+        """Whether a recorded text holds what was the present time."""
+        return not self._present_then.isdisjoint(MOMENT.findall(old))
+
     def differences(self, recorded: Mapping[str, Any], now: Mapping[str, Any]) -> Iterator[str]:
         """The lines of a diff of two outcomes."""
-        self._present_then.update(_as_lines("now", recorded.get("now")))
         for key in dict.fromkeys([*now, *recorded]):
             old, new = recorded.get(key), now.get(key)
             if key == "page" and old and new:
                 yield from self.differences(old, new)
-            elif old != new and key not in ("now", "number", "page"):
+            elif old != new and key not in _NOT_COMPARED:
                 yield from self._line_differences(key, self._kept(key, old), self._kept(key, new))
 
+    def note_present(self, recorded: Mapping[str, Any]) -> None:
+        """Before a step, since the node that it acts on may be named by the time."""
+        self._present_then.update(_as_lines("now", recorded.get("now")))
+
     def _kept(self, key: str, value: Any) -> list[str]:
-        lines = _as_lines(key, value)
+        lines = self.lines(key, value)
         for pattern in () if key in ("error", "raised", "method", "status") else self._ignored:
             lines = [pattern.sub("…", line) for line in lines if not pattern.fullmatch(line)]
         return lines
@@ -93,36 +122,39 @@ class Comparison:
             yield from (("-", _excerpt(line)) for line in before[len(after) :])
             yield from (("+", _excerpt(line)) for line in after[len(before) :])
 
-    def _is_same(self, old: str, new: str) -> bool:
+    def _is_same(self, old: str, new: str, kinds: list[IdKind] | None = None) -> bool:
         if old == new:
             return True
-        present = set(varying.present_times(new, self._start, time.time()))
-        return self._has_same_parts(old, new, 0, present)
+        present = set(present_times(new, self.start, time.time()))
 
-    def _has_same_parts(self, old: str, new: str, level: int, present: set[str]) -> bool:
-        """Both are cut at each kind of id in turn, and at last at their dates and times."""
-        if old == new or level > len(_ID_KINDS):
-            return old == new
-        pattern, is_random = _ID_KINDS[level] if level < len(_ID_KINDS) else (MOMENT, None)
-        old_parts, new_parts = pattern.split(old), pattern.split(new)
-        if len(old_parts) != len(new_parts):
-            old_parts, new_parts = [old], [new]
+        def is_present_again(one: str, other: str) -> bool:
+            return one in self._present_then and other in present and self._typed_days.isdisjoint(days_meant(one))
 
-        def has_varied(one: str, other: str) -> bool:
-            if is_random is None:
-                was_typed = not self._typed_days.isdisjoint(varying.days_meant(one))
-                return one in self._present_then and other in present and not was_typed
-            # Now and then a token happens to look like a word, so it is enough if one of the two does not.
-            return len(one) == len(other) and (is_random(one) or is_random(other)) and self._is_fresh(one, other)
+        return _has_same_parts(old, new, [*(self.id_kinds() if kinds is None else kinds), (MOMENT, is_present_again)])
 
-        return all(
-            (at % 2 and one != other and has_varied(one, other)) or self._has_same_parts(one, other, level + 1, present)
-            for at, (one, other) in enumerate(zip(old_parts, new_parts, strict=True))
-        )
+    def _is_fresh_token(self, old: str, new: str) -> bool:
+        """A CSRF token may be another on every page."""
+        (name, _, one), (new_name, _, other) = old.partition("="), new.partition("=")
+        if is_fresh := name == new_name and fresh_ids.is_token(one) and fresh_ids.is_token(other):
+            self._new_ids[old] = new
+        return is_fresh
 
-    def _is_fresh(self, old: str, new: str) -> bool:
-        is_new = old not in self._new_ids and new not in self._taken_ids and new not in self._recorded_ids
-        if is_new and not (_CODE.fullmatch(old) and _CODE.fullmatch(new)):
+    def _is_signed_anew(self, old: str, new: str) -> bool:
+        before, after = fresh_ids.signed_data(old), fresh_ids.signed_data(new)
+        if not (before and after and len(before) == len(after) and fresh_ids.are_random_ids(old[-27:], new[-27:])):
+            return False
+        if len(before[-1]) == len(after[-1]) and fresh_ids.is_time_of_signing(after[-1]):
+            del before[-1], after[-1]
+        if is_same := all(map(self._is_same, before, after)):
+            self._new_ids[old] = new
+        return is_same
+
+    def _is_fresh_id(self, old: str, new: str) -> bool:
+        return fresh_ids.are_random_ids(old, new) and self.stands_for(old, new)
+
+    def stands_for(self, old: str, new: str) -> bool:
+        """Pair two ids, unless either has been met with another."""
+        if old not in self._new_ids and new not in self._taken_ids and new not in self._recorded_ids:
             self._new_ids[old] = new
             self._taken_ids.add(new)
         return self._new_ids.get(old) == new
@@ -131,7 +163,25 @@ class Comparison:
     def _recorded_ids(self) -> set[str]:
         lines: set[str] = set()
         map_text(list(self._outcomes), lines.add)
-        return {word for pattern, _ in _ID_KINDS for line in lines for word in pattern.findall(line)}
+        return {word for pattern in (HEX_ID, BASE64, LONG_WORD) for line in lines for word in pattern.findall(line)}
+
+
+def _has_same_parts(old: str, new: str, kinds: list[IdKind]) -> bool:
+    if old == new or not kinds:
+        return old == new
+    (pattern, has_varied), *later = kinds
+    old_parts, new_parts = pattern.split(old), pattern.split(new)
+    if len(old_parts) != len(new_parts):
+        old_parts, new_parts = [old], [new]
+    return all(
+        (at % 2 and one != other and has_varied(one, other)) or _has_same_parts(one, other, later)
+        for at, (one, other) in enumerate(zip(old_parts, new_parts, strict=True))
+    )
+
+
+def _without_pieces(text: str, ids: Iterable[str]) -> str:
+    known = " ".join(ids).lower()
+    return " ".join(word for word in _WORD.findall(text) if not (word.endswith("…") or word.lower() in known))
 
 
 def present_times_in(outcome: Mapping[str, Any], since: float, until: float) -> Iterator[str]:
@@ -141,7 +191,7 @@ def present_times_in(outcome: Mapping[str, Any], since: float, until: float) -> 
             yield from present_times_in(value, since, until)
         else:
             for line in _as_lines(key, value):
-                yield from varying.present_times(line, since, until)
+                yield from present_times(line, since, until)
 
 
 def _as_lines(key: str, value: Any) -> list[str]:
@@ -149,7 +199,9 @@ def _as_lines(key: str, value: Any) -> list[str]:
         return [f"{name}: {as_json(state)}" for name, state in value.items()]
     members = value if isinstance(value, list) else [] if value is None else [value]
     lines = [member if isinstance(member, str) else as_json(member) for member in members]
-    return list(map(unquote_plus, lines)) if key in ("url", "requests") else lines
+    if key in ("url", "requests"):
+        lines = [line.replace("+", " ") for line in lines]
+    return [_ESCAPES.sub(lambda run: unquote(run[0]), each) for each in lines] if key in _WITH_URLS else lines
 
 
 def _compiled(pattern: str | re.Pattern[str]) -> re.Pattern[str]:

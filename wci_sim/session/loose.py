@@ -4,10 +4,14 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from wci_sim.masking import PASSWORD_MASK
+from wci_sim.session.fresh_ids import BASE64, HEX_ID, LONG_WORD
 from wci_sim.session.outcomes import as_json
-from wci_sim.session.varying import BASE64, HEX_ID, LONG_WORD, MONTH, WEEKDAY, is_random_base64, is_random_word
+from wci_sim.session.present_time import MONTH, WEEKDAY
 
+_WORD_OF_A_URL = re.compile(r"(?:^|[+/])[A-Z]?[a-z]{3,}(?:[+/]|$)")
+# Such as PAYMENT_FAILED or Error_404.
+_NAME = re.compile(r"(?:(?:[A-Z][a-z]++|[A-Z]++|[a-z]++)?\d*+(?:[-_]|$))++")
+_CHANGE_OF_KIND = re.compile(r"[a-z](?=[A-Z\d])|[A-Z](?=[A-Z\d])|\d(?=[A-Za-z])")
 _COLON = r"(?::|%3A)"
 _VOLATILE_NAME = r"csrf|xsrf|token|nonce|timestamp|signature|session_?id"
 _VOLATILE_KEY = re.compile(_VOLATILE_NAME, re.IGNORECASE)
@@ -26,33 +30,47 @@ _VOLATILE_TEXT = re.compile(
 )
 
 
-def differences(recorded: Any, replayed: Any, path: str = "") -> Iterator[str]:
-    """The lines of a diff, which leaves out what differs only by tokens and times."""
+def differences(recorded: Any, replayed: Any, path: str = "", wildcard: object = ...) -> Iterator[str]:
+    """The lines of a diff, which leaves out what differs only by tokens and times, or is now `wildcard`."""
     if isinstance(recorded, dict) and isinstance(replayed, dict):
-        old, new = ({steady(key): key for key in each} for each in (recorded, replayed))
+        old, new = ({with_stars(key): key for key in each} for each in (recorded, replayed))
         for name, key in (new | old).items():
             if not (name in old and name in new and _VOLATILE_KEY.search(key)):
                 before, after = recorded.get(old.get(name)), replayed.get(new.get(name))
-                yield from differences(before, after, f"{path}.{key}" if path else key)
-    # Traces of format 1 did not mask card numbers and one-time codes.
-    elif replayed not in (recorded, PASSWORD_MASK) and not _is_same(as_json(recorded), as_json(replayed)):
+                yield from differences(before, after, f"{path}.{key}" if path else key, wildcard)
+    elif replayed not in (recorded, wildcard) and not _is_same(as_json(recorded), as_json(replayed)):
         if recorded is not None:
             yield f"- {path}: {as_json(recorded)}"
         if replayed is not None:
             yield f"+ {path}: {as_json(replayed)}"
 
 
-def steady(text: str) -> str:
+def with_stars(text: str) -> str:
     """With a star for each part that differs from run to run."""
     text = text.replace(" …", "…")
     text = BASE64.sub(lambda word: "*" if is_random_base64(word[0]) else word[0], HEX_ID.sub("*", text))
     return _VOLATILE_TEXT.sub("*", LONG_WORD.sub(lambda word: "*" if is_random_word(word[0]) else word[0], text))
 
 
+def is_random_base64(word: str) -> bool:
+    """A path or a query can be made of the same characters."""
+    return is_random_word(word) and (word.endswith("=") or not _WORD_OF_A_URL.search(word))
+
+
+def is_random_word(word: str) -> bool:
+    """A token keeps changing between small letters, capitals and digits, as no name or slug does."""
+    is_restless = len(_CHANGE_OF_KIND.findall(word)) * 6 >= len(word)
+    return is_restless and word.count("-") * 5 < len(word) and not _NAME.fullmatch(word)
+
+
 def _is_same(recorded: str, replayed: str) -> bool:
     """Now and then a token happens to look like a word, so one that stands opposite a token counts as one too."""
     for pattern, is_random in ((BASE64, is_random_base64), (LONG_WORD, is_random_word)):
         for old, new in zip(pattern.findall(recorded), pattern.findall(replayed), strict=False):
-            if len(old) == len(new) and is_random(old) != is_random(new) and steady(recorded) != steady(replayed):
+            if (
+                len(old) == len(new)
+                and is_random(old) != is_random(new)
+                and with_stars(recorded) != with_stars(replayed)
+            ):
                 replayed = replayed.replace(new, old)
-    return steady(recorded) == steady(replayed)
+    return with_stars(recorded) == with_stars(replayed)

@@ -11,14 +11,17 @@ from wci_sim.session.verdicts import Result, navigation_of
 from wci_sim.spec.results import ActionResult
 
 
-def describe_result(result: Result, origin: str) -> dict[str, Any]:
+def describe_result(result: Result | BaseException, origin: str, *, with_states: bool) -> dict[str, Any]:
+    """Where nodes are inferred, the page tells of states, since what is inferred changes between releases."""
+    if isinstance(result, BaseException):
+        return {"raised": type(result).__name__}
     outcome: dict[str, Any] = {}
     if isinstance(result, ActionResult):
         if result.error:
             outcome["error"] = result.error.code
-        if result.state_change:
+        if with_states and result.state_change:
             outcome["state"] = with_relative_link(result.state_change.after, origin)
-        if result.side_effects:
+        if with_states and result.side_effects:
             outcome["sideEffects"] = {effect.node_id: effect.change for effect in result.side_effects}
     if navigation := navigation_of(result):
         outcome |= {"method": navigation.method, "url": within(origin, navigation.url), "status": navigation.status}

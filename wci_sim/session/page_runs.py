@@ -8,21 +8,15 @@ import msgspec
 from wci_sim import limits
 from wci_sim.errors import UsageError
 
-PARTS = ("text", "nodes", "states", "fields", "attributes")
-
 _Run = tuple[int, int, int]
 _SHORTEST_RUN = 16
 
 
-class _WrittenPage(msgspec.Struct, forbid_unknown_fields=True):
+class _Head(msgspec.Struct):
     number: int
     url: str
     title: str = ""
-    text: list[str | _Run] = []
-    nodes: list[str | _Run] = []
-    states: list[str | _Run] = []
-    fields: list[str | _Run] = []
-    attributes: list[str | _Run] = []
+    format: int | None = None
 
 
 class PageWriter:
@@ -34,8 +28,9 @@ class PageWriter:
     def write(self, page: dict[str, Any]) -> dict[str, Any]:
         self._count += 1
         written = {"number": self._count, **{key: each for key, each in page.items() if each}}
-        for part in filter(page.get, PARTS):
-            lines = page[part]
+        for part, lines in page.items():
+            if not (lines and isinstance(lines, list)):
+                continue
             written[part] = list(self._runs(part, lines))
             self._places |= {(part, line): (self._count, lines, at) for at, line in reversed(list(enumerate(lines)))}
         return written
@@ -61,14 +56,14 @@ class PageReader:
 
     def read(self, fields: object) -> dict[str, Any]:
         try:
-            written = msgspec.convert(fields, _WrittenPage)
+            head, rest = msgspec.convert(fields, _Head), msgspec.convert(fields, dict[str, Any])
+            rest = {part: each for part, each in rest.items() if part not in head.__struct_fields__}
+            parts = msgspec.convert(rest, dict[str, list[str | _Run]])
         except msgspec.ValidationError as error:
             raise UsageError(f'the outcome\'s "page" is wrong: {error}') from None
-        page: dict[str, Any] = {"url": written.url, "title": written.title}
-        for part in PARTS:
-            page[part] = [line for each in getattr(written, part) for line in self._lines(part, each)]
-        self._pages[written.number] = page
-        return page
+        page = {part: [line for each in runs for line in self._lines(part, each)] for part, runs in parts.items()}
+        self._pages[head.number] = page
+        return {"format": head.format, "url": head.url, "title": head.title, **page}
 
     def _lines(self, part: str, written: str | _Run) -> list[str]:
         if isinstance(written, str):

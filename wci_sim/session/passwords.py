@@ -12,8 +12,8 @@ from urllib.parse import quote
 from wci_sim.errors import UsageError
 from wci_sim.masking import PASSWORD_MASK, Secrets, map_text
 
-_PLACEHOLDER = re.compile(r"\{\{password:(.+?)\}\}|\{\{\\(\\*password:)")
-_LOOKALIKE = re.compile(r"\{\{(\\*password:)")
+_PLACEHOLDER = re.compile(r"\{\{\s*+password\s*+:(.+?)\}\}|\{\{\\(\\*+\s*+password\s*+:)")
+_LOOKALIKE = re.compile(r"\{\{(\\*+\s*+password\s*+:)")
 
 
 class Placeholders:
@@ -43,23 +43,18 @@ class GivenPasswords:
     def __init__(self, steps: Iterable[Mapping[str, Any]], given: Mapping[str, str] | None) -> None:
         names = dict.fromkeys(name for step in steps for name in _names_in(step))
         in_environment = {name: os.environ[_variable_for(name)] for name in names if _variable_for(name) in os.environ}
-        self._by_name = in_environment | dict(given or {})
-        if missing := [name for name in names if name not in self._by_name]:
+        self.by_name = in_environment | dict(given or {})
+        if missing := [name for name in names if name not in self.by_name]:
             ids, variables = ", ".join(missing), ", ".join(map(_variable_for, missing))
             raise UsageError(f"the steps need a password for {ids}: give it by that id, or set {variables}")
         self.secrets = Secrets()
-        for name, password in self._by_name.items():
+        for name, password in self.by_name.items():
             if not isinstance(password, str):
                 raise UsageError(f"the password for {name} must be a string, not {type(password).__name__}")
             self.secrets.add(password)
 
     def used_by(self, step: Mapping[str, Any]) -> list[str]:
-        return [self._by_name[name] for name in _names_in(step)]
-
-    def mask_everywhere(self, text: str) -> str:
-        for password in sorted(filter(None, self._by_name.values()), key=len, reverse=True):
-            text = text.replace(password, PASSWORD_MASK)
-        return text
+        return [self.by_name[name] for name in _names_in(step)]
 
     def fill_in(self, step: Mapping[str, Any]) -> dict[str, Any]:
         is_url = "open" in step or step.get("action") == "navigate"
@@ -67,7 +62,8 @@ class GivenPasswords:
         def meaning(match: re.Match[str]) -> str:
             if match[1] is None:
                 return "{{" + match[2]
-            return quote(self._by_name[match[1]], safe="") if is_url else self._by_name[match[1]]
+            password = self.by_name[match[1].strip()]
+            return quote(password, safe="") if is_url else password
 
         return {
             key: map_text(each, lambda text: _PLACEHOLDER.sub(meaning, text)) if key in ("open", "value") else each
@@ -78,7 +74,7 @@ class GivenPasswords:
 def _names_in(step: Mapping[str, Any]) -> list[str]:
     found: list[tuple[str, str]] = []
     map_text([step.get("open"), step.get("value")], lambda text: found.extend(_PLACEHOLDER.findall(text)))
-    return [name for name, _ in found if name]
+    return [name.strip() for name, _ in found if name]
 
 
 def _variable_for(name: str) -> str:

@@ -9,6 +9,7 @@ from wci_sim.dom import Document, Element, InputElement
 from wci_sim.forks import Cache, Forkable
 from wci_sim.limits import DIALOGS, PROBLEMS, SIDE_EFFECTS
 from wci_sim.masking import PASSWORD_MASK
+from wci_sim.session.acted_on import ActedOn
 from wci_sim.session.log_reader import LogCounts, LogReader, log_counts
 from wci_sim.session.shown_pages import ForkedPage, PageWatch, ShownPage, UnreadPage
 from wci_sim.session.steps import Fields
@@ -16,12 +17,13 @@ from wci_sim.session.tab import Tab
 from wci_sim.session.trace import RecordedStep, Trace
 from wci_sim.session.verdicts import Result, navigation_of, problems_in
 from wci_sim.spec.frames import find_node
+from wci_sim.spec.handles import id_for
 from wci_sim.spec.results import ActionResult, Problem
 
 # Changed pages are kept as forks up to this size. Later ones are read at once, which takes longer and less room.
 FORKED_PAGE_BYTES = 32 * 1024 * 1024
 
-Begun = tuple[PageWatch, LogCounts]
+Begun = tuple[PageWatch, LogCounts, ActedOn | None]
 
 
 class Recorder(Forkable):
@@ -34,18 +36,19 @@ class Recorder(Forkable):
         self._tab = tab
         self._trace = trace
 
-    def begin(self, *, may_stay: bool = True) -> Begun:
+    def begin(self, request: object = None, *, may_stay: bool = True) -> Begun:
         tab, watch = self._tab, self._watch
         if watch is None or watch.document is not tab.bridge.document:
-            watch = self._watch = PageWatch(tab.bridge.document)
+            watch = self._watch = PageWatch(tab.bridge.document, is_annotated=self._trace.options["annotate"])
         if may_stay and not watch.document.ignores_sheets:
             watch.watch_styles()
-        return watch, log_counts(tab.client.sent_count, tab.runner.scripts)
+        target = None if request is None or watch.results_tell_states else _target(request, watch.document)
+        return watch, log_counts(tab.client.sent_count, tab.runner.scripts), target
 
     def end_action(self, begun: Begun, request: object, ending: ActionResult | BaseException) -> None:
-        (watch, counts), tab = begun, self._tab
+        (watch, counts, _), tab = begun, self._tab
         watch.has_other_states = False
-        if isinstance(ending, ActionResult):
+        if watch.results_tell_states and isinstance(ending, ActionResult):
             has_news = counts != log_counts(tab.client.sent_count, tab.runner.scripts)
             watch.has_changed |= len(ending.side_effects) >= SIDE_EFFECTS
             has_more = has_news or ending.navigation or watch.shows_something_else
@@ -60,9 +63,12 @@ class Recorder(Forkable):
         self._end(begun, fields, ending, is_secret=False)
 
     def _end(self, begun: Begun, fields: Fields, ending: Result | BaseException, *, is_secret: bool) -> None:
-        watch, consequences = begun[0], LogReader(self._tab, begun[1]).consequences()
+        watch, counts, target = begun
+        consequences = LogReader(self._tab, counts).consequences()
         if isinstance(ending, BaseException):
-            return self._trace.add(RecordedStep(fields, is_secret, consequences, raised=type(ending).__name__))
+            return self._trace.add(
+                RecordedStep(fields, is_secret, consequences, None, None, time.time(), type(ending).__name__, target)
+            )
         if ending is not None and (problems := problems_in(consequences, ending) + self._sheet_problems()):
             ending.problems = problems
         if ending is not None and consequences.dialogs:
@@ -71,7 +77,7 @@ class Recorder(Forkable):
             self._page(watch) if navigation_of(ending) or watch.shows_something_else or self._has_left(watch) else None
         )
         watch.clear()
-        return self._trace.add(RecordedStep(fields, is_secret, consequences, ending, page, time.time()))
+        return self._trace.add(RecordedStep(fields, is_secret, consequences, ending, page, time.time(), target=target))
 
     def _sheet_problems(self) -> list[Problem]:
         document = self._tab.bridge.document
@@ -95,6 +101,10 @@ class Recorder(Forkable):
             self._forked_bytes += page.size
             return page
         return ShownPage.of(document, is_annotated=trace.options["annotate"])
+
+
+def _target(request: object, document: Document) -> ActedOn | None:
+    return ActedOn.of(find_node(document, id_for(document, read_request(request)[0])))
 
 
 def _read(request: object, ending: ActionResult | BaseException, document: Document) -> tuple[Fields, bool]:

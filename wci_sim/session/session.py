@@ -275,7 +275,7 @@ class Session(Shorthands, Forkable):
             self.backlog.add(self.wait(delay))
         self.backlog.catch_up()
         tab.policy.on_decision, recorder = self.trace.add_plain, self._recorder
-        begun = recorder.begin()
+        begun = recorder.begin(request)
         try:
             result = tab.bridge.dispatch(request)
         except BaseException as error:

@@ -7,96 +7,105 @@ from typing import Any, NamedTuple, Self
 
 from msgspec.structs import replace
 
-from wci_sim.dom import Control, Document, Element, Node, ParentNode
+from wci_sim.dom import Document, Element, Node, ParentNode, parse_html
 from wci_sim.dom.navigation import BrowsingContext
 from wci_sim.dom.observers import LiveState, Observer
+from wci_sim.errors import LimitError
 from wci_sim.forks import Fork
 from wci_sim.session.outcomes import as_json, with_relative_link, within
 from wci_sim.session.page import PageSource
-from wci_sim.session.shown_attributes import shown_attributes
+from wci_sim.session.shown_elements import MAY_SHOW_MORE, ControlState, digest, element_lines
+from wci_sim.session.steps import VERSION
 from wci_sim.spec.drafts import DraftSource
 from wci_sim.spec.frames import id_prefix, offers_frames
 from wci_sim.spec.index import NodeIndex
-from wci_sim.spec.live_state import control_state
 from wci_sim.spec.roster import is_wci_node
-from wci_sim.spec.wire import State, WciNodeSpec
+from wci_sim.spec.wire import WciNodeSpec
 
 _OF_FIELDS = (LiveState.VALUE, LiveState.CHECKED)
 _NOWHERE = BrowsingContext()
 _NOTHING = Observer()
 
 
-class _Field(NamedTuple):
-    name: str
-    state: State
-    is_node: bool
-
-    def __str__(self) -> str:
-        return f"{self.name}: {as_json(self.state)}"
-
-
 class ShownPage(NamedTuple):
-    """Quick to take, since it holds what the document's caches hold. `describe` does the rest."""
+    """Facts of the DOM, and nothing that is inferred from it. `describe` does the work that can be put off."""
 
     url: str
     title: str
     marked_text: str
     nodes: list[WciNodeSpec]
-    inferred_ids: frozenset[str]
-    fields: list[_Field]
-    """The shown controls, unless the annotator keeps their values in the nodes' states."""
-    attributes: list[str]
+    """The author's own."""
+    states: list[str]
+    """Those that `nodes` lack: what fields hold where results tell of that, and else those of hidden nodes."""
+    elements: list[str]
+    limit: str = ""
+    """Why the page was read without its style sheets."""
 
     @classmethod
     def of(cls, document: Document, *, is_annotated: bool) -> Self:
+        try:
+            return cls._with_frames(document, is_annotated)
+        except LimitError as error:
+            return cls.past_limit(parse_html(document.serialize(), url=document.url), error)
+
+    @classmethod
+    def past_limit(cls, copy: Document, error: LimitError) -> Self:
+        """What can still be compared of a page whose styles cannot be worked out."""
+        copy.ignores_sheets = True
+        try:
+            return cls._with_frames(copy, is_annotated=False)._replace(limit=str(error))
+        except LimitError:
+            return cls(copy.url, copy.title, "", [], [], [digest(copy.serialize().encode())], str(error))
+
+    @classmethod
+    def _with_frames(cls, document: Document, is_annotated: bool) -> Self:
         from wci_sim.distiller.outline import marked_text
 
         page = cls._without_frames(document, is_annotated)._replace(marked_text=marked_text(document, fields=False))
-        for inner in filter(_is_shown, document.documents()[1:]):
+        for inner in filter(is_shown, document.documents()[1:]):
             part, prefix = cls._without_frames(inner, is_annotated), id_prefix(inner)
             text = "" if offers_frames(document) else marked_text(inner, fields=False)  # Else it is read in place.
             page = page._replace(
                 marked_text=page.marked_text + text,
                 nodes=page.nodes + [replace(node, id=prefix + node.id) for node in part.nodes],
-                inferred_ids=page.inferred_ids | {prefix + name for name in part.inferred_ids},
-                fields=page.fields + part.fields,
-                attributes=page.attributes + part.attributes,
+                states=page.states + part.states,
+                elements=page.elements + part.elements,
             )
         return page
 
     @classmethod
     def _without_frames(cls, document: Document, is_annotated: bool) -> Self:
-        if (source := DraftSource.on(document)) is not None:
-            source.write_out()
-        index = NodeIndex.of(document)
-        nodes = index.all_specs()
-        inferred = frozenset(filter(index.inferred_ids.__contains__, index.ids.values()) if is_annotated else ())
-        controls = () if is_annotated else document.query_selector_all("input, select, textarea")
-        fields = [_field(each) for each in controls if isinstance(each, Control) and each.check_visibility()]
-        attributes = shown_attributes(document, with_links=not is_annotated)
-        return cls(document.url, document.title, "", nodes, inferred, fields, attributes)
+        nodes, elements = _authors_nodes(document), list[str]()
+        states = [f"{node.id}: {as_json(node.state)}" for node in nodes if is_annotated and node.hidden and node.state]
+        for element in document.with_custom_controls(MAY_SHOW_MORE).flat(document.body or document):
+            if element.check_visibility():
+                control = ControlState.of(element)
+                if control and control.held and not is_annotated and is_wci_node(element):
+                    states.append(f"field {element.attr('name') or element.id}: {as_json(control.held)}")
+                    control = control._replace(held={})
+                elements += element_lines(element.local_name, element.attr, control)
+        return cls(document.url, document.title, "", [node for node in nodes if not node.hidden], states, elements)
 
     @property
     def size(self) -> int:
         """About how many bytes it holds."""
-        return len(self.marked_text) + 100 * (len(self.fields) + len(self.attributes)) + 50 * len(self.nodes)
+        return len(self.marked_text) + 100 * (len(self.states) + len(self.elements)) + 50 * len(self.nodes)
 
     def describe(self, origin: str) -> dict[str, Any]:
         from wci_sim.distiller.outline import as_shown_text
 
-        lines = as_shown_text(self.marked_text).replace(f"{origin}/", "/").split("\n")
-        text = [line for each in lines if (line := " ".join(each.split()))]
-        nodes, said = [node for node in self.nodes if not node.hidden], set(text)
+        text = text_lines(as_shown_text(self.marked_text), origin)
+        nodes, said = self.nodes, set(text)
         states = [f"{node.id}: {as_json(with_relative_link(node.state, origin))}" for node in nodes if node.state]
         return {
+            "format": VERSION,
             "url": within(origin, self.url),
             "title": self.title,
             "text": text,
-            # How an inferred node is worded is the annotator's affair, and may change from release to release.
-            "nodes": [node.id if node.id in self.inferred_ids else _line_for(node, said) for node in nodes],
-            "states": states + [f"field {field}" for field in self.fields if field.is_node],
-            "fields": [str(field) for field in self.fields if not field.is_node],
-            "attributes": [line.replace(f"{origin}/", "/") for line in self.attributes],
+            "nodes": [node_line(node, said) for node in nodes],
+            "states": states + self.states,
+            "elements": [line.replace(f"{origin}/", "/") for line in self.elements],
+            "limits": [self.limit] if self.limit else [],
         }
 
 
@@ -111,7 +120,11 @@ class UnreadPage(NamedTuple):
 
     def describe(self, origin: str) -> dict[str, Any]:
         source = self._with_body(zlib.decompress) if self.is_compressed else self.source
-        return ShownPage.of(source.open(), is_annotated=source.annotates).describe(origin)
+        try:
+            page = ShownPage.of(source.open(), is_annotated=source.annotates)
+        except LimitError as error:
+            page = ShownPage.past_limit(source._replace(annotates=False, sheets=None).open(), error)
+        return page.describe(origin)
 
     def _with_body(self, change: Callable[[bytes], bytes]) -> PageSource:
         response = self.source.response
@@ -142,17 +155,28 @@ class ForkedPage(NamedTuple):
         return ShownPage.of(self.document, is_annotated=False).describe(origin)
 
 
-def _is_shown(framed: Document) -> bool:
+def is_shown(framed: Document) -> bool:
     frame = framed.frame_element
-    return frame is None or (frame.owner_document.styles.obstacle(frame) is None and _is_shown(frame.owner_document))
+    return frame is None or (frame.owner_document.styles.obstacle(frame) is None and is_shown(frame.owner_document))
 
 
-def _field(control: Control) -> _Field:
-    state = control_state(control) | ({"disabled": True} if control.is_disabled else {})
-    return _Field(control.attr("name") or control.id, state, is_wci_node(control))
+def _authors_nodes(document: Document) -> list[WciNodeSpec]:
+    source = DraftSource.on(document)
+    if source is not None:
+        if not source.authored():
+            return []
+        source.write_out()
+    index = NodeIndex.of(document)
+    if source is None:
+        return index.all_specs()
+    return index.specs([key for key, name in index.ids.items() if name not in index.inferred_ids])
 
 
-def _line_for(node: WciNodeSpec, text: set[str]) -> str:
+def text_lines(text: str, origin: str) -> list[str]:
+    return [line for each in text.replace(f"{origin}/", "/").split("\n") if (line := " ".join(each.split()))]
+
+
+def node_line(node: WciNodeSpec, text: set[str]) -> str:
     options, desc = node.options and as_json(node.options), " ".join(node.desc.split())
     facts = (node.role, node.action, node.required and "required", node.precondition, options)
     line = f"{node.id} ({', '.join(fact for fact in facts if fact)})"
@@ -164,8 +188,10 @@ class PageWatch(Observer):
 
     is_forked = _watches_styles = False
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, *, is_annotated: bool) -> None:
         self.document = document
+        self.results_tell_states = not is_annotated
+        """Whether an action that only changes nodes' states needs no page."""
         self.clear()
         document.observe(self)
 
@@ -173,8 +199,11 @@ class PageWatch(Observer):
         """A change of style is reported only for the elements that have been asked about."""
         if not self._watches_styles:
             self._watches_styles = True
-            for element in self.document.styles.touched():
-                self.document.styles.of(element)
+            try:
+                for element in self.document.styles.touched():
+                    self.document.styles.of(element)
+            except LimitError:
+                self.has_changed = True
 
     def clear(self) -> None:
         self._url = self.document.url
@@ -184,12 +213,15 @@ class PageWatch(Observer):
 
     @property
     def shows_something_else(self) -> bool:
-        if not self.document.ignores_sheets:
-            self.document.styles.refresh()
+        try:
+            if not self.document.ignores_sheets:
+                self.document.styles.refresh()
+        except LimitError:
+            return True
         return self.has_changed or self.document.has_frames or self.document.url != self._url
 
     def attribute_changed(self, element: Element, name: str, old: str | None) -> None:
-        if name == "data-wci-state":
+        if name == "data-wci-state" and self.results_tell_states:
             self.has_other_states = True
         elif old != element.attr(name):
             self.has_changed = True
@@ -204,5 +236,5 @@ class PageWatch(Observer):
         self.has_changed = True
 
     def state_changed(self, element: Element, state: LiveState) -> None:
-        if state is LiveState.TOP_LAYER or (state in _OF_FIELDS and not is_wci_node(element)):
-            self.has_changed = True
+        if state is LiveState.TOP_LAYER or state in _OF_FIELDS:
+            self.has_changed |= not (state in _OF_FIELDS and self.results_tell_states and is_wci_node(element))

@@ -19,12 +19,13 @@ from wci_sim.dom.css.screen import DEFAULT_VIEWPORT
 from wci_sim.dom.text import well_formed
 from wci_sim.errors import LimitError, UsageError
 from wci_sim.files import read_bounded, write_whole
+from wci_sim.session.acted_on import ActedOn
 from wci_sim.session.page_runs import PageReader
 from wci_sim.spec.annotations import json_depth
 
 Fields = dict[str, Any]
 
-VERSION = 2
+VERSION = 3
 
 _HOST_STEPS: dict[str, tuple[type | tuple[type, ...], str]] = {
     "open": (str, "a URL"),
@@ -56,6 +57,7 @@ class Options(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
 
 class Header(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
     version: int = msgspec.field(name="wci_sim_trace")
+    """0 for steps that came without this line."""
     options: Options = msgspec.field(default_factory=Options)
     dropped: int = 0
     """How many steps came after the trace was full."""
@@ -77,11 +79,6 @@ class StepFile(NamedTuple):
     header: Header
     steps: list[Step]
 
-    @property
-    def is_of_format_1(self) -> bool:
-        """Steps that were taken out of a trace of format 1 are known by their outcomes."""
-        return self.header.version == 1 or any("title" in (step.outcome or ()) for step in self.steps)
-
 
 def read_steps(data: bytes, name: str) -> StepFile:
     """All the steps of a file, so that a bad line is found before any step has run."""
@@ -90,7 +87,7 @@ def read_steps(data: bytes, name: str) -> StepFile:
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise UsageError(f"{name}:{line}: this is not UTF-8: save the file as UTF-8") from None
-    header, steps, pages = Header(VERSION), list[Step](), PageReader()
+    header, steps, pages = Header(0), list[Step](), PageReader()
     for number, line_text in enumerate(re.split(r"\r\n?|\n", text), 1):
         if (stripped := line_text.strip()) and not stripped.startswith(("#", "//")):
             try:
@@ -170,16 +167,28 @@ def _read_header(fields: Fields) -> Header:
     return header
 
 
-def _read_step(line: int, fields: Fields, pages: PageReader) -> Step:
-    outcome = fields.pop("outcome", None)
+def _read_outcome(outcome: object, pages: PageReader) -> Fields | None:
     if not isinstance(outcome, dict | None):
         raise UsageError('"outcome" takes an object')
     if outcome and "page" in outcome:
         outcome["page"] = pages.read(outcome["page"])
+    if outcome and "target" in outcome:
+        try:
+            msgspec.convert(outcome["target"], ActedOn)
+        except msgspec.ValidationError as error:
+            raise UsageError(f'the outcome\'s "target" is wrong: {error}') from None
+    return outcome
+
+
+def _read_step(line: int, fields: Fields, pages: PageReader) -> Step:
+    outcome = _read_outcome(fields.pop("outcome", None), pages)
     kind = next((key for key in fields if key in _HOST_STEPS), None)
-    if unknown := [key for key in fields if key not in ((kind,) if kind else _REQUEST_KEYS)]:
+    keys = (kind, "as_agent") if kind in ("open", "back", "reload") else (kind,) if kind else _REQUEST_KEYS
+    if unknown := [key for key in fields if key not in keys]:
         expected = f"nodeId, action and value, or one of {', '.join(_HOST_STEPS)}"
         raise UsageError(f"unexpected key {unknown[0]!r}: a step has {expected}")
+    if fields.get("as_agent", True) is not True:
+        raise UsageError('"as_agent" takes true')
     if kind is not None:
         types, description = _HOST_STEPS[kind]
         value = fields[kind]

@@ -12,6 +12,7 @@ import msgspec
 from wci_sim import limits
 from wci_sim.forks import Forkable, Shared
 from wci_sim.masking import Secrets, without_credentials
+from wci_sim.session.acted_on import ActedOn
 from wci_sim.session.log_reader import Consequences
 from wci_sim.session.outcomes import describe_consequences, describe_result, within
 from wci_sim.session.page_runs import PageWriter
@@ -24,7 +25,7 @@ from wci_sim.spec.results import ActionResult
 TRACE_STEPS = 20_000
 # Of the text and files that the steps send.
 TRACE_BYTES = 8 * 1024 * 1024
-# Pages are held as they come up to the first size, and then compressed, up to the second.
+# Pages are held as they come up to the first size, and then compressed, up to the second. Request bodies count too.
 LOOSE_PAGE_BYTES = 32 * 1024 * 1024
 PAGE_BYTES = 96 * 1024 * 1024
 
@@ -50,6 +51,7 @@ class RecordedStep(NamedTuple):
     page: ShownPage | UnreadPage | ForkedPage | _PackedPage | None = None
     real_time: float | None = None
     raised: str | None = None
+    target: ActedOn | None = None
 
     @classmethod
     def of(cls, result: ActionResult, real_time: float | None = None) -> Self:
@@ -113,6 +115,8 @@ class Trace(Forkable):
         """Link a step on, or count it as dropped."""
         if isinstance(entry, RecordedStep):
             value, entry = entry.fields.get("value"), self._with_page_counted(entry)
+            for request in entry.consequences.requests if entry.consequences else ():
+                self._page_bytes += len(request.body)
         else:
             value = entry.value
         if value is not None and value is not True:
@@ -163,7 +167,7 @@ class Trace(Forkable):
             if outcome is not None and "page" in outcome:
                 outcome["page"] = pages.write(outcome["page"])
             yield self._step(entry, placeholders) | ({} if outcome is None else {"outcome": outcome})
-            while lent and "action" in entry.fields:
+            while lent and entry.fields.keys() & {"action", "as_agent"}:
                 yield {"revoke": lent.pop()}
 
     def _step(self, entry: RecordedStep, placeholders: Placeholders) -> Fields:
@@ -178,20 +182,26 @@ class Trace(Forkable):
 
     def _outcomes(self, entries: list[RecordedStep]) -> Iterator[dict[str, Any] | None]:
         from wci_sim.session.comparing import present_times_in
+        from wci_sim.session.sent_fields import describe_sent
 
         origin, last_page, end = self.origin, None, self._real_start
+        with_states = not self.options["annotate"]
         for entry in entries:
             if entry.consequences is None:
                 yield None
                 continue
-            outcome: Fields = {"raised": entry.raised} if entry.raised else describe_result(entry.result, origin)
+            outcome: Fields = {"target": msgspec.to_builtins(entry.target)} if entry.target else {}
+            outcome |= {"raised": entry.raised} if entry.raised else {}
+            outcome |= describe_result(entry.result, origin, with_states=with_states)
             outcome |= describe_consequences(entry.consequences, entry.result, origin)
+            outcome |= describe_sent(entry.consequences.requests, origin, self._secrets.mask)
             if entry.page is not None:
                 page = entry.page.describe(origin)
                 is_told_by_result = "action" in entry.fields and not (navigation_of(entry.result) or _is_cut(outcome))
-                if not (is_told_by_result and last_page == page | {"states": None}):
+                untold = page | {"states": None} if with_states else page
+                if not (is_told_by_result and last_page == untold):
                     outcome["page"] = page
-                last_page = page | {"states": None}
+                last_page = untold
             outcome, end = self._secrets.mask_json(outcome), entry.real_time or end
             if present := sorted(set(present_times_in(outcome, self._real_start, end))):
                 outcome["now"] = present

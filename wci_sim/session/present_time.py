@@ -1,4 +1,4 @@
-"""What varies by itself from run to run: the present time, and random ids."""
+"""Telling the present time, which varies by itself from run to run, from any other date or time."""
 
 import re
 import time
@@ -30,22 +30,14 @@ _ALL_ZONES = range(-12 * 3600, 14 * 3600 + 1, 900)
 _LEAD_SECONDS = 60
 _LAG_SECONDS = 2
 
-HEX_ID = re.compile(r"(?<![^\W_])((?i:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})|[0-9a-f]{16,})(?![^\W_])")
-BASE64 = re.compile(r"(?<![\w+/-])((?:[A-Za-z\d+/]{4}){4,}+(?:[A-Za-z\d+/]{2}==|[A-Za-z\d+/]{3}=)?)(?![\w+/-])")
-LONG_WORD = re.compile(r"([\w-]{16,}(?:==?(?!\w))?)", re.ASCII)
-
-_WORD_OF_A_URL = re.compile(r"(?:^|[+/])[A-Z]?[a-z]{3,}(?:[+/]|$)")
-# Such as PAYMENT_FAILED or Error_404.
-_NAME = re.compile(r"(?:(?:[A-Z][a-z]++|[A-Z]++|[a-z]++)?\d*+(?:[-_]|$))++")
-_CHANGE_OF_KIND = re.compile(r"[a-z](?=[A-Z\d])|[A-Z](?=[A-Z\d])|\d(?=[A-Za-z])")
-
 
 def present_times(text: str, since: float, until: float) -> Iterator[str]:
     """The dates and times in a line that lie in a stretch of real time.
 
     They are read in UTC and in this machine's zone. A date and a time that fit together may be in any zone.
     """
-    pieces = MOMENT.findall(text)
+    if not (pieces := MOMENT.findall(text)):
+        return iter(())
     since, until = since - _LEAD_SECONDS, until + _LAG_SECONDS
     zones = {0, timegm(time.localtime(until)) - int(until)}
     dates, times = (list(filter(is_kind, pieces)) for is_kind in (_IS_DATE, _IS_TIME))
@@ -84,14 +76,3 @@ def _is_between(piece: str, since: float, until: float) -> bool:
         return piece.endswith("ago") or numbers[0] in (first.year, last.year)
     year = next((each for each in numbers if each > 31), numbers[2] if len(numbers) > 2 else None)
     return any((day.month, day.day) in meant and year in (None, day.year, day.year % 100) for day in days)
-
-
-def is_random_base64(word: str) -> bool:
-    """A path or a query can be made of the same characters."""
-    return is_random_word(word) and (word.endswith("=") or not _WORD_OF_A_URL.search(word))
-
-
-def is_random_word(word: str) -> bool:
-    """A token keeps changing between small letters, capitals and digits, as no name or slug does."""
-    is_restless = len(_CHANGE_OF_KIND.findall(word)) * 6 >= len(word)
-    return is_restless and word.count("-") * 5 < len(word) and not _NAME.fullmatch(word)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.session.format_1.record import PASSWORDS, TRACES, site
+from tests.old_traces.format_1.record import PASSWORDS, TRACES, site
 from wci_sim import Session
 from wci_sim.session import DivergenceError, replay
 

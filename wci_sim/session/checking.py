@@ -1,0 +1,126 @@
+"""Holding a session to the outcomes of a trace, step by step."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any, Protocol
+
+import msgspec
+
+from wci_sim.dom import Element
+from wci_sim.errors import WciError
+from wci_sim.session.acted_on import ActedOn
+from wci_sim.session.comparing import Comparison, Ignored, present_times_in
+from wci_sim.session.log_reader import Consequences
+from wci_sim.session.outcomes import describe_consequences, describe_result
+from wci_sim.session.sent_fields import describe_sent
+from wci_sim.session.session import Session
+from wci_sim.session.shown_pages import PageWatch, ShownPage
+from wci_sim.session.steps import Step, StepFile
+from wci_sim.session.verdicts import Result
+from wci_sim.spec.frames import find_node
+from wci_sim.spec.index import NodeIndex
+from wci_sim.spec.targets import targets
+
+Mask = Callable[[Any], Any]
+
+
+class LostTargetError(WciError):
+    """No node fits a step's description, or several do."""
+
+
+class Rules(Protocol):
+    """What a format decides about replay."""
+
+    comparison: Comparison
+
+    def in_force(self) -> AbstractContextManager[None]:
+        """Around all of a step."""
+
+    def begin(self, step: Step) -> None:
+        """Just before a step that has an outcome."""
+
+    def node_id(self, step: Step, recorded_id: str) -> str:
+        """That of the node to act on."""
+
+    def differences(self, step: Step, ending: Result | Exception, consequences: Consequences) -> Iterator[str]:
+        """The lines of a diff."""
+
+
+class CurrentRules:
+    def __init__(self, file: StepFile, session: Session, mask: Mask, ignore: Ignored) -> None:
+        self.comparison = Comparison([step.outcome or {} for step in file.steps], file.header.ignore, ignore)
+        self._session, self._mask = session, mask
+        self._before: ShownPage | None = None
+        self._last_read: tuple[PageWatch, ShownPage] | None = None
+
+    def in_force(self) -> AbstractContextManager[None]:
+        return nullcontext()
+
+    def begin(self, step: Step) -> None:
+        self._before = None if "page" in (step.outcome or ()) else self._page(step)
+
+    def node_id(self, step: Step, recorded_id: str) -> str:
+        """The id comes first, unless it was made of the time, which may now be another row's."""
+        if "target" not in (step.outcome or ()):
+            return recorded_id
+        wanted, document = msgspec.convert((step.outcome or {})["target"], ActedOn), self._session.document
+        named = find_node(document, recorded_id)
+        is_by_id = self._fits(wanted, ActedOn.of(named))
+        if is_by_id and not self.comparison.was_present(f"{wanted.name} {wanted.context}"):
+            return recorded_id
+        found = (element for each in document.documents() for element, _ in targets(each, wanted.role))
+        nodes = {element: now for element in found if (now := ActedOn.of(element))}
+        fitting = [element for element, now in nodes.items() if self._fits(wanted, now)]
+        in_place = [element for element, now in nodes.items() if (now.frame, now.path) == (wanted.frame, wanted.path)]
+        if len(fitting) != 1:
+            fitting = [each for each in in_place if self._fits(wanted, nodes[each], allows_pieces=not fitting)]
+        if fitting:
+            return nodes[fitting[0]].frame + _id_of(fitting[0])
+        if is_by_id:
+            return recorded_id
+        where = f' in "{wanted.context}"' if wanted.context else ""
+        raise LostTargetError(f'the page has not just one {wanted.role} "{wanted.name}"{where}')
+
+    def _fits(self, wanted: ActedOn, now: ActedOn | None, *, allows_pieces: bool = False) -> bool:
+        if now is None or now.role != wanted.role:
+            return False
+        pairs = self._mask([[wanted.name, now.name], [wanted.context, now.context], [wanted.frame, now.frame]])
+        return all(self.comparison.is_known_as(*pair, allows_pieces=allows_pieces) for pair in pairs)
+
+    def differences(self, step: Step, ending: Result | Exception, consequences: Consequences) -> Iterator[str]:
+        """A step that was recorded without a page must leave the page as it finds it."""
+        session, before, recorded = self._session, self._before, dict(step.outcome or {})
+        origin, result = session.trace.origin, None if isinstance(ending, Exception) else ending
+        outcome = describe_result(ending, origin, with_states=not session.annotates)
+        outcome |= describe_consequences(consequences, result, origin)
+        outcome |= describe_sent(consequences.requests, origin, self._mask)
+        if "raised" not in recorded | outcome and (after := self._page(None if before is None else step)) != before:
+            outcome["page"] = after.describe(origin)
+            if before is not None and not (recorded.keys() & {"url", "status"} or "url" in outcome):
+                recorded["page"] = page = before.describe(origin)
+                self.comparison.note_present({"now": list(present_times_in(page, self.comparison.start, time.time()))})
+                if self._result_tells_states(step):
+                    page["states"] = outcome["page"]["states"]
+        return self.comparison.differences(self._mask(recorded), self._mask(outcome))
+
+    def _result_tells_states(self, step: Step | None) -> bool:
+        return step is not None and "action" in step.fields and not self._session.annotates
+
+    def _page(self, step: Step | None) -> ShownPage:
+        """It is read again only if it has changed. Its states may be out of date, if the step's result tells them."""
+        document, is_annotated = self._session.bridge.document, self._session.annotates
+        if self._last_read is None or self._last_read[0].document is not document:
+            watch = PageWatch(document, is_annotated=is_annotated)
+        else:
+            watch, page = self._last_read
+            if (is_annotated or self._result_tells_states(step)) and not watch.shows_something_else:
+                return page
+        page = ShownPage.of(document, is_annotated=is_annotated)
+        watch.clear()
+        self._last_read = watch, page
+        return page
+
+
+def _id_of(element: Element) -> str:
+    return NodeIndex.of(element.owner_document).id_of(element) or ""

@@ -1,0 +1,101 @@
+"""A request's body as lines that can be read and compared: `total=18` for each field, whatever the encoding."""
+
+import json
+import re
+from collections.abc import Callable, Iterator, Sequence
+from email.parser import BytesParser
+from email.policy import HTTP
+from operator import itemgetter
+from typing import Any
+from urllib.parse import parse_qsl
+
+from wci_sim.masking import PASSWORD_MASK
+from wci_sim.net import SentRequest
+from wci_sim.session.fresh_ids import CSRF_NAME, is_token
+from wci_sim.session.outcomes import within
+from wci_sim.session.shown_elements import digest
+
+# What is past these is still compared, by its digest.
+_LONGEST_LINE = 20_000
+_MOST_CHARACTERS = 200_000
+# A script may send a hash of a password, by which it could be guessed.
+_WITHHELD_NAME = re.compile(rf"{CSRF_NAME}|passw|secret", re.IGNORECASE)
+
+Field = tuple[str, str]
+
+
+def describe_sent(requests: Sequence[SentRequest], origin: str, mask: Callable[[str], str]) -> dict[str, list[str]]:
+    """An outcome's `sent`: for each request with a body, a line for where it went, and then its fields."""
+    lines: list[str] = []
+    for request in requests:
+        if request.body:
+            lines.append(f"{request.method} {within(origin, request.url).partition('?')[0]} {_media_type(request)}")
+            lines += _lines(request, mask)
+    return {"sent": lines} if lines else {}
+
+
+def _lines(request: SentRequest, mask: Callable[[str], str]) -> Iterator[str]:
+    """In the order of their names. `mask` comes before any digest, so that another password gives the same."""
+    lines, room = (mask(_line(name, value)) for name, value in _fields(request)), _MOST_CHARACTERS
+    for line in lines:
+        if len(line) > _LONGEST_LINE:
+            line = f"{line[:40]}… {digest(line.encode(errors='replace'))}"
+        yield line
+        if (room := room - len(line)) < 0:
+            yield "and " + digest("\n".join(lines).encode(errors="replace"))
+
+
+def _media_type(request: SentRequest) -> str:
+    return (request.content_type or "").partition(";")[0].strip().lower()
+
+
+def _line(name: str, value: str) -> str:
+    if _WITHHELD_NAME.search(name) and is_token(value.strip('"')):
+        value = PASSWORD_MASK
+    return f"{name}={value}" if name else value
+
+
+def _fields(request: SentRequest) -> list[Field]:
+    kind, body = _media_type(request), request.body
+    if kind == "multipart/form-data" and (parts := list(_parts(request))):
+        return sorted(parts, key=itemgetter(0))
+    try:
+        text = body.decode()
+    except UnicodeDecodeError:
+        return [("", digest(body))]
+    try:  # Scripts send JSON under any type.
+        if text.lstrip().startswith(("{", "[")):
+            return list(_leaves("", json.loads(text, parse_float=_Number, parse_int=_Number)))
+    except (ValueError, RecursionError):
+        return [("", text)]
+    if kind == "application/x-www-form-urlencoded":
+        return sorted(parse_qsl(text, keep_blank_values=True, errors="backslashreplace"), key=itemgetter(0))
+    return [("", line) for line in text.split("\n")]
+
+
+class _Number(str):
+    """As it was sent, with every digit."""
+
+    __slots__ = ()
+
+
+def _leaves(path: str, value: Any) -> Iterator[Field]:
+    if isinstance(value, dict) and value:
+        for name in sorted(value):
+            yield from _leaves(f"{path}.{name}" if path else name, value[name])
+    elif isinstance(value, list) and value:
+        for index, member in enumerate(value):
+            yield from _leaves(f"{path}[{index}]", member)
+    else:
+        yield path, str(value) if isinstance(value, _Number) else json.dumps(value, ensure_ascii=False)
+
+
+def _parts(request: SentRequest) -> Iterator[Field]:
+    head = f"Content-Type: {request.content_type}\r\n\r\n".encode()
+    for part in BytesParser(policy=HTTP).parsebytes(head + request.body).iter_parts():
+        name, content = str(part.get_param("name", "", "content-disposition")), part.get_payload(decode=True)
+        content = content if isinstance(content, bytes) else part.as_bytes()
+        if (file_name := part.get_filename()) is None:
+            yield name, content.decode(errors="backslashreplace")
+        else:
+            yield name, f'file "{file_name}", {part.get_content_type()}, {digest(content)}'
