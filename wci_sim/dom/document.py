@@ -185,8 +185,11 @@ class Document(Reporting, Location):
         return markup if doctype is None else markup.replace(f"<!DOCTYPE {doctype.name}>", _declaration(doctype), 1)
 
     def _top_level(self, *names: str) -> Element | None:
-        root = self.document_element
-        return None if root is None else next((each for each in root.children if each.local_name in names), None)
+        for root in self._child_list():
+            for child in root._child_list():
+                if isinstance(child, Element) and child.local_name in names:
+                    return child
+        return None
 
     # Frames
 

@@ -66,9 +66,7 @@ _HTML_CLASSES: dict[str, type[Element]] = {
     "template": TemplateElement,
     "textarea": TextAreaElement,
 }
-_LEAF_CLASSES: dict[int, Callable[..., Node]] = {
-    kind.node_type: kind for kind in (Text, Comment, ProcessingInstruction, DocumentType)
-}
+_NO_ATTRIBUTES = (_EMPTY := dict[str, str](), _EMPTY.get)
 _ELEMENT_NAME = re.compile(r"[A-Za-z][^ \t\n\f\r\0/>]*|(?:[:_]|[^\0-\x7f])(?:[-.:\w]|[^\0-\x7f])*+")
 
 
@@ -150,6 +148,8 @@ class NodeFactory(ParentNode):
         return 64 if self._page is None else 64 + self._page.size // 16
 
     def create_element(self, name: str) -> Element:
+        if name.isascii() and name.isalpha():
+            return self._make_element(name.lower(), native.HTML, {})
         return self.create_element_ns(native.HTML, ascii_lower(name))
 
     def create_element_ns(self, namespace: str, name: str) -> Element:
@@ -196,7 +196,7 @@ class NodeFactory(ParentNode):
         if source.namespace is native.HTML_NAMESPACE:
             element = _HTML_CLASSES.get(tag, Element)(self._document, tag, source.attr)
         else:
-            element = self._new_element(tag, native.namespace_of(source), source.attr)
+            element = self._make_foreign(tag, native.namespace_of(source), source.attr)
         element._source, self._made[source] = source, element
         if source in self._drifts:
             element._drift = self._drifts[source]
@@ -246,17 +246,26 @@ class NodeFactory(ParentNode):
         return node
 
     def _make_leaf(self, source: native.NativeNode) -> Node:
-        node_type, fields = native.leaf_of(source)
-        return _LEAF_CLASSES[node_type](self, *fields)
+        document = self._document
+        match source:
+            case native.Text() | native.CData():
+                return Text(document, source.data)
+            case native.Doctype():
+                return DocumentType(document, source.name, source.public_id or "", source.system_id or "")
+            case native.ProcessingInstruction():
+                return ProcessingInstruction(document, source.data, source.target)
+        return Comment(document, cast("native.Comment", source).data)
 
     def _make_element(self, name: str, namespace: str, attributes: dict[str, str]) -> Element:
-        element = self._new_element(name, namespace, attributes.get)
+        attributes, attr = (attributes, attributes.get) if attributes else _NO_ATTRIBUTES
+        if namespace == native.HTML:
+            element = _HTML_CLASSES.get(name, Element)(self._document, name, attr)
+        else:
+            element = self._make_foreign(name, namespace, attr)
         element._attributes, element._parent = attributes, None
         return element
 
-    def _new_element(self, name: str, namespace: str, attr: Callable[[str], str | None]) -> Element:
-        if namespace == native.HTML:
-            return _HTML_CLASSES.get(name, Element)(self._document, name, attr)
+    def _make_foreign(self, name: str, namespace: str, attr: Callable[[str], str | None]) -> Element:
         kind = AnchorElement if (namespace, name) == (native.SVG, "a") else Element
         element = kind(self._document, name, attr)
         element.namespace_uri, element.is_html = namespace, False
@@ -264,17 +273,17 @@ class NodeFactory(ParentNode):
 
     def _copy_children(self, source: native.NativeNode, parent: ParentNode) -> None:
         """Give `parent` Python copies of everything below `source`, which need not be part of the page."""
-        pending = [(source, parent)]
+        pending: list[tuple[native.NativeNode, Any]] = [(source, parent)]
         while pending:
             source, parent = pending.pop()
-            children = []
+            children: list[Node] = []
             for child in native.content_of(source) or source:
-                if (element := native.as_element(child)) is None:
-                    children.append(self._make_leaf(child))
-                else:
-                    copy = self._make_element(element.tag, native.namespace_of(element), native.attributes_of(element))
+                if type(child) is native.NativeElement:
+                    copy = self._make_element(child.tag, native.namespace_of(child), native.attributes_of(child))
                     children.append(copy)
-                    pending.append((element, cast("ParentNode", copy._markup_parent())))
+                    pending.append((child, copy._markup_parent()))
+                else:
+                    children.append(self._make_leaf(child))
             parent._adopt_parsed(children)
 
     def _adopt(self, root: Node) -> None:

@@ -5,8 +5,8 @@ hold the changes, so a document and all its forks can share one tree.
 """
 
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property, lru_cache
-from typing import NamedTuple, TypeAlias, cast
+from functools import cached_property
+from typing import TypeAlias
 
 import turbohtml
 
@@ -16,6 +16,10 @@ from wci_sim.dom.memory import Weight
 NativeNode: TypeAlias = turbohtml.Node
 NativeElement: TypeAlias = turbohtml.Element
 Text = turbohtml.Text
+CData = turbohtml.CData
+Doctype = turbohtml.Doctype
+Comment = turbohtml.Comment
+ProcessingInstruction = turbohtml.ProcessingInstruction
 
 HTML = "http://www.w3.org/1999/xhtml"
 SVG = "http://www.w3.org/2000/svg"
@@ -26,13 +30,6 @@ HTML_NAMESPACE = turbohtml.Namespace.HTML
 _CONTEXT_PREFIXES = {SVG: "svg ", MATHML: "math "}
 _LISTED = "button,fieldset,input,object,output,select,textarea"
 _MAYBE_MISNESTED = f":is({_LISTED}):not(form *, [form]), form form"
-
-
-class Leaf(NamedTuple):
-    """A node that is not an element: its DOM node type and its constructor's strings."""
-
-    node_type: int
-    fields: tuple[str, ...]
 
 
 class Source:
@@ -122,19 +119,14 @@ def parse_fragment(markup: str, context: str, namespace: str) -> NativeNode:
         return turbohtml.parse_fragment(markup, "div", scripting=True)
 
 
-@lru_cache(maxsize=32)
 def is_quirky(doctype: str) -> bool:
     """Whether a page with this doctype is in quirks mode, the one mode in which a table nests in a paragraph."""
     return turbohtml.parse(f"{doctype}<p><table>").select_one("p table") is not None
 
 
-def as_element(node: NativeNode | None) -> NativeElement | None:
-    return node if type(node) is turbohtml.Element else None
-
-
 def namespace_of(element: NativeElement) -> str:
     namespace = element.namespace
-    if namespace is turbohtml.Namespace.HTML:
+    if namespace is HTML_NAMESPACE:
         return HTML
     return SVG if namespace is turbohtml.Namespace.SVG else MATHML
 
@@ -146,7 +138,7 @@ def html_among(elements: list[NativeElement]) -> list[NativeElement]:
 def attributes_of(element: NativeElement) -> dict[str, str]:
     # `attrs` splits token lists such as `class`; `attr` gives them as written.
     read = element.attr
-    return cast("dict[str, str]", {name: read(name) for name in element.attrs})
+    return {name: read(name) for name in element.attrs}  # type: ignore[misc]
 
 
 def attribute_names(element: NativeElement) -> tuple[str, ...]:
@@ -166,15 +158,4 @@ def children_of(node: NativeNode) -> Iterable[NativeNode]:
 def content_of(node: NativeNode) -> NativeNode | None:
     """A template's content."""
     first = next(iter(node), None)
-    return first if isinstance(first, turbohtml.DocumentFragment) else None
-
-
-def leaf_of(node: NativeNode) -> Leaf:
-    match node:
-        case turbohtml.Text() | turbohtml.CData():
-            return Leaf(3, (node.data,))
-        case turbohtml.Doctype():
-            return Leaf(10, (node.name, node.public_id or "", node.system_id or ""))
-        case turbohtml.ProcessingInstruction():
-            return Leaf(7, (node.data, node.target))
-    return Leaf(8, (cast("turbohtml.Comment", node).data,))
+    return first if type(first) is turbohtml.DocumentFragment else None

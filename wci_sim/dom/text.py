@@ -4,7 +4,7 @@ import re
 
 ASCII_WHITESPACE = " \t\n\f\r"
 
-_WHITESPACE_RUN = re.compile(f"[{ASCII_WHITESPACE}]+")
+_TOKEN = re.compile(f"[^{ASCII_WHITESPACE}]+")
 _ASCII_LOWER = {code: code + 32 for code in range(ord("A"), ord("Z") + 1)}
 
 
@@ -13,11 +13,11 @@ def ascii_lower(text: str) -> str:
 
 
 def collapse_whitespace(text: str) -> str:
-    return _WHITESPACE_RUN.sub(" ", text).strip(" ")
+    return " ".join(split_tokens(text))
 
 
 def split_tokens(text: str) -> list[str]:
-    return [token for token in _WHITESPACE_RUN.split(text) if token]
+    return text.split() if text.isprintable() else _TOKEN.findall(text)  # Of all spaces, only U+0020 is printable.
 
 
 def normalize_newlines(text: str, newline: str = "\n") -> str:
