@@ -68,6 +68,19 @@ _HTML_CLASSES: dict[str, type[Element]] = {
 }
 _NO_ATTRIBUTES = (_EMPTY := dict[str, str](), _EMPTY.get)
 _ELEMENT_NAME = re.compile(r"[A-Za-z][^ \t\n\f\r\0/>]*|(?:[:_]|[^\0-\x7f])(?:[-.:\w]|[^\0-\x7f])*+")
+_USUAL_FIELDS = """_document local_name attr _source _attributes _parent _index_hint _children _parsed_children _drift
+    _has_own_state _listeners _forms _place_aware_below _first_children namespace_uri is_html"""
+
+
+def _reserve_fields() -> None:
+    """CPython keeps inline only the fields that a class's first objects had. Any other costs each element a dict."""
+    for kind in {Element, *_HTML_CLASSES.values()}:
+        first = object.__new__(kind)
+        for name in _USUAL_FIELDS.split():
+            setattr(first, name, None)
+
+
+_reserve_fields()
 
 
 class Reader(Protocol):
