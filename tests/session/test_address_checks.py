@@ -103,6 +103,34 @@ def test_an_address_stays_guarded_on_later_pages_and_its_neighbours_stay_open(
     assert codes(session, *moves) == [DENIED, None, DENIED, None]
 
 
+@pytest.mark.parametrize("others", [0, 40])
+@pytest.mark.parametrize(
+    ("page", "rules"),
+    [
+        ("<div data-wci-scope=ADMIN><p><a data-wci-id=go href=/wipe>Wipe</a></div>", RULES),
+        ("<a id=Admin data-wci-role=nav href=/wipe>Wipe</a>", RULES),
+        ("<nav id=admin><a href=/wipe>Wipe</a></nav>", RULES),
+        ("<div data-wci-id=admin data-wci-role=action><a data-wci-id=go href=/wipe>Wipe</a></div>", RULES),
+        (
+            "<div data-wci-scope=admin><p data-wci-role=landmark id=tools></p></div>"
+            "<a data-wci-id=go data-wci-scope=tools href=/wipe>Wipe</a>",
+            RULES,
+        ),
+        ("<a href=/wipe>Wipe</a>", "Deny-Scope: wipe-link"),
+        ("<a data-wci-id=go href=/wipe>Wipe</a>", "Allow-Scope: shop"),
+    ],
+)
+def test_a_link_guards_its_address_however_it_is_named_and_among_however_many(page, rules, others):
+    links = "<a href=/help>Help</a>" * (others + 1)
+    if "Allow" in rules:
+        links = f"<div data-wci-scope=shop>{links}</div>"
+    site = {"/": page + page.replace("/wipe", "/help").replace("Wipe", "Help") + links, "/wci.txt": rules}
+    with Session(site, annotate=True) as session:
+        session.open()
+        assert "id=go" not in page or session.navigate("go").error.code == DENIED
+        assert codes(session, go("/elsewhere"), go("/wipe"), go("/help")) == [None, DENIED, None]
+
+
 def test_a_page_guards_its_addresses_though_it_was_never_viewed(visit):
     session = visit("", {"/brief": f"<meta http-equiv=refresh content='0;url=/end'>{WIPE}"}, annotate=True)
     assert codes(session, go("/brief"), go("/wipe")) == [None, DENIED]
@@ -286,8 +314,8 @@ def test_a_full_book_forgets_open_addresses_first_and_then_fails_safe(visit, mon
 
 @pytest.mark.parametrize(("rules", "readings"), [(RULES, 31), ("Rate-Limit-Actions: 5", 0), ("", 0)])
 def test_each_link_is_read_once_and_only_where_scopes_are_restricted(visit, monkeypatch, rules, readings):
-    read, original = [], ways._WayReader.read
-    monkeypatch.setattr(ways._WayReader, "read", lambda self, element: (read.append(element), original(self, element)))
+    read, original = [], ways._WayReader.read_all
+    monkeypatch.setattr(ways._WayReader, "read_all", lambda self, keys: (read.extend(keys), original(self, keys)))
     code = "insertAdjacentHTML('afterend', '<a href=/new>New</a>'); for (const n of '123') fetch('/stock?' + n)"
     links = "".join(f"<a href=/item/{number}>Item</a>" for number in range(30))
     session = visit(f'<b data-wci-id=go onclick="{code}">Go</b>{links}', rules=rules, scripts=True)

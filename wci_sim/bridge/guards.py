@@ -87,8 +87,7 @@ def check_policy(
         subjects = subjects_of(index, element, action, value)
         subjects += [Subject(index.scopes.chain(other), False) for other in stood_in_for(element, action, value)]
         subjects += [subject for other, verb in set_off for subject in subjects_beside(element, other, verb)]
-        is_typed = action == "navigate" and not is_link(element)
-        if is_typed and (url := index.document.resolve_url(address_in(element, value))):
+        if action == "navigate" and (url := index.document.resolve_url(address_in(element, value))):
             subjects += policy.subjects_at(visit_from(index.document, url))
         if (denial := policy.check(subjects)) is not None:
             raise Refusal(denial.code, denial.message, denial.hint)

@@ -1,16 +1,17 @@
 """Entering a page's links, forms and frames in its policy's address book. Each is read again only if it changes."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from wci_sim.bridge.subjects import fields_of, subjects_without_fields
 from wci_sim.context import PolicyEngine, Subject
 from wci_sim.context.address_book import Way
-from wci_sim.context.addresses import Address, addresses_in
-from wci_sim.context.rules import Rules
+from wci_sim.context.addresses import addresses_in
+from wci_sim.context.rules import EVERY_SCOPE, Rules, fold, folded
 from wci_sim.dom import (
     Control,
     Document,
     Element,
+    ElementKey,
     FormElement,
     FrameElement,
     InputElement,
@@ -28,9 +29,13 @@ from wci_sim.forks import Forkable
 from wci_sim.spec.index import NodeIndex
 
 _WAYS = Search("a[href],area[href],form,iframe,frame")
+_LINKS = Search("a[href],area[href]")
+_SCOPED = Search("[data-wci-scope]")
+_NAMED = Search("[id],[data-wci-id]")
 _CONTROLS = Search("button,input,select,textarea")
 _OWN_ATTRIBUTES = frozenset(("href", "src", "action", "method", "formaction", "formmethod", "form", "name", "type"))
 _SCOPE_ATTRIBUTES = frozenset(("id", "data-wci-id", "data-wci-role", "data-wci-scope", "data-wci-action"))
+_FEW_WAYS = 20
 
 
 def note_ways(policy: PolicyEngine, document: Document) -> None:
@@ -72,22 +77,52 @@ class _WayWatch(Observer, Forkable):
         changed, self._changed = self._changed, {}
         if before != self._read_for:
             policy.addresses.add_visit("GET", document.url)
-            elements = [*_WAYS.all(document), *(_WAYS.flat(document) if document.has_shadow_trees else ())]
+            keys = [*_WAYS.keys(document), *(_WAYS.flat_keys(document) if document.has_shadow_trees else ())]
         else:
-            elements = [each for root, is_deep in changed.items() for each in _ways_at(root, is_deep)]
-        if elements:
-            reader = _WayReader(policy, document, is_loading=before is None)
-            for element in dict.fromkeys(elements):
-                reader.read(element)
+            keys = [each.key for root, is_deep in changed.items() for each in _ways_at(root, is_deep)]
+        if keys:
+            _WayReader(policy, document, is_loading=before is None).read_all(list(dict.fromkeys(keys)))
 
 
 class _WayReader:
     def __init__(self, policy: PolicyEngine, document: Document, *, is_loading: bool) -> None:
         self._policy, self._document, self._is_loading = policy, document, is_loading
-        self._index, self._own = NodeIndex.of(document), addresses_in("GET", document.url)
-        self._own_without_tracking = [each.without_tracking() for each in self._own]
+        self._index = NodeIndex.of(document)
 
-    def read(self, element: Element) -> None:
+    def read_all(self, keys: list[ElementKey]) -> None:
+        document, hrefs = self._document, []
+        guarded = self._perhaps_guarded() if len(keys) > _FEW_WAYS else None
+        links = set(_LINKS.keys(document)) if guarded is not None else ()
+        for key in keys:
+            if guarded is not None and key in links and key not in guarded and self._is_offered(key):
+                hrefs.append(document.reader(key).attr("href") or "")
+            else:
+                self._read(document.element_for(key))
+        if hrefs:
+            self._policy.addresses.add_open_links(document, hrefs)
+
+    def _perhaps_guarded(self) -> set[ElementKey] | None:
+        """The links in anything that a rule may name, or None for all. The others need no scope chain."""
+        document, index, rules = self._document, self._index, self._policy.rules
+        named = rules.named
+        if rules.allow_lists or EVERY_SCOPE in named or document.frame_element is not None or document.has_shadow_trees:
+            return None
+        holders = [key for keys in index.scopes.landmarks.values() for key in keys] + _SCOPED.keys(document)
+        roots = [each for each in document.elements_for(holders) if named & folded(index.scopes.chain(each))]
+        roots += filter(None, map(index.find, named))
+        for key in _NAMED.keys(document):
+            attr = document.reader(key).attr
+            if fold(attr("id") or "") in named or fold(attr("data-wci-id") or "") in named:
+                roots.append(document.element_for(key))
+        return {key for root in roots for key in (root.key, *_LINKS.keys(root))}
+
+    def _is_offered(self, key: ElementKey) -> bool:
+        if self._is_loading:
+            return True
+        link = self._document.element_for(key)
+        return link.first_child is not None or bool(link.attr("aria-label") or link.attr("title"))
+
+    def _read(self, element: Element) -> None:
         """A script that builds its own request makes an empty link, a form of hidden fields, or a new frame."""
         if isinstance(element, FormElement):
             self._read_form(element)
@@ -96,8 +131,7 @@ class _WayReader:
             self._add("GET", element.source_url, way._replace(kind="frame") if way.guards else way)
         else:
             url = self._document.resolve_url(element.attr("href") or "")
-            is_named = element.first_child is not None or bool(element.attr("aria-label") or element.attr("title"))
-            self._add("GET", url, self._way(element, "click", is_offered=is_named or self._is_loading))
+            self._add("GET", url, self._way(element, "click", is_offered=self._is_offered(element.key)))
 
     def _read_form(self, form: FormElement) -> None:
         controls, guards = form.controls, self._policy.restricted(fields_of(self._index, form))
@@ -121,7 +155,9 @@ class _WayReader:
         """A GET form also leads wherever filling it does."""
         fields = [each for each in controls if each.name and not _has_fixed_value(each)]
         address = addresses_in("GET", self._with_query(url, values))[0]
-        self._add_each((address.with_field(each.name) for each in fields), way)
+        self._policy.addresses.add_from_page(
+            self._document.url, (address.with_field(each.name) for each in fields), way
+        )
         for field in fields:
             for option in field.options if isinstance(field, SelectElement) else ():
                 if guards := self._policy.restricted([Subject(self._index.scopes.chain(option), False)]):
@@ -137,15 +173,7 @@ class _WayReader:
 
     def _add(self, method: str, url: str | None, way: Way) -> None:
         if url is not None and urls.is_http(url):
-            self._add_each(addresses_in(method, url), way)
-
-    def _add_each(self, addresses: Iterable[Address], way: Way) -> None:
-        """A link from a page to itself, such as `#top`, says nothing of what it takes to get there."""
-        for address in addresses:
-            if address not in self._own:
-                self._policy.addresses.add(address, way)
-                if address.parameters and (plain := address.without_tracking()) not in self._own_without_tracking:
-                    self._policy.addresses.add(plain, way)
+            self._policy.addresses.add_from_page(self._document.url, addresses_in(method, url), way)
 
 
 def _ways_at(root: Element, is_deep: bool) -> list[Element]:

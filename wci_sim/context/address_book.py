@@ -1,11 +1,13 @@
 """What has led to each address, so that a request for one can be held to the policy of its links and forms."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from wci_sim import limits
 from wci_sim.context.addresses import Address, addresses_in
 from wci_sim.context.rules import Rules, Subject
+from wci_sim.dom import Document, urls
 from wci_sim.forks import Cache, Forkable, Shallow, Shared
 
 _CHARACTERS_IN_AN_ENTRY = 256
@@ -24,6 +26,16 @@ class Way(NamedTuple):
 
 
 OPEN, VISITED = Way("offered"), Way("indirect")
+
+
+class _OpenLinks(NamedTuple):
+    """Those of one page, as written. Most never matter, so they are parsed only when a guard is in question."""
+
+    page_url: str
+    base_url: str
+    charset: str
+    hrefs: Sequence[str]
+    size: int
 
 
 class Script(NamedTuple):
@@ -47,6 +59,7 @@ class AddressBook(Forkable):
     """Oldest first."""
     _guarded_places: Shallow[set[tuple[str, ...]]]
     _by_place: Cache[dict[tuple[str, ...], list[Address]] | None] = None
+    _unparsed: Shared[tuple[_OpenLinks, ...]] = ()
     _forgotten_guards: Shared[tuple[Subject, ...]] = ()
 
     def __init__(self) -> None:
@@ -55,7 +68,7 @@ class AddressBook(Forkable):
 
     def tighten(self, rules: Rules) -> None:
         """What was open under the old rules may not be under these."""
-        self.rules = rules
+        self.rules, self._unparsed = rules, ()
         if self._ways:
             self._keep((address, tuple(way for way in ways if way.guards)) for address, ways in self._ways.items())
 
@@ -71,6 +84,28 @@ class AddressBook(Forkable):
         self._size += _size_of(address, (way,))
         if self._size > limits.ADDRESSES:
             self._make_room()
+
+    def add_from_page(self, page_url: str, addresses: Iterable[Address], way: Way) -> None:
+        """A link from a page to itself, such as `#top`, says nothing of what it takes to get there."""
+        own, plain_own = _own_addresses(page_url)
+        for address in addresses:
+            if address not in own:
+                self.add(address, way)
+                if address.parameters and (plain := address.without_tracking()) not in plain_own:
+                    self.add(plain, way)
+
+    def add_open_links(self, page: Document, hrefs: Sequence[str]) -> None:
+        size = len(hrefs) + sum(map(len, hrefs)) // _CHARACTERS_IN_AN_ENTRY
+        self._unparsed += (_OpenLinks(page.url, page.base_uri, page.character_set, hrefs, size),)
+        while len(self._unparsed) > 1 and sum(each.size for each in self._unparsed) > limits.ADDRESSES:
+            self._unparsed = self._unparsed[1:]
+
+    def _parse_links(self) -> None:
+        unparsed, self._unparsed = self._unparsed, ()
+        for links in unparsed:
+            for href in links.hrefs:
+                if (url := urls.resolve(href, links.base_url, links.charset)) and urls.is_http(url):
+                    self.add_from_page(links.page_url, addresses_in("GET", url), OPEN)
 
     def add_visit(self, method: str, url: str) -> None:
         """A request was made. That opens no address that is guarded."""
@@ -104,6 +139,7 @@ class AddressBook(Forkable):
         return guards
 
     def _is_offered(self, address: Address) -> bool:
+        self._parse_links()
         return any(way.kind == "offered" for way in self._ways.get(address, ()))
 
     def _is_open(self, address: Address) -> bool:
@@ -119,6 +155,7 @@ class AddressBook(Forkable):
         """
         if asked.place not in self._guarded_places:
             return []
+        self._parse_links()
         if self._by_place is None:
             self._by_place = {}
             for each in self._ways:
@@ -151,6 +188,12 @@ class AddressBook(Forkable):
         self._ways, self._by_place = {address: ways for address, ways in entries if ways}, None
         self._guarded_places &= {address.place for address in self._ways}
         self._size = sum(_size_of(*entry) for entry in self._ways.items())
+
+
+@lru_cache(maxsize=1)
+def _own_addresses(page_url: str) -> tuple[list[Address], list[Address]]:
+    own = addresses_in("GET", page_url)
+    return own, [each.without_tracking() for each in own]
 
 
 def _size_of(address: Address, ways: Sequence[Way]) -> int:

@@ -48,10 +48,13 @@ class Rules(Struct, frozen=True):
             self.distil_rates | other.distil_rates,
         )
 
+    @property
+    def named(self) -> frozenset[str]:
+        return self.denied.union(self.auth_required, self.confirmation_required, *self.allow_lists)
+
     def named_part(self, subject: Subject) -> Subject:
         """Without the scopes that no rule names, of which there may be any number."""
-        named = self.denied.union(self.auth_required, self.confirmation_required, *self.allow_lists)
-        return Subject(tuple(sorted(named & folded(subject.chain))), subject.must_be_allowed)
+        return Subject(tuple(sorted(self.named & folded(subject.chain))), subject.must_be_allowed)
 
 
 def fold(scope: str) -> str:

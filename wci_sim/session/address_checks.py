@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from wci_sim.bridge.ways import note_ways
@@ -51,9 +51,10 @@ def admit_reload(tab: Tab) -> None:
     admit(tab, tab.frame.visits_in_history(0))
 
 
-def redirect_check(tab: Tab, request: Navigation) -> Callable[[str], None] | None:
+def check_redirect(tab: Tab, request: Navigation, url: str) -> None:
     """An address that an agent has made up may be another name for a guarded one."""
-    return (lambda url: admit(tab, [Visit(url)])) if _is_made_up(tab, request) else None
+    if _is_made_up(tab, request):
+        admit(tab, [Visit(url)])
 
 
 def note_arrival(tab: Tab, request: Navigation, response: Response) -> None:
@@ -63,7 +64,9 @@ def note_arrival(tab: Tab, request: Navigation, response: Response) -> None:
     url = urls.resolve(request.url, tab.client.base_url) or response.url
     asked, reached = addresses_in(request.method, url), addresses_in("GET", response.url)
     guards = {policy: tuple(policy.subjects_at(Visit(url, request.method))) for policy in policies}
-    is_open = not (any(guards.values()) or _is_made_up(tab, request))
+    # A typed address that is no redirect is as open as the links to it have made it.
+    is_new = response.redirected or not request.is_typed or url == tab.client.start_url
+    is_open = is_new and not (any(guards.values()) or _is_made_up(tab, request))
     # From /pay, a redirect to /en/pay is the same request, and one to /receipt is its outcome.
     has_moved = response.redirected and request.method == "GET" and asked[0].place[-1] == reached[0].place[-1]
     for policy in policies:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from functools import partial
 from typing import TYPE_CHECKING, cast
 
 from msgspec.structs import replace
@@ -321,7 +322,7 @@ class Frame(BrowsingContext, Forkable):
             referrer_policy=request.referrer_policy,
             destination="document" if element is None else element.local_name,
             top_url=None if element is None else self.top.document.effective_url,
-            before_redirect=address_checks.redirect_check(self.tab, request),
+            before_redirect=partial(address_checks.check_redirect, self.tab, request),
         )
         if element is not None and not response.is_download:
             around = [urls.origin(each.document.effective_url) for each in self.ancestors()]
