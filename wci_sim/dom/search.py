@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 from wci_sim.dom import native
 from wci_sim.dom.node import ATTRIBUTES_CHANGED, STATE_CHANGED, Node
-from wci_sim.dom.walks import ElementKey, few_made_elements, frontier, native_matches
+from wci_sim.dom.walks import ElementKey, few_made_elements, frontier
 
 if TYPE_CHECKING:
     from wci_sim.dom.element import Element
@@ -162,7 +162,9 @@ class Search:
         return [root] if root.node_type == Node.ELEMENT_NODE and self.matches(root) else []
 
     def _natively(self, root: Node) -> list[Any] | None:
-        found = native_matches(root, self.css, self._tolerated_drift)
+        if root._source is None or root._drift > self._tolerated_drift:
+            return None
+        found = root._document._page.select(root._source, self.css)  # type: ignore[union-attr]
         return native.html_among(found) if found and self._html_only else found
 
     def _within(self, frontier: list[Element]) -> list[Any]:

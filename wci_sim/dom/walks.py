@@ -87,7 +87,7 @@ def shadow_including(roots: Iterable[Node]) -> Iterator[Element]:
             if node.node_type != 1:
                 continue
             yield node
-            if (keys := native_matches(node, "*", ATTRIBUTES_CHANGED)) is not None:
+            if (keys := _parsed_descendants(node)) is not None:
                 yield from node._document.elements_for(keys)
             else:
                 pending.append(chain(node.shadow._child_list() if node.shadow else (), node._child_list()))
@@ -96,16 +96,16 @@ def shadow_including(roots: Iterable[Node]) -> Iterator[Element]:
             pending.pop()
 
 
-def native_matches(root: Node, css: str, tolerated_drift: int) -> list[Any] | None:
-    """The native tree's answer, or None where the subtree has drifted too far for that."""
-    if root._source is None or root._drift > tolerated_drift:
+def _parsed_descendants(root: Node) -> list[Any] | None:
+    """The native tree's answer, or None where the subtree has been reshaped."""
+    if root._source is None or root._drift == RESHAPED:
         return None
-    return root._document._page.select(root._source, css)  # type: ignore[union-attr]
+    return root._document._page.select(root._source, "*")  # type: ignore[union-attr]
 
 
 def descendant_keys(root: Node) -> list[ElementKey]:
     """Of all the elements below `root`, in tree order."""
-    keys = native_matches(root, "*", ATTRIBUTES_CHANGED)
+    keys = _parsed_descendants(root)
     if keys is not None:
         return keys
     document, keys, pending = root._document, [], [_children_unmade(cast("ParentNode", root))]
