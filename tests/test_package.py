@@ -22,7 +22,7 @@ def test_heavy_libraries_load_only_when_used():
 import sys, wci_sim, wci_sim.cli
 session = wci_sim.Session({"/": "<form><button data-wci-id=go>"})
 session.open(), session.click("go"), session.distil_json()
-heavy = {"hypothesis", "html5lib", "httpx2", "rich", "deno", "mcp", "coloraide", "cssselect"}
+heavy = {"hypothesis", "html5lib", "httptools", "rich", "deno", "mcp", "coloraide", "cssselect"}
 heavy |= {f"wci_sim.{part}" for part in ("distiller.outline", "dom.person", "dom.css.rules", "session.replaying")}
 print(*sorted(heavy & set(sys.modules)))
 """

@@ -193,3 +193,14 @@ class PicksItsCall:
 def test_an_app_of_either_kind_is_known_inside_middleware(wrap, app):
     with closing(Client(wrap(app))) as client:
         assert client.fetch("/").body == b"bare"
+
+
+def test_a_body_ends_at_its_content_length():
+    async def app(scope, receive, send):
+        if scope["type"] == "http":
+            await send({"type": "http.response.start", "status": 200, "headers": [(b"content-length", b"4")]})
+            await send({"type": "http.response.body", "body": b"keptlost"})
+
+    client = Client(app)
+    assert client.fetch("/").body == b"kept"
+    client.close()

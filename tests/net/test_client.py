@@ -150,10 +150,19 @@ def test_fork_has_its_own_cookies_and_log():
 
 
 @pytest.mark.parametrize(
-    ("coding", "compress"), [("gzip", gzip.compress), ("deflate", zlib.compress), ("utf-8", bytes)]
+    ("coding", "compress"),
+    [
+        ("gzip", gzip.compress),
+        ("gzip", lambda body: gzip.compress(body) + b"\n"),
+        ("deflate", zlib.compress),
+        ("deflate", lambda body: zlib.compress(body, wbits=-15) + b"\r\n"),
+        ("deflate, x-gzip", lambda body: gzip.compress(zlib.compress(body))),
+        ("utf-8", bytes),
+    ],
 )
 def test_content_encoding(coding, compress):
-    assert Client(Recorder({"/": (200, [("Content-Encoding", coding)], compress(b"hi"))})).fetch("/").body == b"hi"
+    body = b"hi" * 600_000
+    assert Client(Recorder({"/": (200, [("Content-Encoding", coding)], compress(body))})).fetch("/").body == body
 
 
 @pytest.mark.parametrize("coding", ["gzip", "br"])
@@ -163,7 +172,7 @@ def test_undecodable_body_is_an_error(coding):
 
 
 def test_compressed_body_that_expands_without_end_is_refused_in_bounded_memory():
-    bomb = gzip.compress(gzip.compress(bytes(1 << 20)) * 4096)
+    bomb = gzip.compress(gzip.compress(bytes(3 * limits.PAGE_BYTES), 1))
     client = Client(Recorder({"/": (200, [("Content-Encoding", "gzip, gzip")], bomb)}))
     tracemalloc.start()
     try:

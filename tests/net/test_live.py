@@ -137,67 +137,101 @@ def test_a_forked_process_has_connections_of_its_own():
 
 
 @contextmanager
-def answering(*connections, wrap=lambda connection: connection):
-    """A server that gives each connection its raw answers and hangs up. Gives its port, and a count of hang-ups."""
-    hang_ups = threading.Semaphore(0)
+def answering(*answers, tls=None):
+    """A client of a server that sends each of these on a connection of its own, and what waits for it to close one."""
+    closed = threading.Semaphore(0)
 
-    def serve():
-        for answers in connections:
-            with suppress(OSError), wrap(server.accept()[0]) as connection:
-                for answer in answers:
-                    connection.recv(65536)
-                    connection.sendall(answer)
-            hang_ups.release()
+    def serve(server):
+        for answer in answers:
+            plain = server.accept()[0]
+            with suppress(OSError), tls.wrap_socket(plain, server_side=True) if tls else plain as connection:
+                connection.recv(65536)
+                connection.sendall(answer)
+            closed.release()
 
     with socket.create_server(("127.0.0.1", 0)) as server:
-        threading.Thread(target=serve, daemon=True).start()
-        yield server.getsockname()[1], hang_ups
+        threading.Thread(target=serve, args=[server], daemon=True).start()
+        with closing(Client(f"{'https' if tls else 'http'}://127.0.0.1:{server.getsockname()[1]}")) as client:
+            yield client, closed.acquire
 
 
-OK = b"HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nok"
+OK = b"HTTP/1.1 200 Fine\r\nContent-Length: 2\r\n\r\nok"
 
 
 @pytest.mark.parametrize(
     "answer",
     [
+        OK,
+        OK + b" and more",
+        OK + OK.replace(b"ok", b"no"),
+        OK.replace(b"\r", b""),
+        b"HTTP/1.0 200 Fine\r\n\r\nok",
         b"HTTP/1.1 103 Early Hints\r\nLink: </a.css>\r\n\r\n" + OK,
-        b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n1\r\no\r\n1\r\nk\r\n0\r\n\r\n",
-        b"HTTP/1.0 200 OK\r\n\r\nok",
-        OK + b"and more",
+        b"HTTP/1.1 200 Fine\r\nTransfer-Encoding: chunked\r\n\r\n1\r\no\r\n1\r\nk\r\n0\r\nLink: late\r\n\r\n",
+        OK.replace(b"\r\n", b"\r\nContent-Length: 2\r\n", 1),
+        OK.replace(b"\r\n", b"\r\nX-Long: a\r\n b\r\nX-Odd: \x01\xe9\r\n", 1),
     ],
 )
-def test_the_ways_in_which_an_answer_may_be_framed(answer):
-    with answering([answer], [answer]) as (port, _), closing(Client(f"http://127.0.0.1:{port}")) as client:
-        assert [client.fetch("/").body for _ in range(2)] == [b"ok", b"ok"]
+def test_each_way_to_frame_an_answer(answer):
+    with answering(answer) as (client, _):
+        response = client.fetch("/")
+    assert (response.status, response.reason, response.body, response.header("link")) == (200, "Fine", b"ok", None)
 
 
-@pytest.mark.parametrize("answer", [b"", b"Hello\r\n\r\n", b"HTTP/1.1 200 OK\r\nA", b"HTTP/1.1 101 Go\r\n\r\n"])
-def test_what_is_no_answer_is_an_error(answer):
-    with answering([answer]) as (port, _), pytest.raises(RequestError, match="failed"):
-        Client(f"http://127.0.0.1:{port}").fetch("/")
-
-
-def test_a_post_avoids_a_connection_that_has_closed_and_is_never_sent_twice():
-    with answering([OK], [OK, b""], [OK]) as (port, hang_ups), closing(Client(f"http://127.0.0.1:{port}")) as client:
+@pytest.mark.parametrize(
+    "answer",
+    [
+        b"",
+        b"Hello",
+        OK[:20],
+        b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n1\r\no\r\n",
+        OK[:19] + b"X: " + b"a" * 999_999,
+    ],
+    ids=["empty", "not HTTP", "cut in the headers", "cut between chunks", "endless header"],
+)
+def test_a_broken_answer_is_an_error(answer):
+    with answering(answer) as (client, _), pytest.raises(RequestError, match=r"127\.0\.0\.1"):
         client.fetch("/")
-        assert hang_ups.acquire(timeout=10)
+
+
+def test_the_answer_to_head_has_no_body_to_wait_for():
+    with answering(OK[:-2]) as (client, _):
+        assert client.fetch("/", method="HEAD").header("content-length") == "2"
+
+
+def test_a_post_is_not_sent_on_a_connection_that_has_closed():
+    with answering(OK, OK) as (client, wait_for_close):
+        client.fetch("/")
+        wait_for_close()
         assert client.fetch("/", method="POST").body == b"ok"
-        with pytest.raises(RequestError, match="hung up"):
-            client.fetch("/", method="POST")
 
 
-@pytest.mark.skipif(not shutil.which("openssl"), reason="it makes a certificate")
-def test_https_checks_the_certificate_and_keeps_its_connection(monkeypatch, tmp_path):
-    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
-    command = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=shop -addext subjectAltName=IP:127.0.0.1"
-    subprocess.run([*command.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True)
-    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    tls.load_cert_chain(certificate, key)
-    with answering([], [], [OK, OK], wrap=lambda plain: tls.wrap_socket(plain, server_side=True)) as (port, _):
-        with pytest.raises(RequestError, match="CERTIFICATE_VERIFY_FAILED"):
-            Client(f"https://127.0.0.1:{port}").fetch("/")
-        monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
-        with pytest.raises(RequestError, match="mismatch"):
-            Client(f"https://localhost:{port}").fetch("/")
-        with closing(Client(f"https://127.0.0.1:{port}")) as client:
-            assert [client.fetch("/").body for _ in range(2)] == [b"ok", b"ok"]
+def test_a_post_is_never_sent_twice():
+    def serve(server):
+        with server.accept()[0] as connection:
+            connection.recv(65536)
+            connection.sendall(OK)
+            connection.recv(65536)
+
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        threading.Thread(target=serve, args=[server], daemon=True).start()
+        with closing(Client(f"http://127.0.0.1:{server.getsockname()[1]}")) as client:
+            client.fetch("/")
+            with pytest.raises(RequestError, match="closed the connection"):
+                client.fetch("/", method="POST")
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="it makes the certificate")
+@pytest.mark.parametrize(("address", "is_trusted"), [("127.0.0.1", True), ("127.0.0.1", False), ("127.0.0.2", True)])
+def test_a_certificate_must_be_trusted_and_name_the_host(tmp_path, monkeypatch, address, is_trusted):
+    command = "openssl req -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:P-256 -subj /CN=a -keyout key -out cert"
+    subprocess.run([*command.split(), "-addext", f"subjectAltName=IP:{address}"], cwd=tmp_path, check=True)
+    (tls := ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)).load_cert_chain(tmp_path / "cert", tmp_path / "key")
+    monkeypatch.delenv("SSL_CERT_DIR", raising=False)
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "cert") if is_trusted else "")
+    with answering(OK, tls=tls) as (client, _):
+        if is_trusted and address == "127.0.0.1":
+            assert client.fetch("/").body == b"ok"
+        else:
+            with pytest.raises(RequestError, match="certificate"):
+                client.fetch("/")

@@ -109,5 +109,5 @@ def test_file_past_the_limit_is_refused(folder):
 
 
 def test_static_site_loads_no_network_library():
-    code = "import sys, wci_sim.net as n; n.Client({}).fetch('/'); assert not {'httpx2', 'asyncio'} & set(sys.modules)"
+    code = "import sys, wci_sim.net as n; n.Client({}).fetch('/'); assert not {'socket', 'asyncio'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)

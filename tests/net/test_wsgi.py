@@ -76,3 +76,14 @@ def test_an_app_can_run_an_event_loop_inside_its_callers():
         return await asyncio.sleep(0.001, Client(app).fetch("/").body)
 
     assert asyncio.run(visit()) == b"slept"
+
+
+def test_a_body_ends_at_its_content_length():
+    assert Client(Recorder({"/": (200, [("Content-Length", "5")], repeat(b"abc"))})).fetch("/").body == b"abcab"
+
+
+def test_a_body_that_is_shorter_than_its_content_length_is_an_error():
+    client = Client(Recorder({"/": (200, [("Content-Length", "9")], b"half")}))
+    assert client.fetch("/", method="HEAD").status == 200
+    with pytest.raises(RequestError, match="4 bytes, and a Content-Length of 9"):
+        client.fetch("/")

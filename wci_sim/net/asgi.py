@@ -14,7 +14,7 @@ from urllib.parse import unquote
 from wci_sim.errors import RequestError
 from wci_sim.loops import LoopThread, outcome_of
 from wci_sim.net import bodies
-from wci_sim.net.bodies import extend_body, streaming_seconds, timed_out
+from wci_sim.net.bodies import as_served, extend_body, streaming_seconds, timed_out
 from wci_sim.net.hosts import host_of
 from wci_sim.net.messages import Request, Response, Site
 
@@ -141,7 +141,7 @@ async def _exchange(app: App, request: Request, state: dict[str, Any]) -> Respon
             ]
             limit.reschedule(asyncio.get_running_loop().time() + streaming_seconds(response))
         elif message["type"] == "http.response.body":
-            extend_body(body, (message.get("body", b""),), request)
+            extend_body(body, message.get("body", b""), request)
             if not message.get("more_body"):
                 limit.reschedule(None)
                 answered.set()
@@ -155,7 +155,7 @@ async def _exchange(app: App, request: Request, state: dict[str, Any]) -> Respon
         raise
     if not (response.status and answered.is_set()):
         raise RequestError(f"the app returned without finishing its answer to {request.url}")
-    response.body = bytes(body)
+    response.body = as_served(body, response, request)
     return response
 
 

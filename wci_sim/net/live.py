@@ -1,148 +1,188 @@
-"""Real http(s) origins, over HTTP/1.1. There are no proxies and no netrc.
+"""Real http(s) origins, over HTTP/1.1 connections that are kept open."""
 
-It drives h11 itself, since an HTTP client can limit each read but not a whole answer, and takes longer than a page.
-"""
+from __future__ import annotations
 
 import os
+import re
+import selectors
 import socket
-import ssl
 import time
 import weakref
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
 from contextlib import suppress
-from functools import cached_property
-from urllib.parse import urlsplit
+from functools import cache
+from typing import TYPE_CHECKING
 
-import h11
+import httptools
 
 from wci_sim.errors import RequestError
 from wci_sim.net import bodies
-from wci_sim.net.bodies import extend_body, in_time, timed_out
+from wci_sim.net.bodies import check_size, streaming_seconds, timed_out
+from wci_sim.net.hosts import host_of
 from wci_sim.net.messages import Request, Response, Site
+
+if TYPE_CHECKING:
+    from ssl import SSLContext
 
 # The longest wait to connect, and then for each read or write.
 SILENCE_SECONDS = 30.0
-# Servers close a connection that has been idle for about this long.
-_IDLE_SECONDS = 5.0
-_CHUNK_BYTES = 256 * 1024
+# Many servers close an idle connection after five seconds, and a router may drop one without a word.
+_IDLE_SECONDS = 4.0
+_HEAD_BYTES = 256 * 1024  # As in Chromium.
+# The parser refuses a second Content-Length, which a browser takes if it is the same.
+_REPEATED_LENGTH = re.compile(rb"\A((?>(?:[^\r\n]+\r\n)*?(content-length: *\d+\r\n))(?:[^\r\n]+\r\n)*?)\2", re.I)
+
+_Idle = dict[tuple[int, str], list[tuple[socket.socket, float]]]
 
 
 class LiveSite(Site):
     def __init__(self) -> None:
-        self._idle: dict[tuple[int, str], _Connection] = {}
-        """By process, since one that was forked would read its parent's answers, and by origin."""
-        self._finalizer = weakref.finalize(self, _close_all, self._idle.values())
+        self._idle: _Idle = defaultdict(list)
+        """Each with its last use. By process too, as one that was forked would read its parent's answers."""
+        self._finalizer = weakref.finalize(self, _close_all, self._idle)
 
     def answer(self, request: Request) -> Response:
-        key, deadline = (os.getpid(), request.origin), time.monotonic() + bodies.ANSWER_SECONDS
         try:
-            if (kept := self._idle.pop(key, None)) is not None and kept.is_still_open():
+            if (connection := self._reused(request.origin)) is not None:
                 try:
-                    return self._exchange(key, kept, request, deadline)
-                except (ConnectionError, ssl.SSLError, h11.RemoteProtocolError):
-                    # A server may close a connection that was kept open just as it is used again.
-                    if request.method != "GET" or kept.has_answered:
+                    return self._exchange(connection, request)
+                except ConnectionError:  # A server may close a connection just as it is used again.
+                    if request.method != "GET":
                         raise
-            return self._exchange(key, _Connection(self._connect(request.origin, deadline)), request, deadline)
+            return self._exchange(_connect(request.origin), request)
         except TimeoutError:
             raise timed_out(request) from None
-        except (OSError, h11.ProtocolError, UnicodeError) as error:
-            raise RequestError(f"{request.method} {request.url} failed: {error or type(error).__name__}") from None
+        except (OSError, UnicodeError, httptools.HttpParserError, httptools.HttpParserUpgrade) as error:
+            raise RequestError(f"{request.method} {request.url} failed: {error}") from None
 
     def close(self) -> None:
         self._finalizer()
 
-    def _exchange(self, key: tuple[int, str], connection: "_Connection", request: Request, deadline: float) -> Response:
+    def _reused(self, origin: str) -> socket.socket | None:
+        with suppress(IndexError), selectors.DefaultSelector() as selector:
+            connection, since = self._idle[os.getpid(), origin].pop()
+            selector.register(connection, selectors.EVENT_READ)
+            if time.monotonic() - since < _IDLE_SECONDS and not selector.select(0):  # Only its end can be read now.
+                return connection
+            connection.close()
+        return None
+
+    def _exchange(self, connection: socket.socket, request: Request) -> Response:
+        reader = _Reader(request)
         try:
-            response, body = connection.ask(request, deadline), bytearray()
-            extend_body(body, in_time(connection.chunks(deadline), response, request), request)
-            response.body = bytes(body)
-        except BaseException:
-            connection.socket.close()
-            raise
-        if not connection.rest() or self._idle.setdefault(key, connection) is not connection:
-            connection.socket.close()
+            connection.settimeout(SILENCE_SECONDS)
+            with suppress(ConnectionError):  # A server that refuses an upload answers without reading it.
+                connection.sendall(_written(request))
+            return reader.read(connection)
+        finally:
+            if reader.keeps_alive:
+                self._idle[os.getpid(), request.origin].append((connection, time.monotonic()))
+            else:
+                connection.close()
+
+
+class _Reader:
+    """Reads one answer. The parser calls the `on_` methods."""
+
+    keeps_alive = _is_whole = False
+    _parser: httptools.HttpResponseParser
+
+    def __init__(self, request: Request) -> None:
+        self._request, self._response = request, Response(0)
+        self._deadline = time.monotonic() + bodies.ANSWER_SECONDS
+        self._reason, self._size = b"", 0
+        self._headers: list[tuple[str, str]] = []
+        self._chunks: list[bytes] = []
+
+    def read(self, connection: socket.socket) -> Response:
+        self._parser = httptools.HttpResponseParser(self)
+        self._parser.set_dangerous_leniencies(
+            lenient_headers=True, lenient_chunked_length=True, lenient_optional_cr_before_lf=True
+        )
+        try:
+            received = 0
+            while not self._is_whole and (data := self._receive(connection)):
+                self._feed(data)
+                check_size(self._size, self._request)
+                if (received := received + len(data)) > _HEAD_BYTES + 8 * self._size:
+                    raise RequestError(f"the headers of {self._request.url} are larger than {_HEAD_BYTES >> 10} KB")
+        finally:
+            del self._parser  # which leads back here, and would leave the body to the collector
+        response = self._response
+        has_own_end = response.header("content-length") or "chunked" in (response.header("transfer-encoding") or "")
+        if not self._is_whole and (has_own_end or not response.status):
+            raise ConnectionError("the server closed the connection before its answer had ended")
+        response.body = b"".join(self._chunks)
         return response
 
-    def _connect(self, origin: str, deadline: float) -> socket.socket:
-        address = urlsplit(origin)
-        is_https = address.scheme == "https"
-        port = address.port if address.port is not None else 443 if is_https else 80
-        plain = socket.create_connection((address.hostname, port), _patience(deadline))
-        plain.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        return self._tls.wrap_socket(plain, server_hostname=address.hostname) if is_https else plain
+    def _receive(self, connection: socket.socket) -> bytes:
+        if (seconds := min(self._deadline - time.monotonic(), SILENCE_SECONDS)) <= 0:
+            raise TimeoutError
+        connection.settimeout(seconds)
+        return connection.recv(1 << 17)
 
-    @cached_property
-    def _tls(self) -> ssl.SSLContext:
-        import httpx2
+    def _feed(self, data: bytes) -> None:
+        try:
+            self._parser.feed_data(data if self._response.status else _REPEATED_LENGTH.sub(rb"\1", data))
+        except httptools.HttpParserError:
+            self.keeps_alive = False
+            if not self._is_whole:  # Whatever follows the answer is no part of it.
+                raise
 
-        return httpx2.create_ssl_context()
+    def on_status(self, reason: bytes) -> None:
+        self._reason += reason
 
+    def on_header(self, name: bytes, value: bytes) -> None:
+        self._headers.append((name.decode("latin-1").lower(), value.decode("latin-1").strip(" \t")))
 
-class _Connection:
-    def __init__(self, connected: socket.socket) -> None:
-        self.socket, self._http = connected, h11.Connection(h11.CLIENT, max_incomplete_event_size=_CHUNK_BYTES)
-        self.has_answered, self._idle_since = False, 0.0
+    def on_headers_complete(self) -> None:
+        # One below 200, such as 103 Early Hints, comes before the real answer.
+        if (status := self._parser.get_status_code()) >= 200 and not self._is_whole:
+            self._response = Response(status, self._headers, reason=self._reason.decode("latin-1"))
+            self._deadline = min(self._deadline, time.monotonic() + streaming_seconds(self._response))
+            self._is_whole = self._request.method == "HEAD"
+        self._reason, self._headers = b"", []
 
-    def ask(self, request: Request, deadline: float) -> Response:
-        """The answer without its body."""
-        offered = request.headers | {"accept-encoding": "gzip, deflate"}
-        headers = [(name.title().encode(), value.encode("latin-1")) for name, value in offered.items()]
-        head = h11.Request(method=request.method, target=request.target.encode(), headers=headers)
-        data = b"".join(self._http.send(each) or b"" for each in (head, h11.Data(request.body), h11.EndOfMessage()))
-        self.has_answered = False
-        with suppress(ConnectionError):  # A server may answer, and hang up, before it has read a large body.
-            for start in range(0, len(data), _CHUNK_BYTES):
-                self.socket.settimeout(_patience(deadline))
-                self.socket.sendall(data[start : start + _CHUNK_BYTES])
-        while not isinstance(answer := self._next_event(deadline), h11.Response):
-            pass  # such as 103 Early Hints
-        self.has_answered = True
-        fields = [(name.decode("latin-1"), value.decode("latin-1")) for name, value in answer.headers]
-        return Response(answer.status_code, fields, reason=answer.reason.decode("ascii", "ignore"))
+    def on_body(self, chunk: bytes) -> None:
+        if not self._is_whole:
+            self._chunks.append(chunk)
+            self._size += len(chunk)
 
-    def chunks(self, deadline: float) -> Iterator[bytes]:
-        while isinstance(event := self._next_event(deadline), h11.Data):
-            yield event.data
-
-    def rest(self) -> bool:
-        """Make ready for the next request. False if there can be none."""
-        if self._http.states != {h11.CLIENT: h11.DONE, h11.SERVER: h11.DONE} or self._http.trailing_data[0]:
-            return False
-        self._http.start_next_cycle()
-        self._idle_since = time.monotonic()
-        return True
-
-    def is_still_open(self) -> bool:
-        """An idle connection that has anything to read is being closed."""
-        if time.monotonic() - self._idle_since < _IDLE_SECONDS:
-            self.socket.settimeout(0)
-            with suppress(OSError):
-                try:
-                    self.socket.recv(1)
-                except (BlockingIOError, ssl.SSLWantReadError):
-                    return True
-        self.socket.close()
-        return False
-
-    def _next_event(self, deadline: float) -> object:
-        while (event := self._http.next_event()) is h11.NEED_DATA:
-            self.socket.settimeout(_patience(deadline))
-            data = self.socket.recv(_CHUNK_BYTES)
-            if not (data or self.has_answered):
-                raise ConnectionError("the server hung up without an answer")
-            self._http.receive_data(data)
-        if event is h11.PAUSED:
-            raise ConnectionError("the server switched to another protocol")
-        return event
+    def on_message_complete(self) -> None:
+        if self._response.status:
+            self._is_whole, self.keeps_alive = True, not self._is_whole and self._parser.should_keep_alive()
 
 
-def _patience(deadline: float) -> float:
-    if (left := deadline - time.monotonic()) <= 0:
-        raise TimeoutError
-    return min(left, SILENCE_SECONDS)
+def _written(request: Request) -> bytes:
+    headers = "".join(f"{name.title()}: {value}\r\n" for name, value in request.headers.items())
+    coding = "" if "accept-encoding" in request.headers else "Accept-Encoding: gzip, deflate\r\n"
+    return f"{request.method} {request.target} HTTP/1.1\r\n{headers}{coding}\r\n".encode("latin-1") + request.body
 
 
-def _close_all(connections: Iterable[_Connection]) -> None:
-    for connection in list(connections):
-        connection.socket.close()
+def _connect(origin: str) -> socket.socket:
+    host = host_of(origin)
+    name = host.name.strip("[]")
+    # The name is in ASCII already. As text, it would load the IDNA codec.
+    connection = socket.create_connection((name.encode(), host.port), SILENCE_SECONDS)  # type: ignore[arg-type]
+    connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+    if host.scheme == "http":
+        return connection
+    with connection:  # Wrapping takes it over.
+        return _tls(os.getenv("SSL_CERT_FILE"), os.getenv("SSL_CERT_DIR")).wrap_socket(connection, server_hostname=name)
+
+
+@cache
+def _tls(cert_file: str | None, cert_folder: str | None) -> SSLContext:
+    import ssl
+
+    import truststore
+
+    if cert_file or cert_folder:
+        return ssl.create_default_context(cafile=cert_file, capath=cert_folder)
+    return truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+
+
+def _close_all(idle: _Idle) -> None:
+    for connections in idle.values():
+        for connection, _ in connections:
+            connection.close()

@@ -9,7 +9,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from wci_sim.errors import RequestError
-from wci_sim.net.bodies import extend_body, in_time
+from wci_sim.net.bodies import as_served, declared_length, extend_body, in_time
 from wci_sim.net.hosts import host_of
 from wci_sim.net.messages import Request, Response, Site
 
@@ -49,17 +49,20 @@ class WsgiSite(Site):
                 raise RequestError(f"the app answered {request.url} with the status {status!r}")
             response.status, response.reason = int(status[:3]), status[3:].strip()
             response.headers = [(name.lower(), value.strip(" \t")) for name, value in headers]
-            return lambda chunk: extend_body(body, (chunk,), request)
+            return lambda chunk: extend_body(body, chunk, request)
 
         chunks = self._app(_environ(request), start_response)
         try:
-            extend_body(body, in_time(chunks, response, request), request)
+            for chunk in in_time(chunks, response, request):
+                extend_body(body, chunk, request)
+                if (length := declared_length(response)) is not None and len(body) > length:
+                    break
         finally:
             if hasattr(chunks, "close"):
                 chunks.close()
         if not response.status:
             raise RequestError(f"the app answered {request.url} without calling start_response")
-        response.body = bytes(body)
+        response.body = as_served(body, response, request)
         return response
 
 
