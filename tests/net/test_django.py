@@ -45,6 +45,16 @@ class Admin(TestCase):
         for app in wsgi.application, asgi.application:
             asyncio.run(visit(app))
 
+    async def test_async(self):
+        await User.objects.acreate_superuser("ann", password="correct horse")
+        for app in wsgi.application, asgi.application:
+            with Session(app, annotate=True) as session:
+                session.open("/admin/")
+                session.fill("id_username", "ann")
+                session.fill("id_password", "correct horse")
+                assert session.click("log-in-button").navigation.url == "http://site.test/admin/"
+            assert await User.objects.exclude(last_login=None).aupdate(last_login=None) == 1
+
 
 @pytest.mark.django_db
 def test_marked():
@@ -77,8 +87,8 @@ def project(tmp_path_factory):
 
 
 def test_djangos_own_runner(project):
-    assert "Ran 4 tests" in python(project, "django", "test", "--settings=shop.settings")
+    assert "Ran 5 tests" in python(project, "django", "test", "--settings=shop.settings")
 
 
 def test_pytest_django(project):
-    assert "6 passed" in python(project, "pytest", "--ds=shop.settings", "-q")
+    assert "7 passed" in python(project, "pytest", "--ds=shop.settings", "-q")

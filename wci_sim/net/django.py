@@ -2,12 +2,15 @@
 
 # mypy: disable-error-code="import-untyped"
 
+import asyncio
 from collections.abc import Callable, Iterator
+from concurrent.futures import Executor
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
+from asgiref.sync import AsyncToSync
 from django.apps import apps
 from django.conf import settings
 from django.core.signals import request_finished, request_started
@@ -31,11 +34,11 @@ class DjangoSite(Site):
         request_started.connect(_note_request)
 
     def answer(self, request: Request) -> Response:
-        return outside_any_loop(self._answer, request)
+        return outside_any_loop(partial(self._answer, _async_tests_thread()), request)
 
-    def _answer(self, request: Request) -> Response:
+    def _answer(self, owner: Executor | None, request: Request) -> Response:
         _allow_default_host()
-        with self._with_callers_databases():
+        with self._with_databases(owner.submit(connections.all).result() if owner else connections.all()):
             files = self._static_files if self.has_called_django and request.method in ("GET", "HEAD") else None
             if files is not None and (response := files.answer(request)).status != 404:
                 return response
@@ -53,17 +56,22 @@ class DjangoSite(Site):
         return WsgiSite(StaticFilesHandler(_not_found))
 
     @contextmanager
-    def _with_callers_databases(self) -> Iterator[None]:
+    def _with_databases(self, shared: list[Any]) -> Iterator[None]:
         """A test's data is in a transaction of its own connections, so the app must use those and leave them open."""
         with ExitStack() as undo:
             for signal in (request_started, request_finished):
                 if signal.disconnect(close_old_connections):
                     undo.callback(signal.connect, close_old_connections)
-            for connection in (shared := connections.all()):
+            for connection in shared:
                 connection.inc_thread_sharing()
                 undo.callback(connection.dec_thread_sharing)
             undo.callback(_answering.reset, _answering.set((self, shared)))
             yield
+
+
+def _async_tests_thread() -> Executor | None:
+    """Django runs an async test elsewhere, and sends its queries back to the thread that has the transaction."""
+    return getattr(AsyncToSync.executors, "current", None) if asyncio._get_running_loop() else None
 
 
 def _note_request(**_: object) -> None:
