@@ -12,6 +12,7 @@ import fsspec
 import pytest
 
 from tests.corpus.helpers import as_warc, containers, measured, page, write
+from tests.net.apps import Recorder, serving
 from wci_sim import WciError
 from wci_sim.corpus import bench, storage
 from wci_sim.corpus.files import Corpus
@@ -154,3 +155,12 @@ def test_a_missing_extra_gives_its_install_command(site, monkeypatch, module, pa
     monkeypatch.setitem(sys.modules, module, None)
     with pytest.raises(WciError, match=rf'pip install "\.\[{extra}\]"'):
         bench(path, "out", **options)
+
+
+@pytest.mark.parametrize(
+    ("status", "message"), [(503, "cannot read .*503"), (429, "cannot read .*429"), (403, "403"), (404, "cannot find")]
+)
+def test_only_a_remote_file_that_is_missing_is_called_so(status, message, tmp_path, monkeypatch):
+    monkeypatch.setattr(storage, "RETRY_SECONDS", (0,))
+    with serving(Recorder(default=(status, [], b""))) as origin, pytest.raises(WciError, match=message):
+        bench(f"{origin}/a.zip", tmp_path / "out", workers=1)

@@ -107,7 +107,7 @@ def test_json_lines_as_people_save_them(read):
 
 def test_a_warc_gives_only_html_responses_with_their_charset(read):
     body, html = "<p>予約".encode("shift_jis"), "Content-Type: text/html"
-    packed = gzip.compress(b"<p>packed")
+    packed = gzip.compress(b"<p>packed") + b"\n"
     chunked = b"%x\r\n%s\r\n0\r\n\r\n" % (len(packed), packed)
     records = [
         warc_record("http://a.test/1", b"<p>", kind="revisit"),

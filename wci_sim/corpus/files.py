@@ -14,7 +14,7 @@ from os.path import abspath, exists, expanduser, isdir, join
 from typing import Any, NamedTuple
 
 from wci_sim.corpus.columns import ROWS
-from wci_sim.corpus.storage import file_system, is_sheet, is_url, kind_of
+from wci_sim.corpus.storage import file_system, is_sheet, is_url, kind_of, remote_details
 from wci_sim.errors import UsageError
 from wci_sim.importing import import_extra
 from wci_sim.reasons import printable, reason_for, without_secrets
@@ -143,7 +143,7 @@ def _remote(url: str) -> Iterator[_Found]:
     system, inner = file_system(start)
     if start != url:
         listing = system.glob(f"{inner.rstrip('/')}/{url.removeprefix(start)}", detail=True)
-    elif (details := system.info(inner))["type"] == "directory":
+    elif (details := remote_details(url))["type"] == "directory":
         listing = system.find(inner, detail=True)
     else:
         yield _remote_file(url, details)

@@ -93,6 +93,27 @@ def file_system(url: str) -> tuple[Any, str]:
     return system, path
 
 
+def remote_details(url: str) -> dict[str, Any]:
+    """Raises FileNotFoundError only if the file is missing, which fsspec says of any HTTP request that fails."""
+    system, inner = file_system(url)
+
+    def ask() -> dict[str, Any] | OSError:
+        try:
+            return dict(system.info(inner))
+        except (FileNotFoundError, PermissionError) as error:
+            cause = error.__cause__
+            status = getattr(cause, "status", None)
+            if status in (401, 403):
+                return PermissionError(errno.EACCES, f"the server answered {status}")
+            if url.startswith(("http://", "https://")) and cause and status not in (404, 410):
+                raise
+            return error
+
+    if isinstance(found := _patiently(url, ask), OSError):
+        raise found
+    return found
+
+
 def is_in_this_process(path: str) -> bool:
     return path.startswith("memory://")
 

@@ -1,9 +1,9 @@
 """HTML responses in WARC files: https://iipc.github.io/warc-specifications/specifications/warc-format/warc-1.1/"""
 
-import gzip
 import io
 import logging
 import re
+import zlib
 from collections.abc import Iterator
 from itertools import islice
 from typing import IO, Any, NamedTuple
@@ -85,7 +85,12 @@ def _chunks(body: bytes) -> Iterator[bytes]:
 def _decoded(payload: bytes, coding: str) -> Any:
     stream, reader = io.BytesIO(payload), _warcio("bufferedreaders").BufferedReader
     if payload.startswith(b"\x1f\x8b"):
-        return gzip.open(stream)  # which, unlike warcio, checks the end and the checksum
+        # Unlike warcio, this checks the end and the checksum. Like a browser, it passes over what follows them.
+        inflater = zlib.decompressobj(16 + zlib.MAX_WBITS)
+        body = inflater.decompress(payload, limits.PAGE_BYTES + 1)
+        if not inflater.eof and len(body) <= limits.PAGE_BYTES:
+            raise EOFError
+        return io.BytesIO(body)
     if coding in ("br", "zstd") and coding not in reader.DECOMPRESSORS:
         raise UsageError(f"warcio cannot decode Content-Encoding: {coding}")
     return reader(stream, decomp_type=coding) if coding in reader.DECOMPRESSORS else stream
