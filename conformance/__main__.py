@@ -18,9 +18,13 @@ from conformance.generate import generate_case
 from conformance.known import without_known_differences
 from conformance.person.generate import generate_case as generate_person_case
 from conformance.person.simulated import observe as observe_person
+from conformance.scripts import blocking, events
+from conformance.scripts.check import PATIENT_MS, check_scripts
 from conformance.shrink import shrink
 from conformance.styles.check import check_styles
 from conformance.styles.generate import generate_case as generate_style_case
+
+SCRIPT_CASES = {"blocking": blocking.generate_case, "events": events.generate_case}
 
 
 def disagreement(case: Case, expect: Outcome) -> Difference | None:
@@ -68,7 +72,11 @@ def check_generated(chromium: Chromium, cases: Iterable[Case], shrinks: int, sav
 def check_recorded(chromium: Chromium, cases: list[Case]) -> int:
     failed = 0
     for case in cases:
-        if difference := first_difference(chromium.observe(case), case["expect"]):
+        if "parts" in case:
+            if (logged := chromium.logged(case, PATIENT_MS)) != case["expect"]:
+                failed += 1
+                click.echo(f"{case['name']}: Chromium now logs {logged}")
+        elif difference := first_difference(chromium.observe(case), case["expect"]):
             failed += 1
             click.echo(describe(case, difference, "recorded"))
     return failed
@@ -79,6 +87,7 @@ def check_recorded(chromium: Chromium, cases: list[Case]) -> int:
 @click.option("--cases", "count", type=click.IntRange(1), default=500, show_default=True, help="How many to generate.")
 @click.option("--person", is_flag=True, help="Act as a person, against the real mouse and keyboard.")
 @click.option("--styles", is_flag=True, help="Generate style sheets and changes, and compare what is shown.")
+@click.option("--scripts", type=click.Choice(SCRIPT_CASES), help="Generate pages, and compare what their scripts log.")
 @click.option("--shrink", "shrinks", default=10, show_default=True, help="How many disagreements to shrink.")
 @click.option("--save", type=click.File("a"), help="Append each disagreement to this file as a recorded case.")
 @click.option(
@@ -87,7 +96,14 @@ def check_recorded(chromium: Chromium, cases: list[Case]) -> int:
     help="Generate nothing; check that Chromium still does what these cases record.",
 )
 def main(
-    seed: int, count: int, person: bool, styles: bool, shrinks: int, save: TextIO | None, file: Path | None
+    seed: int,
+    count: int,
+    person: bool,
+    styles: bool,
+    scripts: str | None,
+    shrinks: int,
+    save: TextIO | None,
+    file: Path | None,
 ) -> None:
     """Run generated pages and actions in wci_sim and in headless Chromium, and print where they disagree."""
     executable = shutil.which("chromium")
@@ -97,6 +113,10 @@ def main(
         if file:
             cases = read_cases(file)
             count, failed = len(cases), check_recorded(chromium, cases)
+        elif scripts:
+            failed = check_scripts(
+                chromium, (SCRIPT_CASES[scripts](seed, each) for each in range(count)), shrinks, save
+            )
         elif styles:
             failed = check_styles(chromium, [generate_style_case(seed, each) for each in range(count)], shrinks, save)
         else:

@@ -6,9 +6,11 @@ from typing import Any
 
 Case = dict[str, Any]
 Outcome = dict[str, Any]
+Answer = tuple[int, dict[str, str], str]
+"""A status, headers and a body."""
 
 DOCTYPE = "<!doctype html>"
-HOST = "site.test"
+HOST, OTHER_HOST = "site.test", "other.test"
 PAGE_URL = f"http://{HOST}/dir/page?from=start"
 EVENTS = ("click", "input", "change", "submit", "reset", "invalid", "focus", "blur", "focusin", "focusout")
 

@@ -4,13 +4,14 @@ import json
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import ConsoleMessage, Page, sync_playwright
 
-from conformance.cases import DOCTYPE, EVENTS, HOST, PAGE_URL, Case, Outcome, served_page
+from conformance.cases import DOCTYPE, EVENTS, HOST, OTHER_HOST, PAGE_URL, Case, Outcome, served_page
 from conformance.person.chromium import RealInput
+from conformance.scripts import site
 from conformance.server import HARNESS_PATH, CaseServer
 
 FLAGS = (
@@ -47,6 +48,22 @@ class Chromium:
             end = self.evaluate("recorder.finish()")
         return {"steps": steps, **end}
 
+    def logged(self, case: Case, wait_ms: int) -> list[str]:
+        """What a case's own scripts log, until a while after its page has loaded. This leaves the harness."""
+        lines = []
+
+        def note(message: ConsoleMessage) -> None:
+            if message.type == "log":
+                lines.append(message.text)
+
+        self._server.site = partial(site.answer, case)
+        self._page.goto("about:blank")
+        self._page.on("console", note)
+        self._page.goto(f"http://{HOST}/")
+        self._page.wait_for_timeout(wait_ms)
+        self._page.remove_listener("console", note)
+        return site.comparable(case, lines)
+
     @cached_property
     def _real_input(self) -> RealInput:
         return RealInput(self._page, self._server, self.evaluate)
@@ -79,11 +96,12 @@ def _call(function: str, *arguments: str) -> str:
 
 @contextmanager
 def launch(executable: str) -> Iterator[Chromium]:
-    """Start a Chromium in which the site's name leads to a loopback server and no other name resolves."""
+    """Start a Chromium in which the site's names lead to a loopback server and no other name resolves."""
     with CaseServer() as server, sync_playwright() as playwright:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         try:
-            hosts = f"--host-resolver-rules=MAP {HOST}:80 127.0.0.1:{server.server_port}, MAP * ~NOTFOUND"
+            rules = "".join(f"MAP {host}:80 127.0.0.1:{server.server_port}, " for host in (HOST, OTHER_HOST))
+            hosts = f"--host-resolver-rules={rules}MAP * ~NOTFOUND"
             page = playwright.chromium.launch(executable_path=executable, args=[*FLAGS, hosts]).new_page()
             page.goto(f"http://{HOST}{HARNESS_PATH}")
             yield Chromium(page, server)

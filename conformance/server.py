@@ -2,11 +2,12 @@
 
 import contextlib
 import queue
+from collections.abc import Callable
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
 
-from conformance.cases import received
+from conformance.cases import Answer, received
 
 HARNESS_PATH = "/.harness"
 SCRIPTS = ("bridge.js", "recorder.js", "person/recorder.js", "styles/observe.js")
@@ -19,6 +20,8 @@ class CaseServer(ThreadingHTTPServer):
     def __init__(self) -> None:
         super().__init__(("127.0.0.1", 0), Handler)
         self.page: tuple[str, bytes] | None = None
+        self.site: Callable[[str], Answer] | None = None
+        """While there is one, it answers every request, by its target."""
         self.requests: queue.SimpleQueue[dict[str, str | None]] = queue.SimpleQueue()
 
     def serve_next(self, page: tuple[str, bytes] | None) -> None:
@@ -47,14 +50,18 @@ class Handler(BaseHTTPRequestHandler):
 
     def do_GET(self) -> None:
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        if self.path == HARNESS_PATH:
+        if site := self.server.site:
+            status, headers, text = site(self.path)
+            self.answer(status, headers, text.encode())
+        elif self.path == HARNESS_PATH:
             script = "".join((Path(__file__).parent / name).read_text("utf-8") for name in SCRIPTS)
-            self.answer(200, "text/html; charset=utf-8", f"<!doctype html><body><script>{script}</script>".encode())
+            harness = f"<!doctype html><body><script>{script}</script>"
+            self.answer(200, {"Content-Type": "text/html; charset=utf-8"}, harness.encode())
         elif "Upgrade-Insecure-Requests" not in self.headers:  # Only navigations carry it; this is an icon or image.
             self.answer(404)
         elif page := self.server.page:
             self.server.page = None
-            self.answer(200, *page)
+            self.answer(200, {"Content-Type": page[0]}, page[1])
         else:
             self.server.requests.put(received(self.command, self.path, self.headers["Content-Type"], body))
             self.answer(204)
@@ -62,9 +69,10 @@ class Handler(BaseHTTPRequestHandler):
     def do_POST(self) -> None:
         self.do_GET()
 
-    def answer(self, status: int, content_type: str = "text/html", body: bytes = b"") -> None:
+    def answer(self, status: int, headers: dict[str, str] | None = None, body: bytes = b"") -> None:
         self.send_response(status)
-        self.send_header("Content-Type", content_type)
+        for name, value in (headers or {"Content-Type": "text/html"}).items():
+            self.send_header(name, value)
         self.send_header("Content-Length", str(len(body)))
         self.send_header("Cache-Control", "no-store")
         self.end_headers()

@@ -12,7 +12,7 @@ ATTRIBUTE = re.compile(r""" [\w-]+(?:=(?:"[^"]*"|'[^']*'|[^\s>]*))?(?=[^<>]*>)""
 
 def shrink(case: Case, still_fails: Callable[[Case], bool]) -> Case:
     def reduce(key: str, parts: list[Any], join: Callable[[list[Any]], Any]) -> Case:
-        return {**case, key: join(_fewest(parts, lambda kept: still_fails({**case, key: join(kept)})))}
+        return {**case, key: join(fewest(parts, lambda kept: still_fails({**case, key: join(kept)})))}
 
     case = reduce("steps", case["steps"], list)
     case = reduce("cancel", case.get("cancel", []), list)
@@ -28,7 +28,7 @@ def shrink(case: Case, still_fails: Callable[[Case], bool]) -> Case:
     return {key: value for key, value in case.items() if key != "cancel" or value}
 
 
-def _fewest(parts: list[Any], enough: Callable[[list[Any]], bool]) -> list[Any]:
+def fewest(parts: list[Any], enough: Callable[[list[Any]], bool]) -> list[Any]:
     """Drop runs of parts from the end backwards, in halves, then quarters, and so on down to single parts."""
     size = len(parts)
     while size:

@@ -6,6 +6,7 @@ import pytest
 from conformance.cases import read_cases
 from conformance.known import without_known_differences
 from conformance.person import simulated as person
+from conformance.scripts import site
 from conformance.simulated import comparable, observe
 from conformance.styles import simulated as styles
 from wci_sim import WciDistiller, parse_html
@@ -53,3 +54,8 @@ def test_style_sheets_show_what_they_did_in_chromium(line):
 @pytest.mark.parametrize("case", read_cases(HERE / "person.jsonl"), ids=lambda case: case["name"])
 def test_a_person_does_what_the_real_mouse_and_keyboard_did(case):
     assert person.observe(case, case["expect"]) == comparable(without_known_differences(case, case["expect"]))
+
+
+@pytest.mark.parametrize("case", read_cases(HERE / "scripts.jsonl"), ids=lambda case: case["name"])
+def test_scripts_log_what_they_did_in_chromium(case):
+    assert site.observe(case) == case["expect"]

@@ -8,6 +8,7 @@ import msgspec
 
 from wci_sim.dom import Element, urls
 from wci_sim.dom.scripting import JAVASCRIPT_TYPE
+from wci_sim.errors import RequestError
 from wci_sim.forks import Shallow, Shared
 from wci_sim.net import Response
 from wci_sim.net.content_policy import Requester
@@ -39,6 +40,7 @@ class Modules(Service):
         super().__init__(realm)
         self._has_failed = False
         self._line: int | None = None
+        self._running: Requester | None = None
         self._scopes = {}
         """All import maps merged, by the start of the URLs that they apply to. Replaced, never changed."""
         self._responses = {}
@@ -53,22 +55,27 @@ class Modules(Service):
     def run(self, script: Element, requester: Requester) -> bool:
         """Run a module script. False if it, or something that it imports, could not be fetched."""
         calls, document, address = self.realm.calls, self.realm.document, script.attr("src")
-        self._has_failed, self._line = False, script.source_line
+        self._has_failed, self._line, self._running = False, script.source_line, requester._replace(integrity="")
         if address is None:
             calls.enter("runModule", document.url, script.text_content, script.source_line or 1, runs_jobs=True)
         else:
             url = address.strip() and (document.resolve_url(address) or address)
             self._requesters.setdefault(url, requester)
             calls.enter("runModule", url, None, 1, runs_jobs=True)
-        self._line = None
+        self._line = self._running = None
         return not self._has_failed
 
     def preload(self, link: Element) -> None:
         """Soon fetch what a `modulepreload` link points to, unless an import has by then."""
         if "modulepreload" in (link.attr("rel") or "").lower().split() and link.attr("href"):
-            if url := self.realm.document.resolve_url(link.attr("href") or ""):
-                policy = self.realm.loader.content_policy()
-                self._requesters.setdefault(url, Requester.of(link, policy, is_parser_inserted=False))
+            requester = Requester.of(link, self.realm.loader.content_policy(), is_parser_inserted=False)
+            url = self.realm.document.resolve_url(link.attr("href") or "")
+            try:
+                if url:
+                    requester.check_url("script-src-elem", url)
+                    self._requesters.setdefault(url, requester)
+            except RequestError:  # The module may still be asked for by a script that the policy trusts.
+                url = None
             self.realm.tasks.queue(_preload, link, url)
 
     def note_importer(self, url: str, requester: Requester) -> None:
@@ -90,8 +97,8 @@ class Modules(Service):
             loader = self.realm.loader
             if (requester := self._requesters.get(url)) is None:
                 policy = loader.content_policy()
-                requester = self._importers.get(importer or "", Requester(policy, is_parser_inserted=False))
-                requester = requester._replace(policy=policy)
+                trusted = self._running or self._importers.get(importer or "")
+                requester = trusted._replace(policy=policy) if trusted else Requester(policy, is_parser_inserted=False)
             requester = requester._replace(integrity=requester.integrity or self._integrity.get(url, ""))
             self._responses[url] = loader.fetch(url, requester, is_module=True, line=self._line)
         return self._responses[url]

@@ -303,12 +303,12 @@ class InputElement(PressableControl, TextControl):
     def _before_click(self) -> Callable[[bool], None] | None:
         if not isinstance(self.kind, Checkable):
             return self._ask_for_files if self.kind.mode == "filename" else None
-        was_checked, undo = self.checked, self.kind.press(self)
+        is_checkbox, was_checked, undo = self.type == "checkbox", self.checked, self.kind.press(self)
 
         def finish(went_through: bool) -> None:
             if not went_through:
                 undo()
-            elif self._is_checked() != was_checked and self.is_connected:
+            elif self.is_connected and (is_checkbox or (self._is_checked() and not was_checked)):
                 self.touch(self.is_touched or self._document.person is not None)
                 self.fire("input", bubbles=True, composed=True)
                 self.fire("change", bubbles=True)

@@ -99,7 +99,7 @@ export class URL {
   static createObjectURL(blob) {
     const url = `blob:${window.origin}/${++objectUrls}`;
     objectsByUrl.set(url, blob);
-    if (/script|json|css/.test(blob.type) && blob.size < LARGEST_SCRIPT)
+    if (/^$|script|json|css/.test(blob.type) && blob.size < LARGEST_SCRIPT)
       host.network.keepScript(url, blob.type, load("./files.js").toBytes(blob));
     return url;
   }

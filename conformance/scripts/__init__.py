@@ -1,0 +1,1 @@
+"""Pages whose own scripts log what happens, in either engine."""
