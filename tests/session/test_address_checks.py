@@ -92,6 +92,8 @@ ROUTES = "<a data-wci-scope=admin href=#/admin>Admin</a><a href=#/help>Help</a>"
         (ROUTES, "/?x=1#!/Admin/?tab=2", "/#top"),
         ("<a data-wci-scope=admin href=/do?menu=top>Do</a>", "/do", "/do?menu=other"),
         (JOBS + "<a data-wci-scope=admin href='/do?op=wipe&utm_source=nav'>Wipe</a>", "/do?op=wipe&ref=x", "/do"),
+        (JOBS + "<a data-wci-scope=admin href='/do?op=wipe&from=nav'>Wipe</a>", "/do?op=wipe", "/do?from=nav"),
+        ("<a data-wci-scope=admin href=/do>All</a><a href=/do?source=mine>Mine</a>", "/do", "/do?source=mine"),
         ("<div data-wci-scope=admin><iframe src=/panel></iframe></div><iframe src=/map></iframe>", "/panel", "/map"),
     ],
 )
@@ -263,6 +265,8 @@ def test_going_back_to_a_confirmed_route_takes_a_confirmation(visit):
         "fetch('/wipe').catch(() => 0)",
         "location = '/wipe'",
         "history.pushState(0, '', '/wipe')",
+        "after(l = Object.assign(document.createElement('a'), {href: '/wipe', text: 'Go'})); l.click(); l.remove()",
+        "after(l = Object.assign(document.createElement('a'), {href: '/wipe', text: 'Go'})); fetch(l).catch(() => 0)",
         "location.hash = '/admin'",
         "Object.assign(document.createElement('a'), {href: '#/admin'}).click()",
         "after(Object.assign(document.createElement('iframe'), {src: '/wipe'}))",
@@ -292,6 +296,14 @@ def test_what_a_script_showed_for_a_while_is_remembered(visit, code):
     assert codes(session, click("go"), {"wait": 1}, go("/do?op=wipe")) == [None, None, DENIED]
 
 
+def test_links_that_a_script_adds_before_a_request_count_as_they_are_when_it_ends():
+    code = "app.innerHTML = '<nav id=admin><a href=/wipe>Wipe</a><a href=/help>?</a></nav><a href=/help>Help</a>'"
+    site = {"/": f"""<p id=app></p><button id=go onclick="{code}; fetch('/')">Go</button>""", "/wci.txt": RULES}
+    with Session(site, annotate=True, scripts=True) as session:
+        session.open()
+        assert codes(session, click("go"), go("/wipe"), go("/help")) == [None, DENIED, None]
+
+
 def test_a_script_may_show_a_guarded_frame_and_fetch_what_its_page_does(visit):
     page = """<div id=box data-wci-scope=pay></div><script>fetch('/items')</script>
     <b data-wci-id=go onclick="box.innerHTML = '<iframe src=/card></iframe>'; fetch('/items'); fetch('/')">Go</b>
@@ -312,8 +324,8 @@ def test_a_full_book_forgets_open_addresses_first_and_then_fails_safe(visit, mon
     assert codes(session, go("/item/49")) == [None]
 
 
-@pytest.mark.parametrize(("rules", "readings"), [(RULES, 31), ("Rate-Limit-Actions: 5", 0), ("", 0)])
-def test_each_link_is_read_once_and_only_where_scopes_are_restricted(visit, monkeypatch, rules, readings):
+@pytest.mark.parametrize(("rules", "readings"), [(RULES, 32), ("Rate-Limit-Actions: 5", 0), ("", 0)])
+def test_links_are_not_read_for_each_request_and_only_where_scopes_are_restricted(visit, monkeypatch, rules, readings):
     read, original = [], ways._WayReader.read_all
     monkeypatch.setattr(ways._WayReader, "read_all", lambda self, keys: (read.extend(keys), original(self, keys)))
     code = "insertAdjacentHTML('afterend', '<a href=/new>New</a>'); for (const n of '123') fetch('/stock?' + n)"

@@ -1,11 +1,11 @@
 """Entering a page's links, forms and frames in its policy's address book. Each is read again only if it changes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from wci_sim.bridge.subjects import fields_of, subjects_without_fields
 from wci_sim.context import PolicyEngine, Subject
 from wci_sim.context.address_book import Way
-from wci_sim.context.addresses import addresses_in
+from wci_sim.context.addresses import Address, addresses_in
 from wci_sim.context.rules import EVERY_SCOPE, Rules, fold, folded
 from wci_sim.dom import (
     Control,
@@ -38,12 +38,15 @@ _SCOPE_ATTRIBUTES = frozenset(("id", "data-wci-id", "data-wci-role", "data-wci-s
 _FEW_WAYS = 20
 
 
-def note_ways(policy: PolicyEngine, document: Document) -> None:
-    """Bring the address book up to date with a page."""
+def note_ways(policy: PolicyEngine, document: Document, *, is_settled: bool = True) -> None:
+    """Bring the address book up to date with a page.
+
+    While a script is at work, only guarded ways count. An open one may be gone, or in a scope, by the time it ends.
+    """
     watch = document.observer(_WayWatch)
     if watch is None:
         document.observe(watch := _WayWatch())
-    watch.read(policy, document)
+    watch.read(policy, document, is_settled=is_settled)
 
 
 def visit_from(document: Document, url: str) -> Visit:
@@ -57,6 +60,8 @@ class _WayWatch(Observer, Forkable):
         self._read_for: tuple[str, str, Rules] | None = None
         self._changed: dict[Element, bool] = {}
         """Each with whether what is inside it must be read too."""
+        self._unsettled: list[Element] = []
+        self._has_settled = False
 
     def attribute_changed(self, element: Element, name: str, old: str | None) -> None:
         if name in _SCOPE_ATTRIBUTES:
@@ -72,7 +77,7 @@ class _WayWatch(Observer, Forkable):
     def slots_changed(self, host: Element) -> None:
         self._changed[host] = True
 
-    def read(self, policy: PolicyEngine, document: Document) -> None:
+    def read(self, policy: PolicyEngine, document: Document, *, is_settled: bool) -> None:
         before, self._read_for = self._read_for, (document.url, document.base_uri, policy.rules)
         changed, self._changed = self._changed, {}
         if before != self._read_for:
@@ -80,14 +85,21 @@ class _WayWatch(Observer, Forkable):
             keys = [*_WAYS.keys(document), *(_WAYS.flat_keys(document) if document.has_shadow_trees else ())]
         else:
             keys = [each.key for root, is_deep in changed.items() for each in _ways_at(root, is_deep)]
+        if is_settled:
+            keys += [each.key for each in self._unsettled if each.is_connected and _WAYS.matches(each)]
+            self._unsettled = []
+        else:
+            self._unsettled += document.elements_for(keys)
         if keys:
-            _WayReader(policy, document, is_loading=before is None).read_all(list(dict.fromkeys(keys)))
+            reader = _WayReader(policy, document, is_loading=not self._has_settled, is_settled=is_settled)
+            reader.read_all(list(dict.fromkeys(keys)))
+        self._has_settled |= is_settled
 
 
 class _WayReader:
-    def __init__(self, policy: PolicyEngine, document: Document, *, is_loading: bool) -> None:
-        self._policy, self._document, self._is_loading = policy, document, is_loading
-        self._index = NodeIndex.of(document)
+    def __init__(self, policy: PolicyEngine, document: Document, *, is_loading: bool, is_settled: bool) -> None:
+        self._policy, self._document, self._is_loading, self._is_settled = policy, document, is_loading, is_settled
+        self._index, self._own = NodeIndex.of(document), addresses_in("GET", document.url)
 
     def read_all(self, keys: list[ElementKey]) -> None:
         document, hrefs = self._document, []
@@ -98,7 +110,7 @@ class _WayReader:
                 hrefs.append(document.reader(key).attr("href") or "")
             else:
                 self._read(document.element_for(key))
-        if hrefs:
+        if hrefs and self._is_settled:
             self._policy.addresses.add_open_links(document, hrefs)
 
     def _perhaps_guarded(self) -> set[ElementKey] | None:
@@ -123,7 +135,7 @@ class _WayReader:
         return link.first_child is not None or bool(link.attr("aria-label") or link.attr("title"))
 
     def _read(self, element: Element) -> None:
-        """A script that builds its own request makes an empty link, a form of hidden fields, or a new frame."""
+        """An empty link, a form of hidden fields or a new frame may be a script's means to a request of its own."""
         if isinstance(element, FormElement):
             self._read_form(element)
         elif isinstance(element, FrameElement):
@@ -155,9 +167,7 @@ class _WayReader:
         """A GET form also leads wherever filling it does."""
         fields = [each for each in controls if each.name and not _has_fixed_value(each)]
         address = addresses_in("GET", self._with_query(url, values))[0]
-        self._policy.addresses.add_from_page(
-            self._document.url, (address.with_field(each.name) for each in fields), way
-        )
+        self._add_each((address.with_field(each.name) for each in fields), way)
         for field in fields:
             for option in field.options if isinstance(field, SelectElement) else ():
                 if guards := self._policy.restricted([Subject(self._index.scopes.chain(option), False)]):
@@ -173,7 +183,11 @@ class _WayReader:
 
     def _add(self, method: str, url: str | None, way: Way) -> None:
         if url is not None and urls.is_http(url):
-            self._policy.addresses.add_from_page(self._document.url, addresses_in(method, url), way)
+            self._add_each(addresses_in(method, url), way)
+
+    def _add_each(self, addresses: Iterable[Address], way: Way) -> None:
+        if way.guards or self._is_settled:
+            self._policy.addresses.add_from_page(self._own, addresses, way)
 
 
 def _ways_at(root: Element, is_deep: bool) -> list[Element]:

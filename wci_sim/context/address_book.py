@@ -1,7 +1,6 @@
 """What has led to each address, so that a request for one can be held to the policy of its links and forms."""
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from wci_sim import limits
@@ -85,13 +84,14 @@ class AddressBook(Forkable):
         if self._size > limits.ADDRESSES:
             self._make_room()
 
-    def add_from_page(self, page_url: str, addresses: Iterable[Address], way: Way) -> None:
-        """A link from a page to itself, such as `#top`, says nothing of what it takes to get there."""
-        own, plain_own = _own_addresses(page_url)
+    def add_from_page(self, own: Sequence[Address], addresses: Iterable[Address], way: Way) -> None:
+        """A link to the page's `own` address, such as `#top`, says nothing of what it takes to get there."""
         for address in addresses:
             if address not in own:
                 self.add(address, way)
-                if address.parameters and (plain := address.without_tracking()) not in plain_own:
+                # A guess at what is tracking may widen a guard, but must not lift one.
+                plain = address.without_tracking(only_certain=not way.guards)
+                if plain != address and all(plain.without_tracking() != each.without_tracking() for each in own):
                     self.add(plain, way)
 
     def add_open_links(self, page: Document, hrefs: Sequence[str]) -> None:
@@ -103,9 +103,10 @@ class AddressBook(Forkable):
     def _parse_links(self) -> None:
         unparsed, self._unparsed = self._unparsed, ()
         for links in unparsed:
+            own = addresses_in("GET", links.page_url)
             for href in links.hrefs:
                 if (url := urls.resolve(href, links.base_url, links.charset)) and urls.is_http(url):
-                    self.add_from_page(links.page_url, addresses_in("GET", url), OPEN)
+                    self.add_from_page(own, addresses_in("GET", url), OPEN)
 
     def add_visit(self, method: str, url: str) -> None:
         """A request was made. That opens no address that is guarded."""
@@ -188,12 +189,6 @@ class AddressBook(Forkable):
         self._ways, self._by_place = {address: ways for address, ways in entries if ways}, None
         self._guarded_places &= {address.place for address in self._ways}
         self._size = sum(_size_of(*entry) for entry in self._ways.items())
-
-
-@lru_cache(maxsize=1)
-def _own_addresses(page_url: str) -> tuple[list[Address], list[Address]]:
-    own = addresses_in("GET", page_url)
-    return own, [each.without_tracking() for each in own]
 
 
 def _size_of(address: Address, ways: Sequence[Way]) -> int:

@@ -10,7 +10,8 @@ Parameters = frozenset[tuple[str, str | None]]
 """Each name is there with its value, and with None, which is all that is known of an empty field."""
 
 # These tell a site where a request came from, and not what to do.
-_INCIDENTAL = r"(?i)(utm|mc|ref|pk|mtm)_.*|.*(clid|[cx]srf).*|ref|referr?er|from|source|src|via|_|_g[al]"
+_TRACKING = r"(utm|mc|pk|mtm)_.*|.*(clid|[cx]srf).*|ref|referr?er|_|_g[al]"
+_PERHAPS_TRACKING = rf"{_TRACKING}|ref_.*|from|source|src|via|origin|campaign|.*token|.*nonce"
 
 
 class Address(NamedTuple):
@@ -27,8 +28,9 @@ class Address(NamedTuple):
     def with_field(self, name: str) -> "Address":
         return self._replace(parameters=self.parameters | {(name, None)})
 
-    def without_tracking(self) -> "Address":
-        kept = frozenset(each for each in self.parameters if not re.fullmatch(_INCIDENTAL, each[0]))
+    def without_tracking(self, *, only_certain: bool = False) -> "Address":
+        names = re.compile(_TRACKING if only_certain else _PERHAPS_TRACKING, re.IGNORECASE)
+        kept = frozenset(each for each in self.parameters if not names.fullmatch(each[0]))
         return self._replace(parameters=kept)
 
     def contradicts(self, other: "Address") -> bool:

@@ -118,7 +118,7 @@ class PolicyCheck(Service):
         def worked_on(policy: PolicyEngine, index: NodeIndex) -> list[Subject]:
             for each in index.document.top_document.documents():
                 if each.has_origin_of(index.document):
-                    note_ways(policy, each)
+                    note_ways(policy, each, is_settled=False)
             return policy.subjects_at(visit, script)
 
         return self._passes("request", worked_on)
