@@ -18,7 +18,7 @@ ATTRIBUTES = {
     "popover": ("manual",),
     "slot": ("one",),
 }
-WIDE = ("inherit", "initial", "unset", "revert", "revert-layer", "bogus", "var(--x)", "var(--y, none)")
+WIDE = ("inherit", "initial", "unset", "revert", "revert-layer", "revert-rule", "bogus", "var(--x)", "var(--y, none)")
 VALUES = {
     "display": (
         *["none"] * 6,
@@ -34,8 +34,10 @@ VALUES = {
     "all": ("unset", "revert", "initial", "revert-layer"),
     "--x": ("none", "block", "hidden", "var(--y)", "var(--z, flex)", " "),
     "--y": ("none", "visible", "pointer", "var(--x)"),
+    "container": ("box / inline-size", "box other / size", "other", "none"),
+    "container-type": ("inline-size", "size", "normal"),
 }
-WEIGHTS = (12, 6, 1, 2, 1, 1, 1, 1, 2, 2)
+WEIGHTS = (12, 6, 1, 2, 1, 1, 1, 1, 3, 2, 2, 2)
 STATES = """checked disabled enabled focus focus-within empty first-child last-child only-child first-of-type root open
     modal popover-open invalid valid placeholder-shown defined required target any-link nth-child(odd) -moz-unknown
     nth-last-child(-n+2) nth-of-type(2) user-invalid before""".split()  # noqa: SIM905
@@ -51,6 +53,56 @@ CONDITIONS = (
     *("@supports selector(:has(a))", "@supports (-moz-appearance: none) or (gap: 1px)", "@supports (--v: 1)"),
     *("@supports not selector(:-moz-any)", "@supports (top: 0) and (not (-ms-flex: 1))", "@unknown"),
     *("@layer", "@layer one", "@layer one", "@layer two", "@layer two", "@layer one.two"),
+    *("@layer /* a */ one /* b */", "@layer one/**/.two", "@layer one two"),
+)
+# Each holds or fails whatever a container's size is, since nothing here is laid out.
+CONTAINER_QUERIES = (
+    *("(min-width: 0px)", "(width >= 0)", "(width > 99999px)", "not (inline-size > 99999px)", "(height >= 0px)"),
+    *("box (width >= 0px)", "other (max-width: 99999px)", "box", "none (width >= 0px)", "(unknown) or (width >= 0)"),
+    *("style(--x: none)", "style(--y)", "not style(--x: block)", "box style((--x: none) or (--y: none))"),
+    *("style(--x: var(--y))", "(width >= 0px) and style(--y: none)", "box (width < 0px), other (width >= 0px)"),
+)
+MEDIA_FEATURES = {
+    "width": ("768", "0", "80em", "1280px", "100vmax", "min(100px, 10em)", "clamp(1px, 200em, 90rem)", "50%", "-1px"),
+    "height": ("calc(2 * 360px)", "calc(700 + 20px)", "100dvh", "45rem", "max(1in, 800px)", "720px 1px", "1deg"),
+    "aspect-ratio": ("16/9", "16 / 10", "2", "1.5/1", "1px", "1/0", "-1/1", "calc(32 / 2) / 9"),
+    "resolution": ("1", "1dppx", "2x", "96dpi", "calc(1x * 2)", "1px"),
+    "color": ("8", "8.0", "1", "8px"),
+    "grid": ("0", "1"),
+    "hover": ("hover", "none", "bogus", "1"),
+    "orientation": ("landscape", "portrait", "upright"),
+    "prefers-color-scheme": ("light", "dark", "no-preference"),
+    "scripting": ("enabled", "none"),
+    "inline-size": ("1280px",),
+    "device-pixel-ratio": ("1",),
+}
+SUPPORTS = {
+    "color": ("red", "nonsense", "#12", "#1234", "oklch(0 0 0)", "red blue", "color-mix(in lab, red, red)", "1px"),
+    "height": ("100dvh", "1", "0", "-1px", "1foo", "calc(1px + 2%)", "calc(1px + 2)", "-webkit-fill-available"),
+    "padding": ("max(0px)", "env(safe-area-inset-top)", "constant(safe-area-inset-top)", "1px 2em", "auto"),
+    "font": ("-apple-system-body", "menu", "bold 1em/2 Some Name, serif", "inherit"),
+    "-webkit-appearance": ("none", "-apple-pay-button"),
+    "position": ("sticky", "-webkit-sticky", "sticky !important"),
+    "aspect-ratio": ("1 / 1", "1px"),
+    "backdrop-filter": ("blur(2px)", "blur(2px) invert(1)", "fuzz(1)"),
+    "grid-template-columns": ("subgrid", "masonry", "repeat(2, 1fr) [end]"),
+    "justify-content": ("safe center", "safe", "space-evenly"),
+    "transition": ("opacity 1s ease-in, top 2s", "1px"),
+    "z-index": ("1", "1.5", "-1", "var(--x)"),
+}
+SUPPORTS_FUNCTIONS = (
+    *("font-format(woff2)", "font-format(svg)", "font-tech(variations)", "font-tech(color-svg)", "at-rule(@scope)"),
+    *("at-rule(@nonsense)", "selector(::-webkit-scrollbar)", "selector(::-webkit-bogus)", "selector(:is(a, :bogus))"),
+)
+SYNTAXES = (
+    "*",
+    "*",
+    "<custom-ident>",
+    "none | block",
+    "<length>",
+    "none | hidden | <color>",
+    "<custom-ident>+",
+    "<no>",
 )
 ACROSS_TREES = (
     *(":host", ":host({})", ":host {}", ":host({}) > {}", ":host-context({})", ":host-context({}) {}"),
@@ -126,9 +178,13 @@ class _Maker:
     def rule(self, depth: int, *, is_nested: bool) -> str:
         if not is_nested and self.chance(0.08):
             return self.pick(NOISE)
-        if depth and self.chance(0.3):
+        if not is_nested and self.chance(0.06):
+            return self.registration()
+        if depth and self.chance(0.12):
+            return self.scope(depth)
+        if depth and self.chance(0.35):
             own = self.declarations() + ";" if is_nested and self.chance(0.5) else ""
-            return f"{self.pick(CONDITIONS)} {{ {own} {self.rule(depth - 1, is_nested=is_nested)} }}"
+            return f"{self.condition()} {{ {own} {self.rule(depth - 1, is_nested=is_nested)} }}"
         selectors = ", ".join(self.selector(2) for _ in range(1 + self.chance(0.25)))
         if self.has_shadows and not is_nested and self.chance(0.5):
             selectors = self.pick(ACROSS_TREES).format(self.compound(0), self.compound(0))
@@ -140,6 +196,35 @@ class _Maker:
         if depth and self.chance(0.15):
             content += f"; {self.rule(depth - 1, is_nested=True)} {self.declarations() if self.chance(0.4) else ''}"
         return f"{selectors} {{ {content} }}"
+
+    def condition(self) -> str:
+        roll, negation = self.random.random(), "not " * self.chance(0.3)
+        if roll < 0.25:
+            return f"@container {self.pick(CONTAINER_QUERIES)}"
+        if roll < 0.4:
+            name = self.pick(list(MEDIA_FEATURES))
+            forms = ("{0}: {1}", "min-{0}: {1}", "max-{0}: {1}", "{0} >= {1}", "{1} < {0}", "{1} <= {0} <= {1}", "{0}")
+            return f"@media {negation}({self.pick(forms).format(name, self.pick(MEDIA_FEATURES[name]))})"
+        if roll < 0.55:
+            name = self.pick(list(SUPPORTS))
+            test = self.pick(SUPPORTS_FUNCTIONS) if self.chance(0.2) else f"({name}: {self.pick(SUPPORTS[name])})"
+            return f"@supports {negation}{test}"
+        return self.pick(CONDITIONS)
+
+    def registration(self) -> str:
+        descriptors = (
+            f"syntax: '{self.pick(SYNTAXES)}'",
+            f"inherits: {self.pick(('true', 'false'))}",
+            f"initial-value: {self.pick(('none', 'none', 'hidden', 'block', '1px'))}",
+        )
+        return f"@property {self.pick(('--x', '--y'))} {{ {';'.join(d for d in descriptors if self.chance(0.9))} }}"
+
+    def scope(self, depth: int) -> str:
+        start = f"({self.selector(0)})" * self.chance(0.85)
+        limit = f" to ({self.pick(('{}', '{}', ':scope > {}', '> {}')).format(self.compound(0))})" * self.chance(0.5)
+        selector = self.pick(("{}", "{}", ":scope", ":scope > {}", "{} :scope", "&", "*")).format(self.compound(0))
+        content = (f"{selector} {{ {self.declarations()} }}", self.rule(depth - 1, is_nested=True), self.declarations())
+        return f"@scope {start}{limit} {{ {self.pick((content[0], *content))} }}"
 
     def declarations(self) -> str:
         names = self.random.choices(list(VALUES), WEIGHTS, k=self.random.randint(1, 2))

@@ -22,8 +22,10 @@ def observe(case: Case) -> Seen:
     document.screen = Screen(has_scripts=True)
     document.styles.use_own_sheets()
     seen = [shown(document)]
-    for change in case["changes"]:
+    for number, change in enumerate(case["changes"]):
         apply(document, *change)
+        if (number + len(case["html"])) % 3:  # Without this, each element is matched when it is asked about.
+            document.styles.refresh()
         seen.append(shown(document))
     return seen
 

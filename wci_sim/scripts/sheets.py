@@ -8,16 +8,14 @@ from typing import cast
 from wci_sim.dom import Element, Node
 from wci_sim.dom.css.cssom import StyleSheet
 from wci_sim.dom.css.loading import PageSheets
-from wci_sim.dom.css.properties import known_properties
-from wci_sim.dom.css.sheets import Rule, parse_sheet
+from wci_sim.dom.css.sheets import Rule, Sheet
+from wci_sim.dom.css.values import known_properties
 from wci_sim.dom.ids import TreeScope
-from wci_sim.dom.selectors.selector import rule_selectors
+from wci_sim.dom.selectors.selector import compile_list
 from wci_sim.errors import DomError
 from wci_sim.scripts.handles import shaped
 from wci_sim.scripts.service import Service
 
-_parse_once = parse_sheet.__wrapped__
-"""Single rules would push whole sheets out of the cache."""
 _NOT_MADE = "the sheet was not made with `new CSSStyleSheet`"
 
 
@@ -51,13 +49,13 @@ class Sheets(Service):
         for sheet in sheets:
             sheet.is_adopted = True
         cast("TreeScope", root).adopted_sheets = sheets
-        self.realm.document.styles.doubt_sheets(root)
+        self.realm.document.styles.sheets_changed(root)
 
     def rules(self, sheet: StyleSheet) -> list[Rule]:
         return sheet.rules
 
     def parse_rule(self, text: str) -> Rule:
-        rules = _parse_once(text).rules
+        rules = list(Sheet(text).rules())
         if len(rules) != 1 or _is_for_another_browser(rules[0]):
             raise DomError("SyntaxError", "the rule could not be parsed")
         return rules[0]
@@ -69,12 +67,12 @@ class Sheets(Service):
         return rule
 
     def splice(self, sheet: StyleSheet, start: int, count: int, text: str) -> None:
-        sheet.splice(start, count, _parse_once(text).rules)
+        sheet.splice(start, count, tuple(Sheet(text).rules()))
 
     def replace(self, sheet: StyleSheet, text: str) -> None:
         if sheet.owner_node is not None:
             raise DomError("NotAllowedError", _NOT_MADE)
-        sheet.splice(0, len(sheet.rules), tuple(rule for rule in parse_sheet(text).rules if rule.keyword != "import"))
+        sheet.splice(0, len(sheet.rules), tuple(rule for rule in Sheet(text).rules() if rule.keyword != "import"))
 
     def matches_media(self, queries: str) -> bool:
         return self.of_page.matches_media(queries)
@@ -94,4 +92,4 @@ class Sheets(Service):
 
 def _is_for_another_browser(rule: Rule) -> bool:
     """Libraries offer each browser's prefixed selectors, and expect the others to be refused."""
-    return not rule.keyword and ":-" in rule.prelude and not rule_selectors(rule.prelude, False)
+    return not rule.keyword and ":-" in rule.prelude and not compile_list(rule.prelude, False)

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from wci_sim import Session, limits
-from wci_sim.dom.css.sheets import parse_sheet
+from wci_sim.dom.css.sheets import Sheet
 from wci_sim.errors import LimitError
 
 HIDES = ".x { display: none }"
@@ -96,8 +96,17 @@ def test_a_selector_that_could_backtrack_for_ever():
 PIECES = ["a", " ", "{", "}", ";", "(", ")", "[", "]", '"', "'", "/*", "*/", "\\", "\n", "url(", "@m ", "b:c"]
 
 
+@given(st.lists(st.sampled_from([*PIECES, "a{b:c}", "a{b:c}", "d{E:f}", "@m{"]), max_size=14).map("".join))
+def test_passing_over_rules_loses_none_that_has_the_word(text):
+    def with_word(content):
+        rules = (each for each in content or () if not isinstance(each, str) and "E" in str(each))
+        return [(rule.keyword, rule.prelude, with_word(rule.content)) for rule in rules]
+
+    assert with_word(Sheet(text).rules(["e"])) == with_word(Sheet(text).rules())
+
+
 @given(st.lists(st.sampled_from(PIECES), max_size=14).map("".join))
 def test_a_sheet_is_cut_where_tinycss2_cuts_it(text):
     theirs = tinycss2.parse_stylesheet(text, skip_comments=True, skip_whitespace=True)
     expected = [(getattr(rule, "at_keyword", ""), rule.content is None) for rule in theirs if rule.type != "error"]
-    assert [(rule.keyword, rule.content is None) for rule in parse_sheet(text).rules] == expected
+    assert [(rule.keyword, rule.content is None) for rule in Sheet(text).rules()] == expected

@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping
-from functools import cache, lru_cache
+from collections.abc import Mapping
+from functools import cache
 
+from wci_sim import limits
+from wci_sim.dom.css.defaults import BY_TAG
 from wci_sim.dom.css.properties import PROPERTIES
-from wci_sim.dom.text import split_tokens
+from wci_sim.dom.text import ascii_lower, split_tokens
 
-IS_LEFT_OUT = "left out"
-"""Stands among the declared values of a child that its parent has no place for, as in a closed `details`."""
+# These stand among the declared values, for what no property says.
+IS_OPEN = "open"
+IS_PICKED = "picked"
+"""A child for which a `select` or a closed `details` has a place."""
+IS_UNSLOTTED = "unslotted"
+"""See `Node.is_left_out`."""
 
 _SHOW_NO_CHILDREN = frozenset(split_tokens("audio iframe meter progress textarea video"))
 _REPLACED = _SHOW_NO_CHILDREN | frozenset(split_tokens("br canvas embed img input object select svg wbr"))
@@ -26,12 +32,17 @@ _AS_BLOCK = {
 _UNCONTAINED = ("contents", "inline list-item", "inline-table", "ruby", "table")
 
 
-class _Children(dict[Hashable, "Style"]):
+class _Children(dict[str, "Style"]):
     def __init__(self, parent: Style) -> None:
         self._parent = parent
 
-    def __missing__(self, key: Hashable) -> Style:
-        return key if isinstance(key, Style) else compute(self._parent, str(key), (), False)
+    def __missing__(self, key: str) -> Style:
+        if len(self) > limits.KEPT_STYLE_KEYS:
+            self.clear()
+        tag, *lines = key.split("\n")
+        declared = {name: value for name, _, value in (line.partition(":") for line in lines)}
+        style = self[key] = _compute(self._parent, ascii_lower(tag), declared)
+        return style
 
 
 class Style:
@@ -69,7 +80,7 @@ class Style:
         """Whether its children are laid out as blocks, whatever they ask for."""
         self.is_details = is_details
         self.children = _Children(self)
-        """The style of a child, by its entry in `Styles.declared` or else by its tag."""
+        """The style of a child, by its `style_key`: its entry in `Styles.declared`, or else its tag."""
 
     def __repr__(self) -> str:
         return f"<Style {self.display}{'' if self.is_visible else ', hidden'}>"
@@ -81,12 +92,20 @@ AROUND_ROOT = _shared(_INITIAL, True, True, False, True)
 DETACHED = _shared(_INITIAL, False)
 
 
-@lru_cache(maxsize=4096)
-def compute(parent: Style, tag: str, winners: tuple[tuple[str, str], ...], picks_children: bool) -> Style:
+def style_key(tag: str, declared: Mapping[str, str]) -> str:
+    """All that decides an element's style besides its parent's. Where nothing is unusual, that is just its tag."""
+    usual = BY_TAG.get(tag, {})
+    return "\n".join([tag, *sorted(f"{name}:{value}" for name, value in declared.items() if usual.get(name) != value)])
+
+
+def _compute(parent: Style, tag: str, declared: dict[str, str]) -> Style:
     """https://drafts.csswg.org/css-cascade-5/#defaulting"""
+    has_no_place = (parent.picks_children and IS_PICKED not in declared) or tag == "noscript"
+    if IS_UNSLOTTED in declared:
+        parent = DETACHED
     if parent.is_details and tag != "slot":  # Its children stand in slots of the browser's own.
-        parent = compute(parent, "slot", (("display", "contents" if tag == "summary" else "block"),), False)
-    declared, values = dict(winners), {}
+        parent = parent.children[f"slot\n{IS_PICKED}\ndisplay:{'contents' if tag == 'summary' else 'block'}"]
+    declared, values = BY_TAG.get(tag, {}) | declared, {}
     for name, (initial, is_inherited, _) in PROPERTIES.items():
         value = declared.get(name, "unset")
         inherits = value == "inherit" or (value == "unset" and is_inherited)
@@ -98,12 +117,12 @@ def compute(parent: Style, tag: str, winners: tuple[tuple[str, str], ...], picks
     if parent.is_inert and tag != "dialog":
         values["interactivity"] = "inert"
     is_skipped = values["content-visibility"] == "hidden" and _can_be_contained(display, tag)
-    has_no_place = IS_LEFT_OUT in declared or tag == "noscript" or (tag == "br" and values["overlay"] == "auto")
+    has_no_place |= tag == "br" and values["overlay"] == "auto"
     return _shared(
         tuple(values.values()),
         parent.shows_children and display != "none" and not has_no_place,
         not is_skipped and tag not in _SHOW_NO_CHILDREN,
-        picks_children,
+        tag == "select" or (tag == "details" and IS_OPEN not in declared),
         parent.holds_items if display == "contents" else display in _HOLD_ITEMS,
         tag == "details",
     )

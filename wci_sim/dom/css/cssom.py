@@ -7,7 +7,7 @@ from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from wci_sim import limits
-from wci_sim.dom.css.rules import Imported
+from wci_sim.dom.css.cascade import Imported
 from wci_sim.dom.css.sheets import Rule, Sheet
 from wci_sim.forks import Forkable, Shallow
 
@@ -30,7 +30,7 @@ class StyleSheet(Forkable):
     def __init__(self, sheets: PageSheets, owner_node: Element | None = None, loaded: Imported | None = None) -> None:
         loaded = loaded or Imported(Sheet(()))
         self._sheets, self.owner_node = sheets, owner_node
-        self.rules = [rule for rule in loaded.sheet.rules if rule.keyword != "charset"]
+        self.rules = [rule for rule in loaded.sheet.rules() if rule.keyword != "charset"]
         self._parts: tuple[Imported, ...] | None = (loaded,)
         self._head = Imported(Sheet(self._statements()), loaded.imports)
 
@@ -70,7 +70,7 @@ class StyleSheet(Forkable):
     def parts(self) -> tuple[Imported, ...]:
         """What the cascade takes for it."""
         if self._parts is None:
-            if (statements := self._statements()) != self._head.sheet.rules:
+            if (statements := self._statements()) != tuple(self._head.sheet.rules()):
                 self._head = self._sheets.with_own_imports(Sheet(statements), self.href)
             starts = range(len(statements), len(self.rules), _RULES_IN_A_PART)
             rest = [_part_with(tuple(self.rules[start : start + _RULES_IN_A_PART])) for start in starts]
@@ -83,9 +83,9 @@ class StyleSheet(Forkable):
     def _changed(self) -> None:
         styles = self._sheets.document.styles
         if self.owner_node is not None:
-            styles.doubt_sheets(self.owner_node.get_root_node())
+            styles.sheets_changed(self.owner_node.get_root_node())
         elif self.is_adopted:
-            styles.doubt_sheets()
+            styles.sheets_changed()
 
 
 @lru_cache(maxsize=8 * limits.KEPT_SHEETS)

@@ -1,28 +1,51 @@
 """The browser's own styles: https://html.spec.whatwg.org/multipage/rendering.html, as Chromium has them."""
 
+_TAGS = {
+    "display: block": """address article aside blockquote body center dd details dir div dl dt fieldset figcaption
+        figure footer foreignobject form frame frameset h1 h2 h3 h4 h5 h6 header hgroup hr html legend listing main menu
+        nav ol optgroup option p plaintext pre search section summary ul xmp""",
+    "display: none": """area base basefont datalist dialog head link meta noembed noframes param rp script style
+        template title""",
+    "display: inline-block": "button input marquee meter progress select textarea",
+    "display: list-item": "li",
+    "display: ruby": "ruby",
+    "display: contents": "slot",
+    "display: table": "table",
+    "display: table-caption": "caption",
+    "display: table-column-group": "colgroup",
+    "display: table-column": "col",
+    "display: table-header-group": "thead",
+    "display: table-row-group": "tbody",
+    "display: table-footer-group": "tfoot",
+    "display: table-row": "tr",
+    "display: table-cell": "td th",
+    "position: absolute": "dialog",
+    "white-space-collapse: preserve": "listing plaintext pre textarea xmp",
+    "cursor: pointer": "a",
+    "cursor: text": "input textarea",
+    "cursor: default": "button label select",
+}
+
+
+def _by_tag() -> dict[str, dict[str, str]]:
+    table: dict[str, dict[str, str]] = {}
+    for declaration, tags in _TAGS.items():
+        name, value = declaration.split(": ")
+        for tag in tags.split():
+            table.setdefault(tag, {})[name] = value
+    return table
+
+
+BY_TAG = _by_tag()
+"""The weakest of all rules. They stay out of the cascade, so that most elements match nothing."""
+
+# A class, tag or attribute before a pseudo-class lets the native engine rule most elements out.
 BROWSER = """
-address, article, aside, blockquote, body, center, dd, details, dialog[open], dir, div, dl, dt, fieldset, figcaption,
-figure, footer, form, frame, frameset, h1, h2, h3, h4, h5, h6, header, hgroup, hr, html, legend, listing, main, menu,
-nav, ol, optgroup, option, p, plaintext, pre, search, section, summary, ul, xmp,
-foreignObject, svg text { display: block }
-area, base, basefont, datalist, dialog, head, link, meta, noembed, noframes, param, rp, script, style, template, title,
+dialog[open], svg text { display: block }
 svg defs, svg desc, svg metadata, svg symbol { display: none }
-button, input, marquee, meter, progress, select, textarea { display: inline-block }
-li, details > summary:first-of-type { display: list-item }
-ruby { display: ruby }
-slot { display: contents }
-table { display: table }
-caption { display: table-caption }
-colgroup { display: table-column-group }
-col { display: table-column }
-thead { display: table-header-group }
-tbody { display: table-row-group }
-tfoot { display: table-footer-group }
-tr { display: table-row }
-td, th { display: table-cell }
+details > summary:first-of-type { display: list-item }
 input[type=hidden], audio:not([controls]) { display: none !important }
 
-dialog { position: absolute }
 dialog:modal { position: fixed; visibility: visible; interactivity: auto }
 [popover] { position: fixed }
 [popover]:not(:popover-open):not(dialog[open], details > summary) { display: none }
@@ -30,19 +53,17 @@ dialog:popover-open { display: block }
 dialog:modal, [popover]:popover-open { overlay: auto !important }
 [inert] { interactivity: inert !important }
 
-listing, plaintext, pre, textarea, xmp { white-space: pre }
-a[href] { cursor: pointer }
-input, textarea { cursor: text }
-button, label, select, input:disabled, textarea:disabled { cursor: default }
-input[type=button], input[type=checkbox], input[type=file], input[type=hidden], input[type=radio], input[type=range],
-input[type=reset], input[type=submit] { cursor: default }
+a:not([href]) { cursor: inherit }
+input[disabled], textarea[disabled], input[type=button], input[type=checkbox], input[type=file], input[type=hidden],
+input[type=radio], input[type=range], input[type=reset], input[type=submit] { cursor: default }
+fieldset[disabled] input:disabled, fieldset[disabled] textarea:disabled { cursor: default }
 """
 
 ATTRIBUTES = """
 [hidden]:not([hidden=until-found i], embed):is(:not(svg, svg *, math, math *), foreignObject *) { display: none }
 [hidden=until-found i] { content-visibility: hidden }
-[display=none]:is(svg, svg *) { display: none }
-[visibility=hidden]:is(svg, svg *) { visibility: hidden }
-[visibility=visible]:is(svg, svg *) { visibility: visible }
+svg[display=none], svg [display=none] { display: none }
+svg[visibility=hidden], svg [visibility=hidden] { visibility: hidden }
+svg[visibility=visible], svg [visibility=visible] { visibility: visible }
 """
 """Attributes that count as the page's own weakest styles, so that `revert` undoes them."""

@@ -2,19 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping
-from functools import lru_cache
-from itertools import compress
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from wci_sim import limits
 from wci_sim.dom.css.computed import Style
-from wci_sim.dom.css.contexts import Context, id_feature, likeness_of
-from wci_sim.dom.css.rules import RuleIndex
 from wci_sim.dom.native import NativeElement, Text
 from wci_sim.dom.node import STATE_CHANGED
-from wci_sim.dom.search import Search
 from wci_sim.dom.walks import ElementKey
 
 if TYPE_CHECKING:
@@ -39,10 +32,6 @@ class Folder(NamedTuple):
     leave: Callable[[Element, Style, str], str]
 
 
-_WITH_ID = Search("[id]")
-_PLAIN_NAME = re.compile(r"\[[a-z][\w-]*").fullmatch
-
-
 class Folding:
     """Valid until the page changes."""
 
@@ -50,14 +39,7 @@ class Folding:
         """The `kept` elements are never folded."""
         self._document, self._styles, self._folder = document, document.styles, folder
         self._kept = {around.key for each in kept for around in each.flat_lineage()}
-        self._styles.refresh()
-        self._known = self._styles._known
-        index = self._styles._scopes.matcher(document).index
-        self._unusual = set(_unusual_under(index).keys(document))
-        """Those whose tag and classes do not tell which rules can match them."""
-        named, features, quirks = _WITH_ID.keys(document), index.features, index.viewing.quirks
-        ids = (id_feature(each.attr("id") or "", quirks) for each in document.readers(named))
-        self._unusual.update(compress(named, map(features.__contains__, ids)))
+        self._declared = self._styles.declared()
 
     def parts(self, element: Element) -> Iterator[str | Element]:
         """As `Element.flat_parts`, with text only where it shows, and what can be folded as its text."""
@@ -65,7 +47,7 @@ class Folding:
         if element._source is None or element._drift > STATE_CHANGED or self._document.has_shadow_trees:
             yield from (part for part in element.flat_parts() if shows_text or not isinstance(part, str))
             return
-        context, run = self._known[element._source], list[object]()
+        context, run = self._styles.of(element), list[object]()
         for node in element._source:
             if node in self._kept:
                 yield self._fold(run, context)
@@ -75,50 +57,31 @@ class Folding:
                 run.append(node)
         yield self._fold(run, context)
 
-    def _fold(self, nodes: Iterable[Any], context: Context) -> str:
+    def _fold(self, nodes: Iterable[Any], around: Style) -> str:
         """It recurses, since the parser nests elements only so deep."""
-        text, plans, around, unusual, folder = "", context.plans, context.style, self._unusual, self._folder
+        text, declared, folder = "", self._declared, self._folder
         for node in nodes:
             if type(node) is Text:
                 if around.shows_text:
                     text += node.data
             elif type(node) is NativeElement:
                 tag = node.tag
-                plan = None if node in unusual else plans.get((tag, node.attr("class")))
-                inner = self._known[node] = (plan and plan.outcome) or self._context(node, context, plan)
-                style = inner.style
+                style = around.children[declared.get(node) or tag]
                 if not style.is_rendered:
                     continue
                 if node in folder.wanted or (style.cursor != around.cursor and tag != "a"):
                     element = self._document.element_for(node)
                     text += folder.leave(
-                        element, style, self._fold(node, inner) if folder.enter(element, style) else ""
+                        element, style, self._fold(node, style) if folder.enter(element, style) else ""
                     )
                 elif tag in folder.by_tag:
-                    text += folder.by_tag[tag](node, tag, style, self._fold(node, inner))
+                    text += folder.by_tag[tag](node, tag, style, self._fold(node, style))
                 elif style.display == "inline":
-                    content = self._fold(node, inner)
+                    content = self._fold(node, style)
                     is_plain = style.white_space == "collapse" or (content.isprintable() and "  " not in content)
                     text += content if is_plain else folder.otherwise(node, tag, style, content)
                 elif style.is_block and style.white_space == "collapse":
-                    text += f"{folder.edge}{self._fold(node, inner)}{folder.edge}"
+                    text += f"{folder.edge}{self._fold(node, style)}{folder.edge}"
                 else:
-                    text += folder.otherwise(node, tag, style, self._fold(node, inner))
+                    text += folder.otherwise(node, tag, style, self._fold(node, style))
         return text
-
-    def _context(self, node: Any, parent: Context, plan: Any) -> Context:
-        element = self._document.element_for(node)
-        if plan is None:
-            likeness = likeness_of(element, parent.matcher.index)
-            plan = parent.plans.get(likeness) or parent.matcher.plan(parent, likeness)
-            if node not in self._unusual:
-                parent.plans[likeness[:2]] = plan
-        return plan.outcome or self._styles._carry_out(plan, element)
-
-
-@lru_cache(maxsize=limits.KEPT_SHEETS)
-def _unusual_under(index: RuleIndex) -> Search:
-    """The elements with an attribute that these rules ask for. An `a` is taken as a link."""
-    names = {each for each in index.features if each[:1] == "["} - {"[class", "[href"}
-    attributes = sorted(f"{name}]" if _PLAIN_NAME(name) else "*" for name in names)
-    return Search(",".join([*attributes, "svg", "a:not([href])", "[href]:not(a)"]))

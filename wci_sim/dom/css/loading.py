@@ -9,11 +9,15 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from wci_sim import limits
 from wci_sim.dom import charsets, urls
+from wci_sim.dom.css.cascade import Imported
 from wci_sim.dom.css.cssom import StyleSheet
-from wci_sim.dom.css.rules import Imported, top_selectors
-from wci_sim.dom.css.sheets import Rule, Sheet, parse_sheet
+from wci_sim.dom.css.properties import SHOWING
+from wci_sim.dom.css.rules import Conditions, index_of
+from wci_sim.dom.css.sheets import Rule, Sheet, sheet_of
+from wci_sim.dom.css.variables import read_registration
 from wci_sim.dom.ids import TreeScope
 from wci_sim.dom.search import Search
+from wci_sim.dom.selectors.selector import compile_list
 from wci_sim.dom.text import ascii_lower, split_tokens
 from wci_sim.dom.walks import ElementKey
 from wci_sim.errors import LimitError, RequestError
@@ -25,7 +29,7 @@ if TYPE_CHECKING:
     from wci_sim.dom.node import Node
 
 OWNERS = Search("style,link")
-_BLOCK_RULES = split_tokens("container font-face keyframes layer media page property scope starting-style supports")
+_BLOCK_RULES = split_tokens("container font-face keyframes layer media page scope starting-style supports")
 
 
 class SheetFile(NamedTuple):
@@ -57,18 +61,23 @@ class PageSheets(Forkable):
         """The elements of a tree that bring a sheet."""
         return list(filter(_brings_sheet, OWNERS.all(root)))
 
-    def in_force(self, root: Node) -> tuple[Imported, ...]:
-        """The sheets that apply to a tree, in order."""
+    def in_force(self, root: Node) -> list[tuple[Imported, Element | None]]:
+        """The sheets that apply to a tree, in order, each with the element that brings it."""
         owners = self.owners(root)
         # Of sheets with titles, a visitor sees those that have the first.
         titles = (None, "", next(filter(None, (owner.attr("title") for owner in owners)), None))
         wanted = [each for each in owners if each.attr("title") in titles and self.matches_media(each.attr("media"))]
-        found: list[Imported | None] = []
+        found: list[tuple[Imported, Element | None]] = []
         for owner in wanted:
-            found += self._editable[owner.key].parts() if owner.key in self._editable else (self.of(owner),)
+            parts = self._editable[owner.key].parts() if owner.key in self._editable else (self.of(owner),)
+            found += [(each, owner) for each in parts if each is not None]
         for sheet in root.adopted_sheets if isinstance(root, TreeScope) else ():
-            found += sheet.parts() if self.matches_media(sheet.media_text) else ()
-        return tuple(filter(None, found))
+            found += [(each, None) for each in sheet.parts()] if self.matches_media(sheet.media_text) else ()
+        return found
+
+    @property
+    def conditions(self) -> Conditions:
+        return Conditions(self.document.screen, self.document.compat_mode == "BackCompat", SHOWING)
 
     def editable(self, owner: Element) -> StyleSheet | None:
         """An element's sheet as scripts know it. It lasts until the element's text, address or place changes."""
@@ -93,10 +102,13 @@ class PageSheets(Forkable):
                 self._loaded[owner.key] = self._load(self._resolve(owner.attr("href") or "", (), charset), charset, ())
         return self._loaded[owner.key]
 
-    def forget(self, *keys: ElementKey) -> None:
-        for key in self._loaded.keys() & keys:
+    def forget(self, *keys: ElementKey) -> bool:
+        """Whether any of these elements had brought a sheet."""
+        owners = self._loaded.keys() & keys
+        for key in owners:
             del self._loaded[key]
             self._editable.pop(key, None)
+        return bool(owners)
 
     def pass_over(self, what: str, why: str) -> None:
         self.failures[what] = why
@@ -108,7 +120,7 @@ class PageSheets(Forkable):
 
     def _inline(self, text: str) -> Imported | None:
         try:
-            sheet = parse_sheet(text)
+            index_of(sheet := sheet_of(text), self.conditions)
         except LimitError as error:
             self.pass_over(f"a <style> of {self.document.url}", str(error))
             return None
@@ -123,6 +135,7 @@ class PageSheets(Forkable):
                 raise RequestError("it was not found")
             file = SheetFile(found, url) if isinstance(found, bytes) else found
             sheet, charset = _read(file.body, file.charset, charset)
+            index_of(sheet, self.conditions)  # This is what finds a sheet to be too deep.
         except (RequestError, LimitError) as error:
             self.pass_over(f"the style sheet {url}", str(error))
             return None
@@ -131,8 +144,8 @@ class PageSheets(Forkable):
     def _with_imports(self, sheet: Sheet, charset: str, chain: tuple[str, ...]) -> Imported:
         """`chain` has the URLs of the sheets that led here, and last that of this one."""
         imports = []
-        for rule in _imports(sheet):
-            from wci_sim.dom.css.conditions import read_import
+        for rule in _imports(sheet) if index_of(sheet, self.conditions).has_imports else ():
+            from wci_sim.dom.css.media import read_import
 
             if (wanted := read_import(rule.prelude, self.document.screen)) is None:
                 continue
@@ -149,7 +162,7 @@ class PageSheets(Forkable):
     def matches_media(self, media: str | None) -> bool:
         if media in (None, "", "all", "screen"):
             return True
-        from wci_sim.dom.css.conditions import matches_media
+        from wci_sim.dom.css.media import matches_media
 
         return matches_media(media, self.document.screen)
 
@@ -169,13 +182,15 @@ def _brings_sheet(owner: Element) -> bool:
 
 def _imports(sheet: Sheet) -> Iterator[Rule]:
     """An `@import` counts only before all other rules, apart from those that a browser drops."""
-    return (rule for rule in takewhile(_leaves_room_for_imports, sheet.rules) if rule.keyword == "import")
+    return (rule for rule in takewhile(_leaves_room_for_imports, sheet.rules()) if rule.keyword == "import")
 
 
 def _leaves_room_for_imports(rule: Rule) -> bool:
+    if rule.keyword == "property":
+        return read_registration(rule) is None
     if rule.keyword:
         return rule.content is None or rule.keyword not in _BLOCK_RULES
-    return top_selectors(rule.prelude, False) is None
+    return compile_list(rule.prelude, False) is None
 
 
 @lru_cache(maxsize=limits.KEPT_SHEETS)
@@ -185,4 +200,4 @@ def _read(body: bytes, declared: str | None, inherited: str) -> tuple[Sheet, str
     from tinycss2.bytes import decode_stylesheet_bytes
 
     text, encoding = decode_stylesheet_bytes(body, declared, webencodings.lookup(inherited))
-    return parse_sheet(text), charsets.canonical_name(encoding.name) or "UTF-8"
+    return sheet_of(text), charsets.canonical_name(encoding.name) or "UTF-8"

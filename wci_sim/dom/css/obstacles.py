@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from wci_sim.dom.css.cascade import ATTRIBUTES
 from wci_sim.dom.css.properties import SHOWING
-from wci_sim.dom.css.rules import ATTRIBUTES
 from wci_sim.dom.text import collapse_whitespace
 
 if TYPE_CHECKING:
@@ -51,7 +51,7 @@ def _hidden_by(styles: Styles, element: Element, name: str) -> str:
     winner = styles.winners(element, SHOWING).get(name)
     if winner is None or winner.source.level <= ATTRIBUTES:
         return "closed" if element.local_name == "dialog" or element.attr("popover") is not None else "hidden"
-    selector = collapse_whitespace(winner.source.entry.text)[:80]
+    selector = collapse_whitespace(winner.source.entry.selector_text)[:80]
     return f"hidden by the style rule {selector!r}" if selector else "hidden by its style attribute"
 
 

@@ -2,18 +2,18 @@
 
 import re
 from collections.abc import Callable, Mapping
-from functools import cache, lru_cache
-from importlib import resources
+from functools import lru_cache
 from typing import NamedTuple
 
 from wci_sim.dom.css.sheets import cut_declarations
 from wci_sim.dom.css.tokens import component_values, written
+from wci_sim.dom.css.values import known_properties
 from wci_sim.dom.text import ascii_lower, split_tokens
 
-WIDE_KEYWORDS = frozenset(("inherit", "initial", "revert", "revert-layer", "unset"))
+WIDE_KEYWORDS = frozenset(("inherit", "initial", "revert", "revert-layer", "revert-rule", "unset"))
 VARIABLE = re.compile(r"(?<![\w-])var\(", re.IGNORECASE)
 
-_SIMPLE = re.compile(r"\s*+([a-z-]++): ?([\w.%#-]++)( !important)?\s*+", re.ASCII).fullmatch
+_SIMPLE = re.compile(r"\s*+([a-z-]++) *+: *+([\w.%#-]++)( *+!important)?\s*+", re.ASCII).fullmatch
 
 
 class Declaration(NamedTuple):
@@ -95,6 +95,7 @@ PROPERTIES: Mapping[str, Property] = {
 """What is computed for every element."""
 
 SHOWING = frozenset(PROPERTIES)
+_SHORTHANDS = {"container-name": "container", "container-type": "container", "white-space-collapse": "white-space"}
 
 # Of other properties, what scripts commonly ask for.
 INHERITED_LOOKS = frozenset(
@@ -132,7 +133,7 @@ def declarations(text: str) -> tuple[Declaration, ...]:
 def declarations_for(text: str, names: frozenset[str]) -> tuple[Declaration, ...]:
     """Those that set these properties, with a shorthand written out."""
     found = filter(None, map(_declaration, filter(mention_of(names), cut_declarations(text))))
-    return tuple(each._replace(name=name) for each in found for name in _longhands(each.name, names))
+    return tuple(_as_longhand(each, name) for each in found for name in _longhands(each.name, names))
 
 
 @lru_cache(maxsize=4096)
@@ -155,7 +156,7 @@ def _declaration(text: str) -> Declaration | None:
 def _is_understood(name: str, value: str) -> bool:
     if name.startswith("--"):
         return True
-    if name not in known_properties():
+    if name not in PROPERTIES and name not in known_properties():
         return False
     if VARIABLE.search(value):
         return True
@@ -172,17 +173,16 @@ def usual_spelling(name: str, value: str) -> str | None:
     return value if value or name.startswith("--") else None
 
 
-@cache
-def known_properties() -> frozenset[str]:
-    """The names that Chromium knows."""
-    return frozenset(resources.files(__package__).joinpath("properties.txt").read_text("ascii").split())
+def words_for(names: frozenset[str]) -> list[str]:
+    """One of these is in the name of each declaration that sets one of the properties, unless that has an escape."""
+    return sorted({_SHORTHANDS.get(name, name) for name in names} | {"all"})
 
 
 @lru_cache(maxsize=256)
 def mention_of(names: frozenset[str]) -> Callable[[str], object]:
     """A quick test that is false for most text that does not set these properties."""
-    words = {name.removesuffix("-collapse") for name in names} | {"all"}
-    return re.compile(rf"(?:{'|'.join(map(re.escape, sorted(words)))})[\w-]*+\s*+[:/]|\\", re.IGNORECASE).search
+    words = "|".join(map(re.escape, words_for(names)))
+    return re.compile(rf"(?<![\w-])(?:{words})[\w-]*+\s*+[:/]|\\", re.IGNORECASE).search
 
 
 def _longhand(name: str) -> str:
@@ -192,4 +192,12 @@ def _longhand(name: str) -> str:
 def _longhands(name: str, wanted: frozenset[str]) -> list[str]:
     if name == "all":
         return [each for each in wanted if not each.startswith("--")]
-    return [each for each in wanted if each in (name, _longhand(name))]
+    return [each for each in wanted if name in (each, _SHORTHANDS.get(each))]
+
+
+def _as_longhand(declaration: Declaration, name: str) -> Declaration:
+    value = declaration.value
+    if declaration.name == "container" and ascii_lower(value) not in WIDE_KEYWORDS:
+        names, _, kind = value.partition("/")
+        value = names.strip() if name == "container-name" else kind.strip() or "normal"
+    return Declaration(name, value, declaration.is_important)

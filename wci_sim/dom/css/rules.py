@@ -1,51 +1,31 @@
-"""The rules of some sheets that set some properties, in an index: https://drafts.csswg.org/css-cascade-5/#cascading"""
+"""An index of the rules in one sheet that set some properties. Every page that has the sheet shares it."""
 
 from __future__ import annotations
 
-import math
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Set
+from collections.abc import Iterable, Iterator, Set
 from dataclasses import dataclass
-from functools import lru_cache
-from typing import NamedTuple, TypeAlias, cast
+from typing import NamedTuple, TypeAlias
 
 from wci_sim import limits
-from wci_sim.dom.css import defaults
-from wci_sim.dom.css.properties import VARIABLE, Declaration, declarations_for, mention_of, usual_spelling
+from wci_sim.dom.css.properties import mention_of, words_for
+from wci_sim.dom.css.scoping import StyleScope, read_scope
 from wci_sim.dom.css.screen import Screen
-from wci_sim.dom.css.sheets import Rule, Sheet, parse_sheet
-from wci_sim.dom.selectors.parts import TREE, Part, rarest, union
-from wci_sim.dom.selectors.selector import rule_selectors
+from wci_sim.dom.css.sheets import Rule, Sheet, without_comments
+from wci_sim.dom.css.variables import Registration, read_registration
+from wci_sim.dom.selectors.parts import Reads, union
+from wci_sim.dom.selectors.pseudo_classes import SCOPE_ROOT
+from wci_sim.dom.selectors.rule_selector import RuleSelector, from_parts, read_selectors
+from wci_sim.dom.selectors.selector import compile_list
 
 LayerName: TypeAlias = tuple[object, ...]
 
-
-class Level(NamedTuple):
-    """Where a rule stands before specificity counts. Among normal declarations the higher wins."""
-
-    scope: int
-    """0 for the element's own tree, more for those around it and less for those that it is shown in."""
-    layer: float = 0
-
-
-BROWSER, ATTRIBUTES, INLINE = Level(-1001), Level(-1000), Level(0, math.inf)
-
-_NO_SELECTOR = union([])
 _LAYER_NAME = re.compile(r"[\w\\-]+(?:\.[\w\\-]+)*").fullmatch
-_SCOPE = re.compile(r"\((.*?)\)(?:\s*to\s*\((.*)\))?", re.DOTALL).fullmatch
 
 
-class Imported(NamedTuple):
-    """A sheet, with what each of its `@import`s brought."""
-
-    sheet: Sheet
-    imports: tuple[tuple[Rule, str | None, Imported], ...] = ()
-    """The rule, the layer that it names (empty for one without a name), and the sheet."""
-
-
-class Viewing(NamedTuple):
-    """All else that decides which rules count."""
+class Conditions(NamedTuple):
+    """What decides which of a sheet's rules count."""
 
     screen: Screen
     quirks: bool
@@ -53,214 +33,152 @@ class Viewing(NamedTuple):
     """The properties that are wanted."""
 
 
-class Entry(NamedTuple):
-    """One selector of a rule."""
+@dataclass(eq=False, slots=True)
+class Entry:
+    """One selector of a rule, with the text of its declarations."""
 
-    selector: Part
-    declarations: tuple[Declaration, ...]
-    text: str
+    selector: RuleSelector
+    declarations: str
+    selector_text: str = ""
+    order: int = 0
+    layer: LayerName = ()
+    scope: StyleScope | None = None
+    containers: tuple[str, ...] = ()
+    """The query of each `@container` around it."""
 
-
-@dataclass(frozen=True, eq=False, slots=True)
-class Candidate:
-    entry: Entry
-    level: Level
-    order: int
-
-
-class Winner(NamedTuple):
-    value: str
-    source: Candidate
+    @property
+    def reads(self) -> Reads:
+        return self.selector.part.reads if self.scope is None else self.selector.part.reads | self.scope.reads
 
 
-class RuleIndex:
-    def __init__(self, sheets: tuple[Imported, ...], viewing: Viewing) -> None:
-        self.viewing = viewing
-        self.features: set[str] = {"[part", "[style", TREE}
-        """All that the rules read."""
-        self.features_above: set[str] = set()
-        """What they need of an element's ancestors."""
-        self._by_feature: defaultdict[str, list[Candidate]] = defaultdict(list)
-        self._crossing: dict[tuple[str, int], list[Candidate]] = {}
-        self.all = [Candidate(entry, level, order) for order, (level, entry) in enumerate(_in_layers(sheets, viewing))]
-        for candidate in self.all:
-            selector = candidate.entry.selector
-            for feature in rarest(selector.needs) if selector.needs else ("",):
-                self._by_feature[feature].append(candidate)
-            self.features.update(*selector.needs, *selector.needs_above, dict(selector.reads))
-            self.features_above.update(*selector.needs_above)
+class _Around(NamedTuple):
+    """What the rules around some content give it."""
 
-    def candidates(self, features: Set[str]) -> list[Candidate]:
-        """The rules that can match an element with these features."""
-        filed = dict.fromkeys(each for feature in ("", *features) for each in self._by_feature.get(feature, ()))
-        return [each for each in filed if not any(map(features.isdisjoint, each.entry.selector.needs))]
-
-    def crossing(self, kind: str, scope: int) -> list[Candidate]:
-        """The rules of this kind for elements of another tree, from which this one is `scope` trees outwards."""
-        if (kind, scope) not in self._crossing:
-            self._crossing[kind, scope] = [
-                Candidate(each.entry, each.level._replace(scope=scope), each.order)
-                for each in self.all
-                if (crossing := each.entry.selector.crossing) is not None and crossing.kind == kind
-            ]
-        return self._crossing[kind, scope]
-
-    def inline(self, style: str) -> tuple[Declaration, ...]:
-        """What a `style` attribute says about the wanted properties."""
-        names = self.viewing.names
-        return declarations_for(style, names) if mention_of(names)(style) else ()
-
-    @staticmethod
-    def inline_candidate(declarations: tuple[Declaration, ...]) -> Candidate:
-        return Candidate(Entry(_NO_SELECTOR, declarations, ""), INLINE, 0)
+    layer: LayerName = ()
+    scope: StyleScope | None = None
+    containers: tuple[str, ...] = ()
+    selectors: list[RuleSelector] | None = None
+    selector_text: str = ""
+    is_scoped: bool = False
+    """Whether `@scope` is nearer than any style rule."""
 
 
-def cascade(matched: Iterable[Candidate], substitute: Callable[[str], str | None]) -> dict[str, Winner]:
-    """The value that wins for each property."""
-    declared = [(candidate, declaration) for candidate in matched for declaration in candidate.entry.declarations]
-    winners: dict[str, Winner] = {}
-    ceilings: dict[str, Level] = {}
-    for candidate, (name, value, _) in reversed(sorted(declared, key=_precedence)):  # noqa: C413 (the last of equals wins)
-        if name in winners or (name in ceilings and candidate.level >= ceilings[name]):
-            continue
-        written = substitute(value) if VARIABLE.search(value) else value
-        spelled = None if written is None else usual_spelling(name, written)
-        if spelled in ("revert", "revert-layer"):
-            ceilings[name] = ATTRIBUTES if spelled == "revert" else candidate.level
-        else:
-            winners[name] = Winner(
-                ("initial" if name[:2] == "--" else "unset") if spelled is None else spelled, candidate
-            )
-    return winners
+def index_of(sheet: Sheet, conditions: Conditions) -> SheetIndex:
+    index: SheetIndex | None = sheet.indexes.get(conditions)
+    if index is None:
+        if len(sheet.indexes) > limits.KEPT_SHEETS:
+            sheet.indexes.clear()
+        index = sheet.indexes[conditions] = SheetIndex(sheet, conditions)
+    return index
 
 
-def _precedence(declared: tuple[Candidate, Declaration]) -> tuple[float, ...]:
-    candidate, declaration = declared
-    scope, layer = candidate.level
-    if declaration.is_important:  # It turns the order round, but a style attribute stays above its tree's sheets.
-        scope, layer = -scope, layer if layer == INLINE.layer else -layer
-    return declaration.is_important, scope, layer, candidate.entry.selector.specificity, candidate.order
+class SheetIndex:
+    has_imports = False
 
+    def __init__(self, sheet: Sheet, conditions: Conditions) -> None:
+        self._conditions, self._mentions, self._count = conditions, mention_of(conditions.names), 0
+        self.by_subject: defaultdict[str, list[Entry]] = defaultdict(list)
+        """Those without a subject are under the empty string."""
+        self.crossing: list[Entry] = []
+        """Those that can match an element of another tree."""
+        self.needs: set[str] = set()
+        """All that any selector needs."""
+        self.layers: list[LayerName | Rule] = []
+        """In order, each layer that is named and each `@import`, which may name more."""
+        self.registrations: list[tuple[LayerName, str, Registration]] = []
+        self._read(sheet.rules([*words_for(conditions.names), "\\"]), _Around())
 
-def _in_layers(sheets: tuple[Imported, ...], viewing: Viewing) -> Iterator[tuple[Level, Entry]]:
-    for level, text in ((BROWSER, defaults.BROWSER), (ATTRIBUTES, defaults.ATTRIBUTES)):
-        digest = _digest(_built_in(text), viewing._replace(screen=Screen(), quirks=False))
-        yield from ((level, item) for _, item in digest if isinstance(item, Entry))
-    named = [each for sheet in sheets for each in _with_imports(sheet, (), viewing)]
-    # A layer stands where it is first named, and its own rules after those of the layers in it.
-    places: dict[LayerName, int] = {}
-    for name in dict.fromkeys(name for name, _ in named):
-        for length in range(len(name) + 1):
-            places.setdefault(name[:length], len(places))
-    ranked = sorted(places, key=lambda name: [*(places[name[: end + 1]] for end in range(len(name))), math.inf])
-    levels = {name: Level(0, number) for number, name in enumerate(ranked)}
-    yield from ((levels[name], entry) for name, entry in named if entry is not None)
+    def entries(self, subjects: Set[str], present: Set[str] | None) -> Iterator[Entry]:
+        """Those for these subjects. Given the features that are `present` in a page, only those that can match."""
+        for subject in ("", *(self.by_subject.keys() & subjects)):
+            for entry in self.by_subject.get(subject, ()):
+                if present is None or entry.selector.needs <= present:
+                    yield entry
 
-
-_built_in = lru_cache(parse_sheet)
-
-
-def _with_imports(source: Imported, layer: LayerName, viewing: Viewing) -> Iterator[tuple[LayerName, Entry | None]]:
-    imports = {id(rule): (name, imported) for rule, name, imported in source.imports}
-    unnamed: defaultdict[object, object] = defaultdict(object)  # A sheet that is used twice has its own each time.
-    for inner, item in _digest(source.sheet, viewing):
-        name = layer + tuple(each if isinstance(each, str) else unnamed[each] for each in inner) if inner else layer
-        if not isinstance(item, Rule):
-            yield name, item
-        elif id(item) in imports:
-            into, imported = imports[id(item)]
-            name += () if into is None else _layer_name(into)
-            yield name, None
-            yield from _with_imports(imported, name, viewing)
-
-
-Digest: TypeAlias = list[tuple[LayerName, Entry | Rule | None]]
-"""A sheet's entries and `@import`s, each with its layer. None only names the layer."""
-
-
-def _digest(sheet: Sheet, viewing: Viewing) -> Digest:
-    if viewing not in sheet.digests:
-        if len(sheet.digests) > limits.KEPT_SHEETS:
-            sheet.digests.clear()
-        sheet.digests[viewing] = list(_Reader(viewing, mention_of(viewing.names)).read(sheet.rules, (), None))
-    return cast("Digest", sheet.digests[viewing])
-
-
-class _Reader(NamedTuple):
-    viewing: Viewing
-    mentions: Callable[[str], object]
-
-    def read(
-        self, content: Iterable[Rule | str], layer: LayerName, outer: tuple[list[Part], str] | None
-    ) -> Iterator[tuple[LayerName, Entry | Rule | None]]:
-        """`outer` is the style rule around the content: its selectors and their text."""
+    def _read(self, content: Iterable[Rule | str], around: _Around) -> None:
         for item in content:
             if isinstance(item, str):
-                if outer and self.mentions(item) and (found := declarations_for(item, self.viewing.names)):
-                    yield from ((layer, Entry(selector, found, outer[1])) for selector in outer[0])
+                if around.selectors and self._mentions(item):
+                    self._add(item, around.selectors, around)
+            elif not item.keyword:
+                self._read_style_rule(item, around)
             elif item.keyword == "import":
-                yield layer, item
+                self.layers.append(item)
+                self.has_imports = True
             elif item.keyword == "layer":
                 for name in _layers_named(item):
-                    yield layer + name, None
-                    yield from self.read(item.content or (), layer + name, outer)
+                    self.layers.append(around.layer + name)
+                    self._read(_nested(item.content or (), around), around._replace(layer=around.layer + name))
+            elif item.keyword == "property":
+                self._register(item, around)
             elif item.content and self._matters(item.content):
-                if item.keyword in ("", "scope"):
-                    yield from self._read_selected(item, layer, outer)
-                elif self._holds(item):
-                    yield from self.read(item.content, layer, outer)
-
-    def _read_selected(
-        self, rule: Rule, layer: LayerName, outer: tuple[list[Part], str] | None
-    ) -> Iterator[tuple[LayerName, Entry | Rule | None]]:
-        text, content = (rule.prelude, rule.content or ()) if not rule.keyword else _as_nesting(rule)
-        if outer is None:
-            selectors = top_selectors(text, self.viewing.quirks)
-        else:
-            selectors, text = rule_selectors(text, self.viewing.quirks, union(outer[0])), f"{outer[1]} {{ {text}"
-        if selectors:
-            yield from self.read(content, layer, (selectors, text))
+                self._read_at_rule(item, item.content, around)
 
     def _matters(self, content: tuple[Rule | str, ...]) -> bool:
-        if len(content) == 1 and isinstance(text := content[0], str):
-            return bool(self.mentions(text) and declarations_for(text, self.viewing.names))
-        return True
+        return len(content) > 1 or not isinstance(content[0], str) or bool(self._mentions(content[0]))
 
-    def _holds(self, rule: Rule) -> bool:
-        from wci_sim.dom.css import conditions
+    def _read_style_rule(self, rule: Rule, around: _Around) -> None:
+        if not rule.content or not self._matters(rule.content):
+            return
+        text, quirks = rule.prelude, self._conditions.quirks
+        if around.selectors is None:
+            selectors = read_selectors(text, quirks)
+        else:
+            outer = union([each.part for each in around.selectors])
+            selectors = from_parts(compile_list(text, quirks, outer, is_scoped=around.is_scoped) or [])
+            text = f"{around.selector_text} {{ {text}"
+        is_flat = len(rule.content) == 1 and isinstance(rule.content[0], str)
+        if selectors and (is_flat or selectors[0].is_valid):
+            self._read(rule.content, _Around(around.layer, around.scope, around.containers, selectors, text))
 
-        if rule.keyword == "media":
-            return conditions.matches_media(rule.prelude, self.viewing.screen)
-        if rule.keyword == "container":
-            return conditions.matches_container(rule.prelude, self.viewing.screen)
-        return rule.keyword == "supports" and conditions.supports(rule.prelude)
+    def _read_at_rule(self, rule: Rule, content: tuple[Rule | str, ...], around: _Around) -> None:
+        from wci_sim.dom.css import conditions, media
+
+        screen, quirks, _ = self._conditions
+        inner = _nested(content, around)
+        match rule.keyword:
+            case "media" if media.matches_media(rule.prelude, screen):
+                self._read(inner, around)
+            case "supports" if conditions.supports(rule.prelude):
+                self._read(inner, around)
+            case "container":
+                self._read(inner, around._replace(containers=(*around.containers, rule.prelude)))
+            case "scope":
+                outer = around.selectors and union([each.part for each in around.selectors])
+                if scope := read_scope(rule.prelude, quirks, outer or None, around.scope, is_scoped=around.is_scoped):
+                    root, text = from_parts([SCOPE_ROOT]), f"@scope {rule.prelude}"
+                    self._read(content, _Around(around.layer, scope, around.containers, root, text, is_scoped=True))
+
+    def _register(self, rule: Rule, around: _Around) -> None:
+        name = without_comments(rule.prelude).strip()
+        is_wanted = name in self._conditions.names and (around.selectors is None or around.is_scoped)
+        if is_wanted and (registration := read_registration(rule)):
+            self.registrations.append((around.layer, name, registration))
+
+    def _add(self, declarations: str, selectors: list[RuleSelector], around: _Around) -> None:
+        self._count += 1
+        layer, scope, containers, _, text, _ = around
+        for selector in selectors:
+            entry = Entry(selector, declarations, text, self._count, layer, scope, containers)
+            self.by_subject[selector.subject].append(entry)
+            self.needs |= selector.needs
+            if not selector.skeleton and selector.part.crossing is not None:
+                self.crossing.append(entry)
 
 
-# A script that adds rules one by one makes a new sheet each time.
-top_selectors = lru_cache(maxsize=4096)(rule_selectors)
-
-
-def _as_nesting(scope: Rule) -> tuple[str, tuple[Rule | str, ...]]:
-    """`@scope (root) to (limit)` as a style rule. Nearness to the root breaks no ties here."""
-    root, limit = found.groups() if (found := _SCOPE(scope.prelude)) else (":root", None)
-    outside = f":where(:not(& :is({limit}), & :is({limit}) *))" if limit else ""
-
-    def within(item: Rule | str) -> Rule | str:
-        if isinstance(item, str) or item.keyword:
-            return item
-        selectors = item.prelude.replace(":scope", "&:not([\\0])")
-        return item._replace(prelude=f"{selectors}{outside}")
-
-    return f":where({root})", tuple(map(within, scope.content or ()))
+def _nested(content: tuple[Rule | str, ...], around: _Around) -> tuple[Rule | str, ...]:
+    """Declarations may stand directly in `@scope`, but Chromium drops those of a group rule that does."""
+    return tuple(each for each in content if isinstance(each, Rule)) if around.is_scoped else content
 
 
 def _layers_named(rule: Rule) -> list[LayerName]:
-    names = [name.strip() for name in rule.prelude.split(",")]
+    names = [name.strip() for name in without_comments(rule.prelude).split(",")]
     if rule.content is not None and names == [""]:
-        return [_layer_name("")]
+        return [layer_name("")]
     is_valid = all(map(_LAYER_NAME, names)) and (rule.content is None or len(names) == 1)
-    return list(map(_layer_name, names)) if is_valid else []
+    return list(map(layer_name, names)) if is_valid else []
 
 
-def _layer_name(text: str) -> LayerName:
+def layer_name(text: str) -> LayerName:
+    """A layer without a name is one of its own."""
     return tuple(text.split(".")[: limits.SHEET_DEPTH]) if text else (object(),)

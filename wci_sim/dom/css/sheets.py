@@ -1,16 +1,16 @@
 """A style sheet cut into its rules: https://drafts.csswg.org/css-syntax-3/#parsing
 
-Most of a sheet is about looks and is never read further, so a rule keeps its text. Tokenizing all of it with tinycss2
-takes twenty times as long; the tests check that the two agree.
+Most of a sheet is about looks and is passed over, and a rule that is cut out keeps its text. Tokenizing all of it with
+tinycss2 takes twenty times as long; the tests check that the two agree.
 """
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from wci_sim import limits
 from wci_sim.dom.text import ASCII_WHITESPACE, ascii_lower
@@ -23,6 +23,9 @@ _OPAQUE = rf"""{_COMMENT} | {_STRING} | {_URL} | \\.? | / | \([^][(){{}}"'/\\]*+
 # Each takes the text up to the next mark that matters, and that mark.
 _TO_MARK = re.compile(rf"""(?:[^][(){{}};"'/\\]++ | {_OPAQUE})*+ (.|\Z)""", re.DOTALL | re.VERBOSE).match
 _TO_BRACKET = re.compile(rf"""(?:[^][(){{}}"'/\\]++ | {_OPAQUE})*+ (.|\Z)""", re.DOTALL | re.VERBOSE).match
+_FLAT = r"""(?:[^][(){}"'/\\@%s]++|\((?:[^][(){}"'/\\]++|\([^][(){}"'/\\]*+\))*+\)|\[[\w=^$*-]*+\]|/(?!\*))*+"""
+_FLAT_RULES = re.compile(rf"(?:{_FLAT % ';'}\{{{_FLAT % ''}\}})*+").match
+"""Takes a run of style rules that hold nothing which could hide a brace."""
 _HEAD = re.compile(
     rf"(?:[{ASCII_WHITESPACE}]++|{_COMMENT}|<!--|-->)*+(?:@([\w-]++)|(--[^\s:]*+\s*+:))?", re.DOTALL
 ).match
@@ -39,14 +42,44 @@ class Rule(NamedTuple):
     """The rules and the runs of declarations in its block, in order. None if it has no block."""
 
 
-@lru_cache(maxsize=limits.KEPT_SHEETS)
-def parse_sheet(text: str) -> Sheet:
-    """Raises `LimitError` for a sheet that is too long or too deep."""
-    if len(text) > limits.SHEET_CHARACTERS:
-        raise LimitError(f"the style sheet is longer than {limits.SHEET_CHARACTERS:,} characters")
-    if text.count("{") > limits.SHEET_RULES:
-        raise LimitError(f"the style sheet has more than {limits.SHEET_RULES:,} rules")
-    return Sheet(tuple(item for item in _Cutter(text).content(0) if isinstance(item, Rule)))
+class Sheet:
+    """It never changes, so every page and session that has the same text shares one."""
+
+    def __init__(self, source: str | tuple[Rule, ...]) -> None:
+        """Raises `LimitError` for a text that is too long. One that is too deep raises it when it is cut."""
+        if isinstance(source, str) and len(source) > limits.SHEET_CHARACTERS:
+            raise LimitError(f"the style sheet is longer than {limits.SHEET_CHARACTERS:,} characters")
+        if isinstance(source, str) and source.count("{") > limits.SHEET_RULES:
+            raise LimitError(f"the style sheet has more than {limits.SHEET_RULES:,} rules")
+        self._source = source
+        self.indexes: dict[object, Any] = {}
+        """What the cascade has made of it."""
+
+    def rules(self, words: Iterable[str] | None = None) -> Iterator[Rule]:
+        """All, or at least the at-rules and the style rules that have one of these words in some letter case."""
+        if not isinstance(self._source, str):
+            return iter(self._source)
+        cutter = _Cutter(self._source, None if words is None else _places(self._source, words))
+        return (item for item in cutter.content(0) if isinstance(item, Rule))
+
+
+sheet_of = lru_cache(maxsize=limits.KEPT_SHEETS)(Sheet)
+
+
+def _places(text: str, words: Iterable[str]) -> list[int]:
+    """Where the words are, and then the end. `find` is ten times as quick as a pattern."""
+    lower, places = text.encode("ascii", "replace").lower(), [len(text)]
+    for word in (each.encode("ascii", "replace").lower() for each in words):
+        place = lower.find(word)
+        while place >= 0:
+            places.append(place)
+            place = lower.find(word, place + 1)
+    return sorted(places)
+
+
+def without_comments(names: str) -> str:
+    """For text that holds no strings."""
+    return re.sub(_COMMENT, "", names, flags=re.DOTALL)
 
 
 def cut_declarations(text: str) -> Iterator[str]:
@@ -54,27 +87,22 @@ def cut_declarations(text: str) -> Iterator[str]:
     return iter(text.split(";")) if _IS_PLAIN(text) else _Cutter(text).declarations()
 
 
-@dataclass(frozen=True, eq=False, slots=True)
-class Sheet:
-    """It never changes, so every page and session that has the same text shares one."""
-
-    rules: tuple[Rule, ...]
-    digests: dict[object, object] = field(default_factory=dict)
-    """What the cascade has made of it."""
-
-
 class _Cutter:
-    def __init__(self, text: str) -> None:
-        self._text = text
+    def __init__(self, text: str, wanted: list[int] | None = None) -> None:
+        """Style rules that lie between the `wanted` places may be passed over."""
+        self._text, self._wanted = text, wanted
         self._position = 0
 
-    def content(self, depth: int) -> Iterator[Rule | str]:
+    def content(self, depth: int, may_skip: bool = True) -> Iterator[Rule | str]:
         """Read to the end of the block, or of the sheet."""
         if depth > limits.SHEET_DEPTH:
             raise LimitError(f"the style sheet's rules nest more than {limits.SHEET_DEPTH} deep")
         text = self._text
         run = self._position
         while True:
+            if may_skip and self._wanted and run == self._position:
+                stop = min(self._wanted[bisect_left(self._wanted, run)], run + limits.SELECTOR_CHARACTERS)
+                run = self._position = _matched(_FLAT_RULES(text, run, stop)).end()
             start, head = self._position, _matched(_HEAD(text, self._position))
             keyword = ascii_lower(head[1] or "")
             self._position = begin = head.end(1) if keyword else head.start(2) if head[2] else head.end()
@@ -86,7 +114,7 @@ class _Cutter:
                     raise LimitError(f"a selector is longer than {limits.SELECTOR_CHARACTERS:,} characters")
                 if text[run:start].strip():
                     yield text[run:start]
-                block = self._block(depth + 1) if mark == "{" else None
+                block = self._block(depth + 1, may_skip and keyword not in ("", "scope")) if mark == "{" else None
                 yield Rule(keyword, text[begin:end].strip(ASCII_WHITESPACE), block)
                 run = self._position
             if mark in ("}", ""):
@@ -99,12 +127,12 @@ class _Cutter:
             mark = self._advance(";")
             yield self._text[start : self._position - len(mark)]
 
-    def _block(self, depth: int) -> tuple[Rule | str, ...]:
+    def _block(self, depth: int, may_skip: bool) -> tuple[Rule | str, ...]:
         found = _matched(_TO_BRACKET(self._text, self._position))
         if found[1] == "}" and "@" not in found[0]:  # Nothing but declarations.
             self._position = found.end()
             return (found[0][:-1],)
-        return tuple(self.content(depth))
+        return tuple(self.content(depth, may_skip))
 
     def _advance(self, stops: str) -> str:
         """Move past the first of these marks that is outside all brackets, and give it. At the end, give nothing."""

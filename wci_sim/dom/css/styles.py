@@ -1,26 +1,27 @@
-"""A document's styles: worked out for the elements that are asked about, and again only where a change can matter."""
+"""A document's styles. Each element has a style key, which is worked out again only where a change can matter."""
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
-from functools import lru_cache, partial
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, cast
 
+from wci_sim import limits
+from wci_sim.dom.css.cascade import Winner
+from wci_sim.dom.css.changes import SLOTS, UNSETTLED, ChangeLog, Dirty, affected
 from wci_sim.dom.css.computed import AROUND_ROOT, DETACHED, Style
-from wci_sim.dom.css.contexts import Context, Plan, class_features, id_feature, likeness_of
 from wci_sim.dom.css.loading import Fetch, PageSheets
-from wci_sim.dom.css.lookup import Lookup
-from wci_sim.dom.css.properties import INITIAL_LOOKS, PROPERTIES, SHOWING
-from wci_sim.dom.css.reach import reach_of
-from wci_sim.dom.css.rules import Winner
-from wci_sim.dom.css.scopes import Scopes
+from wci_sim.dom.css.matcher import Matcher
+from wci_sim.dom.css.page_rules import PageRules
+from wci_sim.dom.css.properties import INITIAL_LOOKS, PROPERTIES
+from wci_sim.dom.css.rule_first import SourceStyles, match_source
 from wci_sim.dom.node import CharacterData, Node
 from wci_sim.dom.observers import LiveState, Observer, TextChange
-from wci_sim.dom.search import EVERY_ELEMENT, Search
-from wci_sim.dom.selectors.parts import ANYTHING, TREE, Reach, Reads
+from wci_sim.dom.search import Search
+from wci_sim.dom.selectors.parts import ANYTHING, TREE
 from wci_sim.dom.selectors.pseudo_classes import HOLDERS
 from wci_sim.dom.text import ascii_lower
-from wci_sim.dom.walks import ElementKey, descendant_keys, shadow_including
+from wci_sim.dom.walks import ElementKey, descendant_keys, few_made_elements, shadow_including
+from wci_sim.errors import LimitError
 from wci_sim.forks import Cache, Forkable, Shallow
 
 if TYPE_CHECKING:
@@ -29,52 +30,57 @@ if TYPE_CHECKING:
     from wci_sim.dom.parent import ParentNode
 
 _ARIA_MODALS = Search("[aria-modal]")
-_EVERYTHING = "*slots"
-"""Stands for a change that may bear on all that an element holds."""
-_FEW = 16
-"""Matching this many elements again costs less than looking for which of them are below a change."""
+_SHEET_OWNERS = ("link", "style")
 _HELD_STATES = {
     LiveState.ACTIVE: (":active",),
     LiveState.FOCUS: (":focus", ":focus-within"),
     LiveState.HOVER: (":hover",),
-    LiveState.TOP_LAYER: (ANYTHING, ":active", ":focus-within", ":hover"),
+    LiveState.TOP_LAYER: tuple(HOLDERS),
 }
 
 
 class Styles(Observer, Forkable):
-    """What a page shows, as `document.styles`. Until `use_sheets`, only the browser's defaults and attributes count."""
+    """What a page shows, as `document.styles`. Until `use_sheets`, only the browser's defaults and attributes count.
+
+    A change passes three stages. A hook logs it. The next answer reads the log, and keeps as dirty the features that
+    rules read. Only `refresh` finds the elements that those affect. Until then, `of` matches the few that it needs.
+    """
 
     _version = 0
-    _is_stale = False
-    _known: Shallow[dict[ElementKey, Context]]
-    """The elements that were asked about, and their ancestors."""
-    _lookup: Cache[Lookup | None] = None
+    _has_news = True
+    _has_been_matched = False
+    _keys: Shallow[dict[ElementKey, str]]
+    _indirect: Shallow[dict[ElementKey, None]]
+    """The elements whose keys rest on a variable or a container."""
+    _indirect_reads: Shallow[set[str]]
+    _computed: Cache[dict[ElementKey, Style]]
+    _matcher: Cache[Matcher | None] = None
+    _reach: Cache[tuple[Element, ...] | None] = None
 
     def __init__(self, document: Document) -> None:
-        self._document, self._scopes = document, Scopes(document)
-        self._known = {}
-        self._readers: dict[Reads, dict[ElementKey, None]] = {}
-        """The elements on which rules had to be run, by what those rules read."""
-        self._read_features: set[str] = set()
-        self._changed: dict[str, dict[ElementKey, None]] = {}
-        """Since the last refresh: each feature that changed, and on which known elements."""
-        self._holders: dict[str, set[Element]] = {}
+        self._document, self._rules, self._log = document, PageRules(document), ChangeLog()
+        self._keys, self._computed, self._indirect, self._indirect_reads = {}, {}, {}, set()
+        self._dirty: Dirty = {}
+        self._holders: dict[str, set[Element]] = {state: set() for state in HOLDERS}
+        self._moved_states: set[str] = set(HOLDERS)
+        self._sheet_roots: dict[Node, None] = {}
+        """The trees that may have other sheets."""
         document.observe(self)
 
     @property
     def sheets(self) -> PageSheets | None:
         """None while no style sheet counts."""
-        return self._scopes.sheets
+        return self._rules.sheets
 
     def use_sheets(self, fetch: Fetch, location: str | None = None) -> PageSheets:
         """Load the page's style sheets and let them count. `fetch(url)` gives the bytes of a linked one, or None.
 
         Links are relative to `location`, if that is not the page's own address.
         """
-        sheets = self._scopes.sheets = self.sheets or PageSheets(self._document, fetch, location)
+        sheets = self._rules.sheets = self.sheets or PageSheets(self._document, fetch, location)
         sheets.fetch = fetch
-        self.doubt_sheets()
-        self._scopes.matcher(self._document)
+        self.sheets_changed()
+        self._rules.of(self._document)
         return sheets
 
     def use_own_sheets(self) -> None:
@@ -86,56 +92,41 @@ class Styles(Observer, Forkable):
 
     def of(self, element: Element) -> Style:
         """The element's style as the page now is. One that is not in the page is not rendered."""
-        if self._is_stale:
-            self.refresh()
-        context = self._known.get(element._source or element) or self._first_context(element)
-        return DETACHED if context is None else context.style
+        if self._has_news:
+            self._catch_up()
+        return self._computed.get(element._source or element) or self._compute(element)
 
-    def declared(self) -> Mapping[ElementKey, Hashable]:
-        """The key in `Style.children` of each element whose tag is not that key."""
-        return {each.key: self.of(each) for each in EVERY_ELEMENT.flat(self._document)}
+    def declared(self) -> Mapping[ElementKey, str]:
+        """The key in `Style.children` of each element in the page whose tag is not that key."""
+        self.refresh()
+        return self._keys
 
     def under(self, element: Element, parent: Style) -> Style:
         """As `of`, given the style of its parent in the flat tree."""
-        return self.of(element)
+        return parent.children[self.declared().get(element._source or element) or element.local_name]
 
     @property
     def version(self) -> int:
-        """Grows whenever the style of an element that was asked about changes."""
+        """Grows whenever the style of an element changes while it stays in the page."""
         self.refresh()
         return self._version
 
-    def touched(self, *names: str) -> list[Element]:
-        """At least the elements for which more than their tag decides these properties; by default, any of `Style`'s.
-
-        This is far quicker than asking about every element. What an element inherits does not count.
-        """
-        self.refresh()
-        if self._document.has_shadow_trees:
-            return EVERY_ELEMENT.flat(self._document)
-        reach = reach_of(self._scopes.matcher(self._document).index, frozenset(names) or SHOWING)
-        return self._document.elements_for(reach.keys(self._document))
+    def touched(self, name: str = "") -> list[Element]:
+        """The elements for which more than their tag decides this property, or else any."""
+        keys = [key for key, declared in self.declared().items() if f"\n{name}" in declared]
+        return [each for each in self._document.elements_for(keys) if each.is_connected]
 
     @property
     def modal(self) -> Element | None:
         """What a person is confined to: the top modal dialog or, with scripts on, a shown `aria-modal="true"`."""
-        dialog = self._document.modal_dialogs[-1] if self._document.modal_dialogs else None
-        # Without its sheets, a page seems to show every dialog that it has.
-        can_tell = self._document.screen.has_scripts and not self._document.ignores_sheets
-        for each in reversed(_ARIA_MODALS.flat(dialog or self._document)) if can_tell else ():
-            if ascii_lower(each.attr("aria-modal") or "") == "true" and self._can_confine(each):
-                return each
-        return dialog
+        return next(iter(self.within_reach), None)
 
     @property
     def within_reach(self) -> tuple[Element, ...]:
         """The `modal`, and after it the popups that lie over it. Empty when nothing confines a person."""
-        modal = self.modal
-        if modal is None or modal in self._document.modal_dialogs:
-            return () if modal is None else (modal,)
-        from wci_sim.dom.css.stacking import stacked_over
-
-        return modal, *stacked_over(self, modal)
+        if self._reach is None:
+            self._reach = self._find_reach()
+        return self._reach
 
     def obstacle(self, element: Element) -> str | None:
         """What keeps a person from the element, in words that can follow "because". None if nothing does."""
@@ -155,228 +146,254 @@ class Styles(Observer, Forkable):
             return {"collapse": "normal", "preserve": "pre-wrap", "preserve-breaks": "pre-line"}[style.white_space]
         if name.startswith(("animation", "transition")):  # None ever runs, so no script should wait for its end.
             return INITIAL_LOOKS.get(name, "")
-        return self._look_up().specified(element, name) or INITIAL_LOOKS.get(name, "")
+        return self._current_matcher().specified(element, name) or INITIAL_LOOKS.get(name, "")
 
     def winners(self, element: Element, names: frozenset[str]) -> dict[str, Winner]:
         """The declarations that decide these properties."""
-        self.refresh()
-        return self._look_up().winners(element, names)
+        self._catch_up()
+        return self._current_matcher().winners(element, names)
 
-    # Working a style out
+    def _find_reach(self) -> tuple[Element, ...]:
+        document = self._document
+        dialogs = document.modal_dialogs[-1:]
+        # Without its sheets, a page seems to show every dialog that it has.
+        if not document.screen.has_scripts or document.ignores_sheets:
+            return dialogs
+        self._catch_up()
+        if self._rules.present is not None and "[aria-modal" not in self._rules.present:
+            return dialogs
+        for each in reversed(_ARIA_MODALS.flat(dialogs[0] if dialogs else document)):
+            is_modal = ascii_lower(each.attr("aria-modal") or "") == "true" and each.attr("aria-hidden") != "true"
+            if is_modal and (style := self.of(each)).is_visible and not style.is_inert:
+                from wci_sim.dom.css.stacking import stacked_over
 
-    def _first_context(self, element: Element) -> Context | None:
-        known, unknown, context = self._known, [element], None
-        while (parent := element.flat_parent) and (context := known.get(parent._source or parent)) is None:
+                return (each,) if each in document.modal_dialogs else (each, *stacked_over(self, each))
+        return dialogs
+
+    def _compute(self, element: Element) -> Style:
+        computed, unknown, style = self._computed, [element], None
+        while (parent := element.flat_parent) and (style := computed.get(parent._source or parent)) is None:
             unknown.append(element := parent)
-        if context is None and element._parent is not self._document:
-            return None
+        if style is None and element._parent is not self._document:
+            return DETACHED
+        style, is_stale = style or AROUND_ROOT, self._dirty or self._rules.present is None
         for each in reversed(unknown):
-            context = known[each._source or each] = self._context(each, context)
-        return context
+            key = self._style_key(each) if is_stale else self._keys.get(each._source or each) or each.local_name
+            style = computed[each._source or each] = style.children[key]
+        return style
 
-    def _context(self, element: Element, flat_parent: Context | None) -> Context:
-        has_shadows = self._document.has_shadow_trees
-        parent = self._around(element, flat_parent) if has_shadows or flat_parent is None else flat_parent
-        likeness = likeness_of(element, parent.matcher.index)
-        plan = parent.plans.get(likeness) or parent.matcher.plan(parent, likeness)
-        return plan.outcome if plan.outcome and not has_shadows else self._carry_out(plan, element)
+    def _current_matcher(self) -> Matcher:
+        if self._matcher is None:
+            self._matcher = Matcher(self._document, self._rules)
+        return self._matcher
 
-    def _around(self, element: Element, flat_parent: Context | None) -> Context:
-        """An element inherits from its parent in the flat tree, but rules see the ancestors in its own."""
-        parent = cast("ParentNode", element._parent)
-        if flat_parent is None:
-            return self._scopes.matcher(parent).context(AROUND_ROOT)
-        if parent.host is not None:
-            return self._scopes.matcher(parent).context(flat_parent.style)
-        own = self._known[parent._source or parent]
-        return own.matcher.context(DETACHED if element.is_left_out else flat_parent.style, own.above)
+    def _style_key(self, element: Element) -> str:
+        matcher = self._matcher or self._current_matcher()
+        lookups, key = matcher.lookups, matcher.style_key(element)
+        if matcher.lookups != lookups:
+            self._indirect[element.key] = None
+            self._indirect_reads |= matcher.reads
+        return key
 
-    def _carry_out(self, plan: Plan, element: Element) -> Context:
-        run = self._look_up().run
-        matching = plan.matching(element, run)
-        self._watch(element, plan.reads)
-        if self._document.has_shadow_trees:
-            crossing, reads = self._scopes.crossing(element, SHOWING, run)
-            matching += crossing
-            self._watch(element, reads)
-        return plan.context(matching, partial(self._substitute, element))
-
-    def _substitute(self, element: Element, value: str) -> str | None:
-        lookup = self._look_up()
-        text = lookup.substitute(element, value)
-        self._scopes.watch(lookup.features)
-        self._watch(element, _anywhere(lookup.features))
-        return text
-
-    def _watch(self, element: Element, reads: Reads) -> None:
-        if reads and reads not in self._readers:
-            self._readers[reads] = {}
-            self._read_features.update(dict(reads))
-            for state in (HOLDERS.keys() & dict(reads)) - self._holders.keys():
-                self._holders[state] = HOLDERS[state](self._document)
-        if reads:
-            self._readers[reads][element.key] = None
-
-    def _look_up(self) -> Lookup:
-        if self._lookup is None:
-            self._lookup = Lookup(self._scopes)
-        return self._lookup
-
-    def _can_confine(self, element: Element) -> bool:
-        style = self.of(element)
-        return style.is_visible and not style.is_inert and element.attr("aria-hidden") != "true"
-
-    # Keeping up
+    # Hooks
 
     def attribute_changed(self, element: Element, name: str, old: str | None) -> None:
-        feature, is_data = f"[{name.lower()}", name.startswith("data-")
-        if (is_data and feature not in self._scopes.features and self._lookup is None) or element.attr(name) == old:
+        if element._parent is None:
             return
-        features = {feature} if is_data else {feature, ANYTHING}
-        if name in ("class", "id") and self.sheets is not None:
-            for quirks in {False, self._document.compat_mode == "BackCompat"}:
-                features |= _features_in(name, old, quirks) ^ _features_in(name, element.attr(name), quirks)
-        self._note(element.key, features)
-        if self.sheets is not None and element.local_name in ("link", "style") and not is_data:
-            if name in ("href", "rel"):
+        self._log.attributes.setdefault((element, name), old)
+        self._note_news()
+        if element.local_name in _SHEET_OWNERS and self.sheets is not None and not name.startswith("data-"):
+            if name in ("href", "rel") and element.attr(name) != old:
                 self.sheets.forget(element.key)
-            self.doubt_sheets(element.get_root_node())
+            self.sheets_changed(element.get_root_node())
 
     def children_changed(self, parent: ParentNode, added: Sequence[Node], removed: Sequence[Node], index: int) -> None:
-        for node in removed:
-            if node.node_type == Node.ELEMENT_NODE:
-                self._forget(cast("Element", node))
+        for node in added or removed:
+            if node.node_type != Node.ELEMENT_NODE:
+                continue
+            if added:
+                self._log.added[cast("Element", node)] = None
+            else:
+                self._forget(cast("Element", node), parent)
+            self._moved_states.update(state for state, holders in self._holders.items() if holders or added)
         self._content_changed(parent)
-        # Which summary or legend is the first decides what shows and what is disabled.
-        if getattr(parent, "local_name", "") in ("details", "fieldset"):
-            self._note(parent._source or parent, ("[disabled", "[size"))
-        if self.sheets is not None:
-            self.doubt_sheets(parent.get_root_node() if self._document.has_shadow_trees else self._document)
 
     def text_changed(self, node: CharacterData, change: TextChange) -> None:
         if node._parent is not None:
             self._content_changed(node._parent)
 
     def state_changed(self, element: Element, state: LiveState) -> None:
-        self._lookup = None
-        if not self._read_features.isdisjoint(features := _HELD_STATES.get(state) or (ANYTHING,)):
-            self._note(None, features)
-        if state is LiveState.DEFINED:
-            self._note(element.key, (":defined",))
+        self._moved_states.update(_HELD_STATES.get(state, ()))
+        if state is LiveState.TOP_LAYER or state not in _HELD_STATES:
+            self._log.features[element, ":defined" if state is LiveState.DEFINED else ANYTHING] = None
+        self._note_news()
 
     def slots_changed(self, host: Element) -> None:
-        self._lookup = None
-        if host.key in self._known:
-            self._is_stale, self._changed.setdefault(_EVERYTHING, {})[host.key] = True, None
+        self._log.features[host, SLOTS] = None
+        self._moved_states.update(HOLDERS)
+        self._note_news()
 
-    def refresh(self) -> None:
-        """Load any new sheets, and restyle what has changed. Every answer does this first."""
-        if not self._is_stale:
-            return
-        self._is_stale = False
-        changed, self._changed = self._changed, {}
-        renewed = changed.pop(_EVERYTHING, {})
-        for root in self._scopes.take_changed():
-            self._lookup = None
-            if (top := root.host or self._document.document_element) is not None:
-                renewed[top.key] = None
-        self._restyle(dict.fromkeys(renewed, True))
-        self._restyle(self._affected(changed))
-
-    def _note(self, key: ElementKey | None, features: Iterable[str]) -> None:
-        self._lookup = None
-        for feature in self._scopes.features.intersection(features):
-            self._is_stale, keys = True, self._changed.setdefault(feature, {})
-            if key in self._known:
-                keys[key] = None
+    def sheets_changed(self, *roots: Node) -> None:
+        """These trees, or else all, may have other rules now."""
+        self._sheet_roots.update(dict.fromkeys(roots or self._rules.roots))
+        self._note_news()
 
     def _content_changed(self, parent: ParentNode) -> None:
-        self._note(None, (TREE, ANYTHING, *self._holders))
-        if self.sheets is not None and getattr(parent, "local_name", "") == "style":
+        self._log.children_changed(parent)
+        self._note_news()
+        if getattr(parent, "local_name", "") == "style" and self.sheets is not None:
             self.sheets.forget(parent._source or parent)
-            self.doubt_sheets(parent.get_root_node())
+            self.sheets_changed(parent.get_root_node())
 
-    def doubt_sheets(self, *roots: Node) -> None:
-        """These trees, or else all, may have other rules now."""
-        self._is_stale = True
-        self._scopes.doubt(*roots)
+    def _note_news(self) -> None:
+        self._has_news, self._matcher, self._reach = True, None, None
+        if len(self._log) > limits.LOGGED_STYLE_CHANGES:
+            self._log = ChangeLog()
+            self._sheet_roots.update(dict.fromkeys(self._rules.roots))
+            self._start_over()
 
-    def _forget(self, root: Element) -> None:
+    def _forget(self, root: Element, parent: ParentNode) -> None:
+        keys: Sequence[ElementKey]
         if self._document.has_shadow_trees:
             elements = list(shadow_including((root,)))
             keys = [each.key for each in elements]
             for shadow in filter(None, [each.shadow for each in elements]):
-                self._scopes.forget(shadow)
+                self._rules.forget(shadow)
         else:
-            keys = [root.key, *descendant_keys(root)] if self.sheets or root.key in self._known else []
-        if self.sheets is not None:
-            self.sheets.forget(*keys)
-        keys = [key for key in keys if self._known.pop(key, None)]
-        for table in (*self._readers.values(), *self._changed.values()) if keys else ():
-            for key in keys if table else ():
-                table.pop(key, None)
+            keys = few_made_elements(root) or [root.key, *descendant_keys(root)]
+        for table in (self._keys, self._computed, self._indirect):
+            for key in table.keys() & keys:
+                del table[key]
+        if self.sheets is not None and self.sheets.forget(*keys):
+            self.sheets_changed(parent.get_root_node())
 
-    def _affected(self, changed: dict[str, dict[ElementKey, None]]) -> dict[ElementKey, bool]:
-        """The elements to match again, each with whether that goes for all that it holds."""
-        for state in self._holders.keys() & changed:
-            before, self._holders[state] = self._holders[state], HOLDERS[state](self._document)
-            changed[state] = {each.key: None for each in before ^ self._holders[state]}
-            if not changed[state]:
-                del changed[state]
-        affected = {key: False for feature, keys in changed.items() if feature != ANYTHING for key in keys}
-        for reads, readers in self._readers.items():
-            reaches = [(feature, reach) for feature, reach in reads if reach and feature in changed]
-            if reaches and (len(readers) <= _FEW or any(reach is Reach.ANYWHERE for _, reach in reaches)):
-                affected = dict.fromkeys(readers, False) | affected
-            else:
-                affected.update((key, True) for feature, _ in reaches for key in changed[feature])
-        return affected
+    # Keeping up
 
-    def _restyle(self, affected: dict[ElementKey, bool]) -> None:
-        known, done = self._known, set[ElementKey]()
-        for root, is_deep in affected.items():
-            pending = [(self._document.element_for(root), is_deep)] if root in known and root not in done else []
-            while pending:
-                element, is_deep = pending.pop()
-                is_new = self._has_new_context(element)
-                if is_deep:
-                    done.add(element.key)
-                if is_new or is_deep:
-                    pending += [(each, is_deep) for each in _children(element) if each.key in known]
-                if is_new:
-                    pending += [(each, False) for each in _slotted(element) if each.key in known]
+    def refresh(self) -> None:
+        """Load any new sheets, bring `declared` up to date, and tell observers of each key that has changed."""
+        if self._has_news:
+            self._catch_up()
+        if self._rules.present is None:
+            old = self._keys
+            self._match_page()
+            keys = [key for key in old | self._keys if old.get(key) != self._keys.get(key)]
+            self._report([each for each in self._document.elements_for(keys) if each.is_connected])
+        elif self._dirty:
+            added = self._dirty.get(UNSETTLED, ())
+            self._report([each for each in self._match_dirty() if each not in added])
 
-    def _has_new_context(self, element: Element) -> bool:
-        key, parent = element.key, element.flat_parent
-        around = None if parent is None else self._known.get(parent.key) or self._first_context(parent)
-        old, new = self._known[key], self._context(element, around)
-        self._known[key] = new
-        if new.style is not old.style:
-            self._version += 1
+    def _report(self, restyled: list[Element]) -> None:
+        self._version += bool(restyled)
+        for element in dict.fromkeys(shadow_including(restyled)):
             for observer in self._document.observers:
                 observer.style_changed(element)
-        return new is not old
+
+    def _start_over(self) -> None:
+        self._rules.start_over(None)
+        self._computed, self._dirty, self._matcher, self._reach = {}, {}, None, None
+
+    def _catch_up(self) -> None:
+        if not self._has_news:
+            return
+        log, self._log, self._has_news = self._log, ChangeLog(), False
+        added = self._elements_in(log.added)
+        for element in added if self.sheets is not None else ():
+            if element.local_name in _SHEET_OWNERS:
+                self._sheet_roots[element.get_root_node()] = None
+        roots, self._sheet_roots = self._sheet_roots, {}
+        if self._rules.reload(roots) or self._rules.present is None:
+            self._start_over()
+            if not self._has_been_matched:  # From here on, observers hear of each change.
+                self._match_page()
+        else:
+            self._take(log, added)
+        if sum(map(len, self._dirty.values())) > limits.LOGGED_STYLE_CHANGES:
+            self._start_over()
+
+    def _elements_in(self, trees: Iterable[Element]) -> list[Element]:
+        found: dict[Element, None] = {}
+        for root in trees:
+            if root not in found and root.is_connected:
+                few = None if self._document.has_shadow_trees else few_made_elements(root)
+                found.update(dict.fromkeys(few or shadow_including((root,))))
+        return list(found)
+
+    def _take(self, log: ChangeLog, added: list[Element]) -> None:
+        """Keep what matters of the log as dirty, and match the new elements."""
+        rules, document = self._rules, self._document
+        page_rules = rules.of(document)
+        dirty = log.dirty(document.compat_mode == "BackCompat" and self.sheets is not None) | self._moved_holders()
+        for element in added:  # Each may have what a rule for another needs.
+            rules.shortlist(element, rules.of(element.get_root_node()) if document.has_shadow_trees else page_rules)
+        rules.note(dirty.keys() - {ANYTHING, TREE})
+        for feature, elements in dirty.items():
+            if feature in rules.readers() or feature in self._indirect_reads or feature == SLOTS:
+                self._dirty.setdefault(feature, {}).update(elements)
+                self._computed = {}
+        if added:
+            self._dirty.setdefault(UNSETTLED, {}).update(dict.fromkeys(added))
+
+    def _moved_holders(self) -> Dirty:
+        """The elements that have entered or left each state such as `:hover`."""
+        moved: Dirty = {}
+        while self._moved_states:
+            state = self._moved_states.pop()
+            before, self._holders[state] = self._holders[state], HOLDERS[state](self._document)
+            if before != self._holders[state]:
+                moved[state] = dict.fromkeys(before ^ self._holders[state])
+        return moved
+
+    def _match_page(self) -> None:
+        document, log = self._document, ChangeLog()
+        self._moved_holders()
+        states = {state for state, holders in self._holders.items() if holders}
+        found = SourceStyles({}, {}, states)
+        if document._page is not None:
+            found = match_source(document._page, self._rules.of(document), states)
+        self._keys, self._indirect, self._has_been_matched = found.declared, {}, True
+        self._rules.start_over(found.present)
+        self._dirty = {UNSETTLED: dict.fromkeys(document.elements_for(found.unsettled))}
+        log.since_parsing(document)
+        if log:
+            self._take(log, self._elements_in(log.added))
+        self._match_dirty()
+
+    def _match_dirty(self) -> list[Element]:
+        document, dirty = self._document, self._dirty
+        try:
+            elements = dict.fromkeys(affected(document, dirty, self._rules))
+            restyled = self._match(_in_page(document, elements))
+            may_matter = any(each not in dirty.get(UNSETTLED, ()) for each in restyled) if self._indirect else False
+            if may_matter or not self._indirect_reads.isdisjoint(dirty):
+                restyled += self._match(document.elements_for(list(self._indirect)))
+        except LimitError:
+            self._start_over()  # So that the next answer is refused too.
+            raise
+        self._dirty = {}
+        return restyled
+
+    def _match(self, elements: Iterable[Element]) -> list[Element]:
+        """Those whose keys have changed."""
+        declared, restyled = self._keys, []
+        for element in elements:
+            key, new = element._source or element, self._style_key(element)
+            if new != declared.get(key, element.local_name):
+                restyled.append(element)
+                if new == element.local_name:
+                    del declared[key]
+                else:
+                    declared[key] = new
+        return restyled
+
+
+def _in_page(document: Document, elements: Iterable[Element]) -> Iterator[Element]:
+    """Parents mostly come before their children, which spares the climb."""
+    found: set[Node | None] = {document}
+    for element in elements:
+        if element._parent in found or element.is_connected:
+            found.update((element, element._parent))
+            yield element
 
 
 def _nothing(url: str) -> None:
     return None
-
-
-@lru_cache(maxsize=256)
-def _anywhere(features: frozenset[str]) -> Reads:
-    return frozenset((feature, Reach.ANYWHERE) for feature in (*features, TREE))
-
-
-def _features_in(attribute: str, value: str | None, quirks: bool) -> set[str]:
-    return set(class_features(value, quirks)) if attribute == "class" else {id_feature(value or "", quirks)}
-
-
-def _children(element: Element) -> list[Element]:
-    """Those of its shadow tree last, so that they come off a stack first."""
-    if not element.owner_document.has_shadow_trees:
-        return element.flat_child_elements()
-    return element.children + (element.shadow.children if element.shadow else [])
-
-
-def _slotted(element: Element) -> list[Element]:
-    return cast("list[Element]", [node for node in element._slotted() if node.node_type == Node.ELEMENT_NODE])

@@ -37,3 +37,13 @@ def word(token: Token) -> str:
 def function_name(token: Token) -> str:
     """Likewise."""
     return token.lower_name if token.type == "function" else ""
+
+
+def split(tokens: Sequence[Token], mark: str) -> list[list[Token]]:
+    pieces: list[list[Token]] = [[]]
+    for token in tokens:
+        if token == mark:
+            pieces.append([])
+        else:
+            pieces[-1].append(token)
+    return pieces

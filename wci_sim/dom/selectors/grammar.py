@@ -20,6 +20,7 @@ from wci_sim.dom.selectors.parts import (
     READS_ANYTHING,
     READS_TREE,
     TAG,
+    TREE,
     Crossing,
     Part,
     Reach,
@@ -29,7 +30,7 @@ from wci_sim.dom.selectors.parts import (
     simple,
     union,
 )
-from wci_sim.dom.selectors.pseudo_classes import PSEUDO_CLASSES, in_custom_state, in_direction, nth
+from wci_sim.dom.selectors.pseudo_classes import PSEUDO_CLASSES, SCOPE_ROOT, in_custom_state, in_direction, nth
 from wci_sim.dom.selectors.tokens import InvalidSelectorError, Tokens, UnsupportedSelectorError
 from wci_sim.dom.text import ascii_lower, split_tokens
 
@@ -45,6 +46,13 @@ _PSEUDO_ELEMENTS = frozenset(
         view-transition-group view-transition-image-pair view-transition-new view-transition-old
     """)
 )
+_WEBKIT_PARTS = tuple(
+    f"-webkit-{start}"
+    for start in split_tokens("""
+        calendar-picker-indicator color-swatch date file-upload-button inner-spin-button input-placeholder
+        media-controls meter- progress- resizer scrollbar search-cancel-button slider-
+    """)
+)
 _NTH = ("nth-child", "nth-last-child", "nth-of-type", "nth-last-of-type")
 _SERIES_WORD = re.compile(r"odd|even|-?n(-[0-9]*)?", re.I)
 _SERIES = re.compile(r"(?P<sign>[+-]?)(?P<stride>[0-9]*)n *(?P<offset>[+-] *[0-9]+)?|(?P<only>[+-]?[0-9]+)")
@@ -56,12 +64,16 @@ class Grammar:
     quirks: bool
     outer: Part | None = None
     """In a nested style rule, what `&` stands for."""
+    is_scoped: bool = False
+    """Whether the rule stands directly in an `@scope`, where `:scope` does what `&` does."""
+    is_strict: bool = False
+    """For `@supports selector()`, which forgives nothing."""
     nesting: int = 0
     in_has: bool = False
 
     def whole(self) -> list[Part]:
         """Each selector of the list."""
-        selectors = self._selector_list(self._complex if self.outer is None else self._nested)
+        selectors = self._selector_list(self._nested if self.outer or self.is_scoped else self._complex)
         if self.tokens.peek().type != "EOF":
             raise self.tokens.unexpected("a combinator or a comma")
         return selectors
@@ -79,6 +91,8 @@ class Grammar:
             try:
                 selectors.append(self._complex())
             except InvalidSelectorError:
+                if self.is_strict:
+                    raise
                 self.tokens.position = start
                 self.tokens.skip_argument()
             if not self.tokens.accept(","):
@@ -124,11 +138,12 @@ class Grammar:
         self.tokens.skip_space()
         if combinator := self.tokens.accept(">", "+", "~"):
             return self._complex(self._outer(), combinator)
-        return self._complex(None if self.tokens.argument_holds("&") else self._outer())
+        is_anchored = self.tokens.argument_holds("&") or (self.is_scoped and self.tokens.argument_holds(":", "scope"))
+        return self._complex(None if is_anchored else self._outer())
 
     def _outer(self) -> Part:
-        if self.outer is None:
-            return PSEUDO_CLASSES["scope"]._replace(specificity=0)
+        if self.outer is None or self.is_scoped:
+            return SCOPE_ROOT
         return deepened(self.outer._replace(test=remembered(self.outer.test), prefilter=""), self.nesting + 1)
 
     def _relative(self) -> Part:
@@ -142,7 +157,9 @@ class Grammar:
         rest: list[Part] = []
         for combinator, step in reversed(steps):
             target = deepened(compound([step, *rest]), len(rest))
-            rest = [target.opaque(RIGHTWARDS[combinator](target.test), Reach.ANYWHERE, READS_TREE)]
+            rest = [
+                target.opaque(RIGHTWARDS[combinator](target.test), Reach.ANYWHERE, frozenset({(TREE, Reach.ANYWHERE)}))
+            ]
         return rest[0]
 
     def _combinator(self) -> str:
@@ -216,7 +233,7 @@ class Grammar:
         test = has_attribute(name, operator, value, ignore_case=bool(flag), any_namespace=any_namespace)
         if any_namespace:
             return Part(test, "", CLASS, reads=READS_ANYTHING)
-        return simple(test, prefilter.by_attribute(name), f"[{ascii_lower(name)}", CLASS, is_plain=not operator)
+        return simple(test, prefilter.by_attribute(name), f"[{ascii_lower(name)}", CLASS)
 
     def _pseudo(self) -> Part:
         is_element = self.tokens.accept(":")
@@ -237,7 +254,7 @@ class Grammar:
     def _pseudo_element(self, name: str) -> Part:
         if self.nesting:
             raise InvalidSelectorError("a pseudo-element cannot stand inside a pseudo-class")
-        if name not in _PSEUDO_ELEMENTS and not name.startswith("-webkit-"):
+        if name not in _PSEUDO_ELEMENTS and not name.startswith(_WEBKIT_PARTS if self.is_strict else "-webkit-"):
             raise InvalidSelectorError(f"the pseudo-element {'::' + name[:40]!r} is unknown")
         self.tokens.skip_brackets()
         # Only the parts of a control take pseudo-classes, as in `::-webkit-scrollbar-thumb:hover`.
@@ -291,7 +308,7 @@ class Grammar:
         self.tokens.take()
         among = union(self._selector_list(self._complex))
         test = nth(stride, offset, from_end=from_end, among=among.test)
-        return among.opaque(test, Reach.ANYWHERE, READS_TREE)._replace(specificity=among.specificity + CLASS)
+        return among.opaque(test, Reach.BESIDE, READS_TREE)._replace(specificity=among.specificity + CLASS)
 
     def _series(self) -> tuple[int, int]:
         """https://drafts.csswg.org/css-syntax-3/#anb-microsyntax"""

@@ -19,7 +19,7 @@ TAG, CLASS, ID = 1, 1 << 16, 1 << 32
 CUSTOM = "*-"
 """The feature of an element whose name has a hyphen."""
 TREE = "*tree"
-"""Stands for the order and presence of nodes."""
+"""Stands for the order and presence of an element's children."""
 ANYTHING = "*"
 """Stands for a state that has too many causes to list, such as `:invalid`."""
 
@@ -29,14 +29,17 @@ class Reach(IntEnum):
 
     ITSELF = 0
     BELOW = 1
-    ANYWHERE = 2
+    """Itself too."""
+    BESIDE = 2
+    """All that its parent holds."""
+    ANYWHERE = 3
 
 
 Reads: TypeAlias = frozenset[tuple[str, Reach]]
 Needs: TypeAlias = tuple[frozenset[str], ...]
 """At least one feature from each of the sets."""
 
-READS_TREE: Reads = frozenset({(TREE, Reach.ANYWHERE)})
+READS_TREE: Reads = frozenset({(TREE, Reach.BELOW)})
 READS_ANYTHING: Reads = frozenset({(ANYTHING, Reach.ANYWHERE)})
 
 
@@ -56,10 +59,6 @@ class Part(NamedTuple):
     specificity: int = 0
     needs: Needs = ()
     """What a matching element must have."""
-    needs_above: Needs = ()
-    """What must be found among its ancestors."""
-    is_plain: bool = False
-    """Whether meeting those needs is enough, so that the test need not be run."""
     reads: Reads = frozenset()
     combinators: int = 0
     """On the longest path through the test's closures."""
@@ -76,9 +75,9 @@ class Part(NamedTuple):
 NOTHING = Part(never, needs=(frozenset(),))
 
 
-def simple(test: Test, prefilter: str, feature: str, specificity: int, *, is_plain: bool = True) -> Part:
+def simple(test: Test, prefilter: str, feature: str, specificity: int) -> Part:
     reads = frozenset({(feature, Reach.ITSELF)})
-    return Part(test, prefilter, specificity, (frozenset((feature,)),), (), is_plain, reads)
+    return Part(test, prefilter, specificity, (frozenset((feature,)),), reads)
 
 
 def compound(parts: list[Part]) -> Part:
@@ -89,28 +88,19 @@ def compound(parts: list[Part]) -> Part:
         "".join(part.prefilter for part in parts),
         sum(part.specificity for part in parts),
         tuple(dict.fromkeys(chain.from_iterable(part.needs for part in parts))),
-        tuple(dict.fromkeys(chain.from_iterable(part.needs_above for part in parts))),
-        all(part.is_plain for part in parts),
         frozenset().union(*(part.reads for part in parts)),
         max((part.combinators for part in parts), default=0),
     )
 
 
 def combined(left: Part, combinator: str, right: Part) -> Part:
-    if left.crossing is not None and left.crossing.kind == "host" and combinator in " >":
-        test = in_host(left.crossing.origin, is_child=combinator == ">")
-        return deepened(compound([right, left.opaque(test, Reach.BELOW)]))
-    is_sibling = combinator in "+~"
-    relation = Part(
-        LEFTWARDS[combinator](left.test),
-        "",
-        left.specificity,
-        needs_above=left.needs_above if is_sibling else left.needs + left.needs_above,
-        is_plain=combinator == " " and left.is_plain and len(left.needs) == 1 and not left.needs_above,
-        reads=left.reaching(Reach.ANYWHERE) | READS_TREE if is_sibling else left.reaching(Reach.BELOW),
-        combinators=left.combinators,
-    )
-    return deepened(compound([right, relation]))
+    test = LEFTWARDS[combinator](left.test)
+    if combinator in "+~":
+        return deepened(compound([right, left.opaque(test, Reach.BESIDE, READS_TREE)]))
+    if left.crossing is not None and left.crossing.kind == "host":
+        of_host = in_host(left.crossing.origin, is_child=combinator == ">")
+        test = of_host if left.test is never else any_of([test, of_host])
+    return deepened(compound([right, left.opaque(test, Reach.BELOW)]))
 
 
 def union(parts: list[Part]) -> Part:
@@ -123,8 +113,6 @@ def union(parts: list[Part]) -> Part:
         "" if "" in prefilters else ",".join(prefilters),
         max((part.specificity for part in parts), default=0),
         (frozenset().union(*(rarest(part.needs) for part in parts)),) if has_needs else (),
-        (),
-        all(part.is_plain and len(part.needs) == 1 and not part.needs_above for part in parts),
         frozenset().union(*(part.reads for part in parts)),
         max((part.combinators for part in parts), default=0),
     )

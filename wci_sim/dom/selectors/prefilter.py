@@ -32,3 +32,10 @@ def by_word(attribute: str, word: str, quirks: bool) -> str:
 def by_attribute(name: str) -> str:
     name = ascii_lower(name)
     return f"[{name}]" if _PLAIN_NAME(name) and name not in _CAMEL_CASED else ""
+
+
+def by_feature(feature: str, quirks: bool = False) -> str:
+    mark, name = feature[0], feature[1:]
+    if mark in ".#":
+        return by_word("class" if mark == "." else "id", name, quirks)
+    return by_attribute(name) if mark == "[" else by_tag(feature)

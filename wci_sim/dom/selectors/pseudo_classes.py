@@ -46,7 +46,9 @@ def nth(stride: int, offset: int, *, from_end: bool = False, of_type: bool = Fal
 
     def matches(element: Element, run: MatchRun) -> bool:
         positions: dict[Element, int] = run.memos[matches]
-        if element not in positions:
+        if not positions and among is always and not of_type:  # One element alone is not worth numbering them all.
+            positions[element] = _position(element, from_end)
+        elif element not in positions:
             seen: Counter[object] = Counter()
             for sibling in _siblings(element, from_end):
                 positions[sibling] = 0
@@ -60,6 +62,13 @@ def nth(stride: int, offset: int, *, from_end: bool = False, of_type: bool = Fal
         return remainder == 0 and repeats >= 0
 
     return _is_outermost(step) if (stride, offset, of_type, among) == (0, 1, False, always) else matches
+
+
+def _position(element: Element, from_end: bool) -> int:
+    if element._parent is None:
+        return 1
+    nodes, index = element._parent._child_list(), element.child_index()
+    return [each.node_type for each in (nodes[index:] if from_end else nodes[: index + 1])].count(_ELEMENT_NODE)
 
 
 def _siblings(element: Element, from_end: bool) -> list[Element]:
@@ -102,7 +111,9 @@ def _is_target(element: Element, run: MatchRun) -> bool:
 
 def _focused(document: Document) -> set[Element]:
     element = document.focused_element
-    return set() if element is None else {each for each in element.flat_lineage() if each.has_state("focus")}
+    if element is None or not document.has_shadow_trees:
+        return {element} if element else set()
+    return {each for each in element.flat_lineage() if each.has_state("focus")}
 
 
 def _up_to_top_layer(element: Element | None) -> set[Element]:
@@ -158,6 +169,8 @@ def _part(test: Test, reads: Reads, needs_one_of: str = "") -> Part:
     return Part(test, "", CLASS, (frozenset(needs_one_of.split()),) if needs_one_of else (), reads=reads)
 
 
+SCOPE_ROOT = Part(_is_scope, crossing=Crossing("host", lambda host, run: host is run.scope))
+"""The root of an `@scope` in a shadow tree may be that tree's host."""
 _LINK = _part(_in_state("any-link"), _reading("[href") | _reading("[xlink:href"), "a area")
 
 PSEUDO_CLASSES: dict[str, Part] = {
@@ -181,6 +194,6 @@ PSEUDO_CLASSES: dict[str, Part] = {
     "only-of-type": _part(all_of([nth(0, 1, of_type=True), nth(0, 1, from_end=True, of_type=True)]), READS_TREE),
     "open": _part(_in_state("open"), _reading("[open"), "details dialog"),
     "root": _part(_is_root, frozenset(), "html"),
-    "scope": _part(_is_scope, frozenset()),
+    "scope": SCOPE_ROOT._replace(specificity=CLASS),
     "target": _part(_is_target, READS_ANYTHING, "[id [name"),
 }

@@ -49,9 +49,11 @@ def compile_selector(text: str, quirks: bool = False) -> Selector:
     return Selector(compiled.test, compiled.prefilter or "*")
 
 
-def rule_selectors(text: str, quirks: bool, outer: Part | None = None) -> list[Part] | None:
+def compile_list(
+    text: str, quirks: bool, outer: Part | None = None, *, is_scoped: bool = False, is_strict: bool = False
+) -> list[Part] | None:
     """Each selector of a style rule, which may be nested in `outer`; None if a browser would drop the rule."""
     try:
-        return Grammar(Tokens(text), quirks, outer).whole()
+        return Grammar(Tokens(text), quirks, outer, is_scoped, is_strict).whole()
     except (InvalidSelectorError, UnsupportedSelectorError):
         return None

@@ -93,11 +93,13 @@ class Tokens:
                 self.skip_argument()
             self.close(")")
 
-    def argument_holds(self, delimiter: str) -> bool:
+    def argument_holds(self, *values: str) -> bool:
+        """Whether these marks and names come in a row."""
         start = self.position
         self.skip_argument()
-        argument, self.position = self._tokens[start : self.position], start
-        return any(token.is_delim(delimiter) for token in argument)
+        tokens, self.position = self._tokens[start : self.position], start
+        found = tuple((each.value or "").lower() if each.type in ("DELIM", "IDENT") else "" for each in tokens)
+        return any(found[at : at + len(values)] == values for at in range(len(found)))
 
     def unexpected(self, wanted: str) -> InvalidSelectorError:
         value = self.peek().value

@@ -1,0 +1,160 @@
+"""The rules of a page and of its shadow trees, narrowed to those that can match what the page has held."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+
+from wci_sim import limits
+from wci_sim.dom import native
+from wci_sim.dom.css.cascade import Candidate, RuleSet, rule_set
+from wci_sim.dom.css.loading import PageSheets
+from wci_sim.dom.css.properties import SHOWING
+from wci_sim.dom.css.rules import Conditions
+from wci_sim.dom.selectors.parts import CUSTOM, Reach
+from wci_sim.dom.text import ascii_lower, split_tokens
+from wci_sim.errors import LimitError
+from wci_sim.forks import Cache, Forkable, Shallow
+
+if TYPE_CHECKING:
+    from wci_sim.dom.document import Document
+    from wci_sim.dom.element import Element
+    from wci_sim.dom.node import Node
+
+Readers: TypeAlias = dict[str, dict[Reach, set[str]]]
+"""For each feature that rules read: how far a change to it reaches, and compound selectors for their subjects."""
+
+# What decides a style besides the rules.
+_BUILT_IN_READS = (
+    *((feature, Reach.ITSELF, "*") for feature in ("[open", "[part", "[style")),
+    *((feature, Reach.BELOW, tag) for feature in ("[multiple", "[size") for tag in ("optgroup", "option")),
+)
+
+
+class Shortlist(NamedTuple):
+    """The rules for the elements that have the same tag, classes and names of attributes."""
+
+    certain: tuple[Candidate, ...]
+    to_test: tuple[Candidate, ...]
+    reads: frozenset[str]
+    """The features that decide among them. Only for other properties than `SHOWING`."""
+
+
+class PageRules(Forkable):
+    sheets: PageSheets | None = None
+    present: Shallow[set[str] | None] = None
+    """The features that the page has or has had, of those that rules need. None while that is not known."""
+    _rule_sets: Shallow[dict[Node, RuleSet]]
+    _shortlists: Cache[dict[object, Shortlist]]
+    _readers: Cache[Readers | None] = None
+
+    def __init__(self, document: Document) -> None:
+        self._document = document
+        self._rule_sets, self._shortlists = {}, {}
+        self._owner_parents: dict[Node, list[Element | None]] = {}
+        """For each tree, the parent of what brings each sheet. An `@scope` may start there."""
+
+    @property
+    def roots(self) -> list[Node]:
+        """Those of the trees whose rules have been asked for."""
+        return list(self._rule_sets)
+
+    def of(self, root: Node, names: frozenset[str] = SHOWING) -> RuleSet:
+        """The rules of the tree with this root. The first call loads its sheets."""
+        rules = self._rule_sets.get(root)
+        if rules is None:
+            found = [] if self.sheets is None else self.sheets.in_force(root)
+            conditions = (
+                self.sheets.conditions if self.sheets and found else Conditions(self._document.screen, False, SHOWING)
+            )
+            rules = self._rule_sets[root] = rule_set(tuple([sheet for sheet, _ in found]), conditions)
+            self._owner_parents[root] = [(owner and owner.parent_element) or root.host for _, owner in found]
+            self._readers = None
+        return rules if names is SHOWING else rule_set(rules.sheets, rules.conditions._replace(names=names))
+
+    def owner_parent(self, root: Node, candidate: Candidate) -> Element | None:
+        return self._owner_parents[root][candidate.owner]
+
+    def forget(self, root: Node) -> None:
+        self._rule_sets.pop(root, None)
+        self._owner_parents.pop(root, None)
+
+    def reload(self, roots: Iterable[Node]) -> bool:
+        """Look for the sheets of these trees again. Whether any has other rules than it had."""
+        has_changed = False
+        for root in filter(self._rule_sets.__contains__, roots):
+            old = self._rule_sets.pop(root), self._owner_parents[root]
+            has_changed |= old != (self.of(root), self._owner_parents[root])
+        return has_changed
+
+    def start_over(self, present: set[str] | None) -> None:
+        self.present, self._shortlists, self._readers = present, {}, None
+
+    def note(self, features: set[str]) -> None:
+        """The page has these features, which may let more rules match."""
+        if self.present is not None and (new := features - self.present):
+            self.present |= new
+            if any(not rules.needs.isdisjoint(new) for rules in set(self._rule_sets.values())):
+                self.start_over(self.present)
+
+    def shortlist(self, element: Element, rules: RuleSet) -> Shortlist:
+        attr, copied = element.attr, element._attributes
+        names = native.attribute_names(element._source) if copied is None else tuple(copied)  # type: ignore[arg-type]
+        name = attr("id")
+        if name is not None and id_feature(name, rules.conditions.quirks) not in rules.needs:
+            name = None
+        key = rules, element.local_name, attr("class"), name, names
+        found = self._shortlists.get(key)
+        if found is None:
+            if len(self._shortlists) > limits.KEPT_STYLE_KEYS:
+                self._shortlists.clear()
+            found = self._shortlists[key] = self._shortlist(*key)
+        return found
+
+    def _shortlist(
+        self, rules: RuleSet, tag: str, classes: str | None, name: str | None, attributes: Iterable[str]
+    ) -> Shortlist:
+        _, quirks, names = rules.conditions
+        features = {ascii_lower(tag), *("[" + ascii_lower(each) for each in attributes)}
+        features.update(
+            class_features(classes, quirks), [id_feature(name, quirks)] * bool(name), [CUSTOM] * ("-" in tag)
+        )
+        if names is SHOWING:
+            self.note(features)
+        certain, to_test, reads = [], [], set[str]()
+        for each in rules.candidates(features, self.present if names is SHOWING else None):
+            selector = each.entry.selector
+            if selector.is_local and selector.is_vetted and not each.entry.containers:
+                certain += [each] * (selector.needs <= features)
+                continue
+            if not any(map(features.isdisjoint, selector.part.needs)):
+                to_test.append(each)
+            if names is not SHOWING:
+                reads.update(dict(each.entry.reads))
+        if len(to_test) > (most := limits.RULES_RUN_ON_AN_ELEMENT):
+            raise LimitError(f"more than {most:,} style rules must be tried on a <{tag[:40]}>: use styles=False")
+        return Shortlist(tuple(certain), tuple(to_test), frozenset(reads))
+
+    def readers(self) -> Readers:
+        if self._readers is None:
+            present = self.present or set()
+            readers: Readers = defaultdict(lambda: defaultdict(set))
+            for feature, reach, subject in _BUILT_IN_READS:
+                readers[feature][reach].add(subject)
+            for rules in set(self._rule_sets.values()):
+                for entry, *_ in rules.candidates(present, present):
+                    for feature, reach in entry.reads:
+                        readers[feature][reach].update(
+                            entry.selector.subjects(rules.conditions.quirks) if reach else ()
+                        )
+            self._readers = dict(readers)
+        return self._readers
+
+
+def class_features(classes: str | None, quirks: bool) -> list[str]:
+    return ["." + each for each in split_tokens(ascii_lower(classes) if quirks else classes)] if classes else []
+
+
+def id_feature(name: str | None, quirks: bool) -> str:
+    return "#" + (ascii_lower(name or "") if quirks else name or "")
