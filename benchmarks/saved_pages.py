@@ -10,7 +10,7 @@ LARGEST_PAGE = 1_000_000
 FETCHING = "script, object, embed, base, meta[http-equiv], meta[charset]"
 OUTSIDE_SHEETS = "link:not([rel=stylesheet]), link[href*='//']"
 LISTENER = re.compile(rb' on[a-z]+="[^"]*"')
-ORIGIN_START = re.compile(rb"(?:https?:)?//(?=[\w-]+[.:/])", re.IGNORECASE)
+ORIGIN_START = re.compile(rb"(?:/*https?:)?//+(?=[\w-]+[.:/])", re.IGNORECASE)
 
 
 def made_local(data):
