@@ -26,6 +26,10 @@ def markdown(document, max_tokens=None):
     return WciDistiller(max_nodes=None, max_tokens=max_tokens).distil_markdown(document)
 
 
+def first_ids(document, max_tokens):
+    return " ".join(ids(document).split()[: max_tokens // 100])
+
+
 def unruly(document):
     print("a line that must not reach the parent's pipe")
     document.body.text_content = ""

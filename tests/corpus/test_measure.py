@@ -127,6 +127,12 @@ def test_own_distillers_stand_beside_the_built_in_ones(tmp_path):
     assert japanese[f"{OWN}:escaped_ids_lost"] == 0
 
 
+def test_a_distiller_that_requires_a_budget_has_a_whole_view_too(tmp_path):
+    name, folder = f"{OWN}:first_ids", write(tmp_path / "site", {"a.html": page(40)})
+    (row,) = measured(folder, tmp_path / "out", distillers=[name], budgets=[300])
+    assert (row[f"{name}_lost"], row[f"{name}_lost_300"]) == (0, 37)
+
+
 def test_an_id_must_stand_whole():
     assert mentioned("[pay-now] a.b.c 'x y'", ["pay", "pay-now", "a.b", "x y", "x z"]) == [
         False,

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from functools import lru_cache
+from itertools import cycle
 from typing import NamedTuple
 
 import msgspec
@@ -20,6 +21,8 @@ from wci_sim.runs.dispatch import Batch
 
 _BATCH_PAGES = 64
 _BATCH_BYTES = 2 << 20
+_generations = cycle([0] * 99 + [2])
+"""What to collect after each page. A full collection also walks the caches, so it comes seldom."""
 
 
 class Measured(NamedTuple):
@@ -68,8 +71,8 @@ def measure_batch(settings: Settings, run_id: str, entries: list[Entry]) -> Meas
     rows = []
     for entry in entries:
         rows.append(measurer.row(entry, reader))
-        gc.collect(0)  # A page is a cycle. Freed now, its memory is still in the processor's cache for the next.
-    gc.collect()
+        # A page is a cycle. Freed now, its memory is still in the processor's cache for the next.
+        gc.collect(next(_generations))
     return Measured(msgspec.json.Encoder().encode_lines(rows), sum(row["error"] is not None for row in rows))
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from functools import partial
+from functools import lru_cache, partial
 from time import perf_counter
 
 from wci_sim.annotator import keep_annotated
@@ -26,6 +26,7 @@ from wci_sim.spec.index import NodeIndex
 from wci_sim.spec.wire import ROLES
 
 _ACTIONABLE_ROLES = frozenset(("action", "form", "nav"))
+_RECENT_COUNTS = 256
 
 
 def failed_row(settings: Settings, entry: Entry, reason: str) -> Row:
@@ -113,13 +114,14 @@ class Measurer:
 
     def _views(self, format: str, document: Document) -> Iterator[View]:
         """The whole view, and then that for each budget."""
+        count = lru_cache(maxsize=_RECENT_COUNTS)(self._count)  # A view is counted as it is cut, and again here.
+        start = perf_counter()
+        render = WciDistiller(max_nodes=self._settings.max_nodes, token_counter=count).renderer(document, format)
 
         def view(budget: int | None) -> View:
-            start = perf_counter()
-            distiller = WciDistiller(max_nodes=self._settings.max_nodes, max_tokens=budget, token_counter=self._count)
-            rendered = distiller.render(document, format)
+            rendered = render(budget)
             seconds = perf_counter() - start
-            return View(rendered.text, self._count(rendered.text), set(rendered.ids), seconds)
+            return View(rendered.text, count(rendered.text), set(rendered.ids), seconds)
 
         yield (whole := view(None))
         yield from (whole if whole.tokens <= budget else view(budget) for budget in self._settings.budgets)

@@ -4,6 +4,7 @@ import faulthandler
 import json
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from inspect import Parameter, signature
 from itertools import compress
 from time import perf_counter
 from typing import Any, NamedTuple
@@ -20,6 +21,7 @@ from wci_sim.spec.index import NodeIndex
 
 CALL_SECONDS = 60.0
 
+_AMPLE_BUDGET = 10**9
 _WORD = re.compile(r"[\w-]+")
 _TAGGED = "-zq7"
 
@@ -53,6 +55,9 @@ class OwnDistiller:
     ) -> Iterator[View]:
         """The whole view, and then that for each budget. Text that is over its budget is cut at the end."""
         about = accepted(self.function, name=page.name, url=page.url)
+        takes_budget = bool(accepted(self.function, max_tokens=0))
+        if takes_budget and signature(self.function).parameters["max_tokens"].default is Parameter.empty:
+            about["max_tokens"] = _AMPLE_BUDGET  # It may well do sums with it, which None would break.
         whole = self._call(forked(document), about)
         guessed = self._ids_written(document, about, whole.text, ids) if whole.labels is None else {}
 
@@ -63,7 +68,7 @@ class OwnDistiller:
             return View(text, count(text), kept, written.seconds)
 
         yield (uncut := view(whole, whole.text))
-        if not accepted(self.function, max_tokens=0):
+        if not takes_budget:
             yield from (view(whole, text) for text in cut_to(budgets, whole.text, uncut.tokens, count))
             return
         for budget in budgets:

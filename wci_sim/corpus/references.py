@@ -1,10 +1,12 @@
 """HTML as a model could be given it with no distiller at all."""
 
 import re
+from functools import cache
 
 # Each pattern also ends at the end of the text, so that what is never closed is not searched again and again.
 _UNREAD = re.compile(r"<(?:(script|style|template|noscript)[\s>].*?(?:</\1\s*>|\Z)|!--.*?(?:-->|\Z))", re.DOTALL | re.I)
-_TAG = re.compile(r"""(</?([a-zA-Z][^\s/>]*+))((?:[^>=]++|=\s*+"[^"]*+"|=\s*+'[^']*+'|=)*+)>?""")
+_TAG = re.compile(r"""(</?[a-zA-Z][^\s/>]*+(?:[^>=]++|=\s*+"[^"]*+"|=\s*+'[^']*+'|=)*+>?)""")
+_TAG_START = re.compile(r"(</?([^\s/>]*))")
 _ATTRIBUTE = re.compile(r"""(([^\s=/]++)(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|\S*+))?)""")
 _WITHOUT_WORDS = frozenset(
     ("link", "meta", "path", "circle", "ellipse", "rect", "line", "polyline", "polygon", "g", "defs", "use", "stop")
@@ -17,7 +19,9 @@ _TELLING = frozenset((
 
 def stripped_html(markup: str) -> str:
     """Without scripts, styles, comments, drawings, indentation, and attributes that neither name nor set anything."""
-    return " ".join(_TAG.sub(_stripped_tag, _UNREAD.sub("", markup)).split())
+    pieces = _TAG.split(_UNREAD.sub("", markup))
+    pieces[1::2] = map(cache(_stripped_tag), pieces[1::2])  # Most of a page's tags are repeats.
+    return " ".join("".join(pieces).split())
 
 
 def without_tags(markup: str) -> str:
@@ -25,10 +29,8 @@ def without_tags(markup: str) -> str:
     return _TAG.sub(" ", markup)
 
 
-def _stripped_tag(tag: re.Match[str]) -> str:
-    start, name, attributes = tag.groups()
+def _stripped_tag(tag: str) -> str:
+    _, start, name, attributes = _TAG_START.split(tag.removesuffix(">"), maxsplit=1)
     if name.lower() in _WITHOUT_WORDS:
         return ""
-    if not attributes:
-        return f"{start}>"
     return " ".join([start, *(each for each, key in _ATTRIBUTE.findall(attributes) if key.lower() in _TELLING)]) + ">"

@@ -4,12 +4,12 @@ import html
 import re
 from collections import Counter
 from functools import lru_cache
+from itertools import chain, filterfalse
 from unicodedata import normalize
 
 # Thai, Lao, Myanmar, Khmer, kana and Han are written without spaces, so each character counts as a word.
 _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003ffff]")
 _JSON_ESCAPE = re.compile(r"\\\\*+(?:u([0-9a-fA-F]{4})|[nrt]|)")
-_BEYOND_ASCII = re.compile(r"[^\0-\x7f][^\0-\x7f]*")
 _NO_LETTER = re.compile(r"\W")
 _SPACED = bytes(byte if byte > 127 or chr(byte).isalnum() else 32 for byte in range(256)).lower()
 # The numbers and names that a built-in format writes of its own accord.
@@ -26,37 +26,50 @@ def without_syntax(view: str, format: str) -> str:
 
 
 def words_of(text: str) -> list[bytes]:
-    """Runs of letters and digits, in lower case. Bytes are split several times faster than a pattern finds words."""
-    text = html.unescape(_JSON_ESCAPE.sub(lambda escape: chr(int(escape[1] or "20", 16)), text))
-    if not text.isascii():
-        text = _BEYOND_ASCII.sub(lambda run: _spaced(run[0]), normalize("NFC", text))
-    return text.encode().translate(_SPACED).split()
+    """Runs of letters and digits, in lower case."""
+    return list(chain.from_iterable(map(_words_in, _runs(text))))
+
+
+def _word_counts(text: str) -> Counter[bytes]:
+    """As `Counter(words_of(text))`, but a run is looked into only if it goes beyond ASCII, and only once."""
+    counts = Counter(_runs(text))
+    for run, count in [(run, counts.pop(run)) for run in list(filterfalse(bytes.isascii, counts))]:
+        for word in _words_in(run):
+            counts[word] += count
+    return counts
+
+
+def _runs(text: str) -> list[bytes]:
+    """What lies between ASCII's spaces and signs. Bytes are split several times faster than a pattern finds words."""
+    if "\\" in text:
+        text = _JSON_ESCAPE.sub(lambda escape: chr(int(escape[1] or "20", 16)), text)
+    return html.unescape(text).encode(errors="replace").translate(_SPACED).split()
 
 
 @lru_cache(maxsize=4096)
-def _spaced(run: str) -> str:
-    return _UNSPACED.sub(r" \g<0> ", _NO_LETTER.sub(" ", run.casefold()))
+def _words_in(run: bytes) -> list[bytes]:
+    letters = _NO_LETTER.sub(" ", normalize("NFC", run.decode()).casefold())
+    return _UNSPACED.sub(r" \g<0> ", letters).encode().split()
 
 
 class ShownWords:
     """The words that a page shows, and the answer that must be readable in a view of it."""
 
     def __init__(self, text: str, answer: str | int | None) -> None:
-        words = words_of(text)
-        self.count, self._counts = len(words), Counter(words)
-        self._answer = None if answer is None else _phrase(words_of(str(answer)))
-        self.has_answer = self._holds_answer(words)
+        self._counts = _word_counts(text)
+        self.count = self._counts.total()
+        self._answer = None if answer is None else _phrase(str(answer))
+        self.has_answer = self._holds_answer(text)
 
     def kept_in(self, view: str) -> tuple[float | None, bool | None]:
         """The share of the words, each counted at most as often as it is shown, and whether the answer is there."""
-        words, shown = words_of(view), self._counts
-        held = Counter(filter(shown.__contains__, words))
-        kept = sum(map(min, held.values(), map(shown.__getitem__, held)))
-        return round(kept / self.count, 6) if self.count else None, self._holds_answer(words)
+        shown = self._counts.get
+        kept = sum([held if held < (most := shown(word, 0)) else most for word, held in _word_counts(view).items()])
+        return round(kept / self.count, 6) if self.count else None, self._holds_answer(view)
 
-    def _holds_answer(self, words: list[bytes]) -> bool | None:
-        return None if self._answer is None else self._answer in _phrase(words)
+    def _holds_answer(self, text: str) -> bool | None:
+        return None if self._answer is None else self._answer in _phrase(text)
 
 
-def _phrase(words: list[bytes]) -> bytes:
-    return b" %b " % b" ".join(words)
+def _phrase(text: str) -> bytes:
+    return b" %b " % b" ".join(words_of(text))

@@ -4,7 +4,8 @@ import math
 import string
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+
+import stringzilla
 
 TokenCounter = Callable[[str], int]
 
@@ -20,9 +21,9 @@ _CLASSES = {
     b"2": bytes([*range(0xC2, 0xD0), *range(0xD2, 0xE0), *range(0xE2, 0xEA)]),  # most alphabets, symbols, Chinese
     b"3": bytes([0xE0, 0xE1, *range(0xEA, 0xF0)]),  # the scripts of South Asia, Korean
     b"4": bytes(range(0xF0, 0xF8)),
-    b"_": bytes(range(0x80, 0xC0)),
 }
 _TO_CLASS = bytes.maketrans(b"".join(_CLASSES.values()), b"".join(name * len(each) for name, each in _CLASSES.items()))
+_ONE_IF_IN = {name: bytes(byte in each for byte in range(256)) for name, each in _CLASSES.items()}
 # Tokens for each, fitted to stay above SmolLM2's count on views of pages, and on prose in 94 languages.
 _COSTS = {
     b"a": 0.24,
@@ -46,13 +47,21 @@ _MOST_SAVED = 0.45
 _GUESSES_BEFORE_HALVING = 6
 
 
-@lru_cache(maxsize=16)  # A view is counted as it is cut, and again by whoever shows it.
 def estimate_tokens(text: str) -> int:
     """A count that errs on the high side in any script, for a tokenizer with a small vocabulary."""
     data = text.encode(errors="replace")
-    classes = data.translate(_TO_CLASS)
-    tokens = sum([cost * classes.count(pattern) for pattern, cost in _COSTS.items() if pattern[0] in classes])
-    saving = min(_ENGLISH_SAVING * sum(map(data.count, _ENGLISH)), _MOST_SAVED * classes.count(b"a"), tokens / 2)
+    classes = stringzilla.translate(data, _TO_CLASS)
+    # Adding up ones is many times faster than finding each of a class that is everywhere.
+    counts = {
+        pattern: stringzilla.bytesum(stringzilla.translate(data, _ONE_IF_IN[pattern]))
+        if pattern in _ONE_IF_IN
+        else stringzilla.count(classes, pattern)
+        for pattern in _COSTS
+        if pattern[0] in classes
+    }
+    tokens = sum([_COSTS[pattern] * count for pattern, count in counts.items()])
+    signs = sum([stringzilla.count(data, sign) for sign in _ENGLISH])
+    saving = min(_ENGLISH_SAVING * signs, _MOST_SAVED * counts.get(b"a", 0), tokens / 2)
     return math.ceil(tokens - saving)
 
 

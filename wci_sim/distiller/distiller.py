@@ -1,6 +1,6 @@
 """The distiller's options, and the formats that it writes."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import Any, Protocol, TypedDict, Unpack
 
 import msgspec
@@ -10,7 +10,7 @@ from wci_sim.distiller.compact import CompactLayout
 from wci_sim.distiller.json_layout import JsonLayout
 from wci_sim.distiller.layout import Layout
 from wci_sim.distiller.markdown import MarkdownLayout
-from wci_sim.distiller.node_views import Filters, NodeView
+from wci_sim.distiller.node_views import Filters, Listing, NodeView
 from wci_sim.distiller.rendered import Rendered
 from wci_sim.dom import Document, Element
 from wci_sim.dom.text import well_formed
@@ -111,8 +111,12 @@ class WciDistiller:
 
     def render(self, root: Document | Element, format: str = "json") -> Rendered:
         """A view in a format given by name, with what it holds and what was cut."""
+        return self.renderer(root, format)(self._view.max_tokens)
+
+    def renderer(self, root: Document | Element, format: str = "json") -> Callable[[int | None], Rendered]:
+        """Reads the page once, and gives `render` for any `max_tokens`. Use it before the page changes."""
         if format in FORMATS:
-            return self._listing(root).render(root, FORMATS[format])
+            return Listing(self._listing(root), root, FORMATS[format]).within
         if format != "outline":
             raise UsageError(f"unknown format {format!r}: choose from {', '.join(FORMAT_NAMES)}")
         from wci_sim.distiller.outline import excerpt, read_outline
@@ -120,9 +124,8 @@ class WciDistiller:
         view = self._view_of(root)
         outline = read_outline(root, view.filters.scope, with_state=view.include_state, with_links=self._links)
         earlier = None if self._since is None else self._since.outline
-        return excerpt(
-            outline, root.owner_document, earlier, self._find, self._part, view.max_tokens, view.count_tokens
-        )
+        document = root.owner_document
+        return lambda budget: excerpt(outline, document, earlier, self._find, self._part, budget, view.count_tokens)
 
     def _listing(self, root: Document | Element) -> NodeView:
         if self._find or self._part > 1 or self._since:

@@ -1,6 +1,7 @@
 """The views that list nodes: choosing them, and having them written within a budget."""
 
 from collections.abc import Hashable, Iterator, Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import msgspec
@@ -82,57 +83,11 @@ class NodeView(msgspec.Struct):
     site_context: SiteSummary | None
 
     def text(self, root: Document | Element, layout: Layout) -> str:
-        """As `render`, without the work of telling what the text holds."""
+        """As a `Listing`, without the work of telling what the text holds."""
         if self.max_tokens is not None or layout.notice_start:
-            return self.render(root, layout).text
+            return Listing(self, root, layout).within(self.max_tokens).text
         index, ranked = self.select(root)
-        return self._write(index, self._pieces(index, ranked, layout, is_whole=root is index.document), layout)
-
-    def render(self, root: Document | Element, layout: Layout) -> Rendered:
-        index, ranked = self.select(root)
-        pieces = self._pieces(index, ranked, layout, is_whole=root is index.document)
-        kept = len(pieces)
-        short: dict[int, Any] = {}
-        shortfall = shortfall_notice(index.document)
-
-        def write(count: int) -> tuple[str, str]:
-            text = self._write(index, pieces[:count], layout)
-            notice = _notice(len(ranked) - count, sum(place < count for place in short) if short else 0)
-            if shortfall:
-                notice = f"{prose(shortfall)} {notice}".rstrip()
-            return (f"{text}\n{layout.notice_start}{notice}", "") if notice and layout.notice_start else (text, notice)
-
-        def tokens_of(count: int) -> int:
-            return self.count_tokens(write(count)[0])
-
-        text, notice = write(kept)
-        if (budget := self.max_tokens) is not None and self.count_tokens(text) > budget:
-            short = dict(self._shorten(index, ranked, pieces, layout, max(budget // 4, _LONG_NODE_TOKENS)))
-            pieces = [short.get(place, piece) for place, piece in enumerate(pieces)]
-            kept = longest_within([budget], kept, tokens_of(kept), tokens_of)[0]
-            text, notice = write(kept)
-        view, ids = Rendered(text, kept, len(ranked) - kept), index.ids
-        view.notice, view.list_ids = notice, lambda: map(ids.__getitem__, ranked[:kept])
-        frame, secrets = self._frame(index, kept), index.document.secrets
-        frame.nodes = self._nodes(index, ranked[:kept])
-        view.as_json = lambda: secrets.mask(msgspec.json.encode(frame).decode())
-        return view
-
-    def _shorten(
-        self, index: Nodes, ranked: list[ElementKey], pieces: Sequence[Any], layout: Layout, room: int
-    ) -> Iterator[tuple[int, Any]]:
-        """The place of each piece that takes more than `room` tokens, with a shorter piece."""
-
-        def is_long(piece: object) -> bool:
-            return len((text := str(piece)).encode()) > room and self.count_tokens(text) > room
-
-        for place, piece in enumerate(pieces):
-            if is_long(piece):
-                (node,) = self._nodes(index, [ranked[place]])
-                ample, scant = layout.pieces(
-                    [abridged(node, members, index.document.secrets.mask) for members in (10, 3)]
-                )
-                yield place, scant if is_long(ample) else ample
+        return self.write(index, self.pieces(index, ranked, layout, is_whole=root is index.document), layout)
 
     def select(self, root: Document | Element) -> tuple[Nodes, list[ElementKey]]:
         """The nodes that pass the filters, most important first."""
@@ -171,7 +126,7 @@ class NodeView(msgspec.Struct):
             ]
         return ranked
 
-    def _pieces(self, index: Nodes, ranked: list[ElementKey], layout: Layout, *, is_whole: bool) -> Sequence[Any]:
+    def pieces(self, index: Nodes, ranked: list[ElementKey], layout: Layout, *, is_whole: bool) -> Sequence[Any]:
         views = _Memory.of(index).views if is_whole else {}
         if (known := views.get(kind := (type(layout), self.include_state, self.filters))) is None:
             if len(views) >= _REMEMBERED_SELECTIONS:
@@ -179,7 +134,7 @@ class NodeView(msgspec.Struct):
             known = views[kind] = _Pieces()
         count = len(ranked) if self.max_nodes is None else min(self.max_nodes, len(ranked))
         if not known.by_key:
-            pieces = layout.pieces(self._nodes(index, ranked[:count])) if count else []
+            pieces = layout.pieces(self.nodes(index, ranked[:count])) if count else []
             known.by_key, known.is_in_order = dict(zip(ranked, pieces, strict=False)), True
             return pieces
         if not known.is_in_order or len(known.by_key) != count:
@@ -187,18 +142,18 @@ class NodeView(msgspec.Struct):
             known.by_key, known.is_in_order = dict(zip(keys, map(old.get, keys), strict=True)), True
             known.stale = {key: None for key in keys if key in known.stale or key not in old}
         if keys := list(known.stale):
-            known.by_key.update(zip(keys, layout.pieces(self._nodes(index, keys)), strict=True))
+            known.by_key.update(zip(keys, layout.pieces(self.nodes(index, keys)), strict=True))
             known.stale = {}
         return list(known.by_key.values())
 
-    def _nodes(self, index: Nodes, keys: list[ElementKey]) -> list[WciNodeSpec]:
+    def nodes(self, index: Nodes, keys: list[ElementKey]) -> list[WciNodeSpec]:
         nodes = index.specs(keys)
         return nodes if self.include_state else [msgspec.structs.replace(node, state={}) for node in nodes]
 
-    def _write(self, nodes: Nodes, pieces: Sequence[Any], layout: Layout) -> str:
-        return nodes.document.secrets.mask(layout.assemble(self._frame(nodes, len(pieces)), pieces))
+    def write(self, nodes: Nodes, pieces: Sequence[Any], layout: Layout) -> str:
+        return nodes.document.secrets.mask(layout.assemble(self.frame(nodes, len(pieces)), pieces))
 
-    def _frame(self, nodes: Nodes, count: int) -> WciView:
+    def frame(self, nodes: Nodes, count: int) -> WciView:
         document, scope, scope_desc = nodes.document, self.filters.scope, None
         if scope is not None:
             index = nodes.own if isinstance(nodes, FramedNodes) else nodes
@@ -214,6 +169,61 @@ class NodeView(msgspec.Struct):
             site_context=self.site_context,
             nodes=[],
         )
+
+
+class Listing:
+    """A page's nodes, chosen and written once, from which a view is cut for any budget."""
+
+    def __init__(self, view: NodeView, root: Document | Element, layout: Layout) -> None:
+        self._view, self._layout = view, layout
+        self._index, self._ranked = view.select(root)
+        self._pieces = view.pieces(self._index, self._ranked, layout, is_whole=root is self._index.document)
+        self._shortfall = shortfall_notice(self._index.document)
+        self._whole = self._write(len(self._pieces), {})
+
+    def within(self, budget: int | None) -> Rendered:
+        """The longest start of the nodes that fits."""
+        view, index, ranked, count_tokens = self._view, self._index, self._ranked, self._view.count_tokens
+        kept, (text, notice) = len(self._pieces), self._whole
+        if budget is not None and (tokens := count_tokens(text)) > budget:
+            if short := dict(self._shortened(max(budget // 4, _LONG_NODE_TOKENS))):
+                tokens = count_tokens(self._write(kept, short)[0])
+            (kept,) = longest_within([budget], kept, tokens, lambda count: count_tokens(self._write(count, short)[0]))
+            text, notice = self._write(kept, short)
+        rendered, ids = Rendered(text, kept, len(ranked) - kept), index.ids
+        rendered.notice, rendered.list_ids = notice, lambda: map(ids.__getitem__, ranked[:kept])
+        frame, secrets = view.frame(index, kept), index.document.secrets
+        frame.nodes = view.nodes(index, ranked[:kept])
+        rendered.as_json = lambda: secrets.mask(msgspec.json.encode(frame).decode())
+        return rendered
+
+    def _write(self, count: int, short: dict[int, Any]) -> tuple[str, str]:
+        """The text of the first nodes, and the notice if the text has no place for it."""
+        pieces, start = list(self._pieces[:count]), self._layout.notice_start
+        for place in (shortened := [place for place in short if place < count]):
+            pieces[place] = short[place]
+        text = self._view.write(self._index, pieces, self._layout)
+        notice = _notice(len(self._ranked) - count, len(shortened))
+        if self._shortfall:
+            notice = f"{prose(self._shortfall)} {notice}".rstrip()
+        return (f"{text}\n{start}{notice}", "") if notice and start else (text, notice)
+
+    def _shortened(self, room: int) -> Iterator[tuple[int, Any]]:
+        """The place of each piece that takes more than `room` tokens, with a shorter piece."""
+
+        def is_long(text: str) -> bool:
+            return len(text.encode()) > room and self._view.count_tokens(text) > room
+
+        mask = self._index.document.secrets.mask
+        for place, text in self._maybe_long:
+            if is_long(text):
+                (node,) = self._view.nodes(self._index, [self._ranked[place]])
+                ample, scant = self._layout.pieces([abridged(node, members, mask) for members in (10, 3)])
+                yield place, scant if is_long(str(ample)) else ample
+
+    @cached_property
+    def _maybe_long(self) -> list[tuple[int, str]]:
+        return [each for each in enumerate(map(str, self._pieces)) if len(each[1].encode()) > _LONG_NODE_TOKENS]
 
 
 def _notice(cut_count: int, long_count: int) -> str:
