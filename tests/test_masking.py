@@ -121,3 +121,11 @@ def test_an_error_about_a_mistyped_site_leaves_out_its_password(site):
     with pytest.raises(UsageError) as raised:
         Session(site)
     assert "hunter2" not in str(raised.value)
+
+
+def test_json_stays_json_where_a_secret_is_a_number():
+    secrets, groups = knowing("378282246310005", "482193"), [3782, 822463, 10005]
+    state = {"card": 378282246310005, "groups": [groups, list(map(str, groups))], "other": [1, 2], "note": '"*'}
+    assert secrets.mask_json(state) == state | {"card": "********", "groups": ["********"] * 2}
+    masked = json.loads(secrets.mask_encoded_json(json.dumps(state | {"code": -482193.5})))
+    assert masked == state | {"card": "********", "groups": [["********"]] * 2, "code": "********"}

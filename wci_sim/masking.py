@@ -35,8 +35,9 @@ _CARD_DIGITS = 12
 _SEPARATORS = re.compile(r"[\W_]+")
 _DIGIT = re.compile(r"\d")
 _DIGITS_IN_GROUPS = re.compile(rf"\d(?:[\W_]{{0,12}}+\d){{{_CARD_DIGITS - 1},}}")
-# As above, where the separators may still be escaped.
-_DIGITS_CLOSE_TOGETHER = re.compile(rf"[0-9](?:[^0-9]{{0,40}}+[0-9]){{{_CARD_DIGITS - 1}}}")
+_ALL_BUT_DIGITS = bytes(byte for byte in range(256) if byte not in b"0123456789")
+_ESCAPE_AFTER_DIGIT = re.compile(r"[0-9][\W_]{0,12}?[%&\\]")
+_JSON_STRING_OR_MASKED_NUMBER = re.compile(r'("(?:[^"\\]++|\\.)*+")|(?<![-+.\de])[-+.\de]*+\*[-+.\de*]*')
 _HEAD_LENGTH = 4
 # With more secrets than this, one pass over the text is quicker than a search for each.
 _FEW = 300
@@ -115,6 +116,7 @@ class Secrets(Forkable):
     """Text that has none of these, which no escaping changes, holds no secret."""
     _field_names: Shared[dict[str, frozenset[str]]] = {}  # noqa: RUF012 (replaced, never changed)
     """For the path of a page, what its secret fields were called."""
+    knows_fields = False
     _has_card = False
     _is_shared = True
 
@@ -156,6 +158,7 @@ class Secrets(Forkable):
         if not names <= (known := self.field_names(path)):
             others = list(self._field_names.items())[-_FEW:]
             self._field_names = dict(others) | {path: known | names}
+            self.knows_fields = True
 
     def field_names(self, path: str) -> frozenset[str]:
         """Those given to `add_field`."""
@@ -185,9 +188,25 @@ class Secrets(Forkable):
         masked = self.mask(text)
         return data if masked is text else masked.encode(errors="surrogateescape")
 
+    def mask_encoded_json(self, text: str) -> str:
+        """As `mask`, but the text stays JSON: a number that is masked becomes a string."""
+        if (masked := self.mask(text)) is text:
+            return text
+        return _JSON_STRING_OR_MASKED_NUMBER.sub(lambda value: value[1] or f'"{PASSWORD_MASK}"', masked)
+
     def mask_json(self, value: Any) -> Any:
         """As `mask`, for each string in lists and dicts, which are copied."""
+        if self._has_card:
+            value = self._without_card_values(value)
         return map_text(value, self.mask) if self._keys else value
+
+    def _without_card_values(self, value: Any) -> Any:
+        """A card number may also be a number, or a list of its groups."""
+        if isinstance(value, dict):
+            return {key: self._without_card_values(member) for key, member in value.items()}
+        if type(value) is int or (isinstance(value, list) and all(str(each).isdecimal() for each in value)):
+            return PASSWORD_MASK if any(self._card_spans(str(value))) else value
+        return list(map(self._without_card_values, value)) if isinstance(value, list) else value
 
     def replace(self, text: str, replacement: Callable[[str], str]) -> str:
         """The text with `replacement(secret)` for each secret. Without any, it is the same object."""
@@ -205,7 +224,15 @@ class Secrets(Forkable):
         """A quick test, false for most text that holds no secret."""
         if len(self._clues) > _FEW or any(map(text.__contains__, self._clues)):
             return True
-        return self._has_card and _DIGITS_CLOSE_TOGETHER.search(text) is not None
+        if not self._has_card:
+            return False
+        # An escaped separator, such as %20, has digits of its own.
+        has_escapes = "%" in text or "&" in text or "\\" in text
+        return self._may_hold_card(text) or (has_escapes and _ESCAPE_AFTER_DIGIT.search(text) is not None)
+
+    def _may_hold_card(self, text: str) -> bool:
+        digits = text.encode("ascii", "ignore").translate(None, _ALL_BUT_DIGITS).decode()
+        return len(digits) >= _CARD_DIGITS and (len(self._clues) > _FEW or any(map(digits.__contains__, self._clues)))
 
     def _spans(self, text: str, depth: int) -> Iterator[_Span]:
         for start, end, form in self._occurrences(text):
@@ -214,7 +241,7 @@ class Secrets(Forkable):
                 yield _Span(start - text[start - 1 : start].isalnum(), end + text[end : end + 1].isalnum(), form.secret)
             elif self._is_meant(text, start, end, form):
                 yield _Span(start, end, form.secret)
-        yield from self._card_spans(text) if self._has_card else ()
+        yield from self._card_spans(text) if self._has_card and self._may_hold_card(text) else ()
         for escaping, plain in _unescaped(text) if depth else ():
             if spans := list(self._spans(plain, depth - 1)):
                 source_of = _positions_before(escaping, text)

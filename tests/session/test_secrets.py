@@ -18,7 +18,7 @@ def opened(page, **options):
 
 
 def all_that_it_says(session):
-    views = [session.render(format).text for format in ("json", "markdown", "compact")]
+    views = [session.render(format).text for format in ("json", "markdown", "compact", "outline")]
     scripts = session.scripts and (session.scripts.errors, session.scripts.console, session.scripts.dialogs)
     return f"{views} {session.history} {session.requests} {session.url} {session.trace.to_jsonl()} {scripts}"
 
@@ -118,3 +118,70 @@ def test_a_value_that_the_page_undid_is_recorded_so_that_it_is_undone_again():
         assert not session.fill("day", "hunter2")
         assert [step["value"] for step in list(session.trace)[1:]] == ["-5", "********"]
         replay(session.trace, site)
+
+
+@pytest.mark.parametrize(
+    "echo",
+    [
+        "groups.join('.')",
+        "groups.join('&nbsp;')",
+        "groups.map(each => `<b>${each}</b>`).join(' ')",
+        "groups.map(each => `<div>${each}</div>`).join('')",
+        "`<ul><li>${groups.join('<li>')}</ul>`",
+        "`<table><tr><td>${groups.join('<td>')}</table>`",
+    ],
+)
+def test_a_card_number_that_the_page_shows_in_groups_is_masked(echo):
+    page = f"""<input id=card autocomplete=cc-number><div id=out role=status></div><button id=go onclick="
+        const groups = card.value.match(/(.{{4}})(.{{6}})(.*)/).slice(1)
+        out.innerHTML = {echo}; alert(out.innerText)">Go"""
+    with opened(page, scripts=True, annotate=True) as session:
+        session.fill("card", "378282246310005")
+        assert "822463" not in f"{session.click('go')} {all_that_it_says(session)}"
+        assert "822463" in session.document.body.text_content
+
+
+PASSWORD = "<input type=password id=pw name=key aria-label=Key>"
+
+
+@pytest.mark.parametrize(
+    ("field", "show"),
+    [
+        (PASSWORD, "pw.type = 'text'"),
+        (PASSWORD, "pw.outerHTML = '<input id=pw>'"),
+        (PASSWORD, "pw.replaceWith(document.createElement('input'))"),
+        (PASSWORD, "pw.insertAdjacentHTML('afterend', '<input name=key>'); pw.remove()"),
+        (PASSWORD, "form.innerHTML = '<input id=user><p><input aria-label=Key></p>'"),
+        (PASSWORD + "<input hidden id=twin aria-label=Key>", "pw.hidden = true; twin.hidden = false"),
+        (
+            "<label>Key <input type=password><button type=button>Show</button></label>",
+            "form.innerHTML = form.innerHTML.replace('password', 'text').replace('Show', 'Hide')",
+        ),
+    ],
+)
+@pytest.mark.parametrize("secret", ["hunter2hunter2", "q7z"])
+def test_a_password_typed_after_show_is_masked(field, show, secret):
+    page = f'<form id=form><input id=user>{field}</form><button id=show onclick="{show}">Show</button>'
+    with opened(page, scripts=True, annotate=True) as original:
+        original.click("show")
+        with original.fork() as session:
+            user, shown = (node.id for node in session.distil().nodes if node.action == "fill")
+            assert session.fill(user, "annie").value == "annie"
+            assert secret not in f"{session.fill(shown, secret)} {all_that_it_says(session)}"
+    replay(session.trace, {"/": page}, passwords={shown: secret})
+
+
+def test_a_field_that_the_server_shows_again_as_text_is_masked_on_that_page_only():
+    form = "<form action=/again data-wci-id=form><input name=code data-wci-id=code {}></form>"
+    session = opened({"/": form.format("type=password"), "/again": form.format(""), "/coupon": form.format("")})
+    session.submit("form")
+    assert session.fill("code", "hunter2").value == "********"
+    session.open("/coupon")
+    assert session.fill("code", "SPRING").value == "SPRING"
+
+
+def test_another_field_in_the_place_of_a_password_is_no_secret():
+    page = f"""{PASSWORD}<button id=next onclick="pw.outerHTML = '<input id=town name=town>'">Next</button>"""
+    with opened(page, scripts=True, annotate=True) as session:
+        session.click("next")
+        assert session.fill("town", "Oslo").value == "Oslo"

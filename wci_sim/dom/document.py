@@ -89,7 +89,7 @@ class Document(Reporting, Location):
     pointer_moves = 0
     _hovered: Element | None = None
     _pressed: Element | None = None
-    _parent_of_removed_secret: Element | None = None
+    _parent_of_removed_secret: Node | None = None
     """Where a field for a secret was taken out, until another input comes or goes."""
     _selection: Selection | None = None
     _pattern_time: Cache[PatternTime | None] = None

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Self
 
 from wci_sim.dom.attributes import ReflectedFlag, ReflectedText
 from wci_sim.dom.element import Element
+from wci_sim.dom.forms import secret_fields
 from wci_sim.dom.forms.association import FormIndex, RadioGroup
 from wci_sim.dom.forms.buttons import PressableControl
 from wci_sim.dom.forms.control import Control
@@ -50,8 +51,14 @@ class InputElement(PressableControl, TextControl):
     def __init__(self, document: Document, local_name: str, attr: Callable[[str], str | None]) -> None:
         super().__init__(document, local_name, attr)
         self.kind = input_type(attr("type"))
-        self.holds_secret = declares_secret(attr)
-        """Whether this is, or ever was, a field for a secret: a "show password" button does not unmask it."""
+        self._is_secret = declares_secret(attr)
+
+    @property
+    def holds_secret(self) -> bool:
+        """Whether this is or ever was a field for a secret, or stands for one: a "Show" button does not unmask it."""
+        if not self._is_secret and self._document.secrets.knows_fields:
+            self._is_secret = secret_fields.stands_for_secret_field(self)
+        return self._is_secret
 
     @property
     def type(self) -> str:
@@ -235,6 +242,8 @@ class InputElement(PressableControl, TextControl):
 
     def _entries(self, submitter: Control | None, charset: str) -> Iterator[Entry]:
         kind, name = self.kind, self.name
+        if self._is_secret and (form := self.form) is not None:
+            secret_fields.remember(self, form.action)
         own = kind.entries(self, name, charset) if kind.role is None or submitter is self else ()
         direction = self._direction_entries() if kind.sends_direction(name) else ()
         # Chromium sends a submit button's direction first, and whether or not it was pressed.
@@ -256,7 +265,7 @@ class InputElement(PressableControl, TextControl):
         copy = super()._clone()
         copy._dirty_value, copy._checkedness = self._dirty_value, self.checked
         copy._has_dirty_checkedness, copy._is_indeterminate = self._has_dirty_checkedness, self._is_indeterminate
-        copy.holds_secret = self.holds_secret
+        copy._is_secret = self._is_secret
         return copy
 
     def keep_secret(self, text: str) -> None:
@@ -289,6 +298,17 @@ class InputElement(PressableControl, TextControl):
 
     def _inserted(self, new_parent: ParentNode) -> None:
         self._claim_group()
+        if (parent := self._document._parent_of_removed_secret) is not None:
+            self._document._parent_of_removed_secret = None
+            if self._parent is parent and secret_fields.could_be_for_anything(self):
+                self._will_change()
+                self._is_secret = True
+
+    def _removed(self, old_parent: ParentNode) -> None:
+        super()._removed(old_parent)
+        self._document._parent_of_removed_secret = old_parent if self._is_secret and self._parent is None else None
+        if self._is_secret:
+            secret_fields.remember(self, self._document.url)
 
     def _claim_group(self) -> None:
         if self.kind.is_exclusive and self._is_checked():
@@ -323,7 +343,9 @@ class InputElement(PressableControl, TextControl):
 
     def _attribute_changed(self, name: str, old: str | None) -> None:
         if name in ("type", "autocomplete"):
-            self.holds_secret |= declares_secret(self.attr)
+            self._is_secret |= declares_secret(self.attr)
+        elif self._is_secret and name in ("hidden", "style", "class"):
+            secret_fields.remember(self, self._document.url)
         super()._attribute_changed(name, old)
         if name == "type":
             self._change_kind(input_type(self.attr("type")))
