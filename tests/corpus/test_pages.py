@@ -11,7 +11,7 @@ from wci_sim import limits
 from wci_sim.corpus import bench
 from wci_sim.corpus.entries import entries_of
 from wci_sim.corpus.files import Corpus
-from wci_sim.corpus.pages import PageReader
+from wci_sim.corpus.pages import CorpusReader
 from wci_sim.reasons import reason_for
 
 PAGES = {f"d/p{n}.html": page(n + 1, desc=random.Random(n).randbytes(300).hex()) for n in range(4)}
@@ -27,7 +27,7 @@ def read(tmp_path):
 
     def read(name, data, html_field="html"):
         (file,) = Corpus([str(write(tmp_path, {name: data}) / name)])
-        reader, results = PageReader(html_field), []
+        reader, results = CorpusReader(html_field), []
         for entry, _ in entries_of(file):
             try:
                 results.append(reader.read(entry._replace(data=None)))

@@ -11,9 +11,9 @@ from typing import NamedTuple
 import msgspec
 
 from wci_sim.corpus import own_distillers
-from wci_sim.corpus.entries import Entry
+from wci_sim.corpus.entries import CorpusEntry
 from wci_sim.corpus.measure import Measurer, failed_row
-from wci_sim.corpus.pages import PageReader
+from wci_sim.corpus.pages import CorpusReader
 from wci_sim.corpus.settings import Settings
 from wci_sim.corpus.storage import is_in_this_process, read_ahead
 from wci_sim.reasons import reason_for
@@ -30,11 +30,13 @@ class Measured(NamedTuple):
     failures: int
 
 
-def batches_of(entries: Iterable[tuple[Entry, float]], html_field: str, *, are_local: bool) -> Iterator[Batch[Entry]]:
+def batches_of(
+    entries: Iterable[tuple[CorpusEntry, float]], html_field: str, *, are_local: bool
+) -> Iterator[Batch[CorpusEntry]]:
     """They start small, so that a small corpus also reaches every worker."""
-    batch: list[Entry] = []
+    batch: list[CorpusEntry] = []
     size = held = sent = 0
-    with closing(PageReader(html_field)) as reader:
+    with closing(CorpusReader(html_field)) as reader:
         for entry, share in entries:
             batch.append(_sendable(entry, reader, are_local))
             size, held = size + entry.length, held + len(batch[-1].data or b"")
@@ -45,7 +47,7 @@ def batches_of(entries: Iterable[tuple[Entry, float]], html_field: str, *, are_l
         yield Batch(batch, share, held)
 
 
-def _sendable(entry: Entry, reader: PageReader, are_local: bool) -> Entry:
+def _sendable(entry: CorpusEntry, reader: CorpusReader, are_local: bool) -> CorpusEntry:
     """Local workers are also sent any bytes that are already read, rather than only their place."""
     if are_local and entry.kind == "html" and entry.length:
         read_ahead(entry.file.path)
@@ -59,14 +61,14 @@ def _sendable(entry: Entry, reader: PageReader, are_local: bool) -> Entry:
         return entry._replace(problem=reason_for(error))
 
 
-def row_for_a_death(settings: Settings, entry: Entry, seconds: float) -> Measured:
+def row_for_a_death(settings: Settings, entry: CorpusEntry, seconds: float) -> Measured:
     limit = own_distillers.CALL_SECONDS
     is_late = settings.own_distillers and seconds >= limit
     reason = f"a distiller took over {limit:g} seconds" if is_late else "the worker died on this page"
     return Measured(msgspec.json.encode(failed_row(settings, entry, reason)) + b"\n", 1)
 
 
-def measure_batch(settings: Settings, run_id: str, entries: list[Entry]) -> Measured:
+def measure_batch(settings: Settings, run_id: str, entries: list[CorpusEntry]) -> Measured:
     measurer, reader = _measurer(settings), _reader(settings.html_field, run_id, threading.get_ident())
     rows = []
     for entry in entries:
@@ -87,6 +89,6 @@ def _measurer(settings: Settings) -> Measurer:
 
 
 @lru_cache(maxsize=64)
-def _reader(html_field: str, run_id: str, thread: int) -> PageReader:
+def _reader(html_field: str, run_id: str, thread: int) -> CorpusReader:
     """One for each run and thread. It outlives a batch, so a compressed file is not read again from its start."""
-    return PageReader(html_field)
+    return CorpusReader(html_field)

@@ -18,7 +18,7 @@ REST_LOST = "the rest of the file was not read"
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 
 
-class Entry(NamedTuple):
+class CorpusEntry(NamedTuple):
     """The place of one page, or a problem that stands for one. Each entry becomes exactly one row."""
 
     file: CorpusFile
@@ -39,11 +39,11 @@ class Entry(NamedTuple):
         return f"{self.file.name}::{self.member}" if self.member else self.file.name
 
 
-def entries_of(file: CorpusFile) -> Iterator[tuple[Entry, int]]:
+def entries_of(file: CorpusFile) -> Iterator[tuple[CorpusEntry, int]]:
     """Each entry, with how many of the file's stored bytes lie behind it."""
     kind = kind_of(file.name)
     if kind not in _LISTERS:
-        yield Entry(file, kind, length=file.size), file.size
+        yield CorpusEntry(file, kind, length=file.size), file.size
         return
     is_empty = True
     try:
@@ -53,13 +53,13 @@ def entries_of(file: CorpusFile) -> Iterator[tuple[Entry, int]]:
                 is_too_large = entry.length > limits.PAGE_BYTES
                 yield entry._replace(problem=TOO_LARGE, data=None) if is_too_large else entry, stored.tell()
     except Exception as error:  # Each decompressor, archive format and file system has errors of its own.
-        yield Entry(file, kind, problem=f"{problem_with(file.path, error)}: {REST_LOST}"), file.size
+        yield CorpusEntry(file, kind, problem=f"{problem_with(file.path, error)}: {REST_LOST}"), file.size
     else:
         if is_empty:
-            yield Entry(file, kind, problem="the file holds no HTML pages"), file.size
+            yield CorpusEntry(file, kind, problem="the file holds no HTML pages"), file.size
 
 
-def _lines(file: CorpusFile, stored: IO[bytes]) -> Iterator[Entry]:
+def _lines(file: CorpusFile, stored: IO[bytes]) -> Iterator[CorpusEntry]:
     stream, is_streamed = decompressed(stored, file.name), is_compressed(file.name)
     offset = number = 0
     while line := stream.readline(limits.PAGE_BYTES + 1):
@@ -71,11 +71,13 @@ def _lines(file: CorpusFile, stored: IO[bytes]) -> Iterator[Entry]:
             rest = stream.readline(1 << 20)
             length += len(rest)
         if not (line.isspace() or (number == 1 and not line.removeprefix(_BYTE_ORDER_MARK).strip())):
-            yield Entry(file, "jsonl", f"line {number}", offset, length, is_streamed, line if is_streamed else None)
+            yield CorpusEntry(
+                file, "jsonl", f"line {number}", offset, length, is_streamed, line if is_streamed else None
+            )
         offset += length
 
 
-def _zip_members(file: CorpusFile, stored: IO[bytes]) -> Iterator[Entry]:
+def _zip_members(file: CorpusFile, stored: IO[bytes]) -> Iterator[CorpusEntry]:
     with zipfile.ZipFile(stored) as archive:
         for number, member in enumerate(archive.infolist()):
             if not member.is_dir() and (entry := _member(file, "zip", member.filename, number, member.file_size)):
@@ -83,7 +85,7 @@ def _zip_members(file: CorpusFile, stored: IO[bytes]) -> Iterator[Entry]:
                 yield entry
 
 
-def _tar_members(file: CorpusFile, stored: IO[bytes]) -> Iterator[Entry]:
+def _tar_members(file: CorpusFile, stored: IO[bytes]) -> Iterator[CorpusEntry]:
     stream, is_streamed = decompressed(stored, file.name), is_compressed(file.name)
     for member in tar_files(stream):
         entry = _member(file, "tar", member.name, member.offset_data, member.size)
@@ -108,21 +110,21 @@ def tar_files(stream: IO[bytes]) -> Iterator[tarfile.TarInfo]:
         pass
 
 
-def _member(file: CorpusFile, kind: FileKind, name: str, offset: int, size: int) -> Entry | None:
+def _member(file: CorpusFile, kind: FileKind, name: str, offset: int, size: int) -> CorpusEntry | None:
     name, inner_kind = printable(name.removeprefix("./")), kind_of(name)
     if inner_kind == "unknown" or "/." in f"/{name}".replace("/../", "/"):
         return None
     problem = None if inner_kind == "html" else "only HTML is read from inside an archive: unpack it first"
-    return Entry(file, kind, name, offset, size, problem=problem)
+    return CorpusEntry(file, kind, name, offset, size, problem=problem)
 
 
-def _warc_records(file: CorpusFile, stored: IO[bytes]) -> Iterator[Entry]:
+def _warc_records(file: CorpusFile, stored: IO[bytes]) -> Iterator[CorpusEntry]:
     is_streamed = is_compressed(file.name) and not warc.is_compressed_by_record(stored)
     for record in warc.html_records(decompressed(stored, file.name) if is_streamed else stored):
-        yield Entry(file, "warc", record.url, record.offset, record.length, is_streamed, problem=record.problem)
+        yield CorpusEntry(file, "warc", record.url, record.offset, record.length, is_streamed, problem=record.problem)
 
 
-_LISTERS: dict[FileKind, Callable[[CorpusFile, IO[bytes]], Iterator[Entry]]] = {
+_LISTERS: dict[FileKind, Callable[[CorpusFile, IO[bytes]], Iterator[CorpusEntry]]] = {
     "jsonl": _lines,
     "zip": _zip_members,
     "tar": _tar_members,

@@ -8,14 +8,14 @@ from time import perf_counter
 from wci_sim.annotator import keep_annotated
 from wci_sim.corpus.columns import ROLE_COLUMNS, VERSION, Row, all_columns, view_columns
 from wci_sim.corpus.cutting import cut_to
-from wci_sim.corpus.entries import Entry
+from wci_sim.corpus.entries import CorpusEntry
 from wci_sim.corpus.own_distillers import OwnDistiller, View
-from wci_sim.corpus.pages import PageReader, StoredPage
+from wci_sim.corpus.pages import CorpusReader, StoredPage
 from wci_sim.corpus.references import stripped_html, without_tags
 from wci_sim.corpus.settings import Settings, digests
 from wci_sim.corpus.sheets import address_of
 from wci_sim.corpus.storage import problem_with
-from wci_sim.corpus.targets import Target, key_for, read_targets
+from wci_sim.corpus.targets import CorpusTarget, key_for, read_targets
 from wci_sim.corpus.words import ShownWords, without_syntax
 from wci_sim.distiller import FORMAT_NAMES, WciDistiller, estimate_tokens
 from wci_sim.distiller.outline import shown_text
@@ -29,7 +29,7 @@ _ACTIONABLE_ROLES = frozenset(("action", "form", "nav"))
 _RECENT_COUNTS = 256
 
 
-def failed_row(settings: Settings, entry: Entry, reason: str) -> Row:
+def failed_row(settings: Settings, entry: CorpusEntry, reason: str) -> Row:
     blank = dict.fromkeys(all_columns(settings.formats, settings.budgets))
     return blank | {"version": VERSION, "page": entry.name, "file_number": entry.file.number, "error": reason}
 
@@ -46,7 +46,7 @@ class Measurer:
             raise UsageError("a worker has another version of wci_sim, a distiller, the tokenizer or the targets")
         _warm_up()
 
-    def row(self, entry: Entry, reader: PageReader) -> Row:
+    def row(self, entry: CorpusEntry, reader: CorpusReader) -> Row:
         row: Row = self._blank | {"version": VERSION, "page": entry.name, "file_number": entry.file.number}
         try:
             with _timed(row, "read"):
@@ -55,7 +55,7 @@ class Measurer:
             with _timed(row, "parse"):
                 document = parse_html(page.html, url=address_of(entry, page.url), encoding=page.charset)
                 document.styles.use_sheets(partial(reader.sheets.read, entry))
-            target = self._targets.get(row["target"], Target())
+            target = self._targets.get(row["target"], CorpusTarget())
             words = self._add_references(row, page, document, target)
             self._add_formats(row, page, document, target, words)
             return row
@@ -63,7 +63,7 @@ class Measurer:
             failed = failed_row(self._settings, entry, problem_with(entry.file.path, error))
             return failed | {"page": row["page"], "target": row["target"]}
 
-    def _add_references(self, row: Row, page: StoredPage, document: Document, target: Target) -> ShownWords:
+    def _add_references(self, row: Row, page: StoredPage, document: Document, target: CorpusTarget) -> ShownWords:
         """Before the page is annotated. Uncut, each reference holds all that the page shows."""
         with _timed(row, "text"):
             plain = shown_text(document)
@@ -81,7 +81,9 @@ class Measurer:
                 row.update(zip(view_columns(name, budget), values, strict=False))
         return words
 
-    def _add_formats(self, row: Row, page: StoredPage, document: Document, target: Target, words: ShownWords) -> None:
+    def _add_formats(
+        self, row: Row, page: StoredPage, document: Document, target: CorpusTarget, words: ShownWords
+    ) -> None:
         with _timed(row, "annotate"):
             row["auto_annotated"] = not NodeIndex.of(document).ids
             if row["auto_annotated"]:

@@ -81,12 +81,12 @@ class OwnDistiller:
         index, present = NodeIndex.of(document), list(compress(ids, mentioned(text, ids)))
         words = [document.title, document.body.text_content if document.body else ""]
         words += [node.desc for node in index.all_specs()]
-        if doubtful := list(compress(present, mentioned(" ".join(words), present))):
+        if ambiguous := list(compress(present, mentioned(" ".join(words), present))):
             copy = forked(document)
-            for element in list(filter(None, map(NodeIndex.of(copy).find, doubtful))):
+            for element in list(filter(None, map(NodeIndex.of(copy).find, ambiguous))):
                 element.set_attribute("data-wci-id", f"{NodeIndex.of(copy).id_of(element)}{_TAGGED}")
-            again = mentioned(self._call(copy, about).text, [each + _TAGGED for each in doubtful])
-            for each in compress(doubtful, (not is_there for is_there in again)):
+            again = mentioned(self._call(copy, about).text, [each + _TAGGED for each in ambiguous])
+            for each in compress(ambiguous, (not is_there for is_there in again)):
                 labels.pop(each, None)
         return labels
 

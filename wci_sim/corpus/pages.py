@@ -12,7 +12,7 @@ import msgspec
 
 from wci_sim import limits
 from wci_sim.corpus import warc
-from wci_sim.corpus.entries import TOO_LARGE, Entry
+from wci_sim.corpus.entries import TOO_LARGE, CorpusEntry
 from wci_sim.corpus.sheets import SheetReader
 from wci_sim.corpus.storage import decompressed, is_compressed, is_url, open_stored, read_whole
 from wci_sim.dom.text import well_formed
@@ -30,7 +30,7 @@ class StoredPage(NamedTuple):
     charset: str | None = None
 
 
-class PageReader:
+class CorpusReader:
     """Keeps the last archive open, since the next page is most likely further on in it."""
 
     def __init__(self, html_field: str) -> None:
@@ -41,7 +41,7 @@ class PageReader:
         self._stream: IO[bytes] = io.BytesIO()
         self._zip: zipfile.ZipFile | None = None
 
-    def read(self, entry: Entry) -> StoredPage:
+    def read(self, entry: CorpusEntry) -> StoredPage:
         if entry.problem:
             raise UsageError(entry.problem)
         data = self.stored_bytes(entry) if entry.data is None else entry.data
@@ -60,7 +60,7 @@ class PageReader:
         _check(page, must_look_like_html=entry.kind == "unknown")
         return page
 
-    def stored_bytes(self, entry: Entry) -> bytes:
+    def stored_bytes(self, entry: CorpusEntry) -> bytes:
         if entry.length > limits.PAGE_BYTES:
             raise LimitError(TOO_LARGE)
         if not entry.member:
@@ -76,14 +76,14 @@ class PageReader:
         self._open_files.close()
         self._open_path = self._zip = None
 
-    def _open(self, entry: Entry) -> None:
+    def _open(self, entry: CorpusEntry) -> None:
         self.close()
         stored = self._open_files.enter_context(open_stored(entry.file.path))
         self._stream = decompressed(stored, entry.file.name) if entry.is_streamed else stored
         self._zip = zipfile.ZipFile(stored) if entry.kind == "zip" else None
         self._open_path = entry.file.path
 
-    def _from_json(self, entry: Entry, line: bytes) -> StoredPage:
+    def _from_json(self, entry: CorpusEntry, line: bytes) -> StoredPage:
         record = _parse_line(line)
         if not isinstance(record, dict):
             raise UsageError("the line is not a JSON object")
@@ -99,7 +99,7 @@ class PageReader:
         return StoredPage(f"{entry.file.name}::{printable(str(label))}", url, well_formed(html).encode(), "UTF-8")
 
 
-def _url_of(entry: Entry) -> str:
+def _url_of(entry: CorpusEntry) -> str:
     path = entry.file.path
     return (without_secrets(path) if is_url(path) else Path(path).as_uri()) + (entry.member and f"#{entry.member}")
 

@@ -10,7 +10,7 @@ from time import perf_counter
 from wci_sim.corpus.baseline import Baseline
 from wci_sim.corpus.batches import batches_of, measure_batch, row_for_a_death
 from wci_sim.corpus.columns import ROWS, VERSION
-from wci_sim.corpus.entries import Entry, entries_of
+from wci_sim.corpus.entries import CorpusEntry, entries_of
 from wci_sim.corpus.files import Corpus
 from wci_sim.corpus.report import render_report
 from wci_sim.corpus.results import CorpusRun, ResumePoint, row_chunks
@@ -96,7 +96,7 @@ def _measure(
     return point.rows
 
 
-def _entries_after(point: ResumePoint, corpus: Corpus) -> Iterator[tuple[Entry, float]]:
+def _entries_after(point: ResumePoint, corpus: Corpus) -> Iterator[tuple[CorpusEntry, float]]:
     """Each with the share of the corpus's bytes that lie behind it."""
     done = 0
     for file in corpus:

@@ -6,7 +6,7 @@ from pathlib import Path
 import msgspec
 
 from wci_sim.corpus.own_distillers import OwnDistiller
-from wci_sim.corpus.targets import Target, read_targets
+from wci_sim.corpus.targets import CorpusTarget, read_targets
 from wci_sim.distiller import FORMAT_NAMES, estimate_tokens
 from wci_sim.distiller.tokenizer import Tokenizer
 from wci_sim.errors import UsageError
@@ -80,7 +80,7 @@ def checked_settings(
     )
 
 
-def digests(tokenizer: Tokenizer | None, targets: dict[str, Target], distillers: Sequence[str]) -> Digests:
+def digests(tokenizer: Tokenizer | None, targets: dict[str, CorpusTarget], distillers: Sequence[str]) -> Digests:
     code = code_digest(_measured_code(distillers))
     counting = tokenizer.definition if tokenizer else str(list(map(estimate_tokens, _ESTIMATED_SAMPLES)))
     return Digests(digest([counting.encode()]), digest([ascii(targets).encode()]), code)

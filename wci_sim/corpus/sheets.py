@@ -7,7 +7,7 @@ from functools import lru_cache, partial
 from urllib.parse import quote, unquote, urlsplit
 
 from wci_sim import limits
-from wci_sim.corpus.entries import Entry, tar_files
+from wci_sim.corpus.entries import CorpusEntry, tar_files
 from wci_sim.corpus.files import CorpusFile
 from wci_sim.corpus.storage import FileKind, decompressed, is_sheet, is_url, open_stored, problem_with, read_if_there
 from wci_sim.dom import urls
@@ -16,7 +16,7 @@ from wci_sim.dom.parsing import DEFAULT_URL
 _WITHOUT_FILES = ("jsonl", "warc")
 
 
-def address_of(entry: Entry, url: str) -> str:
+def address_of(entry: CorpusEntry, url: str) -> str:
     """Where a page is taken to be served. For a file that follows its name, so that two copies measure alike."""
     if entry.kind in _WITHOUT_FILES:
         is_its_own = not url.endswith(f"#{entry.member}") and urls.is_http(urls.resolve(url, "about:blank") or "")
@@ -31,7 +31,7 @@ class SheetReader:
         self._read = lru_cache(maxsize=256)(read_if_there)
         self._sheets_in = lru_cache(maxsize=1)(_sheets_in)
 
-    def read(self, entry: Entry, url: str) -> bytes | None:
+    def read(self, entry: CorpusEntry, url: str) -> bytes | None:
         if entry.kind in _WITHOUT_FILES:
             return None
         path = unquote(urlsplit(url).path)

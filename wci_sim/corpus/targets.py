@@ -24,7 +24,7 @@ _FIELDS = ("nodeId", "rawSelectors", "answer")
 _EXTENSIONS = re.compile(r"\.(x?html?)(\.\w+)?$", re.IGNORECASE)
 
 
-class Target(msgspec.Struct, rename="camel", frozen=True):
+class CorpusTarget(msgspec.Struct, rename="camel", frozen=True):
     node_id: str = ""
     raw_selectors: tuple[str, ...] = ()
     answer: str | int | None = None
@@ -38,7 +38,7 @@ class Target(msgspec.Struct, rename="camel", frozen=True):
         return False if self.node_id or self.raw_selectors else None, None
 
 
-def read_targets(path: str) -> dict[str, Target]:
+def read_targets(path: str) -> dict[str, CorpusTarget]:
     try:
         given = json.loads(Path(path).expanduser().read_bytes(), object_pairs_hook=_without_repeats)
     except (OSError, ValueError, RecursionError) as error:
@@ -49,7 +49,7 @@ def read_targets(path: str) -> dict[str, Target]:
     targets = {}
     for page, fields in given.items():
         try:
-            target = Target(fields) if isinstance(fields, str) else msgspec.convert(fields, Target)
+            target = CorpusTarget(fields) if isinstance(fields, str) else msgspec.convert(fields, CorpusTarget)
             for selector in target.raw_selectors:
                 _select(blank, selector)
         except (msgspec.ValidationError, DomError) as error:
@@ -65,7 +65,7 @@ def read_targets(path: str) -> dict[str, Target]:
     return targets
 
 
-def key_for(targets: dict[str, Target], page_name: str, path: str) -> str | None:
+def key_for(targets: dict[str, CorpusTarget], page_name: str, path: str) -> str | None:
     """`path` is that of the page's file, whose folder may be the key although the page's name leaves it out."""
     _, is_member, member = page_name.partition("::")
     keys = _keys(member if is_member else without_secrets(path).replace("\\", "/")) if targets else ()
