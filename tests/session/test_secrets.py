@@ -185,3 +185,9 @@ def test_another_field_in_the_place_of_a_password_is_no_secret():
     with opened(page, scripts=True, annotate=True) as session:
         session.click("next")
         assert session.fill("town", "Oslo").value == "Oslo"
+
+
+def test_a_view_is_still_json_when_a_state_holds_a_card_as_a_number():
+    session = opened(f"""<input autocomplete=cc-number data-wci-id=card data-wci-state='{{"number": {SECRET}}}'>""")
+    assert SECRET not in str(session.fill("card", SECRET))
+    assert session.distil().nodes[0].state == {"number": "********", "value": "********"}

@@ -11,6 +11,7 @@ from wci_sim.distiller.abridging import abridged
 from wci_sim.distiller.budget import TokenCounter, longest_within
 from wci_sim.distiller.escaping import prose
 from wci_sim.distiller.framed import FramedNodes
+from wci_sim.distiller.json_layout import JsonLayout
 from wci_sim.distiller.layout import Layout
 from wci_sim.distiller.rendered import Rendered
 from wci_sim.dom import Document, Element, ElementKey
@@ -151,7 +152,8 @@ class NodeView(msgspec.Struct):
         return nodes if self.include_state else [msgspec.structs.replace(node, state={}) for node in nodes]
 
     def write(self, nodes: Nodes, pieces: Sequence[Any], layout: Layout) -> str:
-        return nodes.document.secrets.mask(layout.assemble(self.frame(nodes, len(pieces)), pieces))
+        text, secrets = layout.assemble(self.frame(nodes, len(pieces)), pieces), nodes.document.secrets
+        return secrets.mask_encoded_json(text) if isinstance(layout, JsonLayout) else secrets.mask(text)
 
     def frame(self, nodes: Nodes, count: int) -> WciView:
         document, scope, scope_desc = nodes.document, self.filters.scope, None
@@ -194,7 +196,7 @@ class Listing:
         rendered.notice, rendered.list_ids = notice, lambda: map(ids.__getitem__, ranked[:kept])
         frame, secrets = view.frame(index, kept), index.document.secrets
         frame.nodes = view.nodes(index, ranked[:kept])
-        rendered.as_json = lambda: secrets.mask(msgspec.json.encode(frame).decode())
+        rendered.as_json = lambda: secrets.mask_encoded_json(msgspec.json.encode(frame).decode())
         return rendered
 
     def _write(self, count: int, short: dict[int, Any]) -> tuple[str, str]:
