@@ -126,3 +126,16 @@ def test_the_human_is_asked_about_what_a_script_would_submit(answer):
         assert reply.is_error == ("restricts" in str(reply.content)) == (answer is not YES)
         assert model.json("distil")["page_title"] == ("Paid" if answer is YES else "")
     assert "scope 'pay'" in human.questions[0]
+
+
+def test_a_guarded_address_takes_a_yes_for_each_request_from_any_page():
+    links = "<a data-wci-scope=admin href=/wipe>Wipe</a><a data-wci-scope=pay href=/pay>Pay</a>"
+    rules = "Deny-Scope: admin\nRequire-Human-Confirmation: pay"
+    human = Human(YES, types.ElicitResult(action="decline"))
+    with in_process({"/": links, "/help": "Help", "/pay": "Paid", "/wci.txt": rules}, human) as model:
+        model.json("open_page", url="/")
+        model.json("open_page", url="/help")
+        assert "SCOPE_DENIED" in model.text("open_page", url="/wipe", fails=True)
+        model.json("open_page", url="/pay")
+        assert "HUMAN_CONFIRMATION_REQUIRED" in model.text("reload", fails=True)
+        assert len(human.questions) == 2

@@ -184,6 +184,13 @@ def test_a_page_of_another_origin_is_no_way_round(visit, move):
     assert codes(session, move("http://site.test/wipe"), move("/wipe")) == [DENIED, None]
 
 
+def test_consent_is_not_asked_for_on_a_page_of_another_origin(visit):
+    session = visit("<a data-wci-scope=pay href=/pay>Pay</a>", allow_origins=["http://other.test"])
+    session.open("http://other.test/page")
+    session.policy.confirm("pay")
+    assert codes(session, go("http://site.test/pay")) == ["ACTION_NOT_SUPPORTED"]
+
+
 def test_a_fork_remembers_and_then_learns_by_itself(visit):
     session = visit(WIPE, {"/open": "<a href=/wipe>Wipe</a>"})
     assert codes(session, go("/elsewhere"), go("/wipe")) == [None, DENIED]

@@ -51,7 +51,7 @@ def set_off_by(element: Element, action: str, value: Any) -> Iterator[tuple[Elem
             yield from ((option, "select") for option in _options(element, value))
         elif action == "press":
             yield (target := _key_target(element)), "press"
-            if (outcome := keyboard.foresee(target, _keys(value)[-1])) is not None:
+            if (outcome := keyboard.default_action(target, _keys(value)[-1])) is not None:
                 yield (
                     outcome.element if outcome.element.owner_document is target.owner_document else target,
                     outcome.verb,
@@ -153,7 +153,7 @@ def press(person: Person, element: Element, value: Any) -> Patch:
             message = f"What that key does in {name_of(target)} is not simulated, so its value is as it was."
             raise Interruption("ACTION_NOT_SUPPORTED", message, 'Send the whole value with "fill" or "select".')
 
-    outcome = keyboard.foresee(target, keys[-1])
+    outcome = keyboard.default_action(target, keys[-1])
     if outcome is None:
         focus_and_press()
     else:

@@ -38,8 +38,13 @@ def admit(tab: Tab, visits: Iterable[Visit], *, asked_already: PolicyEngine | No
     policies = [policy for policy in tab.origins.restricting if policy is not asked_already]
     asked = [(policy, policy.subjects_at(visit)) for visit in visits for policy in policies]
     for policy, subjects in asked:
-        if (denial := policy.check(subjects)) is not None:
+        if (denial := policy.check(subjects)) is None:
+            continue
+        if policy is tab.policy or denial.code == "SCOPE_DENIED":
             raise PolicyError(denial.code, denial.message, denial.hint)
+        # A grant or a confirmation given now would go to the wrong origin.
+        hint = "That is the rule of another origin. Go to the page there that leads to this address, and try from it."
+        raise PolicyError("ACTION_NOT_SUPPORTED", denial.message, hint)
     for policy, subjects in asked:
         policy.use_confirmations(subjects)
 

@@ -29,7 +29,7 @@ class TooManyKeysError(LimitError):
     """A text is too long to be typed key by key."""
 
 
-def foresee(target: Element, key: Key) -> KeyAction | None:
+def default_action(target: Element, key: Key) -> KeyAction | None:
     """What a key would do on an element that had the focus, if no listener stepped in."""
     if key.name == " " and (button := clicked_by_space(target)) is not None:
         return KeyAction("click", button, button.click)
