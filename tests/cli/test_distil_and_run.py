@@ -218,6 +218,9 @@ def test_run_shows_dialogs():
     assert 'dialog: alert("Too long")' in cli("run", "page.html", "-", "--scripts", stdin=FILL).stdout
     printed = cli("run", "page.html", "-", "--scripts", "--json", stdin=FILL).stdout
     assert json.loads(printed)["dialogs"] == [{"kind": "alert", "message": "Too long", "answer": None}]
+    Path("page.html").write_text("<script>setTimeout(confirm, 2000, `Sure?`)</script>")
+    printed = cli("run", "page.html", "-", "--scripts", stdin='{"wait": 5}').stdout
+    assert printed == 'ok   wait 5\n     dialog: confirm("Sure?"), answered true\n'
 
 
 @pytest.mark.parametrize("command", ["distil", "annotate", "validate"])

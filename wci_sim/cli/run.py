@@ -18,6 +18,7 @@ from wci_sim.session.advice import Advice
 from wci_sim.session.log_reader import LogReader
 from wci_sim.session.replaying import Played, Player, start_session
 from wci_sim.session.steps import StepFile, read_steps
+from wci_sim.session.verdicts import navigation_of
 from wci_sim.spec.results import ActionResult, Dialog
 
 if TYPE_CHECKING:
@@ -110,8 +111,10 @@ def _record_of(played: Played) -> Record:
     if isinstance(played.result, ActionResult):
         return played.result.to_dict()
     fields = {key: value for key, value in played.step.fields.items() if key != "value"}
-    navigation = {"navigation": replace(played.result, dialogs=()).to_dict()} if played.result else {}
-    return {"success": played.error is None, **fields, **navigation}
+    record = {"success": played.error is None, **fields}
+    if navigation := navigation_of(played.result):
+        record["navigation"] = replace(navigation, dialogs=()).to_dict()
+    return record
 
 
 def _request_record(request: SentRequest) -> Record:

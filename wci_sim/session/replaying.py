@@ -115,7 +115,7 @@ def perform(session: Session, fields: Fields) -> Result:
         case {"reload": _}:
             return session.reload(as_agent="as_agent" in fields)
         case {"wait": seconds}:
-            session.wait(seconds)
+            return session.wait(seconds)
         case {"grant": scope}:
             session.policy.grant_auth(scope)
         case {"revoke": scope}:

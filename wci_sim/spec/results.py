@@ -80,7 +80,7 @@ class NavigationResult(WireType, repr_omit_defaults=True):
     problems: Sequence[Problem] = ()
     """Those of `open`, `back` or `reload`. An action's are in its own result."""
     dialogs: Sequence[Dialog] = ()
-    """Likewise."""
+    """Those that opened during `open`, `back` or `reload`."""
 
 
 class WaitResult(WireType):
