@@ -1,14 +1,17 @@
 import gzip
 import json
 import statistics
+from collections import Counter
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from tests.corpus.helpers import OWN, as_jsonl, as_tar, as_zip, measured, page, rows_of, write
 from wci_sim import WciError, parse_html
 from wci_sim.corpus import bench
 from wci_sim.corpus.references import stripped_html
-from wci_sim.corpus.words import ShownWords
+from wci_sim.corpus.words import ShownWords, words_of
 
 PROSE = "".join(f"<p class=long-class-name>Sentence {n + 100} is here." for n in range(100))
 
@@ -25,16 +28,26 @@ PROSE = "".join(f"<p class=long-class-name>Sentence {n + 100} is here." for n in
     ],
 )
 def test_words_are_found_however_they_are_written(shown, view, share):
-    assert ShownWords(shown, None).kept_in(view) == (pytest.approx(share, abs=1e-6), None)
+    assert list(ShownWords(shown, None).kept_in([view])) == [(pytest.approx(share, abs=1e-6), None)]
 
 
 @pytest.mark.parametrize(("view", "is_kept"), [("pay **€39.50**", True), ("139.50", False), ("50 of 39", False)])
 def test_an_answer_must_stand_whole_and_in_order(view, is_kept):
-    assert ShownWords("Total: €39.50", "€39.50").kept_in(view)[1] is is_kept
+    assert next(ShownWords("Total: €39.50", "€39.50").kept_in([view]))[1] is is_kept
+
+
+TEXTS = st.lists(st.sampled_from(["cat", "s", " ", " ", "\\n", "&amp;", "É", "—", "予約"]), max_size=30).map("".join)
+
+
+@given(TEXTS, TEXTS, st.lists(st.tuples(st.integers(0, 60), TEXTS), max_size=5))
+def test_views_that_start_alike_keep_what_each_would_alone(shown, start, endings):
+    views, words = [start[:length] + ending for length, ending in endings], Counter(words_of(f"{shown} cat"))
+    shares = [round((Counter(words_of(view)) & words).total() / words.total(), 6) for view in views]
+    assert [share for share, _ in ShownWords(f"{shown} cat", None).kept_in(views)] == shares
 
 
 def test_an_accent_is_the_same_however_it_is_composed():
-    assert ShownWords("Zo\u00eb", "Zoe\u0308").kept_in("Zoe\u0308") == (1, True)
+    assert next(ShownWords("Zo\u00eb", "Zoe\u0308").kept_in(["Zoe\u0308"])) == (1, True)
 
 
 @pytest.mark.parametrize(

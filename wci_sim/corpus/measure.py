@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from functools import lru_cache, partial
+from itertools import zip_longest
 from time import perf_counter
 
 from wci_sim.annotator import keep_annotated
@@ -73,12 +74,12 @@ class Measurer:
         for name, text in ("html", raw), ("stripped", stripped_html(raw)), ("plain", plain):
             row[f"{name}_bytes"] = len(page.html if name == "html" else text.encode())
             tokens, budgets = self._count(text), self._settings.budgets
-            for budget, cut in zip((None, *budgets), (text, *cut_to(budgets, text, tokens, self._count)), strict=True):
-                if len(cut) == len(text):
-                    values = (tokens, 1.0 if words.count else None, words.has_answer)
-                else:
-                    values = (self._count(cut), *words.kept_in(cut if name == "plain" else without_tags(cut)))
-                row.update(zip(view_columns(name, budget), values, strict=False))
+            cuts = [cut for cut in cut_to(budgets, text, tokens, self._count) if len(cut) < len(text)]
+            kept = words.kept_in(cuts if name == "plain" else list(map(without_tags, cuts)))
+            values = [(self._count(cut), *each) for cut, each in zip(cuts, kept, strict=True)]
+            whole = tokens, 1.0 if words.count else None, words.has_answer
+            for budget, each in zip_longest((*budgets, None), values, fillvalue=whole):
+                row.update(zip(view_columns(name, budget), each, strict=False))
         return words
 
     def _add_formats(
@@ -96,22 +97,17 @@ class Measurer:
         row["goal_found"], goal = target.locate(document)
 
         for format in self._settings.formats:
-            own, last = self._own.get(format), None
-            if own is None:
-                views = self._views(format, document)
+            if own := self._own.get(format):
+                whole, *cuts = own.views(document, page, ids, self._settings.budgets, self._count)
             else:
-                views = own.views(document, page, ids, self._settings.budgets, self._count)
-            for budget, view in zip((None, *self._settings.budgets), views, strict=True):
-                if budget is None:
-                    row[f"{format}_bytes"], row[f"{format}_ms"] = len(view.text.encode()), _ms(view.seconds)
-                if view is not last:
-                    kept = _counted(ids, view.ids), _counted(actionable, view.ids)
-                    lost = len(ids) - kept[0], len(actionable) - kept[1]
-                    has_goal = None if row["goal_found"] is None else goal in view.ids
-                    last, values = (
-                        view,
-                        (view.tokens, *words.kept_in(without_syntax(view.text, format)), *lost, has_goal),
-                    )
+                whole, *cuts = self._views(format, document)
+            row[f"{format}_bytes"], row[f"{format}_ms"] = len(whole.text.encode()), _ms(whole.seconds)
+            views = (*cuts, whole)
+            texts = list(dict.fromkeys(view.text for view in views))
+            kept = dict(zip(texts, words.kept_in([without_syntax(text, format) for text in texts]), strict=True))
+            for budget, view in zip((*self._settings.budgets, None), views, strict=True):
+                has_goal = None if row["goal_found"] is None else goal in view.ids
+                values = view.tokens, *kept[view.text], _lost(ids, view.ids), _lost(actionable, view.ids), has_goal
                 row.update(zip(view_columns(format, budget), values, strict=True))
 
     def _views(self, format: str, document: Document) -> Iterator[View]:
@@ -129,8 +125,8 @@ class Measurer:
         yield from (whole if whole.tokens <= budget else view(budget) for budget in self._settings.budgets)
 
 
-def _counted(ids: list[str], kept: Collection[str]) -> int:
-    return sum(map(kept.__contains__, ids))
+def _lost(ids: list[str], kept: Collection[str]) -> int:
+    return len(ids) - sum(map(kept.__contains__, ids))
 
 
 def _ms(seconds: float) -> float:

@@ -4,17 +4,18 @@ import re
 from functools import cache
 
 # Each pattern also ends at the end of the text, so that what is never closed is not searched again and again.
-_UNREAD = re.compile(r"<(?:(script|style|template|noscript)[\s>].*?(?:</\1\s*>|\Z)|!--.*?(?:-->|\Z))", re.DOTALL | re.I)
+_UNREAD = re.compile(
+    r"<(?:(script|style|template|noscript)[\s>][^<]*+.*?(?:</\1\s*>|\Z)|!--.*?(?:-->|\Z))", re.DOTALL | re.I
+)
 _TAG = re.compile(r"""(</?[a-zA-Z][^\s/>]*+(?:[^>=]++|=\s*+"[^"]*+"|=\s*+'[^']*+'|=)*+>?)""")
 _TAG_START = re.compile(r"(</?([^\s/>]*))")
-_ATTRIBUTE = re.compile(r"""(([^\s=/]++)(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|\S*+))?)""")
+_TELLING = "id|name|type|role|href|for|value|placeholder|alt|title|aria-label|checked|selected|disabled"
+_VALUE = r"""(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|\S*+))?"""
+# It passes over any other attribute.
+_TELLING_ATTRIBUTE = re.compile(rf"((?ai:{_TELLING})(?![^\s=/]){_VALUE})|[^\s=/]++{_VALUE}")
 _WITHOUT_WORDS = frozenset(
     ("link", "meta", "path", "circle", "ellipse", "rect", "line", "polyline", "polygon", "g", "defs", "use", "stop")
 )
-_TELLING = frozenset((
-    "id", "name", "type", "role", "href", "for", "value", "placeholder", "alt", "title", "aria-label", "checked",
-    "selected", "disabled",
-))  # fmt: skip
 
 
 def stripped_html(markup: str) -> str:
@@ -33,4 +34,4 @@ def _stripped_tag(tag: str) -> str:
     _, start, name, attributes = _TAG_START.split(tag.removesuffix(">"), maxsplit=1)
     if name.lower() in _WITHOUT_WORDS:
         return ""
-    return " ".join([start, *(each for each, key in _ATTRIBUTE.findall(attributes) if key.lower() in _TELLING)]) + ">"
+    return " ".join([start, *filter(None, _TELLING_ATTRIBUTE.findall(attributes))]) + ">"

@@ -2,9 +2,11 @@
 
 import html
 import re
+from bisect import bisect_left
 from collections import Counter
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import chain, filterfalse
+from itertools import chain, filterfalse, pairwise
 from unicodedata import normalize
 
 # Thai, Lao, Myanmar, Khmer, kana and Han are written without spaces, so each character counts as a word.
@@ -30,13 +32,27 @@ def words_of(text: str) -> list[bytes]:
     return list(chain.from_iterable(map(_words_in, _runs(text))))
 
 
-def _word_counts(text: str) -> Counter[bytes]:
-    """As `Counter(words_of(text))`, but a run is looked into only if it goes beyond ASCII, and only once."""
-    counts = Counter(_runs(text))
-    for run, count in [(run, counts.pop(run)) for run in list(filterfalse(bytes.isascii, counts))]:
-        for word in _words_in(run):
-            counts[word] += count
-    return counts
+def _word_counts(texts: Sequence[str]) -> Iterator[Counter[bytes]]:
+    """`Counter(words_of(text))` for each. The start that a text shares with the next is counted once."""
+    start, in_start = "", Counter[bytes]()
+    for text, following in pairwise([*texts, ""]):
+        if not text.startswith(start):
+            start, in_start = "", Counter()
+        if (shared := _shared_length(text, following)) > len(start):
+            in_start.update(_runs(text[len(start) : shared]))
+            start = text[:shared]
+        counts = in_start.copy()
+        counts.update(_runs(text[len(start) :]))
+        for run, count in [(run, counts.pop(run)) for run in list(filterfalse(bytes.isascii, counts))]:
+            for word in _words_in(run):
+                counts[word] += count
+        yield counts
+
+
+def _shared_length(text: str, other: str) -> int:
+    """How far both are the same, up to a space."""
+    same = bisect_left(range(len(text)), True, key=lambda last: not other.startswith(text[: last + 1]))
+    return text.rfind(" ", 0, same) + 1
 
 
 def _runs(text: str) -> list[bytes]:
@@ -56,16 +72,17 @@ class ShownWords:
     """The words that a page shows, and the answer that must be readable in a view of it."""
 
     def __init__(self, text: str, answer: str | int | None) -> None:
-        self._counts = _word_counts(text)
+        (self._counts,) = _word_counts([text])
         self.count = self._counts.total()
         self._answer = None if answer is None else _phrase(str(answer))
         self.has_answer = self._holds_answer(text)
 
-    def kept_in(self, view: str) -> tuple[float | None, bool | None]:
-        """The share of the words, each counted at most as often as it is shown, and whether the answer is there."""
+    def kept_in(self, views: Sequence[str]) -> Iterator[tuple[float | None, bool | None]]:
+        """For each view, the share of the words and whether the answer is there. It is quickest from short to long."""
         shown = self._counts.get
-        kept = sum([held if held < (most := shown(word, 0)) else most for word, held in _word_counts(view).items()])
-        return round(kept / self.count, 6) if self.count else None, self._holds_answer(view)
+        for view, counts in zip(views, _word_counts(views), strict=True):
+            kept = sum([held if held < (most := shown(word, 0)) else most for word, held in counts.items()])
+            yield round(kept / self.count, 6) if self.count else None, self._holds_answer(view)
 
     def _holds_answer(self, text: str) -> bool | None:
         return None if self._answer is None else self._answer in _phrase(text)
