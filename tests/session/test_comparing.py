@@ -9,28 +9,12 @@ from itertools import count
 
 import pytest
 
+from tests.session.recordings import diff, recorded
 from wci_sim import Session
 from wci_sim.errors import UsageError
-from wci_sim.session import DivergenceError, replay
 
 HTML = [("Content-Type", "text/html")]
 ROWS = "".join(f"<p data-wci-id=r{number}>Row {number}" for number in range(40))
-
-
-def recorded(site, *steps, **options):
-    with Session({"/": site} if isinstance(site, str) else site, **options) as session:
-        session.open()
-        for step in steps:
-            session.wait(step) if isinstance(step, int) else session.dispatch(step)
-        return list(session.trace)
-
-
-def diff(steps, site, **options):
-    try:
-        replay(steps, {"/": site} if isinstance(site, str) else site, **options)
-    except DivergenceError as error:
-        return error.diff
-    return []
 
 
 @pytest.mark.parametrize("annotate", [False, True])
@@ -52,6 +36,18 @@ def diff(steps, site, **options):
         ("<p data-wci-id=p data-wci-state='{\"csrf\": %s}'>Total", "12", "13"),
         ("<i data-wci-id=p data-wci-desc=%s></i>", "Open", "Shut"),
         ("<img src=k.png alt=%s>", "Kettle", "Broken"),
+        ("<img alt=Kettle src=%s>", "kettle.png", "mug.png"),
+        ("<img alt=Kettle srcset='%s 2x'>", "kettle.png", "mug.png"),
+        ("<img alt=Chart src=data:image/png;base64,%s>", "aB3d" * 40, "Zx9k" * 40),
+        ("<video poster=%s></video>", "kettle.png", "mug.png"),
+        ("<select title=Size><option>S%s</select>", "<option>M", ""),
+        ("<select data-wci-id=size><option>S<option value=%s>M</select>", "m", "undefined"),
+        ("<select title=Size><option>S<option %s>M</select>", "", "disabled"),
+        ("<select title=Size><option>S<option %s>M</select>", "", "selected"),
+        ("<input title=Count type=number max=%s>", "5", "50"),
+        ("<input title=Word type=%s>", "password", "text"),
+        ("<fieldset %s><input title=Town></fieldset>", "", "disabled"),
+        ("<%s>Pay", "button", "span"),
         ("<button id=icon aria-label=%s></button>", "Close", "Delete"),
         ("<input id=send type=submit value=%s>", "Pay", "Refund"),
         ("<button %s>Pay</button>", "", "disabled"),
@@ -144,10 +140,11 @@ def test_the_present_time_is_overlooked_but_no_other(monkeypatch, layout):
     assert diff(recorded(page_at(1_800_000_000, shown=1_700_000_000)), page_at(1_843_456_789))
 
 
-def test_the_present_time_may_be_in_any_zone_when_it_has_its_date(monkeypatch):
+@pytest.mark.parametrize(("layout", "zone"), [("%Y-%m-%d %H:%M", 19800), ("%H:%M:%S", -21600)])
+def test_the_present_time_may_be_in_any_zone_when_it_has_its_date_or_seconds(monkeypatch, layout, zone):
     def page_at(seconds):
         monkeypatch.setattr(time, "time", lambda: seconds)
-        return time.strftime("<p>%Y-%m-%d %H:%M", time.gmtime(seconds + 19800))
+        return time.strftime(f"<p>{layout}", time.gmtime(seconds + zone))
 
     assert not diff(recorded(page_at(1_800_000_000)), page_at(1_843_456_789))
 

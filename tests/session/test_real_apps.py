@@ -12,7 +12,7 @@ from starlette.routing import Route
 
 from corpora import print_shop
 from tests.net.apps import serving
-from wci_sim import Session
+from wci_sim import Session, replay
 
 
 def starlette_shop(orders):
@@ -89,6 +89,17 @@ def test_from_login_to_checkout(shop):
         assert [node.id for node in session.distil().nodes] == ["done"]
         assert not any(request.url.endswith("/admin") for request in session.requests)
     assert orders == [("a@example.test", "mug of é.png (6 bytes)")]
+
+
+def test_a_visit_replays_with_other_tokens(shop):
+    with Session(shop[0], is_signed_in=bool, human_agrees=bool) as session:
+        sign_in(session)
+        session.select("item", "mug")
+        session.upload("artwork", {"name": "a.txt"})
+        assert session.click("add")
+        assert session.click("pay")
+    replay(session.trace, shop[0], passwords={"password": print_shop.PASSWORD})
+    assert shop[1] == [("a@example.test", "mug of a.txt (0 bytes)")] * 2
 
 
 def test_many_branches_from_one_login(shop):

@@ -179,12 +179,23 @@ def test_a_password_is_never_written(slip):
     replay(session.trace, login_site(method="get"), passwords={"pw": PASSWORD, "locked": PASSWORD})
 
 
-@pytest.mark.parametrize("text", ["Write {{password:x}} there", r"{{\password:x}} and {{\\password:"])
+@pytest.mark.parametrize(
+    "text", ["Write {{password:x}} there", r"{{\password:x}} and {{\\password:", "{{ password : x }}"]
+)
 def test_text_like_a_placeholder_is_typed_as_it_was(text):
     session, again = opened(login_site()), Session(login_site())
     session.fill("user", text)
     replay(session.trace, again)
     assert again.history[-1].value == text
+
+
+@pytest.mark.parametrize("placeholder", ["{{ password:pw }}", "{{password: pw}}", "{{\tpassword : pw  }}"])
+def test_a_placeholder_may_have_spaces(placeholder):
+    received, steps = [], [{"nodeId": "pw", "action": "fill", "value": placeholder}]
+    replay([*steps, {"nodeId": "form", "action": "submit"}], login_site(received), passwords={"pw": "a b"})
+    assert parse_qs(received[0])[b"pw"] == [b"a b"]
+    with pytest.raises(UsageError, match="need a password for pw:"):
+        replay(steps, login_site())
 
 
 @pytest.mark.parametrize("common", ["password", "admin", "next"])

@@ -74,7 +74,7 @@ class CurrentRules:
         fitting = [element for element, now in nodes.items() if self._fits(wanted, now)]
         in_place = [element for element, now in nodes.items() if (now.frame, now.path) == (wanted.frame, wanted.path)]
         if len(fitting) != 1:
-            fitting = [each for each in in_place if self._fits(wanted, nodes[each], allows_pieces=not fitting)]
+            fitting = [each for each in in_place if self._fits(wanted, nodes[each], is_lenient=not fitting)]
         if fitting:
             return nodes[fitting[0]].frame + _id_of(fitting[0])
         if is_by_id:
@@ -82,11 +82,11 @@ class CurrentRules:
         where = f' in "{wanted.context}"' if wanted.context else ""
         raise LostTargetError(f'the page has not just one {wanted.role} "{wanted.name}"{where}')
 
-    def _fits(self, wanted: ActedOn, now: ActedOn | None, *, allows_pieces: bool = False) -> bool:
+    def _fits(self, wanted: ActedOn, now: ActedOn | None, *, is_lenient: bool = False) -> bool:
         if now is None or now.role != wanted.role:
             return False
         pairs = self._mask([[wanted.name, now.name], [wanted.context, now.context], [wanted.frame, now.frame]])
-        return all(self.comparison.is_known_as(*pair, allows_pieces=allows_pieces) for pair in pairs)
+        return all(self.comparison.is_known_as(*pair, is_lenient=is_lenient) for pair in pairs)
 
     def differences(self, step: Step, ending: Result | Exception, consequences: Consequences) -> Iterator[str]:
         """A step that was recorded without a page must leave the page as it finds it."""

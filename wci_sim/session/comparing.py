@@ -28,8 +28,9 @@ _ALIGNED_LINES = 1000
 _NOT_COMPARED = ("format", "now", "number", "page", "target")
 # Decoding `&`, `#` or `%` would make a value that holds one look like the end of it.
 _ESCAPES = re.compile(r"(?:%(?!2[356])[\da-f]{2})+", re.IGNORECASE)
+_PLAIN_IDS = (HEX_ID, BASE64, LONG_WORD)
 _WITH_URLS = ("url", "requests", "elements")
-_WORD = re.compile(r"[^\W_]+…?")
+_WORD = re.compile(r"[^\W_]+")
 
 
 class Comparison:
@@ -44,10 +45,13 @@ class Comparison:
         self._typed_days: set[tuple[int, int]] = set()
         self._new_ids: dict[str, str] = {}
         self._taken_ids: set[str] = set()
+        self._met_ids: set[str] = set()
+        self._unsearched: list[Mapping[str, Any]] = []
+        """This run's outcomes, whose ids are not yet among those met."""
 
     def id_kinds(self) -> list[IdKind]:
         """A line is cut at each kind in turn."""
-        ids = [(pattern, self._is_fresh_id) for pattern in (HEX_ID, BASE64, LONG_WORD)]
+        ids = [(pattern, self._is_fresh_id) for pattern in _PLAIN_IDS]
         return [(CSRF_FIELD, self._is_fresh_token), (SIGNED, self._is_signed_anew), *ids]
 
     def lines(self, key: str, value: Any) -> list[str]:
@@ -69,10 +73,16 @@ class Comparison:
             text = pattern.sub(lambda word: translate(word[0], word[0]), text)
         return text
 
-    def is_known_as(self, old: str, new: str, *, allows_pieces: bool = False) -> bool:
-        """Whether a recorded name is this one, by the ids met so far. With `allows_pieces`, they may be cut up."""
-        if allows_pieces:
-            old, new = _without_pieces(old, self._new_ids), _without_pieces(new, self._new_ids.values())
+    def is_known_as(self, old: str, new: str, *, is_lenient: bool = False) -> bool:
+        """Whether a recorded name is this one, by the ids met so far.
+
+        If `is_lenient`, the ids may be cut up, and a time that told two rows apart in one run may not in the other.
+        """
+        if is_lenient:
+            if not (old and new) and (self.was_present(old) or any(present_times(new, self.start, time.time()))):
+                return True
+            changed = {one: other for one, other in self._new_ids.items() if one != other}
+            old, new = _without_pieces(old, changed), _without_pieces(new, changed.values())
         old = self._with_ids(old, self._new_ids.get)
         for pattern in self._ignored:
             old, new = pattern.sub("…", old), pattern.sub("…", new)
@@ -84,10 +94,14 @@ class Comparison:
 
     def differences(self, recorded: Mapping[str, Any], now: Mapping[str, Any]) -> Iterator[str]:
         """The lines of a diff of two outcomes."""
+        self._unsearched.append(now)
+        return self._differences(recorded, now)
+
+    def _differences(self, recorded: Mapping[str, Any], now: Mapping[str, Any]) -> Iterator[str]:
         for key in dict.fromkeys([*now, *recorded]):
             old, new = recorded.get(key), now.get(key)
             if key == "page" and old and new:
-                yield from self.differences(old, new)
+                yield from self._differences(old, new)
             elif old != new and key not in _NOT_COMPARED:
                 yield from self._line_differences(key, self._kept(key, old), self._kept(key, new))
 
@@ -150,7 +164,11 @@ class Comparison:
         return is_same
 
     def _is_fresh_id(self, old: str, new: str) -> bool:
-        return fresh_ids.are_random_ids(old, new) and self.stands_for(old, new)
+        """A recorded id that has turned up in this run too is a fact."""
+        if self._unsearched:
+            self._met_ids |= _ids_in(self._unsearched)
+            self._unsearched = []
+        return old not in self._met_ids and fresh_ids.are_random_ids(old, new) and self.stands_for(old, new)
 
     def stands_for(self, old: str, new: str) -> bool:
         """Pair two ids, unless either has been met with another."""
@@ -161,9 +179,13 @@ class Comparison:
 
     @cached_property
     def _recorded_ids(self) -> set[str]:
-        lines: set[str] = set()
-        map_text(list(self._outcomes), lines.add)
-        return {word for pattern in (HEX_ID, BASE64, LONG_WORD) for line in lines for word in pattern.findall(line)}
+        return _ids_in(self._outcomes)
+
+
+def _ids_in(outcomes: Iterable[Mapping[str, Any]]) -> set[str]:
+    lines: set[str] = set()
+    map_text(list(outcomes), lines.add)
+    return {word for pattern in _PLAIN_IDS for line in lines for word in pattern.findall(line)}
 
 
 def _has_same_parts(old: str, new: str, kinds: list[IdKind]) -> bool:
@@ -181,7 +203,7 @@ def _has_same_parts(old: str, new: str, kinds: list[IdKind]) -> bool:
 
 def _without_pieces(text: str, ids: Iterable[str]) -> str:
     known = " ".join(ids).lower()
-    return " ".join(word for word in _WORD.findall(text) if not (word.endswith("…") or word.lower() in known))
+    return _WORD.sub(lambda word: "*" if word[0].lower() in known else word[0], text)
 
 
 def present_times_in(outcome: Mapping[str, Any], since: float, until: float) -> Iterator[str]:

@@ -14,7 +14,7 @@ LONG_WORD = re.compile(r"([\w-]{16,}(?:==?(?!\w))?)", re.ASCII)
 SIGNED = re.compile(r"(?<![\w-])((?:[\w-]++[.:]){1,2}[\w-]{27,})", re.ASCII)
 """Data and its signature, as in a JSON Web Token or what itsdangerous and Django sign."""
 
-CSRF_NAME = r"[cx]srf|(?:authenticity|verification|form)_?token|\b_token|form_key|(?<!an)nonce"
+CSRF_NAME = r"[cx]srf|(?:authenticity_|requestverification|\b_|\bform_)token|\bform_key|(?<!an)nonce"
 _TOKEN = r"[\w+/=.:|%$~-]{8,}"
 CSRF_FIELD = re.compile(rf"((?:{CSRF_NAME})[\w-]{{0,20}}={_TOKEN})", re.IGNORECASE | re.ASCII)
 
@@ -48,7 +48,7 @@ def is_token(text: str) -> bool:
 
 def are_random_ids(old: str, new: str) -> bool:
     """Whether both could come from one generator: they have the same labels, and the rest is noise in each."""
-    if len(old) != len(new) or min(len(set(old)), len(set(new))) < _FEWEST_CHARACTERS:
+    if len(old) != len(new) or _is_filler(old) or _is_filler(new):
         return False
     differences = sum(map(ne, old, new))
     if (one := _UUID.fullmatch(old)) and (other := _UUID.fullmatch(new)) and HEX_ID.fullmatch(new):
@@ -67,6 +67,12 @@ def are_random_ids(old: str, new: str) -> bool:
     return differences >= _FEWEST_DIFFERENCES and _are_noise(old, new)
 
 
+def _is_filler(text: str) -> bool:
+    """Such as zeros or `xxxx`."""
+    counts = Counter(text)
+    return len(counts) < _FEWEST_CHARACTERS or max(counts.values()) * 8 > len(text) * 5
+
+
 def _differing_parts(old: str, new: str) -> list[tuple[str, str]]:
     """Both are cut where both have a separator."""
     cuts = [at for at, (one, other) in enumerate(zip(old, new, strict=True)) if one == other in "-_"]
@@ -77,7 +83,7 @@ def _differing_parts(old: str, new: str) -> list[tuple[str, str]]:
 def _are_noise(old: str, new: str) -> bool:
     """Chance spells a short word now and then, but hardly a long name, or a word in each."""
     both = (old, new)
-    if any(max(Counter(each).values()) * 8 > len(each) * 5 for each in both):
+    if any(map(_is_filler, both)):
         return False
     if any(is_hex := [bool(_HEX.fullmatch(each)) for each in both]):
         return all(is_hex)

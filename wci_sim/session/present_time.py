@@ -34,7 +34,8 @@ _LAG_SECONDS = 2
 def present_times(text: str, since: float, until: float) -> Iterator[str]:
     """The dates and times in a line that lie in a stretch of real time.
 
-    They are read in UTC and in this machine's zone. A date and a time that fit together may be in any zone.
+    They are read in UTC and in this machine's zone. A date and a time that fit together may be in any zone,
+    and so may a time to the second, if the zone is whole hours away.
     """
     if not (pieces := MOMENT.findall(text)):
         return iter(())
@@ -47,6 +48,7 @@ def present_times(text: str, since: float, until: float) -> Iterator[str]:
 
     if any(fits(date, zone) for date in dates for zone in (_ALL_ZONES[0], 0, _ALL_ZONES[-1])):
         zones.update(zone for zone in _ALL_ZONES if any(fits(each, zone) for each in times))
+    zones.update(zone for zone in _ALL_ZONES[::4] if any(each.count(":") > 1 and fits(each, zone) for each in times))
     return (piece for piece in pieces if any(fits(piece, 0 if _IS_EPOCH(piece) else zone) for zone in zones))
 
 

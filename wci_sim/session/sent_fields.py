@@ -3,12 +3,13 @@
 import json
 import re
 from collections.abc import Callable, Iterator, Sequence
-from email.parser import BytesParser
+from email.parser import BytesHeaderParser
 from email.policy import HTTP
 from operator import itemgetter
 from typing import Any
 from urllib.parse import parse_qsl
 
+from wci_sim.dom.text import well_formed
 from wci_sim.masking import PASSWORD_MASK
 from wci_sim.net import SentRequest
 from wci_sim.session.fresh_ids import CSRF_NAME, is_token
@@ -18,8 +19,11 @@ from wci_sim.session.shown_elements import digest
 # What is past these is still compared, by its digest.
 _LONGEST_LINE = 20_000
 _MOST_CHARACTERS = 200_000
+_LONGEST_PATH = 200
+_CSRF_NAME = re.compile(CSRF_NAME, re.IGNORECASE)
 # A script may send a hash of a password, by which it could be guessed.
-_WITHHELD_NAME = re.compile(rf"{CSRF_NAME}|passw|secret", re.IGNORECASE)
+_SECRET_NAME = re.compile("passw|secret", re.IGNORECASE)
+_SHORTEST_HASH = 24
 
 Field = tuple[str, str]
 
@@ -39,10 +43,10 @@ def _lines(request: SentRequest, mask: Callable[[str], str]) -> Iterator[str]:
     lines, room = (mask(_line(name, value)) for name, value in _fields(request)), _MOST_CHARACTERS
     for line in lines:
         if len(line) > _LONGEST_LINE:
-            line = f"{line[:40]}… {digest(line.encode(errors='replace'))}"
+            line = f"{line[:40]}… {digest(line.encode())}"
         yield line
         if (room := room - len(line)) < 0:
-            yield "and " + digest("\n".join(lines).encode(errors="replace"))
+            yield "and " + digest("\n".join(lines).encode())
 
 
 def _media_type(request: SentRequest) -> str:
@@ -50,9 +54,10 @@ def _media_type(request: SentRequest) -> str:
 
 
 def _line(name: str, value: str) -> str:
-    if _WITHHELD_NAME.search(name) and is_token(value.strip('"')):
+    is_withheld = _CSRF_NAME.search(name) or (_SECRET_NAME.search(name) and len(value) >= _SHORTEST_HASH)
+    if is_withheld and is_token(value.strip('"')):
         value = PASSWORD_MASK
-    return f"{name}={value}" if name else value
+    return well_formed(f"{name}={value}" if name else value)
 
 
 def _fields(request: SentRequest) -> list[Field]:
@@ -80,6 +85,8 @@ class _Number(str):
 
 
 def _leaves(path: str, value: Any) -> Iterator[Field]:
+    if len(path) > _LONGEST_PATH:  # Every leaf repeats it.
+        path = digest(well_formed(path).encode())
     if isinstance(value, dict) and value:
         for name in sorted(value):
             yield from _leaves(f"{path}.{name}" if path else name, value[name])
@@ -91,11 +98,15 @@ def _leaves(path: str, value: Any) -> Iterator[Field]:
 
 
 def _parts(request: SentRequest) -> Iterator[Field]:
-    head = f"Content-Type: {request.content_type}\r\n\r\n".encode()
-    for part in BytesParser(policy=HTTP).parsebytes(head + request.body).iter_parts():
-        name, content = str(part.get_param("name", "", "content-disposition")), part.get_payload(decode=True)
-        content = content if isinstance(content, bytes) else part.as_bytes()
-        if (file_name := part.get_filename()) is None:
+    """Only the headers are parsed, or a file that is an email would be taken apart too."""
+    parse = BytesHeaderParser(policy=HTTP).parsebytes
+    if not (boundary := parse(f"Content-Type: {request.content_type}".encode()).get_boundary()):
+        return
+    for part in (b"\r\n" + request.body).split(f"\r\n--{boundary}".encode())[1:]:
+        head, has_content, content = part.partition(b"\r\n\r\n")
+        headers = parse(head.lstrip())
+        name, file_name = str(headers.get_param("name", "", "content-disposition")), headers.get_filename()
+        if file_name is not None:
+            yield name, f'file "{file_name}", {headers.get_content_type()}, {digest(content)}'
+        elif has_content:
             yield name, content.decode(errors="backslashreplace")
-        else:
-            yield name, f'file "{file_name}", {part.get_content_type()}, {digest(content)}'
