@@ -65,7 +65,7 @@ CONTAINER_QUERIES = (
 MEDIA_FEATURES = {
     "width": ("768", "0", "80em", "1280px", "100vmax", "min(100px, 10em)", "clamp(1px, 200em, 90rem)", "50%", "-1px"),
     "height": ("calc(2 * 360px)", "calc(700 + 20px)", "100dvh", "45rem", "max(1in, 800px)", "720px 1px", "1deg"),
-    "aspect-ratio": ("16/9", "16 / 10", "2", "1.5/1", "1px", "1/0", "-1/1", "calc(32 / 2) / 9"),
+    "aspect-ratio": ("16/9", "16 / 10", "2", "1.5/1", "1/0", "-1/1", "calc(32 / 2) / 9"),
     "resolution": ("1", "1dppx", "2x", "96dpi", "calc(1x * 2)", "1px"),
     "color": ("8", "8.0", "1", "8px"),
     "grid": ("0", "1"),

@@ -89,14 +89,23 @@ def test_a_rule_starts_to_match_when_what_it_needs_arrives(parser):
     assert (bold.check_visibility(), italic.check_visibility()) == (False, False)
 
 
+def test_where_the_native_engine_reads_a_selector_otherwise():
+    rules = ".x:disabled, p:empty, b:not(:empty) { visibility: hidden }"
+    markup = "<select disabled><option class=x></select><fieldset disabled><fieldset class=x></fieldset></fieldset>"
+    document = page(f"<style>{rules}</style>{markup}<p> </p><b> </b><p>emptied</p>")
+    document.body.last_child.first_child.data = ""
+    hidden = [each for each in elements(document) if document.styles.value(each, "visibility") == "hidden"]
+    assert [each.local_name for each in hidden] == ["option", "fieldset", "b", "p"]
+
+
 def test_only_a_selector_that_can_match_is_compiled(monkeypatch):
     compiled, tokens = [], selector.Tokens
     page("<p>").styles.declared()
     monkeypatch.setattr(selector, "Tokens", lambda text: compiled.append(text) or tokens(text))
-    rules = ".gone:empty, .here:hover { display: none } .here > b { float: left } .here:last-child { cursor: help }"
+    rules = ".gone:valid, .here:hover { display: none } .here > b { float: left } .here:nth-child(1) { cursor: help }"
     document = page(f"<style>{rules} .here:first-child {{ color: red }}</style><p class=here><b>b</b>")
     assert len(document.styles.declared()) == 2
-    assert ".here:last-child" in compiled
+    assert ".here:nth-child(1)" in compiled
     assert not any("gone" in text or "first" in text for text in compiled)
 
 

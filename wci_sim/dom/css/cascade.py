@@ -14,7 +14,8 @@ from wci_sim.dom.css.properties import VARIABLE, Declaration, declarations_for, 
 from wci_sim.dom.css.rules import Conditions, Entry, LayerName, SheetIndex, index_of, layer_name
 from wci_sim.dom.css.screen import Screen
 from wci_sim.dom.css.sheets import Rule, Sheet
-from wci_sim.dom.selectors.rule_selector import RuleSelector
+from wci_sim.dom.selectors.parts import NOTHING
+from wci_sim.dom.selectors.rule_selector import from_parts
 
 
 class Level(NamedTuple):
@@ -28,7 +29,7 @@ class Level(NamedTuple):
 BROWSER, ATTRIBUTES, INLINE = Level(-1001), Level(-1000), Level(0, math.inf)
 
 _BUILT_IN = {BROWSER: Sheet(defaults.BROWSER), ATTRIBUTES: Sheet(defaults.ATTRIBUTES)}
-_NO_SELECTOR = RuleSelector(lambda: None, 0)
+(_NO_SELECTOR,) = from_parts([NOTHING])
 
 
 class Imported(NamedTuple):

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, TypeAlias, cast
 
 from wci_sim.dom import native
 from wci_sim.dom.css.page_rules import PageRules, class_features, id_feature
-from wci_sim.dom.node import STATE_CHANGED
-from wci_sim.dom.search import search_for
+from wci_sim.dom.node import STATE_CHANGED, Text
+from wci_sim.dom.search import Search, search_for
 from wci_sim.dom.selectors.parts import ANYTHING, TREE, Reach
 from wci_sim.dom.walks import shadow_including
 from wci_sim.forks import Forkable
@@ -23,6 +23,7 @@ SLOTS = "*slots"
 """The feature of a host whose slots show other nodes, which may bear on all that it holds."""
 UNSETTLED = "*unsettled"
 """The feature of an element that has not been matched where it now is."""
+_DISABLED = Search("[disabled]")
 
 Dirty: TypeAlias = dict[str, dict["Element", None]]
 """Each feature that has changed, and on which elements."""
@@ -51,9 +52,11 @@ class ChangeLog(Forkable):
     def since_parsing(self, document: Document) -> None:
         """Log all that sets the page apart from its markup."""
         pending: list[ParentNode] = [document] if document._page is None or document._drift > STATE_CHANGED else []
+        if document.custom_control_tags:  # The native engine does not know that these can be disabled.
+            self.features |= {(each, "[disabled"): None for each in _DISABLED.all(document)}
         while pending:
             parent = pending.pop()
-            if parent._children is not None:
+            if parent._children is not None or any(type(each) is Text and each._drift for each in parent._child_list()):
                 self.children_changed(parent)
             if parent.shadow is not None:
                 self.added.update(dict.fromkeys(parent.shadow.children))
@@ -93,6 +96,9 @@ def affected(document: Document, dirty: Dirty, rules: PageRules) -> Iterator[Ele
         for reach, subjects in readers[feature].items():
             if reach is Reach.ITSELF:
                 yield from dirty[feature]
+            elif reach is Reach.CHILDREN:
+                for each in dirty[feature] if subjects else ():
+                    yield from _search(subjects).among(each.children + (each.shadow.children if each.shadow else []))
             elif reach is Reach.ANYWHERE:
                 searches[document.document_element] |= subjects
             else:
@@ -100,13 +106,16 @@ def affected(document: Document, dirty: Dirty, rules: PageRules) -> Iterator[Ele
                     searches[element if reach is Reach.BELOW else _parent(element)] |= subjects
     for root, subjects in searches.items():
         if root is not None and subjects:
-            yield from _found(root, subjects)
+            yield from _found(root, _search(subjects))
 
 
 def _parent(element: Element) -> Element:
     return element.parent_element or (element._parent and element._parent.host) or element
 
 
-def _found(root: Element, subjects: set[str]) -> Iterable[Element]:
-    search = search_for(",".join(sorted(subjects)))
+def _search(subjects: set[str]) -> Search:
+    return search_for(",".join(sorted(subjects)))
+
+
+def _found(root: Element, search: Search) -> Iterable[Element]:
     return search.among(shadow_including((root,))) if root._document.has_shadow_trees else search.inclusive(root)

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 _INLINE_FEATURES = ("inline-size", "width")
 _BLOCK_FEATURES = ("aspect-ratio", "block-size", "height", "orientation")
-_WITHOUT_SIZE = ("contents", "inline list-item", "inline-table", "none", "ruby", "table")
+_WITHOUT_SIZE = ("contents", "inline list-item", "inline-table", "ruby", "table")
 
 
 class _Query(NamedTuple):
@@ -64,7 +64,16 @@ def _types_for(tokens: Sequence[Token]) -> Iterator[set[str]]:
         elif function_name(token) == "scroll-state":
             yield {"scroll-state"}
         elif token.type == "() block":
+            if not _is_known(significant(token.content)):
+                yield set()
             yield from _types_for(token.content)
+
+
+def _is_known(tokens: Sequence[Token]) -> bool:
+    """No container can answer a query that has a test which Chromium does not know."""
+    names = {word(each).removeprefix("min-").removeprefix("max-") for each in tokens}
+    is_condition = bool(tokens) and tokens[-1].type in ("() block", "function") and names <= {"", "and", "not", "or"}
+    return is_condition or not names.isdisjoint(_INLINE_FEATURES + _BLOCK_FEATURES)
 
 
 def _answer(container: Element, matcher: Matcher, pending: Pending, token: Token) -> Answer:
@@ -74,8 +83,10 @@ def _answer(container: Element, matcher: Matcher, pending: Pending, token: Token
             return condition(significant(token.arguments), lambda each: leaf(significant(getattr(each, "content", ()))))
         except MalformedError:
             return leaf(significant(token.arguments))
-    screen, style = matcher.document.screen, matcher.document.styles.of(container)
-    if not style.is_rendered or style.display == "inline" or style.display.startswith(_WITHOUT_SIZE):
+    screen, style_of = matcher.document.screen, matcher.document.styles.of
+    style = style_of(container)
+    has_no_box = not style.is_rendered and any(style_of(each).display == "none" for each in container.flat_lineage())
+    if has_no_box or style.display == "inline" or style.display.startswith(_WITHOUT_SIZE):
         return None
     features = media.size_features(screen)
     return media.feature(features | {"inline-size": features["width"], "block-size": features["height"]}, screen, token)

@@ -39,7 +39,6 @@ def _by_tag() -> dict[str, dict[str, str]]:
 BY_TAG = _by_tag()
 """The weakest of all rules. They stay out of the cascade, so that most elements match nothing."""
 
-# A class, tag or attribute before a pseudo-class lets the native engine rule most elements out.
 BROWSER = """
 dialog[open], svg text { display: block }
 svg defs, svg desc, svg metadata, svg symbol { display: none }
@@ -54,9 +53,8 @@ dialog:modal, [popover]:popover-open { overlay: auto !important }
 [inert] { interactivity: inert !important }
 
 a:not([href]) { cursor: inherit }
-input[disabled], textarea[disabled], input[type=button], input[type=checkbox], input[type=file], input[type=hidden],
+input:disabled, textarea:disabled, input[type=button], input[type=checkbox], input[type=file], input[type=hidden],
 input[type=radio], input[type=range], input[type=reset], input[type=submit] { cursor: default }
-fieldset[disabled] input:disabled, fieldset[disabled] textarea:disabled { cursor: default }
 """
 
 ATTRIBUTES = """

@@ -12,6 +12,7 @@ from wci_sim.dom.css.cascade import Candidate, RuleSet, rule_set
 from wci_sim.dom.css.loading import PageSheets
 from wci_sim.dom.css.properties import SHOWING
 from wci_sim.dom.css.rules import Conditions
+from wci_sim.dom.selectors.matching import MatchRun
 from wci_sim.dom.selectors.parts import CUSTOM, Reach
 from wci_sim.dom.text import ascii_lower, split_tokens
 from wci_sim.errors import LimitError
@@ -33,7 +34,7 @@ _BUILT_IN_READS = (
 
 
 class Shortlist(NamedTuple):
-    """The rules for the elements that have the same tag, classes and names of attributes."""
+    """The rules for the elements that have the same tag, classes, id, `type` and names of attributes."""
 
     certain: tuple[Candidate, ...]
     to_test: tuple[Candidate, ...]
@@ -104,31 +105,28 @@ class PageRules(Forkable):
         name = attr("id")
         if name is not None and id_feature(name, rules.conditions.quirks) not in rules.needs:
             name = None
-        key = rules, element.local_name, attr("class"), name, names
+        key = rules, element.local_name, attr("class"), name, names, attr("type")
         found = self._shortlists.get(key)
         if found is None:
             if len(self._shortlists) > limits.KEPT_STYLE_KEYS:
                 self._shortlists.clear()
-            found = self._shortlists[key] = self._shortlist(*key)
+            found = self._shortlists[key] = self._shortlist(element, rules, names)
         return found
 
-    def _shortlist(
-        self, rules: RuleSet, tag: str, classes: str | None, name: str | None, attributes: Iterable[str]
-    ) -> Shortlist:
-        _, quirks, names = rules.conditions
-        features = {ascii_lower(tag), *("[" + ascii_lower(each) for each in attributes)}
-        features.update(
-            class_features(classes, quirks), [id_feature(name, quirks)] * bool(name), [CUSTOM] * ("-" in tag)
-        )
+    def _shortlist(self, element: Element, rules: RuleSet, attributes: Iterable[str]) -> Shortlist:
+        (_, quirks, names), tag = rules.conditions, ascii_lower(element.local_name)
+        features = {tag, id_feature(element.attr("id"), quirks), *class_features(element.attr("class"), quirks)}
+        features.update(("[" + ascii_lower(each) for each in attributes), [CUSTOM] * ("-" in tag))
         if names is SHOWING:
             self.note(features)
-        certain, to_test, reads = [], [], set[str]()
+        certain, to_test, reads, run = [], [], set[str](), MatchRun(None)
         for each in rules.candidates(features, self.present if names is SHOWING else None):
             selector = each.entry.selector
-            if selector.is_local and selector.is_vetted and not each.entry.containers:
-                certain += [each] * (selector.needs <= features)
+            if selector.is_local and not selector.needs <= features:
                 continue
-            if not any(map(features.isdisjoint, selector.part.needs)):
+            if selector.is_local and not each.entry.containers:
+                certain += [each] * selector.part.test(element, run)
+            elif not any(map(features.isdisjoint, selector.part.needs)):
                 to_test.append(each)
             if names is not SHOWING:
                 reads.update(dict(each.entry.reads))

@@ -181,8 +181,10 @@ def words_for(names: frozenset[str]) -> list[str]:
 @lru_cache(maxsize=256)
 def mention_of(names: frozenset[str]) -> Callable[[str], object]:
     """A quick test that is false for most text that does not set these properties."""
-    words = "|".join(map(re.escape, words_for(names)))
-    return re.compile(rf"(?<![\w-])(?:{words})[\w-]*+\s*+[:/]|\\", re.IGNORECASE).search
+    # Each word leads its pattern, which lets the search skip ahead.
+    words = "|".join(rf"{word}(?<![\w-]{word})" for word in (re.escape(each.lower()) for each in words_for(names)))
+    search = re.compile(rf"(?:{words})[\w-]*+\s*+[:/]").search
+    return lambda text: "\\" in text or search(text.lower())
 
 
 def _longhand(name: str) -> str:

@@ -14,7 +14,11 @@ from wci_sim.dom.selectors.prefilter import by_feature
 from wci_sim.dom.text import ascii_lower, split_tokens
 from wci_sim.dom.walks import ElementKey
 
-ALWAYS_SOUGHT = frozenset(("[aria-modal", "[style"))
+_FEW = 3
+"""The native engine finds this many classes or ids, one by one, as quickly as Python reads them all."""
+_ALWAYS_SOUGHT = frozenset(("[aria-modal", "[style"))
+_MISSED_AS_DISABLED = "select:disabled, optgroup[disabled], fieldset[disabled] fieldset"
+"""At or below these, the native engine's `:disabled` matches less than Chromium's."""
 
 
 class SourceStyles(NamedTuple):
@@ -29,19 +33,20 @@ class SourceStyles(NamedTuple):
 def match_source(page: Source, rules: RuleSet, states: set[str]) -> SourceStyles:
     """`states` are those, such as `:hover`, that some element is in."""
     screen, quirks, _ = rules.conditions
-    holders = _holders(page, rules.needs | ALWAYS_SOUGHT, quirks)
+    holders = _holders(page, rules.needs | _ALWAYS_SOUGHT, quirks)
     present = states.union(holders)
     candidates = rules.candidates(present, present)
-    rivals = Counter(each.entry.selector.subject for each in candidates if not each.entry.selector.is_local)
+    selectors = [each.entry.selector for each in candidates]
+    rivals = Counter(each.subject for each in selectors if each.skeleton != each.subject)
+    misses_disabled = "[disabled" in present and page.root.select_one(_MISSED_AS_DISABLED) is not None
     matched: defaultdict[NativeElement, list[Candidate]] = defaultdict(list)
     searches = set(MARKED)
     unsettled: dict[ElementKey, None] = {}
-    for candidate in candidates:
-        selector = candidate.entry.selector
+    for candidate, selector in zip(candidates, selectors, strict=True):
         subject, skeleton = selector.subject, selector.skeleton
         if rivals[subject] > limits.RULES_RUN_ON_AN_ELEMENT:
             searches.add(by_feature(subject, quirks) if subject else "*")
-        elif not skeleton or (not subject and not selector.is_plain):
+        elif not skeleton or not (subject or selector.is_plain) or (misses_disabled and ":disabled" in skeleton):
             searches |= selector.subjects(quirks)
         else:
             among = holders.get(subject)
@@ -68,24 +73,26 @@ def match_source(page: Source, rules: RuleSet, states: set[str]) -> SourceStyles
 
 
 def _holders(page: Source, features: frozenset[str], quirks: bool) -> dict[str, list[NativeElement]]:
-    """Those of the features that the page has, with their elements. A tag has none: the native tree indexes those."""
+    """Those of the features that the page may have, with their elements. Those of a tag are left to find."""
+    by_mark: defaultdict[str, set[str]] = defaultdict(set)
+    for feature in features:
+        by_mark[feature[0] if feature[0] in ".#[:" else ""].add(feature)
     holders: defaultdict[str, list[NativeElement]] = defaultdict(list)
-    marks = {each[0] for each in features}
-    for mark, attribute in ((".", "class"), ("#", "id")):
-        by_value: defaultdict[str, list[NativeElement]] = defaultdict(list)
-        for node in page.select(page.root, f"[{attribute}]") if mark in marks else ():
-            by_value[node.attr(attribute) or ""].append(node)
-        for written, nodes in by_value.items():
-            value = ascii_lower(written) if quirks else written
-            for name in set(split_tokens(value)) if mark == "." else (value,):
-                if mark + name in features:
-                    holders[mark + name] += nodes
-    attributes = [each[1:] for each in features if each[0] == "["]
-    for node in page.select(page.root, ",".join(f"[{name}]" for name in attributes)):
+    holders.update((tag, []) for tag in by_mark[""] if page.root.select_one(tag) is not None)
+    for node in page.select(page.root, ",".join(f"{each}]" for each in by_mark["["])):
         for name in node.attrs:
             if "[" + name in features:
                 holders["[" + name].append(node)
-    for tag in features:
-        if tag[0] not in ".#[:" and page.root.select_one(tag) is not None:
-            holders[tag] = []
+    for mark, attribute in ((".", "class"), ("#", "id")):
+        if len(by_mark[mark]) <= _FEW:
+            found = ((each, page.select(page.root, by_feature(each, quirks))) for each in by_mark[mark])
+            holders.update(each for each in found if each[1])
+            continue
+        names, by_value = {each[1:] for each in by_mark[mark]}, dict[str, set[str]]()
+        for node in page.select(page.root, f"[{attribute}]"):
+            if (written := node.attr(attribute) or "") not in by_value:
+                value = ascii_lower(written) if quirks else written
+                by_value[written] = names.intersection(split_tokens(value) if mark == "." else (value,))
+            for name in by_value[written]:
+                holders[mark + name].append(node)
     return holders

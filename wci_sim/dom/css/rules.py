@@ -127,9 +127,11 @@ class SheetIndex:
             outer = union([each.part for each in around.selectors])
             selectors = from_parts(compile_list(text, quirks, outer, is_scoped=around.is_scoped) or [])
             text = f"{around.selector_text} {{ {text}"
-        is_flat = len(rule.content) == 1 and isinstance(rule.content[0], str)
-        if selectors and (is_flat or selectors[0].is_valid):
-            self._read(rule.content, _Around(around.layer, around.scope, around.containers, selectors, text))
+        inner = _Around(around.layer, around.scope, around.containers, selectors, text)
+        if len(rule.content) == 1 and isinstance(rule.content[0], str):
+            self._add(rule.content[0], selectors, inner)
+        elif selectors and selectors[0].is_valid:
+            self._read(rule.content, inner)
 
     def _read_at_rule(self, rule: Rule, content: tuple[Rule | str, ...], around: _Around) -> None:
         from wci_sim.dom.css import conditions, media

@@ -224,8 +224,10 @@ class Styles(Observer, Forkable):
 
     def state_changed(self, element: Element, state: LiveState) -> None:
         self._moved_states.update(_HELD_STATES.get(state, ()))
-        if state is LiveState.TOP_LAYER or state not in _HELD_STATES:
-            self._log.features[element, ":defined" if state is LiveState.DEFINED else ANYTHING] = None
+        if state is LiveState.DEFINED:
+            self._log.features |= {(element, ":defined"): None, (element, "[disabled"): None}
+        elif state is LiveState.TOP_LAYER or state not in _HELD_STATES:
+            self._log.features[element, ANYTHING] = None
         self._note_news()
 
     def slots_changed(self, host: Element) -> None:

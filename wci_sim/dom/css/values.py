@@ -6,7 +6,6 @@
 from collections.abc import Sequence
 from functools import cache
 from importlib import resources
-from typing import NamedTuple
 
 from wci_sim.dom.css.quantities import quantity
 from wci_sim.dom.css.screen import Screen
@@ -15,41 +14,30 @@ from wci_sim.dom.css.tokens import Token, function_name, word
 _HEX_DIGITS = frozenset("0123456789abcdefABCDEF")
 
 
-class Parts(NamedTuple):
-    """Keywords, functions such as `blur()`, and types such as `<length>`."""
-
-    alone: frozenset[str]
-    together: frozenset[str]
-    """What a value of several parts may have. Empty if the property takes none."""
-
-
 @cache
-def known_properties() -> dict[str, Parts]:
-    """Each entry is `names: parts;`, or `names: parts & more parts;` where values can have several.
+def known_properties() -> dict[str, str]:
+    """What each takes: its parts, and after `&` any more that a value of several parts may have.
 
-    `@name` stands for all that an earlier property takes alone.
+    A part is a keyword, a function such as `blur()`, a type such as `<length>`, or `@name` for another property's.
     """
-    table: dict[str, Parts] = {}
-    for entry in resources.files(__package__).joinpath("properties.txt").read_text("ascii").split(";"):
-        names, _, parts = entry.partition(":")
-        alone, has_several, more = parts.partition("&")
-        first, second = (
-            frozenset[str]().union(*(table[each[1:]].alone if each[0] == "@" else (each,) for each in text.split()))
-            for text in (alone, more)
-        )
-        table.update(dict.fromkeys(names.split(), Parts(first, first | second if has_several else frozenset())))
-    return table
+    entries = resources.files(__package__).joinpath("properties.txt").read_text("ascii").split(";")
+    return {name: parts for names, _, parts in (each.partition(":") for each in entries) for name in names.split()}
+
+
+def _parts(text: str) -> set[str]:
+    others = [known_properties()[each[1:]].partition("&")[0] for each in text.split() if each[0] == "@"]
+    return set(" ".join((text, *others)).split())
 
 
 def takes(name: str, tokens: Sequence[Token]) -> bool:
     """Whether a property can have this value, which has no white space."""
-    if (parts := known_properties().get(name)) is None or not tokens:
-        return False
+    alone, has_several, more = known_properties().get(name, "").partition("&")
     if len(tokens) == 1:
-        return not parts.alone.isdisjoint(kinds_of(tokens[0]))
-    if tokens[0] in (",", "/") or tokens[-1] in (",", "/"):
+        return not _parts(alone).isdisjoint(kinds_of(tokens[0]))
+    if not tokens or not has_several or tokens[0] in (",", "/") or tokens[-1] in (",", "/"):
         return False
-    return all(each in (",", "/") or not parts.together.isdisjoint(kinds_of(each)) for each in tokens)
+    parts = _parts(f"{alone} {more}")
+    return all(each in (",", "/") or not parts.isdisjoint(kinds_of(each)) for each in tokens)
 
 
 def kinds_of(token: Token) -> set[str]:

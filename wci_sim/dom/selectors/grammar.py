@@ -203,8 +203,8 @@ class Grammar:
             return self._word("class", "~=", self.tokens.name("a class name"))
         if self.tokens.accept("["):
             return self._attribute()
-        if self.tokens.accept("&"):
-            return self._outer()
+        if self.tokens.accept("&"):  # Chromium: in `@scope` it does not match a host, as `:scope` does.
+            return self._outer()._replace(crossing=None) if self.is_scoped else self._outer()
         return self._pseudo() if self.tokens.accept(":") else None
 
     def _word(self, attribute: str, operator: str, word: str) -> Part:

@@ -28,18 +28,19 @@ class Reach(IntEnum):
     """Which elements may start or stop matching when one element's feature changes."""
 
     ITSELF = 0
-    BELOW = 1
+    CHILDREN = 1
+    BELOW = 2
     """Itself too."""
-    BESIDE = 2
+    BESIDE = 3
     """All that its parent holds."""
-    ANYWHERE = 3
+    ANYWHERE = 4
 
 
 Reads: TypeAlias = frozenset[tuple[str, Reach]]
 Needs: TypeAlias = tuple[frozenset[str], ...]
 """At least one feature from each of the sets."""
 
-READS_TREE: Reads = frozenset({(TREE, Reach.BELOW)})
+READS_TREE: Reads = frozenset({(TREE, Reach.CHILDREN)})
 READS_ANYTHING: Reads = frozenset({(ANYTHING, Reach.ANYWHERE)})
 
 

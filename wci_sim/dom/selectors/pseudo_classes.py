@@ -8,7 +8,18 @@ from typing import TYPE_CHECKING
 
 from wci_sim.dom.selectors.combinators import Step, next_sibling, previous_sibling
 from wci_sim.dom.selectors.matching import MatchRun, Test, all_of, always, remembered
-from wci_sim.dom.selectors.parts import CLASS, CUSTOM, NOTHING, READS_ANYTHING, READS_TREE, Crossing, Part, Reach, Reads
+from wci_sim.dom.selectors.parts import (
+    CLASS,
+    CUSTOM,
+    NOTHING,
+    READS_ANYTHING,
+    READS_TREE,
+    TREE,
+    Crossing,
+    Part,
+    Reach,
+    Reads,
+)
 from wci_sim.dom.text import ascii_lower, split_tokens
 
 if TYPE_CHECKING:
@@ -181,7 +192,7 @@ PSEUDO_CLASSES: dict[str, Part] = {
     "active": _held(":active"),
     "defined": _part(_is_defined, _reading(":defined")),
     "disabled": _part(_in_state("disabled"), _reading("[disabled", Reach.BELOW), _CONTROLS),
-    "empty": _part(remembered(_is_empty), READS_TREE),
+    "empty": _part(remembered(_is_empty), _reading(TREE)),
     "enabled": _part(_in_state("enabled"), _reading("[disabled", Reach.BELOW), _CONTROLS),
     "first-child": _part(nth(0, 1), READS_TREE),
     "first-of-type": _part(nth(0, 1, of_type=True), READS_TREE),

@@ -5,8 +5,7 @@ plain enough for the native engine.
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 
 from wci_sim.dom.selectors import prefilter
 from wci_sim.dom.selectors.parts import CLASS, ID, MAX_COMBINATORS, NOTHING, TAG, Part, rarest
@@ -24,9 +23,22 @@ _TOKENS = re.compile(
     re.ASCII,
 ).findall
 _ATTRIBUTE_NAME = re.compile(r"\[[\w-]+").match
+_IS_LOCAL = re.compile(r"\.|\[type\b[^-]|\[[\w-]+\]").match
+_NATIVE_STATES = frozenset(
+    (":disabled", *(f":{end}-{kind}" for end in ("first", "last", "only") for kind in ("child", "of-type")))
+)
 _PSEUDO_ELEMENTS = ("::", ":after", ":before", ":first-letter", ":first-line")
 _CROSSING = (":host", "::part", "::slotted")
 _UNESCAPED = partial(re.compile(r"\\(.)").sub, r"\1")
+
+
+class _SelectorList:
+    def __init__(self, text: str, quirks: bool = False) -> None:
+        self._text, self._quirks = text, quirks
+
+    @cached_property
+    def parts(self) -> list[Part] | None:
+        return compile_list(self._text, self._quirks)
 
 
 class RuleSelector:
@@ -37,20 +49,20 @@ class RuleSelector:
     skeleton = ""
     """A selector for the native engine that matches at least what this one does, if its text gives one."""
     is_plain = False
-    """Whether the skeleton is all of it."""
+    """Whether the skeleton is all of it. But see `rule_first` on `:disabled`."""
     is_local = False
-    """Whether it matches every element that has all its `needs`."""
+    """Whether an element's tag, classes, id, `type` and names of attributes decide it."""
     is_vetted = False
     """Whether its whole list is plain, and so known to be valid. One bad selector drops a rule."""
     needs: frozenset[str] = frozenset()
     """Features that must all be somewhere in a page for it to match."""
 
-    def __init__(self, compiled: Callable[[], list[Part] | None], place: int) -> None:
-        self._compiled, self._place = compiled, place
+    def __init__(self, whole: _SelectorList, place: int) -> None:
+        self._whole, self._place = whole, place
 
     @cached_property
     def part(self) -> Part:
-        parts = self._compiled()
+        parts = self._whole.parts
         return NOTHING if parts is None else parts[self._place]
 
     @cached_property
@@ -59,7 +71,7 @@ class RuleSelector:
 
     @property
     def is_valid(self) -> bool:
-        return self.is_vetted or self._compiled() is not None
+        return self.is_vetted or self._whole.parts is not None
 
     def subjects(self, quirks: bool) -> set[str]:
         """Compound selectors, for a `Search`, of which every element that it matches also matches one."""
@@ -89,13 +101,16 @@ class RuleSelector:
                 needs.append(subject := token.lower())
                 specificity += TAG
             elif name := _plain_attribute(token):
-                subject, is_local, specificity = subject or name, False, specificity + CLASS
-            elif token.startswith(":not(") and _is_class_or_attribute(token[5:-1]):
-                is_local, specificity = False, specificity + CLASS
+                subject, specificity = subject or name, specificity + CLASS
+                is_local &= _IS_LOCAL(token) is not None
+            elif _is_plain_test(test := token[5:-1] if token.startswith(":not(") else token):
+                needs += ["[disabled"] * (token == ":disabled")
+                is_local, specificity = is_local and _IS_LOCAL(test) is not None, specificity + CLASS
             elif first == ":" and len(token) > 1 and not token.lower().startswith(_CROSSING):
                 if token in HOLDERS or token.startswith(_PSEUDO_ELEMENTS):
                     needs.append(token)  # No page has a pseudo-element among its features.
-                token, is_plain, is_local = "", False, False
+                # The native engine takes an element with only white space for empty too.
+                token, is_plain, is_local = token * (token == ":empty"), False, False
             else:
                 return False
             compound = (compound or "") + token
@@ -109,16 +124,16 @@ class RuleSelector:
 
 def read_selectors(text: str, quirks: bool) -> list[RuleSelector]:
     """Those of a rule that is not nested."""
-    compiled = cache(partial(compile_list, text, quirks))
+    whole = _SelectorList(text, quirks)
     groups: list[list[str]] = [[]]
     for token in _TOKENS(text):
         if "," in token and token.strip(" \t\n\r\f") == ",":
             groups.append([])
         else:
             groups[-1].append(token)
-    selectors = [RuleSelector(compiled, place) for place in range(len(groups))]
+    selectors = [RuleSelector(whole, place) for place in range(len(groups))]
     if not all(each._read(tokens, quirks) for each, tokens in zip(selectors, groups, strict=True)):
-        return from_parts(compiled() or [])
+        return from_parts(whole.parts or [])
     if all(each.is_plain for each in selectors):
         for each in selectors:
             each.is_vetted = True
@@ -127,7 +142,9 @@ def read_selectors(text: str, quirks: bool) -> list[RuleSelector]:
 
 def from_parts(parts: list[Part]) -> list[RuleSelector]:
     """For selectors that have been compiled."""
-    selectors = [RuleSelector(lambda: parts, place) for place in range(len(parts))]
+    whole = _SelectorList("")
+    whole.parts = parts
+    selectors = [RuleSelector(whole, place) for place in range(len(parts))]
     for selector, part in zip(selectors, parts, strict=True):
         own = [min(each) for each in part.needs if len(each) == 1 and prefilter.by_feature(min(each))]
         selector.subject = next((each for each in own if each[0] in ".#"), own[0] if own else "")
@@ -141,5 +158,7 @@ def _plain_attribute(token: str) -> str:
     return found[0].lower() if found and prefilter.by_attribute(found[0][1:]) else ""
 
 
-def _is_class_or_attribute(text: str) -> bool:
-    return len(text) > 1 and _TOKENS(text) == [text] and (text[0] == "." or bool(_plain_attribute(text)))
+def _is_plain_test(text: str) -> bool:
+    """Whether it is one class, attribute or pseudo-class that the native engine reads as we do."""
+    is_one = len(text) > 1 and _TOKENS(text) == [text]
+    return is_one and (text[0] == "." or text in _NATIVE_STATES or bool(_plain_attribute(text)))
