@@ -33,7 +33,7 @@ _SOURCES = (
 )
 _DIRECTIVES = (
     *("default-src", "default-src", "script-src", "script-src", "SCRIPT-SRC", "script-src-elem", "script-src-attr"),
-    *("style-src", "style-src-elem", "connect-src", "img-src"),
+    *("style-src", "style-src-elem", "connect-src", "frame-src", "child-src"),
 )
 _TYPES = (
     "application/javascript; charset=utf-8",
@@ -132,7 +132,13 @@ class _Page:
             return f"<button{_written({'onclick': code})}></button>"
         attributes, text = self.script(0 if kind == "script" else 2)
         markup = f"<script{_written(attributes)}>{text}</script>"
-        return markup if kind == "script" else f"<iframe{_written({'srcdoc': markup})}></iframe>"
+        if kind == "script":
+            return markup
+        start = f"http://{self.random.choice((HOST, OTHER_HOST))}/lib/page"
+        source = self.random.choice(
+            ({"srcdoc": markup}, {"src": file_url(start, markup, {"Content-Type": "text/html"})})
+        )
+        return f"<iframe{_written(source)}></iframe>"
 
     def link(self) -> str:
         self.hash_of(url := f"javascript:{self.code(2)}")

@@ -23,6 +23,8 @@ _FALLBACKS = {
     "script-src-elem": "script-src",
     "script-src-attr": "script-src",
     "style-src-elem": "style-src",
+    "frame-src": "child-src",
+    "child-src": "default-src",
     "script-src": "default-src",
     "style-src": "default-src",
     "connect-src": "default-src",
@@ -107,7 +109,7 @@ class Requester(NamedTuple):
 
     def check_url(self, name: str, url: str, is_redirected: bool = False) -> None:
         for directive in self.policy._governing(name):
-            if self.nonce in directive.nonces:
+            if self.nonce in directive.nonces and name != "connect-src":
                 continue
             if name == "script-src-elem":
                 if (digests := read_digests(self.integrity)) and digests <= directive.digests:

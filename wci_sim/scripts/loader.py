@@ -92,7 +92,7 @@ class Loader(Service):
                 self._run(script, requester)
 
     def fetch(
-        self, address: str, requester: Requester, *, is_module: bool = False, line: int | None = None
+        self, address: str, requester: Requester, *, module_type: str | None = None, line: int | None = None
     ) -> Response | None:
         """A script's file, or None once the reason has been reported."""
         realm = self.realm
@@ -102,9 +102,9 @@ class Loader(Service):
                 raise RequestError(f"{address!r} is not a URL")
             if not realm.policy_check.permits_request("GET", url):
                 return None
-            response = realm.network.get_script(url, requester, is_module=is_module)
+            response = realm.network.get_script(url, requester, module_type)
         except (RequestError, LimitError) as error:
-            message = f"a {'module' if is_module else 'script'} was not run: {error}"
+            message = f"a {'module' if module_type else 'script'} was not run: {error}"
             realm.reporter.record(message, line=line, is_unsupported=isinstance(error, OffSiteError))
             return None
         realm.modules.note_importer(response.url, requester)

@@ -87,7 +87,7 @@ class Modules(Service):
             is_parser_inserted=known.is_parser_inserted and requester.is_parser_inserted,
         )
 
-    def request(self, url: str, importer: str | None = None) -> Response | None:
+    def request(self, url: str, type: str = "javascript", importer: str | None = None) -> Response | None:
         """A module's file, requested once. None once the reason has been reported."""
         if url not in self._responses:
             if len(self._responses) >= MODULES:
@@ -100,7 +100,7 @@ class Modules(Service):
                 trusted = self._running or self._importers.get(importer or "")
                 requester = trusted._replace(policy=policy) if trusted else Requester(policy, is_parser_inserted=False)
             requester = requester._replace(integrity=requester.integrity or self._integrity.get(url, ""))
-            self._responses[url] = loader.fetch(url, requester, is_module=True, line=self._line)
+            self._responses[url] = loader.fetch(url, requester, module_type=type, line=self._line)
         return self._responses[url]
 
     def add_import_map(self, script: Element) -> None:
@@ -145,7 +145,7 @@ class Modules(Service):
 
     def fetch(self, url: str, type: str, importer: str | None) -> tuple[object, str] | None:
         """The source and the URL that it came from in the end, or None once the reason has been reported."""
-        realm, response = self.realm, self.request(url, importer)
+        realm, response = self.realm, self.request(url, type, importer)
         if response is None:
             return None
         served = response.media_type

@@ -58,13 +58,14 @@ class Network(Service):
     def begin_turn(self) -> None:
         self._sent = 0
 
-    def get_script(self, url: str, requester: Requester, *, is_module: bool) -> Response:
+    def get_script(self, url: str, requester: Requester, module_type: str | None) -> Response:
         """Raises `RequestError` for all that a browser would not run, apart from a module of the wrong type."""
-        options = options_for(requester.cross_origin, is_module=is_module)
-        response = self._send(url, "script", partial(requester.check_url, "script-src-elem"), options=options)
+        options = options_for(requester.cross_origin, is_module=module_type is not None)
+        directive = {"json": "connect-src", "css": "style-src-elem"}.get(module_type or "", "script-src-elem")
+        response = self._send(url, "script", partial(requester.check_url, directive), options=options)
         if response.status // 100 != 2:
             raise RequestError(f"{url} answered {response.status}")
-        if not is_module:
+        if module_type is None:
             check_classic_script_type(response)
         check_integrity(response, requester.integrity)
         return response

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from functools import partial
 from typing import TYPE_CHECKING, cast
 
 from msgspec.structs import replace
@@ -17,7 +16,7 @@ from wci_sim.dom.navigation import BrowsingContext, Traversal, Uncovering, Visit
 from wci_sim.errors import ContextError, LimitError, OffSiteError, RequestError, UsageError
 from wci_sim.forks import Forkable, Shared, forked
 from wci_sim.net import Response
-from wci_sim.net.content_policy import header_against_framing, lets_form_go
+from wci_sim.net.content_policy import ContentPolicy, Requester, header_against_framing, lets_form_go
 from wci_sim.net.data_urls import data_response
 from wci_sim.session import address_checks
 from wci_sim.session.history import Entry
@@ -311,8 +310,17 @@ class Frame(BrowsingContext, Forkable):
         element = self.element
         if element is not None and request.url.startswith((BLANK, SRCDOC)):
             return _own_page(request.url, element.attr("srcdoc") or "" if request.url.startswith(SRCDOC) else "")
-        if element is not None and request.url.startswith("data:"):
-            return data_response(request.url)
+        holder = None if element is None else Requester(ContentPolicy.of(element.owner_document))
+        if holder is not None:
+            holder.check_url("frame-src", request.url)
+            if request.url.startswith("data:"):
+                return data_response(request.url)
+
+        def check_redirect(url: str) -> None:
+            address_checks.check_redirect(self.tab, request, url)
+            if holder is not None:
+                holder.check_url("frame-src", url, is_redirected=True)
+
         response = self.tab.client.fetch(
             request.url,
             method=request.method,
@@ -322,7 +330,7 @@ class Frame(BrowsingContext, Forkable):
             referrer_policy=request.referrer_policy,
             destination="document" if element is None else element.local_name,
             top_url=None if element is None else self.top.document.effective_url,
-            before_redirect=partial(address_checks.check_redirect, self.tab, request),
+            before_redirect=check_redirect,
         )
         if element is not None and not response.is_download:
             around = [urls.origin(each.document.effective_url) for each in self.ancestors()]

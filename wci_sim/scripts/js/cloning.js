@@ -57,7 +57,8 @@ export function serialize(root, ports = []) {
     if (isProxy(value)) throw uncloneable("#<Object>");
     if (ports.includes(value)) return ["port", ports.indexOf(value)];
     if (!places.has(value)) {
-      const tag = toString.call(value).slice("[object ".length, -1);
+      const shown = toString.call(value).slice("[object ".length, -1);
+      const tag = shown in window ? shown : "Object"; // A page's own class may have a tag too.
       const record = [value instanceof File ? "File" : value instanceof Blob ? "Blob" : tag];
       places.set(value, records.push(record) - 1);
       for (const values of partsOf(value, tag)) record.push(values.map(write));
