@@ -44,3 +44,13 @@ def test_a_page_may_give_a_built_in_name_to_something_of_its_own(visit, name):
         fetch("/next").then((answer) => console.log(answer.headers.has("content-type"), document.forms[0].dataset.x));
     </script>""")
     assert (session.scripts.errors, logged(session)) == ([], ["true 11,000"])
+
+
+def test_a_method_without_a_result_gives_undefined(visit):
+    session = visit("""<form><input></form><dialog></dialog><script>
+        const [form, field, dialog] = document.querySelectorAll("form, input, dialog");
+        const results = [field.focus(), field.select(), field.blur(), field.click(), form.reset(), dialog.show()];
+        results.push(form.append("a", "b"), field.after("c"), getSelection().collapse(form));
+        console.log(results.every((each) => each === undefined), form.querySelector("b"));
+    </script>""")
+    assert logged(session) == ["true null"]

@@ -181,6 +181,7 @@ def test_dead_nodes_are_freed_and_those_that_a_script_can_reach_are_not(visit):
         }));
         show.onclick = () => { console.log(kept.parentNode.own); kept.nextSibling.dispatchEvent(new Event("ask")) };
     </script>""")
+    session.fork()
     for _ in range(20):
         session.click("add")
     assert len(session.document.observer(Realm).calls.handles.objects) < 600

@@ -61,7 +61,7 @@ def test_a_fork_has_its_own_storage(visit):
 
 
 def test_more_forks_than_live_contexts_all_work(visit, monkeypatch):
-    monkeypatch.setattr(engine, "LIVE_CONTEXTS", 2)
+    monkeypatch.setattr(engine, "PROCESS_LOAD", 2)
     session = visit(COUNTER)
     forks = [session.fork() for _ in range(4)]
     for fork in forks * 2:

@@ -124,7 +124,7 @@ def test_an_import_that_belongs_to_no_script_reaches_nothing(visit, specifier):
             (error) => console.log(error.constructor.constructor?.("return typeof Deno")() ?? "undefined"),
         );
     </script>""")
-    assert logged(session) == ["undefined"]
+    assert (logged(session), session.scripts.errors) == ([], [])
 
 
 def test_sessions_share_one_process_which_ends_with_the_program(visit, processes):

@@ -88,8 +88,8 @@ def test_the_attributes_and_values_that_scripts_see_stay_true(visit, seed):
 
 
 def test_a_tree_is_built_and_read_in_a_few_round_trips(visit, monkeypatch):
-    trips, exchange = [], Context.exchange
-    monkeypatch.setattr(Context, "exchange", lambda *message: trips.append(1) or exchange(*message))
+    trips, exchange = [], Context.send
+    monkeypatch.setattr(Context, "send", lambda *message: trips.append(1) or exchange(*message))
     session = visit("""<script>
         for (let number = 0; number < 3000; number++) {
             const item = document.createElement("li");

@@ -70,6 +70,15 @@ class Event(Forkable):
     def stop_immediate_propagation(self) -> None:
         self._stopped = self._stopped_at_once = True
 
+    def callbacks_on_path(self) -> list[Callback]:
+        """All that it would call, if no listener stepped in."""
+        type, path, found = self.type, self._path, []
+        for target in path:
+            if type in target._listeners:
+                is_reached = self.bubbles or target is path[0]
+                found += [each.callback for each in target._listeners[type] if is_reached or each.capture]
+        return found + [listener.callback for _, listener in path[0]._document._delegates.get(type, ())]
+
     def composed_path(self) -> list[EventTarget]:
         """The targets that it passes, without those in closed shadow trees that the current one is outside."""
         if not self._path or not self._path[0]._document.has_shadow_trees:
@@ -95,6 +104,8 @@ _QUEUED_TYPES = frozenset(("close", "hashchange", "select", "selectionchange", "
 class EventTarget(Forkable):
     queue_event: Callable[[EventTarget, Event], object] | None = None
     """Set on a document by whatever gives it an event loop. Without one, every event fires at once."""
+    dispatch_whole: Callable[[Sequence[Event]], int] | None = None
+    """Set on a document by whatever can take events along their paths by itself. It gives how many it has taken."""
 
     host: Any = None
     """Only a shadow root has one."""
@@ -135,23 +146,7 @@ class EventTarget(Forkable):
 
     def dispatch_event(self, event: Event) -> bool:
         """Run the listeners; False if one cancelled the event. An exception in a listener propagates."""
-        document = self._document
-        if event._path:
-            raise DomError("InvalidStateError", f"this {event.type} event is already being dispatched")
-        if document._dispatch_depth >= limits.NESTED_DISPATCHES:
-            raise LimitError(f"listeners dispatched events over {limits.NESTED_DISPATCHES} deep, at {event.type!r}")
-        event.target, event.time_stamp = self, document.clock.now() * 1000
-        path: list[EventTarget] = [self]
-        while (parent := path[-1]._event_parent(event)) is not None:
-            path.append(parent)
-        event._path = path
-        document._dispatch_depth += 1
-        try:
-            (_propagate_across_trees if document.has_shadow_trees else _propagate)(event)
-        finally:
-            document._dispatch_depth -= 1
-            event._path, event.current_target, event.event_phase = (), None, Event.NONE
-            event._stopped = event._stopped_at_once = event._passive = False
+        dispatch_run(((self, event),))
         return not event.default_prevented
 
     def fire(self, type: str, kind: Callable[..., Event] = Event, **fields: Any) -> bool:
@@ -180,6 +175,32 @@ class EventTarget(Forkable):
 
     def _will_change(self) -> None:
         """Runs before anything that a fork must copy."""
+
+
+def dispatch_run(run: Sequence[tuple[EventTarget, Event]]) -> int:
+    """Dispatch the first event, and perhaps more while nothing comes of them. Gives how many were dispatched."""
+    document, events = run[0][0]._document, [event for _, event in run]
+    if events[0]._path:
+        raise DomError("InvalidStateError", f"this {events[0].type} event is already being dispatched")
+    if document._dispatch_depth >= limits.NESTED_DISPATCHES:
+        raise LimitError(f"listeners dispatched events over {limits.NESTED_DISPATCHES} deep, at {events[0].type!r}")
+    now = document.clock.now() * 1000
+    for target, event in run:
+        event.target, event.time_stamp = target, now
+        event._path = path = [target]
+        while (parent := path[-1]._event_parent(event)) is not None:
+            path.append(parent)
+    document._dispatch_depth += 1
+    try:
+        if document.dispatch_whole is not None and (count := document.dispatch_whole(events)):
+            return count
+        (_propagate_across_trees if document.has_shadow_trees else _propagate)(events[0])
+        return 1
+    finally:
+        document._dispatch_depth -= 1
+        for event in events:
+            event._path, event.current_target, event.event_phase = (), None, Event.NONE
+            event._stopped = event._stopped_at_once = event._passive = False
 
 
 def _propagate(event: Event) -> None:

@@ -170,9 +170,9 @@ class NodeFactory(ParentNode):
             raise DomError("InvalidCharacterError", f"{name!r} is not a valid element name")
         return self._make_element(well_formed(name), namespace, {})
 
-    def assemble_element(self, name: str, attributes: dict[str, str], children: list[Node]) -> Element:
-        """An HTML element as if from markup, with no checks and no word to observers. The children must be new."""
-        element = self._make_element(name, native.HTML, attributes)
+    def assemble_element(self, name: str, namespace: str, attributes: dict[str, str], children: list[Node]) -> Element:
+        """An element as if from markup, with no checks and no word to observers. The children must be new."""
+        element = self._make_element(name, namespace, attributes)
         element._adopt_parsed(children)
         return element
 

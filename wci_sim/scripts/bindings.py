@@ -14,7 +14,6 @@ from wci_sim.dom.attributes import ReflectedCount, ReflectedFlag, ReflectedNumbe
 from wci_sim.dom.css.cssom import StyleSheet
 from wci_sim.dom.event_types import EVENT_CLASSES
 from wci_sim.dom.inert import InertDocument
-from wci_sim.dom.native import MATHML, SVG
 from wci_sim.dom.node import ProcessingInstruction
 from wci_sim.dom.scripting import HANDLER_TYPES, WINDOW_HANDLER_TYPES
 from wci_sim.scripts.members import MEMBERS, VIEWS
@@ -25,10 +24,11 @@ _CLASSES: dict[str, Any] = {
     "InertDocument": InertDocument,
     "StyleSheet": StyleSheet,
 }
-_FOREIGN = {SVG: "SVGElement", MATHML: "MathMLElement"}
+_HTML, _SVG = dom.Element.namespace_uri, "http://www.w3.org/2000/svg"
+_FOREIGN = {_SVG: "SVGElement", "http://www.w3.org/1998/Math/MathML": "MathMLElement"}
 _HEADING = re.compile(r"(interface|mixin|view|service) (\w+)(?: : (\w+))?((?: \+\w+)*)(?: = (\S+))?(?: with (\S+))?")
 _GLOBALS = re.compile(r"^globals (\S+) (.*)", re.MULTILINE)
-_LISTS = re.compile(r"^(plain|steady) (.*)", re.MULTILINE)
+_LISTS = re.compile(r"^(plain|stable|derived) (.*)", re.MULTILINE)
 _MEMBER = re.compile(r"(\w+)(?:\((.*)\))?(?::(\w+\??))?(?:=(\d+))?")
 _WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _PRIMITIVES: dict[str, tuple[type, ...]] = {
@@ -58,7 +58,8 @@ class Operation(NamedTuple):
     parameters: tuple[tuple[type, ...], ...]
     repeats: bool
     """Whether the last parameter can be given any number of times."""
-    is_live: bool
+    kind: str
+    """As the table names it, with `get` for any getter and `later` for any setter."""
     run: Callable[..., object]
 
     def receiver_of(self, handle: object, objects: dict[int, Any]) -> object:
@@ -135,16 +136,16 @@ class Table:
                 self._bind(group, name, words[0], word) for words in map(str.split, lines[1:]) for word in words[1:]
             ]
             # The members stay text until a page needs them.
-            row = parent, re.findall(r"\w+", mixins), file and f"./{file}", msgspec.json.encode(members).decode()
+            row = group, parent, re.findall(r"\w+", mixins), file and f"./{file}", msgspec.json.encode(members).decode()
             rows["interfaces" if group == "view" else f"{group}s"][name] = row
-        listed: dict[str, list[str]] = {"plain": [], "steady": []}
+        listed: dict[str, list[str]] = {"plain": [], "stable": [], "derived": []}
         for name, words in _LISTS.findall(text):
             listed[name] += words.split()
         # A getter comes before its setter.
         numbers = {each.name: number for number, each in reversed([*enumerate(self.operations)])}
-        self.steady = frozenset(numbers[name] for name in listed["steady"])
-        blank = dom.parse_html("")
-        self.plain = {tag: self._interface_name(blank.create_element(tag)) for tag in listed["plain"]}
+        self.plain = {key: (key.rpartition("/")[2], _SVG if "/" in key else _HTML) for key in listed["plain"]}
+        """The name and the namespace of each."""
+        make = dom.parse_html("").create_element_ns
         self.json = msgspec.json.encode(
             {
                 **rows,
@@ -155,8 +156,9 @@ class Table:
                 "operationCount": len(self.operations),
                 "build": numbers["tree.build"],
                 "flush": numbers["tree.flush"],
-                "plain": self.plain,
-                "steady": sorted(self.steady),
+                "unneeded": numbers["readAhead.unneeded"],
+                "plain": {key: self._interface_name(make(*reversed(each))) for key, each in self.plain.items()},
+                **{name: [numbers[each] for each in listed[name]] for name in ("stable", "derived")},
             }
         ).decode()
 
@@ -201,21 +203,21 @@ class Table:
                 if type == "int"
                 else _REFLECTED[type or "string"](attribute)
             )
-            kind, type = "set", type.replace("url", "") or "string"
+            kind, type = "url" if type == "url" else "set", type or "string"
         if "(" in member:
-            self._add(group, owner, name, parameters, own or _method(_snake(name)), is_live=kind == "live")
+            self._add(group, owner, name, parameters, own or _method(_snake(name)), kind)
             return kind, name, number, parameters, type
         reflected = own or getattr(self._classes.get(owner), _snake(name), None)
         if kind == "set" and reflected.__class__ in (ReflectedText, ReflectedFlag):
             return "mirror", name, cast(ReflectedText, reflected).attribute, None, type
         own = own or _property(_snake(name))
-        self._add(group, owner, name, [], _getter(own), is_live=kind == "live")
+        self._add(group, owner, name, [], _getter(own), "live" if kind == "live" else "get")
         if kind in ("set", "rewrite"):
-            self._add(group, owner, name, [type], own.__set__, is_live=False)
+            self._add(group, owner, name, [type], own.__set__, "later")
         return kind, name, number, None, type
 
     def _add(
-        self, group: str, owner: str, name: str, parameters: list[str], run: Callable[..., object], *, is_live: bool
+        self, group: str, owner: str, name: str, parameters: list[str], run: Callable[..., object], kind: str
     ) -> None:
         self.operations.append(
             Operation(
@@ -224,7 +226,7 @@ class Table:
                 self._classes.get(owner, dom.Element),
                 tuple(map(self._accepted, parameters)),
                 "".join(parameters).endswith("..."),
-                is_live,
+                kind,
                 (lambda element, *rest: run(VIEWS[owner](element), *rest)) if group == "view" else run,
             )
         )

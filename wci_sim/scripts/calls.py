@@ -20,7 +20,6 @@ from wci_sim.scripts.engine import Context, StoppedError
 from wci_sim.scripts.handles import Handles
 from wci_sim.scripts.live_lists import LiveLists
 from wci_sim.scripts.policy_check import CHECKED_OPERATIONS
-from wci_sim.scripts.read_ahead import ReadAhead
 
 if TYPE_CHECKING:
     from wci_sim.scripts.realm import Realm
@@ -29,18 +28,21 @@ NESTED_ENTRIES = 45
 # Markup is parsed in one go, which the clock cannot stop. This much takes about as long as a turn may.
 TAGS_AT_ONCE = 300_000
 _CALLS_BETWEEN_LOOKS = 16
+_READS = ("get", "look")
+_NO_WRITES = frozenset((*_READS, "live", "note", "pure", "read"))
 
 _decode = msgspec.json.Decoder(list[list[Any]]).decode
 
 
 class Calls(Forkable):
     live_lists: Cache[LiveLists]
-    _read_ahead: Cache[ReadAhead]
     _has_left: Cache[bool]
     _is_in_turn: Cache[bool]
     _operations: Shared[list[Operation]]
     _escaped: Cache[BaseException | None] = None
     _deadline: Cache[float | None] = None
+    _ending: Cache[list[Any] | None] = None
+    """Empty while JavaScript is running. Then it holds the call that awaits an answer, or None."""
 
     def __init__(self, realm: Realm, context: Context, handles: Handles) -> None:
         self._realm = realm
@@ -52,7 +54,6 @@ class Calls(Forkable):
         self._operations = table().operations
         self._encode = msgspec.json.Encoder(enc_hook=handles.encode).encode
         self.live_lists = LiveLists()
-        self._read_ahead = ReadAhead()
         self._is_in_turn = False
 
     def finish_twin(self) -> None:
@@ -97,9 +98,12 @@ class Calls(Forkable):
             self._realm.network.begin_turn()
         with context:
             try:
+                while self._ending == []:
+                    self._receive()
                 self._write_waiting()
-                content = [self._realm.now_ms(), name, *values]
-                self._converse(self._message(kind, content, occasion), occasion or name)
+                ahead = self._realm.read_ahead.answers(occasion, self._perform) if is_outermost else None
+                self._realm.read_ahead.occasion = occasion if is_outermost else ""
+                self._converse(self._message(kind, (self._realm.now_ms(), name, ahead, values)))
             except StoppedError as error:
                 self.stop(str(error))
             except BaseException:
@@ -122,40 +126,45 @@ class Calls(Forkable):
             self.context.drop()
             self._realm.stopped(reason)
 
-    def _message(self, kind: bytes, content: object, occasion: str) -> bytes:
-        """With an occasion, it brings the answers that are read ahead for that."""
-        reads_ahead = occasion and not self._realm.loader.horizon.hidden
-        answers = self._encode(self._read_ahead.answers(occasion, self.handles.objects) if reads_ahead else None)
-        encoded, custom = self._encode(content), self._realm.custom_elements
-        if custom.reactions:
-            reactions, custom.reactions = custom.reactions, []
-            self.handles.notify("reactions", msgspec.Raw(self._encode(reactions)))
-        if (is_eager := self._realm.must_not_defer_writes) != self._is_eager:
-            self._is_eager = is_eager
-            self.handles.notify("eager", is_eager)
-        return b"%b[%b,%b,%b]\n" % (kind, self._encode(self.handles.take_notices()), encoded, answers)
+    def _message(self, kind: bytes, content: object) -> bytes:
+        realm, handles = self._realm, self.handles
+        encoded = self._encode(content)
+        if realm.custom_elements.reactions:
+            reactions, realm.custom_elements.reactions = realm.custom_elements.reactions, []
+            handles.notify("reactions", msgspec.Raw(self._encode(reactions)))
+        if bool(realm.loader.unstarted) != self._is_eager:  # Then a change to the tree can run a script at once.
+            self._is_eager = not self._is_eager
+            handles.notify("eager", self._is_eager)
+        return b"%b[%b,%b,%d]\n" % (kind, self._encode(handles.take_notices()), encoded, self.live_lists.version)
 
-    def _converse(self, message: bytes, occasion: str) -> None:
+    def _converse(self, message: bytes) -> None:
+        read_ahead = self._realm.read_ahead
         while self.can_run:
-            reply = self.context.exchange(message)
-            if len(reply) > TAGS_AT_ONCE and reply.count(b"<") > TAGS_AT_ONCE:
-                raise StoppedError(f"they handed the page over {TAGS_AT_ONCE:,} tags at once")
-            try:
-                calls = _decode(reply[1:])
-            except (msgspec.DecodeError, RecursionError):
-                raise StoppedError("they broke the built-in functions that the page depends on") from None
-            awaited = calls.pop() if reply.startswith(b"C") and calls else None
-            if calls:
-                self._writes += calls
+            self.context.send(message)
+            ending: list[Any] = []
+            self._ending = ending
+            while not ending and self.can_run:
+                self._receive()
                 self._write_waiting()
-            if awaited is None:
+            if not ending or (awaited := ending[0]) is None:
                 return
             self._check_time()
             outcome = self._perform(awaited)
-            is_steady = type(outcome) is list and awaited[0] in table().steady
-            if is_steady and isinstance(self.handles.objects.get(awaited[1]), self._operations[awaited[0]].receiver):
-                self._read_ahead.note(occasion, *awaited)
-            message = self._message(b"A", outcome, occasion if is_steady or calls else "")
+            if read_ahead.occasion and type(outcome) is list and self._operations[awaited[0]].kind in _READS:
+                read_ahead.note(awaited, outcome[0])
+            message = self._message(b"A", outcome)
+
+    def _receive(self) -> None:
+        reply = self.context.receive()
+        if len(reply) > TAGS_AT_ONCE and reply.count(b"<") > TAGS_AT_ONCE:
+            raise StoppedError(f"they handed the page over {TAGS_AT_ONCE:,} tags at once")
+        try:
+            calls = _decode(reply[1:])
+        except (msgspec.DecodeError, RecursionError):
+            raise StoppedError("they broke the built-in functions that the page depends on") from None
+        if not reply.startswith(b"P") and self._ending is not None:
+            self._ending.append(calls.pop() if reply.startswith(b"C") and calls else None)
+        self._writes += calls
 
     def _write_waiting(self) -> None:
         """JavaScript takes these as done. So if one of them does run a script, the rest are done before that begins."""
@@ -190,12 +199,14 @@ class Calls(Forkable):
         realm, objects = self._realm, self.handles.objects
         target = getattr(realm, operation.service) if operation.service else operation.receiver_of(receiver, objects)
         arguments = operation.arguments_of(values, objects) if values or operation.parameters else values
+        if operation.kind not in _NO_WRITES:
+            realm.read_ahead.occasion = ""
         if operation.name in CHECKED_OPERATIONS and not realm.policy_check.permits(operation.name, target, arguments):
             return False
         run, loader = operation.run, realm.loader
         if loader.horizon.hidden:
             run = partial(loader.horizon.run, operation.name, run)
-        if operation.is_live and isinstance(target, Node):
+        if operation.kind == "live" and isinstance(target, Node):
             return self.live_lists.if_changed(operation.name, target, arguments, partial(run, target, *arguments))
         result = run(target, *arguments)
         if loader.unstarted:

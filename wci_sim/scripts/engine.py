@@ -31,8 +31,9 @@ TURN_SECONDS = 3.0
 HEAP_BYTES = 256 * 1024 * 1024
 MESSAGE_BYTES = 8 * 1024 * 1024
 TRAFFIC_BYTES = 256 * 1024 * 1024
-LIVE_CONTEXTS = 32
 IDLE_PROCESSES = 8
+PROCESS_LOAD = 96
+"""What the contexts of one process may weigh together: one each, and one more for each 300 KB that it has been sent."""
 
 OUT_OF_TIME = f"they ran for over {TURN_SECONDS:g} seconds without a break"
 OUT_OF_MEMORY = f"they used over {HEAP_BYTES >> 20} MB of memory"
@@ -85,8 +86,8 @@ class _Process:
 
     def __init__(self) -> None:
         self.is_busy = True
-        self.contexts: dict[bytes, None] = {}
-        """The name of each context that it holds, the longest unused first."""
+        self.contexts: dict[bytes, int] = {}
+        """The weight of each context that it holds, the longest unused first."""
         self.dropped: list[bytes] = []
         self._selected: bytes | None = None
         self._texts: set[bytes] = set()
@@ -121,18 +122,22 @@ class _Process:
             advice = " It reserves over 32 GB of address space, so lift `ulimit -v`." * ("memory" in last_words)
             raise UsageError(f"the JavaScript engine could not start: {last_words}{advice}")
 
-    def select(self, name: bytes, journal: list[bytes]) -> None:
-        """Have the next messages go to this context, which is made from its journal unless the process holds it."""
-        if name is self._selected and not self.dropped:
-            return
-        contexts, unsent = self.contexts, self._unsent
-        is_held = name in contexts
-        if not is_held and len(contexts) - len(self.dropped) >= LIVE_CONTEXTS:
-            self.dropped.append(next(iter(contexts)))
+    def has_room(self, weight: int) -> bool:
         while self.dropped:
-            contexts.pop(old := self.dropped.pop(), None)
-            unsent.append(b"D%b\n" % old)
-        contexts[name] = contexts.pop(name, None)
+            if self.contexts.pop(old := self.dropped.pop(), 0):
+                self._unsent.append(b"D%b\n" % old)
+        return sum(self.contexts.values()) + weight <= PROCESS_LOAD
+
+    def select(self, name: bytes, journal: list[bytes], weight: int, *, is_returning: bool) -> None:
+        """Have the next messages go to this context, which is made from its journal unless the process holds it."""
+        contexts, unsent = self.contexts, self._unsent
+        is_held = bool(contexts.pop(name, 0))
+        while (self.dropped or not is_held) and not self.has_room(0 if is_held else weight) and contexts:
+            # Pages that come back after they were dropped take turns, so the one that has just run is needed last.
+            self.dropped.append(next(reversed(contexts) if is_returning else iter(contexts)))
+        contexts[name] = weight
+        if name is self._selected and is_held:
+            return
         unsent.append(b"S%b\n" % name)
         self._selected = name
         if not is_held and journal:
@@ -160,13 +165,8 @@ class _Process:
             while data:
                 data = data[self._input.write(data) :]
 
-    def exchange(self, message: bytes) -> bytes:
-        try:
-            self.write(message)
-            reply = self._output.readline(MESSAGE_BYTES)
-        except BaseException:
-            self.end()
-            raise
+    def read(self) -> bytes:
+        reply = self._output.readline(MESSAGE_BYTES)
         if reply.endswith(b"\n"):
             return reply
         if len(reply) == MESSAGE_BYTES:
@@ -205,10 +205,13 @@ class _Pool:
         self._lock = threading.Lock()
         self._thread = threading.local()
 
-    def take(self, preferred: "_Process | None") -> _Process:
+    def take(self, preferred: "_Process | None", room: int) -> _Process:
+        """One with this much room, as long as more may be started."""
         with self._lock:
             for process in (preferred, getattr(self._thread, "process", None), *self.processes):
-                if process in self.processes and not process.is_busy:
+                if process not in self.processes or process.is_busy:
+                    continue
+                if not room or process.has_room(room) or len(self.processes) >= IDLE_PROCESSES:
                     process.is_busy = True
                     return process
         return self.start()
@@ -267,12 +270,16 @@ class Context(Forkable):
     _offered: Shared[deque[_Place] | None] = None
     """The place that it shares with its forks. The first to run takes it, and the others play their journals."""
     _texts: Cache[tuple[bytes, ...]] = ()
+    _message: Cache[bytes] = b""
+    _replies: Cache[int] = 0
+    """How many replies have come to that message."""
 
     def __init__(self) -> None:
         self.depth = 0
         """How many entries are under way."""
         self.may_have_jobs = False
         """A process has one queue of promise jobs, so a context keeps its process until they have run."""
+        self.has_forks = False
         self._journal = []
         self._traffic = 0
         self._has_prepared_another = False
@@ -284,7 +291,10 @@ class Context(Forkable):
             self._offered = None
         place = self._place
         if place is None or not place.has_process or place.process not in _pool.processes:
-            self._move_to(_pool.take(None if place is None else place.process))
+            # A new page pushes out others, which are mostly forgotten. If one of those comes back, more room is needed.
+            is_returning = place is not None and place.name not in place.process.contexts
+            process = _pool.take(None if place is None else place.process, self._weight if is_returning else 0)
+            self._move_to(process, is_returning=is_returning)
         self.depth += 1
 
     def __exit__(self, *exception: object) -> None:
@@ -301,8 +311,7 @@ class Context(Forkable):
         self._texts += (message,)
         return [name]
 
-    def exchange(self, message: bytes) -> bytes:
-        """Send a message and return the reply."""
+    def send(self, message: bytes) -> None:
         process = cast(_Place, self._place).process
         if self._texts:
             for text in self._texts:
@@ -310,14 +319,24 @@ class Context(Forkable):
                 self._traffic += len(text)
             self._journal += self._texts
             self._texts = ()
+        self._message, self._replies = message, 0
+        self._traffic += len(message)
+        process.write(message)
+
+    def receive(self) -> bytes:
+        """The next reply to the last message."""
         try:
-            reply = process.exchange(message)
+            reply = cast(_Place, self._place).process.read()
         except _DiedError:
             # Other pages may have filled the heap, or someone else has killed it. Alone, the page has one more try.
             self._move_to(process := _pool.start())
-            reply = process.exchange(message)
-        self._journal.append(message)
-        self._traffic += len(message) + len(reply)
+            process.write(self._message)
+            for _ in range(self._replies + 1):
+                reply = process.read()
+        self._replies += 1
+        if not reply.startswith(b"P"):
+            self._journal.append(self._message)
+        self._traffic += len(reply)
         if self._traffic > TRAFFIC_BYTES:
             raise StoppedError(f"they have exchanged over {TRAFFIC_BYTES >> 20} MB with the page")
         return reply
@@ -336,12 +355,17 @@ class Context(Forkable):
     def make_twin(self, fork: Fork) -> Self:
         if self.depth:
             raise UsageError("a session cannot be forked while one of its page's scripts is running")
+        self.has_forks = True
         if self._place is not None and not self._place.has_process:
             self._offered, self._place = deque([self._place]), None
         return super().make_twin(fork)
 
-    def _move_to(self, process: _Process) -> None:
+    @property
+    def _weight(self) -> int:
+        return min(1 + self._traffic // 300_000, PROCESS_LOAD // 8 or 1)
+
+    def _move_to(self, process: _Process, *, is_returning: bool = False) -> None:
         if self._place is None or self._place.process is not process:
             self._place = _Place(process)
         self._place.has_process = True
-        process.select(self._place.name, self._journal)
+        process.select(self._place.name, self._journal, self._weight, is_returning=is_returning)

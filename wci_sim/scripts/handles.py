@@ -22,8 +22,10 @@ class Handles(Forkable):
 
     def __init__(self, document: Document) -> None:
         self.objects: dict[int, Any] = {0: document.default_view, 1: document}
-        self.is_foreseen = False
+        self.knows_move = False
         """Whether JavaScript already knows of the change to the tree that is under way."""
+        self.known_attribute: tuple[Element, str] | None = None
+        """Likewise, the attribute that is being set."""
         self._numbers: dict[object, int] = {document.default_view: 0, document: 1}
         self._last_number = 1
         self._kinds = {}
@@ -42,6 +44,10 @@ class Handles(Forkable):
             return None
         return {"$": self._introduce(value) if number is None else number}
 
+    def numbers_of(self, values: Sequence[object]) -> list[int]:
+        numbers = self._numbers
+        return [numbers[each] if each in numbers else self._introduce(each) for each in values]
+
     def add(self, number: int, node: Node) -> None:
         """Take a node that JavaScript has already made a wrapper for."""
         self.objects[number], self._numbers[node] = node, number
@@ -50,7 +56,7 @@ class Handles(Forkable):
         self._notices.append(notice)
 
     def attribute_changed(self, element: Element, name: str) -> None:
-        if element in self._numbers and not name.startswith("data-wci-"):
+        if element in self._numbers and (element, name) != self.known_attribute and not name.startswith("data-wci-"):
             self._rewritten[element] = None
 
     def note_host(self, element: Element) -> None:
@@ -62,10 +68,10 @@ class Handles(Forkable):
     def tell_children(self, parent: Node, children: Sequence[Node]) -> None:
         """Spare JavaScript from asking for them."""
         self._tell_moves()
-        self.notify("children", self._introduce(parent), [self._introduce(child) for child in children])
+        self.notify("children", self._introduce(parent), self.numbers_of(children))
 
     def children_changed(self, parent: ParentNode, added: Sequence[Node], removed: Sequence[Node]) -> None:
-        if self.is_foreseen:
+        if self.knows_move:
             return
         numbers = self._numbers
         self._moved.update({node: None for node in added or removed if node in numbers})

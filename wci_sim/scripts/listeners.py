@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
@@ -19,6 +20,10 @@ if TYPE_CHECKING:
     from wci_sim.scripts.realm import Realm
 
 _HANDLER_TYPES = frozenset(HANDLER_TYPES)
+
+_Leg = tuple[int, str, str | None, object, int, list[int], int, int, bool, object]
+"""A stretch of an event's way: its number and type; its class and fields, the first time; its target and path; the
+first and the last stop; whether it has been cancelled; and its related target."""
 
 
 class _ScriptListeners(msgspec.Struct, frozen=True):
@@ -44,6 +49,7 @@ _LISTENERS = {capture: _ScriptListeners(capture) for capture in (False, True)}
 
 class Listeners(Service):
     _numbers: Cache[dict[Event, int]]
+    _halted_at: Cache[Event | None] = None
 
     def __init__(self, realm: Realm) -> None:
         super().__init__(realm)
@@ -74,31 +80,32 @@ class Listeners(Service):
                 if element not in self.realm.calls.handles and self._attributes.pop((element, type), False):
                     element.remove_event_listener(type, _LISTENERS[False])
 
+    def dispatch_whole(self, events: Sequence[Event]) -> int:
+        """Where only scripts listen, events go all their way, one after another, in a single round trip."""
+        realm, heard, count = self.realm, list[Event](), 0
+        for event in () if realm.foreign.partners else events:
+            callbacks = event.callbacks_on_path()
+            if not all(type(each) is _ScriptListeners for each in callbacks) or event.cancel_bubble:
+                break
+            if realm.document.has_shadow_trees and _meets_shadow_tree(event):
+                break
+            if callbacks:
+                event.current_target = event.target
+                if heard and self._attributes and self._unseen_handlers(event):
+                    break
+                heard.append(event)
+            count += 1
+        if heard:
+            for event in heard:
+                event.event_phase = Event.AT_TARGET
+            self._enter(heard[0], [self._leg(event, None) for event in heard])
+        return events.index(self._halted_at) + 1 if heard and self._halted_at in heard else count
+
     def run(self, event: Event, *, capture: bool) -> None:
-        """Run a target's listeners. If only scripts listen, the rest of the path goes in the same round trip."""
-        realm, path, type = self.realm, event.composed_path(), event.type
+        """Run the listeners of the target that the event has come to."""
+        path = event.composed_path()
         place = path.index(event.current_target)
-        first = last = len(path) - 1 - place if capture else len(path) + place
-        is_alone = all(isinstance(each, _ScriptListeners) for target in path for each in target.callbacks(type))
-        is_alone &= not realm.foreign.partners
-        if is_alone and not (realm.document.has_shadow_trees and _meets_shadow_tree(event, path)):
-            last = 2 * len(path) - 1 if event.bubbles else len(path)
-        attributes = self._attributes and [
-            (each, self._code(each, type)) for each in path if (each, type) in self._attributes
-        ]
-        description = None if event in self._numbers else self._describe(event)
-        # The bridge is a script too, so in a browser the promise jobs of an action wait until it has been dispatched.
-        runs_jobs = realm.tasks.is_running or realm.loader.is_loading or realm.document.person is not None
-        realm.calls.enter(
-            "propagate",
-            *(self._numbers[event], description, event.target, path, first, last),
-            *(event.default_prevented, getattr(event, "related_target", None), attributes or ()),
-            runs_jobs=runs_jobs,
-            occasion=type,
-        )
-        if last != first:
-            event.stop_propagation()
-        realm.history.note_navigation()
+        self._enter(event, [self._leg(event, len(path) - 1 - place if capture else len(path) + place)])
 
     def event(self, number: int) -> Event:
         for event, each in self._numbers.items():
@@ -136,7 +143,7 @@ class Listeners(Service):
             del self._numbers[event]
 
     def outcome(self, number: int, is_cancelled: bool, is_stopped: bool, is_stopped_at_once: bool) -> None:
-        event = self.event(number)
+        event = self._halted_at = self.event(number)
         if is_cancelled:
             event.prevent_default()
         if is_stopped_at_once:
@@ -150,14 +157,32 @@ class Listeners(Service):
         may_run = not code or self.realm.loader.may_run_attribute(code, "script-src-attr", line)
         return code if may_run else None, line or 1, element, is_first
 
-    def _describe(self, event: Event) -> object:
-        # A script's own event, which is below zero, stays until what it activates has fired its events too.
-        self._numbers = {each: number for each, number in self._numbers.items() if each.event_phase or number < 0}
-        self._numbers[event] = max([0, *self._numbers.values()]) + 1
-        events = table().events
-        names = events.script_names
-        fields = {names[name]: value for name, value in vars(event).items() if name in names}
-        return events.name_of(type(event)), event.type, fields
+    def _unseen_handlers(self, event: Event) -> list[EventTarget]:
+        return [each for each in event.composed_path() if (each, event.type) in self._attributes]
+
+    def _enter(self, first: Event, legs: list[_Leg]) -> None:
+        realm = self.realm
+        unseen = self._unseen_handlers(first) if self._attributes else ()
+        handlers = [(each, self._code(each, first.type)) for each in unseen] or None
+        # The bridge is a script too, so in a browser the promise jobs of an action wait until it has been dispatched.
+        runs_jobs = realm.document.person is not None or realm.tasks.is_running or realm.loader.is_loading
+        self._halted_at = None
+        realm.calls.enter("propagate", handlers, *legs, runs_jobs=runs_jobs, occasion=first.type)
+        realm.history.note_navigation()
+
+    def _leg(self, event: Event, stop: int | None) -> _Leg:
+        class_name = fields = None
+        if event not in self._numbers:
+            # A script's own event, which is below zero, stays until what it activates has fired its events too.
+            self._numbers = {each: number for each, number in self._numbers.items() if each.event_phase or number < 0}
+            self._numbers[event] = max([0, *self._numbers.values()]) + 1
+            events = table().events
+            class_name, names = events.name_of(type(event)), events.script_names
+            fields = {names[name]: value for name, value in vars(event).items() if name in names}
+        *path, target = self.realm.calls.handles.numbers_of([*event.composed_path(), event.target])
+        first, last = (0, 2 * len(path) - 1 if event.bubbles else len(path)) if stop is None else (stop, stop)
+        number, related = self._numbers[event], getattr(event, "related_target", None)
+        return number, event.type, class_name, fields, target, path, first, last, event.default_prevented, related
 
     def _make(self, kind: str, type: str, given: dict[str, Any]) -> Event:
         events, objects = table().events, self.realm.calls.handles.objects
@@ -173,7 +198,8 @@ class Listeners(Service):
         return event
 
 
-def _meets_shadow_tree(event: Event, path: list[EventTarget]) -> bool:
+def _meets_shadow_tree(event: Event) -> bool:
     """Then the target, the related target and the path can differ from one stop to the next."""
-    ends = (*path, getattr(event, "related_target", None))
+    target = event.target
+    ends = target, getattr(event, "related_target", None), *(target.ancestors() if isinstance(target, Node) else ())
     return any(isinstance(each, Node) and (each.get_root_node().host or getattr(each, "shadow", None)) for each in ends)

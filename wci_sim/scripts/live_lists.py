@@ -15,6 +15,11 @@ class LiveLists:
         self._last: dict[object, tuple[object, object]] = {}
         self._arrangement = self._naming = 0
 
+    @property
+    def version(self) -> int:
+        """Grows when elements come or go, or are given other names."""
+        return self._arrangement + self._naming
+
     def clear(self) -> None:
         self._last.clear()
 

@@ -70,7 +70,7 @@ class Loader(Service):
 
     def evaluate(self, source: str, url: str, line: int | None = None) -> None:
         calls = self.realm.calls
-        calls.enter("runScript", calls.context.source(source), url, line or 1, runs_jobs=True)
+        calls.enter("runScript", calls.context.source(source), url, line or 1, runs_jobs=True, occasion=f"{url}:{line}")
 
     def content_policy(self) -> ContentPolicy:
         return ContentPolicy.of(self.realm.document, self.horizon.hides)

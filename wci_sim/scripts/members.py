@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from wci_sim.dom import Element, FormElement, InputElement, Node, OptionElement, ParentNode, boxes, comparing, tables
-from wci_sim.dom.attributes import Dataset, TokenList
+from wci_sim.dom.attributes import Dataset
 from wci_sim.dom.forms.custom import CustomControl
 from wci_sim.dom.node import CharacterData
 from wci_sim.dom.search import Search
@@ -23,7 +23,6 @@ def as_custom_control(element: Element) -> CustomControl:
 
 
 VIEWS: dict[str, Callable[[Element], object]] = {
-    "DOMTokenList": lambda element: element.class_list,
     "CSSStyleDeclaration": InlineStyle,
     "DOMStringMap": Dataset,
     "ElementInternals": as_custom_control,
@@ -158,7 +157,5 @@ MEMBERS: dict[str, Any] = {
     "HTMLTableRowElement.rowIndex": property(tables.row_index),
     "HTMLTableRowElement.sectionRowIndex": property(tables.section_row_index),
     "HTMLTableCellElement.cellIndex": property(tables.cell_index),
-    "DOMTokenList.force": TokenList.toggle,
-    "DOMTokenList.toArray": list,
     "DOMStringMap.names": list,
 }

@@ -32,6 +32,7 @@ from wci_sim.scripts.modules import Modules
 from wci_sim.scripts.mutations import Mutations
 from wci_sim.scripts.network import Network
 from wci_sim.scripts.policy_check import PolicyCheck
+from wci_sim.scripts.read_ahead import ReadAhead
 from wci_sim.scripts.reporter import Reporter
 from wci_sim.scripts.resources import RESOURCE_TAGS, Resources
 from wci_sim.scripts.sheets import Sheets
@@ -66,6 +67,7 @@ class Realm(Observer, Forkable):
         self.modules = Modules(self)
         self.mutations = Mutations(self)
         self.network = Network(self)
+        self.read_ahead = ReadAhead(self)
         self.reporter = Reporter(self)
         self.policy_check = PolicyCheck(self)
         self.resources = Resources(self)
@@ -76,11 +78,7 @@ class Realm(Observer, Forkable):
         self.windows = Windows(self)
         document.observe(self)
         document.queue_event, document.announce_move = self._queue_event, self.history.announce_move
-
-    @property
-    def must_not_defer_writes(self) -> bool:
-        """Whether a change to the tree can run a script at once."""
-        return bool(self.loader.unstarted)
+        document.dispatch_whole = self.listeners.dispatch_whole
 
     def now_ms(self) -> float:
         return round(self.document.clock.now() * 1000, 2)

@@ -12,9 +12,10 @@ from wci_sim.clock import RealClock
 from wci_sim.dom import Document
 from wci_sim.dom.event_types import PageTransitionEvent
 from wci_sim.dom.frames import BLANK
-from wci_sim.forks import Forkable
+from wci_sim.forks import Forkable, Shallow
 from wci_sim.net import Client
 from wci_sim.scripts.engine import find_program
+from wci_sim.scripts.read_ahead import Call
 from wci_sim.scripts.realm import Realm
 from wci_sim.scripts.scripts import Scripts
 
@@ -23,12 +24,15 @@ WAIT_SECONDS = 10.0
 
 
 class Runner(Forkable):
+    usual_reads: Shallow[dict[str, tuple[Call, ...]]]
+
     def __init__(self, client: Client, bridge: WciBridge) -> None:
         find_program()
         self.client = client
         self.bridge = bridge
         self.scripts = Scripts()
         self.pages_loaded = 0
+        self.usual_reads = {}
         self.realms: list[Realm] = []
         """Those of the pages that are in the tab's frames."""
         self.has_crossed = False

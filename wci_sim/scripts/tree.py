@@ -1,14 +1,11 @@
-"""The other half of `js/tree.js`: the changes that JavaScript has foreseen, and the freeing of dead nodes."""
+"""The other half of `js/tree.js`: the changes that JavaScript has made on its side, and the freeing of dead nodes."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-import msgspec
-
-from wci_sim.dom import Element, Node, ParentNode
-from wci_sim.dom.attributes import data_attribute
+from wci_sim.dom import Document, Element, Node, ParentNode
 from wci_sim.scripts.bindings import WrongTypeError, table
 from wci_sim.scripts.handles import shaped
 from wci_sim.scripts.service import Service
@@ -17,35 +14,37 @@ if TYPE_CHECKING:
     from wci_sim.scripts.realm import Realm
 
 NODES_AT_ONCE = 32
-LOOSE_HANDLES = 400
-"""A sweep takes tens of milliseconds, so it waits for this many handles outside the page, or as many as are in it."""
+LOOSE_HANDLES, LOOSE_HANDLES_WITH_FORKS = 5000, 400
+"""A sweep is a full collection in the engine, so it waits for this many outside the page. A fork copies each."""
 
-_read_drafts = msgspec.json.Decoder(list[tuple[int, str, dict[str, str] | str, str, list[int]]]).decode
+_Rows = list[tuple[int, str, dict[str, str] | None, str, int]]
 
 
 class Tree(Service):
     def __init__(self, realm: Realm) -> None:
         super().__init__(realm)
-        self._next_look: int | None = None
+        self._handles_in_use: int | None = None
+        self._built: list[Node] = []
         self._dead_groups: list[int] = []
 
     def sweep(self) -> None:
         """Now and then, free the handles that are outside the page and that no script can reach."""
         calls = self.realm.calls
         handles = calls.handles
-        if self._next_look is None:  # What a page makes as it loads and keeps outside, such as templates, is in use.
-            self._next_look = len(handles.objects) + LOOSE_HANDLES
-        if len(handles.objects) < self._next_look:
+        if self._handles_in_use is None:  # What a page makes as it loads, such as templates, is in use.
+            self._handles_in_use = len(handles.objects)
+        enough = max(LOOSE_HANDLES_WITH_FORKS if calls.context.has_forks else LOOSE_HANDLES, self._handles_in_use // 2)
+        if len(handles.objects) < self._handles_in_use + enough:
             return
         groups = handles.loose_groups()
-        if sum(map(len, groups)) >= max(LOOSE_HANDLES, len(handles.objects) // 2):
+        if sum(map(len, groups)) >= enough // 2:
             calls.enter("sweep", groups, runs_jobs=True)
             dead = [number for index in self._dead_groups for number in groups[index]]
             self._dead_groups = []
             calls.enter("forget", dead, runs_jobs=True)
             handles.forget(dead)
             calls.live_lists.clear()
-        self._next_look = len(handles.objects) + max(LOOSE_HANDLES, len(handles.objects) // 2)
+        self._handles_in_use = len(handles.objects)
 
     # What scripts call
 
@@ -67,56 +66,55 @@ class Tree(Service):
             if node not in hidden:
                 found.append(node)
             node = node.next_sibling if is_forward else node.previous_sibling
-        if not hidden:
+        if not (hidden or isinstance(parent, Document) or isinstance(parent.parent_node, Document)):
             self._tell_descendants(found, NODES_AT_ONCE - len(found))
         return found if node is not None else [*found, None]
 
-    def build(self, text: str) -> None:
-        """Make the nodes of `js/drafts.js`."""
-        document, handles, plain = self.realm.document, self.realm.calls.handles, table().plain
-        loose: dict[int, Node] = {}
-        try:
-            for number, name, content, own_text, numbers in _read_drafts(text):
-                children = [*map(loose.pop, numbers)]
-                if own_text:
-                    children.append(document.create_text_node(own_text))
-                if name in plain and isinstance(content, dict):
-                    made: Node = document.assemble_element(name, content, children)
-                elif name == "#document-fragment":
-                    made = document.create_document_fragment()
-                    self._foreseen(made.append, *children)
-                else:
-                    made = (document.create_text_node if name == "#text" else document.create_comment)(str(content))
-                handles.add(number, made)
-                if name != "#document-fragment":
-                    loose[number] = made
-        except (msgspec.DecodeError, KeyError):
-            raise WrongTypeError("Illegal invocation") from None
+    def build(self, rows: object, is_whole: bool) -> None:
+        """Make a tree of local nodes, or the next part of one. Each row takes its children from the last built."""
+        document, handles, plain, built = self.realm.document, self.realm.calls.handles, table().plain, self._built
+        for number, name, attributes, text, count in shaped(rows, _Rows):
+            if not 0 <= count <= len(built):
+                raise WrongTypeError("Illegal invocation")
+            children = built[len(built) - count :]
+            del built[len(built) - count :]
+            if text and name not in ("#text", "#comment"):
+                children.append(document.create_text_node(text))
+            if name in plain and attributes is not None:
+                made: Node = document.assemble_element(*plain[name], attributes, children)
+            elif name == "#document-fragment":
+                made = document.create_document_fragment()
+                self._repeat(made.append, *children)
+            else:
+                made = (document.create_text_node if name == "#text" else document.create_comment)(text)
+            handles.add(number, made)
+            built.append(made)
+        if is_whole:
+            built.clear()
 
     def create_element(self, number: int, namespace: str | None, name: str) -> None:
         document = self.realm.document
         made = document.create_element(name) if namespace is None else document.create_element_ns(namespace, name)
         self.realm.calls.handles.add(number, made)
 
-    def data_attribute(self, key: str) -> str:
-        return data_attribute(key)
-
     def set_attribute(self, element: Element, name: str, value: str | None) -> None:
-        if value is None:
-            element.remove_attribute(name)
-        else:
-            element.set_attribute(name, value)
+        handles = self.realm.calls.handles
+        handles.known_attribute = element, name
+        try:
+            element.remove_attribute(name) if value is None else element.set_attribute(name, value)
+        finally:
+            handles.known_attribute = None
 
     def insert(self, parent: ParentNode, node: Node, child: Node | None) -> None:
-        self._foreseen(parent.insert_before, node, child or self.realm.loader.horizon.end_of(parent))
+        self._repeat(parent.insert_before, node, child or self.realm.loader.horizon.end_of(parent))
 
     def remove(self, node: Node) -> None:
-        self._foreseen(node.remove)
+        self._repeat(node.remove)
 
     def set_text(self, parent: ParentNode, text: str) -> None:
         horizon = self.realm.loader.horizon
         if horizon.end_of(parent) is None:
-            self._foreseen(setattr, parent, "text_content", text)
+            self._repeat(setattr, parent, "text_content", text)
         else:
             horizon.run("Node.textContent", lambda each, text: setattr(each, "text_content", text), parent, text)
 
@@ -131,10 +129,10 @@ class Tree(Service):
                 self.realm.calls.handles.tell_children(parent, children)
                 parents += children
 
-    def _foreseen(self, change: Callable[..., object], *arguments: object) -> None:
+    def _repeat(self, change: Callable[..., object], *arguments: object) -> None:
         handles = self.realm.calls.handles
-        handles.is_foreseen = True
+        handles.knows_move = True
         try:
             change(*arguments)
         finally:
-            handles.is_foreseen = False
+            handles.knows_move = False

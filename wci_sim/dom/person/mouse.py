@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from itertools import islice
 from typing import Any, cast
 
 from wci_sim.dom import activation, popovers
@@ -10,6 +12,7 @@ from wci_sim.dom.document import Document
 from wci_sim.dom.editing import place_caret
 from wci_sim.dom.element import Element
 from wci_sim.dom.event_types import MouseEvent, PointerEvent
+from wci_sim.dom.events import dispatch_run
 from wci_sim.dom.focus import focus_target
 from wci_sim.dom.forms.control import Control, SubmittableControl
 from wci_sim.dom.frames import FrameElement
@@ -23,6 +26,10 @@ _MOVES = frozenset(
 )
 _DOWNS = ("pointerdown", "mousedown")
 PRESSES = frozenset((*_DOWNS, "pointerup", "mouseup", "click"))
+_LONGEST_RUN = 12
+
+_Step = tuple[Node, str, dict[str, Any]]
+"""The target, the type and the further fields of an event."""
 
 
 def aim(element: Element) -> Element:
@@ -37,10 +44,8 @@ def aim(element: Element) -> Element:
 
 def hover(person: Person, target: Element) -> None:
     """Move the pointer onto an element, as `aim` gives it."""
-    _enter(target)
+    _enter(target, (target, "pointermove", {}), (target, "mousemove", {}))
     if person.document.hears_any(_MOVES):
-        _fire(target, "pointermove")
-        _fire(target, "mousemove")
         person.pause()
 
 
@@ -74,21 +79,23 @@ def _press_and_release(person: Person, element: Element, pressed: Element) -> bo
     document.pressed_element = pressed
     try:
         # Cancelling `pointerdown` silences the mouse events, but not the click.
-        has_mouse_events = _fire(pressed, "pointerdown", buttons=1, pressure=0.5)
-        goes_on = has_mouse_events and _fire(pressed, "mousedown", buttons=1, detail=1)
+        presses = (
+            (pressed, "pointerdown", {"buttons": 1, "pressure": 0.5}),
+            (pressed, "mousedown", {"buttons": 1, "detail": 1}),
+        )
+        cancelled = _fire(presses, stops_if_cancelled=True)
         has_acted = is_heard or document.version != version
-        if goes_on:
+        if cancelled is None:
             _take_focus(person, pressed)
         released = _under_pointer(around)
     finally:
         document.pressed_element = None
     popovers.dismiss_outside(released)
     version = document.version
-    _fire(released, "pointerup")
-    if has_mouse_events:
-        _fire(released, "mouseup", detail=1)
+    releases: list[_Step] = [(released, "pointerup", {}), (released, "mouseup", {"detail": 1})]
+    _fire(releases[:1] if cancelled == "pointerdown" else releases)
     has_acted |= document.version != version
-    if goes_on:
+    if cancelled is None:
         choosing.pick_by_mouse(released)
     is_clicked = pressed.is_connected and not is_in_disabled_control(released)
     if is_clicked:
@@ -130,37 +137,36 @@ def _under_pointer(around: list[Element]) -> Element:
     return element
 
 
-def _enter(new: Element) -> None:
+def _enter(new: Element, *after: _Step) -> None:
     document = new.owner_document
     if (frame := document.frame_element) is not None:
         _enter(frame)
-    _cross(document, new)
+    _fire([*_cross(document, new), *after])
 
 
-def _cross(document: Document, new: Element | None) -> None:
-    """Move the pointer within one document, or with None, out of it."""
+def _cross(document: Document, new: Element | None) -> list[_Step]:
+    """Move the pointer within one document, or with None, out of it. Gives the events that tell of that."""
     old = document.hovered_element
     if old is new:
-        return
+        return []
     if isinstance(old, FrameElement) and old.content_document is not None:
-        _cross(old.content_document, None)
+        _fire(_cross(old.content_document, None))
     document.hovered_element = new
     if not document.hears_any(_MOVES):
-        return
+        return []
     old = old if old is not None and old.is_connected else None
     was_in: list[Node] = [] if old is None else [*old.flat_lineage(), document]
     is_in: list[Node] = [] if new is None else [*new.flat_lineage(), document]
     while was_in and is_in and was_in[-1] is is_in[-1]:
         del was_in[-1], is_in[-1]
-    for device in ("pointer", "mouse"):
-        if old is not None:
-            _fire(old, f"{device}out", related_target=new)
-        for node in was_in:
-            _fire(node, f"{device}leave", related_target=new)
-        if new is not None:
-            _fire(new, f"{device}over", related_target=old)
-        for node in reversed(is_in):
-            _fire(node, f"{device}enter", related_target=old)
+    moves = [(old, "out", new), *((node, "leave", new) for node in was_in)]
+    moves += [(new, "over", old), *((node, "enter", old) for node in reversed(is_in))]
+    return [
+        (node, device + move, {"related_target": other})
+        for device in ("pointer", "mouse")
+        for node, move, other in moves
+        if node is not None
+    ]
 
 
 def _take_focus(person: Person, pressed: Element) -> None:
@@ -173,17 +179,34 @@ def nearest_focus_target(element: Element) -> Element | None:
     return focus_target(element) or next(filter(None, map(focus_target, element.flat_ancestors())), None)
 
 
-def _fire(target: Node, type: str, **fields: Any) -> bool:
-    document = target.owner_document
-    if not document.hears(type) or (
-        type in ("mousedown", "mouseup") and is_in_disabled_control(cast("Element", target))
-    ):
-        return True
+def _fire(steps: Sequence[_Step], *, stops_if_cancelled: bool = False) -> str | None:
+    """Fire events in turn, several at once where scripts allow. Gives the type of the one at which it stopped."""
+    done = 0
+    while done < len(steps):
+        heard = (at for at in range(done, len(steps)) if _is_heard(*steps[at][:2]))
+        places = list(islice(heard, _LONGEST_RUN if steps[0][0].owner_document.dispatch_whole else 1))
+        if not places:
+            break
+        run = [(steps[at][0], _event(*steps[at])) for at in places]
+        last = dispatch_run(run) - 1
+        if stops_if_cancelled and run[last][1].default_prevented:
+            return run[last][1].type
+        done = places[last] + 1
+    return None
+
+
+def _is_heard(target: Node, type: str) -> bool:
+    if not target.owner_document.hears(type):
+        return False
+    return type not in ("mousedown", "mouseup") or not is_in_disabled_control(cast("Element", target))
+
+
+def _event(target: Node, type: str, fields: dict[str, Any]) -> MouseEvent:
     is_press = type in PRESSES
     if type.startswith("mouse"):
-        return target.fire(type, MouseEvent, **_fields(target, type), which=int(is_press), **fields)
-    fields |= {"pointer_id": 1, "pointer_type": "mouse", "is_primary": True, "button": 0 if is_press else -1}
-    return target.fire(type, PointerEvent, **_fields(target, type), which=int(is_press), **fields)
+        return MouseEvent(type, **_fields(target, type), which=int(is_press), **fields).trusted()
+    pointer: dict[str, Any] = {"pointer_id": 1, "pointer_type": "mouse", "is_primary": True, "button": is_press - 1}
+    return PointerEvent(type, **_fields(target, type), which=int(is_press), **fields, **pointer).trusted()
 
 
 def _fields(target: Node, type: str) -> dict[str, Any]:

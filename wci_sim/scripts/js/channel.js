@@ -1,12 +1,11 @@
-// The conversation with Python. A round trip is slow, so writes wait to travel with the next call that needs an answer.
+// The conversation with Python. A call that needs no answer waits in a batch, and a full batch is sent ahead, so that
+// Python carries it out while the script goes on.
 
-import { takeDrafts } from "./drafts.js";
-import { callHost, load, table } from "./engine.js";
+import { callHost, load, sendAhead, table } from "./engine.js";
 
 const { parse, stringify } = JSON;
 const { isArray } = Array;
-const BATCH_CALLS = 2000;
-const BATCH_CHARACTERS = 1 << 20;
+const BATCH_CHARACTERS = 2000;
 
 /** The object that stands for each of Python's, by its handle. */
 export const wrappers = new Map();
@@ -21,56 +20,39 @@ export const state = {
   timeOrigin: undefined,
   /** Grows whenever the page may have changed. */
   epoch: 0,
+  /** The epoch of Python's last message, and the version that it gave of the page's elements and their names. */
+  heardAt: 0,
+  structure: 0,
+  /** How many calls have been made that were more than questions. */
+  effects: 0,
+  /** The cache of answers.js. @type {any} */
+  answers: null,
   /** Whether a write can run a script at once, so that none may wait. */
   isEager: false,
-  /** Whether a waiting write moves nodes in a way that only Python can tell. */
-  isTreeInDoubt: false,
-  /** The handles of the elements whose attributes a waiting write may change. Undefined stands for all. */
-  rewritten: new Set(),
-  /** The values of `steady` members, or null when they may have changed. @type {any} */
-  steady: null,
-  /** The one element whose steady values may have changed since. */
-  unsteady: null,
-  waitingCharacters: 0,
+  /** Whether a write since that message moves nodes in a way that only Python can tell. */
+  isTreeDirty: false,
+  /** Likewise, the handles of the elements whose attributes may have changed. Undefined stands for all. */
+  dirtyAttributes: new Set(),
   /** The hooks of custom-elements.js, once the page has defined one. @type {any} */
   custom: null,
 };
-let waiting = [];
+let batch = "";
 
 notices.eager = (isEager) => (state.isEager = isEager);
 
 /** Thrown through the script's stack when the host program's own code has raised; Python raises it again. */
 export class HostError extends Error {}
 
-/** The call that will make the drafts. It keeps its place ahead of the notes that name them. */
-let building = null;
-
-export function expectDraft() {
-  if (state.waitingCharacters > BATCH_CHARACTERS) settle();
-  if (building === null) note((building = [table.build, null]));
-  state.waitingCharacters += 100;
+function add(call) {
+  let text = stringify(call);
+  if (text.includes("\\ud")) text = stringify(call, (_, each) => each?.toWellFormed?.() ?? each);
+  batch += batch ? `,${text}` : text;
 }
 
-function endDrafts() {
-  if (building === null) return;
-  // Later changes to attributes must not show in this call, so it is text from here on.
-  building[2] = asJson(takeDrafts());
-  building = null;
-}
-
-function asJson(value) {
-  const text = stringify(value);
-  return text.includes("\\ud") ? stringify(value, (_, each) => each?.toWellFormed?.() ?? each) : text;
-}
-
-export function takeWaiting() {
-  endDrafts();
-  const calls = waiting;
-  waiting = [];
-  state.waitingCharacters = 0;
-  state.isTreeInDoubt = false;
-  if (state.rewritten.size) state.rewritten = new Set();
-  return calls.length ? asJson(calls) : "[]";
+export function takeBatch() {
+  const calls = `[${batch}]`;
+  batch = "";
+  return calls;
 }
 
 /** Take in a message's notices, and give the rest of it. */
@@ -81,22 +63,23 @@ export function receive(text) {
     const notice = told[index];
     notices[notice[0]](notice[1], notice[2], notice[3], notice[4]);
   }
-  if (message[2] !== null) {
-    state.steady = message[2];
-    state.unsteady = null;
-  }
+  state.heardAt = state.epoch;
+  state.structure = message[2];
+  state.isTreeDirty = false;
+  if (state.dirtyAttributes.size) state.dirtyAttributes = new Set();
   return message[1];
 }
 
-export function doubtSteady(handle) {
-  if (state.unsteady !== null && state.unsteady !== handle) state.steady = null;
-  state.unsteady = handle;
+/** Anything may have changed. */
+export function invalidate() {
+  state.epoch++;
+  state.answers = null;
 }
 
 /** Make a call that changes nothing. A call is an operation's number, the receiver's handle, and the arguments. */
 export function ask(call) {
-  waiting[waiting.length] = call;
-  const answer = receive(callHost(takeWaiting()));
+  add(call);
+  const answer = receive(callHost(takeBatch()));
   if (isArray(answer)) return revive(answer[0]);
   const kind = { "": HostError, RangeError, TypeError }[answer.name];
   throw kind ? new kind(answer.message) : new (load("./exceptions.js").DOMException)(answer.message, answer.name);
@@ -106,36 +89,41 @@ export function change(call) {
   try {
     return ask(call);
   } finally {
-    state.epoch++;
-    state.steady = null;
+    state.effects++;
+    invalidate();
     state.custom?.react();
   }
 }
 
-/** Send what is waiting, and hear what came of it. */
-export const settle = () => ask([table.flush, null]);
+/** Send the batch, and hear what came of it. */
+export const flush = () => ask([table.flush, null]);
 
 /** Make a call whose result nobody needs. */
 export function tell(call) {
   if (state.isEager || state.custom?.owns(call[1])) return void change(call);
-  state.rewritten.add(call[1]);
-  if (state.isTreeInDoubt || call[1] === undefined) state.steady = null;
-  else doubtSteady(call[1]);
-  foresee(call);
+  state.dirtyAttributes.add(call[1]);
+  invalidate();
+  note(call);
 }
 
 /** Tell of a change that this side has already made to all that it knows. */
-export function foresee(call) {
+export function repeat(call) {
   state.epoch++;
-  endDrafts();
   if (state.isEager) change(call);
   else note(call);
 }
 
 /** Tell of something that changes nothing in the page. */
 export function note(call) {
-  waiting[waiting.length] = call;
-  if (building !== call && (waiting.length >= BATCH_CALLS || state.waitingCharacters > BATCH_CHARACTERS)) settle();
+  state.effects++;
+  add(call);
+  if (batch.length < BATCH_CHARACTERS) return;
+  try {
+    sendAhead(`[${batch}]`);
+    batch = "";
+  } catch {
+    // The stack is full, so the batch waits.
+  }
 }
 
 /** `value` with wrappers for its handles. */

@@ -18,9 +18,12 @@ export class RadioNodeList extends NodeList {
 }
 
 function namedControl(form, name) {
-  const known = cached(form, "names", () => ({}));
-  const names = known.epoch !== state.epoch && host.forms.controlNames(form);
-  Object.assign(known, { epoch: state.epoch }, names && { names: new Set(names) });
+  const known = cached(form, "names", Object);
+  if (known.structure !== state.structure || state.epoch !== state.heardAt) {
+    const names = host.forms.controlNames(form);
+    if (names) known.names = new Set(names);
+    known.structure = state.structure;
+  }
   if (!known.names.has(name)) return null;
   const controls = host.forms.controlsNamed(form, name);
   return controls.length > 1 ? fixedCollection(RadioNodeList, controls) : controls[0];

@@ -1,14 +1,9 @@
 // Arguments on their way to Python, by the types of interfaces.idl.
 
-import { state } from "./channel.js";
-
+/** Reading it makes Python build a local node. */
 export const HANDLE = Symbol("handle");
 
-export function toText(value) {
-  const text = `${value}`;
-  state.waitingCharacters += text.length;
-  return text;
-}
+export const toText = (value) => `${value}`;
 
 const toHandle = (value) => value?.[HANDLE] ?? false;
 

@@ -1,26 +1,31 @@
 // What a document has beyond interfaces.idl, and the nodes that it makes without waiting for Python.
 
 import { state } from "./channel.js";
-import { HANDLE, toText } from "./conversions.js";
+import { HANDLE } from "./conversions.js";
 import { load, table } from "./engine.js";
 import { eventClass } from "./events.js";
 import { addConstants, cached, extend, window } from "./globals.js";
 import { KIND, host } from "./interfaces.js";
+import { XHTML } from "./known-attributes.js";
 import { addHandlers } from "./listeners.js";
-import { wrapAhead, wrapDraft } from "./tree.js";
+import { TEXT, childElements, localNode, plainKind, wrapAhead } from "./tree.js";
 
-const XHTML = "http://www.w3.org/1999/xhtml";
-const TEXT = ["Text", 3, "#text"];
-const COMMENT = ["Comment", 8, "#comment"];
-const FRAGMENT = ["DocumentFragment", 11, "#document-fragment"];
+const SVG = "http://www.w3.org/2000/svg";
+const COMMENT = plainKind("#comment", "Comment", 8, "#comment");
+const FRAGMENT = plainKind("#document-fragment", "DocumentFragment", 11, "#document-fragment");
 
 /** What Python made of each name the first time. */
 const elementKinds = new Map();
-const plainKinds = Object.create(null);
 
 function newElement(namespace, name, askPython) {
-  const key = namespace === null ? name : `${namespace} ${name}`;
-  if (elementKinds.has(key)) {
+  const key = namespace === null ? name : `${namespace === SVG ? "svg" : `{${namespace}}`}/${name}`;
+  if (Object.hasOwn(table.plain, key) && !name.includes("/")) {
+    const tag = namespace ? name : name.toUpperCase();
+    if (!elementKinds.has(key))
+      elementKinds.set(key, plainKind(key, table.plain[key], 1, tag, name, tag, namespace ?? XHTML));
+    return localNode(elementKinds.get(key));
+  }
+  if (elementKinds.has(key) && !name.includes("/")) {
     const element = wrapAhead(elementKinds.get(key));
     host.tree.createElement(element[HANDLE], namespace, name);
     return element;
@@ -34,16 +39,11 @@ function newElement(namespace, name, askPython) {
 let createInPython;
 
 /** An HTML element that no custom element's class has taken. */
-export function plainElement(name) {
-  if (!Object.hasOwn(table.plain, name))
-    return newElement(null, name, () => createInPython.call(window.document, name));
-  return wrapDraft(
-    (plainKinds[name] ??= [table.plain[name], 1, name.toUpperCase(), name, name.toUpperCase(), XHTML]),
-    name,
-  );
-}
+export const plainElement = (name) => newElement(null, name, () => createInPython.call(window.document, name));
 
-const newNode = (kind, data) => wrapDraft(kind, kind[2], toText(data));
+/** The root's child of one of these names. */
+const topLevel = ({ documentElement: root }, ...names) =>
+  (root && childElements(root).find((each) => names.includes(each[KIND][3]))) ?? null;
 
 export const additions = {};
 
@@ -69,6 +69,15 @@ additions.Document = (prototype) => {
   addConstants(prototype, "visibilityState", "visible");
   addConstants(prototype, "contentType", "text/html");
   extend(prototype, {
+    get documentElement() {
+      return childElements(this)[0] ?? null;
+    },
+    get head() {
+      return topLevel(this, "head");
+    },
+    get body() {
+      return topLevel(this, "body", "frameset");
+    },
     get readyState() {
       return host.loader.readyState();
     },
@@ -127,12 +136,12 @@ additions.Document = (prototype) => {
       return state.custom?.create(`${name}`.toLowerCase(), options?.is) ?? plainElement(`${name}`);
     },
     createElementNS(namespace, name) {
-      if (namespace === XHTML && `${name}`.includes("-")) return this.createElement(name);
+      if (namespace === XHTML && /^[a-z][a-z\d-]*$/.test(name)) return this.createElement(name);
       return newElement(`${namespace ?? ""}`, `${name}`, () => createElementNS.call(this, namespace, name));
     },
-    createTextNode: (data) => newNode(TEXT, `${data}`),
-    createComment: (data) => newNode(COMMENT, `${data}`),
-    createDocumentFragment: () => newNode(FRAGMENT, ""),
+    createTextNode: (data) => localNode(TEXT, `${data}`),
+    createComment: (data) => localNode(COMMENT, `${data}`),
+    createDocumentFragment: () => localNode(FRAGMENT),
     createEvent(name) {
       const wanted = `${name}`.toLowerCase().replace(/^html|s$/g, "");
       const className = Object.keys(table.events).find((each) => each.toLowerCase() === wanted);

@@ -20,7 +20,7 @@ export const additions = {};
 function addTokenList(prototype, name, attribute) {
   define(prototype, name, {
     get() {
-      return cached(this, name, () => load("./class-list.js").otherTokenList(this, attribute));
+      return cached(this, name, () => load("./token-lists.js").tokenList(this, attribute));
     },
     set(text) {
       this.setAttribute(attribute, text);
@@ -58,16 +58,11 @@ additions.Element = (prototype) => {
   const { attachShadow, setAttribute } = prototype;
   addConstants(prototype, "prefix", null);
   addAria(prototype, (element, name) => element.getAttribute(name), writeAttribute);
+  addTokenList(prototype, "classList", "class");
   addTokenList(prototype, "part", "part");
   extend(prototype, {
     get shadowRoot() {
       return isHost(this) ? shadowRoot.call(this) : null;
-    },
-    get classList() {
-      return cached(this, "classList", () => load("./class-list.js").tokenList(this));
-    },
-    set classList(value) {
-      this.setAttribute("class", value);
     },
     get attributes() {
       return cached(this, "attributes", () => load("./attributes.js").attributesOf(this));

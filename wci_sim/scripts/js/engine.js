@@ -24,6 +24,7 @@ export const table = JSON.parse(engine.table);
 /** Gives a file's exports, running it first if this page has not. It is `import` for what few pages need. */
 export const load = fromEngine("load");
 export const callHost = fromEngine("callHost");
+export const sendAhead = fromEngine("sendAhead");
 /** The text that Python has sent ahead under this name. */
 export const longText = fromEngine("longText");
 export const isProxy = fromEngine("isProxy");

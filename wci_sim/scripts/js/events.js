@@ -15,8 +15,6 @@ const COERCIONS = { boolean: (value) => !!value, number: (value) => +value || 0,
 export const STATE = Symbol("state");
 
 class State {
-  /** What differs from the class's defaults, by name. */
-  fields = create(null);
   timeStamp = elapsed();
   target = null;
   currentTarget = null;
@@ -29,7 +27,9 @@ class State {
   isStoppedAtOnce = false;
   isPassive = false;
 
-  constructor(className, type) {
+  /** `fields` holds what differs from the class's defaults. */
+  constructor(className, type, fields = create(null)) {
+    this.fields = fields;
     this.className = className;
     this.type = type;
   }
@@ -189,11 +189,10 @@ export function newEvent(className, type, fields = {}) {
 
 // Crossing
 
-export function eventFromPython(description) {
-  const fields = description[2];
+export function eventFromPython(className, type, fields) {
   for (const name in fields) if (typeof fields[name] === "object") fields[name] = revive(fields[name]);
-  const event = create(eventClass(description[0]).prototype);
-  (event[STATE] = new State(description[0], description[1])).fields = fields;
+  const event = create(eventClass(className).prototype);
+  event[STATE] = new State(className, type, fields);
   return event;
 }
 

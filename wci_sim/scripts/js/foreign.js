@@ -4,6 +4,7 @@
 import { HANDLE } from "./conversions.js";
 import { window } from "./globals.js";
 import { KIND, host } from "./interfaces.js";
+import { RECORD } from "./records.js";
 import { numberOfWindow, windowNumbered } from "./windows.js";
 
 const { parse, stringify } = JSON;
@@ -88,14 +89,14 @@ function request([page, number], operation, ...values) {
   return results.map(decode);
 }
 
-/** The handle here of another page's node, for a method of the DOM that has been given its proxy. */
+/** The record here of another page's node, for a method of the DOM that has been given its proxy. */
 function borrow(address) {
   const node = address[3] === null ? null : host.foreign.borrow(address[0], address[3]);
   if (!node) return undefined;
   // From now on it stands for the node here, in place of the proxy.
   addresses.set(node, address);
   proxies.set(nameOf(address), node);
-  return node[HANDLE];
+  return node[RECORD];
 }
 
 const isPrivate = (key) => typeof key === "symbol" && !symbolName(key);
@@ -107,7 +108,11 @@ function proxyFor(address) {
   // It keeps what is stored under symbols that the other page cannot know.
   const shadow = { array: [], function: function () {}.bind(null), object: {} }[address[2]];
   const proxy = new Proxy(shadow, {
-    get: (_, key) => (key === HANDLE ? borrow(address) : isPrivate(key) ? shadow[key] : ask("get", key)),
+    get(_, key) {
+      if (key === HANDLE) return borrow(address)?.handle;
+      if (key === RECORD) return borrow(address);
+      return isPrivate(key) ? shadow[key] : ask("get", key);
+    },
     set: (_, key, value) => (isPrivate(key) ? Reflect.set(shadow, key, value) : ask("set", key, value)),
     has: (_, key) => (isPrivate(key) ? key in shadow : ask("has", key)),
     deleteProperty: (_, key) => ask("deleteProperty", key),

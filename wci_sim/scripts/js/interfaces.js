@@ -1,15 +1,16 @@
 // The classes and services of interfaces.idl, each built when a page first meets it.
 
-import { compute, look, read, readSteady } from "./answers.js";
-import { ask, change, foresee, note, state, tell } from "./channel.js";
+import { compute, look } from "./answers.js";
+import { ask, change, note, repeat, state, tell } from "./channel.js";
 import { COLLECTIONS, fixedCollection, liveCollection } from "./collections.js";
 import { HANDLE, converter } from "./conversions.js";
 import { load, table } from "./engine.js";
 import { asInterface, cached, define, illegalConstructor, window } from "./globals.js";
+import { RECORD, handleOf, onceBuilt } from "./records.js";
 
 const { create, defineProperty, setPrototypeOf } = Object;
 const PLAIN_TOKEN = /^[\w:-]+$/;
-const SENDERS = { pure: compute, look, read: ask, call: change, later: tell, foreseen: foresee, note };
+const SENDERS = { pure: compute, look, read: ask, call: change, later: tell, repeated: repeat, note };
 
 /** An object's interface, and then the values of its `fixed` members. */
 export const KIND = Symbol("kind");
@@ -21,14 +22,19 @@ let known;
 
 export function classOf(name) {
   if (classes[name]) return classes[name];
-  const [parent, mixins, file, members] = table.interfaces[name];
+  const [, parent, mixins, file] = table.interfaces[name];
   const base = parent && classOf(parent);
   const kind = asInterface((file && load(file).constructors?.[name]) || defaultConstructor(name), name);
   if (base) setPrototypeOf(setPrototypeOf(kind, base).prototype, base.prototype);
+  else defineProperty(kind.prototype, HANDLE, { get: ownHandle });
   classes[name] = kind;
-  for (const mixin of mixins) addMembers(kind.prototype, mixin, table.mixins[mixin][2], table.mixins[mixin][3]);
-  addMembers(kind.prototype, name, file, members);
+  for (const mixin of mixins) addMembers(kind.prototype, mixin, table.mixins[mixin]);
+  addMembers(kind.prototype, name, table.interfaces[name]);
   return kind;
+}
+
+function ownHandle() {
+  return this[RECORD] && handleOf(this[RECORD]);
 }
 
 function defaultConstructor(name) {
@@ -38,21 +44,21 @@ function defaultConstructor(name) {
   };
 }
 
-/** A side of an element, such as its class list, which shares the element's handle. */
+/** A side of an element, such as its style, which shares the element's record. */
 export function viewOf(element, name) {
   const view = create(classOf(name).prototype);
-  view[HANDLE] = element[HANDLE];
+  view[RECORD] = element[RECORD];
   return view;
 }
 
-function addMembers(target, owner, file, members) {
-  for (const member of JSON.parse(members)) define(target, member[1], describe(member));
+function addMembers(target, owner, [group, , , file, members]) {
+  for (const member of JSON.parse(members)) define(target, member[1], describe(group, member));
   if (file) load(file).additions?.[owner]?.(target);
   return target;
 }
 
-function describe([kind, name, operation, types, result]) {
-  if (types) return { value: method(kind, name, operation, types, result), writable: true };
+function describe(group, [kind, name, operation, types, result]) {
+  if (types) return { value: method(group, kind, name, operation, types, result), writable: true };
   if (kind === "fixed") {
     return {
       get() {
@@ -63,7 +69,7 @@ function describe([kind, name, operation, types, result]) {
   if (kind === "lasting") {
     return {
       get() {
-        return cached(this, name, () => read(operation, this[HANDLE]));
+        return cached(this, name, () => look([operation, this[HANDLE]]));
       },
     };
   }
@@ -75,19 +81,22 @@ function describe([kind, name, operation, types, result]) {
     };
   }
   if (kind === "mirror") return mirror(operation, result);
-  const valueOf = table.steady.includes(operation) ? readSteady : read;
+  const isStable = table.stable.includes(operation);
+  const attribute = table.derived.includes(operation) && name.toLowerCase();
   function get() {
-    const value = valueOf(operation, this[HANDLE]);
+    const read = () => look([operation, this[HANDLE]], isStable);
+    const value = attribute ? known.byAttribute(this, attribute, `${operation}`, read) : read();
     if (kind === "get" && result) return fixedCollection(collection(result), value);
     return result === "number" ? (value ?? NaN) : value;
   }
   if (kind === "get") return { get };
+  if (kind === "url") return { get, set: mirror(name.toLowerCase(), "string").set };
   const convert = converter(result);
   return {
     get,
     set(value) {
       const call = [operation + 1, this[HANDLE], convert(value)];
-      if (kind === "rewrite") state.isTreeInDoubt = true;
+      if (kind === "rewrite") state.isTreeDirty = true;
       if (kind !== "rewrite" || !state.custom) return tell(call);
       change(call);
       if (result === "markup" && !this.isConnected && this.localName !== "template") state.custom.upgradeIn(this);
@@ -114,25 +123,35 @@ function mirror(attribute, type) {
 
 const collection = (name) => COLLECTIONS[name] ?? load("./controls.js")[name];
 
-function method(kind, name, operation, types, result) {
+function method(group, kind, name, operation, types, result) {
   let converters;
   const repeats = types.at(-1)?.endsWith("...");
-  const hasTokens = types[0]?.startsWith("token");
-  const send = SENDERS[kind];
+  const hasToken = types[0] === "token";
+  const mayWait = kind === "later" && group === "view";
+  // Python gives null for nothing, which only our own services may mean as a value.
+  const isVoid = kind === "call" && group !== "service";
+  const send = kind === "look" && table.stable.includes(operation) ? (call) => look(call, true) : SENDERS[kind];
   return {
     [name](...values) {
       converters ??= types.map(converter);
-      const call = [operation, (this ?? window)[HANDLE]];
+      const call = [operation, null];
       const count = repeats ? values.length : converters.length;
       for (let index = 0; index < count; index++) call[index + 2] = converters[repeats ? 0 : index](values[index]);
+      const target = this ?? window;
+      if (mayWait && target[RECORD]?.handle === null) {
+        target[RECORD].hasDeferredAttributes = true;
+        return onceBuilt(target[RECORD], () => tell([operation, target[HANDLE], ...call.slice(2)]));
+      }
+      call[1] = target[HANDLE];
       if (kind === "live") return liveCollection(collection(result), call);
-      if (hasTokens && !call.slice(2, repeats ? undefined : 3).every((token) => PLAIN_TOKEN.test(token))) change(call);
-      else return result ? fixedCollection(collection(result), send(call)) : send(call);
+      if (hasToken && !PLAIN_TOKEN.test(call[2])) return void change(call);
+      const answer = send(call);
+      return result ? fixedCollection(collection(result), answer) : (answer ?? (isVoid ? undefined : answer));
     },
   }[name];
 }
 
 for (const name in table.services) {
-  const make = () => defineProperty(host, name, { value: addMembers({}, name, "", table.services[name][3]) })[name];
+  const make = () => defineProperty(host, name, { value: addMembers({}, name, table.services[name]) })[name];
   defineProperty(host, name, { get: make, configurable: true });
 }

@@ -1,58 +1,77 @@
-// What this side knows of attributes. They travel with an element, and again whenever they have changed.
+// What this side knows of attributes. They travel with an element, and again whenever Python has changed them.
 
-import { doubtSteady, notices, settle, state, wrappers } from "./channel.js";
-import { HANDLE, toText } from "./conversions.js";
-import { DRAFT } from "./drafts.js";
+import { memoized } from "./answers.js";
+import { flush, notices, state, wrappers } from "./channel.js";
 import { extend } from "./globals.js";
 import { host, viewOf } from "./interfaces.js";
+import { RECORD, handleOf, onceBuilt } from "./records.js";
 
 const { hasOwn } = Object;
 
-export const ATTRIBUTES = Symbol("attributes");
+export const XHTML = "http://www.w3.org/1999/xhtml";
 
-// Python alone knows the rest: it folds case, closes a `details` for another, annotates in silence and keeps handlers.
-const KNOWN_NAME = /^(?!open$|data-wci-|on)[a-z][a-z\d:_.-]*$/;
-/** These have no bearing on the `steady` members. */
+// Python alone knows the rest: it checks odd names, closes a `details` for another, writes states and keeps handlers.
+const KNOWN_NAME = /^(?!open$|data-wci-|on)[a-z][a-z\d:_.-]*$/i;
+/** These have no bearing on the `stable` members. */
 const HARMLESS_NAME = /^(?:aria-|data-|(?:class|id|name|role|style|title)$)/;
 
-notices.attributes = (handle, attributes) => (wrappers.get(handle)[ATTRIBUTES] = attributes);
+notices.attributes = (handle, attributes) => (wrappers.get(handle)[RECORD].attributes = attributes);
 
 let inPython;
 
-const isKnown = (element, name) => element[ATTRIBUTES] && KNOWN_NAME.test(name);
+/** The name as it is stored, or null if only Python can work on it. */
+function storedName(record, name) {
+  if (!record?.attributes || !KNOWN_NAME.test(name)) return null;
+  return record.kind[5] === XHTML ? name.toLowerCase() : name;
+}
 
-const isInDoubt = (element) => state.rewritten.has(element[HANDLE]) || state.rewritten.has(undefined);
+function isDirty({ handle, hasDeferredAttributes }) {
+  const dirty = state.dirtyAttributes;
+  return handle === null ? hasDeferredAttributes : dirty.size > 0 && (dirty.has(handle) || dirty.has(undefined));
+}
 
 export function getAttribute(element, name) {
-  if (!isKnown(element, name)) return inPython.get.call(element, name);
-  if (!element[DRAFT] && isInDoubt(element)) settle();
-  return hasOwn(element[ATTRIBUTES], name) ? element[ATTRIBUTES][name] : null;
+  const record = element[RECORD];
+  const stored = storedName(record, name);
+  if (stored === null) return inPython.get.call(element, name);
+  if (isDirty(record)) {
+    handleOf(record);
+    flush();
+  }
+  return hasOwn(record.attributes, stored) ? record.attributes[stored] : null;
 }
 
 /** Null removes it. */
 export function setAttribute(element, name, value) {
-  if (!isKnown(element, name) || state.isEager || state.custom?.observes(element, name)) {
+  const record = element[RECORD];
+  const stored = storedName(record, name);
+  if (stored === null || state.isEager || state.custom?.observes(element, stored)) {
     if (value === null) inPython.remove.call(element, name);
     else inPython.set.call(element, name, value);
-    return;
+  } else if (record.hasDeferredAttributes) {
+    onceBuilt(record, () => setAttribute(element, name, value));
+  } else if (value !== null || isDirty(record) || hasOwn(record.attributes, stored)) {
+    if (value === null) delete record.attributes[stored];
+    else record.attributes[stored] = value;
+    if (record.handle === null) return;
+    if (!HARMLESS_NAME.test(stored)) state.answers = null;
+    host.tree.setAttribute(element, stored, value);
   }
-  const attributes = element[ATTRIBUTES];
-  if (value === null && !isInDoubt(element) && !hasOwn(attributes, name)) return;
-  if (!element[DRAFT]) {
-    if (!HARMLESS_NAME.test(name)) doubtSteady(element[HANDLE]);
-    host.tree.setAttribute(element, name, value);
-  }
-  // A full batch may just have gone, and brought new ones.
-  if (value === null) delete element[ATTRIBUTES][name];
-  else element[ATTRIBUTES][name] = value;
 }
 
-const dataAttribute = (key) => host.tree.dataAttribute(key);
+/** What `ask` gives for an element or a view of it, which depends only on one attribute and on the key. */
+export function byAttribute(element, name, key, ask) {
+  const record = element[RECORD];
+  if (!record?.attributes || isDirty(record)) return ask();
+  return memoized(hasOwn(record.attributes, name) ? `${key}\0${record.attributes[name]}` : key, ask);
+}
+
+const dataAttribute = (key) => `data-${key.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`)}`;
 
 /** The `data-*` attributes by their keys in `dataset`. */
 export const dataStore = (element) => ({
   get: (key) => getAttribute(element, dataAttribute(key)),
-  set: (key, value) => setAttribute(element, dataAttribute(key), toText(value)),
+  set: (key, value) => setAttribute(element, dataAttribute(key), `${value}`),
   delete: (key) => setAttribute(element, dataAttribute(key), null),
   names: () => viewOf(element, "DOMStringMap").names(),
 });
@@ -70,10 +89,10 @@ additions.Attributes = (prototype) => {
       return getAttribute(this, `${name}`) !== null;
     },
     setAttribute(name, value) {
-      setAttribute(this, `${name}`, toText(value));
+      setAttribute(this, `${name}`, `${value}`);
     },
     toggleAttribute(name, force) {
-      if (!isKnown(this, (name = `${name}`))) return toggleAttribute.call(this, name, force);
+      if (storedName(this[RECORD], (name = `${name}`)) === null) return toggleAttribute.call(this, name, force);
       const isThere = getAttribute(this, name) !== null;
       const isWanted = force === undefined ? !isThere : !!force;
       if (isWanted !== isThere) setAttribute(this, name, isWanted ? "" : null);

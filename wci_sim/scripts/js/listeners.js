@@ -1,14 +1,14 @@
 // Listeners and `on…` handlers. They are kept on their targets. Python knows only which types each node listens for,
 // works out an event's path, and does what follows from the event.
 
-import { entries, wrappers } from "./channel.js";
+import { entries, state as channel, wrappers } from "./channel.js";
 import { HANDLE } from "./conversions.js";
-import { DRAFT } from "./drafts.js";
 import { load, table } from "./engine.js";
-import { guarded } from "./errors.js";
+import { guarded, reportError } from "./errors.js";
 import { STATE, eventClass, eventFromPython, fieldsForPython } from "./events.js";
 import { define, extend, window } from "./globals.js";
 import { host } from "./interfaces.js";
+import { RECORD, onceBuilt } from "./records.js";
 
 const LISTENERS = Symbol("listeners");
 
@@ -24,8 +24,9 @@ const captures = (options) => (Object(options) === options ? !!options.capture :
 function add(target, type, listener, isFirst = false) {
   const old = listenersOf(target, type);
   (target[LISTENERS] ??= new Map()).set(type, isFirst ? [listener, ...old] : [...old, listener]);
-  if (target[HANDLE] !== undefined && !hasAny(old, listener.capture))
-    host.listeners.add(target, type, listener.capture);
+  if (target[RECORD] && !hasAny(old, listener.capture)) {
+    onceBuilt(target[RECORD], () => host.listeners.add(target, type, listener.capture));
+  }
 }
 
 function remove(target, type, listener) {
@@ -33,8 +34,8 @@ function remove(target, type, listener) {
   listener.isRemoved = true;
   const kept = listenersOf(target, type).filter((each) => each !== listener);
   target[LISTENERS].set(type, kept);
-  if (target[HANDLE] !== undefined && !hasAny(kept, listener.capture)) {
-    host.listeners.remove(target, type, listener.capture);
+  if (target[RECORD] && !hasAny(kept, listener.capture)) {
+    onceBuilt(target[RECORD], () => host.listeners.remove(target, type, listener.capture));
   }
 }
 
@@ -56,16 +57,22 @@ function* propagate(event, path, first, last) {
   for (let stop = first; stop <= last && !state.isStopped; stop++) {
     const capture = stop < path.length;
     const target = path[capture ? path.length - 1 - stop : stop - path.length];
-    if (!target[LISTENERS]?.has(state.type)) continue;
+    const listeners = target[LISTENERS]?.get(state.type);
+    if (listeners === undefined) continue;
     state.currentTarget = target;
     state.eventPhase = target === state.target ? 2 : capture ? 1 : 3;
-    for (const listener of listenersOf(target, state.type)) {
-      if (listener.capture !== capture || listener.isRemoved || state.isStoppedAtOnce) continue;
+    for (let at = 0; at < listeners.length && !state.isStoppedAtOnce; at++) {
+      const listener = listeners[at];
+      if (listener.capture !== capture || listener.isRemoved) continue;
       if (listener.once) remove(target, state.type, listener);
       const outer = running.event;
       running.event = event;
       state.isPassive = listener.passive;
-      guarded(call, null, listener, target, event);
+      try {
+        call(listener, target, event);
+      } catch (error) {
+        reportError(error);
+      }
       running.event = outer;
       state.isPassive = false;
       yield;
@@ -93,20 +100,28 @@ function call(listener, target, event) {
 const dispatched = new Map();
 let depth = 0;
 
-entries.propagate = function* (number, description, target, path, first, last, isCancelled, relatedTarget, handlers) {
-  if (description) dispatched.set(number, eventFromPython(description));
-  const event = dispatched.get(number);
-  const state = event[STATE];
-  for (const [holder, attribute] of handlers) takeUpAttribute(holder, state.type, attribute);
-  state.number = number;
-  state.target = target;
-  state.defaultPrevented = isCancelled;
-  if (relatedTarget) state.fields.relatedTarget = relatedTarget;
-  yield* propagate(event, path, first, last);
-  if (state.isStopped || state.defaultPrevented !== isCancelled) {
-    host.listeners.outcome(number, state.defaultPrevented, state.isStopped, state.isStoppedAtOnce);
+/** Each row is a `_Leg` of `listeners.py`. They are taken in turn, until something comes of one. */
+entries.propagate = function* (handlers, ...rows) {
+  const { effects } = channel;
+  for (let index = 0; index < rows.length; index++) {
+    const { 0: number, 1: type, 2: className, 3: fields, 4: target, 5: path, 6: first, 7: last } = rows[index];
+    const { 8: isCancelled, 9: relatedTarget } = rows[index];
+    if (className) dispatched.set(number, eventFromPython(className, type, fields));
+    const event = dispatched.get(number);
+    const state = event[STATE];
+    if (!index && handlers) for (const [holder, attribute] of handlers) takeUpAttribute(holder, type, attribute);
+    state.number = number;
+    state.target = wrappers.get(target);
+    state.defaultPrevented = isCancelled;
+    if (relatedTarget) state.fields.relatedTarget = relatedTarget;
+    for (let at = 0; at < path.length; at++) path[at] = wrappers.get(path[at]);
+    yield* propagate(event, path, first, last);
+    const { defaultPrevented, isStopped, isStoppedAtOnce } = state;
+    state.isStopped = state.isStoppedAtOnce = false;
+    if (isStopped || defaultPrevented !== isCancelled || (effects !== channel.effects && index < rows.length - 1)) {
+      return host.listeners.outcome(number, defaultPrevented, isStopped, isStoppedAtOnce);
+    }
   }
-  state.isStopped = state.isStoppedAtOnce = false;
 };
 
 /** Dispatch an event, and give false if it was cancelled. */
@@ -189,7 +204,7 @@ function compiled(handler) {
 const holderOf = (target, type) =>
   target.localName === "body" && table.windowHandlerTypes.includes(type) ? window : target;
 
-const mayHaveAttribute = (target) => target[HANDLE] !== undefined && !target[DRAFT];
+const mayHaveAttribute = (target) => typeof target[RECORD]?.handle === "number";
 
 export function addHandlers(prototype, types) {
   for (const type of types) {

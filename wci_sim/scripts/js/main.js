@@ -1,6 +1,7 @@
 // Where a page begins: its global names, its window and its document, and the way in from Python.
 
-import { entries, receive, revive, state, takeWaiting, wrappers } from "./channel.js";
+import { takeReadAhead } from "./answers.js";
+import { entries, invalidate, receive, revive, state, takeBatch, wrappers } from "./channel.js";
 import "./clock.js";
 import "./determinism.js";
 import { load, table } from "./engine.js";
@@ -30,7 +31,7 @@ for (const name in table.globals) {
 setPrototypeOf(classOf("Window").prototype, setPrototypeOf(namedElements, classOf("EventTarget").prototype));
 wrap(0, ["Window"], setPrototypeOf(window, classOf("Window").prototype));
 extend(addHandlers(window, table.handlerTypes), windowMembers);
-defineProperty(window, "document", { value: wrap(1, ["HTMLDocument", 9, "#document"]), enumerable: true });
+defineProperty(window, "document", { value: wrap(1, ["HTMLDocument", 9, "#document"]).wrapper, enumerable: true });
 
 // Nearly every page needs these, and most contexts are made while no page is waiting.
 for (const name of ["Html", "Body", "Div", "Span", "Input", "Button", "Anchor"]) classOf(`HTML${name}Element`);
@@ -44,19 +45,24 @@ entries.forget = (handles) => handles.forEach((handle) => wrappers.delete(handle
 
 /** Gives a function that takes the entry up to its next pause, and tells whether there is more. */
 export function begin(message) {
-  state.epoch++;
-  state.steady = null;
+  invalidate();
   const content = revive(receive(message));
   state.timeOrigin ??= content[0];
   state.now = content[0];
-  const steps = apply(entries[content[1]], null, content.slice(2));
-  return () => steps !== undefined && !steps.next().done;
+  const reportUnneeded = content[2] && takeReadAhead(content[2]);
+  const steps = apply(entries[content[1]], null, content[3]);
+  let hasPaused = false;
+  return () => {
+    // Promise jobs may need the answers too, so there is a pause even in an entry that has none.
+    if (steps === undefined ? reportUnneeded && !hasPaused : !steps.next().done) return (hasPaused = true);
+    reportUnneeded?.();
+    return false;
+  };
 }
 
 export function end() {
-  state.epoch++;
-  state.steady = null;
-  return takeWaiting();
+  invalidate();
+  return takeBatch();
 }
 
 export const rejected = reportRejection;

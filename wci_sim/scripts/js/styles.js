@@ -3,6 +3,7 @@
 import { isIndex } from "./collections.js";
 import { extend } from "./globals.js";
 import { host, viewOf } from "./interfaces.js";
+import { byAttribute } from "./known-attributes.js";
 
 const cssName = (key) =>
   key === "cssFloat" ? "float" : key.replace(/^[Ww]ebkit|[A-Z]/g, (part) => `-${part.toLowerCase()}`);
@@ -10,8 +11,11 @@ const cssName = (key) =>
 export const additions = {};
 
 additions.CSSStyleDeclaration = (prototype) => {
-  const { setProperty } = prototype;
+  const { getPropertyValue, setProperty } = prototype;
   extend(prototype, {
+    getPropertyValue(name) {
+      return byAttribute(this, "style", `style ${name}`, () => getPropertyValue.call(this, name));
+    },
     get length() {
       return this.names().length;
     },

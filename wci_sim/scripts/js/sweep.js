@@ -1,6 +1,5 @@
 // Finding the wrappers that no script can reach any more, so that Python can let go of what they stand for.
 
-import { forgetAnswers } from "./answers.js";
 import { wrappers } from "./channel.js";
 import { NativeWeakRef } from "./determinism.js";
 import { collectGarbage } from "./engine.js";
@@ -17,7 +16,6 @@ function weaken(handles) {
 }
 
 export function* sweep(groups) {
-  forgetAnswers();
   const references = groups.map(weaken);
   yield; // A weak reference holds on until the promise jobs have run.
   collectGarbage();

@@ -1,263 +1,284 @@
 // What this side knows of the tree, which spares most round trips: the parent of every node that has a wrapper, and
 // the links between siblings that have been asked for. Python tells of each change that was not made from here.
 
-import { expectDraft, notices, settle, state, wrappers } from "./channel.js";
-import { HANDLE } from "./conversions.js";
-import { DRAFT, addDraft, appendDraft, setDraftText } from "./drafts.js";
+import { flush, notices, state, wrappers } from "./channel.js";
 import { load } from "./engine.js";
 import { KIND, classOf, host } from "./interfaces.js";
-import { ATTRIBUTES } from "./known-attributes.js";
+import { RECORD, Record, parentRecord, register } from "./records.js";
 
 const { create } = Object;
-const PARENT = Symbol("parent");
-const CHILDREN = Symbol("children");
-const IS_HOST = Symbol("is host");
 const SEARCHED_NODES = 64;
 
-/** The children of one node. In the links, null stands for either end, and a link is known both ways or not at all. */
-class Children {
-  members = new Set();
-  next = new Map();
-  previous = new Map();
-  /** All of them, and those that are elements, while that is known. */
+export const TEXT = plainKind("#text", "Text", 3, "#text");
+
+/** The kind of a node that may be local. */
+export function plainKind(plainName, ...kind) {
+  return Object.assign(kind, { plainName });
+}
+
+/** The children of one node. */
+class ChildList {
+  next = undefined;
+  previous = undefined;
+  /** How many there are, if the parent is local. */
+  size = 0;
+  /** The wrappers of all of them, and of those that are elements, while that is known. */
   nodes = null;
   elements = null;
 
-  link(first, second) {
-    if (first !== undefined && second !== undefined) {
-      this.next.set(first, second);
-      this.previous.set(second, first);
-    } else {
-      this.next.delete(first);
-      this.previous.delete(second);
-    }
-    this.nodes = this.elements = null;
-  }
-
-  forgetLinkAfter(child) {
-    this.link(undefined, this.next.get(child));
-    this.link(child, undefined);
-  }
-
-  forgetLinksOf(child) {
-    this.link(this.previous.get(child), undefined);
-    this.link(undefined, child);
-    this.forgetLinkAfter(child);
-  }
-
-  insert(node, child) {
-    const { nodes } = this;
-    this.link(this.previous.get(child), node);
-    this.link(node, child);
-    if (nodes && child === null) (this.nodes = nodes).push(node);
-  }
-
-  remove(node) {
-    const { nodes } = this;
-    const [before, after] = [this.previous.get(node), this.next.get(node)];
-    this.forgetLinksOf(node);
-    this.link(before, after);
-    if (nodes && after === null) (this.nodes = nodes).pop();
-    else if (nodes && before === null) (this.nodes = nodes).shift();
+  constructor(parent) {
+    this.parent = parent;
   }
 }
 
-// Most nodes are leaves, which need no links of their own.
-const NO_CHILDREN = Symbol("no children");
-const ONLY_TEXT = Symbol("only text");
+function link(first, second) {
+  if (first !== undefined) first.next = second;
+  if (second !== undefined) second.previous = first;
+}
 
-function childrenOf(node) {
-  const known = node[CHILDREN];
-  if (known instanceof Children) return known;
-  const children = (node[CHILDREN] = new Children());
-  if (known === NO_CHILDREN) children.link(null, null);
-  return children;
+/** Python has put something, or may have, after this child or at the start of this list. */
+function forgetLinkAfter(list, before) {
+  link(undefined, before.next);
+  before.next = undefined;
+  list.nodes = list.elements = null;
+}
+
+function childrenOf(record) {
+  if (record.children !== null) return record.children;
+  const { text } = record;
+  const list = (record.children = new ChildList(record));
+  record.text = null;
+  if (text === "" || (text && record.handle === null)) link(list, list);
+  if (text && record.handle === null) attach(localNode(TEXT, text)[RECORD], list, list);
+  return list;
+}
+
+function spliceIn(wrappers, record, after) {
+  if (after === undefined) wrappers.push(record.wrapper);
+  else wrappers.splice(wrappers.indexOf(after), 0, record.wrapper);
+}
+
+/** Put a node that has no parent before a child, or before the end of the list. */
+function attach(record, list, after) {
+  record.list = list;
+  list.size++;
+  link(after.previous, record);
+  link(record, after);
+  if (list.nodes) spliceIn(list.nodes, record, after.wrapper);
+  if (list.elements && record.kind[1] === 1) {
+    while (after !== list && after.kind[1] !== 1) after = after.next;
+    spliceIn(list.elements, record, after.wrapper);
+  }
+}
+
+function spliceOut(wrappers, { wrapper }) {
+  if (wrappers.at(-1) === wrapper) wrappers.pop();
+  else wrappers.splice(wrappers.indexOf(wrapper), 1);
+}
+
+function detach(record) {
+  const { list } = record;
+  if (list === null) return;
+  link(record.previous, record.next);
+  record.list = null;
+  record.previous = record.next = undefined;
+  list.size--;
+  if (list.nodes) spliceOut(list.nodes, record);
+  if (list.elements && record.kind[1] === 1) spliceOut(list.elements, record);
 }
 
 // Wrappers
 
 const kinds = [];
-let lastOwnHandle = 0;
+const recordFor = (handle) => wrappers.get(handle)[RECORD];
 
 /** @param {any} [object] */
 export function wrap(handle, kind, object = create(classOf(kind[0]).prototype)) {
-  object[HANDLE] = handle;
+  const record = (object[RECORD] = new Record(object, handle, kind));
   object[KIND] = kind;
-  object[PARENT] = object[CHILDREN] = object[ATTRIBUTES] = object[DRAFT] = null;
-  if (kind[0] === "HTMLFormElement") object = load("./controls.js").withNamedControls(object);
-  wrappers.set(handle, object);
-  return object;
+  if (kind[0] === "HTMLFormElement") record.wrapper = load("./controls.js").withNamedControls(object);
+  if (handle !== null) wrappers.set(handle, record.wrapper);
+  return record;
 }
 
-/** The wrapper of an empty node that Python has yet to be told to make. Its handle is below zero. */
+export function localNode(kind, text = "") {
+  const record = wrap(null, kind);
+  record.text = text;
+  if (kind[1] === 1) record.attributes = {};
+  return record.wrapper;
+}
+
+/** An empty element that Python must be told at once to make. */
 export function wrapAhead(kind) {
-  const node = wrap(--lastOwnHandle, kind);
-  if (kind[1] === 1) node[ATTRIBUTES] = {};
-  if (kind[1] === 1 || kind[1] === 11) node[CHILDREN] = NO_CHILDREN;
-  return node;
-}
-
-/** Likewise, for a node that Python need not be told of yet. */
-export function wrapDraft(kind, name, data) {
-  expectDraft();
-  const node = wrapAhead(kind);
-  addDraft(node, node[HANDLE], name, node[ATTRIBUTES] ?? data);
-  return node;
-}
-
-function setParent(node, parent) {
-  node[PARENT]?.[CHILDREN].members.delete(node);
-  node[PARENT] = parent;
-  if (parent) childrenOf(parent).members.add(node);
+  const element = localNode(kind);
+  register(element[RECORD]);
+  return element;
 }
 
 notices.kind = (kind) => kinds.push(kind);
 notices.new = (handle, kind, parent, attributes) => {
-  const node = wrap(handle, kinds[kind]);
-  node[ATTRIBUTES] = attributes;
-  setParent(node, wrappers.get(parent) ?? null);
+  const record = wrap(handle, kinds[kind]);
+  record.attributes = attributes;
+  if (parent !== null) record.list = childrenOf(recordFor(parent));
 };
 notices.children = (parent, handles) => {
-  const children = childrenOf(wrappers.get(parent));
-  let last = null;
-  for (const handle of handles) children.link(last, (last = wrappers.get(handle)));
-  children.link(last, null);
+  const list = childrenOf(recordFor(parent));
+  let last = list;
+  for (let index = 0; index < handles.length; index++) link(last, (last = recordFor(handles[index])));
+  link(last, list);
 };
-notices.host = (handle) => (wrappers.get(handle)[IS_HOST] = true);
-notices.inserted = (parent, previous) =>
-  childrenOf(wrappers.get(parent)).forgetLinkAfter(wrappers.get(previous) ?? null);
+notices.host = (handle) => (recordFor(handle).isHost = true);
+notices.inserted = (parent, previous) => {
+  const list = childrenOf(recordFor(parent));
+  const before = previous === null ? list : recordFor(previous);
+  // A node that has only just come here has no links to forget.
+  if (before === list || before.list === list) forgetLinkAfter(list, before);
+};
 notices.moved = (handle, parent) => {
-  const node = wrappers.get(handle);
-  node[PARENT]?.[CHILDREN].forgetLinksOf(node);
-  setParent(node, wrappers.get(parent) ?? null);
+  const record = recordFor(handle);
+  if (record.list !== null) {
+    link(record.previous, undefined);
+    forgetLinkAfter(record.list, record);
+    record.previous = undefined;
+  }
+  record.list = parent === null ? null : childrenOf(recordFor(parent));
+  if (record.list !== null) record.list.nodes = record.list.elements = null;
 };
 
 // Reading
 
-function settleDoubt() {
-  if (state.isTreeInDoubt) settle();
+/** The node's record, with links that can be trusted. */
+function current(node) {
+  const record = node[RECORD];
+  if (state.isTreeDirty && record.handle !== null) flush();
+  return record;
 }
 
-export const isHost = (element) => element[IS_HOST] === true;
+export const isHost = (element) => element[RECORD].isHost;
 
-export function parentOf(node) {
-  settleDoubt();
-  return node[PARENT] ?? null;
-}
+export const parentOf = (node) => parentRecord(current(node))?.wrapper ?? null;
 
 export function rootOf(node) {
-  settleDoubt();
-  while (node[PARENT]) node = node[PARENT];
-  return node;
+  let record = current(node);
+  for (let parent = record; parent !== null; parent = parentRecord(record)) record = parent;
+  return record.wrapper;
 }
 
 export function contains(node, other) {
-  settleDoubt();
-  while (other && other !== node) other = other[PARENT];
-  return other === node;
+  const wanted = node[RECORD];
+  let record = other?.[KIND] ? current(other) : null;
+  while (record !== null && record !== wanted) record = parentRecord(record);
+  return record !== null;
 }
 
 /** The child after or before `child`. From null, that is the first or last. */
 export function step(parent, child, isForward) {
-  if (parent === null || parent.nodeType === 3 || parent.nodeType === 8) return null;
-  if (parent[CHILDREN] === NO_CHILDREN && !state.isTreeInDoubt) return null;
-  const children = childrenOf(parent);
-  const links = isForward ? children.next : children.previous;
-  if (state.isTreeInDoubt && child !== null) settle();
-  if (state.isTreeInDoubt || !links.has(child)) {
-    let last = child;
+  if (parent === null) return null;
+  const record = parent[RECORD];
+  if (record.kind[1] === 3 || record.kind[1] === 8) return null;
+  const isDirty = state.isTreeDirty && record.handle !== null;
+  if (record.text === "" && !isDirty) return null;
+  const from = child === null ? childrenOf(record) : child[RECORD];
+  if (isDirty || (isForward ? from.next : from.previous) === undefined) {
+    let last = from;
     for (const sibling of host.tree.siblings(parent, child, isForward)) {
-      if (isForward) children.link(last, sibling);
-      else children.link(sibling, last);
-      last = sibling;
+      const each = sibling === null ? record.children : sibling[RECORD];
+      if (isForward) link(last, each);
+      else link(each, last);
+      last = each;
     }
   }
-  return links.get(child);
+  return (isForward ? from.next : from.previous).wrapper ?? null;
 }
 
 /** Not a copy, so it may change when the children do. */
 export function childList(parent) {
-  if (state.isTreeInDoubt) step(parent, null, true);
-  settleDoubt();
-  if (!childrenOf(parent).nodes) {
+  if (parent[KIND][1] === 3 || parent[KIND][1] === 8) return [];
+  if (state.isTreeDirty) step(parent, null, true);
+  const list = childrenOf(parent[RECORD]);
+  if (!list.nodes) {
     const nodes = [];
     for (let child = step(parent, null, true); child; child = step(parent, child, true)) nodes.push(child);
-    parent[CHILDREN].nodes = nodes;
+    list.nodes = nodes;
   }
-  return parent[CHILDREN].nodes;
+  return list.nodes;
 }
 
 export function childElements(parent) {
   const nodes = childList(parent);
-  return (parent[CHILDREN].elements ??= nodes.filter((each) => each.nodeType === 1));
+  return (parent[RECORD].children.elements ??= nodes.filter((each) => each[KIND][1] === 1));
 }
 
 /** The elements of a name below a small tree, or null unless all of that tree is known here. */
 export function knownElements(root, name) {
-  if (state.isTreeInDoubt) return null;
+  if (state.isTreeDirty) return null;
   const found = [];
   let room = SEARCHED_NODES;
-  function search(parent) {
-    const known = parent[CHILDREN];
-    if (known === NO_CHILDREN || known === ONLY_TEXT) return true;
-    for (let child = known?.next.get(null); child !== null; child = known.next.get(child)) {
+  function search({ children, text }) {
+    if (children === null) return text !== null;
+    for (let child = children.next; child !== children; child = child.next) {
       if (child === undefined || !room--) return false;
-      if (child[KIND][1] !== 1) continue;
-      if (name === "*" || child[KIND][3] === name) found.push(child);
+      if (child.kind[1] !== 1) continue;
+      if (name === "*" || child.kind[3] === name) found.push(child.wrapper);
       if (!search(child)) return false;
     }
     return true;
   }
-  return search(root) ? found : null;
+  return search(root[RECORD]) ? found : null;
 }
 
 // Writing. Each of these does its work and gives true, unless the outcome is for Python to decide.
 
-const holdsAnything = (node) => node.nodeType === 1 || node[KIND][0] === "DocumentFragment";
-const MOVABLE_TYPES = new Set([1, 3, 8, 11]);
-
-function unlink(node) {
-  node[PARENT]?.[CHILDREN].remove(node);
-  setParent(node, null);
-}
+const holdsAnything = ({ kind }) => kind[1] === 1 || kind[0] === "DocumentFragment";
+const isMovable = (record) => holdsAnything(record) || record.kind[1] === 3 || record.kind[1] === 8;
 
 /** A custom element hears at once that it has come into the page or left it. */
 const mayMoveCustomElement = (node) => state.custom !== null && node.isConnected;
 
 export function insert(parent, node, child) {
-  if (state.isEager || !holdsAnything(parent) || !node?.[KIND] || !MOVABLE_TYPES.has(node.nodeType)) return false;
-  if (contains(node, parent) || (child && (child === node || child[PARENT] !== parent))) return false;
-  if (node.nodeType === 11 && !holdsAnything(node)) return false;
-  if (holdsAnything(node) && (mayMoveCustomElement(parent) || mayMoveCustomElement(node))) return false;
-  // A node that moves loses the focus, and a new child of the root may be the body.
-  if (node[PARENT] || parent[PARENT]?.[KIND][1] === 9) state.steady = null;
-  for (const each of node.nodeType === 11 ? [...childList(node)] : [node]) {
-    unlink(each);
-    setParent(each, parent);
-    parent[CHILDREN].insert(each, child);
+  const [holder, record] = [parent[RECORD], node?.[RECORD]];
+  if (state.isEager || !holdsAnything(holder) || !node?.[KIND] || !isMovable(record)) return false;
+  if (state.isTreeDirty && (holder.handle !== null || record.handle !== null)) flush();
+  if (contains(node, parent) || (child && (child === node || !child[KIND] || parentOf(child) !== parent))) return false;
+  if (holdsAnything(record) && (mayMoveCustomElement(parent) || mayMoveCustomElement(node))) return false;
+  const moved = record.kind[1] === 11 ? [...childList(node)] : null;
+  if (holder.handle !== null || record.handle !== null) {
+    // A node that moves loses the focus, and a new child of the root may be the body.
+    if (record.list !== null || parentRecord(holder)?.kind[1] === 9) state.answers = null;
+    host.tree.insert(parent, node, child);
   }
-  if (child !== null || !appendDraft(parent, node)) host.tree.insert(parent, node, child);
+  const list = childrenOf(holder);
+  const after = child ? child[RECORD] : list;
+  for (let index = 0; index < (moved?.length ?? 1); index++) {
+    const each = moved ? moved[index][RECORD] : record;
+    detach(each);
+    attach(each, list, after);
+  }
   return true;
 }
 
 export function remove(parent, node) {
-  if (state.isEager || !parent || !node || parentOf(node) !== parent) return false;
-  if (node.nodeType === 1 && mayMoveCustomElement(node)) return false;
-  unlink(node);
-  state.steady = null;
-  host.tree.remove(node);
+  if (state.isEager || !parent || !node?.[KIND] || parentOf(node) !== parent) return false;
+  const record = node[RECORD];
+  if (record.kind[1] === 1 && mayMoveCustomElement(node)) return false;
+  if (record.handle !== null) {
+    state.answers = null;
+    host.tree.remove(node);
+  }
+  detach(record);
   return true;
 }
 
 export function setText(parent, text) {
-  if (state.isEager || !holdsAnything(parent) || mayMoveCustomElement(parent)) return false;
-  settleDoubt();
-  if (!text && parent[CHILDREN] === NO_CHILDREN) return true;
-  for (const child of parent[CHILDREN]?.members ?? []) child[PARENT] = null;
-  parent[CHILDREN] = text ? ONLY_TEXT : NO_CHILDREN;
-  if (!setDraftText(parent, text)) {
-    state.steady = null;
+  if (state.isEager || !holdsAnything(parent[RECORD]) || mayMoveCustomElement(parent)) return false;
+  const record = current(parent);
+  if (!text && record.text === "") return true;
+  if (record.handle !== null) {
+    state.answers = null;
     host.tree.setText(parent, text);
   }
+  if (record.children !== null) record.children.parent = null;
+  record.children = null;
+  record.text = text;
   return true;
 }

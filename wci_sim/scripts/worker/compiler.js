@@ -47,7 +47,7 @@ export class Compiler {
       const body = source
         .replace(
           /^import (?:(\{[^}]*\}) from )?(".*");/gm,
-          (_, wanted = "{}", file) => `const ${wanted} = engine.load(${file});`,
+          (_, wanted = "{}", file) => `const ${wanted.replaceAll(" as ", ": ")} = engine.load(${file});`,
         )
         .replace(/^export /gm, "");
       const names = Array.from(exports, (each) => each[1]);

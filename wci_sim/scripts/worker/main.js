@@ -11,7 +11,8 @@
 //     E json    run an entry point; F does the same and runs the promise jobs
 //     A json    the answer to a call
 //
-// The replies are `C json`, calls that await an answer, and `R json`, the last calls of an entry that has returned.
+// Each reply is a list of calls: `C` ends in one that awaits an answer, `R` holds the last of an entry that has returned,
+// and any number of `P` may come before either.
 
 import { Buffer } from "node:buffer";
 import { registerHooks } from "node:module";
@@ -20,6 +21,10 @@ import { types } from "node:util";
 import vm from "node:vm";
 
 const NEWLINE = 10;
+/** Runs the promise jobs, and reports the rejections that nothing has handled. */
+const { runNextTicks } = Deno[Deno.internal].core;
+/** The number of the turn, whether an entry is under way, and whether that waits for the host, for the watchdog. */
+const progress = new Int32Array(new SharedArrayBuffer(12));
 
 // The pipes
 
@@ -47,7 +52,9 @@ function receive() {
 function send(line) {
   if (isQuiet) return;
   let bytes = Buffer.from(`${line}\n`);
-  while (bytes.length) bytes = bytes.subarray(Deno.stdout.writeSync(bytes));
+  progress[2] = 1;
+  for (let count; (count = Deno.stdout.writeSync(bytes)) < bytes.length;) bytes = bytes.subarray(count);
+  progress[2] = 0;
 }
 
 const settings = JSON.parse(receive());
@@ -73,6 +80,7 @@ class Context {
     table: settings.table,
     load: (name) => this.#load(name),
     callHost,
+    sendAhead: (calls) => send(`P${calls}`),
     collectGarbage: () => void (isQuiet || globalThis.gc()),
     isProxy: (value) => types.isProxy(value),
     longText: (name) => longTexts.get(name),
@@ -118,8 +126,6 @@ class Context {
 
 const contexts = new Map();
 const rejections = [];
-/** The number of the turn, whether an entry is under way, and whether that waits for the host, for the watchdog. */
-const progress = new Int32Array(new SharedArrayBuffer(12));
 let current, spare;
 
 function select(name) {
@@ -144,25 +150,25 @@ function callHost(calls) {
     progress[2] = 0;
     if (line[0] === "A") return line.slice(1);
     if (line[0] === "L") keepText(line.slice(1));
-    else enter(line.slice(1));
+    else enter(line.slice(1), false);
   }
 }
 
-function enter(message) {
-  const step = current.main.begin(message);
-  while (step());
-  send(`R${current.main.end()}`);
-}
-
-async function enterAndRunJobs(message) {
+function enter(message, runsJobs) {
   const { main } = current;
   const step = main.begin(message);
-  for (let hasMore = true; hasMore || rejections.length;) {
-    if (rejections.length) for (const { promise, reason } of rejections.splice(0)) main.rejected(promise, reason);
-    else hasMore = step();
-    await new Promise(setImmediate);
+  for (let hasMore = true; hasMore;) {
+    hasMore = step();
+    if (runsJobs) runJobs(main);
   }
   send(`R${main.end()}`);
+}
+
+/** All contexts share one queue of promise jobs. */
+function runJobs(main) {
+  for (runNextTicks(); rejections.length; runNextTicks()) {
+    for (const { promise, reason } of rejections.splice(0)) main.rejected(promise, reason);
+  }
 }
 
 addEventListener("unhandledrejection", (event) => {
@@ -187,15 +193,13 @@ const watchdog = new Worker(asUrl(settings.watchdog), { type: "module" });
 watchdog.postMessage({ progress, ...settings.limits });
 send("");
 
-try {
+function serve() {
   for (;;) {
     const line = receive();
     const [kind, rest] = [line[0], line.slice(1)];
     if (kind === "E" || kind === "F") {
       progress[1] = 1;
-      // All contexts share one queue of promise jobs, so nothing else here may await.
-      if (kind === "E") enter(rest);
-      else await enterAndRunJobs(rest);
+      enter(rest, kind === "F");
       progress[1] = 0;
     } else if (kind === "S") select(rest);
     else if (kind === "T") progress[0]++;
@@ -203,12 +207,16 @@ try {
     else if (kind === "L") keepText(rest);
     else spare ??= new Context();
   }
-} catch (error) {
-  // Entries report what scripts throw, so this is a page that broke what they stand on, or a fault of ours.
-  console.error(
-    String(error?.stack ?? error)
-      .replace(/\s+/g, " ")
-      .slice(0, 500),
-  );
-  Deno.exit(1);
 }
+
+// This file is itself run by a promise job, and no others can run until that has ended.
+setImmediate(() => {
+  try {
+    serve();
+  } catch (error) {
+    // Entries report what scripts throw, so this is a page that broke what they stand on, or a fault of ours.
+    const words = String(error?.stack ?? error).replace(/\s+/g, " ");
+    console.error(words.slice(0, 500));
+    Deno.exit(1);
+  }
+});
