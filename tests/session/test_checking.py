@@ -4,12 +4,13 @@ import json
 import random
 import time
 import uuid
+from contextlib import suppress
 
 import pytest
 
 from tests.session.recordings import diff, recorded
 from wci_sim import Session, limits
-from wci_sim.errors import UsageError
+from wci_sim.errors import LimitError, UsageError
 from wci_sim.session import replay
 
 
@@ -105,7 +106,8 @@ def test_a_page_past_a_limit_on_styles_is_still_recorded_and_compared(monkeypatc
 
     with Session(site(18), **options) as session:
         session.open("/")
-        session.wait(1)
+        with suppress(LimitError):
+            session.wait(1)
         session.open("/next")
     assert [step["outcome"]["page"]["text"] for step in session.trace if "open" in step] == [["18"], ["Next"]]
     assert not diff(session.trace, site(18))

@@ -25,7 +25,7 @@ _SHOWN_LINES = 12
 _SHOWN_WIDTH = 200
 # Aligning more lines than this could take long, and would show no more.
 _ALIGNED_LINES = 1000
-_NOT_COMPARED = ("format", "now", "number", "page", "target")
+_NOT_COMPARED = ("format", "limits", "now", "number", "page", "target")
 # Decoding `&`, `#` or `%` would make a value that holds one look like the end of it.
 _ESCAPES = re.compile(r"(?:%(?!2[356])[\da-f]{2})+", re.IGNORECASE)
 _PLAIN_IDS = (HEX_ID, BASE64, LONG_WORD)
