@@ -10,6 +10,7 @@ from wci_sim.dom.css.matcher import Matcher
 from wci_sim.dom.css.screen import Screen
 from wci_sim.dom.selectors import selector
 from wci_sim.dom.walks import shadow_including
+from wci_sim.errors import LimitError
 from wci_sim.forks import forked
 
 
@@ -119,7 +120,19 @@ def test_new_rows_and_a_moving_pointer_match_no_other_element(monkeypatch):
     rows.insert_adjacent_html("afterbegin", row)
     document.hovered_element = rows.last_child
     document.styles.refresh()
-    assert matched == [rows.first_child, rows.first_child.first_child]
+    assert set(matched) <= {rows.first_child, rows.first_child.first_child}
+    assert document.styles.of(rows.first_child).display == "flex"
+
+
+def test_a_page_past_the_limit_is_refused_until_it_is_not():
+    document = page("<style>" + "".join(f"b:has(.z{n}) {{ display: none }}" for n in range(1001)) + "</style><p>")
+    assert not document.styles.declared()
+    document.body.inner_html = "<b></b><i hidden></i>"
+    for _ in range(2):
+        with pytest.raises(LimitError):
+            document.styles.declared()
+    document.query_selector("b").remove()
+    assert list(document.styles.declared()) == [document.query_selector("i")]
 
 
 def test_more_changes_than_are_logged(monkeypatch):

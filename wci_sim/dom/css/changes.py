@@ -32,14 +32,13 @@ Dirty: TypeAlias = dict[str, dict["Element", None]]
 class ChangeLog(Forkable):
     """Changes as the hooks report them. Reading them is put off, since a script makes many in a row."""
 
+    length = 0
+
     def __init__(self) -> None:
         self.added: dict[Element, None] = {}
         self.attributes: dict[tuple[Element, str], str | None] = {}
         """With the value that each had."""
         self.features: dict[tuple[Element, str], None] = {}
-
-    def __len__(self) -> int:
-        return len(self.added) + len(self.attributes) + len(self.features)
 
     def children_changed(self, parent: ParentNode) -> None:
         is_element = parent.node_type == parent.ELEMENT_NODE

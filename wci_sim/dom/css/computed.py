@@ -10,7 +10,7 @@ from wci_sim.dom.css.defaults import BY_TAG
 from wci_sim.dom.css.properties import PROPERTIES
 from wci_sim.dom.text import ascii_lower, split_tokens
 
-# These stand among the declared values, for what no property says.
+# The marks that a style key can have.
 IS_OPEN = "open"
 IS_PICKED = "picked"
 """A child for which a `select` or a closed `details` has a place."""
@@ -80,7 +80,7 @@ class Style:
         """Whether its children are laid out as blocks, whatever they ask for."""
         self.is_details = is_details
         self.children = _Children(self)
-        """The style of a child, by its `style_key`: its entry in `Styles.declared`, or else its tag."""
+        """The style of a child, by its style key: its entry in `Styles.declared`, or else its tag."""
 
     def __repr__(self) -> str:
         return f"<Style {self.display}{'' if self.is_visible else ', hidden'}>"
@@ -90,12 +90,6 @@ _shared = cache(Style)
 _INITIAL = tuple(each.initial for each in PROPERTIES.values())
 AROUND_ROOT = _shared(_INITIAL, True, True, False, True)
 DETACHED = _shared(_INITIAL, False)
-
-
-def style_key(tag: str, declared: Mapping[str, str]) -> str:
-    """All that decides an element's style besides its parent's. Where nothing is unusual, that is just its tag."""
-    usual = BY_TAG.get(tag, {})
-    return "\n".join([tag, *sorted(f"{name}:{value}" for name, value in declared.items() if usual.get(name) != value)])
 
 
 def _compute(parent: Style, tag: str, declared: dict[str, str]) -> Style:

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from functools import lru_cache, partial
+from collections.abc import Iterator
+from functools import partial
 from typing import TYPE_CHECKING, TypeAlias, cast
 
 from wci_sim import limits
 from wci_sim.dom.css import variables
 from wci_sim.dom.css.cascade import Candidate, Winner, cascade
-from wci_sim.dom.css.computed import IS_OPEN, IS_PICKED, IS_UNSLOTTED, style_key
+from wci_sim.dom.css.keys import constant_key, key_for, marks_of
 from wci_sim.dom.css.page_rules import PageRules
 from wci_sim.dom.css.properties import INHERITED_LOOKS, SHOWING
 from wci_sim.dom.selectors.matching import MatchRun, Test
@@ -25,7 +25,6 @@ if TYPE_CHECKING:
 Pending: TypeAlias = tuple[tuple["Element", str], ...]
 """The properties that wait for the value of another."""
 
-_HIDING = {"content-visibility": ("hidden",), "display": ("none",), "visibility": ("collapse", "hidden")}
 _HOST_TREE = -500
 """Rules for the host are weaker than those of any slot that it is shown in."""
 
@@ -45,11 +44,11 @@ class Matcher:
 
     def style_key(self, element: Element) -> str:
         document, tag = self.document, element.local_name
-        matched, inline, marks = self._matching(element, SHOWING, ()), element.attr("style") or "", _marks(element)
+        matched, inline, marks = self._matching(element, SHOWING, ()), element.attr("style") or "", marks_of(element)
         if not (matched or inline or marks):
             return tag
         facts = tag, matched, inline, marks, document.screen.has_scripts
-        return constant_key(*facts) or _key(*facts, partial(self.substitute, element))
+        return constant_key(*facts) or key_for(*facts, partial(self.substitute, element))
 
     def winners(self, element: Element, names: frozenset[str], pending: Pending = ()) -> dict[str, Winner]:
         """The declarations that decide these properties."""
@@ -102,7 +101,7 @@ class Matcher:
         has_shadows, run = self.document.has_shadow_trees, self._run
         root = element.get_root_node() if has_shadows else self.document
         rules = self._rules.of(root, names)
-        matched, to_test, reads = self._rules.shortlist(element, rules)
+        matched, to_test, reads, _ = self._rules.shortlist(element, rules)
         if is_indirect := bool(pending) and pending[-1][1].startswith(("--", "container-")):
             self.reads.update(reads, () if rules.needs <= self.reads else rules.needs, ("[part", "[style"))
         for each in to_test:
@@ -137,52 +136,6 @@ class Matcher:
             if not holds(query, element, self, pending):
                 return ()
         return (candidate,)
-
-
-class _HasVariable(Exception):  # noqa: N818
-    pass
-
-
-def _no_variables(value: str) -> None:
-    raise _HasVariable
-
-
-@lru_cache(maxsize=4096)
-def constant_key(
-    tag: str, matched: tuple[Candidate, ...], inline: str, marks: tuple[str, ...], has_scripts: bool
-) -> str:
-    """The style key of an element that these rules match. Empty if it depends on a variable."""
-    try:
-        return _key(tag, matched, inline, marks, has_scripts, _no_variables)
-    except _HasVariable:
-        return ""
-
-
-def _key(
-    tag: str,
-    matched: tuple[Candidate, ...],
-    inline: str,
-    marks: tuple[str, ...],
-    has_scripts: bool,
-    substitute: Callable[[str], str | None],
-) -> str:
-    declared = {name: winner.value for name, winner in cascade(matched, inline, SHOWING, substitute).items()}
-    if tag in ("body", "html") and not has_scripts:
-        # A page that hides all of itself does so until its scripts have run, which they never will.
-        declared = {name: value for name, value in declared.items() if value not in _HIDING.get(name, ())}
-    return style_key(tag, declared | dict.fromkeys(marks, ""))
-
-
-MARKED = ("details[open]", "details>summary", "select[multiple]>*", "select[size]>*")
-"""Native selectors for all that can have `_marks`, outside shadow trees."""
-
-
-def _marks(element: Element) -> tuple[str, ...]:
-    marks: tuple[str, ...] = (IS_OPEN,) if element.local_name == "details" and element.attr("open") is not None else ()
-    parent = cast("Element", element._parent)
-    if getattr(parent, "local_name", "") in ("details", "select") and parent._shows(element):
-        marks += (IS_PICKED,)
-    return (*marks, IS_UNSLOTTED) if element._document.has_shadow_trees and element.is_left_out else marks
 
 
 def _ways_in(element: Element) -> Iterator[tuple[str, Node, Element, int, set[str]]]:

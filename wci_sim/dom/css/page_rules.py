@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 from wci_sim import limits
 from wci_sim.dom import native
 from wci_sim.dom.css.cascade import Candidate, RuleSet, rule_set
+from wci_sim.dom.css.keys import MARKING_TAGS, constant_key
 from wci_sim.dom.css.loading import PageSheets
 from wci_sim.dom.css.properties import SHOWING
 from wci_sim.dom.css.rules import Conditions
@@ -40,6 +41,8 @@ class Shortlist(NamedTuple):
     to_test: tuple[Candidate, ...]
     reads: frozenset[str]
     """The features that decide among them. Only for other properties than `SHOWING`."""
+    key: str
+    """The style key of those that have no marks, if it is the same for all."""
 
 
 class PageRules(Forkable):
@@ -99,6 +102,17 @@ class PageRules(Forkable):
             if any(not rules.needs.isdisjoint(new) for rules in set(self._rule_sets.values())):
                 self.start_over(self.present)
 
+    def note_added(self, elements: list[Element]) -> list[str]:
+        """Note the features of new elements. Gives the style key of each, where that takes no matching."""
+        if self._document.has_shadow_trees:
+            for each in elements:
+                self.shortlist(each, self.of(each.get_root_node()))
+            return [""] * len(elements)
+        rules, before = self.of(self._document), None
+        while before is not self._shortlists:  # One element may bring what a rule for an earlier one needs.
+            before, keys = self._shortlists, [self.shortlist(each, rules).key for each in elements]
+        return keys
+
     def shortlist(self, element: Element, rules: RuleSet) -> Shortlist:
         attr, copied = element.attr, element._attributes
         names = native.attribute_names(element._source) if copied is None else tuple(copied)  # type: ignore[arg-type]
@@ -114,7 +128,7 @@ class PageRules(Forkable):
         return found
 
     def _shortlist(self, element: Element, rules: RuleSet, attributes: Iterable[str]) -> Shortlist:
-        (_, quirks, names), tag = rules.conditions, ascii_lower(element.local_name)
+        (screen, quirks, names), tag = rules.conditions, ascii_lower(element.local_name)
         features = {tag, id_feature(element.attr("id"), quirks), *class_features(element.attr("class"), quirks)}
         features.update(("[" + ascii_lower(each) for each in attributes), [CUSTOM] * ("-" in tag))
         if names is SHOWING:
@@ -131,8 +145,11 @@ class PageRules(Forkable):
             if names is not SHOWING:
                 reads.update(dict(each.entry.reads))
         if len(to_test) > (most := limits.RULES_RUN_ON_AN_ELEMENT):
+            self.start_over(None)  # Whatever was being matched is left half done.
             raise LimitError(f"more than {most:,} style rules must be tried on a <{tag[:40]}>: use styles=False")
-        return Shortlist(tuple(certain), tuple(to_test), frozenset(reads))
+        is_settled = names is SHOWING and not to_test and "[style" not in features and tag not in MARKING_TAGS
+        key = constant_key(element.local_name, tuple(certain), "", (), screen.has_scripts) if is_settled else ""
+        return Shortlist(tuple(certain), tuple(to_test), frozenset(reads), key)
 
     def readers(self) -> Readers:
         if self._readers is None:

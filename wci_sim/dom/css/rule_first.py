@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from wci_sim import limits
 from wci_sim.dom.css.cascade import Candidate, RuleSet
-from wci_sim.dom.css.matcher import MARKED, constant_key
+from wci_sim.dom.css.keys import MARKED, constant_key
 from wci_sim.dom.css.properties import SHOWING, mention_of
 from wci_sim.dom.native import NativeElement, Source
 from wci_sim.dom.selectors.prefilter import by_feature

@@ -9,6 +9,7 @@ from wci_sim import limits
 from wci_sim.dom.css.cascade import Winner
 from wci_sim.dom.css.changes import SLOTS, UNSETTLED, ChangeLog, Dirty, affected
 from wci_sim.dom.css.computed import AROUND_ROOT, DETACHED, Style
+from wci_sim.dom.css.keys import MARKING_TAGS
 from wci_sim.dom.css.loading import Fetch, PageSheets
 from wci_sim.dom.css.matcher import Matcher
 from wci_sim.dom.css.page_rules import PageRules
@@ -21,7 +22,6 @@ from wci_sim.dom.selectors.parts import ANYTHING, TREE
 from wci_sim.dom.selectors.pseudo_classes import HOLDERS
 from wci_sim.dom.text import ascii_lower
 from wci_sim.dom.walks import ElementKey, descendant_keys, few_made_elements, shadow_including
-from wci_sim.errors import LimitError
 from wci_sim.forks import Cache, Forkable, Shallow
 
 if TYPE_CHECKING:
@@ -98,7 +98,8 @@ class Styles(Observer, Forkable):
 
     def declared(self) -> Mapping[ElementKey, str]:
         """The key in `Style.children` of each element in the page whose tag is not that key."""
-        self.refresh()
+        if self._has_news or self._dirty or self._rules.present is None:
+            self.refresh()
         return self._keys
 
     def under(self, element: Element, parent: Style) -> Style:
@@ -215,7 +216,7 @@ class Styles(Observer, Forkable):
                 self._log.added[cast("Element", node)] = None
             else:
                 self._forget(cast("Element", node), parent)
-            self._moved_states.update(state for state, holders in self._holders.items() if holders or added)
+        self._moved_states.update(HOLDERS)
         self._content_changed(parent)
 
     def text_changed(self, node: CharacterData, change: TextChange) -> None:
@@ -249,7 +250,8 @@ class Styles(Observer, Forkable):
 
     def _note_news(self) -> None:
         self._has_news, self._matcher, self._reach = True, None, None
-        if len(self._log) > limits.LOGGED_STYLE_CHANGES:
+        self._log.length += 1
+        if self._log.length > limits.LOGGED_STYLE_CHANGES:
             self._log = ChangeLog()
             self._sheet_roots.update(dict.fromkeys(self._rules.roots))
             self._start_over()
@@ -273,8 +275,7 @@ class Styles(Observer, Forkable):
 
     def refresh(self) -> None:
         """Load any new sheets, bring `declared` up to date, and tell observers of each key that has changed."""
-        if self._has_news:
-            self._catch_up()
+        self._catch_up()
         if self._rules.present is None:
             old = self._keys
             self._match_page()
@@ -321,19 +322,23 @@ class Styles(Observer, Forkable):
         return list(found)
 
     def _take(self, log: ChangeLog, added: list[Element]) -> None:
-        """Keep what matters of the log as dirty, and match the new elements."""
-        rules, document = self._rules, self._document
-        page_rules = rules.of(document)
-        dirty = log.dirty(document.compat_mode == "BackCompat" and self.sheets is not None) | self._moved_holders()
-        for element in added:  # Each may have what a rule for another needs.
-            rules.shortlist(element, rules.of(element.get_root_node()) if document.has_shadow_trees else page_rules)
+        """Keep as dirty what matters of the log."""
+        rules = self._rules
+        dirty = log.dirty(self.sheets is not None and self.sheets.conditions.quirks) | self._moved_holders()
         rules.note(dirty.keys() - {ANYTHING, TREE})
+        if added:
+            self._computed = {}
+        for element, key in zip(added, rules.note_added(added), strict=True):
+            if not key or getattr(element._parent, "local_name", "") in MARKING_TAGS:
+                self._dirty.setdefault(UNSETTLED, {})[element] = None
+            elif key == element.local_name:
+                self._keys.pop(element._source or element, None)
+            else:
+                self._keys[element._source or element] = key
         for feature, elements in dirty.items():
             if feature in rules.readers() or feature in self._indirect_reads or feature == SLOTS:
                 self._dirty.setdefault(feature, {}).update(elements)
                 self._computed = {}
-        if added:
-            self._dirty.setdefault(UNSETTLED, {}).update(dict.fromkeys(added))
 
     def _moved_holders(self) -> Dirty:
         """The elements that have entered or left each state such as `:hover`."""
@@ -356,21 +361,16 @@ class Styles(Observer, Forkable):
         self._rules.start_over(found.present)
         self._dirty = {UNSETTLED: dict.fromkeys(document.elements_for(found.unsettled))}
         log.since_parsing(document)
-        if log:
-            self._take(log, self._elements_in(log.added))
+        self._take(log, self._elements_in(log.added))
         self._match_dirty()
 
     def _match_dirty(self) -> list[Element]:
         document, dirty = self._document, self._dirty
-        try:
-            elements = dict.fromkeys(affected(document, dirty, self._rules))
-            restyled = self._match(_in_page(document, elements))
-            may_matter = any(each not in dirty.get(UNSETTLED, ()) for each in restyled) if self._indirect else False
-            if may_matter or not self._indirect_reads.isdisjoint(dirty):
-                restyled += self._match(document.elements_for(list(self._indirect)))
-        except LimitError:
-            self._start_over()  # So that the next answer is refused too.
-            raise
+        restyled = self._match(_in_page(document, dict.fromkeys(affected(document, dirty, self._rules))))
+        # A container's display counts too.
+        has_news = self._indirect and any(each not in dirty.get(UNSETTLED, ()) for each in restyled)
+        if has_news or not self._indirect_reads.isdisjoint(dirty):
+            restyled += self._match(document.elements_for(list(self._indirect)))
         self._dirty = {}
         return restyled
 
