@@ -82,6 +82,11 @@ class Sheets(Service):
 
         return supports(condition) or supports(f"({condition})")
 
+    def supports_value(self, name: str, value: str) -> bool:
+        from wci_sim.dom.css.conditions import supports_value
+
+        return supports_value(name, value)
+
     def property_names(self) -> list[str]:
         return sorted(known_properties())
 

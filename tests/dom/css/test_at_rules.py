@@ -60,6 +60,8 @@ def test_a_scope_without_a_root_starts_around_its_style():
 def test_what_a_script_is_told_is_supported():
     asked = {
         "'color', 'nonsense'": False,
+        "'color', 'red !important'": False,
+        "'color', 'red) or (top: 0'": False,
         "'color', 'oklch(0 0 0)'": True,
         "'--any', 'thing'": True,
         "'justify-content: safe center'": True,

@@ -6,7 +6,8 @@ import { addHandlers } from "./listeners.js";
 const EventTarget = classOf("EventTarget");
 
 export const CSS = {
-  supports: (name, value) => host.sheets.supports(value === undefined ? name : `(${name}: ${value})`),
+  supports: (name, ...rest) =>
+    rest.length ? host.sheets.supportsValue(`${name}`, `${rest[0]}`) : host.sheets.supports(`${name}`),
   escape: (text) =>
     `${text}`
       .replace(/[^\w\x80-\uffff\0-\x1f-]|^-$/g, "\\$&")
