@@ -98,6 +98,7 @@ class RuleSet:
         return [
             Candidate(entry, levels[entry.layer], position, owner)
             for position, (index, levels, owner) in enumerate(self._indexes)
+            if "" in index.by_subject or not index.by_subject.keys().isdisjoint(subjects)
             for entry in index.entries(subjects, present)
         ]
 
