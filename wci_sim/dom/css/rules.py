@@ -115,7 +115,13 @@ class SheetIndex:
                 self._read_at_rule(item, item.content, around)
 
     def _matters(self, content: tuple[Rule | str, ...]) -> bool:
-        return len(content) > 1 or not isinstance(content[0], str) or bool(self._mentions(content[0]))
+        for item in content:
+            if isinstance(item, str):
+                if self._mentions(item):
+                    return True
+            elif item.keyword in ("layer", "property") or self._matters(item.content or ()):
+                return True
+        return False
 
     def _read_style_rule(self, rule: Rule, around: _Around) -> None:
         if not rule.content or not self._matters(rule.content):
