@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Sequence
+from itertools import takewhile
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 from wci_sim import limits
@@ -78,6 +79,12 @@ class Event(Forkable):
                 is_reached = self.bubbles or target is path[0]
                 found += [each.callback for each in target._listeners[type] if is_reached or each.capture]
         return found + [listener.callback for _, listener in path[0]._document._delegates.get(type, ())]
+
+    def bubbles_through(self, path: Sequence[EventTarget]) -> Sequence[EventTarget]:
+        """How far up its path it goes. Chromium keeps a form from hearing the `submit` or `reset` of what it holds."""
+        if self.bubbles and self.type in ("submit", "reset"):
+            return [path[0], *takewhile(lambda each: getattr(each, "local_name", "") != "form", path[1:])]
+        return path if self.bubbles else path[:1]
 
     def composed_path(self) -> list[EventTarget]:
         """The targets that it passes, without those in closed shadow trees that the current one is outside."""
@@ -208,7 +215,7 @@ def _propagate(event: Event) -> None:
     for target in reversed(path):
         if event.type in target._listeners:
             _invoke(target, event, capture=True)
-    for target in path if event.bubbles else path[:1]:
+    for target in event.bubbles_through(path):
         if event._stopped:
             break
         _invoke(target, event, capture=False)
@@ -226,11 +233,12 @@ def _propagate_across_trees(event: Event) -> None:
         if each.host is not None and target.get_root_node() is each:
             target = each.host
     event._path = [each for each, _, _ in stops]
+    bubbled = set(event.bubbles_through(event._path)) if stops else ()
     for capture, order in ((True, stops[::-1]), (False, stops)):
         for each, event.target, seen_related in order:
             if related is not None:
                 event.related_target = seen_related  # type: ignore[attr-defined]
-            if capture or event.bubbles or each is event.target:
+            if capture or each in bubbled or each is event.target:
                 _invoke(each, event, capture=capture)
     if event.target.get_root_node().host is not None:
         event.target = None

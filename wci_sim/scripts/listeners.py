@@ -179,8 +179,8 @@ class Listeners(Service):
             events = table().events
             class_name, names = events.name_of(type(event)), events.script_names
             fields = {names[name]: value for name, value in vars(event).items() if name in names}
-        *path, target = self.realm.calls.handles.numbers_of([*event.composed_path(), event.target])
-        first, last = (0, 2 * len(path) - 1 if event.bubbles else len(path)) if stop is None else (stop, stop)
+        *path, target = self.realm.calls.handles.numbers_of([*(targets := event.composed_path()), event.target])
+        first, last = (0, len(path) + len(event.bubbles_through(targets)) - 1) if stop is None else (stop, stop)
         number, related = self._numbers[event], getattr(event, "related_target", None)
         return number, event.type, class_name, fields, target, path, first, last, event.default_prevented, related
 
