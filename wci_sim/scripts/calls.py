@@ -117,6 +117,7 @@ class Calls(Forkable):
     def leave(self) -> None:
         """The page is no longer shown. Only a copy of it can run again."""
         self._has_left = True
+        self.context.prepare_another(is_needed=True)
         self.context.drop()
 
     def stop(self, reason: str) -> None:

@@ -89,6 +89,8 @@ class _Process:
         self.contexts: dict[bytes, int] = {}
         """The weight of each context that it holds, the longest unused first."""
         self.dropped: list[bytes] = []
+        self.prepared = 0
+        """How many of the two stages of making the next context it has been asked for."""
         self._selected: bytes | None = None
         self._texts: set[bytes] = set()
         self._text_bytes = 0
@@ -140,6 +142,8 @@ class _Process:
             return
         unsent.append(b"S%b\n" % name)
         self._selected = name
+        if not is_held:
+            self.prepared = 0
         if not is_held and journal:
             unsent.append(b"Q1\n")
             for message in journal:
@@ -221,6 +225,12 @@ class _Pool:
         self.processes[process] = None
         return process
 
+    def prepare(self, process: _Process, stage: int) -> None:
+        with self._lock:
+            if process.prepared < stage and process in self.processes and not process.is_busy:
+                process.prepared = stage
+                process.write(b"W%d\n" % stage)
+
     def give_back(self, process: _Process) -> None:
         if len(self.processes) > IDLE_PROCESSES and sum(not p.is_busy for p in [*self.processes]) >= IDLE_PROCESSES:
             process.end()
@@ -282,7 +292,6 @@ class Context(Forkable):
         self.has_forks = False
         self._journal = []
         self._traffic = 0
-        self._has_prepared_another = False
 
     def __enter__(self) -> None:
         if self._offered is not None:
@@ -341,12 +350,10 @@ class Context(Forkable):
             raise StoppedError(f"they have exchanged over {TRAFFIC_BYTES >> 20} MB with the page")
         return reply
 
-    def prepare_another(self) -> None:
-        """Let the engine set up the next page's context, while the host has other things to do."""
-        if self._place is not None and not self._has_prepared_another:
-            self._has_prepared_another = True
-            with self:
-                self._place.process.write(b"W\n")
+    def prepare_another(self, *, is_needed: bool) -> None:
+        """Have the engine make the next page's context: half while the host reads this page, and half while it fetches."""
+        if self._place is not None:
+            _pool.prepare(self._place.process, 2 if is_needed else 1)
 
     def drop(self) -> None:
         """Free what the engine holds. Only the journal is left."""

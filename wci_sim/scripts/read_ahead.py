@@ -14,6 +14,8 @@ from wci_sim.scripts.service import Service
 Call = tuple[Any, ...]
 
 _OCCASIONS, _CALLS = 100, 32
+_FOCUSED = "focused"
+"""Stands for the handle of whichever element has the focus."""
 _LONGEST: dict[type, int] = {str: 200, list: 4}
 
 
@@ -24,23 +26,32 @@ class ReadAhead(Service):
     """Empty once there has been a write."""
     _sent: Cache[tuple[str, list[Call]]] = "", []
 
-    def answers(self, occasion: str, perform: Callable[[list[Any]], object]) -> list[tuple[Call, object]] | None:
+    def answers(self, occasion: str, perform: Callable[[list[Any]], object]) -> object:
         usual = self.realm.runner.usual_reads
         if not usual.get(occasion):
             return None
-        outcomes = [(call, perform([*call])) for call in usual[occasion]]
-        rows = [(call, outcome[0]) for call, outcome in outcomes if type(outcome) is list and _is_short(outcome[0])]
-        self._sent = occasion, (calls := [call for call, _ in rows])
-        usual[occasion] = tuple(calls)
+        focused, rows, kept = self._focused_handle(), [], []
+        for call in usual[occasion]:
+            made = [call[0], focused, *call[2:]] if call[1] == _FOCUSED else [*call]
+            if type(outcome := perform(made)) is list and _is_short(outcome[0]):
+                rows.append((made, outcome[0]))
+                kept.append(call)
+        self._sent, usual[occasion] = (occasion, kept), tuple(kept)
         return rows
 
     def note(self, call: list[Any], answer: object) -> None:
         usual = self.realm.runner.usual_reads
         calls = usual.get(self.occasion, ())
+        if call[1] is not None and call[1] == self._focused_handle():
+            call = [call[0], _FOCUSED, *call[2:]]
         if len(calls) < _CALLS and all(map(_is_short, (answer, *call))) and tuple(call) not in calls:
             usual[self.occasion] = (*calls, tuple(call))
             if len(usual) > _OCCASIONS:
                 del usual[next(iter(usual))]
+
+    def _focused_handle(self) -> int | None:
+        focused, handles = self.realm.document.focused_element, self.realm.calls.handles
+        return handles.numbers_of([focused])[0] if focused in handles else None
 
     # What scripts call
 

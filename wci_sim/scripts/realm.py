@@ -95,7 +95,7 @@ class Realm(Observer, Forkable):
                 if not (self.calls.context.may_have_jobs or self.tasks.run_next() or self.boxes.queue_reports()):
                     break
         self.tree.sweep()
-        self.calls.context.prepare_another()
+        self.calls.context.prepare_another(is_needed=self.document.pending_navigation is not None)
 
     def run_jobs(self) -> None:
         """https://html.spec.whatwg.org/multipage/webappapis.html#perform-a-microtask-checkpoint"""

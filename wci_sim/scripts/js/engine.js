@@ -20,7 +20,7 @@ function fromEngine(name) {
 }
 
 /** What `bindings.py` has read from interfaces.idl. */
-export const table = JSON.parse(engine.table);
+export const table = engine.table;
 /** Gives a file's exports, running it first if this page has not. It is `import` for what few pages need. */
 export const load = fromEngine("load");
 export const callHost = fromEngine("callHost");

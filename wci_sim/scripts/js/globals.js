@@ -3,7 +3,8 @@
 const { create, defineProperty, getOwnPropertyDescriptor } = Object;
 const { ownKeys } = Reflect;
 const CACHE = Symbol("cache");
-const natives = new WeakSet();
+/** It is often added to and seldom searched. */
+const natives = [];
 
 /** @type {any} */
 export const window = globalThis;
@@ -11,9 +12,9 @@ export const window = globalThis;
 /** Define one member, whose functions then show `[native code]`. */
 export function define(target, name, descriptor) {
   const { value, get, set } = descriptor;
-  if (typeof value === "function") natives.add(value);
-  if (get) natives.add(get);
-  if (set) natives.add(set);
+  if (typeof value === "function") natives[natives.length] = value;
+  if (get) natives[natives.length] = get;
+  if (set) natives[natives.length] = set;
   descriptor.configurable = true;
   descriptor.enumerable ??= typeof name === "string";
   return defineProperty(target, name, descriptor);
@@ -31,8 +32,9 @@ export function addConstants(target, names, value) {
 }
 
 const { toString: sourceOf } = Function.prototype;
+const isNative = Array.prototype.includes.bind(natives);
 
-const isHelper = ({ constructor }) => !natives.has(constructor) && sourceOf.call(constructor).startsWith("class");
+const isHelper = ({ constructor }) => !isNative(constructor) && sourceOf.call(constructor).startsWith("class");
 
 /** Make a class look like an interface of that name. */
 export function asInterface(kind, name = kind.name) {
@@ -62,8 +64,9 @@ export function interfaceWith(name, members) {
 
 /** A global that is made when the page first reads it. */
 export function lazily(name, make) {
-  const set = (value) => void define(window, name, { value, writable: true, enumerable: false });
-  defineProperty(window, name, { get: () => (set(make()), window[name]), set, configurable: true });
+  const set = (value) => void defineProperty(window, name, { value, writable: true, configurable: true });
+  const get = () => define(window, name, { value: make(), writable: true, enumerable: false })[name];
+  defineProperty(window, name, { get, set, configurable: true });
 }
 
 /** What `make` gave the first time that it was asked for this object and key. */
@@ -72,7 +75,7 @@ export function cached(object, key, make) {
 }
 
 function toString() {
-  return natives.has(this) ? `function ${this.name}() { [native code] }` : sourceOf.call(this);
+  return isNative(this) ? `function ${this.name}() { [native code] }` : sourceOf.call(this);
 }
 
 define(Function.prototype, "toString", { value: toString, enumerable: false });

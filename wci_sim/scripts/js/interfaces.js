@@ -57,7 +57,7 @@ function addMembers(target, owner, [group, , , file, members]) {
   return target;
 }
 
-function describe(group, [kind, name, operation, types, result]) {
+function describe(group, { 0: kind, 1: name, 2: operation, 3: types, 4: result }) {
   if (types) return { value: method(group, kind, name, operation, types, result), writable: true };
   if (kind === "fixed") {
     return {

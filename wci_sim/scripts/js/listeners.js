@@ -155,7 +155,8 @@ export const additions = {
     extend(prototype, {
       addEventListener(type, callback, options) {
         const { once, passive, signal } = Object(options);
-        const [target, capture] = [this ?? window, captures(options)];
+        const target = this ?? window;
+        const capture = captures(options);
         if (!callback || signal?.aborted || find(target, `${type}`, callback, capture)) return;
         const listener = { callback, capture, once: !!once, passive: !!passive };
         add(target, `${type}`, listener);

@@ -33,11 +33,14 @@ wrap(0, ["Window"], setPrototypeOf(window, classOf("Window").prototype));
 extend(addHandlers(window, table.handlerTypes), windowMembers);
 defineProperty(window, "document", { value: wrap(1, ["HTMLDocument", 9, "#document"]).wrapper, enumerable: true });
 
-// Nearly every page needs these, and most contexts are made while no page is waiting.
-for (const name of ["Html", "Body", "Div", "Span", "Input", "Button", "Anchor"]) classOf(`HTML${name}Element`);
-for (const name of ["Text", "DocumentFragment"]) classOf(name);
-for (const name of ["PointerEvent", "InputEvent", "FocusEvent", "KeyboardEvent"]) eventClass(name);
-for (const name of ["tree", "listeners", "tasks", "loader"]) void host[name];
+/** What nearly every page needs. A context is mostly made while no page is waiting. */
+export function buildCommonParts() {
+  for (const name of ["Html", "Head", "Body", "Div", "Span", "Input", "Button", "Anchor"])
+    classOf(`HTML${name}Element`);
+  for (const name of ["Text", "DocumentType", "DocumentFragment"]) classOf(name);
+  for (const name of ["PointerEvent", "InputEvent", "FocusEvent", "KeyboardEvent"]) eventClass(name);
+  for (const name of ["tree", "listeners", "tasks", "loader"]) void host[name];
+}
 
 entries.deliverMutations = (observers) => void (observers.length && load("./mutations.js").deliver(observers));
 entries.sweep = (groups) => load("./sweep.js").sweep(groups);

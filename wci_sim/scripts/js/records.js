@@ -63,7 +63,8 @@ function build(root) {
     const list = record.children;
     for (let child = list?.next; list && child !== list; child = child.next) pending[pending.length] = child;
   }
-  let [rows, characters] = [[], 0];
+  let rows = [];
+  let characters = 0;
   for (let index = ordered.length; index--;) {
     const record = ordered[index];
     const { attributes, children, kind, text } = record;
@@ -73,7 +74,8 @@ function build(root) {
     for (const name in attributes) characters += attributes[name].length;
     if (characters > BUILD_CHARACTERS || !index) {
       note([table.build, null, rows, !index]);
-      [rows, characters] = [[], 0];
+      rows = [];
+      characters = 0;
     }
   }
   for (let index = ordered.length; index--;) {

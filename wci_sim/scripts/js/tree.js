@@ -236,7 +236,8 @@ const isMovable = (record) => holdsAnything(record) || record.kind[1] === 3 || r
 const mayMoveCustomElement = (node) => state.custom !== null && node.isConnected;
 
 export function insert(parent, node, child) {
-  const [holder, record] = [parent[RECORD], node?.[RECORD]];
+  const holder = parent[RECORD];
+  const record = node?.[RECORD];
   if (state.isEager || !holdsAnything(holder) || !node?.[KIND] || !isMovable(record)) return false;
   if (state.isTreeDirty && (holder.handle !== null || record.handle !== null)) flush();
   if (contains(node, parent) || (child && (child === node || !child[KIND] || parentOf(child) !== parent))) return false;

@@ -5,7 +5,7 @@
 //     S id      what follows is for this context, which is made if it is new
 //     D id      drop that context
 //     L id json a long text, which a message will name by its id; `L` alone forgets them all
-//     W         there is time to prepare a context for the next page
+//     W1, W2    there is time to begin, or to finish, a context for the next page
 //     Q1, Q0    what comes between is being played again, so send no replies
 //     T         a new turn begins, with fresh time
 //     E json    run an entry point; F does the same and runs the promise jobs
@@ -66,6 +66,7 @@ const asUrl = (source) => `data:text/javascript,${encodeURIComponent(source)}`;
 const importerFor = (url) => (specifier, _, attributes) => current.import(specifier, url, attributes?.type);
 const { Compiler } = await import(asUrl(settings.compiler));
 const compiler = new Compiler(settings.files, importerFor);
+const table = new vm.Script(`(${settings.table})`);
 const longTexts = new Map();
 
 /** One page's global object. Only plain values and the page's own objects are ever handed to it. */
@@ -77,7 +78,7 @@ class Context {
 
   /** What `js/engine.js` describes. */
   #engine = {
-    table: settings.table,
+    table: this.#run(table),
     load: (name) => this.#load(name),
     callHost,
     sendAhead: (calls) => send(`P${calls}`),
@@ -128,9 +129,15 @@ const contexts = new Map();
 const rejections = [];
 let current, spare;
 
+function prepare(isWhole) {
+  spare ??= new Context();
+  if (isWhole) spare.main.buildCommonParts();
+  return spare;
+}
+
 function select(name) {
   if (!contexts.has(name)) {
-    contexts.set(name, spare ?? new Context());
+    contexts.set(name, prepare(true));
     spare = undefined;
   }
   current = contexts.get(name);
@@ -205,7 +212,7 @@ function serve() {
     else if (kind === "T") progress[0]++;
     else if (kind === "D") contexts.delete(rest);
     else if (kind === "L") keepText(rest);
-    else spare ??= new Context();
+    else prepare(rest === "2");
   }
 }
 
