@@ -19,6 +19,8 @@ SHUFFLE = """<div id=top><p>a<b>b</b></p><ul><li>1<li>2</ul><!--c--></div><i id=
         (node = any()) => node.parentNode.insertBefore(any(), node),
         (node = any()) => node.parentNode.replaceChild(any(), node),
         () => any().textContent = pick(["", "x"]), () => any().innerHTML = "<u>1</u><s></s>",
+        () => any()[pick(["append", "prepend", "before", "after"])](pick([any(), any(), "w"])),
+        () => any().children.length, () => any().childNodes.length,
         () => any().after(any(), "y"), () => any().normalize(),
         () => nodes.push(document.createElement("b")), () => nodes.at(-1).appendChild(document.createElement("u")),
         () => nodes.at(-1).textContent = "z", () => any().appendChild(nodes.at(-1)),
@@ -32,6 +34,9 @@ SHUFFLE = """<div id=top><p>a<b>b</b></p><ul><li>1<li>2</ul><!--c--></div><i id=
         const backwards = [];
         for (let child = node.lastChild; child; child = child.previousSibling) backwards.unshift(child);
         const markups = [backwards, [...node.childNodes]].map((children) => children.map(escaped).join(""));
+        const elements = backwards.filter((each) => each.nodeType === 1), live = [...node.getElementsByTagName("*")];
+        const same = (one, other) => one.length === other.length && one.every((each, index) => each === other[index]);
+        console.log(same([...node.children], elements) && same(live, pythons));
         const isOwn = nodes.every((each) => (each.parentNode === node) === backwards.includes(each));
         console.log(isOwn && markups.every((markup) => markup === node.innerHTML));
     };

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, TypeVar, cast
 
 from wci_sim.dom import native
-from wci_sim.dom.node import RESHAPED, Node, Text
+from wci_sim.dom.node import RESHAPED, STATE_CHANGED, Node, Text
 from wci_sim.dom.search import EVERY_ELEMENT, Search, first_with_id, search_for
 from wci_sim.dom.text import ascii_lower, split_tokens
 from wci_sim.dom.walks import descendant_text, inclusive_descendant_nodes
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 
 AnyNode = TypeVar("AnyNode", bound=Node)
 
+_AN_ID = re.compile(r"#[-\w]+")
 # The elements that override `_inserted` or `_removed`.
 _PLACE_AWARE = Search(
     "base,button,fieldset,form,frame,iframe,input,object,option,output,select,textarea", html_only=True
@@ -52,6 +54,11 @@ class ParentNode(Node):
     @property
     def last_element_child(self) -> Element | None:
         return cast("Element | None", next((n for n in reversed(self._child_list()) if n.node_type == 1), None))
+
+    def child_at(self, index: int) -> Node | None:
+        """The child node at this place, if there is one."""
+        children = self._child_list()
+        return children[index] if index < len(children) else None
 
     def first_child_named(self, local_name: str) -> Element | None:
         """The first child element of this name, such as the summary of a `details`."""
@@ -88,8 +95,11 @@ class ParentNode(Node):
     def get_elements_by_class_name(self, names: str) -> list[Element]:
         from wci_sim.dom.selectors import prefilter
 
-        wanted = split_tokens(names)
-        found = search_for(prefilter.by_word("class", wanted[0], quirks=False)).all(self) if wanted else []
+        if not (wanted := split_tokens(names)):
+            return []
+        found = search_for(css := prefilter.by_word("class", wanted[0], quirks=False)).all(self)
+        if css == f".{names}" and self._document.compat_mode != "BackCompat":
+            return found
         return [each for each in found if set(wanted).issubset(split_tokens(each.attr("class") or ""))]
 
     def get_element_by_id(self, name: str) -> Element | None:
@@ -147,7 +157,14 @@ class ParentNode(Node):
         return iter(candidates) if selector.prefilter == text else filter(selector.matcher(scope), candidates)
 
     def _candidates(self, css: str, find: Callable[[Search, Node], Iterable[Element]]) -> Iterable[Element]:
+        if self._drift > STATE_CHANGED and _AN_ID.fullmatch(css):
+            holders = cast("ParentNode", self.get_root_node())._with("id", css[1:])
+            return (each for each in holders if each is not self and self.contains(each))
         return find(search_for(css), self)
+
+    def _with(self, attribute: str, value: str) -> Iterator[Element]:
+        """The elements of this tree that have this value. Runs on its root."""
+        return (each for each in search_for(f"[{attribute}]").each(self) if each.attr(attribute) == value)
 
     def _child_list(self) -> list[Node]:
         if self._children is not None:

@@ -4,6 +4,7 @@ Values are kept as written, and a shorthand is not expanded.
 """
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 from wci_sim.dom.boxes import size_of
 from wci_sim.dom.css.properties import Declaration, declarations
@@ -35,12 +36,9 @@ class InlineStyle:
         return "important" if found is not None and found.is_important else ""
 
     def set_property(self, name: str, value: str, priority: str = "") -> None:
-        name = _stored(name)
-        if not value:
-            self.remove_property(name)
-        elif len(parsed := declarations(f"{name}:{value}")) == 1 and not parsed[0].is_important:
-            declaration = parsed[0]._replace(is_important=ascii_lower(priority) == "important")
-            self._write((self._winners() | {declaration.name: declaration}).values())
+        old = self._element.attr("style") or ""
+        if (text := with_property(old, name, value, priority)) is not None:
+            self._element.set_attribute("style", text)
 
     def remove_property(self, name: str) -> str:
         winners = self._winners()
@@ -60,6 +58,18 @@ class InlineStyle:
 
     def _write(self, winners: Iterable[Declaration]) -> None:
         self._element.set_attribute("style", _serialize(winners))
+
+
+@lru_cache(256)
+def with_property(text: str, name: str, value: str, priority: str) -> str | None:
+    """A style attribute's text once a property has been set in it. None if that changes nothing."""
+    old = _winners(text)
+    new, name = dict(old), _stored(name)
+    if not value:
+        new.pop(name, None)
+    elif len(parsed := declarations(f"{name}:{value}")) == 1 and not parsed[0].is_important:
+        new[parsed[0].name] = parsed[0]._replace(is_important=ascii_lower(priority) == "important")
+    return None if new == old else _serialize(new.values())
 
 
 def _stored(name: str) -> str:

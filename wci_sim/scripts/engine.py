@@ -351,7 +351,7 @@ class Context(Forkable):
         return reply
 
     def prepare_another(self, *, is_needed: bool) -> None:
-        """Have the engine make the next page's context: half while the host reads this page, and half while it fetches."""
+        """Make the next page's context: half while the host reads this page, and half while it fetches that one."""
         if self._place is not None:
             _pool.prepare(self._place.process, 2 if is_needed else 1)
 

@@ -13,7 +13,7 @@ _WireEntries = list[tuple[str, str | _WireFile]]
 
 class Forms(Service):
     def control_names(self, form: FormElement) -> object:
-        """None when they are as last time."""
+        """What has changed since the last time."""
 
         def read() -> list[str]:
             return [name for control in form.elements for name in (control.attr("name"), control.attr("id")) if name]

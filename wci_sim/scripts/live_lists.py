@@ -1,6 +1,7 @@
 """What each live collection last held. A loop that writes as it goes asks for its collection again every time round."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 from wci_sim.dom import Element, Node
 
@@ -12,7 +13,7 @@ _BY_ANYTHING = ("selectedOptions",)
 
 class LiveLists:
     def __init__(self) -> None:
-        self._last: dict[object, tuple[object, object]] = {}
+        self._last: dict[object, tuple[object, list[Any]]] = {}
         self._arrangement = self._naming = 0
 
     @property
@@ -29,15 +30,23 @@ class LiveLists:
     def children_changed(self, nodes: Sequence[Node]) -> None:
         self._arrangement += any(isinstance(node, Element) for node in nodes)
 
-    def if_changed(self, member: str, root: Node, arguments: Sequence[object], read: Callable[[], object]) -> object:
-        """The collection, or None when it is as the script last saw it."""
+    def if_changed(self, member: str, root: Node, arguments: Sequence[object], read: Callable[[], Any]) -> object:
+        """None when the collection is as the script last saw it. Else how many of its first and last members stay, and
+        what now lies between those."""
         key = member, root, *arguments
-        last_stamp, last_items = self._last.get(key, (None, None))
+        last_stamp, last_items = self._last.get(key, (None, []))
         stamp = None
         if not member.endswith(_BY_ANYTHING):
             stamp = self._arrangement, self._naming if member.endswith(_BY_ATTRIBUTE) else 0
             if stamp == last_stamp:
                 return None
-        items = read()
+        items = list(read())
         self._last[key] = stamp, items
-        return None if items == last_items else items
+        if items == last_items:
+            return None
+        shared = min(len(items), len(last_items))
+        if items[:shared] == last_items[:shared]:
+            return shared, 0, items[shared:]
+        if items[-shared:] == last_items[-shared:]:
+            return 0, shared, items[:-shared]
+        return 0, 0, items

@@ -39,7 +39,7 @@ class Mutations(Service):
 
     def children_changed(self, parent: ParentNode, added: Sequence[Node], removed: Sequence[Node], index: int) -> None:
         if self._watched:
-            after = added[-1].next_sibling if added else _child_at(parent, index)
+            after = added[-1].next_sibling if added else parent.child_at(index)
             before = added[0].previous_sibling if added else after.previous_sibling if after else parent.last_child
             record = ("childList", parent, list(added), list(removed), None, None, before, after)
             self._record(parent, lambda options: options.get("childList"), record)
@@ -65,8 +65,3 @@ class Mutations(Service):
                 if wants(options) and (target is node or (options.get("subtree") and target.contains(node))):
                     self._records.setdefault(observer, []).append(record)
                     break
-
-
-def _child_at(parent: ParentNode, index: int) -> Node | None:
-    children = parent.child_nodes
-    return children[index] if index < len(children) else None

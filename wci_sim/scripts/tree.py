@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from wci_sim.dom import Document, Element, Node, ParentNode
+from wci_sim.dom.style import with_property
 from wci_sim.scripts.bindings import WrongTypeError, table
 from wci_sim.scripts.handles import shaped
 from wci_sim.scripts.service import Service
@@ -91,6 +92,9 @@ class Tree(Service):
             built.append(made)
         if is_whole:
             built.clear()
+
+    def style_with(self, text: str, name: str, value: str, priority: str) -> str | None:
+        return with_property(text, name, value, priority)
 
     def create_element(self, number: int, namespace: str | None, name: str) -> None:
         document = self.realm.document

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from bisect import insort
 from collections import Counter
 from collections.abc import Iterator, MutableMapping, Sequence
 from functools import cached_property
+from itertools import filterfalse
 from typing import TYPE_CHECKING, cast
 from weakref import WeakValueDictionary
 
@@ -21,6 +23,7 @@ if TYPE_CHECKING:
 _LISTED = Search.for_tags("button", "fieldset", "input", "object", "output", "select", "textarea")
 _INPUTS = Search.for_tags("input")
 _CHECKED_INPUTS = Search("input[checked]", html_only=True)
+_FEW = 16
 
 
 def controls_in(root: Node) -> list[Control]:
@@ -52,6 +55,8 @@ class FormIndex:
         self._groups: MutableMapping[object, RadioGroup] = {}
         self._has_far_owners = False
         """Whether some radio's form is not simply the one around it."""
+        self._has_named_forms = False
+        """Whether any of the `controls` has a `form` attribute."""
 
     @staticmethod
     def around(element: Element) -> FormIndex:
@@ -62,10 +67,12 @@ class FormIndex:
         return root._forms
 
     @cached_property
-    def controls(self) -> dict[Element | None, list[Control]]:
-        by_form: dict[Element | None, list[Control]] = {}
+    def controls(self) -> dict[Element, list[Control]]:
+        by_form: dict[Element, list[Control]] = {}
         for control in controls_in(self._root):
-            by_form.setdefault(control.form, []).append(control)
+            self._has_named_forms |= control.attr("form") is not None
+            if (form := control.form) is not None:
+                by_form.setdefault(form, []).append(control)
         return by_form
 
     def group_of(self, radio: InputElement) -> RadioGroup:
@@ -76,7 +83,8 @@ class FormIndex:
 
     def regroup(self, left: Sequence[Element], arrived: Sequence[Element]) -> None:
         """Follow the forms and controls that left the tree, came into it, or both, as one that was renamed."""
-        vars(self).pop("controls", None)
+        if "controls" in vars(self):
+            self._amend_controls(left, arrived)
         if self._has_far_owners and any(each.local_name == "form" for each in (*left, *arrived)):
             self._memberships = None
         if self._memberships is None:
@@ -96,9 +104,21 @@ class FormIndex:
 
     def ids_changed(self) -> None:
         """An id can decide which form a control belongs to."""
-        vars(self).pop("controls", None)
+        if self._has_named_forms:
+            vars(self).pop("controls", None)
         if self._has_far_owners:
             self._memberships = None
+
+    def _amend_controls(self, left: Sequence[Element], arrived: Sequence[Element]) -> None:
+        moved = (*left, *arrived)
+        if len(moved) > _FEW or any(each.local_name == "form" or each.attr("form") is not None for each in moved):
+            del self.controls
+            return
+        for members in self.controls.values() if left else ():
+            members[:] = filterfalse(set(left).__contains__, members)
+        for control in cast("list[Control]", [each for each in arrived if each._is_listed]):
+            if (form := control.form) is not None:
+                insort(self.controls.setdefault(form, []), control, key=type(control).tree_position)
 
 
 def uncheck_surplus_radios(document: Document) -> None:

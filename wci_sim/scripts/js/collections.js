@@ -47,13 +47,17 @@ export function fixedCollection(kind, items) {
   return defineProperty(list, ITEMS, { value: () => items });
 }
 
+/** A list with the change that `live_lists.py` tells of. */
+export const amended = (items, change) =>
+  change ? items.slice(0, change[0]).concat(change[2], items.slice(items.length - change[1])) : items;
+
 export function liveCollection(kind, call) {
   const list = create(kind.prototype);
   list[OWNER] = wrappers.get(call[1]);
   const last = cached(list[OWNER], `${call}`, () => ({ items: [], epoch: -1 }));
   return indexed(list, () => {
     if (last.epoch !== state.epoch) {
-      last.items = ask(call) ?? last.items;
+      last.items = amended(last.items, ask(call));
       last.epoch = state.epoch;
     }
     return last.items;

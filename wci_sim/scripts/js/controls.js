@@ -1,7 +1,7 @@
 // Forms and their controls.
 
 import { state } from "./channel.js";
-import { HTMLCollection, NodeList, OWNER, fixedCollection, isIndex } from "./collections.js";
+import { HTMLCollection, NodeList, OWNER, amended, fixedCollection, isIndex } from "./collections.js";
 import { load, nothing } from "./engine.js";
 import { DOMException } from "./exceptions.js";
 import { asInterface, cached, define, extend, illegalConstructor, window } from "./globals.js";
@@ -20,11 +20,10 @@ export class RadioNodeList extends NodeList {
 function namedControl(form, name) {
   const known = cached(form, "names", Object);
   if (known.structure !== state.structure || state.epoch !== state.heardAt) {
-    const names = host.forms.controlNames(form);
-    if (names) known.names = new Set(names);
+    known.names = amended(known.names ?? [], host.forms.controlNames(form));
     known.structure = state.structure;
   }
-  if (!known.names.has(name)) return null;
+  if (!known.names.includes(name)) return null;
   const controls = host.forms.controlsNamed(form, name);
   return controls.length > 1 ? fixedCollection(RadioNodeList, controls) : controls[0];
 }

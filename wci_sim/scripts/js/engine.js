@@ -19,10 +19,13 @@ function fromEngine(name) {
   };
 }
 
+const loaded = Object.create(null);
+const loadOnce = fromEngine("load");
+
 /** What `bindings.py` has read from interfaces.idl. */
 export const table = engine.table;
 /** Gives a file's exports, running it first if this page has not. It is `import` for what few pages need. */
-export const load = fromEngine("load");
+export const load = (name) => (loaded[name] ??= loadOnce(name));
 export const callHost = fromEngine("callHost");
 export const sendAhead = fromEngine("sendAhead");
 /** The text that Python has sent ahead under this name. */

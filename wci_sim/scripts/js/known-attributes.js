@@ -59,11 +59,17 @@ export function setAttribute(element, name, value) {
   }
 }
 
-/** What `ask` gives for an element or a view of it, which depends only on one attribute and on the key. */
-export function byAttribute(element, name, key, ask) {
+/** An attribute of an element, or of a view of one. Undefined unless it is known here. */
+export function knownAttribute(element, name) {
   const record = element[RECORD];
-  if (!record?.attributes || isDirty(record)) return ask();
-  return memoized(hasOwn(record.attributes, name) ? `${key}\0${record.attributes[name]}` : key, ask);
+  if (!record?.attributes || isDirty(record)) return undefined;
+  return hasOwn(record.attributes, name) ? record.attributes[name] : null;
+}
+
+/** What `ask` gives for the element, which depends only on one attribute and on the key. */
+export function byAttribute(element, name, key, ask) {
+  const text = knownAttribute(element, name);
+  return text === undefined ? ask() : memoized(text === null ? key : `${key}\0${text}`, ask);
 }
 
 const dataAttribute = (key) => `data-${key.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`)}`;

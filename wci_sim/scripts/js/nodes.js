@@ -49,6 +49,13 @@ function elementStep(parent, child, isForward) {
   return child;
 }
 
+/** Put one node, or one text, before a child. False if that is left to Python. */
+function insertOne(parent, items, findChild) {
+  if (items.length !== 1 || parent === null) return false;
+  const node = typeof items[0] === "string" ? page().createTextNode(items[0]) : items[0];
+  return insert(parent, node, findChild());
+}
+
 export const constructors = {
   Text: function (data = "") {
     return page().createTextNode(data);
@@ -136,8 +143,14 @@ export const additions = {
   },
 
   ParentNode(prototype) {
-    const { querySelectorAll } = prototype;
+    const { append, prepend, querySelectorAll } = prototype;
     extend(prototype, {
+      append(...items) {
+        if (!insertOne(this, items, () => null)) append.apply(this, items);
+      },
+      prepend(...items) {
+        if (!insertOne(this, items, () => step(this, null, true))) prepend.apply(this, items);
+      },
       querySelectorAll(selector) {
         const found = typeof selector === "string" && ONE_TAG.test(selector) && knownElements(this, selector);
         return found ? fixedCollection(NodeList, found) : querySelectorAll.call(this, selector);
@@ -158,8 +171,14 @@ export const additions = {
   },
 
   ChildNode(prototype) {
-    const { remove: removeInPython } = prototype;
+    const { after, before, remove: removeInPython } = prototype;
     extend(prototype, {
+      before(...items) {
+        if (!insertOne(parentOf(this), items, () => this)) before.apply(this, items);
+      },
+      after(...items) {
+        if (!insertOne(parentOf(this), items, () => step(parentOf(this), this, true))) after.apply(this, items);
+      },
       get nextElementSibling() {
         return elementStep(parentOf(this), this, true);
       },

@@ -1,9 +1,11 @@
 // An element's inline and computed style.
 
+import { memoized } from "./answers.js";
 import { isIndex } from "./collections.js";
 import { extend } from "./globals.js";
 import { host, viewOf } from "./interfaces.js";
-import { byAttribute } from "./known-attributes.js";
+import { byAttribute, knownAttribute, setAttribute } from "./known-attributes.js";
+import { RECORD } from "./records.js";
 
 const cssName = (key) =>
   key === "cssFloat" ? "float" : key.replace(/^[Ww]ebkit|[A-Z]/g, (part) => `-${part.toLowerCase()}`);
@@ -23,7 +25,13 @@ additions.CSSStyleDeclaration = (prototype) => {
       return this.names()[index] ?? "";
     },
     setProperty(name, value, priority = "") {
-      setProperty.call(this, name, value ?? "", priority);
+      [name, value] = [`${name}`, `${value ?? ""}`];
+      const old = knownAttribute(this, "style");
+      // A write that has come before will come again, so it is worth a round trip to learn what it does.
+      const seen = memoized(`write ${name} ${value} ${old}`, () => ({ times: 0 }));
+      if (old === undefined || !seen.times++) return setProperty.call(this, name, value, priority);
+      const text = host.tree.styleWith(old ?? "", name, value, priority);
+      if (text !== null) setAttribute(this[RECORD].wrapper, "style", text);
     },
     [Symbol.iterator]() {
       return this.names().values();
