@@ -200,12 +200,13 @@ def test_a_fork_has_the_same_ids_and_changes_alone():
     assert view(session) == before
 
 
-def test_the_bridges_own_writes_cause_no_work():
+def test_neither_inferring_nor_acting_writes_into_the_page():
     session = opened("<input aria-label=Name>")
     version = session.document.version
     session.fill("name-field", "Ada")
     session.distil()
-    assert session.document.version == version + 1
+    assert session.document.version == version
+    assert "data-wci" not in session.document.serialize()
 
 
 def test_what_the_author_wrote_wins():

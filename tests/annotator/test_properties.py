@@ -63,7 +63,7 @@ def test_the_outline_is_the_same_folded_kept_up_or_read_afresh(page, rounds):
         return re.sub(r"@\d+", "@", WciDistiller().distil_outline(document))
 
     document = parse_html(page)
-    Annotator.of(document)
+    Annotator.on(document)
     folded = outline(document)
     assert folded == outline(annotated_afresh(document))
     for changes_made, forks in rounds:

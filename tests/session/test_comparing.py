@@ -47,6 +47,7 @@ ROWS = "".join(f"<p data-wci-id=r{number}>Row {number}" for number in range(40))
         ("<input title=Count type=number max=%s>", "5", "50"),
         ("<input title=Word type=%s>", "password", "text"),
         ("<fieldset %s><input title=Town></fieldset>", "", "disabled"),
+        ("<form action=%s><button>Pay</button></form>", "/pay", "/refund"),
         ("<%s>Pay", "button", "span"),
         ("<button id=icon aria-label=%s></button>", "Close", "Delete"),
         ("<input id=send type=submit value=%s>", "Pay", "Refund"),

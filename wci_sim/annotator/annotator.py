@@ -1,301 +1,497 @@
-"""Annotating a document, and keeping its annotations true as it changes."""
+"""The nodes of an annotated page: the author's, and those that are inferred, which live in tables beside it."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Container, Iterable, Mapping, Sequence
-from contextvars import ContextVar
-from itertools import islice
-from typing import cast
+from collections import deque
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import chain
+from typing import Self, cast
 
-from wci_sim.annotator import clickables, guesses
-from wci_sim.annotator.changes import Changes
-from wci_sim.annotator.dependencies import Dependencies
-from wci_sim.annotator.drafter import NAMELESS, Drafter
-from wci_sim.annotator.inference import Inference
-from wci_sim.annotator.kinds import MAY_BE_CONTROL, MAY_HAVE_KIND
-from wci_sim.annotator.ledger import ATTRIBUTES, MARKED, STATE
-from wci_sim.annotator.namesakes import Namesakes
-from wci_sim.annotator.states import WIDGET_ATTRIBUTES
-from wci_sim.annotator.writer import Writer
-from wci_sim.dom import (
-    CharacterData,
-    Document,
-    Element,
-    ElementKey,
-    EventTarget,
-    LabelElement,
-    LiveState,
-    Node,
-    ParentNode,
-    Search,
-    TextChange,
-)
+from msgspec.structs import replace
+
+from wci_sim import limits
+from wci_sim.annotator.effects import InferredSideEffect, OldStates
+from wci_sim.annotator.ids import Ids
+from wci_sim.annotator.marks import Marks
+from wci_sim.annotator.namesakes import Namesakes, Qualifier, group_of
+from wci_sim.annotator.naming import Naming, plain_id
+from wci_sim.annotator.node_list import NodeList, completed
+from wci_sim.annotator.redrawing import redrawn
+from wci_sim.annotator.table import NodeTable, in_tree_order
+from wci_sim.dom import Document, Element, ElementKey, LiveState, Node, ParentNode
 from wci_sim.dom.search import EVERY_ELEMENT
-from wci_sim.errors import UsageError
-from wci_sim.forks import Cache, Forkable, Shallow
-from wci_sim.spec.drafts import Draft, DraftSource
-from wci_sim.spec.index import NodeIndex
+from wci_sim.forks import Cache, Forkable
+from wci_sim.reading import Block, Reading, blocks_in
+from wci_sim.reading.reading import Changed, NodeKeeper
+from wci_sim.spec.annotations import read_specs, read_state
+from wci_sim.spec.frames import id_prefix
+from wci_sim.spec.handles import Handles
+from wci_sim.spec.index import AuthoredNodes, Follower, NodeIndex
+from wci_sim.spec.inferred import InferredNode, Kind, Target
+from wci_sim.spec.live_state import merge_state, write_live_states
+from wci_sim.spec.results import SideEffect
+from wci_sim.spec.scopes import Scopes
+from wci_sim.spec.wire import State, WciNodeSpec
 
-DRAFTER = ContextVar("DRAFTER", default=Drafter)
-"""Replay sets another kind for a trace of format 1."""
-
-_LABELS = Search.for_tags("label")
-_CANDIDATES = Search(
-    ",".join([MAY_HAVE_KIND, "[aria-hidden]", *(f"[{name}]" for name in sorted(clickables.ATTRIBUTES))])
-)
-_SAYING = ("aria-hidden", "aria-label", "aria-labelledby", *WIDGET_ATTRIBUTES)
-_BEYOND_LINKS = Search(
-    ",".join([MAY_BE_CONTROL, *(f"[{name}]" for name in sorted({*clickables.ATTRIBUTES, *_SAYING}))])
-)
-_MUTING = Search("[aria-hidden],[contenteditable]")
-_LINKS = Search("a")
-_ICON_DEPTH = 4
+_UNREAD_EFFECTS = 4096
 
 
-def keep_annotated(document: Document) -> None:
-    """Annotate the document, or bring its annotations up to date. That costs next to nothing if they are."""
-    Annotator.of(document).write_out()
+class Annotator(NodeIndex, NodeKeeper, Forkable):
+    """An id is found when someone asks for it, so an agent that goes by handles pays only for those it acts on."""
 
+    infers = True
+    namesakes_class = Namesakes
 
-def annotate(document: Document) -> list[Inference]:
-    """Add `data-wci-*` attributes where the author wrote none, and tell what was inferred, in tree order."""
-    if not isinstance(document, Document):
-        raise UsageError(f"only a document can be annotated, not {type(document).__name__}: use parse_html")
-    return Annotator.of(document).inferences()
-
-
-class Annotator(DraftSource, Forkable):
-    """Until someone needs an id, it only drafts the elements that it is asked about, as an outline does."""
-
-    _drafts: Shallow[dict[ElementKey, Draft]]
-    _early_drafter: Cache[Drafter | None] = None
-    _early_drafts: Cache[dict[Element, Draft | None]]
-    _reach: tuple[Element, ...] = ()
-    _is_writing = False
-    _knows_every_style = False
+    _gives_ids_at_once = _may_hold_removed = False
+    _reading: Cache[Reading | None] = None
+    _namesakes: Cache[Namesakes | None] = None
+    _listing: Cache[NodeList | None] = None
+    _scopes: Cache[Scopes | None] = None
+    _confined: Cache[dict[ElementKey, Block] | None] = None
+    """The nodes that a modal dialog leaves, if there is one."""
+    _watches: Cache[list[OldStates]]
+    _unread_effects: Cache[deque[InferredSideEffect]]
+    _successors: Cache[dict[ElementKey, ElementKey | str]]
+    """For the nodes that have gone during an action: the key or the id of what is drawn in each one's place."""
+    follower: Cache[Follower]
 
     def __init__(self, document: Document) -> None:
-        self._document = document
-        self._changes = Changes()
-        self._writer = Writer(document)
-        self._namesakes = Namesakes()
-        self._drafts, self._early_drafts = {}, {}
-        self._readers = Dependencies()
-        """What each draft was made from, beyond its own element."""
-        self._labels = Dependencies()
-        """The `for` of each label."""
-        self._restyled: dict[Element, None] = {}
-        """Those whose attributes have changed in a way that can matter only by giving them a pointer."""
+        self.document, self.authored = document, AuthoredNodes.of(document)
+        self._table, self._ids, self.marks = NodeTable(), Ids(), Marks()
+        self._watches, self._unread_effects, self._successors = [], deque(), {}
 
     @classmethod
-    def of(cls, document: Document) -> Annotator:
+    def on(cls, document: Document) -> Self:
         """The document's annotator. A new one does nothing until it is asked."""
-        annotator = document.observer(cls)
-        if annotator is None:
+        authored = AuthoredNodes.of(document)
+        if authored.annotator is None:
             document.styles.use_own_sheets()
-            document.observe(annotator := cls(document))
-        return annotator
+            if (plain_reading := document.observer(Reading)) is not None:
+                document.stop_observing(plain_reading)
+            authored.annotator = annotator = cls(document)
+            document.observe(annotator)
+        return cast("Self", authored.annotator)
 
-    # Answers
+    def give_ids_at_once(self) -> None:
+        """From now on each node gets its id when it first shows, as it does once anyone has listed them."""
+        if not self._gives_ids_at_once:
+            self._list()
 
-    def draft(self, element: Element) -> Draft | None:
-        if self.is_written:
-            return self._drafts.get(element.key)
-        if element not in self._early_drafts:
-            if self._early_drafter is None:
-                self._early_drafter = self._first_drafter(None)
-            self._early_drafts[element] = self._early_drafter.draft(element)
-        return self._early_drafts[element]
+    # One node
 
-    def beyond_plain_links(self) -> list[ElementKey]:
-        document = self._document
-        found = [*_BEYOND_LINKS.flat_keys(document), *(each.key for each in document.listening(clickables.EVENTS))]
-        return found + [link for each in _MUTING.flat(document) for link in _LINKS.flat_keys(each)]
+    def refresh(self) -> None:
+        self._read()
 
-    def authored(self) -> Collection[ElementKey]:
-        if not self.is_written and (self._changes or MARKED.flat_keys(self._document)):
-            self.write_out()
-        return self._writer.authored
-
-    def given_ids(self) -> Mapping[ElementKey, str]:
-        return self._writer.ids.given
-
-    def write_out(self) -> None:
-        if self._is_writing:
-            return
-        self._is_writing = True
-        try:
-            if not self.is_written:
-                self._write_page()
-            if self._take_note_of_styles():
-                changes, self._changes = self._changes, Changes()
-                self._writer.prepare(self._drafts)
-                self._namesakes.prepare(self._drafts)
-                self._redo(self._take_in(changes))
-        finally:
-            self._is_writing = False
-
-    def inferences(self) -> list[Inference]:
-        self.write_out()
-        index, written = NodeIndex.of(self._document), self._writer.ledger.written
-        keys = [key for key in index.ids if written.get(key)]
-        found = []
-        for key, node in zip(keys, index.specs(keys), strict=True):
-            draft, qualifier = self._drafts[key], self._namesakes.qualifiers.get(key)
-            evidence = [draft.kind.evidence]
-            evidence += [f"name from {draft.source}"] if draft.source else []
-            evidence += [f"near {text}" for text in qualifier.contexts] if qualifier else []
-            element, added = self._document.element_for(key), dict(written[key])
-            found.append(
-                Inference(element, node.id, node.role, node.desc, node.action, added, draft.confidence, evidence)
-            )
-        return found
-
-    # Hearing of changes
-
-    def attribute_changed(self, element: Element, name: str, old: str | None) -> None:
-        if self._is_writing or name == STATE:
-            return
-        if name in ATTRIBUTES:
-            self._changes.claims[element, name] = self._changes.elements[element] = None
-            return
-        self._restyled[element] = None
-        if name in guesses.ATTRIBUTES:
-            for each in (element, *islice(element.flat_ancestors(), _ICON_DEPTH)):
-                if (draft := self._drafts.get(each.key)) is not None and _may_be_named_by_icon(draft):
-                    self._changes.elements[each] = None
-        if not name.startswith("data-"):
-            self._changes.attribute_changed(element, name, old)
-
-    def children_changed(self, parent: ParentNode, added: Sequence[Node], removed: Sequence[Node], index: int) -> None:
-        self._changes.children_changed(parent, added, removed)
-
-    def text_changed(self, node: CharacterData, change: TextChange) -> None:
-        if (parent := node.flat_parent) is not None:
-            self._changes.elements[parent] = None
-
-    def slots_changed(self, host: Element) -> None:
-        self._changes.trees[host] = None
-
-    def style_changed(self, element: Element) -> None:
-        self._changes.elements[element] = None
-
-    def state_changed(self, element: Element, state: LiveState) -> None:
-        # A field's value can be part of another's name.
-        if state is LiveState.TOP_LAYER or (state is LiveState.VALUE and self._readers.dependants(element.key)):
-            self._changes.elements[element] = None
-
-    def listeners_changed(self, target: EventTarget, type: str) -> None:
-        if isinstance(target, Element) and type in clickables.EVENTS and target.is_connected:
-            self._changes.elements[target] = None
-
-    def _take_note_of_styles(self) -> bool:
-        """Whether anything has changed, by styles or otherwise."""
-        self._document.styles.refresh()
-        if not self._knows_every_style and (self._restyled or self._changes):
-            # Only an element that has been asked about is reported when a change elsewhere gives it a pointer.
-            self._knows_every_style = True
-            self._restyled = dict.fromkeys(EVERY_ELEMENT.flat(self._document))
-        if self._restyled:
-            restyled, self._restyled = self._restyled, {}
-            pointers = (each for each in restyled if each.key not in self._drafts and clickables.begins_pointer(each))
-            self._changes.elements.update(dict.fromkeys(pointers))
-        return bool(self._changes)
-
-    # The whole page
-
-    def _first_drafter(self, candidates: Container[Element] | None) -> Drafter:
-        self._labels = Dependencies()
-        for label in _LABELS.flat(self._document):
-            if name := label.attr("for"):
-                self._labels.set(label.key, (name,))
-        return self._new_drafter(candidates)
-
-    def _write_page(self) -> None:
-        document, drafts, marked = self._document, self._drafts, MARKED.flat(self._document)
-        self._writer.respect(marked)
-        candidates = self._candidates()
-        drafter = self._first_drafter(set(candidates))
-        namer = drafter.namer
-        for element in candidates:
-            if (draft := drafter.draft(element)) is not None:
-                drafts[element.key] = draft
-            if namer.reads:
-                self._readers.set(element.key, namer.reads)
-                namer.reads = []
-        self._namesakes.settle_all(drafts, drafter)
-        self._writer.write_page(drafts, self._namesakes.qualifiers, drafter.places, marked)
-        self._changes, self._restyled, self._reach = Changes(), {}, document.styles.within_reach
-        self._early_drafter, self._early_drafts, self.is_written = None, {}, True
-
-    def _candidates(self) -> list[Element]:
-        """In tree order."""
-        found = _CANDIDATES.flat(self._document)
-        if others := set(clickables.candidates(self._document)).difference(found):
-            keys = {each.key for each in (*found, *others)}
-            return self._document.elements_for(filter(keys.__contains__, EVERY_ELEMENT.flat_keys(self._document)))
-        return found
-
-    # What has changed
-
-    def _take_in(self, changes: Changes) -> Iterable[Element]:
-        """Forget what has gone and note what has come. Returns the elements to look at again."""
-        document, affected, present = self._document, changes.affected(), []
-        for element, name in changes.claims:
-            self._writer.ledger.give_up(element.key, name)
-        for element in affected:
-            key, is_here = element.key, element.is_connected
-            if type(element) is LabelElement:
-                self._labels.set(key, filter(None, [is_here and element.attr("for")]))
-            if is_here:
-                present.append(element)
-            else:
-                self._namesakes.replace(key, self._drafts.pop(key, None), None)
-                self._readers.set(key, ())
-                self._writer.forget(key)
-        marked = MARKED.among(present)
-        for element in marked:
-            self._writer.ledger.erase_if_copied(element)
-        sources = changes.sources(affected)
-        self._namesakes.notice(sources, self._drafts)
-        present += document.elements_for([key for each in sources for key in self._readers.dependants(each)])
-        reach, self._reach = self._reach, document.styles.within_reach
-        if self._writer.respect(marked) or reach != self._reach:
-            present = [*self._candidates(), *present]
-        return dict.fromkeys(present)
-
-    def _redo(self, work: Iterable[Element]) -> None:
-        drafter, drafts, redone = self._new_drafter(None), self._drafts, {}
-        queue = list(work)
-        queued = set(queue)
-        for element in queue:
-            key, drafter.namer.reads = element.key, []
-            old, draft = drafts.get(key), drafter.draft(element)
-            self._readers.set(key, drafter.namer.reads)
-            if old is None and draft is None:
-                continue
-            self._namesakes.replace(key, old, draft)
-            if draft is not None:
-                drafts[key] = redone[key] = draft
-            else:
-                del drafts[key]
-                self._writer.ledger.erase(element)
-            if (old and old.reach) != (draft and draft.reach):
-                inside = [each for each in EVERY_ELEMENT.flat(element) if each not in queued]
-                queued.update(inside)
-                queue += inside
-        for key in self._namesakes.settle(drafts, drafter):
-            redone[key] = drafts[key]
-        self._writer.rewrite(redone, self._namesakes.qualifiers, drafter.places)
-
-    def _new_drafter(self, candidates: Container[Element] | None) -> Drafter:
-        return DRAFTER.get()(
-            self._document, self._labels_for, candidates, with_landmarks=self._writer.may_add_landmarks
+    def find(self, node_id: str) -> Element | None:
+        reading, holders = self._read(), self._ids.holders
+        if node_id in self.marks.names and (element := self.authored.find(node_id)) is not None:
+            return element
+        if node_id not in holders:
+            owner = self.document.get_element_by_id(node_id)
+            if not (owner is not None and self.id_of(owner) == node_id):
+                self._list()
+        key = holders.get(node_id)
+        return (
+            None if key in self.marks.nodes or self._offered(reading, key) is None else self.document.element_for(key)
         )
 
-    def _labels_for(self, name: str) -> list[LabelElement]:
-        return cast("list[LabelElement]", self._document.elements_for(self._labels.dependants(name)))
+    def id_of(self, element: Element) -> str | None:
+        reading, key = self._read(), element.key
+        if key in self.marks.nodes:
+            return self.marks.nodes[key]
+        return None if (block := self._offered(reading, key)) is None else self._id_for(block)
+
+    def last_id(self, element: Element) -> str | None:
+        reading, key = self._read(), element.key
+        if key in self.marks.nodes:
+            return self.marks.nodes[key]
+        if (block := reading.node_block(key)) is not None:
+            return self._id_for(block)
+        if key in self._table.hidden:
+            self._naming().give_hidden([key])
+        return self._ids.given.get(key)
+
+    def hidden_node(self, node_id: str) -> Element | None:
+        reading = self._read()
+        if node_id not in self._ids.holders:
+            self._naming().give_all(reading.node_blocks())
+            self._naming().give_hidden(self._table.hidden)
+        return None if (key := self._ids.holders.get(node_id)) is None else self.document.element_for(key)
+
+    def landmark_id(self, element: Element) -> str | None:
+        """Around a modal dialog and behind it too, since a policy may name it."""
+        block = self._read().node_block(element.key)
+        if block is not None and block.node is not None and block.node.role == "landmark":
+            return self._id_for(block)
+        return self.authored.landmark_id(element) if self.marks.elements else None
+
+    def is_inferred(self, node_id: str | None) -> bool:
+        return node_id in self._ids.holders and self._ids.holders[node_id] not in self.marks.nodes
+
+    def inferred(self, element: Element) -> InferredNode | None:
+        block = self._offered(reading := self._read(), element.key)
+        return None if block is None else reading.node(block)
+
+    def target_of(self, element: Element) -> Target | None:
+        if (node := self.inferred(element)) is None or element.key in self.marks.nodes:
+            return None
+        group, key = group_of(node), element.key
+        has_namesakes = group is not None and any(each.key != key for each in self._namesakes_of(node))
+        context = next(self._contexts().contexts_of(key, group or "")) if has_namesakes else ""
+        return Target(node.kind.noun, node.full_name, context)
+
+    def successor(self, element: Element) -> Element | None:
+        self._read()
+        found = self._successors.get(element.key)
+        if found is None or isinstance(found, str):
+            return self.find(found) if found else self.authored.successor(element)
+        return self.document.element_for(found)
+
+    def state_of(self, element: Element) -> State:
+        return self._state(self._offered(self._read(), element.key), element.key)
+
+    def merge_state(self, element: Element, patch: State, before: State) -> State:
+        reading, key = self._read(), element.key
+        if key in self.marks.nodes or self.marks.elements.get(key) or not self._knows(reading, element):
+            if key in self.marks.elements or self.authored.successor(element) is not None:
+                merge_state(element, patch)
+                return self.state_of(element) | patch
+            return before | patch
+        state = self.state_of(element)
+        held = {} if (block := reading.node_block(key)) is None or block.node is None else block.node.state
+        if added := {name: value for name, value in patch.items() if name not in held}:
+            self._table.patches[key] = self._table.patches.get(key, {}) | added
+            self._restate(key)
+        return state | patch
+
+    def _knows(self, reading: Reading, element: Element) -> bool:
+        return element.key in self._table.hidden or reading.node_block(element.key) is not None
+
+    def _state(self, block: Block | None, key: ElementKey) -> State:
+        state: State = {}
+        if block is not None and not self.marks.elements.get(key):
+            state = self._table.state(block)
+        if key in self.marks.elements:
+            return state | read_state(self.document.reader(key).attr) | state
+        if "focused" in state:
+            return state | {"focused": self.document.element_for(key) is self.document.focused_element}
+        return dict(state)
+
+    # All nodes
+
+    @property
+    def ids(self) -> dict[ElementKey, str]:
+        return self._list().ids
+
+    @property
+    def targets(self) -> dict[str, ElementKey]:
+        return self._list().targets
+
+    @property
+    def scopes(self) -> Scopes:
+        self._read()
+        if self._scopes is None:
+            self._scopes = Scopes(self)
+        return self._scopes
+
+    def specs(self, keys: Sequence[ElementKey]) -> list[WciNodeSpec]:
+        listing = self._list()
+        return [listing.specs.get(key) or listing.specs.setdefault(key, self._spec(listing, key)) for key in keys]
+
+    def marked_nodes(self) -> list[ElementKey]:
+        self._read()
+        return list(filter(self.ids.__contains__, self.marks.elements)) if self.marks.elements else []
+
+    def authored_specs(self) -> list[WciNodeSpec]:
+        self._read()
+        return self.authored.specs(list(self.marks.nodes)) if self.marks.nodes else []
+
+    def inferences(self) -> Iterator[tuple[ElementKey, InferredNode, WciNodeSpec, Qualifier | None]]:
+        """What is inferred of each node, before the author's own annotations are laid over it."""
+        listing, reading = self._list(), self._read()
+        for key in listing.ids:
+            if (block := self._offered(reading, key)) is not None and block.node is not None:
+                yield key, block.node, self._inferred_spec(listing, block, block.node), listing.qualifiers.get(key)
+
+    def _list(self) -> NodeList:
+        reading = self._read()
+        if self._listing is None:
+            blocks = reading.node_blocks() if self._confined is None else in_tree_order(reading, self._confined)
+            blocks = [block for block in blocks if block.node or reading.node(block)]
+            self._naming().give_all(blocks)
+            given, authored = self._ids.given, self.marks.nodes
+            ids = {block.key: given[block.key] for block in blocks if block.key not in authored}
+            if authored and (body := self.document.body) is not None:
+                ids |= authored
+                ids = {key: ids[key] for key in (body.key, *EVERY_ELEMENT.flat_keys(body)) if key in ids}
+            self._listing, self._gives_ids_at_once = NodeList(blocks, ids, self._contexts()), True
+        return self._listing
+
+    def _spec(self, listing: NodeList, key: ElementKey) -> WciNodeSpec:
+        block = self._offered(self._read_already(), key)
+        inferred = block and block.node and self._inferred_spec(listing, block, block.node)
+        if inferred and key not in self.marks.elements:
+            return inferred
+        (own,), attr = read_specs(self.document, [key], [listing.ids[key]]), self.document.reader(key).attr
+        return completed(own, attr, inferred, is_authored=key in self.marks.nodes) if inferred else own
+
+    def _inferred_spec(self, listing: NodeList, block: Block, node: InferredNode) -> WciNodeSpec:
+        spec = listing.spec(block.key, node, self._state(block, block.key))
+        modals = self._read_already().inferrer.modals if self._confined is not None and node.role == "landmark" else ()
+        element = self.document.element_for(block.key) if modals else None
+        return (
+            replace(spec, action=None) if modals and not any(each.flat_contains(element) for each in modals) else spec
+        )
+
+    # Ids
+
+    def _id_for(self, block: Block) -> str | None:
+        if block.key not in self._ids.given and not (naming := self._naming()).give_own(block):
+            is_offered = self._confined is not None and block.key in self._confined
+            naming.give_families([block], self._confined if is_offered else None)
+        return self._ids.given.get(block.key)
+
+    def _late_id(self, block: Block, kind: Kind, with_contexts: bool) -> str:
+        element = self.document.element_for(block.key)
+        found = self.last_id(element) if with_contexts and element.is_connected else self._ids.given.get(block.key)
+        return id_prefix(self.document) + (found or plain_id(block, kind))
+
+    def _naming(self) -> Naming:
+        return Naming(self._read_already(), self._table, self._ids, self._contexts(), self.marks.nodes)
+
+    def _contexts(self) -> Namesakes:
+        if self._namesakes is None:
+            self._namesakes = self.namesakes_class(self._read_already())
+        return self._namesakes
+
+    def _namesakes_of(self, node: InferredNode) -> Iterator[Block]:
+        reading, group = self._read_already(), group_of(node)
+        for key, block in self._table.family(reading, node.name).items():
+            other = self._offered(reading, key) and reading.node(block)
+            if other and group_of(other) == group and (group is not None or other.name == node.name):
+                yield block
+
+    # Side effects
+
+    def watch(self, target: Element) -> Callable[[], list[SideEffect]]:
+        self._read()
+        focused = self.document.focused_element
+        self._watches.append(old := OldStates(self._confined, focused and focused.key))
+        old.authored = self.authored.watch(target) if self.marks.nodes else None
+        if len(self._watches) == 1:
+            self._successors = {}
+        return partial(self._side_effects, old, target)
+
+    def _side_effects(self, old: OldStates, target: Element) -> list[SideEffect]:
+        try:
+            write_live_states(self.document)
+            reading = self._read()
+        finally:
+            self._watches.remove(old)
+            authored = old.authored() if old.authored else []
+        focused = self.document.focused_element
+        if old.focused != (key := focused and focused.key):
+            for each in filter(self._table.patches.__contains__, (old.focused, key)):
+                if (block := self._offered(reading, each)) and "focused" in (state := self._table.state(block)):
+                    old.by_key.setdefault(each, state | {"focused": each != key})
+        if old.confined is not None and old.confined is not self._confined:
+            uncovered = reading.node_blocks() if self._confined is None else self._confined.values()
+            old.by_key |= {block.key: None for block in uncovered if block.key not in old.confined}
+        old.by_key.pop(target.key, None)
+        changed = {
+            key: block
+            for key, before in old.by_key.items()
+            if (block := self._offered(reading, key)) is not None
+            and (
+                (before is None and not old.by_id)
+                or old.differs(key, self._ids.given.get(key) or block.attr("id"), self._state(block, key))
+            )
+            and (block.tag == "a" or reading.node(block))
+        }
+        effects = list(map(self._side_effect, in_tree_order(reading, changed)[: limits.SIDE_EFFECTS]))
+        if old.authored is None:  # Any node of the author's is new.
+            authored = [SideEffect(id_prefix(self.document) + name, {}) for name in self.marks.nodes.values()]
+        return self._merged(effects, authored) if authored else effects
+
+    def _merged(self, inferred: list[SideEffect], authored: list[SideEffect]) -> list[SideEffect]:
+        """In tree order, each with its whole state."""
+        prefix, names = id_prefix(self.document), {effect.node_id for effect in (*inferred, *authored)}
+        found = ((key, prefix + name) for key, name in self.ids.items() if prefix + name in names)
+        return [SideEffect(name, self._state(self._offered(self._read(), key), key)) for key, name in found]
+
+    def _side_effect(self, block: Block) -> SideEffect:
+        state = self._state(block, block.key)
+        if (node_id := self.marks.nodes.get(block.key) or self._ids.given.get(block.key)) is not None:
+            return SideEffect(id_prefix(self.document) + node_id, state)
+        effect = InferredSideEffect(partial(self._late_id, block, cast("Kind", block.kind)), state)
+        self._unread_effects.append(effect)
+        if len(self._unread_effects) > _UNREAD_EFFECTS:
+            self._unread_effects.popleft().settle(with_contexts=False)
+        return cast("SideEffect", effect)
+
+    def forget_all(self) -> None:
+        while self._unread_effects:
+            self._unread_effects.pop().settle(with_contexts=False)
+        self._rearrange()
+        self.authored.forget_all()
+
+    # Keeping up with the reading
+
+    def _read(self) -> Reading:
+        if self._reading is None:
+            return Reading.of(self.document)
+        self._reading.refresh()
+        return self._reading
+
+    def _read_already(self) -> Reading:
+        assert self._reading is not None
+        return self._reading
+
+    def _offered(self, reading: Reading, key: ElementKey) -> Block | None:
+        return reading.node_block(key) if self._confined is None else self._confined.get(key)
+
+    def attribute_changed(self, element: Element, name: str, old: str | None) -> None:
+        is_marked = element.key in self.marks.elements
+        if (name.startswith("data-wci-") and not (is_marked and name == "data-wci-state")) or (
+            is_marked and name == "id"
+        ):
+            self.marks.is_dirty = True
+        elif is_marked:
+            self._restate(element.key)
+
+    def children_changed(self, parent: ParentNode, added: Sequence[Node], removed: Sequence[Node], index: int) -> None:
+        if removed:
+            self._may_hold_removed = True
+
+    def state_changed(self, element: Element, state: LiveState) -> None:
+        if state is LiveState.FOCUS and element.key in self._table.patches:
+            self._restate(element.key)
+
+    def prepare(self, reading: Reading) -> bool:
+        if self._reading is None:
+            self.marks.is_dirty = True
+        if self.marks.refresh(self.authored, reading.trees):
+            self._ids.reserved = names = self.marks.names
+            for name in names & self._ids.holders.keys():
+                if self.marks.nodes.get(key := self._ids.holders[name]) != name:
+                    self._ids.release(key)
+            self._rearrange()
+        return not self.marks.names
+
+    def take_in(self, reading: Reading, old: dict[ElementKey, Block], new: list[Block], changed: Changed) -> None:
+        is_first, self._reading, self._scopes = self._reading is None, reading, None
+        was_confined, self._confined = self._confined, _within(reading, reading.inferrer.modals)
+        lost_contexts = self._namesakes is not None and self._namesakes.forget(chain(changed.sources, old))
+        if lost_contexts or changed.has_trees or self.marks.elements or len(old) != len(new):
+            self._rearrange()
+        if is_first:
+            self._forget_removed(self._ids.given.keys() | self._table.born if self._may_hold_removed else ())
+        else:
+            self._table.update_families(reading, list(old), new)
+            self._table.step += 1
+            self._follow(reading, old, new)
+            self._forget_removed(filter(self._table.hidden.__contains__, changed.sources) if self._table.hidden else ())
+        self._may_hold_removed = False
+        if self._gives_ids_at_once:
+            has_uncovered = was_confined is not None or self.marks.elements
+            self._give_ids(reading.node_blocks() if has_uncovered else new)
+
+    def _give_ids(self, blocks: Iterable[Block]) -> None:
+        given, confined, naming = self._ids.given, self._confined, self._naming()
+        wanting = [each for each in blocks if each.key not in given and (confined is None or each.key in confined)]
+        if wanting := [each for each in wanting if each.key not in self.marks.nodes and not naming.give_own(each)]:
+            naming.give_families(wanting, confined)
+
+    def _follow(self, reading: Reading, old: dict[ElementKey, Block], new: list[Block]) -> None:
+        """Tell the nodes that were only read again from those that have come or gone."""
+        table, added = self._table, []
+        for block in new:
+            if (before := old.pop(block.key, None)) is None:
+                added.append(block)
+            else:
+                self._compare(reading, before, block)
+        removed = []
+        for key, block in old.items():
+            if key not in self._ids.given or not self._gives_ids_at_once:
+                table.note_stay(block, block.name)
+            if self.document.element_for(key).is_connected:
+                table.hidden[key] = cast("Kind", block.kind), block.name
+            else:
+                removed.append(block)
+        fresh = [block for block in added if block.key not in table.hidden]
+        for block in added:
+            table.arrive(block, cast("Kind", block.kind))
+        if removed and fresh:
+            self._pass_on(reading, removed, fresh)
+        for watch in self._watches:
+            watch.by_key = dict.fromkeys([block.key for block in added]) | watch.by_key
+        for block in removed:
+            self._remove(block)
+        if added or old:
+            table.prune()
+            self._rearrange()
+
+    def _compare(self, reading: Reading, before: Block, block: Block) -> None:
+        if before.node is not None:
+            reading.node(block)
+        for watch in self._watches:
+            watch.by_key.setdefault(block.key, self._state(before, block.key))
+        self._table.rename(block, before.name)
+        if before.node is None or block.node is None or _placing(before.node) != _placing(block.node):
+            self._rearrange()
+        self._restate(block.key)
+
+    def _pass_on(self, reading: Reading, removed: list[Block], added: list[Block]) -> None:
+        """A node that is drawn anew keeps its handle, and has not appeared."""
+
+        def namesakes_of(block: Block) -> Iterable[Block]:
+            return () if (node := reading.node(block)) is None else self._namesakes_of(node)
+
+        first_names, handles = self._table.first_names, self.document.observer(Handles)
+        for before, block in redrawn(self.document, removed, added, namesakes_of):
+            first_names.pop(block.key, None)
+            if before.key in first_names:
+                first_names[block.key] = first_names[before.key]
+            if handles is not None:
+                handles.pass_on(before.key, block.key)
+            self._successors[before.key] = block.key
+            for watch in self._watches:
+                watch.by_key[block.key] = watch.by_key.get(before.key, self._state(before, before.key))
+
+    def _remove(self, block: Block) -> None:
+        key = block.key
+        if node_id := self._ids.given.get(key) or block.attr("id"):
+            for watch in self._watches:
+                self._successors.setdefault(key, node_id)
+                if (before := watch.by_key.get(key, self._state(block, key))) is not None:
+                    watch.by_id.setdefault(node_id, before)
+        self._table.remove(key, node_id, block.name)
+        self._ids.release(key)
+
+    def _forget_removed(self, keys: Iterable[ElementKey]) -> None:
+        for key in [key for key in keys if not self.document.element_for(key).is_connected]:
+            self._table.remove(key, None, "")
+            self._ids.release(key)
+
+    def _restate(self, key: ElementKey) -> None:
+        if self._listing is not None and self._listing.specs.pop(key, None) is not None:
+            self.follower.node_changed(key)
+
+    def _rearrange(self) -> None:
+        self._listing, self.follower = None, NodeIndex.follower
 
 
-def _may_be_named_by_icon(draft: Draft) -> bool:
-    return draft.confidence == NAMELESS or draft.source == "icon" or not guesses.has_letter(draft.name)
+def _placing(node: InferredNode) -> Hashable:
+    """What decides a node's rank, and the descriptions of others."""
+    return node.kind, node.full_name, node.confidence, node.priority, node.state.get("href")
+
+
+def _within(reading: Reading, modals: tuple[Element, ...]) -> dict[ElementKey, Block] | None:
+    """The nodes in these, and the landmarks around them."""
+    if not modals:
+        return None
+    around = (reading.node_block(each.key) for modal in modals for each in modal.flat_ancestors())
+    landmarks = [block for block in around if block is not None and block.node and block.node.role == "landmark"]
+    inside = blocks_in([reading.block_of(each) for each in modals])
+    return {block.key: block for block in chain(landmarks, inside) if block.kind is not None}

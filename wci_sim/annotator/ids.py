@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
-from itertools import chain
+from collections.abc import Callable, Mapping, Sequence
 
 from wci_sim.dom import ElementKey
-from wci_sim.forks import Forkable, Shallow
+from wci_sim.forks import Cache, Forkable, Shallow, Shared
 from wci_sim.spec.annotations import DESC_LENGTH
 
 _WORD = re.compile(r"([^\W_]{1,16})[^\W_]*")
@@ -17,57 +16,47 @@ _MACHINE_ID = re.compile(r"(?:ember|mui-|ext-gen|yui_|radix-|headlessui-|react-a
 
 
 class Ids(Forkable):
-    """Holds the ids that are not the author's."""
+    """The ids that are not the author's."""
 
     given: Shallow[dict[ElementKey, str]]
     """An element keeps its id for as long as it is in the page, shown or not."""
-    _authors: Shallow[dict[ElementKey, tuple[str, ...]]]
+    holders: Cache[dict[str, ElementKey]]
+    reserved: Shared[frozenset[str]] = frozenset()
+    """The author's ids and scopes."""
 
     def __init__(self) -> None:
-        self.given, self._authors = {}, {}
-        self._taken: set[str] = set()
-        self._reserved: dict[str, int] = {}
-        """The author's ids and scopes, and how many elements have each."""
+        self.given, self.holders = {}, {}
 
-    def __contains__(self, name: object) -> bool:
-        return name in self._taken
+    def may_be_own(self, name: str) -> bool:
+        """Whether an element's `id` will do for it."""
+        is_free = name not in self.holders and name not in self.reserved
+        return is_free and _PLAIN_ID.fullmatch(name) is not None and not _MACHINE_ID.search(name)
 
-    def claim_own(self, key: ElementKey, name: str) -> bool:
-        """Give an element its `id`, if that will do."""
-        if name in self._taken or name in self._reserved or not _PLAIN_ID.fullmatch(name) or _MACHINE_ID.search(name):
-            return False
-        self.given[key] = name
-        self._taken.add(name)
-        return True
+    def give(self, key: ElementKey, name: str) -> None:
+        self.given[key], self.holders[name] = name, key
 
-    def claim(self, stems: Mapping[ElementKey, str]) -> None:
-        """Give each element its stem, with a number if that is not free."""
-        taken, reserved, numbers = self._taken, self._reserved, dict.fromkeys(stems.values(), 1)
+    def give_stems(self, stems: Mapping[ElementKey, str], is_wanted: Callable[[str], bool]) -> None:
+        """Give each element its stem, with a number if that is taken or `is_wanted` by another."""
+        holders, reserved, numbers = self.holders, self.reserved, dict.fromkeys(stems.values(), 1)
         for key, stem in stems.items():
             name = stem
-            while name in taken or name in reserved:
+            while name in holders or name in reserved or is_wanted(name):
                 numbers[stem] += 1
                 name = f"{stem}-{numbers[stem]}"
-            self.given[key] = name
-            taken.add(name)
+            self.give(key, name)
 
     def release(self, key: ElementKey) -> None:
-        self._taken.discard(self.given.pop(key, ""))
+        if key in self.given:
+            del self.holders[self.given.pop(key)]
 
-    def reserve(self, names: Mapping[ElementKey, tuple[str, ...]]) -> bool:
-        """Note the names that the author now has on these elements. True if some were among those given out."""
-        reserved = self._reserved
-        for key, own in names.items():
-            for name in self._authors.pop(key, ()):
-                reserved[name] -= 1
-                if not reserved[name]:
-                    del reserved[name]
-            for name in own:
-                self._authors[key], reserved[name] = own, reserved.get(name, 0) + 1
-        lost = self._taken.intersection(chain.from_iterable(names.values()))
-        for key in [key for key, name in self.given.items() if name in lost] if lost else ():
-            self.release(key)
-        return bool(lost)
+    def finish_twin(self) -> None:
+        self.holders = dict(zip(self.given.values(), self.given, strict=True))
+
+
+def family_of(name: str) -> str:
+    """What the names have in common whose ids depend on each other: the first word, unless it holds a digit."""
+    word = _WORD.search(name)
+    return "" if word is None else word[1].lower() if word[1].isalpha() else "#"
 
 
 def stem_for(name: str, contexts: Sequence[str], noun: str) -> str:

@@ -9,7 +9,6 @@ import msgspec
 
 from wci_sim import limits
 from wci_sim.bridge import guards
-from wci_sim.bridge.effects import SideEffectWatch
 from wci_sim.bridge.refusal import Interruption, InvalidForm, Refusal, RefusalAfterSending, quoted
 from wci_sim.bridge.requests import as_text, read_request
 from wci_sim.bridge.shorthands import Request, Shorthands
@@ -22,12 +21,10 @@ from wci_sim.errors import ContextError, LimitError, OffSiteError, PolicyError, 
 from wci_sim.forks import Cache, Forkable, Shallow, Shared
 from wci_sim.masking import Secrets
 from wci_sim.net import OffSiteRedirectError, without_credentials
-from wci_sim.spec.annotations import read_state
-from wci_sim.spec.drafts import former_node
 from wci_sim.spec.frames import find_node, id_prefix
 from wci_sim.spec.handles import id_for
 from wci_sim.spec.index import NodeIndex
-from wci_sim.spec.live_state import merge_state, write_live_states
+from wci_sim.spec.live_state import write_live_states
 from wci_sim.spec.results import ActionResult, NavigationResult, SideEffect, StateChange
 from wci_sim.spec.verbs import FITS_AS
 from wci_sim.spec.wire import PERSON_VERBS, State
@@ -143,7 +140,7 @@ class WciBridge(Shorthands, Forkable):
             result.error = refusal.error
             if value not in (None, "") and _may_have_missed_a_password(document, element, action):
                 result.value = PASSWORD_MASK
-        if (secrets := document.secrets) and secrets.may_be_in(_as_json(result).decode()):
+        if (secrets := document.secrets) and secrets.may_be_in(_maskable(result)):
             _mask(result, secrets)
         result.timestamp = timestamp(document.clock.now())
         self._history.append(result)
@@ -153,7 +150,8 @@ class WciBridge(Shorthands, Forkable):
 
     def _refuse_absent(self, node_id: str, action: str) -> NoReturn:
         for document in self.document.documents() if self.acts_as == "person" else ():
-            if (hidden := former_node(document, node_id.removeprefix(id_prefix(document)))) is not None:
+            hidden = NodeIndex.of(document).hidden_node(node_id.removeprefix(id_prefix(document)))
+            if hidden is not None:
                 from wci_sim.bridge.person_verbs import check_within_reach
 
                 check_within_reach(hidden, action)
@@ -164,8 +162,8 @@ class WciBridge(Shorthands, Forkable):
         is_own = document is self.document or document.has_origin_of(self.document)
         return self.policy if is_own else self._browser.policy_of(document)
 
-    def _watch_all_frames(self, target: Element) -> list[SideEffectWatch]:
-        return [SideEffectWatch(NodeIndex.of(each), target) for each in self.document.documents()]
+    def _watch_all_frames(self, target: Element) -> list[Callable[[], list[SideEffect]]]:
+        return [NodeIndex.of(each).watch(target) for each in self.document.documents()]
 
     def _check_policies(self, element: Element, action: str, value: Any) -> list[_Passed]:
         """To a page, an action in a frame of another origin is one on the `iframe`. The frame's policy comes last."""
@@ -198,15 +196,16 @@ class WciBridge(Shorthands, Forkable):
         guards.check_verb(element, action, self.acts_as)
 
         write_live_states(document)
-        before, version = read_state(element.attr), document.version
-        watches = self._watch_all_frames(element) if self.document.has_frames else [SideEffectWatch(index, element)]
+        index = index if document is self.document else NodeIndex.of(document)
+        before = index.state_of(element)
+        watches = self._watch_all_frames(element) if self.document.has_frames else [index.watch(element)]
         document.pending_navigation = None
         try:
             patch, result.navigation = self._perform(document, element, action, value, passed)
             if callable(patch):
                 patch = patch(element)
                 document.control_changes.pop(element, None)
-            after = merge_state(element, patch, before if document.version == version else None)
+            after = index.merge_state(element, patch, before)
             for each, its_subjects in passed:
                 each.commit(its_subjects)
             if self._announce(element, result, after):
@@ -219,8 +218,8 @@ class WciBridge(Shorthands, Forkable):
             raise
         finally:
             effects: list[SideEffect] = []
-            for watch in watches:
-                effects += watch.end()
+            for end in watches:
+                effects += end()
         result.success, result.state_change = True, StateChange(before, after)
         if effects:
             result.side_effects = effects[: limits.SIDE_EFFECTS]
@@ -332,6 +331,11 @@ def _may_have_missed_a_password(document: Document, target: Element | None, acti
         for each in document.documents()
         for field in each.query_selector_all("input")
     )
+
+
+def _maskable(result: ActionResult) -> str:
+    changes = [effect.change for effect in result.side_effects]
+    return _as_json((result.value, result.state_change, changes, result.error)).decode()
 
 
 def _mask(result: ActionResult, secrets: Secrets) -> None:

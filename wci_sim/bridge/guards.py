@@ -9,6 +9,7 @@ from wci_sim.bridge.ways import note_ways, visit_from
 from wci_sim.context import PolicyEngine, Subject
 from wci_sim.dom import (
     AnchorElement,
+    Control,
     Document,
     Element,
     FormElement,
@@ -18,6 +19,7 @@ from wci_sim.net import without_credentials
 from wci_sim.spec.annotations import read_flag
 from wci_sim.spec.frames import id_prefix
 from wci_sim.spec.index import NodeIndex
+from wci_sim.spec.roster import is_wci_node
 from wci_sim.spec.verbs import FITS_AS
 from wci_sim.spec.wire import PERSON_VERBS
 from wci_sim.wording import listed
@@ -61,13 +63,19 @@ def check_verb(element: Element, action: str, acts_as: ActsAs) -> None:
 
 
 def check_required_fields(form: FormElement, *, may_be_cancelled: bool) -> None:
-    required = [control for control in form.controls if read_flag(control.attr("data-wci-required"))]
-    if may_be_cancelled and required and not form.no_validate:
-        # A listener may step in first, so a rule that was only inferred is left to the browser's own validation.
-        index = NodeIndex.of(form.owner_document)
-        required = [
-            each for each in required if not (each.validity.value_missing and index.id_of(each) in index.inferred_ids)
-        ]
+    index = NodeIndex.of(form.owner_document)
+    # A listener may step in first, so a rule that was only inferred is left to the browser's own validation.
+    is_left = may_be_cancelled and not form.no_validate
+
+    def is_required(control: Control) -> bool:
+        if (flag := control.attr("data-wci-required")) is not None:
+            return read_flag(flag)
+        node = index.inferred(control)
+        if node is None or not node.required:
+            return False
+        return not (is_left and control.validity.value_missing and not is_wci_node(control))
+
+    required = filter(is_required, form.controls)
     if empty := [name_of(control) for control in required if control.is_empty and not control.is_disabled]:
         raise Refusal("PRECONDITION_UNMET", "The form has empty required fields.", f"First set {listed(empty)}.")
 

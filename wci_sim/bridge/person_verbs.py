@@ -271,7 +271,7 @@ def _successor(element: Element) -> Element:
     """The page may have drawn the node anew."""
     if element.is_connected:
         return element
-    return NodeIndex.of(element.owner_document).find(element.attr("data-wci-id") or "") or element
+    return NodeIndex.of(element.owner_document).successor(element) or element
 
 
 def _held(element: Element) -> State:

@@ -59,7 +59,10 @@ def stood_in_for(element: Element, action: str, value: object) -> Iterator[Eleme
 
 def _takes_clicks(element: Element) -> bool:
     attr = element.attr
-    return isinstance(element, ButtonElement) or attr("data-wci-role") == "action" or attr("data-wci-action") == "click"
+    if isinstance(element, ButtonElement) or attr("data-wci-role") == "action" or attr("data-wci-action") == "click":
+        return True
+    node = NodeIndex.of(element.owner_document).inferred(element)
+    return node is not None and (node.role == "action" or node.action == "click")
 
 
 def _checked_rival(element: Element) -> Iterator[Element]:

@@ -74,6 +74,9 @@ class _WayWatch(Observer, Forkable):
         if isinstance(parent, Element) and parent.local_name == "a":
             self._changed.setdefault(parent, False)
 
+    def style_changed(self, element: Element) -> None:
+        self._changed[element] = True  # What comes into view gets an inferred id, which a rule may name.
+
     def slots_changed(self, host: Element) -> None:
         self._changed[host] = True
 
@@ -121,7 +124,7 @@ class _WayReader:
             return None
         holders = [key for keys in index.scopes.landmarks.values() for key in keys] + _SCOPED.keys(document)
         roots = [each for each in document.elements_for(holders) if named & folded(index.scopes.chain(each))]
-        roots += filter(None, map(index.find, named))
+        roots += filter(None, (index.find(name) or index.hidden_node(name) for name in named))
         for key in _NAMED.keys(document):
             attr = document.reader(key).attr
             if fold(attr("id") or "") in named or fold(attr("data-wci-id") or "") in named:

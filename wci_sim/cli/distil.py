@@ -14,7 +14,6 @@ from wci_sim.dom.css.screen import Screen
 from wci_sim.dom.parsing import DEFAULT_URL
 from wci_sim.errors import RequestError, UsageError
 from wci_sim.importing import users_code
-from wci_sim.spec.drafts import DraftSource
 from wci_sim.spec.index import NodeIndex
 from wci_sim.spec.wire import ROLES, SiteSummary
 
@@ -45,8 +44,6 @@ def distil(page: str, format_name: str, out: Path | None, tokenizer: str | None,
     document, site = _read_file(page, given) if names_a_file(page) else _open_site(site_maker(page)(), given)
     # An outline needs no ids, which take most of the annotator's time.
     needs_nodes = format_name != "outline" or not given["annotate"]
-    if (annotator := DraftSource.on(document)) is not None and (needs_nodes or view_options["scope"]):
-        annotator.write_out()
     if view_options["scope"]:
         require_scope(document, view_options["scope"], format_name)
     view_options.update(roles=view_options["roles"] or None, site_context=site)
@@ -82,7 +79,7 @@ def _read_file(name: str, options: dict[str, Any]) -> tuple[Document, None]:
     if options["annotate"]:
         from wci_sim.annotator import Annotator
 
-        Annotator.of(document)
+        Annotator.on(document)
     return document, None
 
 

@@ -6,7 +6,7 @@ from functools import lru_cache, partial
 from itertools import zip_longest
 from time import perf_counter
 
-from wci_sim.annotator import keep_annotated
+from wci_sim.annotator import Annotator
 from wci_sim.corpus.columns import ROLE_COLUMNS, VERSION, Row, all_columns, view_columns
 from wci_sim.corpus.cutting import cut_to
 from wci_sim.corpus.entries import CorpusEntry
@@ -88,7 +88,7 @@ class Measurer:
         with _timed(row, "annotate"):
             row["auto_annotated"] = not NodeIndex.of(document).ids
             if row["auto_annotated"]:
-                keep_annotated(document)
+                Annotator.on(document).give_ids_at_once()
         with _timed(row, "select"):
             nodes = [node for node in NodeIndex.of(document).all_specs() if not node.hidden]
         ids, roles = [node.id for node in nodes], [node.role for node in nodes]
@@ -143,6 +143,6 @@ def _timed(row: Row, stage: str) -> Iterator[None]:
 def _warm_up() -> None:
     """Pays for what is loaded on first use, or each worker's first page would be listed among the slowest."""
     document = parse_html("<title>é</title><nav><a href=/>Home</a></nav><form><label>Name <input></label><button>Go")
-    keep_annotated(document)
+    Annotator.on(document).give_ids_at_once()
     for format in FORMAT_NAMES:
         WciDistiller().render(document, format)

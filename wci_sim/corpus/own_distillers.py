@@ -9,6 +9,7 @@ from itertools import compress
 from time import perf_counter
 from typing import Any, NamedTuple
 
+from wci_sim.annotator import annotate
 from wci_sim.corpus.cutting import cut_to
 from wci_sim.corpus.pages import StoredPage
 from wci_sim.distiller.budget import TokenCounter
@@ -54,6 +55,8 @@ class OwnDistiller:
         self, document: Document, page: StoredPage, ids: list[str], budgets: Sequence[int], count: TokenCounter
     ) -> Iterator[View]:
         """The whole view, and then that for each budget. Text that is over its budget is cut at the end."""
+        if NodeIndex.of(document).infers:  # It may well read the attributes.
+            annotate(document := forked(document))
         about = accepted(self.function, name=page.name, url=page.url)
         takes_budget = bool(accepted(self.function, max_tokens=0))
         if takes_budget and signature(self.function).parameters["max_tokens"].default is Parameter.empty:

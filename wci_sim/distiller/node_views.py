@@ -15,9 +15,9 @@ from wci_sim.distiller.json_layout import JsonLayout
 from wci_sim.distiller.layout import Layout
 from wci_sim.distiller.rendered import Rendered
 from wci_sim.dom import Document, Element, ElementKey
+from wci_sim.dom.search import EVERY_ELEMENT
 from wci_sim.forks import Forkable, Shallow
-from wci_sim.spec.annotations import read_for_ranking
-from wci_sim.spec.index import WCI_NODES, Follower, NodeIndex
+from wci_sim.spec.index import AuthoredNodes, Follower, NodeIndex
 from wci_sim.spec.shortfalls import shortfall_notice
 from wci_sim.spec.wire import WCI_VERSION, SiteSummary, WciNodeSpec, WciView
 from wci_sim.wording import counted
@@ -99,20 +99,22 @@ class NodeView(msgspec.Struct):
         index = NodeIndex.of(document)
         if isinstance(root, Element):
             if document.body is None or not document.body.flat_contains(root):
-                index = NodeIndex(document, root)
-            inside = {root.key, *WCI_NODES.flat_keys(root)}
+                index = AuthoredNodes(document, root)
+            inside = {root.key, *EVERY_ELEMENT.flat_keys(root)}
             return index, [key for key in self._rank(index, scope) if key in inside]
         return index, self._rank(index, scope)
 
     def _rank(self, index: NodeIndex, scope: str | None) -> list[ElementKey]:
         filters = self.filters if scope == self.filters.scope else self.filters._replace(scope=scope)
+        if index.infers:
+            index.refresh()
         rankings = _Memory.of(index).rankings
         ranked = rankings.get(filters)
         if ranked is None:
             keys = list(index.ids) if scope is None else index.scopes.members(scope)
             if len(keys) > 2 * (self.max_nodes or len(keys)):
                 # Most will be cut, so only the others need be read whole.
-                nodes = read_for_ranking(index.document, keys)
+                nodes = index.for_ranking(keys)
             else:
                 nodes = index.all_specs() if scope is None else index.specs(keys)
             _, roles, lowest, with_hidden = self.filters
@@ -159,8 +161,8 @@ class NodeView(msgspec.Struct):
         document, scope, scope_desc = nodes.document, self.filters.scope, None
         if scope is not None:
             index = nodes.own if isinstance(nodes, FramedNodes) else nodes
-            if landmarks := index.scopes.landmarks.get(scope):
-                scope_desc = index.specs(landmarks[:1])[0].desc or None
+            if (landmark := index.scopes.landmark(scope)) is not None:
+                scope_desc = index.specs([landmark])[0].desc or None
         return WciView(
             wci_version=WCI_VERSION,
             page_title=document.title,

@@ -13,7 +13,7 @@ from wci_sim.dom.attributes import Dataset, ReflectedFlag, ReflectedText, TokenL
 from wci_sim.dom.event_types import MouseEvent
 from wci_sim.dom.events import Event, Listener, retarget
 from wci_sim.dom.focus import focus_target
-from wci_sim.dom.node import ATTRIBUTES_CHANGED, Node
+from wci_sim.dom.node import ATTRIBUTES_CHANGED, STATE_CHANGED, Node
 from wci_sim.dom.observers import LiveState
 from wci_sim.dom.parent import ParentNode
 from wci_sim.dom.serializing import serialize_children, serialize_node
@@ -85,6 +85,11 @@ class Element(ParentNode):
     def flat_parts(self) -> list[str | Element]:
         """The text and the elements that it holds in the flat tree, in order."""
         return flat_parts(self)
+
+    @property
+    def as_parsed(self) -> native.NativeElement | None:
+        """Its native node, as long as that tells all about the markup in it."""
+        return self._source if self._drift <= STATE_CHANGED and not self._document.has_shadow_trees else None
 
     def flat_child_elements(self) -> list[Element]:
         """As `flat_parts`, without the text."""
@@ -239,6 +244,13 @@ class Element(ParentNode):
     def element_by_id(self, name: str) -> Element | None:
         """What an id in one of its attributes, such as `for`, refers to: an element of the same tree."""
         return cast("ParentNode", self.get_root_node()).get_element_by_id(name)
+
+    def referrers(self, attribute: str) -> list[Element]:
+        """The elements of its tree whose attribute, such as `for`, holds its id."""
+        from wci_sim.dom.ids import TreeScope
+
+        root = self.get_root_node()
+        return list(root._with(attribute, self.id)) if isinstance(root, TreeScope) else []
 
     # Selectors
 

@@ -13,6 +13,7 @@ from wci_sim.dom.node import ATTRIBUTES_CHANGED, STATE_CHANGED, Node
 from wci_sim.dom.walks import ElementKey, few_made_elements, frontier
 
 if TYPE_CHECKING:
+    from wci_sim.dom.document import Document
     from wci_sim.dom.element import Element
 
 _ALTERNATIVES = re.compile(r"""(?:[^,("']|\([^)]*\)|"[^"]*"|'[^']*')+""")
@@ -152,6 +153,10 @@ class Search:
                 elements = list(frontier(root, self._tolerated_drift))
             return self._within(elements)
         return document._changes().find(self, root)
+
+    def as_parsed(self, document: Document) -> list[ElementKey]:
+        """The answer for a page before it was changed."""
+        return [] if document._page is None else self.in_source(document._page)
 
     def in_source(self, page: native.Source) -> list[Any]:
         """The answer for the page as it was parsed."""

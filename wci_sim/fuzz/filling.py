@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from wci_sim.dom import Document
 from wci_sim.fuzz.controls import Values
 from wci_sim.fuzz.moves import ButtonPress, FormField
+from wci_sim.spec.index import read_wci_node_spec
 
 Filling = dict[str, Any]
 """A value for each field, by its name. A field that is left out stays as it is."""
@@ -142,7 +143,7 @@ class Filler:
         """Codes and limits that the page mentions, such as `SAVE10` or "only 7 left"."""
         form = self._memory(press)
         if press.fields and document.body and (form.count < 3 or self._random.random() < 0.05):
-            hints = [field.control.attr("data-wci-desc") or "" for field in press.fields]
+            hints = [node.desc for field in press.fields if (node := read_wci_node_spec(field.control))]
             found = ["".join(each) for each in _NOTABLE_WORDS.findall(" ".join([*hints, document.body.text_content]))]
             beside = [str(int(word) + change) for word in found[:20] if word.isdecimal() for change in (-1, 1)]
             form.words = list(dict.fromkeys([*form.words, *found[:40], *beside]))[:80]

@@ -12,7 +12,6 @@ from wci_sim.dom import AnchorElement, Control, Document, Element, FormElement, 
 from wci_sim.fuzz.controls import Values, as_sent, values_of
 from wci_sim.session.loose import with_stars
 from wci_sim.session.steps import Fields
-from wci_sim.spec.annotations import read_flag
 from wci_sim.spec.frames import id_prefix, shown_documents
 from wci_sim.spec.index import NodeIndex
 from wci_sim.spec.live_state import held_state
@@ -116,11 +115,11 @@ def _moves_in(document: Document) -> Moves:
     links: list[Link] = []
     buttons: list[tuple[str, str, Element]] = []
     forms: dict[FormElement | None, dict[str, FormField]] = {}
-    for key, own_id in index.ids.items():
-        attr = document.reader(key).attr
-        if index.targets[own_id] is not key or read_flag(attr("data-wci-hidden")):
+    targets = index.targets
+    for key, node in zip(index.ids, index.all_specs(), strict=True):
+        if targets[node.id] != key or node.hidden:
             continue
-        node_id, advertised = prefix + own_id, attr("data-wci-action")
+        node_id, advertised, attr = prefix + node.id, node.action, document.reader(key).attr
         if is_person:
             try:
                 check_within_reach(document.element_for(key), advertised or "click")
@@ -137,7 +136,7 @@ def _moves_in(document: Document) -> Moves:
                 buttons.append((node_id, "press", element))
         elif isinstance(element, FormElement) or (advertised == "submit" and FITS["submit"](element)):
             buttons.append((node_id, "submit", element))
-        elif _is_pressable(element):
+        elif advertised or node.role == "action" or _is_pressable(element):
             buttons.append((node_id, advertised if advertised in ("focus", "hover") else "click", element))
     all_fields = [field for fields in forms.values() for field in fields.values()]
     return Moves(links, _presses(buttons, forms), all_fields, within_reach)
@@ -168,8 +167,6 @@ def _http_url(href: str, base: str, charset: str) -> str | None:
 
 
 def _is_pressable(element: Element) -> bool:
-    if element.attr("data-wci-action") or element.attr("data-wci-role") == "action":
-        return True
     is_button = element.local_name in ("button", "summary") or isinstance(element, AnchorElement)
     return is_button or (isinstance(element, InputElement) and element.kind.role is not None)
 

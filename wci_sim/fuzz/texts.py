@@ -10,6 +10,7 @@ from hypothesis.errors import InvalidArgument
 
 from wci_sim.dom import InputElement, TextAreaElement
 from wci_sim.spec.annotations import read_options
+from wci_sim.spec.index import read_wci_node_spec
 
 TextField = InputElement | TextAreaElement
 
@@ -87,8 +88,16 @@ def _suggested(field: TextField) -> Iterator[str]:
     yield from read_options(field.attr("data-wci-options") or "")
     if (name := field.attr("list")) and (datalist := field.element_by_id(name)):
         yield from (option.attr("value") or option.text_content for option in datalist.query_selector_all("option"))
-    for attribute in ("type", "autocomplete", "name", "data-wci-id", "inputmode", "data-wci-desc"):
-        words = (field.attr(attribute) or "").lower().replace("_", " ").replace("numeric", "number")
+    node, attr = read_wci_node_spec(field), field.attr
+    for text in (
+        attr("type"),
+        attr("autocomplete"),
+        attr("name"),
+        node and node.id,
+        attr("inputmode"),
+        node and node.desc,
+    ):
+        words = (text or "").lower().replace("_", " ").replace("numeric", "number")
         yield from next((values for pattern, values in _BY_NAME.items() if re.search(pattern, words)), ())
     if placeholder := field.attr("placeholder"):
         yield re.sub(r"(?i)^(?:e\.g\.|for example)[,:]? *", "", placeholder)

@@ -1,12 +1,13 @@
 """Replay as wci-sim 0.1 did it: by its ids, with a summary of each page, and whatever any time or token is."""
 
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager
 from itertools import islice
 from typing import Any
 
 from wci_sim.dom import Document
 from wci_sim.masking import PASSWORD_MASK, map_text
+from wci_sim.old_traces.annotator_of_format_1 import AnnotatorOfFormat1
 from wci_sim.old_traces.format_2 import RulesOfFormat2
 from wci_sim.session import loose
 from wci_sim.session.log_reader import Consequences
@@ -20,8 +21,15 @@ _RECORDED_NODES = 32
 
 
 class RulesOfFormat1(RulesOfFormat2):
-    def in_force(self) -> AbstractContextManager[None]:
-        return _its_ids() if self._session.annotates else nullcontext()
+    @contextmanager
+    def in_force(self) -> Iterator[None]:
+        """Meanwhile, new pages get the ids that such a trace holds."""
+        tab = self._session._tab
+        usual, tab.annotator_class = tab.annotator_class, AnnotatorOfFormat1
+        try:
+            yield
+        finally:
+            tab.annotator_class = usual
 
     def begin(self, step: Step) -> None:
         """It never held a page to how it was."""
@@ -29,7 +37,7 @@ class RulesOfFormat1(RulesOfFormat2):
     def differences(self, step: Step, ending: Result | Exception, consequences: Consequences) -> Iterator[str]:
         session = self._session
         outcome = describe_result(ending, session.trace.origin, with_states=True)
-        if not isinstance(ending, Exception) and (ending is None or navigation_of(ending)):
+        if not isinstance(ending, Exception) and (navigation_of(ending) or "action" not in step.fields):
             outcome |= _page_summary(session.bridge.document)
         recorded, now = (self._mask(map_text(each, self._mask_everywhere)) for each in (step.outcome, outcome))
         diff = list(loose.differences(recorded, now, wildcard=PASSWORD_MASK))  # It left card numbers and codes bare.
@@ -49,25 +57,14 @@ def _page_summary(document: Document) -> dict[str, Any]:
     index = NodeIndex.of(document)
     nodes = zip(index.ids, index.all_specs(), strict=True)
     shown = ((key, node) for key, node in nodes if node.role in ("display", "status"))
-    telling = (node for key, node in shown if _tells(document.reader(key).attr))
+    telling = (
+        node for key, node in shown if index.inferred(document.element_for(key)) or _tells(document.reader(key).attr)
+    )
     said = {
         node.id: {"desc": node.desc, "state": node.state} if node.state else {"desc": node.desc}
         for node in islice(telling, _RECORDED_NODES)
     }
     return {"title": document.title, "nodes": said} if said else {"title": document.title}
-
-
-@contextmanager
-def _its_ids() -> Iterator[None]:
-    """Meanwhile, the annotator gives the ids that such a trace holds."""
-    from wci_sim.annotator.annotator import DRAFTER
-    from wci_sim.annotator.format_1 import DrafterOfFormat1
-
-    token = DRAFTER.set(DrafterOfFormat1)
-    try:
-        yield
-    finally:
-        DRAFTER.reset(token)
 
 
 def _tells(attr: AttributeReader) -> bool:

@@ -9,7 +9,6 @@ from wci_sim.distiller.outline import shown_text
 from wci_sim.dom import Control, Document, Element, Search
 from wci_sim.session.outcomes import as_json, with_relative_link, within
 from wci_sim.session.shown_pages import is_shown, node_line, text_lines
-from wci_sim.spec.drafts import DraftSource
 from wci_sim.spec.frames import id_prefix, offers_frames
 from wci_sim.spec.index import NodeIndex
 from wci_sim.spec.live_state import control_state
@@ -46,12 +45,10 @@ def page_of_format_2(document: Document, origin: str, *, is_annotated: bool) -> 
 
 def _nodes(document: Document, is_annotated: bool) -> Iterator[tuple[WciNodeSpec, bool]]:
     """Each shown one, and whether its id is inferred."""
-    if (source := DraftSource.on(document)) is not None:
-        source.write_out()
     index, prefix = NodeIndex.of(document), id_prefix(document)
     for node in index.all_specs():
         if not node.hidden:
-            yield replace(node, id=prefix + node.id), is_annotated and node.id in index.inferred_ids
+            yield replace(node, id=prefix + node.id), is_annotated and index.is_inferred(node.id)
 
 
 def _controls(document: Document) -> list[Control]:

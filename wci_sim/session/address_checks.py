@@ -24,11 +24,7 @@ def note_pages(tab: Tab, frames: Iterable[Frame]) -> None:
     for frame in frames if tab.origins.restricting else ():
         if frame.shown is None or not (policy := tab.policy_of(frame.document)).restricts_scopes:
             continue
-        if tab.annotates:
-            from wci_sim.annotator import Annotator
-
-            # A rule may name an inferred landmark, also of a page that moves on before anyone has looked at it.
-            Annotator.of(frame.document).write_out()
+        tab.annotate(frame.document)  # A rule may name an inferred landmark.
         note_ways(policy, frame.document)
 
 

@@ -53,9 +53,9 @@ class PageSource(NamedTuple):
             document.styles.use_sheets(self.sheets.get)
         document.focus_on_load()
         if self.annotates:
-            from wci_sim.annotator import keep_annotated
+            from wci_sim.annotator import Annotator
 
-            keep_annotated(document)
+            Annotator.on(document)
         return document
 
 

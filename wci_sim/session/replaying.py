@@ -181,7 +181,8 @@ class Player:
         if step.outcome is None:
             failures = failures_of(result, problems_in(consequences, result))
             return Played(step, result, error, [], self.mask(failures))
-        return Played(step, result, error, list(rules.differences(step, error or result, consequences)), [])
+        diff = rules.differences(step, result if error is None else error, consequences)
+        return Played(step, result, error, list(diff), [])
 
     def _aimed(self, step: Step) -> Fields:
         """With this run's ids."""

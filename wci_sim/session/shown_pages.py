@@ -1,9 +1,9 @@
 """All that a page shows at one moment, and whether a step has changed that."""
 
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from msgspec.structs import replace
 
@@ -12,34 +12,46 @@ from wci_sim.dom.navigation import BrowsingContext
 from wci_sim.dom.observers import LiveState, Observer
 from wci_sim.errors import LimitError
 from wci_sim.forks import Fork
+from wci_sim.masking import Secrets
 from wci_sim.session.outcomes import as_json, with_relative_link, within
 from wci_sim.session.page import PageSource
-from wci_sim.session.shown_elements import MAY_SHOW_MORE, ControlState, digest, element_lines
+from wci_sim.session.shown_elements import digest, element_lines
 from wci_sim.session.steps import VERSION
-from wci_sim.spec.drafts import DraftSource
 from wci_sim.spec.frames import id_prefix, offers_frames
-from wci_sim.spec.index import NodeIndex
+from wci_sim.spec.index import AuthoredNodes, NodeIndex
 from wci_sim.spec.roster import is_wci_node
 from wci_sim.spec.wire import WciNodeSpec
+
+if TYPE_CHECKING:
+    from wci_sim.reading import Block
 
 _OF_FIELDS = (LiveState.VALUE, LiveState.CHECKED)
 _NOWHERE = BrowsingContext()
 _NOTHING = Observer()
 
 
+class _ShownDocument(NamedTuple):
+    body: "Block | None"
+    nodes: list[WciNodeSpec]
+    """The author's own."""
+    is_read_in_place: bool
+    """Whether it is a frame's, and its text is part of the page's."""
+
+
 class ShownPage(NamedTuple):
-    """Facts of the DOM, and nothing that is inferred from it. `describe` does the work that can be put off."""
+    """Facts of the DOM, and nothing that is inferred from it. It shares the page's reading until it is described."""
 
     url: str
     title: str
-    marked_text: str
-    nodes: list[WciNodeSpec]
-    """The author's own."""
-    states: list[str]
-    """Those that `nodes` lack: what fields hold where results tell of that, and else those of hidden nodes."""
-    elements: list[str]
+    documents: list[_ShownDocument]
+    is_annotated: bool
+    secrets: Secrets
+    size: int
+    """About how many bytes it holds that no earlier one does."""
     limit: str = ""
     """Why the page was read without its style sheets."""
+    digest: str = ""
+    """Of the markup of one that could not be read at all."""
 
     @classmethod
     def of(cls, document: Document, *, is_annotated: bool) -> Self:
@@ -55,58 +67,55 @@ class ShownPage(NamedTuple):
         try:
             return cls._with_frames(copy, is_annotated=False)._replace(limit=str(error))
         except LimitError:
-            return cls(copy.url, copy.title, "", [], [], [digest(copy.serialize().encode())], str(error))
+            return cls(copy.url, copy.title, [], False, copy.secrets, 0, str(error), digest(copy.serialize().encode()))
 
     @classmethod
     def _with_frames(cls, document: Document, is_annotated: bool) -> Self:
-        from wci_sim.distiller.outline import marked_text
+        from wci_sim.reading import Reading
 
-        page = cls._without_frames(document, is_annotated)._replace(marked_text=marked_text(document, fields=False))
-        for inner in filter(is_shown, document.documents()[1:]):
-            part, prefix = cls._without_frames(inner, is_annotated), id_prefix(inner)
-            text = "" if offers_frames(document) else marked_text(inner, fields=False)  # Else it is read in place.
-            page = page._replace(
-                marked_text=page.marked_text + text,
-                nodes=page.nodes + [replace(node, id=prefix + node.id) for node in part.nodes],
-                states=page.states + part.states,
-                elements=page.elements + part.elements,
-            )
-        return page
-
-    @classmethod
-    def _without_frames(cls, document: Document, is_annotated: bool) -> Self:
-        nodes, elements = _authors_nodes(document), list[str]()
-        states = [f"{node.id}: {as_json(node.state)}" for node in nodes if is_annotated and node.hidden and node.state]
-        for element in document.with_custom_controls(MAY_SHOW_MORE).flat(document.body or document):
-            if element.check_visibility():
-                control = ControlState.of(element)
-                if control and control.held and not is_annotated and is_wci_node(element):
-                    states.append(f"field {element.attr('name') or element.id}: {as_json(control.held)}")
-                    control = control._replace(held={})
-                elements += element_lines(element.local_name, element.attr, control)
-        return cls(document.url, document.title, "", [node for node in nodes if not node.hidden], states, elements)
-
-    @property
-    def size(self) -> int:
-        """About how many bytes it holds."""
-        return len(self.marked_text) + 100 * (len(self.states) + len(self.elements)) + 50 * len(self.nodes)
+        documents, size = [], 0
+        for each in (document, *filter(is_shown, document.documents()[1:])):
+            reading, nodes = Reading.of(each), NodeIndex.of(each).authored_specs()
+            if prefix := id_prefix(each):
+                nodes = [replace(node, id=prefix + node.id) for node in nodes]
+            documents.append(_ShownDocument(reading.body, nodes, each is not document and offers_frames(document)))
+            size += reading.take_growth() + 50 * len(nodes)
+        return cls(document.url, document.title, documents, is_annotated, document.secrets, size)
 
     def describe(self, origin: str) -> dict[str, Any]:
-        from wci_sim.distiller.outline import as_shown_text
+        from wci_sim.distiller.outline import PAGES_OWN_TEXT, printed_text
 
-        text = text_lines(as_shown_text(self.marked_text), origin)
-        nodes, said = self.nodes, set(text)
-        states = [f"{node.id}: {as_json(with_relative_link(node.state, origin))}" for node in nodes if node.state]
+        bodies = [each.body for each in self.documents if each.body is not None and not each.is_read_in_place]
+        text = text_lines("\n".join([printed_text(body, PAGES_OWN_TEXT, self.secrets) for body in bodies]), origin)
+        nodes, said = [node for each in self.documents for node in each.nodes], set(text)
+        with_states = (node for node in nodes if node.state and (self.is_annotated or not node.hidden))
+        states = [f"{node.id}: {as_json(with_relative_link(node.state, origin))}" for node in with_states]
+        elements = [self.digest] if self.digest else []
+        for block in self._shown_blocks():
+            attr, control = block.attr, block.control
+            if control and control.held and not self.is_annotated and (attr("data-wci-id") or attr("data-wci-role")):
+                # Results tell of these, so they stand with the states.
+                states.append(f"field {attr('name') or attr('id') or ''}: {as_json(control.held)}")
+                control = control._replace(held={})
+            elements += element_lines(block.tag, attr, control)
         return {
             "format": VERSION,
             "url": within(origin, self.url),
             "title": self.title,
             "text": text,
-            "nodes": [node_line(node, said) for node in nodes],
-            "states": states + self.states,
-            "elements": [line.replace(f"{origin}/", "/") for line in self.elements],
+            "nodes": [node_line(node, said) for node in nodes if not node.hidden],
+            "states": states,
+            "elements": [line.replace(f"{origin}/", "/") for line in elements],
             "limits": [self.limit] if self.limit else [],
         }
+
+    def _shown_blocks(self) -> Iterator["Block"]:
+        """With the hidden controls that stand in their labels."""
+        from wci_sim.reading import blocks_in
+
+        for block in blocks_in([each.body for each in self.documents if each.body is not None]):
+            if (block.style.has_box and block.style.is_visible) or (block.control and not block.style.is_rendered):
+                yield block
 
 
 class UnreadPage(NamedTuple):
@@ -142,9 +151,9 @@ class ForkedPage(NamedTuple):
     def of(cls, document: Document, *, shares_tree: bool) -> Self:
         """For a page without scripts, sheets or frames. With `shares_tree`, an earlier fork was charged for that."""
         replaced: list[tuple[object, object]] = [(document.secrets,) * 2, (document.browsing_context, _NOWHERE)]
-        index = NodeIndex.of(document)
+        index = AuthoredNodes.of(document)
         index.refresh()
-        if not (index.has_generated_ids or index.inferred_ids):  # A reader can make it again from the page alone.
+        if not (index.has_generated_ids or index.annotator):  # A reader can make it again from the page alone.
             replaced.append((index, _NOTHING))
         fork = Fork(replaced)
         twin = fork.twin(document)
@@ -158,18 +167,6 @@ class ForkedPage(NamedTuple):
 def is_shown(framed: Document) -> bool:
     frame = framed.frame_element
     return frame is None or (frame.owner_document.styles.obstacle(frame) is None and is_shown(frame.owner_document))
-
-
-def _authors_nodes(document: Document) -> list[WciNodeSpec]:
-    source = DraftSource.on(document)
-    if source is not None:
-        if not source.authored():
-            return []
-        source.write_out()
-    index = NodeIndex.of(document)
-    if source is None:
-        return index.all_specs()
-    return index.specs([key for key, name in index.ids.items() if name not in index.inferred_ids])
 
 
 def text_lines(text: str, origin: str) -> list[str]:
@@ -196,12 +193,11 @@ class PageWatch(Observer):
         document.observe(self)
 
     def watch_styles(self) -> None:
-        """A change of style is reported only for the elements that have been asked about."""
+        """A change of style is reported only once the styles have been worked out."""
         if not self._watches_styles:
             self._watches_styles = True
             try:
-                for element in self.document.styles.touched():
-                    self.document.styles.of(element)
+                self.document.styles.declared()
             except LimitError:
                 self.has_changed = True
 

@@ -1,6 +1,7 @@
 """One browser tab: its frames, and all that outlives a page."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TYPE_CHECKING, cast
 
 from wci_sim import limits
@@ -22,11 +23,12 @@ from wci_sim.session.no_scripts import NoScripts
 from wci_sim.session.origins import Origins
 from wci_sim.session.page import Page, PageSource
 from wci_sim.session.top_frame import TopFrame
-from wci_sim.spec.drafts import DraftSource
+from wci_sim.spec.handles import Handles
 from wci_sim.spec.live_state import write_live_states
 from wci_sim.spec.results import NavigationResult
 
 if TYPE_CHECKING:
+    from wci_sim.annotator import Annotator
     from wci_sim.dom.css.loading import SheetFile
     from wci_sim.scripts import Runner, Scripts
     from wci_sim.session.sheets import SheetLoader
@@ -37,6 +39,9 @@ _GLANCE_SECONDS = 0.1
 class Tab(Browser, Forkable):
     kept_sheets: Shallow[dict[str, "SheetFile"]]
     _sheet_loader: Cache["SheetLoader | None"] = None
+    annotator_class: "type[Annotator] | None" = None
+    _goes_by_handles = False
+    """Whether the program has read an outline. One that has not goes by ids."""
     _handlers: Shared[tuple[tuple[str, str, Callback], ...]]
 
     def __init__(
@@ -216,10 +221,23 @@ class Tab(Browser, Forkable):
             loader = SheetLoader(self, document)
             self._sheet_loader = loader if frame is self.frame else self._sheet_loader
 
+    def annotate(self, document: Document) -> "Annotator | None":
+        """The page's annotator, if the session infers nodes."""
+        if not self.annotates:
+            return None
+        if self.annotator_class is None:
+            from wci_sim.annotator import Annotator
+
+            self.annotator_class = Annotator
+        return self.annotator_class.on(document)
+
     def finish_annotating(self) -> None:
-        """Before anything reads the page's ids or can change it."""
-        if self.annotates and (source := DraftSource.on(self.bridge.document)) is not None and not source.is_written:
-            source.write_out()
+        """Before anything can change the page, since an id is made from what its node first said."""
+        for frame in self.frames if self.annotates else ():
+            if frame.shown is not None and (annotator := self.annotate(frame.document)) is not None:
+                self._goes_by_handles |= frame.document.observer(Handles) is not None
+                with suppress(LimitError):  # Whatever needs the nodes will raise it.
+                    annotator.refresh() if self._goes_by_handles else annotator.give_ids_at_once()
 
     def bring_up_to_date(self) -> None:
         """Take in what timers and the host program have done to the page, such as setting a value or a `click()`."""
@@ -284,13 +302,9 @@ class Tab(Browser, Forkable):
                 frame.loads_in_a_row = 0
         for frame in self.frames:
             frame.document.fix_up_focus()
-            if self.annotates:
-                from wci_sim.annotator import Annotator
-
-                # A page without scripts stays as it was loaded until someone gets hold of it, so its ids can wait.
-                annotator = Annotator.of(frame.document)
-                if annotator.is_written or self.runner.scripts is not None or frame.parent is not None:
-                    annotator.write_out()
+            # A page without scripts stays as it was loaded until someone gets hold of it, so its reading can wait.
+            if (annotator := self.annotate(frame.document)) is not None and self.runner.scripts is not None:
+                annotator.refresh()
         address_checks.note_pages(self, self.frames)
         return moves
 

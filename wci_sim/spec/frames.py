@@ -2,21 +2,16 @@
 
 from wci_sim.dom import Document, Element, FrameElement
 from wci_sim.dom.text import collapse_whitespace
-from wci_sim.spec.drafts import DraftSource
 from wci_sim.spec.index import NodeIndex
+from wci_sim.spec.index import id_prefix as id_prefix
 from wci_sim.wording import shortened
 
 _TITLE_LENGTH = 80
 
 
-def id_prefix(document: Document) -> str:
-    frame = document.frame_element
-    return "" if frame is None else f"{id_prefix(frame.owner_document)}{frame.label}/"
-
-
 def offers_frames(document: Document) -> bool:
     """The bridge that drives a page's own annotations in production does not look into frames."""
-    return document.has_frames and DraftSource.on(document) is not None
+    return document.has_frames and NodeIndex.of(document).infers
 
 
 def find_node(document: Document, node_id: str) -> Element | None:

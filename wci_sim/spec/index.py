@@ -2,18 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Sequence
+from copy import deepcopy
 from itertools import filterfalse
 
 from msgspec.structs import replace
 
 from wci_sim.dom import CharacterData, Document, Element, ElementKey, Node, Observer, ParentNode, TextChange
 from wci_sim.forks import Cache, Shallow
-from wci_sim.spec.annotations import read_specs, read_state
+from wci_sim.spec.annotations import read_for_ranking, read_specs, read_state
+from wci_sim.spec.effects import SideEffectWatch
+from wci_sim.spec.inferred import InferredNode, Target
+from wci_sim.spec.live_state import merge_state
+from wci_sim.spec.results import SideEffect
 from wci_sim.spec.roster import WCI_NODES as WCI_NODES
 from wci_sim.spec.roster import Roster, is_wci_node
 from wci_sim.spec.scopes import Scopes
-from wci_sim.spec.wire import WciNodeSpec
+from wci_sim.spec.wire import State, WciNodeSpec
 
 _IDENTITY = frozenset(("data-wci-id", "data-wci-role", "id"))
 _ARRANGEMENT = _IDENTITY | {"data-wci-hidden", "data-wci-priority", "data-wci-scope"}
@@ -29,39 +35,157 @@ class Follower:
         """Nodes came, went or moved, or their ids, roles, scopes, priorities or hiding changed."""
 
 
-class NodeIndex(Roster, Observer):
-    """Only the index that `of` gives follows changes."""
+class NodeIndex(ABC):
+    """A page's nodes: the author's and, if it is being annotated, those that are inferred."""
 
+    document: Document
+    authored: AuthoredNodes
+    follower = Follower()
+    infers = False
+
+    @staticmethod
+    def of(document: Document) -> NodeIndex:
+        """The document's own, which follows its changes."""
+        index = document.observer(AuthoredNodes) or AuthoredNodes.of(document)
+        return index.annotator or index
+
+    @property
+    @abstractmethod
+    def ids(self) -> dict[ElementKey, str]:
+        """Every node's id, in tree order. The dict is replaced, never changed."""
+
+    @property
+    @abstractmethod
+    def targets(self) -> dict[str, ElementKey]:
+        """The first node with each id, last in the tree first."""
+
+    @property
+    @abstractmethod
+    def scopes(self) -> Scopes: ...
+
+    @abstractmethod
+    def refresh(self) -> None: ...
+
+    @abstractmethod
+    def find(self, node_id: str) -> Element | None: ...
+
+    @abstractmethod
+    def id_of(self, element: Element) -> str | None:
+        """None for an element that is no node of the page."""
+
+    @abstractmethod
+    def specs(self, keys: Sequence[ElementKey]) -> list[WciNodeSpec]:
+        """Shared with later callers: do not change them."""
+
+    @abstractmethod
+    def landmark_id(self, element: Element) -> str | None:
+        """None unless the element is a landmark."""
+
+    @abstractmethod
+    def state_of(self, element: Element) -> State: ...
+
+    @abstractmethod
+    def merge_state(self, element: Element, patch: State, before: State) -> State:
+        """Write an action's patch over its target's state, which was `before` when it began. Returns the whole."""
+
+    @abstractmethod
+    def successor(self, element: Element) -> Element | None:
+        """What the page has drawn in the place of a node that has gone during an action."""
+
+    @abstractmethod
+    def watch(self, target: Element) -> Callable[[], list[SideEffect]]:
+        """Call this before an action on the target, and what it returns afterwards."""
+
+    @abstractmethod
+    def forget_all(self) -> None:
+        """For a page that is put aside."""
+
+    def all_specs(self) -> list[WciNodeSpec]:
+        """`specs` for the nodes of `ids`."""
+        return self.specs(list(self.ids))
+
+    def for_ranking(self, keys: Sequence[ElementKey]) -> list[WciNodeSpec]:
+        """Nodes with at least their role, their priority and whether they are hidden."""
+        return self.specs(keys)
+
+    def marked_nodes(self) -> list[ElementKey]:
+        """Those that have any annotation of the page's own."""
+        return list(self.ids)
+
+    def authored_specs(self) -> list[WciNodeSpec]:
+        """The author's nodes, with nothing that is inferred."""
+        return self.all_specs()
+
+    def last_id(self, element: Element) -> str | None:
+        """As `id_of`, and for an inferred node that has been hidden, the id that it keeps."""
+        return self.id_of(element)
+
+    def hidden_node(self, node_id: str) -> Element | None:
+        """The element that had this inferred id when it was last shown, if it is still in the page."""
+        return None
+
+    def is_inferred(self, node_id: str | None) -> bool:
+        return False
+
+    def inferred(self, element: Element) -> InferredNode | None:
+        """What is inferred of an element that an agent is offered."""
+        return None
+
+    def target_of(self, element: Element) -> Target | None:
+        """None for anything but an inferred node."""
+        return None
+
+
+class AuthoredNodes(Roster, NodeIndex, Observer):
+    """The nodes that have attributes of their own. Only the one that `of` gives follows changes."""
+
+    annotator: NodeIndex | None = None
     _specs: Shallow[dict[ElementKey, WciNodeSpec]]
     _with_old_states: Cache[dict[ElementKey, WciNodeSpec]]
     """What was read of the nodes that have changed in nothing but their state, which is what most actions do."""
     _scopes: Cache[Scopes | None] = None
 
-    follower = Follower()
-    inferred_ids: Container[str] = ()
-    """The ids that the annotator gave, rather than the page's author."""
-
     def __init__(self, document: Document, root: Element | None = None) -> None:
         super().__init__(document, root)
         self._specs, self._with_old_states = {}, {}
 
-    @classmethod
-    def of(cls, document: Document) -> NodeIndex:
-        index = document.observer(cls)
+    @staticmethod
+    def of(document: Document) -> AuthoredNodes:
+        index = document.observer(AuthoredNodes)
         if index is None:
-            index = cls(document)
-            document.observe(index)
+            document.observe(index := AuthoredNodes(document))
         return index
+
+    @property
+    def authored(self) -> AuthoredNodes:  # type: ignore[override]
+        return self
 
     @property
     def scopes(self) -> Scopes:
         if self._scopes is None:
             self._is_unread = False
-            self._scopes = Scopes(self, self.inferred_ids)
+            self._scopes = Scopes(self)
         return self._scopes
 
+    def landmark_id(self, element: Element) -> str | None:
+        return (self.id_of(element) or element.attr("data-wci-id") or element.id) if _is_landmark(element) else None
+
+    def state_of(self, element: Element) -> State:
+        return read_state(element.attr)
+
+    def merge_state(self, element: Element, patch: State, before: State) -> State:
+        return merge_state(element, patch)
+
+    def successor(self, element: Element) -> Element | None:
+        return self.find(name) if (name := element.attr("data-wci-id")) else None
+
+    def watch(self, target: Element) -> Callable[[], list[SideEffect]]:
+        return SideEffectWatch(self, target, id_prefix(self.document)).end
+
+    def for_ranking(self, keys: Sequence[ElementKey]) -> list[WciNodeSpec]:
+        return read_for_ranking(self.document, keys)
+
     def specs(self, keys: Sequence[ElementKey]) -> list[WciNodeSpec]:
-        """Shared with later callers: do not change them."""
         ids, known = self.ids, self._specs
         while self._with_old_states:
             key, spec = self._with_old_states.popitem()
@@ -74,7 +198,6 @@ class NodeIndex(Roster, Observer):
         return list(map(known.__getitem__, keys))
 
     def all_specs(self) -> list[WciNodeSpec]:
-        """`specs` for the nodes of `ids`."""
         ids = self.ids
         if self._specs or self._with_old_states:
             return self.specs(list(ids))
@@ -133,13 +256,7 @@ class NodeIndex(Roster, Observer):
         return [each.key for each in read if each.attr("data-wci-desc") is None]
 
     def forget_all(self) -> None:
-        """For a page that is put aside."""
         self._specs, self._with_old_states, self._scopes, self.follower = {}, {}, None, NodeIndex.follower
-
-    def start_again(self) -> None:
-        """For when nodes have been annotated without a word to observers."""
-        self.forget_all()
-        self._needs_scan = True
 
     def _forget(self, key: ElementKey) -> None:
         self._with_old_states.pop(key, None)
@@ -153,6 +270,12 @@ class NodeIndex(Roster, Observer):
             self._scopes.forget_surroundings()
 
 
+def id_prefix(document: Document) -> str:
+    """What the ids of a frame's nodes begin with, as in `payment/card`."""
+    frame = document.frame_element
+    return "" if frame is None else f"{id_prefix(frame.owner_document)}{frame.label}/"
+
+
 def _is_landmark(element: Element) -> bool:
     return element.attr("data-wci-role") == "landmark"
 
@@ -164,8 +287,11 @@ def _is_in_body(node: Node) -> bool:
 
 def read_wci_node_spec(element: Element) -> WciNodeSpec | None:
     """What a view would say of this element, or None if it is not a WCI node."""
+    document = element.owner_document
+    index = NodeIndex.of(document)
+    if index.infers and index.id_of(element) is not None:
+        return deepcopy(index.specs([element.key])[0])
     if not is_wci_node(element):
         return None
-    document = element.owner_document
-    node_id = NodeIndex.of(document).id_of(element) or Roster(document, element).ids[element.key]
+    node_id = index.id_of(element) or Roster(document, element).ids[element.key]
     return read_specs(document, [element.key], [node_id])[0]

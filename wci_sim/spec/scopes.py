@@ -4,13 +4,18 @@ A node's chain holds, for it and each ancestor, its `data-wci-scope` and, if it 
 chain of every landmark so named. An empty chain is the node's own id.
 """
 
-from collections.abc import Container, Iterable, Mapping
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from wci_sim.dom import Element, ElementKey
 from wci_sim.errors import UsageError
-from wci_sim.spec.roster import Roster
 from wci_sim.wording import listed
+
+if TYPE_CHECKING:
+    from wci_sim.spec.index import NodeIndex
 
 INFERRED = "data-wci-inferred"
 """In saved markup, marks an id that the annotator gave. It is wci_sim's own, and no part of WCI."""
@@ -23,10 +28,8 @@ Names = tuple[str, ...]
 class Scopes:
     """Valid until a landmark or a `data-wci-scope` changes."""
 
-    def __init__(self, roster: Roster, inferred_ids: Container[str]) -> None:
-        self._document = roster.document
-        self._roster = roster
-        self._inferred_ids = inferred_ids
+    def __init__(self, index: NodeIndex) -> None:
+        self._document, self._index = index.document, index
         self._surroundings: dict[Element | None, Names] = {None: ()}
         self._chains: dict[Names, Names] = {}
 
@@ -50,10 +53,10 @@ class Scopes:
 
     def own_ids(self, element: Element) -> Names:
         """The ids by which it is a scope itself. What the annotator inferred takes none away, so it lifts no denial."""
-        if not all(name in self._inferred_ids or name in self._saved_landmarks for name in self.around(element)):
+        if not all(self._index.is_inferred(name) or name in self._saved_landmarks for name in self.around(element)):
             return ()
-        node_id = self._roster.id_of(element) or ""
-        is_inferred = node_id in self._inferred_ids or element.attr(INFERRED) is not None
+        node_id = self._index.id_of(element) or ""
+        is_inferred = self._index.is_inferred(node_id) or element.attr(INFERRED) is not None
         return tuple(filter(None, (node_id, element.id) if is_inferred else (node_id or element.id,)))
 
     def forget_surroundings(self) -> None:
@@ -73,11 +76,11 @@ class Scopes:
             may_be_itself = scope in (node_id, element.attr("id"))
             return not within.isdisjoint(self.around(element)) or (may_be_itself and scope in self.own_ids(element))
 
-        return [key for key, node_id in self._roster.ids.items() if lies_within(key, node_id)]
+        return [key for key, node_id in self._index.ids.items() if lies_within(key, node_id)]
 
     def names(self) -> list[str]:
         """Every scope that the page declares, as a landmark or in `data-wci-scope`."""
-        elements = map(self._document.element_for, self._roster.ids)
+        elements = map(self._document.element_for, self._index.ids)
         return list(dict.fromkeys(name for element in elements for name in reversed(self.around(element))))
 
     def require(self, scope: str) -> None:
@@ -86,10 +89,18 @@ class Scopes:
             known = listed(self.names(), _LISTED_SCOPES)
             raise UsageError(f"unknown scope {scope!r}: the page has {known or 'no scopes'}")
 
+    def landmark(self, name: str) -> ElementKey | None:
+        """The first with this id."""
+        if name in self.landmarks:
+            return self.landmarks[name][0]
+        element = self._index.find(name)
+        return element.key if element is not None and self._index.landmark_id(element) else None
+
     @cached_property
     def landmarks(self) -> dict[str, list[ElementKey]]:
+        """The author's. An inferred one lies only in those around it, which `around` finds."""
         by_id: dict[str, list[ElementKey]] = {}
-        for key, node_id in self._roster.ids.items():
+        for key, node_id in self._index.authored.ids.items():
             if self._document.reader(key).attr("data-wci-role") == "landmark":
                 by_id.setdefault(node_id, []).append(key)
         return by_id
@@ -120,9 +131,8 @@ class Scopes:
         for each in reversed(unknown):
             if (scope := each.attr("data-wci-scope")) and scope not in names:
                 names = (scope, *names)
-            if each.attr("data-wci-role") == "landmark":
-                landmark = self._roster.id_of(each) or each.attr("data-wci-id") or each.id
-                names = (landmark, *names) if landmark else names
+            if landmark := self._index.landmark_id(each):
+                names = (landmark, *names)
             self._surroundings[each] = names
         return names
 

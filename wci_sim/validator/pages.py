@@ -41,10 +41,9 @@ def _id_of(element: Element) -> str:
 
 def _annotated(document: Document) -> Iterator[tuple[Element, list[str]]]:
     """Each element that the author annotated, with the names that follow the prefix."""
-    index = NodeIndex.of(document)
     for element in EVERY_ELEMENT.each(document):
         names = [name[len(PREFIX) :] for name in element.attributes if name.startswith(PREFIX)]
-        if names and index.ids.get(element.key, "") not in index.inferred_ids:
+        if names:
             yield element, names
 
 

@@ -6,9 +6,8 @@ Each is a lone surrogate, which well-formed text cannot hold. So all page text i
 import re
 
 from wci_sim.distiller.escaping import without_live_markup
+from wci_sim.reading import BREAK as BREAK
 
-BREAK = "\ud800"
-"""Ends a line."""
 SPACE = "\ud801"
 """A space that is kept."""
 HEADING = "\ud802"

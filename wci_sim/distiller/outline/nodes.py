@@ -21,9 +21,10 @@ from wci_sim.distiller.outline.marks import (
     SPACE,
     bare,
 )
-from wci_sim.dom import Element, InputElement, SelectElement, TextAreaElement
-from wci_sim.spec.drafts import Draft
-from wci_sim.spec.live_state import control_state, held_state
+from wci_sim.dom import Element, SelectElement
+from wci_sim.reading.controls import ControlState
+from wci_sim.spec.inferred import InferredNode
+from wci_sim.spec.live_state import held_state
 from wci_sim.spec.wire import State, WciNodeSpec
 from wci_sim.wording import shortened
 
@@ -43,7 +44,7 @@ _LETTER = re.compile(r"[^\W\d_]")
 _WORD = re.compile(r"[^\W_]")
 _PLAIN_KEY = re.compile(r"[\w.-]+")
 
-Node = Draft | WciNodeSpec
+Node = InferredNode | WciNodeSpec
 
 
 def place(name: str, handle: str | int, content: str, is_content: bool) -> str:
@@ -71,9 +72,9 @@ def is_name(content: str) -> bool:
     return is_whole and _LETTER.search(content) is not None
 
 
-def facts(element: Element, node: Node, with_state: bool, with_links: bool) -> str:
+def facts(element: Element, control: ControlState | None, node: Node, with_state: bool, with_links: bool) -> str:
     """What follows the number: the verb, the value and the state. A plain link needs none of them."""
-    is_inferred = type(node) is Draft
+    is_inferred = type(node) is InferredNode
     if is_inferred and not with_links and len(node.state) == 1 and "href" in node.state:
         return ""
     verb = node.action or ("scope" if node.role == "landmark" else "")
@@ -81,20 +82,24 @@ def facts(element: Element, node: Node, with_state: bool, with_links: bool) -> s
     if with_links and (href := node.state.get("href") or element.attr("href")):
         words[0] = f"{words[0]} {_quoted(href)}".lstrip()
     state = {**node.state, **held_state(element)} if node.role == "form" or not is_inferred else node.state
-    labels = _labels(element)
+    labels = _labels(control)
     if with_state:
         value = state.get("value", "")
         if value not in ("", []) or (value == "" and "" in labels):
             chosen = [labels.get(each, each) for each in value] if type(value) is list and labels else value
             words[0] = f"{words[0]} {_quoted(labels.get(value, value) if type(value) is str else chosen)}".lstrip()
-        elif isinstance(node, Draft) and (hint := element.attr("placeholder")) and not _says(node.name, hint):
+        elif isinstance(node, InferredNode) and (hint := element.attr("placeholder")) and not _says(node.name, hint):
             words.append(f"hint {_quoted(hint)}")
-        if isinstance(node, Draft) and (type_name := state.get("type")) and not _says(f"{node.name} search", type_name):
+        if (
+            isinstance(node, InferredNode)
+            and (type_name := state.get("type"))
+            and not _says(f"{node.name} search", type_name)
+        ):
             words.append(type_name)
         words += _state_words(state, is_inferred)
     if isinstance(element, SelectElement) and element.multiple:
         words.append("multiple")
-    if isinstance(node, Draft) and node.kind.noun == "radio":
+    if isinstance(node, InferredNode) and node.kind.noun == "radio":
         words.append("radio")
     if node.required:
         words.append("required")
@@ -106,7 +111,7 @@ def facts(element: Element, node: Node, with_state: bool, with_links: bool) -> s
     return text and f" {text}"
 
 
-def landmark_name(draft: Draft, content: str) -> str | None:
+def landmark_name(draft: InferredNode, content: str) -> str | None:
     """What kind of region it is, and its name unless it starts with that. None where a line would tell nothing."""
     name, noun = draft.name, draft.kind.noun
     if draft.action is None and not content.strip(BLANKS):
@@ -127,16 +132,6 @@ def without_echoes(marked: str) -> str:
         elif after.startswith(name) and (rest := after.removeprefix(name).lstrip(_SPACES)).startswith(BREAK):
             pieces[number] = piece[:end] + rest
     return "".join(pieces)
-
-
-def shown_value(field: Element) -> str:
-    """What a person reads in a field."""
-    if isinstance(field, SelectElement):
-        return ", ".join(option.label for option in field.selected_options)
-    if isinstance(field, InputElement) and field.kind.role is not None:
-        return field.value
-    value = control_state(field).get("value") if isinstance(field, InputElement | TextAreaElement) else None
-    return value or ""
 
 
 def _both(name: str, shown: str, is_content: bool) -> str:
@@ -167,8 +162,8 @@ def _state_words(state: State, is_inferred: bool) -> Iterator[str]:
             yield f"{name}={_quoted(value)}"
 
 
-def _labels(element: Element) -> dict[str, str]:
-    options = element.options if isinstance(element, SelectElement) else ()
+def _labels(control: ControlState | None) -> dict[str, str]:
+    options = control.options if control else ()
     return {option.value: label for option in reversed(options) if (label := " ".join(option.label.split()))}
 
 

@@ -4,13 +4,14 @@ import re
 from functools import lru_cache
 from urllib.parse import urlsplit
 
-from wci_sim.distiller.outline import blocks, nodes
+from wci_sim.distiller.outline import nodes, shapes
 from wci_sim.distiller.outline.marks import BREAK, HANDLE, HEADING, NOTICE, to_lines
-from wci_sim.distiller.outline.node_reading import OutlineReader
-from wci_sim.distiller.outline.reading import Detail, TextReader, starts_of
+from wci_sim.distiller.outline.outline_printer import OutlinePrinter
+from wci_sim.distiller.outline.text_printer import TextPrinter
 from wci_sim.distiller.rendered import Outline
 from wci_sim.dom import Document, Element, Search
-from wci_sim.spec.drafts import DraftSource
+from wci_sim.masking import Secrets
+from wci_sim.reading import Block, Reading
 from wci_sim.spec.frames import scope_within, shown_frames
 from wci_sim.spec.index import NodeIndex
 from wci_sim.spec.shortfalls import shortfall_notice
@@ -19,17 +20,26 @@ from wci_sim.wording import shortened
 _TITLE_LENGTH = 120
 _NUMBER = re.compile(rf"({HANDLE}\d+)")
 _SCOPED = Search("[data-wci-scope]")
+_WITH_VALUES, _WITHOUT_VALUES = TextPrinter(with_values=True), TextPrinter(with_values=False)
+PAGES_OWN_TEXT = TextPrinter(with_values=False, with_notices=False)
 
 
 def read_outline(root: Document | Element, scope: str | None, *, with_state: bool, with_links: bool) -> Outline:
     """The outline of a document, or of one element and what is inside it."""
     document = root.owner_document
     document.styles.use_own_sheets()
-    starts = [root] if isinstance(root, Element) else starts_of(document)
-    roots = starts if scope is None else [each for start in starts for each in _in_scope(start, scope)]
-    pages = dict.fromkeys(each.owner_document for each in roots)
-    readers = {each: OutlineReader.of(each, Detail(with_state, with_links)) for each in pages}
-    marked = blocks.dialogs_first(BREAK.join([readers[each.owner_document].read(each) for each in roots]))
+    if scope is not None:
+        starts = [root] if isinstance(root, Element) else document.styles.within_reach or [document.body]
+        roots = [each for start in filter(None, starts) for each in _in_scope(start, scope)]
+    else:
+        roots = [root] if isinstance(root, Element) else []
+    pages = dict.fromkeys([document, *(each.owner_document for each in roots)])
+    printers = {each: OutlinePrinter.of(each, with_state, with_links) for each in pages}
+    if root is document and scope is None:
+        texts = list(map(printers[document].print, printers[document].reading.starts()))
+    else:
+        texts = [(own := printers[each.owner_document]).print(own.reading.block_of(each)) for each in roots]
+    marked = shapes.dialogs_first(BREAK.join(texts))
     if notice := shortfall_notice(document):
         marked = f"{NOTICE}{notice}{BREAK}{marked}"
     title = _title(_masked(document, document.title), _masked(document, document.url), scope)
@@ -38,18 +48,13 @@ def read_outline(root: Document | Element, scope: str | None, *, with_state: boo
 
 def shown_text(document: Document, *, fields: bool = True) -> str:
     """All the text that a page shows, with a line for each block or row. With `fields`, that includes their values."""
-    return as_shown_text(marked_text(document, fields=fields))
+    body, printer = Reading.of(document).body, _WITH_VALUES if fields else _WITHOUT_VALUES
+    return "" if body is None else printed_text(body, printer, document.secrets)
 
 
-def marked_text(document: Document, *, fields: bool) -> str:
-    """The quick half of `shown_text`, for text that may never be read."""
-    marked = "" if document.body is None else TextReader.of(document, Detail(fields)).read(document.body)
-    return _masked(document, marked)
-
-
-def as_shown_text(marked: str) -> str:
-    """The other half."""
-    return "\n".join(to_lines(marked, is_outline=False))
+def printed_text(body: Block, printer: TextPrinter, secrets: Secrets) -> str:
+    """As `shown_text`, from any reading of a page."""
+    return "\n".join(to_lines(secrets.mask(printer.print(body)), is_outline=False))
 
 
 @lru_cache(maxsize=16)
@@ -61,8 +66,6 @@ def _title(title: str, url: str, scope: str | None) -> str:
 def _in_scope(start: Element, scope: str) -> list[Element]:
     """The outermost elements at or below `start` whose chain holds the scope, or else the node of that id."""
     document = start.owner_document
-    if (source := DraftSource.on(document)) is not None:
-        source.write_out()
     index = NodeIndex.of(document)
     members = set(document.elements_for(index.scopes.members(scope)))
     members.update(each for each in _SCOPED.flat(document) if scope in index.scopes.chain(each))

@@ -4,15 +4,27 @@ They can mislead a reader, and must never change.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator, Mapping
 
-from wci_sim.annotator.clickables import sign_of_control
-from wci_sim.annotator.contexts import ANY_HEADING, Contexts
-from wci_sim.annotator.drafter import NAMELESS, Drafter
-from wci_sim.annotator.kinds import GUESSED, HEADINGS
-from wci_sim.annotator.names import tidy
-from wci_sim.dom import Element, FieldSetElement, InputElement, LabelElement, SelectElement, TextAreaElement
-from wci_sim.spec.drafts import Draft, Kind
+from wci_sim.annotator import Annotator
+from wci_sim.annotator.namesakes import Namesakes
+from wci_sim.dom import (
+    Document,
+    Element,
+    ElementKey,
+    FieldSetElement,
+    InputElement,
+    LabelElement,
+    SelectElement,
+    TextAreaElement,
+)
+from wci_sim.semantics.clickables import sign_of_control
+from wci_sim.semantics.contexts import ANY_HEADING, Contexts
+from wci_sim.semantics.inferrer import NAMELESS, Inferrer
+from wci_sim.semantics.kinds import GUESSED, HEADINGS
+from wci_sim.semantics.names import tidy
+from wci_sim.semantics.places import Place
+from wci_sim.spec.inferred import InferredNode, Kind
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[^\W_]+")
 _CARD_LENGTH = 600
@@ -22,8 +34,6 @@ _TITLED = frozenset(("article", "dialog", "form", "li", "section"))
 
 
 class _Contexts(Contexts):
-    are_shared = True
-
     def _all_around(self, element: Element) -> Iterator[str]:
         child, may_be_card = element, True
         for parent in element.ancestors():
@@ -71,15 +81,18 @@ class _Contexts(Contexts):
         return ""
 
 
-class DrafterOfFormat1(Drafter):
-    _kind_of_contexts = _Contexts
-    _explains_signs = _minds_modals = False
+class _Inferrer(Inferrer):
+    def __init__(self, document: Document, modals: tuple[Element, ...]) -> None:
+        super().__init__(document, ())  # A modal dialog covered nothing.
+        self.contexts = _Contexts(self.namer, self.places, document.secrets.mask)
 
-    def draft(self, element: Element) -> Draft | None:
+    def infer(self, element: Element, kind: Kind, place: Place, content: str | None) -> InferredNode | None:
         """Of what only a script or a style makes clickable, it knew `onclick` alone."""
-        draft = super().draft(element)
-        is_later = draft is not None and draft.kind is sign_of_control(element) and not element.attr("onclick")
-        return None if is_later else draft
+        is_later = kind is sign_of_control(element) and not element.attr("onclick")
+        return None if is_later else super().infer(element, kind, place, content)
+
+    def _explain_sign(self, element: Element, sign: str) -> tuple[str, str, float]:
+        return sign, "content", 1.0
 
     def _guess_name(self, element: Element, kind: Kind) -> tuple[str, str, float]:
         is_checkable = isinstance(element, InputElement) and element.kind.is_checkable
@@ -91,6 +104,17 @@ class DrafterOfFormat1(Drafter):
             if name := " ".join(_WORD.findall((element.attr(source) or "")[:200])[-4:]).lower():
                 return (f"{name} {tidy(element.attr('value'))}".strip() if is_checkable else name), source, NAMELESS
         return f"unnamed {kind.noun}", "", NAMELESS
+
+
+class _Namesakes(Namesakes):
+    def _choices(self, targets: Mapping[ElementKey, Hashable], group: str) -> dict[ElementKey, Iterator[str]]:
+        """Links to one place all take the contexts of the first."""
+        firsts = {target: key for key, target in reversed(list(targets.items()))}
+        return {key: self.contexts_of(firsts[target], group) for key, target in targets.items()}
+
+
+class AnnotatorOfFormat1(Annotator):
+    inferrer_class, namesakes_class = _Inferrer, _Namesakes
 
 
 def _first_children(parent: Element) -> list[Element]:

@@ -5,7 +5,7 @@ from functools import lru_cache
 from itertools import islice
 
 from wci_sim.dom import AnchorElement, Element, InputElement, LabelElement, Search
-from wci_sim.spec.drafts import Kind
+from wci_sim.spec.inferred import Kind
 from wci_sim.spec.verbs import FITS, FITS_AS
 from wci_sim.spec.wire import Verb
 
@@ -76,6 +76,14 @@ BY_ID = {
     "error_explanation": Kind("status", "error", None, 1, "id=error_explanation", GUESSED),
     "notice": Kind("status", "message", None, 2, "id=notice", GUESSED),
 }
+MESSAGES = ",".join(
+    [
+        *(f"[class*={part}]" for part in _CLASS_PARTS),
+        *(f".{name}" for name in _ERRORS_IN_PLACE),
+        *(f"#{name}" for name in BY_ID),
+    ]
+)
+"""Selects at least the elements that a class or an id makes messages."""
 _HIDING_CLASSES = frozenset(("hidden", "hide", "d-none", "is-hidden"))
 _CONDITIONAL = frozenset(("a", "area", "footer", "header", "section", "summary"))
 _SECTIONING = frozenset(("article", "aside", "dialog", "main", "nav", "section"))
@@ -203,26 +211,3 @@ def _follows_invalid_field(element: Element) -> bool:
         if sibling is not None and "is-invalid" in sibling.class_list:
             return True
     return any("has-error" in each.class_list for each in islice(element.ancestors(), 2))
-
-
-MAY_HAVE_KIND = ",".join(
-    [
-        *BY_TAG,
-        "input,[role],[aria-live],[contenteditable]",
-        *(f"[class*={part}]" for part in _CLASS_PARTS),
-        *(f".{name}" for name in _ERRORS_IN_PLACE),
-        *(f"#{name}" for name in BY_ID),
-    ]
-)
-"""Selects at least the elements that `classify` has a kind for."""
-MAY_BE_CONTROL = ",".join(
-    [
-        *(
-            tag
-            for tag, kind in BY_TAG.items()
-            if kind.role not in ("display", "status") and tag not in ("a", "section")
-        ),
-        "input,[role],[contenteditable]",
-    ]
-)
-"""Likewise for controls and landmarks, except links, and sections, which must have a name."""

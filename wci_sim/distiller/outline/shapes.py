@@ -1,4 +1,4 @@
-"""Headings, lists and tables. Each function takes an element's content as marked text, and gives it its form."""
+"""Headings, lists and tables. Each function takes a block's content as marked text, and gives it its form."""
 
 import re
 from collections.abc import Callable
@@ -18,10 +18,10 @@ from wci_sim.distiller.outline.marks import (
     SPACE,
     SPAN,
 )
-from wci_sim.dom import Reader
 from wci_sim.dom.syntax.numbers import parse_integer
+from wci_sim.reading import Block
 
-Shape = Callable[[Reader, str], str]
+Shape = Callable[[Block, str], str]
 
 _BULLET = f"{ITEM}- "
 _ITEM_ON_ONE_LINE = 300
@@ -50,17 +50,17 @@ def dialogs_first(marked: str) -> str:
     return BREAK.join([*dialogs, f"{NOTICE}end of the dialog" if page.strip(BLANKS) else "", page])
 
 
-def _heading(level: int, element: Reader, text: str) -> str:
+def _heading(level: int, block: Block, text: str) -> str:
     if not (text := text.strip(BLANKS)) or _LAYS_OUT.search(text):
         return f"{BREAK}{text}{BREAK}"
     return f"{BREAK}{HEADING * level} {text.replace(BREAK, ' ')}{BREAK}"
 
 
-def _declared_heading(element: Reader, text: str) -> str:
-    return _heading(min(max(_number(element, "aria-level", 2), 1), 6), element, text)
+def _declared_heading(block: Block, text: str) -> str:
+    return _heading(min(max(_number(block, "aria-level", 2), 1), 6), block, text)
 
 
-def _item(element: Reader, text: str) -> str:
+def _item(block: Block, text: str) -> str:
     text = text.strip(BLANKS)
     if _HAS_FORM.search(text):
         text = text.replace(ITEM, ITEM + SPACE * 2)
@@ -71,25 +71,25 @@ def _item(element: Reader, text: str) -> str:
     return f"{BREAK}{_BULLET}{text}{BREAK}" if text else BREAK
 
 
-def _numbered(element: Reader, text: str) -> str:
+def _numbered(block: Block, text: str) -> str:
     before, *items = text.split(_BULLET)
-    step = 1 if element.attr("reversed") is None else -1
-    numbers = count(_number(element, "start", 1 if step > 0 else len(items)), step)
+    step = 1 if block.attr("reversed") is None else -1
+    numbers = count(_number(block, "start", 1 if step > 0 else len(items)), step)
     return "".join([BREAK, before, *(f"{ITEM}{next(numbers)}. {item}" for item in items), BREAK])
 
 
-def _cell(element: Reader, text: str) -> str:
+def _cell(block: Block, text: str) -> str:
     text = text.strip(BLANKS)
     if _LAYS_OUT.search(text) or (len(text) > _CELL_ON_ONE_LINE and BREAK in text):
         return f"{BREAK}{text}{BREAK}"
     text = text.replace(BREAK, " ").replace(CELL, " ").replace("|", "\\|")
-    if not (element.attr("rowspan") or element.attr("colspan")):
+    if not (block.attr("rowspan") or block.attr("colspan")):
         return CELL + text
-    start = CELL + SPAN * (min(_number(element, "rowspan", 1), _WIDEST_SPAN) - 1)
-    return start + text + start * (min(_number(element, "colspan", 1), _WIDEST_SPAN) - 1)
+    start = CELL + SPAN * (min(_number(block, "rowspan", 1), _WIDEST_SPAN) - 1)
+    return start + text + start * (min(_number(block, "colspan", 1), _WIDEST_SPAN) - 1)
 
 
-def _row(element: Reader, text: str) -> str:
+def _row(block: Block, text: str) -> str:
     text = text.strip(BLANKS)
     if BREAK in text or not text.startswith(CELL) or not text.strip(BLANKS + CELL + SPAN):
         # The table only lays the page out.
@@ -97,7 +97,7 @@ def _row(element: Reader, text: str) -> str:
     return f"{BREAK}{text.replace(CELL, f' {BAR} ')} {BAR}{BREAK}"
 
 
-def _rows(element: Reader, text: str) -> str:
+def _rows(block: Block, text: str) -> str:
     """Keep the columns in line below a cell that spans rows."""
     lines = text.split(BREAK) if SPAN in text else [text]
     reach: dict[int, int] = {}
@@ -112,22 +112,22 @@ def _rows(element: Reader, text: str) -> str:
     return BREAK.join(["", *lines, ""])
 
 
-def _dialog(element: Reader, text: str) -> str:
+def _dialog(block: Block, text: str) -> str:
     return f"{BREAK}{DIALOG}{text.strip(BLANKS)}{DIALOG_END}{BREAK}" if text.strip(BLANKS) else BREAK
 
 
-def _struck(element: Reader, text: str) -> str:
+def _struck(block: Block, text: str) -> str:
     """An old price must not pass for the price."""
     return text.replace(words, f"~~{words}~~", 1) if (words := text.strip()) and not _HAS_BLOCKS.search(text) else text
 
 
-def _raised(element: Reader, text: str) -> str:
+def _raised(block: Block, text: str) -> str:
     """Nor ten squared for a hundred and two."""
     return f"^{text}" if text[:1].isdigit() else text
 
 
-def _number(element: Reader, name: str, default: int) -> int:
-    number = parse_integer(text) if (text := element.attr(name)) else None
+def _number(block: Block, name: str, default: int) -> int:
+    number = parse_integer(text) if (text := block.attr(name)) else None
     return default if number is None else number
 
 

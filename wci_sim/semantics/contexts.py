@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from itertools import islice
 
-from wci_sim.annotator.kinds import HEADINGS, holds_fields
-from wci_sim.annotator.names import Namer, tidy
-from wci_sim.annotator.places import Places
-from wci_sim.annotator.states import link_state
 from wci_sim.dom import Element, FieldSetElement, LabelElement, Node, Search, Text
+from wci_sim.semantics.kinds import HEADINGS, holds_fields
+from wci_sim.semantics.names import Namer, tidy
+from wci_sim.semantics.places import Places
+from wci_sim.semantics.states import link_state
 
 ANY_HEADING = ("heading",)
 """Read by whatever would be told apart differently if a heading came or went."""
@@ -31,9 +31,6 @@ _A_WORD = re.compile(r"(?<![\w-])[^\W\d_]{2,}(?![\w-]*\d)")
 
 class Contexts:
     """Valid until the page changes."""
-
-    are_shared = False
-    """Whether links to one place all take the contexts of the first."""
 
     def __init__(self, namer: Namer, places: Places, mask: Callable[[str], str]) -> None:
         self._mask = mask
@@ -126,7 +123,9 @@ class Contexts:
         said = [(cell, text) for cell in cells if cell is not own and (text := self._subject(cell, cells, own))]
         said.sort(key=lambda each: (not _A_WORD.search(each[1]), each[0].local_name != "th"))
         texts = [text for _, text in said[:3]]
-        yield from (*texts[:1], self._column_header(row, cells, own), *texts[1:])
+        yield from texts[:1]
+        yield self._column_header(row, cells, own)  # Only now, or each row would depend on its whole table.
+        yield from texts[1:]
 
     def _column_header(self, row: Element, cells: list[Element], own: Element) -> str:
         table = next((each for each in islice(row.ancestors(), 2) if each.local_name == "table"), None)

@@ -1,23 +1,29 @@
 """Side effects: the other nodes whose state an action changed, or that it brought onto the page."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from wci_sim import limits
 from wci_sim.dom import Element, ElementKey, Observer
 from wci_sim.spec.annotations import read_flag, read_state
-from wci_sim.spec.frames import id_prefix
-from wci_sim.spec.index import NodeIndex
 from wci_sim.spec.live_state import write_live_states
 from wci_sim.spec.results import SideEffect
+
+if TYPE_CHECKING:
+    from wci_sim.spec.index import AuthoredNodes
 
 _WATCHED = frozenset(("data-wci-state", "data-wci-hidden", "type"))
 
 
 class SideEffectWatch(Observer):
-    """Notes what happens to a page's nodes until `end`. One can run inside another, if a listener dispatches."""
+    """Notes what happens to the author's nodes until `end`. One can run inside another, if a listener dispatches."""
 
     _has_others = False
 
-    def __init__(self, index: NodeIndex, target: Element) -> None:
+    def __init__(self, index: AuthoredNodes, target: Element, prefix: str) -> None:
         index.refresh()
+        self._prefix = prefix
         self._index, self._target, self._outer_targets = index, target, index.former_targets
         self._old_attributes: dict[tuple[Element, str], str | None] = {}
         self._former_targets: dict[str, ElementKey | None] = {}
@@ -52,8 +58,10 @@ class SideEffectWatch(Observer):
             for element, predecessor in predecessors.items()
             if (name := index.id_of(element) or "") and self._differs(predecessor, element)
         }
-        prefix, elements = id_prefix(index.document), index.in_order(changed) if len(changed) > 1 else list(changed)
-        return [SideEffect(prefix + changed[each], read_state(each.attr)) for each in elements[: limits.SIDE_EFFECTS]]
+        elements = index.in_order(changed) if len(changed) > 1 else list(changed)
+        return [
+            SideEffect(self._prefix + changed[each], read_state(each.attr)) for each in elements[: limits.SIDE_EFFECTS]
+        ]
 
     def _differs(self, predecessor: ElementKey | None, element: Element) -> bool:
         """A node that is drawn anew with the same id and state has not changed."""

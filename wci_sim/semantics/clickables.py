@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator
 from itertools import islice
 
-from wci_sim.annotator.kinds import GUESSED
-from wci_sim.dom import Document, Element, LabelElement
+from wci_sim.dom import Element, LabelElement
 from wci_sim.dom.syntax.numbers import parse_integer
-from wci_sim.spec.drafts import Kind
+from wci_sim.semantics.kinds import GUESSED
+from wci_sim.spec.inferred import Kind
 
 _PRESSES = ("click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup")
 _KEYS = ("keydown", "keypress", "keyup")
@@ -26,12 +26,6 @@ _COLLECTIONS = frozenset(("dl", "menu", "ol", "table", "tbody", "thead", "ul"))
 _SCROLLERS = frozenset(("pre", "code", "table", "tabpanel", "region", "log", "document"))
 _INSPECTED_ELEMENTS = 150
 _LONGEST_TEXT = 300
-
-
-def candidates(document: Document) -> list[Element]:
-    """Those that may be clickable although their markup does not tell."""
-    styled = (each for each in document.styles.touched("cursor") if each.local_name != "a" or each.attr("href") is None)
-    return [*document.listening(EVENTS), *filter(begins_pointer, styled)]
 
 
 def begins_pointer(element: Element) -> bool:

@@ -1,10 +1,10 @@
 """Accessible names as Chromium computes them: https://w3c.github.io/accname/"""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Hashable
 from typing import cast
 
-from wci_sim.annotator.kinds import is_aria_hidden
 from wci_sim.dom import Document, Element, InputElement, LabelElement, SelectElement, TextAreaElement
+from wci_sim.semantics.kinds import is_aria_hidden
 
 VISITED_ELEMENTS = 150
 READ_CHARACTERS = 10_000
@@ -22,8 +22,8 @@ _NAMED_NATIVELY = frozenset(("area", "img", "input", *_CAPTIONS))
 _DEFAULT_LABELS = {"submit": "Submit", "reset": "Reset"}
 _BREAKS = frozenset(("br", "desc", "wbr"))
 
-LabelsFor = Callable[[str], Sequence[LabelElement]]
-"""The labels whose `for` is this id."""
+NOT_AS_SHOWN = _UNSPOKEN | _CONTAINERS | _NAMED_NATIVELY | _BREAKS | {*_GAUGES, "q"}
+"""The tags that add something other than their shown text to a name."""
 
 
 def tidy(text: str | None) -> str:
@@ -33,10 +33,9 @@ def tidy(text: str | None) -> str:
 class Namer:
     """Names elements, and notes in `reads` what else it looked at: elements by key, and ids as text."""
 
-    def __init__(self, document: Document, labels_for: LabelsFor) -> None:
+    def __init__(self, document: Document) -> None:
         self.reads: list[Hashable] = []
         self._style_of = document.styles.of
-        self._labels_for = labels_for
         self._secrets = document.secrets
         self._visited: set[Element] = set()
         self._follows_references = True
@@ -44,13 +43,13 @@ class Namer:
         self._is_prose = False
         self._room = 0
 
-    def name(self, element: Element, *, from_content: bool) -> tuple[str, str]:
-        """The name and what gave it; both are empty if there is none."""
-        named = self._name(element, from_content)
+    def name(self, element: Element, *, from_content: bool, content: str | None = None) -> tuple[str, str]:
+        """The name and what gave it; both are empty if there is none. `content` is its text, if that has been read."""
+        named = self._name(element, from_content, content)
         # Before it is cut or made into an id, after which a secret could no longer be found.
         return (self._secrets.mask(named[0]), named[1]) if self._secrets else named
 
-    def _name(self, element: Element, from_content: bool) -> tuple[str, str]:
+    def _name(self, element: Element, from_content: bool, content: str | None) -> tuple[str, str]:
         self._visited, self._room = {element}, READ_CHARACTERS
         attr = element.attr
         if attr("aria-labelledby") and (text := self._follow(element, "aria-labelledby")):
@@ -61,7 +60,7 @@ class Namer:
             return text, "label"
         if element.local_name in _NAMED_NATIVELY and (named := self._native_name(element))[0]:
             return named
-        if from_content and (text := tidy(self._content(element))):
+        if from_content and (text := tidy(self._content(element) if content is None else content)):
             return text, "content"
         for source in ("title", "placeholder", "aria-placeholder"):
             if text := tidy(attr(source)):
@@ -87,7 +86,7 @@ class Namer:
         labels = []
         if name := control.attr("id"):
             self.reads.append(name)
-            labels = list(self._labels_for(name))
+            labels = [each for each in control.referrers("for") if isinstance(each, LabelElement)]
         if (around := control.enclosing(LabelElement)) is not None and around not in labels:
             labels.append(around)
         if not labels:

@@ -7,9 +7,6 @@ from urllib.parse import unquote
 
 from wci_sim.dom import Element, Search
 
-ATTRIBUTES = frozenset(("class", "data-icon"))
-"""What the guesses read that no other annotation depends on."""
-
 _PICTURES = Search("i,span,svg,use,img")
 _INSPECTED_PICTURES = 8
 _WORD = re.compile(r"[A-Z]?[a-z]+|[^\W_]+")

@@ -1,8 +1,8 @@
 """The state, options and requiredness that an element's markup and live value give it."""
 
-from wci_sim.annotator.names import Namer, tidy
 from wci_sim.dom import Control, Element, InputElement, SelectElement, TextAreaElement
-from wci_sim.spec.drafts import Kind
+from wci_sim.semantics.names import Namer, tidy
+from wci_sim.spec.inferred import Kind
 from wci_sim.spec.live_state import held_state
 from wci_sim.spec.wire import State
 from wci_sim.wording import shortened

@@ -1,0 +1,169 @@
+"""Printing a page's blocks with each node in its place."""
+
+from __future__ import annotations
+
+import re
+from typing import cast
+
+from wci_sim.distiller.outline import nodes
+from wci_sim.distiller.outline.marks import A_NODE, BREAK, END, FIELD, HANDLE, IMAGE, IMAGE_END, NODE, bare
+from wci_sim.distiller.outline.text_printer import TextPrinter, shaped
+from wci_sim.dom import Document, ElementKey, FrameElement, LabelElement, Observer
+from wci_sim.reading import Block, Reading
+from wci_sim.reading.blocks import FRAME_TAGS
+from wci_sim.spec.annotations import read_flag
+from wci_sim.spec.handles import Handles
+from wci_sim.spec.index import NodeIndex
+from wci_sim.spec.inferred import InferredNode
+from wci_sim.spec.wire import WciNodeSpec
+
+_ONLY_READ = ("display", "status")
+_GAUGES = ("meter", "progress")
+_WORDS = re.compile(r"\w+")
+
+
+class OutlinePrinter(TextPrinter, Observer):
+    """For the blocks of a page as it now is. It gives a handle to each node that it prints."""
+
+    def __init__(self, document: Document, with_state: bool, with_links: bool) -> None:
+        super().__init__(with_values=with_state)
+        self._document, self._detail = document, (with_state, with_links)
+        self._authored: dict[ElementKey, WciNodeSpec | None] = {}
+
+    @staticmethod
+    def of(document: Document, with_state: bool, with_links: bool) -> OutlinePrinter:
+        """The document's own, with its reading up to date."""
+        own = (each for each in document.observers if type(each) is OutlinePrinter)
+        if (printer := next((each for each in own if each._detail == (with_state, with_links)), None)) is None:
+            document.observe(printer := OutlinePrinter(document, with_state, with_links))
+        printer._catch_up()
+        return printer
+
+    def _catch_up(self) -> None:
+        document, earlier = self._document, self._authored
+        self.reading = reading = Reading.of(document)
+        self._authored = authored = _authored_nodes(document)
+        if changed := [key for key, node in authored.items() if earlier.get(key, node) != node]:
+            reading.elements.update(dict.fromkeys(document.elements_for(changed)))
+            reading.refresh()
+        self._taken = {node.id for node in authored.values() if node and node.id.startswith("@")}
+        self._handles = Handles.of(document)
+
+    def print(self, block: Block) -> str:
+        if block.printer is self:
+            return block.printed
+        if block.tag == "a" and (link := self._plain_link(block)) is not None:
+            block.printer, block.printed = self, link
+            return link
+        if (block.kind is not None or self._authored) and block.style.is_rendered and self._node(block) is not None:
+            self._number(block.key)  # before those inside it
+        printer, text = self._frames_printer(block) if block.tag in FRAME_TAGS else self, ""
+        for part in block.parts:
+            text += (
+                part if isinstance(part, str) else printer.print(part) if part.style.is_rendered else self._other(part)
+            )
+        block.printer, block.printed = self, self.finish(block, text)
+        return block.printed
+
+    def _other(self, block: Block) -> str:
+        """A notice, or a hidden control, which its label prints."""
+        return super().print(block) if block.key is None else ""
+
+    def _plain_link(self, link: Block) -> str | None:
+        """Most of a page's nodes are links that say what they hold, and need no inferring."""
+        if link.kind is None or link.node is not None or self._detail[1] or link.style.white_space != "collapse":
+            return None
+        if len(link.parts) != 1 or not isinstance(text := link.parts[0], str) or not nodes.is_name(text):
+            return None
+        text = nodes.place(text.strip(), self._number(link.key), text, True)
+        return text if link.style.display == "inline" else shaped(link, text)
+
+    def _frames_printer(self, frame: Block) -> OutlinePrinter:
+        content = cast("FrameElement", self._document.element_for(frame.key)).content_document
+        return self if content is None else OutlinePrinter.of(content, *self._detail)
+
+    def _node(self, block: Block) -> nodes.Node | None:
+        if block.key in self._authored:
+            return self._authored[block.key]
+        if block.kind is None or block.kind.role in _ONLY_READ:  # These are read as the text that they are.
+            return None
+        node = self.reading.node(block)
+        return None if node is None or node.has_button else node  # A form's button can speak for it.
+
+    def _in_place_of_content(self, block: Block) -> str:
+        if block.tag == "img":
+            return f" {IMAGE}{alt}{IMAGE_END} " if (alt := (block.attr("alt") or "").strip()).strip(". ") else ""
+        if block.tag in _GAUGES or block.attr("role") in ("meter", "progressbar"):
+            return _gauge(block)
+        return super()._in_place_of_content(block) if self._node(block) is None else ""
+
+    def _with_node(self, block: Block, text: str) -> str:
+        if _is_withheld(block):
+            return " ".join(A_NODE.findall(text))
+        if block.tag == "label":
+            text = self._label(block, text)
+        if block.kind is None and not self._authored:
+            return text
+        node = self._node(block)
+        return text if node is None or not block.style.is_visible else self._place(block, node, text)
+
+    def _place(self, block: Block, node: nodes.Node, text: str) -> str:
+        if isinstance(node, InferredNode):
+            name, role = node.name, node.kind.role
+            is_plain_link = role == "nav" and not node.source.startswith("aria-") and nodes.is_name(text)
+            is_content = node.source == "content" or is_plain_link
+        else:
+            name, role = bare(node.desc), node.role
+            is_content = block.attr("data-wci-desc") is None and (block.node is None or block.node.role != role)
+        with_state, with_links = self._detail
+        element = self._document.element_for(block.key)
+        handle = f"{self._number(block.key)}{nodes.facts(element, block.control, node, with_state, with_links)}"
+        if role == "landmark":
+            title = nodes.landmark_name(node, text) if isinstance(node, InferredNode) else "" if is_content else name
+            return text if title is None else f"{BREAK}{NODE}{title}{HANDLE}{handle}{END}{BREAK}{text}"
+        # What an editor or a made-up select shows is among its facts.
+        is_value = role == "form" and with_state and isinstance(node, InferredNode) and "value" in node.state
+        if is_value and node.action != "press":
+            text = "" if node.action == "fill" else BREAK.join(A_NODE.findall(text))
+        text = nodes.place(name, handle, text, is_content)
+        return text.replace(NODE, FIELD + NODE, 1) if role == "form" else text
+
+    def _label(self, label: Block, text: str) -> str:
+        """A label does not say again what its control's name says. A hidden control stands in its label's place."""
+        element, reading = self._document.element_for(label.key), self.reading
+        if not isinstance(element, LabelElement) or (control := element.control) is None:
+            return text
+        block = reading.stand_ins.get(control.key) or reading.blocks.get(control.key)
+        if block is None or (node := self._node(block)) is None or _is_withheld(block):
+            return text
+        named = set(_WORDS.findall(node.name if isinstance(node, InferredNode) else node.desc))
+        pieces = A_NODE.split(text)
+        pieces[::2] = [" " if named.issuperset(_WORDS.findall(piece)) else piece for piece in pieces[::2]]
+        if label.parts and label.parts[0] is block and not block.style.is_rendered:
+            pieces.insert(0, self._place(block, node, "") + " ")
+        return "".join(pieces)
+
+    def _number(self, key: ElementKey) -> int:
+        return self._handles.numbers.get(key) or self._handles.give(key, self._taken)
+
+
+def _gauge(gauge: Block) -> str:
+    attr, name = gauge.attr, gauge.attr("aria-label") or ""
+    if gauge.tag in _GAUGES:
+        level, most = attr("value"), attr("max") or "1"
+    else:
+        level, most = attr("aria-valuenow"), attr("aria-valuemax") or "100"
+    return f" {name} {attr('aria-valuetext') or (f'{level} of {most}' if level else 'in progress')} "
+
+
+def _is_withheld(block: Block) -> bool:
+    return (flag := block.attr("data-wci-hidden")) is not None and read_flag(flag)
+
+
+def _authored_nodes(document: Document) -> dict[ElementKey, WciNodeSpec | None]:
+    """The nodes that have annotations of the page's own. Of those that share an id, an action reaches only one."""
+    index = NodeIndex.of(document)
+    if not (keys := index.marked_nodes()):
+        return {}
+    targets = index.targets
+    return {key: spec if targets[spec.id] == key else None for key, spec in zip(keys, index.specs(keys), strict=True)}

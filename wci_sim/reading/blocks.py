@@ -1,0 +1,87 @@
+"""A page as it was read: its shown text, with a block for each element that is more than text."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Any, TypeAlias
+
+import msgspec
+
+from wci_sim.dom import ElementKey
+from wci_sim.dom.css.computed import Style
+from wci_sim.reading.controls import ControlState
+from wci_sim.semantics.places import Place
+from wci_sim.spec.annotations import AttributeReader
+from wci_sim.spec.inferred import InferredNode, Kind
+
+BREAK = "\ud800"
+"""Ends a line. It is a lone surrogate, which no page's text can hold."""
+
+Parts: TypeAlias = Sequence["str | Block"]
+
+_LONGEST_CONTENT = 100
+
+
+class Block(msgspec.Struct, eq=False):
+    """What it says of the page never changes, so a later reading shares the blocks of what has stayed the same."""
+
+    key: ElementKey
+    tag: str
+    attr: AttributeReader
+    """The attributes as they were."""
+    style: Style
+    parts: Parts
+    kind: Kind | None = None
+    """Set if it is an inferred node."""
+    place: Place | None = None
+    inside: Place | None = None
+    """The place of what it holds."""
+    node: InferredNode | None = None
+    """That of a plain link or heading is left out until someone asks `Reading.node`."""
+    control: ControlState | None = None
+    printer: object = None
+    printed: str = ""
+    """What that printer last made of it."""
+
+    @property
+    def content(self) -> str | None:
+        """Its text, if that is short and all that it holds."""
+        parts: Any = self.parts
+        if len(parts) > _LONGEST_CONTENT or Block in map(type, parts):
+            return None
+        return "".join(parts).replace(BREAK, " ")
+
+    @property
+    def name(self) -> str:
+        """That of its node or, as long as that is left out, what it says."""
+        if self.node is not None:
+            return self.node.name
+        text = self.content
+        return " ".join(("".join(_texts_in(self.parts)).replace(BREAK, " ") if text is None else text).split())
+
+
+def _texts_in(parts: Parts) -> Iterator[str]:
+    for part in parts:
+        if isinstance(part, str):
+            yield part
+        else:
+            yield from _texts_in(part.parts) if part.parts else [f" {part.attr('alt') or ''} "]
+
+
+def blocks_in(parts: Parts, *, with_frames: bool = False) -> Iterator[Block]:
+    """In tree order."""
+    pending = [iter(parts)]
+    while pending:
+        for part in pending[-1]:
+            if type(part) is Block:
+                yield part
+                if with_frames or part.tag not in FRAME_TAGS:
+                    pending.append(iter(part.parts))
+                    break
+        else:
+            pending.pop()
+
+
+FRAME_TAGS = ("frame", "iframe")
+NOTICE_TAG = "#notice"
+"""That of a block which says something of ours, such as why a frame is empty."""

@@ -1,0 +1,148 @@
+"""What an element inherits from those around it, and what it is there."""
+
+from __future__ import annotations
+
+from collections.abc import Container
+from functools import cache
+
+from wci_sim.dom import Document, Element, Search
+from wci_sim.dom.css.computed import Style
+from wci_sim.semantics import clickables
+from wci_sim.semantics.clickables import acts_for_itself, begins_pointer, sign_of_control
+from wci_sim.semantics.kinds import (
+    BY_ID,
+    BY_TAG,
+    HEADING_TAGS,
+    MESSAGES,
+    classify,
+    holds_fields,
+    is_aria_hidden,
+    message_class,
+)
+from wci_sim.semantics.states import MESSAGE_LENGTH, WIDGET_ATTRIBUTES
+from wci_sim.spec.inferred import Kind
+
+_LINK_PRIORITIES = {"nav": 4, "header": 4, "sidebar": 4, "footer": 5}
+_TELLING_TAGS = frozenset((*BY_TAG, "input")) - {"a", "section", *HEADING_TAGS}
+_TELLING_ATTRIBUTES = clickables.ATTRIBUTES.union(
+    ("aria-hidden", "aria-label", "aria-labelledby", "aria-live", "contenteditable", "role"), WIDGET_ATTRIBUTES
+)
+TELLING = Search(
+    ",".join(
+        [*sorted(_TELLING_TAGS), *(f"[{name}]" for name in sorted(_TELLING_ATTRIBUTES)), MESSAGES, "a:not([href])"]
+    )
+)
+"""Finds each element that `is_telling` by its markup."""
+
+
+class Place:
+    """There are only a few, each made once by `place_for`."""
+
+    def __init__(self, link_priority: int, is_in_dialog: bool, is_in_control: bool, is_quoted: bool) -> None:
+        self.link_priority, self.is_in_dialog, self.is_in_control = link_priority, is_in_dialog, is_in_control
+        self.is_quoted = is_quoted
+        """Whether the text here is already part of a message or of a control's name."""
+        inside = self if is_in_control and is_quoted else place_for(link_priority, is_in_dialog, True, True)
+        self.in_control: Place = inside
+        self.by_tag: dict[str, tuple[Kind, Place]] = {} if is_quoted else {h: (BY_TAG[h], self) for h in HEADING_TAGS}
+        """For a plain heading or link that shows here: its kind, and the place of its children."""
+        self.by_tag["a"] = BY_TAG["a"], inside
+
+
+place_for = cache(Place)
+TOP = place_for(3, False, False, False)
+
+Placed = tuple[Kind | None, Place | None, Place | None]
+"""An element's kind, its place, and the place of its children. A place is None where nothing can be a node."""
+
+_NOWHERE: Placed = (None, None, None)
+
+
+def is_telling(element: Element) -> bool:
+    """False where, but for its cursor, an element is only text, a plain link or a plain heading."""
+    attributes = element.attributes
+    return bool(
+        element.local_name in _TELLING_TAGS
+        or not _TELLING_ATTRIBUTES.isdisjoint(attributes)
+        or element.listened_types
+        or ((classes := attributes.get("class")) and message_class(classes))
+        or attributes.get("id") in BY_ID
+        or (element.local_name == "a" and "href" not in attributes)
+    )
+
+
+class Places:
+    """Valid until the page changes."""
+
+    def __init__(self, document: Document, modals: Container[Element]) -> None:
+        """Nothing around one of the `modals` hides what it holds."""
+        self._style_of = document.styles.of
+        self._modals, self._body = modals, document.body
+        self._known: dict[Element | None, Placed] = {None: _NOWHERE}
+
+    def of(self, element: Element) -> Placed:
+        known, unknown = self._known, []
+        node: Element | None = element
+        while (placed := known.get(node)) is None:
+            unknown.append(node)
+            node = node.flat_parent  # type: ignore[union-attr]
+        for each in reversed(unknown):
+            assert each is not None
+            place, is_root = placed[2], each is self._body or each in self._modals
+            if is_root or each.local_name in BY_TAG or is_telling(each) or begins_pointer(each):
+                placed = self.enter(each, self._style_of(each), place)
+            else:
+                placed = known[each] = None, place, place
+        return placed
+
+    def shows(self, element: Element) -> bool:
+        """Whether a person can see the element, and an agent is told of it."""
+        style = self._style_of(element)
+        return style.is_visible and not style.is_inert and self.of(element)[1] is not None
+
+    def enter(self, element: Element, style: Style, place: Place | None) -> Placed:
+        """As `of`, for a walk that knows the element's style and the place that its parent gives it."""
+        if element in self._modals:
+            place = place_for((place or TOP).link_priority, True, False, False)
+        placed: Placed
+        if element is not self._body:
+            placed = _NOWHERE if place is None else _placed(element, style, place)
+        else:  # An editor in a frame is often its page's whole body.
+            is_editor = element.attr("contenteditable") is not None
+            placed = _placed(element, style, place or TOP) if is_editor else (None, place or TOP, place or TOP)
+        self._known[element] = placed
+        return placed
+
+
+def _placed(element: Element, style: Style, place: Place) -> Placed:
+    if is_aria_hidden(element):
+        return _NOWHERE
+    if not style.is_visible or style.is_inert:
+        # What it holds may be visible again, or have a label that is.
+        return None, place, place
+    kind = classify(element)
+    if (kind is None or kind.role == "display") and not place.is_in_control:
+        sign = sign_of_control(element)
+        if sign is not None and acts_for_itself(element, sign, _is_control):
+            return sign, place, place
+    return (None, place, place) if kind is None else _with_kind(element, kind, place)
+
+
+def _with_kind(element: Element, kind: Kind, place: Place) -> Placed:
+    if kind.role == "landmark":
+        priority = _LINK_PRIORITIES.get(kind.noun, place.link_priority)
+        is_in_dialog = place.is_in_dialog or kind.noun == "dialog"
+        return kind, place, place_for(priority, is_in_dialog, place.is_in_control, place.is_quoted)
+    if place.is_quoted and (kind.role == "display" or kind.evidence.startswith("class=")):
+        return None, place, place
+    if kind.role == "display":
+        return kind, place, place
+    if kind.role == "status":
+        is_quoted = len(element.text_content) <= 2 * MESSAGE_LENGTH and not holds_fields(element)
+        return kind, place, place_for(place.link_priority, place.is_in_dialog, place.is_in_control, is_quoted)
+    return kind, place, None if kind.action == "fill" else place.in_control
+
+
+def _is_control(element: Element) -> bool:
+    kind = classify(element)
+    return (kind is not None and kind.action is not None) or sign_of_control(element) is not None
