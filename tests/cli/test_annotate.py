@@ -66,3 +66,10 @@ def test_distil_writes_a_file_but_not_over_its_page(tmp_path):
     assert (tmp_path / "view.json").read_text("utf-8") == cli("distil", page, "--annotate").stdout
     assert (cli("distil", page, "--out", page).exit_code, page.read_bytes()) == (2, PAGE)
     assert "cannot write" in cli("distil", page, "--out", tmp_path / "no/view.json").stderr
+
+
+def test_both_formats_have_what_is_hidden_at_first():
+    page = b"<p hidden><button>Later</button></p><button>Now</button>"
+    listed = json.loads(cli("annotate", "--format", "json", "-", stdin=page).stdout)
+    assert [each["id"] for each in listed] == ["later-button", "now-button"]
+    assert 'data-wci-id="later-button"' in cli("annotate", "-", stdin=page).stdout

@@ -9,7 +9,7 @@ from html import escape
 from msgspec.structs import replace
 
 from wci_sim.annotator.inference import Inference
-from wci_sim.annotator.writing import inferences as infer
+from wci_sim.annotator.publishing import published_inferences
 from wci_sim.dom import Document, Element, Search, charsets, parse_html
 from wci_sim.spec.scopes import INFERRED
 
@@ -47,7 +47,7 @@ def annotate_bytes(page: bytes, *, encoding: str | None = None, min_confidence: 
 
 
 def _additions(document: Document, text: str, min_confidence: float) -> Additions:
-    inferences = _confident(infer(document), min_confidence)
+    inferences = _confident(published_inferences(document), min_confidence)
     copies = Counter(element.source_position for element in _FORMATTING.all(document))
     sharers: dict[tuple[int, int], list[dict[str, str]]] = {}
     elements: dict[tuple[int, int], Element] = {}

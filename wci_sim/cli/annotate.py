@@ -8,6 +8,7 @@ import click
 import msgspec
 
 from wci_sim import annotator
+from wci_sim.annotator.publishing import published_inferences
 from wci_sim.cli.inputs import names_a_file, read_file, site_maker
 from wci_sim.cli.output import emit, emit_bytes, out_option, prints_set_aside
 from wci_sim.dom import charsets, parse_html
@@ -34,7 +35,7 @@ def annotate(page: str, format_name: str, min_confidence: float, out: Path | Non
     """
     markup, encoding = (read_file(page), None) if names_a_file(page) else _first_page(page)
     if format_name == "json":
-        inferences = annotator.annotate(parse_html(markup, encoding=encoding))
+        inferences = published_inferences(parse_html(markup, encoding=encoding))
         kept = [each.to_dict() for each in inferences if each.confidence >= min_confidence]
         emit(msgspec.json.format(msgspec.json.encode(kept), indent=2).decode(), out)
         return
