@@ -6,7 +6,16 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from wci_sim.cli.inputs import chosen, is_made_anew, password_option, read_file, session_options, site_code, site_maker
+from wci_sim.cli.inputs import (
+    chosen,
+    is_made_anew,
+    password_option,
+    read_file,
+    routes_code,
+    session_options,
+    site_code,
+    site_maker,
+)
 from wci_sim.cli.output import emit, prints_set_aside, say, terminal_line
 from wci_sim.cli.runs import progress_display
 from wci_sim.clock import VirtualClock
@@ -68,12 +77,13 @@ def _show(report: "FuzzReport", site: str, out: Path | None) -> None:
     from wci_sim.fuzz.report import finding_lines
     from wci_sim.session.steps import Options, save_text
 
-    imports, expression = site_code(site)
-    header = f"{imports}from wci_sim import Session\nfrom wci_sim.fuzz import assert_no_faults\n"
+    (imports, expression), (route_imports, routes) = site_code(site), routes_code()
+    header = f"{imports}{route_imports}from wci_sim import Session\nfrom wci_sim.fuzz import assert_no_faults\n"
     tests = []
     for number, finding in enumerate(report.findings, 1):
         options = {name: value for name, value in finding.options.items() if value != getattr(Options(), name)}
-        arguments = ", ".join([expression, *(f"{name}={value!r}" for name, value in options.items())])
+        given = (f"{name}={routes if name == 'routes' else repr(value)}" for name, value in options.items())
+        arguments = ", ".join([expression, *given])
         name = f"fault_{number}_{finding.kind.replace('-', '_')}"
         tests.append(finding.to_pytest(f"Session({arguments})", name))
         emit("\n".join(map(terminal_line, finding_lines(number, finding))) + "\n")

@@ -31,6 +31,20 @@ def _read_viewport(context: click.Context, parameter: click.Parameter, text: str
     return int(size[1]), int(size[2])
 
 
+def _read_routes(context: click.Context, parameter: click.Parameter, pairs: tuple[str, ...]) -> dict[str, Any]:
+    if not all("=" in pair for pair in pairs):
+        raise UsageError("--route takes ORIGIN=SITE, such as https://cdn.example=node_modules")
+    names = context.meta["routes"] = dict(pair.split("=", 1) for pair in pairs)
+    return {address: site_maker(name)() for address, name in names.items()}
+
+
+def routes_code() -> tuple[str, str]:
+    """As `site_code`, for all that --route named."""
+    codes = {address: site_code(name) for address, name in click.get_current_context().meta["routes"].items()}
+    items = ", ".join(f"{address!r}: {expression}" for address, (_, expression) in codes.items())
+    return "".join(imports for imports, _ in codes.values()), f"{{{items}}}"
+
+
 def session_options(command: Command) -> Command:
     """Adds the options of `Session`, under the names of its arguments."""
     options = [
@@ -47,6 +61,14 @@ def session_options(command: Command) -> Command:
         click.option("--parser", type=click.Choice(["native", "html5lib"]), default="native", show_default=True),
         click.option("--base-url", metavar="URL", help="Where a site that is not live appears to be."),
         click.option("--allow-origin", "allow_origins", metavar="ORIGIN", multiple=True, help="Also allow this one."),
+        click.option(
+            "--route",
+            "routes",
+            metavar="ORIGIN=SITE",
+            multiple=True,
+            callback=_read_routes,
+            help="Serve another origin from a folder or an app.",
+        ),
     ]
     return reduce(lambda decorated, option: option(decorated), reversed(options), command)
 

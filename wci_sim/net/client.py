@@ -1,7 +1,7 @@
 """What a browser does around each request: allowed origins, headers, cookies, redirects and a log."""
 
 from binascii import b2a_base64
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any, Self
 from urllib.parse import unquote_to_bytes
@@ -20,6 +20,7 @@ from wci_sim.net.headers import TOKEN, checked_headers, header_url
 from wci_sim.net.hosts import DEFAULT_HOST, host_of, split_url
 from wci_sim.net.messages import Request, Response, SentRequest, Site
 from wci_sim.net.referrers import Initiator
+from wci_sim.net.routes import Route, RoutedSite
 from wci_sim.net.sites import SiteSource, is_url, open_site
 
 _DEFAULT_ORIGIN = f"http://{DEFAULT_HOST}"
@@ -34,9 +35,10 @@ class OffSiteRedirectError(OffSiteError):
 
 
 class Client(Forkable):
-    """One visitor to a site. Requests go to the site's own origin and `allow_origins`, and nowhere else."""
+    """One visitor to a site. Requests go to the site's own origin, `allow_origins` and `routes`, and nowhere else."""
 
     requests: Shallow[list[SentRequest]]
+    routes: Shared[Sequence[Route]]
     _site: Shared[Site]
     _origins: Shared[set[str]]
 
@@ -46,6 +48,7 @@ class Client(Forkable):
         *,
         base_url: str | None = None,
         allow_origins: Iterable[str] = (),
+        routes: Mapping[str, SiteSource] | None = None,
         clock: Clock | None = None,
     ) -> None:
         self.is_live = is_url(site)
@@ -69,6 +72,11 @@ class Client(Forkable):
             raise UsageError(f"base_url {self.base_url} is not on the live site {self._origin}")
 
         self._site, start_path = open_site(site)
+        self.routes = ()
+        if routes:
+            self._site = RoutedSite(self._site, self._origins, routes)
+            self.routes = self._site.routes
+            self._origins |= {urls.origin(route.address) for route in self.routes}
         if start_path:
             self.start_url = self._origin + start_path
         self._is_closed = False
@@ -144,14 +152,18 @@ class Client(Forkable):
         """The site closes with the last of its clients."""
         if not self._is_closed:
             self._is_closed = True
-            self._site.users.discard(self)
-            if not self._site.users:
-                self._site.close()
+            self._site.release(self)
 
     def fetch_for(self, document: Document, url: str, destination: str, **request: Any) -> Response:
         """Request a part of a page, or what its script asks for. `request` has the other arguments of `fetch`."""
         page: dict[str, Any] = {"referrer": document.effective_url, "referrer_policy": document.referrer_policy}
-        return self.fetch(url, destination=destination, top_url=document.top_document.effective_url, **(page | request))
+        page["top_url"] = document.top_document.effective_url
+        try:
+            return self.fetch(url, destination=destination, **(page | request))
+        except OffSiteError as error:
+            if urls.is_http(url) and not self.allows(url):
+                error.args = (f"{error}; to serve it, give routes={{{urls.origin(url)!r}: folder}} or --route",)
+            raise
 
     def _follow(self, url: str, fetch: Fetch, before_redirect: Callable[[str], None] | None, log: bool) -> Response:
         origin, target, fragment = self._locate(url, self.base_url)

@@ -134,6 +134,11 @@ class Site:
         """True if there is a file at the path, but one that is never served."""
         return False
 
+    def release(self, user: object) -> None:
+        self.users.discard(user)
+        if not self.users:
+            self.close()
+
     def close(self) -> None:
         """Release what the site holds."""
 

@@ -90,6 +90,8 @@ def start_session(file: StepFile, site: SiteSource, **overrides: Any) -> Session
         from wci_sim import old_traces
 
         options |= old_traces.session_options(file)
+    if (routed := options.pop("routes")) and "routes" not in overrides:
+        raise UsageError(f"the trace was recorded with routes for {', '.join(routed)}: give routes, or --route, again")
     if is_url(site):
         # Only the user, never a file, may send requests to another host.
         del options["base_url"], options["allow_origins"]

@@ -1,7 +1,7 @@
 """The one object that most programs use."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any, Self, TypeVar, Unpack
 
@@ -55,6 +55,7 @@ class Session(Shorthands, Forkable):
         context: SiteContext | bool = True,
         throttle: bool = True,
         allow_origins: Iterable[str] = (),
+        routes: Mapping[str, SiteSource] | None = None,
         clock: Clock | None = None,
         is_signed_in: Question | None = None,
         human_agrees: Question | None = None,
@@ -64,7 +65,7 @@ class Session(Shorthands, Forkable):
         reads_sheets = bool(annotate or scripts) if styles is None else styles
         self.site = site
         allowed = (allow_origins,) if isinstance(allow_origins, str) else tuple(allow_origins)
-        client = Client(site, base_url=base_url, allow_origins=allowed, clock=clock)
+        client = Client(site, base_url=base_url, allow_origins=allowed, routes=routes, clock=clock)
         origins = Origins(client, context, is_signed_in, human_agrees)
         usual: ActsAs = "person" if annotate else "bridge"
         acts_as = usual if acts_as is None else acts_as
@@ -83,13 +84,15 @@ class Session(Shorthands, Forkable):
         self._traced_time = client.clock.now()
 
         own, others = self._tab.origin, tuple(map(urls.origin, allowed))
-        self.live_origins = (own, *others) if client.is_live else ()
+        routed = tuple(urls.origin(route.live_address) for route in client.routes if route.live_address)
+        self.live_origins = (own, *others, *routed) if client.is_live else routed
         """Where requests may go over the network: nowhere, for a site in this process."""
         options: dict[str, Any] = {"annotate": annotate, "scripts": scripts, "parser": parser, "throttle": throttle}
         options |= {} if context is True else {"context": False}
         options |= {} if acts_as == usual else {"acts_as": acts_as}
         options |= {} if styles is None else {"styles": styles}
         options |= {} if screen[:2] == DEFAULT_VIEWPORT else {"viewport": screen[:2]}
+        options |= {"routes": tuple(route.address for route in client.routes)} if routes else {}
         place = {} if client.is_live else {"base_url": base_url and client.base_url, "allow_origins": others}
         self.trace = Trace(own, options | place, client.secrets)
         self._recorder = Recorder(self._tab, self.trace)

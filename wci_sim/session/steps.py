@@ -53,6 +53,8 @@ class Options(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
     context: bool = True
     base_url: str | None = None
     allow_origins: tuple[str, ...] = ()
+    routes: tuple[str, ...] = ()
+    """Their addresses. Only the user can say what serves them."""
 
 
 class Header(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):

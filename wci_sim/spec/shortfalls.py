@@ -5,7 +5,7 @@ from wci_sim.dom.text import collapse_whitespace
 from wci_sim.forks import Forkable
 from wci_sim.wording import shortened
 
-_LENGTH = 160
+_LENGTH = 300
 
 
 class Shortfalls(Observer, Forkable):
