@@ -84,7 +84,7 @@ class Observer:
         """Some live state was set, possibly to what it was."""
 
     def style_changed(self, element: Element) -> None:
-        """An element that `document.styles` was asked about has another style. Runs when the styles next refresh."""
+        """Runs at a refresh of the styles, for an element that has stayed in its place and has another style key."""
 
     def listeners_changed(self, target: EventTarget, type: str) -> None:
         """A listener for this type of event was added or removed."""

@@ -102,20 +102,11 @@ class Styles(Observer, Forkable):
             self.refresh()
         return self._keys
 
-    def under(self, element: Element, parent: Style) -> Style:
-        """As `of`, given the style of its parent in the flat tree."""
-        return parent.children[self.declared().get(element._source or element) or element.local_name]
-
     @property
     def version(self) -> int:
         """Grows whenever the style of an element changes while it stays in the page."""
         self.refresh()
         return self._version
-
-    def touched(self, name: str = "") -> list[Element]:
-        """The elements for which more than their tag decides this property, or else any."""
-        keys = [key for key, declared in self.declared().items() if f"\n{name}" in declared]
-        return [each for each in self._document.elements_for(keys) if each.is_connected]
 
     @property
     def modal(self) -> Element | None:
@@ -287,7 +278,7 @@ class Styles(Observer, Forkable):
 
     def _report(self, restyled: list[Element]) -> None:
         self._version += bool(restyled)
-        for element in dict.fromkeys(shadow_including(restyled)):
+        for element in restyled:
             for observer in self._document.observers:
                 observer.style_changed(element)
 
