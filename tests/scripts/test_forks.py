@@ -69,6 +69,20 @@ def test_more_forks_than_live_contexts_all_work(visit, monkeypatch):
     assert {text_of(fork, "total") for fork in forks} == {"2i"}
 
 
+def test_pages_that_take_turns_spread_over_processes_and_are_not_played_again(visit, monkeypatch):
+    monkeypatch.setattr(engine, "PROCESS_LOAD", 4)
+    engine.end_processes()
+    sessions = [visit(COUNTER) for _ in range(6)]
+    for session in sessions * 2:
+        session.click("add")
+    sent, write = [], engine._Process.write
+    monkeypatch.setattr(engine._Process, "write", lambda *given: (sent.extend(given[0]._unsent), write(*given)))
+    for session in sessions:
+        session.click("add")
+    assert {text_of(session, "total") for session in sessions} == {"3i"}
+    assert b"Q1\n" not in sent
+
+
 def test_back_finds_the_scripts_as_they_were_and_reload_starts_them_again(visit):
     session = visit(COUNTER + "<script>onpageshow = (event) => console.log(event.persisted)</script>")
     session.click("add")

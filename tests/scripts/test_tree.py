@@ -159,3 +159,61 @@ def test_a_handler_attribute_works_after_its_element_has_been_out_of_the_page(vi
     session.document.body.append(box)
     session.click("b")
     assert logged(session) == ["1"]
+
+
+def test_a_tree_that_a_script_puts_together_arrives_as_it_was_left(visit):
+    session = visit("""<script>
+        const [list, first, second] = ["ul", "li", "li"].map((name) => document.createElement(name));
+        const icon = document.createElementNS("http://www.w3.org/2000/svg", "svg");
+        icon.setAttribute("viewBox", "0 0 1 1");
+        first.textContent = "one";
+        first.append(icon);
+        first.style.color = "red";
+        first.setAttribute("tabIndex", 0);
+        first.addEventListener("click", () => console.log(first.getAttributeNames().join()));
+        list.append(second);
+        list.insertBefore(first, second);
+        second.classList.add("a", "b", "a");
+        second.classList.replace("a", "c");
+        document.body.append(list);
+        first.title = "later";
+    </script>""")
+    first = session.document.query_selector("li")
+    first.click()
+    assert first.parent_node.inner_html == (
+        '<li style="color: red;" tabindex="0" title="later">one<svg viewBox="0 0 1 1"></svg></li><li class="c b"></li>'
+    )
+    assert logged(session) == ["style,tabindex,title"]
+
+
+def test_a_write_that_runs_a_script_waits_for_the_writes_that_were_sent_with_it(visit):
+    session = visit("""<select id=menu></select><ul id=list></ul><b id=go></b><script>
+        const items = list;
+        go.onclick = () => { for (let n = 0; n < 500; n++) items.append(document.createElement("li")) };
+        menu.addEventListener("ask", () => console.log(items.querySelectorAll(":scope > li").length));
+    </script>""")
+
+    class Asking(Observer):
+        def children_changed(self, parent, added, removed, index):
+            if index == 3:
+                session.document.get_element_by_id("menu").fire("ask")
+
+    session.document.observe(Asking())
+    session.click("go")
+    assert (logged(session), session.scripts.errors) == (["500"], [])
+
+
+@pytest.mark.parametrize("code", ["items.children", "items.getElementsByClassName('row')", "form.elements"])
+def test_a_list_that_grows_is_not_sent_whole_each_time(visit, monkeypatch, code):
+    sizes, send = [], Context.send
+    monkeypatch.setattr(Context, "send", lambda context, message: sizes.append(len(message)) or send(context, message))
+    session = visit(f"""<form><ul></ul></form><script>
+        const [form, items] = document.querySelectorAll("form, ul");
+        for (let n = 1; n <= 300; n++) {{
+            const item = Object.assign(document.createElement("button"), {{ className: "row", name: `n${{n}}` }});
+            items[n % 2 ? "append" : "prepend"](item);
+            if ({code}.length !== n || {code}[n % 2 ? n - 1 : 0] !== item) console.log(n);
+        }}
+    </script>""")
+    assert (logged(session), session.scripts.errors) == ([], [])
+    assert sum(sizes) < 60_000

@@ -1,6 +1,5 @@
 // An element's attributes as objects.
 
-import { state } from "./channel.js";
 import { ITEMS, listClass, indexed } from "./collections.js";
 import { DOMException } from "./exceptions.js";
 import { addConstants, asInterface, cached, extend } from "./globals.js";
@@ -72,10 +71,8 @@ extend(NamedNodeMap.prototype, {
 });
 
 export function attributesOf(element) {
-  let attributes, readAt;
   const attribute = (name) => cached(element, `attribute ${name}`, () => new Attr(name, element));
-  return indexed(Object.assign(new NamedNodeMap(), { [OWNER]: element }), () => {
-    if (readAt !== state.epoch) [attributes, readAt] = [element.getAttributeNames().map(attribute), state.epoch];
-    return attributes;
-  });
+  return indexed(Object.assign(new NamedNodeMap(), { [OWNER]: element }), () =>
+    element.getAttributeNames().map(attribute),
+  );
 }

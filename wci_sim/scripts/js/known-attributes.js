@@ -6,12 +6,13 @@ import { extend } from "./globals.js";
 import { host, viewOf } from "./interfaces.js";
 import { RECORD, handleOf, onceBuilt } from "./records.js";
 
-const { hasOwn } = Object;
+const { hasOwn, keys } = Object;
 
 export const XHTML = "http://www.w3.org/1999/xhtml";
 
-// Python alone knows the rest: it checks odd names, closes a `details` for another, writes states and keeps handlers.
-const KNOWN_NAME = /^(?!open$|data-wci-|on)[a-z][a-z\d:_.-]*$/i;
+// Python alone can work on the rest: it closes a `details` for another, writes states, checks names and keeps handlers.
+const READABLE_NAME = /^(?!open$|data-wci-)[!-/:-~][!-~]*$/i;
+const WRITABLE_NAME = /^(?!open$|data-wci-|on)[a-z][a-z\d:_.-]*$/i;
 /** These have no bearing on the `stable` members. */
 const HARMLESS_NAME = /^(?:aria-|data-|(?:class|id|name|role|style|title)$)/;
 
@@ -20,8 +21,8 @@ notices.attributes = (handle, attributes) => (wrappers.get(handle)[RECORD].attri
 let inPython;
 
 /** The name as it is stored, or null if only Python can work on it. */
-function storedName(record, name) {
-  if (!record?.attributes || !KNOWN_NAME.test(name)) return null;
+function storedName(record, name, known = WRITABLE_NAME) {
+  if (!record?.attributes || !known.test(name)) return null;
   return record.kind[5] === XHTML ? name.toLowerCase() : name;
 }
 
@@ -32,7 +33,7 @@ function isDirty({ handle, hasDeferredAttributes }) {
 
 export function getAttribute(element, name) {
   const record = element[RECORD];
-  const stored = storedName(record, name);
+  const stored = storedName(record, name, READABLE_NAME);
   if (stored === null) return inPython.get.call(element, name);
   if (isDirty(record)) {
     handleOf(record);
@@ -85,11 +86,23 @@ export const dataStore = (element) => ({
 export const additions = {};
 
 additions.Attributes = (prototype) => {
-  const { getAttribute: get, setAttribute: set, removeAttribute: remove, toggleAttribute } = prototype;
+  const {
+    getAttribute: get,
+    setAttribute: set,
+    removeAttribute: remove,
+    getAttributeNames,
+    toggleAttribute,
+  } = prototype;
   inPython = { get, set, remove };
   extend(prototype, {
     getAttribute(name) {
       return getAttribute(this, `${name}`);
+    },
+    getAttributeNames() {
+      const record = this[RECORD];
+      const names = record?.attributes && !isDirty(record) && keys(record.attributes);
+      const isKnown = names && record.kind[3] !== "details" && names.every((name) => READABLE_NAME.test(name));
+      return isKnown ? names : [...getAttributeNames.call(this)];
     },
     hasAttribute(name) {
       return getAttribute(this, `${name}`) !== null;

@@ -1,0 +1,91 @@
+"""What is sent ahead, or together, must not change what scripts see."""
+
+import pytest
+
+from tests.scripts.helpers import logged
+from wci_sim.scripts.engine import Context
+
+TYPES = "pointerover mouseover pointermove mousemove pointerdown mousedown pointerup mouseup click"
+BUTTON = f"""<p><button id=go>Go</button></p><script>
+    const button = go, tell = (event) => heard.push(event.type), heard = [];
+    for (const type of "{TYPES}".split(" ")) document.addEventListener(type, tell);
+    addEventListener("click", () => console.log(...heard.splice(0)));
+    CODE
+</script>"""
+
+
+@pytest.fixture
+def messages(monkeypatch):
+    sent, send = [], Context.send
+    monkeypatch.setattr(Context, "send", lambda context, message: sent.append(message) or send(context, message))
+    return sent
+
+
+def test_a_click_goes_in_runs_of_events(visit, messages):
+    session = visit(BUTTON.replace("CODE", ""), acts_as="person")
+    messages.clear()
+    session.click("go")
+    assert logged(session) == [TYPES]
+    assert len(messages) == 4
+
+
+@pytest.mark.parametrize(
+    ("code", "old", "new"),
+    [
+        ("onpointerover = () => button.onmouseenter = tell", "mouseover", "mouseover mouseenter"),
+        (
+            "onpointerover = () => button.setAttribute('onmouseenter', 'tell(event)')",
+            "mouseover",
+            "mouseover mouseenter",
+        ),
+        ("onpointerdown = (event) => event.preventDefault()", "mousedown pointerup mouseup", "pointerup"),
+        ("onpointerover = (event) => event.preventDefault()", "", ""),
+        ("button.onmouseover = (event) => event.stopPropagation()", "mouseover ", ""),
+        ("onpointerup = async () => heard.push(await 'job')", "pointerup", "pointerup job"),
+    ],
+)
+def test_a_run_takes_account_of_what_each_listener_does(visit, code, old, new):
+    session = visit(BUTTON.replace("CODE", code), acts_as="person")
+    session.click("go")
+    assert (logged(session), session.scripts.errors) == ([TYPES.replace(old, new)], [])
+
+
+def test_a_python_listener_is_heard_in_its_place_in_a_run(visit):
+    session = visit(BUTTON.replace("CODE", ""), acts_as="person")
+    session.on("p", "pointermove", lambda event: event.stop_propagation())
+    session.click("go")
+    assert logged(session) == [TYPES.replace("pointermove ", "")]
+
+
+def test_a_listener_s_usual_reads_come_with_the_event_and_are_current(visit, messages):
+    session = visit("""<input id=field><b id=go></b><script>
+        const input = field, read = () => `${input.value} ${document.querySelectorAll("i").length}`;
+        go.onclick = () => { const before = read(); input.value += "!"; console.log(before, read()) };
+    </script>""")
+    counts = []
+    for text in "abc":
+        session.document.get_element_by_id("field").value = text
+        session.document.body.append(session.document.create_element("i"))
+        messages.clear()
+        session.click("go")
+        counts.append(len(messages))
+    assert logged(session) == ["a 1 a! 1", "b 2 b! 2", "c 3 c! 3"]
+    assert counts[1:] == [counts[0] - 2] * 2
+
+
+def test_a_read_that_is_no_longer_made_is_no_longer_answered(visit, messages):
+    session = visit(
+        "<b id=go></b><script>let n = 0; go.onclick = () => n++ || document.querySelector('.rare')</script>"
+    )
+    for _ in range(3):
+        messages.clear()
+        session.click("go")
+    assert b".rare" not in b"".join(messages)
+
+
+def test_a_prepared_context_knows_nothing_of_the_page_before(visit):
+    marks = "window.mark, Array.prototype.mark, HTMLElement.prototype.mark, Event.mark"
+    for _ in range(3):
+        session = visit(f"<script>console.log({marks}); [{marks}] = [1, 2, 3, 4]</script>")
+        session.reload()
+        assert logged(session) == ["undefined undefined undefined undefined"] * 2
