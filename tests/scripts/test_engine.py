@@ -184,7 +184,7 @@ def test_dead_nodes_are_freed_and_those_that_a_script_can_reach_are_not(visit):
     session.fork()
     for _ in range(20):
         session.click("add")
-    assert len(session.document.observer(Realm).calls.handles.objects) < 600
+    assert len(session.document.observer(Realm).calls.remote.objects) < 600
     for each in (session.fork(), session):
         each.click("show")
         assert (logged(each), each.scripts.errors) == (["mine", "heard"], [])

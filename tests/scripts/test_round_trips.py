@@ -3,7 +3,7 @@
 import pytest
 
 from tests.scripts.helpers import logged
-from wci_sim.scripts.engine import Context
+from wci_sim.scripts.engine import ScriptContext
 
 TYPES = "pointerover mouseover pointermove mousemove pointerdown mousedown pointerup mouseup click"
 BUTTON = f"""<p><button id=go>Go</button></p><script>
@@ -16,8 +16,8 @@ BUTTON = f"""<p><button id=go>Go</button></p><script>
 
 @pytest.fixture
 def messages(monkeypatch):
-    sent, send = [], Context.send
-    monkeypatch.setattr(Context, "send", lambda context, message: sent.append(message) or send(context, message))
+    sent, send = [], ScriptContext.send
+    monkeypatch.setattr(ScriptContext, "send", lambda context, message: sent.append(message) or send(context, message))
     return sent
 
 

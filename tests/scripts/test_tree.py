@@ -1,10 +1,10 @@
-"""JavaScript's own knowledge of the tree, and the parser's horizon."""
+"""JavaScript's own knowledge of the tree, and of what has been parsed."""
 
 import pytest
 
 from tests.scripts.helpers import logged
 from wci_sim.dom import Observer
-from wci_sim.scripts.engine import Context
+from wci_sim.scripts.engine import ScriptContext
 from wci_sim.scripts.realm import Realm
 
 SHUFFLE = """<div id=top><p>a<b>b</b></p><ul><li>1<li>2</ul><!--c--></div><i id=go></i><script>
@@ -93,8 +93,8 @@ def test_the_attributes_and_values_that_scripts_see_stay_true(visit, seed):
 
 
 def test_a_tree_is_built_and_read_in_a_few_round_trips(visit, monkeypatch):
-    trips, exchange = [], Context.send
-    monkeypatch.setattr(Context, "send", lambda *message: trips.append(1) or exchange(*message))
+    trips, exchange = [], ScriptContext.send
+    monkeypatch.setattr(ScriptContext, "send", lambda *message: trips.append(1) or exchange(*message))
     session = visit("""<script>
         for (let number = 0; number < 3000; number++) {
             const item = document.createElement("li");
@@ -205,8 +205,10 @@ def test_a_write_that_runs_a_script_waits_for_the_writes_that_were_sent_with_it(
 
 @pytest.mark.parametrize("code", ["items.children", "items.getElementsByClassName('row')", "form.elements"])
 def test_a_list_that_grows_is_not_sent_whole_each_time(visit, monkeypatch, code):
-    sizes, send = [], Context.send
-    monkeypatch.setattr(Context, "send", lambda context, message: sizes.append(len(message)) or send(context, message))
+    sizes, send = [], ScriptContext.send
+    monkeypatch.setattr(
+        ScriptContext, "send", lambda context, message: sizes.append(len(message)) or send(context, message)
+    )
     session = visit(f"""<form><ul></ul></form><script>
         const [form, items] = document.querySelectorAll("form, ul");
         for (let n = 1; n <= 300; n++) {{

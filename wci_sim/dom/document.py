@@ -231,7 +231,7 @@ class Document(Reporting, Location):
     def is_at_rest(self) -> bool:
         """Whether it asks for no navigation and no frame, and `fix_up_focus` has nothing to do."""
         focus = self.focus_state
-        if self.pending_navigation or self.has_frame_changes or self._unsignalled or focus.is_in_doubt:
+        if self.pending_navigation or self.has_frame_changes or self._unsignalled or focus.is_dirty:
             return False
         return self.ignores_sheets or focus.element is None
 
@@ -239,7 +239,7 @@ class Document(Reporting, Location):
         """Take the focus from an element that has been hidden or disabled, as a browser does before it next paints."""
         if self._unsignalled:
             self.signal_slot_changes()
-        if self.focus_state.is_in_doubt or (self.focus_state.element is not None and self.styles.sheets is not None):
+        if self.focus_state.is_dirty or (self.focus_state.element is not None and self.styles.sheets is not None):
             self.focus_state.drop_if_unfocusable()
 
     # The pointer and the selection

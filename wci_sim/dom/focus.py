@@ -30,7 +30,7 @@ class Focus(Forkable):
 
     def __init__(self, element: Element | None = None) -> None:
         self.element = element
-        self.is_in_doubt = False
+        self.is_dirty = False
         """Something changed that may have hidden or disabled the element."""
 
     def move_to(self, new: Element | None) -> None:
@@ -66,11 +66,11 @@ class Focus(Forkable):
 
     def drop_if_unfocusable(self) -> None:
         """https://html.spec.whatwg.org/multipage/webappapis.html#focus-fixup-rule"""
-        was_in_doubt, self.is_in_doubt = self.is_in_doubt, False
+        was_dirty, self.is_dirty = self.is_dirty, False
         if (element := self.element) is None:
             return
         style = element._document.styles.of(element)
-        if (was_in_doubt or not (style.has_box and style.is_visible) or style.is_inert) and not element._keeps_focus():
+        if (was_dirty or not (style.has_box and style.is_visible) or style.is_inert) and not element._keeps_focus():
             self.move_to(None)
 
     def _set(self, element: Element | None) -> None:

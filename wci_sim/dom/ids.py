@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from wci_sim.dom.node import STATE_CHANGED, Node
+from wci_sim.dom.node import Node
 from wci_sim.dom.parent import ParentNode
-from wci_sim.dom.search import Search, search_for
+from wci_sim.dom.search import search_for
 from wci_sim.dom.walks import ElementKey
 from wci_sim.forks import Cache
 
 if TYPE_CHECKING:
     from wci_sim.dom.css.cssom import StyleSheet
     from wci_sim.dom.element import Element
-
-
-_AN_ID = re.compile(r"#[-\w]+")
 
 
 class TreeScope(ParentNode):
@@ -35,10 +31,6 @@ class TreeScope(ParentNode):
         if attribute not in self._indexes:
             self._indexes = {**self._indexes, attribute: IdIndex(self, attribute)}
         return self._indexes[attribute].all(value)
-
-    def _candidates(self, css: str, find: Callable[[Search, Node], Iterable[Element]]) -> Iterable[Element]:
-        is_an_id = self._drift > STATE_CHANGED and _AN_ID.fullmatch(css)
-        return self._with("id", css[1:]) if is_an_id else super()._candidates(css, find)
 
     def _renamed(self, element: Element, attribute: str, old: str | None) -> None:
         if attribute == "id" and self._forms is not None:

@@ -57,14 +57,14 @@ class Reporting(NodeFactory):
             elif name == "slot" and element._parent is not None and element._parent.shadow is not None:
                 element._parent.shadow._reassign()
             if name in APPEARANCE_ATTRIBUTES:
-                self.focus_state.is_in_doubt = True
+                self.focus_state.is_dirty = True
             element._attribute_changed(name, old)
         for observer in self.observers:
             observer.attribute_changed(element, name, old)
 
     def _report_top_layer(self, element: Element) -> None:
         self.version += 1
-        self.focus_state.is_in_doubt = True
+        self.focus_state.is_dirty = True
         element.report_state(LiveState.TOP_LAYER)
 
     def _report_text(self, node: CharacterData, change: TextChange) -> None:
@@ -88,7 +88,7 @@ class Reporting(NodeFactory):
 
     def _report_slots(self, shadow: ShadowRoot) -> None:
         self.version += 1
-        self.focus_state.is_in_doubt = True
+        self.focus_state.is_dirty = True
         self._unsignalled[shadow] = None
         for observer in self.observers:
             observer.slots_changed(shadow.host)

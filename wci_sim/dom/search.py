@@ -184,10 +184,15 @@ class Search:
         return found
 
     def _walk(self, root: Node) -> Iterator[ElementKey]:
-        elements, count = frontier(root, self._tolerated_drift), 4
-        while batch := list(islice(elements, count)):
-            yield from self._within(batch)
-            count *= 2
+        """Look at the first few elements, as the first match is often among them, and then search for the rest."""
+        elements, found = frontier(root, self._tolerated_drift), 0
+        for count in (4, 16):
+            keys = self._within(batch := list(islice(elements, count)))
+            yield from keys
+            found += len(keys)
+            if len(batch) < count:
+                return
+        yield from self.keys(root)[found:]
 
 
 search_for = lru_cache(maxsize=512)(Search)

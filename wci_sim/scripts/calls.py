@@ -16,10 +16,10 @@ from wci_sim.errors import DomError, LimitError
 from wci_sim.forks import Cache, Forkable, Shared
 from wci_sim.scripts import engine
 from wci_sim.scripts.bindings import Operation, WrongTypeError, table
-from wci_sim.scripts.engine import Context, StoppedError
-from wci_sim.scripts.handles import Handles
+from wci_sim.scripts.engine import ScriptContext, StoppedError
 from wci_sim.scripts.live_lists import LiveLists
 from wci_sim.scripts.policy_check import CHECKED_OPERATIONS
+from wci_sim.scripts.remote_objects import RemoteObjects
 
 if TYPE_CHECKING:
     from wci_sim.scripts.realm import Realm
@@ -44,20 +44,20 @@ class Calls(Forkable):
     _ending: Cache[list[Any] | None] = None
     """Empty while JavaScript is running. Then it holds the call that awaits an answer, or None."""
 
-    def __init__(self, realm: Realm, context: Context, handles: Handles) -> None:
+    def __init__(self, realm: Realm, context: ScriptContext, remote: RemoteObjects) -> None:
         self._realm = realm
         self.context = context
-        self.handles = handles
+        self.remote = remote
         self.is_stopped = False
         self._has_left = self._is_eager = False
         self._writes: deque[list[Any]] = deque()
         self._operations = table().operations
-        self._encode = msgspec.json.Encoder(enc_hook=handles.encode).encode
+        self._encode = msgspec.json.Encoder(enc_hook=remote.encode).encode
         self.live_lists = LiveLists()
         self._is_in_turn = False
 
     def finish_twin(self) -> None:
-        self._encode = msgspec.json.Encoder(enc_hook=self.handles.encode).encode
+        self._encode = msgspec.json.Encoder(enc_hook=self.remote.encode).encode
 
     @property
     def can_run(self) -> bool:
@@ -128,15 +128,15 @@ class Calls(Forkable):
             self._realm.stopped(reason)
 
     def _message(self, kind: bytes, content: object) -> bytes:
-        realm, handles = self._realm, self.handles
+        realm, remote = self._realm, self.remote
         encoded = self._encode(content)
         if realm.custom_elements.reactions:
             reactions, realm.custom_elements.reactions = realm.custom_elements.reactions, []
-            handles.notify("reactions", msgspec.Raw(self._encode(reactions)))
+            remote.notify("reactions", msgspec.Raw(self._encode(reactions)))
         if bool(realm.loader.unstarted) != self._is_eager:  # Then a change to the tree can run a script at once.
             self._is_eager = not self._is_eager
-            handles.notify("eager", self._is_eager)
-        return b"%b[%b,%b,%d]\n" % (kind, self._encode(handles.take_notices()), encoded, self.live_lists.version)
+            remote.notify("eager", self._is_eager)
+        return b"%b[%b,%b,%d]\n" % (kind, self._encode(remote.take_notices()), encoded, self.live_lists.version)
 
     def _converse(self, message: bytes) -> None:
         read_ahead = self._realm.read_ahead
@@ -197,7 +197,7 @@ class Calls(Forkable):
             return {"name": "", "message": "the host program raised an exception"}
 
     def _run(self, operation: Operation, receiver: object, values: list[Any]) -> object:
-        realm, objects = self._realm, self.handles.objects
+        realm, objects = self._realm, self.remote.objects
         target = getattr(realm, operation.service) if operation.service else operation.receiver_of(receiver, objects)
         arguments = operation.arguments_of(values, objects) if values or operation.parameters else values
         if operation.kind not in _NO_WRITES:
@@ -205,8 +205,8 @@ class Calls(Forkable):
         if operation.name in CHECKED_OPERATIONS and not realm.policy_check.permits(operation.name, target, arguments):
             return False
         run, loader = operation.run, realm.loader
-        if loader.horizon.hidden:
-            run = partial(loader.horizon.run, operation.name, run)
+        if loader.parser.unparsed:
+            run = partial(loader.parser.run, operation.name, run)
         if operation.kind == "live" and isinstance(target, Node):
             return self.live_lists.if_changed(operation.name, target, arguments, partial(run, target, *arguments))
         result = run(target, *arguments)

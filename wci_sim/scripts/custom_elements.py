@@ -11,7 +11,7 @@ from wci_sim.dom.forms.custom import CustomControl
 from wci_sim.dom.shadow import is_custom_name
 from wci_sim.errors import DomError
 from wci_sim.forks import Cache
-from wci_sim.scripts.handles import shaped
+from wci_sim.scripts.remote_objects import shaped
 from wci_sim.scripts.service import Service
 
 if TYPE_CHECKING:
@@ -64,9 +64,9 @@ class CustomElements(Service, Observer):
         return name if name and self._tags.get(name) == tag and element.is_html else None
 
     def _awaiting(self, elements: Iterable[Element]) -> list[Element]:
-        horizon = self.realm.loader.horizon
+        parser = self.realm.loader.parser
         found = (each for each in elements if not each.is_upgraded and self._name_of(each))
-        return [each for each in found if not (horizon.hidden and horizon.hides(each))]
+        return [each for each in found if not (parser.unparsed and parser.hides(each))]
 
     # What scripts call
 

@@ -272,7 +272,7 @@ class _Place:
             self.process.end()
 
 
-class Context(Forkable):
+class ScriptContext(Forkable):
     """One page's JavaScript state. Exchange messages with it in a `with` block, one for each entry."""
 
     _journal: Shallow[list[bytes]]

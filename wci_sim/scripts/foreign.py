@@ -26,15 +26,15 @@ class Foreign(Service):
 
     def sharing(self, target: object) -> list[Realm]:
         """The other pages whose scripts know this node."""
-        return [each for each in self._open_partners() if target in each.calls.handles]
+        return [each for each in self._open_partners() if target in each.calls.remote]
 
     def attribute_changed(self, element: Element, name: str) -> None:
         for other in self.sharing(element):
-            other.calls.handles.attribute_changed(element, name)
+            other.calls.remote.attribute_changed(element, name)
 
     def children_changed(self, parent: ParentNode, added: Sequence[Node], removed: Sequence[Node]) -> None:
         for other in self._open_partners():
-            other.calls.handles.children_changed(parent, added, removed)
+            other.calls.remote.children_changed(parent, added, removed)
             other.calls.live_lists.children_changed(added or removed)
 
     def _open_partners(self) -> Iterator[Realm]:
@@ -70,5 +70,5 @@ class Foreign(Service):
         """A node of another page, which is about to be given to a method of this one's DOM."""
         other = self._reach(page)
         self.partners[page] = other.foreign.partners[self.realm.number] = None
-        node = other.calls.handles.objects.get(handle)
+        node = other.calls.remote.objects.get(handle)
         return node if isinstance(node, Node) else None

@@ -3,8 +3,8 @@
 from wci_sim.dom import Control, Element, Entry, File, FormDataEvent, FormElement, InputElement
 from wci_sim.dom.forms import encoding
 from wci_sim.scripts.bindings import WrongTypeError
-from wci_sim.scripts.handles import shaped, to_bytes
 from wci_sim.scripts.members import as_custom_control
+from wci_sim.scripts.remote_objects import shaped, to_bytes
 from wci_sim.scripts.service import Service
 
 _WireFile = tuple[str, str, str]

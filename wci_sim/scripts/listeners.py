@@ -13,7 +13,7 @@ from wci_sim.dom.frames import sandbox_allows
 from wci_sim.dom.scripting import HANDLER_TYPES, WINDOW_HANDLER_TYPES, WITH_HANDLERS
 from wci_sim.forks import Cache
 from wci_sim.scripts.bindings import WrongTypeError, table
-from wci_sim.scripts.handles import shaped
+from wci_sim.scripts.remote_objects import shaped
 from wci_sim.scripts.service import Service
 
 if TYPE_CHECKING:
@@ -77,7 +77,7 @@ class Listeners(Service):
         """Let go of the attributes that JavaScript has not seen, of elements that have left the page."""
         for element in WITH_HANDLERS.inclusive(root) if self._attributes else ():
             for type in (name[2:] for name in element.attributes if name.startswith("on")):
-                if element not in self.realm.calls.handles and self._attributes.pop((element, type), False):
+                if element not in self.realm.calls.remote and self._attributes.pop((element, type), False):
                     element.remove_event_listener(type, _LISTENERS[False])
 
     def dispatch_whole(self, events: Sequence[Event]) -> int:
@@ -119,7 +119,7 @@ class Listeners(Service):
         target.add_event_listener(type, _LISTENERS[capture], capture)
         self.realm.resources.note_listener(target, type)
         if not capture and (attribute := self._attributes.get((target, type))):
-            self._attributes[target, type] = attribute[0], not self.realm.loader.horizon.hides(attribute[0])
+            self._attributes[target, type] = attribute[0], not self.realm.loader.parser.hides(attribute[0])
 
     def remove(self, target: EventTarget, type: str, capture: bool) -> None:
         if capture or (target, type) not in self._attributes:
@@ -179,13 +179,13 @@ class Listeners(Service):
             events = table().events
             class_name, names = events.name_of(type(event)), events.script_names
             fields = {names[name]: value for name, value in vars(event).items() if name in names}
-        *path, target = self.realm.calls.handles.numbers_of([*(targets := event.composed_path()), event.target])
+        *path, target = self.realm.calls.remote.numbers_of([*(targets := event.composed_path()), event.target])
         first, last = (0, len(path) + len(event.bubbles_through(targets)) - 1) if stop is None else (stop, stop)
         number, related = self._numbers[event], getattr(event, "related_target", None)
         return number, event.type, class_name, fields, target, path, first, last, event.default_prevented, related
 
     def _make(self, kind: str, type: str, given: dict[str, Any]) -> Event:
-        events, objects = table().events, self.realm.calls.handles.objects
+        events, objects = table().events, self.realm.calls.remote.objects
         made = events.made_by_scripts.get(kind, Event)
         fields: dict[str, Any] = {}
         for script_name, value in given.items():

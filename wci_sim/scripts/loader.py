@@ -14,7 +14,7 @@ from wci_sim.dom.scripting import script_elements, script_kind
 from wci_sim.errors import LimitError, OffSiteError, RequestError
 from wci_sim.net import Response
 from wci_sim.net.content_policy import ContentPolicy, Requester, sandbox_forbids_scripts
-from wci_sim.scripts.horizon import Horizon
+from wci_sim.scripts.parser_position import ParserPosition
 from wci_sim.scripts.service import Service
 from wci_sim.scripts.writing import Writing
 
@@ -33,7 +33,7 @@ class Loader(Service):
     def __init__(self, realm: Realm) -> None:
         super().__init__(realm)
         self.is_loading = False
-        self.horizon = Horizon()
+        self.parser = ParserPosition()
         self.unstarted: list[Element] = []
         """Scripts that a script has made, each of which runs once it is in the page."""
         self._ready_state = "loading"
@@ -70,10 +70,11 @@ class Loader(Service):
 
     def evaluate(self, source: str, url: str, line: int | None = None) -> None:
         calls = self.realm.calls
-        calls.enter("runScript", calls.context.source(source), url, line or 1, runs_jobs=True, occasion=f"{url}:{line}")
+        code = calls.context.source(source), url, line or 1, self.prelude()
+        calls.enter("runScript", *code, runs_jobs=True, occasion=f"{url}:{line}")
 
     def content_policy(self) -> ContentPolicy:
-        return ContentPolicy.of(self.realm.document, self.horizon.hides)
+        return ContentPolicy.of(self.realm.document, self.parser.hides)
 
     def may_run_attribute(self, code: str, directive: str, line: int | None = None) -> bool:
         """For a handler or a `javascript:` URL. False once the reason has been reported."""
@@ -187,7 +188,7 @@ class Loader(Service):
         arrived: list[Node] = []
         while script is not None and (host := script.get_root_node().host) is not None:
             script = host
-        for parent, nodes in self.horizon.advance(script):
+        for parent, nodes in self.parser.advance(script):
             self.realm.show_change(parent, nodes, (), 0)
             arrived += nodes
         self.realm.custom_elements.parsed(arrived)

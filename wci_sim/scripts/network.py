@@ -24,7 +24,7 @@ from wci_sim.net.hosts import host_of
 from wci_sim.net.integrity import check_integrity
 from wci_sim.net.subresources import check_classic_script_type, options_for
 from wci_sim.scripts.engine import StoppedError
-from wci_sim.scripts.handles import shaped, to_bytes
+from wci_sim.scripts.remote_objects import shaped, to_bytes
 from wci_sim.scripts.service import Service
 from wci_sim.scripts.storage import storage_url
 

@@ -50,8 +50,8 @@ class ReadAhead(Service):
                 del usual[next(iter(usual))]
 
     def _focused_handle(self) -> int | None:
-        focused, handles = self.realm.document.focused_element, self.realm.calls.handles
-        return handles.numbers_of([focused])[0] if focused in handles else None
+        focused, remote = self.realm.document.focused_element, self.realm.calls.remote
+        return remote.numbers_of([focused])[0] if focused in remote else None
 
     # What scripts call
 

@@ -21,10 +21,9 @@ from wci_sim.forks import Forkable, Shared
 from wci_sim.scripts.boxes import Boxes
 from wci_sim.scripts.calls import Calls
 from wci_sim.scripts.custom_elements import CustomElements
-from wci_sim.scripts.engine import Context
+from wci_sim.scripts.engine import ScriptContext
 from wci_sim.scripts.foreign import Foreign
 from wci_sim.scripts.forms import Forms
-from wci_sim.scripts.handles import Handles
 from wci_sim.scripts.history import History
 from wci_sim.scripts.listeners import Listeners
 from wci_sim.scripts.loader import Loader
@@ -33,6 +32,7 @@ from wci_sim.scripts.mutations import Mutations
 from wci_sim.scripts.network import Network
 from wci_sim.scripts.policy_check import PolicyCheck
 from wci_sim.scripts.read_ahead import ReadAhead
+from wci_sim.scripts.remote_objects import RemoteObjects
 from wci_sim.scripts.reporter import Reporter
 from wci_sim.scripts.resources import RESOURCE_TAGS, Resources
 from wci_sim.scripts.sheets import Sheets
@@ -56,7 +56,7 @@ class Realm(Observer, Forkable):
         self.document = document
         self.failure: str | None = None
         """Why the scripts were stopped, until the runner has passed that on."""
-        self.calls = Calls(self, Context(), Handles(document))
+        self.calls = Calls(self, ScriptContext(), RemoteObjects(document))
         self.boxes = Boxes(self)
         self.custom_elements = CustomElements(self)
         self.foreign = Foreign(self)
@@ -117,7 +117,7 @@ class Realm(Observer, Forkable):
             self.listeners.attribute_changed(element, name[2:])
         elif name in ("src", "href") and element.local_name in RESOURCE_TAGS:
             self.resources.note(element)
-        self.calls.handles.attribute_changed(element, name)
+        self.calls.remote.attribute_changed(element, name)
         self.calls.live_lists.attribute_changed(name)
         if self.foreign.partners:
             self.foreign.attribute_changed(element, name)
@@ -137,14 +137,14 @@ class Realm(Observer, Forkable):
 
     def show_change(self, parent: ParentNode, added: Sequence[Node], removed: Sequence[Node], index: int) -> None:
         """Have scripts see that a parent's children are not what they were."""
-        self.calls.handles.children_changed(parent, added, removed)
+        self.calls.remote.children_changed(parent, added, removed)
         self.calls.live_lists.children_changed(added or removed)
         self.mutations.children_changed(parent, added, removed, index)
         if self.foreign.partners:
             self.foreign.children_changed(parent, added, removed)
 
     def slots_changed(self, host: Element) -> None:
-        self.calls.handles.note_host(host)
+        self.calls.remote.note_host(host)
 
     def text_changed(self, node: CharacterData, change: TextChange) -> None:
         self.mutations.text_changed(node, change.old)

@@ -13,7 +13,7 @@ from wci_sim.dom.css.values import known_properties
 from wci_sim.dom.ids import TreeScope
 from wci_sim.dom.selectors.selector import compile_list
 from wci_sim.errors import DomError
-from wci_sim.scripts.handles import shaped
+from wci_sim.scripts.remote_objects import shaped
 from wci_sim.scripts.service import Service
 
 _NOT_MADE = "the sheet was not made with `new CSSStyleSheet`"
@@ -29,7 +29,7 @@ class Sheets(Service):
     # What scripts call
 
     def listed(self, root: Node) -> list[StyleSheet]:
-        shown = (each for each in self.of_page.owners(root) if not self.realm.loader.horizon.hides(each))
+        shown = (each for each in self.of_page.owners(root) if not self.realm.loader.parser.hides(each))
         return list(filter(None, map(self.of_page.editable, shown)))
 
     def owned(self, owner: Element) -> StyleSheet | None:
@@ -42,7 +42,7 @@ class Sheets(Service):
         return list(getattr(root, "adopted_sheets", ()))
 
     def adopt(self, root: Node, handles: object) -> None:
-        found = [self.realm.calls.handles.objects.get(each) for each in shaped(handles, list[int])]
+        found = [self.realm.calls.remote.objects.get(each) for each in shaped(handles, list[int])]
         sheets = tuple(each for each in found if isinstance(each, StyleSheet))
         if len(sheets) < len(found) or any(sheet.owner_node is not None for sheet in sheets):
             raise DomError("NotAllowedError", _NOT_MADE)

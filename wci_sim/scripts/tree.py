@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from wci_sim.dom import Document, Element, Node, ParentNode
 from wci_sim.dom.style import with_property
 from wci_sim.scripts.bindings import WrongTypeError, table
-from wci_sim.scripts.handles import shaped
+from wci_sim.scripts.remote_objects import shaped
 from wci_sim.scripts.service import Service
 
 if TYPE_CHECKING:
@@ -29,23 +29,23 @@ class Tree(Service):
         self._dead_groups: list[int] = []
 
     def sweep(self) -> None:
-        """Now and then, free the handles that are outside the page and that no script can reach."""
+        """Now and then, free the objects that are outside the page and that no script can reach."""
         calls = self.realm.calls
-        handles = calls.handles
+        remote = calls.remote
         if self._handles_in_use is None:  # What a page makes as it loads, such as templates, is in use.
-            self._handles_in_use = len(handles.objects)
+            self._handles_in_use = len(remote.objects)
         enough = max(LOOSE_HANDLES_WITH_FORKS if calls.context.has_forks else LOOSE_HANDLES, self._handles_in_use // 2)
-        if len(handles.objects) < self._handles_in_use + enough:
+        if len(remote.objects) < self._handles_in_use + enough:
             return
-        groups = handles.loose_groups()
+        groups = remote.loose_groups()
         if sum(map(len, groups)) >= enough // 2:
             calls.enter("sweep", groups, runs_jobs=True)
             dead = [number for index in self._dead_groups for number in groups[index]]
             self._dead_groups = []
             calls.enter("forget", dead, runs_jobs=True)
-            handles.forget(dead)
+            remote.forget(dead)
             calls.live_lists.clear()
-        self._handles_in_use = len(handles.objects)
+        self._handles_in_use = len(remote.objects)
 
     # What scripts call
 
@@ -62,18 +62,18 @@ class Tree(Service):
         else:
             node = child.next_sibling if is_forward else child.previous_sibling
         found: list[Node | None] = []
-        hidden = self.realm.loader.horizon.hidden
+        unparsed = self.realm.loader.parser.unparsed
         while node is not None and len(found) < NODES_AT_ONCE:
-            if node not in hidden:
+            if node not in unparsed:
                 found.append(node)
             node = node.next_sibling if is_forward else node.previous_sibling
-        if not (hidden or isinstance(parent, Document) or isinstance(parent.parent_node, Document)):
+        if not (unparsed or isinstance(parent, Document) or isinstance(parent.parent_node, Document)):
             self._tell_descendants(found, NODES_AT_ONCE - len(found))
         return found if node is not None else [*found, None]
 
     def build(self, rows: object, is_whole: bool) -> None:
         """Make a tree of local nodes, or the next part of one. Each row takes its children from the last built."""
-        document, handles, plain, built = self.realm.document, self.realm.calls.handles, table().plain, self._built
+        document, remote, plain, built = self.realm.document, self.realm.calls.remote, table().plain, self._built
         for number, name, attributes, text, count in shaped(rows, _Rows):
             if not 0 <= count <= len(built):
                 raise WrongTypeError("Illegal invocation")
@@ -88,7 +88,7 @@ class Tree(Service):
                 self._repeat(made.append, *children)
             else:
                 made = (document.create_text_node if name == "#text" else document.create_comment)(text)
-            handles.add(number, made)
+            remote.add(number, made)
             built.append(made)
         if is_whole:
             built.clear()
@@ -99,28 +99,28 @@ class Tree(Service):
     def create_element(self, number: int, namespace: str | None, name: str) -> None:
         document = self.realm.document
         made = document.create_element(name) if namespace is None else document.create_element_ns(namespace, name)
-        self.realm.calls.handles.add(number, made)
+        self.realm.calls.remote.add(number, made)
 
     def set_attribute(self, element: Element, name: str, value: str | None) -> None:
-        handles = self.realm.calls.handles
-        handles.known_attribute = element, name
+        remote = self.realm.calls.remote
+        remote.known_attribute = element, name
         try:
             element.remove_attribute(name) if value is None else element.set_attribute(name, value)
         finally:
-            handles.known_attribute = None
+            remote.known_attribute = None
 
     def insert(self, parent: ParentNode, node: Node, child: Node | None) -> None:
-        self._repeat(parent.insert_before, node, child or self.realm.loader.horizon.end_of(parent))
+        self._repeat(parent.insert_before, node, child or self.realm.loader.parser.end_of(parent))
 
     def remove(self, node: Node) -> None:
         self._repeat(node.remove)
 
     def set_text(self, parent: ParentNode, text: str) -> None:
-        horizon = self.realm.loader.horizon
-        if horizon.end_of(parent) is None:
+        parser = self.realm.loader.parser
+        if parser.end_of(parent) is None:
             self._repeat(setattr, parent, "text_content", text)
         else:
-            horizon.run("Node.textContent", lambda each, text: setattr(each, "text_content", text), parent, text)
+            parser.run("Node.textContent", lambda each, text: setattr(each, "text_content", text), parent, text)
 
     def _tell_descendants(self, nodes: Sequence[Node | None], room: int) -> None:
         """A script that steps into a tree mostly walks on."""
@@ -130,13 +130,13 @@ class Tree(Service):
                 children = parent.child_nodes
                 if (room := room - len(children)) < 0:
                     return
-                self.realm.calls.handles.tell_children(parent, children)
+                self.realm.calls.remote.tell_children(parent, children)
                 parents += children
 
     def _repeat(self, change: Callable[..., object], *arguments: object) -> None:
-        handles = self.realm.calls.handles
-        handles.knows_move = True
+        remote = self.realm.calls.remote
+        remote.knows_move = True
         try:
             change(*arguments)
         finally:
-            handles.knows_move = False
+            remote.knows_move = False

@@ -65,7 +65,7 @@ class Windows(Service):
     def children(self, window: int) -> list[tuple[int, str]]:
         if (realm := self._realm_in(window)) is None:
             return []
-        shown = (each for each in realm.document.frame_elements if not realm.loader.horizon.hides(each))
+        shown = (each for each in realm.document.frame_elements if not realm.loader.parser.hides(each))
         contents = filter(None, map(realm.document.browsing_context.content_of, shown))
         return [(each.browsing_context.number, each.browsing_context.name) for each in contents]
 

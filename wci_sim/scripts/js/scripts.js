@@ -10,8 +10,7 @@ import { declareId, declareName } from "./names.js";
 export const allowed = { eval: true, webAssembly: true };
 
 /** Before any code runs: make the page's ids and names global, and take away what its policy forbids. */
-export function prepare() {
-  const [ids, names, allowsEval, allowsWebAssembly] = host.loader.prelude();
+export function prepare([ids, names, allowsEval, allowsWebAssembly] = host.loader.prelude()) {
   ids.forEach(declareId);
   names.forEach(declareName);
   if (allowed.eval && !(allowed.eval = allowsEval)) load("./no-eval.js").forbidEval();
@@ -23,13 +22,14 @@ export function evaluate(source, url, line) {
   return runScript(source, url, line);
 }
 
-/** The text of what `Context.source` made. */
+/** The text of what `ScriptContext.source` made. */
 export const sourceOf = (sent) => (typeof sent === "string" ? sent : longText(sent[0]));
 
-entries.runScript = (sent, url, line) => {
+entries.runScript = (sent, url, line, prelude) => {
   const source = sourceOf(sent);
   try {
-    evaluate(source, url, line);
+    prepare(prelude);
+    runScript(source, url, line);
   } catch (error) {
     const isUncompiled = error instanceof SyntaxError && !error.stack;
     reportError(error, `${url}:${isUncompiled ? line + lineOfSyntaxError(source) - 1 : line}`);

@@ -70,7 +70,7 @@ const table = new vm.Script(`(${settings.table})`);
 const longTexts = new Map();
 
 /** One page's global object. Only plain values and the page's own objects are ever handed to it. */
-class Context {
+class ScriptContext {
   #global = vm.createContext(vm.constants.DONT_CONTEXTIFY);
   #builtIns = this.#run(compiler.builtIns);
   #files = new Map();
@@ -130,7 +130,7 @@ const rejections = [];
 let current, spare;
 
 function prepare(isWhole) {
-  spare ??= new Context();
+  spare ??= new ScriptContext();
   if (isWhole) spare.main.buildCommonParts();
   return spare;
 }

@@ -16,7 +16,7 @@ from wci_sim.scripts.bindings import WrongTypeError, table
 Notice = tuple[object, ...]
 
 
-class Handles(Forkable):
+class RemoteObjects(Forkable):
     _kinds: Shallow[dict[Notice, int]]
     _notices: Shallow[list[Notice]]
 

@@ -1,7 +1,7 @@
 """A script that the parser runs sees only what comes before it.
 
-The page is parsed whole and stays so. What lies beyond the horizon is left out of the answers that scripts get, and
-what they append goes in before it.
+The page is parsed whole and stays so. What the parser would not have reached is left out of the answers that scripts
+get, and what they append goes in before it.
 """
 
 from collections import deque
@@ -16,9 +16,9 @@ _READ_CONTENT = ("Node.textContent", "Node.cloneNode", "Element.innerHTML", "Ele
 _REPLACE_CONTENT = ("Node.textContent", "Element.innerHTML", "HTMLElement.innerText", "ParentNode.replaceChildren")
 
 
-class Horizon(Forkable):
+class ParserPosition(Forkable):
     def __init__(self) -> None:
-        self.hidden: set[Node] = set()
+        self.unparsed: set[Node] = set()
         """The nodes that the parser has yet to come to, apart from their descendants."""
         self._ahead: dict[ParentNode, deque[Node]] = {}
         """The same by their parents, which are the elements that are still open, outermost first."""
@@ -30,9 +30,9 @@ class Horizon(Forkable):
         for parent, ahead in reversed([*self._ahead.items()]):
             last = next_open.get(cast(Element, parent))
             reached: list[Node] = []
-            while ahead and (last is None or last in self.hidden):
+            while ahead and (last is None or last in self.unparsed):
                 reached.append(ahead.popleft())
-                self.hidden.remove(reached[-1])
+                self.unparsed.remove(reached[-1])
             if last is None:
                 del self._ahead[parent]
             if reached:
@@ -40,7 +40,7 @@ class Horizon(Forkable):
         for parent, child in next_open.items():
             if parent not in self._ahead:
                 self._ahead[parent] = deque(_following(child))
-                self.hidden.update(self._ahead[parent])
+                self.unparsed.update(self._ahead[parent])
 
     def end_of(self, parent: Node) -> Node | None:
         """The node that stands where a script takes this parent's children to end."""
@@ -48,10 +48,10 @@ class Horizon(Forkable):
         return ahead[0] if ahead and ahead[0].parent_node is parent else None
 
     def hides(self, value: object) -> bool:
-        return isinstance(value, Node) and (value in self.hidden or not self.hidden.isdisjoint(value.ancestors()))
+        return isinstance(value, Node) and (value in self.unparsed or not self.unparsed.isdisjoint(value.ancestors()))
 
     def run(self, name: str, operation: Callable[..., object], target: Any, *arguments: Any) -> object:
-        """Carry out an operation of the table as if the page ended at the horizon."""
+        """Carry out an operation of the table as if the page ended here."""
         if isinstance(target, Element) and target in self._ahead:
             end = self.end_of(target)
             if name in _READ_CONTENT and (not arguments or name == "Node.cloneNode"):
@@ -75,7 +75,7 @@ class Horizon(Forkable):
         pairs: list[tuple[Node, Node]] = [(element, copy)]
         for original, twin in pairs:
             for child, child_twin in zip(original.child_nodes, twin.child_nodes, strict=True):
-                if child in self.hidden:
+                if child in self.unparsed:
                     child_twin.remove()
                 elif child in self._ahead:
                     pairs.append((child, child_twin))
