@@ -12,7 +12,7 @@ from wci_sim.reading import Reading
 from wci_sim.reading.dependencies import Dependencies
 from wci_sim.semantics.inferrer import NAMELESS
 from wci_sim.spec.annotations import DESC_LENGTH
-from wci_sim.spec.inferred import InferredNode
+from wci_sim.spec.inferred import InferredNode, Kind
 from wci_sim.wording import shortened
 
 CONTEXT_LENGTH = 60
@@ -74,13 +74,16 @@ class Namesakes:
 
 
 def group_of(node: InferredNode) -> str | None:
+    name = node.full_name
+    # The 17 of "/users/17/delete" does not tell a reader whose row it is.
+    return group_for(node.kind, _SERIAL.sub("#", name[: DESC_LENGTH - 1]) if node.confidence == NAMELESS else name)
+
+
+def group_for(kind: Kind, name: str) -> str | None:
     """As much of a control's name as a description shows. A field is not mistaken for a link or button."""
-    if node.kind.role not in _CONTROL_ROLES:
+    if kind.role not in _CONTROL_ROLES:
         return None
-    name = node.full_name[: DESC_LENGTH - 1].lower()
-    if node.confidence == NAMELESS:
-        name = _SERIAL.sub("#", name)  # The 17 of "/users/17/delete" does not tell a reader whose row it is.
-    return f" {name}" if node.kind.role == "form" else name
+    return (" " if kind.role == "form" else "") + name[: DESC_LENGTH - 1].lower()
 
 
 def groups_in(nodes: Members) -> dict[str, dict[ElementKey, InferredNode]]:

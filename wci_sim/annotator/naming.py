@@ -35,8 +35,8 @@ class Naming:
         table, reading, given = self._table, self._reading, self._ids.given
         names = {family_of(name): name for block in blocks if (name := self._stem_name(block)) is not None}
         members = {key: block for name in names.values() for key, block in table.family(reading, name).items()}
-        for key, name in table.first_names.items():
-            if name and key not in given and (block := reading.node_block(key)) is not None:
+        for key in table.first_names:
+            if key not in given and (block := reading.node_block(key)) is not None:
                 if family_of(self._stem_name(block) or "") in names:
                     members[key] = block
                 else:
@@ -102,8 +102,9 @@ class Naming:
 
     def _as_born(self, block: Block) -> InferredNode | None:
         node, first_name = block.node or self._reading.node(block), self._table.first_names.get(block.key)
-        is_renamed = first_name and node is not None and block.key not in self._ids.given
-        return replace(node, name=first_name) if is_renamed and node is not None else node
+        if node is None or first_name is None or block.key in self._ids.given:
+            return node
+        return replace(node, name=first_name) if first_name or node.role != "display" else node
 
     def _stem_name(self, block: Block) -> str | None:
         node = self._as_born(block)
@@ -112,7 +113,7 @@ class Naming:
     def _beside_those_gone(self, members: Members, group: str, step: int) -> dict[ElementKey, Qualifier]:
         """A control that is alone now takes its nearest context if it had namesakes when it came."""
         key, node = next(iter(members.items()))
-        stays, href = self._table.stays.get(node.name.lower(), ()), node.state.get("href")
+        stays, href = self._table.stays.get(group, ()), node.state.get("href")
         count = sum(each.first <= step < each.last and (href is None or each.href != href) for each in stays)
         if count <= (key in self._table.first_names):  # One that was renamed is among them itself.
             return {}

@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeVar
 
 from wci_sim import limits
 from wci_sim.annotator.ids import family_of
+from wci_sim.annotator.namesakes import group_for
 from wci_sim.dom import ElementKey
 from wci_sim.forks import Cache, Forkable, Shallow
 from wci_sim.reading import Block, Reading
@@ -45,7 +46,7 @@ class NodeTable(Forkable):
     patches: Shallow[dict[ElementKey, State]]
     """What actions have added to states, such as `clicked`."""
     stays: Shallow[dict[str, tuple[Stay, ...]]]
-    """The first and the last few nodes that have gone or been renamed, by their names in lower case."""
+    """The first and the last few nodes of each group of namesakes that have gone or been renamed."""
     first_names_by_id: Shallow[dict[str, str]]
     """Of nodes that have gone, for those that are drawn in their place."""
     _families: Cache[dict[str, dict[ElementKey, Block]] | None] = None
@@ -85,9 +86,9 @@ class NodeTable(Forkable):
             self.note_stay(block, old_name)
 
     def note_stay(self, block: Block, name: str) -> None:
-        stays = self.stays.get(name := name.lower(), ())
-        stay = Stay(self.born.get(block.key, 0), self.step, block.attr("href"))
-        self.stays[name] = (*stays[:2], *stays[2:][-1:], stay)
+        if block.kind is not None and (group := group_for(block.kind, name)) is not None:
+            stays, stay = self.stays.get(group, ()), Stay(self.born.get(block.key, 0), self.step, block.attr("href"))
+            self.stays[group] = (*stays[:2], *stays[2:][-1:], stay)
 
     def remove(self, key: ElementKey, node_id: str | None, name: str) -> None:
         """An element has left the page."""
