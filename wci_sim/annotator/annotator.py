@@ -336,6 +336,14 @@ class Annotator(NodeIndex, NodeKeeper, Forkable):
         self._rearrange()
         self.authored.forget_all()
 
+    def drop_reading(self) -> None:
+        """For a page that may never be shown again. It is then as a fork's annotator is."""
+        if self._reading is not None:
+            self.document.stop_observing(self._reading)
+            self._reading = self._namesakes = self._scopes = self._confined = None
+            self._table.forget_families()
+            self._rearrange()
+
     # Keeping up with the reading
 
     def _read(self) -> Reading:

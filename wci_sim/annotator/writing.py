@@ -9,9 +9,11 @@ import msgspec
 from wci_sim.annotator.annotator import Annotator
 from wci_sim.annotator.inference import Inference
 from wci_sim.annotator.node_list import lacking
-from wci_sim.dom import Document, Element, ElementKey
+from wci_sim.dom import Document, Element, ElementKey, Search
 from wci_sim.errors import UsageError
 from wci_sim.spec.wire import DEFAULT_PRIORITY, WciNodeSpec
+
+_NAMED = Search("[data-wci-id]")
 
 
 def annotate(document: Document) -> list[Inference]:
@@ -61,7 +63,13 @@ def _attributes(element: Element, inferred: WciNodeSpec, *, is_authored: bool) -
 
 def _erase(document: Document, written: dict[ElementKey, dict[str, str]]) -> None:
     """What someone has changed since is theirs, but for the state of an inferred node."""
-    for element, attributes in zip(document.elements_for(written), written.values(), strict=True):
+    # A script that clones an element, or writes back its `innerHTML`, copies the attributes too.
+    by_mark = {(each.get("data-wci-id"), each.get("data-wci-desc")): each for each in written.values()}
+    marks = ((each, (each.attr("data-wci-id"), each.attr("data-wci-desc"))) for each in _NAMED.flat(document))
+    copies = {each: by_mark[mark] for each, mark in marks if mark in by_mark} if written else {}
+    for element, attributes in (
+        copies | dict(zip(document.elements_for(written), written.values(), strict=True))
+    ).items():
         for name, text in attributes.items():
             if element.attr(name) == text:
                 element.remove_attribute(name)

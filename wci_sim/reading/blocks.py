@@ -36,6 +36,8 @@ class Block(msgspec.Struct, eq=False):
     place: Place | None = None
     inside: Place | None = None
     """The place of what it holds."""
+    is_plain: bool = True
+    """Whether its tag says what it is: it has no role, listener or annotation, and is no control."""
     node: InferredNode | None = None
     """That of a plain link or heading is left out until someone asks `Reading.node`."""
     control: ControlState | None = None

@@ -70,6 +70,7 @@ class Walk:
                     parts += runs[key]
                 elif (step := routes[declared(key) or child.local_name])[0] is not HIDDEN:
                     route, inner = step
+                    route = self._route_of(child, route)
                     found = self._placed(child, inner.style, route, place)
                     stack.append((child, found, route, children, routes, place, len(parts)))
                     if found is None:
@@ -83,7 +84,7 @@ class Walk:
                 style = routes.style
                 element, found, route, children, routes, place, start = stack.pop()
                 if found is not None:
-                    self._close_block(element, style, found, start)
+                    self._close_block(element, style, route, found, start)
                 else:
                     parts.append(route)
                     if len(stack) < _CACHED_DEPTH:
@@ -141,29 +142,41 @@ class Walk:
                     self._read_parsed(node, inner, placed[2])
                 parts.append(self._leave(element, inner.style, placed, start))
 
+    def _route_of(self, element: Element, route: str) -> str:
+        """What `Reading.special` holds for parsed elements."""
+        tag, names = element.local_name, element.attributes
+        if route is ELEMENT or tag in _ELEMENT_TAGS or is_telling(element, names) or element in self._reading.modals:
+            return ELEMENT
+        if tag in self._document.custom_control_tags or (names and not ANNOTATIONS.isdisjoint(names)):
+            return ELEMENT
+        return BLOCK if names and not _NOTED.isdisjoint(names) else route
+
     def _placed(self, element: Element, style: Style, route: str, place: Place | None) -> Placed | None:
         """None for an element that is only its content."""
-        tag, names = element.local_name, element.attributes.keys()
-        if (
-            route is BLOCK
-            or route is ELEMENT
-            or is_telling(element)
-            or tag in _ELEMENT_TAGS
-            or (names and not (_NOTED.isdisjoint(names) and ANNOTATIONS.isdisjoint(names)))
-            or element in self._reading.modals
-            or tag in self._document.custom_control_tags
-        ):
-            self._open_blocks += 1
+        if route is not BLOCK and route is not ELEMENT:
+            return None
+        self._open_blocks += 1
+        if route is ELEMENT:
             return self._enter(element, style, place)
-        return None
+        if place is not None and element.local_name in place.by_tag and style.is_visible and not style.is_inert:
+            kind, inside = place.by_tag[element.local_name]
+            return kind, place, inside
+        return None, place, place
 
-    def _close_block(self, element: Element, style: Style, placed: Placed, start: int) -> None:
+    def _close_block(self, element: Element, style: Style, route: str, placed: Placed, start: int) -> None:
+        parts, key = self._parts, element.key
         self._open_blocks -= 1
-        if self._open_blocks < _NESTED_BLOCKS:
-            self._parts.append(self._leave(element, style, placed, start))
+        if self._open_blocks >= _NESTED_BLOCKS:
+            parts.insert(start, self._leave(element, style, placed, len(parts)))
+            self._reading.flattened.add(key)
+        elif route is ELEMENT:
+            parts.append(self._leave(element, style, placed, start))
         else:
-            self._parts.insert(start, self._leave(element, style, placed, len(self._parts)))
-            self._reading.flattened.add(element.key)
+            block = Block(key, element.local_name, element.attr, style, parts[start:], *placed)
+            self.size += 8 * (len(parts) - start)
+            parts[start:] = (self._reading.blocks.setdefault(key, block),)
+            if block.kind is not None:
+                self.new_nodes.append(block)
 
     def _enter(self, element: Element, style: Style, place: Place | None) -> Placed:
         return (None, None, None) if self._places is None else self._places.enter(element, style, place)
@@ -178,7 +191,7 @@ class Walk:
             parts = list(reading.framed.get(element, ()))
         elif type(element) is LabelElement:
             parts[:0] = self._stand_in(element, style)
-        block = reading.blocks[key] = Block(key, tag, element.attr, style, parts, *placed)
+        block = reading.blocks[key] = Block(key, tag, element.attr, style, parts, *placed, False)
         self._complete(block, element)
         return block
 
@@ -195,7 +208,7 @@ class Walk:
             return []
         key: ElementKey = control.key
         if key not in reading.stand_ins:
-            block = reading.stand_ins[key] = Block(key, control.local_name, control.attr, DETACHED, ())
+            block = reading.stand_ins[key] = Block(key, control.local_name, control.attr, DETACHED, (), is_plain=False)
             reading.dependencies.add(key, [label.key])
             if self._places is not None and (place := self._places.of(control)[1]) is not None:
                 block.kind, block.place = reading.inferrer.kind_by_label(control), place

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container
+from collections.abc import Container, Mapping
 from functools import cache
 
 from wci_sim.dom import Document, Element, Search
@@ -58,9 +58,8 @@ Placed = tuple[Kind | None, Place | None, Place | None]
 _NOWHERE: Placed = (None, None, None)
 
 
-def is_telling(element: Element) -> bool:
+def is_telling(element: Element, attributes: Mapping[str, str]) -> bool:
     """False where, but for its cursor, an element is only text, a plain link or a plain heading."""
-    attributes = element.attributes
     return bool(
         element.local_name in _TELLING_TAGS
         or not _TELLING_ATTRIBUTES.isdisjoint(attributes)
@@ -89,7 +88,7 @@ class Places:
         for each in reversed(unknown):
             assert each is not None
             place, is_root = placed[2], each is self._body or each in self._modals
-            if is_root or each.local_name in BY_TAG or is_telling(each) or begins_pointer(each):
+            if is_root or each.local_name in BY_TAG or is_telling(each, each.attributes) or begins_pointer(each):
                 placed = self.enter(each, self._style_of(each), place)
             else:
                 placed = known[each] = None, place, place

@@ -10,7 +10,7 @@ from wci_sim.distiller.outline.marks import A_NODE, BREAK, END, FIELD, HANDLE, I
 from wci_sim.distiller.outline.text_printer import TextPrinter, shaped
 from wci_sim.dom import Document, ElementKey, FrameElement, LabelElement, Observer
 from wci_sim.reading import Block, Reading
-from wci_sim.reading.blocks import FRAME_TAGS
+from wci_sim.reading.blocks import FRAME_TAGS, NOTICE_TAG
 from wci_sim.spec.annotations import read_flag
 from wci_sim.spec.handles import Handles
 from wci_sim.spec.index import NodeIndex
@@ -52,31 +52,37 @@ class OutlinePrinter(TextPrinter, Observer):
     def print(self, block: Block) -> str:
         if block.printer is self:
             return block.printed
-        if block.tag == "a" and (link := self._plain_link(block)) is not None:
-            block.printer, block.printed = self, link
-            return link
-        if (block.kind is not None or self._authored) and block.style.is_rendered and self._node(block) is not None:
+        if not block.is_plain:
+            text = self.finish(block, self._content(block))
+        else:
+            # Most of a page's nodes are links that say what they hold, and need no inferring.
+            number = block.kind is not None and block.tag == "a" and self._number(block.key)
+            text = ""
+            for part in block.parts:
+                text += part if type(part) is str else self.print(part)  # type: ignore[arg-type]
+            if number:
+                text = self._link(block, number, text)
+            elif not text and block.style.is_visible:
+                text = self._in_place_of_content(block)
+            text = shaped(block, text)
+        block.printer, block.printed = self, text
+        return text
+
+    def _content(self, block: Block) -> str:
+        if self._node(block) is not None:
             self._number(block.key)  # before those inside it
-        printer, text = self._frames_printer(block) if block.tag in FRAME_TAGS else self, ""
+        printer, text = self._frames_printer(block) if block.tag in FRAME_TAGS and block.parts else self, ""
         for part in block.parts:
-            text += (
-                part if isinstance(part, str) else printer.print(part) if part.style.is_rendered else self._other(part)
-            )
-        block.printer, block.printed = self, self.finish(block, text)
-        return block.printed
+            if isinstance(part, str):
+                text += part
+            elif part.style.is_rendered or part.tag == NOTICE_TAG:  # A label prints its hidden control.
+                text += printer.print(part)
+        return text
 
-    def _other(self, block: Block) -> str:
-        """A notice, or a hidden control, which its label prints."""
-        return super().print(block) if block.key is None else ""
-
-    def _plain_link(self, link: Block) -> str | None:
-        """Most of a page's nodes are links that say what they hold, and need no inferring."""
-        if link.kind is None or link.node is not None or self._detail[1] or link.style.white_space != "collapse":
-            return None
-        if len(link.parts) != 1 or not isinstance(text := link.parts[0], str) or not nodes.is_name(text):
-            return None
-        text = nodes.place(text.strip(), self._number(link.key), text, True)
-        return text if link.style.display == "inline" else shaped(link, text)
+    def _link(self, link: Block, number: int, text: str) -> str:
+        if self._detail[1] or link.style.white_space != "collapse" or not nodes.is_name(text):
+            return self._with_node(link, text)
+        return nodes.place(text.strip(), number, text, True)
 
     def _frames_printer(self, frame: Block) -> OutlinePrinter:
         content = cast("FrameElement", self._document.element_for(frame.key)).content_document

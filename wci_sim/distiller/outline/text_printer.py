@@ -28,6 +28,8 @@ class TextPrinter:
     def finish(self, block: Block, text: str) -> str:
         """From the text of a block's content to its own."""
         tag = block.tag
+        if block.is_plain:
+            return shaped(block, text or self._in_place_of_content(block) if block.style.is_visible else text)
         if tag == NOTICE_TAG:
             return NOTICE + text if self._with_notices else ""
         if tag in FRAME_TAGS:
@@ -56,7 +58,8 @@ def shaped(block: Block, text: str) -> str:
         if style.white_space == "preserve":
             text = text.replace("\t", "    ").replace("  ", SPACE * 2)
             text = text.replace(f" {SPACE}", SPACE * 2).replace(f"{SPACE} ", SPACE * 2)
-    if (shape := shapes.BY_ROLE.get(block.attr("role")) or shapes.BY_TAG.get(block.tag)) is not None:
+    shape = None if block.is_plain else shapes.BY_ROLE.get(block.attr("role"))
+    if (shape := shape or shapes.BY_TAG.get(block.tag)) is not None:
         text = shape(block, text)
         if shape not in shapes.INLINE:
             return text
