@@ -65,8 +65,11 @@ class Measurer:
             return failed | {"page": row["page"], "target": row["target"]}
 
     def _add_references(self, row: Row, page: StoredPage, document: Document, target: CorpusTarget) -> ShownWords:
-        """Before the page is annotated. Uncut, each reference holds all that the page shows."""
+        """Uncut, each reference holds all that the page shows."""
         with _timed(row, "text"):
+            row["auto_annotated"] = not NodeIndex.of(document).ids
+            if row["auto_annotated"]:
+                Annotator.on(document)  # So that the one reading finds the nodes too.
             plain = shown_text(document)
         words = ShownWords(plain, target.answer)
         row["words"], row["answer_found"] = words.count, words.has_answer
@@ -86,7 +89,6 @@ class Measurer:
         self, row: Row, page: StoredPage, document: Document, target: CorpusTarget, words: ShownWords
     ) -> None:
         with _timed(row, "annotate"):
-            row["auto_annotated"] = not NodeIndex.of(document).ids
             if row["auto_annotated"]:
                 Annotator.on(document).give_ids_at_once()
         with _timed(row, "select"):
