@@ -1,11 +1,14 @@
 """Forks and caches are invisible on a page whose scripts keep changing it."""
 
+import re
+
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.scripts.helpers import logged
 from tests.strategies import snapshot
 from wci_sim import Session, WciDistiller, parse_html
+from wci_sim.annotator import Annotator
 from wci_sim.scripts import engine
 
 PAGE = """<!doctype html><style>.off { display: none }</style>
@@ -90,5 +93,8 @@ def test_cached_views_equal_fresh_ones(steps):
         for selector in ("li", ".off", "[title]", "button"):
             found = [page.query_selector_all(selector) for page in (session.document, fresh)]
             assert [each.outer_html for each in found[0]] == [each.outer_html for each in found[1]]
-        views = [WciDistiller().render(page, "compact").text for page in (session.document, fresh)]
-        assert views[0] == views[1]
+        Annotator.on(fresh)
+        outlines = session.distil_outline(), WciDistiller().render(fresh, "outline").text
+        # Handles depend on what came before, and the markup holds neither the focus nor a field's value.
+        shown = [re.sub(r'\(@.*?\)( ".*?")?', "", each).splitlines()[1:] for each in outlines]
+        assert shown[0] == shown[1] != []
