@@ -239,3 +239,31 @@ def test_the_one_node_that_an_action_changes_in_another_frame_is_its_side_effect
     session = opened({})
     session.on("#name", "input", lambda event: setattr(inner(session).get_element_by_id("name"), "value", "Copied"))
     assert [effect.node_id for effect in session.fill("name", "Wren").side_effects] == ["box/name"]
+
+
+@pytest.mark.parametrize(
+    "frames",
+    [
+        "<iframe name=box src=/form></iframe><iframe hidden src=/next></iframe><iframe></iframe>",
+        "<iframe title=Card src=https://pay.test/card></iframe><iframe src=/missing></iframe>",
+        "<iframe src=/styled></iframe><iframe src=/moves></iframe>",
+        "<iframe srcdoc='<a href=next>On</a><iframe src=form></iframe>'></iframe><iframe src='data:text/html,Hi'>",
+        "<p><template shadowrootmode=open><iframe src=/form></iframe></template><iframe src=/></iframe>",
+    ],
+)
+def test_the_trace_has_the_same_page_whether_it_reads_its_frames_later_or_at_once(monkeypatch, frames):
+    site = {
+        "/": f"<h1>Outer</h1>{frames}",
+        "/styled": "<link rel=stylesheet href=a.css><p class=gone>Gone</p><input autofocus><p data-wci-id=own>Own",
+        "/a.css": ".gone, :focus + p { display: none }",
+        "/moves": "<meta http-equiv=refresh content='0;url=/next'>",
+    }
+    site["/padded"] = site["/"] + " " * 5000
+    session = opened(site)
+    session.open("/padded")
+    assert session._tab.frame.page_source().size < 10_000
+    later = list(session.trace)
+    monkeypatch.setattr("wci_sim.session.frame.Frame.page_source", lambda frame: None)
+    session = opened(site)
+    session.open("/padded")
+    assert later == list(session.trace)

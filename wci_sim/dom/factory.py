@@ -75,7 +75,7 @@ _USUAL_FIELDS = """_document local_name attr _source _attributes _parent _index_
 def _reserve_fields() -> None:
     """CPython keeps inline only the fields that a class's first objects had. Any other costs each element a dict."""
     for kind in {Element, *_HTML_CLASSES.values()}:
-        first = object.__new__(kind)
+        first = object.__new__(cast("type[object]", kind))
         for name in _USUAL_FIELDS.split():
             setattr(first, name, None)
 

@@ -20,7 +20,7 @@ from wci_sim.net.content_policy import ContentPolicy, Requester, header_against_
 from wci_sim.net.data_urls import data_response
 from wci_sim.session import address_checks
 from wci_sim.session.history import Entry
-from wci_sim.session.page import Page, Refresh, read_page
+from wci_sim.session.page import Page, PageSource, Refresh, read_page
 from wci_sim.spec.index import NodeIndex
 from wci_sim.spec.results import NavigationResult
 
@@ -63,6 +63,20 @@ class Frame(BrowsingContext, Forkable):
         frame = self
         while frame.parent is not None:
             yield (frame := frame.parent)
+
+    def page_source(self) -> PageSource | None:
+        """That of a page that has just been loaded, unless responses alone do not say what it shows."""
+        tab, page, document = self.tab, self.page, self.document
+        if page.response is None or tab.runner.scripts:
+            return None
+        inner = {child.element: child.page_source() for child in page.frames}
+        if None in inner.values():
+            return None
+        elements = document.frame_elements if document.has_frames else ()
+        frames = tuple([(inner.get(each), each.failure) for each in elements])
+        return PageSource(
+            page.response, tab.parser, tab.annotates, document.acts_as, document.screen, page.sheets, frames
+        )
 
     # What the document asks of it
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import msgspec
 
 from wci_sim.clock import Clock, VirtualClock
-from wci_sim.dom import Document, Navigation, charsets, parse_html
+from wci_sim.dom import Document, FrameElement, Navigation, charsets, parse_html, urls
 from wci_sim.dom.css.screen import Screen
 from wci_sim.dom.document import ActsAs
 from wci_sim.dom.parsing import Parser
@@ -44,14 +44,29 @@ class PageSource(NamedTuple):
     screen: Screen
     sheets: "Mapping[str, SheetFile] | None"
     """None if no sheet counts."""
+    frames: "tuple[tuple[PageSource | None, str | None], ...]"
+    """For each frame element, its page and why it failed."""
 
-    def open(self) -> Document:
+    @property
+    def size(self) -> int:
+        return len(self.response.body) + sum(source.size for source, _ in self.frames if source)
+
+    def open(self, within: FrameElement | None = None) -> Document:
         document = _parse(self.response, self.parser, VirtualClock())
         document.acts_as = self.acts_as
         document.screen, document.ignores_sheets = self.screen, self.sheets is None
+        if within is not None:
+            if not urls.is_http(document.url):
+                document.inherit_from(within.owner_document)
+            within.show(document)
         if self.sheets is not None:
             document.styles.use_sheets(self.sheets.get)
         document.focus_on_load()
+        for element, (source, failure) in zip(document.frame_elements, self.frames, strict=False):
+            if source is not None:
+                source.open(element)
+            if failure is not None:
+                element.fail(failure)
         if self.annotates:
             from wci_sim.annotator import Annotator
 
@@ -77,6 +92,8 @@ class Page(Forkable):
     """Whether it is the empty page that a frame begins with, which is none to come back to."""
     response: Cache[Response | None] = None
     """A copy of the page has none, as it may have changed since."""
+    sheets: Cache["Mapping[str, SheetFile] | None"] = None
+    """Those that it has got, if any count."""
 
 
 def read_page(number: int, response: Response, sent: Navigation, parser: Parser, clock: Clock) -> Page:

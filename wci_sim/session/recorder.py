@@ -91,7 +91,9 @@ class Recorder(Forkable):
         tab, trace = self._tab, self._trace
         if trace.dropped_count:
             return None
-        if self._has_left(watch) and (source := tab.page_source()):
+        source = tab.frame.page_source() if self._has_left(watch) else None
+        # The trace counts only the page's own response, so its frames must not be larger.
+        if source is not None and source.size <= 2 * len(source.response.body):
             return UnreadPage(source)
         document = tab.bridge.document
         is_plain = document.ignores_sheets and not (trace.options["annotate"] or tab.scripts or document.has_frames)

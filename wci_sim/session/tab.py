@@ -15,13 +15,13 @@ from wci_sim.dom.events import Callback
 from wci_sim.dom.navigation import Uncovering, Visit
 from wci_sim.dom.parsing import Parser
 from wci_sim.errors import LimitError, RequestError, UsageError
-from wci_sim.forks import Cache, Forkable, Shallow, Shared
+from wci_sim.forks import Forkable, Shallow, Shared
 from wci_sim.net import Client, SentRequest
 from wci_sim.session import address_checks
 from wci_sim.session.frame import Frame
 from wci_sim.session.no_scripts import NoScripts
 from wci_sim.session.origins import Origins
-from wci_sim.session.page import Page, PageSource
+from wci_sim.session.page import Page
 from wci_sim.session.top_frame import TopFrame
 from wci_sim.spec.handles import Handles
 from wci_sim.spec.live_state import write_live_states
@@ -31,14 +31,12 @@ if TYPE_CHECKING:
     from wci_sim.annotator import Annotator
     from wci_sim.dom.css.loading import SheetFile
     from wci_sim.scripts import Runner, Scripts
-    from wci_sim.session.sheets import SheetLoader
 
 _GLANCE_SECONDS = 0.1
 
 
 class Tab(Browser, Forkable):
     kept_sheets: Shallow[dict[str, "SheetFile"]]
-    _sheet_loader: Cache["SheetLoader | None"] = None
     annotator_class: "type[Annotator] | None" = None
     _goes_by_handles = False
     """Whether the program has read an outline. One that has not goes by ids."""
@@ -94,14 +92,6 @@ class Tab(Browser, Forkable):
     @property
     def scripts(self) -> "Scripts | None":
         return self.runner.scripts
-
-    def page_source(self) -> PageSource | None:
-        """That of a page that has just been loaded, unless its response alone does not say what it shows."""
-        response = self.page.response
-        if response is None or self.runner.scripts or self.page.document.has_frames:
-            return None
-        sheets = self._sheet_loader.files if self._sheet_loader else None
-        return PageSource(response, self.parser, self.annotates, self.bridge.acts_as, self._screen, sheets)
 
     def new_number(self) -> int:
         """For a frame or a page, by which the history knows it in every fork."""
@@ -218,8 +208,7 @@ class Tab(Browser, Forkable):
         if self._reads_sheets:
             from wci_sim.session.sheets import SheetLoader
 
-            loader = SheetLoader(self, document)
-            self._sheet_loader = loader if frame is self.frame else self._sheet_loader
+            frame.page.sheets = SheetLoader(self, document).files
 
     def annotate(self, document: Document) -> "Annotator | None":
         """The page's annotator, if the session infers nodes."""
