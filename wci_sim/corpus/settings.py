@@ -16,7 +16,7 @@ from wci_sim.runs.folder import code_digest, digest
 DEFAULT_BUDGETS = (1000, 2000, 4000, 8000)
 ESTIMATE = "estimate"
 
-_MEASURED_PACKAGES = ("annotator", "corpus", "distiller", "dom", "spec")
+_MEASURED_PACKAGES = ("annotator", "corpus", "distiller", "dom", "reading", "semantics", "spec")
 # Two versions whose estimates agree on these are taken to count alike.
 _ESTIMATED_SAMPLES = [
     each * 100 for each in ("Plain words. ", '{"id": "a-1",\n  ', "12,345 ", "予約する", "Привет ", "🙂")
