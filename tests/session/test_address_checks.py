@@ -146,6 +146,52 @@ def test_so_does_a_landmark_that_was_inferred(more):
         assert codes(session, go("/elsewhere"), go("/wipe")) == [None, DENIED]
 
 
+MENU = "<details><summary>More</summary>{}</details>"
+
+
+@pytest.mark.parametrize("others", [0, 30])
+@pytest.mark.parametrize("way", ["<a href=/wipe>Wipe</a>", "<form action=/wipe><button>Wipe</button></form>"])
+@pytest.mark.parametrize(
+    ("menu", "scopes"),
+    [
+        (MENU, "wipe-link, wipe-button"),
+        (MENU.format("<nav aria-label=Staff>{}</nav>"), "staff-nav"),
+    ],
+)
+def test_a_way_that_was_hidden_at_first_is_guarded_by_what_it_is_when_it_shows(menu, scopes, way, others):
+    page = menu.format(way) + "<a href=/>Home</a>" * others
+    with Session({"/": page, "/wci.txt": f"Deny-Scope: {scopes}"}, annotate=True) as session:
+        session.open()
+        with session.fork() as fork:
+            assert codes(fork, click("more-toggle"), go("/elsewhere"), go("/wipe")) == [None, None, DENIED]
+
+
+@pytest.mark.parametrize(
+    "way", ["<a href=/wipe>Wipe</a>", "<iframe src=/wipe></iframe>", "<iframe src=/tools></iframe>"]
+)
+def test_a_landmark_that_has_never_shown_guards_by_its_id(way):
+    site = {"/": f"<dialog id=admin>{way}</dialog>", "/tools": "<a href=/wipe>Wipe</a>", "/wci.txt": RULES}
+    with Session(site, annotate=True) as session:
+        session.open()
+        assert codes(session, go("/wipe")) == [DENIED]
+
+
+def test_a_link_behind_a_modal_dialog_is_judged_when_that_has_closed():
+    page = """<a href=/wipe>Wipe</a><dialog id=ask><form method=dialog><button>Fine</button></form></dialog>
+        <script>ask.showModal()</script>"""
+    with Session({"/": page, "/wci.txt": "Deny-Scope: wipe-link"}, annotate=True, scripts=True) as session:
+        session.open()
+        assert codes(session, click("fine-button"), go("/wipe")) == [None, DENIED]
+
+
+@pytest.mark.parametrize("others", [0, 30])
+def test_a_hidden_link_opens_an_address_once_it_shows(others):
+    page = "<a id=admin href=/wipe>Wipe</a>" + MENU.format("<a href=/wipe>Tidy</a>") + "<a href=/>Home</a>" * others
+    with Session({"/": page, "/wci.txt": RULES}, annotate=True) as session:
+        session.open()
+        assert codes(session, go("/wipe"), click("more-toggle"), go("/wipe")) == [DENIED, None, None]
+
+
 def test_an_unguarded_link_opens_an_address_whether_it_comes_later_or_earlier(visit):
     pages = {"/open": "<a href='/wipe?ref=footer#top'>Wipe</a>"}
     moves = [go("/wipe"), go("/open"), go("/"), go("/wipe")]
@@ -185,10 +231,12 @@ def test_a_page_of_another_origin_is_no_way_round(visit, move):
 
 
 def test_consent_is_not_asked_for_on_a_page_of_another_origin(visit):
-    session = visit("<a data-wci-scope=pay href=/pay>Pay</a>", allow_origins=["http://other.test"])
+    asked, page = [], "<a data-wci-scope=pay href=/pay>Pay</a>"
+    session = visit(page, allow_origins=["http://other.test"], human_agrees=asked.append)
     session.open("http://other.test/page")
     session.policy.confirm("pay")
     assert codes(session, go("http://site.test/pay")) == ["ACTION_NOT_SUPPORTED"]
+    assert asked == []
 
 
 def test_a_fork_remembers_and_then_learns_by_itself(visit):

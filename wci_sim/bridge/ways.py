@@ -1,6 +1,7 @@
 """Entering a page's links, forms and frames in its policy's address book. Each is read again only if it changes."""
 
 from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
 from wci_sim.bridge.subjects import fields_of, subjects_without_fields
 from wci_sim.context import PolicyEngine, Subject
@@ -25,8 +26,11 @@ from wci_sim.dom import (
 from wci_sim.dom.forms.encoding import as_query
 from wci_sim.dom.forms.entries import Entry
 from wci_sim.dom.navigation import Visit
-from wci_sim.forks import Forkable
+from wci_sim.forks import Forkable, Shallow
 from wci_sim.spec.index import NodeIndex
+
+if TYPE_CHECKING:
+    from wci_sim.bridge.reach import Reach
 
 _WAYS = Search("a[href],area[href],form,iframe,frame")
 _LINKS = Search("a[href],area[href]")
@@ -56,7 +60,11 @@ def visit_from(document: Document, url: str) -> Visit:
 
 
 class _WayWatch(Observer, Forkable):
+    _out_of_reach: Shallow[dict[ElementKey, None]]
+    """What is read again when it shows."""
+
     def __init__(self) -> None:
+        self._out_of_reach = {}
         self._read_for: tuple[str, str, Rules] | None = None
         self._changed: dict[Element, bool] = {}
         """Each with whether what is inside it must be read too."""
@@ -74,15 +82,12 @@ class _WayWatch(Observer, Forkable):
         if isinstance(parent, Element) and parent.local_name == "a":
             self._changed.setdefault(parent, False)
 
-    def style_changed(self, element: Element) -> None:
-        self._changed[element] = True  # What comes into view gets an inferred id, which a rule may name.
-
     def slots_changed(self, host: Element) -> None:
         self._changed[host] = True
 
     def read(self, policy: PolicyEngine, document: Document, *, is_settled: bool) -> None:
         before, self._read_for = self._read_for, (document.url, document.base_uri, policy.rules)
-        changed, self._changed = self._changed, {}
+        changed, self._changed = dict.fromkeys(self._take_shown(document), False) | self._changed, {}
         if before != self._read_for:
             policy.addresses.add_visit("GET", document.url)
             keys = [*_WAYS.keys(document), *(_WAYS.flat_keys(document) if document.has_shadow_trees else ())]
@@ -96,13 +101,23 @@ class _WayWatch(Observer, Forkable):
         if keys:
             reader = _WayReader(policy, document, is_loading=not self._has_settled, is_settled=is_settled)
             reader.read_all(list(dict.fromkeys(keys)))
+            self._out_of_reach |= dict.fromkeys(reader.out_of_reach)
         self._has_settled |= is_settled
+
+    def _take_shown(self, document: Document) -> list[Element]:
+        if not self._out_of_reach or (reach := _reach_in(document)) is None:
+            return []
+        kept = [each for each in document.elements_for(self._out_of_reach) if each.is_connected]
+        self._out_of_reach = {each.key: None for each in kept if not reach.covers(each.key)}
+        return [each for each in kept if each.key not in self._out_of_reach]
 
 
 class _WayReader:
     def __init__(self, policy: PolicyEngine, document: Document, *, is_loading: bool, is_settled: bool) -> None:
         self._policy, self._document, self._is_loading, self._is_settled = policy, document, is_loading, is_settled
         self._index, self._own = NodeIndex.of(document), addresses_in("GET", document.url)
+        self._reach = _reach_in(document)
+        self.out_of_reach: list[ElementKey] = []
 
     def read_all(self, keys: list[ElementKey]) -> None:
         document, hrefs = self._document, []
@@ -110,7 +125,8 @@ class _WayReader:
         links = set(_LINKS.keys(document)) if guarded is not None else ()
         for key in keys:
             if guarded is not None and key in links and key not in guarded and self._is_offered(key):
-                hrefs.append(document.reader(key).attr("href") or "")
+                if self._check_reach(key):
+                    hrefs.append(document.reader(key).attr("href") or "")
             else:
                 self._read(document.element_for(key))
         if hrefs and self._is_settled:
@@ -130,6 +146,12 @@ class _WayReader:
             if fold(attr("id") or "") in named or fold(attr("data-wci-id") or "") in named:
                 roots.append(document.element_for(key))
         return {key for root in roots for key in (root.key, *_LINKS.keys(root))}
+
+    def _check_reach(self, key: ElementKey) -> bool:
+        if self._reach is None or self._reach.covers(key):
+            return True
+        self.out_of_reach.append(key)
+        return False
 
     def _is_offered(self, key: ElementKey) -> bool:
         if self._is_loading:
@@ -182,6 +204,9 @@ class _WayReader:
 
     def _way(self, element: Element, action: str, more: tuple[Subject, ...] = (), *, is_offered: bool) -> Way:
         guards = self._policy.restricted(subjects_without_fields(self._index, element, action, None))
+        if self._reach and not self._check_reach(element.key):  # It opens nothing: a rule may name it once it shows.
+            landmarks = (Subject((name,), False) for name in self._reach.landmark_ids_around(element))
+            guards, is_offered = guards + self._policy.restricted(landmarks), False
         return Way("offered" if is_offered else "indirect", guards + more)
 
     def _add(self, method: str, url: str | None, way: Way) -> None:
@@ -191,6 +216,14 @@ class _WayReader:
     def _add_each(self, addresses: Iterable[Address], way: Way) -> None:
         if way.guards or self._is_settled:
             self._policy.addresses.add_from_page(self._own, addresses, way)
+
+
+def _reach_in(document: Document) -> "Reach | None":
+    if not NodeIndex.of(document).infers:
+        return None
+    from wci_sim.bridge.reach import Reach
+
+    return Reach(document)
 
 
 def _ways_at(root: Element, is_deep: bool) -> list[Element]:

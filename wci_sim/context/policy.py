@@ -116,7 +116,7 @@ class PolicyEngine(Forkable):
         """Whether the site asks for it, given or not."""
         return not self.rules.confirmation_required.isdisjoint((fold(scope), EVERY_SCOPE))
 
-    def check(self, subjects: Sequence[Subject]) -> Denial | None:
+    def check(self, subjects: Sequence[Subject], *, may_ask: bool = True) -> Denial | None:
         """Why an action on these subjects is refused, if it is. The human is asked last, when nothing else stops it."""
         if not self.restricts_scopes:
             return None
@@ -124,13 +124,13 @@ class PolicyEngine(Forkable):
             if denial := self._scope_denial(subject):
                 return denial
         for scope in _unmet(subjects, self.rules.auth_required, self._granted):
-            if not (self.is_signed_in and _is_signed_in(self.is_signed_in(scope))):
+            if not (may_ask and self.is_signed_in and _is_signed_in(self.is_signed_in(scope))):
                 hint = "Sign in first, or ask the user to. Only the host program can grant it; do not retry until then."
                 hint = f"{hint} {self._where_to_sign_in}".rstrip()
                 return Denial("AUTH_REQUIRED", f'Scope "{scope}" requires authentication.', hint)
             self.on_decision("signed_in", scope)
         for scope in _unmet(subjects, self.rules.confirmation_required, self._confirmed):
-            if not (self.human_agrees and _is_consent(self.human_agrees(scope))):
+            if not (may_ask and self.human_agrees and _is_consent(self.human_agrees(scope))):
                 hint = "Tell the user what this action will do and ask for their consent. Retry only once they confirm."
                 return Denial("HUMAN_CONFIRMATION_REQUIRED", f'Scope "{scope}" requires human confirmation.', hint)
             self.confirm(scope)

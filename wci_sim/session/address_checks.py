@@ -34,7 +34,7 @@ def admit(tab: Tab, visits: Iterable[Visit], *, asked_already: PolicyEngine | No
     policies = [policy for policy in tab.origins.restricting if policy is not asked_already]
     asked = [(policy, policy.subjects_at(visit)) for visit in visits for policy in policies]
     for policy, subjects in asked:
-        if (denial := policy.check(subjects)) is None:
+        if (denial := policy.check(subjects, may_ask=policy is tab.policy)) is None:
             continue
         if policy is tab.policy or denial.code == "SCOPE_DENIED":
             raise PolicyError(denial.code, denial.message, denial.hint)
