@@ -23,8 +23,9 @@ every_kind_of_session = pytest.mark.parametrize(
 @pytest.fixture
 def no_collector():
     gc.collect()
-    with memory.collector_paused():
-        yield
+    gc.disable()
+    yield
+    gc.enable()
 
 
 def visit(session, path):
@@ -40,7 +41,10 @@ def alive(references):
 
 
 @pytest.mark.parametrize("held", [0, 6], ids=["dropped at once", "dropped when old"])
-def test_large_pages_do_not_pile_up_and_cost_no_full_collection(no_collector, held):
+@pytest.mark.parametrize("collects", [False, True])
+def test_large_pages_do_not_pile_up_and_cost_no_full_collection(no_collector, held, collects):
+    if collects:
+        gc.enable()
     full_collections = gc.get_stats()[2]["collections"]
     latest, references = deque(maxlen=held), []
     for _ in range(150):

@@ -9,15 +9,14 @@ import sys
 import threading
 import weakref
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import partial
 from itertools import chain
 from types import FrameType, ModuleType
 from typing import Any
 
 _MEGABYTE = 1 << 20
-_MARKUP_PER_OBJECT = 200
+_MARKUP_PER_BLOCK = 100
+_MARKUP_PER_OBJECT = 500
 """Parsing this many bytes takes about as long as `free_dropped_pages` spends on an object."""
 _FOLLOWED_MODULES = ("wci_sim.", "builtins", "collections", "functools", "msgspec")
 
@@ -31,6 +30,8 @@ class Weight:
     _total = 0
     _young = _middle = _old = 0
     """The least that the total has been since each generation was collected."""
+    _blocks = 0
+    """How many Python had allocated after the middle generation was last collected."""
     _held_objects = 0
 
     def __init__(self, size: int) -> None:
@@ -52,30 +53,26 @@ class Weight:
         gc.collect(0)
         if cls._total > cls._middle + 3 * _MEGABYTE:
             gc.collect(1)
-            # The wait grows with what is held, which keeps the cost linear for a program that does hold its pages.
-            if cls._total > 2 * cls._old + 4 * _MEGABYTE + _MARKUP_PER_OBJECT * cls._held_objects:
+            if cls._needs_sweep():
                 cls._held_objects = free_dropped_pages()
-                cls._old = cls._total
+                cls._old, cls._blocks = cls._total, sys.getallocatedblocks()
             cls._middle = cls._total
         cls._young = cls._total
+
+    @classmethod
+    def _needs_sweep(cls) -> bool:
+        earlier, cls._blocks = cls._blocks, sys.getallocatedblocks()
+        # Pages that leave many objects set off the collector by themselves, and it is quicker with those.
+        if gc.isenabled() and (cls._blocks - earlier) * _MARKUP_PER_BLOCK > cls._total - cls._middle:
+            return False
+        # The wait grows with what is held, which keeps the cost linear for a program that does hold its pages.
+        return cls._total > 2 * cls._old + 4 * _MEGABYTE + _MARKUP_PER_OBJECT * cls._held_objects
 
 
 def track(document: object) -> None:
     """Have `free_dropped_pages` look at it."""
     key = id(document)
     _documents[key] = weakref.ref(document, partial(_documents.pop, key))
-
-
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """For bounded work that makes many objects and no garbage."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def free_dropped_pages() -> int:
@@ -86,20 +83,31 @@ def free_dropped_pages() -> int:
     """
     if not getattr(sys, "_is_gil_enabled", lambda: True)():
         return 0  # No count would stand still. Such a Python has one generation, which has just been collected.
-    with collector_paused():
-        objects = [object(), *_around_documents()]
-        # One native call, so that no other thread runs between the counts and the references.
-        snapshot: list[Any] = list(chain(map(sys.getrefcount, objects), map(gc.get_referents, objects)))
-        counts, referents = snapshot[: len(objects)], dict(zip(map(id, objects), snapshot[len(objects) :], strict=True))
-        inner = Counter(map(id, chain.from_iterable(referents.values())))
-        own = counts[0]  # What the counting itself adds: nothing else refers to the first object.
-        held = {key for key, count in zip(referents, counts, strict=True) if count - own > inner.get(key, 0)}
-        while held:
-            held = referents.keys() & map(id, chain.from_iterable([referents.pop(key) for key in held]))
-        for each in objects:
-            if id(each) in referents and _may_be_emptied(each):
-                vars(each).clear()
-        return len(objects) - len(referents)
+    objects = [object(), *_around_documents()]
+    counts, referents = _snapshot(objects)
+    inner = Counter(map(id, filter(gc.is_tracked, chain.from_iterable(referents.values()))))
+    own = counts[0]  # What the counting itself adds: nothing else refers to the first object.
+    held = {key for key, count in zip(referents, counts, strict=True) if count - own > inner.get(key, 0)}
+    while held:
+        held = referents.keys() & map(id, chain.from_iterable([referents.pop(key) for key in held]))
+    kinds = set(filter(_may_be_emptied, set(map(type, objects))))
+    for garbage in [each for each in objects if type(each) in kinds and id(each) in referents]:
+        # A weak table could still hand its members to another thread.
+        if id(garbage) in _documents or not weakref.getweakrefcount(garbage):
+            vars(garbage).clear()
+    return len(objects) - len(referents)
+
+
+def _snapshot(objects: list[Any]) -> tuple[list[int], dict[int, list[Any]]]:
+    """The reference count of each, and by its id what it refers to. No thread or finalizer runs in between."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        both: list[Any] = list(chain(map(sys.getrefcount, objects), map(gc.get_referents, objects)))
+    finally:
+        if was_enabled:
+            gc.enable()
+    return both[: len(objects)], dict(zip(map(id, objects), both[len(objects) :], strict=True))
 
 
 def _around_documents() -> list[Any]:
@@ -121,9 +129,6 @@ def _is_followed(kind: type) -> bool:
     return str(kind.__module__).startswith(_FOLLOWED_MODULES) and not issubclass(kind, type | ModuleType | FrameType)
 
 
-def _may_be_emptied(garbage: Any) -> bool:
-    """A finalizer needs its object's fields, and a weak table could still hand its members to another thread."""
-    kind = type(garbage)
-    if not (kind.__module__.startswith("wci_sim.") and kind.__dictoffset__) or hasattr(kind, "__del__"):
-        return False
-    return id(garbage) in _documents or not weakref.getweakrefcount(garbage)
+def _may_be_emptied(kind: type) -> bool:
+    """A finalizer needs its object's fields."""
+    return kind.__module__.startswith("wci_sim.") and bool(kind.__dictoffset__) and not hasattr(kind, "__del__")
