@@ -87,7 +87,7 @@ class Annotator(NodeIndex, NodeKeeper, Forkable):
         reading, holders = self._read(), self._ids.holders
         if node_id in self.marks.names and (element := self.authored.find(node_id)) is not None:
             return element
-        if node_id not in holders:
+        if node_id not in holders and not node_id.startswith("@"):
             owner = self.document.get_element_by_id(node_id)
             if not (owner is not None and self.id_of(owner) == node_id):
                 self._list()

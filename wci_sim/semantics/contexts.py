@@ -16,6 +16,7 @@ ANY_HEADING = ("heading",)
 _CARD_LENGTH = 600
 _FIRST_CHILDREN = 40
 _TRIED_CONTEXTS = 5
+_NEAR = 3
 _AROUND_A_HEADING = 20
 """How much more text an element may hold and still be only its heading's wrapper."""
 _ROWS = Search.for_tags("tr")
@@ -80,7 +81,9 @@ class Contexts:
 
     def _all_around(self, element: Element) -> Iterator[str]:
         child, may_be_card = element, True
-        for parent in element.flat_ancestors():
+        for distance, parent in enumerate(element.flat_ancestors()):
+            # Either tells when its headings have changed. This picks the one that does so less often in vain.
+            self._namer.reads.append(parent.key if distance < _NEAR else ANY_HEADING)
             tag, kind = parent.local_name, self._places.of(parent)[0]
             if tag == "html":
                 return
@@ -142,7 +145,6 @@ class Contexts:
 
     def _headings_in(self, parent: Element) -> dict[Element, list[Element]]:
         """The children that are or hold shown headings, each with those."""
-        self._namer.reads.append(ANY_HEADING)
         if parent not in self._headings:
             found = self._headings[parent] = {}
             for heading in filter(self._places.shows, HEADINGS.flat(parent)):

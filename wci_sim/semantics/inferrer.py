@@ -2,7 +2,7 @@
 
 from wci_sim.dom import Control, Document, Element, InputElement, Search, SelectElement, TextAreaElement
 from wci_sim.semantics import states
-from wci_sim.semantics.contexts import ANY_HEADING, Contexts
+from wci_sim.semantics.contexts import Contexts
 from wci_sim.semantics.guesses import guessed_name, has_letter, icon_name
 from wci_sim.semantics.kinds import DECLARED, GUESSED, classify
 from wci_sim.semantics.names import Namer, tidy
@@ -63,7 +63,6 @@ class Inferrer:
         name, source = self.namer.name(element, from_content=False)
         button = next(filter(self._is_shown_submitter, _BUTTONS.each(element)), None) if kind.noun == "form" else None
         if not name and kind.noun in ("dialog", "form"):
-            self.namer.reads.append(ANY_HEADING)
             if name := self.contexts.title(element):
                 source = "heading"
             elif button is not None:
