@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from wci_sim.errors import (
         ContextError,
         DomError,
+        JavaScriptError,
         LimitError,
         OffSiteError,
         PolicyError,
@@ -48,8 +49,8 @@ _NAMES = {
     "context": "PolicyEngine SiteContext WciContextLoader",
     "distiller": "Rendered ViewDiff WciDistiller diff_views prune_dom",
     "dom": "CustomEvent Document Element Event parse_html",
-    "errors": "ContextError DomError LimitError OffSiteError PolicyError RateLimitError RequestError UsageError "
-    "WciError",
+    "errors": "ContextError DomError JavaScriptError LimitError OffSiteError PolicyError RateLimitError RequestError "
+    "UsageError WciError",
     "session": "DivergenceError Session Trace replay",
     "spec.index": "read_wci_node_spec",
     "spec.results": "ActionError ActionRequest ActionResult NavigationResult",
@@ -70,6 +71,7 @@ __all__ = [
     "Element",
     "Episode",
     "Event",
+    "JavaScriptError",
     "LimitError",
     "NavigationResult",
     "OffSiteError",

@@ -26,6 +26,14 @@ class DomError(WciError):
         return f"{self.name}: {self.args[1]}"
 
 
+class JavaScriptError(WciError):
+    """What `evaluate` was given threw, or came to no value. `stack` has the calls that led there."""
+
+    def __init__(self, message: str, stack: str = "") -> None:
+        super().__init__(message)
+        self.stack = stack
+
+
 class RequestError(WciError):
     """A request got no usable answer."""
 

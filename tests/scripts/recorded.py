@@ -20,6 +20,11 @@ function $(selector) { return document.querySelector(selector) }
 _RESOURCES = {
     "/one.js": ("text/javascript", "log('one', document.readyState, document.currentScript.getAttribute('src'))"),
     "/two.js": ("text/javascript", "log('two', document.readyState)"),
+    "/lib/echo.js": ("text/javascript", "onmessage = ({ data }) => postMessage(eval(data))"),
+    "/lib/seven.js": ("text/javascript", "var seven = 7"),
+    "/lib/main.js": ("text/javascript", "import { url } from './part.js'; await 0; postMessage(url)"),
+    "/lib/part.js": ("text/javascript", "export const { url } = import.meta"),
+    "/dot.svg": ("image/svg+xml", '<svg xmlns="http://www.w3.org/2000/svg" width="1" height="1"/>'),
     "/data.json": ("application/json", '{"name": "Zoë"}'),
 }
 

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 
@@ -9,12 +10,10 @@ from wci_sim.errors import LimitError
 from wci_sim.scripts import engine, runner
 
 
-@pytest.fixture(autouse=True)
-def small_limits(monkeypatch):
-    monkeypatch.setattr(engine, "TURN_SECONDS", 0.3)
-    monkeypatch.setattr(engine, "HEAP_BYTES", 64 << 20)
+@pytest.fixture
+def visit(visit):
     engine.end_processes()
-    yield
+    yield partial(visit, script_limits={"seconds": 0.3, "megabytes": 64, "requests": 300})
     engine.end_processes()
 
 
@@ -58,6 +57,29 @@ def test_a_runaway_script_fails_its_action_and_the_session_goes_on(visit, code):
     assert "scripts were stopped" in session.scripts.errors[-1].message
     session.open("/next")
     assert logged(session) == ["well"]
+
+
+def test_each_session_has_its_own_limits(visit):
+    page = """<b id=text onclick="this.title = 'x'.repeat(9e6)"></b>
+        <b id=ask onclick="fetch('/next'), fetch('/other')"></b>"""
+    low, usual = visit(page), visit(page, script_limits={"requests": 1})
+    assert "raise megabytes in script_limits" in low.click("text").error.message
+    assert usual.click("text").success
+    assert "raise requests in script_limits" in usual.click("ask").error.message
+
+
+@pytest.mark.parametrize("limits", [{"seconds": 0}, {"seconds": float("nan")}, {"megabytes": 1.5}, {"second": 1}, 5])
+def test_a_bad_limit_is_refused(limits):
+    with pytest.raises(WciError, match="script_limits takes"):
+        Session({}, scripts=True, script_limits=limits)
+
+
+def test_a_runaway_worker_is_stopped_and_its_page_goes_on(visit):
+    page = """<b id=hang onclick="new Worker('/w.js')"></b><b id=log onclick="console.log('on')"></b>"""
+    session = visit(page, {"/w.js": "for (;;);"})
+    assert "worker's scripts were stopped" in session.click("hang").error.message
+    assert session.click("log").success
+    assert logged(session) == ["on"]
 
 
 def test_opening_a_page_that_never_loads_raises(visit):

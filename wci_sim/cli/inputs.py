@@ -18,6 +18,7 @@ from wci_sim.importing import Reference
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 _VIEWPORT = re.compile(r"([1-9][0-9]{0,5}) *[x×X,] *([1-9][0-9]{0,5})")
+_LIMIT = re.compile(r"(\w+)=([0-9]{1,9}(?:\.[0-9]+)?)")
 _HOST_AND_PORT = re.compile(r"[\w.-]+:\d+(?:/.*)?")
 
 tokenizer_option = click.option(
@@ -29,6 +30,12 @@ def _read_viewport(context: click.Context, parameter: click.Parameter, text: str
     if not (size := _VIEWPORT.fullmatch(text.strip())):
         raise UsageError(f"--viewport takes a width and a height in pixels, such as 1280x720, not {text!r}")
     return int(size[1]), int(size[2])
+
+
+def _read_limits(context: click.Context, parameter: click.Parameter, pairs: tuple[str, ...]) -> dict[str, float]:
+    if not all(matches := list(map(_LIMIT.fullmatch, pairs))):
+        raise UsageError("--script-limit takes seconds=N, megabytes=N or requests=N")
+    return {each[1]: float(each[2]) if "." in each[2] else int(each[2]) for each in filter(None, matches)}
 
 
 def _read_routes(context: click.Context, parameter: click.Parameter, pairs: tuple[str, ...]) -> dict[str, Any]:
@@ -50,6 +57,22 @@ def session_options(command: Command) -> Command:
     options = [
         click.option("--annotate", is_flag=True, help="Derive annotations where the page has none."),
         click.option("--scripts", is_flag=True, help="Run the pages' own JavaScript."),
+        click.option(
+            "--init-script",
+            "init_scripts",
+            metavar="FILE",
+            multiple=True,
+            type=click.Path(path_type=Path),
+            help="Run this in each page before its own scripts.",
+        ),
+        click.option(
+            "--script-limit",
+            "script_limits",
+            metavar="NAME=N",
+            multiple=True,
+            callback=_read_limits,
+            help="Such as seconds=60, megabytes=4096 or requests=5000.",
+        ),
         click.option(
             "--acts-as", type=click.Choice(["person", "bridge"]), help="By default, a person with --annotate."
         ),

@@ -19,7 +19,7 @@ from wci_sim.session.log_reader import LogReader
 from wci_sim.session.replaying import Played, Player, start_session
 from wci_sim.session.steps import StepFile, read_steps
 from wci_sim.session.verdicts import navigation_of
-from wci_sim.spec.results import ActionResult, Dialog
+from wci_sim.spec.results import ActionResult, Dialog, EvaluationResult
 
 if TYPE_CHECKING:
     from wci_sim.fuzz.checks import Checks
@@ -93,6 +93,7 @@ def _play(file: StepFile, session: Session, player: Player) -> Iterator[tuple[Pl
             record["dialogs"] = msgspec.to_builtins(list(dialogs))
         if errors := log.script_errors():
             record["scriptErrors"] = list(map(str, errors))
+            record["scriptStacks"] = [error.stack for error in errors]
         if faults:
             record["faults"] = [fault.message for fault in faults]
         # A password may have gone where the session cannot know it for one, such as to a mistyped id.
@@ -112,6 +113,8 @@ def _record_of(played: Played) -> Record:
         return played.result.to_dict()
     fields = {key: value for key, value in played.step.fields.items() if key != "value"}
     record = {"success": played.error is None, **fields}
+    if isinstance(played.result, EvaluationResult):
+        record["value"] = played.result.value
     if navigation := navigation_of(played.result):
         record["navigation"] = replace(navigation, dialogs=()).to_dict()
     return record
@@ -136,6 +139,8 @@ def _as_lines(record: Record, has_failed: bool) -> Iterator[str]:
     else:
         kind, argument = list(record.items())[1]
         yield f"{verdict} {kind}" + ("" if argument is True else f" {argument}")
+        if "value" in record:
+            yield f"     gives {_brief(record['value'])}"
     if error := record.get("error"):
         yield f"     {error['code']}: {error['message']}"
         yield f"     hint: {error['hint']}"
@@ -148,7 +153,10 @@ def _as_lines(record: Record, has_failed: bool) -> Iterator[str]:
     if "raised" in record:
         yield f"     raised {record['raised']}"
     yield from (f"     dialog: {Dialog(**dialog)}" for dialog in record.get("dialogs", ()))
-    yield from (f"     script error: {error}" for error in record.get("scriptErrors", ()))
+    for error, stack in zip(record.get("scriptErrors", ()), record.get("scriptStacks", ()), strict=True):
+        yield f"     script error: {error}"
+        if len(frames := stack.splitlines()) > 1:
+            yield from (f"   {frame}" for frame in frames)
     yield from (f"     fault: {fault}" for fault in record.get("faults", ()))
     yield from (f"   {line}" for line in record.get("diff", ()))
 

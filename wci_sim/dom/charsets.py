@@ -74,6 +74,12 @@ def decode_without_mark(data: bytes, name: str) -> str:
     return decode(data, name).removeprefix("\ufeff")
 
 
+def decode_by_mark(data: bytes, name: str) -> str:
+    """A byte order mark overrules `name`."""
+    marked = (each for each in ("UTF-8", "UTF-16LE", "UTF-16BE") if data.startswith("\ufeff".encode(each)))
+    return decode_without_mark(data, next(marked, name))
+
+
 def decode(data: bytes, name: str) -> str:
     """Read `data`, with U+FFFD for malformed bytes. A byte order mark gets no special treatment."""
     if name.startswith("UTF-"):

@@ -20,14 +20,12 @@ _HOST_SOURCE = re.compile(
 )
 _NONCE_SOURCE = re.compile(r"'nonce-([\w+/-]+={0,2})'", re.IGNORECASE)
 _FALLBACKS = {
-    "script-src-elem": "script-src",
-    "script-src-attr": "script-src",
-    "style-src-elem": "style-src",
-    "frame-src": "child-src",
-    "child-src": "default-src",
-    "script-src": "default-src",
-    "style-src": "default-src",
-    "connect-src": "default-src",
+    "script-src-elem": ("script-src", "default-src"),
+    "script-src-attr": ("script-src", "default-src"),
+    "style-src-elem": ("style-src", "default-src"),
+    "frame-src": ("child-src", "default-src"),
+    "worker-src": ("child-src", "script-src", "default-src"),
+    **dict.fromkeys(("script-src", "connect-src", "img-src"), ("default-src",)),
 }
 
 
@@ -77,10 +75,7 @@ class ContentPolicy(NamedTuple):
         for policy in self.text.split(",") if self.text else ():
             # Of two with the same name, the first counts.
             sources = {words[0].lower(): words[1:] for words in map(str.split, reversed(policy.split(";"))) if words}
-            found: str | None = name
-            while found and found not in sources:
-                found = _FALLBACKS.get(found)
-            if found:
+            if found := next((each for each in (name, *_FALLBACKS.get(name, ())) if each in sources), None):
                 yield _Directive(found, sources[found])
 
 
@@ -111,7 +106,7 @@ class Requester(NamedTuple):
         for directive in self.policy._governing(name):
             if self.nonce in directive.nonces and name != "connect-src":
                 continue
-            if name == "script-src-elem":
+            if name in ("script-src-elem", "worker-src"):
                 if (digests := read_digests(self.integrity)) and digests <= directive.digests:
                     continue
                 if directive.has("'strict-dynamic'"):

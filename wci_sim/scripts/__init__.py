@@ -3,6 +3,7 @@
 from wci_sim.scripts.records import ConsoleMessage, ScriptError
 from wci_sim.scripts.runner import Runner
 from wci_sim.scripts.scripts import Scripts
+from wci_sim.scripts.settings import Settings
 from wci_sim.spec.results import Dialog
 
-__all__ = ["ConsoleMessage", "Dialog", "Runner", "ScriptError", "Scripts"]
+__all__ = ["ConsoleMessage", "Dialog", "Runner", "ScriptError", "Scripts", "Settings"]

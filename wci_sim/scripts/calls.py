@@ -14,19 +14,17 @@ import msgspec
 from wci_sim.dom import Node
 from wci_sim.errors import DomError, LimitError
 from wci_sim.forks import Cache, Forkable, Shared
-from wci_sim.scripts import engine
 from wci_sim.scripts.bindings import Operation, WrongTypeError, table
 from wci_sim.scripts.engine import ScriptContext, StoppedError
 from wci_sim.scripts.live_lists import LiveLists
 from wci_sim.scripts.policy_check import CHECKED_OPERATIONS
 from wci_sim.scripts.remote_objects import RemoteObjects
+from wci_sim.scripts.settings import raise_it
 
 if TYPE_CHECKING:
     from wci_sim.scripts.realm import Realm
 
 NESTED_ENTRIES = 45
-# Markup is parsed in one go, which the clock cannot stop. This much takes about as long as a turn may.
-TAGS_AT_ONCE = 300_000
 _CALLS_BETWEEN_LOOKS = 16
 _READS = ("get", "look")
 _NO_WRITES = frozenset((*_READS, "live", "note", "pure", "read"))
@@ -94,7 +92,7 @@ class Calls(Forkable):
         is_outermost = not context.depth
         kind = b"F" if runs_jobs and is_outermost else b"E"
         if is_outermost and (self._deadline is None or not self._is_in_turn):
-            kind, self._deadline = b"T\n" + kind, time.thread_time() + engine.TURN_SECONDS
+            kind, self._deadline = b"T\n" + kind, time.thread_time() + context.limits.seconds
             self._realm.network.begin_turn()
         with context:
             try:
@@ -156,9 +154,9 @@ class Calls(Forkable):
             message = self._message(b"A", outcome)
 
     def _receive(self) -> None:
-        reply = self.context.receive()
-        if len(reply) > TAGS_AT_ONCE and reply.count(b"<") > TAGS_AT_ONCE:
-            raise StoppedError(f"they handed the page over {TAGS_AT_ONCE:,} tags at once")
+        reply, most_tags = self.context.receive(), self.context.limits.tags
+        if len(reply) > most_tags and reply.count(b"<") > most_tags:
+            raise StoppedError(f"they handed the page over {most_tags:,} tags at once{raise_it('seconds')}")
         try:
             calls = _decode(reply[1:])
         except (msgspec.DecodeError, RecursionError):
@@ -178,7 +176,7 @@ class Calls(Forkable):
 
     def _check_time(self) -> None:
         if self.is_stopped or time.thread_time() > (self._deadline or 0):
-            raise StoppedError(engine.OUT_OF_TIME)
+            raise StoppedError(self.context.limits.out_of_time)
 
     def _perform(self, call: list[Any]) -> list[object] | dict[str, str]:
         """`[result]`, or the error to throw."""

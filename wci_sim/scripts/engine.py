@@ -26,17 +26,11 @@ from wci_sim.errors import UsageError
 from wci_sim.forks import Cache, Fork, Forkable, Shallow, Shared
 from wci_sim.importing import import_extra
 from wci_sim.scripts.bindings import table
+from wci_sim.scripts.settings import ScriptLimits, raise_it
 
-TURN_SECONDS = 3.0
-HEAP_BYTES = 256 * 1024 * 1024
-MESSAGE_BYTES = 8 * 1024 * 1024
-TRAFFIC_BYTES = 256 * 1024 * 1024
 IDLE_PROCESSES = 8
 PROCESS_LOAD = 96
 """What the contexts of one process may weigh together: one each, and one more for each 300 KB that it has been sent."""
-
-OUT_OF_TIME = f"they ran for over {TURN_SECONDS:g} seconds without a break"
-OUT_OF_MEMORY = f"they used over {HEAP_BYTES >> 20} MB of memory"
 
 _OWN_BYTES = 256 * 1024 * 1024  # What a process may need beside the heap: its own code, and the collector's room.
 _LONG_TEXT = 2000
@@ -84,7 +78,8 @@ def _long_text(text: str) -> tuple[str, bytes]:
 class _Process:
     """`worker/main.js` describes the messages."""
 
-    def __init__(self) -> None:
+    def __init__(self, limits: ScriptLimits) -> None:
+        self.limits = limits
         self.is_busy = True
         self.contexts: dict[bytes, int] = {}
         """The weight of each context that it holds, the longest unused first."""
@@ -96,7 +91,7 @@ class _Process:
         self._text_bytes = 0
         # As a file, it would tell each stack trace where the package is installed.
         worker = "data:text/javascript;base64," + base64.b64encode((_HERE / "worker/main.js").read_bytes()).decode()
-        flags = f"--v8-flags={','.join(_V8_FLAGS)},--max-old-space-size={HEAP_BYTES >> 20}"
+        flags = f"--v8-flags={','.join(_V8_FLAGS)},--max-old-space-size={limits.megabytes}"
         self._popen = subprocess.Popen(
             [find_program(), "run", *_CLOSED_OFF, flags, worker],
             bufsize=0,
@@ -115,7 +110,7 @@ class _Process:
             "table": table().json,
             "files": {f"./{file.name}": file.read_text("utf-8") for file in _HERE.glob("js/*.js")},
             **{name: (_HERE / f"worker/{name}.js").read_text("utf-8") for name in ("compiler", "watchdog")},
-            "limits": {"seconds": TURN_SECONDS, "bytes": HEAP_BYTES + _OWN_BYTES},
+            "limits": {"seconds": limits.seconds, "bytes": limits.bytes + _OWN_BYTES},
         }
         self._unsent: list[bytes] = []
         self.write(msgspec.json.encode(settings) + b"\n")
@@ -170,17 +165,18 @@ class _Process:
                 data = data[self._input.write(data) :]
 
     def read(self) -> bytes:
-        reply = self._output.readline(MESSAGE_BYTES)
+        limits = self.limits
+        reply = self._output.readline(limits.message_bytes)
         if reply.endswith(b"\n"):
             return reply
-        if len(reply) == MESSAGE_BYTES:
+        if len(reply) == limits.message_bytes:
             self.end()
-            raise StoppedError(f"they handed the page over {MESSAGE_BYTES >> 20} MB at once")
+            raise StoppedError(f"they handed the page over {len(reply) >> 20} MB at once{raise_it('megabytes')}")
         last_words = self._last_words()
         if "out of time" in last_words:
-            raise StoppedError(OUT_OF_TIME)
+            raise StoppedError(limits.out_of_time)
         if "out of memory" in last_words or "invalid size" in last_words:
-            raise _DiedError(OUT_OF_MEMORY)
+            raise _DiedError(f"they used over {limits.megabytes} MB of memory{raise_it('megabytes')}")
         raise _DiedError(f"the JavaScript engine crashed: {last_words.strip().partition(chr(10))[0]}")
 
     def _last_words(self) -> str:
@@ -209,19 +205,19 @@ class _Pool:
         self._lock = threading.Lock()
         self._thread = threading.local()
 
-    def take(self, preferred: "_Process | None", room: int) -> _Process:
+    def take(self, preferred: "_Process | None", room: int, limits: ScriptLimits) -> _Process:
         """One with this much room, as long as more may be started."""
         with self._lock:
             for process in (preferred, getattr(self._thread, "process", None), *self.processes):
-                if process not in self.processes or process.is_busy:
+                if process not in self.processes or process.is_busy or process.limits != limits:
                     continue
                 if not room or process.has_room(room) or len(self.processes) >= IDLE_PROCESSES:
                     process.is_busy = True
                     return process
-        return self.start()
+        return self.start(limits)
 
-    def start(self) -> _Process:
-        self._thread.process = process = _Process()
+    def start(self, limits: ScriptLimits) -> _Process:
+        self._thread.process = process = _Process(limits)
         self.processes[process] = None
         return process
 
@@ -284,7 +280,8 @@ class ScriptContext(Forkable):
     _replies: Cache[int] = 0
     """How many replies have come to that message."""
 
-    def __init__(self) -> None:
+    def __init__(self, limits: ScriptLimits) -> None:
+        self.limits = limits
         self.depth = 0
         """How many entries are under way."""
         self.may_have_jobs = False
@@ -302,7 +299,8 @@ class ScriptContext(Forkable):
         if place is None or not place.has_process or place.process not in _pool.processes:
             # A new page pushes out others, which are mostly forgotten. If one of those comes back, more room is needed.
             is_returning = place is not None and place.name not in place.process.contexts
-            process = _pool.take(None if place is None else place.process, self._weight if is_returning else 0)
+            room = self._weight if is_returning else 0
+            process = _pool.take(None if place is None else place.process, room, self.limits)
             self._move_to(process, is_returning=is_returning)
         self.depth += 1
 
@@ -338,7 +336,7 @@ class ScriptContext(Forkable):
             reply = cast(_Place, self._place).process.read()
         except _DiedError:
             # Other pages may have filled the heap, or someone else has killed it. Alone, the page has one more try.
-            self._move_to(process := _pool.start())
+            self._move_to(process := _pool.start(self.limits))
             process.write(self._message)
             for _ in range(self._replies + 1):
                 reply = process.read()
@@ -346,8 +344,8 @@ class ScriptContext(Forkable):
         if not reply.startswith(b"P"):
             self._journal.append(self._message)
         self._traffic += len(reply)
-        if self._traffic > TRAFFIC_BYTES:
-            raise StoppedError(f"they have exchanged over {TRAFFIC_BYTES >> 20} MB with the page")
+        if self._traffic > self.limits.bytes:
+            raise StoppedError(f"they exchanged over {self.limits.megabytes} MB with the page{raise_it('megabytes')}")
         return reply
 
     def prepare_another(self, *, is_needed: bool) -> None:

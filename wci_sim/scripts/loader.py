@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, cast
 
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
     from wci_sim.scripts.realm import Realm
 
 _NESTED_WRITES = 20  # As in Chromium.
-_BYTE_ORDER_MARKS = {b"\xef\xbb\xbf": "UTF-8", b"\xff\xfe": "UTF-16LE", b"\xfe\xff": "UTF-16BE"}
+_ROUNDS_BEFORE_LOAD = 50  # A script that polls by inserting the next would put `load` off for ever.
 _WITH_IDS = Search("[id]")
 _NAMED = Search.for_tags("form", "frame", "iframe", "img")
 _LINKS = Search("link[rel]")
@@ -40,11 +41,13 @@ class Loader(Service):
         self._current: Element | None = None
         self._written: Writing | None = None
         self._deferred: list[tuple[Element, Requester]] = []
+        self._fetching: deque[tuple[Element, Requester]] = deque()
+        """Inserted scripts that wait for their files."""
         self._rewritten: str | None = None
         """All that has been written since `document.open()`."""
         self._has_sent_names = False
 
-    def load(self) -> None:
+    def load(self, init_scripts: Sequence[str] = ()) -> None:
         """Run the scripts as the parser would have, and fire the events of a page that has loaded."""
         realm, document = self.realm, self.realm.document
         self.is_loading = True
@@ -53,6 +56,10 @@ class Loader(Service):
             for link in _LINKS.all(document):
                 realm.modules.preload(link)
             try:
+                if init_scripts and (root := document.document_element) is not None:
+                    self.parser.rewind(root)
+                    for number, source in enumerate(init_scripts, 1):
+                        self.evaluate(source, f"<init script {number}>")
                 self._parsed(script_elements(document))
             finally:
                 self._parse_up_to(None)
@@ -60,7 +67,9 @@ class Loader(Service):
             for script, requester in self._deferred:
                 self._run(script, requester)
             document.fire("DOMContentLoaded", bubbles=True)
+            self._finish_fetching()
             document.browsing_context.load_frames()
+            self._finish_fetching()
             self._set_ready_state("complete")
             document.focus_on_load()
             document.default_view.fire("load")
@@ -88,7 +97,8 @@ class Loader(Service):
         for script in ready:
             requester = Requester.of(script, self.content_policy(), is_parser_inserted=False)
             if script.attr("src") or script_kind(script) == "module":
-                self.realm.tasks.queue(_run_fetched, script, requester)
+                self._fetching.append((script, requester))
+                self.realm.tasks.queue(_run_fetched)
             else:
                 self._run(script, requester)
 
@@ -105,7 +115,8 @@ class Loader(Service):
                 return None
             response = realm.network.get_script(url, requester, module_type)
         except (RequestError, LimitError) as error:
-            message = f"a {'module' if module_type else 'script'} was not run: {error}"
+            what = "worker" if module_type == "worker" else "module" if module_type else "script"
+            message = f"a {what} was not run: {error}"
             realm.reporter.record(message, line=line, is_unsupported=isinstance(error, OffSiteError))
             return None
         realm.modules.note_importer(response.url, requester)
@@ -184,6 +195,16 @@ class Loader(Service):
             self._ready_state = "loading"
             self.realm.tasks.queue(_load_rewritten)
 
+    def _finish_fetching(self) -> None:
+        """Inserted scripts, sheets and images delay the `load` event, and so do those that they insert in turn."""
+        resources = self.realm.resources
+        for _ in range(_ROUNDS_BEFORE_LOAD):
+            if not (self._fetching or resources.waiting):
+                break
+            resources.announce()
+            for _ in range(len(self._fetching)):
+                _run_fetched(self.realm)
+
     def _parse_up_to(self, script: Element | None) -> None:
         arrived: list[Node] = []
         while script is not None and (host := script.get_root_node().host) is not None:
@@ -251,9 +272,8 @@ class Loader(Service):
         elif (response := self.fetch(address, requester, line=script.source_line)) is None:
             return False
         else:
-            marked = next((name for mark, name in _BYTE_ORDER_MARKS.items() if response.body.startswith(mark)), None)
-            charset = marked or charsets.canonical_name(response.charset or script.attr("charset") or "")
-            code = charsets.decode_without_mark(response.body, charset or document.character_set), response.url, 1
+            charset = charsets.canonical_name(response.charset or script.attr("charset") or "")
+            code = charsets.decode_by_mark(response.body, charset or document.character_set), response.url, 1
         outer, self._current = self._current, script
         try:
             self.evaluate(*code)
@@ -271,8 +291,9 @@ def _is_deferred(script: Element) -> bool:
     return script_kind(script) == "module" or (waits and script_kind(script) == "classic")
 
 
-def _run_fetched(realm: Realm, script: Element, requester: Requester) -> None:
-    realm.loader._run(script, requester)
+def _run_fetched(realm: Realm) -> None:
+    if realm.loader._fetching:
+        realm.loader._run(*realm.loader._fetching.popleft())
 
 
 def _load_rewritten(realm: Realm) -> None:

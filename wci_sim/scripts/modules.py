@@ -65,6 +65,12 @@ class Modules(Service):
         self._line = self._running = None
         return not self._has_failed
 
+    def run_fetched(self, response: Response) -> bool:
+        """As `run`, for a worker's first module."""
+        self._responses[response.url] = response
+        self.realm.calls.enter("runModule", response.url, None, 1, runs_jobs=True)
+        return not self._has_failed
+
     def preload(self, link: Element) -> None:
         """Soon fetch what a `modulepreload` link points to, unless an import has by then."""
         if "modulepreload" in (link.attr("rel") or "").lower().split() and link.attr("href"):

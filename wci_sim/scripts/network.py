@@ -26,14 +26,14 @@ from wci_sim.net.subresources import check_classic_script_type, options_for
 from wci_sim.scripts.engine import StoppedError
 from wci_sim.scripts.remote_objects import shaped, to_bytes
 from wci_sim.scripts.service import Service
+from wci_sim.scripts.settings import raise_it
 from wci_sim.scripts.storage import storage_url
 
 if TYPE_CHECKING:
     from wci_sim.scripts.realm import Realm
 
-REQUESTS_IN_A_TURN = 300
-
 _REASONS = {status.value: status.phrase for status in HTTPStatus}
+_DIRECTIVES = {"json": "connect-src", "css": "style-src-elem", "worker": "worker-src"}
 _URL_PARTS = ("href", "protocol", "username", "password", "host", "hostname", "port", "pathname", "search", "hash")
 # https://fetch.spec.whatwg.org/#forbidden-request-header
 _FORBIDDEN_HEADER = re.compile(
@@ -53,7 +53,7 @@ class Network(Service):
     def __init__(self, realm: Realm) -> None:
         super().__init__(realm)
         self._sent = 0
-        self._blobs: dict[str, tuple[str, str]] = {}
+        self.blobs: dict[str, tuple[str, str]] = {}
 
     def begin_turn(self) -> None:
         self._sent = 0
@@ -61,11 +61,12 @@ class Network(Service):
     def get_script(self, url: str, requester: Requester, module_type: str | None) -> Response:
         """Raises `RequestError` for all that a browser would not run, apart from a module of the wrong type."""
         options = options_for(requester.cross_origin, is_module=module_type is not None)
-        directive = {"json": "connect-src", "css": "style-src-elem"}.get(module_type or "", "script-src-elem")
+        options = FetchOptions("same-origin", "same-origin") if module_type == "worker" else options
+        directive = _DIRECTIVES.get(module_type or "", "script-src-elem")
         response = self._send(url, "script", partial(requester.check_url, directive), options=options)
         if response.status // 100 != 2:
             raise RequestError(f"{url} answered {response.status}")
-        if module_type is None:
+        if module_type in (None, "worker"):
             check_classic_script_type(response)
         check_integrity(response, requester.integrity)
         return response
@@ -85,8 +86,8 @@ class Network(Service):
         """The answer, or None for what a script sees as a network error."""
         realm, pairs, rules = self.realm, shaped(headers, list[tuple[str, str]]), shaped(options, _Rules)
         self._sent += 1
-        if self._sent > REQUESTS_IN_A_TURN:
-            raise StoppedError(f"they made over {REQUESTS_IN_A_TURN} requests without a break")
+        if self._sent > (most := realm.runner.settings.limits.requests):
+            raise StoppedError(f"they made over {most} requests without a break{raise_it('requests')}")
         self.conceal(url, to_bytes(body))
         dropped = unsafe_headers(dict(pairs)) if rules.mode == "no-cors" else ()
         allowed = {name: value for name, value in pairs if not (_FORBIDDEN_HEADER.fullmatch(name) or name in dropped)}
@@ -164,7 +165,7 @@ class Network(Service):
 
     def keep_script(self, url: str, type: str, data: str) -> None:
         """A blob that may be imported or run. JavaScript answers all other requests for blobs itself."""
-        self._blobs[url] = type, data
+        self.blobs[url] = type, data
 
     def digest(self, algorithm: str, data: str) -> str:
         if algorithm.upper() not in ("SHA-1", "SHA-256", "SHA-384", "SHA-512"):
@@ -191,9 +192,9 @@ class Network(Service):
         if url.startswith("data:"):
             return data_response(url)
         if url.startswith("blob:") and destination == "script":
-            if url not in self._blobs:
+            if url not in self.blobs:
                 raise RequestError(f"{url} is the address of no blob that holds a script of under 1 MB")
-            return Response(200, [("content-type", self._blobs[url][0])], to_bytes(self._blobs[url][1]), url)
+            return Response(200, [("content-type", self.blobs[url][0])], to_bytes(self.blobs[url][1]), url)
         with self.realm.calls.untimed():
             request["before_redirect"] = lambda url: check_url(url, True)
             return self.realm.runner.client.fetch_for(self.realm.document, url, destination, **request)

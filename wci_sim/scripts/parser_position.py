@@ -23,6 +23,11 @@ class ParserPosition(Forkable):
         self._ahead: dict[ParentNode, deque[Node]] = {}
         """The same by their parents, which are the elements that are still open, outermost first."""
 
+    def rewind(self, root: Element) -> None:
+        """Move to just after the root's start tag."""
+        self._ahead[root] = deque(root.child_nodes)
+        self.unparsed.update(self._ahead[root])
+
     def advance(self, script: Element | None) -> Iterator[tuple[ParentNode, list[Node]]]:
         """Move to just after a script, or to the end. Gives what has come into sight, by its parents."""
         line = [] if script is None else [*reversed([*script.ancestors()]), script]

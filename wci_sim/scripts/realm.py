@@ -22,6 +22,7 @@ from wci_sim.scripts.boxes import Boxes
 from wci_sim.scripts.calls import Calls
 from wci_sim.scripts.custom_elements import CustomElements
 from wci_sim.scripts.engine import ScriptContext
+from wci_sim.scripts.evaluation import Evaluation
 from wci_sim.scripts.foreign import Foreign
 from wci_sim.scripts.forms import Forms
 from wci_sim.scripts.history import History
@@ -40,6 +41,7 @@ from wci_sim.scripts.storage import Storage
 from wci_sim.scripts.tasks import Tasks
 from wci_sim.scripts.tree import Tree
 from wci_sim.scripts.windows import Windows
+from wci_sim.scripts.workers import Workers
 
 if TYPE_CHECKING:
     from wci_sim.scripts.runner import Runner
@@ -49,16 +51,19 @@ class Realm(Observer, Forkable):
     hears_detached = True
     runner: Shared[Runner]
 
-    def __init__(self, runner: Runner, document: Document, number: int) -> None:
+    def __init__(self, runner: Runner, document: Document, number: int, owner: Realm | None = None) -> None:
         self.runner = runner
+        self.owner = owner
+        """For a worker, whoever has started it."""
         self.number = number
-        """Which of the tab's pages this is, in the order in which they were loaded."""
+        """Which of the tab's pages and workers this is, in the order in which they began."""
         self.document = document
         self.failure: str | None = None
         """Why the scripts were stopped, until the runner has passed that on."""
-        self.calls = Calls(self, ScriptContext(), RemoteObjects(document))
+        self.calls = Calls(self, ScriptContext(runner.settings.limits), RemoteObjects(document))
         self.boxes = Boxes(self)
         self.custom_elements = CustomElements(self)
+        self.evaluation = Evaluation(self)
         self.foreign = Foreign(self)
         self.forms = Forms(self)
         self.history = History(self)
@@ -76,9 +81,15 @@ class Realm(Observer, Forkable):
         self.tasks = Tasks(self)
         self.tree = Tree(self)
         self.windows = Windows(self)
+        self.workers = Workers(self)
         document.observe(self)
         document.queue_event, document.announce_move = self._queue_event, self.history.announce_move
         document.dispatch_whole = self.listeners.dispatch_whole
+
+    @property
+    def page(self) -> Realm:
+        """Itself, unless it is a worker."""
+        return self if self.owner is None else self.owner.page
 
     def now_ms(self) -> float:
         return round(self.document.clock.now() * 1000, 2)
@@ -108,7 +119,7 @@ class Realm(Observer, Forkable):
                     break
 
     def stopped(self, reason: str) -> None:
-        self.failure = f"the page's scripts were stopped, because {reason}"
+        self.failure = f"{'a worker' if self.owner else 'the page'}'s scripts were stopped, because {reason}"
         self.reporter.record(self.failure)
         self.tasks.clear()
 

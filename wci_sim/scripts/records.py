@@ -10,7 +10,9 @@ class ScriptError(msgspec.Struct, frozen=True):
     url: str
     line: int | None = None
     is_unsupported: bool = False
-    """True when the lack is wci_sim's and not the page's, as with a module script."""
+    """True when the lack is wci_sim's and not the page's, as with a script of another origin."""
+    stack: str = ""
+    """The calls that led to it, innermost first, each on a line such as `    at save (http://site.test/app.js:3:9)`."""
 
     def __str__(self) -> str:
         place = self.url if self.line is None else f"{self.url}:{self.line}"

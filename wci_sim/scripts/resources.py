@@ -21,21 +21,21 @@ _OUTCOMES = ("load", "error")
 class Resources(Service):
     def __init__(self, realm: Realm) -> None:
         super().__init__(realm)
-        self._waiting: dict[Element, None] = {}
+        self.waiting: dict[Element, None] = {}
 
     def note(self, element: Element) -> None:
         """It has a new address or a new place."""
         if any(map(element.callbacks, _OUTCOMES)):
-            if not self._waiting:
+            if not self.waiting:
                 self.realm.tasks.queue(_announce)
-            self._waiting[element] = None
+            self.waiting[element] = None
 
     def note_listener(self, target: object, type: str) -> None:
         if type in _OUTCOMES and isinstance(target, Element) and target.local_name in RESOURCE_TAGS:
             self.note(target)
 
     def announce(self) -> None:
-        waiting, self._waiting = self._waiting, {}
+        waiting, self.waiting = self.waiting, {}
         for element in waiting:
             if outcome := self._outcome(element):
                 element.fire(outcome)

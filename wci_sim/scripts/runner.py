@@ -15,9 +15,11 @@ from wci_sim.dom.frames import BLANK
 from wci_sim.forks import Forkable, Shallow
 from wci_sim.net import Client
 from wci_sim.scripts.engine import find_program
+from wci_sim.scripts.evaluation import Evaluation
 from wci_sim.scripts.read_ahead import Call
 from wci_sim.scripts.realm import Realm
 from wci_sim.scripts.scripts import Scripts
+from wci_sim.scripts.settings import Settings
 
 WAKE_UPS_IN_A_WAIT = 20_000
 WAIT_SECONDS = 10.0
@@ -26,15 +28,16 @@ WAIT_SECONDS = 10.0
 class Runner(Forkable):
     usual_reads: Shallow[dict[str, tuple[Call, ...]]]
 
-    def __init__(self, client: Client, bridge: WciBridge) -> None:
+    def __init__(self, client: Client, bridge: WciBridge, settings: Settings) -> None:
         find_program()
+        self.settings = settings
         self.client = client
         self.bridge = bridge
         self.scripts = Scripts()
-        self.pages_loaded = 0
+        self.realm_count = 0
         self.usual_reads = {}
         self.realms: list[Realm] = []
-        """Those of the pages that are in the tab's frames."""
+        """Those of the pages that are in the tab's frames, and of their workers."""
         self.has_crossed = False
         """Set by a page that may have given another some work."""
 
@@ -43,20 +46,21 @@ class Runner(Forkable):
 
     def load(self, document: Document) -> None:
         """Run the scripts of a new page."""
-        self.pages_loaded += 1
-        realm = Realm(self, document, self.pages_loaded)
+        self.realm_count += 1
+        realm = Realm(self, document, self.realm_count)
         self.realms.append(realm)
         if document.frame_element is not None:
             realm.policy_check.take_over(_realm_of(document.frame_element.owner_document).policy_check)
         elif document.browsing_context.opener is not None and document.url == BLANK:
             realm.policy_check.has_seen_action = True
-        realm.loader.load()
+        realm.loader.load(self.settings.init_scripts)
 
     def resume(self, document: Document) -> None:
         """Carry on with the scripts of a page that was kept."""
         realm = _realm_of(document)
-        realm.runner = self
-        self.realms.append(realm)
+        for each in (realm, *realm.workers.descendants()):
+            each.runner = self
+            self.realms.append(each)
         document.default_view.fire("pageshow", PageTransitionEvent, persisted=True)
 
     def leave(self, document: Document) -> None:
@@ -66,8 +70,19 @@ class Runner(Forkable):
                 document.default_view.fire(type)
             realm.run_jobs()
             document.pending_navigation = None
-            realm.calls.leave()
-            self.realms.remove(realm)
+            self.drop(realm)
+
+    def drop(self, realm: Realm) -> None:
+        """Stop a page or a worker, and the workers that it has started."""
+        for each in (realm, *realm.workers.descendants()):
+            each.calls.leave()
+            self.realms.remove(each)
+        self.has_crossed = True  # Whoever is going through the realms may have skipped one.
+
+    def evaluate(self, document: Document, source: str) -> Evaluation:
+        evaluation = _realm_of(document).evaluation
+        evaluation.start(source)
+        return evaluation
 
     def permits_frame(self, document: Document, url: str) -> bool:
         """A script could otherwise reach a guarded address by showing it in a frame."""

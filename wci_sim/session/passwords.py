@@ -13,6 +13,7 @@ from wci_sim.errors import UsageError
 from wci_sim.masking import PASSWORD_MASK, Secrets, map_text
 
 _PLACEHOLDER = re.compile(r"\{\{\s*+password\s*+:(.+?)\}\}|\{\{\\(\\*+\s*+password\s*+:)")
+_FILLED_KEYS = ("open", "evaluate", "value")
 _LOOKALIKE = re.compile(r"\{\{(\\*+\s*+password\s*+:)")
 
 
@@ -66,14 +67,14 @@ class GivenPasswords:
             return quote(password, safe="") if is_url else password
 
         return {
-            key: map_text(each, lambda text: _PLACEHOLDER.sub(meaning, text)) if key in ("open", "value") else each
+            key: map_text(each, lambda text: _PLACEHOLDER.sub(meaning, text)) if key in _FILLED_KEYS else each
             for key, each in step.items()
         }
 
 
 def _names_in(step: Mapping[str, Any]) -> list[str]:
     found: list[tuple[str, str]] = []
-    map_text([step.get("open"), step.get("value")], lambda text: found.extend(_PLACEHOLDER.findall(text)))
+    map_text(list(map(step.get, _FILLED_KEYS)), lambda text: found.extend(_PLACEHOLDER.findall(text)))
     return [name.strip() for name, _ in found if name]
 
 

@@ -15,6 +15,7 @@ from wci_sim.session.session import Session
 from wci_sim.session.steps import VERSION, Fields, Header, Step, StepFile, format_line, load_steps, read_steps
 from wci_sim.session.trace import Trace
 from wci_sim.session.verdicts import Result, failures_of, problems_in
+from wci_sim.spec.results import EvaluationResult
 
 StepSource = Trace | StepFile | str | os.PathLike[str] | Sequence[Fields]
 
@@ -118,6 +119,9 @@ def perform(session: Session, fields: Fields) -> Result:
             return session.reload(as_agent="as_agent" in fields)
         case {"wait": seconds}:
             return session.wait(seconds)
+        case {"evaluate": source}:
+            value, caused = session.evaluate(source), session.backlog.take()
+            return EvaluationResult(caused.problems, caused.dialogs, value)
         case {"grant": scope}:
             session.policy.grant_auth(scope)
         case {"revoke": scope}:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache, partial
+from os import PathLike
 from typing import TYPE_CHECKING, Any, Self, TypeVar, Unpack
 
 import msgspec
@@ -26,7 +27,7 @@ from wci_sim.session.origins import Origins, Question
 from wci_sim.session.recorder import Recorder
 from wci_sim.session.tab import Tab
 from wci_sim.session.trace import Trace
-from wci_sim.spec.results import ActionResult, NavigationResult, WaitResult
+from wci_sim.spec.results import ActionResult, EvaluationResult, NavigationResult, WaitResult
 from wci_sim.spec.wire import SiteSummary, WciView
 
 if TYPE_CHECKING:
@@ -49,6 +50,8 @@ class Session(Shorthands, Forkable):
         parser: Parser = "native",
         annotate: bool = False,
         scripts: bool = False,
+        init_scripts: Iterable[str | PathLike[str]] = (),
+        script_limits: Mapping[str, float] | None = None,
         acts_as: ActsAs | None = None,
         styles: bool | None = None,
         viewport: tuple[int, int] = DEFAULT_VIEWPORT,
@@ -63,6 +66,13 @@ class Session(Shorthands, Forkable):
         check_parser(parser)
         screen = Screen(*checked_viewport(viewport), bool(scripts))
         reads_sheets = bool(annotate or scripts) if styles is None else styles
+        settings = None
+        if scripts:
+            from wci_sim.scripts import Settings
+
+            settings = Settings.read(init_scripts, script_limits)
+        elif init_scripts or script_limits:
+            raise UsageError("init_scripts and script_limits need scripts=True, or --scripts")
         self.site = site
         allowed = (allow_origins,) if isinstance(allow_origins, str) else tuple(allow_origins)
         client = Client(site, base_url=base_url, allow_origins=allowed, routes=routes, clock=clock)
@@ -77,7 +87,7 @@ class Session(Shorthands, Forkable):
             annotates=annotate,
             screen=screen,
             reads_sheets=reads_sheets,
-            scripts=scripts,
+            scripts=settings,
         )
         self._throttles = throttle
         self._last_views = LastViews()
@@ -92,6 +102,8 @@ class Session(Shorthands, Forkable):
         options |= {} if acts_as == usual else {"acts_as": acts_as}
         options |= {} if styles is None else {"styles": styles}
         options |= {} if screen[:2] == DEFAULT_VIEWPORT else {"viewport": screen[:2]}
+        options |= {"init_scripts": settings.init_scripts} if settings and settings.init_scripts else {}
+        options |= {"script_limits": dict(script_limits)} if script_limits else {}
         options |= {"routes": tuple(route.address for route in client.routes)} if routes else {}
         place = {} if client.is_live else {"base_url": base_url and client.base_url, "allow_origins": others}
         self.trace = Trace(own, options | place, client.secrets)
@@ -230,6 +242,21 @@ class Session(Shorthands, Forkable):
         """Let time pass, and run the timers and refreshes that fall due."""
         deadline(self.clock, seconds)  # A wait that cannot be made is no step.
         return self._move("wait", seconds, partial(self._pass_time, seconds))
+
+    def evaluate(self, source: str) -> Any:
+        """Run JavaScript in the page, and give its value as JSON has it. A function is called, and a promise awaited.
+
+        Raises `JavaScriptError` if it throws. What else it causes is in the next result.
+        """
+        if not isinstance(source, str):
+            raise UsageError(f"evaluate takes JavaScript in a string, not {type(source).__name__}")
+        if self.scripts is None:
+            raise UsageError("evaluate needs scripts=True, or --scripts")
+        self._tab.bring_up_to_date()
+        result = self._move("evaluate", source, lambda: EvaluationResult(value=self._tab.evaluate(source)))
+        self.backlog.add(result)
+        value, result.value = result.value, None  # The trace keeps the result.
+        return value
 
     def _pass_time(self, seconds: float) -> WaitResult:
         self._tab.wait(seconds)

@@ -32,6 +32,7 @@ _HOST_STEPS: dict[str, tuple[type | tuple[type, ...], str]] = {
     "back": (bool, "true"),
     "reload": (bool, "true"),
     "wait": ((int, float), "a number of seconds"),
+    "evaluate": (str, "JavaScript"),
     "grant": (str, "a scope"),
     "revoke": (str, "a scope"),
     "confirm": (str, "a scope"),
@@ -45,6 +46,8 @@ class Options(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
 
     annotate: bool = False
     scripts: bool = False
+    init_scripts: tuple[str, ...] = ()
+    script_limits: dict[str, int | float] | None = None
     acts_as: Literal["bridge", "person"] | None = None
     styles: bool | None = None
     viewport: tuple[int, int] = DEFAULT_VIEWPORT

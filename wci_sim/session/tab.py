@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from wci_sim import limits
 from wci_sim.bridge import Browser, WciBridge
@@ -30,9 +30,10 @@ from wci_sim.spec.results import NavigationResult
 if TYPE_CHECKING:
     from wci_sim.annotator import Annotator
     from wci_sim.dom.css.loading import SheetFile
-    from wci_sim.scripts import Runner, Scripts
+    from wci_sim.scripts import Runner, Scripts, Settings
 
 _GLANCE_SECONDS = 0.1
+_PROMISE_SECONDS, _PROMISE_STEP_SECONDS = 30, 0.02
 
 
 class Tab(Browser, Forkable):
@@ -52,7 +53,7 @@ class Tab(Browser, Forkable):
         annotates: bool,
         screen: Screen,
         reads_sheets: bool,
-        scripts: bool = False,
+        scripts: "Settings | None" = None,
     ) -> None:
         self.client = client
         self.origins = origins
@@ -66,12 +67,12 @@ class Tab(Browser, Forkable):
         if scripts:
             from wci_sim import scripts as scripting
 
-            self.runner = scripting.Runner(client, self.bridge)
+            self.runner = scripting.Runner(client, self.bridge, scripts)
         self.annotates = annotates
         self._screen, self._reads_sheets, self.kept_sheets = screen, reads_sheets, {}
         self._handlers = ()
         self._last_number = 0
-        self.loads_frames = annotates or scripts
+        self.loads_frames = annotates or scripts is not None
         self.frames: list[Frame] = []
         """All that hold a page, each after the one that it is in."""
         self.frame = TopFrame(self)
@@ -144,6 +145,15 @@ class Tab(Browser, Forkable):
         self._sleep_until(end)
         if self.frame.shown is not None:
             self.bring_up_to_date()
+
+    def evaluate(self, source: str) -> Any:
+        """Time passes for as long as a promise needs it."""
+        runner, end = cast("Runner", self.runner), self.client.clock.now() + _PROMISE_SECONDS
+        evaluation = runner.evaluate(self.page.document, source)
+        self._checked(self._arrive(self.frame, self.frame.result()))
+        while evaluation.is_pending and self.client.clock.now() < end:
+            self.wait(_PROMISE_STEP_SECONDS)
+        return evaluation.value()
 
     def _next_to_refresh(self) -> Frame:
         return min(self.frames, key=lambda frame: frame.refresh_time)

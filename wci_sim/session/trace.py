@@ -95,7 +95,8 @@ class Trace(Forkable):
 
     def to_jsonl(self) -> str:
         """The trace as `save` writes it."""
-        return format_steps(self, self.options, dropped=self.dropped_count)
+        init_scripts = tuple(map(self._secrets.mask, self.options.get("init_scripts", ())))
+        return format_steps(self, self.options | {"init_scripts": init_scripts}, dropped=self.dropped_count)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the whole file or nothing."""
@@ -114,7 +115,7 @@ class Trace(Forkable):
     def add(self, entry: RecordedStep | ActionResult) -> None:
         """Link a step on, or count it as dropped."""
         if isinstance(entry, RecordedStep):
-            value, entry = entry.fields.get("value"), self._with_page_counted(entry)
+            value, entry = entry.fields.get("value", entry.fields.get("evaluate")), self._with_page_counted(entry)
             for request in entry.consequences.requests if entry.consequences else ():
                 self._page_bytes += len(request.body)
         else:
@@ -174,6 +175,8 @@ class Trace(Forkable):
         step = dict(entry.fields)
         if "open" in step:
             step["open"] = placeholders.withhold(within(self.origin, without_credentials(step["open"])))
+        elif "evaluate" in step:
+            step["evaluate"] = placeholders.withhold(step["evaluate"])
         elif (value := step.pop("value", None)) is not None and step["action"] in _VERBS_WITH_VALUES:
             if step["action"] == "navigate" and isinstance(value, str) and not entry.is_secret:
                 value = within(self.origin, without_credentials(value))

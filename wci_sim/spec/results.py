@@ -90,6 +90,12 @@ class WaitResult(WireType):
     dialogs: Sequence[Dialog] = ()
 
 
+class EvaluationResult(WaitResult):
+    """That of an `evaluate` step."""
+
+    value: Any = None
+
+
 class ActionResult(WireType, rename="camel", repr_omit_defaults=True, gc=False):
     """True when the action succeeded, so `assert session.click("pay")` checks it."""
 

@@ -176,7 +176,15 @@ additions.Document = (prototype) => {
       state.custom?.upgradeIn(copy);
       return copy;
     },
-    adoptNode: (node) => (node.remove(), node),
+    adoptNode(node) {
+      if (node.nodeType === 9 || node[KIND]?.[0] === "ShadowRoot") {
+        const name = node.nodeType === 9 ? "NotSupportedError" : "HierarchyRequestError";
+        throw new (load("./exceptions.js").DOMException)(`a ${node.nodeName} cannot be adopted`, name);
+      }
+      if (node.nodeType === 2) node.ownerElement?.removeAttributeNode(node);
+      else node.parentNode?.removeChild(node);
+      return node;
+    },
     open() {
       host.loader.open();
       return this;

@@ -8,7 +8,10 @@ import { classOf, host } from "./interfaces.js";
 const { stringify } = JSON;
 let isReporting = false;
 
-function describeThrown(thrown) {
+/** Where an error goes that no listener has dealt with. A worker passes it to its owner. */
+export const uncaught = { report: (message, stack) => host.reporter.uncaught(message, stack) };
+
+export function describeThrown(thrown) {
   try {
     return typeof thrown === "object" && thrown && !("message" in thrown) ? stringify(thrown) : String(thrown);
   } catch {
@@ -16,7 +19,7 @@ function describeThrown(thrown) {
   }
 }
 
-function stackOf(error) {
+export function stackOf(error) {
   try {
     return typeof error?.stack === "string" ? error.stack : "";
   } catch {
@@ -24,13 +27,13 @@ function stackOf(error) {
   }
 }
 
-const fireAtWindow = (event) => classOf("EventTarget").prototype.dispatchEvent.call(window, event);
+export const fireAtWindow = (event) => classOf("EventTarget").prototype.dispatchEvent.call(window, event);
 
 /** `place` is a URL and a line, for an error that does not tell its own. */
 export function reportError(error, place = "") {
   if (error instanceof HostError) return;
   const [message, stack] = [`Uncaught ${describeThrown(error)}`, `${stackOf(error)}\n    at ${place}:1`];
-  if (isReporting || isLeftUncaught(error, message, stack)) host.reporter.uncaught(message, stack);
+  if (isReporting || isLeftUncaught(error, message, stack)) uncaught.report(message, stack);
 }
 
 /** Tells the page's listeners, one of which may say that it has dealt with the error. */

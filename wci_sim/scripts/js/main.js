@@ -7,7 +7,7 @@ import "./determinism.js";
 import { load, table } from "./engine.js";
 import { reportRejection } from "./errors.js";
 import { eventClass } from "./events.js";
-import { asInterface, extend, lazily, window } from "./globals.js";
+import { asInterface, define, extend, lazily, window } from "./globals.js";
 import { classOf, host } from "./interfaces.js";
 import { namedElements } from "./names.js";
 import "./scripts.js";
@@ -16,7 +16,7 @@ import { wrap } from "./tree.js";
 import { windowMembers } from "./window.js";
 import { addHandlers } from "./listeners.js";
 
-const { defineProperty, setPrototypeOf } = Object;
+const { setPrototypeOf } = Object;
 const { apply } = Reflect;
 
 for (const name in table.interfaces) lazily(name, () => classOf(name));
@@ -31,7 +31,7 @@ for (const name in table.globals) {
 setPrototypeOf(classOf("Window").prototype, setPrototypeOf(namedElements, classOf("EventTarget").prototype));
 wrap(0, ["Window"], setPrototypeOf(window, classOf("Window").prototype));
 extend(addHandlers(window, table.handlerTypes), windowMembers);
-defineProperty(window, "document", { value: wrap(1, ["HTMLDocument", 9, "#document"]).wrapper, enumerable: true });
+define(window, "document", { value: wrap(1, ["HTMLDocument", 9, "#document"]).wrapper });
 
 /** What nearly every page needs. A context is mostly made while no page is waiting. */
 export function buildCommonParts() {

@@ -8,11 +8,11 @@ import { addHandlers, fire } from "./listeners.js";
 import { queueTask } from "./timers.js";
 
 /** What takes the messages that other pages send to a port or a channel, by its name. */
-const receivers = new Map();
+export const receivers = new Map();
 
 const portsAmong = (transfer) =>
   Array.from(transfer?.transfer ?? transfer ?? []).filter((each) => each instanceof MessagePort);
-const announce = (target, fields) => fire(target, newEvent("MessageEvent", "message", fields));
+export const announce = (target, fields) => fire(target, newEvent("MessageEvent", "message", fields));
 
 function copy(data, ports) {
   if (data === null || typeof data !== "object") return data;
@@ -72,6 +72,14 @@ function pack(data, ports) {
     return name;
   });
   return JSON.stringify([text, names]);
+}
+
+/** Buffers that are handed over are left empty. */
+export function packForWorker(data, transfer) {
+  const handed = Array.from(transfer?.transfer ?? transfer ?? []);
+  const message = pack(data, portsAmong(handed));
+  for (const each of handed) each.transfer?.(0);
+  return message;
 }
 
 export function receive(receiver, message, origin, source, page) {

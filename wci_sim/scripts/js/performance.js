@@ -13,7 +13,7 @@ const KEPT_ENTRIES = 1000;
 let entries = [];
 
 function all() {
-  const page = { name: window.document.URL, entryType: "navigation", type: "navigate", startTime: 0, duration: 0 };
+  const page = { name: window.location.href, entryType: "navigation", type: "navigate", startTime: 0, duration: 0 };
   return [{ ...page, ...timings(0) }, ...entries];
 }
 

@@ -27,7 +27,7 @@ const CHOICES = {
   redirect: ["error", "follow", "manual"],
 };
 
-export const resolve = (url) => new URL(url, window.document.baseURI).href;
+export const resolve = (url) => new URL(url, window.document?.baseURI ?? window.location.href).href;
 
 export function checkedMethod(method) {
   if (!TOKEN.test(method) || /^(connect|trace|track)$/i.test(method)) {

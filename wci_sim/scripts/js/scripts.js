@@ -36,4 +36,6 @@ entries.runScript = (sent, url, line, prelude) => {
   }
 };
 
+entries.evaluate = (number, source) => void load("./evaluation.js").evaluateForHost(number, source);
+entries.becomeWorker = (...settings) => load("./worker-scope.js").becomeWorker(...settings);
 entries.runModule = (url, source, line) => load("./modules.js").runModuleScript(url, source, line);

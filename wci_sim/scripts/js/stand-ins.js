@@ -49,9 +49,7 @@ function unconnected(name, states = "") {
       unsupported(`the ${name} for ${url} was not started`);
     }
     send() {}
-    postMessage() {}
     close() {}
-    terminate() {}
   };
   Object.assign(kind.prototype, constants);
   return Object.assign(kind, constants);
@@ -59,7 +57,6 @@ function unconnected(name, states = "") {
 
 export const EventSource = unconnected("EventSource", "CONNECTING OPEN CLOSED");
 export const WebSocket = unconnected("WebSocket", "CONNECTING OPEN CLOSING CLOSED");
-export const Worker = unconnected("Worker");
 
 // Nothing here is one of these, but libraries ask with `instanceof`.
 export const CDATASection = illegalConstructor();

@@ -44,7 +44,7 @@ function setTimer(repeats, callback, delay, values) {
     host.reporter.uncaught(message, stack);
     return 0;
   }
-  const run = code === null ? () => callback.apply(window, values) : () => evaluate(code, window.document.URL, 1);
+  const run = code === null ? () => callback.apply(window, values) : () => evaluate(code, window.location.href, 1);
   return addTimer(run, Math.max(delay | 0, 0), repeats);
 }
 
