@@ -229,3 +229,8 @@ def test_a_compressed_page_is_refused(command):
     result = cli(command, "page.html.gz")
     assert result.exit_code != 0
     assert "compressed" in result.output
+
+
+def test_a_steps_keys_may_come_in_any_order():
+    assert cli("run", "page.html", "-", stdin='{"as_agent": true, "open": "/"}').stdout.startswith("ok   open /\n")
+    assert '"origin" takes a URL' in cli("run", "page.html", "-", stdin='{"origin": 5, "grant": "*"}').stderr

@@ -40,6 +40,7 @@ ROWS = "".join(f"<p data-wci-id=r{number}>Row {number}" for number in range(40))
         ("<img alt=Kettle srcset='%s 2x'>", "kettle.png", "mug.png"),
         ("<img alt=Chart src=data:image/png;base64,%s>", "aB3d" * 40, "Zx9k" * 40),
         ("<video poster=%s></video>", "kettle.png", "mug.png"),
+        ("<svg><image href=%s /></svg>", "kettle.png", "mug.png"),
         ("<select title=Size><option>S%s</select>", "<option>M", ""),
         ("<select data-wci-id=size><option>S<option value=%s>M</select>", "m", "undefined"),
         ("<select title=Size><option>S<option %s>M</select>", "", "disabled"),

@@ -224,6 +224,16 @@ def test_a_frame_of_another_origin_is_under_both_policies(host, scope):
     session = opened(app, allow_origins=["http://pay.test"], human_agrees=lambda scope: asked.append(scope) or False)
     assert session.click("frame/send").error.code == "HUMAN_CONFIRMATION_REQUIRED"
     assert asked == [scope]
+    with pytest.raises(UsageError, match="takes an origin"):
+        session.policy_of(host)
+    session.policy_of(f"http://{host}/").confirm(scope)
+    assert session.click("frame/send").success
+    replay(session.trace, app)
+
+    pages[f"{host}/wci.txt"] += f"\nAuth-Required: {scope}"
+    session = opened(app, allow_origins=["http://pay.test"], human_agrees=bool, is_signed_in=bool)
+    assert session.click("frame/send").success
+    replay(session.trace, app)
 
 
 def test_a_trace_notices_a_change_in_a_frame():

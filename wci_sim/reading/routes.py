@@ -16,7 +16,7 @@ INLINE = ""
 """Any other route is the text that sets an element's content apart from its neighbours'."""
 
 _SHAPED = "li ol td th tr thead tbody tfoot del s strike sup"
-_MEDIA = "audio embed object source video"
+_MEDIA = "audio embed image object source video"
 _BLOCK_TAGS = NOT_AS_SHOWN.union(("a", *HEADING_TAGS), _SHAPED.split(), _MEDIA.split())
 
 

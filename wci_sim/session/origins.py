@@ -29,7 +29,7 @@ class Origins(Forkable):
         self._client = client
         self._is_signed_in = is_signed_in
         self._human_agrees = human_agrees
-        self._policies: dict[str, PolicyEngine] = {}
+        self.policies: dict[str, PolicyEngine] = {}
         self._contexts = {}
         self._locations: dict[str, Locations] = {}
         self._searched = frozenset()
@@ -38,16 +38,16 @@ class Origins(Forkable):
 
     def policy(self, origin: str) -> PolicyEngine:
         """It can take grants at once, and gets its rules when the origin's first page loads."""
-        if origin not in self._policies:
-            self._policies[origin] = PolicyEngine(
+        if origin not in self.policies:
+            self.policies[origin] = PolicyEngine(
                 clock=self._client.clock, is_signed_in=self._is_signed_in, human_agrees=self._human_agrees
             )
-        return self._policies[origin]
+        return self.policies[origin]
 
     @property
     def restricting(self) -> list[PolicyEngine]:
         """The policies that guard some scope."""
-        return [policy for policy in self._policies.values() if policy.restricts_scopes]
+        return [policy for policy in self.policies.values() if policy.restricts_scopes]
 
     def context(self, origin: str) -> SiteContext:
         return self._contexts[origin]

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from wci_sim.context import PolicyEngine
 from wci_sim.errors import UsageError, WciError
 from wci_sim.net import SiteSource
 from wci_sim.net.sites import is_url
@@ -123,12 +124,16 @@ def perform(session: Session, fields: Fields) -> Result:
             value, caused = session.evaluate(source), session.backlog.take()
             return EvaluationResult(caused.problems, caused.dialogs, value)
         case {"grant": scope}:
-            session.policy.grant_auth(scope)
+            _policy_for(session, fields).grant_auth(scope)
         case {"revoke": scope}:
-            session.policy.revoke_auth(scope)
+            _policy_for(session, fields).revoke_auth(scope)
         case {"confirm": scope}:
-            session.policy.confirm(scope)
+            _policy_for(session, fields).confirm(scope)
     return None
+
+
+def _policy_for(session: Session, fields: Fields) -> PolicyEngine:
+    return session.policy_of(fields["origin"]) if "origin" in fields else session.policy
 
 
 class Player:

@@ -204,9 +204,21 @@ class Session(Shorthands, Forkable):
     @property
     def policy(self) -> PolicyEngine:
         """That of the current page's origin or, before a page is open, of the site's own."""
-        policy = self._tab.policy
-        policy.on_decision = self.trace.add_plain
+        self._trace_decisions()
+        return self._tab.policy
+
+    def policy_of(self, origin: str) -> PolicyEngine:
+        """That of any origin, such as a frame's."""
+        if not urls.is_http(url := urls.resolve(origin, None) or ""):
+            raise UsageError(f'policy_of takes an origin such as "https://pay.example", not {origin!r}')
+        policy = self._tab.origins.policy(urls.origin(url))
+        self._trace_decisions()
         return policy
+
+    def _trace_decisions(self) -> None:
+        tab, add = self._tab, self.trace.add_plain
+        for origin, policy in tab.origins.policies.items():
+            policy.on_decision = add if policy is tab.policy else partial(add, origin=origin)
 
     @property
     def scripts(self) -> "Scripts | Any":
@@ -263,7 +275,7 @@ class Session(Shorthands, Forkable):
         return WaitResult()
 
     def _move(self, kind: str, argument: object, go: Callable[[], Moved], *, as_agent: bool = False) -> Moved:
-        self._tab.policy.on_decision = self.trace.add_plain
+        self._trace_decisions()
         step = {kind: argument} | ({"as_agent": True} if as_agent and self._tab.origins.restricting else {})
         self._trace_idle_time()
         if may_stay := kind not in ("open", "reload") or "#" in str(argument):
@@ -304,7 +316,8 @@ class Session(Shorthands, Forkable):
         if tab.policy.has_rules and self._throttles and 0 < (delay := tab.policy.action_delay()) < math.inf:
             self.backlog.add(self.wait(delay))
         self.backlog.catch_up()
-        tab.policy.on_decision, recorder = self.trace.add_plain, self._recorder
+        self._trace_decisions()
+        recorder = self._recorder
         begun = recorder.begin(request)
         try:
             result = tab.bridge.dispatch(request)

@@ -23,6 +23,7 @@ _OWN = {
     "embed": "src",
     "form": "method action",
     "iframe": "src",
+    "image": "href xlink:href",
     "img": "alt src srcset",
     "input": f"type {_OF_FIELDS} min max step alt src",
     "meter": "value min max",

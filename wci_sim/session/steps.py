@@ -19,6 +19,7 @@ from wci_sim.dom.css.screen import DEFAULT_VIEWPORT
 from wci_sim.dom.text import well_formed
 from wci_sim.errors import LimitError, UsageError
 from wci_sim.files import read_bounded, write_whole
+from wci_sim.net.sites import is_url
 from wci_sim.session.acted_on import ActedOn
 from wci_sim.session.page_runs import PageReader
 from wci_sim.spec.annotations import json_depth
@@ -36,6 +37,10 @@ _HOST_STEPS: dict[str, tuple[type | tuple[type, ...], str]] = {
     "grant": (str, "a scope"),
     "revoke": (str, "a scope"),
     "confirm": (str, "a scope"),
+}
+_OPTIONAL_KEYS = {
+    **dict.fromkeys(("open", "back", "reload"), "as_agent"),
+    **dict.fromkeys(("grant", "revoke", "confirm"), "origin"),
 }
 _REQUEST_KEYS = ("nodeId", "action", "value")
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
@@ -188,12 +193,14 @@ def _read_outcome(outcome: object, pages: PageReader) -> Fields | None:
 def _read_step(line: int, fields: Fields, pages: PageReader) -> Step:
     outcome = _read_outcome(fields.pop("outcome", None), pages)
     kind = next((key for key in fields if key in _HOST_STEPS), None)
-    keys = (kind, "as_agent") if kind in ("open", "back", "reload") else (kind,) if kind else _REQUEST_KEYS
+    keys = (kind, _OPTIONAL_KEYS.get(kind)) if kind else _REQUEST_KEYS
     if unknown := [key for key in fields if key not in keys]:
         expected = f"nodeId, action and value, or one of {', '.join(_HOST_STEPS)}"
         raise UsageError(f"unexpected key {unknown[0]!r}: a step has {expected}")
     if fields.get("as_agent", True) is not True:
         raise UsageError('"as_agent" takes true')
+    if "origin" in fields and not (isinstance(fields["origin"], str) and is_url(fields["origin"])):
+        raise UsageError('"origin" takes a URL such as "https://pay.example"')
     if kind is not None:
         types, description = _HOST_STEPS[kind]
         value = fields[kind]
@@ -201,7 +208,7 @@ def _read_step(line: int, fields: Fields, pages: PageReader) -> Step:
             raise UsageError(f'"{kind}" takes {description}')
         if kind == "wait" and not 0 <= fields[kind] < math.inf:
             raise UsageError(f'"{kind}" takes {description}, and time only moves forward')
-        return Step(line, fields, outcome)
+        return Step(line, {kind: value} | fields, outcome)
     for key in ("nodeId", "action"):
         # A trace also holds the malformed requests that an agent sent.
         if not isinstance(fields.get(key), str) or not (fields[key] or outcome):

@@ -108,9 +108,9 @@ class Trace(Forkable):
 
     # Recording, which the session does
 
-    def add_plain(self, kind: str, argument: object) -> None:
+    def add_plain(self, kind: str, argument: object, **more: str) -> None:
         """A step that has no outcome, such as a grant."""
-        self.add(RecordedStep({kind: argument}))
+        self.add(RecordedStep({kind: argument, **more}))
 
     def add(self, entry: RecordedStep | ActionResult) -> None:
         """Link a step on, or count it as dropped."""
@@ -158,18 +158,19 @@ class Trace(Forkable):
         return Placeholders(typed, self._secrets)
 
     def _steps(self, entries: list[RecordedStep]) -> Iterator[Fields]:
-        placeholders, pages, lent = self._placeholders(), PageWriter(), list[str]()
+        placeholders, pages, lent = self._placeholders(), PageWriter(), list[Fields]()
         for entry, outcome in zip(entries, self._outcomes(entries), strict=True):
             if (scope := entry.fields.get("signed_in")) is not None:
                 # The host's callback vouched for one action only.
-                lent.append(scope)
-                yield {"grant": scope}
+                origin = {"origin": entry.fields["origin"]} if "origin" in entry.fields else {}
+                lent.append({"revoke": scope} | origin)
+                yield {"grant": scope} | origin
                 continue
             if outcome is not None and "page" in outcome:
                 outcome["page"] = pages.write(outcome["page"])
             yield self._step(entry, placeholders) | ({} if outcome is None else {"outcome": outcome})
             while lent and entry.fields.keys() & {"action", "as_agent"}:
-                yield {"revoke": lent.pop()}
+                yield lent.pop()
 
     def _step(self, entry: RecordedStep, placeholders: Placeholders) -> Fields:
         step = dict(entry.fields)
