@@ -55,7 +55,7 @@ def test_a_search_finds_what_a_walk_finds(rows, changes):
             case "title":
                 one.toggle_attribute("title")
             case "data":
-                document.set_data_attributes(one.key, {"data-n": str(second)}, is_told=second % 2 == 0)
+                one.set_attribute("data-n", str(second))
             case "remove" if one is not document.body:
                 one.remove()
                 removed.append(one)

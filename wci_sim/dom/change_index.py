@@ -88,7 +88,7 @@ class ChangeIndex:
         self._log: list[tuple[ElementKey, bool]] = []
         """The elements that have changed, and whether each came, went or moved."""
 
-    def attribute_changed(self, element: Element, *, has_new_clue: bool = True) -> None:
+    def attribute_changed(self, element: Element, *, has_new_clue: bool) -> None:
         key = element._source or element
         if key not in self._touched:
             if element.get_root_node() is not self._document:
@@ -113,14 +113,13 @@ class ChangeIndex:
             self._ranks = None
             self._note(elements)
 
-    def forget_answers(self) -> None:
-        """For when the native tree itself has been written to."""
+    def _forget_answers(self) -> None:
         self._answers, self._log = {}, []
 
     def find(self, search: Search, root: Node) -> list[ElementKey]:
         """`Search.keys` for the document, or for an element in it."""
         if len(self._answers) > _REMEMBERED_SEARCHES:
-            self.forget_answers()
+            self._forget_answers()
         keys, logged = self._answers.get(search, (None, 0))
         if keys is not None and logged < len(self._log):
             keys = self._amended(search, keys, self._log[logged:])
@@ -144,7 +143,7 @@ class ChangeIndex:
     def _add_to_log(self, changes: list[tuple[ElementKey, bool]]) -> None:
         self._log += changes
         if len(self._log) > _SLACK:
-            self.forget_answers()
+            self._forget_answers()
 
     def _amended(
         self, search: Search, keys: list[ElementKey], changes: list[tuple[ElementKey, bool]]

@@ -158,23 +158,18 @@ class Element(ParentNode):
         """Set an attribute, or remove one that it has, without checks: the name must be as `attr` takes it."""
         if not name.startswith("data-"):  # Any other may change the element's state too.
             self._will_change()
-        attributes = self._new_attribute_map()
+        if self._drift < ATTRIBUTES_CHANGED:
+            self._drift_to(ATTRIBUTES_CHANGED)
+        attributes = (self._attributes or self._attribute_map()).copy()  # Forks may share the old map.
         old = attributes.get(name)
         if value is None:
             del attributes[name]
         else:
             attributes[name] = value
-        self._document._report_attribute(self, name, old)
-
-    def _new_attribute_map(self) -> dict[str, str]:
-        """A copy to change at once, since forks may share the old one."""
-        if self._drift < ATTRIBUTES_CHANGED:
-            self._drift_to(ATTRIBUTES_CHANGED)
-        self._attributes = attributes = (self._attributes or self._attribute_map()).copy()
-        self.attr = attributes.get
+        self._attributes, self.attr = attributes, attributes.get
         if self._source is not None:
             self._document._rewritten[self._source] = attributes
-        return attributes
+        self._document._report_attribute(self, name, old)
 
     # Markup
 

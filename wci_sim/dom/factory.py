@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, Protocol, Self, cast
 
 from wci_sim.dom import memory, native
@@ -26,7 +26,6 @@ from wci_sim.dom.interactive import (
 )
 from wci_sim.dom.node import (
     RESHAPED,
-    STATE_CHANGED,
     Comment,
     DocumentType,
     Node,
@@ -123,7 +122,6 @@ class NodeFactory(ParentNode):
         # These come ahead of all other state, which may point to nodes that the twin must make.
         twin = fork.blank(self)
         if self._page is not None:
-            self._page.is_shared = True
             memory.track(twin)
         twin._document, twin._stateful, twin._made = cast("Document", twin), [], {}
         for node in self._stateful:
@@ -229,24 +227,6 @@ class NodeFactory(ParentNode):
         """`reader` for each."""
         rewritten = self._rewritten
         return [self.element_for(key) if key in rewritten else key for key in keys] if rewritten else keys  # type: ignore[return-value, misc]
-
-    def set_data_attributes(self, key: ElementKey, values: Mapping[str, str], *, is_told: bool = True) -> None:
-        """Set several `data-*` attributes at once. Unless `is_told`, observers hear nothing, which is far quicker."""
-        document, page, made = self._document, self._page, self._made.get(key, key)
-        old_values = list(zip(values, map(self.reader(key).attr, values), strict=True)) if is_told else ()
-        # The native tree never frees an old value, so once the page has changed it takes only new attributes.
-        is_lasting = self._drift <= STATE_CHANGED or not any(old for _, old in old_values)
-        if page is None or page.is_shared or not is_lasting or getattr(made, "_attributes", None) is not None:
-            (element := self.element_for(key))._new_attribute_map().update(values)
-            if self._change_index is not None and not is_told:
-                self._change_index.attribute_changed(element)
-        else:
-            native.set_attributes(key, values)  # type: ignore[arg-type]
-            if self._change_index is not None:
-                self._change_index.forget_answers()
-        document.version += 1
-        for name, old in old_values:
-            document._report_attribute(self.element_for(key), name, old)
 
     def node_for(self, source: native.NativeNode) -> Node:
         node = self._made.get(source)

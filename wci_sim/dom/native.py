@@ -1,10 +1,10 @@
 """The native parser, and the only module that knows it.
 
-A native tree keeps its shape, and is never changed once a fork shares it. Python nodes are made from it on demand and
-hold the changes, so a document and all its forks can share one tree.
+A native tree is never changed. Python nodes are made from it on demand and hold the changes, so a document and all its
+forks share one tree.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import TypeAlias
 
@@ -34,9 +34,6 @@ _MAYBE_MISNESTED = f":is({_LISTED}):not(form *, [form]), form form"
 
 class Source:
     """One parsed page."""
-
-    is_shared = False
-    """Whether a fork reads this tree too."""
 
     def __init__(self, markup: str | bytes, encoding: str | None) -> None:
         self._markup, self._weight = markup, Weight(len(markup))
@@ -143,11 +140,6 @@ def attributes_of(element: NativeElement) -> dict[str, str]:
 
 def attribute_names(element: NativeElement) -> tuple[str, ...]:
     return tuple(element.attrs)
-
-
-def set_attributes(element: NativeElement, values: Mapping[str, str]) -> None:
-    """Only for a tree that is not shared."""
-    element.attrs.update(values)
 
 
 def children_of(node: NativeNode) -> Iterable[NativeNode]:
