@@ -24,7 +24,7 @@ from wci_sim.net import OffSiteRedirectError, without_credentials
 from wci_sim.spec.frames import find_node, id_prefix
 from wci_sim.spec.handles import id_for
 from wci_sim.spec.index import NodeIndex
-from wci_sim.spec.live_state import write_live_states
+from wci_sim.spec.live_state import merge_state, write_live_states
 from wci_sim.spec.results import ActionResult, NavigationResult, SideEffect, StateChange
 from wci_sim.spec.verbs import FITS_AS
 from wci_sim.spec.wire import PERSON_VERBS, State
@@ -197,7 +197,7 @@ class WciBridge(Shorthands, Forkable):
 
         write_live_states(document)
         index = index if document is self.document else NodeIndex.of(document)
-        before = index.state_of(element)
+        before, version = index.state_of(element), document.version
         watches = self._watch_all_frames(element) if self.document.has_frames else [index.watch(element)]
         document.pending_navigation = None
         try:
@@ -205,7 +205,8 @@ class WciBridge(Shorthands, Forkable):
             if callable(patch):
                 patch = patch(element)
                 document.control_changes.pop(element, None)
-            after = index.merge_state(element, patch, before)
+            is_read = document.version == version and not index.infers
+            after = (merge_state if is_read else index.merge_state)(element, patch, before)
             for each, its_subjects in passed:
                 each.commit(its_subjects)
             if self._announce(element, result, after):

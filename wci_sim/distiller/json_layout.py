@@ -24,10 +24,7 @@ class JsonLayout:
         # One native call writes them all, nested as deep as they will stand in a view.
         text = msgspec.json.format(_encode([nodes]), indent=2).decode()
         bodies = text[_BEFORE_FIRST:-_AFTER_LAST].split(_BETWEEN)
-        for place, node in enumerate(nodes):
-            if not node.state:
-                bodies[place] += _EMPTY_STATE
-        return bodies
+        return [body if node.state else body + _EMPTY_STATE for node, body in zip(nodes, bodies, strict=False)]
 
     def assemble(self, frame: WciView, pieces: Sequence[str]) -> str:
         text = msgspec.json.format(_encode(frame), indent=2).decode()
