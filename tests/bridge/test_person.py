@@ -241,6 +241,22 @@ def test_the_pointer_is_over_what_it_points_at_and_never_stands_still():
     assert (names, len(set(places))) == (("a", "b"), 2)
 
 
+@pytest.mark.parametrize(
+    ("inside", "hit"),
+    [
+        ("<input type=hidden><input id=field role=combobox><div>Choose a town</div>", "field"),
+        ("<input role=combobox hidden><b>Choose</b> a town", "box"),
+        ("<input role=combobox><button>Clear</button>", "box"),
+        ("<input type=checkbox> Oslo", "box"),
+    ],
+)
+def test_a_click_on_the_box_of_a_searchable_drop_down_lands_on_its_field(inside, hit):
+    session = opened(f"<div id=box>{inside}</div>")
+    clicks = listen(session, "#box", "click")
+    assert session.click("box")
+    assert [click.target.id for click in clicks] == [hit]
+
+
 def test_a_button_that_opens_a_file_chooser_takes_the_upload():
     session = opened("<input id=f type=file hidden><button id=x>Attach</button>")
     session.on("#x", "click", lambda _: session.document.get_element_by_id("f").click())

@@ -39,7 +39,15 @@ def aim(element: Element) -> Element:
         if only.get_root_node().host is None and (isinstance(only, Control) or not any(flat_children(only))):
             break
         element = only
-    return element
+    return _combobox_across(element) or element
+
+
+def _combobox_across(box: Element) -> Element | None:
+    """A searchable drop-down lays its field across the box that shows its value, and listens to the field alone."""
+    if isinstance(box, Control):
+        return None
+    fields = [child for child in flat_children(box) if isinstance(child, Control) and _can_be_hit(child)]
+    return fields[0] if len(fields) == 1 and fields[0].attr("role") == "combobox" else None
 
 
 def hover(person: Person, target: Element) -> None:
