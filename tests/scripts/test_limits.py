@@ -31,6 +31,7 @@ RUNAWAYS = {
     "reading loop": "while (document.title !== null);",
     "writing loop": "for (;;) document.body.title = 'x'",
     "growing page": "for (;;) document.body.append(document.createElement('p'))",
+    "large writes": "for (const text = '<i></i>'.repeat(500);;) document.head.innerHTML = text",
     "promise chain": "(function again() { Promise.resolve().then(again) })()",
     "timer bomb": "(function again() { for (let i = 0; i < 50; i++) setTimeout(again) })()",
     "regex": "/(a+)+b/.test('a'.repeat(60))",

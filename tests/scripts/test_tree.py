@@ -195,7 +195,7 @@ def test_a_write_that_runs_a_script_waits_for_the_writes_that_were_sent_with_it(
 
     class Asking(Observer):
         def children_changed(self, parent, added, removed, index):
-            if index == 3:
+            if index == 0:
                 session.document.get_element_by_id("menu").fire("ask")
 
     session.document.observe(Asking())
@@ -219,3 +219,27 @@ def test_a_list_that_grows_is_not_sent_whole_each_time(visit, monkeypatch, code)
     </script>""")
     assert (logged(session), session.scripts.errors) == ([], [])
     assert sum(sizes) < 60_000
+
+
+@pytest.mark.parametrize(("is_observed", "changes"), [(False, [3, 3, -2, -2]), (True, [1] * 6 + [-1] * 4)])
+def test_neighbours_come_and_go_together_unless_a_script_observes(visit, is_observed, changes):
+    session = visit(f"""<p id=box></p><b id=go></b><script>
+        const holder = box, item = (text) => Object.assign(document.createElement("i"), {{ textContent: text }});
+        if ({int(is_observed)}) new MutationObserver(() => {{}}).observe(holder, {{ childList: true }});
+        go.onclick = () => {{
+            const items = [..."abcdef"].map(item);
+            for (const at of [3, 4, 5]) holder.appendChild(items[at]);
+            holder.title = "between";
+            for (const at of [2, 1, 0]) holder.insertBefore(items[at], items[at + 1]);
+            for (const at of [0, 4, 1, 3]) items[at].remove();
+        }};
+    </script>""")
+    seen = []
+
+    class Counting(Observer):
+        def children_changed(self, parent, added, removed, index):
+            seen.append(len(added) - len(removed))
+
+    session.document.observe(Counting())
+    session.click("go")
+    assert (session.document.get_element_by_id("box").text_content, seen) == ("cf", changes)

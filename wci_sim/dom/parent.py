@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import groupby
 from typing import TYPE_CHECKING, TypeVar, cast
 
 from wci_sim.dom import native
@@ -128,6 +129,20 @@ class ParentNode(Node):
         self._remove(index, index + 1)
         return child
 
+    def insert_new(self, nodes: Sequence[Node], child: Node | None) -> None:
+        """Put nodes that have no parent before a child, as one change."""
+        for node in nodes:
+            self._check_insertion(node, child)
+            node.remove()
+        self._place(list(dict.fromkeys(nodes)), child)
+
+    def remove_children(self, children: Iterable[Node]) -> None:
+        """Take out some of its children, with each stretch of neighbours as one change."""
+        places = sorted({child.child_index() for child in children if child._parent is self}, reverse=True)
+        for _, stretch in groupby(enumerate(places), sum):
+            indexes = [index for _, index in stretch]
+            self._remove(indexes[-1], indexes[0] + 1)
+
     def append(self, *nodes: Node | str) -> None:
         self.append_child(self._as_one_node(nodes))
 
@@ -231,10 +246,12 @@ class ParentNode(Node):
 
     def _insert(self, node: Node, child: Node | None) -> None:
         if isinstance(node, DocumentFragment):
-            nodes = node._remove(0, len(node._child_list()))
+            self._place(node._remove(0, len(node._child_list())), child)
         else:
             node.remove()
-            nodes = [node]
+            self._place([node], child)
+
+    def _place(self, nodes: list[Node], child: Node | None) -> None:
         if not nodes:
             return
         self._will_change(RESHAPED)

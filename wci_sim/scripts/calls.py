@@ -147,7 +147,6 @@ class Calls(Forkable):
                 self._write_waiting()
             if not ending or (awaited := ending[0]) is None:
                 return
-            self._check_time()
             outcome = self._perform(awaited)
             if read_ahead.occasion and type(outcome) is list and self._operations[awaited[0]].kind in _READS:
                 read_ahead.note(awaited, outcome[0])
@@ -161,6 +160,8 @@ class Calls(Forkable):
             calls = _decode(reply[1:])
         except (msgspec.DecodeError, RecursionError):
             raise StoppedError("they broke the built-in functions that the page depends on") from None
+        if calls:
+            self._check_time()
         if not reply.startswith(b"P") and self._ending is not None:
             self._ending.append(calls.pop() if reply.startswith(b"C") and calls else None)
         self._writes += calls

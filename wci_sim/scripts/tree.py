@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from itertools import groupby
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from wci_sim.dom import Document, Element, Node, ParentNode
@@ -112,8 +114,13 @@ class Tree(Service):
     def insert(self, parent: ParentNode, node: Node, child: Node | None) -> None:
         self._repeat(parent.insert_before, node, child or self.realm.loader.parser.end_of(parent))
 
-    def remove(self, node: Node) -> None:
-        self._repeat(node.remove)
+    def insert_new(self, parent: ParentNode, child: Node | None, *nodes: Node) -> None:
+        self._repeat(parent.insert_new, nodes, child or self.realm.loader.parser.end_of(parent))
+
+    def remove(self, *nodes: Node) -> None:
+        for parent, children in groupby(nodes, attrgetter("parent_node")):
+            if parent is not None:
+                self._repeat(parent.remove_children, list(children))
 
     def set_text(self, parent: ParentNode, text: str) -> None:
         parser = self.realm.loader.parser

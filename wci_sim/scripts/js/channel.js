@@ -33,6 +33,10 @@ export const state = {
   isTreeDirty: false,
   /** Likewise, the handles of the elements whose attributes may have changed. Undefined stands for all. */
   dirtyAttributes: new Set(),
+  /** The last call, while more nodes may join it. @type {any} */
+  run: null,
+  /** Whether a MutationObserver would notice that. */
+  isObserved: false,
   /** The hooks of custom-elements.js, once the page has defined one. @type {any} */
   custom: null,
 };
@@ -44,12 +48,20 @@ notices.eager = (isEager) => (state.isEager = isEager);
 export class HostError extends Error {}
 
 function add(call) {
+  endRun();
   let text = stringify(call);
   if (text.includes("\\ud")) text = stringify(call, (_, each) => each?.toWellFormed?.() ?? each);
   batch += batch ? `,${text}` : text;
 }
 
+export function endRun() {
+  const { run } = state;
+  state.run = null;
+  if (run !== null) add(run);
+}
+
 export function takeBatch() {
+  endRun();
   const calls = `[${batch}]`;
   batch = "";
   return calls;

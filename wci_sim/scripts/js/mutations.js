@@ -1,5 +1,6 @@
 // https://dom.spec.whatwg.org/#mutation-observers
 
+import { state } from "./channel.js";
 import { NodeList, fixedCollection } from "./collections.js";
 import { guarded } from "./errors.js";
 import { interfaceWith } from "./globals.js";
@@ -33,6 +34,7 @@ export class MutationObserver {
     target,
     { childList, subtree, attributes, attributeFilter, attributeOldValue, characterData, characterDataOldValue },
   ) {
+    state.isObserved = true;
     host.mutations.observe(this.#number, target, {
       childList: !!childList,
       subtree: !!subtree,

@@ -1,13 +1,14 @@
 // What this side knows of the tree, which spares most round trips: the parent of every node that has a wrapper, and
 // the links between siblings that have been asked for. Python tells of each change that was not made from here.
 
-import { flush, notices, state, wrappers } from "./channel.js";
-import { load } from "./engine.js";
+import { endRun, flush, notices, state, wrappers } from "./channel.js";
+import { load, table } from "./engine.js";
 import { KIND, classOf, host } from "./interfaces.js";
-import { RECORD, Record, parentRecord, register } from "./records.js";
+import { RECORD, Record, handleOf, parentRecord, register } from "./records.js";
 
 const { create } = Object;
 const SEARCHED_NODES = 64;
+const LONGEST_RUN = 32;
 
 export const TEXT = plainKind("#text", "Text", 3, "#text");
 
@@ -235,6 +236,28 @@ const isMovable = (record) => holdsAnything(record) || record.kind[1] === 3 || r
 /** A custom element hears at once that it has come into the page or left it. */
 const mayMoveCustomElement = (node) => state.custom !== null && node.isConnected;
 
+/** The last call, if it is of this operation and another node may join it. */
+function openRun(operation) {
+  const { run } = state;
+  state.epoch++;
+  state.effects++;
+  return run?.[0] === operation && run.length < LONGEST_RUN && !state.isObserved ? run : null;
+}
+
+const newRun = (...call) => (endRun(), (state.run = call));
+
+/** A list is mostly filled forwards or backwards, one new node after another. */
+function insertInRun(holder, record, anchor) {
+  const { run } = state;
+  state.run = null; // Building the node can go ahead of the run.
+  const handle = handleOf(record);
+  state.run = run;
+  const isAlike = openRun(table.insertNew)?.[2] === holder.handle;
+  if (isAlike && anchor === run[3]) run.push(handle);
+  else if (isAlike && anchor === run[4]) run.splice(4, 0, handle);
+  else newRun(table.insertNew, null, holder.handle, anchor, handle);
+}
+
 export function insert(parent, node, child) {
   const holder = parent[RECORD];
   const record = node?.[RECORD];
@@ -246,7 +269,8 @@ export function insert(parent, node, child) {
   if (holder.handle !== null || record.handle !== null) {
     // A node that moves loses the focus, and a new child of the root may be the body.
     if (record.list !== null || parentRecord(holder)?.kind[1] === 9) state.answers = null;
-    host.tree.insert(parent, node, child);
+    if (record.handle !== null || record.list !== null || moved) host.tree.insert(parent, node, child);
+    else insertInRun(holder, record, child ? child[RECORD].handle : null);
   }
   const list = childrenOf(holder);
   const after = child ? child[RECORD] : list;
@@ -264,7 +288,7 @@ export function remove(parent, node) {
   if (record.kind[1] === 1 && mayMoveCustomElement(node)) return false;
   if (record.handle !== null) {
     state.answers = null;
-    host.tree.remove(node);
+    (openRun(table.remove) ?? newRun(table.remove, null)).push(record.handle);
   }
   detach(record);
   return true;
