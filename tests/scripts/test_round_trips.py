@@ -83,6 +83,16 @@ def test_a_read_that_is_no_longer_made_is_no_longer_answered(visit, messages):
     assert b".rare" not in b"".join(messages)
 
 
+def test_what_one_origin_reads_is_not_sent_to_another(visit, messages):
+    other = {"/": "<b data-wci-id=go onclick=0></b>"}
+    session = visit("<b id=go onclick='document.querySelector(`.private`)'></b>", routes={"http://other.test": other})
+    session.click("go")
+    messages.clear()
+    session.open("http://other.test/")
+    assert session.click("go")
+    assert b".private" not in b"".join(messages)
+
+
 def test_a_prepared_context_knows_nothing_of_the_page_before(visit):
     marks = "window.mark, Array.prototype.mark, HTMLElement.prototype.mark, Event.mark"
     for _ in range(3):

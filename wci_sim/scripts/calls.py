@@ -99,8 +99,7 @@ class Calls(Forkable):
                 while self._ending == []:
                     self._receive()
                 self._write_waiting()
-                ahead = self._realm.read_ahead.answers(occasion, self._perform) if is_outermost else None
-                self._realm.read_ahead.occasion = occasion if is_outermost else ""
+                ahead = self._realm.read_ahead.answers(occasion if is_outermost else "", self._perform)
                 self._converse(self._message(kind, (self._realm.now_ms(), name, ahead, values)))
             except StoppedError as error:
                 self.stop(str(error))

@@ -6,6 +6,7 @@ A listener tends to read the same things each time, and a library the same on ea
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 from wci_sim.forks import Cache
@@ -27,7 +28,9 @@ class ReadAhead(Service):
     _sent: Cache[tuple[str, list[Call]]] = "", []
 
     def answers(self, occasion: str, perform: Callable[[list[Any]], object]) -> object:
+        """Begin an entry. Gives the calls that it is likely to make, each with its answer."""
         usual = self.realm.runner.usual_reads
+        self.occasion = occasion = occasion and f"{self._origin} {occasion}"
         if not usual.get(occasion):
             return None
         focused, rows, kept = self._focused_handle(), [], []
@@ -48,6 +51,12 @@ class ReadAhead(Service):
             usual[self.occasion] = (*calls, tuple(call))
             if len(usual) > _OCCASIONS:
                 del usual[next(iter(usual))]
+
+    @cached_property
+    def _origin(self) -> object:
+        """A page must not learn what those of other origins look for."""
+        origin = self.realm.windows.origin()
+        return self.realm.number if origin == "null" else origin
 
     def _focused_handle(self) -> int | None:
         focused, remote = self.realm.document.focused_element, self.realm.calls.remote
