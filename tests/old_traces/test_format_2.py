@@ -39,3 +39,11 @@ def test_its_rule_for_fresh_ids_is_kept():
     replay(steps, {"/": "Galaxy_S23Ultra_128GB"})
     with pytest.raises(DivergenceError):
         replay([{"wci_sim_trace": 3}, *steps], {"/": "Galaxy_S23Ultra_128GB"})
+
+
+def test_the_states_that_it_lost_behind_a_dialog_are_not_expected():
+    page = """<input data-wci-id=town name=t><button aria-expanded=%s>More</button>\
+<button onclick="d.showModal()">Ask</button><dialog id=d><button onclick="d.close()">No</button></dialog>"""
+    replay(FOLDER / "covered-by-a-dialog.jsonl", {"/": page % "false"})
+    with pytest.raises(DivergenceError, match="expanded"):
+        replay(FOLDER / "covered-by-a-dialog.jsonl", {"/": page % "true"})

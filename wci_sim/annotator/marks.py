@@ -27,6 +27,12 @@ class Marks(Forkable):
     def __init__(self) -> None:
         self.elements, self.nodes, self.written = {}, {}, {}
 
+    def attribute_changed(self, element: Element, name: str) -> None:
+        if element.key in self.elements:
+            self.is_dirty |= name == "id" or (name in ANNOTATIONS and name != "data-wci-state")
+        elif name in ANNOTATIONS:
+            self.is_dirty = True
+
     def refresh(self, authored: AuthoredNodes, trees: Iterable[Element]) -> bool:
         """False if neither an annotation nor any of these changed trees can have made a difference."""
         if not (self.is_dirty or any(self.elements or _MARKED.flat_inclusive(root) for root in trees)):

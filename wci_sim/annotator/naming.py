@@ -6,9 +6,9 @@ from collections.abc import Container, Iterable
 
 from msgspec.structs import replace
 
+from wci_sim.annotator.history import NodeHistory, in_tree_order
 from wci_sim.annotator.ids import Ids, family_of, stem_for
 from wci_sim.annotator.namesakes import Members, Namesakes, Qualifier, group_of, groups_in
-from wci_sim.annotator.table import NodeTable, in_tree_order
 from wci_sim.dom import ElementKey
 from wci_sim.reading import Block, Reading
 from wci_sim.spec.inferred import InferredNode, Kind
@@ -18,9 +18,9 @@ class Naming:
     """Valid until the page changes."""
 
     def __init__(
-        self, reading: Reading, table: NodeTable, ids: Ids, namesakes: Namesakes, authored: Container[ElementKey]
+        self, reading: Reading, history: NodeHistory, ids: Ids, namesakes: Namesakes, authored: Container[ElementKey]
     ) -> None:
-        self._reading, self._table, self._ids = reading, table, ids
+        self._reading, self._history, self._ids = reading, history, ids
         self._namesakes, self._authored = namesakes, authored
 
     def give_own(self, block: Block) -> bool:
@@ -32,10 +32,10 @@ class Naming:
 
     def give_families(self, blocks: Iterable[Block], among: Container[ElementKey] | None) -> None:
         """To these nodes, and to those `among` which they have to be told apart."""
-        table, reading, given = self._table, self._reading, self._ids.given
+        history, reading, given = self._history, self._reading, self._ids.given
         names = {family_of(name): name for block in blocks if (name := self._stem_name(block)) is not None}
-        members = {key: block for name in names.values() for key, block in table.family(reading, name).items()}
-        for key in table.first_names:
+        members = {key: block for name in names.values() for key, block in history.family(reading, name).items()}
+        for key in history.first_names:
             if key not in given and (block := reading.node_block(key)) is not None:
                 if family_of(self._stem_name(block) or "") in names:
                     members[key] = block
@@ -45,7 +45,7 @@ class Naming:
 
     def give_all(self, blocks: list[Block]) -> None:
         """They are in tree order, and include each other's namesakes."""
-        given, born = self._ids.given, self._table.born
+        given, born = self._ids.given, self._history.born
         nodes = {block.key: node for block in blocks if (node := self._as_born(block)) is not None}
         by_step: dict[int, list[Block]] = {}
         for block in blocks:
@@ -63,23 +63,23 @@ class Naming:
             stems = {key: _stem(node.kind, node.full_name, qualifiers.get(key)) for key, node in wanting.items()}
             self._ids.give_stems(stems, lambda name, step=step: self._is_wanted(name, step))  # type: ignore[misc]
             for key in stems:
-                self._table.inherit(key, given[key])
+                self._history.inherit(key, given[key])
 
     def give_hidden(self, keys: Iterable[ElementKey]) -> None:
         """What is hidden has no contexts."""
-        table, reader = self._table, self._reading.document.reader
+        history, reader = self._history, self._reading.document.reader
         for key in keys:
             if key not in self._ids.given:
-                kind, name = table.hidden[key]
+                kind, name = history.hidden[key]
                 if (own := reader(key).attr("id")) and self._ids.may_be_own(own):
                     self._ids.give(key, own)
                 else:
-                    stem = _stem(kind, table.first_names.get(key) or name, None)
-                    self._ids.give_stems({key: stem}, lambda name: self._is_wanted(name, table.step))
+                    stem = _stem(kind, history.first_names.get(key) or name, None)
+                    self._ids.give_stems({key: stem}, lambda name: self._is_wanted(name, history.step))
 
     def _give(self, key: ElementKey, name: str) -> None:
         self._ids.give(key, name)
-        self._table.inherit(key, name)
+        self._history.inherit(key, name)
 
     def _takes_own(self, block: Block) -> bool:
         if (name := block.attr("id")) and self._ids.may_be_own(name):
@@ -96,12 +96,12 @@ class Naming:
         return (
             owner is not None
             and owner.key not in self._ids.given
-            and self._table.born.get(owner.key, 0) <= step
+            and self._history.born.get(owner.key, 0) <= step
             and self._reading.node(owner) is not None
         )
 
     def _as_born(self, block: Block) -> InferredNode | None:
-        node, first_name = block.node or self._reading.node(block), self._table.first_names.get(block.key)
+        node, first_name = block.node or self._reading.node(block), self._history.first_names.get(block.key)
         if node is None or first_name is None or block.key in self._ids.given:
             return node
         return replace(node, name=first_name) if first_name or node.role != "display" else node
@@ -113,9 +113,9 @@ class Naming:
     def _beside_those_gone(self, members: Members, group: str, step: int) -> dict[ElementKey, Qualifier]:
         """A control that is alone now takes its nearest context if it had namesakes when it came."""
         key, node = next(iter(members.items()))
-        stays, href = self._table.stays.get(group, ()), node.state.get("href")
+        stays, href = self._history.stays.get(group, ()), node.state.get("href")
         count = sum(each.first <= step < each.last and (href is None or each.href != href) for each in stays)
-        if count <= (key in self._table.first_names):  # One that was renamed is among them itself.
+        if count <= (key in self._history.first_names):  # One that was renamed is among them itself.
             return {}
         contexts = {key: next(self._namesakes.contexts_of(key, group)) for key in members}
         return {key: Qualifier((context,)) for key, context in contexts.items() if context}

@@ -1,147 +1,100 @@
-"""What is remembered of a page's inferred nodes from one reading to the next."""
+"""The inferred nodes of a page, beside it: which are offered, their states, and their ids once someone has asked."""
 
 from __future__ import annotations
 
-from collections.abc import Hashable
-from typing import NamedTuple, TypeVar
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import ClassVar
 
-from wci_sim import limits
-from wci_sim.annotator.ids import family_of
-from wci_sim.annotator.namesakes import group_for
-from wci_sim.dom import ElementKey
-from wci_sim.forks import Cache, Forkable, Shallow
-from wci_sim.reading import Block, Reading
-from wci_sim.semantics.guesses import has_letter
-from wci_sim.semantics.states import link_state
-from wci_sim.spec.annotations import DESC_LENGTH
-from wci_sim.spec.inferred import Kind
+from wci_sim.annotator.history import NodeHistory, in_tree_order
+from wci_sim.annotator.ids import Ids
+from wci_sim.annotator.marks import Marks
+from wci_sim.annotator.namesakes import Namesakes, group_of
+from wci_sim.annotator.naming import Naming
+from wci_sim.dom import Document, ElementKey
+from wci_sim.reading import Block, Reading, blocks_in
+from wci_sim.spec.annotations import read_state
+from wci_sim.spec.inferred import InferredNode
 from wci_sim.spec.wire import State
-from wci_sim.wording import shortened
-
-Key = TypeVar("Key")
-Value = TypeVar("Value")
-
-_FEW = 6
-"""Placing this many elements by their ancestors is quicker than going through the page's nodes."""
 
 
-class Stay(NamedTuple):
-    """From which step to which a node was on the page under some name."""
+class NodeTable:
+    """It goes with one `Reading`, and answers for the page as that last read it."""
 
-    first: int
-    last: int
-    href: Hashable
+    namesakes_class: ClassVar = Namesakes
 
+    confined: dict[ElementKey, Block] | None = None
+    """The nodes that a modal dialog leaves, if there is one: those in it, and the landmarks around it."""
 
-class NodeTable(Forkable):
-    """A step is a reading that found a change. The tables leave out the nodes that are as they were at step 0."""
+    def __init__(self, reading: Reading, history: NodeHistory, ids: Ids, marks: Marks) -> None:
+        self.document: Document = reading.document
+        self.reading, self.history, self.ids, self.marks = reading, history, ids, marks
+        self.namesakes = self.namesakes_class(reading)
 
-    step = 0
-    born: Shallow[dict[ElementKey, int]]
-    """The step at which each node first showed."""
-    first_names: Shallow[dict[ElementKey, str]]
-    """What each said at first. What it says now is in its state, so that the change is a side effect."""
-    hidden: Shallow[dict[ElementKey, tuple[Kind, str]]]
-    """What the elements were, and said, that are still in the page but no longer nodes."""
-    patches: Shallow[dict[ElementKey, State]]
-    """What actions have added to states, such as `clicked`."""
-    stays: Shallow[dict[str, tuple[Stay, ...]]]
-    """The first and the last few nodes of each group of namesakes that have gone or been renamed."""
-    first_names_by_id: Shallow[dict[str, str]]
-    """Of nodes that have gone, for those that are drawn in their place."""
-    _families: Cache[dict[str, dict[ElementKey, Block]] | None] = None
-    _family_names: Cache[dict[ElementKey, str]]
+    def confine(self) -> None:
+        """After each walk."""
+        reading, modals = self.reading, self.reading.inferrer.modals
+        self.confined = None
+        if modals:
+            around = (reading.node_block(each.key) for modal in modals for each in modal.flat_ancestors())
+            landmarks = [
+                block for block in around if block is not None and block.node and block.node.role == "landmark"
+            ]
+            inside = blocks_in([reading.block_of(each) for each in modals])
+            self.confined = {block.key: block for block in chain(landmarks, inside) if block.kind is not None}
 
-    def __init__(self) -> None:
-        self.born, self.first_names, self.hidden, self.patches = {}, {}, {}, {}
-        self.stays, self.first_names_by_id, self._family_names = {}, {}, {}
+    def offered(self, key: ElementKey) -> Block | None:
+        """The block of a node that an agent is told of."""
+        return self.reading.node_block(key) if self.confined is None else self.confined.get(key)
 
-    def state(self, block: Block) -> State:
-        """That of a block of any reading. It is shared: do not change it."""
-        key, node = block.key, block.node
-        state = link_state(block.attr("href") if block.tag == "a" else None) if node is None else node.state
-        if key in self.first_names and "text" not in state and (name := block.name) != self.first_names[key]:
-            state = {**state, "text": described(name)}
-        return {**state, **self.patches[key], **state} if key in self.patches else state
+    def all_offered(self) -> list[Block]:
+        """In tree order."""
+        return self.reading.node_blocks() if self.confined is None else in_tree_order(self.reading, self.confined)
 
-    # Changes
+    def state(self, key: ElementKey, block: Block | None) -> State:
+        """The whole state of an element with this block, which may be of an earlier reading."""
+        state: State = {}
+        if block is not None and not self.marks.elements.get(key):
+            state = self.history.state(block)
+        if key in self.marks.elements:
+            return state | read_state(self.document.reader(key).attr) | state
+        if "focused" in state:
+            return state | {"focused": self.document.element_for(key) is self.document.focused_element}
+        return dict(state)
 
-    def arrive(self, block: Block, kind: Kind) -> None:
-        key = block.key
-        if key in self.hidden:
-            self.rename(block, self.hidden.pop(key)[1])
-            return
-        self.born[key] = self.step
-        if kind.role == "display":
-            self.first_names[key] = ""  # A heading that comes later is news.
-        self.inherit(key, block.attr("id"))
+    def namesakes_of(self, node: InferredNode) -> Iterator[Block]:
+        """With its own block, in no order."""
+        reading, group = self.reading, group_of(node)
+        for key, block in self.history.family(reading, node.name).items():
+            other = self.offered(key) and reading.node(block)
+            if other and group_of(other) == group and (group is not None or other.name == node.name):
+                yield block
 
-    def inherit(self, key: ElementKey, node_id: str | None) -> None:
-        if node_id in self.first_names_by_id:
-            self.first_names[key] = self.first_names_by_id[node_id]
+    # Ids
 
-    def rename(self, block: Block, old_name: str) -> None:
-        if block.key not in self.first_names and block.name != old_name:
-            self.first_names[block.key] = old_name
-            self.note_stay(block, old_name)
+    @property
+    def naming(self) -> Naming:
+        return Naming(self.reading, self.history, self.ids, self.namesakes, self.marks.nodes)
 
-    def note_stay(self, block: Block, name: str) -> None:
-        if block.kind is not None and (group := group_for(block.kind, name)) is not None:
-            stays, stay = self.stays.get(group, ()), Stay(self.born.get(block.key, 0), self.step, block.attr("href"))
-            self.stays[group] = (*stays[:2], *stays[2:][-1:], stay)
+    def id_for(self, block: Block) -> str | None:
+        """None for a heading that turns out to say nothing."""
+        if block.key not in self.ids.given and not (naming := self.naming).give_own(block):
+            naming.give_families([block], self.confined if self.offered(block.key) else None)
+        return self.ids.given.get(block.key)
 
-    def remove(self, key: ElementKey, node_id: str | None, name: str) -> None:
-        """An element has left the page."""
-        first_name = self.first_names.pop(key, name)
-        if node_id:
-            self.first_names_by_id[node_id] = first_name
-        for table in (self.born, self.hidden, self.patches):
-            table.pop(key, None)
+    def last_id(self, key: ElementKey) -> str | None:
+        """Also of a node that is hidden, or behind a modal dialog."""
+        if key in self.marks.nodes:
+            return self.marks.nodes[key]
+        if (block := self.reading.node_block(key)) is not None:
+            return self.id_for(block)
+        if key in self.history.hidden:
+            self.naming.give_hidden([key])
+        return self.ids.given.get(key)
 
-    def prune(self) -> None:
-        self.stays, self.first_names_by_id = _latest(self.stays), _latest(self.first_names_by_id)
-
-    # Families
-
-    def family(self, reading: Reading, name: str) -> dict[ElementKey, Block]:
-        """The nodes whose ids may depend on that of one with this name, in no order."""
-        if self._families is None:
-            self._families, self._family_names = {}, {}
-            self.update_families(reading, [], reading.node_blocks())
-        return self._families.get(family_of(name), {})
-
-    def update_families(self, reading: Reading, old: list[ElementKey], new: list[Block]) -> None:
-        families, names = self._families, self._family_names
-        if families is None:
-            return
-        for key in old:
-            if key in names:
-                del families[name := names.pop(key)][key]
-                if not families[name]:
-                    del families[name]
-        for block in new:
-            if block.node is not None or (name := block.content or "") == "" or not has_letter(name):
-                node = reading.node(block)
-                name = "" if node is None or node.role == "status" else node.name
-            families.setdefault(name := family_of(name), {})[block.key] = block
-            names[block.key] = name
-
-    def forget_families(self) -> None:
-        self._families = None
-
-
-def in_tree_order(reading: Reading, blocks: dict[ElementKey, Block]) -> list[Block]:
-    if len(blocks) > _FEW:
-        return [block for block in reading.node_blocks() if block.key in blocks]
-    element_for = reading.document.element_for
-    found = list(blocks.values())
-    return sorted(found, key=lambda block: element_for(block.key).flat_position()) if found[1:] else found
-
-
-def described(name: str) -> str:
-    return name if len(name) <= DESC_LENGTH else shortened(name, DESC_LENGTH - 1)
-
-
-def _latest(table: dict[Key, Value]) -> dict[Key, Value]:
-    kept = limits.REMEMBERED_NODES
-    return dict(list(table.items())[-kept:]) if len(table) > 2 * kept else table
+    def give_ids(self, blocks: Iterable[Block]) -> None:
+        """To those of these that are offered."""
+        given, naming = self.ids.given, self.naming
+        wanting = [each for each in blocks if each.key not in given and self.offered(each.key)]
+        if wanting := [each for each in wanting if each.key not in self.marks.nodes and not naming.give_own(each)]:
+            naming.give_families(wanting, self.confined)

@@ -8,6 +8,7 @@ from collections.abc import Hashable, Iterator, Mapping
 
 from wci_sim.annotator import Annotator
 from wci_sim.annotator.namesakes import Namesakes
+from wci_sim.annotator.table import NodeTable
 from wci_sim.dom import (
     Document,
     Element,
@@ -113,8 +114,12 @@ class _Namesakes(Namesakes):
         return {key: self.contexts_of(firsts[target], group) for key, target in targets.items()}
 
 
+class _Table(NodeTable):
+    namesakes_class = _Namesakes
+
+
 class AnnotatorOfFormat1(Annotator):
-    inferrer_class, namesakes_class = _Inferrer, _Namesakes
+    inferrer_class, table_class = _Inferrer, _Table
 
 
 def _first_children(parent: Element) -> list[Element]:

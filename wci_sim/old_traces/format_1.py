@@ -39,7 +39,7 @@ class RulesOfFormat1(RulesOfFormat2):
         outcome = describe_result(ending, session.trace.origin, with_states=True)
         if not isinstance(ending, Exception) and (navigation_of(ending) or "action" not in step.fields):
             outcome |= _page_summary(session.bridge.document)
-        recorded, now = (self._mask(map_text(each, self._mask_everywhere)) for each in (step.outcome, outcome))
+        recorded, now = (self._comparable(map_text(each, self._mask_everywhere)) for each in (step.outcome, outcome))
         diff = list(loose.differences(recorded, now, wildcard=PASSWORD_MASK))  # It left card numbers and codes bare.
         if diff and not (session.acts_as == "bridge" and session.bridge.document.ignores_sheets):
             diff.append('  This trace has format 1: give its session acts_as="bridge" and styles=False.')

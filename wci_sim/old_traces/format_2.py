@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 from urllib.parse import unquote_plus
 
+from wci_sim.old_traces.erased_states import without_erased_states
 from wci_sim.old_traces.pages import page_of_format_2
 from wci_sim.session.checking import Mask
 from wci_sim.session.comparing import Comparison, IdKind, Ignored
@@ -63,7 +64,10 @@ class RulesOfFormat2:
             outcome["page"] = after
             if before is not None and not (recorded.keys() & {"url", "status"} or "url" in outcome):
                 recorded["page"] = before | ({"states": after["states"]} if "action" in step.fields else {})
-        return self.comparison.differences(self._mask(recorded), self._mask(outcome))
+        return self.comparison.differences(self._comparable(recorded), self._comparable(outcome))
+
+    def _comparable(self, outcome: dict[str, Any]) -> Any:
+        return self._mask(without_erased_states(outcome, self._session.document))
 
     def _page(self) -> dict[str, Any]:
         session = self._session
