@@ -10,6 +10,9 @@ from wci_sim.dom.boxes import size_of
 from wci_sim.dom.css.properties import Declaration, declarations
 from wci_sim.dom.element import Element
 from wci_sim.dom.text import ascii_lower
+from wci_sim.dom.walks import flat_children
+
+_STRETCHING = frozenset(("aspect-ratio", "min-height"))
 
 
 class InlineStyle:
@@ -50,8 +53,21 @@ class InlineStyle:
     def computed(self, name: str) -> str:
         value = self._element.owner_document.styles.value(self._element, name := _stored(name))
         if name in ("width", "height") and not value.endswith("px") and (size := size_of(self._element)) is not None:
-            return f"{size[name == 'height']}px"
+            # A chart takes the height of its holder, and picks its own only if that has none.
+            return "0px" if (name, value) == ("height", "auto") and self._is_flat() else f"{size[name == 'height']}px"
         return value
+
+    def _is_flat(self) -> bool:
+        """Whether it is an empty `div` that nothing stretches."""
+        element, styles = self._element, self._element.owner_document.styles
+        if (
+            element.local_name != "div"
+            or next(iter(flat_children(element)), None)
+            or not (parent := element.flat_parent)
+        ):
+            return False
+        is_in_flow = styles.of(element).values["position"] not in ("absolute", "fixed")
+        return is_in_flow and not styles.of(parent).holds_items and not styles.winners(element, _STRETCHING)
 
     def _winners(self) -> dict[str, Declaration]:
         return _winners(self._element.attr("style") or "")
