@@ -76,9 +76,9 @@ def nth(stride: int, offset: int, *, from_end: bool = False, of_type: bool = Fal
 
 
 def _position(element: Element, from_end: bool) -> int:
-    if element._parent is None:
+    if (parent := element.parent_node) is None:
         return 1
-    nodes, index = element._parent._child_list(), element.child_index()
+    nodes, index = parent.child_nodes, element.child_index()
     return [each.node_type for each in (nodes[index:] if from_end else nodes[: index + 1])].count(_ELEMENT_NODE)
 
 
