@@ -83,6 +83,13 @@ def test_a_read_that_is_no_longer_made_is_no_longer_answered(visit, messages):
     assert b".rare" not in b"".join(messages)
 
 
+def test_what_was_read_of_the_focused_field_is_not_asked_of_a_focused_button(visit):
+    code = "onkeydown = ({ target }) => console.log(target.selectionStart)"
+    session = visit(f"<input id=field><button id=go></button><script>{code}</script>", acts_as="person")
+    assert all(session.press(name, "x") for name in ("field", "field", "go", "field"))
+    assert logged(session) == ["0", "1", "undefined", "2"]
+
+
 def test_what_one_origin_reads_is_not_sent_to_another(visit, messages):
     other = {"/": "<b data-wci-id=go onclick=0></b>"}
     session = visit("<b id=go onclick='document.querySelector(`.private`)'></b>", routes={"http://other.test": other})

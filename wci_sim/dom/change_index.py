@@ -131,7 +131,7 @@ class ChangeIndex:
         if len(keys) <= _FEW:
             elements = self._document.elements_for(keys)
             return [key for key, each in zip(keys, elements, strict=True) if each is not root and root.contains(each)]
-        if self._can_place(_FIRST_PLACING):
+        if self._can_place(1):
             position: list[Any] = root.tree_position()
             start = bisect_right(keys, position, key=self._position)
             return keys[start : bisect_right(keys, [*position, inf], start, key=self._position)]

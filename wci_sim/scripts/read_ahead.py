@@ -13,6 +13,7 @@ from wci_sim.forks import Cache
 from wci_sim.scripts.service import Service
 
 Call = tuple[Any, ...]
+"""The class of the receiver, the operation, the receiver's handle, and the arguments."""
 
 _OCCASIONS, _CALLS = 100, 32
 _FOCUSED = "focused"
@@ -35,8 +36,8 @@ class ReadAhead(Service):
             return None
         focused, rows, kept = self._focused_handle(), [], []
         for call in usual[occasion]:
-            made = [call[0], focused, *call[2:]] if call[1] == _FOCUSED else [*call]
-            if type(outcome := perform(made)) is list and _is_short(outcome[0]):
+            made = [call[1], focused if call[2] == _FOCUSED else call[2], *call[3:]]
+            if self._class_of(made[1]) is call[0] and type(outcome := perform(made)) is list and _is_short(outcome[0]):
                 rows.append((made, outcome[0]))
                 kept.append(call)
         self._sent, usual[occasion] = (occasion, kept), tuple(kept)
@@ -45,10 +46,10 @@ class ReadAhead(Service):
     def note(self, call: list[Any], answer: object) -> None:
         usual = self.realm.runner.usual_reads
         calls = usual.get(self.occasion, ())
-        if call[1] is not None and call[1] == self._focused_handle():
-            call = [call[0], _FOCUSED, *call[2:]]
-        if len(calls) < _CALLS and all(map(_is_short, (answer, *call))) and tuple(call) not in calls:
-            usual[self.occasion] = (*calls, tuple(call))
+        is_focused = call[1] is not None and call[1] == self._focused_handle()
+        kept = self._class_of(call[1]), call[0], _FOCUSED if is_focused else call[1], *call[2:]
+        if len(calls) < _CALLS and all(map(_is_short, (answer, *call))) and kept not in calls:
+            usual[self.occasion] = (*calls, kept)
             if len(usual) > _OCCASIONS:
                 del usual[next(iter(usual))]
 
@@ -57,6 +58,9 @@ class ReadAhead(Service):
         """A page must not learn what those of other origins look for."""
         origin = self.realm.windows.origin()
         return self.realm.number if origin == "null" else origin
+
+    def _class_of(self, handle: Any) -> type:
+        return type(self.realm.calls.remote.objects.get(handle) if type(handle) is int else None)
 
     def _focused_handle(self) -> int | None:
         focused, remote = self.realm.document.focused_element, self.realm.calls.remote
