@@ -30,11 +30,11 @@ def facts(document):
 
 def annotated_afresh(document):
     copy = forked(document)
-    copy.observers = ()
+    copy.observers = (copy.styles,)
     for element in copy.descendants():
         for name in [name for name in element.get_attribute_names() if name.startswith("data-wci-")]:
             element.remove_attribute(name)
-    keep_annotated(copy)
+    Annotator.on(copy)
     return copy
 
 
@@ -58,14 +58,13 @@ def test_keeping_up_with_changes_gives_what_starting_again_would(page, rounds):
 
 
 @given(pages, rounds)
-def test_the_outline_is_the_same_folded_kept_up_or_read_afresh(page, rounds):
+def test_the_outline_is_the_same_kept_up_or_read_afresh(page, rounds):
     def outline(document):
         return re.sub(r"@\d+", "@", WciDistiller().distil_outline(document))
 
     document = parse_html(page)
     Annotator.on(document)
-    folded = outline(document)
-    assert folded == outline(annotated_afresh(document))
+    assert outline(document) == outline(annotated_afresh(document))
     for changes_made, forks in rounds:
         for change in changes_made:
             mutate(document, change)
@@ -118,7 +117,10 @@ def test_annotated_markup_gives_the_view_of_the_annotated_document(page):
     page = page.replace("<a ", "<area ").replace("</a>", "")
     document = parse_html(page)
     keep_annotated(document)
-    assert WciDistiller().distil(parse_html(annotate_html(page))) == WciDistiller().distil(document)
+    live, saved = (WciDistiller(max_nodes=None).distil(each) for each in (document, parse_html(annotate_html(page))))
+    ids = {node.id for node in live.nodes}
+    assert [node for node in saved.nodes if node.id in ids] == live.nodes
+    assert all(node.priority == 5 for node in saved.nodes if node.id not in ids), "the others are hidden at first"
 
 
 @few
@@ -127,8 +129,9 @@ def test_annotated_markup_gives_the_scope_chains_of_the_annotated_document(page)
     page = page.replace("<a ", "<area ").replace("</a>", "")
     live, saved = parse_html(page), parse_html(annotate_html(page))
     keep_annotated(live)
-    chains = [list(map(NodeIndex.of(document).scopes.chain, document.descendants())) for document in (live, saved)]
-    assert chains[0] == chains[1]
+    for ours, theirs in zip(live.descendants(), saved.descendants(), strict=True):
+        if NodeIndex.of(live).id_of(ours):
+            assert NodeIndex.of(live).scopes.chain(ours) == NodeIndex.of(saved).scopes.chain(theirs)
 
 
 names = st.sampled_from(["Ada", "Bob", "Cy", "Di", ""])

@@ -221,14 +221,6 @@ class Annotator(NodeIndex, NodeKeeper, Forkable):
         self._rearrange()
         self.authored.forget_all()
 
-    def drop_reading(self) -> None:
-        """For a page that may never be shown again. It is then as a fork's annotator is."""
-        if self._table is not None:
-            self.forget_all()
-            self.document.stop_observing(self._table.reading)
-            self._table = self._scopes = None
-            self._history.forget_families()
-
     def _read(self) -> NodeTable:
         if self._table is None:
             Reading.of(self.document)

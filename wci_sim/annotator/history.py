@@ -126,9 +126,6 @@ class NodeHistory(Forkable):
             families.setdefault(name := family_of(name), {})[block.key] = block
             names[block.key] = name
 
-    def forget_families(self) -> None:
-        self._families = None
-
 
 def in_tree_order(reading: Reading, blocks: dict[ElementKey, Block]) -> list[Block]:
     if len(blocks) > _FEW:

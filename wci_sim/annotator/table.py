@@ -55,7 +55,7 @@ class NodeTable:
         """The whole state of an element with this block, which may be of an earlier reading."""
         state: State = {}
         if block is not None and not self.marks.elements.get(key):
-            state = self.history.state(block)
+            state = block.node.state if key in self.marks.nodes and block.node else self.history.state(block)
         if key in self.marks.elements:
             return state | read_state(self.document.reader(key).attr) | state
         if "focused" in state:

@@ -16,10 +16,9 @@ _LEFT_BY_ACTIONS = frozenset(("awaits", "clicked", "focused", "navigating", "sub
 _MARK = re.compile(rf"""(?:, |(?<=\{{))"(?:{"|".join(sorted(_LEFT_BY_ACTIONS))})": (?:true|false|"(?:[^"\\]|\\.)*")""")
 
 
-def without_erased_states(outcome: dict[str, Any], document: Document) -> dict[str, Any]:
-    if not NodeIndex.of(document).infers:
-        return outcome
-    outcome, out_of_sight = dict(outcome), set(_authors_nodes_out_of_sight(document))
+def without_erased_states(outcome: dict[str, Any], out_of_sight: set[str]) -> dict[str, Any]:
+    """For an annotated page. `out_of_sight` has the ids of `authors_nodes_out_of_sight`, before the step and after."""
+    outcome = dict(outcome)
     if isinstance(outcome.get("state"), dict):
         outcome["state"] = _lasting(outcome["state"])
     effects = outcome.pop("sideEffects", {})
@@ -36,7 +35,7 @@ def _lasting(state: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in state.items() if name not in _LEFT_BY_ACTIONS}
 
 
-def _authors_nodes_out_of_sight(top: Document) -> Iterator[str]:
+def authors_nodes_out_of_sight(top: Document) -> Iterator[str]:
     """Those whose state was inferred."""
     for document in top.documents():
         if isinstance(index := NodeIndex.of(document), Annotator):

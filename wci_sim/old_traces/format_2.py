@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 from urllib.parse import unquote_plus
 
-from wci_sim.old_traces.erased_states import without_erased_states
+from wci_sim.old_traces.erased_states import authors_nodes_out_of_sight, without_erased_states
 from wci_sim.old_traces.pages import page_of_format_2
 from wci_sim.session.checking import Mask
 from wci_sim.session.comparing import Comparison, IdKind, Ignored
@@ -46,11 +46,13 @@ class RulesOfFormat2:
         self.comparison: Comparison = _Comparison(outcomes, file.header.ignore, ignore)
         self._session, self._mask, self._passwords = session, mask, passwords
         self._before: dict[str, Any] | None = None
+        self._out_of_sight: set[str] = set()
 
     def in_force(self) -> AbstractContextManager[None]:
         return nullcontext()
 
     def begin(self, step: Step) -> None:
+        self._out_of_sight = set(authors_nodes_out_of_sight(self._session.bridge.document))
         self._before = None if "page" in (step.outcome or ()) else self._page()
 
     def node_id(self, step: Step, recorded_id: str) -> str:
@@ -67,7 +69,10 @@ class RulesOfFormat2:
         return self.comparison.differences(self._comparable(recorded), self._comparable(outcome))
 
     def _comparable(self, outcome: dict[str, Any]) -> Any:
-        return self._mask(without_erased_states(outcome, self._session.document))
+        if self._session.annotates:
+            self._out_of_sight.update(authors_nodes_out_of_sight(self._session.bridge.document))
+            outcome = without_erased_states(outcome, self._out_of_sight)
+        return self._mask(outcome)
 
     def _page(self) -> dict[str, Any]:
         session = self._session
