@@ -139,3 +139,10 @@ def test_a_multipart_body_cannot_be_broken_by_its_content():
 def test_radios_that_name_their_form_settle_as_chromium_parses_them(markup, checked):
     document = parse_html(markup.replace("<R", "<input type=radio name=r checked"))
     assert [radio.checked for radio in document.query_selector_all("input")] == checked
+
+
+def test_asking_for_a_radios_group_leaves_the_forms_controls_as_they_are():
+    form, radio = elements("<form id=f><input name=a><input id=r type=radio name=r required></form>")
+    controls = form.controls
+    assert radio.validity.value_missing
+    assert form.controls == controls

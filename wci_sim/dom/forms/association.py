@@ -78,13 +78,16 @@ class FormIndex:
     def group_of(self, radio: InputElement) -> RadioGroup:
         if self._memberships is None:
             self._memberships, self._groups, self._has_far_owners = {}, WeakValueDictionary(), False
-            self.regroup((), _INPUTS.inclusive(self._root))
+            self._regroup_radios((), _INPUTS.inclusive(self._root))
         return self._memberships[radio]
 
     def regroup(self, left: Sequence[Element], arrived: Sequence[Element]) -> None:
         """Follow the forms and controls that left the tree, came into it, or both, as one that was renamed."""
         if "controls" in vars(self):
             self._amend_controls(left, arrived)
+        self._regroup_radios(left, arrived)
+
+    def _regroup_radios(self, left: Sequence[Element], arrived: Sequence[Element]) -> None:
         if self._has_far_owners and any(each.local_name == "form" for each in (*left, *arrived)):
             self._memberships = None
         if self._memberships is None:
