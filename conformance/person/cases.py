@@ -10,8 +10,10 @@ MOVES = tuple(
 EVENTS = (
     *MOVES, "pointerdown", "mousedown", "pointerup", "mouseup", "click", "keydown", "keypress", "keyup", "beforeinput",
     "textInput", "input", "change", "focus", "blur", "focusin", "focusout", "submit", "reset", "invalid", "cancel",
-    "copy", "cut", "paste",
+    "copy", "cut", "paste", "dblclick", "contextmenu", "auxclick", "pointercancel", "dragstart", "dragenter",
+    "dragover", "dragleave", "drop", "dragend", "wheel", "scroll",
 )  # fmt: skip
+TYPING = ("keydown", "keypress", "keyup", "beforeinput", "textInput", "input")
 FIELDS = (
     "isTrusted", "bubbles", "cancelable", "composed", "detail", "which", "button", "buttons", "pointerId",
     "pointerType", "isPrimary", "pressure", "relatedTarget", "key", "code", "location", "keyCode", "charCode", "altKey",
@@ -22,9 +24,11 @@ FIELDS = (
 
 def heard(events: list[str], unheard: list[str]) -> list[str]:
     """Without the types of event that a step cannot be compared on."""
-    types = {*unheard, *(MOVES if "moves" in unheard else ())}
+    types = {*unheard, *(MOVES if "moves" in unheard else ()), *(TYPING if "typing" in unheard else ())}
     # Chromium marks `submit` as composed, and yet keeps it inside its shadow tree.
     kept = (event for event in events if event.split()[0] not in types)
+    # How often a drag passes over an element depends on time.
+    kept = (each for event, same in groupby(kept) for each in ([event] if event.startswith("dragover") else same))
     return [event.replace(" composed", "") if event.startswith("submit") else event for event in kept]
 
 

@@ -40,6 +40,9 @@ class RealInput:
                 break
             if step.pop("isNearRichText"):  # Which text a click beside it reaches depends on layout.
                 break
+            presses = [event.split()[1] for event in step["events"] if event.startswith("pointerdown")]
+            if request["action"] == "double_click" and (step["isDisplaced"] or len(set(presses)) > 1):
+                break
             step["request"] = step["request"] and self._server.wait_for(step["request"])
             step["values"] |= {name: lines_of(*value) for name, value in step["values"].items() if type(value) is list}
             # When layout moves the page under a resting pointer, Chromium tells of that at some later frame.
@@ -49,35 +52,44 @@ class RealInput:
             step["unheard"] = ["keyup"] * step.pop("hasLeft")
             if step.pop("isInListBox") and any(event.startswith("keypress") for event in step["events"]):
                 step["unheard"] += ["input", "change"]
+            if request["action"] == "fill" and len(request["value"]) > 1:
+                step["unheard"].append("typing")
+            is_displaced |= request["action"] in ("drag", "scroll")
             if was_displaced or is_displaced or "point" not in plan:
                 step["unheard"].append("moves")
                 is_displaced |= was_displaced and "point" not in plan
             step["events"] = heard(step["events"], step["unheard"])
             steps.append(step)
             # So does where a click there leaves the caret.
-            if step.pop("isInEditedText") and request["action"] == "click":
+            if step.pop("isInEditedText") and "click" in request["action"]:
                 break
         return {"steps": steps}
 
     def _act(self, request: dict[str, Any], plan: dict[str, Any]) -> None:
-        mouse, keyboard, action = self._page.mouse, self._page.keyboard, request["action"]
+        keyboard, action = self._page.keyboard, request["action"]
         if "point" in plan:
             self._has_pointed = True
-            (mouse.move if action == "hover" else mouse.click)(*plan["point"])
+            self._point(action, plan)
         elif plan and action == "press":
             keyboard.press(request["value"])
         elif plan:
             if plan["selectsByKey"]:
                 keyboard.press("Control+a")
-            self._type(request["value"]) if action == "fill" else keyboard.press("Delete")
+            keyboard.type(request["value"]) if action == "fill" else keyboard.press("Delete")
 
-    def _type(self, text: str) -> None:
-        keyboard = self._page.keyboard
-        for start, character in enumerate(text):
-            keyboard.down(character)
-            went_through, is_held_back = self._run("recorder.takeKey()")
-            if is_held_back:
-                keyboard.insert_text(character if start else text)
-            keyboard.up(character)
-            if went_through and not start:
-                break
+    def _point(self, action: str, plan: dict[str, Any]) -> None:
+        mouse, (x, y) = self._page.mouse, plan["point"]
+        if "click" in action or action == "check":
+            button = "right" if action == "right_click" else "left"
+            mouse.click(x, y, button=button, click_count=2 if action == "double_click" else 1)
+            return
+        mouse.move(x, y)
+        if action == "scroll":
+            mouse.wheel(0, plan["distance"])
+            self._run("await recorder.scrollingEnd()")
+        elif action == "drag":
+            mouse.down()
+            end_x, end_y = plan["end"]
+            for point in ((x - 16, y), (end_x - 1, end_y), (end_x, end_y)):
+                mouse.move(*point)
+            mouse.up()

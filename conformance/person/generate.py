@@ -8,7 +8,20 @@ from typing import Any
 from conformance.cases import Case
 from conformance.markup import BARE, FORM, SUBMITTER, Node, Odds, PageWriter
 
-TEXTS = ("a", "abc", "Tea time", "x y", " padded ", "two  spaces", "12", "a@b.test", "one, two.")
+TEXTS = (
+    "a",
+    "abc",
+    "Tea time",
+    "x y",
+    " padded ",
+    "two  spaces",
+    "12",
+    "a@b.test",
+    "one, two.",
+    "12ab",
+    "a1b2",
+    "4819",
+)
 # Playwright has no key for these, so they are never the one that is pressed.
 UNTYPED = ("naïve", "a😀b")
 # Chromium loses the caret when it is handed two spaces at once in rich text.
@@ -36,13 +49,21 @@ KEYS = {
     "range": (*ARROWS, "Home", "End", "PageUp", "PageDown"),
     "select": (*ARROWS, "Home", "End", "b", "Tab", "Shift+Tab"),
 }
+OTHER_CLICKS = ("double_click", "right_click")
 VERBS = {
-    **dict.fromkeys((*TYPED, "textarea", "rich"), ("fill",) * 4 + ("press",) * 5 + ("click", "clear")),
-    **dict.fromkeys(("checkbox", "radio"), ("check", "click", "press", "press")),
+    **dict.fromkeys(("rich",), ("fill",) * 4 + ("press",) * 5 + ("click", "clear")),
+    **dict.fromkeys((*TYPED, "textarea"), ("fill",) * 5 + ("press",) * 5 + ("click", "clear", *OTHER_CLICKS)),
+    **dict.fromkeys(
+        ("checkbox", "radio"), ("check", "check", "click", "click", "press", "press", "press", *OTHER_CLICKS)
+    ),
     # A click on these opens a list, or depends on where it lands.
     **dict.fromkeys(("select", "range"), ("press",) * 5 + ("hover",)),
+    "card": ("drag",) * 4 + ("click", *OTHER_CLICKS),
+    "scroller": ("scroll",),
 }
 INTERCEPTED = ("pointerdown", "mousedown", "click", "keydown", "keypress", "keyup", "beforeinput", "submit")
+# What a page does to a field as it is typed into, by the event that it listens for.
+FILTERS = {"digits": ("keydown", "keypress", "beforeinput", "input"), "onward": ("input", "keyup")}
 
 PLAIN: Odds = {
     "id": (0, BARE),
@@ -69,7 +90,7 @@ class _Writer(PageWriter):
     def piece(self) -> str:
         writers: dict[Callable[[], str], int] = {
             self.input: 20, self.checkables: 8, self.select: 5, self.textarea: 5, self.button: 8, self.link: 5,
-            self.text: 4, self.rich_text: 7, self.slider: 2,
+            self.text: 4, self.rich_text: 7, self.slider: 2, self.cards: 7, self.scroller: 3,
         }  # fmt: skip
         if self.depth < 2:
             writers |= {
@@ -100,6 +121,15 @@ class _Writer(PageWriter):
         values = pool if kind == "password" else (*pool, *UNTYPED)
         odds: Odds = {**CONTROL, **LENGTHS, **(BOUNDS if kind == "number" else {}), "value": (0.5, values)}
         return self.element("input", {**odds, "type": (1, (kind,))}, kind=kind, pool=pool)
+
+    def cards(self) -> str:
+        odds: Odds = {"draggable": (0.6, ("true",)), "style": (1, ("user-select:none",))}
+        return "".join(self.element("div", odds, "Card", kind="card") for _ in range(self.rng.randint(2, 3)))
+
+    def scroller(self) -> str:
+        rail = f"<p style='margin:0;pointer-events:none;height:{self.rng.choice((60, 90, 200))}px'></p>"
+        style = "height:40px;padding:0;overflow:auto;overscroll-behavior:none;scrollbar-width:none"
+        return self.element("div", {"style": (1, (style,)), "tabindex": (1, ("-1",))}, rail, kind="scroller")
 
     def slider(self) -> str:
         return self.element("input", {**CONTROL, **BOUNDS, "type": (1, ("range",))}, kind="range")
@@ -168,14 +198,34 @@ def generate_case(seed: int, number: int) -> Case:
     writer = _Writer(rng)
     case: Case = {"name": f"person/{seed}-{number}", "acts_as": "person", "html": writer.page(), "steps": []}
     for node in rng.choices(writer.nodes, k=rng.randint(2, 4)):
-        case["steps"] += [_step(rng, node) for _ in range(rng.choice((1, 1, 2, 4)))]
+        case["steps"] += [_step(rng, node, writer.nodes) for _ in range(rng.choice((1, 1, 2, 4)))]
     if rng.random() < 0.3:
         case["cancel"] = [_listener(rng, node, writer.nodes) for node in rng.choices(writer.nodes, k=rng.randint(1, 3))]
+    for node in writer.nodes:
+        if node.kind == "card" and rng.random() < 0.7:
+            type = rng.choice(("dragover",) * 4 + ("dragenter", "dragstart"))
+            case["cancel"] = [*case.get("cancel", ()), {"nodeId": node.id, "type": type}]
+        elif node.kind == "scroller" and rng.random() < 0.2:
+            case["cancel"] = [*case.get("cancel", ()), {"nodeId": node.id, "type": "wheel"}]
+        elif node.kind in ("text", "tel", "search") and rng.random() < 0.3:
+            case["cancel"] = [*case.get("cancel", ()), _filter(rng, node, writer.nodes)]
     if any(listener["type"] in ("pointerdown", "mousedown") for listener in case.get("cancel", ())):
         # A cancelled press leaves text selected, and Chromium then takes a click on its label for the end of a drag.
         labels = re.findall(r"<label data-wci-id=(\w+)", case["html"])
-        case["steps"] = [step for step in case["steps"] if step["nodeId"] not in labels or step["action"] != "click"]
+        case["steps"] = [
+            step for step in case["steps"] if step["nodeId"] not in labels or "click" not in step["action"]
+        ]
+    # Likewise, a double click selects a label's text.
+    labels = re.findall(r"<label data-wci-id=(\w+)", case["html"])
+    case["steps"] = [step for step in case["steps"] if step["nodeId"] not in labels or step["action"] != "double_click"]
     return case
+
+
+def _filter(rng: random.Random, node: Node, nodes: list[Node]) -> dict[str, str]:
+    """It lets only digits through, or sends the focus on once the field is full."""
+    name = rng.choice(list(FILTERS))
+    onward = rng.choice([each.id for each in nodes if each.kind in TYPED])
+    return {"nodeId": node.id, "type": rng.choice(FILTERS[name]), "filter": name, "focus": onward}
 
 
 def _listener(rng: random.Random, node: Node, nodes: list[Node]) -> dict[str, str]:
@@ -185,8 +235,8 @@ def _listener(rng: random.Random, node: Node, nodes: list[Node]) -> dict[str, st
     return {**listener, "focus": rng.choice(nodes).id} if is_redirect else listener
 
 
-def _step(rng: random.Random, node: Node) -> dict[str, Any]:
-    verb = rng.choice(VERBS.get(node.kind, ("click", "click", "click", "press", "press", "hover")))
+def _step(rng: random.Random, node: Node, nodes: list[Node]) -> dict[str, Any]:
+    verb = rng.choice(VERBS.get(node.kind, ("click",) * 4 + ("press", "press", "press", "hover", *OTHER_CLICKS)))
     step = {"nodeId": node.id, "action": verb}
     match verb:
         case "press":
@@ -194,6 +244,10 @@ def _step(rng: random.Random, node: Node) -> dict[str, Any]:
             return {**step, "value": rng.choice(own if node.kind == "select" or rng.random() < 0.7 else ANY_KEYS)}
         case "fill":
             return {**step, "value": rng.choice(node.values)}
+        case "drag":
+            return {**step, "value": rng.choice([each.id for each in nodes if each.kind == "card" and each != node])}
+        case "scroll":
+            return {**step, "value": rng.choice(("down", "down", "up", "top", "bottom"))}
         case "check":
             return {**step, "value": node.kind == "radio" or rng.random() < 0.6}
     return step

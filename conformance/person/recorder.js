@@ -52,6 +52,16 @@ function isWithinReach(element) {
   return isShown(element) && (modal ? blocker === modal && !modal.inert : !blocker);
 }
 
+const FILTERS = {
+  digits(event) {
+    const { target } = event;
+    const typed = event.key ?? event.data ?? "";
+    if (event.type !== "input") return typed.length === 1 && /\D/.test(typed) && event.preventDefault();
+    if (/\D/.test(target.value)) target.value = target.value.replace(/\D/g, "");
+  },
+  onward: ({ target }, sendFocus) => target.value.length === target.maxLength && sendFocus(),
+};
+
 class PersonRecorder {
   constructor(view, { cancel = [] }, types, fields) {
     const { document } = view;
@@ -67,18 +77,15 @@ class PersonRecorder {
         const set = fields.filter((name) => event[name]).map((name) => `${name}=${written(event[name])}`);
         this.events.push([type, nameOf(event.target), event.constructor.name, ...set].join(" ").replaceAll("=true", ""));
       };
-      document.addEventListener(type, note, true);
+      document.addEventListener(type, note, { capture: true, passive: false });
     }
-    for (const { nodeId, type, focus } of cancel) {
-      const act = (event) => (focus ? findNode(document, focus)?.focus() : event.preventDefault());
+    for (const { nodeId, type, focus, filter } of cancel) {
+      const sendFocus = () => findNode(document, focus)?.focus();
+      const act = filter ? (event) => FILTERS[filter](event, sendFocus) : focus ? sendFocus : (event) => event.preventDefault();
       findNode(document, nodeId)?.addEventListener(type, act);
     }
-    // One key brings in a whole value, so its own character is held back once the page has let it through.
-    view.addEventListener("keypress", (event) => {
-      this.keyWentThrough = !event.defaultPrevented;
-      this.isHeldBack = this.isFilling && document.activeElement.matches(":read-write, :is(input, textarea)[readonly]");
-      if (this.isHeldBack) event.preventDefault();
-    });
+    // The browser's own menu would take the release of the button.
+    view.addEventListener("contextmenu", (event) => event.preventDefault());
     view.navigation.onnavigate = (event) => {
       this.destination = event.destination.sameDocument ? null : new URL(event.destination.url);
     };
@@ -88,7 +95,7 @@ class PersonRecorder {
   begin({ nodeId, action, value }) {
     this.view.stop(); // Chromium ignores a navigation that repeats one still under way.
     this.view.focus();
-    Object.assign(this, { events: [], destination: null, isFilling: action === "fill", isClicking: action === "click", keyWentThrough: false });
+    Object.assign(this, { events: [], destination: null, isClicking: action.includes("click") });
     let element = findNode(this.document, nodeId);
     if (!element || element.matches(":disabled")) return {};
     const isCheckable = isInput(element, "checkbox", "radio");
@@ -102,7 +109,11 @@ class PersonRecorder {
     this.view.scrollBy(0, Math.max(0, element.getBoundingClientRect().bottom - 700));
     const point = pointOn(element);
     this.pointer = point && { point, element };
-    return point ? { point } : { isBeyondUs: true };
+    const target = action === "drag" && findNode(this.document, value);
+    if (action === "drag" && !(target && isWithinReach(target) && pointOn(target))) return { isBeyondUs: true };
+    const whole = Math.max(element.scrollHeight, element.clientHeight);
+    const distance = { down: element.clientHeight, up: -element.clientHeight, bottom: whole, top: -whole }[value];
+    return point ? { point, end: target && pointOn(target), distance } : { isBeyondUs: true };
   }
 
   focusForKeys(element, key) {
@@ -138,10 +149,11 @@ class PersonRecorder {
     return { keys: true, selectsByKey: element.localName !== "input" };
   }
 
-  takeKey() {
-    const wentThrough = this.keyWentThrough;
-    this.keyWentThrough = false;
-    return [wentThrough, wentThrough && this.isHeldBack];
+  async scrollingEnd() {
+    for (let still = 0, count; still < 4; count = this.events.length) {
+      await nextFrame(this.view);
+      still = count === this.events.length ? still + 1 : 0;
+    }
   }
 
   async end() {
@@ -152,6 +164,7 @@ class PersonRecorder {
     for (const each of document.querySelectorAll("input, select, textarea, [contenteditable]")) {
       values[labelOf(each)] = isInput(each, "checkbox", "radio") ? each.checked : (each.value ?? [each.innerHTML]);
     }
+    for (const each of document.querySelectorAll("[style*=overflow]")) if (each.scrollTop) values[labelOf(each)] = each.scrollTop;
     const { activeElement: focused } = document;
     const url = this.destination;
     return {

@@ -9,6 +9,7 @@ from conformance.cases import PAGE_URL, Case, Outcome
 from conformance.person.cases import EVENTS, FIELDS, heard, lines_of
 from conformance.simulated import CaseSite
 from wci_sim.dom import Document, Element, Event
+from wci_sim.dom.scrolling import Scrolling
 
 _PYTHON_NAMES = {name: re.sub("[A-Z]", lambda capital: f"_{capital[0].lower()}", name) for name in FIELDS}
 
@@ -24,7 +25,9 @@ def observe(case: Case, expect: Outcome) -> Outcome:
         document.add_event_listener(kind, lambda event: events.append(_describe(event)), capture=True)
     for listener in case.get("cancel", ()):
         if (element := _find(document, listener["nodeId"])) is not None:
-            element.add_event_listener(listener["type"], partial(_step_in, listener.get("focus")))
+            element.add_event_listener(
+                listener["type"], partial(_FILTERS.get(listener.get("filter"), _step_in), listener.get("focus"))
+            )
 
     steps = []
     for request, expected in zip(case["steps"], expect["steps"], strict=False):
@@ -36,7 +39,8 @@ def observe(case: Case, expect: Outcome) -> Outcome:
         step = {
             "events": heard(events, expected["unheard"]),
             "request": site.last_request,
-            "values": {_name(field): _value(field) for field in fields},
+            "values": {_name(field): _value(field) for field in fields}
+            | {_name(each): top for each, top in Scrolling.of(document).offsets.items() if top},
             "focus": _name(focused),
             "caret": [getattr(focused, "selection_start", None), getattr(focused, "selection_end", None)],
             "open": list(map(_name, document.query_selector_all("[open], :popover-open"))),
@@ -54,6 +58,23 @@ def _step_in(focus: str | None, event: Event) -> None:
         event.prevent_default()
     elif (element := _find(event.target.owner_document, focus)) is not None:
         element.focus()
+
+
+def _keep_digits(focus: str, event: Any) -> None:
+    typed = getattr(event, "key", None) or getattr(event, "data", None) or ""
+    if event.type == "input":
+        if re.search(r"\D", event.target.value):
+            event.target.value = re.sub(r"\D", "", event.target.value)
+    elif len(typed) == 1 and not typed.isdigit():
+        event.prevent_default()
+
+
+def _go_onward(focus: str, event: Event) -> None:
+    if len(event.target.value) == event.target.max_length:
+        _step_in(focus, event)
+
+
+_FILTERS = {"digits": _keep_digits, "onward": _go_onward}
 
 
 def _describe(event: Event) -> str:

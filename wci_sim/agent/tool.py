@@ -32,7 +32,8 @@ DISPATCH_SCHEMA: dict[str, Any] = {
             "description": (
                 "fill: the text. select: an option's value, or a list for a multiple choice. check: true or false. "
                 "navigate: a URL, if the node has none. upload: a file, or a list of files. "
-                "press: a key or a chord, such as Enter, Escape, ArrowDown or Shift+Tab. Otherwise leave it out."
+                "press: a key or a chord, such as Enter, Escape, ArrowDown or Shift+Tab. "
+                "drag: the id of the node to drop it on. scroll: down, up, top or bottom. Otherwise leave it out."
             ),
             "anyOf": [
                 {"type": "string"},

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from wci_sim.dom import ElementKey
 from wci_sim.reading import Reading
 from wci_sim.reading.dependencies import Dependencies
+from wci_sim.semantics import gestures
 from wci_sim.semantics.inferrer import NAMELESS
 from wci_sim.spec.annotations import DESC_LENGTH
 from wci_sim.spec.inferred import InferredNode, Kind
@@ -80,10 +81,10 @@ def group_of(node: InferredNode) -> str | None:
 
 
 def group_for(kind: Kind, name: str) -> str | None:
-    """As much of a control's name as a description shows. A field is not mistaken for a link or button."""
+    """As much of a control's name as a description shows. A field or a card is not mistaken for a button."""
     if kind.role not in _CONTROL_ROLES:
         return None
-    return (" " if kind.role == "form" else "") + name[: DESC_LENGTH - 1].lower()
+    return (" " if kind.role == "form" else "\t" if kind in gestures.KINDS else "") + name[: DESC_LENGTH - 1].lower()
 
 
 def groups_in(nodes: Members) -> dict[str, dict[ElementKey, InferredNode]]:

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from typing import Any, NoReturn, TypeVar
+from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 import msgspec
 
@@ -29,6 +29,9 @@ from wci_sim.spec.results import ActionResult, NavigationResult, SideEffect, Sta
 from wci_sim.spec.verbs import FITS_AS
 from wci_sim.spec.wire import PERSON_VERBS, State
 
+if TYPE_CHECKING:
+    from wci_sim.bridge.guarded_person import GuardedPerson
+
 Subscriber = TypeVar("Subscriber")
 
 _Passed = tuple[PolicyEngine, list[Subject]]
@@ -44,8 +47,8 @@ class Browser:
         """Let the page get on with its tasks, in the middle of a person's action."""
         document.fix_up_focus()
 
-    def wait_while(self, condition: Callable[[], bool]) -> None:
-        """Let a few frames pass, for as long as the condition holds and the page has something to do in them."""
+    def wait_while(self, condition: Callable[[], bool], seconds: float) -> None:
+        """Let up to that much time pass, for as long as the condition holds and the page has something to do."""
 
     def finish_reacting(self, document: Document) -> Document:
         """Let the page finish reacting to what was just done to it. Gives the page whose navigation comes of that."""
@@ -69,6 +72,9 @@ class WciBridge(Shorthands, Forkable):
     _state_subscribers: Shared[tuple[Callable[[dict[str, Any]], object], ...]]
     _result_subscribers: Shared[tuple[Callable[[ActionResult], object], ...]]
     _notifying_depth: Cache[int]
+    person_class: "Shared[type[GuardedPerson] | None]" = None
+    hides_markers = True
+    """Whether the marker at the end of a list is out of view until that is scrolled."""
 
     def __init__(
         self,
@@ -121,6 +127,8 @@ class WciBridge(Shorthands, Forkable):
         document = self.document
         node_id, action, value, malformed = read_request(request)
         node_id = id_for(document, node_id) if "@" in node_id else node_id
+        if action == "drag" and isinstance(value, str):
+            value = id_for(document, value)
         result = ActionResult(False, node_id, action, value)
         index = NodeIndex.of(document)
         element = find_node(document, node_id) if document.has_frames else index.find(node_id)
@@ -235,7 +243,8 @@ class WciBridge(Shorthands, Forkable):
                 from wci_sim.bridge import guarded_person, person_verbs
 
                 subjects = next((its for each, its in reversed(passed) if each is self.policy_for(document)), [])
-                with guarded_person.GuardedPerson(element, subjects, self.policy_for, self._browser) as person:
+                make_person = self.person_class or guarded_person.GuardedPerson
+                with make_person(element, subjects, self.policy_for, self._browser) as person:
                     patch = person_verbs.PERFORM[action](person, element, value)
         except Interruption:
             document.pending_navigation = None

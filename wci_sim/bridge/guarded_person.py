@@ -31,8 +31,8 @@ class GuardedPerson(Person):
     def pause(self) -> None:
         self._browser.pause(self.document)
 
-    def wait_while(self, condition: Callable[[], bool]) -> None:
-        self._browser.wait_while(condition)
+    def wait(self, seconds: float, condition: Callable[[], bool] | None = None) -> None:
+        self._browser.wait_while(condition or (lambda: True), seconds)
 
     def before_working(self, element: Element, verb: str) -> None:
         policy = self._policy_for(element.owner_document)

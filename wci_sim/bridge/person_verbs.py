@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
-from typing import Any, cast
+from typing import Any, TypeGuard, cast
 
 from wci_sim.bridge import values, verbs
 from wci_sim.bridge.refusal import Interruption, Refusal, name_of, quoted
@@ -12,16 +12,23 @@ from wci_sim.bridge.verbs import Patch
 from wci_sim.dom import Element, FormElement, InputElement, LabelElement, OptionElement, SelectElement
 from wci_sim.dom.focus import focus_target
 from wci_sim.dom.forms.text_control import TextControl
-from wci_sim.dom.person import Key, Person, choosing, keyboard, mouse, parse_chord
+from wci_sim.dom.person import Key, Person, choosing, dragging, keyboard, mouse, parse_chord, typing, wheel
+from wci_sim.spec.frames import find_node
 from wci_sim.spec.index import NodeIndex
 from wci_sim.spec.live_state import held_state, held_text
 from wci_sim.spec.verbs import FITS, file_input_of, form_around, has_checkable_role
 from wci_sim.spec.wire import State
+from wci_sim.wording import listed
 
 # A listener for any of these may cancel a submission, or fill in what it lacks.
 _BEFORE_SUBMITTING = mouse.PRESSES | keyboard.STROKES | {"blur", "change", "focusout"}
 _FOCUS_MOVES = frozenset(("blur", "change", "focus", "focusin", "focusout"))
-_POINTING = ("click", "check", "hover")
+_FRAMES_SECONDS, _GLANCE_SECONDS = 0.035, 0.1
+# The pointer's verbs, each with the one that the policy takes it for where it lands.
+_POINTING = {
+    **dict.fromkeys(("click", "check", "double_click", "right_click", "drag"), "click"),
+    "hover": "hover",
+}
 _KEY_HINT = (
     "Send one character, or Enter, Tab, Escape, Space, Backspace, Delete, Home, End, PageUp, PageDown, ArrowUp, "
     "ArrowDown, ArrowLeft, ArrowRight or F1 to F12. For a chord, put Shift+, Control+, Alt+ or Meta+ before it."
@@ -46,7 +53,9 @@ def set_off_by(element: Element, action: str, value: Any) -> Iterator[tuple[Elem
     """What else the action will work on unless a listener steps in, each with the verb that does the same."""
     with suppress(Refusal):  # The verb itself refuses a bad value, once the policy has had its say.
         if action in _POINTING:
-            yield mouse.aim(_stand_in(element)), "hover" if action == "hover" else "click"
+            yield mouse.aim(_stand_in(element)), _POINTING[action]
+            if action == "drag":
+                yield _drop_target(element, value), "drag"
         elif action == "select" and isinstance(element, SelectElement):
             yield from ((option, "select") for option in _options(element, value))
         elif action == "press":
@@ -71,6 +80,40 @@ def click(person: Person, element: Element, value: Any) -> Patch:
         person.document.file_chooser = element, person.file_chooser
         return {"clicked": True, "awaits": "upload"}
     return _held if _is_checkable(element) else {"clicked": True}
+
+
+def double_click(person: Person, element: Element, value: Any) -> Patch:
+    _click(person, element, mouse.double_click)
+    return _held if _is_checkable(element) else {"clicked": True}
+
+
+def right_click(person: Person, element: Element, value: Any) -> Patch:
+    mouse.right_click(person, mouse.aim(_stand_in(element)))
+    return {}
+
+
+def drag(person: Person, element: Element, value: Any) -> Patch:
+    target = _drop_target(element, value)
+    if (obstacle := person.document.styles.obstacle(target)) is not None:
+        hint = f"A person cannot drop anything there, because {obstacle}."
+        raise Refusal("PRECONDITION_UNMET", f"{name_of(target)} is hidden or blocked.", hint)
+    root = person.document.body or element
+    text = root.text_content
+    # Some lists refuse every drop, having moved the item as it passed over them.
+    if not dragging.drag(person, _stand_in(element), target) and root.text_content == text:
+        message = f"{name_of(target)} did not take what was dropped on it."
+        raise Interruption("VALIDATION_FAILED", message, "Drop it on a node that takes drops, or on one of its kind.")
+    return {}
+
+
+def scroll(person: Person, element: Element, value: Any) -> Patch:
+    if (direction := "down" if value is None else value) not in wheel.DIRECTIONS:
+        raise Refusal("VALIDATION_FAILED", "The value is no direction.", f"Send one of {listed(wheel.DIRECTIONS)}.")
+    root = person.document.body or element
+    text = root.text_content
+    has_moved = wheel.scroll(person, element, cast("wheel.Direction", direction))
+    person.wait(_GLANCE_SECONDS)
+    return {"scrolled": has_moved or root.text_content != text}
 
 
 def hover(person: Person, element: Element, value: Any) -> Patch:
@@ -98,7 +141,10 @@ def fill(person: Person, field: Element, value: Any) -> Patch:
     if field.attr("readonly") is not None and field.callbacks("focus"):
         field.focus()  # Pages keep browsers from filling a field in by unlocking it only then.
     text, was = values.read_text(field, value), held_text(field)
-    field = _take_focus(person, field)
+    named, field = field, _take_focus(person, field, may_hand_on=person.follows_focus)
+    if field is not _successor(named):
+        cast("Callable[[Element], State]", fill(person, field, value))(field)  # It raises if that one takes no text.
+        return _held
     if isinstance(field, InputElement) and not field.is_typed_into:
         if not FITS["fill"](field):
             raise Interruption("PRECONDITION_UNMET", f"{name_of(field)} became another kind of control.", "Look again.")
@@ -107,12 +153,15 @@ def fill(person: Person, field: Element, value: Any) -> Patch:
     else:
         version = person.document.version
         try:
-            keeps_own_text = keyboard.type_over(person, field, text)
-        except keyboard.TooManyKeysError as error:
+            keeps_own_text = typing.type_over(person, field, text)
+        except typing.TooManyKeysError as error:
             raise Interruption("VALIDATION_FAILED", str(error), "Send a shorter value.") from None
         if isinstance(field, TextControl):
             if not keeps_own_text and person.document.version != version:
                 return _held  # The field only passes keys on to the page's own editor.
+            other = person.focused_element
+            if other is not field and _is_open_field(other) and other.value and text.endswith(other.value):
+                return _held  # The page has passed the text on.
             if field.attr("maxlength") is not None and field.max_length > 0:
                 text = text[: field.max_length]
     return _checked_outcome(person, field, lambda now: held_text(now) == was and not _is_formatted(text, was))
@@ -190,31 +239,54 @@ def upload(person: Person, element: Element, value: Any) -> Patch:
 PERFORM: dict[str, Callable[[Person, Any, Any], Patch]] = {
     "navigate": lambda _, element, value: verbs.navigate(element, value),
     **{verb.__name__: verb for verb in (click, hover, check, fill, clear, select, focus, press, submit, upload)},
+    **{verb.__name__: verb for verb in (double_click, right_click, drag, scroll)},
 }
 
 
-def _click(person: Person, element: Element) -> None:
+def _drop_target(element: Element, value: Any) -> Element:
+    top, hint = element.owner_document.top_document, "Send the id of the node to drop it on, from a fresh view."
+    if not isinstance(value, str) or not value:
+        raise Refusal("VALIDATION_FAILED", "The value must name a node.", hint)
+    if (target := find_node(top, value)) is None:
+        raise Refusal("NODE_NOT_FOUND", f"No node has the id {quoted(value)}.", hint)
+    if target.owner_document is not element.owner_document:
+        raise Refusal("ACTION_NOT_SUPPORTED", "A drag cannot leave its frame.", "Look for another way to move it.")
+    if element.flat_contains(target):
+        raise Refusal("VALIDATION_FAILED", f"{name_of(element)} cannot be dropped on itself.", hint)
+    return target
+
+
+def _click(person: Person, element: Element, gesture: Callable[[Person, Element, Element], bool] = mouse.click) -> None:
     pressed = mouse.aim(target := _stand_in(element))
 
     def press_and_release() -> None:
-        if not mouse.click(person, target, pressed):
+        if not gesture(person, target, pressed):
             message = f"{name_of(element)} went away, changed or was disabled before the click, so it was not clicked."
             raise Interruption("PRECONDITION_UNMET", message, "Look at the page again.")
 
     verbs.watch_form(pressed, "click", press_and_release, _BEFORE_SUBMITTING)
 
 
-def _take_focus(person: Person, element: Element) -> Element:
-    """Gives the element, or the one that the page has drawn in its place."""
+def _take_focus(person: Person, element: Element, *, may_hand_on: bool = False) -> Element:
+    """Gives the element, what the page has drawn in its place, or the empty field that it hands the focus to."""
+    earlier = person.document.focused_element
     element.focus()
     if person.document.hears_any(_FOCUS_MOVES):
         person.pause()
     focused = person.document.focused_element
     if focused is not element and not (element := _successor(element)).flat_contains(focused):
+        # A page that sends the focus back to where it was is keeping it there.
+        if may_hand_on and focused is not earlier and _is_open_field(focused) and not focused.value:
+            person.before_working(focused, "fill")
+            return focused
         where = "It has gone nowhere" if focused is None else f"It has gone to {name_of(focused)}"
         hint = f"{where}. Look at the page again, and use what has the focus."
         raise Interruption("PRECONDITION_UNMET", f"The page does not let {name_of(element)} keep the focus.", hint)
     return element
+
+
+def _is_open_field(element: Element | None) -> TypeGuard[TextControl]:
+    return isinstance(element, TextControl) and element.is_typed_into and not element.read_only
 
 
 def _is_checkable(element: Element) -> bool:
@@ -279,9 +351,10 @@ def _held(element: Element) -> State:
 
 
 def _checked_outcome(person: Person, element: Element, is_undone: Callable[[Element], bool]) -> Patch:
-    """A component may draw its new state a frame or two later, so a person looks again before giving up."""
+    """A page may undo a change a frame later, or draw it only then, so a person looks again."""
     if person.document.screen.has_scripts:
-        person.wait_while(lambda: is_undone(_successor(element)))
+        person.wait(_FRAMES_SECONDS)
+        person.wait(_GLANCE_SECONDS, lambda: is_undone(_successor(element)))
     return partial(_unless_undone, is_undone=is_undone)
 
 

@@ -65,3 +65,19 @@ class Shorthands:
     def hover(self, node_id: str) -> ActionResult:
         """Move the pointer onto a node. Only a person can."""
         return self.dispatch({"nodeId": node_id, "action": "hover"})
+
+    def double_click(self, node_id: str) -> ActionResult:
+        """Click a node twice in quick succession. Only a person can."""
+        return self.dispatch({"nodeId": node_id, "action": "double_click"})
+
+    def right_click(self, node_id: str) -> ActionResult:
+        """Click a node with the other button, for the page's own context menu. Only a person can."""
+        return self.dispatch({"nodeId": node_id, "action": "right_click"})
+
+    def drag(self, node_id: str, target_id: str) -> ActionResult:
+        """Drag a node, and drop it on another. Only a person can."""
+        return self.dispatch({"nodeId": node_id, "action": "drag", "value": target_id})
+
+    def scroll(self, node_id: str, direction: str = "down") -> ActionResult:
+        """Scroll what a node is in `down` or `up` by a screenful, or to its `top` or `bottom`. Only a person can."""
+        return self.dispatch({"nodeId": node_id, "action": "scroll", "value": direction})

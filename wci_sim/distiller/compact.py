@@ -29,6 +29,10 @@ USUAL_ROLES: dict[Verb | None, Role] = {
     "upload": "form",
     "press": "form",
     "hover": "action",
+    "double_click": "action",
+    "right_click": "action",
+    "drag": "action",
+    "scroll": "display",
 }
 
 _PLAIN_NAME = re.compile(r"\w[\w./-]*")

@@ -3,19 +3,15 @@
 The sizes keep only the proportions that scripts go by: a row has room for its items, and what scrolls for many rows.
 """
 
-import re
-
+from wci_sim.dom.arrangement import Box
 from wci_sim.dom.document import Document
 from wci_sim.dom.element import Element
 from wci_sim.dom.events import retarget
 from wci_sim.dom.parent import ParentNode
+from wci_sim.dom.scrolling import LINE, Scrolling, pixels, screenful
 from wci_sim.dom.walks import descendant_keys
 
-LINE = 20
-"""The least width and height, in CSS pixels."""
-
-_SIZING = frozenset(("height", "overflow", "overflow-y", "width"))
-_LENGTH = re.compile(r"(\d{0,7}\.?\d{1,9})(px|r?em|)")
+_SIZING = frozenset(("height", "max-height", "overflow", "overflow-y", "width"))
 _SIZED_BY_CONTENT = ("", "auto", "fit-content", "inherit", "initial", "max-content", "min-content", "unset")
 
 
@@ -31,7 +27,25 @@ def size_of(element: Element) -> tuple[int, int] | None:
     scrolls = any(word in declared.get(name, "") for name in ("overflow", "overflow-y") for word in ("auto", "scroll"))
     width = _length(declared.get("width", ""), screen.width) or _natural_width(element, screen.width)
     height = _length(declared.get("height", ""), screen.height) or (screen.height if scrolls else LINE)
-    return width, height
+    return width, min(height, screenful(element)) if scrolls and "max-height" in declared else height
+
+
+def box_of(element: Element) -> Box | None:
+    """Only what is longer than its scroller moves as that scrolls, so all else stays in view."""
+    document = element.owner_document
+    if (size := size_of(element)) is None:
+        return None
+    if element is document.document_element:
+        return Box(0, 0, *size)
+    if document.arrangement is not None:
+        return document.arrangement.box_of(element)
+    if (scrolling := document.observer(Scrolling)) is not None and scrolling.offsets:
+        around = element.flat_lineage() if element is document.body else element.flat_ancestors()
+        if element is document.body or element not in scrolling.offsets:
+            scroller = next((each for each in around if scrolling.offsets.get(each)), None)
+            if scroller and (height := max(size[1], scrolling.content_height(element))) > screenful(scroller):
+                return Box(0, -scrolling.offsets[scroller], size[0], height)
+    return Box(0, 0, *size)
 
 
 def offset_parent(element: Element) -> Element | None:
@@ -49,8 +63,10 @@ def offset_parent(element: Element) -> Element | None:
     return None
 
 
-def pointer_position(document: Document) -> tuple[int, int]:
+def pointer_position(document: Document) -> tuple[float, float]:
     """A point within every box. It is new after each move, since menus ignore a pointer that seems to stand still."""
+    if document.arrangement is not None:
+        return document.arrangement.pointer
     return 2 + document.pointer_moves % (LINE - 4), LINE // 2
 
 
@@ -60,15 +76,15 @@ def elements_at(root: ParentNode, x: float | None, y: float | None) -> list[Elem
     if x is None or y is None or min(x, y) < 0 or (top := document.hovered_element or document.body) is None:
         return []
     top = top if top.is_connected else document.body or top
-    found = [each for each in top.flat_lineage() if (size := size_of(each)) and x < size[0] and y < size[1]]
+    found = [each for each in top.flat_lineage() if (box := box_of(each)) and box.holds(x, y)]
     return list(dict.fromkeys(retarget(each, root) for each in found))
 
 
 def _length(value: str, whole: int) -> int | None:
     """A share of the parent or of the screen counts as the whole screen."""
-    if (match := _LENGTH.fullmatch(value)) is None:
+    if (length := pixels(value)) is None:
         return None if value in _SIZED_BY_CONTENT else whole
-    return max(LINE, round(float(match[1]) * (16 if "em" in match[2] else 1)))
+    return max(LINE, length)
 
 
 def _natural_width(element: Element, whole: int) -> int:

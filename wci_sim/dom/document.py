@@ -11,6 +11,7 @@ from wci_sim.clock import Clock
 from wci_sim.dom import native
 from wci_sim.dom.css.screen import Screen
 from wci_sim.dom.element import Element
+from wci_sim.dom.event_types import DataTransfer
 from wci_sim.dom.events import Callback, Event, EventTarget, Listener, retarget
 from wci_sim.dom.focus import Focus
 from wci_sim.dom.forms.association import uncheck_surplus_radios
@@ -28,6 +29,7 @@ from wci_sim.forks import Cache, Shared
 from wci_sim.masking import Secrets
 
 if TYPE_CHECKING:
+    from wci_sim.dom.arrangement import Arrangement
     from wci_sim.dom.css.styles import Styles
     from wci_sim.dom.forms.control import Control
     from wci_sim.dom.forms.form import FormElement
@@ -82,7 +84,10 @@ class Document(Reporting, Location):
     """Whoever is working the mouse or the keyboard at this moment."""
     file_chooser: tuple[Element, InputElement] | None = None
     """What a person last clicked to be asked for files, and the input that they are for."""
-    clipboard = ""
+    arrangement: Cache[Arrangement | None] = None
+    """Where boxes lie, while a person drags something."""
+    pointer_capture: Cache[Element | None] = None
+    """What gets the pointer's events wherever it goes, until a drag ends."""
     paragraph_tag = "div"
     """What Enter makes in rich text."""
 
@@ -147,6 +152,11 @@ class Document(Reporting, Location):
     def secrets(self) -> Secrets:
         """What has been read from secret fields. A session gives all its pages the same."""
         return Secrets()
+
+    @cached_property
+    def clipboard(self) -> DataTransfer:
+        """What was last copied. A session gives all its pages the same."""
+        return DataTransfer()
 
     @cached_property
     def styles(self) -> Styles:

@@ -117,7 +117,9 @@ class DragEvent(MouseEvent):
 
 
 class DataTransfer(Forkable):
-    """The texts that a clipboard event carries, by media type."""
+    """The texts that the clipboard holds or a drag carries, by media type."""
+
+    drop_effect = effect_allowed = "none"
 
     def __init__(self) -> None:
         self._texts: dict[str, str] = {}
@@ -132,8 +134,12 @@ class DataTransfer(Forkable):
     def set_data(self, type: str, text: str) -> None:
         self._texts[_media_type(type)] = text
 
-    def clear_data(self) -> None:
-        self._texts.clear()
+    def clear_data(self, type: str | None = None) -> None:
+        self._texts = {each: text for each, text in self._texts.items() if type and each != _media_type(type)}
+
+    def take_from(self, other: DataTransfer) -> None:
+        """In place of what it holds."""
+        self._texts = dict(other._texts)
 
 
 def _media_type(type: str) -> str:

@@ -34,6 +34,8 @@ class LiveState(Enum):
     """A popover opened or closed, or a dialog began or ceased to be modal."""
     DEFINED = "defined"
     """A custom element was upgraded, or its own states changed."""
+    SCROLL = "scroll"
+    """A box was scrolled, or for the body, the page."""
 
     __hash__ = object.__hash__  # Enum's own is written in Python, and observers look every report up.
 

@@ -9,6 +9,7 @@ from wci_sim.dom import Document
 from wci_sim.masking import PASSWORD_MASK, map_text
 from wci_sim.old_traces.annotator_of_format_1 import AnnotatorOfFormat1
 from wci_sim.old_traces.format_2 import RulesOfFormat2
+from wci_sim.old_traces.gestures import is_gesture_node
 from wci_sim.session import loose
 from wci_sim.session.log_reader import Consequences
 from wci_sim.session.outcomes import describe_result
@@ -27,7 +28,8 @@ class RulesOfFormat1(RulesOfFormat2):
         tab = self._session._tab
         usual, tab.annotator_class = tab.annotator_class, AnnotatorOfFormat1
         try:
-            yield
+            with super().in_force():
+                yield
         finally:
             tab.annotator_class = usual
 
@@ -56,7 +58,11 @@ def _page_summary(document: Document) -> dict[str, Any]:
     """What followed a navigation or a wait: the title, and the first display and status nodes."""
     index = NodeIndex.of(document)
     nodes = zip(index.ids, index.all_specs(), strict=True)
-    shown = ((key, node) for key, node in nodes if node.role in ("display", "status"))
+    shown = (
+        (key, node)
+        for key, node in nodes
+        if not is_gesture_node(document, node.id) and node.role in ("display", "status")
+    )
     telling = (
         node for key, node in shown if index.inferred(document.element_for(key)) or _tells(document.reader(key).attr)
     )

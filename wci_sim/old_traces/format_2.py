@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager
 from functools import partial
 from typing import Any
 from urllib.parse import unquote_plus
 
 from wci_sim.old_traces.erased_states import authors_nodes_out_of_sight, without_erased_states
+from wci_sim.old_traces.gestures import old_person, without_gestures
 from wci_sim.old_traces.pages import page_of_format_2
 from wci_sim.session.checking import Mask
 from wci_sim.session.comparing import Comparison, IdKind, Ignored
@@ -49,7 +50,7 @@ class RulesOfFormat2:
         self._out_of_sight: set[str] = set()
 
     def in_force(self) -> AbstractContextManager[None]:
-        return nullcontext()
+        return old_person(self._session)
 
     def begin(self, step: Step) -> None:
         self._out_of_sight = set(authors_nodes_out_of_sight(self._session.bridge.document))
@@ -69,6 +70,7 @@ class RulesOfFormat2:
         return self.comparison.differences(self._comparable(recorded), self._comparable(outcome))
 
     def _comparable(self, outcome: dict[str, Any]) -> Any:
+        outcome = without_gestures(outcome, self._session.bridge.document)
         if self._session.annotates:
             self._out_of_sight.update(authors_nodes_out_of_sight(self._session.bridge.document))
             outcome = without_erased_states(outcome, self._out_of_sight)

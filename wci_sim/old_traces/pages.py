@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from wci_sim.distiller.outline import shown_text
 from wci_sim.dom import Control, Document, Element, Search
+from wci_sim.old_traces.gestures import is_gesture_node, without_gesture_keys
 from wci_sim.session.outcomes import as_json, with_relative_link, within
 from wci_sim.session.shown_pages import is_shown, node_line, text_lines
 from wci_sim.spec.frames import id_prefix, offers_frames
@@ -47,8 +48,9 @@ def _nodes(document: Document, is_annotated: bool) -> Iterator[tuple[WciNodeSpec
     """Each shown one, and whether its id is inferred."""
     index, prefix = NodeIndex.of(document), id_prefix(document)
     for node in index.all_specs():
-        if not node.hidden:
-            yield replace(node, id=prefix + node.id), is_annotated and index.is_inferred(node.id)
+        if not node.hidden and not (is_annotated and is_gesture_node(document, node.id)):
+            state = without_gesture_keys(node.state)
+            yield replace(node, id=prefix + node.id, state=state), is_annotated and index.is_inferred(node.id)
 
 
 def _controls(document: Document) -> list[Control]:

@@ -17,6 +17,7 @@ from wci_sim.dom import (
 )
 from wci_sim.reading.routes import ELEMENT
 from wci_sim.semantics import clickables
+from wci_sim.semantics.gestures import sorts_children
 from wci_sim.semantics.kinds import BY_ID, message_class
 
 # What descendants inherit something from, other than through their styles.
@@ -24,7 +25,7 @@ _INHERITED = frozenset(
     ("aria-hidden", "aria-label", "aria-labelledby", "aria-live", "contenteditable", "disabled", "href", "role")
 )
 _READ_DATA = ("data-wci-", "data-icon")
-_SHOWN_STATES = (LiveState.VALUE, LiveState.CHECKED)
+_SHOWN_STATES = (LiveState.VALUE, LiveState.CHECKED, LiveState.SCROLL)
 
 
 class Changes(Observer):
@@ -82,10 +83,13 @@ class Changes(Observer):
 
     def listeners_changed(self, target: EventTarget, type: str) -> None:
         if type in clickables.EVENTS and isinstance(target, Element):
-            if target.key is not target:
-                self.special[target.key] = ELEMENT
-            if target.is_connected:
-                self.elements[target] = None
+            for each in (target, *target.children) if sorts_children(target) else (target,):
+                if each.key is not each:
+                    self.special[each.key] = ELEMENT
+                if each.is_connected:
+                    self.elements[each] = None
+        elif type == "scroll" and (body := target.owner_document.body) is not None:
+            self.elements[body] = None
 
 
 def _meaning(classes: str | None) -> object:

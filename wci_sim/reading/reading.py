@@ -16,6 +16,7 @@ from wci_sim.reading.routes import BLOCK, ELEMENT
 from wci_sim.reading.walk import NEED_BLOCKS, NEED_ELEMENTS, Walk
 from wci_sim.semantics import clickables
 from wci_sim.semantics.contexts import ANY_HEADING
+from wci_sim.semantics.gestures import sorts_children
 from wci_sim.semantics.inferrer import Inferrer
 from wci_sim.semantics.kinds import HEADING_TAGS
 from wci_sim.semantics.places import Place
@@ -75,7 +76,9 @@ class Reading(Changes):
         """What each block was made from, beyond its own element and what that holds."""
         self.dirty: dict[ElementKey, Block | None] = {}
         """During a walk: the elements that have changed or hold a change, each with the block that it had."""
-        listening = (each.key for each in document.listening(clickables.EVENTS))
+        heard = document.listening(clickables.EVENTS)
+        sorted_items = (item for each in heard if sorts_children(each) for item in each.children)
+        listening = (each.key for each in (*heard, *sorted_items))
         self.special = dict.fromkeys(NEED_BLOCKS.as_parsed(document), BLOCK)
         self.special.update(dict.fromkeys([*NEED_ELEMENTS.as_parsed(document), *listening], ELEMENT))
         self._growth = document.parsed_bytes

@@ -63,5 +63,6 @@ SELECTION_MEMBERS: dict[str, Any] = {
     "Document.queryCommandEnabled": commands.is_enabled,
     "Document.queryCommandState": commands.state_of,
     "Document.queryCommandValue": commands.value_of,
+    "tree.clipboard": lambda tree: tree.realm.document.clipboard,
     "tree.newTransfer": lambda _: DataTransfer(),
 }

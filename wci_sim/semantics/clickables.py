@@ -5,14 +5,15 @@ from itertools import islice
 
 from wci_sim.dom import Element, LabelElement
 from wci_sim.dom.syntax.numbers import parse_integer
+from wci_sim.semantics import gestures
 from wci_sim.semantics.kinds import GUESSED
 from wci_sim.spec.inferred import Kind
 
 _PRESSES = ("click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup")
 _KEYS = ("keydown", "keypress", "keyup")
 _HOVERS = ("mouseenter", "mouseover", "pointerenter", "pointerover")
-EVENTS = frozenset((*_PRESSES, *_KEYS, *_HOVERS))
-ATTRIBUTES = frozenset(("tabindex", *(f"on{each}" for each in EVENTS)))
+EVENTS = gestures.EVENTS.union(_PRESSES, _KEYS, _HOVERS)
+ATTRIBUTES = frozenset(("tabindex", *(f"on{each}" for each in (*_PRESSES, *_KEYS, *_HOVERS))))
 
 _POINTER = Kind("action", "button", "click", 3, "cursor: pointer", GUESSED)
 _TAB_STOP = Kind("action", "button", "click", 3, "tabindex", GUESSED)

@@ -3,6 +3,7 @@
 from wci_sim.dom import Control, Document, Element, InputElement, Search, SelectElement, TextAreaElement
 from wci_sim.semantics import states
 from wci_sim.semantics.contexts import Contexts
+from wci_sim.semantics.gestures import AREA, TELLING_EVENTS, add_gestures
 from wci_sim.semantics.guesses import guessed_name, has_letter, icon_name
 from wci_sim.semantics.kinds import DECLARED, GUESSED, classify
 from wci_sim.semantics.names import Namer, tidy
@@ -32,6 +33,10 @@ class Inferrer:
             return None
         if kind.role == "landmark":
             node: InferredNode | None = self._landmark(element, kind)
+        elif kind is AREA:
+            name, source = self.namer.name(element, from_content=False)
+            noun = "page" if element is element.owner_document.body else "area"
+            node = InferredNode(kind, name or noun, source, kind.confidence, kind.priority)
         elif kind.action is not None:
             node = self._control(element, kind, place, content)
         elif kind.role == "display":
@@ -40,6 +45,8 @@ class Inferrer:
             node = InferredNode(kind, name, source, kind.confidence, priority) if name else None
         else:
             node = self._message(element, kind)
+        if node is not None and element.owner_document.hears_any(TELLING_EVENTS):
+            add_gestures(element, node)
         if node is not None and place.is_in_dialog:
             node.priority = 1
         return node

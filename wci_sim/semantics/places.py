@@ -7,8 +7,10 @@ from functools import cache
 
 from wci_sim.dom import Document, Element, Search
 from wci_sim.dom.css.computed import Style
+from wci_sim.dom.css.properties import GRIPS
 from wci_sim.semantics import clickables
 from wci_sim.semantics.clickables import acts_for_itself, begins_pointer, sign_of_control
+from wci_sim.semantics.gestures import kind_by_gesture, sorts_children
 from wci_sim.semantics.kinds import (
     BY_ID,
     BY_TAG,
@@ -25,7 +27,8 @@ from wci_sim.spec.inferred import Kind
 _LINK_PRIORITIES = {"nav": 4, "header": 4, "sidebar": 4, "footer": 5}
 _TELLING_TAGS = frozenset((*BY_TAG, "input")) - {"a", "section", *HEADING_TAGS}
 _TELLING_ATTRIBUTES = clickables.ATTRIBUTES.union(
-    ("aria-hidden", "aria-label", "aria-labelledby", "aria-live", "contenteditable", "role"), WIDGET_ATTRIBUTES
+    ("aria-hidden", "aria-label", "aria-labelledby", "aria-live", "contenteditable", "draggable", "role"),
+    WIDGET_ATTRIBUTES,
 )
 TELLING = Search(
     ",".join(
@@ -64,6 +67,7 @@ def is_telling(element: Element, attributes: Mapping[str, str]) -> bool:
         element.local_name in _TELLING_TAGS
         or not _TELLING_ATTRIBUTES.isdisjoint(attributes)
         or element.listened_types
+        or sorts_children(element.parent_element)
         or ((classes := attributes.get("class")) and message_class(classes))
         or attributes.get("id") in BY_ID
         or (element.local_name == "a" and "href" not in attributes)
@@ -88,7 +92,8 @@ class Places:
         for each in reversed(unknown):
             assert each is not None
             place, is_root = placed[2], each is self._body or each in self._modals
-            if is_root or each.local_name in BY_TAG or is_telling(each, each.attributes) or begins_pointer(each):
+            is_pointed_at = begins_pointer(each) or self._style_of(each).cursor in GRIPS
+            if is_root or each.local_name in BY_TAG or is_pointed_at or is_telling(each, each.attributes):
                 placed = self.enter(each, self._style_of(each), place)
             else:
                 placed = known[each] = None, place, place
@@ -108,7 +113,11 @@ class Places:
             placed = _NOWHERE if place is None else _placed(element, style, place)
         else:  # An editor in a frame is often its page's whole body.
             is_editor = element.attr("contenteditable") is not None
-            placed = _placed(element, style, place or TOP) if is_editor else (None, place or TOP, place or TOP)
+            placed = (
+                _placed(element, style, place or TOP)
+                if is_editor
+                else (kind_by_gesture(element), place or TOP, place or TOP)
+            )
         self._known[element] = placed
         return placed
 
@@ -124,6 +133,8 @@ def _placed(element: Element, style: Style, place: Place) -> Placed:
         sign = sign_of_control(element)
         if sign is not None and acts_for_itself(element, sign, _is_control):
             return sign, place, place
+        if kind is None:
+            return kind_by_gesture(element), place, place
     return (None, place, place) if kind is None else _with_kind(element, kind, place)
 
 

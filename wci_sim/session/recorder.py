@@ -125,7 +125,7 @@ def _read(request: object, ending: ActionResult | BaseException, document: Docum
     return {
         "nodeId": "" if malformed else node_id if result is None else result.node_id,
         "action": action,
-        "value": value,
+        "value": result.value if result is not None and action == "drag" else value,
     }, is_secret
 
 

@@ -8,7 +8,7 @@ from wci_sim import limits
 from wci_sim.bridge import Browser, WciBridge
 from wci_sim.clock import deadline
 from wci_sim.context import PolicyEngine
-from wci_sim.dom import Document, Navigation, urls
+from wci_sim.dom import DataTransfer, Document, Navigation, urls
 from wci_sim.dom.css.screen import Screen
 from wci_sim.dom.document import ActsAs
 from wci_sim.dom.events import Callback
@@ -32,7 +32,6 @@ if TYPE_CHECKING:
     from wci_sim.dom.css.loading import SheetFile
     from wci_sim.scripts import Runner, Scripts, Settings
 
-_GLANCE_SECONDS = 0.1
 _PROMISE_SECONDS, _PROMISE_STEP_SECONDS = 30, 0.02
 
 
@@ -71,6 +70,7 @@ class Tab(Browser, Forkable):
         self.annotates = annotates
         self._screen, self._reads_sheets, self.kept_sheets = screen, reads_sheets, {}
         self._handlers = ()
+        self._clipboard = DataTransfer()
         self._last_number = 0
         self.loads_frames = annotates or scripts is not None
         self.frames: list[Frame] = []
@@ -172,9 +172,9 @@ class Tab(Browser, Forkable):
         self.runner.pause()
         document.fix_up_focus()
 
-    def wait_while(self, condition: Callable[[], bool]) -> None:
+    def wait_while(self, condition: Callable[[], bool], seconds: float) -> None:
         self.runner.pause()
-        for due in self.runner.wake_ups(self.client.clock.now() + _GLANCE_SECONDS):
+        for due in self.runner.wake_ups(self.client.clock.now() + seconds):
             if not condition():
                 break
             self._sleep_until(due)
@@ -209,6 +209,7 @@ class Tab(Browser, Forkable):
     def prepare(self, frame: Frame) -> None:
         """Give a frame's page what the session gives every page, before any of its scripts run."""
         document = frame.document
+        document.clipboard = self._clipboard
         document.secrets, document.acts_as = self.client.secrets, self.bridge.acts_as
         for handler in self._handlers:
             document.on(*handler)

@@ -29,7 +29,7 @@ TRACE_BYTES = 8 * 1024 * 1024
 LOOSE_PAGE_BYTES = 32 * 1024 * 1024
 PAGE_BYTES = 96 * 1024 * 1024
 
-_VERBS_WITH_VALUES = frozenset(("fill", "select", "check", "navigate", "upload", "press"))
+_VERBS_WITH_VALUES = frozenset(("fill", "select", "check", "navigate", "upload", "press", "drag", "scroll"))
 
 
 class _PackedPage(NamedTuple):

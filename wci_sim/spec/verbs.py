@@ -5,7 +5,7 @@ from collections.abc import Callable
 from wci_sim.dom import Control, Element, FormElement, InputElement, SelectElement, TextAreaElement
 from wci_sim.dom.document import ActsAs
 from wci_sim.dom.editability import is_editing_host
-from wci_sim.spec.wire import Verb
+from wci_sim.spec.wire import PERSON_VERBS, VERBS, Verb
 
 _CHECKABLE_ROLES = frozenset(("checkbox", "menuitemcheckbox", "menuitemradio", "radio", "switch"))
 
@@ -64,7 +64,6 @@ FITS_AS: dict[ActsAs, dict[Verb, Callable[[Element], bool]]] = {
         "clear": _is_typed_over,
         "check": lambda element: FITS["check"](element) or has_checkable_role(element),
         "upload": lambda element: file_input_of(element) is not None,
-        "press": lambda element: True,
-        "hover": lambda element: True,
+        **dict.fromkeys(PERSON_VERBS[len(VERBS) :], FITS["click"]),
     },
 }

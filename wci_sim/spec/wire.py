@@ -9,7 +9,7 @@ DEFAULT_PRIORITY = 3
 
 Role = Literal["action", "form", "display", "nav", "status", "landmark"]
 BridgeVerb = Literal["click", "fill", "clear", "select", "check", "focus", "submit", "navigate", "upload"]
-Verb = Literal[BridgeVerb, "press", "hover"]
+Verb = Literal[BridgeVerb, "press", "hover", "double_click", "right_click", "drag", "scroll"]
 State = dict[str, Any]
 
 ROLES: tuple[Role, ...] = get_args(Role)

@@ -23,6 +23,7 @@ from wci_sim.distiller.outline.marks import (
 )
 from wci_sim.dom import Element, SelectElement
 from wci_sim.reading.controls import ControlState
+from wci_sim.semantics.gestures import FACTS
 from wci_sim.spec.inferred import InferredNode
 from wci_sim.spec.live_state import held_state
 from wci_sim.spec.wire import State, WciNodeSpec
@@ -153,7 +154,7 @@ def _state_words(state: State, is_inferred: bool) -> Iterator[str]:
             continue
         name = key if _PLAIN_KEY.fullmatch(key) else _quoted(key)
         if value is True:
-            yield name
+            yield FACTS.get(key, name) if is_inferred else name
         elif value is False and (is_inferred or key in _PAIRS):
             yield _PAIRS.get(key, "")
         elif is_inferred and key in _BOUNDS and _PLAIN_KEY.fullmatch(value):

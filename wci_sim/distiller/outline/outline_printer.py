@@ -11,6 +11,7 @@ from wci_sim.distiller.outline.text_printer import TextPrinter, shaped
 from wci_sim.dom import Document, ElementKey, FrameElement, LabelElement, Observer
 from wci_sim.reading import Block, Reading
 from wci_sim.reading.blocks import FRAME_TAGS, NOTICE_TAG
+from wci_sim.semantics.gestures import AREA
 from wci_sim.spec.annotations import read_flag
 from wci_sim.spec.handles import Handles
 from wci_sim.spec.index import NodeIndex
@@ -91,8 +92,10 @@ class OutlinePrinter(TextPrinter, Observer):
     def _node(self, block: Block) -> nodes.Node | None:
         if block.key in self._authored:
             return self._authored[block.key]
-        if block.kind is None or block.kind.role in _ONLY_READ:  # These are read as the text that they are.
+        if block.kind is None:
             return None
+        if block.kind.role in _ONLY_READ and block.kind is not AREA and not (block.node and block.node.action):
+            return None  # These are read as the text that they are.
         node = self.reading.node(block)
         return None if node is None or node.has_button else node  # A form's button can speak for it.
 
@@ -124,6 +127,9 @@ class OutlinePrinter(TextPrinter, Observer):
         with_state, with_links = self._detail
         element = self._document.element_for(block.key)
         handle = f"{self._number(block.key)}{nodes.facts(element, block.control, node, with_state, with_links)}"
+        if isinstance(node, InferredNode) and role in _ONLY_READ:  # It scrolls or takes drops.
+            line = f"{BREAK}{NODE}{name if node.kind is AREA else node.kind.noun}{HANDLE}{handle}{END}{BREAK}"
+            return text + line if node.action == "scroll" else line + text
         if role == "landmark":
             title = nodes.landmark_name(node, text) if isinstance(node, InferredNode) else "" if is_content else name
             return text if title is None else f"{BREAK}{NODE}{title}{HANDLE}{handle}{END}{BREAK}{text}"

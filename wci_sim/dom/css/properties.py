@@ -11,6 +11,8 @@ from wci_sim.dom.css.values import known_properties
 from wci_sim.dom.text import ascii_lower, split_tokens
 
 WIDE_KEYWORDS = frozenset(("inherit", "initial", "revert", "revert-layer", "revert-rule", "unset"))
+GRIPS = ("-webkit-grab", "grab", "move")
+"""The cursors that show what can be dragged."""
 VARIABLE = re.compile(r"(?<![\w-])var\(", re.IGNORECASE)
 
 _SIMPLE = re.compile(r"\s*+([a-z-]++) *+: *+([\w.%#-]++)( *+!important)?\s*+", re.ASCII).fullmatch

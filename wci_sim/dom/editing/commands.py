@@ -7,14 +7,13 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from wci_sim.dom import editability
-from wci_sim.dom.editing import formatting
+from wci_sim.dom.editing import clipboard, formatting
 from wci_sim.dom.editing.editor import Editor
 from wci_sim.dom.editing.editors import editor_for
 from wci_sim.dom.editing.formatting import LIST_TAGS, STYLE_TAGS
 from wci_sim.dom.editing.motions import Unit
 from wci_sim.dom.editing.rich_text import RichTextEditor
 from wci_sim.dom.editing.shapes import block_around
-from wci_sim.dom.event_types import ClipboardEvent, DataTransfer
 from wci_sim.dom.forms.text_control import TextControl
 
 if TYPE_CHECKING:
@@ -43,24 +42,6 @@ def _style(editor: Editor, command: str) -> bool:
     )
 
 
-def _copy(editor: Editor, type: str = "copy") -> None:
-    selected, document, data = editor.read(), editor.element.owner_document, DataTransfer()
-    if not editor.element.fire(type, ClipboardEvent, clipboard_data=data, bubbles=True, cancelable=True, composed=True):
-        document.clipboard = data.get_data("text/plain")
-    elif selected.anchor != selected.focus and not editor.is_masked:
-        document.clipboard = selected.text[slice(*selected.span)]
-        if type == "cut":
-            editor.delete(is_forward=False, input_type="deleteByCut")
-
-
-def _paste(editor: Editor) -> None:
-    text, data = editor.element.owner_document.clipboard, DataTransfer()
-    data.set_data("text/plain", text)
-    fields = {"clipboard_data": data, "bubbles": True, "cancelable": True, "composed": True}
-    if editor.element.fire("paste", ClipboardEvent, **fields) and text:
-        editor.insert(text, "insertFromPaste")
-
-
 _MOTIONS: dict[tuple[str, str], Unit] = {
     ("ArrowLeft", "ArrowRight"): "character",
     ("Control+ArrowLeft", "Control+ArrowRight"): "word",
@@ -84,9 +65,6 @@ _BY_KEY: dict[str, Command] = {
     "Control+b": partial(_style, command="bold"),
     "Control+i": partial(_style, command="italic"),
     "Control+u": partial(_style, command="underline"),
-    "Control+c": _copy,
-    "Control+x": partial(_copy, type="cut"),
-    "Control+v": _paste,
 }
 key_command = _BY_KEY.get
 
@@ -123,8 +101,6 @@ _BY_NAME: dict[str, Callable[[Editor, str], object]] = {
     "delete": lambda editor, _: editor.delete(is_forward=False),
     "forwarddelete": lambda editor, _: editor.delete(is_forward=True),
     "selectall": lambda editor, _: editor.select_all(),
-    "copy": lambda editor, _: _copy(editor),
-    "cut": lambda editor, _: _copy(editor, "cut"),
     "createlink": _create_link,
     "unlink": lambda editor, _: _format(editor, "", partial(formatting.unwrap, tags=("a",))),
     "removeformat": lambda editor, _: _format(
@@ -136,15 +112,16 @@ _GRANULARITIES: dict[str, Unit] = {
     "character": "character", "word": "word", "line": "line", "paragraph": "line", "lineboundary": "line end",
     "paragraphboundary": "line end", "documentboundary": "text",
 }  # fmt: skip
+_COPYING = ("copy", "cut")
 _SETTINGS = ("defaultparagraphseparator", "stylewithcss")
 
 
 def is_supported(command: str) -> bool:
-    return command.lower() in (*_BY_NAME, *STYLE_TAGS, *LIST_TAGS, *_SETTINGS)
+    return command.lower() in (*_BY_NAME, *STYLE_TAGS, *LIST_TAGS, *_SETTINGS, *_COPYING)
 
 
 def is_enabled(document: Document, command: str) -> bool:
-    return is_supported(command) and current_editor(document) is not None
+    return command.lower() == "copy" or (is_supported(command) and current_editor(document) is not None)
 
 
 def move_selection(document: Document, direction: str, granularity: str, *, extends: bool) -> None:
@@ -157,9 +134,13 @@ def execute(document: Document, command: str, value: str) -> bool:
     command, editor = command.lower(), current_editor(document)
     if command == "defaultparagraphseparator" and value.lower() in ("div", "p"):
         document.paragraph_tag = value.lower()
+    if editor is not None:
+        editor.is_scripted = True
+    if command in _COPYING:
+        clipboard.copy(document, editor, command)
+        return True
     if command in _SETTINGS or editor is None or not is_supported(command):
         return command in _SETTINGS
-    editor.is_scripted = True
     if command in _BY_NAME:
         return _BY_NAME[command](editor, value) is not False
     return (_style if command in STYLE_TAGS else _list)(editor, command)

@@ -19,12 +19,19 @@ def editor_for(element: Element) -> Editor | None:
     return None if host is None else RichTextEditor(host)
 
 
-def place_caret(pressed: Element) -> None:
+def place_caret(pressed: Element, *, selects_word: bool = False, keeps_selection: bool = False) -> None:
     """Where a press of the mouse leaves the caret. Without layout, that is after the element's text."""
     if (editor := editor_for(pressed)) is not None:
+        if keeps_selection and (selected := editor.read()).anchor != selected.focus:
+            return
         editor.put_caret_after(pressed)
-    elif (selection := pressed.owner_document.get_selection()).range is not None and _KEEPS_SELECTION.isdisjoint(
-        each.local_name for each in pressed.flat_lineage()
+        if selects_word:
+            text, _, end = editor.read()
+            editor.select(editor.moved(text, end, "word", is_forward=False), end)
+    elif (
+        not keeps_selection
+        and (selection := pressed.owner_document.get_selection()).range is not None
+        and _KEEPS_SELECTION.isdisjoint(each.local_name for each in pressed.flat_lineage())
     ):
         selection.remove_all_ranges()
 

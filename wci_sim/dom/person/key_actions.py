@@ -7,7 +7,7 @@ from functools import partial
 from typing import NamedTuple
 
 from wci_sim.dom import activation, popovers
-from wci_sim.dom.editing import editor_for, key_command
+from wci_sim.dom.editing import clipboard, editor_for, key_command
 from wci_sim.dom.element import Element
 from wci_sim.dom.forms.buttons import ButtonElement, PressableControl
 from wci_sim.dom.forms.control import Control
@@ -16,6 +16,12 @@ from wci_sim.dom.forms.select import SelectElement
 from wci_sim.dom.interactive import AnchorElement, SummaryElement
 from wci_sim.dom.person import choosing, tab_order
 from wci_sim.dom.person.keys import Key
+
+_CLIPBOARD_KEYS: dict[str, Callable[..., None]] = {
+    "Control+c": clipboard.copy,
+    "Control+x": partial(clipboard.copy, type="cut"),
+    "Control+v": clipboard.paste,
+}
 
 
 class KeyAction(NamedTuple):
@@ -44,6 +50,9 @@ def on_key_down(target: Element, key: Key, first_target: Element) -> KeyAction |
         return _click(target)
     if (action := _choose(first_target, key)) is not None:
         return action
+    if (use := _CLIPBOARD_KEYS.get(key.chord)) is not None:
+        editor = editor_for(target)
+        return KeyAction("press" if editor is None else "fill", target, partial(use, target.owner_document, editor))
     if (command := key_command(key.chord)) is not None and (editor := editor_for(target)) is not None:
         return KeyAction("fill", target, partial(command, editor))
     return None

@@ -4,29 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from wci_sim import limits
 from wci_sim.dom import activation
 from wci_sim.dom.editing import editor_for
-from wci_sim.dom.editing.fields import FieldEditor
 from wci_sim.dom.element import Element
 from wci_sim.dom.event_types import KeyboardEvent
 from wci_sim.dom.forms.input import InputElement
 from wci_sim.dom.forms.select import SelectElement
 from wci_sim.dom.person.key_actions import KeyAction, clicked_by_space, on_key_down, on_key_press
-from wci_sim.dom.person.keys import KEYS, MODIFIERS, Key, key_for, parse_chord
+from wci_sim.dom.person.keys import MODIFIERS, Key
 from wci_sim.dom.person.person import Person
 from wci_sim.dom.syntax.steps import RANGE
-from wci_sim.errors import LimitError
 
 STROKES = frozenset(("keydown", "keypress", "keyup"))
-_TYPING = STROKES | {"beforeinput", "textInput", "input", "selectionchange"}
 _UNDOING = ("Control+z", "Control+Shift+z", "Control+y")
 _WIDGET_KEYS = ("ArrowDown", "ArrowUp", "Backspace", "Delete")
-_SELECT_ALL = parse_chord("Control+a")
-
-
-class TooManyKeysError(LimitError):
-    """A text is too long to be typed key by key."""
 
 
 def default_action(target: Element, key: Key) -> KeyAction | None:
@@ -42,38 +33,10 @@ def press(person: Person, keys: Sequence[Key]) -> bool:
     for key in modifiers:
         _fire(_checked_target(person), "keydown", key)
     try:
-        return _stroke(person, last, last.text)
+        return stroke(person, last, last.text)
     finally:
         for key in reversed(modifiers):
             _release(person, key)
-
-
-def type_over(person: Person, field: Element, text: str) -> bool:
-    """Select all of a focused field's text and type over it. False if the page did the selecting itself.
-
-    An editor that keeps its text elsewhere does that. One key brings in all of the text, unless the page cancels that
-    key, as masks and filters do. Then each character gets its own.
-    """
-    document, editor = person.document, editor_for(field)
-    if isinstance(editor, FieldEditor) and not document.hears_any(_TYPING) and editor.replace_all(text):
-        return True
-    keeps_own_text = True
-    if field.local_name != "input" and document.hears_any(STROKES):
-        keeps_own_text = press(person, _SELECT_ALL)
-    elif editor is not None:
-        editor.select_all()
-        person.pause()
-    if not text:
-        press(person, [KEYS["Delete"]])
-    # A line break or a tab comes as a key of its own, since Enter or Tab would do more than type.
-    elif not _stroke(person, key_for(text[0]), text):
-        if len(text) > limits.CANCELLED_KEYS:
-            raise TooManyKeysError(
-                f"The page looks at each key, so a value may have {limits.CANCELLED_KEYS:,} at most."
-            )
-        for character in text[1:]:
-            _stroke(person, key_for(character), character)
-    return keeps_own_text
 
 
 def is_beyond_simulation(target: Element, key: Key) -> bool:
@@ -86,7 +49,8 @@ def is_beyond_simulation(target: Element, key: Key) -> bool:
     return key.chord in _UNDOING and editor_for(target) is not None
 
 
-def _stroke(person: Person, key: Key, text: str) -> bool:
+def stroke(person: Person, key: Key, text: str) -> bool:
+    """Press and release one key, which brings in `text`. False if the page cancelled it."""
     target = first_target = _checked_target(person)
     is_space_down = went_through = _fire(target, "keydown", key)
     if went_through:

@@ -26,6 +26,8 @@ _MOVES = frozenset(
 )
 _DOWNS = ("pointerdown", "mousedown")
 PRESSES = frozenset((*_DOWNS, "pointerup", "mouseup", "click"))
+_MOUSE: dict[str, Any] = {"pointer_id": 1, "pointer_type": "mouse"}
+_RIGHT = 2
 _LONGEST_RUN = 12
 
 _Step = tuple[Node, str, dict[str, Any]]
@@ -52,6 +54,7 @@ def _combobox_across(box: Element) -> Element | None:
 
 def hover(person: Person, target: Element) -> None:
     """Move the pointer onto an element, as `aim` gives it."""
+    target = person.document.pointer_capture or target
     _enter(target, (target, "pointermove", {}), (target, "mousemove", {}))
     if person.document.hears_any(_MOVES):
         person.pause()
@@ -81,36 +84,108 @@ def click(person: Person, element: Element, pressed: Element) -> bool:
     return True
 
 
-def _press_and_release(person: Person, element: Element, pressed: Element) -> bool:
+def double_click(person: Person, element: Element, pressed: Element) -> bool:
+    """As `click`. The second press meets whatever the first has left under the pointer."""
+    around = list(element.flat_lineage())
+    if not click(person, element, pressed):
+        return False
+    person.pause()
+    if person.document.styles.obstacle(element := first_hit(around)) is not None:
+        return True  # A dialog has come between.
+    _enter(pressed := aim(element))
+    person.before_working(pressed, "click")
+    _press_and_release(person, element, pressed, count=2)
+    if pressed.is_connected and not is_in_disabled_control(pressed):
+        pressed.fire("dblclick", MouseEvent, **fields_for(pressed, "dblclick"), detail=2)
+    return True
+
+
+def right_click(person: Person, pressed: Element) -> None:
+    """On Linux the menu comes with the press. The browser's own is not simulated."""
+    around = list(pressed.flat_lineage())
+    hover(person, pressed)
+    person.before_working(pressed := first_hit(around), "click")
+    try:
+        cancelled = press(person, pressed, button=_RIGHT)
+        under = _under_pointer(around)
+        under.fire("contextmenu", PointerEvent, **fields_for(under, "contextmenu"), **_MOUSE, **_held(_RIGHT))
+        release(person, pressed, _under_pointer(around), cancelled, button=_RIGHT)
+    finally:
+        person.document.pressed_element = None
+
+
+def press(person: Person, pressed: Element, button: int = 0) -> str | None:
+    """Gives the type of the event that the page cancelled."""
+    if (cancelled := _push_button(pressed, button, 1)) is None:
+        _take_focus(person, pressed, button)
+    return cancelled
+
+
+def _push_button(pressed: Element, button: int, count: int) -> str | None:
+    """Cancelling `pointerdown` silences the mouse's events, but not the click."""
+    pressed.owner_document.pressed_element, held = pressed, _held(button)
+    presses = (pressed, "pointerdown", {**held, "pressure": 0.5}), (pressed, "mousedown", {**held, "detail": count})
+    return _fire(presses, stops_if_cancelled=True)
+
+
+def release(
+    person: Person, pressed: Element, released: Element, cancelled: str | None, *, button: int = 0, count: int = 1
+) -> tuple[bool, bool]:
+    """The click goes to what holds both elements. Gives whether the page changed before it, and whether it came."""
+    document = person.document
+    released = document.pointer_capture or released
+    if document.pressed_element is not None:
+        document.pressed_element = document.pointer_capture = None
+    popovers.dismiss_outside(released)
+    version, which = document.version, {"button": button, "which": button + 1}
+    releases: list[_Step] = [(released, "pointerup", which), (released, "mouseup", {**which, "detail": count})]
+    _fire(releases[:1] if cancelled == "pointerdown" else releases)
+    has_changed = document.version != version
+    if cancelled is None and not button and released.flat_contains(pressed):
+        choosing.pick_by_mouse(released)
+    clicked = next((each for each in released.flat_lineage() if each.flat_contains(pressed)), released)
+    if is_clicked := pressed.is_connected and not is_in_disabled_control(clicked):
+        fields = {**fields_for(clicked, "click"), **_MOUSE, **which, "detail": count}
+        if button:
+            clicked.fire("auxclick", PointerEvent, **fields)
+        else:
+            activation.dispatch_click(clicked, PointerEvent("click", **fields).trusted())
+    return has_changed, is_clicked
+
+
+def cancel(person: Person) -> None:
+    """The browser takes the pointer away from the page for a drag and drop."""
+    document = person.document
+    document.pressed_element = document.pointer_capture = None
+    if (over := document.hovered_element) is not None:
+        leaving: list[_Step] = [(each, "pointerleave", {}) for each in (*over.flat_lineage(), document)]
+        _fire(
+            [
+                (over, "pointercancel", {"cancelable": False, "button": 0, "which": 1}),
+                (over, "pointerout", {}),
+                *leaving,
+            ]
+        )
+
+
+def _held(button: int) -> dict[str, int]:
+    return {"button": button, "which": button + 1, "buttons": button or 1}
+
+
+def _press_and_release(person: Person, element: Element, pressed: Element, count: int = 1) -> bool:
     document, version, around = person.document, person.document.version, list(pressed.flat_lineage())
     is_heard = any(each.callbacks(type) for each in around[: around.index(element) + 1] for type in _DOWNS)
-    document.pressed_element = pressed
     try:
-        # Cancelling `pointerdown` silences the mouse events, but not the click.
-        presses = (
-            (pressed, "pointerdown", {"buttons": 1, "pressure": 0.5}),
-            (pressed, "mousedown", {"buttons": 1, "detail": 1}),
-        )
-        cancelled = _fire(presses, stops_if_cancelled=True)
+        cancelled = _push_button(pressed, 0, count)
         has_acted = is_heard or document.version != version
         if cancelled is None:
-            _take_focus(person, pressed)
+            _take_focus(person, pressed, count=count)
         released = _under_pointer(around)
     finally:
         document.pressed_element = None
-    popovers.dismiss_outside(released)
-    version = document.version
-    releases: list[_Step] = [(released, "pointerup", {}), (released, "mouseup", {"detail": 1})]
-    _fire(releases[:1] if cancelled == "pointerdown" else releases)
-    has_acted |= document.version != version
-    if cancelled is None:
-        choosing.pick_by_mouse(released)
-    is_clicked = pressed.is_connected and not is_in_disabled_control(released)
-    if is_clicked:
-        event = PointerEvent("click", **_fields(released, "click"), pointer_id=1, pointer_type="mouse", detail=1)
-        activation.dispatch_click(released, event.trusted())
+    has_changed, is_clicked = release(person, pressed, released, cancelled, count=count)
     # Menus act on the press or the release, and may be gone before any click.
-    return has_acted or (is_clicked and around.index(released) <= around.index(element))
+    return has_acted or has_changed or (is_clicked and around.index(released) <= around.index(element))
 
 
 def _only_child(element: Element) -> Element | None:
@@ -138,10 +213,13 @@ def is_in_disabled_control(element: Element) -> bool:
     return any(isinstance(each, SubmittableControl) and each.is_disabled for each in element.flat_lineage())
 
 
-def _under_pointer(around: list[Element]) -> Element:
+def first_hit(around: list[Element]) -> Element:
     """Without layout, the place of an element that has gone is taken by what was around it."""
-    element = next(filter(_can_be_hit, around), around[-1])
-    _enter(element)
+    return next(filter(_can_be_hit, around), around[-1])
+
+
+def _under_pointer(around: list[Element]) -> Element:
+    _enter(element := first_hit(around))
     return element
 
 
@@ -177,8 +255,8 @@ def _cross(document: Document, new: Element | None) -> list[_Step]:
     ]
 
 
-def _take_focus(person: Person, pressed: Element) -> None:
-    place_caret(pressed)
+def _take_focus(person: Person, pressed: Element, button: int = 0, count: int = 1) -> None:
+    place_caret(pressed, selects_word=count == 2, keeps_selection=button == _RIGHT)
     person.move_focus(nearest_focus_target(pressed), pressed)
 
 
@@ -209,15 +287,18 @@ def _is_heard(target: Node, type: str) -> bool:
     return type not in ("mousedown", "mouseup") or not is_in_disabled_control(cast("Element", target))
 
 
-def _event(target: Node, type: str, fields: dict[str, Any]) -> MouseEvent:
-    is_press = type in PRESSES
+def _event(target: Node, type: str, given: dict[str, Any]) -> MouseEvent:
+    fields = fields_for(target, type)
+    is_dragging = (document := target.owner_document).arrangement is not None and document.pressed_element is not None
+    fields["buttons"] = fields["which"] = int(is_dragging)
     if type.startswith("mouse"):
-        return MouseEvent(type, **_fields(target, type), which=int(is_press), **fields).trusted()
-    pointer: dict[str, Any] = {"pointer_id": 1, "pointer_type": "mouse", "is_primary": True, "button": is_press - 1}
-    return PointerEvent(type, **_fields(target, type), which=int(is_press), **fields, **pointer).trusted()
+        return MouseEvent(type, **fields | given).trusted()
+    pointer = {**_MOUSE, "is_primary": True, "button": -1, "pressure": 0.5 if is_dragging else 0}
+    return PointerEvent(type, **fields | pointer | given).trusted()
 
 
-def _fields(target: Node, type: str) -> dict[str, Any]:
+def fields_for(target: Node, type: str) -> dict[str, Any]:
+    """Those that every event of the mouse has."""
     spreads = not type.endswith(("enter", "leave"))
     x, y = pointer_position(document := target.owner_document)
     return {

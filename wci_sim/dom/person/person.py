@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from wci_sim.dom.document import Document
     from wci_sim.dom.element import Element
     from wci_sim.dom.forms.input import InputElement
+    from wci_sim.dom.forms.text_control import TextControl
 
 
 class Person:
@@ -18,6 +19,8 @@ class Person:
 
     file_chooser: InputElement | None = None
     """The file input that a click has asked files for."""
+    follows_focus = True
+    """Whether they type into the field to which the page hands the focus on."""
 
     def __init__(self, document: Document) -> None:
         self.document = document
@@ -33,8 +36,13 @@ class Person:
         """Runs between two movements of the hand, when a browser would get on with its tasks."""
         self.document.fix_up_focus()
 
-    def wait_while(self, condition: Callable[[], bool]) -> None:
-        """Give the page a few frames in which to change something."""
+    def wait(self, seconds: float, condition: Callable[[], bool] | None = None) -> None:
+        """Let the page do what falls due in that time, for as long as the condition holds."""
+
+    def type_into(self, field: TextControl, text: str) -> None:
+        from wci_sim.dom.person.typing import type_in_runs
+
+        type_in_runs(self, field, text)
 
     def before_working(self, element: Element, verb: str) -> None:
         """Runs before a key or a listener works on an element as `verb` would. Raise to stop it."""

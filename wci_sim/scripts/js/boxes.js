@@ -12,7 +12,7 @@ const SWINGS = [1, 1e6, 1, 1e3, 1e6, 1e6, 1];
 const measured = new Map();
 let swings = 0;
 
-/** The width and the height, or null for an element that has no box. */
+/** The width, the height and the top left corner, or null for an element that has no box. */
 export function sizeOf(element) {
   if (!measured.size) void (async () => (await null, measured.clear()))();
   let last = measured.get(element);
@@ -22,10 +22,15 @@ export function sizeOf(element) {
   }
   if (!last.size || last.changes <= PATIENCE) return last.size;
   const side = SWINGS[swings++ % SWINGS.length];
-  return [side, side];
+  return [side, side, 0, 0];
 }
 
-export const rectangleOf = (size) => new (load("./geometry.js").DOMRect)(0, 0, ...(size ?? []));
+export function rectangleOf(size) {
+  const [width, height, x, y] = size ?? [];
+  return new (load("./geometry.js").DOMRect)(x, y, width, height);
+}
+
+const topIn = (x, y) => (typeof x === "object" ? x?.top : y);
 
 function addSizes(prototype, kind) {
   ["Width", "Height"].forEach((side, axis) =>
@@ -42,10 +47,36 @@ export const additions = {
   Box(prototype) {
     addSizes(prototype, "client");
     addSizes(prototype, "scroll");
-    for (const name of ["scroll", "scrollBy", "scrollIntoView", "scrollIntoViewIfNeeded", "scrollTo"]) {
-      extend(prototype, { [name]: nothing });
-    }
     extend(prototype, {
+      get scrollHeight() {
+        return host.boxes.scrollHeight(this) ?? this.clientHeight;
+      },
+      get scrollTop() {
+        return host.boxes.scrollTop(this);
+      },
+      set scrollTop(top) {
+        host.boxes.scrollTo(this, +top || 0);
+      },
+      scrollTo(...place) {
+        if (topIn(...place) !== undefined) this.scrollTop = topIn(...place);
+      },
+      scroll(...place) {
+        this.scrollTo(...place);
+      },
+      scrollBy(...distance) {
+        this.scrollTop += topIn(...distance) ?? 0;
+      },
+      scrollIntoView: nothing,
+      scrollIntoViewIfNeeded: nothing,
+      setPointerCapture() {
+        host.boxes.capturePointer(this, true);
+      },
+      releasePointerCapture() {
+        host.boxes.capturePointer(this, false);
+      },
+      hasPointerCapture() {
+        return host.boxes.hasPointer(this);
+      },
       getBoundingClientRect() {
         return rectangleOf(sizeOf(this));
       },

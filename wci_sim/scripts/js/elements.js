@@ -96,9 +96,6 @@ additions.Element = (prototype) => {
       this.removeAttribute(qualified(this, namespace, name));
     },
     webkitMatchesSelector: prototype.matches,
-    setPointerCapture: nothing,
-    releasePointerCapture: nothing,
-    hasPointerCapture: () => false,
     getAnimations: () => [],
     animate(keyframes, timing) {
       return load("./animations.js").animate(this, keyframes, timing);

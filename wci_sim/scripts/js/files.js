@@ -104,8 +104,17 @@ export const additions = {
   DataTransfer: (prototype) =>
     extend(prototype, {
       get items() {
-        return { add: (file) => filesIn(this).push(file) };
+        const texts = this.types.map((type) => ({
+          kind: "string",
+          type,
+          getAsFile: () => null,
+          getAsString: (callback) => queueTask(() => callback(this.getData(type))),
+        }));
+        const files = filesIn(this).map((file) => ({ kind: "file", type: file.type, getAsFile: () => file }));
+        const add = (data, type) => (data instanceof File ? filesIn(this).push(data) : this.setData(type, data));
+        return Object.assign([...texts, ...files], { add, clear: () => this.clearData() });
       },
+      setDragImage() {},
       get files() {
         return fixedCollection(FileList, filesIn(this));
       },

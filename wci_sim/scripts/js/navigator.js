@@ -4,7 +4,6 @@ import { load } from "./engine.js";
 import { interfaceWith } from "./globals.js";
 import { host } from "./interfaces.js";
 
-let clipboardText = "";
 export const Navigator = interfaceWith("Navigator", {
   userAgent: host.network.userAgent(),
   appName: "Netscape",
@@ -24,10 +23,10 @@ export const Navigator = interfaceWith("Navigator", {
   onLine: true,
   maxTouchPoints: 0,
   clipboard: {
-    readText: async () => clipboardText,
-    async writeText(text) {
-      clipboardText = `${text}`;
-    },
+    readText: async () => host.tree.clipboard().getData("text/plain"),
+    writeText: async (text) => load("./clipboard.js").put([["text/plain", `${text}`]]),
+    read: async () => load("./clipboard.js").read(),
+    write: (items) => load("./clipboard.js").write(items),
   },
   sendBeacon: (url, body) => load("./requests.js").sendBeacon(url, body),
 });

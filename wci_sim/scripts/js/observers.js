@@ -3,6 +3,7 @@
 import { rectangleOf, sizeOf } from "./boxes.js";
 import { entries } from "./channel.js";
 import { elapsed } from "./clock.js";
+import { guarded } from "./errors.js";
 import { window } from "./globals.js";
 import { host } from "./interfaces.js";
 import { FRAME_MS, cancelTask, schedule } from "./timers.js";
@@ -17,6 +18,13 @@ entries.boxesAppeared = (targets) => {
   }
 };
 
+/** The intersection observers that watch something. Python tells when a list's marker leaves the view or comes back. */
+const watching = new Set();
+
+entries.markersMoved = (markers) => {
+  for (const observer of [...watching]) guarded(() => LayoutObserver.reportNow(observer, markers));
+};
+
 class LayoutObserver {
   #callback;
   #entryFor;
@@ -26,6 +34,11 @@ class LayoutObserver {
   constructor(callback, entryFor) {
     this.#entryFor = entryFor;
     this.#callback = callback;
+  }
+  static reportNow(observer, targets) {
+    for (const target of targets) if (observer.#targets.has(target)) observer.#due.add(target);
+    cancelTask(observer.#task);
+    observer.#report();
   }
   #queue = (target) => {
     this.#due.add(target);
@@ -47,10 +60,12 @@ class LayoutObserver {
   observe(target) {
     if (this.#targets.has(target)) return;
     this.#targets.add(target);
+    if (this instanceof IntersectionObserver) watching.add(this);
     this.#queue(target);
   }
   unobserve(target) {
     this.#targets.delete(target);
+    if (!this.#targets.size) watching.delete(this);
     this.#due.delete(target);
     if (awaited.get(target)?.delete(this.#queue) && !awaited.get(target).size) {
       awaited.delete(target);
@@ -67,18 +82,21 @@ class LayoutObserver {
   }
 }
 
-// An agent sees the whole page, so all that is shown counts as in view.
+// An agent sees the whole page, so all that is shown counts as in view, but for the markers of `markers.py`.
 export class IntersectionObserver extends LayoutObserver {
   constructor(callback, { root = null, rootMargin = "0px 0px 0px 0px", threshold = 0 } = {}) {
-    super(callback, (target, size) => ({
-      target,
-      time: elapsed(),
-      isIntersecting: !!size,
-      intersectionRatio: size ? 1 : 0,
-      boundingClientRect: rectangleOf(size),
-      intersectionRect: rectangleOf(size),
-      rootBounds: window.document.documentElement.getBoundingClientRect(),
-    }));
+    super(callback, (target, size) => {
+      const isIntersecting = !!size && host.boxes.isInView(target);
+      return {
+        target,
+        time: elapsed(),
+        isIntersecting,
+        intersectionRatio: +isIntersecting,
+        boundingClientRect: rectangleOf(size),
+        intersectionRect: rectangleOf(isIntersecting ? size : null),
+        rootBounds: window.document.documentElement.getBoundingClientRect(),
+      };
+    });
     Object.assign(this, { root, rootMargin, thresholds: [threshold].flat() });
   }
 }
