@@ -41,7 +41,7 @@ class Traversal(Navigation, frozen=True):
     delta: int = 0
 
 
-class Uncovering(Navigation, frozen=True):
+class WindowClosing(Navigation, frozen=True):
     """The window over a page has closed. Nothing is loaded, but to a visitor it is a move."""
 
 

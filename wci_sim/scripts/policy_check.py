@@ -14,7 +14,7 @@ from wci_sim.bridge.ways import note_ways, visit_from
 from wci_sim.context import PolicyEngine, Subject
 from wci_sim.context.address_book import Script
 from wci_sim.dom import AnchorElement, Element, FormElement, MouseEvent, Navigation, urls
-from wci_sim.dom.navigation import Traversal, Uncovering, Visit
+from wci_sim.dom.navigation import Traversal, Visit, WindowClosing
 from wci_sim.scripts.service import Service
 from wci_sim.spec.frames import find_node
 from wci_sim.spec.index import NodeIndex
@@ -102,7 +102,7 @@ class PolicyCheck(Service):
         document = self.realm.document
         if isinstance(navigation, Traversal):
             return all(map(self._permits_visit, document.browsing_context.visits_in_history(navigation.delta)))
-        return isinstance(navigation, Uncovering) or self._permits_sending(navigation.method, navigation.url)
+        return isinstance(navigation, WindowClosing) or self._permits_sending(navigation.method, navigation.url)
 
     def _permits_sending(self, method: str, url: str) -> bool:
         if (policy := self._policy()) is None or not urls.is_http(url):

@@ -12,7 +12,7 @@ from wci_sim import limits
 from wci_sim.context import declared_locations
 from wci_sim.dom import Document, FrameElement, Navigation, urls
 from wci_sim.dom.frames import BLANK, SRCDOC, sandbox_allows
-from wci_sim.dom.navigation import BrowsingContext, Traversal, Uncovering, Visit
+from wci_sim.dom.navigation import BrowsingContext, Traversal, Visit, WindowClosing
 from wci_sim.errors import ContextError, LimitError, OffSiteError, RequestError, UsageError
 from wci_sim.forks import Forkable, Shared, forked
 from wci_sim.net import Response
@@ -198,7 +198,7 @@ class Frame(BrowsingContext, Forkable):
 
     def follow(self, navigation: Navigation) -> tuple[Frame, NavigationResult]:
         """Carry out what the page has asked for. Gives the frame that moved, which a `target` may make another."""
-        if isinstance(navigation, Uncovering):
+        if isinstance(navigation, WindowClosing):
             return self, self.result()
         if isinstance(navigation, Traversal):
             result = self.top.go_through_history(navigation.delta) if navigation.delta else self.reload()

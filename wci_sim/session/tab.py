@@ -12,7 +12,7 @@ from wci_sim.dom import DataTransfer, Document, Navigation, urls
 from wci_sim.dom.css.screen import Screen
 from wci_sim.dom.document import ActsAs
 from wci_sim.dom.events import Callback
-from wci_sim.dom.navigation import Uncovering, Visit
+from wci_sim.dom.navigation import Visit, WindowClosing
 from wci_sim.dom.parsing import Parser
 from wci_sim.errors import LimitError, RequestError, UsageError
 from wci_sim.forks import Forkable, Shallow, Shared
@@ -187,7 +187,7 @@ class Tab(Browser, Forkable):
         window = self.frame
         self._come_to_rest(document, window.document)
         if window.is_closing:
-            self.frame.document.pending_navigation = Uncovering(self.frame.document.url)
+            self.frame.document.pending_navigation = WindowClosing(self.frame.document.url)
         is_leaving = document.pending_navigation is not None and document.browsing_context in self.frames
         return document if is_leaving else self.frame.document
 
