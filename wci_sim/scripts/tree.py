@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from wci_sim.scripts.realm import Realm
 
 NODES_AT_ONCE = 32
-LOOSE_HANDLES, LOOSE_HANDLES_WITH_FORKS = 5000, 400
+LOOSE_HANDLES, LOOSE_HANDLES_WITH_FORKS = 2000, 400
 """A sweep is a full collection in the engine, so it waits for this many outside the page. A fork copies each."""
 
 _Rows = list[tuple[int, str, dict[str, str] | None, str, int]]
