@@ -48,6 +48,13 @@ def test_text_stands_in_order_with_each_node_in_its_place():
         ("<table><tr><td rowspan=2>a<td colspan=2>b|c<tr><td>d<td>e</table>", ["| a | b\\|c | |", "| | d | e |"]),
         ("<table><tr><td><h1>a</h1>b<td>c</table>", ["# a", "b", "c"]),
         ("<div role=row><div role=cell>a</div><div role=cell>b</div></div>", ["| a | b |"]),
+        ("<div role=row><a href=/x><i role=cell>a</i><i role=cell>b</i></a></div>", ["| [a](@1) | b |"]),
+        ("<ol><div role=none><li>a</li></div><li>b</ol>", ["1. a", "2. b"]),
+        (
+            "<ul><li>a<dialog open><ul><li>b</ul></dialog></ul>",
+            ["[dialog](@1 scope)", "- b", "… end of the dialog", "- a"],
+        ),
+        ("a<div data-wci-hidden><iframe srcdoc='<dialog open>Margin'></iframe></div>", ["a"]),
         ("<img alt='A map'><img alt=''><script>a</script><template>b</template>", ["![A map]"]),
         ("<style>.x{display:none}.y{display:block}</style>a<i class=x>b</i><i class=y>c</i>d", ["a", "c", "d"]),
         ("<p style=display:flex><i>a</i><i>b</i>", ["a", "b"]),

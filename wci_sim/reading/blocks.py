@@ -44,6 +44,8 @@ class Block(msgspec.Struct, eq=False):
     printer: object = None
     printed: str = ""
     """What that printer last made of it."""
+    spans_rows: bool = False
+    """Whether it is a row that was printed with a cell which reaches into the next."""
 
     @property
     def content(self) -> str | None:

@@ -10,53 +10,40 @@ from wci_sim.reading import BREAK as BREAK
 
 SPACE = "\ud801"
 """A space that is kept."""
-HEADING = "\ud802"
-ITEM = "\ud803"
-"""Comes before a list item's bullet, where the indent of an outer list goes."""
-CELL = "\ud804"
-"""Starts a cell that no row has taken yet."""
-SPAN = "\ud805"
-"""Once for each further row that a cell reaches into."""
-BAR = "\ud806"
-NOTICE = "\ud807"
-NODE, HANDLE, END = "\ud808", "\ud809", "\ud80a"
+OURS = "\ud802"
+"""Our syntax starts this line: it is a heading, a row or a notice."""
+INDENT = "\ud803"
+"""Starts a list item's line, where the indent of an outer list goes."""
+NODE, HANDLE, END = "\ud804", "\ud805", "\ud806"
 """A node is NODE, its name, HANDLE, its number and facts, and END."""
-IMAGE, IMAGE_END = "\ud80b", "\ud80c"
-DIALOG, DIALOG_END = "\ud80d", "\ud80e"
-LONG = "\ud80f"
-"""On both sides of the end of a long list of options. It stays in the lines, until the budget is known."""
-FIELD = "\ud810"
+FIELD = "\ud807"
 """Before the node of a field, whose name the text beside it may repeat."""
+LONG = "\ud808"
+"""On both sides of the end of a long list of options. It stays in the lines, until the budget is known."""
 
-ALL = "\ud800-\ud810"
+NOTICE = f"{OURS}… "
+DIALOG = f"{BREAK}{OURS}{BREAK}"
+"""A line that says nothing, where a dialog stands."""
+NEXT_CELL = f"{OURS}\0"
+"""Parts the cells of a row while its node is put among them."""
+ALL = "\ud800-\ud808"
 """For a character class."""
 BLANKS = f" \t\n\r\f\xa0{BREAK}"
 """What can be stripped from both ends of a block."""
 A_NODE = re.compile(f"({NODE}[^{END}]*{END})")
 
 _ANY_MARK = re.compile(f"[{ALL}]")
-_SYNTAX = {
-    **dict.fromkeys((ITEM, SPAN, DIALOG, DIALOG_END, FIELD), ""),
-    **dict.fromkeys((SPACE, CELL), " "),
-    HEADING: "#",
-    BAR: "|",
-    NOTICE: "… ",
-    NODE: "[",
-    HANDLE: "](@",
-    END: ")",
-    IMAGE: "![",
-    IMAGE_END: "]",
-}
-_TRAILING = f" {SPACE}"
+_SYNTAX = {OURS: "", INDENT: "", FIELD: "", SPACE: " ", NODE: "[", HANDLE: "](@", END: ")"}
+_TRAILING = f" {SPACE}{OURS}"
 # Rare kinds of white space, and what cannot be seen.
 _RARE = re.compile("[\0-\x1f\x7f-\x9f\xad\u1680\u2000-\u200b\u200e\u200f\u2028-\u202f\u205f-\u2069\u3000\ufeff]")
 _SPACES = re.compile("  +")
 _LIKE_A_HANDLE = re.compile(r"@(?<!\w@)(?=\d)")
 # A notice; or a heading, a row, or the definition of a link.
-_LIKE_OURS = re.compile(rf"\n(?:([{SPACE}{CELL} \u200c\u200d]*)(?:…|\.\.\.)|(?=[#|]|\[[^\]\n]{{1,200}}\]:))")
+_LIKE_OURS = re.compile(rf"\n(?:([{SPACE} \u200c\u200d]*)(?:…|\.\.\.)|(?=[#|]|\[[^\]\n]{{1,200}}\]:))")
 _SHORT_LINK = rf"{NODE}[^{ALL}]{{1,30}}+{HANDLE}\d++{END}"
 # Items in a row that are each only a short link, with no list under them.
-_MENU = re.compile(rf"({ITEM}{SPACE}*+)- {_SHORT_LINK}(?:\n\1- {_SHORT_LINK}(?![^\n]|\n\1{SPACE})){{1,9}}")
+_MENU = re.compile(rf"({INDENT}{SPACE}*+)- {_SHORT_LINK}(?:\n\1- {_SHORT_LINK}(?![^\n]|\n\1{SPACE})){{1,9}}")
 
 
 def to_lines(marked: str, *, is_outline: bool = True) -> list[str]:
@@ -65,7 +52,7 @@ def to_lines(marked: str, *, is_outline: bool = True) -> list[str]:
     text = _SPACES.sub(" ", _RARE.sub(lambda found: " " * found[0].isspace(), text))
     text = "\n" + "\n".join(filter(None, [line.lstrip(" ").rstrip(_TRAILING) for line in text.split(BREAK)]))
     if is_outline:
-        text = _LIKE_OURS.sub(_escape_start, harmless(text)).replace(f"{IMAGE_END}(", f"{IMAGE_END}\\(")
+        text = _LIKE_OURS.sub(_escape_start, harmless(text))
         text = _MENU.sub(_on_one_line, text)
     for mark, syntax in _SYNTAX.items():
         text = text.replace(mark, syntax)

@@ -6,22 +6,9 @@ from collections.abc import Iterator
 import msgspec
 
 from wci_sim.distiller.outline import marks
-from wci_sim.distiller.outline.marks import (
-    BLANKS,
-    BREAK,
-    CELL,
-    END,
-    FIELD,
-    HANDLE,
-    HEADING,
-    IMAGE,
-    IMAGE_END,
-    LONG,
-    NODE,
-    SPACE,
-    bare,
-)
+from wci_sim.distiller.outline.marks import BLANKS, BREAK, END, FIELD, HANDLE, LONG, NEXT_CELL, NODE, OURS, SPACE
 from wci_sim.dom import Element, SelectElement
+from wci_sim.reading import Block, blocks_in
 from wci_sim.reading.controls import ControlState
 from wci_sim.semantics.gestures import FACTS
 from wci_sim.spec.inferred import InferredNode
@@ -37,10 +24,9 @@ _PAIRS = {"checked": "unchecked", "expanded": "collapsed", "pressed": "not press
 _SAID_ELSEWHERE = frozenset(("value", "labels", "href", "text", "type"))
 _BOUNDS = ("min", "max", "step")
 _ANY_MARK = re.compile(f"[{marks.ALL}]")
-_HAS_PARTS = re.compile(f"[{NODE}{HEADING}{CELL}{marks.BAR}{marks.NOTICE}{marks.DIALOG}]")
-_FIRST_TEXT = re.compile(rf"[\s{BREAK}{CELL}{marks.SPAN}{HEADING}]*+((?:[^{marks.ALL}]|[{IMAGE}{IMAGE_END}])+)")
+_FIRST_TEXT = re.compile(rf"(?:[\s{BREAK}]|{NEXT_CELL}|{OURS}#+)*+([^{marks.ALL}]+)")
 _SPACES = BLANKS.replace(BREAK, "")
-_AFTER_A_NAME = re.compile(f"{HANDLE}[^{END}]*")
+_NO_WORDS = re.compile(f"{HANDLE}[^{END}]*|{OURS}#*")
 _LETTER = re.compile(r"[^\W\d_]")
 _WORD = re.compile(r"[^\W_]")
 _PLAIN_KEY = re.compile(r"[\w.-]+")
@@ -48,29 +34,41 @@ _PLAIN_KEY = re.compile(r"[\w.-]+")
 Node = InferredNode | WciNodeSpec
 
 
-def place(name: str, handle: str | int, content: str, is_content: bool) -> str:
+def place(block: Block, name: str, handle: str | int, content: str, is_content: bool) -> str:
     """A node among its content. `is_content` tells that the name was read from that."""
-    if content == name and name.isprintable():
-        return f"{NODE}{name}{HANDLE}{handle}{END}"
-    if not _ANY_MARK.search(content):
+    if "![" not in content and not _ANY_MARK.search(content):
         shown = content.strip()
-    elif len(content) <= _NAME_ON_ONE_LINE * 2 and not _HAS_PARTS.search(content):
-        shown = bare(content)
+    elif _fits_a_name(content):
+        shown = _words(block, content)
     elif is_content and (first := _FIRST_TEXT.match(content)) and _WORD.search(first[1]):
-        return f"{content[: first.start(1)]} {NODE}{bare(first[1])}{HANDLE}{handle}{END} {content[first.end() :]}"
+        node = f" {NODE}{_words(block, first[1])}{HANDLE}{handle}{END} "
+        return content[: first.start(1)] + node + content[first.end() :]
     else:
-        stand_in = f"{NODE}{shortened(name, _STAND_IN_LENGTH) if is_content else name}{HANDLE}{handle}{END} "
-        return CELL + stand_in + content.lstrip()[1:] if content.lstrip().startswith(CELL) else stand_in + content
+        node = f"{NODE}{shortened(name, _STAND_IN_LENGTH) if is_content else name}{HANDLE}{handle}{END} "
+        is_row = content.lstrip().startswith(NEXT_CELL)
+        return content.replace(NEXT_CELL, NEXT_CELL + node, 1) if is_row else node + content
     if shown != name:
         shown = _both(name, " ".join(shown.split()), is_content)
     before, after = " " * content[:1].isspace(), " " * content[-1:].isspace()
     return f"{before}{NODE}{shown}{HANDLE}{handle}{END}{after}"
 
 
+def link(block: Block, number: int, content: str) -> str:
+    """A link that says what it holds. Empty if that is no name."""
+    if content.isprintable() and "![" not in content and (content[:1].isalpha() or _LETTER.search(content)):
+        before, after = " " if content[0] == " " else "", " " if content[-1] == " " else ""
+        return f"{before}{NODE}{content.strip()}{HANDLE}{number}{END}{after}"
+    return place(block, content.strip(), number, content, True) if is_name(content) else ""
+
+
 def is_name(content: str) -> bool:
     """Whether marked text is only words, which can stand for what holds them."""
-    is_whole = content.isprintable() or (len(content) <= _NAME_ON_ONE_LINE * 2 and not _HAS_PARTS.search(content))
+    is_whole = _fits_a_name(content) or (content.isprintable() and "![" not in content)
     return is_whole and _LETTER.search(content) is not None
+
+
+def image(block: Block) -> str:
+    return f"![{alt}]" if (alt := (block.attr("alt") or "").strip()).strip(". ") else ""
 
 
 def facts(element: Element, control: ControlState | None, node: Node, with_state: bool, with_links: bool) -> str:
@@ -112,12 +110,12 @@ def facts(element: Element, control: ControlState | None, node: Node, with_state
     return text and f" {text}"
 
 
-def landmark_name(draft: InferredNode, content: str) -> str | None:
+def landmark_name(block: Block, draft: InferredNode, content: str) -> str | None:
     """What kind of region it is, and its name unless it starts with that. None where a line would tell nothing."""
     name, noun = draft.name, draft.kind.noun
     if draft.action is None and not content.strip(BLANKS):
         return None
-    if bare(_AFTER_A_NAME.sub("", content[: len(name) + _NAME_ON_ONE_LINE])).startswith(name):
+    if _words(block, _NO_WORDS.sub("", content[: len(name) + _NAME_ON_ONE_LINE])).startswith(name):
         return None if noun == "section" else noun
     return name if noun in name.lower() else f"{shortened(name, _STAND_IN_LENGTH)} {noun}"
 
@@ -133,6 +131,20 @@ def without_echoes(marked: str) -> str:
         elif after.startswith(name) and (rest := after.removeprefix(name).lstrip(_SPACES)).startswith(BREAK):
             pieces[number] = piece[:end] + rest
     return "".join(pieces)
+
+
+def _fits_a_name(content: str) -> bool:
+    return len(content) <= _NAME_ON_ONE_LINE * 2 and NODE not in content and OURS not in content
+
+
+def _words(block: Block, text: str) -> str:
+    """Some of a block's text on one line, with each image as the words that stand for it."""
+    for each in blocks_in([block]) if "![" in text else ():
+        if each.tag == "img" and (written := image(each)):
+            text = text.replace(written, f" {written[2:-1]} ")
+        if "![" not in text:
+            break
+    return marks.bare(text)
 
 
 def _both(name: str, shown: str, is_content: bool) -> str:

@@ -4,8 +4,8 @@ import re
 from functools import lru_cache
 from urllib.parse import urlsplit
 
-from wci_sim.distiller.outline import nodes, shapes
-from wci_sim.distiller.outline.marks import BREAK, HANDLE, HEADING, NOTICE, to_lines
+from wci_sim.distiller.outline import nodes
+from wci_sim.distiller.outline.marks import BLANKS, BREAK, HANDLE, NOTICE, OURS, to_lines
 from wci_sim.distiller.outline.outline_printer import OutlinePrinter
 from wci_sim.distiller.outline.text_printer import TextPrinter
 from wci_sim.distiller.rendered import Outline
@@ -36,10 +36,13 @@ def read_outline(root: Document | Element, scope: str | None, *, with_state: boo
     pages = dict.fromkeys([document, *(each.owner_document for each in roots)])
     printers = {each: OutlinePrinter.of(each, with_state, with_links) for each in pages}
     if root is document and scope is None:
-        texts = list(map(printers[document].print, printers[document].reading.starts()))
+        starts = [(printers[document], block) for block in printers[document].reading.starts()]
     else:
-        texts = [(own := printers[each.owner_document]).print(own.reading.block_of(each)) for each in roots]
-    marked = shapes.dialogs_first(BREAK.join(texts))
+        starts = [(own := printers[each.owner_document], own.reading.block_of(each)) for each in roots]
+    marked = BREAK.join([printer.print(block) for printer, block in starts])
+    if dialogs := [text for printer, block in starts for text in printer.dialogs(block)]:
+        end = f"{NOTICE}end of the dialog" if marked.strip(BLANKS + OURS) else ""
+        marked = BREAK.join([*dialogs, end, marked])
     if notice := shortfall_notice(document):
         marked = f"{NOTICE}{notice}{BREAK}{marked}"
     title = _title(_masked(document, document.title), _masked(document, document.url), scope)
@@ -60,7 +63,7 @@ def printed_text(body: Block, printer: TextPrinter, secrets: Secrets) -> str:
 @lru_cache(maxsize=16)
 def _title(title: str, url: str, scope: str | None) -> str:
     facts = [title, urlsplit(url)._replace(scheme="", netloc="").geturl(), scope and f"scope {scope}"]
-    return to_lines(f"{HEADING} " + " · ".join(shortened(fact, _TITLE_LENGTH) for fact in facts if fact))[0]
+    return to_lines(f"{OURS}# " + " · ".join(shortened(fact, _TITLE_LENGTH) for fact in facts if fact))[0]
 
 
 def _in_scope(start: Element, scope: str) -> list[Element]:

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from typing import cast
 
-from wci_sim.distiller.outline import nodes
-from wci_sim.distiller.outline.marks import A_NODE, BREAK, END, FIELD, HANDLE, IMAGE, IMAGE_END, NODE, bare
-from wci_sim.distiller.outline.text_printer import TextPrinter, shaped
-from wci_sim.dom import Document, ElementKey, FrameElement, LabelElement, Observer
+from wci_sim.distiller.outline import nodes, shapes
+from wci_sim.distiller.outline.marks import A_NODE, BREAK, DIALOG, END, FIELD, HANDLE, NODE, bare
+from wci_sim.distiller.outline.shapes import BY_TAG, Shape, shape_of, shaped
+from wci_sim.distiller.outline.text_printer import TextPrinter
+from wci_sim.dom import Document, Element, ElementKey, FrameElement, LabelElement, Observer
 from wci_sim.reading import Block, Reading
-from wci_sim.reading.blocks import FRAME_TAGS, NOTICE_TAG
+from wci_sim.reading.blocks import FRAME_TAGS
 from wci_sim.semantics.gestures import AREA
 from wci_sim.spec.annotations import read_flag
 from wci_sim.spec.handles import Handles
@@ -20,6 +22,7 @@ from wci_sim.spec.wire import WciNodeSpec
 
 _ONLY_READ = ("display", "status")
 _GAUGES = ("meter", "progress")
+_ARRANGED = frozenset(("ol", "tbody", "tfoot", "thead", "tr"))
 _WORDS = re.compile(r"\w+")
 
 
@@ -53,37 +56,49 @@ class OutlinePrinter(TextPrinter, Observer):
     def print(self, block: Block) -> str:
         if block.printer is self:
             return block.printed
-        if not block.is_plain:
-            text = self.finish(block, self._content(block))
-        else:
-            # Most of a page's nodes are links that say what they hold, and need no inferring.
-            number = block.kind is not None and block.tag == "a" and self._number(block.key)
-            text = ""
-            for part in block.parts:
-                text += part if type(part) is str else self.print(part)  # type: ignore[arg-type]
-            if number:
-                text = self._link(block, number, text)
-            elif not text and block.style.is_visible:
-                text = self._in_place_of_content(block)
-            text = shaped(block, text)
+        if not block.is_plain or (tag := block.tag) in _ARRANGED:
+            return super().print(block)
+        # Most of a page's nodes are links that say what they hold, and need no inferring.
+        number = block.kind is not None and tag == "a" and self._number(block.key)
+        text, style = "", block.style
+        for part in block.parts:
+            text += part if type(part) is str else self.print(part)  # type: ignore[arg-type]
+        if number:
+            is_simple = style.white_space == "collapse" and not self._detail[1]
+            text = (is_simple and nodes.link(block, number, text)) or self.with_node(block, text)
+        elif not text and style.is_visible:
+            text = self._in_place_of_content(block)
+        if tag in BY_TAG or style.display != "inline" or style.white_space != "collapse":
+            text = shaped(block, BY_TAG.get(tag), text)
         block.printer, block.printed = self, text
         return text
 
-    def _content(self, block: Block) -> str:
-        if self._node(block) is not None:
-            self._number(block.key)  # before those inside it
-        printer, text = self._frames_printer(block) if block.tag in FRAME_TAGS and block.parts else self, ""
-        for part in block.parts:
-            if isinstance(part, str):
-                text += part
-            elif part.style.is_rendered or part.tag == NOTICE_TAG:  # A label prints its hidden control.
-                text += printer.print(part)
-        return text
+    def dialogs(self, block: Block) -> Iterator[str]:
+        """The text of each open dialog at or in a block, which `print` leaves out."""
+        if DIALOG in self.print(block):
+            if shape_of(block) is shapes.dialog and block.printed == DIALOG:
+                yield super()._finish(block, None, self._content(block, None))
+            printer = self.enter(block)
+            for part in block.parts:
+                yield from () if isinstance(part, str) else printer.dialogs(part)
 
-    def _link(self, link: Block, number: int, text: str) -> str:
-        if self._detail[1] or link.style.white_space != "collapse" or not nodes.is_name(text):
-            return self._with_node(link, text)
-        return nodes.place(text.strip(), number, text, True)
+    def enter(self, block: Block) -> OutlinePrinter:
+        if not block.is_plain and self._node(block) is not None:
+            self._number(block.key)  # before those inside it
+        return self._frames_printer(block) if block.tag in FRAME_TAGS and block.parts else self
+
+    def _finish(self, block: Block, shape: Shape | None, text: str) -> str:
+        if not block.style.is_rendered and block.key is not None:
+            return ""  # A label prints its hidden control.
+        text = super()._finish(block, shape, text)
+        return DIALOG if shape is shapes.dialog and DIALOG in text and self._comes_first(block) else text
+
+    def _comes_first(self, dialog: Block) -> bool:
+        """One inside a label or a control is a part of that."""
+        return not (dialog.place and dialog.place.is_in_control) and not any(
+            each.local_name == "label" or each.attr("aria-hidden") == "true" or _is_withheld(each)
+            for each in self._document.element_for(dialog.key).flat_lineage()
+        )
 
     def _frames_printer(self, frame: Block) -> OutlinePrinter:
         content = cast("FrameElement", self._document.element_for(frame.key)).content_document
@@ -101,12 +116,12 @@ class OutlinePrinter(TextPrinter, Observer):
 
     def _in_place_of_content(self, block: Block) -> str:
         if block.tag == "img":
-            return f" {IMAGE}{alt}{IMAGE_END} " if (alt := (block.attr("alt") or "").strip()).strip(". ") else ""
+            return f" {image} " if (image := nodes.image(block)) else ""
         if block.tag in _GAUGES or block.attr("role") in ("meter", "progressbar"):
             return _gauge(block)
         return super()._in_place_of_content(block) if self._node(block) is None else ""
 
-    def _with_node(self, block: Block, text: str) -> str:
+    def with_node(self, block: Block, text: str) -> str:
         if _is_withheld(block):
             return " ".join(A_NODE.findall(text))
         if block.tag == "label":
@@ -131,13 +146,14 @@ class OutlinePrinter(TextPrinter, Observer):
             line = f"{BREAK}{NODE}{name if node.kind is AREA else node.kind.noun}{HANDLE}{handle}{END}{BREAK}"
             return text + line if node.action == "scroll" else line + text
         if role == "landmark":
-            title = nodes.landmark_name(node, text) if isinstance(node, InferredNode) else "" if is_content else name
+            own = "" if is_content else name
+            title = nodes.landmark_name(block, node, text) if isinstance(node, InferredNode) else own
             return text if title is None else f"{BREAK}{NODE}{title}{HANDLE}{handle}{END}{BREAK}{text}"
         # What an editor or a made-up select shows is among its facts.
         is_value = role == "form" and with_state and isinstance(node, InferredNode) and "value" in node.state
         if is_value and node.action != "press":
             text = "" if node.action == "fill" else BREAK.join(A_NODE.findall(text))
-        text = nodes.place(name, handle, text, is_content)
+        text = nodes.place(block, name, handle, text, is_content)
         return text.replace(NODE, FIELD + NODE, 1) if role == "form" else text
 
     def _label(self, label: Block, text: str) -> str:
@@ -168,7 +184,7 @@ def _gauge(gauge: Block) -> str:
     return f" {name} {attr('aria-valuetext') or (f'{level} of {most}' if level else 'in progress')} "
 
 
-def _is_withheld(block: Block) -> bool:
+def _is_withheld(block: Block | Element) -> bool:
     return (flag := block.attr("data-wci-hidden")) is not None and read_flag(flag)
 
 

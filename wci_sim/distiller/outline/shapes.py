@@ -1,124 +1,94 @@
-"""Headings, lists and tables. Each function takes a block's content as marked text, and gives it its form."""
+"""Headings, items, cells and the like. Each shape takes a block's content as marked text, and gives it its form."""
 
-import re
 from collections.abc import Callable
 from functools import partial
-from itertools import count
 
-from wci_sim.distiller.outline.marks import (
-    BAR,
-    BLANKS,
-    BREAK,
-    CELL,
-    DIALOG,
-    DIALOG_END,
-    HEADING,
-    ITEM,
-    NOTICE,
-    SPACE,
-    SPAN,
-)
+from wci_sim.distiller.outline.marks import BLANKS, BREAK, DIALOG, INDENT, OURS, SPACE
 from wci_sim.dom.syntax.numbers import parse_integer
 from wci_sim.reading import Block
 
 Shape = Callable[[Block, str], str]
 
-_BULLET = f"{ITEM}- "
+BULLET = f"{BREAK}{INDENT}- "
 _ITEM_ON_ONE_LINE = 300
 _CELL_ON_ONE_LINE = 600
 """Longer content keeps its lines."""
-_WIDEST_SPAN = 50
-_HAS_FORM = re.compile(f"[{HEADING}{BAR}{NOTICE}{ITEM}{SPACE}{DIALOG}]")
-_LAYS_OUT = re.compile(f"[{HEADING}{BAR}{NOTICE}{DIALOG}]")
-_HAS_BLOCKS = re.compile(f"[{BREAK}{CELL}]")
-_DIALOG_EDGE = re.compile(f"([{DIALOG}{DIALOG_END}])")
 
 
-def dialogs_first(marked: str) -> str:
-    """The text with each open dialog moved to the top."""
-    if DIALOG not in marked:
-        return marked
-    dialogs, rest, depth = list[str](), list[str](), 0
-    for piece in _DIALOG_EDGE.split(marked):
-        if piece == DIALOG:
-            depth += 1
-        elif piece == DIALOG_END:
-            depth -= 1
-        else:
-            (dialogs if depth else rest).append(piece)
-    page = BREAK.join(rest)
-    return BREAK.join([*dialogs, f"{NOTICE}end of the dialog" if page.strip(BLANKS) else "", page])
+def shape_of(block: Block) -> Shape | None:
+    return (None if block.is_plain else _BY_ROLE.get(block.attr("role"))) or BY_TAG.get(block.tag)
 
 
-def _heading(level: int, block: Block, text: str) -> str:
-    if not (text := text.strip(BLANKS)) or _LAYS_OUT.search(text):
+def shaped(block: Block, shape: Shape | None, text: str) -> str:
+    """A block's content, in the form that its style and its shape give it."""
+    style = block.style
+    if style.white_space != "collapse":
+        text = spaced(block, text)
+    if shape is not None:
+        text = shape(block, text)
+        if shape is not _struck and shape is not _raised:
+            return text
+    if style.is_block:
         return f"{BREAK}{text}{BREAK}"
-    return f"{BREAK}{HEADING * level} {text.replace(BREAK, ' ')}{BREAK}"
+    return text if style.display in ("inline", "contents") else f" {text} "
 
 
-def _declared_heading(block: Block, text: str) -> str:
-    return _heading(min(max(_number(block, "aria-level", 2), 1), 6), block, text)
+def spaced(block: Block, text: str) -> str:
+    """With marks for the white space that the block's style keeps."""
+    if block.style.white_space == "preserve":
+        text = text.replace("\t", "    ").replace("  ", SPACE * 2)
+        text = text.replace(f" {SPACE}", SPACE * 2).replace(f"{SPACE} ", SPACE * 2)
+    return text if block.style.white_space == "collapse" else text.replace("\n", BREAK)
 
 
-def _item(block: Block, text: str) -> str:
+def number(block: Block, name: str, default: int) -> int:
+    found = parse_integer(text) if (text := block.attr(name)) else None
+    return default if found is None else found
+
+
+def item(block: Block, text: str) -> str:
     text = text.strip(BLANKS)
-    if _HAS_FORM.search(text):
-        text = text.replace(ITEM, ITEM + SPACE * 2)
-        if _HAS_FORM.match(text):
+    if INDENT in text or OURS in text or SPACE in text:
+        text = text.replace(INDENT, INDENT + SPACE * 2)
+        if text.startswith((INDENT, OURS, SPACE)):
             return f"{BREAK}{text}{BREAK}"
     elif len(text) <= _ITEM_ON_ONE_LINE:
         text = text.replace(BREAK, " ")
-    return f"{BREAK}{_BULLET}{text}{BREAK}" if text else BREAK
+    return f"{BULLET}{text}{BREAK}" if text else BREAK
 
 
-def _numbered(block: Block, text: str) -> str:
-    before, *items = text.split(_BULLET)
-    step = 1 if block.attr("reversed") is None else -1
-    numbers = count(_number(block, "start", 1 if step > 0 else len(items)), step)
-    return "".join([BREAK, before, *(f"{ITEM}{next(numbers)}. {item}" for item in items), BREAK])
-
-
-def _cell(block: Block, text: str) -> str:
+def cell(block: Block, text: str) -> str:
     text = text.strip(BLANKS)
-    if _LAYS_OUT.search(text) or (len(text) > _CELL_ON_ONE_LINE and BREAK in text):
+    if OURS in text or (len(text) > _CELL_ON_ONE_LINE and BREAK in text):
         return f"{BREAK}{text}{BREAK}"
-    text = text.replace(BREAK, " ").replace(CELL, " ").replace("|", "\\|")
-    if not (block.attr("rowspan") or block.attr("colspan")):
-        return CELL + text
-    start = CELL + SPAN * (min(_number(block, "rowspan", 1), _WIDEST_SPAN) - 1)
-    return start + text + start * (min(_number(block, "colspan", 1), _WIDEST_SPAN) - 1)
+    return " " + text.replace(BREAK, " ").replace("|", "\\|")
 
 
-def _row(block: Block, text: str) -> str:
-    text = text.strip(BLANKS)
-    if BREAK in text or not text.startswith(CELL) or not text.strip(BLANKS + CELL + SPAN):
-        # The table only lays the page out.
-        return BREAK + text.replace(CELL, BREAK).replace(SPAN, "") + BREAK
-    return f"{BREAK}{text.replace(CELL, f' {BAR} ')} {BAR}{BREAK}"
+def dialog(block: Block, text: str) -> str:
+    return f"{DIALOG}{text}{BREAK}" if text.strip(BLANKS) else BREAK
 
 
-def _rows(block: Block, text: str) -> str:
-    """Keep the columns in line below a cell that spans rows."""
-    lines = text.split(BREAK) if SPAN in text else [text]
-    reach: dict[int, int] = {}
-    for number, line in enumerate(lines):
-        if (reach or SPAN in line) and line.lstrip().startswith(BAR):
-            cells = line.split(BAR)[1:-1]
-            for column in sorted(reach):
-                cells.insert(column, " ")
-            reach = {column: rows - 1 for column, rows in reach.items() if rows > 1}
-            reach |= {column: cell.count(SPAN) for column, cell in enumerate(cells) if SPAN in cell}
-            lines[number] = BAR.join(["", *cells, ""]).replace(SPAN, "")
-    return BREAK.join(["", *lines, ""])
+def _apart(block: Block, text: str) -> str:
+    return f"{BREAK}{text}{BREAK}"
 
 
-def _dialog(block: Block, text: str) -> str:
-    return f"{BREAK}{DIALOG}{text.strip(BLANKS)}{DIALOG_END}{BREAK}" if text.strip(BLANKS) else BREAK
+# What these hold is put in its form as it is printed.
+numbered, row, rows = (partial(_apart) for _ in range(3))
+
+
+def _heading(level: int, block: Block, text: str) -> str:
+    if not (text := text.strip(BLANKS)) or OURS in text:
+        return f"{BREAK}{text}{BREAK}"
+    return f"{BREAK}{OURS}{'#' * level} {text.replace(BREAK, ' ')}{BREAK}"
+
+
+def _declared_heading(block: Block, text: str) -> str:
+    return _heading(min(max(number(block, "aria-level", 2), 1), 6), block, text)
 
 
 def _struck(block: Block, text: str) -> str:
     """An old price must not pass for the price."""
-    return text.replace(words, f"~~{words}~~", 1) if (words := text.strip()) and not _HAS_BLOCKS.search(text) else text
+    return text.replace(words, f"~~{words}~~", 1) if (words := text.strip()) and BREAK not in text else text
 
 
 def _raised(block: Block, text: str) -> str:
@@ -126,28 +96,21 @@ def _raised(block: Block, text: str) -> str:
     return f"^{text}" if text[:1].isdigit() else text
 
 
-def _number(block: Block, name: str, default: int) -> int:
-    number = parse_integer(text) if (text := block.attr(name)) else None
-    return default if number is None else number
-
-
 BY_TAG: dict[str, Shape] = {
     **{f"h{level}": partial(_heading, level) for level in range(1, 7)},
-    **dict.fromkeys(("td", "th"), _cell),
-    **dict.fromkeys(("thead", "tbody", "tfoot"), _rows),
+    **dict.fromkeys(("td", "th"), cell),
+    **dict.fromkeys(("thead", "tbody", "tfoot"), rows),
     **dict.fromkeys(("del", "s", "strike"), _struck),
     "sup": _raised,
-    "tr": _row,
-    "li": _item,
-    "ol": _numbered,
-    "dialog": _dialog,
+    "tr": row,
+    "li": item,
+    "ol": numbered,
+    "dialog": dialog,
 }
-INLINE = (_struck, _raised)
-"""The shapes that leave it to the style to set an element apart."""
-BY_ROLE: dict[str | None, Shape] = {
-    **dict.fromkeys(("cell", "gridcell", "columnheader", "rowheader"), _cell),
-    **dict.fromkeys(("dialog", "alertdialog"), _dialog),
-    "row": _row,
+_BY_ROLE: dict[str | None, Shape] = {
+    **dict.fromkeys(("cell", "gridcell", "columnheader", "rowheader"), cell),
+    **dict.fromkeys(("dialog", "alertdialog"), dialog),
+    "row": row,
     "heading": _declared_heading,
-    "listitem": _item,
+    "listitem": item,
 }

@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
-from wci_sim.distiller.outline import shapes
-from wci_sim.distiller.outline.marks import BREAK, DIALOG, DIALOG_END, NOTICE, SPACE
+from collections.abc import Iterator
+from itertools import count
+
+from wci_sim.distiller.outline import shapes, tables
+from wci_sim.distiller.outline.marks import BREAK, DIALOG, INDENT, NOTICE
+from wci_sim.distiller.outline.shapes import BULLET, Shape, shape_of, shaped
 from wci_sim.reading import Block
 from wci_sim.reading.blocks import FRAME_TAGS, NOTICE_TAG
 from wci_sim.reading.controls import FIELD_TAGS
@@ -17,55 +21,62 @@ class TextPrinter:
 
     def print(self, block: Block) -> str:
         """Marked text, which the block keeps for the next time."""
-        if block.printer is self:
-            return block.printed
-        text = ""
-        for part in block.parts:
-            text += part if isinstance(part, str) else self.print(part)
-        block.printer, block.printed = self, self.finish(block, text)
+        if block.printer is not self:
+            if (shape := shape_of(block)) is shapes.row:
+                row = tables.Row(self, block)
+                block.printed, block.spans_rows = str(row), bool(row.spans)
+            else:
+                block.printed = self._finish(block, shape, self._content(block, shape))
+            block.printer = self
         return block.printed
 
-    def finish(self, block: Block, text: str) -> str:
+    def enter(self, block: Block) -> TextPrinter:
+        """Comes before a block's parts, and gives their printer."""
+        return self
+
+    def with_node(self, block: Block, text: str) -> str:
+        return text
+
+    def _content(self, block: Block, shape: Shape | None) -> str:
+        printer, text = self.enter(block), ""
+        if shape is shapes.rows:
+            return tables.in_line(self, block)
+        if shape is shapes.numbered:
+            is_reversed = block.attr("reversed") is not None
+            first = shapes.number(block, "start", self._content(block, None).count(BULLET) if is_reversed else 1)
+            return self._numbered(block, count(first, -1 if is_reversed else 1))
+        for part in block.parts:
+            text += part if type(part) is str else printer.print(part)  # type: ignore[arg-type]
+        return text
+
+    def _numbered(self, block: Block, numbers: Iterator[int]) -> str:
+        texts = []
+        for part in block.parts:
+            text = part if isinstance(part, str) else self.print(part)
+            if isinstance(part, Block) and BULLET in text:
+                if (shape := shape_of(part)) is shapes.item:
+                    text = f"{BREAK}{INDENT}{next(numbers)}. {text.removeprefix(BULLET)}"
+                elif part.tag not in FRAME_TAGS:
+                    text = self._finish(part, shape, self._numbered(part, numbers))
+            texts.append(text)
+        return "".join(texts)
+
+    def _finish(self, block: Block, shape: Shape | None, text: str) -> str:
         """From the text of a block's content to its own."""
-        tag = block.tag
-        if block.is_plain:
-            return shaped(block, text or self._in_place_of_content(block) if block.style.is_visible else text)
-        if tag == NOTICE_TAG:
+        if block.tag == NOTICE_TAG:
             return NOTICE + text if self._with_notices else ""
-        if tag in FRAME_TAGS:
+        if block.tag in FRAME_TAGS:
             text = f"{BREAK}{text}{BREAK}" if block.style.is_visible else ""
         elif not text and block.style.is_visible:
             text = self._in_place_of_content(block)
-        text = shaped(block, self._with_node(block, text))
-        if block.attr("aria-hidden") == "true":  # A dialog in it is closed, in a way that only a layout would show.
-            return text.replace(DIALOG, "").replace(DIALOG_END, "")
-        return text
+        text = shaped(block, shape, self.with_node(block, text))
+        # A dialog in it is closed, in a way that only a layout would show.
+        return text.replace(DIALOG, BREAK) if block.attr("aria-hidden") == "true" else text
 
     def _in_place_of_content(self, block: Block) -> str:
         if block.tag == "br":
             return BREAK
         return f" {_shown_value(block)} " if block.tag in FIELD_TAGS and self._with_values else ""
-
-    def _with_node(self, block: Block, text: str) -> str:
-        return text
-
-
-def shaped(block: Block, text: str) -> str:
-    """A block's content, in the form that its style and its shape give it."""
-    style = block.style
-    if style.white_space != "collapse":
-        text = text.replace("\n", BREAK)
-        if style.white_space == "preserve":
-            text = text.replace("\t", "    ").replace("  ", SPACE * 2)
-            text = text.replace(f" {SPACE}", SPACE * 2).replace(f"{SPACE} ", SPACE * 2)
-    shape = None if block.is_plain else shapes.BY_ROLE.get(block.attr("role"))
-    if (shape := shape or shapes.BY_TAG.get(block.tag)) is not None:
-        text = shape(block, text)
-        if shape not in shapes.INLINE:
-            return text
-    if style.is_block:
-        return f"{BREAK}{text}{BREAK}"
-    return text if style.display in ("inline", "contents") else f" {text} "
 
 
 def _shown_value(field: Block) -> str:

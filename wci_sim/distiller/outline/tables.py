@@ -1,0 +1,77 @@
+"""A table's rows, from the blocks of their cells."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from wci_sim.distiller.outline import shapes
+from wci_sim.distiller.outline.marks import BLANKS, BREAK, NEXT_CELL, OURS
+from wci_sim.reading import Block, blocks_in
+
+if TYPE_CHECKING:
+    from wci_sim.distiller.outline.text_printer import TextPrinter
+
+_WIDEST_SPAN = 50
+
+
+class Row:
+    def __init__(self, printer: TextPrinter, block: Block) -> None:
+        self.texts = [""]
+        """What stands before the first cell, and then each cell."""
+        self.spans: dict[int, int] = {}
+        """How many more rows a cell reaches into, by its place in `texts`."""
+        self._add(printer, block)
+        texts = self.texts
+        texts[-1] = texts[-1].rstrip(BLANKS)
+        cells = "".join(texts[1:])
+        self.is_layout = BREAK in cells or not cells.strip(BLANKS) or bool(texts[0].strip(BLANKS))
+        """Whether the table only lays the page out."""
+
+    def __str__(self) -> str:
+        if self.is_layout:
+            return f"{BREAK}{BREAK.join(self.texts)}{BREAK}"
+        return f"{BREAK}{OURS}| {' | '.join(self.texts[1:])} |{BREAK}"
+
+    def _add(self, printer: TextPrinter, block: Block) -> None:
+        texts, start, before = self.texts, len(self.texts) - 1, self.texts[-1]
+        texts[start] = ""
+        printer.enter(block)
+        for part in block.parts:
+            if isinstance(part, str):
+                texts[-1] += shapes.spaced(block, part)
+            elif shapes.shape_of(part) is shapes.cell:
+                self._add_cell(part, printer.print(part))
+            elif shapes.shape_of(part) is None and shapes.cell in map(shapes.shape_of, blocks_in(part.parts)):
+                texts[-1] += BREAK * part.style.is_block
+                self._add(printer, part)
+                texts[-1] += BREAK * part.style.is_block
+            else:
+                texts[-1] += printer.print(part)
+        if block.kind or not block.is_plain:
+            texts[start:] = printer.with_node(block, NEXT_CELL.join(texts[start:])).split(NEXT_CELL)
+        texts[start] = before + texts[start]
+
+    def _add_cell(self, cell: Block, text: str) -> None:
+        self.texts.append(text)
+        if cell.attr("rowspan") or cell.attr("colspan"):
+            rows, columns = (min(shapes.number(cell, name, 1), _WIDEST_SPAN) - 1 for name in ("rowspan", "colspan"))
+            first = len(self.texts) - 1
+            self.texts += [""] * columns
+            self.spans |= dict.fromkeys(range(first, len(self.texts)), rows) if rows > 0 else {}
+
+
+def in_line(printer: TextPrinter, group: Block) -> str:
+    """A group of rows, with the columns kept in line below a cell that spans rows."""
+    texts, reach = [], dict[int, int]()
+    for part in group.parts:
+        texts.append(part if isinstance(part, str) else printer.print(part))
+        is_reached = type(part) is Block and (part.spans_rows or reach) and shapes.shape_of(part) is shapes.row
+        if is_reached and not (row := Row(printer, part)).is_layout:  # type: ignore[arg-type]
+            places = list(range(len(row.texts)))
+            for column in sorted(reach):
+                row.texts.insert(column, "")
+                places.insert(column, 0)
+            reach = {column: rows - 1 for column, rows in reach.items() if rows > 1}
+            reach |= {column: row.spans[own] for column, own in enumerate(places) if own in row.spans}
+            texts[-1] = str(row)
+    return "".join(texts)
