@@ -36,11 +36,11 @@ def read_outline(root: Document | Element, scope: str | None, *, with_state: boo
     pages = dict.fromkeys([document, *(each.owner_document for each in roots)])
     printers = {each: OutlinePrinter.of(each, with_state, with_links) for each in pages}
     if root is document and scope is None:
-        starts = [(printers[document], block) for block in printers[document].reading.starts()]
+        blocks = [(printers[document], block) for block in printers[document].reading.starts()]
     else:
-        starts = [(own := printers[each.owner_document], own.reading.block_of(each)) for each in roots]
-    marked = BREAK.join([printer.print(block) for printer, block in starts])
-    if dialogs := [text for printer, block in starts for text in printer.dialogs(block)]:
+        blocks = [(own := printers[each.owner_document], own.reading.block_of(each)) for each in roots]
+    marked = BREAK.join([printer.print(block) for printer, block in blocks])
+    if dialogs := [text for printer, block in blocks for text in printer.dialogs(block)]:
         end = f"{NOTICE}end of the dialog" if marked.strip(BLANKS + OURS) else ""
         marked = BREAK.join([*dialogs, end, marked])
     if notice := shortfall_notice(document):
