@@ -31,6 +31,7 @@ if TYPE_CHECKING:
         RateLimitError,
         RequestError,
         UsageError,
+        WaitError,
         WciError,
     )
     from wci_sim.session import DivergenceError, Session, Trace, replay
@@ -50,7 +51,7 @@ _NAMES = {
     "distiller": "Rendered ViewDiff WciDistiller diff_views prune_dom",
     "dom": "CustomEvent Document Element Event parse_html",
     "errors": "ContextError DomError JavaScriptError LimitError OffSiteError PolicyError RateLimitError RequestError "
-    "UsageError WciError",
+    "UsageError WaitError WciError",
     "session": "DivergenceError Session Trace replay",
     "spec.index": "read_wci_node_spec",
     "spec.results": "ActionError ActionRequest ActionResult NavigationResult",
@@ -89,6 +90,7 @@ __all__ = [
     "UsageError",
     "ViewDiff",
     "VirtualClock",
+    "WaitError",
     "WciBridge",
     "WciContextLoader",
     "WciDistiller",

@@ -26,6 +26,10 @@ class DomError(WciError):
         return f"{self.name}: {self.args[1]}"
 
 
+class WaitError(WciError):
+    """What `wait_for` waited for never came. The message ends with the page as it was."""
+
+
 class JavaScriptError(WciError):
     """What `evaluate` was given threw, or came to no value. `stack` has the calls that led there."""
 

@@ -47,7 +47,6 @@ def test_whatever_a_script_throws_the_next_one_runs(visit, code, message):
     [
         "<script type=module src=http://cdn.test/a.js></script>",
         "<script src=http://cdn.test/a.js></script>",
-        "<script>new WebSocket('ws://site.test')</script>",
     ],
 )
 def test_what_cannot_run_is_reported(visit, markup):

@@ -225,6 +225,14 @@ class MessageEvent(Event):
     ports: Any = ()
 
 
+class CloseEvent(Event):
+    """The end of a WebSocket."""
+
+    was_clean: bool = False
+    code: int = 0
+    reason: str = ""
+
+
 class ProgressEvent(Event):
     """How far a request or a read has come."""
 

@@ -7,19 +7,15 @@ import asyncio
 import os
 import threading
 import weakref
-from collections.abc import Awaitable, Callable
-from typing import Any, ClassVar
-from urllib.parse import unquote
+from typing import Any, ClassVar, cast
 
 from wci_sim.errors import RequestError
-from wci_sim.loops import LoopThread, outcome_of
+from wci_sim.loops import outcome_of
 from wci_sim.net import bodies
-from wci_sim.net.bodies import as_served, extend_body, streaming_seconds, timed_out
-from wci_sim.net.hosts import host_of
+from wci_sim.net.asgi_connections import App, AsgiRequest, AsgiSocket, Fields
+from wci_sim.net.connections import Connection
 from wci_sim.net.messages import Request, Response, Site
-
-App = Callable[..., Awaitable[None]]
-Message = dict[str, Any]
+from wci_sim.net.paced_loop import PacedLoop
 
 
 class AsgiSite(Site):
@@ -42,8 +38,32 @@ class AsgiSite(Site):
 
     def answer(self, request: Request) -> Response:
         server = self._server()
-        exchange = _exchange(self._app, request, server.lifespan.state)
-        return server.loop.run(exchange, bodies.ANSWER_SECONDS, timed_out(request))
+        call = AsgiRequest(request, threading.Event(), server.loop)
+        call.start(self._app, server.lifespan.state)
+        try:
+            is_answered = server.loop.run_until(call.answered, bodies.ANSWER_SECONDS)
+            call.run_to_end(bodies.streaming_seconds(call.head) if is_answered and call.head else 0)
+        finally:
+            call.close()
+            call.cancel()
+        *parts, last = call.take()
+        if isinstance(last, BaseException):
+            raise last
+        response = cast(Response, call.head)
+        response.body = b"".join(each for each in parts if isinstance(each, bytes))
+        return response
+
+    def connect(self, request: Request, arrived: threading.Event, grace: float) -> Connection:
+        server = self._server()
+        call = (AsgiSocket if request.is_socket else AsgiRequest)(request, arrived, server.loop)
+        call.start(self._app, server.lifespan.state)
+        server.loop.run_until(call.answered, grace, or_idle=True)
+        if not call.has_ended:
+            call.settle()
+        return call
+
+    def pass_time(self, seconds: float) -> None:
+        self._server().loop.pass_time(seconds)
 
     def close(self) -> None:
         with self._lock:
@@ -62,7 +82,7 @@ class AsgiSite(Site):
 class _Server:
     def __init__(self, app: App) -> None:
         self.lifespan = _Lifespan(app)
-        self.loop = LoopThread("wci-sim-asgi")
+        self.loop = PacedLoop("wci-sim-asgi")
         try:
             self._announce("startup")
         except BaseException:
@@ -73,6 +93,7 @@ class _Server:
     def shut_down(self) -> None:
         if self._finalizer.detach():
             try:
+                self.loop.resume()
                 self._announce("shutdown")
             finally:
                 self.loop.stop()
@@ -87,8 +108,8 @@ class _Lifespan:
     def __init__(self, app: App) -> None:
         self.state: dict[str, Any] = {}
         self._app = app
-        self._events: asyncio.Queue[Message] = asyncio.Queue()
-        self._replies: asyncio.Queue[Message] = asyncio.Queue()
+        self._events: asyncio.Queue[Fields] = asyncio.Queue()
+        self._replies: asyncio.Queue[Fields] = asyncio.Queue()
         self._task: asyncio.Task[BaseException | None] | None = None
 
     async def announce(self, event: str) -> None:
@@ -112,68 +133,9 @@ class _Lifespan:
         await self._app(scope, self._events.get, self._replies.put)
 
 
-def _abandon(loop: LoopThread, lifespan: _Lifespan, process: int) -> None:
+def _abandon(loop: PacedLoop, lifespan: _Lifespan, process: int) -> None:
     """Shut down an app that nobody closed. The collector may call this on any thread, the loop's own included."""
     if process == os.getpid():
+        loop.resume()
         loop.start(lifespan.announce("shutdown")).add_done_callback(lambda _: loop.stop())
         loop.join()
-
-
-async def _exchange(app: App, request: Request, state: dict[str, Any]) -> Response:
-    """Wait for the app to return, not only to answer, so that its background tasks and exceptions are not lost."""
-    response = Response(0)
-    body = bytearray()
-    unread: list[Message] = [{"type": "http.request", "body": request.body, "more_body": False}]
-    answered, limit = asyncio.Event(), asyncio.timeout(None)
-
-    async def receive() -> Message:
-        if unread:
-            return unread.pop()
-        await answered.wait()
-        return {"type": "http.disconnect"}
-
-    async def send(message: Message) -> None:
-        if message["type"] == "http.response.start":
-            response.status = int(message["status"])
-            response.headers = [
-                (name.decode("latin-1").lower(), value.decode("latin-1").strip(" \t"))
-                for name, value in message.get("headers", ())
-            ]
-            limit.reschedule(asyncio.get_running_loop().time() + streaming_seconds(response))
-        elif message["type"] == "http.response.body":
-            extend_body(body, message.get("body", b""), request)
-            if not message.get("more_body"):
-                limit.reschedule(None)
-                answered.set()
-
-    try:
-        async with limit:
-            await app(_scope(request, state), receive, send)
-    except TimeoutError:
-        if limit.expired():
-            raise timed_out(request) from None
-        raise
-    if not (response.status and answered.is_set()):
-        raise RequestError(f"the app returned without finishing its answer to {request.url}")
-    response.body = as_served(body, response, request)
-    return response
-
-
-def _scope(request: Request, state: dict[str, Any]) -> dict[str, Any]:
-    host = host_of(request.origin)
-    path, _, query = request.target.partition("?")
-    return {
-        "type": "http",
-        "asgi": {"version": "3.0", "spec_version": "2.4"},
-        "http_version": "1.1",
-        "method": request.method,
-        "scheme": host.scheme,
-        "path": unquote(path),
-        "raw_path": path.encode(),
-        "query_string": query.encode(),
-        "root_path": "",
-        "headers": [(name.encode(), value.encode("latin-1")) for name, value in request.headers.items()],
-        "client": ("127.0.0.1", 50000),
-        "server": (host.name, host.port),
-        "state": state.copy(),
-    }

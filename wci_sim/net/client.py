@@ -1,9 +1,10 @@
 """What a browser does around each request: allowed origins, headers, cookies, redirects and a log."""
 
 from binascii import b2a_base64
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import partial
-from typing import Any, Self
+from typing import Any, Self, cast
 from urllib.parse import unquote_to_bytes
 
 from wci_sim import limits
@@ -13,7 +14,8 @@ from wci_sim.errors import OffSiteError, RequestError, UsageError
 from wci_sim.forks import Fork, Forkable, Shallow, Shared, forked
 from wci_sim.masking import Secrets, quoted_address, without_credentials
 from wci_sim.net import cors
-from wci_sim.net.bodies import check_size, decompress
+from wci_sim.net.background import Background
+from wci_sim.net.bodies import Decoder, check_size, has_body
 from wci_sim.net.cookies import CookieJar
 from wci_sim.net.fetching import NAVIGATION, SUBRESOURCE, Fetch, FetchOptions
 from wci_sim.net.headers import TOKEN, checked_headers, header_url
@@ -22,10 +24,10 @@ from wci_sim.net.messages import Request, Response, SentRequest, Site
 from wci_sim.net.referrers import Initiator
 from wci_sim.net.routes import Route, RoutedSite
 from wci_sim.net.sites import SiteSource, is_url, open_site
+from wci_sim.net.transfers import Hops, Transfer
 
 _DEFAULT_ORIGIN = f"http://{DEFAULT_HOST}"
 _NORMALISED_METHODS = ("DELETE", "GET", "HEAD", "OPTIONS", "POST", "PUT")
-_REDIRECTS = frozenset({301, 302, 303, 307, 308})
 # A body this large makes the log check how many bytes it holds in all.
 _LARGE_BODY = 32 * 1024
 
@@ -41,6 +43,7 @@ class Client(Forkable):
     routes: Shared[Sequence[Route]]
     _site: Shared[Site]
     _origins: Shared[set[str]]
+    _background: Background | None = None
 
     def __init__(
         self,
@@ -94,7 +97,32 @@ class Client(Forkable):
         """True if the site is a folder whose file at the path is hidden, or a link that leads outside."""
         return self._site.withholds(path)
 
-    def fetch(
+    @property
+    def background(self) -> Background:
+        """From its first use on, an app's timers follow the clock."""
+        if self._background is None:
+            self._background = Background(self._site, self.clock)
+        return self._background
+
+    def fetch(self, url: str, *, log: bool = True, **request: Any) -> Response:
+        """Request a URL, follow its redirects, and wait for the whole answer. `request` is as `hops` takes it.
+
+        Raises OffSiteError before any hop that would leave the allowed origins, and RequestError when a hop fails.
+        """
+        try:
+            hop = next(hops := self.hops(url, **request))
+            while True:
+                response = self._send(hop, log)
+                try:
+                    hop = hops.send(response)
+                except StopIteration as last:
+                    return cast(Response, last.value)
+        except RequestError as error:
+            if (message := self.secrets.mask(str(error))) != str(error):
+                error.args = (message,)
+            raise
+
+    def hops(
         self,
         url: str,
         *,
@@ -108,14 +136,12 @@ class Client(Forkable):
         options: FetchOptions | None = None,
         top_url: str | None = None,
         before_redirect: Callable[[str], None] | None = None,
-        log: bool = True,
-    ) -> Response:
-        """Request a URL as a navigation from the page at `referrer`, and follow its redirects.
+    ) -> Hops:
+        """Those of a navigation from the page at `referrer`.
 
         With a `destination` such as `script`, or `empty` for a script's own request, it is no navigation.
         `top_url` is that of the tab's own page, where a frame is asking or is being loaded.
         `before_redirect` is given the URL of each redirect, and raises if that must not be followed.
-        Raises OffSiteError before any hop that would leave the allowed origins, and RequestError when a hop fails.
         """
         if self._is_closed:
             raise UsageError("the site is closed")
@@ -129,13 +155,9 @@ class Client(Forkable):
         options = options or (NAVIGATION if destination in ("document", "iframe") else SUBRESOURCE)
         top = host_of(split_url(top_url)[0]) if top_url else None
         method = method.upper() if method.upper() in _NORMALISED_METHODS else method
-        try:
-            fetch = Fetch(method, body, extra, destination, options, initiator, top)
-            return self._follow(url, fetch, before_redirect, log)
-        except RequestError as error:
-            if (message := self.secrets.mask(str(error))) != str(error):
-                error.args = (message,)
-            raise
+        if self._background is not None:
+            self._background.keep_time()
+        return self._follow(url, Fetch(method, body, extra, destination, options, initiator, top), before_redirect)
 
     def fork(self, clock: Clock) -> Self:
         """A visitor with copies of these cookies and this log, on the same site."""
@@ -152,28 +174,40 @@ class Client(Forkable):
         """The site closes with the last of its clients."""
         if not self._is_closed:
             self._is_closed = True
-            self._site.release(self)
+            try:
+                if self._background is not None:
+                    self._background.close()
+            finally:
+                self._site.release(self)
 
     def fetch_for(self, document: Document, url: str, destination: str, **request: Any) -> Response:
         """Request a part of a page, or what its script asks for. `request` has the other arguments of `fetch`."""
-        page: dict[str, Any] = {"referrer": document.effective_url, "referrer_policy": document.referrer_policy}
-        page["top_url"] = document.top_document.effective_url
+        with self._suggesting_route(url):
+            return self.fetch(url, destination=destination, **(_asked_by(document) | request))
+
+    def start_for(self, document: Document, url: str, destination: str, grace: float, **request: Any) -> Transfer:
+        """As `fetch_for`, in the background. An app in process has `grace` seconds to answer before this returns."""
+        with self._suggesting_route(url):
+            hops = self.hops(url, destination=destination, **(_asked_by(document) | request))
+            return Transfer(hops, partial(self.background.connect, grace=grace), self._log)
+
+    @contextmanager
+    def _suggesting_route(self, url: str) -> Iterator[None]:
         try:
-            return self.fetch(url, destination=destination, **(page | request))
+            yield
         except OffSiteError as error:
             if urls.is_http(url) and not self.allows(url):
                 error.args = (f"{error}; to serve it, give routes={{{urls.origin(url)!r}: folder}} or --route",)
             raise
 
-    def _follow(self, url: str, fetch: Fetch, before_redirect: Callable[[str], None] | None, log: bool) -> Response:
+    def _follow(self, url: str, fetch: Fetch, before_redirect: Callable[[str], None] | None) -> Hops:
         origin, target, fragment = self._locate(url, self.base_url)
         for hop in range(limits.REDIRECTS + 1):
             request = fetch.request(
                 origin, target, self.cookies, self._authorization if origin == self._origin else None
             )
-            response = self._exchange(request, fetch, log)
-            locations = response.status in _REDIRECTS and response.header_values("location")
-            if not locations or not locations[0]:
+            response = yield from self._exchange(request, fetch)
+            if not (location := response.location):
                 response.url, response.method, response.redirected = origin + target + fragment, fetch.method, hop > 0
                 response.referrer = request.headers.get("referer", "")
                 return fetch.filtered(response)
@@ -181,7 +215,7 @@ class Client(Forkable):
                 return Response(0, url=request.url, type="opaqueredirect")
             if fetch.options.redirect == "error":
                 raise RequestError(f"{request.url} redirects, and the request does not allow that")
-            origin, target, new_fragment = self._locate(header_url(locations[0]), request.url, redirected=True)
+            origin, target, new_fragment = self._locate(header_url(location), request.url, redirected=True)
             if before_redirect:
                 before_redirect(origin + target)
             fragment = new_fragment or fragment
@@ -203,11 +237,11 @@ class Client(Forkable):
         off_site = OffSiteRedirectError if redirected else OffSiteError
         raise off_site(f"{subject} is outside the allowed origins ({', '.join(sorted(self._origins))})")
 
-    def _exchange(self, request: Request, fetch: Fetch, log: bool) -> Response:
+    def _exchange(self, request: Request, fetch: Fetch) -> Hops:
         """One hop, with its cookies and its checks."""
         if needs_cors := fetch.needs_cors:
-            cors.ask_first(request, fetch.own_headers, fetch.has_credentials, partial(self._send, log=log))
-        response = self._send(request, log)
+            yield from cors.ask_first(request, fetch.own_headers, fetch.has_credentials)
+        response = yield request
         if fetch.has_credentials:
             host = host_of(request.origin)
             for line in response.header_values("set-cookie"):
@@ -229,14 +263,10 @@ class Client(Forkable):
         finally:
             if log:
                 self._log(request, status)
-        if (
-            request.method == "HEAD"
-            or status in (204, 205, 304)
-            or (status in _REDIRECTS and response.header("location"))
-        ):
+        if not has_body(request, response):
             response.body = b""
         elif response.body and (coding := response.header("content-encoding")):
-            response.body = decompress(response.body, coding, request)
+            response.body = Decoder(coding, request).decode(response.body)
         check_size(len(response.body), request)
         return response
 
@@ -250,6 +280,11 @@ class Client(Forkable):
             older_bytes = sum(len(sent.body) for sent in self.requests) - len(body)
             while older_bytes > limits.PAGE_BYTES:
                 older_bytes -= len(self.requests.pop(0).body)
+
+
+def _asked_by(document: Document) -> dict[str, Any]:
+    top_url = document.top_document.effective_url
+    return {"referrer": document.effective_url, "referrer_policy": document.referrer_policy, "top_url": top_url}
 
 
 def _read_url(text: str) -> tuple[str, str, str | None]:

@@ -156,7 +156,8 @@ def _matches(source: str, url: str, own: str, *, ignores_path: bool) -> bool:
     """https://w3c.github.io/webappsec-csp/#match-url-to-source-expression"""
     if found := _SCHEME_SOURCE.fullmatch(source):
         return _is_as_secure(url.partition(":")[0], found[1].lower())
-    if not urls.is_http(url):
+    is_socket = url.startswith(("ws:", "wss:"))
+    if not urls.is_http(url := "http" + url[2:] if is_socket else url):
         return False
     origin, target = split_url(url)
     if source == "*" or (source.lower() == "'self'" and origin == own):
@@ -168,9 +169,11 @@ def _matches(source: str, url: str, own: str, *, ignores_path: bool) -> bool:
     has_port |= port is None and host.authority == host.name
     asked = unquote(target.partition("?")[0])
     has_path = ignores_path or not path or (asked.startswith if path[-1] == "/" else asked.__eq__)(unquote(path))
-    has_scheme = _is_as_secure(host.scheme, (scheme or own.partition(":")[0]).lower())
+    # Only `'self'` and `*` stand for both kinds of scheme.
+    used = host.scheme.replace("http", "ws") if is_socket and source.lower() != "'self'" else host.scheme
+    has_scheme = _is_as_secure(used, (scheme or own.partition(":")[0]).lower())
     return has_scheme and has_port and has_path and fnmatchcase(host.name, name.lower())
 
 
 def _is_as_secure(scheme: str, allowed: str) -> bool:
-    return scheme == allowed or (allowed, scheme) == ("http", "https")
+    return scheme == allowed or (allowed, scheme) in (("http", "https"), ("ws", "wss"))

@@ -1,7 +1,7 @@
 """What one origin lets the scripts of another send and read: https://fetch.spec.whatwg.org/#http-cors-protocol"""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Generator, Mapping
 
 from wci_sim.errors import RequestError
 from wci_sim.net.hosts import Host, host_of
@@ -39,9 +39,9 @@ def unsafe_headers(headers: Mapping[str, str]) -> list[str]:
 
 
 def ask_first(
-    request: Request, own_headers: Mapping[str, str], has_credentials: bool, send: Callable[[Request], Response]
-) -> None:
-    """Send a preflight, if the request needs one, and raise unless its answer allows the request."""
+    request: Request, own_headers: Mapping[str, str], has_credentials: bool
+) -> Generator[Request, Response, None]:
+    """Give a preflight to be sent, if the request needs one, and raise unless its answer allows the request."""
     method, unsafe = request.method, unsafe_headers(own_headers)
     if method in _SAFE_METHODS and not unsafe:
         return
@@ -51,7 +51,7 @@ def ask_first(
     headers |= {"accept": "*/*", "access-control-request-method": method}
     if unsafe:
         headers["access-control-request-headers"] = ",".join(unsafe)
-    answer = send(Request("OPTIONS", request.origin, request.target, headers))
+    answer = yield Request("OPTIONS", request.origin, request.target, headers)
     if answer.status // 100 != 2:
         raise _blocked(request, f"its preflight was answered {answer.status}")
     check(request, answer, has_credentials)

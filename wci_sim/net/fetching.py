@@ -13,6 +13,7 @@ from wci_sim.net.messages import Request, Response
 from wci_sim.net.referrers import Initiator
 
 _BODY_HEADERS = ("content-encoding", "content-language", "content-location", "content-type")
+_NOT_IN_A_HANDSHAKE = ("accept", "referer", "sec-fetch-")
 _UNCACHED = {"pragma": "no-cache", "cache-control": "no-cache"}
 _CACHE_HEADERS = {"no-store": _UNCACHED, "reload": _UNCACHED, "no-cache": {"cache-control": "max-age=0"}}
 
@@ -20,7 +21,7 @@ _CACHE_HEADERS = {"no-store": _UNCACHED, "reload": _UNCACHED, "no-cache": {"cach
 class FetchOptions(Struct, frozen=True):
     """As `fetch()` takes them."""
 
-    mode: Literal["navigate", "cors", "no-cors", "same-origin"] = "navigate"
+    mode: Literal["navigate", "cors", "no-cors", "same-origin", "websocket"] = "navigate"
     credentials: Literal["include", "same-origin", "omit"] = "include"
     redirect: Literal["follow", "error", "manual"] = "follow"
     cache: Literal["default", "no-store", "reload", "no-cache", "force-cache", "only-if-cached"] = "default"
@@ -80,6 +81,9 @@ class Fetch(Struct, gc=False):
                 headers["cookie"] = cookies
         headers.update(_CACHE_HEADERS.get(self.options.cache, ()))
         headers.update(self.own_headers)
+        if mode == "websocket":  # Chromium's handshake has few of the usual headers.
+            headers = {name: value for name, value in headers.items() if not name.startswith(_NOT_IN_A_HANDSHAKE)}
+            headers |= {"upgrade": "websocket", "accept-language": navigation_headers(origin)["accept-language"]}
         return Request(self.method, origin, target, headers, self.body)
 
     def redirected(self, request: Request, response: Response, new_origin: str) -> None:
@@ -96,7 +100,7 @@ class Fetch(Struct, gc=False):
 
     def filtered(self, response: Response) -> Response:
         """What is left of it for a script to read: https://fetch.spec.whatwg.org/#concept-filtered-response"""
-        if self.options.mode == "navigate" or not self.is_cross_origin:
+        if self.options.mode in ("navigate", "websocket") or not self.is_cross_origin:
             return response
         response.type = "cors" if self.needs_cors else "opaque"
         if self.destination != "empty":  # The browser itself reads a script or a sheet.

@@ -6,9 +6,11 @@ import os
 import re
 import selectors
 import socket
+import threading
 import time
 import weakref
 from collections import defaultdict
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING
@@ -18,6 +20,7 @@ import httptools
 from wci_sim.errors import RequestError
 from wci_sim.net import bodies
 from wci_sim.net.bodies import check_size, streaming_seconds, timed_out
+from wci_sim.net.connections import Connection, End
 from wci_sim.net.hosts import host_of
 from wci_sim.net.messages import Request, Response, Site
 
@@ -28,6 +31,7 @@ if TYPE_CHECKING:
 SILENCE_SECONDS = 30.0
 # Many servers close an idle connection after five seconds, and a router may drop one without a word.
 _IDLE_SECONDS = 4.0
+_UNANSWERED_REQUESTS = 6  # To one origin, as in Chromium.
 _HEAD_BYTES = 256 * 1024  # As in Chromium.
 # The parser refuses a second Content-Length, which a browser takes if it is the same.
 _REPEATED_LENGTH = re.compile(rb"\A((?>(?:[^\r\n]+\r\n)*?(content-length: *\d+\r\n))(?:[^\r\n]+\r\n)*?)\2", re.I)
@@ -40,16 +44,29 @@ class LiveSite(Site):
         self._idle: _Idle = defaultdict(list)
         """Each with its last use. By process too, as one that was forked would read its parent's answers."""
         self._finalizer = weakref.finalize(self, _close_all, self._idle)
+        self._slots: dict[tuple[int, str], threading.Semaphore] = {}
 
     def answer(self, request: Request) -> Response:
+        return self._answer(request, _Reader)
+
+    def connect(self, request: Request, arrived: threading.Event, grace: float) -> Connection:
+        if request.is_socket:
+            from wci_sim.net.live_sockets import LiveSocket
+
+            return LiveSocket(request, arrived)
+        slots = self._slots.setdefault((os.getpid(), request.origin), threading.Semaphore(_UNANSWERED_REQUESTS))
+        return _LiveRequest(request, arrived, self, slots if grace else threading.Semaphore())
+
+    def _answer(self, request: Request, new_reader: Callable[[Request], _Reader]) -> Response:
         try:
             if (connection := self._reused(request.origin)) is not None:
+                reader = new_reader(request)
                 try:
-                    return self._exchange(connection, request)
+                    return self._exchange(connection, request, reader)
                 except ConnectionError:  # A server may close a connection just as it is used again.
-                    if request.method != "GET":
+                    if request.method != "GET" or reader.is_under_way:
                         raise
-            return self._exchange(_connect(request.origin), request)
+            return self._exchange(open_socket(request.origin), request, new_reader(request))
         except TimeoutError:
             raise timed_out(request) from None
         except (OSError, UnicodeError, httptools.HttpParserError, httptools.HttpParserUpgrade) as error:
@@ -67,10 +84,9 @@ class LiveSite(Site):
             connection.close()
         return None
 
-    def _exchange(self, connection: socket.socket, request: Request) -> Response:
-        reader = _Reader(request)
+    def _exchange(self, connection: socket.socket, request: Request, reader: _Reader) -> Response:
         try:
-            connection.settimeout(SILENCE_SECONDS)
+            reader.begin(connection)
             with suppress(ConnectionError):  # A server that refuses an upload answers without reading it.
                 connection.sendall(_written(request))
             return reader.read(connection)
@@ -93,6 +109,13 @@ class _Reader:
         self._reason, self._size = b"", 0
         self._headers: list[tuple[str, str]] = []
         self._chunks: list[bytes] = []
+
+    @property
+    def is_under_way(self) -> bool:
+        return bool(self._response.status)
+
+    def begin(self, connection: socket.socket) -> None:
+        connection.settimeout(SILENCE_SECONDS)
 
     def read(self, connection: socket.socket) -> Response:
         self._parser = httptools.HttpResponseParser(self)
@@ -153,13 +176,95 @@ class _Reader:
             self._is_whole, self.keeps_alive = True, not self._is_whole and self._parser.should_keep_alive()
 
 
+class _StreamReader(_Reader):
+    """Passes each part on as it comes. It has no time-out, since a long poll may be silent for minutes."""
+
+    def __init__(self, outlet: _LiveRequest) -> None:
+        super().__init__(outlet.request)
+        self._outlet = outlet
+
+    @property
+    def is_under_way(self) -> bool:
+        return super().is_under_way or self._outlet.has_ended
+
+    def begin(self, connection: socket.socket) -> None:
+        super().begin(connection)
+        self._outlet.wire = connection
+        if self._outlet.has_ended:
+            raise ConnectionAbortedError
+
+    def read(self, connection: socket.socket) -> Response:
+        try:
+            return super().read(connection)
+        finally:
+            self._outlet.wire = None
+            self.keeps_alive &= not self._outlet.has_ended
+
+    def _receive(self, connection: socket.socket) -> bytes:
+        if self._outlet.has_ended:
+            raise ConnectionAbortedError
+        connection.settimeout(None)
+        return connection.recv(1 << 17)
+
+    def _feed(self, data: bytes) -> None:
+        super()._feed(data)
+        if self._response.status and self._outlet.head is None:
+            self._outlet.free_slot()
+            self._outlet.put(Response(self._response.status, self._response.headers, reason=self._response.reason))
+        self._outlet.put(b"".join(self._chunks))
+        self._chunks.clear()
+
+
+class _LiveRequest(Connection):
+    """Sent and read on a thread of its own."""
+
+    is_remote = True
+    wire: socket.socket | None = None
+
+    def __init__(self, request: Request, arrived: threading.Event, site: LiveSite, slots: threading.Semaphore) -> None:
+        super().__init__(request, arrived)
+        self._slots: threading.Semaphore | None = None
+        self._thread = threading.Thread(target=self._serve, args=(site, slots), name="wci-sim-request", daemon=True)
+        self._thread.start()
+
+    def _serve(self, site: LiveSite, slots: threading.Semaphore) -> None:
+        slots.acquire()
+        self._slots = slots
+        try:
+            if not self.has_ended:
+                site._answer(self.request, lambda _: _StreamReader(self))
+            self.put(End())
+        except Exception as error:
+            self.put(error)
+        finally:
+            self.free_slot()
+
+    def free_slot(self) -> None:
+        if self._slots is not None:
+            self._slots.release()
+            self._slots = None
+
+    def close(self) -> None:
+        super().close()
+        if (wire := self.wire) is not None and self._thread.is_alive():  # It is not, in a process that was forked.
+            with suppress(OSError):
+                socket.socket.shutdown(wire, socket.SHUT_RDWR)  # Beneath TLS, which the other thread is using.
+
+    def abort(self) -> None:
+        self._thread.join(1)
+
+    @property
+    def is_released(self) -> bool:
+        return not self._thread.is_alive()
+
+
 def _written(request: Request) -> bytes:
     headers = "".join(f"{name.title()}: {value}\r\n" for name, value in request.headers.items())
     coding = "" if "accept-encoding" in request.headers else "Accept-Encoding: gzip, deflate\r\n"
     return f"{request.method} {request.target} HTTP/1.1\r\n{headers}{coding}\r\n".encode("latin-1") + request.body
 
 
-def _connect(origin: str) -> socket.socket:
+def open_socket(origin: str) -> socket.socket:
     host = host_of(origin)
     name = host.name.strip("[]")
     # The name is in ASCII already. As text, it would load the IDNA codec.

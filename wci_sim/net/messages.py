@@ -1,16 +1,25 @@
 """Requests and responses as plain data, and the interface of whatever answers them."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING
 from weakref import WeakSet
 
 from msgspec import Struct
 
 from wci_sim.dom import charsets
 
+if TYPE_CHECKING:
+    import threading
+
+    from wci_sim.net.connections import Connection
+
 HTML_TYPES = ("text/html", "application/xhtml+xml")
 
+_REDIRECTS = frozenset({301, 302, 303, 307, 308})
 _MEDIA_TYPE = re.compile(r"\s*([\w!#$%&'+.^`|~-]+/[\w!#$%&'*+.^`|~-]+)")
 _PARAMETER = re.compile(r';\s*+([^;=]*)=(?:"([^"]*)"?|([^;,\s]*))')
 _DISPOSITION_TYPE = re.compile(r"\s*([\w.-]+)\s*(?:;|$)")
@@ -41,6 +50,14 @@ class Request(Struct, gc=False):
     @property
     def url(self) -> str:
         return self.origin + self.target
+
+    @property
+    def is_socket(self) -> bool:
+        return self.headers.get("upgrade") == "websocket"
+
+    @property
+    def subprotocols(self) -> list[str]:
+        return self.headers.get("sec-websocket-protocol", "").replace(",", " ").split()
 
 
 class Response(Struct, gc=False):
@@ -88,6 +105,15 @@ class Response(Struct, gc=False):
         return self.media_type in HTML_TYPES
 
     @property
+    def is_event_stream(self) -> bool:
+        return self._content_type()[0] == "text/event-stream"
+
+    @property
+    def location(self) -> str:
+        """Where it redirects to, if it does."""
+        return next(iter(self.header_values("location")), "") if self.status in _REDIRECTS else ""
+
+    @property
     def is_download(self) -> bool:
         """Whether a browser would save the body and leave the current page in place."""
         for name, value in self.headers:
@@ -116,7 +142,7 @@ class SentRequest(Struct, frozen=True, gc=False):
 
 
 class Site:
-    """Answers one request at a time. Redirects, cookies and allowed origins are the client's business."""
+    """Answers single hops. Redirects, cookies and allowed origins are the client's business."""
 
     @cached_property
     def users(self) -> WeakSet[object]:
@@ -125,6 +151,16 @@ class Site:
 
     def answer(self, request: Request) -> Response:
         raise NotImplementedError
+
+    def connect(self, request: Request, arrived: threading.Event, grace: float) -> Connection:
+        """As `answer`, without waiting for the end. An app in process runs until it is idle, or for `grace` seconds."""
+        from wci_sim.net.connections import answered, refuse_socket
+
+        refuse_socket(request)
+        return answered(request, self.answer(request), arrived)
+
+    def pass_time(self, seconds: float) -> None:
+        """Move an app's timers on. From the first call, they no longer follow real time."""
 
     def lacks(self, path: str) -> bool:
         """True if a request for the path is sure to get a 404, so that a search need not send it."""

@@ -66,7 +66,7 @@ class Initiator:
         if self._told:
             headers["referer"] = self._origin + (self._target if self._told == _URL else "/")
         # https://fetch.spec.whatwg.org/#append-a-request-origin-header
-        if method not in ("GET", "HEAD") or (mode == "cors" and self.has_left_origin):
+        if method not in ("GET", "HEAD") or mode == "websocket" or (mode == "cors" and self.has_left_origin):
             is_withheld = self._changed_origin or (mode == "navigate" and not allowed)
             headers["origin"] = "null" if is_withheld else self._origin
         if host.is_trustworthy:

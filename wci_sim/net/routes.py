@@ -1,6 +1,8 @@
 """Other origins, or parts of one, that are each served by a site of their own."""
 
+import threading
 from collections.abc import Mapping
+from functools import partial
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -8,6 +10,7 @@ from msgspec.structs import replace
 from wci_sim.dom import urls
 from wci_sim.errors import UsageError
 from wci_sim.masking import quoted_address
+from wci_sim.net.connections import Connection
 from wci_sim.net.hosts import split_url
 from wci_sim.net.messages import Request, Response, Site
 from wci_sim.net.sites import SiteSource, is_url, open_site
@@ -85,6 +88,17 @@ class RoutedSite(Site):
         if (route := self.route_for(request)) is None:
             return self._own.answer(request)
         return route.outward(request, route.site.answer(route.inward(request)))
+
+    def connect(self, request: Request, arrived: threading.Event, grace: float) -> Connection:
+        if (route := self.route_for(request)) is None:
+            return self._own.connect(request, arrived, grace)
+        connection = route.site.connect(route.inward(request), arrived, grace)
+        connection.adapt_head = partial(route.outward, request)
+        return connection
+
+    def pass_time(self, seconds: float) -> None:
+        for site in self._sites:
+            site.pass_time(seconds)
 
     def withholds(self, path: str) -> bool:
         return self._own.withholds(path)

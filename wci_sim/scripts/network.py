@@ -16,6 +16,7 @@ from ada_url import URL
 from wci_sim.dom import charsets, urls
 from wci_sim.errors import DomError, LimitError, OffSiteError, RequestError
 from wci_sim.net import FetchOptions, Response
+from wci_sim.net.connections import End, Message, NoSocketsError
 from wci_sim.net.content_policy import Requester
 from wci_sim.net.cors import unsafe_headers
 from wci_sim.net.data_urls import data_response
@@ -32,6 +33,9 @@ from wci_sim.scripts.storage import storage_url
 if TYPE_CHECKING:
     from wci_sim.scripts.realm import Realm
 
+Row = tuple[object, ...]
+"""An event as `js/connections.js` takes it. That of a failure says whether it is no use to try again."""
+
 _REASONS = {status.value: status.phrase for status in HTTPStatus}
 _DIRECTIVES = {"json": "connect-src", "css": "style-src-elem", "worker": "worker-src"}
 _URL_PARTS = ("href", "protocol", "username", "password", "host", "hostname", "port", "pathname", "search", "hash")
@@ -47,6 +51,25 @@ class _Rules(FetchOptions, frozen=True, rename="camel"):
     referrer: str = ""
     referrer_policy: str = ""
     integrity: str = ""
+
+
+def as_row(event: Response | bytes | Message | End) -> Row:
+    match event:
+        case bytes():
+            return "chunk", event.decode("latin-1")
+        case Message(data):
+            return ("text", data) if isinstance(data, str) else ("binary", data.decode("latin-1"))
+        case End():
+            return "end", *event
+    return "head", {
+        "status": event.status,
+        "statusText": _REASONS.get(event.status, "") if event.reason is None else event.reason,
+        "url": urls.without_fragment(event.url),
+        "type": event.type,
+        "redirected": event.redirected,
+        "headers": [pair for pair in event.headers if pair[0] != "set-cookie"],
+        "charset": event.charset,
+    }
 
 
 class Network(Service):
@@ -77,40 +100,40 @@ class Network(Service):
             secrets.notice_sent(url)
             secrets.notice_sent(body.decode(errors="surrogateescape"))
 
+    def count_request(self, url: str, body: bytes = b"") -> None:
+        self._sent += 1
+        if self._sent > (most := self.realm.runner.settings.limits.requests):
+            raise StoppedError(f"they made over {most} requests without a break{raise_it('requests')}")
+        self.conceal(url, body)
+
+    def describe_request(self, method: str, url: str, headers: object, body: str, options: object) -> dict[str, Any]:
+        """A script's request as the client takes it."""
+        pairs, rules = shaped(headers, list[tuple[str, str]]), shaped(options, _Rules)
+        self.count_request(url, data := to_bytes(body))
+        dropped = unsafe_headers(dict(pairs)) if rules.mode == "no-cors" else ()
+        allowed = {name: value for name, value in pairs if not (_FORBIDDEN_HEADER.fullmatch(name) or name in dropped)}
+        return {"method": method, "headers": allowed, "body": data, "options": rules, **self._referrer(rules)}
+
+    def report_failure(self, error: Exception, what: str = "request") -> Row:
+        is_unsupported = isinstance(error, OffSiteError | NoSocketsError)
+        self.realm.reporter.record(f"a script's {what} failed: {error}", is_unsupported=is_unsupported)
+        return "failed", is_unsupported or isinstance(error, LimitError)
+
     # What scripts call
 
     def permits(self, method: str, url: str) -> bool:
         return self.realm.policy_check.permits_request(method, url)
 
-    def fetch(self, method: str, url: str, headers: object, body: str, options: object) -> dict[str, object] | None:
-        """The answer, or None for what a script sees as a network error."""
-        realm, pairs, rules = self.realm, shaped(headers, list[tuple[str, str]]), shaped(options, _Rules)
-        self._sent += 1
-        if self._sent > (most := realm.runner.settings.limits.requests):
-            raise StoppedError(f"they made over {most} requests without a break{raise_it('requests')}")
-        self.conceal(url, to_bytes(body))
-        dropped = unsafe_headers(dict(pairs)) if rules.mode == "no-cors" else ()
-        allowed = {name: value for name, value in pairs if not (_FORBIDDEN_HEADER.fullmatch(name) or name in dropped)}
-        request = {"method": method, "headers": allowed, "body": to_bytes(body), **self._referrer(rules)}
-        start = realm.now_ms()
+    def fetch(self, method: str, url: str, headers: object, body: str, options: object) -> list[Row]:
+        """The whole answer, for which the page waits."""
+        request = self.describe_request(method, url, headers, body, options)
         try:
-            check_url = partial(Requester(realm.loader.content_policy()).check_url, "connect-src")
-            response = self._send(url, "empty", check_url, options=rules, **request)
-            check_integrity(response, rules.integrity)
+            check_url = partial(Requester(self.realm.loader.content_policy()).check_url, "connect-src")
+            response = self._send(url, "empty", check_url, **request)
+            check_integrity(response, request["options"].integrity)
         except (RequestError, LimitError) as error:
-            realm.reporter.record(f"a script's request failed: {error}", is_unsupported=isinstance(error, OffSiteError))
-            return None
-        return {
-            "status": response.status,
-            "statusText": _REASONS.get(response.status, "") if response.reason is None else response.reason,
-            "url": urls.without_fragment(response.url),
-            "type": response.type,
-            "redirected": response.redirected,
-            "headers": [pair for pair in response.headers if pair[0] != "set-cookie"],
-            "charset": response.charset,
-            "milliseconds": realm.now_ms() - start,
-            "bytes": response.body.decode("latin-1"),
-        }
+            return [self.report_failure(error)]
+        return [as_row(response), as_row(response.body), ("end",)]
 
     def user_agent(self) -> str:
         return navigation_headers(urls.origin(self.realm.document.effective_url))["user-agent"]

@@ -20,6 +20,7 @@ from wci_sim.dom import (
 from wci_sim.forks import Forkable, Shared
 from wci_sim.scripts.boxes import Boxes
 from wci_sim.scripts.calls import Calls
+from wci_sim.scripts.connections import Connections
 from wci_sim.scripts.custom_elements import CustomElements
 from wci_sim.scripts.engine import ScriptContext
 from wci_sim.scripts.evaluation import Evaluation
@@ -62,6 +63,7 @@ class Realm(Observer, Forkable):
         """Why the scripts were stopped, until the runner has passed that on."""
         self.calls = Calls(self, ScriptContext(runner.settings.limits), RemoteObjects(document))
         self.boxes = Boxes(self)
+        self.connections = Connections(self)
         self.custom_elements = CustomElements(self)
         self.evaluation = Evaluation(self)
         self.foreign = Foreign(self)
@@ -103,7 +105,8 @@ class Realm(Observer, Forkable):
                 self.run_jobs()
                 self.history.run_javascript_urls()
                 self.document.fix_up_focus()
-                if not (self.calls.context.may_have_jobs or self.tasks.run_next() or self.boxes.queue_reports()):
+                has_run = self.calls.context.may_have_jobs or self.tasks.run_next() or self.boxes.queue_reports()
+                if not (has_run or self.connections.deliver()):
                     break
         self.tree.sweep()
         self.calls.context.prepare_another(is_needed=self.document.pending_navigation is not None)
@@ -122,6 +125,7 @@ class Realm(Observer, Forkable):
         self.failure = f"{'a worker' if self.owner else 'the page'}'s scripts were stopped, because {reason}"
         self.reporter.record(self.failure)
         self.tasks.clear()
+        self.connections.close_all()
 
     def attribute_changed(self, element: Element, name: str, old: str | None) -> None:
         if name.startswith("on"):

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from typing import cast
 
@@ -14,6 +14,7 @@ from wci_sim.dom.event_types import PageTransitionEvent
 from wci_sim.dom.frames import BLANK
 from wci_sim.forks import Forkable, Shallow
 from wci_sim.net import Client
+from wci_sim.net.connections import Connection
 from wci_sim.scripts.engine import find_program
 from wci_sim.scripts.evaluation import Evaluation
 from wci_sim.scripts.read_ahead import Call
@@ -23,6 +24,8 @@ from wci_sim.scripts.settings import Settings
 
 WAKE_UPS_IN_A_WAIT = 20_000
 WAIT_SECONDS = 10.0
+# Nothing tells when an app's thread comes to rest.
+_GLANCE_SECONDS = 0.05
 
 
 class Runner(Forkable):
@@ -33,6 +36,7 @@ class Runner(Forkable):
         self.settings = settings
         self.client = client
         self.bridge = bridge
+        self.is_real_time = isinstance(client.clock, RealClock)
         self.scripts = Scripts()
         self.realm_count = 0
         self.usual_reads = {}
@@ -76,6 +80,7 @@ class Runner(Forkable):
         """Stop a page or a worker, and the workers that it has started."""
         for each in (realm, *realm.workers.descendants()):
             each.calls.leave()
+            each.connections.close_all()
             self.realms.remove(each)
         self.has_crossed = True  # Whoever is going through the realms may have skipped one.
 
@@ -90,6 +95,14 @@ class Runner(Forkable):
 
     def pause(self) -> None:
         """Run all that is due in the middle of an action."""
+        self.client.background.keep_time()
+        try:
+            self._run_until_idle()
+        finally:
+            for realm in self.realms:
+                realm.connections.end_step()
+
+    def _run_until_idle(self) -> None:
         if len(self.realms) == 1:
             self.has_crossed = False
             self.realms[0].run_until_idle()
@@ -124,12 +137,16 @@ class Runner(Forkable):
             failure, realm.failure = failure or realm.failure, None
         return failure
 
-    def wake_ups(self, end: float) -> Iterator[float]:
-        """The times up to `end` at which a page has something to do. Run the due work at each."""
-        is_real = isinstance(self.client.clock, RealClock)
-        give_up = math.inf if is_real else time.monotonic() + WAIT_SECONDS
+    def wake_ups(self, until: Callable[[], float]) -> Iterator[float]:
+        """The times up to `until()` at which a page has something to do. Run the due work at each."""
+        give_up = math.inf if self.is_real_time else time.monotonic() + WAIT_SECONDS
         for _ in range(WAKE_UPS_IN_A_WAIT):
+            end = until()
             due = min((due for realm in self.realms if (due := realm.tasks.next_due) is not None), default=math.inf)
+            if connections := [each.connection for realm in self.realms for each in realm.connections.transfers]:
+                start = time.monotonic()
+                due = self._next_arrival(connections, due, end)
+                give_up += time.monotonic() - start
             if due > end:
                 return
             if time.monotonic() > give_up:
@@ -138,9 +155,23 @@ class Runner(Forkable):
         message = "timers were too busy for so long a wait, and slept through the rest of it"
         _realm_of(self.bridge.document).reporter.record(message, is_unsupported=True)
 
+    def _next_arrival(self, connections: list[Connection], due: float, end: float) -> float:
+        """When a connection may have news, if that is before `due`. What goes by real time is waited for."""
+        now, start = self.client.clock.now(), time.monotonic()
+        due = min(due, *(now + max(each.next_timer, 0.001) for each in connections))
+        if now >= end or not any(each.is_working for each in connections):
+            return due
+        seconds = min(due, end) - now
+        is_remote = all(each.is_remote for each in connections)
+        self.client.background.arrived.clear()
+        if not any(each.has_news for each in connections):
+            self.client.background.arrived.wait(max(0.0, seconds if is_remote else min(seconds, _GLANCE_SECONDS)))
+        return min(now + time.monotonic() - start, due, end)
+
     def close(self) -> None:
         while self.realms:
-            self.realms.pop().calls.leave()
+            (realm := self.realms.pop()).calls.leave()
+            realm.connections.close_all()
 
 
 def _realm_of(document: Document) -> Realm:

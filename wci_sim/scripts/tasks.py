@@ -27,7 +27,7 @@ class Tasks(Service):
         self._heap: list[tuple[float, int, int, int, Callable[..., object], tuple[Any, ...]]] = []
         self._queued = 0
         self._scheduled: dict[int, None] = {}
-        self._nesting = self._chain = 0
+        self._nesting = self.chain = 0
         self._deadline: float | None = None
 
     @property
@@ -55,10 +55,21 @@ class Tasks(Service):
 
     def queue_for(self, other: Realm, function: Callable[..., object], *arguments: object) -> None:
         """As `queue`, for another page. The chain goes on there, or two pages could answer each other without end."""
-        tasks = other.tasks
-        own_chain, tasks._chain = tasks._chain, self._chain
-        tasks.queue(function, *arguments)
-        tasks._chain = own_chain
+        with other.tasks.carrying_on(self.chain):
+            other.tasks.queue(function, *arguments)
+
+    @contextmanager
+    def carrying_on(self, chain: int) -> Iterator[None]:
+        """What is queued in here follows a chain of that many tasks."""
+        own_chain, self.chain = self.chain, chain
+        try:
+            yield
+        finally:
+            self.chain = own_chain
+
+    def catch_up(self) -> None:
+        """Take what has fallen due since `due_now` began."""
+        self._deadline = self.realm.document.clock.now()
 
     @contextmanager
     def due_now(self) -> Iterator[None]:
@@ -73,27 +84,25 @@ class Tasks(Service):
         due = self.next_due
         if due is None or self._deadline is None or due > self._deadline + _SLACK_SECONDS:
             return False
-        _, _, self._nesting, self._chain, function, arguments = heapq.heappop(self._heap)
+        _, _, self._nesting, self.chain, function, arguments = heapq.heappop(self._heap)
         self.is_running = True
         try:
             function(self.realm, *arguments)
             self.realm.run_jobs()
         finally:
-            self.is_running, self._nesting, self._chain = False, 0, 0
+            self.is_running, self._nesting, self.chain = False, 0, 0
         return True
 
     def clear(self) -> None:
         self._heap.clear()
 
     def _push(self, delay_ms: float, nesting: int, function: Callable[..., object], arguments: tuple[Any, ...]) -> None:
-        if not delay_ms and self._chain >= _FREE_CHAIN:
+        if not delay_ms and self.chain >= _FREE_CHAIN:
             delay_ms = _CHAIN_PAUSE_MS
         start = self.realm.document.clock.now() if delay_ms or self._deadline is None else self._deadline
         due = round(start + delay_ms / 1000, 5)
         self._queued += 1
-        heapq.heappush(
-            self._heap, (due, self._queued, nesting, 0 if delay_ms else self._chain + 1, function, arguments)
-        )
+        heapq.heappush(self._heap, (due, self._queued, nesting, 0 if delay_ms else self.chain + 1, function, arguments))
 
 
 def _run_callback(realm: Realm, callback: int) -> None:

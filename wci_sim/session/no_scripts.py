@@ -1,6 +1,6 @@
 """What stands in for `scripts.Runner` in a session that runs none."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from wci_sim.dom import Document
 
@@ -29,7 +29,7 @@ class NoScripts:
     def take_failure(self) -> None:
         pass
 
-    def wake_ups(self, end: float) -> Iterator[float]:
+    def wake_ups(self, until: Callable[[], float]) -> Iterator[float]:
         return iter(())
 
     def close(self) -> None:

@@ -13,7 +13,7 @@ from wci_sim.errors import UsageError
 from wci_sim.masking import PASSWORD_MASK, Secrets, map_text
 
 _PLACEHOLDER = re.compile(r"\{\{\s*+password\s*+:(.+?)\}\}|\{\{\\(\\*+\s*+password\s*+:)")
-_FILLED_KEYS = ("open", "evaluate", "value")
+_FILLED_KEYS = ("open", "evaluate", "wait_for", "value")
 _LOOKALIKE = re.compile(r"\{\{(\\*+\s*+password\s*+:)")
 
 

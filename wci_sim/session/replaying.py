@@ -120,6 +120,10 @@ def perform(session: Session, fields: Fields) -> Result:
             return session.reload(as_agent="as_agent" in fields)
         case {"wait": seconds}:
             return session.wait(seconds)
+        case {"wait_for": text, "timeout": seconds}:
+            return session.wait_for(text, timeout=seconds)
+        case {"wait_for": text}:
+            return session.wait_for(text)
         case {"evaluate": source}:
             value, caused = session.evaluate(source), session.backlog.take()
             return EvaluationResult(caused.problems, caused.dialogs, value)

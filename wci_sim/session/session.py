@@ -21,6 +21,7 @@ from wci_sim.errors import RateLimitError, UsageError
 from wci_sim.forks import Forkable, Shared, forked
 from wci_sim.masking import Secrets
 from wci_sim.net import Client, CookieJar, SentRequest, SiteSource
+from wci_sim.session import waiting
 from wci_sim.session.backlog import Backlog
 from wci_sim.session.last_views import LastViews
 from wci_sim.session.origins import Origins, Question
@@ -255,6 +256,13 @@ class Session(Shorthands, Forkable):
         deadline(self.clock, seconds)  # A wait that cannot be made is no step.
         return self._move("wait", seconds, partial(self._pass_time, seconds))
 
+    def wait_for(self, text: str, *, timeout: float = 5) -> WaitResult:
+        """Wait until the page shows a text, in any case and spacing. Raises `WaitError` after `timeout` seconds."""
+        if not (isinstance(text, str) and text.strip()):
+            raise UsageError('wait_for takes a text such as "Saved"')
+        deadline(self.clock, timeout)
+        return self._move("wait_for", text, partial(waiting.wait_for, self._tab, text, timeout), timeout=timeout)
+
     def evaluate(self, source: str) -> Any:
         """Run JavaScript in the page, and give its value as JSON has it. A function is called, and a promise awaited.
 
@@ -274,9 +282,11 @@ class Session(Shorthands, Forkable):
         self._tab.wait(seconds)
         return WaitResult()
 
-    def _move(self, kind: str, argument: object, go: Callable[[], Moved], *, as_agent: bool = False) -> Moved:
+    def _move(
+        self, kind: str, argument: object, go: Callable[[], Moved], *, as_agent: bool = False, **more: object
+    ) -> Moved:
         self._trace_decisions()
-        step = {kind: argument} | ({"as_agent": True} if as_agent and self._tab.origins.restricting else {})
+        step = {kind: argument, **more} | ({"as_agent": True} if as_agent and self._tab.origins.restricting else {})
         self._trace_idle_time()
         if may_stay := kind not in ("open", "reload") or "#" in str(argument):
             self._tab.finish_annotating()

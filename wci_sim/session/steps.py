@@ -33,12 +33,14 @@ _HOST_STEPS: dict[str, tuple[type | tuple[type, ...], str]] = {
     "back": (bool, "true"),
     "reload": (bool, "true"),
     "wait": ((int, float), "a number of seconds"),
+    "wait_for": (str, "a text"),
     "evaluate": (str, "JavaScript"),
     "grant": (str, "a scope"),
     "revoke": (str, "a scope"),
     "confirm": (str, "a scope"),
 }
 _OPTIONAL_KEYS = {
+    "wait_for": "timeout",
     **dict.fromkeys(("open", "back", "reload"), "as_agent"),
     **dict.fromkeys(("grant", "revoke", "confirm"), "origin"),
 }
@@ -199,6 +201,8 @@ def _read_step(line: int, fields: Fields, pages: PageReader) -> Step:
         raise UsageError(f"unexpected key {unknown[0]!r}: a step has {expected}")
     if fields.get("as_agent", True) is not True:
         raise UsageError('"as_agent" takes true')
+    if type(timeout := fields.get("timeout", 0)) not in (int, float) or not 0 <= timeout < math.inf:
+        raise UsageError('"timeout" takes a number of seconds')
     if "origin" in fields and not (isinstance(fields["origin"], str) and is_url(fields["origin"])):
         raise UsageError('"origin" takes a URL such as "https://pay.example"')
     if kind is not None:
@@ -206,6 +210,8 @@ def _read_step(line: int, fields: Fields, pages: PageReader) -> Step:
         value = fields[kind]
         if not isinstance(value, types) or isinstance(value, bool) != (types is bool) or value is False:
             raise UsageError(f'"{kind}" takes {description}')
+        if kind == "wait_for" and not fields[kind].strip():
+            raise UsageError(f'"{kind}" takes {description} that is not blank')
         if kind == "wait" and not 0 <= fields[kind] < math.inf:
             raise UsageError(f'"{kind}" takes {description}, and time only moves forward')
         return Step(line, {kind: value} | fields, outcome)

@@ -64,6 +64,7 @@ class Tab(Browser, Forkable):
         )
         self.runner: Runner | NoScripts = NoScripts()
         if scripts:
+            client.background.keep_time()  # An app's timers stop before the import can take any of their time.
             from wci_sim import scripts as scripting
 
             self.runner = scripting.Runner(client, self.bridge, scripts)
@@ -127,19 +128,21 @@ class Tab(Browser, Forkable):
             self._close_window(frame)
         return self._checked(self._arrive(self.frame, result or self.frame.result()))
 
-    def wait(self, seconds: float) -> None:
+    def wait(self, seconds: float, until: Callable[[], bool] = lambda: False) -> None:
         end = deadline(self.client.clock, seconds)
         for _ in range(limits.REFRESHES_IN_A_WAIT):
-            for due in self.runner.wake_ups(end):
-                if self._next_to_refresh().refresh_time < due:
-                    break
+            for due in self.runner.wake_ups(lambda: min(end, self._next_to_refresh().refresh_time)):
                 self._sleep_until(due)
                 self.bring_up_to_date()
+                if until():
+                    return
             if (frame := self._next_to_refresh()).refresh_time > end:
                 break
             self._sleep_until(frame.refresh_time)
             frame.refresh()
             self.bring_up_to_date()
+            if until():
+                return
         else:
             raise RequestError(f"the page refreshed over {limits.REFRESHES_IN_A_WAIT} times in one wait")
         self._sleep_until(end)
@@ -174,9 +177,9 @@ class Tab(Browser, Forkable):
 
     def wait_while(self, condition: Callable[[], bool], seconds: float) -> None:
         self.runner.pause()
-        for due in self.runner.wake_ups(self.client.clock.now() + seconds):
-            if not condition():
-                break
+        end = self.client.clock.now() + seconds
+        wake_ups = self.runner.wake_ups(lambda: end)
+        while condition() and (due := next(wake_ups, None)) is not None:
             self._sleep_until(due)
             self.runner.pause()
 

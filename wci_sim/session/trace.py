@@ -176,8 +176,8 @@ class Trace(Forkable):
         step = dict(entry.fields)
         if "open" in step:
             step["open"] = placeholders.withhold(within(self.origin, without_credentials(step["open"])))
-        elif "evaluate" in step:
-            step["evaluate"] = placeholders.withhold(step["evaluate"])
+        elif (kind := next(iter(step))) in ("evaluate", "wait_for"):
+            step[kind] = placeholders.withhold(step[kind])
         elif (value := step.pop("value", None)) is not None and step["action"] in _VERBS_WITH_VALUES:
             if step["action"] == "navigate" and isinstance(value, str) and not entry.is_secret:
                 value = within(self.origin, without_credentials(value))

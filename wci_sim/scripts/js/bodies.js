@@ -11,7 +11,61 @@ export const FIELDS = Symbol("fields");
 
 const streams = () => load("./streams.js");
 
-/** Bytes, until a script asks for them as a stream or gives one. */
+/** A response's body as it comes in. Each of its readers gets all of it. */
+export class Arrival {
+  #chunks = [];
+  #ending = null;
+  #change = Promise.withResolvers();
+  readers = 1;
+
+  constructor(hangUp) {
+    this.hangUp = hangUp;
+  }
+
+  add(chunk) {
+    this.#chunks.push(chunk);
+    this.#wake();
+  }
+
+  /** @param {{error?: any}} ending */
+  end(ending = {}) {
+    this.#ending ??= ending;
+    this.#wake();
+  }
+
+  #wake() {
+    this.#change.resolve(null);
+    this.#change = Promise.withResolvers();
+  }
+
+  /** Undefined after the last. */
+  async chunk(number) {
+    while (number >= this.#chunks.length && !this.#ending) await this.#change.promise;
+    if (this.#ending && "error" in this.#ending) throw this.#ending.error;
+    return this.#chunks[number];
+  }
+
+  async whole() {
+    await this.chunk(Infinity);
+    return this.#chunks.join("");
+  }
+
+  stream() {
+    let count = 0;
+    const pull = async (controller) => {
+      const chunk = await this.chunk(count++);
+      if (chunk === undefined) controller.close();
+      else controller.enqueue(toArray(chunk));
+    };
+    return new (streams().ReadableStream)({
+      type: "bytes",
+      pull,
+      cancel: () => void (--this.readers || this.hangUp()),
+    });
+  }
+}
+
+/** Bytes or their `Arrival`, until a script asks for them as a stream or gives one. */
 export class Body {
   #isRead = false;
 
@@ -48,12 +102,19 @@ export class Body {
     this.#checkIsUnused();
     const [own, other] = this.stream?.tee() ?? [null, null];
     this.stream = own;
+    if (!own && this.bytes instanceof Arrival) this.bytes.readers++;
     return new Body(this.bytes, other);
   }
 
   async read() {
     const { bytes, stream } = this.take();
-    return stream ? (await Array.fromAsync(stream, toBytes)).join("") : bytes;
+    if (stream) return (await Array.fromAsync(stream, toBytes)).join("");
+    return bytes instanceof Arrival ? bytes.whole() : bytes;
+  }
+
+  asStream() {
+    const { bytes } = this;
+    return (this.stream ??= bytes instanceof Arrival ? bytes.stream() : streams().streamOf(toArray(bytes)));
   }
 }
 
@@ -71,8 +132,7 @@ export function addBody(prototype, fields) {
   }
   extend(prototype, {
     get body() {
-      const { body } = this[FIELDS];
-      return body && (body.stream ??= streams().streamOf(toArray(body.bytes)));
+      return this[FIELDS].body?.asStream() ?? null;
     },
     get bodyUsed() {
       return this[FIELDS].body?.isUsed ?? false;

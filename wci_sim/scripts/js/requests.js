@@ -1,7 +1,9 @@
-// https://fetch.spec.whatwg.org/#fetch-api A request is sent and answered within one task.
+// https://fetch.spec.whatwg.org/#fetch-api
 
 import { AbortSignal, whenAborted } from "./abort.js";
-import { Body, FIELDS, addBody } from "./bodies.js";
+import { Arrival, Body, FIELDS, addBody } from "./bodies.js";
+import { Connection } from "./connections.js";
+import { DOMException } from "./exceptions.js";
 import { BYTES, Blob } from "./files.js";
 import { window } from "./globals.js";
 import { Headers, TOKEN } from "./headers.js";
@@ -28,6 +30,18 @@ const CHOICES = {
 };
 
 export const resolve = (url) => new URL(url, window.document?.baseURI ?? window.location.href).href;
+
+/**
+ * For the constructors that throw a SyntaxError.
+ * @returns {any}
+ */
+export function parsedUrl(address) {
+  try {
+    return new URL(resolve(address));
+  } catch {
+    throw new DOMException(`The URL '${address}' is invalid.`, "SyntaxError");
+  }
+}
 
 export function checkedMethod(method) {
   if (!TOKEN.test(method) || /^(connect|trace|track)$/i.test(method)) {
@@ -108,39 +122,56 @@ export class Response {
 }
 addBody(Response.prototype, ["headers", "redirected", "status", "statusText", "type", "url"]);
 
-/** Gives what sends the request with a body's bytes, and returns the answer or null. The policy is asked at once. */
+/**
+ * What sends the request with a body's bytes. The policy is asked at once.
+ * `whole` waits, and gives the rows of the answer. `start` gives what a `Connection` begins with.
+ */
 export function senderOf({ method, url, headers, ...options }) {
-  const { mode, credentials, redirect, referrer, referrerPolicy, cache, integrity } = { ...DEFAULTS, ...options };
+  const { mode, credentials, redirect, referrer, referrerPolicy, cache, integrity, keepalive } = {
+    ...DEFAULTS,
+    ...options,
+  };
   const blob = objectsByUrl.get(url);
-  if (blob)
-    return () => ({
-      status: 200,
-      statusText: "OK",
-      url,
-      type: "basic",
-      headers: [["content-type", blob.type]],
-      bytes: blob[BYTES],
-    });
-  const mayBeSent = host.network.permits(method, url);
+  const mayBeSent = !blob && host.network.permits(method, url);
   const rules = { mode, credentials, redirect, referrer, referrerPolicy, cache, integrity: `${integrity}` };
-  return (bytes) => (mayBeSent ? host.network.fetch(method, url, [...headers], bytes, rules) : null);
+  function whole(bytes) {
+    if (mayBeSent) return host.network.fetch(method, url, [...headers], bytes, rules);
+    if (!blob) return [["failed", true]];
+    const head = { status: 200, statusText: "OK", url, type: "basic", headers: [["content-type", blob.type]] };
+    return [["head", head], ["chunk", blob[BYTES]], ["end"]];
+  }
+  const staysOpen = mayBeSent && url.startsWith("http") && !integrity && !keepalive;
+  return {
+    whole,
+    start: (bytes) =>
+      staysOpen ? host.connections.request(method, url, [...headers], bytes, rules) : [0, whole(bytes)],
+  };
 }
 
 export function fetch(input, init) {
   return new Promise((fulfil, reject) => {
     const fields = new Request(input, init)[FIELDS];
     const { body, keepalive, source } = fields;
-    whenAborted(source, reject);
-    const send = senderOf(fields);
-    function finish(bytes) {
-      const answer = !source?.aborted && send(bytes);
-      if (!answer) return reject(new TypeError("Failed to fetch"));
-      fulfil(responseWith({ ...answer, body: hasNoBody(answer.status) ? null : new Body(answer.bytes) }));
+    const connection = new Connection((rows) => rows.forEach(take));
+    const arrival = new Arrival(() => connection.close());
+    function fail(error) {
+      connection.close();
+      arrival.end({ error });
+      reject(error);
     }
-    if (body?.stream) body.read().then(finish, reject);
+    function take([kind, value]) {
+      if (kind === "chunk") arrival.add(value);
+      else if (kind === "end") arrival.end();
+      else if (kind === "failed") fail(new TypeError("Failed to fetch"));
+      else fulfil(responseWith({ ...value, body: hasNoBody(value.status) ? null : new Body(arrival) }));
+    }
+    whenAborted(source, fail);
+    const sender = senderOf(fields);
+    const send = (bytes) => source?.aborted || connection.begin(sender.start(bytes));
+    if (body?.stream) body.read().then(send, reject);
     // It may be sent as the page is left, when no task will run any more.
-    else if (keepalive) finish(body?.bytes ?? "");
-    else queueTask(() => finish(body?.bytes ?? ""));
+    else if (keepalive) send(body?.bytes ?? "");
+    else queueTask(() => send(body?.bytes ?? ""));
   });
 }
 

@@ -1,7 +1,6 @@
 // What cannot work here. Each lets the code around it go on, and is reported where a page would miss it.
 
 import { nothing } from "./engine.js";
-import { unsupported } from "./errors.js";
 import { illegalConstructor } from "./globals.js";
 import { classOf } from "./interfaces.js";
 
@@ -33,30 +32,6 @@ export const fonts = Object.assign(new (classOf("EventTarget"))(), {
   forEach: nothing,
   [Symbol.iterator]: () => [].values(),
 });
-
-/** A connection that never opens. */
-function unconnected(name, states = "") {
-  const constants = Object.fromEntries(
-    states
-      .split(" ")
-      .filter(Boolean)
-      .map((state, number) => [state, number]),
-  );
-  const kind = class extends classOf("EventTarget") {
-    readyState = 0;
-    constructor(url) {
-      super();
-      unsupported(`the ${name} for ${url} was not started`);
-    }
-    send() {}
-    close() {}
-  };
-  Object.assign(kind.prototype, constants);
-  return Object.assign(kind, constants);
-}
-
-export const EventSource = unconnected("EventSource", "CONNECTING OPEN CLOSED");
-export const WebSocket = unconnected("WebSocket", "CONNECTING OPEN CLOSING CLOSED");
 
 // Nothing here is one of these, but libraries ask with `instanceof`.
 export const CDATASection = illegalConstructor();

@@ -1,6 +1,8 @@
 // https://xhr.spec.whatwg.org/
 
 import { Body } from "./bodies.js";
+import { elapsed } from "./clock.js";
+import { Connection } from "./connections.js";
 import { btoa } from "./encodings.js";
 import { newEvent } from "./events.js";
 import { DOMException } from "./exceptions.js";
@@ -11,7 +13,7 @@ import { classOf, host } from "./interfaces.js";
 import { addHandlers, fire } from "./listeners.js";
 import { XMLSerializer } from "./parsing.js";
 import { checkedMethod, resolve, senderOf } from "./requests.js";
-import { cancelTask, queueTask } from "./timers.js";
+import { cancelTask, queueTask, schedule } from "./timers.js";
 import { URLSearchParams } from "./urls.js";
 
 const STATES = { UNSENT: 0, OPENED: 1, HEADERS_RECEIVED: 2, LOADING: 3, DONE: 4 };
@@ -47,7 +49,8 @@ export class XMLHttpRequest extends XMLHttpRequestEventTarget {
   #state = STATES.UNSENT;
   #request;
   #answer = null;
-  #task;
+  /** While it is being sent: its connection, its tasks, and how many bytes are yet to be reported as uploaded. */
+  #sending = null;
   #ownType = "";
 
   static {
@@ -81,11 +84,14 @@ export class XMLHttpRequest extends XMLHttpRequestEventTarget {
   }
   get responseText() {
     const charset = /charset=([\w-]+)/i.exec(this.#ownType)?.[1] ?? this.#answer?.charset;
-    return this.#answer ? (this.#answer.text ??= host.network.decode(this.#answer.bytes, charset)) : "";
+    if (!this.#answer) return "";
+    const text = (this.#answer.text ??= host.network.decode(this.#answer.bytes, charset));
+    return this.#state === STATES.DONE ? text : text.replace(/\ufffd$/, ""); // The rest of a character may follow.
   }
   get responseXML() {
     const type = this.#settings.responseType;
     if (type) return type === "document" ? this.response : null;
+    if (this.#state !== STATES.DONE) return null;
     return this.#answer && this.#isXml ? (this.#answer.xml ??= host.loader.parseXml(this.responseText)) : null;
   }
   get #isXml() {
@@ -93,7 +99,7 @@ export class XMLHttpRequest extends XMLHttpRequestEventTarget {
   }
   get response() {
     if (["", "text"].includes(this.#settings.responseType)) return this.responseText;
-    return this.#answer && (this.#answer.response ??= this.#read());
+    return this.#answer && this.#state === STATES.DONE ? (this.#answer.response ??= this.#read()) : null;
   }
   getResponseHeader(name) {
     return new Headers(this.#answer?.headers).get(name);
@@ -107,10 +113,10 @@ export class XMLHttpRequest extends XMLHttpRequestEventTarget {
 
   open(method, url, ...more) {
     const [isAsync, user, password] = more.length ? more : [true];
-    cancelTask(this.#task);
+    this.#stop();
     this.#request = { method: checkedMethod(method), url: resolve(url), headers: new Headers(), isAsync };
     if (user) this.#request.headers.set("authorization", `Basic ${btoa(`${user}:${password ?? ""}`)}`);
-    this.#answer = this.#task = null;
+    this.#answer = null;
     if (this.#state !== STATES.OPENED) this.#enter(STATES.OPENED);
   }
 
@@ -123,39 +129,78 @@ export class XMLHttpRequest extends XMLHttpRequestEventTarget {
     this.#checkIsOpen();
     const request = this.#request;
     const bytes = /^(GET|HEAD)$/.test(request.method) ? "" : bytesOf(source, request.headers);
-    const send = senderOf({ ...request, credentials: this.#settings.withCredentials ? "include" : "same-origin" });
+    const sender = senderOf({ ...request, credentials: this.#settings.withCredentials ? "include" : "same-origin" });
     if (!request.isAsync) {
-      if (!(this.#answer = send(bytes))) throw new DOMException(`Failed to load '${request.url}'.`, "NetworkError");
+      const [[kind, head], chunk] = sender.whole(bytes);
+      if (kind === "failed") throw new DOMException(`Failed to load '${request.url}'.`, "NetworkError");
+      this.#answer = { ...head, bytes: chunk[1] };
       return this.#finish("load");
     }
-    const task = (this.#task = queueTask(() => {
-      const sent = send(bytes);
-      const isLate = sent?.milliseconds > (+this.#settings.timeout || Infinity);
-      const [answer, failure] = isLate ? [null, "timeout"] : [sent, "error"];
-      const uploaded = answer ? ["progress", "load", "loadend"] : [failure, "loadend"];
-      const steps = (bytes ? uploaded : []).map((type) => () => announce(this.upload, type, answer ? bytes.length : 0));
-      if (answer) {
-        steps.push(
-          () => ((this.#answer = answer), this.#enter(STATES.HEADERS_RECEIVED)),
-          () => this.#enter(STATES.LOADING),
-          () => announce(this, "progress", answer.bytes.length),
-        );
-      }
+    const [start, timeout] = [elapsed(), () => +this.#settings.timeout || Infinity];
+    const connection = new Connection((rows) => {
+      const steps =
+        elapsed() - start > timeout() ? this.#failure("timeout") : rows.flatMap((row) => this.#stepsFor(row));
       // A listener may abort the request, or open another.
-      for (const step of [...steps, () => this.#finish(answer ? "load" : failure)]) if (this.#task === task) step();
-    }));
+      for (const step of steps) if (this.#sending === sending) step();
+    });
+    const sending = (this.#sending = { connection, upload: bytes.length, timer: 0, task: 0 });
+    sending.task = queueTask(() => {
+      const [number, rows] = sender.start(bytes);
+      if (timeout() === Infinity) return connection.begin([number, rows]);
+      connection.begin([number, []]);
+      connection.receive(rows); // in another task, which knows how long the answer took
+      const expire = () => this.#failure("timeout").forEach((step) => this.#sending === sending && step());
+      sending.timer = schedule(expire, Math.max(0, start + timeout() - elapsed()));
+    });
     announce(this, "loadstart");
     if (bytes) announce(this.upload, "loadstart", 0, bytes.length);
   }
 
   abort() {
     this.#answer = null;
-    if (this.#task) this.#finish("abort");
+    if (this.#sending) this.#finish("abort");
     if (this.#state === STATES.DONE) this.#state = STATES.UNSENT;
   }
 
+  #stepsFor([kind, value]) {
+    if (kind === "failed") return this.#failure("error");
+    if (kind === "head") {
+      const takeHead = () => ((this.#answer = { ...value, bytes: "" }), this.#enter(STATES.HEADERS_RECEIVED));
+      return [...this.#uploadSteps(["progress", "load", "loadend"], this.#sending.upload), takeHead];
+    }
+    if (kind === "end") return [() => this.#finish("load")];
+    return [
+      () => {
+        Object.assign(this.#answer, { bytes: this.#answer.bytes + value, text: null });
+        this.#enter(STATES.LOADING);
+      },
+      () => announce(this, "progress", this.#answer.bytes.length, this.#total),
+    ];
+  }
+
+  get #total() {
+    return this.getResponseHeader("content-encoding") ? 0 : +this.getResponseHeader("content-length") || 0;
+  }
+
+  #failure(type) {
+    return [...this.#uploadSteps([type, "loadend"], 0), () => ((this.#answer = null), this.#finish(type))];
+  }
+
+  #uploadSteps(types, loaded) {
+    const steps = this.#sending.upload ? types.map((type) => () => announce(this.upload, type, loaded)) : [];
+    this.#sending.upload = 0;
+    return steps;
+  }
+
+  #stop() {
+    if (!this.#sending) return;
+    this.#sending.connection.close();
+    [this.#sending.task, this.#sending.timer].forEach(cancelTask);
+    this.#sending = null;
+  }
+
   #checkIsOpen() {
-    if (this.#state !== STATES.OPENED || this.#task) {
+    if (this.#state !== STATES.OPENED || this.#sending) {
       throw new DOMException("The object's state must be OPENED.", "InvalidStateError");
     }
   }
@@ -179,8 +224,7 @@ export class XMLHttpRequest extends XMLHttpRequestEventTarget {
 
   #finish(outcome) {
     const loaded = this.#answer?.bytes.length;
-    cancelTask(this.#task);
-    this.#task = null;
+    this.#stop();
     this.#enter(STATES.DONE);
     announce(this, outcome, loaded);
     announce(this, "loadend", loaded);

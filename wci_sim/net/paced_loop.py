@@ -1,0 +1,178 @@
+"""An app's event loop, which tells when it is idle, and whose time can follow a session's clock."""
+
+import asyncio
+import math
+import selectors
+import sys
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, NamedTuple
+from weakref import WeakSet
+
+from wci_sim.errors import RequestError
+from wci_sim.loops import LoopThread
+from wci_sim.net import bodies, connections
+
+# A loop that has turned this often without a break will never take one.
+_BUSY_TURNS = 20_000
+# After this many timers, the rest of a wait passes at once.
+_TIMERS_IN_A_WAIT = 5000
+# Sums of seconds since 1970 are only this exact.
+_SLACK_SECONDS = 1e-5
+_GLANCE_SECONDS = 0.02
+# What waits for a future made in these waits for another task or a timer. Any other may wait for a thread or a socket.
+_COORDINATING = ("asyncio.locks", "asyncio.queues", "asyncio.tasks", "asyncio.taskgroups")
+
+
+class Lull(NamedTuple):
+    """How things stand when the loop has nothing left to run."""
+
+    next_timer: float = math.inf
+    """In seconds, if the loop's time stands still."""
+    awaited: frozenset[asyncio.Future[Any]] = frozenset()
+    """Work outside the loop that is worth waiting for."""
+    has_threads: bool = False
+    has_sockets: bool = False
+
+
+class _Selector(selectors.DefaultSelector):
+    """The loop calls `select` with the time to its next timer, which is zero if it has more to run."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.is_paused = False
+        self.lulls: list[asyncio.Future[float]] = []
+        self.stirred = threading.Event()
+        self._turns = 0
+
+    def select(self, timeout: float | None = None) -> list[tuple[selectors.SelectorKey, int]]:
+        if not self.lulls:
+            events = super().select(None if self.is_paused and timeout else timeout)
+            if timeout != 0:
+                self.stirred.set()
+            return events
+        events, self._turns = super().select(0), self._turns + 1
+        if not (events or timeout == 0) or self._turns > _BUSY_TURNS:
+            lulls, self.lulls, self._turns = self.lulls, [], 0
+            for lull in lulls:
+                if not lull.done():
+                    lull.set_result(timeout if self.is_paused and timeout else math.inf)
+        return events
+
+
+class _Loop(asyncio.SelectorEventLoop):
+    def __init__(self) -> None:
+        self.selector = _Selector()
+        self.overdue: WeakSet[asyncio.Future[Any]] = WeakSet()
+        """Tasks and threads that have been waited for long enough."""
+        self._coordinating: WeakSet[asyncio.Future[Any]] = WeakSet()
+        self._threads: WeakSet[asyncio.Future[Any]] = WeakSet()
+        self._origin, self._paused_at = time.monotonic(), 0.0
+        super().__init__(self.selector)
+
+    def time(self) -> float:
+        return self._paused_at if self.selector.is_paused else time.monotonic() - self._origin
+
+    def create_future(self) -> asyncio.Future[Any]:
+        future, caller = super().create_future(), sys._getframe(1)
+        if caller.f_globals.get("__name__") in _COORDINATING or caller.f_code.co_name == "__aexit__":
+            self._coordinating.add(future)
+        return future
+
+    def run_in_executor(self, executor: Any, func: Callable[..., Any], *args: Any) -> asyncio.Future[Any]:  # type: ignore[override]
+        self._threads.add(future := super().run_in_executor(executor, func, *args))
+        return future
+
+    def resume(self) -> None:
+        self._origin, self.selector.is_paused = time.monotonic() - self.time(), False
+
+    async def lull(self, skipped: float | None) -> Lull:
+        """With `skipped`, time moves on by that much, and then stands still."""
+        if skipped is not None:
+            self._paused_at = self.time() + skipped
+            self.selector.is_paused = True
+        self.selector.lulls.append(lull := self.create_future())
+        next_timer = await lull
+        self.selector.stirred.clear()
+        threads = {each for each in self._threads if not each.done()}
+        outside = threads.union(filter(self._waits_outside, asyncio.all_tasks(self)))
+        self.overdue &= outside
+        has_sockets = len(self.selector.get_map()) > 1
+        return Lull(next_timer, frozenset(outside - set(self.overdue)), bool(threads) or _anyio_works(), has_sockets)
+
+    def _waits_outside(self, task: asyncio.Task[Any]) -> bool:
+        awaited = getattr(task, "_fut_waiter", None)
+        return type(awaited) is asyncio.Future and awaited not in self._coordinating
+
+
+def _anyio_works() -> bool:
+    """Starlette runs plain functions on anyio's threads."""
+    to_thread = sys.modules.get("anyio.to_thread")
+    return to_thread is not None and to_thread.current_default_thread_limiter().borrowed_tokens > 0
+
+
+class PacedLoop(LoopThread):
+    """From the first `pass_time` on, its timers fire only there, and while a request is waited for."""
+
+    _loop: _Loop
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name, _Loop())
+        self.last_lull = Lull()
+
+    def call(self, function: Callable[..., object], *arguments: object) -> None:
+        with suppress(RuntimeError):  # The app has shut down.
+            self._loop.call_soon_threadsafe(function, *arguments)
+
+    def pass_time(self, seconds: float) -> None:
+        lull = self._look(0)
+        for _ in range(_TIMERS_IN_A_WAIT):
+            if lull.next_timer > seconds + _SLACK_SECONDS:
+                break
+            seconds -= lull.next_timer
+            lull = self.run_until_idle(lull.next_timer)
+        if seconds > 0:
+            self._look(seconds)
+
+    def run_until_idle(self, skipped: float | None = None) -> Lull:
+        lull = self._look(skipped)
+        end = time.monotonic() + connections.GRACE_SECONDS
+        while lull.awaited:
+            if time.monotonic() > end:
+                self.call(self._loop.overdue.update, lull.awaited)
+                break
+            self._loop.selector.stirred.wait(_GLANCE_SECONDS)
+            lull = self._look()
+        return lull
+
+    def run_until(self, done: threading.Event, seconds: float, *, or_idle: bool = False) -> bool:
+        """Timers take their real time here, so that a thread or a database can answer before a time-out does."""
+        end, waited, timer = time.monotonic() + seconds, 0.0, math.inf
+        if done.wait(min(seconds, 0.002)) or not self._loop.selector.is_paused:
+            return done.wait(seconds)
+        last_chance, lull = end + seconds, self._look()
+        while not done.is_set():
+            waited, timer, now = waited if lull.next_timer == timer else 0.0, lull.next_timer, time.monotonic()
+            has_timer, has_work = timer <= seconds, lull.awaited or lull.has_sockets
+            if now > (last_chance if has_timer else end) or (or_idle and not (has_timer or has_work)):
+                if or_idle and seconds:
+                    self.call(self._loop.overdue.update, lull.awaited)
+                return False
+            self._loop.selector.stirred.wait(min(_GLANCE_SECONDS, timer - waited))
+            waited += time.monotonic() - now
+            if has_timer and waited >= timer and not done.is_set():
+                seconds, waited, lull = seconds - timer, 0.0, self._look(timer)
+            else:
+                lull = self._look()
+        return True
+
+    def resume(self) -> None:
+        """Let its time run by itself again."""
+        self.call(self._loop.resume)
+
+    def _look(self, skipped: float | None = None) -> Lull:
+        late = RequestError("the app timed out, as something blocks its event loop")
+        self.last_lull = self.run(self._loop.lull(skipped), bodies.ANSWER_SECONDS, late)
+        return self.last_lull

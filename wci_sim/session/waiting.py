@@ -1,0 +1,32 @@
+"""Waiting until a page shows something."""
+
+from wci_sim.distiller import WciDistiller
+from wci_sim.errors import WaitError
+from wci_sim.session.tab import Tab
+from wci_sim.spec.results import WaitResult
+
+_SHOWN_TOKENS = 1500
+
+
+def wait_for(tab: Tab, text: str, seconds: float) -> WaitResult:
+    """What a field holds does not count, as it may be what was typed."""
+    from wci_sim.distiller.outline.outline import shown_text
+
+    masked = tab.client.secrets.mask(text)
+    wanted = _folded(masked)
+
+    def is_shown() -> bool:
+        return wanted in _folded(shown_text(tab.page.document, fields=False))
+
+    tab.bring_up_to_date()
+    if not is_shown():
+        tab.wait(seconds, until=is_shown)
+    if not is_shown():
+        page = WciDistiller(max_tokens=_SHOWN_TOKENS).render(tab.page.document, "outline").text
+        unit = "second" if seconds == 1 else "seconds"
+        raise WaitError(f'"{masked}" did not appear within {seconds:g} {unit}. The page shows:\n{page}')
+    return WaitResult()
+
+
+def _folded(text: str) -> str:
+    return " ".join(text.casefold().split())
