@@ -110,3 +110,9 @@ def test_a_sheet_is_cut_where_tinycss2_cuts_it(text):
     theirs = tinycss2.parse_stylesheet(text, skip_comments=True, skip_whitespace=True)
     expected = [(getattr(rule, "at_keyword", ""), rule.content is None) for rule in theirs if rule.type != "error"]
     assert [(rule.keyword, rule.content is None) for rule in Sheet(text).rules()] == expected
+
+
+def test_an_escape_makes_a_rule_wanted_only_in_the_name_of_a_property():
+    icons, escaped = r'.icon::before, .md\:icon { content: "\f101}" }' * 3, r".x { d\69 spl\61y : none }"
+    assert [rule.prelude for rule in Sheet(icons + escaped + icons).rules(["display"])] == [".x"]
+    assert is_hidden(opened(f"<style>{icons}{escaped}{icons}</style>")[0])

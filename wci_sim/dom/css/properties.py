@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
-from wci_sim.dom.css.sheets import cut_declarations
+from wci_sim.dom.css.sheets import ESCAPED_NAME, cut_declarations
 from wci_sim.dom.css.tokens import component_values, written
 from wci_sim.dom.css.values import known_properties
 from wci_sim.dom.text import ascii_lower, split_tokens
@@ -186,7 +186,7 @@ def mention_of(names: frozenset[str]) -> Callable[[str], object]:
     # Each word leads its pattern, which lets the search skip ahead.
     words = "|".join(rf"{word}(?<![\w-]{word})" for word in (re.escape(each.lower()) for each in words_for(names)))
     search = re.compile(rf"(?:{words})[\w-]*+\s*+[:/]").search
-    return lambda text: "\\" in text or search(text.lower())
+    return lambda text: search(text.lower()) or ("\\" in text and ESCAPED_NAME.search(text))
 
 
 def _longhand(name: str) -> str:

@@ -86,7 +86,7 @@ class SheetIndex:
         self.layers: list[LayerName | Rule] = []
         """In order, each layer that is named and each `@import`, which may name more."""
         self.registrations: list[tuple[LayerName, str, Registration]] = []
-        self._read(sheet.rules([*words_for(conditions.names), "\\"]), _Around())
+        self._read(sheet.rules(words_for(conditions.names)), _Around())
 
     def entries(self, subjects: Set[str], present: Set[str] | None) -> Iterator[Entry]:
         """Those for these subjects. Given the features that are `present` in a page, only those that can match."""

@@ -23,9 +23,12 @@ _OPAQUE = rf"""{_COMMENT} | {_STRING} | {_URL} | \\.? | / | \([^][(){{}}"'/\\]*+
 # Each takes the text up to the next mark that matters, and that mark.
 _TO_MARK = re.compile(rf"""(?:[^][(){{}};"'/\\]++ | {_OPAQUE})*+ (.|\Z)""", re.DOTALL | re.VERBOSE).match
 _TO_BRACKET = re.compile(rf"""(?:[^][(){{}}"'/\\]++ | {_OPAQUE})*+ (.|\Z)""", re.DOTALL | re.VERBOSE).match
-_FLAT = r"""(?:[^][(){}"'/\\@%s]++|\((?:[^][(){}"'/\\]++|\([^][(){}"'/\\]*+\))*+\)|\[[\w=^$*-]*+\]|/(?!\*))*+"""
-_FLAT_RULES = re.compile(rf"(?:{_FLAT % ';'}\{{{_FLAT % ''}\}})*+").match
-"""Takes a run of style rules that hold nothing which could hide a brace."""
+_FLAT = r"""(?:[^][(){}"'/\\@%s]++ | \((?:[^][(){}"'/\\]++|\([^][(){}"'/\\]*+\))*+\) | \[[\w=^$*-]*+\] | /(?!\*)
+    | \\. | "(?:[^"\\\n]|\\.)*+" | '(?:[^'\\\n]|\\.)*+')*+"""
+_FLAT_RULES = re.compile(rf"(?:{_FLAT % ';'}\{{{_FLAT % ''}\}})*+", re.VERBOSE).match
+"""Takes a run of style rules that hold no comment, block or odd bracket."""
+ESCAPED_NAME = re.compile(r"""\\.[^\\:/;{}"'(),]*+[:/]""", re.DOTALL)
+"""An escape that may be in a property's name. Icon fonts and utility classes have thousands that are not."""
 _HEAD = re.compile(
     rf"(?:[{ASCII_WHITESPACE}]++|{_COMMENT}|<!--|-->)*+(?:@([\w-]++)|(--[^\s:]*+\s*+:))?", re.DOTALL
 ).match
@@ -67,8 +70,9 @@ sheet_of = lru_cache(maxsize=limits.KEPT_SHEETS)(Sheet)
 
 
 def _places(text: str, words: Iterable[str]) -> list[int]:
-    """Where the words are, and then the end. `find` is ten times as quick as a pattern."""
+    """Where the words are or may be, and then the end. `find` is ten times as quick as a pattern."""
     lower, places = text.encode("ascii", "replace").lower(), [len(text)]
+    places += (found.start() for found in ESCAPED_NAME.finditer(text))
     for word in (each.encode("ascii", "replace").lower() for each in words):
         place = lower.find(word)
         while place >= 0:
