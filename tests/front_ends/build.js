@@ -1,5 +1,5 @@
 // Builds each folder of apps/ into dist/: with Vite's defaults, or by copying the builds that its libraries ship.
-// An app that has no page of its own gets apps/index.html.
+// Given names, it builds only those. An app that has no page of its own gets apps/index.html.
 import { execFileSync } from "node:child_process";
 import { cpSync, existsSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { basename, resolve } from "node:path";
@@ -16,9 +16,10 @@ const SHIPPED = {
   turbo: ["@hotwired/turbo/dist/turbo.es2017-esm.js", "@hotwired/stimulus/dist/stimulus.js"],
 };
 
-rmSync("dist", { recursive: true, force: true });
-for (const { name } of readdirSync("apps", { withFileTypes: true }).filter((entry) => entry.isDirectory())) {
+const all = readdirSync("apps", { withFileTypes: true }).filter((entry) => entry.isDirectory());
+for (const name of process.argv.length > 2 ? process.argv.slice(2) : all.map((entry) => entry.name)) {
   const [root, outDir] = [resolve("apps", name), resolve("dist", name)];
+  rmSync(outDir, { recursive: true, force: true });
   if (name in SHIPPED) {
     cpSync(root, outDir, { recursive: true });
     for (const path of SHIPPED[name]) cpSync(`node_modules/${path}`, `${outDir}/${basename(path)}`, { recursive: true });

@@ -68,10 +68,11 @@ class Arrangement:
         box, (x, y) = self.box_of(target), self.box_of(source).point()
         if target is self._list:
             return box.point()[0], box.y + min(box.height, self._line * self._lines.get(target, 1)) - self._line / 2
-        if not self._children[self._root][1]:
-            return box.point(down=0.65 if y < box.y else 0.35)
-        is_neighbour = self._lines.get(target) == self._lines[self._root]
-        return box.point(0.65 if x < box.x else 0.35, 0.5 if is_neighbour else 0.35)
+        # An item makes way in the direction that the other came from, if they are in one list, and else moves on.
+        ends = [each for end in (source, target) for each in end.flat_lineage() if each.flat_parent is self._root]
+        is_one_list = target in ends or len({self._lines.get(each) for each in (*ends, target)}) == 1
+        share = 0.65 if is_one_list and (x < box.x if self._children[self._root][1] else y < box.y) else 0.35
+        return box.point(share, share)
 
     def _count_lines(self, element: Element, depth: int) -> int:
         style_of = element.owner_document.styles.of

@@ -7,8 +7,10 @@ axis scrolls. The page's own scroller is its body.
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
+from wci_sim.dom.css.screen import Screen
 from wci_sim.dom.observers import LiveState, Observer
 from wci_sim.forks import Cache, Forkable
 
@@ -21,6 +23,7 @@ LINE = 20
 """The least width and height of a box, in CSS pixels."""
 
 _LENGTH = re.compile(r"(\d{0,9}\.?\d{1,16}(?:e\+?\d)?)(px|r?em|)")
+_RELATIVE = re.compile(r"%|\d[dls]?v|\dcq")
 _OVERFLOW = frozenset(("overflow", "overflow-x", "overflow-y"))
 _HEIGHTS = frozenset(("height", "max-height", "min-height", "padding-bottom", "padding-top", "top"))
 _FLOW = frozenset(("flex-direction", "flex-flow", "grid-auto-flow", "grid-template-columns"))
@@ -81,9 +84,18 @@ class Scrolling(Observer, Forkable):
         return height != self.content_height(scroller) or self.offsets[scroller] < self.range_of(scroller)
 
 
+@lru_cache(maxsize=1024)
 def pixels(value: str | None) -> int | None:
-    match = _LENGTH.fullmatch(value or "")
-    return None if match is None else round(float(match[1]) * (16 if "em" in match[2] else 1))
+    """None for a length that depends on another box, or on the screen."""
+    if (match := _LENGTH.fullmatch(value or "")) is not None:
+        return round(float(match[1]) * (16 if "em" in match[2] else 1))
+    if value is None or not value.endswith(")") or _RELATIVE.search(value):
+        return None
+    from wci_sim.dom.css.quantities import quantity
+    from wci_sim.dom.css.tokens import component_values
+
+    found = quantity(component_values(value)[-1], Screen())
+    return round(found.value) if found and found.kind == "length" and 0 <= found.value < 1e9 else None
 
 
 def screenful(scroller: Element) -> int:

@@ -28,12 +28,12 @@ _LONGEST_TEXT = 300
 def kind_by_gesture(element: Element) -> Kind | None:
     """For an element that nothing else makes a node."""
     found = gestures_of(element)
-    if "drag" in found:
-        return DRAGGABLE
+    if "drag" in found or "scroll" in found:
+        return DRAGGABLE if "drag" in found else AREA
     # A whole page or panel may listen only in order to keep the browser's menu away.
     if "right_click" in found and len(element.text_content.strip()) <= _LONGEST_TEXT:
         return WITH_MENU
-    return AREA if "scroll" in found or "takes_drops" in found else None
+    return AREA if "takes_drops" in found else None
 
 
 def add_gestures(element: Element, node: InferredNode) -> None:
