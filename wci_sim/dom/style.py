@@ -60,11 +60,7 @@ class InlineStyle:
     def _is_flat(self) -> bool:
         """Whether it is an empty `div` that nothing stretches."""
         element, styles = self._element, self._element.owner_document.styles
-        if (
-            element.local_name != "div"
-            or next(iter(flat_children(element)), None)
-            or not (parent := element.flat_parent)
-        ):
+        if element.local_name != "div" or any(flat_children(element)) or (parent := element.flat_parent) is None:
             return False
         is_in_flow = styles.of(element).values["position"] not in ("absolute", "fixed")
         return is_in_flow and not styles.of(parent).holds_items and not styles.winners(element, _STRETCHING)

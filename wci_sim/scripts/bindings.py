@@ -13,6 +13,7 @@ from wci_sim import dom
 from wci_sim.dom.attributes import ReflectedCount, ReflectedFlag, ReflectedNumber, ReflectedText, ReflectedUrl
 from wci_sim.dom.css.cssom import StyleSheet
 from wci_sim.dom.event_types import EVENT_CLASSES
+from wci_sim.dom.forms.text_control import TextControl
 from wci_sim.dom.inert import InertDocument
 from wci_sim.dom.node import ProcessingInstruction
 from wci_sim.dom.scripting import HANDLER_TYPES, WINDOW_HANDLER_TYPES
@@ -23,6 +24,7 @@ _CLASSES: dict[str, Any] = {
     "ProcessingInstruction": ProcessingInstruction,
     "InertDocument": InertDocument,
     "StyleSheet": StyleSheet,
+    "TextControl": TextControl,
 }
 _HTML, _SVG = dom.Element.namespace_uri, "http://www.w3.org/2000/svg"
 _FOREIGN = {_SVG: "SVGElement", "http://www.w3.org/1998/Math/MathML": "MathMLElement"}
