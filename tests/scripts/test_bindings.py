@@ -54,3 +54,8 @@ def test_a_method_without_a_result_gives_undefined(visit):
         console.log(results.every((each) => each === undefined), form.querySelector("b"));
     </script>""")
     assert logged(session) == ["true null"]
+
+
+def test_a_member_borrowed_for_another_kind_of_control_throws_in_the_page(visit):
+    script = "try { HTMLInputElement.prototype.select.call(go) } catch (error) { console.log(error.name) }"
+    assert logged(visit(f"<button id=go>Go</button><script>{script}</script>")) == ["TypeError"]

@@ -106,11 +106,3 @@ def test_a_prepared_context_knows_nothing_of_the_page_before(visit):
         session = visit(f"<script>console.log({marks}); [{marks}] = [1, 2, 3, 4]</script>")
         session.reload()
         assert logged(session) == ["undefined undefined undefined undefined"] * 2
-
-
-def test_what_was_read_of_a_field_is_not_asked_of_a_button_that_has_the_focus_next(visit):
-    script = "addEventListener('focusin', () => console.log(`${document.activeElement.selectionStart}`))"
-    session = visit(f"<input id=name><button id=go>Go</button><script>{script}</script>", acts_as="person")
-    assert session.click("name")
-    assert session.click("go")
-    assert logged(session) == ["0", "undefined"]
