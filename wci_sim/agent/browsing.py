@@ -29,8 +29,9 @@ def browse(session: Session, move: Browsing) -> ActionResult:
     try:
         ending = _carry_out(session, move)
         result.success, result.problems, result.dialogs = True, ending.problems, ending.dialogs
+        result.downloads = ending.downloads
         if isinstance(ending, NavigationResult):
-            result.navigation = msgspec.structs.replace(ending, problems=(), dialogs=())
+            result.navigation = msgspec.structs.replace(ending, problems=(), dialogs=(), downloads=())
     except Refusal as refusal:
         result.error = refusal.error
     except PolicyError as error:

@@ -38,7 +38,8 @@ def record_of(results: Sequence[ActionResult]) -> list[str]:
         moved = result.navigation and f"went to {shortened(result.navigation.url, 100)} ({result.navigation.status})"
         outcome = result.error.code if result.error else moved or "done"
         failed = [shortened(each.message, 100) for each in failed_requests(result)]
-        outcome = "; ".join([outcome, *failed[:1], *map(_brief_dialog, result.dialogs[-2:])])
+        saved = [f"downloaded {shortened(str(each), 100)}" for each in result.downloads[-2:]]
+        outcome = "; ".join([outcome, *failed[:1], *saved, *map(_brief_dialog, result.dialogs[-2:])])
         lines.append(one_line(" ".join([f"{number}.", shortened(result.action, 20), *sent]) + f": {outcome}"))
     return lines
 

@@ -19,7 +19,7 @@ from wci_sim.session.log_reader import LogReader
 from wci_sim.session.replaying import Played, Player, start_session
 from wci_sim.session.steps import StepFile, read_steps
 from wci_sim.session.verdicts import navigation_of
-from wci_sim.spec.results import ActionResult, Dialog, EvaluationResult
+from wci_sim.spec.results import ActionResult, Dialog, Download, EvaluationResult
 
 if TYPE_CHECKING:
     from wci_sim.fuzz.checks import Checks
@@ -57,7 +57,7 @@ def run(
     with users_code(f"{site} failed"), start_session(file, site_maker(site)(), **chosen(options)) as session:
         for played, record in _play(file, session, Player(file, session, passwords, ignore)):
             has_failed = _has_failed(played, record)
-            if played.step.line or has_failed or "scriptErrors" in record or "dialogs" in record:
+            if played.step.line or has_failed or record.keys() & {"scriptErrors", "dialogs", "downloads"}:
                 lines = map(terminal_line, _as_lines(record, has_failed))
                 emit(msgspec.json.encode(record).decode() if as_json else "\n".join(lines))
             advice.consider(session)
@@ -91,6 +91,8 @@ def _play(file: StepFile, session: Session, player: Player) -> Iterator[tuple[Pl
             record["raised"] = str(Crash.of(played.error, player.mask))
         if dialogs := (session.backlog.take() if played.result is None else played.result).dialogs:
             record["dialogs"] = msgspec.to_builtins(list(dialogs))
+        if played.result is not None and played.result.downloads:
+            record["downloads"] = msgspec.to_builtins(played.result.downloads)
         if errors := log.script_errors():
             record["scriptErrors"] = list(map(str, errors))
             record["scriptStacks"] = [error.stack for error in errors]
@@ -116,7 +118,7 @@ def _record_of(played: Played) -> Record:
     if isinstance(played.result, EvaluationResult):
         record["value"] = played.result.value
     if navigation := navigation_of(played.result):
-        record["navigation"] = replace(navigation, dialogs=()).to_dict()
+        record["navigation"] = replace(navigation, dialogs=(), downloads=()).to_dict()
     return record
 
 
@@ -153,6 +155,7 @@ def _as_lines(record: Record, has_failed: bool) -> Iterator[str]:
     if "raised" in record:
         yield f"     raised {record['raised']}"
     yield from (f"     dialog: {Dialog(**dialog)}" for dialog in record.get("dialogs", ()))
+    yield from (f"     download: {Download(**file)}" for file in record.get("downloads", ()))
     for error, stack in zip(record.get("scriptErrors", ()), record.get("scriptStacks", ()), strict=True):
         yield f"     script error: {error}"
         if len(frames := stack.splitlines()) > 1:

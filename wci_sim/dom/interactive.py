@@ -75,7 +75,8 @@ class AnchorElement(Element):
     def navigation_to(self, url: str, *, is_download: bool = False) -> Navigation:
         """What following the link asks for."""
         target = self.target or self._document.default_target()
-        return Navigation(url, is_download=is_download, target=target, referrer_policy=self.referrer_policy)
+        policy, name = self.referrer_policy, self.download
+        return Navigation(url, is_download=is_download, target=target, referrer_policy=policy, download_name=name)
 
 
 class BaseElement(Element):

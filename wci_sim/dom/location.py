@@ -79,7 +79,8 @@ class Location(TreeScope):
             if not navigation.replaces:
                 self.browsing_context.add_history_entry()
             return self.move_within(url)
-        self.pending_navigation = navigation
+        if not (url.startswith(("blob:", "data:")) and self.browsing_context.save(navigation)):
+            self.pending_navigation = navigation
         return None
 
     def _targets_a_frame(self, navigation: Navigation) -> bool:

@@ -30,6 +30,7 @@ class Navigation(msgspec.Struct, frozen=True):
     referrer: str | None = None
     """The page that asked, which the session fills in."""
     referrer_policy: str | None = None
+    download_name: str = ""
 
     def __repr__(self) -> str:
         return f"<Navigation {self.method} {self.url.partition('?')[0]}>"
@@ -85,6 +86,10 @@ class BrowsingContext:
     def find(self, target: str) -> BrowsingContext | None:
         """Where a link or form with this `target` loads, or None for a new window."""
         return self
+
+    def save(self, navigation: Navigation) -> bool:
+        """Download a `blob:` or `data:` URL at once, before it can be revoked. False if a browser would not."""
+        return False
 
     def load_frames(self) -> None:
         """Load the document's frames that are new, or have a new source."""

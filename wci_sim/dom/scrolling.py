@@ -75,7 +75,10 @@ class Scrolling(Observer, Forkable):
         self.turn = turn
         scroller.report_state(LiveState.SCROLL)
         self.turn = 0
-        return new != old and bool(end or old + new == 1)
+        return new != old and bool(end)
+
+    def may_have_more_above(self, scroller: Element) -> bool:
+        return scroller in self.fed_from_above or bool(self.offsets.get(scroller) and self.range_of(scroller))
 
     def may_have_more(self, scroller: Element) -> bool:
         """True until it is at an end to which a scroll has added nothing."""

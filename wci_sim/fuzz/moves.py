@@ -1,7 +1,7 @@
 """What can be done on a page: links to follow, buttons to press, and the fields that go with each button."""
 
 import re
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain
 from typing import Any, NamedTuple
@@ -9,7 +9,9 @@ from typing import Any, NamedTuple
 from wci_sim.bridge.person_verbs import check_within_reach
 from wci_sim.bridge.refusal import Refusal
 from wci_sim.dom import AnchorElement, Control, Document, Element, FormElement, InputElement, SelectElement, urls
+from wci_sim.dom.person.wheel import DIRECTIONS
 from wci_sim.fuzz.controls import Values, as_sent, values_of
+from wci_sim.semantics.gestures import VERBS as GESTURES
 from wci_sim.session.loose import with_stars
 from wci_sim.session.steps import Fields
 from wci_sim.spec.frames import id_prefix, shown_documents
@@ -20,6 +22,7 @@ from wci_sim.spec.wire import Verb
 
 _SETTING_VERBS: tuple[Verb, ...] = ("fill", "select", "check", "upload")
 _KEYS = ("Escape", "ArrowDown", "ArrowUp", "ArrowRight", "Home", "End", "Backspace", "Tab", "Space", "Enter")
+_DRAGGED_NODES = 8
 _FIXED_SEGMENT = re.compile(r"(?:[a-z_.-]+\d?(?:\.[a-z]+)?)?")
 _CONSTRAINTS = ("type", "name", "min", "max", "step", "minlength", "maxlength", "pattern", "required", "multiple")
 
@@ -79,7 +82,7 @@ class FormField(NamedTuple):
 
 
 class ButtonPress(NamedTuple):
-    """A button, a form or the Enter key in a field, with the fields to set first."""
+    """A button, a form, a gesture or the Enter key in a field, with the fields to set first."""
 
     node_id: str
     verb: str
@@ -89,10 +92,12 @@ class ButtonPress(NamedTuple):
     key: tuple[str, str]
     """The same for one button of that form."""
     is_default: bool
+    value: str | None = None
 
     @property
     def step(self) -> Fields:
-        return {"nodeId": self.node_id, "action": self.verb} | ({"value": "Enter"} if self.verb == "press" else {})
+        value = "Enter" if self.verb == "press" else self.value
+        return {"nodeId": self.node_id, "action": self.verb} | ({} if value is None else {"value": value})
 
 
 class Moves(NamedTuple):
@@ -112,6 +117,8 @@ def _moves_in(document: Document) -> Moves:
     index, base, prefix = NodeIndex.of(document), document.base_uri, id_prefix(document)
     fits, is_person = FITS_AS[document.acts_as], document.acts_as == "person"
     within_reach: list[str] = []
+    gestures: list[tuple[str, str]] = []
+    drop_targets: list[str] = []
     links: list[Link] = []
     buttons: list[tuple[str, str, Element]] = []
     forms: dict[FormElement | None, dict[str, FormField]] = {}
@@ -126,6 +133,11 @@ def _moves_in(document: Document) -> Moves:
             except Refusal:
                 continue
             within_reach.append(node_id)
+            gestures += [(node_id, verb) for verb in GESTURES if verb == advertised or node.state.get(verb) is True]
+            if "takes_drops" in node.state or "drag" in (advertised, *node.state):
+                drop_targets.append(node_id)
+            if advertised in GESTURES and not attr("href"):
+                continue
         if (href := attr("href")) and href[0] != "#" and (url := _http_url(href, base, document.character_set)):
             links.append(Link(node_id, "navigate" if advertised == "navigate" else "click", url))
             continue
@@ -139,7 +151,7 @@ def _moves_in(document: Document) -> Moves:
         elif advertised or node.role == "action" or _is_pressable(element):
             buttons.append((node_id, advertised if advertised in ("focus", "hover") else "click", element))
     all_fields = [field for fields in forms.values() for field in fields.values()]
-    return Moves(links, _presses(buttons, forms), all_fields, within_reach)
+    return Moves(links, [*_presses(buttons, forms), *_gestures(gestures, drop_targets)], all_fields, within_reach)
 
 
 def gestures_on(node_id: str) -> list[Fields]:
@@ -203,6 +215,19 @@ def _presses(
         for number, (node_id, verb) in enumerate(ways):
             presses.append(ButtonPress(node_id, verb, fields, form_key, (form_key, generic(node_id)), number == 0))
     return presses
+
+
+def _gestures(offered: list[tuple[str, str]], drop_targets: list[str]) -> Iterator[ButtonPress]:
+    """Of a long list, only the first few items are dragged, and only to its two ends."""
+    targets = dict.fromkeys([*drop_targets[:_DRAGGED_NODES], *drop_targets[-_DRAGGED_NODES:]])
+    dragged = [node_id for node_id, verb in offered if verb == "drag"][:_DRAGGED_NODES]
+    for node_id, verb in offered:
+        ends = [each for each in targets if each != node_id and node_id in dragged]
+        values: Sequence[str | None] = ends if verb == "drag" else DIRECTIONS if verb == "scroll" else [None]
+        for value in values:
+            yield ButtonPress(
+                node_id, verb, [], "", ("", f"{verb} {generic(node_id)} {generic(value or '')}"), False, value
+            )
 
 
 def _is_submit_button(element: Element) -> bool:

@@ -49,6 +49,7 @@ class Tools:
         reply = yield from self._answer(name, given, allowance)
         unreported = self._served.take_unreported()
         notes = [f"The page showed {dialog}." for each in unreported for dialog in each.dialogs]
+        notes += [f"The page downloaded {file}." for each in unreported for file in each.downloads]
         notes += [f"{_LABELS[one.kind]}: {one.message}" for each in unreported for one in each.problems]
         return reply._replace(notes=(*reply.notes, *notes))
 
@@ -93,7 +94,11 @@ class Tools:
         advice = Advice()
         advice.consider(session)
         notes = tuple(f"For the user, who starts the server: {message}." for message in advice.messages)
-        return _judged(result, _json(page | facts | WaitResult(result.problems, result.dialogs).to_dict()), *notes)
+        return _judged(
+            result,
+            _json(page | facts | WaitResult(result.problems, result.dialogs, result.downloads).to_dict()),
+            *notes,
+        )
 
     def _act_sequence(self, arguments: catalogue.ActSequence, allowance: Allowance) -> Call:
         """However it ends, the model learns which actions happened."""

@@ -52,7 +52,7 @@ def without_gesture_keys(state: State) -> State:
 
 
 def without_gestures(outcome: dict[str, Any], document: Document) -> dict[str, Any]:
-    kept = {key: value for key, value in outcome.items() if key not in ("downloads", "sideEffects")}
+    kept = {key: value for key, value in outcome.items() if key != "sideEffects"}
     if "state" in kept:
         kept["state"] = without_gesture_keys(kept["state"])
     effects = outcome.get("sideEffects", {}).items()

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from wci_sim.dom import FrameElement, urls
+from wci_sim.dom import FrameElement, Navigation, urls
 from wci_sim.dom.frames import BLANK, may_look_into, origin_of
 from wci_sim.dom.navigation import BrowsingContext
 from wci_sim.errors import DomError
@@ -122,7 +122,8 @@ class Windows(Service):
         if is_off_site or not realm.policy_check.permits_request("GET", url):
             return None
         if not (urls.is_http(url) or url == BLANK):
-            realm.reporter.unsupported("window.open() opens only addresses of the site", "")
+            if not own.save(Navigation(url)):
+                realm.reporter.unsupported("window.open() opens only addresses of the site", "")
             return None
         context = own.find(target or "_blank")
         if context is None and not realm.policy_check.is_unprompted:  # As a browser blocks pop-ups.

@@ -61,7 +61,7 @@ def gestures_of(element: Element) -> State:
         found["scroll"] = True
         if scrolling is None or scrolling.may_have_more(element):
             found["more_below"] = True
-        if scrolling is not None and (scrolling.offsets.get(element, 0) > 1 or element in scrolling.fed_from_above):
+        if scrolling is not None and scrolling.may_have_more_above(element):
             found["more_above"] = True
     return found
 

@@ -1,4 +1,4 @@
-"""Problems and dialogs that are in no result yet: they came between steps, or in a wait that nobody asked for."""
+"""What is in no result yet: it came between steps, or in a wait that nobody asked for."""
 
 from collections.abc import Sequence
 
@@ -7,12 +7,13 @@ from wci_sim.forks import Forkable, Shared
 from wci_sim.session.log_reader import LogReader, log_counts
 from wci_sim.session.tab import Tab
 from wci_sim.session.verdicts import StepResult, gravest, problems_in
-from wci_sim.spec.results import Dialog, Problem, WaitResult
+from wci_sim.spec.results import Dialog, Download, Problem, WaitResult
 
 
 class Backlog(Forkable):
     """The next step's result gets them, unless someone has taken them by then."""
 
+    _downloads: Shared[tuple[Download, ...]] = ()
     latest_result: Shared[StepResult | None] = None
 
     def __init__(self, tab: Tab) -> None:
@@ -24,11 +25,12 @@ class Backlog(Forkable):
     def add(self, result: StepResult) -> None:
         """For a result that its caller does not pass on."""
         self._keep(result.problems, result.dialogs)
+        self._downloads = (*self._downloads, *result.downloads)[-limits.DOWNLOADS :]
 
     def take(self) -> WaitResult:
         self.catch_up()
-        taken = WaitResult(self._problems, self._dialogs)
-        self._problems = self._dialogs = ()
+        taken = WaitResult(self._problems, self._dialogs, self._downloads)
+        self._problems = self._dialogs = self._downloads = ()
         return taken
 
     def append_to(self, result: StepResult) -> None:
@@ -36,6 +38,7 @@ class Backlog(Forkable):
         later = self.take()
         result.problems = [*result.problems, *later.problems] or ()
         result.dialogs = [*result.dialogs, *later.dialogs] or ()
+        result.downloads = [*result.downloads, *later.downloads] or ()
 
     def catch_up(self) -> None:
         """Call this before a step, which reports only what it causes."""
@@ -50,10 +53,11 @@ class Backlog(Forkable):
         tab, self.latest_result = self._tab, result
         if result is None:
             self._keep((), LogReader(tab, self._counts).dialogs())
-        elif self._problems or self._dialogs:
+        elif self._problems or self._dialogs or self._downloads:
             self.add(result)
             result.problems, result.dialogs = list(self._problems) or (), list(self._dialogs) or ()
-            self._problems = self._dialogs = ()
+            result.downloads = list(self._downloads) or ()
+            self._problems = self._dialogs = self._downloads = ()
         self._counts = log_counts(tab.client.sent_count, tab.runner.scripts)
 
     def _keep(self, problems: Sequence[Problem], dialogs: Sequence[Dialog]) -> None:

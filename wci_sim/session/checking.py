@@ -93,6 +93,7 @@ class CurrentRules:
         session, before, recorded = self._session, self._before, dict(step.outcome or {})
         origin, result = session.trace.origin, None if isinstance(ending, Exception) else ending
         outcome = describe_result(ending, origin, with_states=not session.annotates)
+        consequences = consequences._replace(downloads=list(map(str, result.downloads if result is not None else ())))
         outcome |= describe_consequences(consequences, result, origin)
         outcome |= describe_sent(consequences.requests, origin, self._mask)
         if "raised" not in recorded | outcome and (after := self._page(None if before is None else step)) != before:

@@ -310,7 +310,29 @@ class Frame(BrowsingContext, Forkable):
             self._show(page, is_new=True)
             if self.element is not None:
                 self.element.fire("load")
+        elif response.status in (200, 201, 203):
+            self._keep_download(request, response)
         return NavigationResult(request.method, client.secrets.mask(response.url), response.status)
+
+    def save(self, navigation: Navigation) -> bool:
+        url, response = navigation.url, None
+        if url.startswith("data:"):
+            response = data_response(url) if urls.read_data(url) else None
+        elif self.tab.scripts is not None:
+            from wci_sim.scripts.blobs import blob_response
+
+            response = blob_response(self.document, url)
+        if response is None or not (navigation.is_download or response.is_download):
+            return False
+        self._keep_download(navigation, response)
+        return True
+
+    def _keep_download(self, request: Navigation, response: Response) -> None:
+        from wci_sim.session.downloads import download_of
+
+        if self.shown is None or sandbox_allows(self.document, "downloads"):
+            download = download_of(request, response, self.tab.client.secrets)
+            self.tab.downloads = (*self.tab.downloads, download)[-limits.DOWNLOADS :]
 
     def show_blank(self, creator: Document) -> None:
         """The empty page that a frame begins with."""

@@ -28,6 +28,8 @@ class Consequences(NamedTuple):
     requests: Sequence[SentRequest] = ()
     script_errors: "Sequence[ScriptError]" = ()
     dialogs: "Sequence[Dialog]" = ()
+    downloads: Sequence[str] = ()
+    """In words, since a trace does not hold on to their content."""
 
 
 LogCounts = tuple[int, int, int]

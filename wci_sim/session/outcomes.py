@@ -38,6 +38,7 @@ def describe_consequences(consequences: Consequences, result: Result, origin: st
             each.message.replace(origin, "") for each in consequences.script_errors if not each.is_unsupported
         ],
         "dialogs": list(map(str, consequences.dialogs)),
+        "downloads": list(consequences.downloads),
     }
     return {key: lines for key, lines in said.items() if lines}
 

@@ -2,6 +2,8 @@
 
 import time
 
+from msgspec.structs import replace
+
 from wci_sim.bridge.refusal import Refusal
 from wci_sim.bridge.requests import as_text, read_request
 from wci_sim.bridge.values import read_text
@@ -51,7 +53,7 @@ class Recorder(Forkable):
         if watch.results_tell_states and isinstance(ending, ActionResult):
             has_news = counts != log_counts(tab.client.sent_count, tab.runner.scripts)
             watch.has_changed |= len(ending.side_effects) >= SIDE_EFFECTS
-            has_more = has_news or ending.navigation or watch.shows_something_else
+            has_more = has_news or tab.downloads or ending.navigation or watch.shows_something_else
             if ending.success and not (has_more or (ending.value and PASSWORD_MASK in str(ending.value))):
                 return self._trace.add(RecordedStep.of(ending, time.time()) if ending.side_effects else ending)
         fields, is_secret = _read(request, ending, watch.document)
@@ -71,12 +73,17 @@ class Recorder(Forkable):
             )
         if ending is not None and (problems := problems_in(consequences, ending) + self._sheet_problems()):
             ending.problems = problems
+        if ending is not None and self._tab.downloads:
+            ending.downloads, self._tab.downloads = list(self._tab.downloads), ()
+            consequences = consequences._replace(downloads=list(map(str, ending.downloads)))
         if ending is not None and consequences.dialogs:
             ending.dialogs = consequences.dialogs[-DIALOGS:]
         page = (
             self._page(watch) if navigation_of(ending) or watch.shows_something_else or self._has_left(watch) else None
         )
         watch.clear()
+        if consequences.downloads and ending is not None:
+            ending = replace(ending, downloads=())
         return self._trace.add(RecordedStep(fields, is_secret, consequences, ending, page, time.time(), target=target))
 
     def _sheet_problems(self) -> list[Problem]:

@@ -126,7 +126,7 @@ def perform(session: Session, fields: Fields) -> Result:
             return session.wait_for(text)
         case {"evaluate": source}:
             value, caused = session.evaluate(source), session.backlog.take()
-            return EvaluationResult(caused.problems, caused.dialogs, value)
+            return EvaluationResult(caused.problems, caused.dialogs, caused.downloads, value)
         case {"grant": scope}:
             _policy_for(session, fields).grant_auth(scope)
         case {"revoke": scope}:

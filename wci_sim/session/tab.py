@@ -25,7 +25,7 @@ from wci_sim.session.page import Page
 from wci_sim.session.top_frame import TopFrame
 from wci_sim.spec.handles import Handles
 from wci_sim.spec.live_state import write_live_states
-from wci_sim.spec.results import NavigationResult
+from wci_sim.spec.results import Download, NavigationResult
 
 if TYPE_CHECKING:
     from wci_sim.annotator import Annotator
@@ -40,6 +40,8 @@ class Tab(Browser, Forkable):
     annotator_class: "type[Annotator] | None" = None
     _goes_by_handles = False
     """Whether the program has read an outline. One that has not goes by ids."""
+    downloads: Shared[tuple[Download, ...]] = ()
+    """Those that are in no result yet."""
     _handlers: Shared[tuple[tuple[str, str, Callback], ...]]
 
     def __init__(

@@ -25,7 +25,7 @@ def refusal_of(result: Result) -> ActionError | None:
 
 def problems_in(consequences: Consequences, result: Result) -> list[Problem]:
     """Those of one step, apart from the status of the page that it led to, which its result has."""
-    (requests, errors, _), navigation = consequences, navigation_of(result)
+    (requests, errors, *_), navigation = consequences, navigation_of(result)
     page = navigation and (urls.without_fragment(navigation.url), navigation.status)
     problems = [
         Problem("request", f"{sent.method} {sent.url} " + (f"answered {status}" if status else "got no answer"))

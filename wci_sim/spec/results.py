@@ -1,7 +1,7 @@
 """What an agent sends and gets back, in the protocol's JSON shape."""
 
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import msgspec
 
@@ -70,6 +70,19 @@ class Dialog(msgspec.Struct, frozen=True):
         return f"{self.kind}({message})" + ("" if self.kind == "alert" else f", answered {answer}")
 
 
+class Download(msgspec.Struct, dict=True):
+    """A file that a browser would have saved. Its `content`, in bytes, is for the host program and is in no JSON."""
+
+    name: str
+    type: str
+    size: int
+    if TYPE_CHECKING:
+        content: bytes = b""
+
+    def __str__(self) -> str:
+        return f"{msgspec.json.encode(self.name).decode()} ({self.type}, {self.size} bytes)"
+
+
 class NavigationResult(WireType, repr_omit_defaults=True):
     """Where a step took the tab."""
 
@@ -81,13 +94,15 @@ class NavigationResult(WireType, repr_omit_defaults=True):
     """Those of `open`, `back` or `reload`. An action's are in its own result."""
     dialogs: Sequence[Dialog] = ()
     """Those that opened during `open`, `back` or `reload`."""
+    downloads: Sequence[Download] = ()
 
 
 class WaitResult(WireType):
-    """What went wrong on the page while time passed, and the dialogs that it opened."""
+    """What went wrong on the page while time passed, and its dialogs and downloads."""
 
     problems: Sequence[Problem] = ()
     dialogs: Sequence[Dialog] = ()
+    downloads: Sequence[Download] = ()
 
 
 class EvaluationResult(WaitResult):
@@ -112,6 +127,7 @@ class ActionResult(WireType, rename="camel", repr_omit_defaults=True, gc=False):
     """The failed requests and script errors that the action caused in a session."""
     dialogs: Sequence[Dialog] = ()
     """Each `alert`, `confirm` and `prompt` that it led to, with the answer that was given."""
+    downloads: Sequence[Download] = ()
 
     def __bool__(self) -> bool:
         return self.success

@@ -86,13 +86,13 @@ def click(person: Person, element: Element, pressed: Element) -> bool:
 
 def double_click(person: Person, element: Element, pressed: Element) -> bool:
     """As `click`. The second press meets whatever the first has left under the pointer."""
-    around = list(element.flat_lineage())
+    around = list(pressed.flat_lineage())
     if not click(person, element, pressed):
         return False
     person.pause()
     if person.document.styles.obstacle(element := first_hit(around)) is not None:
         return True  # A dialog has come between.
-    _enter(pressed := aim(element))
+    _enter(pressed := element if element is pressed else aim(element))
     person.before_working(pressed, "click")
     _press_and_release(person, element, pressed, count=2)
     if pressed.is_connected and not is_in_disabled_control(pressed):

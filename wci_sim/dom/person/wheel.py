@@ -24,8 +24,7 @@ def scroll(person: Person, element: Element, direction: Direction) -> bool:
     if not pointed.fire("wheel", WheelEvent, **mouse.fields_for(pointed, "wheel"), which=0, delta_y=distance):
         return True
     has_moved = scrolling.move(scroller, offset + distance, turn=turn)
-    # At an end too, since a browser's list would be longer than this one seems, and a feed waits for the event.
-    for type in ("scroll", "scrollend"):
+    for type in ("scroll", "scrollend") if scrolling.offsets[scroller] != offset else ():
         fire_at(scroller, type)
         person.pause()
     return has_moved

@@ -82,6 +82,12 @@ export class URLSearchParams extends Pairs {
 
 export const objectsByUrl = new Map();
 const LARGEST_SCRIPT = 1 << 20;
+
+export function handOverBlob(url) {
+  const blob = objectsByUrl.get(url);
+  if (blob) host.network.keepScript(url, blob.type, load("./files.js").toBytes(blob));
+}
+
 let objectUrls = 0;
 
 export class URL {
@@ -99,8 +105,7 @@ export class URL {
   static createObjectURL(blob) {
     const url = `blob:${window.origin}/${++objectUrls}`;
     objectsByUrl.set(url, blob);
-    if (/^$|script|json|css/.test(blob.type) && blob.size < LARGEST_SCRIPT)
-      host.network.keepScript(url, blob.type, load("./files.js").toBytes(blob));
+    if (/^$|script|json|css/.test(blob.type) && blob.size < LARGEST_SCRIPT) handOverBlob(url);
     return url;
   }
   static revokeObjectURL(url) {

@@ -11,6 +11,7 @@ const replace = (name, value) => define(window, name, { value, writable: true })
 const windows = () => load("./windows.js");
 
 entries.receiveMessage = (...message) => load("./messages.js").receive(...message);
+entries.handOverBlob = (url) => load("./urls.js").handOverBlob(url);
 entries.serveForeign = (request) => load("./foreign.js").serve(request);
 
 /** What a page may replace with a variable of its own. */
