@@ -1,5 +1,6 @@
 """Real libraries, unmodified. Those from npm are tried after `npm install --prefix tests/scripts`."""
 
+import subprocess
 from pathlib import Path
 
 import django
@@ -121,3 +122,28 @@ def test_react(visit):
         session.click("add")
     assert session.scripts.errors == []
     assert text_of(session, "root") == "teapot"
+
+
+def test_fake_indexeddb_works_as_an_init_script(visit, tmp_path):
+    source("fake-indexeddb/package.json")
+    bundle = tmp_path / "indexeddb.js"
+    command = [NPM / ".bin/esbuild", "fake-indexeddb/auto", "--bundle", f"--outfile={bundle}"]
+    subprocess.run(command, cwd=NPM.parent, check=True, capture_output=True)
+    page = """<input id=note><button id=save>Save</button><p id=out></p><script>
+        const opening = indexedDB.open("notes", 1);
+        opening.onupgradeneeded = () =>
+            opening.result.createObjectStore("notes", { autoIncrement: true }).createIndex("text", "text");
+        save.onclick = () => {
+            const notes = opening.result.transaction("notes", "readwrite").objectStore("notes");
+            notes.add({ text: note.value, when: new Date() });
+            notes.index("text").getAll().onsuccess = ({ target }) =>
+                (out.textContent = target.result.map(({ text, when }) => `${text} ${when.getFullYear()}`));
+        }</script>"""
+    session = visit(page, init_scripts=[bundle])
+    assert session.fill("note", "Tea")
+    assert session.click("save")
+    fork = session.fork()
+    assert fork.fill("note", "Milk")
+    assert fork.click("save")
+    assert [text_of(each, "out") for each in (session, fork)] == ["Tea 2026", "Milk 2026,Tea 2026"]
+    assert fork.scripts.errors == []

@@ -35,6 +35,7 @@ RUNAWAYS = {
     "promise chain": "(function again() { Promise.resolve().then(again) })()",
     "timer bomb": "(function again() { for (let i = 0; i < 50; i++) setTimeout(again) })()",
     "regex": "/(a+)+b/.test('a'.repeat(60))",
+    "xpath": "document.body.innerHTML = '<i></i>'.repeat(300); document.evaluate('//*[//*[//*[//*[//b]]]]', document)",
     "built-in": "Array.prototype.reverse.call({ length: 2 ** 53 })",
     "blocked": f"new WebAssembly.Instance(new WebAssembly.Module(Uint8Array.fromHex('{WAITS_FOR_EVER}')))",
     "large allocations": "const kept = []; for (;;) kept.push(new Array(1e6).fill(0))",

@@ -38,6 +38,7 @@ class Element(ParentNode):
     node_type = Node.ELEMENT_NODE
     namespace_uri = native.HTML
     is_html = True
+    prefix = ""
 
     local_name: str
     attr: Callable[[str], str | None]
@@ -72,8 +73,14 @@ class Element(ParentNode):
         return f"<{self.local_name}{names}>"
 
     @property
+    def qualified_name(self) -> str:
+        """Its local name, after its prefix if it has one."""
+        return f"{self.prefix}:{self.local_name}" if self.prefix else self.local_name
+
+    @property
     def tag_name(self) -> str:
-        return self.local_name.upper() if self.is_html else self.local_name
+        name = self.qualified_name if self.prefix else self.local_name
+        return name.upper() if self.is_html else name
 
     node_name = tag_name
 
@@ -386,7 +393,10 @@ class Element(ParentNode):
     # What subclasses add
 
     def _clone(self) -> Self:
-        return cast("Self", self._document._make_element(self.local_name, self.namespace_uri, dict(self.attributes)))
+        copy = self._document._make_element(self.local_name, self.namespace_uri, dict(self.attributes))
+        if self.prefix:
+            copy.prefix = self.prefix
+        return cast("Self", copy)
 
     def _attribute_changed(self, name: str, old: str | None) -> None:
         pass

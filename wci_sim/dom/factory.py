@@ -82,6 +82,12 @@ def _reserve_fields() -> None:
 _reserve_fields()
 
 
+def _checked_name(name: str) -> str:
+    if not _ELEMENT_NAME.fullmatch(name):
+        raise DomError("InvalidCharacterError", f"{name!r} is not a valid element name")
+    return well_formed(name)
+
+
 class Reader(Protocol):
     """An element's attributes."""
 
@@ -161,12 +167,14 @@ class NodeFactory(ParentNode):
     def create_element(self, name: str) -> Element:
         if name.isascii() and name.isalpha():
             return self._make_element(name.lower(), native.HTML, {})
-        return self.create_element_ns(native.HTML, ascii_lower(name))
+        return self._make_element(_checked_name(ascii_lower(name)), native.HTML, {})
 
     def create_element_ns(self, namespace: str, name: str) -> Element:
-        if not _ELEMENT_NAME.fullmatch(name):
-            raise DomError("InvalidCharacterError", f"{name!r} is not a valid element name")
-        return self._make_element(well_formed(name), namespace, {})
+        prefix, _, local_name = name.rpartition(":") if namespace else ("", "", name)
+        element = self._make_element(_checked_name(local_name), namespace, {})
+        if prefix:
+            element.prefix = _checked_name(prefix)
+        return element
 
     def assemble_element(self, name: str, namespace: str, attributes: dict[str, str], children: list[Node]) -> Element:
         """An element as if from markup, with no checks and no word to observers. The children must be new."""

@@ -37,3 +37,7 @@ class InertDocument(ParentNode):
 
     def _accepts(self, node: Node, replaced: Node | None) -> bool:
         return node.node_type not in (Node.DOCUMENT_NODE, Node.TEXT_NODE)
+
+
+class XmlDocument(InertDocument):
+    content_type = "application/xml"

@@ -16,6 +16,7 @@ from wci_sim.dom.memory import Weight
 NativeNode: TypeAlias = turbohtml.Node
 NativeElement: TypeAlias = turbohtml.Element
 Text = turbohtml.Text
+XPath = turbohtml.XPath
 CData = turbohtml.CData
 Doctype = turbohtml.Doctype
 Comment = turbohtml.Comment

@@ -311,6 +311,11 @@ class Text(CharacterData):
     node_name = "#text"
 
 
+class CdataSection(Text):
+    node_type = 4
+    node_name = "#cdata-section"
+
+
 class Comment(CharacterData):
     node_type = Node.COMMENT_NODE
     node_name = "#comment"

@@ -91,7 +91,7 @@ class ParentNode(Node):
         from wci_sim.dom.selectors import prefilter
 
         names, found = (name, ascii_lower(name)), search_for(prefilter.by_tag(name) or "*").all(self)
-        return found if name == "*" else [each for each in found if each.local_name in names]
+        return found if name == "*" else [each for each in found if each.qualified_name in names]
 
     def get_elements_by_class_name(self, names: str) -> list[Element]:
         from wci_sim.dom.selectors import prefilter

@@ -9,7 +9,8 @@ from wci_sim.dom.text import ASCII_WHITESPACE, ascii_lower, split_tokens
 from wci_sim.dom.walks import shadow_including
 
 HANDLER_TYPES = split_tokens("""
-    abort animationend auxclick beforeinput beforetoggle beforeunload blur cancel change click close contextmenu
+    abort animationend animationiteration animationstart transitionstart
+    auxclick beforeinput beforetoggle beforeunload blur cancel change click close contextmenu
     copy cut dblclick drag dragend dragenter dragleave dragover dragstart drop error focus focusin focusout
     formdata hashchange input invalid keydown keypress keyup load message mousedown mouseenter mouseleave
     mousemove mouseout mouseover mouseup pagehide pageshow paste pointercancel pointerdown pointerenter pointerleave

@@ -10,7 +10,7 @@ from wci_sim.dom.node import Comment, DocumentType, Node, ProcessingInstruction,
 if TYPE_CHECKING:
     from wci_sim.dom.element import Element
 
-_VOID = frozenset(
+VOID = frozenset(
     ("area", "base", "basefont", "bgsound", "br", "col", "embed", "frame", "hr", "img", "input", "keygen", "link")
 ) | {"meta", "param", "source", "track", "wbr"}
 _RAW_TEXT = frozenset(("iframe", "noembed", "noframes", "noscript", "plaintext", "script", "style", "xmp"))
@@ -34,8 +34,8 @@ def _serialize(nodes: Sequence[Node]) -> str:
         elif node.node_type == Node.ELEMENT_NODE:
             element = cast("Element", node)
             parts.append(_start_tag(element))
-            if not (element.is_html and element.local_name in _VOID):
-                pending.append(f"</{element.local_name}>")
+            if not (element.is_html and element.local_name in VOID):
+                pending.append(f"</{element.qualified_name}>")
                 pending.extend(reversed(element._markup_parent()._child_list()))
         else:
             parts.append(_leaf(node))
@@ -44,7 +44,7 @@ def _serialize(nodes: Sequence[Node]) -> str:
 
 def _start_tag(element: Element) -> str:
     attributes = [f' {name}="{_escape_value(value)}"' for name, value in element.attributes.items()]
-    return f"<{element.local_name}{''.join(attributes)}>"
+    return f"<{element.qualified_name}{''.join(attributes)}>"
 
 
 def _leaf(node: Node) -> str:

@@ -14,15 +14,17 @@ from wci_sim.dom.attributes import ReflectedCount, ReflectedFlag, ReflectedNumbe
 from wci_sim.dom.css.cssom import StyleSheet
 from wci_sim.dom.event_types import EVENT_CLASSES
 from wci_sim.dom.forms.text_control import TextControl
-from wci_sim.dom.inert import InertDocument
-from wci_sim.dom.node import ProcessingInstruction
+from wci_sim.dom.inert import InertDocument, XmlDocument
+from wci_sim.dom.node import CdataSection, ProcessingInstruction
 from wci_sim.dom.scripting import HANDLER_TYPES, WINDOW_HANDLER_TYPES
 from wci_sim.scripts.members import MEMBERS, VIEWS
 
 _CLASSES: dict[str, Any] = {
     **vars(dom),
     "ProcessingInstruction": ProcessingInstruction,
+    "CdataSection": CdataSection,
     "InertDocument": InertDocument,
+    "XmlDocument": XmlDocument,
     "StyleSheet": StyleSheet,
     "TextControl": TextControl,
 }

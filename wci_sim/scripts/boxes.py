@@ -29,6 +29,7 @@ class Boxes(Service):
     # What scripts call
 
     def size_of(self, element: Element) -> list[float] | None:
+        self.realm.animations.flush()
         box = boxes.box_of(element)
         return None if box is None else [box.width, box.height, box.x, box.y]
 

@@ -160,7 +160,7 @@ class Calls(Forkable):
         except (msgspec.DecodeError, RecursionError):
             raise StoppedError("they broke the built-in functions that the page depends on") from None
         if calls:
-            self._check_time()
+            self.check_time()
         if not reply.startswith(b"P") and self._ending is not None:
             self._ending.append(calls.pop() if reply.startswith(b"C") and calls else None)
         self._writes += calls
@@ -170,11 +170,11 @@ class Calls(Forkable):
         writes = self._writes
         while writes:
             if not len(writes) % _CALLS_BETWEEN_LOOKS:
-                self._check_time()
+                self.check_time()
             if type(outcome := self._perform(writes.popleft())) is dict and outcome["name"]:
                 self._realm.reporter.uncaught("{name}: {message}".format_map(outcome), "")
 
-    def _check_time(self) -> None:
+    def check_time(self) -> None:
         if self.is_stopped or time.thread_time() > (self._deadline or 0):
             raise StoppedError(self.context.limits.out_of_time)
 

@@ -116,8 +116,10 @@ class Listeners(Service):
     # What scripts call
 
     def add(self, target: EventTarget, type: str, capture: bool) -> None:
+        is_new = capture or not target.callbacks(type)
         target.add_event_listener(type, _LISTENERS[capture], capture)
-        self.realm.resources.note_listener(target, type)
+        if is_new:
+            self.realm.resources.note_listener(target, type, capture)
         if not capture and (attribute := self._attributes.get((target, type))):
             self._attributes[target, type] = attribute[0], not self.realm.loader.parser.hides(attribute[0])
 

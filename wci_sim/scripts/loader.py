@@ -51,6 +51,7 @@ class Loader(Service):
         """Run the scripts as the parser would have, and fire the events of a page that has loaded."""
         realm, document = self.realm, self.realm.document
         self.is_loading = True
+        realm.animations.log.added.update(dict.fromkeys(document.children))
         try:
             realm.listeners.add_handlers(document)
             for link in _LINKS.all(document):
@@ -161,11 +162,6 @@ class Loader(Service):
 
     def parse_document(self, markup: str) -> Node:
         return InertDocument.parse(self.realm.document, markup)
-
-    def parse_xml(self, text: str) -> Node:
-        from wci_sim.dom.xml import parse_xml
-
-        return parse_xml(self.realm.document, text)
 
     def parse_fragment(self, markup: str, context: Element | None) -> DocumentFragment:
         fragment = self.realm.document.parse_fragment(markup, context)

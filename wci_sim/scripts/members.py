@@ -8,6 +8,7 @@ import msgspec
 from wci_sim.dom import Element, FormElement, InputElement, Node, OptionElement, ParentNode, boxes, comparing, tables
 from wci_sim.dom.attributes import Dataset
 from wci_sim.dom.forms.custom import CustomControl
+from wci_sim.dom.inert import XmlDocument
 from wci_sim.dom.node import CharacterData
 from wci_sim.dom.search import Search
 from wci_sim.dom.shadow import ShadowRoot, attach_declared
@@ -101,6 +102,32 @@ def _set_html_unsafe(parent: Element | ShadowRoot, markup: str) -> None:
     attach_declared(parent)
 
 
+def _is_in_xml(element: Element) -> bool:
+    return not element.is_html and isinstance(element.get_root_node(), XmlDocument)
+
+
+def _markup(name: str) -> property:
+    """`inner_html` or `outer_html`, which in an XML document are XML."""
+
+    def read(element: Element) -> object:
+        if not _is_in_xml(element):
+            return getattr(element, name)
+        from wci_sim.dom.xml import serialize_xml
+
+        return serialize_xml(element.child_nodes if name == "inner_html" else [element])
+
+    def write(element: Element, markup: str) -> None:
+        if not _is_in_xml(element):
+            return setattr(element, name, markup)
+        from wci_sim.dom.xml import parse_xml_content
+
+        if name == "inner_html":
+            return element.replace_children(*parse_xml_content(element, markup))
+        return element.replace_with(*parse_xml_content(element.parent_element or element, markup))
+
+    return property(read, write)
+
+
 def _table_part(name: str) -> property:
     return property(lambda table: table.first_child_named(name))
 
@@ -123,6 +150,8 @@ MEMBERS: dict[str, Any] = {
     "Node.nodeValue": property(lambda node: getattr(node, "node_value", None), _set_node_value),
     "Node.textContent": property(_text_content, _set_text_content),
     "Document.getElementsByName": lambda document, name: _having("name", document, name),
+    "Element.innerHTML": _markup("inner_html"),
+    "Element.outerHTML": _markup("outer_html"),
     "Element.insertAdjacentElement": _insert_adjacent_element,
     "Offsets.offsetParent": property(boxes.offset_parent),
     "Points.elementFromPoint": lambda root, x, y: next(iter(boxes.elements_at(root, x, y)), None),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from copy import copy
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from wci_sim.dom import (
@@ -18,6 +19,7 @@ from wci_sim.dom import (
     TextChange,
 )
 from wci_sim.forks import Forkable, Shared
+from wci_sim.scripts.animations import Animations
 from wci_sim.scripts.boxes import Boxes
 from wci_sim.scripts.calls import Calls
 from wci_sim.scripts.connections import Connections
@@ -27,6 +29,7 @@ from wci_sim.scripts.evaluation import Evaluation
 from wci_sim.scripts.foreign import Foreign
 from wci_sim.scripts.forms import Forms
 from wci_sim.scripts.history import History
+from wci_sim.scripts.images import Images
 from wci_sim.scripts.listeners import Listeners
 from wci_sim.scripts.loader import Loader
 from wci_sim.scripts.modules import Modules
@@ -45,6 +48,7 @@ from wci_sim.scripts.windows import Windows
 from wci_sim.scripts.workers import Workers
 
 if TYPE_CHECKING:
+    from wci_sim.scripts.markup import Markup
     from wci_sim.scripts.runner import Runner
 
 
@@ -62,6 +66,7 @@ class Realm(Observer, Forkable):
         self.failure: str | None = None
         """Why the scripts were stopped, until the runner has passed that on."""
         self.calls = Calls(self, ScriptContext(runner.settings.limits), RemoteObjects(document))
+        self.animations = Animations(self)
         self.boxes = Boxes(self)
         self.connections = Connections(self)
         self.custom_elements = CustomElements(self)
@@ -69,6 +74,7 @@ class Realm(Observer, Forkable):
         self.foreign = Foreign(self)
         self.forms = Forms(self)
         self.history = History(self)
+        self.images = Images(self)
         self.listeners = Listeners(self)
         self.loader = Loader(self)
         self.modules = Modules(self)
@@ -88,6 +94,12 @@ class Realm(Observer, Forkable):
         document.queue_event, document.announce_move = self._queue_event, self.history.announce_move
         document.dispatch_whole = self.listeners.dispatch_whole
 
+    @cached_property
+    def markup(self) -> Markup:
+        from wci_sim.scripts.markup import Markup
+
+        return Markup(self)
+
     @property
     def page(self) -> Realm:
         """Itself, unless it is a worker."""
@@ -106,7 +118,7 @@ class Realm(Observer, Forkable):
                 self.history.run_javascript_urls()
                 self.document.fix_up_focus()
                 has_run = self.calls.context.may_have_jobs or self.tasks.run_next() or self.boxes.queue_reports()
-                if not (has_run or self.connections.deliver()):
+                if not (has_run or self.connections.deliver() or self.animations.queue_events()):
                     break
         self.tree.sweep()
         self.calls.context.prepare_another(is_needed=self.document.pending_navigation is not None)
@@ -128,9 +140,11 @@ class Realm(Observer, Forkable):
         self.connections.close_all()
 
     def attribute_changed(self, element: Element, name: str, old: str | None) -> None:
+        if not name.startswith("data-wci-"):
+            self.animations.log.attributes.setdefault((element, name), old)
         if name.startswith("on"):
             self.listeners.attribute_changed(element, name[2:])
-        elif name in ("src", "href") and element.local_name in RESOURCE_TAGS:
+        elif name in ("src", "srcset", "href") and element.local_name in RESOURCE_TAGS:
             self.resources.note(element)
         self.calls.remote.attribute_changed(element, name)
         self.calls.live_lists.attribute_changed(name)
@@ -143,6 +157,9 @@ class Realm(Observer, Forkable):
             for node in added or removed:
                 if isinstance(node, Element):
                     (self.listeners.add_handlers if added else self.listeners.drop_handlers)(node)
+                    if added:
+                        self.animations.log.added[node] = None
+                        self.resources.note_images(node)
                     if added and node.local_name in ("link", "style"):
                         self.resources.note(node)
                         self.modules.preload(node)

@@ -80,6 +80,7 @@ class RuleSet:
         self._indexes += [
             (index, {own: levels[names[own]] for own in names}, owner) for index, names, owner in self._authored
         ]
+        self.has_authored_rules = bool(self._authored)
         self.needs = frozenset[str]().union(*(index.needs for index, _, _ in self._indexes))
         self.crossing = [
             Candidate(entry, levels[entry.layer], position, owner)

@@ -97,7 +97,14 @@ PROPERTIES: Mapping[str, Property] = {
 """What is computed for every element."""
 
 SHOWING = frozenset(PROPERTIES)
-_SHORTHANDS = {"container-name": "container", "container-type": "container", "white-space-collapse": "white-space"}
+MOTION = frozenset(
+    [f"animation-{part}" for part in ("name", "duration", "delay", "iteration-count", "play-state")]
+    + [f"transition-{part}" for part in ("property", "duration", "delay")]
+)
+FROM_SHORTHAND = "shorthand "
+"""It begins the value of one of those that is still its whole shorthand, which a `var()` may keep from being split."""
+_SHORTHANDS = {name: name.partition("-")[0] for name in ("container-name", "container-type", *MOTION)}
+_SHORTHANDS["white-space-collapse"] = "white-space"
 
 # Of other properties, what scripts commonly ask for.
 INHERITED_LOOKS = frozenset(
@@ -204,4 +211,6 @@ def _as_longhand(declaration: Declaration, name: str) -> Declaration:
     if declaration.name == "container" and ascii_lower(value) not in WIDE_KEYWORDS:
         names, _, kind = value.partition("/")
         value = names.strip() if name == "container-name" else kind.strip() or "normal"
+    elif name in MOTION and name != declaration.name and ascii_lower(value) not in WIDE_KEYWORDS:
+        value = FROM_SHORTHAND + value
     return Declaration(name, value, declaration.is_important)

@@ -72,6 +72,10 @@ class Styles(Observer, Forkable):
         """None while no style sheet counts."""
         return self._rules.sheets
 
+    @property
+    def rules(self) -> PageRules:
+        return self._rules
+
     def use_sheets(self, fetch: Fetch, location: str | None = None) -> PageSheets:
         """Load the page's style sheets and let them count. `fetch(url)` gives the bytes of a linked one, or None.
 
@@ -136,7 +140,7 @@ class Styles(Observer, Forkable):
             return "" if style is DETACHED else style.values[name]
         if name == "white-space":
             return {"collapse": "normal", "preserve": "pre-wrap", "preserve-breaks": "pre-line"}[style.white_space]
-        if name.startswith(("animation", "transition")):  # None ever runs, so no script should wait for its end.
+        if name.startswith(("animation", "transition")):  # So a script that asks first need not wait for the end.
             return INITIAL_LOOKS.get(name, "")
         return self._current_matcher().specified(element, name) or INITIAL_LOOKS.get(name, "")
 

@@ -3,8 +3,24 @@
 import { ITEMS, listClass, indexed } from "./collections.js";
 import { DOMException } from "./exceptions.js";
 import { addConstants, asInterface, cached, extend } from "./globals.js";
+import { host } from "./interfaces.js";
 
 const OWNER = Symbol("owner");
+
+/** The namespace and the local name. */
+const splitName = (element, name) =>
+  element && /:|^xmlns$/.test(name) ? host.markup.splitAttribute(element, name) : [null, name];
+
+/** The name that an attribute is stored under, or null. A prefix that nothing declares passes for any namespace. */
+export function storedName(element, namespace, local) {
+  const fits = (name) =>
+    [namespace || null, namespace && name !== local ? null : ""].includes(splitName(element, name)[0]);
+  return (
+    element
+      .getAttributeNames()
+      .find((name) => (name === local || (namespace && name.endsWith(`:${local}`))) && fits(name)) ?? null
+  );
+}
 
 export class Attr {
   #name;
@@ -20,8 +36,17 @@ export class Attr {
   get name() {
     return this.#name;
   }
+  get namespaceURI() {
+    return splitName(this[OWNER], this.#name)[0];
+  }
+  get prefix() {
+    return this.#name.slice(0, -this.localName.length - 1) || null;
+  }
   get localName() {
-    return this.#name;
+    return splitName(this[OWNER], this.#name)[1];
+  }
+  get textContent() {
+    return this.value;
   }
   get nodeName() {
     return this.#name;
@@ -43,7 +68,6 @@ export class Attr {
     return Object.assign(new Attr(this.#name), { value: this.value });
   }
 }
-addConstants(Attr.prototype, "namespaceURI prefix", null);
 addConstants(Attr.prototype, "nodeType", 2);
 addConstants(Attr.prototype, "specified", true);
 

@@ -158,6 +158,8 @@ additions.HTMLInputElement = (prototype) =>
     },
     set valueAsDate(date) {
       const { type } = this;
+      if (!(date === null || date === undefined || date instanceof Date))
+        throw new TypeError("The value is not a Date.");
       if (!DATED_TYPES.includes(type)) throw new DOMException(`a ${type} input holds no date`, "InvalidStateError");
       if (!date) this.value = "";
       else this.valueAsNumber = type === "month" ? (date.getUTCFullYear() - 1970) * 12 + date.getUTCMonth() : +date;

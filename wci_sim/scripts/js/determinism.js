@@ -42,14 +42,16 @@ lazily(
 
 // The engine's own would finish on another thread, at no fixed time.
 const { Instance, Module } = window.WebAssembly;
+const bytesOf = async (response) => (await response).arrayBuffer();
 Object.assign(window.WebAssembly, {
   compile: async (bytes) => new Module(bytes),
+  compileStreaming: async (response) => window.WebAssembly.compile(await bytesOf(response)),
+  instantiateStreaming: async (response, imports) => window.WebAssembly.instantiate(await bytesOf(response), imports),
   async instantiate(source, imports) {
     if (source instanceof Module) return new Instance(source, imports);
     const module = new Module(source);
     return { module, instance: new Instance(module, imports) };
   },
 });
-for (const name of ["compileStreaming", "instantiateStreaming"]) delete window.WebAssembly[name];
 for (const name of ["Atomics", "SharedArrayBuffer", "gc"])
   if (!Reflect.deleteProperty(window, name)) window[name] = undefined;

@@ -45,6 +45,8 @@ export const plainElement = (name) => newElement(null, name, () => createInPytho
 const topLevel = ({ documentElement: root }, ...names) =>
   (root && childElements(root).find((each) => names.includes(each[KIND][3]))) ?? null;
 
+const evaluator = () => new (load("./xpath.js").XPathEvaluator)();
+
 export const additions = {};
 
 additions.SheetHolder = (prototype) =>
@@ -169,7 +171,10 @@ additions.Document = (prototype) => {
     set dir(direction) {
       this.documentElement.dir = direction;
     },
-    evaluate: (text, root) => new (load("./xpath.js").XPathEvaluator)().createExpression(text).evaluate(root),
+    evaluate: (...query) => evaluator().evaluate(...query),
+    createExpression: (text, resolver) => evaluator().createExpression(text, resolver),
+    createNSResolver: (node) => node,
+    createProcessingInstruction: (target, data) => host.markup.createInstruction(target, data),
     createTreeWalker: (...settings) => new (load("./traversal.js").TreeWalker)(...settings),
     importNode(node, options) {
       const copy = node.cloneNode(typeof options === "object" && options ? !options.selfOnly : options);

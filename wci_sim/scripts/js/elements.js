@@ -6,7 +6,7 @@ import { CONVERTERS } from "./conversions.js";
 import { load, nothing } from "./engine.js";
 import { unsupported } from "./errors.js";
 import { addConstants, cached, define, extend } from "./globals.js";
-import { host } from "./interfaces.js";
+import { KIND, host } from "./interfaces.js";
 import { dataStore } from "./known-attributes.js";
 import { isHost } from "./tree.js";
 import { queueTask } from "./timers.js";
@@ -45,22 +45,21 @@ function addSwitch(prototype, name, [on, off], byDefault) {
 const writeAttribute = (element, name, value) =>
   value === null ? element.removeAttribute(name) : element.setAttribute(name, value);
 
-const PREFIXES = { "http://www.w3.org/1999/xlink": "xlink", "http://www.w3.org/XML/1998/namespace": "xml" };
-
-/** Attributes have no namespace here, so one is known by its usual prefix. */
-function qualified(element, namespace, name) {
-  const prefixed = PREFIXES[namespace] && `${PREFIXES[namespace]}:${name}`;
-  return prefixed && element.hasAttribute(prefixed) ? prefixed : name;
-}
+const storedName = (element, namespace, local) => load("./attributes.js").storedName(element, namespace, `${local}`);
 
 additions.Element = (prototype) => {
   const { get: shadowRoot } = Object.getOwnPropertyDescriptor(prototype, "shadowRoot");
   const { attachShadow, setAttribute } = prototype;
-  addConstants(prototype, "prefix", null);
   addAria(prototype, (element, name) => element.getAttribute(name), writeAttribute);
   addTokenList(prototype, "classList", "class");
   addTokenList(prototype, "part", "part");
   extend(prototype, {
+    get namespaceURI() {
+      return this[KIND][5] || null;
+    },
+    get prefix() {
+      return this.tagName.slice(0, -this.localName.length - 1) || null;
+    },
     get shadowRoot() {
       return isHost(this) ? shadowRoot.call(this) : null;
     },
@@ -84,16 +83,20 @@ additions.Element = (prototype) => {
       return this.getAttributeNames().length > 0;
     },
     getAttributeNS(namespace, name) {
-      return this.getAttribute(qualified(this, namespace, name));
+      return this.getAttributeNodeNS(namespace, name)?.value ?? null;
+    },
+    getAttributeNodeNS(namespace, name) {
+      return this.getAttributeNode(storedName(this, namespace, name));
     },
     hasAttributeNS(namespace, name) {
-      return this.hasAttribute(qualified(this, namespace, name));
+      return storedName(this, namespace, name) !== null;
     },
     setAttributeNS(_, name, value) {
       this.setAttribute(name, value);
     },
     removeAttributeNS(namespace, name) {
-      this.removeAttribute(qualified(this, namespace, name));
+      const stored = storedName(this, namespace, name);
+      if (stored !== null) this.removeAttribute(stored);
     },
     webkitMatchesSelector: prototype.matches,
     getAnimations: () => [],
@@ -180,8 +183,17 @@ additions.HTMLAreaElement = addUrlParts;
 additions.HTMLLinkElement = (prototype) => addTokenList(prototype, "relList", "rel");
 additions.HTMLImageElement = (prototype) => {
   addConstants(prototype, "complete", true);
-  addConstants(prototype, "naturalWidth naturalHeight", 1);
-  extend(prototype, { async decode() {} });
+  extend(prototype, {
+    get naturalWidth() {
+      return +host.images.loads(this);
+    },
+    get naturalHeight() {
+      return this.naturalWidth;
+    },
+    async decode() {
+      if (!this.naturalWidth) throw new (load("./exceptions.js").DOMException)("The image is broken.", "EncodingError");
+    },
+  });
 };
 additions.HTMLMediaElement = (prototype) => {
   addConstants(prototype, "paused", true);

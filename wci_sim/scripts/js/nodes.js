@@ -4,7 +4,7 @@ import { state, wrappers } from "./channel.js";
 import { HTMLCollection, NodeList, fixedCollection, indexed } from "./collections.js";
 import { CONVERTERS } from "./conversions.js";
 import { cached, define, extend } from "./globals.js";
-import { KIND } from "./interfaces.js";
+import { KIND, host } from "./interfaces.js";
 import {
   childElements,
   childList,
@@ -37,7 +37,7 @@ const NODE_CONSTANTS = {
   DOCUMENT_POSITION_IMPLEMENTATION_SPECIFIC: 32,
 };
 
-const INERT_ROOTS = ["DocumentFragment", "InertDocument"];
+const INERT_ROOTS = ["DocumentFragment", "InertDocument", "XMLDocument"];
 
 const ONE_TAG = /^(?:\*|[a-z][a-z\d]*)$/;
 
@@ -127,6 +127,15 @@ export const additions = {
         if (state.custom && !INERT_ROOTS.includes(rootOf(this)[KIND][0])) state.custom.upgradeIn(copy);
         return copy;
       },
+      lookupNamespaceURI(prefix) {
+        return host.markup.lookupNamespace(this, prefix ?? "");
+      },
+      lookupPrefix(namespace) {
+        return host.markup.lookupPrefix(this, namespace);
+      },
+      isDefaultNamespace(namespace) {
+        return this.lookupNamespaceURI(null) === (namespace || null);
+      },
       isSameNode(other) {
         return this === other;
       },
@@ -154,6 +163,9 @@ export const additions = {
       querySelectorAll(selector) {
         const found = typeof selector === "string" && ONE_TAG.test(selector) && knownElements(this, selector);
         return found ? fixedCollection(NodeList, found) : querySelectorAll.call(this, selector);
+      },
+      getElementsByTagNameNS(namespace, name) {
+        return fixedCollection(HTMLCollection, host.markup.elementsNamed(this, namespace, name));
       },
       get firstElementChild() {
         return elementStep(this, null, true);

@@ -1,30 +1,31 @@
-// Markup to nodes and back.
+// Markup to nodes and back, and what only XML has.
 
-import { interfaceWith, window } from "./globals.js";
+import { DOMException } from "./exceptions.js";
+import { extend, interfaceWith, window } from "./globals.js";
 import { host } from "./interfaces.js";
+import { XHTML } from "./known-attributes.js";
+
+const XML_TYPES = ["application/xml", "text/xml", "application/xhtml+xml", "image/svg+xml"];
 
 export class DOMParser {
   parseFromString(markup, type) {
     if (type === "text/html") return host.loader.parseDocument(markup);
-    if (!/^(text|application)\/xml$|\+xml$/.test(type)) throw new TypeError(`${type} cannot be parsed`);
-    return host.loader.parseXml(markup);
+    if (!XML_TYPES.includes(type)) throw new TypeError(`${type} cannot be parsed`);
+    return host.markup.parseXml(markup, type);
   }
 }
 
 export class XMLSerializer {
   serializeToString(node) {
-    const root = node.documentElement ?? node;
-    if (root.nodeType !== 1)
-      return Array.from(root.childNodes, this.serializeToString, this).join("") || root.textContent;
-    const isDeclared = !root.namespaceURI || root.hasAttribute("xmlns") || root.tagName.includes(":");
-    return isDeclared ? root.outerHTML : root.outerHTML.replace(/(?=[ >])/, ` xmlns="${root.namespaceURI}"`);
+    return host.markup.serializeXml(node);
   }
 }
 
 export const DOMImplementation = interfaceWith("DOMImplementation", {
   hasFeature: () => true,
   createDocument(namespace, name) {
-    const made = host.loader.parseXml("<empty/>");
+    const type = { [XHTML]: XML_TYPES[2], "http://www.w3.org/2000/svg": XML_TYPES[3] }[namespace];
+    const made = host.markup.parseXml("<empty/>", type ?? XML_TYPES[0]);
     made.documentElement.remove();
     if (name) made.appendChild(window.document.createElementNS(namespace, name));
     return made;
@@ -37,3 +38,16 @@ export const DOMImplementation = interfaceWith("DOMImplementation", {
 });
 
 export const implementation = Object.create(DOMImplementation.prototype);
+
+export const additions = {
+  XMLDocument: (prototype) =>
+    extend(prototype, {
+      createElement(name) {
+        return window.document.createElementNS(this.contentType === XML_TYPES[2] ? XHTML : null, name);
+      },
+      createCDATASection(data) {
+        if (`${data}`.includes("]]>")) throw new DOMException("CDATA cannot hold ]]>", "InvalidCharacterError");
+        return host.markup.createCdata(data);
+      },
+    }),
+};

@@ -34,10 +34,8 @@ export const fonts = Object.assign(new (classOf("EventTarget"))(), {
 });
 
 // Nothing here is one of these, but libraries ask with `instanceof`.
-export const CDATASection = illegalConstructor();
 export const CanvasRenderingContext2D = illegalConstructor();
 export const TouchEvent = illegalConstructor();
-export const XMLDocument = illegalConstructor();
 
 export function Path2D() {
   return blindContext(null);

@@ -70,6 +70,7 @@ export function styleOf(element, reader, changed = undefined) {
 
 export function getComputedStyle(element, pseudoElement) {
   if (!element?.localName) throw new TypeError("getComputedStyle: parameter 1 is not of type 'Element'");
+  host.animations.flush();
   if (!pseudoElement?.startsWith?.(":")) return styleOf(element, "computed");
   // No rule for a pseudo-element is read, so each is as if there were none.
   const { style } = element.ownerDocument.createElement("span");

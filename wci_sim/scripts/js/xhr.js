@@ -92,7 +92,9 @@ export class XMLHttpRequest extends XMLHttpRequestEventTarget {
     const type = this.#settings.responseType;
     if (type) return type === "document" ? this.response : null;
     if (this.#state !== STATES.DONE) return null;
-    return this.#answer && this.#isXml ? (this.#answer.xml ??= host.loader.parseXml(this.responseText)) : null;
+    return this.#answer && this.#isXml
+      ? (this.#answer.xml ??= host.markup.parseXml(this.responseText, "text/xml"))
+      : null;
   }
   get #isXml() {
     return /[/+]xml\b/.test(this.#ownType || this.getResponseHeader("content-type"));
@@ -209,7 +211,8 @@ export class XMLHttpRequest extends XMLHttpRequestEventTarget {
     const [{ bytes }, type] = [this.#answer, this.#settings.responseType];
     if (type === "arraybuffer") return toArray(bytes).buffer;
     if (type === "blob") return holding(bytes, new Blob([], { type: this.getResponseHeader("content-type") ?? "" }));
-    if (type === "document") return host.loader[this.#isXml ? "parseXml" : "parseDocument"](this.responseText);
+    if (type === "document" && this.#isXml) return host.markup.parseXml(this.responseText, "text/xml");
+    if (type === "document") return host.loader.parseDocument(this.responseText);
     try {
       return JSON.parse(this.responseText);
     } catch {
