@@ -129,6 +129,7 @@ def on_loopback(app):
     config = uvicorn.Config(app, ws="wsproto", log_level="critical", log_config=None)
     server = uvicorn.Server(config)
     with socket.create_server(("127.0.0.1", 0)) as listener:
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
         (thread := threading.Thread(target=server.run, args=[[listener]], daemon=True)).start()
         try:
             yield f"http://127.0.0.1:{listener.getsockname()[1]}"

@@ -315,3 +315,24 @@ def test_a_flask_stream_waits_for_its_queue(opened):
     session.close()
     news.put("late")
     assert ended.wait(10)
+
+
+@pytest.mark.usefixtures("short_grace")
+def test_a_flask_long_poll_blocks_only_until_it_is_known(opened):
+    app, news, holds = flask.Flask(__name__), queue.Queue(), iter([0.35])
+    script = f"{TELLS} (async () => {{ for (;;) await fetch('/poll').then(read) }})()"
+    app.add_url_rule("/", "page", lambda: f"{HELPERS}<script>{script}</script>")
+    app.add_url_rule("/tell", "tell", lambda: news.put("news") or "", methods=["POST"])
+
+    @app.route("/poll")
+    def poll():
+        try:
+            return news.get(timeout=next(holds, 10))
+        except queue.Empty:
+            return "none"
+
+    session = opened(app)
+    session.click("go")
+    assert logged(session) == ["none", "news"]
+    session.close()
+    news.put("late")

@@ -66,19 +66,25 @@ class WsgiSite(Site):
         return call.head
 
     def _connect(self, request: Request, arrived: threading.Event, grace: float) -> Connection:
-        """A body may need the thread that began it, for its database. Only news, or a late one, moves to another."""
+        """An app may need its caller's thread, for its database. Only streams and known long polls get another."""
         call, context, end = _Call(self._app, request), copy_context(), time.monotonic() + grace
         chunks, taken = call.chunks(), []
-        while (chunk := context.run(next, chunks, None)) is not None:
+        needs_thread = not grace and request.method == "GET"
+        while not needs_thread:
+            if (chunk := context.run(next, chunks, None)) is None:
+                call.head.body = b"".join(taken)
+                return answered(request, call.head, arrived)
             taken.append(chunk)
-            if call.is_lazy and call.head.status and (call.is_news or (chunk and time.monotonic() > end)):
-                stream = WsgiStream(request, arrived, call.head)
-                stream.put(b"".join(taken))
-                stream.start(chunks, context)
-                stream.settle() if call.head.is_event_stream else stream.run_until_idle(end - time.monotonic())
-                return stream
-        call.head.body = b"".join(taken)
-        return answered(request, call.head, arrived)
+            is_late = bool(chunk) and time.monotonic() > end
+            needs_thread = call.is_lazy and call.head.status > 0 and (call.is_news or is_late)
+        stream = WsgiStream(request, arrived, call.head)
+        stream.add(b"".join(taken))
+        stream.start(chunks, context)
+        if grace and not call.head.is_event_stream:
+            stream.run_until_idle(end - time.monotonic())
+        else:
+            stream.settle()
+        return stream
 
 
 class _Call:

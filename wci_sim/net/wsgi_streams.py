@@ -1,4 +1,4 @@
-"""The rest of a WSGI app's body, read on a thread so that the app may sleep or wait between chunks."""
+"""A WSGI app's stream or long poll, read on a thread so that the app may sleep or wait."""
 
 import sys
 import threading
@@ -19,9 +19,15 @@ prepare_thread: ContextVar[Callable[[], None]] = ContextVar("prepare_thread", de
 
 class WsgiStream(Connection):
     def __init__(self, request: Request, arrived: threading.Event, head: Response) -> None:
+        """The app fills `head` in before its first chunk."""
         super().__init__(request, arrived)
-        self.put(head)
+        self._head = head
         self._is_overdue = False
+
+    def add(self, chunk: bytes) -> None:
+        if self.head is None and self._head.status:
+            self.put(self._head)
+        self.put(chunk)
 
     def start(self, chunks: Generator[bytes, None, None], context: Context) -> None:
         self._thread = threading.Thread(target=context.run, args=(self._read, chunks), name="wci-sim-wsgi", daemon=True)
@@ -32,7 +38,7 @@ class WsgiStream(Connection):
             prepare_thread.get()()
             with closing(chunks):
                 for chunk in chunks:
-                    self.put(chunk)
+                    self.add(chunk)
                     if self.has_ended:
                         break
         except BaseException as error:

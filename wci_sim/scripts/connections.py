@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 # Answers that come within this time reach the page whole and in the order of their requests, so that runs are alike.
 _ORDERED_SECONDS = 0.25
-# An address that is slow this often in one step is being polled.
+# An address that is asked again after this many slow answers in one step, or after one past the grace, is a long poll.
 _SLOW_ANSWERS = 3
 _SOCKET = FetchOptions("websocket", redirect="error", cache="no-store")
 
@@ -158,6 +158,8 @@ class Connections(Service):
         label = f"{kind}{urls.path(plain := 'http' + url[2:] if url.startswith('ws') else url)}"
         names = sorted({name for name, _ in parse_qsl(url.partition("?")[2], keep_blank_values=True)})
         address = f"{kind}{url.partition('?')[0]}?{'&'.join(names)}"
+        if self._slow_answers.get(address, 0) >= _SLOW_ANSWERS:
+            client.background.note_long_poll(address)
         grace = connections.GRACE_SECONDS if self._is_worth_waiting_for(address) else 0
         try:
             check_url(url, False)
@@ -235,10 +237,9 @@ class Connections(Service):
         events = transfer.read()
         if transfer.is_over:
             self.close(number)
-            is_slow = transfer.connection.is_remote and time.monotonic() - transfer.started > _ORDERED_SECONDS
-            count = self._slow_answers[opened.address] = opened.slow_answers + is_slow
-            if count >= _SLOW_ANSWERS:
-                self.realm.runner.client.background.note_long_poll(opened.address)
+            seconds = time.monotonic() - transfer.started
+            weight = _SLOW_ANSWERS if seconds > connections.GRACE_SECONDS else seconds > _ORDERED_SECONDS
+            self._slow_answers[opened.address] = opened.slow_answers + weight
         rows = [self._row(event, is_socket=transfer.request.is_socket) for event in events]
         last = events[-1] if events else None
         return rows, last if isinstance(last, BaseException) and not isinstance(
