@@ -7,7 +7,7 @@ import asyncio
 import os
 import threading
 import weakref
-from typing import Any, ClassVar, cast
+from typing import Any, ClassVar
 
 from wci_sim.errors import RequestError
 from wci_sim.loops import outcome_of
@@ -46,12 +46,7 @@ class AsgiSite(Site):
         finally:
             call.close()
             call.cancel()
-        *parts, last = call.take()
-        if isinstance(last, BaseException):
-            raise last
-        response = cast(Response, call.head)
-        response.body = b"".join(each for each in parts if isinstance(each, bytes))
-        return response
+        return call.whole_answer()
 
     def connect(self, request: Request, arrived: threading.Event, grace: float) -> Connection:
         server = self._server()

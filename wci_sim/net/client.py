@@ -2,7 +2,7 @@
 
 from binascii import b2a_base64
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any, Self, cast
 from urllib.parse import unquote_to_bytes
@@ -11,16 +11,18 @@ from wci_sim import limits
 from wci_sim.clock import Clock, RealClock, VirtualClock
 from wci_sim.dom import Document, urls
 from wci_sim.errors import OffSiteError, RequestError, UsageError
-from wci_sim.forks import Fork, Forkable, Shallow, Shared, forked
+from wci_sim.forks import Cache, Fork, Forkable, Shallow, Shared, forked
 from wci_sim.masking import Secrets, quoted_address, without_credentials
 from wci_sim.net import cors
 from wci_sim.net.background import Background
 from wci_sim.net.bodies import Decoder, check_size, has_body
+from wci_sim.net.cache import HttpCache
 from wci_sim.net.cookies import CookieJar
 from wci_sim.net.fetching import NAVIGATION, SUBRESOURCE, Fetch, FetchOptions
 from wci_sim.net.headers import TOKEN, checked_headers, header_url
 from wci_sim.net.hosts import DEFAULT_HOST, host_of, split_url
 from wci_sim.net.messages import Request, Response, SentRequest, Site
+from wci_sim.net.preloads import Preloads
 from wci_sim.net.referrers import Initiator
 from wci_sim.net.routes import Route, RoutedSite
 from wci_sim.net.sites import SiteSource, is_url, open_site
@@ -43,6 +45,7 @@ class Client(Forkable):
     routes: Shared[Sequence[Route]]
     _site: Shared[Site]
     _origins: Shared[set[str]]
+    _preloads: Cache[Preloads]
     _background: Background | None = None
 
     def __init__(
@@ -62,6 +65,7 @@ class Client(Forkable):
         # How many hops were ever logged, those that `requests` has dropped included.
         self.sent_count = 0
         self.secrets = Secrets()
+        self._cache, self._preloads = HttpCache(self.clock), Preloads()
 
         given = str(site) if self.is_live else base_url
         self._origin, self.start_url, self._authorization = (
@@ -109,10 +113,15 @@ class Client(Forkable):
 
         Raises OffSiteError before any hop that would leave the allowed origins, and RequestError when a hop fails.
         """
+        destination = request.get("destination", "document")
+        if destination == "document":
+            self._preloads.drop()
+        # A script in process costs next to nothing, and its app may count on the request.
+        is_cached = destination == "style" or (destination == "script" and self.is_live)
         try:
             hop = next(hops := self.hops(url, **request))
             while True:
-                response = self._send(hop, log)
+                response = self._send(hop, log, is_cached=is_cached)
                 try:
                     hop = hops.send(response)
                 except StopIteration as last:
@@ -174,6 +183,7 @@ class Client(Forkable):
         """The site closes with the last of its clients."""
         if not self._is_closed:
             self._is_closed = True
+            self._preloads.drop()
             try:
                 if self._background is not None:
                     self._background.close()
@@ -190,6 +200,14 @@ class Client(Forkable):
         with self._suggesting_route(url):
             hops = self.hops(url, destination=destination, **(_asked_by(document) | request))
             return Transfer(hops, partial(self.background.connect, grace=grace), self._log)
+
+    def preload_for(self, document: Document, url: str, destination: str, options: FetchOptions) -> None:
+        """Begin to fetch a script or a sheet of a live site, for which `fetch_for` will soon be asked."""
+        if self.is_live and not any(route.covers(url) for route in self.routes):
+            with suppress(RequestError):
+                request = next(self.hops(url, destination=destination, options=options, **_asked_by(document)))
+                if self._cache.fresh(request) is None:
+                    self._preloads.start(self._site, self._cache.conditional(request))
 
     @contextmanager
     def _suggesting_route(self, url: str) -> Iterator[None]:
@@ -247,22 +265,35 @@ class Client(Forkable):
             for line in response.header_values("set-cookie"):
                 date, is_third_party = response.header("date"), fetch.is_third_party(host)
                 self.cookies.receive(line, host, request.target, date, is_third_party=is_third_party)
-            if (cleared := response.header("clear-site-data")) and ('"cookies"' in cleared or '"*"' in cleared):
-                self.cookies.clear_site(host)
+            if cleared := response.header("clear-site-data"):
+                if '"cookies"' in cleared or '"*"' in cleared:
+                    self.cookies.clear_site(host)
+                if '"cache"' in cleared or '"*"' in cleared:
+                    self._cache.clear(request.origin)
         if needs_cors:
             cors.check(request, response, fetch.has_credentials)
         elif fetch.options.mode == "no-cors" and fetch.initiator:
             cors.check_resource_policy(request, response, fetch.initiator.host)
         return response
 
-    def _send(self, request: Request, log: bool) -> Response:
+    def _send(self, request: Request, log: bool, *, is_cached: bool) -> Response:
         status = None
         try:
-            response = self._site.answer(request)
+            response = self._through_cache(request) if is_cached else self._site.answer(request)
             status = response.status
         finally:
             if log:
                 self._log(request, status)
+        return response if is_cached else self._decoded(request, response)
+
+    def _through_cache(self, request: Request) -> Response:
+        if (response := self._cache.fresh(request)) is not None:
+            return response
+        asked = self._cache.conditional(request)
+        response = self._preloads.take(asked) or self._site.answer(asked)
+        return self._cache.take_in(request, self._decoded(request, response))
+
+    def _decoded(self, request: Request, response: Response) -> Response:
         if not has_body(request, response):
             response.body = b""
         elif response.body and (coding := response.header("content-encoding")):

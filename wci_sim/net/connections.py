@@ -4,7 +4,7 @@ import math
 import threading
 from collections import deque
 from collections.abc import Callable
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, cast
 
 from wci_sim import limits
 from wci_sim.errors import LimitError, RequestError
@@ -56,7 +56,7 @@ class Connection:
         self.answered = threading.Event()
         """Set once there is no more to wait for: at the end, or at the head of what may never end."""
         self.adapt_head: Callable[[Response], Response] = lambda head: head
-        self._arrived = arrived
+        self.arrived = arrived
         self._events: deque[Event] = deque()
         self._size = self._count = 0
         self._taken_size = self._taken_count = 0
@@ -75,7 +75,7 @@ class Connection:
         self.has_ended |= isinstance(event, End | BaseException)
         if self.has_ended or (isinstance(event, Response) and (event.status == 101 or event.is_event_stream)):
             self.answered.set()
-        self._arrived.set()
+        self.arrived.set()
 
     def _measure(self, event: bytes | Message) -> None:
         if isinstance(event, Message):
@@ -97,6 +97,15 @@ class Connection:
         self._taken_size, self._taken_count = self._size, self._count
         events = (self._events.popleft() for _ in range(len(self._events)))
         return [self.adapt_head(each) if isinstance(each, Response) else each for each in events]
+
+    def whole_answer(self) -> Response:
+        """For one that has ended, and of which nothing has been taken."""
+        *parts, last = self.take()
+        if isinstance(last, BaseException):
+            raise last
+        response = cast(Response, parts[0])
+        response.body = b"".join(each for each in parts if isinstance(each, bytes))
+        return response
 
     def settle(self) -> None:
         """Let an app in process run until it is idle."""

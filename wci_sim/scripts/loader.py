@@ -15,6 +15,7 @@ from wci_sim.dom.scripting import script_elements, script_kind
 from wci_sim.errors import LimitError, OffSiteError, RequestError
 from wci_sim.net import Response
 from wci_sim.net.content_policy import ContentPolicy, Requester, sandbox_forbids_scripts
+from wci_sim.net.preload_scanner import preload_element
 from wci_sim.scripts.parser_position import ParserPosition
 from wci_sim.scripts.service import Service
 from wci_sim.scripts.writing import Writing
@@ -98,6 +99,8 @@ class Loader(Service):
         for script in ready:
             requester = Requester.of(script, self.content_policy(), is_parser_inserted=False)
             if script.attr("src") or script_kind(script) == "module":
+                if self.realm.network.preloads:
+                    preload_element(self.realm.runner.client, script, requester)
                 self._fetching.append((script, requester))
                 self.realm.tasks.queue(_run_fetched)
             else:

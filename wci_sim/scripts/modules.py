@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -12,7 +13,9 @@ from wci_sim.errors import RequestError
 from wci_sim.forks import Shallow, Shared
 from wci_sim.net import Response
 from wci_sim.net.content_policy import Requester
+from wci_sim.net.preload_scanner import preload
 from wci_sim.scripts.bindings import WrongTypeError
+from wci_sim.scripts.remote_objects import shaped
 from wci_sim.scripts.service import Service
 
 if TYPE_CHECKING:
@@ -80,6 +83,7 @@ class Modules(Service):
                 if url:
                     requester.check_url("script-src-elem", url)
                     self._requesters.setdefault(url, requester)
+                    self._preload(url, requester)
             except RequestError:  # The module may still be asked for by a script that the policy trusts.
                 url = None
             self.realm.tasks.queue(_preload, link, url)
@@ -100,13 +104,8 @@ class Modules(Service):
                 message = f"{url} was not run: a page may load {MODULES:,} modules"
                 self.realm.reporter.record(message, is_unsupported=True)
                 return None
-            loader = self.realm.loader
-            if (requester := self._requesters.get(url)) is None:
-                policy = loader.content_policy()
-                trusted = self._running or self._importers.get(importer or "")
-                requester = trusted._replace(policy=policy) if trusted else Requester(policy, is_parser_inserted=False)
-            requester = requester._replace(integrity=requester.integrity or self._integrity.get(url, ""))
-            self._responses[url] = loader.fetch(url, requester, module_type=type, line=self._line)
+            requester = self._requester(url, importer)
+            self._responses[url] = self.realm.loader.fetch(url, requester, module_type=type, line=self._line)
         return self._responses[url]
 
     def add_import_map(self, script: Element) -> None:
@@ -127,7 +126,25 @@ class Modules(Service):
                 }
                 self._scopes = {**self._scopes, prefix: added | self._scopes.get(prefix, {})}
 
+    def _requester(self, url: str, importer: str | None) -> Requester:
+        if (requester := self._requesters.get(url)) is None:
+            policy = self.realm.loader.content_policy()
+            trusted = self._running or self._importers.get(importer or "")
+            requester = trusted._replace(policy=policy) if trusted else Requester(policy, is_parser_inserted=False)
+        return requester._replace(integrity=requester.integrity or self._integrity.get(url, ""))
+
+    def _preload(self, url: str, requester: Requester) -> None:
+        if url not in self._responses and self.realm.network.preloads:
+            preload(self.realm.runner.client, self.realm.document, url, "module", requester)
+
     # What scripts call
+
+    def expect(self, specifiers: object, base: str) -> None:
+        """These are about to be imported."""
+        for specifier in shaped(specifiers, list[str]) if self.realm.network.preloads else ():
+            with suppress(WrongTypeError):
+                url = self.resolve(specifier, base)
+                self._preload(url, self._requester(url, base))
 
     def resolve(self, specifier: str, base: str) -> str:
         document = self.realm.document

@@ -94,6 +94,11 @@ class Network(Service):
         check_integrity(response, requester.integrity)
         return response
 
+    @property
+    def preloads(self) -> bool:
+        """Whether files are fetched ahead. A site's policy could refuse one when its turn comes."""
+        return self.realm.runner.client.is_live and self.realm.page.policy_check.policy() is None
+
     def conceal(self, url: str, body: bytes = b"") -> None:
         """Keep any password that a script has put into a request out of the client's log."""
         if secrets := self.realm.runner.client.secrets:

@@ -105,7 +105,7 @@ class PolicyCheck(Service):
         return isinstance(navigation, WindowClosing) or self._permits_sending(navigation.method, navigation.url)
 
     def _permits_sending(self, method: str, url: str) -> bool:
-        if (policy := self._policy()) is None or not urls.is_http(url):
+        if (policy := self.policy()) is None or not urls.is_http(url):
             return True
         if not self._permits_visit(Visit(url, method), Script(self.realm.document.url)):
             return False
@@ -123,13 +123,13 @@ class PolicyCheck(Service):
 
         return self._passes("request", worked_on)
 
-    def _policy(self) -> PolicyEngine | None:
+    def policy(self) -> PolicyEngine | None:
         """None unless it guards some scope."""
         policy = self.realm.runner.bridge.policy_for(self.realm.document)
         return policy if policy is not None and policy.restricts_scopes else None
 
     def _passes(self, action: str, worked_on: Callable[[PolicyEngine, NodeIndex], list[Subject]]) -> bool:
-        realm, policy = self.realm, self._policy()
+        realm, policy = self.realm, self.policy()
         if policy is None or self.is_unprompted:
             return True
         index = NodeIndex.of(realm.document)

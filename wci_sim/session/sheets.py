@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from functools import partial
 from typing import TYPE_CHECKING
 
-from wci_sim import limits
 from wci_sim.context.address_book import Script
 from wci_sim.dom import Document, Search
 from wci_sim.dom.css.loading import SheetFile
 from wci_sim.dom.navigation import Visit
 from wci_sim.errors import RequestError
 from wci_sim.forks import Forkable, Shallow, Shared
-from wci_sim.net import Response
 from wci_sim.net.content_policy import ContentPolicy, Requester
 from wci_sim.net.integrity import check_integrity
 from wci_sim.net.subresources import forbids_sniffing, options_for
@@ -23,11 +20,10 @@ if TYPE_CHECKING:
 
 _LINKS = Search("link[rel~=stylesheet]")
 _CHECKED_LINKS = Search("link[rel~=stylesheet][integrity],link[rel~=stylesheet][crossorigin]")
-_ASKS_AGAIN = re.compile(r"no-store|no-cache|max-age=0(?![0-9])", re.IGNORECASE).search
 
 
 class SheetLoader(Forkable):
-    """Gets the sheets of one page. The tab keeps them from page to page, where the site allows that."""
+    """Gets the sheets of one page."""
 
     files: Shallow[dict[str, SheetFile]]
     """Those that the page got."""
@@ -41,8 +37,7 @@ class SheetLoader(Forkable):
     def fetch(self, url: str) -> SheetFile:
         requester = self._requester(url)
         requester.check_url("style-src-elem", url)
-        key = f"{url} {requester.cross_origin} {requester.integrity}"
-        file = self.files[url] = self._tab.kept_sheets.get(key) or self._request(url, requester, key)
+        file = self.files[url] = self._request(url, requester)
         return file
 
     def _requester(self, url: str) -> Requester:
@@ -54,8 +49,8 @@ class SheetLoader(Forkable):
                 return Requester.in_markup(link)
         return Requester(policy)
 
-    def _request(self, url: str, requester: Requester, key: str) -> SheetFile:
-        document, kept = self._document, self._tab.kept_sheets
+    def _request(self, url: str, requester: Requester) -> SheetFile:
+        document = self._document
         if self._is_restricted(url):
             raise RequestError("the site restricts that address")
         check = partial(requester.check_url, "style-src-elem", is_redirected=True)
@@ -68,12 +63,7 @@ class SheetLoader(Forkable):
         if response.media_type != "text/css" and not is_lenient:
             raise RequestError(f"it is {response.media_type}, not text/css")
         check_integrity(response, requester.integrity)
-        file = SheetFile(response.body, response.url, response.charset)
-        if _may_be_kept(response):
-            kept[key] = file
-            while sum(len(each.body) for each in kept.values()) > limits.PAGE_BYTES:
-                del kept[next(iter(kept))]
-        return file
+        return SheetFile(response.body, response.url, response.charset)
 
     def _is_restricted(self, url: str) -> bool:
         """A script could otherwise reach a guarded address by calling it a sheet."""
@@ -81,8 +71,3 @@ class SheetLoader(Forkable):
         if self._tab.runner.scripts is None or not policy.restricts_scopes:
             return False
         return policy.check(policy.subjects_at(Visit(url), Script(self._document.url))) is not None
-
-
-def _may_be_kept(response: Response) -> bool:
-    control = response.header("cache-control") or ""
-    return not _ASKS_AGAIN(control) and bool("max-age" in control or response.header("last-modified"))

@@ -15,8 +15,9 @@ from wci_sim.dom.events import Callback
 from wci_sim.dom.navigation import Visit, WindowClosing
 from wci_sim.dom.parsing import Parser
 from wci_sim.errors import LimitError, RequestError, UsageError
-from wci_sim.forks import Forkable, Shallow, Shared
+from wci_sim.forks import Forkable, Shared
 from wci_sim.net import Client, SentRequest
+from wci_sim.net.preload_scanner import preload_page
 from wci_sim.session import address_checks
 from wci_sim.session.frame import Frame
 from wci_sim.session.no_scripts import NoScripts
@@ -29,14 +30,12 @@ from wci_sim.spec.results import Download, NavigationResult
 
 if TYPE_CHECKING:
     from wci_sim.annotator import Annotator
-    from wci_sim.dom.css.loading import SheetFile
     from wci_sim.scripts import Runner, Scripts, Settings
 
 _PROMISE_SECONDS, _PROMISE_STEP_SECONDS = 30, 0.02
 
 
 class Tab(Browser, Forkable):
-    kept_sheets: Shallow[dict[str, "SheetFile"]]
     annotator_class: "type[Annotator] | None" = None
     _goes_by_handles = False
     """Whether the program has read an outline. One that has not goes by ids."""
@@ -71,7 +70,7 @@ class Tab(Browser, Forkable):
 
             self.runner = scripting.Runner(client, self.bridge, scripts)
         self.annotates = annotates
-        self._screen, self._reads_sheets, self.kept_sheets = screen, reads_sheets, {}
+        self._screen, self._reads_sheets = screen, reads_sheets
         self._handlers = ()
         self._clipboard = DataTransfer()
         self._last_number = 0
@@ -221,6 +220,8 @@ class Tab(Browser, Forkable):
         if frame is self.frame:
             self._present(document)
         document.screen, document.ignores_sheets = self._screen, not self._reads_sheets
+        if self.client.is_live and frame.page.response is not None and not self.policy_of(document).restricts_scopes:
+            preload_page(self.client, document)
         if self._reads_sheets:
             from wci_sim.session.sheets import SheetLoader
 

@@ -45,7 +45,10 @@ function link(root) {
   const graph = new Map([[root, []]]);
   for (const [module, imported] of graph) {
     if (module.isLinked) continue;
-    for (const { specifier, attributes } of parse(requestsOf(compile(module)))) {
+    const requests = parse(requestsOf(compile(module)));
+    const scripts = requests.flatMap(({ specifier, attributes }) => (attributes?.type ? [] : [specifier]));
+    if (scripts.length > 1) host.modules.expect(scripts, module.url);
+    for (const { specifier, attributes } of requests) {
       const other = fetchModule(host.modules.resolve(specifier, module.url), module.url, attributes?.type);
       imported.push(compile(other));
       if (!graph.has(other)) graph.set(other, []);
@@ -77,6 +80,7 @@ export function runModuleScript(url, source, line) {
 
 /** `import()`. Whatever the engine hands in here, it must not reach the page. */
 export function importModule(specifier, base, type, fulfil, reject) {
+  if (!type) host.modules.expect([specifier], base);
   queueTask(() => {
     try {
       const module = fetchModule(host.modules.resolve(specifier, base), base, type);
