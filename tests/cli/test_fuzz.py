@@ -46,7 +46,7 @@ def test_a_finding_is_the_same_in_every_process_and_can_be_run_and_tested():
     command = ["wci_sim", "fuzz", "fuzzed:make()", "--setup", "login.jsonl", "--examples", "10", "--out", "out"]
     first, second = (python(*command, PYTHONHASHSEED=seed) for seed in "12")
     assert (first.returncode, first.stdout) == (1, second.stdout)
-    assert first.stderr == f"wci-sim: wrote the steps and the tests to out{os.sep}\n"
+    assert first.stderr.splitlines()[1:] == [f"wci-sim: wrote the steps and the tests to out{os.sep}"]
     written = sorted(str(path) for path in Path().rglob("*") if path.is_file())
     assert written == ["fuzzed.py", "login.jsonl", "out/fault-1.jsonl", "out/test_faults.py"]
     assert "hunter2" not in first.stdout + "".join(path.read_text() for path in Path("out").iterdir())

@@ -35,19 +35,23 @@ if TYPE_CHECKING:
 @password_option
 @click.option("--out", type=click.Path(file_okay=False, path_type=Path), help="Write each fault's steps and test here.")
 @click.option("--allow-remote", is_flag=True, help="Submit the forms of a live site that is not on this machine.")
+@click.option("--allow-writes", is_flag=True, help="Go on if a database cannot be copied, and change its real data.")
 @session_options
 @prints_set_aside()
-def fuzz(site: str, setup: str | None, out: Path | None, **options: Any) -> None:
+def fuzz(site: str, setup: str | None, out: Path | None, allow_writes: bool, **options: Any) -> None:
     """Find the shortest steps that break SITE.
 
     SITE is a file, a folder, module:app, module:factory() or a URL. A factory gives every session a new app.
     """
     from wci_sim import fuzz as fuzzing
+    from wci_sim.fuzz.sandbox import Sandbox
     from wci_sim.session.replaying import as_step_file, start_session
     from wci_sim.session.steps import read_steps
 
     settings = {name: options.pop(name) for name in ("seed", "examples", "steps", "passwords", "allow_remote")}
     file = read_steps(read_file(setup), setup) if setup else as_step_file([])
+    # Before the app is imported, since that may connect to its database.
+    click.get_current_context().with_resource(Sandbox.entered(allow_writes=allow_writes, warn=say))
     make_site, options = site_maker(site), chosen(options)
     if out is not None:
         _make_folder(out)

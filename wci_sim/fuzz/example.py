@@ -1,6 +1,7 @@
 """One example: a new session, its set-up, and steps that are each followed by the checks."""
 
 from collections.abc import Callable, Mapping, Sequence
+from copy import copy
 from ipaddress import ip_address
 from typing import Any, NamedTuple, Self
 
@@ -9,6 +10,7 @@ from wci_sim.errors import UsageError, WciError
 from wci_sim.forks import forked
 from wci_sim.fuzz.checks import Checks, Fault, Invariant
 from wci_sim.fuzz.moves import generic
+from wci_sim.fuzz.sandbox import Sandbox
 from wci_sim.net.hosts import host_of
 from wci_sim.session import Session
 from wci_sim.session.replaying import Player, StepSource, as_step_file, perform
@@ -34,8 +36,8 @@ class FuzzPlan(NamedTuple):
 
 
 class Example:
-    def __init__(self, plan: FuzzPlan) -> None:
-        self.session = session = plan.make_session()
+    def __init__(self, plan: FuzzPlan, session: Session) -> None:
+        self.session, self._invariants = session, plan.invariants
         self.steps: list[Fields] = []
         """Those after the set-up that were not refused."""
         self.urls: list[str] = []
@@ -58,6 +60,14 @@ class Example:
 
     def __exit__(self, *exception: object) -> None:
         self.session.close()
+
+    def fork(self) -> Self:
+        """One that goes on from here by itself. Its data is its own only if the sandbox `can_fork`."""
+        twin = copy(self)
+        twin.session = self.session.fork()
+        twin.steps, twin.urls, twin.faults = self.steps.copy(), self.urls.copy(), self.faults.copy()
+        twin._checks = Checks(twin.session, self._invariants)
+        return twin
 
     def take(self, step: Fields) -> Result:
         session = self.session
@@ -111,6 +121,29 @@ class Example:
         for fault in faults:
             if fault.key not in self.faults:
                 self.faults[fault.key] = fault._replace(message=self._mask(fault.message)), len(self.steps)
+
+
+class Examples:
+    """Begins examples. Where forks have their own data, a set-up is run once, and each example is a fork of that."""
+
+    def __init__(self, sandbox: Sandbox) -> None:
+        self._sandbox = sandbox
+        self._set_up: dict[str, Example] = {}
+
+    def begin(self, plan: FuzzPlan) -> Example:
+        sandbox, key = self._sandbox, repr(plan.setup.steps)
+        sandbox.check()
+        if key not in self._set_up:
+            try:
+                example = Example(plan, sandbox.new_session(plan.make_session))
+            finally:
+                sandbox.check()
+            if not sandbox.can_fork():
+                return example
+            self._set_up[key] = sandbox.undo.enter_context(example)
+        elif not sandbox.has_state:  # The factory may reset what is in no database.
+            sandbox.new_session(plan.make_session).close()
+        return self._set_up[key].fork()
 
 
 def assert_no_faults(

@@ -1,6 +1,7 @@
 """A Hypothesis state machine that uses a site, for a test suite."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
 
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
@@ -8,8 +9,9 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition,
 
 from wci_sim.errors import UsageError
 from wci_sim.fuzz.checks import Invariant
-from wci_sim.fuzz.example import Example, FuzzPlan
+from wci_sim.fuzz.example import Examples, FuzzPlan
 from wci_sim.fuzz.moves import moves_on
+from wci_sim.fuzz.sandbox import Sandbox
 from wci_sim.fuzz.strategies import actions, submissions
 from wci_sim.session import Session
 from wci_sim.session.outcomes import within
@@ -22,14 +24,18 @@ class SessionMachine(RuleBasedStateMachine):
 
     plan: FuzzPlan
     makes_mistakes: bool
+    allows_writes: bool
 
     def __init__(self) -> None:
         super().__init__()
-        self._example = Example(self.plan)
+        with ExitStack() as undo:
+            sandbox = undo.enter_context(Sandbox.entered(allow_writes=self.allows_writes))
+            self._example = undo.enter_context(Examples(sandbox).begin(self.plan))
+            self._undo = undo.pop_all()
         self.session = self._example.session
 
     def teardown(self) -> None:
-        self.session.close()
+        self._undo.close()
 
     def take(self, step: Fields) -> None:
         """Carry out a step, and then the checks."""
@@ -73,12 +79,13 @@ def session_machine(
     invariants: Sequence[Invariant] = (),
     mistakes: bool = False,
     allow_remote: bool = False,
+    allow_writes: bool = False,
 ) -> type[SessionMachine]:
     """A machine class, whose `TestCase` pytest collects. Hypothesis needs `make_session` to give a fresh site."""
 
     class Machine(SessionMachine):
         plan = FuzzPlan(make_session, as_step_file(setup), passwords, invariants, allow_remote)
-        makes_mistakes = mistakes
+        makes_mistakes, allows_writes = mistakes, allow_writes
 
     # An app answers as slowly as it does, and that is no fault of the test.
     slow = [*settings().suppress_health_check, HealthCheck.too_slow]

@@ -7,9 +7,10 @@ from tempfile import TemporaryDirectory
 from hypothesis.configuration import set_hypothesis_home_dir, storage_directory
 
 from wci_sim.fuzz.checks import OWN_ERROR, Invariant
-from wci_sim.fuzz.example import Example, FuzzPlan, SetupError
+from wci_sim.fuzz.example import Example, Examples, FuzzPlan, SetupError
 from wci_sim.fuzz.explorer import Explorer
 from wci_sim.fuzz.report import Finding, FuzzReport
+from wci_sim.fuzz.sandbox import Sandbox
 from wci_sim.fuzz.shrinking import Shrinker
 from wci_sim.fuzz.walk import SiteMap
 from wci_sim.session import Session
@@ -41,6 +42,7 @@ def fuzz(
     passwords: Mapping[str, str] | None = None,
     invariants: Sequence[Invariant] = (),
     allow_remote: bool = False,
+    allow_writes: bool = False,
     progress: StageListener = lambda stage, done, total: None,
 ) -> FuzzReport:
     """Each example takes a new session through `setup`, and then follows links and sends forms `steps` times."""
@@ -49,11 +51,11 @@ def fuzz(
     notes: list[str] = []
     obstacles: list[str] = []
     example_count = action_count = 0
-    with _scratch_storage():
-        explorer = Explorer(seed)
+    with _scratch_storage(), Sandbox.entered(allow_writes=allow_writes) as sandbox:
+        explorer, source = Explorer(seed), Examples(sandbox)
         while example_count < (examples or EXAMPLES):
             try:
-                example = Example(plan)
+                example = source.begin(plan)
             except SetupError as error:
                 if not example_count:
                     raise
@@ -69,8 +71,8 @@ def fuzz(
                     f"stopped after {example_count} examples, as the pages are large: --examples asks for more"
                 )
                 break
-
-    findings = _findings(plan, sightings, explorer.site, progress)
+        sandbox.check()
+        findings = _findings(plan, source, sightings, explorer.site, progress)
     if len(sightings) > SHRUNK_FAULTS:
         notes.append(f"only the first {SHRUNK_FAULTS} of {len(sightings)} faults were shrunk")
     coverage = explorer.site.counter.coverage()
@@ -89,12 +91,14 @@ def _keep_shortest(sightings: _Sightings, example: Example) -> None:
             sightings[key] = example
 
 
-def _findings(plan: FuzzPlan, sightings: _Sightings, site: SiteMap, progress: StageListener) -> list[Finding]:
+def _findings(
+    plan: FuzzPlan, source: Examples, sightings: _Sightings, site: SiteMap, progress: StageListener
+) -> list[Finding]:
     """Each fault once, those with the fewest steps first."""
     distinct: dict[str, Finding] = {}
     for number, (key, example) in enumerate(sightings.items()):
         progress("Shrinking", number, len(sightings))
-        shrinker = Shrinker(plan, key, example, site, runs=SHRINKING_RUNS if number < SHRUNK_FAULTS else 1)
+        shrinker = Shrinker(plan, source, key, example, site, runs=SHRINKING_RUNS if number < SHRUNK_FAULTS else 1)
         shrinker.shrink()
         fault, length = shrinker.best.faults[key]
         steps, options = shrinker.best.all_steps(length), shrinker.best.session.trace.options

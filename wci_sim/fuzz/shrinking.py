@@ -7,7 +7,7 @@ from decimal import Decimal, InvalidOperation
 from itertools import chain, takewhile
 from typing import Any
 
-from wci_sim.fuzz.example import Example, FuzzPlan, SetupError
+from wci_sim.fuzz.example import Example, Examples, FuzzPlan, SetupError
 from wci_sim.fuzz.moves import moves_on, route_of
 from wci_sim.fuzz.walk import SiteMap
 from wci_sim.session.outcomes import within
@@ -23,8 +23,10 @@ _PLAIN_VALUES = ("a", "1")
 class Shrinker:
     """Every candidate runs in a new session, and `best` is always an example in which the fault did happen."""
 
-    def __init__(self, plan: FuzzPlan, key: tuple[str, str], first: Example, site: SiteMap, *, runs: int) -> None:
-        self.best = first
+    def __init__(
+        self, plan: FuzzPlan, source: Examples, key: tuple[str, str], first: Example, site: SiteMap, *, runs: int
+    ) -> None:
+        self.best, self._source = first, source
         self.was_repeated = False
         self._plan, self._key, self._site, self._runs = plan, key, site, runs
         self._tried: set[str] = set()
@@ -59,7 +61,7 @@ class Shrinker:
         if text in self._tried or len(self._tried) >= self._runs:
             return False
         self._tried.add(text)
-        with suppress(SetupError), Example(self._plan) as example:
+        with suppress(SetupError), self._source.begin(self._plan) as example:
             for step in steps:
                 if self._key not in example.faults:
                     example.take(self._fitted(step, example))

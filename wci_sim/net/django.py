@@ -66,8 +66,7 @@ class DjangoSite(Site):
     def _callers_databases(self) -> list[Any]:
         for connection in [each for each in self._unfinished if each.is_released]:
             self._unfinished.pop(connection).close()
-        owner = _async_tests_thread()
-        return list(owner.submit(connections.all).result() if owner else outside_any_loop(connections.all))
+        return list(on_database_thread(connections.all))
 
     def _serve(
         self, shared: list[Any], request: Request, ask_app: Callable[[Request], T], as_file: Callable[[Response], T]
@@ -106,6 +105,12 @@ def _lending(shared: list[Any]) -> Iterator[None]:
         signals = _muted.pop()
         for signal in () if _muted else signals:
             signal.connect(close_old_connections)
+
+
+def on_database_thread(call: Callable[[], T]) -> T:
+    """Call something that uses the caller's database connections, even from async code."""
+    owner = _async_tests_thread()
+    return owner.submit(call).result() if owner else outside_any_loop(call)
 
 
 def _async_tests_thread() -> Executor | None:

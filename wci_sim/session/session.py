@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import nullcontext
 from functools import lru_cache, partial
 from os import PathLike
 from typing import TYPE_CHECKING, Any, Self, TypeVar, Unpack
@@ -33,20 +34,25 @@ from wci_sim.spec.wire import SiteSummary, WciView
 
 if TYPE_CHECKING:
     from wci_sim.scripts import Scripts
+    from wci_sim.state import Branch
 
 Moved = TypeVar("Moved", bound=NavigationResult | WaitResult)
+
+_NO_BRANCH = nullcontext()
 
 
 class Session(Shorthands, Forkable):
     """A visit to a WSGI or ASGI app, a folder, a file, a `{path: text}` dict or a live `https://origin`."""
 
-    site: Shared[Any]
-    """What the session was given, such as the app, whose data a test may want to read."""
+    _site: Shared[Any]
+    branch: "Branch | None" = None
+    """With `state`, its own version of the app's data, which the database holds inside `with session.branch:`."""
 
     def __init__(
         self,
         site: SiteSource,
         *,
+        state: object = None,
         base_url: str | None = None,
         parser: Parser = "native",
         annotate: bool = False,
@@ -74,7 +80,7 @@ class Session(Shorthands, Forkable):
             settings = Settings.read(init_scripts, script_limits)
         elif init_scripts or script_limits:
             raise UsageError("init_scripts and script_limits need scripts=True, or --scripts")
-        self.site = site
+        self._site = site
         allowed = (allow_origins,) if isinstance(allow_origins, str) else tuple(allow_origins)
         client = Client(site, base_url=base_url, allow_origins=allowed, routes=routes, clock=clock)
         origins = Origins(client, context, is_signed_in, human_agrees)
@@ -111,8 +117,17 @@ class Session(Shorthands, Forkable):
         self._recorder = Recorder(self._tab, self.trace)
         self.backlog = Backlog(self._tab)
         """Problems and dialogs that came between steps. The next result gets them, unless you `take()` them."""
+        if state is not None:
+            from wci_sim.state import branch_for
+
+            try:
+                self.branch = branch_for(state)
+            except BaseException:
+                self.close()
+                raise
 
     def __enter__(self) -> Self:
+        self._activate_data()
         return self
 
     def __exit__(self, *exception: object) -> None:
@@ -120,19 +135,38 @@ class Session(Shorthands, Forkable):
 
     def close(self) -> None:
         """An app's lifespan ends, and connections close, when the last fork of a session has closed."""
-        self._tab.close()
+        branch, self.branch = self.branch, None
+        try:
+            self._tab.close()
+        finally:
+            if branch is not None:
+                branch.release()
 
     def fork(self) -> Self:
-        """An independent copy of everything on this side of the site. The app behind it is shared."""
+        """An independent copy of everything on this side of the site and, with `state`, of the app's data."""
         clock = self._tab.client.clock
         self._tab.finish_annotating()
-        return forked(self, (clock, clock.fork()))
+        twin = forked(self, (clock, clock.fork()))
+        if self.branch is not None:
+            twin.branch = self.branch.fork()
+        return twin
+
+    def _activate_data(self) -> None:
+        if self.branch is not None:
+            self.branch.activate()
 
     # Where it stands
 
     @property
+    def site(self) -> Any:
+        """What the session was given, such as the app, whose data a test may want to read."""
+        self._activate_data()
+        return self._site
+
+    @property
     def document(self) -> Document:
         """The current page's DOM."""
+        self._activate_data()
         self._tab.finish_annotating()
         return self._tab.page.document
 
@@ -184,6 +218,7 @@ class Session(Shorthands, Forkable):
     @property
     def bridge(self) -> WciBridge:
         """The bridge on the current page, for its `on_result` and `on_state_change`."""
+        self._activate_data()
         self._tab.finish_annotating()
         return self._tab.bridge
 
@@ -272,6 +307,7 @@ class Session(Shorthands, Forkable):
             raise UsageError(f"evaluate takes JavaScript in a string, not {type(source).__name__}")
         if self.scripts is None:
             raise UsageError("evaluate needs scripts=True, or --scripts")
+        self._activate_data()
         self._tab.bring_up_to_date()
         result = self._move("evaluate", source, lambda: EvaluationResult(value=self._tab.evaluate(source)))
         self.backlog.add(result)
@@ -284,6 +320,12 @@ class Session(Shorthands, Forkable):
 
     def _move(
         self, kind: str, argument: object, go: Callable[[], Moved], *, as_agent: bool = False, **more: object
+    ) -> Moved:
+        with self.branch or _NO_BRANCH:
+            return self._recorded_move(kind, argument, go, as_agent, more)
+
+    def _recorded_move(
+        self, kind: str, argument: object, go: Callable[[], Moved], as_agent: bool, more: dict[str, object]
     ) -> Moved:
         self._trace_decisions()
         step = {kind: argument, **more} | ({"as_agent": True} if as_agent and self._tab.origins.restricting else {})
@@ -319,6 +361,10 @@ class Session(Shorthands, Forkable):
 
     def dispatch(self, request: Request) -> ActionResult:
         """Carry out `{nodeId, action, value}`. A refusal is a result, not an exception."""
+        with self.branch or _NO_BRANCH:
+            return self._recorded_action(request)
+
+    def _recorded_action(self, request: Request) -> ActionResult:
         tab = self._tab
         tab.bring_up_to_date()
         tab.finish_annotating()
@@ -384,6 +430,7 @@ class Session(Shorthands, Forkable):
         return diff_views(earlier or msgspec.structs.replace(view, nodes=[]), view)
 
     def _prepare_to_look(self, options: DistilOptions) -> WciDistiller:
+        self._activate_data()
         tab = self._tab
         tab.bring_up_to_date()
         if (policy := tab.policy).has_rules:

@@ -1,11 +1,13 @@
 """A task as a Gymnasium environment."""
 
+from multiprocessing import parent_process
 from typing import Any, Unpack
 
 import gymnasium
 
 from wci_sim.agent import AgentOptions, Episode
 from wci_sim.errors import UsageError
+from wci_sim.tasks.starts import Starts
 from wci_sim.tasks.task import EpisodeRandom, Task
 from wci_sim.tasks.text_space import AnyText
 
@@ -25,17 +27,20 @@ class TaskEnv(gymnasium.Env[str, str]):
             raise UsageError(f'render_mode is None or "ansi", not {render_mode!r}: pages are never painted')
         self.task, self.render_mode, self._options = task, render_mode, options
         self.observation_space, self.action_space = AnyText(), AnyText()
+        self._starts: Starts | None = None
         self.episode: Episode | None = None
         """The one under way, with its `session` and `transcript`."""
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[str, dict[str, Any]]:
         """Start the task with `seed`, or with the next of the seeds that follow from the last one given."""
         super().reset(seed=seed)
-        self.close()
+        self._end_episode()
+        self._starts = self._starts or Starts(shares_data=parent_process() is not None)
         seed = self._seed = int(self.np_random.integers(_SEEDS)) if seed is None else seed
         self._random = EpisodeRandom(self.task.name, seed)
         with self._random:
-            self.episode = Episode(self.task.session_for(seed), self.task.instruction_for(seed), **self._options)
+            session = self._starts.session_for(self.task, seed)
+            self.episode = Episode(session, self.task.instruction_for(seed), **self._options)
             observation, info = _observed(self.episode)
         return observation, info | {"seed": seed}
 
@@ -59,7 +64,12 @@ class TaskEnv(gymnasium.Env[str, str]):
         return self.episode.messages[1]["content"] if self.render_mode and self.episode else None
 
     def close(self) -> None:
-        """Close the episode's session."""
+        """Close the episode's session. With `state`, the app has its data as before the first episode."""
+        self._end_episode()
+        if self._starts is not None:
+            self._starts.close()
+
+    def _end_episode(self) -> None:
         if self.episode is not None:
             self.episode.session.close()
             self.episode = None

@@ -19,6 +19,7 @@ from wci_sim.runs.pool import ProcessPool, WorkerDiedError
 from wci_sim.session import Session
 from wci_sim.tasks.contest import Contest
 from wci_sim.tasks.results import EpisodeResult
+from wci_sim.tasks.starts import Starts
 from wci_sim.tasks.task import EpisodeRandom
 
 EpisodeKey = tuple[str, int]
@@ -33,13 +34,13 @@ class Played(NamedTuple):
     transcript: bytes = b""
 
 
-def play(contest: Contest, name: str, seed: int) -> Played:
+def play(contest: Contest, starts: Starts, name: str, seed: int) -> Played:
     """What the task, the site or the agent raises becomes the result's error."""
     task, session = contest.tasks[name], None
     transcript, trace, score, problem = Transcript([], None), "", 0.0, None
     with EpisodeRandom(name, seed), ExitStack() as cleanup:
         try:
-            session = cleanup.enter_context(task.session_for(seed))
+            session = cleanup.enter_context(starts.session_for(task, seed))
             agent = _awaited(contest.new_agent())
             try:
                 transcript = run_agent(session, agent, task.instruction_for(seed), **contest.options)
@@ -58,7 +59,11 @@ def play(contest: Contest, name: str, seed: int) -> Played:
 
 def play_in_worker(pickled: bytes, keys: list[EpisodeKey]) -> list[Played]:
     gc.enable()  # An episode, unlike a page, can be long.
-    return [play(_unpickled(pickled), name, seed) for name, seed in keys]
+    contest, starts = _unpickled(pickled)
+    try:
+        return [play(contest, starts, name, seed) for name, seed in keys]
+    finally:
+        starts.pause()
 
 
 def play_on_cluster(run_id: str, pickled: bytes, keys: list[EpisodeKey]) -> list[Played]:
@@ -81,9 +86,8 @@ def _processes_of(run_id: str) -> ProcessPool:
 
 
 @lru_cache(maxsize=1)
-def _unpickled(pickled: bytes) -> Contest:
-    contest: Contest = pickle.loads(pickled)
-    return contest
+def _unpickled(pickled: bytes) -> tuple[Contest, Starts]:
+    return pickle.loads(pickled), Starts(shares_data=True)
 
 
 def _masked(session: Session | None, value: Any) -> Any:

@@ -2,7 +2,7 @@
 
 import uuid
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import partial
 from tempfile import TemporaryDirectory
 from typing import Unpack
@@ -19,6 +19,7 @@ from wci_sim.tasks.contest import Contest, Tasks
 from wci_sim.tasks.episodes import EpisodeKey, Played, play, play_in_worker, play_on_cluster, played_to_death
 from wci_sim.tasks.report import render_report
 from wci_sim.tasks.results import ROWS, TRACE, TRANSCRIPT, VERSION, EpisodeResult, Evaluation, EvaluationRun, Score
+from wci_sim.tasks.starts import Starts
 
 SEEDS = 5
 
@@ -43,7 +44,7 @@ def evaluate(
     keys = [(name, seed) for name in contest.tasks for seed in chosen]
     run = EvaluationRun(VERSION, chosen, contest.digests(), (contest.settings(),))
     with ExitStack() as stack:
-        playing = partial(_played_here, contest)
+        playing = partial(_played_here, contest, stack.enter_context(closing(Starts())))
         if workers is not None or scheduler:
             playing = partial(_played_by, contest.pickled(), stack.enter_context(workers_for(workers, scheduler)))
         place = stack.enter_context(TemporaryDirectory()) if out is None else out
@@ -90,8 +91,8 @@ def _checked_seeds(seeds: int | Iterable[int]) -> list[int]:
     return chosen
 
 
-def _played_here(contest: Contest, keys: list[EpisodeKey]) -> Iterator[Played]:
-    return (play(contest, *key) for key in keys)
+def _played_here(contest: Contest, starts: Starts, keys: list[EpisodeKey]) -> Iterator[Played]:
+    return (play(contest, starts, *key) for key in keys)
 
 
 def _played_by(pickled: bytes, workers: Workers, keys: list[EpisodeKey]) -> Iterator[Played]:

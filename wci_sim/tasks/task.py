@@ -3,6 +3,7 @@
 import random
 from collections.abc import Callable
 from dataclasses import dataclass
+from inspect import signature
 from typing import SupportsFloat
 
 from wci_sim.errors import UsageError
@@ -17,8 +18,8 @@ class Task:
     name: str
     instruction: str | Callable[[int], str]
     """What the agent is told, or a function that gives it for a seed."""
-    start: Callable[[int], Session]
-    """Gives a new, opened session for a seed."""
+    start: Callable[[int], Session] | Callable[[], Session]
+    """Gives a new, opened session for a seed. If all seeds start alike, it need not take one."""
     check: Callable[..., bool | float]
     """`check(session, answer)` judges the end: true, false or a score from 0 to 1. It may also take a `seed`."""
 
@@ -26,13 +27,21 @@ class Task:
         if not (isinstance(self.name, str) and self.name and callable(self.start) and callable(self.check)):
             raise UsageError("a Task takes a name, an instruction, start(seed) and check(session, answer)")
 
+    @property
+    def takes_seed(self) -> bool:
+        """Whether `start` has a parameter."""
+        try:
+            return bool(signature(self.start).parameters)
+        except ValueError:  # Compiled code need not have a signature.
+            return True
+
     def instruction_for(self, seed: int) -> str:
         """What the agent is told with this seed."""
         return self.instruction(seed) if callable(self.instruction) else self.instruction
 
     def session_for(self, seed: int) -> Session:
         """What `start` gives, on the site's first page if it opened none."""
-        session = self.start(seed)
+        session = self.start(*[seed] * self.takes_seed)
         if not isinstance(session, Session):
             raise UsageError(f"start of {self.name} returned {type(session).__name__}, not a Session")
         try:
@@ -45,6 +54,8 @@ class Task:
 
     def score(self, session: Session, answer: str | None, seed: int) -> float:
         """What `check` gives, as a number. Anything else is an error, so that nothing passes by being merely truthy."""
+        if session.branch is not None:  # The check may read the database itself.
+            session.branch.activate()
         verdict = self.check(session, answer, **accepted(self.check, seed=seed))
         if not (isinstance(verdict, SupportsFloat) and 0 <= float(verdict) <= 1):
             shown = verdict if isinstance(verdict, int | float | None) else type(verdict).__name__

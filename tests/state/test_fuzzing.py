@@ -1,0 +1,134 @@
+"""The fuzzer leaves the user's data as it was, and begins each example on the same."""
+
+import os
+import shutil
+import signal
+import sqlite3
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.state.notes import engine_app, filled_file, on_connection, on_engine, on_file, shown, wsgi_app
+from wci_sim import Session, UsageError
+from wci_sim.fuzz import fuzz
+
+KINDS = ["sqlite://", "sqlite:///", "sqlite+aiosqlite:///", "postgresql+psycopg", "postgresql+asyncpg"]
+ADDED_TWICE = [{"nodeId": "add", "action": "click"}] * 2
+
+
+@pytest.fixture
+def url(request, tmp_path):
+    if (kind := request.param).startswith("postgresql"):
+        return request.getfixturevalue("postgres").replace("postgresql", kind)
+    return kind + (str(tmp_path / "notes.db") if kind.endswith("///") else "")
+
+
+def assert_finds_the_third_note(make_session, **options):
+    """From one note, that takes exactly two clicks."""
+    report = fuzz(make_session, examples=4, steps=8, **options)
+    assert not report.obstacles
+    assert [(each.steps[-2:], each.was_repeated) for each in report.findings] == [(ADDED_TWICE, True)]
+
+
+@pytest.mark.parametrize("gives_state", [False, True])
+@pytest.mark.parametrize("url", KINDS, indirect=True)
+def test_an_engines_data_is_left_as_it_was(url, gives_state, capsys):
+    app, engine = engine_app(url, breaks_at=3)
+    assert_finds_the_third_note(lambda: Session(app, state=engine if gives_state else None))
+    assert not capsys.readouterr().err
+    with Session(app) as session:
+        assert shown(session) == [1]
+        session.click("add")
+        assert shown(session) == [1, 2]
+
+
+def test_with_state_the_set_up_runs_once(tmp_path):
+    execute, posts = on_file(path := filled_file(tmp_path / "notes.db")), []
+
+    def app(environ, start_response):
+        posts.append(environ["QUERY_STRING"])
+        return wsgi_app(execute, 3)(environ, start_response)
+
+    assert_finds_the_third_note(lambda: Session(app, state=path), setup=[{"open": "/?set-up"}])
+    assert posts.count("set-up") == 1
+
+
+@pytest.mark.parametrize("reset", ["sql", "remove", "copy", "new file"])
+def test_a_factory_that_resets_the_data_keeps_working(reset, tmp_path):
+    seed, paths = filled_file(tmp_path / "seed.db"), [filled_file(tmp_path / "notes.db")]
+    on_file(paths[0])("delete from note")
+
+    def make_session():
+        if reset == "sql":
+            on_file(paths[0])("drop table note")
+        elif reset == "remove":
+            paths[0].unlink()
+        elif reset == "copy":
+            shutil.copy(seed, paths[0])
+        else:
+            paths.append(tmp_path / f"{len(paths)}.db")
+        return Session(engine_app(f"sqlite:///{paths[-1]}", breaks_at=3)[0])
+
+    assert_finds_the_third_note(make_session)
+
+
+def test_an_invariant_that_opens_the_file_sees_what_the_app_stored(tmp_path):
+    app, _ = engine_app(f"sqlite:///{tmp_path}/notes.db")
+    count = lambda: on_file(tmp_path / "notes.db")("select count(*) from note")[0][0]  # noqa: E731
+    assert_finds_the_third_note(lambda: Session(app), invariants=[lambda session: count() < 3])
+    assert count() == 1
+
+
+def test_a_file_with_an_open_connection_is_restored_and_that_is_said(tmp_path, capsys):
+    connection = sqlite3.connect(filled_file(tmp_path / "notes.db"))
+    said = []
+    app = wsgi_app(lambda sql: (said.append(capsys.readouterr().err), on_connection(connection)(sql))[1], 3)
+    assert_finds_the_third_note(lambda: Session(app))
+    assert "notes.db has an open connection" in said[0]
+    assert "neither Django nor SQLAlchemy" in said[0]
+    assert connection.execute("select id from note").fetchall() == [(1,)]
+    connection.close()
+
+
+def test_a_database_that_cannot_be_copied_is_refused(postgres, capsys):
+    url = postgres.replace("postgresql", "postgresql+psycopg")
+    owner = engine_app(url)[1]
+    on_engine(owner)("grant all on note, note_id_seq to guest")
+    app, _ = engine_app(url.replace("app@", "guest@"), breaks_at=3)
+    with pytest.raises(UsageError, match=r"permission denied to create database.*--allow-writes"):
+        fuzz(lambda: Session(app), examples=2)
+    assert on_engine(owner)("select last_value from note_id_seq") == [(1,)]
+    fuzz(lambda: Session(app), examples=2, steps=5, allow_writes=True)
+    assert "is really changed" in capsys.readouterr().err
+    assert on_engine(owner)("select last_value from note_id_seq") != [(1,)]
+
+
+KILLED = """
+import os, signal, sys
+from tests.state.notes import engine_app
+
+notes, engine = engine_app({url!r})
+
+def app(environ, start_response):
+    answer = notes(environ, start_response)
+    if environ["PATH_INFO"] == "/clear":
+        os.kill(os.getpid(), signal.SIGKILL)
+    return answer
+"""
+
+
+@pytest.mark.parametrize("url", ["sqlite:///", "postgresql+psycopg2"], indirect=True)
+def test_a_killed_command_has_changed_nothing(url, tmp_path):
+    app, engine = engine_app(url)  # Its connection stays open, as a development server's would.
+    (tmp_path / "killed.py").write_text(KILLED.format(url=url))
+    command = [sys.executable, "-m", "wci_sim", "fuzz", f"{tmp_path}/killed.py:app"]
+    done = subprocess.run(command, cwd=Path(__file__).parents[2], env=os.environ | {"TMPDIR": str(tmp_path)})
+    assert done.returncode == -signal.SIGKILL
+    assert on_engine(engine)("select * from note") == [(1, "first")]
+    if url.startswith("postgresql"):
+        copies = "select count(*) from pg_database where datname ~ '^wci_sim'"
+        assert on_engine(engine)(copies) == [(1,)]
+        fuzz(lambda: Session(app), examples=1, steps=1)
+        assert on_engine(engine)(copies) == [(0,)]

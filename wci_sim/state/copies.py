@@ -1,0 +1,215 @@
+"""Inside `copied_databases`, this process's connections lead to copies of its databases.
+
+The originals are only read, so there is nothing to put back, however the process ends.
+"""
+
+import gc
+import os
+import sqlite3
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager, suppress
+from hashlib import sha256
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+from tempfile import TemporaryDirectory, gettempdir
+from typing import Any, TypeVar
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
+
+from wci_sim.errors import UsageError
+from wci_sim.state.branches import Store
+from wci_sim.state.postgres import COPY_PREFIX, Connection, PostgresCopy
+from wci_sim.state.sqlite import SqliteStore, back_up, file_of
+
+T = TypeVar("T")
+
+# A factory may make a new file for each session.
+_MOST_STORES = 32
+_LONGEST_WAIT = 24 * 60 * 60
+
+
+@contextmanager
+def copied_databases(*, allow_writes: bool = False) -> Iterator["Copies"]:
+    """A database that cannot be copied is refused, unless `allow_writes`."""
+    with TemporaryDirectory(prefix="wci-sim-") as folder, ExitStack() as drops, ExitStack() as undo:
+        copies = Copies(Path(folder).resolve(), undo, drops, allow_writes)
+        undo.callback(copies.end)
+        for name in ("django", "sqlalchemy"):
+            if find_spec(name):  # The app may import it only when it is made.
+                import_module(f"wci_sim.state.{name}").redirect(copies)
+        copies.keep_open_files_in_place()
+        for module in (sqlite3, sqlite3.dbapi2):
+            copies.replace(module, "connect", copies.connect_to_copy)
+        copies.replace(SqliteStore, "place_of", copies.place_of)
+        copies.replace(SqliteStore, "original_of", copies.original_of)
+        copies.survey()
+        yield copies
+
+
+class Copies:
+    def __init__(self, folder: Path, undo: ExitStack, drops: ExitStack, allow_writes: bool) -> None:
+        self.folder, self.undo, self._drops, self._allow_writes = folder, undo, drops, allow_writes
+        self.stores: dict[object, Store] = {}
+        """The databases that have been met."""
+        self.open_files: list[str] = []
+        """Those that are used in place, since something held a connection to them."""
+        self.uncopied: dict[str, str] = {}
+        """The other databases of which there is no copy, each with the reason."""
+        self.frameworks: set[str] = set()
+        """Those that are in use."""
+        self.has_called_django = False
+        self.on_found: Callable[[object], object] = lambda key: None
+        self.surveys: list[Callable[[], None]] = []
+        self.follows_originals = True
+        """Whether a file that has been replaced, as by a factory that resets the data, is copied again."""
+        self.takes_new_files = True
+        self._files: dict[str, tuple[str, object]] = {}
+        """For each original, where it is used, and what it was like when it was copied."""
+        self._databases: dict[object, str] = {}
+        self._connect, self._lock = sqlite3.connect, threading.RLock()
+
+    def end(self) -> None:
+        """A module that was imported meanwhile may have kept our `connect`."""
+        self.takes_new_files, self._files = False, {}
+
+    def replace(self, owner: object, name: str, value: object) -> None:
+        self.undo.callback(setattr, owner, name, getattr(owner, name))
+        setattr(owner, name, value)
+
+    def survey(self) -> None:
+        """Look for what has been set up since the last time."""
+        for look in self.surveys:
+            look()
+
+    def follow_originals(self) -> None:
+        for path in [path for path in self.stores if isinstance(path, str)]:
+            self.place_of(path)
+
+    def add(self, key: object, store: Store) -> None:
+        self.stores[key] = store
+        self.on_found(key)
+
+    def note_uncopied(self, name: str, reason: str) -> None:
+        self.uncopied.setdefault(name, reason)
+
+    def check(self) -> None:
+        """Raises if a database has been met that may not be used."""
+        for name, reason in () if self._allow_writes else self.uncopied.items():
+            raise UsageError(
+                f"cannot protect {name}, as {reason}: "
+                "if its data may be changed, add --allow-writes (in Python, allow_writes=True)"
+            )
+
+    # SQLite
+
+    def keep_open_files_in_place(self) -> None:
+        """A connection that is open cannot be led elsewhere, and all must see the same data."""
+        if instances_of(sqlite3.Connection):
+            gc.collect()
+        for connection in instances_of(sqlite3.Connection):
+            with suppress(sqlite3.Error):  # It is closed, or another thread's.
+                if not SqliteStore.owns(connection) and (path := file_of(connection)) and Path(path).exists():
+                    self._keep_in_place(os.path.realpath(path), connection)
+
+    @contextmanager
+    def turn_at_open_files(self) -> Iterator[None]:
+        """Wait until no other process is inside this for the same files."""
+        with ExitStack() as locks:
+            for path in sorted(self.open_files):
+                name = f"wci-sim-{sha256(os.fsencode(path)).hexdigest()[:32]}.lock"
+                lock = locks.enter_context(closing(self._connect(Path(gettempdir(), name), timeout=_LONGEST_WAIT)))
+                lock.execute("begin exclusive")
+            yield
+
+    def _keep_in_place(self, path: str, connection: sqlite3.Connection) -> None:
+        if path not in self._files:
+            self.open_files.append(path)
+        if path not in self._files or connection.in_transaction:
+            self._files[path] = path, None
+            self.stores[path] = SqliteStore(lambda: connection if _is_in_transaction(connection) else None, path)
+
+    def connect_to_copy(self, database: Any, *arguments: Any, **options: Any) -> sqlite3.Connection:
+        name, query = os.fsdecode(database), ""
+        if is_uri := name.startswith("file:"):
+            address = urlsplit(name)
+            name, query = url2pathname(address.path), address.query
+        if name in ("", ":memory:") or "mode=memory" in query or "vfs=memdb" in query:
+            return self._connect(database, *arguments, **options)  # type: ignore[no-any-return]
+        place = Path(self.place_of(name))
+        connection: sqlite3.Connection = self._connect(
+            f"{place.as_uri()}?{query}" if is_uri else place, *arguments, **options
+        )
+        if place.parent == self.folder and not connection.in_transaction:
+            connection.execute("pragma synchronous = off")
+        return connection
+
+    def place_of(self, name: str) -> str:
+        path = os.path.realpath(name)
+        with self._lock:
+            place, was = self._files.get(path, (None, None))
+            if place is None:
+                if not self.takes_new_files or Path(path).parent == self.folder:
+                    return path
+                self._copy_file(path, str(self.folder / f"{len(self._files)}-{Path(path).name}"))
+                if len(self.stores) < _MOST_STORES:
+                    self.add(path, SqliteStore(lambda: None, path))
+            elif place != path and self.follows_originals and _signature(path) != was:
+                self._copy_file(path, place)
+            return self._files[path][0]
+
+    def original_of(self, place: str) -> str:
+        return next((path for path, (copy, _) in self._files.items() if copy == place), place)
+
+    def _copy_file(self, path: str, place: str) -> None:
+        if _signature(path) is None:  # It has no data to lose, and whoever makes it may look for it.
+            self._files[path] = path, None
+            return
+        with closing(self._connect(path)) as original, closing(self._connect(place)) as copy:
+            copy.execute("pragma synchronous = off")
+            back_up(original, copy)
+            with suppress(sqlite3.OperationalError):  # Without WAL, a snapshot is restored sooner.
+                copy.executescript("pragma busy_timeout = 0; pragma journal_mode = delete")
+        self._files[path] = place, _signature(path)
+
+    # PostgreSQL
+
+    def database_for(
+        self, name: str, connect: Callable[[str | None], Connection], parameters: Mapping[str, Any]
+    ) -> str:
+        """The name of the database to use in place of the one that the parameters lead to."""
+        key = str(parameters.get("host") or ""), str(parameters.get("port") or 5432), name
+        with self._lock:
+            if key not in self._databases and not name.startswith(COPY_PREFIX):
+                try:
+                    copy = PostgresCopy(connect, parameters)
+                except UsageError as error:
+                    self.note_uncopied(f"the database {name}", f"it cannot be copied ({error})")
+                    self.check()
+                    self._databases[key] = name
+                else:
+                    self._drops.callback(copy.drop)
+                    self._databases[key] = copy.name
+                    self.add(key, copy.store)
+            return self._databases.get(key, name)
+
+
+def instances_of(kind: type[T]) -> list[T]:
+    # A lazy object would be evaluated if it were asked for its class.
+    kinds = {kind, *kind.__subclasses__()}
+    return [each for each in gc.get_objects() if type(each) in kinds]
+
+
+def _is_in_transaction(connection: sqlite3.Connection) -> bool:
+    try:
+        return connection.in_transaction
+    except sqlite3.ProgrammingError:  # It has been closed.
+        return False
+
+
+def _signature(path: str) -> object:
+    with suppress(OSError):
+        if (status := Path(path).stat()).st_size:
+            return status.st_ino, status.st_size, status.st_ctime_ns
+    return None
