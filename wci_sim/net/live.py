@@ -6,6 +6,7 @@ import os
 import re
 import selectors
 import socket
+import sys
 import threading
 import time
 import weakref
@@ -89,6 +90,9 @@ class LiveSite(Site):
             reader.begin(connection)
             with suppress(ConnectionError):  # A server that refuses an upload answers without reading it.
                 connection.sendall(_written(request))
+            if sys.platform == "linux":
+                # Many servers hold the body back until the head is acknowledged, which Linux would put off for 40 ms.
+                connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_QUICKACK, True)
             return reader.read(connection)
         finally:
             if reader.keeps_alive:
