@@ -51,6 +51,12 @@ def test_a_filter_sees_what_it_would_key_by_key(visit, handler, typed, held):
     assert session.fill("q", typed).state_change.after["value"] == held
 
 
+@pytest.mark.parametrize(("refused", "typed", "held"), [(r"\d", "Tom 3 Lee", "Tom  Lee"), (r"\D", "12 ab3", "123")])
+def test_a_filter_at_the_top_of_the_page_is_heeded_too(visit, refused, typed, held):
+    session = visit(f"<input id=q><script>document.onkeydown = ({{ key }}) => !/{refused}/.test(key)</script>")
+    assert session.fill("q", typed).state_change.after["value"] == held
+
+
 @pytest.mark.parametrize(
     ("length", "typed", "held"), [("maxlength=2", "AB12CD", ["AB", "12", "CD"]), ("", "481902", ["48", "19", "02"])]
 )
@@ -149,6 +155,17 @@ def test_a_drag_carries_its_data_and_replays_by_ids(visit, tmp_path):
 )
 def test_a_drop_that_nothing_takes_is_no_success(visit, target, code):
     assert visit(BOARD).drag("card", target).error.code == code
+
+
+def test_what_cannot_be_dragged_is_not_reported_as_dragged(visit):
+    assert visit(BOARD).drag("other", "done").error.code == "VALIDATION_FAILED"
+
+
+def test_the_policy_covers_both_ends_of_a_drag_and_the_other_clicks(visit):
+    session = visit(BOARD.replace("id=done", "id=done data-wci-scope=vault"), **{"wci.txt": "Deny-Scope: vault"})
+    results = [session.drag("card", "done"), session.double_click("done"), session.right_click("done")]
+    assert [result.error.code for result in results] == ["SCOPE_DENIED"] * 3
+    assert "job 12" not in session.distil_outline()
 
 
 def test_a_windowed_list_says_that_more_follows_until_its_end(visit):

@@ -52,7 +52,7 @@ ACROSS = [
 ]
 
 
-@pytest.mark.parametrize("name", ["sortablejs", "dnd-kit"])
+@pytest.mark.parametrize("name", ["sortablejs", "dnd-kit", "pangea-board"])
 def test_what_is_dragged_takes_the_place_of_its_target(visit, name):
     session = visit(name)
     for item, target, order in IN_ONE_LIST + (ACROSS if name != "dnd-kit" else []):

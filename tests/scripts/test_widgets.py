@@ -75,6 +75,18 @@ def test_jquery_ui_datepicker(visit):
     assert agent.save() == [{"day": "02/17/2026"}]
 
 
+def test_jquery_ui_sortable_and_droppable(visit):
+    items = "".join(
+        f"<li>{name}<input type=hidden name=order value={name}></li>" for name in ("Ash", "Elm", "Fir", "Oak")
+    )
+    script = """$('ul').sortable(); $('b').draggable();
+        $('[type=button]').droppable({ tolerance: 'pointer', drop: () => $('[value=Fir]').remove() })"""
+    agent = visit(JQUERY_UI, f"<ul>{items}</ul><p><b>Axe</b></p><p><button type=button>Fell</button></p>", script)
+    for name, target in (("Ash", "Fir"), ("Oak", "Elm"), ("Axe", "Fell")):
+        agent.do(name, agent.find(target).id, "drag")
+    assert agent.save() == [{"order": "Oak|Elm|Ash"}]
+
+
 def test_jquery_ui_autocomplete(visit):
     script = "$('input').autocomplete({ source: ['Leeds', 'Leicester', 'Leith', 'York'] })"
     agent = visit(JQUERY_UI, "<label>From <input name=from></label><label>To <input name=to></label>", script)

@@ -101,7 +101,7 @@ def drag(person: Person, element: Element, value: Any) -> Patch:
     text = root.text_content
     # Some lists refuse every drop, having moved the item as it passed over them.
     if not dragging.drag(person, _stand_in(element), target) and root.text_content == text:
-        message = f"{name_of(target)} did not take what was dropped on it."
+        message = f"{name_of(target)} did not take the drop, or {name_of(element)} cannot be dragged."
         raise Interruption("VALIDATION_FAILED", message, "Drop it on a node that takes drops, or on one of its kind.")
     return {}
 

@@ -50,13 +50,15 @@ def add_gestures(element: Element, node: InferredNode) -> None:
 
 
 def gestures_of(element: Element) -> State:
-    document, heard = element.owner_document, element.listened_types
+    document, heard, is_body = element.owner_document, element.listened_types, element.local_name == "body"
     if document.acts_as != "person" or not document.hears_any(TELLING_EVENTS):
         return {}
-    found: State = {"drag": True} if document.hears_any(_DRAGS) and _is_dragged(element) else {}
-    if not EVENTS.isdisjoint(heard) and not is_catch_all(element) and element is not document.body:
+    found: State = {"drag": True} if _is_dragged(element) and document.hears_any(_DRAGS) else {}
+    if not is_body and EVENTS.isdisjoint(heard):
+        return found
+    if not is_body and not is_catch_all(element):
         found |= {key: True for type, key in _BY_EVENT.items() if type in heard}
-    if (heard or element is document.body) and is_listened_to(element):
+    if is_listened_to(element):
         scrolling = document.observer(Scrolling)
         found["scroll"] = True
         if scrolling is None or scrolling.may_have_more(element):

@@ -15,6 +15,7 @@ from wci_sim.dom.search import EVERY_ELEMENT
 # Scripts tell a drag from a click by how long the button is held, or by how far the pointer goes.
 _HOLD_SECONDS, _FIRST_MOVE = 0.3, 16
 _MOVE_SECONDS = 0.05
+_LISTS = ("div", "ol", "tbody", "ul")
 _EFFECTS = ("copy", "move", "link")
 
 
@@ -30,9 +31,10 @@ def takes_drops(element: Element) -> bool:
 
 
 def drag(person: Person, source: Element, target: Element) -> bool:
-    """False if it was HTML's drag and drop, and the page did not take the drop."""
+    """False if the page did not take the drop, or took no notice of the pointer."""
     document, pressed = person.document, mouse.aim(_grip(source))
     mouse.hover(person, pressed)
+    version = document.version
     landing, is_list = _landing(source, target)
     document.arrangement = arrangement = Arrangement(pressed, landing, is_list=is_list)
     around, (x, y) = list(pressed.flat_lineage()), arrangement.pointer
@@ -50,9 +52,13 @@ def drag(person: Person, source: Element, target: Element) -> bool:
         person.before_working(released := mouse.first_hit(under), "drag")
         mouse.release(person, pressed, released, cancelled)
         person.wait(_MOVE_SECONDS)
-        return True
+        return document.version != version or any(map(_hears_presses, around))
     finally:
         document.arrangement = document.pressed_element = document.pointer_capture = None
+
+
+def _hears_presses(element: Element) -> bool:
+    return bool(element.callbacks("mousedown") or element.callbacks("pointerdown")) and not is_catch_all(element)
 
 
 def _grip(source: Element) -> Element:
@@ -75,7 +81,10 @@ def _landing(source: Element, target: Element) -> tuple[Element, bool]:
     if (zone := next(filter(takes_drops, inside), None)) is not None:
         return zone, True
     peer = next((each for each in reversed(inside) if _is_like(source, each)), None)
-    return (target, bool(inside)) if peer is None else (peer.flat_parent or target, True)
+    if peer is not None:
+        return peer.flat_parent or target, True
+    empty = (each for each in reversed(inside) if each.local_name in _LISTS and not each.text_content.strip())
+    return next(empty, target), bool(inside)
 
 
 def _is_like(one: Element, other: Element) -> bool:

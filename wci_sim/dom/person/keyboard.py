@@ -69,6 +69,11 @@ def stroke(person: Person, key: Key, text: str) -> bool:
     return went_through
 
 
+def lets_through(target: Element, key: Key) -> bool:
+    """Whether the page would let a key type. It hears the key go down, and nothing else comes of that."""
+    return _fire(target, "keydown", key) and _fire(target, "keypress", key)
+
+
 def _release(person: Person, key: Key) -> bool:
     if key.name in key.held:
         key = key._replace(held=tuple(each for each in key.held if each != key.name))

@@ -6,6 +6,7 @@ cancels a key, drops a character or moves the focus, each further character gets
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import groupby
@@ -15,13 +16,14 @@ from wci_sim.dom.editing import editor_for
 from wci_sim.dom.editing.fields import FieldEditor
 from wci_sim.dom.element import Element
 from wci_sim.dom.forms.text_control import TextControl
-from wci_sim.dom.person.keyboard import STROKES, press, stroke
+from wci_sim.dom.person.keyboard import STROKES, lets_through, press, stroke
 from wci_sim.dom.person.keys import KEYS, key_for, parse_chord
 from wci_sim.dom.person.person import Person
 from wci_sim.errors import LimitError
 
 _FILTERS = ("keydown", "keypress", "beforeinput")
 _TYPING = STROKES | {"beforeinput", "textInput", "input", "selectionchange"}
+_WORDS_AND_DIGIT = re.compile(r"[^\W\d]\D* (\d)")
 _SELECT_ALL = parse_chord("Control+a")
 # Codes, and the numbers of cards and phones, are often spread over several fields.
 _LONGEST_CODE = 20
@@ -96,6 +98,8 @@ def _run_ends(field: TextControl, text: str) -> Iterator[int]:
         yield field.max_length
     kind_of: Callable[[str], str] = _exact_kind if any(map(field.callbacks, _FILTERS)) else _rough_kind
     kinds = {character: kind_of(character) for character in set(text)}
+    if kind_of is _rough_kind and "0" in kinds.values() and _lets_number_follow_words(field, text):
+        kinds = {character: kind.replace("0", "a") for character, kind in kinds.items()}
     # A sign is tried twice, since a number may have only one point.
     tries = Counter({kind: 1 if kind.isalnum() or kind.isspace() else 2 for kind in kinds.values()})
     if tries.total() == 1:
@@ -109,6 +113,16 @@ def _run_ends(field: TextControl, text: str) -> Iterator[int]:
             if not (untried := untried - 1):
                 return
         start = end
+
+
+def _lets_number_follow_words(field: TextControl, text: str) -> bool:
+    """So many values are like that, that it pays to try a digit's key without typing it, which draws nothing anew."""
+    if (words := _WORDS_AND_DIGIT.match(text)) is None:
+        return False
+    if lets_through(field, key_for(words[1])):
+        return True
+    FieldEditor(field).select_all()  # A mask may have typed the digit itself.
+    return False
 
 
 def _rough_kind(character: str) -> str:
