@@ -82,6 +82,14 @@ def test_a_grids_cell_is_edited_after_a_double_click(visit):
     assert "Parcel 3. Now to Oslo" in session.distil_outline()
 
 
+def test_what_react_delegates_is_offered_with_its_verb(visit):
+    session = visit("react-files")
+    act(session, "double_click", "notes")
+    act(session, "right_click", "plan")
+    act(session, "drag", "photo", handle(session, "Bin", "takes drops"))
+    assert "Opened notes. Menu of plan. Binned photo." in session.distil_outline()
+
+
 def test_a_one_time_code_goes_into_six_boxes_or_one(visit):
     session = visit("one-time-code")
     act(session, "fill", "character 1", "481902")

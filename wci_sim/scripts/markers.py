@@ -30,20 +30,20 @@ class _End(Forkable):
         """Each with the holder's child that it is in."""
         self.is_in_view = True
         self.size = -1
+        """How many elements the holder had when it last grew or was scrolled."""
+        self._children = self._beside_marker = 0
 
     def update(self) -> bool:
         """Whether it has left the view, or has come back because the list was emptied."""
         self.markers = {marker: child for marker, child in self.markers.items() if marker.is_connected}
-        last = next(reversed(self.markers.values()), None)
-        if last is not None and _is_item(last):  # Those before it may fill themselves in as they are seen.
-            size = len(self.holder.children)
-        else:
-            size = len(EVERY_ELEMENT.flat_keys(self.holder)) - (1 + len(EVERY_ELEMENT.flat_keys(last)) if last else 0)
-        was_in_view = self.is_in_view
-        if self.size < 0 or 2 * size + _SPINNER_ELEMENTS < self.size:
-            self.is_in_view, self.size = True, size
-        elif size > self.size:
-            self.is_in_view, self.size = False, size
+        last, was_in_view = next(reversed(self.markers.values()), None), self.is_in_view
+        size, children = len(EVERY_ELEMENT.flat_keys(self.holder)), len(self.holder.children)
+        beside_marker = size - (len(EVERY_ELEMENT.flat_keys(last)) if last else 0)
+        # Where the marker is an item, those before it may fill themselves in as they are seen.
+        has_more = children > self._children if last and _is_item(last) else beside_marker > self._beside_marker
+        is_anew = self.size < 0 or 2 * size + _SPINNER_ELEMENTS < self.size
+        if is_anew or (has_more and size > self.size):
+            self.is_in_view, self.size, self._children, self._beside_marker = is_anew, size, children, beside_marker
         return self.is_in_view != was_in_view
 
     @property

@@ -7,8 +7,9 @@ from wci_sim.semantics.kinds import GUESSED
 from wci_sim.spec.inferred import InferredNode, Kind
 from wci_sim.spec.wire import State, Verb
 
-EVENTS = frozenset(("contextmenu", "dblclick", "dragover", "drop", "scroll", "wheel"))
 _BY_EVENT = {"dblclick": "double_click", "contextmenu": "right_click", "dragover": "takes_drops", "drop": "takes_drops"}
+_BY_EVENT |= {f"delegated:{type}": key for type, key in _BY_EVENT.items()}  # See `js/react-props.js`.
+EVENTS = frozenset((*_BY_EVENT, "scroll", "wheel"))
 _DRAGS = frozenset(("dragstart", "dragover", "drop", "mousedown", "pointerdown"))
 TELLING_EVENTS = EVENTS | _DRAGS
 """A page that hears none of these takes no gesture."""
@@ -20,7 +21,8 @@ AREA = Kind("display", "area", None, 3, "listener", GUESSED)
 """It scrolls or takes drops, and is no control."""
 DRAGGABLE = Kind("action", "draggable", "drag", 3, "draggable", GUESSED)
 WITH_MENU = Kind("action", "entry", "right_click", 3, "oncontextmenu", GUESSED)
-KINDS = (AREA, DRAGGABLE, WITH_MENU)
+OPENED = Kind("action", "entry", "double_click", 3, "ondblclick", GUESSED)
+KINDS = (AREA, DRAGGABLE, OPENED, WITH_MENU)
 
 _LONGEST_TEXT = 300
 
@@ -31,8 +33,8 @@ def kind_by_gesture(element: Element) -> Kind | None:
     if "drag" in found or "scroll" in found:
         return DRAGGABLE if "drag" in found else AREA
     # A whole page or panel may listen only in order to keep the browser's menu away.
-    if "right_click" in found and len(element.text_content.strip()) <= _LONGEST_TEXT:
-        return WITH_MENU
+    if ("double_click" in found or "right_click" in found) and len(element.text_content.strip()) <= _LONGEST_TEXT:
+        return OPENED if "double_click" in found else WITH_MENU
     return AREA if "takes_drops" in found else None
 
 

@@ -23,6 +23,7 @@ const captures = (options) => (Object(options) === options ? !!options.capture :
 
 function add(target, type, listener, isFirst = false) {
   const old = listenersOf(target, type);
+  if (type === "compositionupdate" && listener.capture) load("./react-props.js").watchProps(target);
   (target[LISTENERS] ??= new Map()).set(type, isFirst ? [listener, ...old] : [...old, listener]);
   if (target[RECORD] && !hasAny(old, listener.capture)) {
     onceBuilt(target[RECORD], () => host.listeners.add(target, type, listener.capture));
