@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from wci_sim.annotator import Annotator
     from wci_sim.scripts import Runner, Scripts, Settings
 
-_PROMISE_SECONDS, _PROMISE_STEP_SECONDS = 30, 0.02
+_PROMISE_SECONDS = 30
 
 
 class Tab(Browser, Forkable):
@@ -152,11 +152,10 @@ class Tab(Browser, Forkable):
 
     def evaluate(self, source: str) -> Any:
         """Time passes for as long as a promise needs it."""
-        runner, end = cast("Runner", self.runner), self.client.clock.now() + _PROMISE_SECONDS
-        evaluation = runner.evaluate(self.page.document, source)
+        evaluation = cast("Runner", self.runner).evaluate(self.page.document, source)
         self._checked(self._arrive(self.frame, self.frame.result()))
-        while evaluation.is_pending and self.client.clock.now() < end:
-            self.wait(_PROMISE_STEP_SECONDS)
+        if evaluation.is_pending:
+            self.wait(_PROMISE_SECONDS, until=lambda: not evaluation.is_pending)
         return evaluation.value()
 
     def _next_to_refresh(self) -> Frame:
