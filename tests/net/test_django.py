@@ -11,7 +11,9 @@ import asyncio
 import pytest
 from django.contrib.auth.models import User
 from django.test import TestCase
-from shop import asgi, wsgi
+from django.http import HttpResponse, StreamingHttpResponse
+from django.urls import path
+from shop import asgi, urls, wsgi
 from wci_sim import Session
 
 
@@ -26,7 +28,32 @@ def sign_in(app):
     assert User.objects.get().last_login
 
 
+def names():
+    for user in User.objects.all():
+        yield f"data: {user.username}\\n\\n"
+
+
+async def later_names():
+    await asyncio.sleep(1)
+    async for user in User.objects.all():
+        yield f"data: {user.username}\\n\\n"
+
+
+PAGE = "<body><script>new EventSource('events').onmessage = (event) => document.body.append(event.data)</script>"
+for kind, chunks in ("wsgi", names), ("asgi", later_names):
+    stream = lambda request, chunks=chunks: StreamingHttpResponse(chunks(), content_type="text/event-stream")
+    urls.urlpatterns += [path(f"{kind}/", lambda request: HttpResponse(PAGE)), path(f"{kind}/events", stream)]
+
+
 class Admin(TestCase):
+    def test_a_stream_reads_the_tests_data(self):
+        User.objects.create_user("ann")
+        for kind, app in ("wsgi", wsgi.application), ("asgi", asgi.application):
+            with Session(app, scripts=True) as session:
+                session.open(f"/{kind}/")
+                session.wait_for("ann")
+            assert User.objects.count() == 1
+
     def test_wsgi_in_middleware(self):
         sign_in(lambda environ, start: wsgi.application(environ, start))
 
@@ -87,8 +114,8 @@ def project(tmp_path_factory):
 
 
 def test_djangos_own_runner(project):
-    assert "Ran 5 tests" in python(project, "django", "test", "--settings=shop.settings")
+    assert "Ran 6 tests" in python(project, "django", "test", "--settings=shop.settings")
 
 
 def test_pytest_django(project):
-    assert "7 passed" in python(project, "pytest", "--ds=shop.settings", "-q")
+    assert "8 passed" in python(project, "pytest", "--ds=shop.settings", "-q")

@@ -125,14 +125,14 @@ def make_app(script, headers=None, markup=""):
 
 
 @contextmanager
-def on_loopback(app):
-    config = uvicorn.Config(app, ws="wsproto", log_level="critical", log_config=None)
+def on_loopback(app, **options):
+    config = uvicorn.Config(app, ws="wsproto", log_level="critical", log_config=None, **options)
     server = uvicorn.Server(config)
     with socket.create_server(("127.0.0.1", 0)) as listener:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
         (thread := threading.Thread(target=server.run, args=[[listener]], daemon=True)).start()
         try:
-            yield f"http://127.0.0.1:{listener.getsockname()[1]}"
+            yield f"{'https' if config.is_ssl else 'http'}://127.0.0.1:{listener.getsockname()[1]}"
         finally:
             server.should_exit = server.force_exit = True
             thread.join(10)

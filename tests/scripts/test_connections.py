@@ -2,6 +2,8 @@
 
 import json
 import queue
+import shutil
+import subprocess
 import threading
 import time
 from contextlib import ExitStack
@@ -10,6 +12,7 @@ import flask
 import pytest
 from starlette.responses import PlainTextResponse
 
+from tests.net.apps import in_forked_process
 from tests.scripts.helpers import logged
 from tests.scripts.streaming_app import HELPERS, make_app, on_loopback
 from wci_sim import Session, replay
@@ -85,6 +88,47 @@ def test_leaving_closes_what_the_page_opened(opened, is_live, leave):
 def test_a_static_site_has_no_sockets(opened):
     session = opened({"/": f"{HELPERS}<script>watch(new WebSocket('/echo'))</script>"})
     assert [(logged(session)[0], error.is_unsupported) for error in session.scripts.errors] == [("error 3", True)]
+
+
+def test_a_socket_fails_if_no_offered_protocol_is_chosen(opened, is_live):
+    assert logged(opened(make_app("watch(new WebSocket('/echo', 'old'))"), is_live=is_live))[0] == "error 3"
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="it makes the certificate")
+def test_a_secure_socket_answers_pings_while_the_session_rests(opened, tmp_path, monkeypatch):
+    command = "openssl req -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:P-256 -subj /CN=a -keyout key -out cert"
+    subprocess.run([*command.split(), "-addext", "subjectAltName=IP:127.0.0.1"], cwd=tmp_path, check=True)
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "cert"))
+    app = make_app("""const line = new WebSocket('/echo'); line.onmessage = ({ data }) => say(data.length);
+    go.onclick = () => line.send("é".repeat(200000))""")
+    files = {"ssl_certfile": tmp_path / "cert", "ssl_keyfile": tmp_path / "key"}
+    with on_loopback(app, ws_ping_interval=0.01, ws_ping_timeout=0.5, **files) as origin:
+        session = opened(origin)
+        time.sleep(0.7)
+        session.click("go")
+        session.wait_for("200000")
+
+
+def test_a_socket_that_drops_is_a_problem_of_a_later_step(opened):
+    async def crash(line):
+        await line.accept()
+        raise RuntimeError(await line.receive_text())
+
+    app = make_app("const line = watch(new WebSocket('/crash')); go.onclick = () => line.send('now')")
+    app.router.add_websocket_route("/crash", crash)
+    session = opened(app, is_live=True)
+    (problem,) = [*session.click("go").problems, *session.wait_for("close").problems]
+    assert "dropped the connection" in problem.message
+    assert logged(session) == ["open", "close 1006 false -"]
+
+
+def test_a_forked_process_finds_its_connections_dropped(opened):
+    def look():
+        with session:
+            return session.distil_outline()
+
+    session = opened(make_app("watch(new WebSocket('/echo'))"))
+    assert "close 1006" in in_forked_process(look)
 
 
 def test_a_refused_socket_is_a_problem(opened, is_live):
@@ -175,7 +219,7 @@ def test_a_fork_and_a_kept_page_find_their_connections_dropped(opened):
     session.click("go")
     session.open("/other")
     session.back()
-    assert logged(session) == ["open", "here", "error 3", "close 1006 false -"]
+    assert logged(session) == ["open", "here", "close 1006 false -"]
 
 
 def test_an_exception_of_the_app_reaches_the_test(opened):
@@ -221,6 +265,18 @@ def test_an_apps_timers_follow_the_virtual_clock_and_replay(opened):
     session.wait_for("tick 100 ", timeout=600)
     assert logged(session)[-1] == "tick 100 at 100000"
     replay(session.trace, make_app(script))
+
+
+def test_a_forks_time_is_its_own(opened):
+    session = opened(make_app("watch(new EventSource('/ticks'))"))
+    session.wait(0.5)
+    with session.fork() as fork:
+        fork.wait(5.5)
+        session.wait(1)
+        fork.wait(1)
+        assert logged(fork) == ["open", "error 0", "open", "tick 1", "tick 2", "tick 3"]
+    session.wait(1)
+    assert logged(session) == ["open", "tick 1", "tick 2"]
 
 
 # Streamed bodies and long polls

@@ -4,6 +4,7 @@ import asyncio
 import threading
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
+from contextvars import copy_context
 from typing import Any
 from urllib.parse import unquote
 
@@ -107,7 +108,7 @@ class AsgiRequest(AsgiConnection):
 
     def start(self, app: App, state: Fields) -> None:
         self._inbox.put_nowait({"type": "http.request", "body": self.request.body, "more_body": False})
-        self._over = threading.Event()
+        self._over, self._context = threading.Event(), copy_context()
         super().start(app, state)
 
     def put(self, event: Event) -> None:
@@ -138,7 +139,7 @@ class AsgiRequest(AsgiConnection):
         self.put(error or End())
 
     def run_to_end(self, seconds: float) -> None:
-        if not self._loop.run_until(self._over, seconds):
+        if not self._context.run(self._loop.run_until, self._over, seconds):
             self.put(bodies.timed_out(self.request))
             self.cancel()
 

@@ -1,9 +1,11 @@
 """One hop whose answer arrives bit by bit: a response, a stream or a WebSocket."""
 
 import math
+import os
 import threading
 from collections import deque
 from collections.abc import Callable
+from contextvars import ContextVar
 from typing import NamedTuple, TypeAlias, cast
 
 from wci_sim import limits
@@ -43,6 +45,15 @@ class NoSocketsError(RequestError):
     """The kind of site cannot serve a WebSocket."""
 
 
+class Timeline:
+    """That of one fork of a session. What an app does for its connections sleeps while another fork is in use."""
+
+    is_suspended = False
+
+
+current_timeline: ContextVar[Timeline | None] = ContextVar("current_timeline", default=None)
+
+
 class Connection:
     """The site's side calls `put`, on any one thread. All the rest is for the session's thread."""
 
@@ -58,6 +69,7 @@ class Connection:
         self.adapt_head: Callable[[Response], Response] = lambda head: head
         self.arrived = arrived
         self._events: deque[Event] = deque()
+        self._process = os.getpid()
         self._size = self._count = 0
         self._taken_size = self._taken_count = 0
 
@@ -88,6 +100,11 @@ class Connection:
                 self._count += event.count(b"\n\n") + event.count(b"\n\r\n") or 1
         if self._count - self._taken_count > limits.UNREAD_MESSAGES:
             raise FloodError(f"{self.request.url} sent over {limits.UNREAD_MESSAGES:,} messages without a break")
+
+    @property
+    def is_inherited(self) -> bool:
+        """A process that was forked has none of the threads that served it."""
+        return self._process != os.getpid()
 
     @property
     def has_news(self) -> bool:

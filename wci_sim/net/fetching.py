@@ -13,7 +13,7 @@ from wci_sim.net.messages import Request, Response
 from wci_sim.net.referrers import Initiator
 
 _BODY_HEADERS = ("content-encoding", "content-language", "content-location", "content-type")
-_NOT_IN_A_HANDSHAKE = ("accept", "referer", "sec-fetch-")
+_NOT_IN_A_HANDSHAKE = ("accept", "referer", "sec-fetch-dest", "sec-fetch-mode", "sec-fetch-site")
 _UNCACHED = {"pragma": "no-cache", "cache-control": "no-cache"}
 _CACHE_HEADERS = {"no-store": _UNCACHED, "reload": _UNCACHED, "no-cache": {"cache-control": "max-age=0"}}
 
@@ -82,8 +82,8 @@ class Fetch(Struct, gc=False):
         headers.update(_CACHE_HEADERS.get(self.options.cache, ()))
         headers.update(self.own_headers)
         if mode == "websocket":  # Chromium's handshake has few of the usual headers.
-            headers = {name: value for name, value in headers.items() if not name.startswith(_NOT_IN_A_HANDSHAKE)}
-            headers |= {"upgrade": "websocket", "accept-language": navigation_headers(origin)["accept-language"]}
+            headers = {name: value for name, value in headers.items() if name not in _NOT_IN_A_HANDSHAKE}
+            headers["upgrade"] = "websocket"
         return Request(self.method, origin, target, headers, self.body)
 
     def redirected(self, request: Request, response: Response, new_origin: str) -> None:

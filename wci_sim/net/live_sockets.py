@@ -5,6 +5,7 @@ One thread does all its reading and writing, and answers pings however long the 
 
 import selectors
 import socket
+import ssl
 import threading
 import time
 from collections import deque
@@ -77,7 +78,7 @@ class LiveSocket(Connection):
         request = self.request
         headers = [
             (name.title().encode(), value.encode("latin-1"))
-            for name, value in request.headers.items()
+            for name, value in (request.headers | {"accept-encoding": "gzip, deflate"}).items()
             if name not in _WRITTEN_BY_WSPROTO
         ]
         return events.Request(request.headers["host"], request.target, [], headers, request.subprotocols)
@@ -107,10 +108,8 @@ class LiveSocket(Connection):
         wire.setblocking(False)  # With TLS, what has come may be no data.
         try:
             data = wire.recv(1 << 17)
-        except OSError as error:
-            if isinstance(error, BlockingIOError) or type(error).__name__ == "SSLWantReadError":
-                return
-            raise
+        except (BlockingIOError, ssl.SSLWantReadError):
+            return
         finally:
             wire.settimeout(timeout)
         if not data:

@@ -1,6 +1,7 @@
 """An app's event loop, which tells when it is idle, and whose time can follow a session's clock."""
 
 import asyncio
+import heapq
 import math
 import selectors
 import sys
@@ -8,6 +9,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import filterfalse
 from typing import Any, NamedTuple
 from weakref import WeakSet
 
@@ -63,12 +65,17 @@ class _Selector(selectors.DefaultSelector):
 
 
 class _Loop(asyncio.SelectorEventLoop):
+    _scheduled: list[Any]
+    """The base class's heap of timers."""
+
     def __init__(self) -> None:
         self.selector = _Selector()
         self.overdue: WeakSet[asyncio.Future[Any]] = WeakSet()
         """Tasks and threads that have been waited for long enough."""
         self._coordinating: WeakSet[asyncio.Future[Any]] = WeakSet()
         self._threads: WeakSet[asyncio.Future[Any]] = WeakSet()
+        self._suspended: list[tuple[Any, float]] = []
+        """Timers, each with the time that it has left."""
         self._origin, self._paused_at = time.monotonic(), 0.0
         super().__init__(self.selector)
 
@@ -90,6 +97,7 @@ class _Loop(asyncio.SelectorEventLoop):
 
     async def lull(self, skipped: float | None) -> Lull:
         """With `skipped`, time moves on by that much, and then stands still."""
+        self._suspend_timers()
         if skipped is not None:
             self._paused_at = self.time() + skipped
             self.selector.is_paused = True
@@ -101,6 +109,23 @@ class _Loop(asyncio.SelectorEventLoop):
         self.overdue &= outside
         has_sockets = len(self.selector.get_map()) > 1
         return Lull(next_timer, frozenset(outside - set(self.overdue)), bool(threads) or _anyio_works(), has_sockets)
+
+    def _suspend_timers(self) -> None:
+        """Take out those of forks that are not in use, and put the others back."""
+        now, own = self.time(), connections.current_timeline.get()
+
+        def is_suspended(timer: Any) -> bool:
+            timeline = timer._context.get(connections.current_timeline)
+            return timeline is not None and timeline is not own and timeline.is_suspended and not timer.cancelled()
+
+        taken = [(timer, timer.when() - now) for timer in self._scheduled if is_suspended(timer)]
+        woken = [each for each in self._suspended if not is_suspended(each[0])]
+        if taken or woken:
+            self._suspended = [each for each in self._suspended if is_suspended(each[0])] + taken
+            for timer, left in woken:
+                timer._when = now + left
+            self._scheduled[:] = [*filterfalse(is_suspended, self._scheduled), *(timer for timer, _ in woken)]
+            heapq.heapify(self._scheduled)
 
     def _waits_outside(self, task: asyncio.Task[Any]) -> bool:
         awaited = getattr(task, "_fut_waiter", None)

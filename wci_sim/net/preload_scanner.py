@@ -10,12 +10,17 @@ from wci_sim.net.client import Client
 from wci_sim.net.content_policy import Requester, sandbox_forbids_scripts
 from wci_sim.net.subresources import options_for
 
-_SOURCES = Search("script[src],link[rel][href]")
+_SHEETS = Search("link[rel~=stylesheet]")
+_ALL = Search("script[src],link[rel~=stylesheet],link[rel~=modulepreload],link[as=script]")
 
 
 def preload_page(client: Client, document: Document) -> None:
-    for element in _SOURCES.all(document):
-        if _kind_of(element):
+    if document.ignores_sheets and not document.screen.has_scripts:
+        return
+    search = _ALL if document.screen.has_scripts else _SHEETS
+    addresses = (each.attr("src") or each.attr("href") or "" for each in document.readers(search.keys(document)))
+    if sum(client.allows(document.resolve_url(each) or "about:blank") for each in addresses) > 1:
+        for element in filter(_kind_of, search.all(document)):
             preload_element(client, element, Requester.in_markup(element))
 
 

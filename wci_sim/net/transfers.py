@@ -99,6 +99,8 @@ class Transfer:
             return False
         if request.is_socket and seen.status != 101:
             raise RequestError(f"{request.url} answered {seen.status}")
+        if request.is_socket and (seen.header("sec-websocket-protocol") or "") not in (request.subprotocols or [""]):
+            raise RequestError(f"{request.url} did not choose among the subprotocols that were offered")
         if seen.status and has_body(request, head):
             self._decoder = Decoder(coding, request)
         read.append(seen)

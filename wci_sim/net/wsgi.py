@@ -68,7 +68,7 @@ class WsgiSite(Site):
     def _connect(self, request: Request, arrived: threading.Event, grace: float) -> Connection:
         """An app may need its caller's thread, for its database. Only streams and known long polls get another."""
         call, context, end = _Call(self._app, request), copy_context(), time.monotonic() + grace
-        chunks, taken = call.chunks(), []
+        chunks, taken = call.chunks(), list[bytes]()
         needs_thread = not grace and request.method == "GET"
         while not needs_thread:
             if (chunk := context.run(next, chunks, None)) is None:

@@ -6,7 +6,7 @@ import math
 import time
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 from urllib.parse import parse_qsl
 
 from wci_sim import limits
@@ -71,13 +71,13 @@ class Connections(Service):
     def request(self, method: str, url: str, headers: object, body: str, options: object) -> tuple[int, list[Row]]:
         """The connection's number, and what has arrived already."""
         request = self.realm.network.describe_request(method, url, headers, body, options)
-        return self._start(url, f"{method} ", request)
+        return self._start(url, method, request)
 
     def open_socket(self, url: str, protocols: object) -> tuple[int, list[Row]]:
         self.realm.network.count_request(url)
         offered = ", ".join(shaped(protocols, list[str]))
         headers = {"sec-websocket-protocol": offered} if offered else {}
-        return self._start(url, "WebSocket ", {"headers": headers, "options": _SOCKET})
+        return self._start(url, "WebSocket", {"headers": headers, "options": _SOCKET})
 
     def send(self, number: int, data: str, is_text: bool) -> None:
         realm, opened = self.realm, self._open.get(number)
@@ -103,7 +103,7 @@ class Connections(Service):
         """Hand over what has arrived, or wait for what the step has asked for. False once there is neither."""
         if not self.numbers:
             return False
-        if dropped := [number for number in self.numbers if number not in self._open]:
+        if dropped := [number for number in self.numbers if self._is_dropped(number)]:
             for number in dropped:
                 self.close(number)
                 self.realm.calls.enter("connectionEvents", number, [("failed", False)], runs_jobs=True)
@@ -149,16 +149,16 @@ class Connections(Service):
         for transfer in transfers:
             transfer.close()
         for transfer in transfers:
-            transfer.connection.settle()
+            if not transfer.connection.is_inherited:
+                transfer.connection.settle()
         self._note_pending()
 
     def _start(self, url: str, kind: str, request: dict[str, object]) -> tuple[int, list[Row]]:
         realm, client = self.realm, self.realm.runner.client
         check_url = partial(Requester(realm.loader.content_policy()).check_url, "connect-src")
-        label = f"{kind}{urls.path(plain := 'http' + url[2:] if url.startswith('ws') else url)}"
-        names = sorted({name for name, _ in parse_qsl(url.partition("?")[2], keep_blank_values=True)})
-        address = f"{kind}{url.partition('?')[0]}?{'&'.join(names)}"
-        if self._slow_answers.get(address, 0) >= _SLOW_ANSWERS:
+        plain = "http" + url[2:] if url.startswith("ws") else url
+        label, address = f"{kind} {urls.path(plain)}", f"{kind} {_without_values(url)}"
+        if (slow_answers := self._slow_answers.get(address, 0)) >= _SLOW_ANSWERS:
             client.background.note_long_poll(address)
         grace = connections.GRACE_SECONDS if self._is_worth_waiting_for(address) else 0
         try:
@@ -175,12 +175,7 @@ class Connections(Service):
         self._stir_other_pages()
         self._last_number = number = self._last_number + 1
         opened = _Open(
-            transfer,
-            label,
-            address,
-            realm.tasks.chain - 1,
-            grace and transfer.started + grace,
-            self._slow_answers.get(address, 0),
+            transfer, label, address, realm.tasks.chain - 1, grace and transfer.started + grace, slow_answers
         )
         self.numbers[number], self._open[number] = None, opened
         rows, raised = ([], None) if transfer.connection.is_remote else self._read(number, opened)
@@ -189,15 +184,17 @@ class Connections(Service):
         self._note_pending()
         return number, rows
 
+    def _is_dropped(self, number: int) -> bool:
+        return number not in self._open or self._open[number].transfer.connection.is_inherited
+
     def _is_worth_waiting_for(self, address: str) -> bool:
         """What an action itself asks for always is, however slow it was the last time."""
         realm = self.realm
         is_repeat = address in self._slow_answers or any(each.address == address for each in self._open.values())
         if is_repeat and self._waiting_since and realm.tasks.chain <= 1:  # A timer polls it.
             return False
-        return address not in realm.runner.client.background.long_polls or not (
-            is_repeat or realm.page.policy_check.is_between_actions
-        )
+        is_long_poll = address in realm.runner.client.background.long_polls
+        return not (is_long_poll and (is_repeat or realm.page.policy_check.is_between_actions))
 
     def _stir_other_pages(self) -> None:
         """An app in process may answer on any of the tab's connections."""
@@ -242,9 +239,8 @@ class Connections(Service):
             self._slow_answers[opened.address] = opened.slow_answers + weight
         rows = [self._row(event, is_socket=transfer.request.is_socket) for event in events]
         last = events[-1] if events else None
-        return rows, last if isinstance(last, BaseException) and not isinstance(
-            last, RequestError | LimitError
-        ) else None
+        is_apps_own = isinstance(last, BaseException) and not isinstance(last, RequestError | LimitError)
+        return rows, cast(BaseException, last) if is_apps_own else None
 
     def _row(self, event: Event, *, is_socket: bool) -> Row:
         if isinstance(event, RequestError | LimitError):
@@ -256,3 +252,9 @@ class Connections(Service):
         realms = (page, *page.workers.descendants())
         labels = [each.label for realm in realms for each in realm.connections._open.values()]
         Shortfalls.note_pending(page.document, labels)
+
+
+def _without_values(url: str) -> str:
+    """Each poll of one address has another cursor or time in its query."""
+    start, _, query = url.partition("?")
+    return f"{start}?{'&'.join(sorted(dict(parse_qsl(query, keep_blank_values=True))))}"

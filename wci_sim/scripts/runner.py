@@ -139,6 +139,8 @@ class Runner(Forkable):
 
     def wake_ups(self, until: Callable[[], float]) -> Iterator[float]:
         """The times up to `until()` at which a page has something to do. Run the due work at each."""
+        if any(realm.connections.numbers for realm in self.realms):
+            yield self.client.clock.now()  # They may have had news, or been dropped, since the last step.
         give_up = math.inf if self.is_real_time else time.monotonic() + WAIT_SECONDS
         for _ in range(WAKE_UPS_IN_A_WAIT):
             end = until()

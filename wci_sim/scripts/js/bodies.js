@@ -27,7 +27,7 @@ export class Arrival {
     this.#wake();
   }
 
-  /** @param {{error?: any}} ending */
+  /** @param {{error?: any, isCut?: boolean}} ending */
   end(ending = {}) {
     this.#ending ??= ending;
     this.#wake();
@@ -53,7 +53,9 @@ export class Arrival {
   stream() {
     let count = 0;
     const pull = async (controller) => {
-      const chunk = await this.chunk(count++);
+      const chunk = await this.chunk(count++).catch((error) => {
+        throw this.#ending.isCut ? new TypeError("network error") : error;
+      });
       if (chunk === undefined) controller.close();
       else controller.enqueue(toArray(chunk));
     };

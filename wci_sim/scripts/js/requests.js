@@ -154,15 +154,15 @@ export function fetch(input, init) {
     const { body, keepalive, source } = fields;
     const connection = new Connection((rows) => rows.forEach(take));
     const arrival = new Arrival(() => connection.close());
-    function fail(error) {
+    function fail(error, isCut = false) {
       connection.close();
-      arrival.end({ error });
+      arrival.end({ error, isCut });
       reject(error);
     }
     function take([kind, value]) {
       if (kind === "chunk") arrival.add(value);
       else if (kind === "end") arrival.end();
-      else if (kind === "failed") fail(new TypeError("Failed to fetch"));
+      else if (kind === "failed") fail(new TypeError("Failed to fetch"), true);
       else fulfil(responseWith({ ...value, body: hasNoBody(value.status) ? null : new Body(arrival) }));
     }
     whenAborted(source, fail);

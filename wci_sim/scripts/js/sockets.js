@@ -97,7 +97,7 @@ export class WebSocket extends classOf("EventTarget") {
       host.connections.finish(this.#connection.number, code ?? (reason ? 1000 : NO_STATUS), `${reason}`);
     } else if (this.#state === STATES.CONNECTING) {
       this.#connection.close();
-      this.#later(() => this.#take(["failed"]));
+      this.#later(() => this.#take(["failed", true]));
     }
     this.#state = Math.max(this.#state, STATES.CLOSING);
   }
@@ -114,8 +114,10 @@ export class WebSocket extends classOf("EventTarget") {
       fire(this, newEvent("MessageEvent", "message", { data, origin: this.#url.origin }));
     } else if ((kind === "end" || kind === "failed") && this.#state !== STATES.CLOSED) {
       const code = kind === "end" ? value : ABNORMAL_CLOSURE;
+      // As in Chromium, a connection that merely drops has no error.
+      const hasFailed = kind === "failed" && (value || this.#state === STATES.CONNECTING);
       this.#state = STATES.CLOSED;
-      if (kind === "failed") fire(this, newEvent("Event", "error"));
+      if (hasFailed) fire(this, newEvent("Event", "error"));
       fire(this, newEvent("CloseEvent", "close", { code, reason, wasClean: code !== ABNORMAL_CLOSURE }));
     }
   }

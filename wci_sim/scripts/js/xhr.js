@@ -226,11 +226,11 @@ export class XMLHttpRequest extends XMLHttpRequestEventTarget {
   }
 
   #finish(outcome) {
-    const loaded = this.#answer?.bytes.length;
+    const [loaded, total] = [this.#answer?.bytes.length, this.#total];
     this.#stop();
     this.#enter(STATES.DONE);
-    announce(this, outcome, loaded);
-    announce(this, "loadend", loaded);
+    announce(this, outcome, loaded, total);
+    announce(this, "loadend", loaded, total);
   }
 }
 Object.assign(XMLHttpRequest, STATES);
