@@ -10,6 +10,7 @@ from wci_sim.net import SiteSource
 from wci_sim.net.sites import is_url
 from wci_sim.session.checking import CurrentRules, LostTargetError, Rules
 from wci_sim.session.comparing import Ignored
+from wci_sim.session.forging import forge, switch_user
 from wci_sim.session.log_reader import LogReader
 from wci_sim.session.passwords import GivenPasswords
 from wci_sim.session.session import Session
@@ -108,7 +109,7 @@ def _is_old(file: StepFile) -> bool:
     return file.header.version > 0 or any(each.keys() & {"page", "title"} for each in outcomes)
 
 
-def perform(session: Session, fields: Fields) -> Result:
+def perform(session: Session, fields: Fields) -> Result:  # noqa: C901 (a case for each kind of step)
     match fields:
         case {"action": _}:
             return session.dispatch(fields)
@@ -127,6 +128,10 @@ def perform(session: Session, fields: Fields) -> Result:
         case {"evaluate": source}:
             value, caused = session.evaluate(source), session.backlog.take()
             return EvaluationResult(caused.problems, caused.dialogs, caused.downloads, value)
+        case {"forge": forgery}:
+            return forge(session, forgery)
+        case {"switch_user": _}:
+            switch_user(session)
         case {"grant": scope}:
             _policy_for(session, fields).grant_auth(scope)
         case {"revoke": scope}:

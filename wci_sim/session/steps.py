@@ -21,6 +21,7 @@ from wci_sim.errors import LimitError, UsageError
 from wci_sim.files import read_bounded, write_whole
 from wci_sim.net.sites import is_url
 from wci_sim.session.acted_on import ActedOn
+from wci_sim.session.forging import Forgery
 from wci_sim.session.page_runs import PageReader
 from wci_sim.spec.annotations import json_depth
 
@@ -35,6 +36,8 @@ _HOST_STEPS: dict[str, tuple[type | tuple[type, ...], str]] = {
     "wait": ((int, float), "a number of seconds"),
     "wait_for": (str, "a text"),
     "evaluate": (str, "JavaScript"),
+    "forge": (dict, 'an object such as {"url": "/orders/2"}'),
+    "switch_user": (bool, "true"),
     "grant": (str, "a scope"),
     "revoke": (str, "a scope"),
     "confirm": (str, "a scope"),
@@ -192,7 +195,7 @@ def _read_outcome(outcome: object, pages: PageReader) -> Fields | None:
     return outcome
 
 
-def _read_step(line: int, fields: Fields, pages: PageReader) -> Step:
+def _read_step(line: int, fields: Fields, pages: PageReader) -> Step:  # noqa: C901
     outcome = _read_outcome(fields.pop("outcome", None), pages)
     kind = next((key for key in fields if key in _HOST_STEPS), None)
     keys = (kind, _OPTIONAL_KEYS.get(kind)) if kind else _REQUEST_KEYS
@@ -212,6 +215,8 @@ def _read_step(line: int, fields: Fields, pages: PageReader) -> Step:
             raise UsageError(f'"{kind}" takes {description}')
         if kind == "wait_for" and not fields[kind].strip():
             raise UsageError(f'"{kind}" takes {description} that is not blank')
+        if kind == "forge":
+            Forgery.read(value)
         if kind == "wait" and not 0 <= fields[kind] < math.inf:
             raise UsageError(f'"{kind}" takes {description}, and time only moves forward')
         return Step(line, {kind: value} | fields, outcome)

@@ -41,6 +41,8 @@ class Tab(Browser, Forkable):
     """Whether the program has read an outline. One that has not goes by ids."""
     downloads: Shared[tuple[Download, ...]] = ()
     """Those that are in no result yet."""
+    other_user: tuple[Any, ...] = ()
+    """The cookies and the storage that a `switch_user` step has set aside."""
     _handlers: Shared[tuple[tuple[str, str, Callback], ...]]
 
     def __init__(
@@ -111,7 +113,10 @@ class Tab(Browser, Forkable):
         if as_agent:
             url = urls.resolve(url, self.client.base_url) or url
             address_checks.admit(self, [Visit(url)])
-        return self._checked(self._arrive(self.frame, self.frame.load(Navigation(url, is_typed=as_agent))))
+        return self.load(Navigation(url, is_typed=as_agent))
+
+    def load(self, request: Navigation) -> NavigationResult:
+        return self._checked(self._arrive(self.frame, self.frame.load(request)))
 
     def reload(self, *, as_agent: bool) -> NavigationResult:
         if as_agent:
