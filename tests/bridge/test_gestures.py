@@ -58,7 +58,12 @@ def test_a_filter_at_the_top_of_the_page_is_heeded_too(visit, refused, typed, he
 
 
 @pytest.mark.parametrize(
-    ("length", "typed", "held"), [("maxlength=2", "AB12CD", ["AB", "12", "CD"]), ("", "481902", ["48", "19", "02"])]
+    ("length", "typed", "held"),
+    [
+        ("maxlength=2", "AB12CD", ["AB", "12", "CD"]),
+        ("", "481902", ["48", "19", "02"]),
+        ("", "ABCDEF", ["AB", "CD", "EF"]),
+    ],
 )
 def test_typing_follows_the_focus_from_box_to_box(visit, length, typed, held):
     box = f'{length} oninput="value.length == 2 && nextElementSibling?.focus()">'

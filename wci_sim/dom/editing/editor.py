@@ -70,6 +70,8 @@ class Editor:
             text, anchor, focus = self.read()
             if anchor == focus:
                 focus = self.moved(text, focus, unit, is_forward=is_forward)
+            if anchor == focus and unit == "word":  # Only line breaks are left on that side.
+                focus = self.moved(text, focus, "character", is_forward=is_forward)
             if anchor != focus:
                 self.replace(min(anchor, focus), max(anchor, focus), "")
             if anchor != focus or (not is_forward and self.delete_at_start()):

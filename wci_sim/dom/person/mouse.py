@@ -136,7 +136,8 @@ def release(
     released = document.pointer_capture or released
     if document.pressed_element is not None:
         document.pressed_element = document.pointer_capture = None
-    popovers.dismiss_outside(released)
+    if not button:
+        popovers.dismiss_outside(released)
     version, which = document.version, {"button": button, "which": button + 1}
     releases: list[_Step] = [(released, "pointerup", which), (released, "mouseup", {**which, "detail": count})]
     _fire(releases[:1] if cancelled == "pointerdown" else releases)

@@ -91,7 +91,7 @@ def _has_dropped_some(field: TextControl, typed: str) -> bool:
 
 def _run_ends(field: TextControl, text: str) -> Iterator[int]:
     """Each kind of character is tried by itself, before it goes in along with others."""
-    if len(text) <= _LONGEST_CODE and text.isdigit():
+    if len(text) <= _LONGEST_CODE and (text.isdigit() or _is_first_of_boxes(field)):
         yield from range(1, len(text))
         return
     if 0 < field.max_length < len(text):
@@ -113,6 +113,13 @@ def _run_ends(field: TextControl, text: str) -> Iterator[int]:
             if not (untried := untried - 1):
                 return
         start = end
+
+
+def _is_first_of_boxes(field: TextControl) -> bool:
+    """Whether fields like it follow, with no word between them."""
+    after = field.next_element_sibling
+    is_alike = isinstance(after, TextControl) and after.attr("class") == field.attr("class")
+    return is_alike and not (field.parent_element or field).text_content.strip(" \t\n-")
 
 
 def _lets_number_follow_words(field: TextControl, text: str) -> bool:
