@@ -105,6 +105,15 @@ def test_a_database_that_cannot_be_copied_is_refused(postgres, capsys):
     assert on_engine(owner)("select last_value from note_id_seq") != [(1,)]
 
 
+def test_an_engine_that_makes_its_own_connections_is_refused(postgres):
+    import psycopg
+
+    app, engine = engine_app("postgresql+psycopg://", creator=lambda: psycopg.connect(postgres))
+    with pytest.raises(UsageError, match="a creator or pool of its own"):
+        fuzz(lambda: Session(app), examples=2)
+    assert on_engine(engine)("select last_value from note_id_seq") == [(1,)]
+
+
 KILLED = """
 import os, signal, sys
 from tests.state.notes import engine_app

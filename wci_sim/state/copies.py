@@ -25,6 +25,8 @@ from wci_sim.state.sqlite import SqliteStore, back_up, file_of
 
 T = TypeVar("T")
 
+OTHER_KIND = "only SQLite and PostgreSQL can be copied"
+
 # A factory may make a new file for each session.
 _MOST_STORES = 32
 _LONGEST_WAIT = 24 * 60 * 60

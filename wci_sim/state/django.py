@@ -20,7 +20,7 @@ from django.db.backends.signals import connection_created
 from wci_sim.errors import UsageError
 from wci_sim.net.django import on_database_thread
 from wci_sim.state.branches import Store
-from wci_sim.state.copies import Copies
+from wci_sim.state.copies import OTHER_KIND, Copies
 from wci_sim.state.postgres import COPY_PREFIX, Connection, Execute, PostgresStore, rows_of
 from wci_sim.state.sqlite import SqliteStore
 
@@ -154,7 +154,7 @@ def _take_over(copies: Copies) -> None:
     for database in (connections[alias] for alias in _aliases()):
         if database.vendor not in ("sqlite", "postgresql"):
             if not database.in_atomic_block:
-                copies.note_uncopied(f'the database "{database.alias}"', "only SQLite and PostgreSQL can be copied")
+                copies.note_uncopied(f'the database "{database.alias}"', OTHER_KIND)
         elif database.connection and (
             database.is_in_memory_db() if database.vendor == "sqlite" else database.in_atomic_block
         ):

@@ -14,11 +14,12 @@ from sqlalchemy.util import greenlet_spawn
 from wci_sim.errors import UsageError
 from wci_sim.loops import LoopThread
 from wci_sim.state.branches import Store
-from wci_sim.state.copies import Copies, instances_of
+from wci_sim.state.copies import OTHER_KIND, Copies, instances_of
 from wci_sim.state.postgres import Connection, Execute, PostgresStore, rows_of
 from wci_sim.state.sqlite import Pages, SqliteStore
 
 _THREAD = "wci-sim-database"
+_IS_LED = "wci_sim_copy"
 
 
 def engine_store(given: Any) -> Store:
@@ -92,13 +93,10 @@ def _loop_of(process: int) -> LoopThread:
 def redirect(copies: Copies) -> None:
     """A SQLite file needs only a new connection, which `sqlite3.connect` leads to the copy."""
 
-    def connect_to_copy(dialect: Dialect, record: object, arguments: list[Any], options: dict[str, Any]) -> Any:
-        if dialect.name == "sqlite":
-            return None
+    def connect_to_copy(dialect: Dialect, record: Any, arguments: list[Any], options: dict[str, Any]) -> Any:
         if dialect.name != "postgresql":
-            copies.note_uncopied(f"a {dialect.name} database", "only SQLite and PostgreSQL can be copied")
-            copies.check()
             return None
+        record.info[_IS_LED] = True
         key = "dbname" if dialect.driver.startswith("psycopg") else "database"
 
         def connect(name: str | None) -> Any:
@@ -109,6 +107,12 @@ def redirect(copies: Copies) -> None:
 
         return connect(copies.database_for(options.get(key, ""), connect_to_manage, options))
 
+    def check_connection(connection: Any) -> None:
+        if (engine := connection.engine).name != "sqlite" and _IS_LED not in connection.info:
+            reason = "its engine has a creator or pool of its own" if engine.name == "postgresql" else OTHER_KIND
+            copies.note_uncopied(f"the database {engine.url.database or engine.name}", reason)
+        copies.check()
+
     def survey() -> None:
         for engine in instances_of(Engine):
             copies.frameworks.add("sqlalchemy")
@@ -117,8 +121,9 @@ def redirect(copies: Copies) -> None:
 
     _close_pools(copies)
     copies.undo.callback(_close_pools, None)
-    event.listen(Engine, "do_connect", connect_to_copy)
-    copies.undo.callback(event.remove, Engine, "do_connect", connect_to_copy)
+    for name, listener in (("do_connect", connect_to_copy), ("engine_connect", check_connection)):
+        event.listen(Engine, name, listener)
+        copies.undo.callback(event.remove, Engine, name, listener)
     copies.surveys.append(survey)
 
 
