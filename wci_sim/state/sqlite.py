@@ -22,7 +22,8 @@ _CHANGE_COUNTER, _SCHEMA_COOKIE, _VALID_FOR = 24, 40, 92
 
 
 class _OwnConnection(sqlite3.Connection):
-    pass
+    def __del__(self) -> None:
+        self.close()
 
 
 class SqliteStore:
@@ -35,6 +36,7 @@ class SqliteStore:
     def __init__(self, app_connection: Callable[[], sqlite3.Connection | None], path: str | None = None) -> None:
         self._app_connection, self._path = app_connection, path
         self._own: tuple[object, sqlite3.Connection] | None = None
+        self._source: tuple[Pages, sqlite3.Connection] | None = None
         self._pages: Pages = ()
         self._version: object = None
         """Of the database when it last held `_pages`."""
@@ -44,16 +46,12 @@ class SqliteStore:
         if not Path(path).is_file():
             raise UsageError(f'there is no SQLite file {path}: make it first, or for Django give state="django"')
         with closing(sqlite3.connect(path)) as connection, _explained():
-            _rows(connection, "pragma schema_version")
+            _pragma(connection, "schema_version")
         return cls(lambda: None, path)
 
     @staticmethod
     def owns(connection: sqlite3.Connection) -> bool:
         return type(connection) is _OwnConnection
-
-    def __del__(self) -> None:
-        if self._own:
-            self._own[1].close()
 
     def snapshot(self) -> Pages:
         if self._path and not Path(SqliteStore.place_of(self._path)).exists():
@@ -66,25 +64,29 @@ class SqliteStore:
             return  # A test's folder is gone.
         with _explained():
             connection = self._connection()
-            if (now := self._read(connection)) == pages:
-                return
-            is_own = self._own is not None and connection is self._own[1]
             if connection.in_transaction:
-                with closing(_opened(pages)) as source:
-                    _copy_rows(source, connection)
-                return
-            if is_own and _fit_a_journal(now, pages):
-                _roll_back(connection, now, pages)
+                if self._read(connection) != pages:
+                    _copy_rows(self._opened(pages, connection), connection)
+            elif (_version_of(connection), pages) != (self._version, self._pages):
+                if _takes_a_journal(connection, pages) and (now := self._read(connection)):
+                    _roll_back(connection, now, pages)
+                else:
+                    back_up(self._opened(pages, connection), connection)
+                self._pages, self._version = pages, _version_of(connection)
+
+    def _opened(self, pages: Pages, target: sqlite3.Connection) -> sqlite3.Connection:
+        """As a database in memory. The last is kept, since forks mostly go back to one snapshot."""
+        if self._source is None or self._source[0] != pages:
+            self._source = pages, sqlite3.connect(":memory:", check_same_thread=False, factory=_OwnConnection)
+            if pages:  # Bytes 18 and 19 may say WAL, which a database in memory cannot have.
+                self._source[1].deserialize(b"".join((pages[0][:18], b"\1\1", pages[0][20:], *pages[1:])))
             else:
-                with closing(_opened(pages, _rows(connection, "pragma page_size")[0][0])) as source:
-                    back_up(source, connection)
-            self._pages, self._version = pages, _version_of(connection)
+                self._source[1].execute(f"pragma page_size = {_pragma(target, 'page_size')}")
+        return self._source[1]
 
     def _read(self, connection: sqlite3.Connection) -> Pages:
         if (version := _version_of(connection)) is None or version != self._version:
-            (size,), (count,) = _rows(
-                connection, "select * from pragma_page_size union all select * from pragma_page_count"
-            )
+            size, count = _pragma(connection, "page_size"), _pragma(connection, "page_count")
             image = connection.serialize() if count else b""
             self._pages = tuple(
                 known if len(known) == size and image.startswith(known, start) else image[start : start + size]
@@ -103,7 +105,6 @@ class SqliteStore:
         path = SqliteStore.place_of(path)
         identity = path, Path(path).exists() and Path(path).stat().st_ino, os.getpid()
         if self._own is None or self._own[0] != identity:
-            self.__del__()
             self._own = (
                 identity,
                 sqlite3.connect(path, isolation_level=None, check_same_thread=False, factory=_OwnConnection),
@@ -114,13 +115,16 @@ class SqliteStore:
 
 def file_of(connection: sqlite3.Connection) -> str:
     """Empty for a database in memory."""
-    path = _rows(connection, "pragma database_list")[0][2]
-    return os.fsdecode(path)
+    return os.fsdecode(_rows(connection, "pragma database_list")[0][2])
 
 
 def _rows(connection: sqlite3.Connection, sql: str) -> list[Any]:
     cursor = sqlite3.Cursor(connection)  # Not the app's kind of cursor, nor its kind of row.
     return cursor.execute(sql).fetchall()
+
+
+def _pragma(connection: sqlite3.Connection, name: str) -> Any:
+    return _rows(connection, f"pragma {name}")[0][0]
 
 
 @contextmanager
@@ -144,23 +148,17 @@ def _version_of(connection: sqlite3.Connection) -> object:
     """None in a transaction, whose rollback would change none of these."""
     if connection.in_transaction:
         return None
-    counts = _rows(connection, "pragma data_version") + _rows(connection, "pragma schema_version")
-    return connection, connection.total_changes, counts
+    return (
+        connection,
+        connection.total_changes,
+        *(_pragma(connection, f"{each}_version") for each in ("data", "schema")),
+    )
 
 
-def _opened(pages: Pages, page_size: int = 4096) -> sqlite3.Connection:
-    connection = sqlite3.connect(":memory:")
-    if pages:  # Bytes 18 and 19 may say WAL, which a database in memory cannot have.
-        connection.deserialize(b"".join((pages[0][:18], b"\1\1", pages[0][20:], *pages[1:])))
-    else:
-        connection.execute(f"pragma page_size = {page_size}")
-    return connection
-
-
-def _fit_a_journal(now: Pages, wanted: Pages) -> bool:
-    if not (now and wanted) or len(wanted) * len(wanted[0]) >= _LOCK_OFFSET:
+def _takes_a_journal(connection: sqlite3.Connection, pages: Pages) -> bool:
+    if not (SqliteStore.owns(connection) and pages and len(pages) * len(pages[0]) < _LOCK_OFFSET):
         return False
-    return now[0][16:20] == wanted[0][16:20] and now[0][18] == 1  # One page size, and no WAL.
+    return (_pragma(connection, "journal_mode"), _pragma(connection, "page_size")) == ("delete", len(pages[0]))
 
 
 def _roll_back(connection: sqlite3.Connection, now: Pages, wanted: Pages) -> None:
@@ -172,7 +170,7 @@ def _roll_back(connection: sqlite3.Connection, now: Pages, wanted: Pages) -> Non
     try:
         first, journal = bytearray(wanted[0]), Path(file_of(connection) + "-journal")
         # Other connections drop their caches when these differ from what they last saw.
-        latest = max(_rows(connection, "pragma schema_version")[0][0], int.from_bytes(now[0][_CHANGE_COUNTER:][:4]))
+        latest = max(_pragma(connection, "schema_version"), int.from_bytes(now[0][_CHANGE_COUNTER:][:4]))
         for offset in (_CHANGE_COUNTER, _SCHEMA_COOKIE, _VALID_FOR):
             struct.pack_into(">I", first, offset, (latest + 1) % 2**31)
         pairs = enumerate(zip_longest((bytes(first), *wanted[1:]), now, fillvalue=b""), 1)
@@ -188,7 +186,7 @@ def _roll_back(connection: sqlite3.Connection, now: Pages, wanted: Pages) -> Non
         draft.replace(journal)
     finally:
         connection.execute("rollback")
-    _rows(connection, "pragma schema_version")
+    _pragma(connection, "schema_version")  # Any read plays the journal back.
 
 
 def _copy_rows(source: sqlite3.Connection, target: sqlite3.Connection) -> None:
@@ -197,7 +195,7 @@ def _copy_rows(source: sqlite3.Connection, target: sqlite3.Connection) -> None:
     # A virtual table keeps its rows in plain ones. Inserting moves the sequences, so they come last.
     listing = "select name from sqlite_master where type = 'table' and rootpage order by name = 'sqlite_sequence'"
     tables = [_quoted(name) for (name,) in _rows(source, listing)]
-    was_deferred = _rows(target, "pragma defer_foreign_keys")[0][0]
+    was_deferred = _pragma(target, "defer_foreign_keys")
     for sql in (
         "pragma defer_foreign_keys = on",
         *(f"drop trigger {_quoted(name)}" for name, _ in triggers),
