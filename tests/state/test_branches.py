@@ -136,6 +136,18 @@ def test_a_file_stays_sound_as_it_grows_shrinks_and_changes_its_schema(tmp_path)
     assert [each.name for each in tmp_path.iterdir()] == ["notes.db"]
 
 
+def test_a_write_that_was_never_committed_is_named_and_loses_no_fork_its_data(tmp_path):
+    execute = on_file(path := filled_file(tmp_path / "notes.db"))
+    with Session(wsgi_app(execute), state=path) as session, session.fork() as fork:
+        fork.open()
+        fork.click("add")
+        (writer := sqlite3.connect(path)).execute("delete from note")
+        with pytest.raises(UsageError, match="end the transaction"):
+            session.open()
+        writer.close()
+        assert (shown(session), shown(fork)) == ([1], [1, 2])
+
+
 AWKWARD_SQLITE = """
 pragma foreign_keys = on;
 create table parent (id integer primary key, twice as (id * 2));

@@ -40,6 +40,7 @@ class SqliteStore:
         self._pages: Pages = ()
         self._version: object = None
         """Of the database when it last held `_pages`."""
+        self._was_read = False
 
     @classmethod
     def of_file(cls, path: str) -> Self:
@@ -68,11 +69,27 @@ class SqliteStore:
                 if self._read(connection) != pages:
                     _copy_rows(self._opened(pages, connection), connection)
             elif (_version_of(connection), pages) != (self._version, self._pages):
-                if _takes_a_journal(connection, pages) and (now := self._read(connection)):
-                    _roll_back(connection, now, pages)
+                if _takes_a_journal(connection, pages):
+                    self._roll_back(connection, pages)
                 else:
                     back_up(self._opened(pages, connection), connection)
-                self._pages, self._version = pages, _version_of(connection)
+                self._pages, self._version, self._was_read = pages, _version_of(connection), False
+
+    def _roll_back(self, connection: sqlite3.Connection, pages: Pages) -> None:
+        """Leave a rollback journal of the pages that differ, which SQLite plays back as a whole.
+
+        A backup would write every page, twice.
+        """
+        if not self._was_read:  # Another process may have written just after the last restore.
+            self._version = None
+        connection.execute("begin immediate")
+        try:
+            journal = _journal(self._read(connection), pages, _pragma(connection, "schema_version"))
+            (draft := Path(file_of(connection) + "-journal-draft")).write_bytes(journal)
+            draft.replace(file_of(connection) + "-journal")
+        finally:
+            connection.execute("rollback")
+        _pragma(connection, "schema_version")  # Any read plays it back.
 
     def _opened(self, pages: Pages, target: sqlite3.Connection) -> sqlite3.Connection:
         """As a database in memory. The last is kept, since forks mostly go back to one snapshot."""
@@ -92,7 +109,7 @@ class SqliteStore:
                 known if len(known) == size and image.startswith(known, start) else image[start : start + size]
                 for start, known in zip(range(0, len(image), size), self._pages + (b"",) * count, strict=False)
             )
-            self._version = version
+            self._version, self._was_read = version, True
         return self._pages
 
     def _connection(self) -> sqlite3.Connection:
@@ -145,8 +162,8 @@ def back_up(source: sqlite3.Connection, target: sqlite3.Connection) -> None:
 
 
 def _version_of(connection: sqlite3.Connection) -> object:
-    """None in a transaction, whose rollback would change none of these."""
-    if connection.in_transaction:
+    """None in the app's transaction, whose rollback would change none of these."""
+    if connection.in_transaction and not SqliteStore.owns(connection):
         return None
     return (
         connection,
@@ -158,35 +175,24 @@ def _version_of(connection: sqlite3.Connection) -> object:
 def _takes_a_journal(connection: sqlite3.Connection, pages: Pages) -> bool:
     if not (SqliteStore.owns(connection) and pages and len(pages) * len(pages[0]) < _LOCK_OFFSET):
         return False
-    return (_pragma(connection, "journal_mode"), _pragma(connection, "page_size")) == ("delete", len(pages[0]))
+    mode, size, count = (_pragma(connection, name) for name in ("journal_mode", "page_size", "page_count"))
+    return bool(mode == "delete" and size == len(pages[0]) and count)
 
 
-def _roll_back(connection: sqlite3.Connection, now: Pages, wanted: Pages) -> None:
-    """Leave a rollback journal of the pages that differ, which SQLite plays back at once and as a whole.
-
-    A backup would write every page, twice. https://www.sqlite.org/fileformat.html#the_rollback_journal
-    """
-    connection.execute("begin immediate")
-    try:
-        first, journal = bytearray(wanted[0]), Path(file_of(connection) + "-journal")
-        # Other connections drop their caches when these differ from what they last saw.
-        latest = max(_pragma(connection, "schema_version"), int.from_bytes(now[0][_CHANGE_COUNTER:][:4]))
-        for offset in (_CHANGE_COUNTER, _SCHEMA_COOKIE, _VALID_FOR):
-            struct.pack_into(">I", first, offset, (latest + 1) % 2**31)
-        pairs = enumerate(zip_longest((bytes(first), *wanted[1:]), now, fillvalue=b""), 1)
-        records = [
-            struct.pack(">I", number) + page + struct.pack(">I", sum(page[-200:0:-200]))
-            for number, (page, old) in pairs
-            if number == 1 or page not in (b"", old)
-        ]
-        header = _JOURNAL_MAGIC + struct.pack(">5I", len(records), 0, len(wanted), _SECTOR, len(first))
-        (draft := journal.with_name(journal.name + "-draft")).write_bytes(
-            b"".join([header.ljust(_SECTOR, b"\0"), *records])
-        )
-        draft.replace(journal)
-    finally:
-        connection.execute("rollback")
-    _pragma(connection, "schema_version")  # Any read plays the journal back.
+def _journal(now: Pages, wanted: Pages, schema_cookie: int) -> bytes:
+    """https://www.sqlite.org/fileformat.html#the_rollback_journal"""
+    first = bytearray(wanted[0])
+    # Other connections drop their caches when these differ from what they last saw.
+    count = (max(schema_cookie, int.from_bytes(now[0][_CHANGE_COUNTER:][:4])) + 1) % 2**31
+    for offset in (_CHANGE_COUNTER, _SCHEMA_COOKIE, _VALID_FOR):
+        struct.pack_into(">I", first, offset, count)
+    records = [
+        struct.pack(">I", number) + page + struct.pack(">I", sum(page[-200:0:-200]))
+        for number, (page, old) in enumerate(zip_longest((bytes(first), *wanted[1:]), now, fillvalue=b""), 1)
+        if page not in (b"", old)
+    ]
+    header = _JOURNAL_MAGIC + struct.pack(">5I", len(records), 0, len(wanted), _SECTOR, len(first))
+    return b"".join([header.ljust(_SECTOR, b"\0"), *records])
 
 
 def _copy_rows(source: sqlite3.Connection, target: sqlite3.Connection) -> None:

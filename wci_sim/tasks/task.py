@@ -29,11 +29,12 @@ class Task:
 
     @property
     def takes_seed(self) -> bool:
-        """Whether `start` has a parameter."""
+        """Whether `start` has a parameter for it."""
         try:
-            return bool(signature(self.start).parameters)
-        except ValueError:  # Compiled code need not have a signature.
-            return True
+            signature(self.start).bind(0)
+        except (TypeError, ValueError) as error:  # Compiled code need not have a signature.
+            return isinstance(error, ValueError)
+        return True
 
     def instruction_for(self, seed: int) -> str:
         """What the agent is told with this seed."""
