@@ -36,7 +36,7 @@ bench: $(VENV)/.dev benchmarks/node_modules
 	$(BIN)/python -m benchmarks.doms $(PAGES)
 
 bench-all: race bench $(VENV)/.browser
-	for name in tasks flow person reshaped features scaling fuzzer corpus; do $(BIN)/python -m benchmarks.$$name || exit; done
+	for name in tasks flow forks person reshaped features scaling fuzzer corpus; do $(BIN)/python -m benchmarks.$$name || exit; done
 
 conformance: $(VENV)/.browser
 	$(BIN)/python -m conformance $(ARGS)
