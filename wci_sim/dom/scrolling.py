@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from wci_sim.dom.css.screen import Screen
 from wci_sim.dom.observers import LiveState, Observer
+from wci_sim.dom.text import split_tokens
 from wci_sim.forks import Cache, Forkable
 
 if TYPE_CHECKING:
@@ -24,9 +25,13 @@ LINE = 20
 
 _LENGTH = re.compile(r"(\d{0,9}\.?\d{1,16}(?:e\+?\d)?)(px|r?em|)")
 _RELATIVE = re.compile(r"%|\d[dls]?v|\dcq")
-_OVERFLOW = frozenset(("overflow", "overflow-x", "overflow-y"))
-_HEIGHTS = frozenset(("height", "max-height", "min-height", "padding-bottom", "padding-top", "top"))
-_FLOW = frozenset(("flex-direction", "flex-flow", "grid-auto-flow", "grid-template-columns"))
+# One set, since the sheets are searched once for each.
+_PROPERTIES = frozenset(
+    split_tokens("""
+        flex-direction flex-flow grid-auto-flow grid-template-columns height max-height min-height overflow overflow-x
+        overflow-y padding-bottom padding-top top
+    """)
+)
 _MEASURED_DEPTH = 100
 
 
@@ -55,7 +60,7 @@ class Scrolling(Observer, Forkable):
         if self._heights_version != (version := element.owner_document.version):
             self._heights, self._heights_version = {}, version
         if element not in self._heights:
-            self._heights[element] = _content_height(element, _declared(element, _HEIGHTS), 0)
+            self._heights[element] = _content_height(element, _declared(element), 0)
         return self._heights[element]
 
     def range_of(self, scroller: Element) -> int:
@@ -103,7 +108,7 @@ def pixels(value: str | None) -> int | None:
 
 def screenful(scroller: Element) -> int:
     document = scroller.owner_document
-    declared = {} if scroller is document.body else _declared(scroller, _HEIGHTS)
+    declared = {} if scroller is document.body else _declared(scroller)
     heights = filter(None, (pixels(declared.get(name)) for name in ("height", "max-height")))
     return max(LINE, min(heights, default=document.screen.height))
 
@@ -119,7 +124,7 @@ def fire_at(scroller: Element, type: str) -> None:
 
 def is_scroller(element: Element) -> bool:
     """One that hides its overflow scrolls only if its script takes over the wheel."""
-    declared = _declared(element, _OVERFLOW)
+    declared = _declared(element)
     words = (declared.get("overflow-y") or declared.get("overflow") or declared.get("overflow-x") or "visible").split()
     return words[-1] in ("auto", "overlay", "scroll") or (words[-1] == "hidden" and "wheel" in element.listened_types)
 
@@ -153,7 +158,7 @@ def is_row(element: Element) -> bool:
     display = element.owner_document.styles.of(element).display
     if not display.endswith(("flex", "grid")):
         return display == "table-row"
-    flow = _declared(element, _FLOW)
+    flow = _declared(element)
     if display.endswith("flex"):
         return "column" not in (flow.get("flex-direction") or flow.get("flex-flow", ""))
     return "column" in flow.get("grid-auto-flow", "") or " " in flow.get("grid-template-columns", "")
@@ -163,8 +168,9 @@ def _is_own(type: str, target: EventTarget) -> bool:
     return type in target.listened_types and not is_catch_all(target)
 
 
-def _declared(element: Element, names: frozenset[str]) -> dict[str, str]:
-    return {name: winner.value for name, winner in element.owner_document.styles.winners(element, names).items()}
+def _declared(element: Element) -> dict[str, str]:
+    winners = element.owner_document.styles.winners(element, _PROPERTIES)
+    return {name: winner.value for name, winner in winners.items()}
 
 
 def _content_height(element: Element, declared: dict[str, str], depth: int) -> int:
@@ -173,7 +179,7 @@ def _content_height(element: Element, declared: dict[str, str], depth: int) -> i
         if isinstance(part, str):
             line = max(line, LINE * bool(part.strip()))
         elif (style := style_of(part)).is_rendered and style.values["position"] != "fixed":
-            own = _declared(part, _HEIGHTS)
+            own = _declared(part)
             if (height := pixels(own.get("height"))) is None:
                 height = _content_height(part, own, depth + 1) or LINE * (not style.is_block)
             height = max(min(height, pixels(own.get("max-height")) or height), pixels(own.get("min-height")) or 0)

@@ -10,7 +10,8 @@ from wci_sim.spec.wire import State, Verb
 _BY_EVENT = {"dblclick": "double_click", "contextmenu": "right_click", "dragover": "takes_drops", "drop": "takes_drops"}
 _BY_EVENT |= {f"delegated:{type}": key for type, key in _BY_EVENT.items()}  # See `js/react-props.js`.
 EVENTS = frozenset((*_BY_EVENT, "scroll", "wheel"))
-_DRAGS = frozenset(("dragstart", "dragover", "drop", "mousedown", "pointerdown"))
+_PRESSES = frozenset(("mousedown", "pointerdown"))
+_DRAGS = _PRESSES | {"dragstart", "dragover", "drop"}
 TELLING_EVENTS = EVENTS | _DRAGS
 """A page that hears none of these takes no gesture."""
 VERBS: tuple[Verb, ...] = ("double_click", "drag", "right_click", "scroll")
@@ -72,11 +73,7 @@ def gestures_of(element: Element) -> State:
 
 def sorts_children(element: Element | None) -> bool:
     """Whether it is a list that makes a child draggable only once that is pressed."""
-    if (
-        element is None
-        or not (heard := element.listened_types)
-        or ("mousedown" not in heard and "pointerdown" not in heard)
-    ):
+    if element is None or _PRESSES.isdisjoint(heard := element.listened_types):
         return False
     return ("dragover" in heard or "sortable" in (element.attr("class") or "")) and not is_catch_all(element)
 
