@@ -64,7 +64,7 @@ def upgrade(element: Element, *, is_form_associated: bool = False) -> None:
     if is_form_associated:
         element.__class__ = CustomControl
         element._document.custom_control_tags |= {element.local_name}
-        element._forget_controls((), ())
+        element._forget_controls((element,), (element,))
     element.report_state(LiveState.DEFINED)
 
 
