@@ -82,7 +82,7 @@ def test_a_heading_that_says_nothing_and_an_empty_choice_of_roles():
     ("inside", "shown"),
     [
         ("<pre> <span><b>\t</b></span>a</pre>", "\n     a"),
-        ("<a href=/>\n<b>a  </b></a><i>b</i>", "[a](@1)b"),
+        ("<a href=/>\n<b>a  </b></a><i>b</i>", "[a](@1) b"),
         ("<b><a href=/>a  b</a></b>", "[a b](@1)"),
     ],
 )

@@ -12,7 +12,7 @@ from wci_sim import Session, WciBridge, WciDistiller, parse_html, read_wci_node_
 from wci_sim.distiller import FORMATS, estimate_tokens
 from wci_sim.dom import Control, InputElement
 from wci_sim.spec.annotations import read_state
-from wci_sim.spec.index import NodeIndex
+from wci_sim.spec.index import AuthoredNodes, NodeIndex
 from wci_sim.spec.roster import Roster
 from wci_sim.spec.scopes import Scopes
 from wci_sim.spec.wire import ROLES
@@ -149,7 +149,7 @@ def test_what_a_listener_does_to_the_tree_is_followed_and_reported(page, data):
         assert {name: index.find(name) for name in {*before, *after}} == dict.fromkeys(before) | nodes
         changed = {name for name in after if after[name] != before.get(name) and nodes[name].local_name != "a"}
         assert changed <= {effect.node_id for effect in result.side_effects}
-        scopes = Scopes(Roster(document), ())
+        scopes = Scopes(AuthoredNodes(document))
         assert [index.scopes.chain(node) for node in nodes.values()] == list(map(scopes.chain, nodes.values()))
 
 

@@ -10,7 +10,7 @@ from wci_sim.errors import LimitError, UsageError
 
 PathName = str | os.PathLike[str]
 
-DRAFTS = ".*.tmp"
+UNFINISHED_FILES = ".*.tmp"
 """What a process leaves behind that is killed in `write_whole`."""
 
 # How gzip, zip, bzip2, xz and Zstandard files begin.
@@ -36,14 +36,14 @@ def write_whole(path: Path, data: bytes) -> None:
         path.write_bytes(data)
         return
     target = path.resolve()
-    draft = target.parent / DRAFTS.replace("*", os.urandom(8).hex())
+    unfinished = target.parent / UNFINISHED_FILES.replace("*", os.urandom(8).hex())
     try:
-        with draft.open("xb") as file:
+        with unfinished.open("xb") as file:
             if target.exists():
-                draft.chmod(target.stat().st_mode)
+                unfinished.chmod(target.stat().st_mode)
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(target)
+        unfinished.replace(target)
     finally:
-        draft.unlink(missing_ok=True)
+        unfinished.unlink(missing_ok=True)

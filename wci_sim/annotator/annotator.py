@@ -69,7 +69,7 @@ class Annotator(NodeIndex, NodeKeeper, Forkable):
     # One node
 
     def find(self, node_id: str) -> Element | None:
-        table, holders = self._read(), self._ids.holders
+        table, holders = self.table(), self._ids.holders
         if node_id in self.marks.names and (element := self.authored.find(node_id)) is not None:
             return element
         if node_id not in holders and not node_id.startswith("@"):
@@ -80,14 +80,14 @@ class Annotator(NodeIndex, NodeKeeper, Forkable):
         return None if key in self.marks.nodes or table.offered(key) is None else self.document.element_for(key)
 
     def id_of(self, element: Element) -> str | None:
-        table, key = self._read(), element.key
+        table, key = self.table(), element.key
         return table.last_id(key) if key in self.marks.nodes or table.offered(key) else None
 
     def last_id(self, element: Element) -> str | None:
-        return self._read().last_id(element.key)
+        return self.table().last_id(element.key)
 
     def hidden_node(self, node_id: str) -> Element | None:
-        table = self._read()
+        table = self.table()
         if node_id not in self._ids.holders:
             table.naming.give_all(table.reading.node_blocks())
             table.naming.give_hidden(self._history.hidden)
@@ -95,7 +95,7 @@ class Annotator(NodeIndex, NodeKeeper, Forkable):
 
     def landmark_id(self, element: Element) -> str | None:
         """Behind a modal dialog too, since a policy may name it."""
-        block = (table := self._read()).reading.node_block(element.key)
+        block = (table := self.table()).reading.node_block(element.key)
         if block is not None and block.node is not None and block.node.role == "landmark":
             return table.id_for(block)
         return self.authored.landmark_id(element) if self.marks.elements else None
@@ -104,24 +104,24 @@ class Annotator(NodeIndex, NodeKeeper, Forkable):
         return node_id in self._ids.holders and self._ids.holders[node_id] not in self.marks.nodes
 
     def inferred(self, element: Element) -> InferredNode | None:
-        block = (table := self._read()).offered(element.key)
+        block = (table := self.table()).offered(element.key)
         return None if block is None else table.reading.node(block)
 
     def target_of(self, element: Element) -> Target | None:
         if (node := self.inferred(element)) is None or element.key in self.marks.nodes:
             return None
-        table, group, context = self._read(), group_of(node), ""
+        table, group, context = self.table(), group_of(node), ""
         if group is not None and any(each.key != element.key for each in table.namesakes_of(node)):
             context = next(table.namesakes.contexts_of(element.key, group))
         return Target(node.kind.noun, node.full_name, context)
 
     def state_of(self, element: Element) -> State:
-        table = self._read()
+        table = self.table()
         return table.state(element.key, table.offered(element.key))
 
     def merge_state(self, element: Element, patch: State, before: State) -> State:
         key, history = element.key, self._history
-        block = self._read().reading.node_block(key)
+        block = self.table().reading.node_block(key)
         if key in self.marks.nodes or self.marks.elements.get(key):
             merge_state(element, patch)
         elif block is None and key not in history.hidden:
@@ -145,7 +145,7 @@ class Annotator(NodeIndex, NodeKeeper, Forkable):
 
     @property
     def scopes(self) -> Scopes:
-        self._read()
+        self.table()
         if self._scopes is None:
             self._scopes = Scopes(self)
         return self._scopes
@@ -154,11 +154,11 @@ class Annotator(NodeIndex, NodeKeeper, Forkable):
         return list(map(self._list().spec, keys))
 
     def marked_nodes(self) -> list[ElementKey]:
-        self._read()
+        self.table()
         return list(filter(self.ids.__contains__, self.marks.elements)) if self.marks.elements else []
 
     def authored_specs(self) -> list[WciNodeSpec]:
-        self._read()
+        self.table()
         return self.authored.specs(list(self.marks.nodes)) if self.marks.nodes else []
 
     def inferences(self) -> Iterator[tuple[ElementKey, InferredNode, WciNodeSpec, Qualifier | None]]:
@@ -168,7 +168,7 @@ class Annotator(NodeIndex, NodeKeeper, Forkable):
             yield key, node, nodes.inferred_spec(key), nodes.qualifiers.get(key)
 
     def _list(self) -> NodeList:
-        table = self._read()
+        table = self.table()
         if self._node_list is None:
             self._node_list, self._gives_ids_at_once = NodeList(table), True
         return self._node_list
@@ -176,11 +176,11 @@ class Annotator(NodeIndex, NodeKeeper, Forkable):
     # During an action
 
     def watch(self, target: Element) -> Callable[[], list[SideEffect]]:
-        self._watches.append(watch := ActionWatch(self._read()))
+        self._watches.append(watch := ActionWatch(self.table()))
         return partial(self._end_watch, watch, self.authored.watch(target) if self.marks.nodes else None, target)
 
     def successor(self, element: Element) -> Element | None:
-        self._read()
+        self.table()
         found = self._watches[-1].successors.get(element.key) if self._watches else None
         if found is None or isinstance(found, str):
             return self.find(found) if found else self.authored.successor(element)
@@ -191,7 +191,7 @@ class Annotator(NodeIndex, NodeKeeper, Forkable):
     ) -> list[SideEffect]:
         try:
             write_live_states(self.document)
-            table = self._read()
+            table = self.table()
         finally:
             self._watches.remove(watch)
             authored = end_authored() if end_authored else []
@@ -214,14 +214,15 @@ class Annotator(NodeIndex, NodeKeeper, Forkable):
     # Keeping up with the reading
 
     def refresh(self) -> None:
-        self._read()
+        self.table()
 
     def forget_all(self) -> None:
         self._settle_effects(0)
         self._rearrange()
         self.authored.forget_all()
 
-    def _read(self) -> NodeTable:
+    def table(self) -> NodeTable:
+        """Up to date."""
         if self._table is None:
             Reading.of(self.document)
         else:

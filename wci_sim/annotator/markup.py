@@ -72,10 +72,10 @@ def _additions(document: Document, text: str, min_confidence: float) -> Addition
 
 def _confident(inferences: list[Inference], least: float) -> list[Inference]:
     """Those that are kept do not name a landmark that is left out."""
-    doubted = {each.id for each in inferences if each.confidence < least and "data-wci-id" in each.attributes}
+    left_out = {each.id for each in inferences if each.confidence < least and "data-wci-id" in each.attributes}
     kept = [each for each in inferences if each.confidence >= least]
     for position, each in enumerate(kept):
-        if each.attributes.get("data-wci-scope") in doubted:
+        if each.attributes.get("data-wci-scope") in left_out:
             attributes = {name: text for name, text in each.attributes.items() if name != "data-wci-scope"}
             kept[position] = replace(each, attributes=attributes)
     return kept

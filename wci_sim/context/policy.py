@@ -10,7 +10,7 @@ from wci_sim.context.address_book import AddressBook, Script
 from wci_sim.context.addresses import addresses_in
 from wci_sim.context.rules import EVERY_SCOPE, Rules, Subject, fold
 from wci_sim.context.site_context import SiteContext
-from wci_sim.context.windows import Window, with_rates
+from wci_sim.context.windows import RateWindow, with_rates
 from wci_sim.dom.navigation import Visit
 from wci_sim.errors import UsageError
 from wci_sim.forks import Cache, Forkable, Shared
@@ -58,8 +58,8 @@ class PolicyEngine(Forkable):
         self._where_to_sign_in = ""
         self._granted: set[str] = set()
         self._confirmed: set[str] = set()
-        self._action_windows: tuple[Window, ...] = ()
-        self._distil_windows: tuple[Window, ...] = ()
+        self._action_windows: tuple[RateWindow, ...] = ()
+        self._distil_windows: tuple[RateWindow, ...] = ()
         if context is not None:
             self.tighten(context)
 
@@ -187,7 +187,7 @@ class PolicyEngine(Forkable):
         """As `action_delay`, for a view."""
         return self._delay(self._distil_windows) if self._distil_windows else 0.0
 
-    def _delay(self, windows: tuple[Window, ...]) -> float:
+    def _delay(self, windows: tuple[RateWindow, ...]) -> float:
         now = self._now()
         return windows[0].delay(now) if len(windows) == 1 else max(window.delay(now) for window in windows)
 

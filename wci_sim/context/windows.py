@@ -8,7 +8,7 @@ from wci_sim.context.rules import Rate
 from wci_sim.forks import Forkable, Shallow
 
 
-class Window(Forkable):
+class RateWindow(Forkable):
     _events: Shallow[deque[tuple[float, int]]]
 
     def __init__(self, rate: Rate, events: Iterable[tuple[float, int]] = ()) -> None:
@@ -46,10 +46,10 @@ def _wait(now: float, until: float) -> float:
     return seconds
 
 
-def with_rates(windows: tuple[Window, ...], rates: frozenset[Rate]) -> tuple[Window, ...]:
+def with_rates(windows: tuple[RateWindow, ...], rates: frozenset[Rate]) -> tuple[RateWindow, ...]:
     """A window for each rate. A new one starts with the events that the longest of the others remembers."""
     if not rates:
         return windows
     longest = max(windows, key=lambda window: window.rate.seconds, default=None)
     new_rates = sorted(rates.difference(window.rate for window in windows))
-    return windows + tuple(Window(rate, longest._events if longest else ()) for rate in new_rates)
+    return windows + tuple(RateWindow(rate, longest._events if longest else ()) for rate in new_rates)

@@ -39,7 +39,7 @@ def authors_nodes_out_of_sight(top: Document) -> Iterator[str]:
     """Those whose state was inferred."""
     for document in top.documents():
         if isinstance(index := NodeIndex.of(document), Annotator):
-            table = index._read()
+            table = index.table()
             for key, name in table.marks.nodes.items():
                 was_inferred = key in table.history.hidden or table.reading.node_block(key) is not None
                 if was_inferred and not table.marks.elements.get(key) and table.offered(key) is None:

@@ -11,7 +11,7 @@ from typing import IO, ClassVar, Self, TypeVar
 import msgspec
 
 from wci_sim.errors import UsageError
-from wci_sim.files import DRAFTS, PathName, write_whole
+from wci_sim.files import UNFINISHED_FILES, PathName, write_whole
 from wci_sim.reasons import reason_for
 
 RUN = "run.json"
@@ -128,7 +128,7 @@ def code_digest(paths: Iterable[Path]) -> str:
 def _require_free_or_same(path: Path, rows_name: str, run: RunRecord) -> None:
     if not (path / RUN).exists():
         # A run that was killed as it started leaves no more than these.
-        others = (each for each in path.iterdir() if not each.match(DRAFTS))
+        others = (each for each in path.iterdir() if not each.match(UNFINISHED_FILES))
         if any(each.name != rows_name or each.stat().st_size for each in others):
             raise OtherRunError(f"{path} is not empty: choose a new folder for the results")
         return

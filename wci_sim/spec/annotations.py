@@ -54,12 +54,12 @@ def read_specs(
     # Most nodes have none of the other annotations, and for many nodes one search is quicker than asking each.
     if len(keys) > _FEW and are_in_page:
         unusual = set(_WITH_UNUSUAL.flat_keys(document))
-        doubtful: Iterable[tuple[WciNodeSpec, Reader]] = compress(
+        to_read: Iterable[tuple[WciNodeSpec, Reader]] = compress(
             zip(specs, nodes, strict=True), map(unusual.__contains__, keys)
         )
     else:
-        doubtful = zip(specs, nodes, strict=True)
-    for spec, node in doubtful:
+        to_read = zip(specs, nodes, strict=True)
+    for spec, node in to_read:
         _read_unusual(spec, node.attr)
     return specs
 
