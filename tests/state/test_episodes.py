@@ -1,6 +1,7 @@
 """Episodes of tasks whose sessions have `state`."""
 
 import json
+import random
 import sqlite3
 from functools import cache, partial
 
@@ -37,15 +38,33 @@ def counted(tmp_path):
 
 def test_tasks_that_start_alike_are_set_up_once(counted):
     start, calls, execute = counted
-    assert evaluate([Task(name, "Add one.", start, three_notes) for name in "ab"], add_one, seeds=3)
-    assert (len(calls), execute("select id from note")) == (1, [(1,)])
+    for each in (start, lambda seed: start()):
+        assert evaluate([Task(name, "Add one.", each, three_notes) for name in "ab"], add_one, seeds=3)
+    assert (len(calls), execute("select id from note")) == (2, [(1,)])
 
 
 def test_each_seed_is_set_up_on_the_first_data(counted):
     start, calls, _ = counted
-    seeded = lambda seed: start()  # noqa: E731
+
+    def seeded(seed):
+        assert [seed for _ in "a"]  # An inner scope counts as reading it.
+        return start()
+
     assert evaluate([Task(name, "Add one.", seeded, three_notes) for name in "ab"], add_one, seeds=3)
     assert len(calls) == 3
+
+
+def test_a_start_that_draws_at_random_gives_each_episode_its_own_sequence(counted):
+    start, calls, _ = counted
+    drawn = []
+    task = Task("a", "", lambda: (random.random(), start())[1], lambda *_: drawn.append(random.random()) is None)
+    environment = TaskEnv(task)
+    for seed in (0, 1, 0):
+        environment.reset(seed=seed)
+        environment.step('{"answer": ""}')
+    environment.close()
+    assert drawn[0] == drawn[2] != drawn[1]
+    assert len(calls) == 2
 
 
 def test_environments_on_one_database_do_not_see_each_other(counted):

@@ -7,7 +7,7 @@ from weakref import WeakSet
 
 from wci_sim.session import Session
 from wci_sim.state import Branch, branching_off
-from wci_sim.tasks.task import Task
+from wci_sim.tasks.task import Task, reads_seed
 
 if TYPE_CHECKING:
     from wci_sim.state.copies import Copies
@@ -54,7 +54,7 @@ class Starts:
         return session
 
     def _session_for(self, task: Task, seed: int) -> Session:
-        common = id(task.start), seed if task.takes_seed else None
+        common = id(task.start), seed if reads_seed(task.start) else None
         own = (*common, task.name, seed)
         if (start := self._kept.get(common) or self._kept.get(own)) is None:
             for each in self._all:

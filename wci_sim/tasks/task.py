@@ -3,7 +3,10 @@
 import random
 from collections.abc import Callable
 from dataclasses import dataclass
+from dis import get_instructions
 from inspect import signature
+from itertools import chain
+from types import FunctionType
 from typing import SupportsFloat
 
 from wci_sim.errors import UsageError
@@ -27,22 +30,13 @@ class Task:
         if not (isinstance(self.name, str) and self.name and callable(self.start) and callable(self.check)):
             raise UsageError("a Task takes a name, an instruction, start(seed) and check(session, answer)")
 
-    @property
-    def takes_seed(self) -> bool:
-        """Whether `start` has a parameter for it."""
-        try:
-            signature(self.start).bind(0)
-        except (TypeError, ValueError) as error:  # Compiled code need not have a signature.
-            return isinstance(error, ValueError)
-        return True
-
     def instruction_for(self, seed: int) -> str:
         """What the agent is told with this seed."""
         return self.instruction(seed) if callable(self.instruction) else self.instruction
 
     def session_for(self, seed: int) -> Session:
         """What `start` gives, on the site's first page if it opened none."""
-        session = self.start(*[seed] * self.takes_seed)
+        session = self.start(*[seed] * _takes_seed(self.start))
         if not isinstance(session, Session):
             raise UsageError(f"start of {self.name} returned {type(session).__name__}, not a Session")
         try:
@@ -62,6 +56,22 @@ class Task:
             shown = verdict if isinstance(verdict, int | float | None) else type(verdict).__name__
             raise UsageError(f"check of {self.name} returned {shown}, not True, False or a score from 0 to 1")
         return float(verdict)
+
+
+def _takes_seed(start: Callable[..., Session]) -> bool:
+    try:
+        signature(start).bind(0)
+    except (TypeError, ValueError) as error:  # Compiled code need not have a signature.
+        return isinstance(error, ValueError)
+    return True
+
+
+def reads_seed(start: Callable[..., Session]) -> bool:
+    """False only if it is sure not to, as with `lambda seed: signed_in()`."""
+    if not isinstance(start, FunctionType) or not (code := start.__code__).co_argcount:
+        return _takes_seed(start)
+    used = (step.argval if isinstance(step.argval, tuple) else (step.argval,) for step in get_instructions(code))
+    return not {code.co_varnames[0], "locals", "vars"}.isdisjoint(chain.from_iterable(used))
 
 
 class EpisodeRandom:
