@@ -6,13 +6,15 @@ import signal
 import sqlite3
 import subprocess
 import sys
+import threading
 from pathlib import Path
+from wsgiref.simple_server import make_server
 
 import pytest
 
 from tests.state.notes import engine_app, filled_file, on_connection, on_engine, on_file, shown, wsgi_app
 from wci_sim import Session, UsageError
-from wci_sim.fuzz import fuzz
+from wci_sim.fuzz import fuzz, session_machine
 
 KINDS = ["sqlite://", "sqlite:///", "sqlite+aiosqlite:///", "postgresql+psycopg", "postgresql+asyncpg"]
 ADDED_TWICE = [{"nodeId": "add", "action": "click"}] * 2
@@ -90,6 +92,27 @@ def test_a_file_with_an_open_connection_is_restored_and_that_is_said(tmp_path, c
     assert "neither Django nor SQLAlchemy" in said[0]
     assert connection.execute("select id from note").fetchall() == [(1,)]
     connection.close()
+
+
+def test_a_servers_file_is_used_in_place_and_that_is_said(tmp_path, capsys):
+    execute = on_file(path := filled_file(tmp_path / "notes.db"))
+    with make_server("127.0.0.1", 0, wsgi_app(execute, 3)) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            assert_finds_the_third_note(lambda: Session(f"http://127.0.0.1:{server.server_port}", state=path))
+        finally:
+            server.shutdown()
+    assert capsys.readouterr().err.startswith("wci-sim: the site is not in this process")
+    assert execute("select id from note") == [(1,)]
+
+
+def test_a_state_machine_leaves_the_data_as_it_was(tmp_path):
+    app, engine = engine_app(f"sqlite:///{tmp_path}/notes.db")
+    machine = session_machine(lambda: Session(app))()
+    machine.take(ADDED_TWICE[0])
+    assert shown(machine.session) == [1, 2]
+    machine.teardown()
+    assert on_engine(engine)("select id from note") == [(1,)]
 
 
 def test_a_database_that_cannot_be_copied_is_refused(postgres, capsys):
