@@ -25,16 +25,19 @@ class SessionMachine(RuleBasedStateMachine):
     plan: FuzzPlan
     makes_mistakes: bool
     allows_writes: bool
+    _may_have_data = True
 
     def __init__(self) -> None:
         super().__init__()
         with ExitStack() as undo:
-            sandbox = undo.enter_context(Sandbox.entered(allow_writes=self.allows_writes))
-            self._example = undo.enter_context(Examples(sandbox).begin(self.plan))
+            sandbox = Sandbox.entered(allow_writes=self.allows_writes, searches=self._may_have_data)
+            self._sandbox = undo.enter_context(sandbox)
+            self._example = undo.enter_context(Examples(self._sandbox).begin(self.plan))
             self._undo = undo.pop_all()
         self.session = self._example.session
 
     def teardown(self) -> None:
+        type(self)._may_have_data = self._sandbox.has_met_data
         self._undo.close()
 
     def take(self, step: Fields) -> None:

@@ -22,10 +22,10 @@ class Sandbox:
 
     _current: ClassVar["Sandbox | None"] = None
 
-    def __init__(self, undo: ExitStack, allow_writes: bool, warn: Listener) -> None:
+    def __init__(self, undo: ExitStack, allow_writes: bool, warn: Listener, searches: bool) -> None:
         self.undo, self._warn, self._said = undo, warn, set[str]()
         self._copying = undo.enter_context(ExitStack())
-        self._copies = self._copying.enter_context(copied_databases(allow_writes=allow_writes))
+        self._copies = self._copying.enter_context(copied_databases(allow_writes=allow_writes, searches=searches))
         self._first: Session | None = None
         """The one session that a factory is asked for if it gives `state`."""
         self._start: Branch | None = None
@@ -34,12 +34,15 @@ class Sandbox:
 
     @classmethod
     @contextmanager
-    def entered(cls, *, allow_writes: bool = False, warn: Listener = print_warning) -> Iterator["Sandbox"]:
+    def entered(
+        cls, *, allow_writes: bool = False, warn: Listener = print_warning, searches: bool = True
+    ) -> Iterator["Sandbox"]:
+        """It starts sooner without `searches`, which is safe just after a sandbox that has met no data."""
         if cls._current is not None:
             yield cls._current
             return
         with ExitStack() as undo:
-            cls._current = cls(undo, allow_writes, warn)
+            cls._current = cls(undo, allow_writes, warn, searches)
             undo.callback(setattr, cls, "_current", None)
             yield cls._current
 
@@ -53,6 +56,10 @@ class Sandbox:
     @property
     def has_state(self) -> bool:
         return self._first is not None
+
+    @property
+    def has_met_data(self) -> bool:
+        return bool(self._copies.frameworks or self._copies.stores)
 
     def can_fork(self) -> bool:
         """Whether a fork gets all that the app stores to itself. It is known once a page has been opened."""
@@ -102,7 +109,7 @@ class Sandbox:
         copies.follow_originals()
         copies.follows_originals = False
         self.check()
-        if not callable(session.site):
+        if not (callable(session.site) and copies.searches):
             return
         for path in copies.open_files:
             self._say(

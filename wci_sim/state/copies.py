@@ -33,10 +33,14 @@ _LONGEST_WAIT = 24 * 60 * 60
 
 
 @contextmanager
-def copied_databases(*, allow_writes: bool = False) -> Iterator["Copies"]:
-    """A database that cannot be copied is refused, unless `allow_writes`."""
+def copied_databases(*, allow_writes: bool = False, searches: bool = True) -> Iterator["Copies"]:
+    """A database that cannot be copied is refused, unless `allow_writes`.
+
+    Searching memory for engines and open connections takes a while. Leave it out if it has just found none.
+    """
     with TemporaryDirectory(prefix="wci-sim-") as folder, ExitStack() as drops, ExitStack() as undo:
         copies = Copies(Path(folder).resolve(), undo, drops, allow_writes)
+        copies.searches = searches
         undo.callback(copies.end)
         for name in ("django", "sqlalchemy"):
             if find_spec(name):  # The app may import it only when it is made.
@@ -66,7 +70,7 @@ class Copies:
         self.surveys: list[Callable[[], None]] = []
         self.follows_originals = True
         """Whether a file that has been replaced, as by a factory that resets the data, is copied again."""
-        self.takes_new_files = True
+        self.takes_new_files = self.searches = True
         self._files: dict[str, tuple[str, object]] = {}
         """For each original, where it is used, and what it was like when it was copied."""
         self._databases: dict[object, str] = {}
@@ -89,6 +93,10 @@ class Copies:
         for path in [path for path in self.stores if isinstance(path, str)]:
             self.place_of(path)
 
+    def instances_of(self, kind: type[T]) -> list[T]:
+        kinds = {kind, *kind.__subclasses__()}  # A lazy object would be evaluated if it were asked for its class.
+        return [each for each in gc.get_objects() if type(each) in kinds] if self.searches else []
+
     def add(self, key: object, store: Store) -> None:
         self.stores[key] = store
         self.on_found(key)
@@ -108,9 +116,9 @@ class Copies:
 
     def keep_open_files_in_place(self) -> None:
         """A connection that is open cannot be led elsewhere, and all must see the same data."""
-        if instances_of(sqlite3.Connection):
+        if self.instances_of(sqlite3.Connection):
             gc.collect()
-        for connection in instances_of(sqlite3.Connection):
+        for connection in self.instances_of(sqlite3.Connection):
             with suppress(sqlite3.Error):  # It is closed, or another thread's.
                 if not SqliteStore.owns(connection) and (path := file_of(connection)) and Path(path).exists():
                     self._keep_in_place(os.path.realpath(path), connection)
@@ -195,12 +203,6 @@ class Copies:
                     self._databases[key] = copy.name
                     self.add(key, copy.store)
             return self._databases.get(key, name)
-
-
-def instances_of(kind: type[T]) -> list[T]:
-    # A lazy object would be evaluated if it were asked for its class.
-    kinds = {kind, *kind.__subclasses__()}
-    return [each for each in gc.get_objects() if type(each) in kinds]
 
 
 def _is_in_transaction(connection: sqlite3.Connection) -> bool:

@@ -14,7 +14,7 @@ from sqlalchemy.util import greenlet_spawn
 from wci_sim.errors import UsageError
 from wci_sim.loops import LoopThread
 from wci_sim.state.branches import Store
-from wci_sim.state.copies import OTHER_KIND, Copies, instances_of
+from wci_sim.state.copies import OTHER_KIND, Copies
 from wci_sim.state.postgres import Connection, Execute, PostgresStore, rows_of
 from wci_sim.state.sqlite import Pages, SqliteStore
 
@@ -108,30 +108,32 @@ def redirect(copies: Copies) -> None:
         return connect(copies.database_for(options.get(key, ""), connect_to_manage, options))
 
     def check_connection(connection: Any) -> None:
+        copies.searches = True
+        copies.frameworks.add("sqlalchemy")
         if (engine := connection.engine).name != "sqlite" and _IS_LED not in connection.info:
             reason = "its engine has a creator or pool of its own" if engine.name == "postgresql" else OTHER_KIND
             copies.note_uncopied(f"the database {engine.url.database or engine.name}", reason)
         copies.check()
 
     def survey() -> None:
-        for engine in instances_of(Engine):
+        for engine in copies.instances_of(Engine):
             copies.frameworks.add("sqlalchemy")
             if _is_in_memory(engine) and engine not in copies.stores:
                 copies.add(engine, _MemoryStore(engine))
 
-    _close_pools(copies)
-    copies.undo.callback(_close_pools, None)
+    _close_pools(copies, must_be_idle=True)
+    copies.undo.callback(_close_pools, copies, must_be_idle=False)
     for name, listener in (("do_connect", connect_to_copy), ("engine_connect", check_connection)):
         event.listen(Engine, name, listener)
         copies.undo.callback(event.remove, Engine, name, listener)
     copies.surveys.append(survey)
 
 
-def _close_pools(copies: Copies | None) -> None:
-    for engine in instances_of(Engine):
+def _close_pools(copies: Copies, *, must_be_idle: bool) -> None:
+    for engine in copies.instances_of(Engine):
         if _is_in_memory(engine):
             continue
-        if copies and engine.name != "sqlite" and getattr(engine.pool, "checkedout", int)():
+        if must_be_idle and engine.name != "sqlite" and getattr(engine.pool, "checkedout", int)():
             copies.note_uncopied(f"the database {engine.url.database}", "a connection to it is in use")
         # Only its own loop can close an async connection to a server.
         _run(engine.dialect, engine.dispose, not engine.dialect.is_async or engine.name == "sqlite")
