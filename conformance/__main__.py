@@ -16,6 +16,7 @@ from conformance.chromium import Chromium, launch
 from conformance.compare import Difference, describe, first_difference
 from conformance.generate import generate_case
 from conformance.known import without_known_differences
+from conformance.locators import check_locators
 from conformance.person.generate import generate_case as generate_person_case
 from conformance.person.simulated import observe as observe_person
 from conformance.scripts import blocking, events
@@ -88,6 +89,12 @@ def check_recorded(chromium: Chromium, cases: list[Case]) -> int:
 @click.option("--person", is_flag=True, help="Act as a person, against the real mouse and keyboard.")
 @click.option("--styles", is_flag=True, help="Generate style sheets and changes, and compare what is shown.")
 @click.option("--scripts", type=click.Choice(SCRIPT_CASES), help="Generate pages, and compare what their scripts log.")
+@click.option(
+    "--locators",
+    "pages",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="Generate locators for the pages in this folder, and compare what they find with Playwright.",
+)
 @click.option("--shrink", "shrinks", default=10, show_default=True, help="How many disagreements to shrink.")
 @click.option("--save", type=click.File("a"), help="Append each disagreement to this file as a recorded case.")
 @click.option(
@@ -101,6 +108,7 @@ def main(
     person: bool,
     styles: bool,
     scripts: str | None,
+    pages: Path | None,
     shrinks: int,
     save: TextIO | None,
     file: Path | None,
@@ -113,6 +121,8 @@ def main(
         if file:
             cases = read_cases(file)
             count, failed = len(cases), check_recorded(chromium, cases)
+        elif pages:
+            failed = check_locators(chromium, pages, seed, count)
         elif scripts:
             failed = check_scripts(
                 chromium, (SCRIPT_CASES[scripts](seed, each) for each in range(count)), shrinks, save

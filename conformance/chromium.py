@@ -64,6 +64,12 @@ class Chromium:
         self._page.remove_listener("console", note)
         return site.comparable(case, lines)
 
+    def show(self, html: str, headers: dict[str, str]) -> Page:
+        """A page that has nothing else on its site. This leaves the harness."""
+        self._server.site = lambda target: (200, headers, html) if target == "/" else (404, {}, "")
+        self._page.goto(f"http://{HOST}/")
+        return self._page
+
     @cached_property
     def _real_input(self) -> RealInput:
         return RealInput(self._page, self._server, self.evaluate)

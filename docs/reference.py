@@ -12,7 +12,7 @@ from pathlib import Path
 
 PAGE = Path(__file__).with_suffix(".md")
 MODULES = ("wci_sim", "wci_sim.tasks", "wci_sim.fuzz", "wci_sim.corpus", "wci_sim.pytest_plugin")
-NOT_MADE_BY_USERS = ("Document", "Element", "SessionMachine", "Trace")
+NOT_MADE_BY_USERS = ("Document", "Element", "Locator", "SessionMachine", "Trace")
 FOR_OTHER_LAYERS = {
     "Evaluation": "NEWEST require_new",
     "PolicyEngine": "on_decision addresses check restricted needing_confirmation subjects_at commit "

@@ -1,5 +1,7 @@
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -84,6 +86,10 @@ def test_a_failed_test_shows_its_sessions(tmp_path):
     ):
         assert expected in output
     assert "hunter2" not in output
+    pages = [Path(name).read_text() for name in re.findall("The page as it stood: (.*)", output)]
+    assert len(pages) == 4
+    assert "Sold out" in pages[-1]
+    assert not any("hunter2" in page for page in pages)
 
 
 LEAKS = """

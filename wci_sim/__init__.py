@@ -26,6 +26,7 @@ if TYPE_CHECKING:
         DomError,
         JavaScriptError,
         LimitError,
+        LocatorError,
         OffSiteError,
         PolicyError,
         RateLimitError,
@@ -35,6 +36,7 @@ if TYPE_CHECKING:
         WciError,
     )
     from wci_sim.session import DivergenceError, Session, Trace, replay
+    from wci_sim.session.locators import Locator
     from wci_sim.spec.index import read_wci_node_spec
     from wci_sim.spec.results import ActionError, ActionRequest, ActionResult, NavigationResult
     from wci_sim.spec.wire import WciNodeSpec, WciView
@@ -51,8 +53,9 @@ _NAMES = {
     "distiller": "Rendered ViewDiff WciDistiller diff_views prune_dom",
     "dom": "CustomEvent Document Element Event parse_html",
     "errors": "ContextError DomError JavaScriptError LimitError OffSiteError PolicyError RateLimitError RequestError "
-    "UsageError WaitError WciError",
+    "LocatorError UsageError WaitError WciError",
     "session": "DivergenceError Session Trace replay",
+    "session.locators": "Locator",
     "spec.index": "read_wci_node_spec",
     "spec.results": "ActionError ActionRequest ActionResult NavigationResult",
     "spec.wire": "WciNodeSpec WciView",
@@ -74,6 +77,8 @@ __all__ = [
     "Event",
     "JavaScriptError",
     "LimitError",
+    "Locator",
+    "LocatorError",
     "NavigationResult",
     "OffSiteError",
     "PolicyEngine",

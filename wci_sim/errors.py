@@ -30,6 +30,10 @@ class WaitError(WciError):
     """What `wait_for` waited for never came. The message ends with the page as it was."""
 
 
+class LocatorError(WaitError):
+    """A locator matches several elements, or none in time. The message lists them, or the nearest."""
+
+
 class JavaScriptError(WciError):
     """What `evaluate` was given threw, or came to no value. `stack` has the calls that led there."""
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import ExitStack, suppress
@@ -80,6 +81,8 @@ def pytest_runtest_makereport(
     for number, session in enumerate(sessions if report.when != "teardown" else (), 1):
         try:
             lines = list(map(_fit_to_print, _describe(session)))
+            if session.url != "about:blank":
+                lines.append(f"The page as it stood: {_save_page(session, item, number)}")
         except Exception as error:
             lines = [f"It cannot be shown: describing it raised {type(error).__name__}."]
         report.sections.append((f"wci session {number}" if len(sessions) > 1 else "wci session", "\n".join(lines)))
@@ -136,6 +139,25 @@ def _describe(session: Session) -> Iterator[str]:
     yield from (f"  {line}" for line in view.text.splitlines() if line)
     if view.cut_count:
         yield f"  and {view.cut_count} more nodes"
+
+
+def _save_page(session: Session, item: pytest.Item, number: int) -> Path | str:
+    """In pytest's cache, which version control ignores."""
+    from hashlib import sha256
+    from tempfile import mkdtemp
+
+    from wci_sim.files import write_whole
+    from wci_sim.session.saved_page import saved_page
+
+    words = re.sub(r"\W+", "-", session.secrets.mask(item.name), flags=re.ASCII)[:80]
+    name = f"{words}-{sha256(ascii(item.nodeid).encode()).hexdigest()[:8]}-{number}.html"
+    try:
+        cache = getattr(item.config, "cache", None)
+        path = (cache.mkdir("wci_sim") if cache else Path(mkdtemp(prefix="wci_sim-"))) / name
+        write_whole(path, saved_page(session.bridge.document, session._tab.client).encode(errors="replace"))
+    except Exception as error:
+        return f"not saved, as that raised {type(error).__name__}"
+    return path
 
 
 def _fit_to_print(line: str) -> str:

@@ -26,6 +26,7 @@ from wci_sim.spec.handles import id_for
 from wci_sim.spec.index import NodeIndex
 from wci_sim.spec.live_state import merge_state, write_live_states
 from wci_sim.spec.results import ActionResult, NavigationResult, SideEffect, StateChange
+from wci_sim.spec.roster import is_wci_node
 from wci_sim.spec.verbs import FITS_AS
 from wci_sim.spec.wire import PERSON_VERBS, State
 
@@ -131,7 +132,7 @@ class WciBridge(Shorthands, Forkable):
             value = id_for(document, value)
         result = ActionResult(False, node_id, action, value)
         index = NodeIndex.of(document)
-        element = find_node(document, node_id) if document.has_frames else index.find(node_id)
+        element = find_node(document, node_id) if document.has_frames or index.located else index.find(node_id)
         if value is not None and value != "" and isinstance(element, InputElement) and element.holds_secret:
             if action != "press" or _may_type(value):
                 element.keep_secret(as_text(value) or "")
@@ -197,7 +198,8 @@ class WciBridge(Shorthands, Forkable):
         if document is not self.document or (self.policy is not None and self.policy.has_rules):
             passed = self._check_policies(element, action, value)
         guards.check_precondition(element)
-        if self.acts_as == "person":
+        is_located = result.node_id in index.located
+        if self.acts_as == "person" or (is_located and action != "upload"):
             from wci_sim.bridge import person_verbs
 
             person_verbs.check_within_reach(element, action)
@@ -214,7 +216,10 @@ class WciBridge(Shorthands, Forkable):
                 patch = patch(element)
                 document.control_changes.pop(element, None)
             is_read = document.version == version and not index.infers
-            after = (merge_state if is_read else index.merge_state)(element, patch, before)
+            if is_located and not is_wci_node(element):
+                after = before | patch  # Nothing is written on it.
+            else:
+                after = (merge_state if is_read else index.merge_state)(element, patch, before)
             for each, its_subjects in passed:
                 each.commit(its_subjects)
             if self._announce(element, result, after):

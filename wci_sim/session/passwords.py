@@ -11,6 +11,7 @@ from urllib.parse import quote
 
 from wci_sim.errors import UsageError
 from wci_sim.masking import PASSWORD_MASK, Secrets, map_text
+from wci_sim.session.locator_text import short_name
 
 _PLACEHOLDER = re.compile(r"\{\{\s*+password\s*+:(.+?)\}\}|\{\{\\(\\*+\s*+password\s*+:)")
 _FILLED_KEYS = ("open", "evaluate", "wait_for", "value")
@@ -25,7 +26,8 @@ class Placeholders:
         self._secrets = secrets
         self._names: dict[str, str] = {}
         node_ids: set[str] = set()
-        for node_id, secret in typed:
+        for target, secret in typed:
+            node_id = short_name(target)
             if secret not in self._names:
                 self._names[secret] = f"{node_id}.{len(self._names) + 1}" if node_id in node_ids else node_id
                 node_ids.add(node_id)

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from wci_sim.context import PolicyEngine
 from wci_sim.errors import UsageError, WciError
@@ -11,6 +11,7 @@ from wci_sim.net.sites import is_url
 from wci_sim.session.checking import CurrentRules, LostTargetError, Rules
 from wci_sim.session.comparing import Ignored
 from wci_sim.session.forging import forge, switch_user
+from wci_sim.session.locator_text import is_locator, read_locator
 from wci_sim.session.log_reader import LogReader
 from wci_sim.session.passwords import GivenPasswords
 from wci_sim.session.session import Session
@@ -109,8 +110,15 @@ def _is_old(file: StepFile) -> bool:
     return file.header.version > 0 or any(each.keys() & {"page", "title"} for each in outcomes)
 
 
-def perform(session: Session, fields: Fields) -> Result:  # noqa: C901 (a case for each kind of step)
+def perform(session: Session, fields: Fields, refusal: str | None = None) -> Result:  # noqa: C901 (a case for each kind)
+    """`refusal` is the code that the step was recorded with. To an agent that sent it, a locator was an unknown id."""
     match fields:
+        case {"nodeId": str(text), "action": action} if is_locator(text) and refusal != "NODE_NOT_FOUND":
+            value, locator = fields.get("value"), read_locator(text, session)
+            value = read_locator(str(value), session) if action == "drag" and is_locator(str(value)) else value
+            return cast("Result", locator.act(action, value, **{"timeout": 0} if refusal else {}))
+        case {"wait_for": text, "state": state}:
+            return cast("Result", read_locator(text, session).wait_for(state=state, timeout=fields.get("timeout", 5)))
         case {"action": _}:
             return session.dispatch(fields)
         case {"open": url}:
@@ -188,7 +196,7 @@ class Player:
             rules.begin(step)
         result, error, log = None, None, LogReader(session)
         try:
-            result = perform(session, self._passwords.fill_in(self._aimed(step)))
+            result = perform(session, self._passwords.fill_in(self._aimed(step)), (step.outcome or {}).get("error"))
         except LostTargetError as lost:
             return Played(step, None, lost, [f"+ {self.mask(str(lost))}"], [])
         except Exception as raised:
@@ -207,7 +215,7 @@ class Player:
     def _aimed(self, step: Step) -> Fields:
         """With this run's ids."""
         fields = self._rules.comparison.follow(step.fields)
-        if "nodeId" in fields:
+        if "nodeId" in fields and not is_locator(fields["nodeId"]):
             try:
                 fields["nodeId"] = self._rules.node_id(step, fields["nodeId"])
             except LostTargetError:

@@ -24,6 +24,7 @@ from wci_sim.masking import Secrets
 from wci_sim.net import Client, CookieJar, SentRequest, SiteSource
 from wci_sim.session import waiting
 from wci_sim.session.backlog import Backlog
+from wci_sim.session.finders import Finders
 from wci_sim.session.last_views import LastViews
 from wci_sim.session.origins import Origins, Question
 from wci_sim.session.recorder import Recorder
@@ -34,6 +35,7 @@ from wci_sim.spec.wire import SiteSummary, WciView
 
 if TYPE_CHECKING:
     from wci_sim.scripts import Scripts
+    from wci_sim.session.locators import Locator
     from wci_sim.state import Branch
 
 Moved = TypeVar("Moved", bound=NavigationResult | WaitResult)
@@ -41,7 +43,7 @@ Moved = TypeVar("Moved", bound=NavigationResult | WaitResult)
 _NO_BRANCH = nullcontext()
 
 
-class Session(Shorthands, Forkable):
+class Session(Shorthands, Finders, Forkable):
     """A visit to a WSGI or ASGI app, a folder, a file, a `{path: text}` dict or a live `https://origin`."""
 
     _site: Shared[Any]
@@ -291,10 +293,12 @@ class Session(Shorthands, Forkable):
         deadline(self.clock, seconds)  # A wait that cannot be made is no step.
         return self._move("wait", seconds, partial(self._pass_time, seconds))
 
-    def wait_for(self, text: str, *, timeout: float = 5) -> WaitResult:
-        """Wait until the page shows a text, in any case and spacing. Raises `WaitError` after `timeout` seconds."""
+    def wait_for(self, text: "str | Locator", *, timeout: float = 5) -> WaitResult:
+        """Wait until the page shows a locator's match, or a text in any case and spacing. Or raise `WaitError`."""
+        if isinstance(text, Finders):
+            return text.wait_for(timeout=timeout)
         if not (isinstance(text, str) and text.strip()):
-            raise UsageError('wait_for takes a text such as "Saved"')
+            raise UsageError('wait_for takes a text such as "Saved", or a locator')
         deadline(self.clock, timeout)
         return self._move("wait_for", text, partial(waiting.wait_for, self._tab, text, timeout), timeout=timeout)
 
@@ -384,6 +388,11 @@ class Session(Shorthands, Forkable):
         recorder.end_action(begun, request, result)
         self.backlog.end_step(result)
         return result
+
+    def _then(self, method: str, argument: object, **options: Any) -> "Locator":
+        from wci_sim.session.locators import Locator
+
+        return Locator(self)._then(method, argument, **options)
 
     # Looking
 

@@ -43,7 +43,7 @@ _HOST_STEPS: dict[str, tuple[type | tuple[type, ...], str]] = {
     "confirm": (str, "a scope"),
 }
 _OPTIONAL_KEYS = {
-    "wait_for": "timeout",
+    "wait_for": "timeout state",
     **dict.fromkeys(("open", "back", "reload"), "as_agent"),
     **dict.fromkeys(("grant", "revoke", "confirm"), "origin"),
 }
@@ -198,7 +198,7 @@ def _read_outcome(outcome: object, pages: PageReader) -> Fields | None:
 def _read_step(line: int, fields: Fields, pages: PageReader) -> Step:  # noqa: C901
     outcome = _read_outcome(fields.pop("outcome", None), pages)
     kind = next((key for key in fields if key in _HOST_STEPS), None)
-    keys = (kind, _OPTIONAL_KEYS.get(kind)) if kind else _REQUEST_KEYS
+    keys = (kind, *_OPTIONAL_KEYS.get(kind, "").split()) if kind else _REQUEST_KEYS
     if unknown := [key for key in fields if key not in keys]:
         expected = f"nodeId, action and value, or one of {', '.join(_HOST_STEPS)}"
         raise UsageError(f"unexpected key {unknown[0]!r}: a step has {expected}")

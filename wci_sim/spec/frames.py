@@ -16,7 +16,10 @@ def offers_frames(document: Document) -> bool:
 
 def find_node(document: Document, node_id: str) -> Element | None:
     """The node of a page or its frames that has this id, or else the first in a frame whose own id it is."""
-    if (element := NodeIndex.of(document).find(node_id)) is not None or not offers_frames(document):
+    index = NodeIndex.of(document)
+    if (element := index.located.get(node_id)) is not None:
+        return element if element.is_connected else None
+    if (element := index.find(node_id)) is not None or not offers_frames(document):
         return element
     label, slash, rest = node_id.partition("/")
     named = [frame for frame in document.frame_elements if slash and frame.label == label]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import deepcopy
 from itertools import filterfalse
 
@@ -42,6 +42,8 @@ class NodeIndex(ABC):
     authored: AuthoredNodes
     follower = Follower()
     infers = False
+    located: Mapping[str, Element] = {}
+    """During a locator's action: the elements of the page and its frames that go by a locator's text for an id."""
 
     @staticmethod
     def of(document: Document) -> NodeIndex:
