@@ -13,6 +13,7 @@ from wci_sim.dom import (
     Node,
     Observer,
     ParentNode,
+    Search,
     TextChange,
 )
 from wci_sim.reading.routes import ELEMENT
@@ -20,6 +21,7 @@ from wci_sim.semantics import clickables
 from wci_sim.semantics.gestures import sorts_children
 from wci_sim.semantics.kinds import BY_ID, message_class
 
+_LISTED_STOPS = Search("li[tabindex], li [tabindex]")
 # What descendants inherit something from, other than through their styles.
 _INHERITED = frozenset(
     ("aria-hidden", "aria-label", "aria-labelledby", "aria-live", "contenteditable", "disabled", "href", "role")
@@ -88,6 +90,8 @@ class Changes(Observer):
                     self.special[each.key] = ELEMENT
                 if each.is_connected:
                     self.elements[each] = None
+            if type == "keydown" and target.is_connected:
+                self.elements.update(dict.fromkeys(_LISTED_STOPS.all(target)))
         elif type == "scroll" and (body := target.owner_document.body) is not None:
             self.elements[body] = None
 

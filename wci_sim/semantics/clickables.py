@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 
 from wci_sim.dom import Element, LabelElement
+from wci_sim.dom.scrolling import is_catch_all
 from wci_sim.dom.syntax.numbers import parse_integer
 from wci_sim.semantics import gestures
 from wci_sim.semantics.kinds import GUESSED
@@ -17,6 +18,7 @@ ATTRIBUTES = frozenset(("tabindex", *(f"on{each}" for each in (*_PRESSES, *_KEYS
 
 _POINTER = Kind("action", "button", "click", 3, "cursor: pointer", GUESSED)
 _TAB_STOP = Kind("action", "button", "click", 3, "tabindex", GUESSED)
+ROVING_ITEM = Kind("action", "button", "click", 3, "tabindex=-1", GUESSED)
 _HANDLERS = {name: Kind("action", "button", "click", 3, f"on{name}", GUESSED) for name in (*_PRESSES, *_KEYS)} | {
     name: Kind("action", "item", "hover", 4, f"on{name}", GUESSED) for name in _HOVERS
 }
@@ -25,6 +27,7 @@ _ONLY_BUBBLING = frozenset(("change", "submit"))
 _COLLECTIONS = frozenset(("dl", "menu", "ol", "table", "tbody", "thead", "ul"))
 # These are tab stops so that a keyboard can scroll them.
 _SCROLLERS = frozenset(("pre", "code", "table", "tabpanel", "region", "log", "document"))
+_ITEM_DEPTH = 3
 _INSPECTED_ELEMENTS = 150
 _LONGEST_TEXT = 300
 
@@ -47,9 +50,18 @@ def sign_of_control(element: Element) -> Kind | None:
         stop = parse_integer(element.attr("tabindex") or "")
         if stop is not None and stop >= 0 and _SCROLLERS.isdisjoint((element.local_name, element.attr("role"))):
             return _TAB_STOP
+        if stop is not None and stop < 0 and _is_reached_by_arrows(element):
+            return ROVING_ITEM
         if handler is not None and not begins_pointer(element):
             return handler if element.owner_document.acts_as == "person" else None
     return _POINTER if begins_pointer(element) else None
+
+
+def _is_reached_by_arrows(element: Element) -> bool:
+    """In a list that listens for keys, one item at a time is the tab stop, and the others are controls as well."""
+    item = next((each for each in islice(element.flat_lineage(), _ITEM_DEPTH) if each.local_name == "li"), None)
+    holders = islice(item.flat_ancestors(), 2) if item else ()
+    return any("keydown" in each.listened_types and not is_catch_all(each) for each in holders)
 
 
 def acts_for_itself(element: Element, kind: Kind, is_control: Callable[[Element], bool]) -> bool:
