@@ -1,4 +1,6 @@
-"""Nominal boxes, which stand in for layout. Each lies at the top left of the screen, and none is empty.
+"""Nominal boxes, which stand in for layout. None is empty.
+
+Each lies at the top left of the screen, or a line lower if the pointer is over something else.
 
 The sizes keep only the proportions that scripts go by: a row has room for its items, and what scrolls for many rows.
 """
@@ -45,7 +47,7 @@ def box_of(element: Element) -> Box | None:
             scroller = next((each for each in around if scrolling.offsets.get(each)), None)
             if scroller and (height := max(size[1], scrolling.content_height(element))) > screenful(scroller):
                 return Box(0, -scrolling.offsets[scroller], size[0], height)
-    return Box(0, 0, *size)
+    return Box(0, 0 if _may_be_under_pointer(element) else LINE, *size)
 
 
 def offset_parent(element: Element) -> Element | None:
@@ -64,7 +66,7 @@ def offset_parent(element: Element) -> Element | None:
 
 
 def pointer_position(document: Document) -> tuple[float, float]:
-    """A point within every box. It is new after each move, since menus ignore a pointer that seems to stand still."""
+    """A point within the boxes of what it is over. It is new after each move, since menus ignore a pointer that seems to stand still."""
     if document.arrangement is not None:
         return document.arrangement.pointer
     return 2 + document.pointer_moves % (LINE - 4), LINE // 2
@@ -78,6 +80,12 @@ def elements_at(root: ParentNode, x: float | None, y: float | None) -> list[Elem
     top = top if top.is_connected else document.body or top
     found = [each for each in top.flat_lineage() if (box := box_of(each)) and box.holds(x, y)]
     return list(dict.fromkeys(retarget(each, root) for each in found))
+
+
+def _may_be_under_pointer(element: Element) -> bool:
+    """Some menus and lists find the item that was clicked by its box, and would take the first of several."""
+    over = element.owner_document.hovered_element
+    return over is None or not over.is_connected or element.flat_contains(over) or over.flat_contains(element)
 
 
 def _length(value: str, whole: int) -> int | None:

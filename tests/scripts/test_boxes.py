@@ -1,0 +1,17 @@
+import pytest
+
+from tests.scripts.helpers import logged
+
+MENU = """<ul id=menu><li id=file><b>File</b><li id=run><b>Run</b><li id=help><b>Help</b></ul><script>
+    menu.addEventListener("TYPE", ({ clientX: x, clientY: y }) => {
+        const boxes = [...menu.children].map((item) => item.getBoundingClientRect());
+        console.log(boxes.map((box) => +(box.left <= x && x < box.right && box.top <= y && y < box.bottom)).join(""));
+    });
+</script>"""
+
+
+@pytest.mark.parametrize("type", ["mousemove", "mousedown", "click"])
+def test_the_pointer_is_within_the_box_of_only_the_item_that_it_is_on(visit, type):
+    session = visit(MENU.replace("TYPE", type), acts_as="person")
+    assert all(map(session.click, ("run", "help", "file")))
+    assert logged(session) == ["010", "001", "100"]
