@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from wci_sim.dom.css.cascade import Imported
 from wci_sim.dom.css.changes import ChangeLog
 from wci_sim.dom.css.computed import AROUND_ROOT
-from wci_sim.dom.css.matcher import Matcher
+from wci_sim.dom.css.matcher import Matcher, _ways_in
 from wci_sim.dom.css.properties import FROM_SHORTHAND, INITIAL_LOOKS, MOTION, WIDE_KEYWORDS
 from wci_sim.dom.css.sheets import Rule, Sheet
 from wci_sim.dom.css.tokens import Token, component_values, function_name, significant, split, word
@@ -44,6 +44,8 @@ _ANIMATABLE = frozenset(
     """)
 )
 _INITIAL = INITIAL_LOOKS | {"visibility": "visible"}
+_REACHING = re.compile("--|display|visibility", re.IGNORECASE).search
+"""Finds what lets an inline style start a motion below its element."""
 _SPELLING = re.compile(r"\s+|(?<![\d.])0(?=\.)|(?<=(?<![\d.])0)(?:px|r?em)")
 
 
@@ -139,30 +141,36 @@ def _suspects(matcher: Matcher, log: ChangeLog) -> list[Element]:
     """The elements that may have begun to move: on, below or just after one that has changed."""
     document, page_rules = matcher.document, matcher.document.styles.rules
     rules, has_shadows = page_rules.of(document, MOTION), document.has_shadow_trees
-    changed = dict.fromkeys(element for (element, name), old in log.attributes.items() if element.attr(name) != old)
+    changes = [(*key, old or "") for key, old in log.attributes.items() if key[0].attr(key[1]) != old]
+    changed = dict.fromkeys(element for element, _, _ in changes)
     if not (rules.has_authored_rules or has_shadows):
         below = shadow_including(log.added)
         return [each for each in (*changed, *below) if _has_inline_motion(each) and each.is_connected]
-    roots = dict.fromkeys([*log.added, *changed, *filter(None, (each.next_element_sibling for each in changed))])
+    spreading = [each for each, name, old in changes if name != "style" or _REACHING(f"{old}{each.attr(name)}")]
+    roots = dict.fromkeys([*log.added, *spreading, *filter(None, (each.next_element_sibling for each in spreading))])
     # Some rule reads each of these for every element, which would make all suspect.
     features = log.dirty(rules.conditions.quirks).keys() - {ANYTHING, TREE, "[class"}
-    found: dict[Element, None] = {}
-    seen: set[Element] = set()
+    near: dict[Element, None] = {}
     for root in roots:
-        for each in shadow_including([root]) if root not in seen and root.is_connected else ():
-            seen.add(each)
-            if has_shadows or _has_inline_motion(each):
-                found[each] = None
-            elif (shortlist := page_rules.shortlist(each, rules)).certain or shortlist.to_test:
-                is_animated = any(
-                    "animation" in rule.entry.declarations for rule in shortlist.certain + shortlist.to_test
-                )
-                reads = (
-                    page_rules.shortlist(each, page_rules.of(document, _ANIMATABLE)).reads if changed else frozenset()
-                )
-                if is_animated or each in changed or not reads.isdisjoint(features):
-                    found[each] = None
-    return list(found)
+        if root not in near and root.is_connected:
+            near.update(dict.fromkeys(shadow_including([root])))
+    near.update(dict.fromkeys(each for each in changed if each.is_connected))
+
+    def is_suspect(each: Element) -> bool:
+        trees = (tree for _, tree, *_ in _ways_in(each)) if has_shadows else ()
+        if _has_inline_motion(each) or any(page_rules.of(tree, MOTION).crossing for tree in trees):
+            return True
+        tree = each.get_root_node() if has_shadows else document
+        certain, to_test, *_ = page_rules.shortlist(each, page_rules.of(tree, MOTION))
+        if not (certain or to_test):
+            return False
+        is_animated = any("animation" in rule.entry.declarations for rule in certain + to_test)
+        if is_animated or each in changed or tree is not document:
+            return True
+        reads = page_rules.shortlist(each, page_rules.of(tree, _ANIMATABLE)).reads if changed else ()
+        return not features.isdisjoint(reads)
+
+    return list(filter(is_suspect, near))
 
 
 def _has_inline_motion(element: Element) -> bool:
