@@ -4,7 +4,7 @@ PAGES ?= corpora/pages
 BIN := $(VENV)/bin
 LINTED_JS := tests/front_ends/build.js tests/front_ends/apps benchmarks/race
 
-.PHONY: front-ends reference demo test lint lint-js race bench bench-all conformance
+.PHONY: front-ends reference demo test lint lint-js race products bench bench-all conformance
 
 demo: $(VENV)/.core
 	$(BIN)/wci-sim distil corpora/shop/index.html --format markdown
@@ -30,6 +30,9 @@ lint-js: node_modules
 
 race: $(VENV)/.race benchmarks/node_modules
 	$(BIN)/python -m benchmarks.race $(ARGS)
+
+products: $(VENV)/.products
+	$(BIN)/python -m products $(ARGS)
 
 bench: $(VENV)/.dev benchmarks/node_modules
 	$(BIN)/wci-sim bench $(PAGES) --out "$$(mktemp -d)"
@@ -61,6 +64,10 @@ $(VENV)/.browser: $(VENV)/.dev
 
 $(VENV)/.race: $(VENV)/.dev
 	$(BIN)/pip install --quiet lightpanda
+	touch $@
+
+$(VENV)/.products: $(VENV)/.browser $(VENV)/.race
+	$(BIN)/pip install --quiet uv
 	touch $@
 
 node_modules: package.json

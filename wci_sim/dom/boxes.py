@@ -66,7 +66,7 @@ def offset_parent(element: Element) -> Element | None:
 
 
 def pointer_position(document: Document) -> tuple[float, float]:
-    """A point within the boxes of what it is over. It is new after each move, since menus ignore a pointer that seems to stand still."""
+    """A point in the boxes that it is over. It is new after each move, as menus ignore a pointer that stands still."""
     if document.arrangement is not None:
         return document.arrangement.pointer
     return 2 + document.pointer_moves % (LINE - 4), LINE // 2
