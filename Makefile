@@ -1,10 +1,12 @@
 PYTHON ?= python3
 VENV ?= .venv
 PAGES ?= corpora/pages
+SEED ?= $(shell date +%s)
+CASES ?= 1000
 BIN := $(VENV)/bin
 LINTED_JS := tests/front_ends/build.js tests/front_ends/apps benchmarks/race
 
-.PHONY: front-ends reference demo test lint lint-js race products bench bench-all conformance
+.PHONY: front-ends reference demo test lint lint-js race products bench bench-all conformance comparisons
 
 demo: $(VENV)/.core
 	$(BIN)/wci-sim distil corpora/shop/index.html --format markdown
@@ -43,6 +45,11 @@ bench-all: race bench $(VENV)/.browser
 
 conformance: $(VENV)/.browser
 	$(BIN)/python -m conformance $(ARGS)
+
+# Each generated comparison with Chromium, by default with a new seed.
+comparisons: $(VENV)/.browser
+	for kind in "" --styles --person "--scripts events" "--scripts blocking"; do \
+		$(BIN)/python -m conformance --seed $(SEED) --cases $(CASES) $$kind || exit; done
 
 reference: $(VENV)/.dev
 	$(BIN)/python docs/reference.py
