@@ -83,6 +83,12 @@ def test_a_form_is_filled_in_traced_and_replayed(annotate):
         replay(session.trace, SITE | {"/gone": "Failed"}, passwords=passwords)
 
 
+def test_names_are_playwrights_where_chromium_has_others():
+    session = opened("<input type=submit value='' title=Up><figure><figcaption>Map</figure><a href=/><i title=Bin></i>")
+    for role, name in {"button": "Submit", "figure": "Map", "link": "Bin"}.items():
+        assert session.get_by_role(role, name=name, exact=True).count() == 1
+
+
 def test_reading():
     session = opened()
     assert session.get_by_test_id("note").inner_text() == "Two parcels left"

@@ -18,8 +18,10 @@ from wci_sim.session.advice import Advice
 from wci_sim.session.log_reader import LogReader
 from wci_sim.session.replaying import Played, Player, start_session
 from wci_sim.session.steps import StepFile, read_steps
+from wci_sim.session.updating import has_broken, save_again
 from wci_sim.session.verdicts import navigation_of
 from wci_sim.spec.results import ActionResult, Dialog, Download, EvaluationResult
+from wci_sim.wording import counted
 
 if TYPE_CHECKING:
     from wci_sim.fuzz.checks import Checks
@@ -35,6 +37,14 @@ _SHOWN_LENGTH = 200
 @click.option("--json", "as_json", is_flag=True, help="Print JSON Lines, one for each step.")
 @click.option("--stop/--no-stop", "stops", default=True, help="Stop at the first step that fails (the default).")
 @click.option("--ignore", multiple=True, metavar="REGEX", help="Text that may differ from a trace's. Repeatable.")
+@click.option("--update", "updates", is_flag=True, help="Record the trace again, and show what has changed.")
+@click.option(
+    "--ignore-region",
+    "regions",
+    multiple=True,
+    metavar="SELECTOR",
+    help="With --update: leave this part of each page out of the trace from now on. Repeatable.",
+)
 @password_option
 @session_options
 @prints_set_aside()
@@ -44,6 +54,8 @@ def run(
     as_json: bool,
     stops: bool,
     ignore: tuple[str, ...],
+    updates: bool,
+    regions: tuple[str, ...],
     passwords: dict[str, str],
     **options: Any,
 ) -> None:
@@ -53,10 +65,16 @@ def run(
     start on the site's first page. A saved trace runs with its own options, up to the first step that goes differently.
     """
     file = read_steps(read_file(steps), steps)
-    failures, advice = [], Advice()
+    if regions and not updates:
+        raise UsageError("a trace does not tell which region its text came from: give --ignore-region with --update")
+    if updates and (steps == "-" or file.header.finding):
+        raise UsageError("--update takes the file of a trace, not standard input or a finding")
+    failures, changed_count, advice = [], 0, Advice()
     with users_code(f"{site} failed"), start_session(file, site_maker(site)(), **chosen(options)) as session:
-        for played, record in _play(file, session, Player(file, session, passwords, ignore)):
-            has_failed = _has_failed(played, record)
+        session.trace.ignore_regions(*regions)
+        for played, record in _play(file, session, Player(file, session, passwords, ignore, goes_by_ids=updates)):
+            has_failed = has_broken(played) if updates and played.diff else _has_failed(played, record)
+            changed_count += bool(played.diff)
             if played.step.line or has_failed or record.keys() & {"scriptErrors", "dialogs", "downloads"}:
                 lines = map(terminal_line, _as_lines(record, has_failed))
                 emit(msgspec.json.encode(record).decode() if as_json else "\n".join(lines))
@@ -65,6 +83,13 @@ def run(
                 failures.append(played)
                 if stops or played.diff or played.error or not played.step.line:
                     break
+        if updates and not failures:
+            is_saved = save_again(file, session, has_changed=changed_count > 0)
+            say(
+                f"{steps} is recorded again: {counted(changed_count, 'step')} changed"
+                if is_saved
+                else f"{steps} is up to date"
+            )
     for message in advice.messages:
         say(message)
     if failures:
@@ -72,6 +97,8 @@ def run(
         divergence = f"{steps}:{last.step.line}: this step went differently (- recorded, + now)"
         count = f"{len(failures)} of {len(file.steps)} steps failed" if last.step.line else "the first page failed"
         say(divergence if last.diff else count)
+        if updates:
+            say(f"{steps} is left as it was, since a step now fails")
         raise SystemExit(1)
 
 
@@ -134,7 +161,7 @@ def _has_failed(played: Played, record: Record) -> bool:
 
 
 def _as_lines(record: Record, has_failed: bool) -> Iterator[str]:
-    verdict = "FAIL" if has_failed else "ok  "
+    verdict = "FAIL" if has_failed else "new " if "diff" in record else "ok  "
     if "action" in record:
         value = f" {_brief(record['value'])}" if "value" in record else ""
         yield f"{verdict} {record['action']} {record['nodeId']}{value}"

@@ -37,6 +37,7 @@ _SECTIONS = (
     "[role=article], [role=complementary], [role=main], [role=navigation], [role=region]"
 )
 _PARTS = frozenset(("dd", "dt", "li", "tbody", "td", "tfoot", "th", "thead", "tr"))
+_DEFAULT_NAMES = {"file": "Choose File", "reset": "Reset", "submit": "Submit"}
 _GLOBAL_ATTRIBUTES = [f"aria-{name}" for name in ("controls", "current", "describedby", "label", "labelledby", "live")]
 
 
@@ -107,10 +108,13 @@ class _PlaywrightNamer(Namer):
 def name_of(element: Element) -> str:
     if isinstance(element, OptionElement):
         return tidy(element.attr("aria-label") or element.label)
+    namer = _PlaywrightNamer(element.owner_document)
     is_labelled = element.attr("aria-label") or element.attr("aria-labelledby")
     if element.local_name == "figure" and not is_labelled and (caption := element.first_child_named("figcaption")):
-        return _PlaywrightNamer(element.owner_document).name(caption, from_content=True)[0]
-    return _PlaywrightNamer(element.owner_document).name(element, from_content=role_of(element) in _NAMED_BY_CONTENT)[0]
+        return namer.name(caption, from_content=True)[0]
+    name, source = namer.name(element, from_content=role_of(element) in _NAMED_BY_CONTENT)
+    is_nameless_input = isinstance(element, InputElement) and source in ("", "title")
+    return _DEFAULT_NAMES.get((element.attr("type") or "").lower(), name) if is_nameless_input else name
 
 
 def state_of(element: Element, name: str) -> bool | int | None:

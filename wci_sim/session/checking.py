@@ -7,7 +7,7 @@ from typing import Any, Protocol
 
 import msgspec
 
-from wci_sim.dom import Element
+from wci_sim.dom import Document, Element
 from wci_sim.errors import WciError
 from wci_sim.session.acted_on import ActedOn
 from wci_sim.session.comparing import Comparison, Ignored, present_times_in
@@ -50,7 +50,7 @@ class Rules(Protocol):
 class CurrentRules:
     def __init__(self, file: StepFile, session: Session, mask: Mask, ignore: Ignored) -> None:
         self.comparison = Comparison([step.outcome or {} for step in file.steps], file.header.ignore, ignore)
-        self._session, self._mask = session, mask
+        self._session, self._mask, self._regions = session, mask, file.header.ignore_regions
         self._before: ShownPage | None = None
         self._last_read: tuple[PageWatch, ShownPage] | None = None
 
@@ -61,10 +61,11 @@ class CurrentRules:
         self._before = None if "page" in (step.outcome or ()) else self._page(step)
 
     def node_id(self, step: Step, recorded_id: str) -> str:
+        return self.find(self._session.document, step, recorded_id) if "target" in (step.outcome or ()) else recorded_id
+
+    def find(self, document: Document, step: Step, recorded_id: str) -> str:
         """The id comes first, unless it was made of the time, which may now be another row's."""
-        if "target" not in (step.outcome or ()):
-            return recorded_id
-        wanted, document = msgspec.convert((step.outcome or {})["target"], ActedOn), self._session.document
+        wanted = msgspec.convert((step.outcome or {})["target"], ActedOn)
         named = find_node(document, recorded_id)
         is_by_id = self._fits(wanted, ActedOn.of(named))
         if is_by_id and not self.comparison.was_present(f"{wanted.name} {wanted.context}"):
@@ -117,7 +118,7 @@ class CurrentRules:
             watch, page = self._last_read
             if (is_annotated or self._result_tells_states(step)) and not watch.shows_something_else:
                 return page
-        page = ShownPage.of(document, is_annotated=is_annotated)
+        page = ShownPage.of(document, is_annotated=is_annotated, without=self._regions)
         watch.clear()
         self._last_read = watch, page
         return page

@@ -98,6 +98,8 @@ class Recorder(Forkable):
         tab, trace = self._tab, self._trace
         if trace.dropped_count:
             return None
+        if regions := trace.ignored_regions:
+            return ShownPage.of(tab.bridge.document, is_annotated=trace.options["annotate"], without=regions)
         source = tab.frame.page_source() if self._has_left(watch) else None
         # The trace counts only the page's own response, so its frames must not be larger.
         if source is not None and source.size <= 2 * len(source.response.body):

@@ -99,7 +99,9 @@ def start_session(file: StepFile, site: SiteSource, **overrides: Any) -> Session
     if is_url(site):
         # Only the user, never a file, may send requests to another host.
         del options["base_url"], options["allow_origins"]
-    return Session(site, **options | overrides)
+    session = Session(site, **options | overrides)
+    session.trace.ignore_regions(*file.header.ignore_regions)
+    return session
 
 
 def _is_old(file: StepFile) -> bool:

@@ -23,7 +23,7 @@ from wci_sim.spec.roster import is_wci_node
 from wci_sim.spec.wire import WciNodeSpec
 
 if TYPE_CHECKING:
-    from wci_sim.reading import Block
+    from wci_sim.reading import Block, Reading
 
 _OF_FIELDS = (LiveState.VALUE, LiveState.CHECKED)
 _NOWHERE = BrowsingContext()
@@ -54,9 +54,10 @@ class ShownPage(NamedTuple):
     """Of the markup of one that could not be read at all."""
 
     @classmethod
-    def of(cls, document: Document, *, is_annotated: bool) -> Self:
+    def of(cls, document: Document, *, is_annotated: bool, without: Sequence[str] = ()) -> Self:
+        """`without` holds selectors for regions to leave out."""
         try:
-            return cls._with_frames(document, is_annotated)
+            return cls._with_frames(document, is_annotated, without)
         except LimitError as error:
             return cls.past_limit(parse_html(document.serialize(), url=document.url), error)
 
@@ -70,15 +71,17 @@ class ShownPage(NamedTuple):
             return cls(copy.url, copy.title, [], False, copy.secrets, 0, str(error), digest(copy.serialize().encode()))
 
     @classmethod
-    def _with_frames(cls, document: Document, is_annotated: bool) -> Self:
+    def _with_frames(cls, document: Document, is_annotated: bool, without: Sequence[str] = ()) -> Self:
         from wci_sim.reading import Reading
 
-        documents, size = [], 0
+        documents, size, is_in_place = [], 0, offers_frames(document) and not without
         for each in (document, *filter(is_shown, document.documents()[1:])):
-            reading, nodes = Reading.of(each), NodeIndex.of(each).authored_specs()
+            reading, nodes = (
+                _read_without(each, without) if without else (Reading.of(each), NodeIndex.of(each).authored_specs())
+            )
             if prefix := id_prefix(each):
                 nodes = [replace(node, id=prefix + node.id) for node in nodes]
-            documents.append(_ShownDocument(reading.body, nodes, each is not document and offers_frames(document)))
+            documents.append(_ShownDocument(reading.body, nodes, each is not document and is_in_place))
             size += reading.take_growth() + 50 * len(nodes)
         return cls(document.url, document.title, documents, is_annotated, document.secrets, size)
 
@@ -162,6 +165,16 @@ class ForkedPage(NamedTuple):
 
     def describe(self, origin: str) -> dict[str, Any]:
         return ShownPage.of(self.document, is_annotated=False).describe(origin)
+
+
+def _read_without(document: Document, selectors: Sequence[str]) -> "tuple[Reading, list[WciNodeSpec]]":
+    from wci_sim.reading.regions import ReadingWithout
+    from wci_sim.semantics.piercing import select
+
+    regions, authored = set(select(document, ",".join(selectors))), AuthoredNodes.of(document)
+    authored.refresh()
+    kept = [key for key in authored.ids if regions.isdisjoint(document.element_for(key).flat_lineage())]
+    return ReadingWithout(document, regions), authored.specs(kept)
 
 
 def is_shown(framed: Document) -> bool:

@@ -15,9 +15,10 @@ from typing import Any, Literal, NamedTuple
 import msgspec
 
 from wci_sim import limits
+from wci_sim.dom import parse_html
 from wci_sim.dom.css.screen import DEFAULT_VIEWPORT
 from wci_sim.dom.text import well_formed
-from wci_sim.errors import LimitError, UsageError
+from wci_sim.errors import DomError, LimitError, UsageError
 from wci_sim.files import read_bounded, write_whole
 from wci_sim.net.sites import is_url
 from wci_sim.session.acted_on import ActedOn
@@ -80,6 +81,8 @@ class Header(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
     """The fault that the fuzzer reached by these steps."""
     ignore: tuple[str, ...] = ()
     """Regular expressions for the text that replay is to overlook."""
+    ignore_regions: tuple[str, ...] = ()
+    """Selectors for what was left out of each page."""
 
 
 class Step(NamedTuple):
@@ -145,6 +148,18 @@ def save_text(path: Path, text: str) -> None:
         raise UsageError(f"cannot write {path}: {error.strerror}") from None
 
 
+def checked_region(selector: str) -> str:
+    from wci_sim.semantics.piercing import select
+
+    try:
+        is_whole_page = select(parse_html(""), selector if isinstance(selector, str) else "")
+    except DomError:
+        raise UsageError(f"{selector!r} cannot be ignored, as it is no CSS selector") from None
+    if is_whole_page:
+        raise UsageError(f"{selector!r} cannot be ignored, as it matches the whole page: name the region that varies")
+    return selector
+
+
 def _as_json(value: object) -> str:
     return well_formed(json.dumps(value, ensure_ascii=False, default=msgspec.to_builtins))
 
@@ -174,6 +189,8 @@ def _read_header(fields: Fields) -> Header:
         header = msgspec.convert(fields, Header)
     except msgspec.ValidationError as error:
         raise UsageError(f"the trace's first line is wrong: {error}") from None
+    for selector in header.ignore_regions:
+        checked_region(selector)
     if header.dropped:
         raise UsageError(
             f"the trace was full, and lacks the last {header.dropped} steps of its session; "

@@ -3,13 +3,14 @@
 import os
 import time
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 import msgspec
 
 from wci_sim import limits
+from wci_sim.errors import UsageError
 from wci_sim.forks import Forkable, Shared
 from wci_sim.masking import Secrets, without_credentials
 from wci_sim.session.acted_on import ActedOn
@@ -18,7 +19,7 @@ from wci_sim.session.outcomes import describe_consequences, describe_result, wit
 from wci_sim.session.page_runs import PageWriter
 from wci_sim.session.passwords import Placeholders
 from wci_sim.session.shown_pages import ForkedPage, ShownPage, UnreadPage
-from wci_sim.session.steps import Fields, format_steps, save_text
+from wci_sim.session.steps import Fields, checked_region, format_steps, save_text
 from wci_sim.session.verdicts import Result, navigation_of
 from wci_sim.spec.results import ActionResult
 
@@ -66,6 +67,8 @@ class Trace(Forkable):
     options: Shared[dict[str, Any]]
     _entries: Shared[tuple[Any, ...]]
     _held_bodies: Shared[set[int]]
+    ignored_regions: tuple[str, ...] = ()
+    """The selectors that `ignore_regions` was given."""
 
     def __init__(self, origin: str, options: dict[str, Any], secrets: Secrets) -> None:
         self.options = options
@@ -93,14 +96,22 @@ class Trace(Forkable):
             f", {self.dropped_count} more dropped>" if self.dropped_count else ">"
         )
 
-    def to_jsonl(self) -> str:
+    def ignore_regions(self, *selectors: str) -> None:
+        """Leave what these CSS selectors match out of each page, here and in replay. Call it before the first step."""
+        if self._count:
+            raise UsageError("regions are left out as pages are recorded: ignore them before the first step")
+        self.ignored_regions = tuple(dict.fromkeys((*self.ignored_regions, *map(checked_region, selectors))))
+
+    def to_jsonl(self, *, ignore: Iterable[str] = ()) -> str:
         """The trace as `save` writes it."""
         init_scripts = tuple(map(self._secrets.mask, self.options.get("init_scripts", ())))
-        return format_steps(self, self.options | {"init_scripts": init_scripts}, dropped=self.dropped_count)
+        patterns = (ignore,) if isinstance(ignore, str) else tuple(ignore)
+        notes = {"dropped": self.dropped_count, "ignore": patterns, "ignore_regions": self.ignored_regions}
+        return format_steps(self, self.options | {"init_scripts": init_scripts}, **notes)
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the whole file or nothing."""
-        save_text(Path(path), self.to_jsonl())
+    def save(self, path: str | os.PathLike[str], *, ignore: Iterable[str] = ()) -> None:
+        """Write the whole file or nothing. `ignore` holds regular expressions for text that may differ in replay."""
+        save_text(Path(path), self.to_jsonl(ignore=ignore))
 
     def withhold(self, value: Any) -> Any:
         """A step's value or URL, with a placeholder for each secret that was typed in this trace."""
