@@ -28,6 +28,15 @@ def test_it_raises_and_shows_the_page():
         assert session.clock.now() == START + 2
 
 
+def test_it_reads_buttons_and_rows():
+    page = "<input type=submit value=Send><input type=reset value=Undo hidden><table><tr><td>Lamp<td>2 kg</table>"
+    with opened(page, annotate=True) as session:
+        session.wait_for("send")
+        session.wait_for("Lamp 2 kg")
+        with pytest.raises(WaitError):
+            session.wait_for("Undo")
+
+
 def test_it_follows_a_refresh_without_scripts():
     with opened("<meta http-equiv=refresh content='3; url=/next'>") as session:
         session.wait_for("Moved on")

@@ -1,10 +1,12 @@
 """Waiting until a page shows something."""
 
 from wci_sim.distiller import WciDistiller
+from wci_sim.dom import Search
 from wci_sim.errors import WaitError
 from wci_sim.session.tab import Tab
 from wci_sim.spec.results import WaitResult
 
+_BUTTONS = Search("input[type=submit i],input[type=button i],input[type=reset i]")
 _SHOWN_TOKENS = 1500
 
 
@@ -16,7 +18,11 @@ def wait_for(tab: Tab, text: str, seconds: float) -> WaitResult:
     wanted = _folded(masked)
 
     def is_shown() -> bool:
-        return wanted in _folded(shown_text(tab.page.document, fields=False))
+        document = tab.page.document
+        buttons = (each for page in document.documents() for each in _BUTTONS.flat(page))
+        return wanted in _folded(shown_text(document, fields=False)) or any(
+            wanted in _folded(each.attr("value") or "") and each.check_visibility() for each in buttons
+        )
 
     tab.bring_up_to_date()
     if not is_shown():
@@ -29,4 +35,5 @@ def wait_for(tab: Tab, text: str, seconds: float) -> WaitResult:
 
 
 def _folded(text: str) -> str:
-    return " ".join(text.casefold().split())
+    """The bars between a row's cells count as spaces."""
+    return " ".join(f" {text.casefold()} ".replace(" | ", " ").split()) or text.strip()
