@@ -106,3 +106,13 @@ def test_a_prepared_context_knows_nothing_of_the_page_before(visit):
         session = visit(f"<script>console.log({marks}); [{marks}] = [1, 2, 3, 4]</script>")
         session.reload()
         assert logged(session) == ["undefined undefined undefined undefined"] * 2
+
+
+def test_the_address_of_a_link_follows_its_attribute_and_the_base(visit):
+    session = visit("""<base id=base href=/a/><link id=icon href=x><script>
+        const seen = [icon.href];
+        base.href = "/b/", seen.push(icon.href);
+        icon.href = "y", seen.push(icon.href);
+        console.log(...seen.map((url) => new URL(url).pathname));
+    </script>""")
+    assert logged(session) == ["/a/x /b/x /b/y"]

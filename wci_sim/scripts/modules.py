@@ -139,12 +139,15 @@ class Modules(Service):
 
     # What scripts call
 
-    def expect(self, specifiers: object, base: str) -> None:
-        """These are about to be imported."""
-        for specifier in shaped(specifiers, list[str]) if self.realm.network.preloads else ():
+    def expect(self, specifiers: object, base: str) -> list[tuple[str, str]]:
+        """These are about to be imported. Gives each that leads somewhere, with its URL."""
+        found = []
+        for specifier in shaped(specifiers, list[str]):
             with suppress(WrongTypeError):
-                url = self.resolve(specifier, base)
-                self._preload(url, self._requester(url, base))
+                found.append((specifier, url := self.resolve(specifier, base)))
+                if self.realm.network.preloads and url not in self._responses:
+                    self._preload(url, self._requester(url, base))
+        return found
 
     def resolve(self, specifier: str, base: str) -> str:
         document = self.realm.document

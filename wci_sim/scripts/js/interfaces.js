@@ -90,7 +90,18 @@ function describe(group, { 0: kind, 1: name, 2: operation, 3: types, 4: result }
     return result === "number" ? (value ?? NaN) : value;
   }
   if (kind === "get") return { get };
-  if (kind === "url") return { get, set: mirror(name.toLowerCase(), "string").set };
+  if (kind === "url") {
+    return {
+      // Before a bundler adds a `link`, it reads the address of each that the page has.
+      get() {
+        const read = () => get.call(this);
+        return this.localName === "link"
+          ? known.byAttribute(this, name, `link ${window.document.baseURI}`, read)
+          : read();
+      },
+      set: mirror(name.toLowerCase(), "string").set,
+    };
+  }
   const convert = converter(result);
   return {
     get,

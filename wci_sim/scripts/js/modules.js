@@ -47,9 +47,10 @@ function link(root) {
     if (module.isLinked) continue;
     const requests = parse(requestsOf(compile(module)));
     const scripts = requests.flatMap(({ specifier, attributes }) => (attributes?.type ? [] : [specifier]));
-    if (scripts.length > 1) host.modules.expect(scripts, module.url);
+    const urls = new Map(scripts.length > 1 ? host.modules.expect(scripts, module.url) : []);
     for (const { specifier, attributes } of requests) {
-      const other = fetchModule(host.modules.resolve(specifier, module.url), module.url, attributes?.type);
+      const url = urls.get(specifier) ?? host.modules.resolve(specifier, module.url);
+      const other = fetchModule(url, module.url, attributes?.type);
       imported.push(compile(other));
       if (!graph.has(other)) graph.set(other, []);
     }
