@@ -71,12 +71,15 @@ def compare(session, tab, devtools):
     elements = list(session.document.descendants())
     assert len(elements) == len(shown), f"the two trees of {session.url} differ"
     theirs, ours = chromiums_controls(devtools), our_controls(session.document, outline)
-    missed, hidden = theirs - ours, {place for place in ours if not shown[place]}
+    # A picture link is left out beside another link to its address.
+    addresses = {elements[place].attr("href") for place in ours} - {None, "#"}
+    twins = {place for place in theirs - ours if elements[place].attr("href") in addresses}
+    missed, hidden = theirs - ours - twins, {place for place in ours if not shown[place]}
     text = words(tab.inner_text("body"))
     # A link can begin or end inside a word.
     lost = text - (words(outline) | words(re.sub(r"\[(?=[^\[]*\]\(@)|\]\(@\d+\)", "", outline)))
     counts = Counter(controls=len(theirs), missed=len(missed), offered=len(ours), hidden=len(hidden))
-    counts.update(words=text.total(), lost=lost.total())
+    counts.update(words=text.total(), lost=lost.total(), twins=len(twins))
     misses = [f"not offered: {elements[place].outer_html[:200]!r}" for place in sorted(missed)]
     misses += [f"hidden: {elements[place].outer_html[:200]!r}" for place in sorted(hidden)]
     return counts, outline, misses + [f"words lost: {dict(lost.most_common(12))}"] * bool(lost)
@@ -116,6 +119,7 @@ def rows_for(totals):
         "pages": str(totals["pages"]),
         "Chromium's controls": f"{totals['controls']:,}",
         "  offered": share(totals["controls"] - totals["missed"], totals["controls"]),
+        "    through another link to their address": share(totals["twins"], totals["controls"]),
         "offered, but hidden in Chromium": share(totals["hidden"], totals["offered"]),
         "shown words in the outline": share(totals["words"] - totals["lost"], totals["words"]),
         "tokens": f"{totals['ours']:,}",

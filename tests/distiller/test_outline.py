@@ -93,7 +93,7 @@ def test_text_stands_in_order_with_each_node_in_its_place():
         ("<p role=progressbar aria-label=Disk aria-valuenow=40>", ["Disk 40 of 100"]),
         (
             "<ul><li><a href=a>A</a><li><a href=b>B</a><li><a href=c>C</a><ul><li><a href=d>D</a></ul></ul>",
-            ["- [A](@1) [B](@2)", "- [C](@3)", "  - [D](@4)"],
+            ["- [A](@1)[B](@2)", "- [C](@3)", "  - [D](@4)"],
         ),
         (
             "<div role=combobox aria-label=Size>S<div role=listbox aria-label=Size><p role=option>L",
@@ -101,11 +101,44 @@ def test_text_stands_in_order_with_each_node_in_its_place():
         ),
         ("<del>$80 </del>$59<sup>99</sup> on the 1<sup>st</sup>", ["~~$80~~ $59^99 on the 1st"]),
         ("<button title=Archive>📦</button> <a href=/2 title=Next>»</a>", ["[Archive 📦](@1 click) [Next »](@2)"]),
+        ("<nav><a href=/a>A</a></nav><aside><h2>B</h2></aside><footer>c</footer>", ["[A](@2)", "## B", "c"]),
+        (
+            "<ul><li><a href=/a><img alt='A woman in a red hat'></a><li><h3><a href=/a>Hat</a></h3></ul>",
+            ["### [Hat](@2)"],
+        ),
+        ("<a href=/a><img alt=Cap></a><a href=/a></a><a href=/b><img alt=Hat></a>", ["[Cap](@1) [Hat](@3)"]),
+        (
+            "<a href=/7><img alt=Failed></a><a href=/7 title=Slow></a><a href=/7>Build</a>",
+            ["![Failed] ![Slow] [Build](@3)"],
+        ),
+        ("<a href=#><img alt=Cap></a> <a href=#>Hat</a>", ["[Cap](@1) [Hat](@2)"]),
+        ("<a href=/a download><img alt=Save></a> <a href=/a>Hat</a>", ["[Save](@1) [Hat](@2)"]),
+        ("<figure><img alt='A map of York'><figcaption>A map of York, 1820</figure>", ["A map of York, 1820"]),
+        ("<p><img alt=Done> Lamp<p>Done<p>![A b c] A b c", ["![Done] Lamp", "Done", "![A b c] A b c"]),
+        ("<div role=row><div><i role=cell>a</i></div><div><i role=cell>b</i></div></div>", ["| a | b |"]),
         ("", ["… nothing is shown"]),
     ],
 )
 def test_forms_of_content(markup, expected):
     assert lines_of(markup) == expected
+
+
+def test_a_picture_link_stays_where_a_script_may_tell_it_from_its_twin():
+    page = "<a href=/a class=drop><img alt=Delete></a><a href=/a>Hat</a><script>document.onclick = () => {}</script>"
+    assert "[Delete](@1)" in opened(page, scripts=True).distil_outline()
+
+
+def test_the_rows_of_a_grid_are_joined_and_ordered_by_their_indexes():
+    def group(**cells):
+        rows = (
+            f"<div role=row aria-rowindex={name[1]}><i role=gridcell>{text}</i></div>" for name, text in cells.items()
+        )
+        return f"<div role=rowgroup>{''.join(rows)}</div>"
+
+    session = opened(f"<div role=grid>{group(r3='Bob', r2='Ada')}{group(r2='7', r3='<button>Pay</button>')}</div>")
+    assert session.distil_outline().split("\n")[1:] == ["| Ada | 7 |", "| Bob | [Pay](@1 click) |"]
+    session.document.query_selector("i").text_content = "Cy"
+    assert session.distil_outline().endswith("| Ada | 7 |\n| Cy | [Pay](@1 click) |")
 
 
 def test_an_options_value_is_given_where_its_label_will_not_do():

@@ -64,7 +64,7 @@ TASKS = {
     "react": FROM_MENU + FILL + PICK + REVIEW,
     "vue": OPEN + FILL + SELECT + REVIEW,
     "bootstrap": [*FROM_MENU, *FILL, ("click", "More"), *SELECT],
-    "tinymce": [*OPEN, *FILL, ("click", "Small"), ("click", "Large")],
+    "tinymce": [*OPEN, *FILL, ("click", "Size"), ("click", "Large")],
     **dict.fromkeys(WITH_A_SELECT.split(), OPEN + FILL + SELECT),
     **dict.fromkeys(WITH_THEIR_OWN_LIST.split(), OPEN + FILL + PICK),
 }

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.old_traces.format_2 import record_misread
 from tests.old_traces.format_2.record import PASSWORDS, TRACES, site
 from wci_sim import Session
 from wci_sim.session import DivergenceError, replay
@@ -47,3 +48,10 @@ def test_the_states_that_it_lost_behind_a_dialog_are_not_expected():
     replay(FOLDER / "covered-by-a-dialog.jsonl", {"/": page % "false"})
     with pytest.raises(DivergenceError, match="expanded"):
         replay(FOLDER / "covered-by-a-dialog.jsonl", {"/": page % "true"})
+
+
+@pytest.mark.parametrize("name", record_misread.TRACES)
+def test_a_page_is_misread_as_it_was_then(name):
+    replay(FOLDER / f"{name}.jsonl", {"/": record_misread.PAGE})
+    with pytest.raises(DivergenceError, match="19"):
+        replay(FOLDER / f"{name}.jsonl", {"/": record_misread.PAGE.replace("$18", "$19")})

@@ -60,7 +60,11 @@ class NodeList:
 
     def spec(self, key: ElementKey) -> WciNodeSpec:
         if key not in self._specs:
-            self._specs[key] = self._with_marks(key) if key in self._table.marks.elements else self.inferred_spec(key)
+            table = self._table
+            spec = self._with_marks(key) if key in table.marks.elements else self.inferred_spec(key)
+            # It keeps its id, and with that its namesakes keep theirs.
+            is_out_of_view = key not in table.marks.nodes and (block := table.offered(key)) and block.style.out_of_view
+            self._specs[key] = replace(spec, hidden=True) if is_out_of_view else spec
         return self._specs[key]
 
     def forget(self, key: ElementKey) -> bool:

@@ -56,8 +56,9 @@ class Upkeep:
     def _compare(self, before: Block, block: Block) -> None:
         if before.node is not None:
             self._table.reading.node(block)
+        has_appeared = before.style.out_of_view and not block.style.out_of_view
         for watch in self._watches:
-            watch.by_key.setdefault(block.key, self._table.state(block.key, before))
+            watch.by_key.setdefault(block.key, None if has_appeared else self._table.state(block.key, before))
         self._history.rename(block, before.name)
         self.restated.append(block.key)
         if before.node is None or block.node is None or _placing(before.node) != _placing(block.node):

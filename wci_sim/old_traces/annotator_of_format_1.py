@@ -6,7 +6,6 @@ They can mislead a reader, and must never change.
 import re
 from collections.abc import Hashable, Iterator, Mapping
 
-from wci_sim.annotator import Annotator
 from wci_sim.annotator.namesakes import Namesakes
 from wci_sim.annotator.table import NodeTable
 from wci_sim.dom import (
@@ -19,9 +18,10 @@ from wci_sim.dom import (
     SelectElement,
     TextAreaElement,
 )
+from wci_sim.old_traces.annotator_of_format_2 import AnnotatorOfFormat2, ContextsOfFormat2, InferrerOfFormat2
 from wci_sim.semantics.clickables import sign_of_control
-from wci_sim.semantics.contexts import ANY_HEADING, Contexts
-from wci_sim.semantics.inferrer import NAMELESS, Inferrer
+from wci_sim.semantics.contexts import ANY_HEADING
+from wci_sim.semantics.inferrer import NAMELESS
 from wci_sim.semantics.kinds import GUESSED, HEADINGS
 from wci_sim.semantics.names import tidy
 from wci_sim.semantics.places import Place
@@ -34,7 +34,7 @@ _LISTS = frozenset(("ol", "table", "tbody", "tr", "ul"))
 _TITLED = frozenset(("article", "dialog", "form", "li", "section"))
 
 
-class _Contexts(Contexts):
+class _Contexts(ContextsOfFormat2):
     def _all_around(self, element: Element) -> Iterator[str]:
         child, may_be_card = element, True
         for parent in element.ancestors():
@@ -82,10 +82,11 @@ class _Contexts(Contexts):
         return ""
 
 
-class _Inferrer(Inferrer):
+class _Inferrer(InferrerOfFormat2):
+    contexts_class = _Contexts
+
     def __init__(self, document: Document, modals: tuple[Element, ...]) -> None:
         super().__init__(document, ())  # A modal dialog covered nothing.
-        self.contexts = _Contexts(self.namer, self.places, document.secrets.mask)
 
     def infer(self, element: Element, kind: Kind, place: Place, content: str | None) -> InferredNode | None:
         """Of what only a script or a style makes clickable, it knew `onclick` alone."""
@@ -118,7 +119,7 @@ class _Table(NodeTable):
     namesakes_class = _Namesakes
 
 
-class AnnotatorOfFormat1(Annotator):
+class AnnotatorOfFormat1(AnnotatorOfFormat2):
     inferrer_class, table_class = _Inferrer, _Table
 
 

@@ -1,7 +1,6 @@
 """Replay as wci-sim 0.1 did it: by its ids, with a summary of each page, and whatever any time or token is."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import islice
 from typing import Any
 
@@ -22,16 +21,7 @@ _RECORDED_NODES = 32
 
 
 class RulesOfFormat1(RulesOfFormat2):
-    @contextmanager
-    def in_force(self) -> Iterator[None]:
-        """Meanwhile, new pages get the ids that such a trace holds."""
-        tab = self._session._tab
-        usual, tab.annotator_class = tab.annotator_class, AnnotatorOfFormat1
-        try:
-            with super().in_force():
-                yield
-        finally:
-            tab.annotator_class = usual
+    annotator_class = AnnotatorOfFormat1
 
     def begin(self, step: Step) -> None:
         """It never held a page to how it was."""

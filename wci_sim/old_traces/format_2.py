@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 from urllib.parse import unquote_plus
 
+from wci_sim.old_traces.annotator_of_format_2 import AnnotatorOfFormat2, StylesOfFormat2
 from wci_sim.old_traces.erased_states import authors_nodes_out_of_sight, without_erased_states
 from wci_sim.old_traces.gestures import old_person, without_gestures
 from wci_sim.old_traces.pages import page_of_format_2
@@ -40,6 +41,8 @@ class _Comparison(Comparison):
 
 
 class RulesOfFormat2:
+    annotator_class = AnnotatorOfFormat2
+
     def __init__(
         self, file: StepFile, session: Session, mask: Mask, ignore: Ignored, passwords: GivenPasswords
     ) -> None:
@@ -49,8 +52,17 @@ class RulesOfFormat2:
         self._before: dict[str, Any] | None = None
         self._out_of_sight: set[str] = set()
 
-    def in_force(self) -> AbstractContextManager[None]:
-        return old_person(self._session)
+    @contextmanager
+    def in_force(self) -> Iterator[None]:
+        """Meanwhile, new pages get the text and the ids that such a trace holds."""
+        tab = self._session._tab
+        usual = tab.annotator_class, tab.styles_class
+        tab.annotator_class, tab.styles_class = self.annotator_class, StylesOfFormat2
+        try:
+            with old_person(self._session):
+                yield
+        finally:
+            tab.annotator_class, tab.styles_class = usual
 
     def begin(self, step: Step) -> None:
         self._out_of_sight = set(authors_nodes_out_of_sight(self._session.bridge.document))

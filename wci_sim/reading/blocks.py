@@ -68,7 +68,7 @@ def _texts_in(parts: Parts) -> Iterator[str]:
     for part in parts:
         if isinstance(part, str):
             yield part
-        else:
+        elif part.tag != GENERATED_TAG:
             yield from _texts_in(part.parts) if part.parts else [f" {part.attr('alt') or ''} "]
 
 
@@ -87,5 +87,7 @@ def blocks_in(parts: Parts, *, with_frames: bool = False) -> Iterator[Block]:
 
 
 FRAME_TAGS = ("frame", "iframe")
+GENERATED_TAG = "#generated"
+"""That of the text of `::before` or `::after`, which is no part of a name, since ids are made from those."""
 NOTICE_TAG = "#notice"
 """That of a block which says something of ours, such as why a frame is empty."""

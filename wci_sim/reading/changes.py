@@ -20,6 +20,7 @@ from wci_sim.reading.routes import ELEMENT
 from wci_sim.semantics import clickables
 from wci_sim.semantics.gestures import sorts_children
 from wci_sim.semantics.kinds import BY_ID, message_class
+from wci_sim.semantics.widgets import OPENING_EVENTS
 
 _LISTED_STOPS = Search("li[tabindex], li [tabindex]")
 # What descendants inherit something from, other than through their styles.
@@ -92,6 +93,8 @@ class Changes(Observer):
                     self.elements[each] = None
             if type == "keydown" and target.is_connected:
                 self.elements.update(dict.fromkeys(_LISTED_STOPS.all(target)))
+        elif type in OPENING_EVENTS and isinstance(target, Element) and target.attr("readonly") is not None:
+            self.elements[target] = None
         elif type == "scroll" and (body := target.owner_document.body) is not None:
             self.elements[body] = None
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from wci_sim.dom import Control, Element, OptionElement, SelectElement
+from wci_sim.semantics.states import is_partly_checked
 from wci_sim.spec.live_state import control_state
 from wci_sim.spec.wire import State
 
@@ -37,4 +38,5 @@ class ControlState(NamedTuple):
         if not isinstance(element, Control):
             return None
         options = tuple(map(Option.of, element.options)) if isinstance(element, SelectElement) else ()
-        return cls(control_state(element), element.is_disabled, options)
+        held = control_state(element)
+        return cls(held | {"indeterminate": True} if is_partly_checked(element) else held, element.is_disabled, options)

@@ -229,7 +229,7 @@ def _parts_of(frame: FrameElement, earlier: Parts) -> Parts:
         notice = [not_loaded_notice(frame)]
         is_same = len(earlier) == 1 and isinstance(earlier[0], Block) and earlier[0].parts == notice
         return earlier if is_same else [Block(None, NOTICE_TAG, _NO_ATTRIBUTES.get, DETACHED, notice, is_plain=False)]
-    body = frame.content_document and frame.content_document.body
+    body = None if frame.content_document is None else frame.content_document.body
     is_empty = body is None or not (body.has_child_nodes() or body.attributes or body.shadow)
     starts = [] if body is None or is_empty else Reading.of(body.owner_document).starts()
     return [part for start in starts for part in (BREAK, start)][1:]

@@ -37,11 +37,16 @@ class Routes(dict[str, tuple[str, "Routes"]]):
 routes_under = lru_cache(maxsize=limits.KEPT_STYLE_KEYS)(Routes)
 
 
+def _looks(style: Style) -> object:
+    """What is the same for all the text in a block."""
+    return style.white_space, style.is_visible, style.is_struck, not style.out_of_view
+
+
 def _route(tag: str, style: Style, around: Style) -> str:
     if not style.is_rendered:
         return HIDDEN
-    if style.cursor != around.cursor and tag != "a":
+    if style.has_generated_text or (style.cursor != around.cursor and tag != "a"):
         return ELEMENT
-    if tag in _BLOCK_TAGS or (style.white_space, style.is_visible) != (around.white_space, around.is_visible):
+    if tag in _BLOCK_TAGS or _looks(style) != _looks(around):
         return BLOCK
     return BREAK if style.is_block else INLINE if style.display in ("inline", "contents") else " "

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from wci_sim.dom import Element, ElementKey, LabelElement, Search
 from wci_sim.dom.css.computed import DETACHED, Style
 from wci_sim.dom.native import NativeElement, Text
-from wci_sim.reading.blocks import FRAME_TAGS, Block
+from wci_sim.reading.blocks import FRAME_TAGS, GENERATED_TAG, Block
 from wci_sim.reading.controls import FIELD_TAGS, ControlState
 from wci_sim.reading.routes import BLOCK, ELEMENT, HIDDEN, INLINE, Routes, routes_under
 from wci_sim.semantics.places import TELLING, Place, Placed, is_telling
@@ -187,6 +187,12 @@ class Walk:
         parts = self._parts[start:]
         del self._parts[start:]
         self.size += 8 * len(parts)
+        if style.has_generated_text:
+            before, after = (
+                [Block(None, GENERATED_TAG, dict[str, str]().get, DETACHED, [text])] if text else []
+                for text in self._document.styles.generated_text(element)
+            )
+            parts = [*before, *parts, *after]
         if tag in FRAME_TAGS:
             parts = list(reading.framed.get(element, ()))
         elif type(element) is LabelElement:

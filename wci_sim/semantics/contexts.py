@@ -74,6 +74,14 @@ class Contexts:
                 return text
         return ""
 
+    def column_of(self, field: Element) -> str:
+        """The header of the column that a field is in."""
+        for cell in islice(field.flat_ancestors(), _NEAR + 1):
+            if cell.local_name == "td" and (row := cell.parent_element) is not None:
+                self._namer.reads.append(row.key)
+                return self._column_header(row, _first_children(row), cell)
+        return ""
+
     def title(self, container: Element) -> str:
         """The first heading in an element, unless it heads something that stands on its own in there."""
         firsts = (headings[0] for headings in self._headings_in(container).values())
@@ -122,13 +130,18 @@ class Contexts:
     def _cells(self, row: Element, own: Element) -> Iterator[str]:
         """A cell with words in it tells more than a number, a date or a code."""
         self._namer.reads.append(row.key)
-        cells = _first_children(row)
+        if self._heads_columns(row, cells := _first_children(row)):
+            return
         said = [(cell, text) for cell in cells if cell is not own and (text := self._subject(cell, cells, own))]
         said.sort(key=lambda each: (not _A_WORD.search(each[1]), each[0].local_name != "th"))
         texts = [text for _, text in said[:3]]
         yield from texts[:1]
         yield self._column_header(row, cells, own)  # Only now, or each row would depend on its whole table.
         yield from texts[1:]
+
+    def _heads_columns(self, row: Element, cells: list[Element]) -> bool:
+        """One column's header says nothing of the next."""
+        return getattr(row.flat_parent, "local_name", "") == "thead" or all(cell.local_name == "th" for cell in cells)
 
     def _column_header(self, row: Element, cells: list[Element], own: Element) -> str:
         table = next((each for each in islice(row.ancestors(), 2) if each.local_name == "table"), None)
@@ -138,10 +151,12 @@ class Contexts:
         return self._text(header) if header is not None and header.local_name == "th" else ""
 
     def _top_row(self, table: Element) -> Element | None:
-        self._namer.reads.append(table.key)
         if table not in self._top_rows:
             self._top_rows[table] = _ROWS.first(table)
-        return self._top_rows[table]
+        head = (top := self._top_rows[table]) and top.parent_element
+        # A change in the body of a table that has a head leaves its other rows alone.
+        self._namer.reads.append(head.key if head and head.local_name == "thead" else table.key)
+        return top
 
     def _headings_in(self, parent: Element) -> dict[Element, list[Element]]:
         """The children that are or hold shown headings, each with those."""

@@ -39,6 +39,11 @@ def icon_name(element: Element) -> str:
     return next(filter(None, map(_as_words, map(_picture_name, pictures))), "")
 
 
+def class_name(element: Element) -> str:
+    """What its first telling class calls it."""
+    return _as_words(next(iter(_telling_classes(element)), ""))
+
+
 def has_letter(name: str) -> bool:
     return any(map(str.isalpha, name))
 
@@ -54,7 +59,11 @@ def _hints(element: Element) -> Iterator[tuple[str, str | None]]:
     yield "id", attr("id")
     if (href := attr("href")) and not _NO_ADDRESS.match(href):
         yield "href", unquote(href)
-    yield "class", " ".join([token for token in (attr("class") or "").split() if not _SAYS_NOTHING.fullmatch(token)])
+    yield "class", " ".join(_telling_classes(element))
+
+
+def _telling_classes(element: Element) -> list[str]:
+    return [token for token in (element.attr("class") or "").split() if not _SAYS_NOTHING.fullmatch(token)]
 
 
 def _picture_name(element: Element) -> str | None:

@@ -1,10 +1,10 @@
 """What can be said of one element, before it is compared with the others and given an id."""
 
 from wci_sim.dom import Control, Document, Element, InputElement, Search, SelectElement, TextAreaElement
-from wci_sim.semantics import states
+from wci_sim.semantics import states, widgets
 from wci_sim.semantics.contexts import Contexts
 from wci_sim.semantics.gestures import AREA, TELLING_EVENTS, add_gestures
-from wci_sim.semantics.guesses import guessed_name, has_letter, icon_name
+from wci_sim.semantics.guesses import class_name, guessed_name, has_letter, icon_name
 from wci_sim.semantics.kinds import DECLARED, GUESSED, classify
 from wci_sim.semantics.names import Namer, tidy
 from wci_sim.semantics.places import Place, Places
@@ -20,11 +20,13 @@ _BUTTONS = Search.for_tags("button", "input")
 class Inferrer:
     """Valid until the page changes."""
 
+    contexts_class = Contexts
+
     def __init__(self, document: Document, modals: tuple[Element, ...]) -> None:
         self.modals = modals
         self.namer = Namer(document)
         self.places = Places(document, self.modals)
-        self.contexts = Contexts(self.namer, self.places, document.secrets.mask)
+        self.contexts = self.contexts_class(self.namer, self.places, document.secrets.mask)
         self._mask = document.secrets.mask
 
     def infer(self, element: Element, kind: Kind, place: Place, content: str | None) -> InferredNode | None:
@@ -88,12 +90,6 @@ class Inferrer:
         confidence = _WEAK_SOURCES.get(source, 1.0)
         if not name:
             name, source, confidence = self._guess_name(element, kind)
-            if (
-                confidence == NAMELESS
-                and source != "icon"
-                and kind.evidence.startswith(("tabindex", "onkey", "onmouse"))
-            ):
-                return None  # such as the empty stops that keep the focus in a dialog
         elif source == "content" and not has_letter(name):
             name, source, confidence = self._explain_sign(element, name)
         priority = place.link_priority if kind.role == "nav" else kind.priority
@@ -103,7 +99,39 @@ class Inferrer:
             self._add_field_facts(element, node)
         if "disabled" in state or "readonly" in state:
             node.action = None
+        return self._adjust_for_widgets(element, place, node)
+
+    def _adjust_for_widgets(self, element: Element, place: Place, node: InferredNode) -> InferredNode | None:
+        kind = node.kind
+        if "readonly" in node.state and "disabled" not in node.state and widgets.opens_on_click(element):
+            node.action = "click"
+        if kind.confidence == 1 and element.attr("role") is None:
+            return node
+        if place.is_in_control and kind.noun == "field" and element.attr("aria-readonly") == "true":
+            return None  # It only shows the value of the control around it.
+        if node.source not in ("aria-label", "label") and (name := self._name_of_replaced_select(element, kind)):
+            node.name, node.source, node.confidence = name, "label", kind.confidence
+        elif node.confidence == NAMELESS and node.source != "icon":
+            if widgets.takes_keys(element) and kind.confidence == GUESSED:
+                node.name = class_name(element) or node.name
+                node.action = "press" if element.owner_document.acts_as == "person" else node.action
+            elif self._is_empty_stop(node) or widgets.is_phantom(element, kind):
+                return None
         return node
+
+    def _is_empty_stop(self, node: InferredNode) -> bool:
+        """Such as those that keep the focus in a dialog."""
+        is_nameless = node.confidence == NAMELESS and node.source != "icon"
+        return is_nameless and node.kind.evidence.startswith(("tabindex", "onkey", "onmouse"))
+
+    def _name_of_replaced_select(self, widget: Element, kind: Kind) -> str:
+        if (select := widgets.replaced_select(widget, kind)) is None:
+            return ""
+        self.namer.reads += [each.key for each in (select, select.flat_parent) if each is not None]
+        if self.places.shows(select):
+            return ""
+        name = self.namer.name(select, from_content=False)[0]
+        return name.removesuffix(f" {self.namer.text(widget)}")  # The label may be around both.
 
     def _explain_sign(self, element: Element, sign: str) -> tuple[str, str, float]:
         """Such as an arrow, or the count on a bell."""
@@ -134,6 +162,8 @@ class Inferrer:
             return text, "content", GUESSED
         if kind.role == "form" and (text := self.contexts.beside(element, follows=is_checkable)):
             return text, "nearby text", GUESSED
+        if kind.role == "form" and (text := self.contexts.column_of(element)):
+            return text, "column", GUESSED
         name, source = guessed_name(element)
         if name and is_checkable:
             name = f"{name} {tidy(element.attr('value'))}".strip()

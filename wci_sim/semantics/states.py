@@ -48,6 +48,8 @@ def field_state(field: Element, namer: Namer) -> State:
             state["type"] = field.type
         if field.kind.scale is not None:
             state.update({limit: text for limit in ("min", "max", "step") if (text := attr(limit))})
+    if is_partly_checked(field):
+        state["indeterminate"] = True
     if isinstance(field, InputElement | TextAreaElement) and field.is_read_only:
         state["readonly"] = True
     if attr("aria-invalid") not in (None, "", "false"):
@@ -57,6 +59,10 @@ def field_state(field: Element, namer: Namer) -> State:
         elif help_text := namer.referenced(field, "aria-describedby"):
             state["help"] = shortened(help_text, MESSAGE_LENGTH - 1)
     return state
+
+
+def is_partly_checked(field: Element) -> bool:
+    return isinstance(field, InputElement) and field.indeterminate and field.type == "checkbox"
 
 
 def choices(menu: SelectElement) -> tuple[list[str], dict[str, str]]:

@@ -30,6 +30,7 @@ from wci_sim.spec.results import Download, NavigationResult
 
 if TYPE_CHECKING:
     from wci_sim.annotator import Annotator
+    from wci_sim.dom.css.styles import Styles
     from wci_sim.scripts import Runner, Scripts, Settings
 
 _PROMISE_SECONDS = 30
@@ -37,6 +38,7 @@ _PROMISE_SECONDS = 30
 
 class Tab(Browser, Forkable):
     annotator_class: "type[Annotator] | None" = None
+    styles_class: "type[Styles] | None" = None
     _goes_by_handles = False
     """Whether the program has read an outline. One that has not goes by ids."""
     downloads: Shared[tuple[Download, ...]] = ()
@@ -217,6 +219,8 @@ class Tab(Browser, Forkable):
     def prepare(self, frame: Frame) -> None:
         """Give a frame's page what the session gives every page, before any of its scripts run."""
         document = frame.document
+        if self.styles_class is not None:
+            document.styles = self.styles_class(document)
         document.clipboard = self._clipboard
         document.secrets, document.acts_as = self.client.secrets, self.bridge.acts_as
         for handler in self._handlers:

@@ -41,7 +41,7 @@ _SPACES = re.compile("  +")
 _LIKE_A_HANDLE = re.compile(r"@(?<!\w@)(?=\d)")
 # A notice; or a heading, a row, or the definition of a link.
 _LIKE_OURS = re.compile(rf"\n(?:([{SPACE} \u200c\u200d]*)(?:…|\.\.\.)|(?=[#|]|\[[^\]\n]{{1,200}}\]:))")
-_SHORT_LINK = rf"{NODE}[^{ALL}]{{1,30}}+{HANDLE}\d++{END}"
+_SHORT_LINK = rf"{NODE}[^{ALL}]{{1,40}}+{HANDLE}\d++{END}"
 # Items in a row that are each only a short link, with no list under them.
 _MENU = re.compile(rf"({INDENT}{SPACE}*+)- {_SHORT_LINK}(?:\n\1- {_SHORT_LINK}(?![^\n]|\n\1{SPACE})){{1,9}}")
 
@@ -74,4 +74,4 @@ def _escape_start(match: re.Match[str]) -> str:
 
 
 def _on_one_line(menu: re.Match[str]) -> str:
-    return menu[0].replace(f"\n{menu[1]}- ", " ")
+    return menu[0].replace(f"\n{menu[1]}- ", "")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import msgspec
 
 from wci_sim.distiller.outline import marks
-from wci_sim.distiller.outline.marks import BLANKS, BREAK, END, FIELD, HANDLE, LONG, NEXT_CELL, NODE, OURS, SPACE
+from wci_sim.distiller.outline.marks import BLANKS, BREAK, END, HANDLE, LONG, NEXT_CELL, NODE, OURS, SPACE
 from wci_sim.dom import Element, SelectElement
 from wci_sim.reading import Block, blocks_in
 from wci_sim.reading.controls import ControlState
@@ -21,11 +21,11 @@ _STAND_IN_LENGTH = 40
 _FIRST_OPTIONS = 10
 _MANY_OPTIONS = 25
 _PAIRS = {"checked": "unchecked", "expanded": "collapsed", "pressed": "not pressed"}
-_SAID_ELSEWHERE = frozenset(("value", "labels", "href", "text", "type"))
+_SAID_ELSEWHERE = frozenset(("value", "labels", "href", "indeterminate", "text", "type"))
+_AROUND_THE_PAGE = ("footer", "header", "nav", "sidebar")
 _BOUNDS = ("min", "max", "step")
 _ANY_MARK = re.compile(f"[{marks.ALL}]")
 _FIRST_TEXT = re.compile(rf"(?:[\s{BREAK}]|{NEXT_CELL}|{OURS}#+)*+([^{marks.ALL}]+)")
-_SPACES = BLANKS.replace(BREAK, "")
 _NO_WORDS = re.compile(f"{HANDLE}[^{END}]*|{OURS}#*")
 _LETTER = re.compile(r"[^\W\d_]")
 _WORD = re.compile(r"[^\W_]")
@@ -45,7 +45,7 @@ def place(block: Block, name: str, handle: str | int, content: str, is_content: 
         return content[: first.start(1)] + node + content[first.end() :]
     else:
         node = f"{NODE}{shortened(name, _STAND_IN_LENGTH) if is_content else name}{HANDLE}{handle}{END} "
-        is_row = content.lstrip().startswith(NEXT_CELL)
+        is_row = content.lstrip(BLANKS).startswith(NEXT_CELL)
         return content.replace(NEXT_CELL, NEXT_CELL + node, 1) if is_row else node + content
     if shown != name:
         shown = _both(name, " ".join(shown.split()), is_content)
@@ -81,6 +81,7 @@ def facts(element: Element, control: ControlState | None, node: Node, with_state
     if with_links and (href := node.state.get("href") or element.attr("href")):
         words[0] = f"{words[0]} {_quoted(href)}".lstrip()
     state = {**node.state, **held_state(element)} if node.role == "form" or not is_inferred else node.state
+    state = {**state, "checked": "mixed"} if control and "indeterminate" in control.held else state
     labels = _labels(control)
     if with_state:
         value = state.get("value", "")
@@ -113,24 +114,12 @@ def facts(element: Element, control: ControlState | None, node: Node, with_state
 def landmark_name(block: Block, draft: InferredNode, content: str) -> str | None:
     """What kind of region it is, and its name unless it starts with that. None where a line would tell nothing."""
     name, noun = draft.name, draft.kind.noun
-    if draft.action is None and not content.strip(BLANKS):
+    needs_a_name = noun in _AROUND_THE_PAGE and draft.action is None and not draft.state
+    if (draft.action is None and not content.strip(BLANKS)) or (needs_a_name and not name):
         return None
     if _words(block, _NO_WORDS.sub("", content[: len(name) + _NAME_ON_ONE_LINE])).startswith(name):
-        return None if noun == "section" else noun
+        return None if noun == "section" or needs_a_name else noun
     return name if noun in name.lower() else f"{shortened(name, _STAND_IN_LENGTH)} {noun}"
-
-
-def without_echoes(marked: str) -> str:
-    """The text without each line that is next to a field and only says its name, as a label with no `for` does."""
-    pieces = marked.split(FIELD)
-    for number, piece in enumerate(pieces[1:], 1):
-        name, end = piece[1 : piece.find(HANDLE)], piece.find(END) + 1
-        before, after = pieces[number - 1].rstrip(BLANKS), piece[end:].lstrip(BLANKS)
-        if before.endswith(name) and (rest := before.removesuffix(name).rstrip(_SPACES)).endswith(BREAK):
-            pieces[number - 1] = rest
-        elif after.startswith(name) and (rest := after.removeprefix(name).lstrip(_SPACES)).startswith(BREAK):
-            pieces[number] = piece[:end] + rest
-    return "".join(pieces)
 
 
 def _fits_a_name(content: str) -> bool:

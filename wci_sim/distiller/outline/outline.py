@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from urllib.parse import urlsplit
 
-from wci_sim.distiller.outline import nodes
+from wci_sim.distiller.outline import repeats
 from wci_sim.distiller.outline.marks import BLANKS, BREAK, HANDLE, NOTICE, OURS, to_lines
 from wci_sim.distiller.outline.outline_printer import OutlinePrinter
 from wci_sim.distiller.outline.text_printer import TextPrinter
@@ -46,7 +46,9 @@ def read_outline(root: Document | Element, scope: str | None, *, with_state: boo
     if notice := shortfall_notice(document):
         marked = f"{NOTICE}{notice}{BREAK}{marked}"
     title = _title(_masked(document, document.title), _masked(document, document.url), scope)
-    return Outline(title, to_lines(_masked(document, nodes.without_echoes(marked))))
+    return Outline(
+        title, to_lines(_masked(document, repeats.without_echoes(printers[document].without_repeats(marked))))
+    )
 
 
 def shown_text(document: Document, *, fields: bool = True) -> str:

@@ -6,14 +6,16 @@ import re
 from collections.abc import Iterator
 from typing import cast
 
-from wci_sim.distiller.outline import nodes, shapes
-from wci_sim.distiller.outline.marks import A_NODE, BREAK, DIALOG, END, FIELD, HANDLE, NODE, bare
+from wci_sim.distiller.outline import nodes, repeats, shapes, tables
+from wci_sim.distiller.outline.marks import A_NODE, BLANKS, BREAK, DIALOG, END, FIELD, HANDLE, NODE, bare
 from wci_sim.distiller.outline.shapes import BY_TAG, Shape, shape_of, shaped
 from wci_sim.distiller.outline.text_printer import TextPrinter
 from wci_sim.dom import Document, Element, ElementKey, FrameElement, LabelElement, Observer
-from wci_sim.reading import Block, Reading
-from wci_sim.reading.blocks import FRAME_TAGS
+from wci_sim.reading import Block, Reading, blocks_in
+from wci_sim.reading.blocks import FRAME_TAGS, GENERATED_TAG
 from wci_sim.semantics.gestures import AREA
+from wci_sim.semantics.inferrer import NAMELESS
+from wci_sim.semantics.states import link_state
 from wci_sim.spec.annotations import read_flag
 from wci_sim.spec.handles import Handles
 from wci_sim.spec.index import NodeIndex
@@ -21,6 +23,8 @@ from wci_sim.spec.inferred import InferredNode
 from wci_sim.spec.wire import WciNodeSpec
 
 _ONLY_READ = ("display", "status")
+_CLICKS = frozenset(("click",))
+_LONGEST_SIGN = 20
 _GAUGES = ("meter", "progress")
 _ARRANGED = frozenset(("ol", "tbody", "tfoot", "thead", "tr"))
 _WORDS = re.compile(r"\w+")
@@ -33,6 +37,8 @@ class OutlinePrinter(TextPrinter, Observer):
         super().__init__(with_values=with_state)
         self._document, self._detail = document, (with_state, with_links)
         self._authored: dict[ElementKey, WciNodeSpec | None] = {}
+        self._wordless: dict[Block, str] = {}
+        """The images, and the plain links that show no more than a picture, each with what that says."""
 
     @staticmethod
     def of(document: Document, with_state: bool, with_links: bool) -> OutlinePrinter:
@@ -56,14 +62,17 @@ class OutlinePrinter(TextPrinter, Observer):
     def print(self, block: Block) -> str:
         if block.printer is self:
             return block.printed
-        if not block.is_plain or (tag := block.tag) in _ARRANGED:
+        tag, style = block.tag, block.style
+        if not block.is_plain or tag in _ARRANGED or style.out_of_view or style.is_struck:
             return super().print(block)
         # Most of a page's nodes are links that say what they hold, and need no inferring.
         number = block.kind is not None and tag == "a" and self._number(block.key)
-        text, style = "", block.style
+        text = ""
         for part in block.parts:
             text += part if type(part) is str else self.print(part)  # type: ignore[arg-type]
         if number:
+            if ("![" in text or not text.strip(BLANKS)) and not _has_text(block):
+                self._wordless[block] = self._as_picture(block, text)
             is_simple = style.white_space == "collapse" and not self._detail[1]
             text = (is_simple and nodes.link(block, number, text)) or self.with_node(block, text)
         elif not text and style.is_visible:
@@ -82,10 +91,59 @@ class OutlinePrinter(TextPrinter, Observer):
             for part in block.parts:
                 yield from () if isinstance(part, str) else printer.dialogs(part)
 
+    def without_repeats(self, marked: str) -> str:
+        blocks, numbers = self.reading.blocks, self._handles.numbers
+        wordless = self._wordless = {
+            each: text for each, text in self._wordless.items() if blocks.get(each.key) is each
+        }
+        links = {str(numbers.get(each.key)): text for each, text in wordless.items() if each.tag == "a"}
+        if links and not self._document.hears_any(_CLICKS):  # A script may tell apart links to one address.
+            marked = self._without_twin_links(marked, links)
+        return repeats.without_captioned(marked, set(wordless.values())) if wordless else marked
+
+    def _as_picture(self, link: Block, text: str) -> str:
+        """A word or two may tell what no other link does, such as that a build has failed. More describe a photo."""
+        node = None if "![" in text else self.reading.node(link)
+        picture = f"![{node.name}]" if node and node.source in ("content", "icon", "title") else bare(text)
+        return picture if len(picture) <= _LONGEST_SIGN else ""
+
+    def _without_twin_links(self, marked: str, links: dict[str, str]) -> str:
+        reader = self._document.reader
+        keys = dict(zip(self._handles.numbers.values(), self._handles.numbers, strict=True))
+
+        def target_of(handle: str) -> str | None:
+            key = keys.get(int(handle)) if handle.isdecimal() else None
+            href = None if key is None or reader(key).attr("download") is not None else reader(key).attr("href")
+            return href if link_state(href) else None
+
+        return repeats.without_twin_links(marked, links, target_of)
+
+    def row(self, block: Block) -> tables.Row:
+        """A grid's boxes around groups of cells do not end its line."""
+        row = super().row(block)
+        if not block.is_plain:
+            row.texts = [text.rstrip(BLANKS) for text in row.texts]
+        return row
+
     def enter(self, block: Block) -> OutlinePrinter:
         if not block.is_plain and self._node(block) is not None:
             self._number(block.key)  # before those inside it
         return self._frames_printer(block) if block.tag in FRAME_TAGS and block.parts else self
+
+    def _content(self, block: Block, shape: Shape | None) -> str:
+        rows = tables.by_index(self, block) if block.attr("role") in tables.GRID_ROLES else None
+        return self._with_rows(block, rows) if rows else super()._content(block, shape)
+
+    def _with_rows(self, block: Block, rows: dict[Block, str]) -> str:
+        texts = []
+        for part in block.parts:
+            if isinstance(part, str) or part in rows:
+                texts.append(part if isinstance(part, str) else rows[part])
+            elif any(each in rows for each in blocks_in(part.parts)):
+                texts.append(self._finish(part, shape_of(part), self._with_rows(part, rows)))
+            else:
+                texts.append(self.print(part))
+        return "".join(texts)
 
     def _finish(self, block: Block, shape: Shape | None, text: str) -> str:
         if not block.style.is_rendered and block.key is not None:
@@ -116,10 +174,13 @@ class OutlinePrinter(TextPrinter, Observer):
 
     def _in_place_of_content(self, block: Block) -> str:
         if block.tag == "img":
-            return f" {image} " if (image := nodes.image(block)) else ""
+            if image := nodes.image(block):
+                self._wordless[block] = image
+            return image and f" {image} "
         if block.tag in _GAUGES or block.attr("role") in ("meter", "progressbar"):
             return _gauge(block)
-        return super()._in_place_of_content(block) if self._node(block) is None else ""
+        is_replaced = block.tag == "select" and block.attr("aria-hidden") == "true"  # A widget shows its value.
+        return "" if is_replaced or self._node(block) is not None else super()._in_place_of_content(block)
 
     def with_node(self, block: Block, text: str) -> str:
         if _is_withheld(block):
@@ -135,7 +196,11 @@ class OutlinePrinter(TextPrinter, Observer):
         if isinstance(node, InferredNode):
             name, role = node.name, node.kind.role
             is_plain_link = role == "nav" and not node.source.startswith("aria-") and nodes.is_name(text)
-            is_content = node.source == "content" or is_plain_link
+            is_content = (
+                node.source == "content"
+                or is_plain_link
+                or (node.confidence == NAMELESS and _has_generated_text(block))
+            )
         else:
             name, role = bare(node.desc), node.role
             is_content = block.attr("data-wci-desc") is None and (block.node is None or block.node.role != role)
@@ -162,11 +227,13 @@ class OutlinePrinter(TextPrinter, Observer):
         if not isinstance(element, LabelElement) or (control := element.control) is None:
             return text
         block = reading.stand_ins.get(control.key) or reading.blocks.get(control.key)
-        if block is None or (node := self._node(block)) is None or _is_withheld(block):
+        if block is None or (node := self._node(block)) is None or _is_withheld(block) or block.style.out_of_view:
             return text
         named = set(_WORDS.findall(node.name if isinstance(node, InferredNode) else node.desc))
         pieces = A_NODE.split(text)
-        pieces[::2] = [" " if named.issuperset(_WORDS.findall(piece)) else piece for piece in pieces[::2]]
+        pieces[::2] = [
+            " " if named.issuperset(_WORDS.findall(piece)) and "~~" not in piece else piece for piece in pieces[::2]
+        ]
         if label.parts and label.parts[0] is block and not block.style.is_rendered:
             pieces.insert(0, self._place(block, node, "") + " ")
         return "".join(pieces)
@@ -182,6 +249,14 @@ def _gauge(gauge: Block) -> str:
     else:
         level, most = attr("aria-valuenow"), attr("aria-valuemax") or "100"
     return f" {name} {attr('aria-valuetext') or (f'{level} of {most}' if level else 'in progress')} "
+
+
+def _has_text(block: Block) -> bool:
+    return any(part.strip(BLANKS) if isinstance(part, str) else _has_text(part) for part in block.parts)
+
+
+def _has_generated_text(block: Block) -> bool:
+    return any(each.tag == GENERATED_TAG for each in blocks_in(block.parts))
 
 
 def _is_withheld(block: Block | Element) -> bool:

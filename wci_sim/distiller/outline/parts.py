@@ -13,7 +13,7 @@ from wci_sim.wording import shortened
 _LONG_END = re.compile(f"{LONG}([^{LONG}]*){LONG}")
 _QUOTED = re.compile(r', "(?:[^"\\]|\\.)*"(?:="(?:[^"\\]|\\.)*")?')
 # A word, or a node, which is of no use in two halves.
-_WORD = re.compile(r"(?:\[[^\[\]]{0,200}\]\(@\d+[^)]{0,200}\)|\S)+\s*")
+_WORD = re.compile(r"(?:\[[^\[\]]{0,200}\]\(@\d+[^)]{0,200}\)|\S)+?(?:\s+|(?<=\d\))(?=\[)|\Z)")
 _NAMED_HEADINGS = 3
 _HEADING_LENGTH = 30
 _ROOM_FOR_HEADINGS = 300

@@ -63,7 +63,7 @@ def heading_text(line: str) -> str:
 
 
 def _without_handles(line: str) -> str:
-    return _NODE.sub(r"\1", line.replace(LONG, "")) if "](@" in line else line
+    return _NODE.sub(r"\1", line.replace(LONG, "").replace(")[", ") [")) if "](@" in line else line
 
 
 def _lives_on(line: str, handles: set[str]) -> bool:

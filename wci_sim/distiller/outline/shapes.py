@@ -5,7 +5,7 @@ from functools import partial
 
 from wci_sim.distiller.outline.marks import BLANKS, BREAK, DIALOG, INDENT, OURS, SPACE
 from wci_sim.dom.syntax.numbers import parse_integer
-from wci_sim.reading import Block
+from wci_sim.reading import Block, blocks_in
 
 Shape = Callable[[Block, str], str]
 
@@ -86,9 +86,14 @@ def _declared_heading(block: Block, text: str) -> str:
     return _heading(min(max(number(block, "aria-level", 2), 1), 6), block, text)
 
 
-def _struck(block: Block, text: str) -> str:
+def struck_out(text: str) -> str:
     """An old price must not pass for the price."""
     return text.replace(words, f"~~{words}~~", 1) if (words := text.strip()) and BREAK not in text else text
+
+
+def _struck(block: Block, text: str) -> str:
+    is_done = "~~" in text and any(each.style.is_struck for each in blocks_in([block]))
+    return text if is_done else struck_out(text)
 
 
 def _raised(block: Block, text: str) -> str:

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from wci_sim.distiller.outline import shapes
 from wci_sim.distiller.outline.marks import BLANKS, BREAK, NEXT_CELL, OURS
 from wci_sim.reading import Block, blocks_in
+from wci_sim.reading.blocks import FRAME_TAGS
 
 if TYPE_CHECKING:
     from wci_sim.distiller.outline.text_printer import TextPrinter
 
+GRID_ROLES = ("grid", "table", "treegrid")
 _WIDEST_SPAN = 50
 
 
@@ -21,11 +25,13 @@ class Row:
         self.spans: dict[int, int] = {}
         """How many more rows a cell reaches into, by its place in `texts`."""
         self._add(printer, block)
-        texts = self.texts
-        texts[-1] = texts[-1].rstrip(BLANKS)
-        cells = "".join(texts[1:])
-        self.is_layout = BREAK in cells or not cells.strip(BLANKS) or bool(texts[0].strip(BLANKS))
+        self.texts[-1] = self.texts[-1].rstrip(BLANKS)
+
+    @property
+    def is_layout(self) -> bool:
         """Whether the table only lays the page out."""
+        cells = "".join(self.texts[1:])
+        return BREAK in cells or not cells.strip(BLANKS) or bool(self.texts[0].strip(BLANKS))
 
     def __str__(self) -> str:
         if self.is_layout:
@@ -60,13 +66,40 @@ class Row:
             self.spans |= dict.fromkeys(range(first, len(self.texts)), rows) if rows > 0 else {}
 
 
+def by_index(printer: TextPrinter, grid: Block) -> dict[Block, str]:
+    """What to print for each row, if the grid has pinned columns apart from the rest, or has its rows out of order."""
+    found = [(shapes.number(each, "aria-rowindex", 0), each) for each in _indexed_rows(grid)]
+    if all(first[0] < second[0] for first, second in pairwise(found)):
+        return {}
+    rows: dict[int, Row] = {}
+    places = []
+    for index, block in found:
+        row = printer.row(block)
+        if (whole := rows.setdefault(index, row)) is row:
+            places.append(block)
+        else:
+            whole.texts[-1] += row.texts[0].strip(BLANKS)
+            whole.texts += row.texts[1:]
+    in_order = {block: str(rows[index]) for block, index in zip(places, sorted(rows), strict=True)}
+    return {block: in_order.get(block, "") for _, block in found}
+
+
+def _indexed_rows(block: Block) -> Iterator[Block]:
+    for part in block.parts:
+        if isinstance(part, Block) and not part.style.out_of_view and part.attr("role") not in GRID_ROLES:
+            if shapes.shape_of(part) is not shapes.row:
+                yield from _indexed_rows(part) if part.tag not in FRAME_TAGS else ()
+            elif shapes.number(part, "aria-rowindex", 0):
+                yield part
+
+
 def in_line(printer: TextPrinter, group: Block) -> str:
     """A group of rows, with the columns kept in line below a cell that spans rows."""
     texts, reach = [], dict[int, int]()
     for part in group.parts:
         texts.append(part if isinstance(part, str) else printer.print(part))
         is_reached = type(part) is Block and (part.spans_rows or reach) and shapes.shape_of(part) is shapes.row
-        if is_reached and not (row := Row(printer, part)).is_layout:  # type: ignore[arg-type]
+        if is_reached and not (row := printer.row(part)).is_layout:  # type: ignore[arg-type]
             places = list(range(len(row.texts)))
             for column in sorted(reach):
                 row.texts.insert(column, "")

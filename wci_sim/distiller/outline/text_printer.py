@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from itertools import count
 
@@ -11,6 +12,8 @@ from wci_sim.distiller.outline.shapes import BULLET, Shape, shape_of, shaped
 from wci_sim.reading import Block
 from wci_sim.reading.blocks import FRAME_TAGS, NOTICE_TAG
 from wci_sim.reading.controls import FIELD_TAGS
+
+_BETWEEN_STRUCK_TEXTS = re.compile(r"~~(\s*)~~")
 
 
 class TextPrinter:
@@ -22,13 +25,19 @@ class TextPrinter:
     def print(self, block: Block) -> str:
         """Marked text, which the block keeps for the next time."""
         if block.printer is not self:
-            if (shape := shape_of(block)) is shapes.row:
-                row = tables.Row(self, block)
+            if block.style.out_of_view:  # What it holds may be placed elsewhere.
+                inner = () if block.tag in FRAME_TAGS else block.parts
+                block.printed = "".join([self.print(part) for part in inner if isinstance(part, Block)])
+            elif (shape := shape_of(block)) is shapes.row:
+                row = self.row(block)
                 block.printed, block.spans_rows = str(row), bool(row.spans)
             else:
                 block.printed = self._finish(block, shape, self._content(block, shape))
             block.printer = self
         return block.printed
+
+    def row(self, block: Block) -> tables.Row:
+        return tables.Row(self, block)
 
     def enter(self, block: Block) -> TextPrinter:
         """Comes before a block's parts, and gives their printer."""
@@ -45,6 +54,9 @@ class TextPrinter:
             is_reversed = block.attr("reversed") is not None
             first = shapes.number(block, "start", self._content(block, None).count(BULLET) if is_reversed else 1)
             return self._numbered(block, count(first, -1 if is_reversed else 1))
+        if block.style.is_struck:
+            texts = (shapes.struck_out(part) if isinstance(part, str) else printer.print(part) for part in block.parts)
+            return _BETWEEN_STRUCK_TEXTS.sub(r"\1", "".join(texts))
         for part in block.parts:
             text += part if type(part) is str else printer.print(part)  # type: ignore[arg-type]
         return text

@@ -103,6 +103,10 @@ class RuleSet:
             for entry in index.entries(subjects, present)
         ]
 
+    def entries(self) -> list[Entry]:
+        """All those of the page's own sheets."""
+        return [entry for index, _, _ in self._authored for entries in index.by_subject.values() for entry in entries]
+
     def _add(self, source: Imported, layer: LayerName, owner: int) -> None:
         index, imports = index_of(source.sheet, self.conditions), list(source.imports)
         names: dict[LayerName, LayerName] = {(): layer}
@@ -128,7 +132,10 @@ rule_set = lru_cache(maxsize=limits.KEPT_SHEETS)(RuleSet)
 def cascade(
     matched: Iterable[Candidate], inline: str, names: frozenset[str], substitute: Callable[[str], str | None]
 ) -> dict[str, Winner]:
-    """The value that wins for each of these properties. `inline` is the element's `style` attribute."""
+    """The value that wins for each of these properties. `inline` is the element's `style` attribute.
+
+    The strongest come first.
+    """
     sources = [*matched, Candidate(Entry(_NO_SELECTOR, inline), INLINE)] if inline else matched
     declared = [(each, found) for each in sources for found in declarations_for(each.entry.declarations, names)]
     winners: dict[str, Winner] = {}

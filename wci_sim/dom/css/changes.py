@@ -23,6 +23,8 @@ SLOTS = "*slots"
 """The feature of a host whose slots show other nodes, which may bear on all that it holds."""
 UNSETTLED = "*unsettled"
 """The feature of an element that has not been matched where it now is."""
+CHANGED = "*changed"
+"""The feature of an element that has a clue, and has itself changed in any way."""
 _DISABLED = Search("[disabled]")
 
 Dirty: TypeAlias = dict[str, dict["Element", None]]
@@ -88,6 +90,7 @@ class ChangeLog(Forkable):
 def affected(document: Document, dirty: Dirty, rules: PageRules) -> Iterator[Element]:
     """The elements to match again. Some may have left the page."""
     yield from dirty.get(UNSETTLED, ())
+    yield from dirty.get(CHANGED, ())
     yield from shadow_including(dirty.get(SLOTS, ()))
     readers = rules.readers() if dirty.keys() - {UNSETTLED} else {}
     searches: defaultdict[Element | None, set[str]] = defaultdict(set)

@@ -16,9 +16,17 @@ IS_PICKED = "picked"
 """A child for which a `select` or a closed `details` has a place."""
 IS_UNSLOTTED = "unslotted"
 """See `Node.is_left_out`."""
+IS_STRUCK = "struck"
+FOLDED, OFF_SCREEN, SLID_OFF = "folded", "off-screen", "slid-off"
+"""It clips all that it holds; or it lies off the screen, where a transform takes even its fixed descendants along."""
+STICKS_OUT = "sticks-out"
+"""It is placed outside its parent, as a drawer's handle is."""
+_FOLDED_IN_PLACE = "folded-in-place"
+"""Below a folded box, and at or below a positioned one, so that only what is fixed gets out."""
+_ESCAPING = {FOLDED: ("absolute", "fixed"), _FOLDED_IN_PLACE: ("fixed",), OFF_SCREEN: ("fixed",)}
 
 _SHOW_NO_CHILDREN = frozenset(split_tokens("audio iframe meter progress textarea video"))
-_REPLACED = _SHOW_NO_CHILDREN | frozenset(split_tokens("br canvas embed img input object select svg wbr"))
+REPLACED = _SHOW_NO_CHILDREN | frozenset(split_tokens("br canvas embed img input object select svg wbr"))
 _ALWAYS_BOXES = frozenset(("button", "input", "meter", "progress", "select", "textarea"))
 _INLINE_LEVEL = ("-webkit-inline", "contents", "inline", "math", "none", "ruby")
 _HOLD_ITEMS = frozenset(("flex", "grid", "inline-flex", "inline-grid"))
@@ -32,6 +40,10 @@ _AS_BLOCK = {
 _UNCONTAINED = ("contents", "inline list-item", "inline-table", "ruby", "table")
 
 
+def lines_in(key: str) -> dict[str, str]:
+    return {name: value for name, _, value in (line.partition(":") for line in key.split("\n")[1:])}
+
+
 class _Children(dict[str, "Style"]):
     def __init__(self, parent: Style) -> None:
         self._parent = parent
@@ -39,9 +51,7 @@ class _Children(dict[str, "Style"]):
     def __missing__(self, key: str) -> Style:
         if len(self) > limits.KEPT_STYLE_KEYS:
             self.clear()
-        tag, *lines = key.split("\n")
-        declared = {name: value for name, _, value in (line.partition(":") for line in lines)}
-        style = self[key] = _compute(self._parent, ascii_lower(tag), declared)
+        style = self[key] = _compute(self._parent, ascii_lower(key.partition("\n")[0]), lines_in(key))
         return style
 
 
@@ -56,6 +66,9 @@ class Style:
         picks_children: bool = False,
         holds_items: bool = False,
         is_details: bool = False,
+        out_of_view: str = "",
+        is_struck: bool = False,
+        has_generated_text: bool = False,
     ) -> None:
         self.values: Mapping[str, str] = dict(zip(PROPERTIES, values, strict=True))
         """The computed value of each property that bears on showing."""
@@ -79,6 +92,11 @@ class Style:
         self.holds_items = holds_items
         """Whether its children are laid out as blocks, whatever they ask for."""
         self.is_details = is_details
+        self.out_of_view = out_of_view
+        """Why a layout hides it, if one plainly would. To scripts it is still visible."""
+        self.is_within_reach = self.is_visible and not self.is_inert and not out_of_view
+        self.is_struck = is_struck
+        self.has_generated_text = has_generated_text and self.is_visible and shows_children and not out_of_view
         self.children = _Children(self)
         """The style of a child, by its style key: its entry in `Styles.declared`, or else its tag."""
 
@@ -105,7 +123,7 @@ def _compute(parent: Style, tag: str, declared: dict[str, str]) -> Style:
         inherits = value == "inherit" or (value == "unset" and is_inherited)
         values[name] = parent.values[name] if inherits else initial if value in ("initial", "unset") else value
     is_out_of_flow = values["float"] != "none" or values["position"] in ("absolute", "fixed")
-    if values["overlay"] == "auto" and not (tag in _REPLACED and values["display"] == "contents"):
+    if values["overlay"] == "auto" and not (tag in REPLACED and values["display"] == "contents"):
         is_out_of_flow, values["display"] = True, values["display"].replace("contents", "block")
     display = values["display"] = _adjusted(values["display"], tag, is_out_of_flow or parent.holds_items)
     if parent.is_inert and tag != "dialog":
@@ -119,13 +137,26 @@ def _compute(parent: Style, tag: str, declared: dict[str, str]) -> Style:
         tag == "select" or (tag == "details" and IS_OPEN not in declared),
         parent.holds_items if display == "contents" else display in _HOLD_ITEMS,
         tag == "details",
+        _out_of_view(parent.out_of_view, declared, values),
+        IS_STRUCK in declared or (parent.is_struck and not is_out_of_flow and not display.startswith("inline-")),
+        "before" in declared or "after" in declared,
     )
+
+
+def _out_of_view(around: str, marks: Mapping[str, str], values: Mapping[str, str]) -> str:
+    position, display = values["position"], values["display"]
+    sticks_out = STICKS_OUT in marks and around in (OFF_SCREEN, SLID_OFF)
+    if sticks_out or values["overlay"] == "auto" or position in _ESCAPING.get(around, ()):
+        around = ""
+    can_fold = FOLDED in marks and display not in ("contents", "inline") and "table" not in display
+    reason = around or next((each for each in (SLID_OFF, OFF_SCREEN) if each in marks), FOLDED * can_fold)
+    return _FOLDED_IN_PLACE if reason == FOLDED and position != "static" else reason
 
 
 def _adjusted(display: str, tag: str, must_be_block: bool) -> str:
     """https://drafts.csswg.org/css-display-3/#transformations"""
     if display == "contents":
-        return "none" if tag in _REPLACED else "block" if tag == "html" else display
+        return "none" if tag in REPLACED else "block" if tag == "html" else display
     if must_be_block and display != "none" and display.startswith((*_INLINE_LEVEL, "table-")):
         return _AS_BLOCK.get(display, "block")
     return "inline-block" if tag in _ALWAYS_BOXES and display == "inline" else display
@@ -133,5 +164,5 @@ def _adjusted(display: str, tag: str, must_be_block: bool) -> str:
 
 def _can_be_contained(display: str, tag: str) -> bool:
     if display == "inline":
-        return tag == "fieldset" or (tag in _REPLACED and tag != "object")
+        return tag == "fieldset" or (tag in REPLACED and tag != "object")
     return display == "table-cell" or not display.startswith(_UNCONTAINED)

@@ -5,11 +5,13 @@ declaration that is unusual for that tag, and for each mark. For most elements i
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import lru_cache
-from typing import TYPE_CHECKING, cast
+from functools import lru_cache, reduce
+from operator import or_
+from typing import TYPE_CHECKING, NoReturn, cast
 
 from wci_sim.dom.css.cascade import Candidate, cascade
-from wci_sim.dom.css.computed import IS_OPEN, IS_PICKED, IS_UNSLOTTED
+from wci_sim.dom.css.clues import Clue, clues_in
+from wci_sim.dom.css.computed import IS_OPEN, IS_PICKED, IS_UNSLOTTED, STICKS_OUT
 from wci_sim.dom.css.defaults import BY_TAG
 from wci_sim.dom.css.properties import SHOWING
 
@@ -21,22 +23,22 @@ MARKING_TAGS = ("details", "select")
 _HIDING = {"content-visibility": ("hidden",), "display": ("none",), "visibility": ("collapse", "hidden")}
 
 
-class _HasVariable(Exception):  # noqa: N818
+class _NeedsElement(Exception):  # noqa: N818
     pass
 
 
-def _no_variables(value: str) -> None:
-    raise _HasVariable
+def _no_element(*facts: object) -> NoReturn:
+    raise _NeedsElement
 
 
 @lru_cache(maxsize=4096)
 def constant_key(
     tag: str, matched: tuple[Candidate, ...], inline: str, marks: tuple[str, ...], has_scripts: bool
 ) -> str:
-    """The style key of an element that these rules match. Empty if it depends on a variable."""
+    """The style key of an element that these rules match. Empty if it depends on a variable, or has a clue."""
     try:
-        return key_for(tag, matched, inline, marks, has_scripts, _no_variables)
-    except _HasVariable:
+        return key_for(tag, matched, inline, marks, has_scripts, _no_element, _no_element)
+    except _NeedsElement:
         return ""
 
 
@@ -47,6 +49,7 @@ def key_for(
     marks: tuple[str, ...],
     has_scripts: bool,
     substitute: Callable[[str], str | None],
+    look_closer: Callable[[Clue, str], list[str]],
 ) -> str:
     declared = {name: winner.value for name, winner in cascade(matched, inline, SHOWING, substitute).items()}
     if tag in ("body", "html") and not has_scripts:
@@ -54,6 +57,12 @@ def key_for(
         declared = {name: value for name, value in declared.items() if value not in _HIDING.get(name, ())}
     usual = BY_TAG.get(tag, {})
     lines = sorted(f"{name}:{value}" for name, value in declared.items() if usual.get(name) != value)
+    found = reduce(or_, [each.entry.clues for each in matched], clues_in(inline) if inline else 0)
+    if found and declared.get("display") != "none" and declared.get("visibility") != "hidden":
+        clues, position = Clue(found), declared.get("position", "")
+        marks += (STICKS_OUT,) if position == "absolute" and Clue.OFFSET in clues else ()
+        if clues := clues if position == "fixed" else clues & ~(Clue.OFFSET | Clue.MOVED):
+            lines += look_closer(clues, position)
     return "\n".join((tag, *lines, *marks))
 
 

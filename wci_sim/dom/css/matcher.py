@@ -10,21 +10,27 @@ from typing import TYPE_CHECKING, TypeAlias, cast
 from wci_sim import limits
 from wci_sim.dom.css import variables
 from wci_sim.dom.css.cascade import Candidate, Winner, cascade
+from wci_sim.dom.css.clues import PSEUDO_ELEMENTS, Clue
+from wci_sim.dom.css.computed import IS_STRUCK, REPLACED
 from wci_sim.dom.css.keys import constant_key, key_for, marks_of
 from wci_sim.dom.css.page_rules import PageRules
 from wci_sim.dom.css.properties import INHERITED_LOOKS, SHOWING
 from wci_sim.dom.selectors.matching import MatchRun, Test
-from wci_sim.dom.selectors.parts import Crossing
+from wci_sim.dom.selectors.parts import TREE, Crossing
 from wci_sim.dom.text import split_tokens
+from wci_sim.dom.walks import ElementKey
 
 if TYPE_CHECKING:
+    from wci_sim.dom.css.counters import Counters
     from wci_sim.dom.document import Document
     from wci_sim.dom.element import Element
     from wci_sim.dom.node import Node
+    from wci_sim.dom.parent import ParentNode
 
 Pending: TypeAlias = tuple[tuple["Element", str], ...]
 """The properties that wait for the value of another."""
 
+_DECORATION = frozenset(("text-decoration", "text-decoration-line"))
 _HOST_TREE = -500
 """Rules for the host are weaker than those of any slot that it is shown in."""
 
@@ -38,6 +44,11 @@ class Matcher:
         """The features that decided the variables and the containers that were looked up."""
         self.lookups = 0
         """Grows whenever a result rests on those."""
+        self.looked_at: dict[ElementKey, None] = {}
+        """The elements that had a clue."""
+        self.far_reads: set[str] = set()
+        """The features of other elements that decided what came of those."""
+        self._counters: dict[Node, Counters] = {}
         self._values: defaultdict[str, dict[Element, str | None]] = defaultdict(dict)
         self._in_cycles: set[tuple[Element, str]] = set()
         """These have no value, whatever their fallbacks."""
@@ -48,12 +59,59 @@ class Matcher:
         if not (matched or inline or marks):
             return tag
         facts = tag, matched, inline, marks, document.screen.has_scripts
-        return constant_key(*facts) or key_for(*facts, partial(self.substitute, element))
+        return constant_key(*facts) or key_for(
+            *facts, partial(self.substitute, element), partial(self._look_closer, element)
+        )
+
+    def _look_closer(self, element: Element, clues: Clue, position: str) -> list[str]:
+        """The lines that the clues add to its style key."""
+        from wci_sim.dom.css import generated, out_of_view
+
+        self.looked_at[element.key], lines = None, []
+        if clues & (Clue.OFFSET | Clue.MOVED):
+            lines.append(out_of_view.off_screen_mark(self, element))
+        if Clue.NO_SIZE in clues:
+            lines.append(out_of_view.folding_mark(self, element, position))
+        if Clue.STRUCK in clues and (line := next(iter(self.closer(element, _DECORATION).values()), None)):
+            lines.append(IS_STRUCK * ("line-through" in line.value.lower()))
+        for pseudo, clue in PSEUDO_ELEMENTS.items() if element.local_name not in REPLACED else ():
+            if clue in clues and (text := generated.generated_text(self, element, pseudo)):
+                lines.append(f"{pseudo[2:]}:{text}")
+        return list(filter(None, lines))
+
+    def closer(self, element: Element, names: frozenset[str]) -> dict[str, Winner]:
+        """As `winners`, for a style key that will rest on them."""
+        root = element.get_root_node() if self.document.has_shadow_trees else self.document
+        self.far_reads |= self._rules.shortlist(element, self._rules.of(root, names)).far_reads
+        for _, tree, *_ in _ways_in(element) if self.document.has_shadow_trees else ():
+            self.far_reads.update(*(dict(each.entry.reads) for each in self._rules.of(tree, names).crossing))
+        return self.winners(element, names)
+
+    def counters(self, element: Element) -> Counters:
+        from wci_sim.dom.css.counters import Counters
+
+        self.far_reads |= {TREE, "[class", "[hidden", "[start", "[style"}
+        if (root := element.get_root_node()) not in self._counters:
+            self._counters[root] = Counters(self, self._rules, cast("ParentNode", root))
+        return self._counters[root]
 
     def winners(self, element: Element, names: frozenset[str], pending: Pending = ()) -> dict[str, Winner]:
         """The declarations that decide these properties."""
         matched, inline = self._matching(element, names, pending), element.attr("style") or ""
+        if pseudo := names.intersection(PSEUDO_ELEMENTS):
+            return cascade(matched, "", names, partial(self._substitute_in, element, pseudo))
         return cascade(matched, inline, names, partial(self.substitute, element, pending=pending))
+
+    def _substitute_in(self, element: Element, pseudo: frozenset[str], value: str) -> str | None:
+        """A pseudo-element's own variables come before those that it inherits."""
+
+        def look_up(name: str) -> str | None:
+            names, matched = pseudo | {name}, self._matching(element, pseudo | {name}, ((element, name),))
+            own = cascade(matched, "", names, partial(self.substitute, element)).get(name)
+            inherited = self.specified(element, name)
+            return inherited if own is None else own.value
+
+        return variables.substitute(value, look_up)
 
     def specified(self, element: Element, name: str, pending: Pending = ()) -> str | None:
         """The value that the cascade or inheritance gives."""
@@ -101,7 +159,7 @@ class Matcher:
         has_shadows, run = self.document.has_shadow_trees, self._run
         root = element.get_root_node() if has_shadows else self.document
         rules = self._rules.of(root, names)
-        matched, to_test, reads, _ = self._rules.shortlist(element, rules)
+        matched, to_test, reads, _, _ = self._rules.shortlist(element, rules)
         if is_indirect := bool(pending) and pending[-1][1].startswith(("--", "container-")):
             self.reads.update(reads, () if rules.needs <= self.reads else rules.needs, ("[part", "[style"))
         for each in to_test:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from wci_sim.dom.css.cascade import ATTRIBUTES
+from wci_sim.dom.css.computed import OFF_SCREEN, SLID_OFF
 from wci_sim.dom.css.properties import SHOWING
 from wci_sim.dom.text import collapse_whitespace
 
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
 
 def obstacle(styles: Styles, element: Element) -> str | None:
     style = styles.of(element)
-    if style.is_visible and not style.is_inert:
+    if style.is_within_reach:
         reach = styles.within_reach
         is_behind = reach and set(reach).isdisjoint(element.flat_lineage())
         return f"it is behind the modal dialog {_named(reach[0])}" if is_behind else _around_frame(element)
@@ -31,6 +32,9 @@ def obstacle(styles: Styles, element: Element) -> str | None:
     elif not style.is_visible:
         culprit = _outermost([styles.of(each).is_visible for each in lineage], lineage)
         state = _hidden_by(styles, culprit, "visibility")
+    elif style.out_of_view:
+        culprit = _outermost([not styles.of(each).out_of_view for each in lineage], lineage)
+        state = "off the screen" if style.out_of_view in (OFF_SCREEN, SLID_OFF) else "folded to nothing"
     else:
         culprit, state = _outermost([not styles.of(each).is_inert for each in lineage], lineage), "inert"
     return f"it is {state}" if culprit is element else f"it is inside {_named(culprit)}, which is {state}"

@@ -41,6 +41,8 @@ class Shortlist(NamedTuple):
     to_test: tuple[Candidate, ...]
     reads: frozenset[str]
     """The features that decide among them. Only for other properties than `SHOWING`."""
+    far_reads: frozenset[str]
+    """Those that do so from other elements."""
     key: str
     """The style key of those that have no marks, if it is the same for all."""
 
@@ -133,7 +135,7 @@ class PageRules(Forkable):
         features.update(("[" + ascii_lower(each) for each in attributes), [CUSTOM] * ("-" in tag))
         if names is SHOWING:
             self.note(features)
-        certain, to_test, reads, run = [], [], set[str](), MatchRun(None)
+        certain, to_test, reads, run = [], [], set[tuple[str, Reach]](), MatchRun(None)
         for each in rules.candidates(features, self.present if names is SHOWING else None):
             selector = each.entry.selector
             if selector.is_local and not selector.needs <= features:
@@ -143,13 +145,14 @@ class PageRules(Forkable):
             elif not any(map(features.isdisjoint, selector.part.needs)):
                 to_test.append(each)
             if names is not SHOWING:
-                reads.update(dict(each.entry.reads))
+                reads |= each.entry.reads
         if len(to_test) > (most := limits.RULES_RUN_ON_AN_ELEMENT):
             self.start_over(None)  # Whatever was being matched is left half done.
             raise LimitError(f"more than {most:,} style rules must be tried on a <{tag[:40]}>: use styles=False")
         is_settled = names is SHOWING and not to_test and "[style" not in features and tag not in MARKING_TAGS
         key = constant_key(element.local_name, tuple(certain), "", (), screen.has_scripts) if is_settled else ""
-        return Shortlist(tuple(certain), tuple(to_test), frozenset(reads), key)
+        far_reads = frozenset(feature for feature, reach in reads if reach)
+        return Shortlist(tuple(certain), tuple(to_test), frozenset(dict(reads)), far_reads, key)
 
     def readers(self) -> Readers:
         if self._readers is None:

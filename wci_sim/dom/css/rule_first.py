@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from wci_sim import limits
 from wci_sim.dom.css.cascade import Candidate, RuleSet
+from wci_sim.dom.css.clues import clues_in
 from wci_sim.dom.css.keys import MARKED, constant_key
 from wci_sim.dom.css.properties import SHOWING, mention_of
 from wci_sim.dom.native import NativeElement, Source
@@ -60,7 +61,8 @@ def match_source(page: Source, rules: RuleSet, states: set[str]) -> SourceStyles
         unsettled.update(dict.fromkeys(page.select(page.root, css)))
 
     mentions = mention_of(SHOWING)
-    inline = {node: text for node in holders.get("[style", ()) if mentions(text := node.attr("style") or "")}
+    styled = ((node, node.attr("style") or "") for node in holders.get("[style", ()))
+    inline = {node: text for node, text in styled if mentions(text) or clues_in(text)}
     declared: dict[ElementKey, str] = {}
     for node in matched.keys() | inline.keys():
         tag = node.tag

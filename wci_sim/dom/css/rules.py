@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
 from wci_sim import limits
-from wci_sim.dom.css.properties import mention_of, words_for
+from wci_sim.dom.css import clues
+from wci_sim.dom.css.properties import SHOWING, mention_of, words_for
 from wci_sim.dom.css.scoping import StyleScope, read_scope
 from wci_sim.dom.css.screen import Screen
 from wci_sim.dom.css.sheets import Rule, Sheet, without_comments
@@ -30,7 +31,7 @@ class Conditions(NamedTuple):
     screen: Screen
     quirks: bool
     names: frozenset[str]
-    """The properties that are wanted."""
+    """The properties that are wanted. With `::before` or `::after` among them, they are that pseudo-element's."""
 
 
 @dataclass(eq=False, slots=True)
@@ -45,6 +46,7 @@ class Entry:
     scope: StyleScope | None = None
     containers: tuple[str, ...] = ()
     """The query of each `@container` around it."""
+    clues: int = 0
 
     @property
     def reads(self) -> Reads:
@@ -61,6 +63,7 @@ class _Around(NamedTuple):
     selector_text: str = ""
     is_scoped: bool = False
     """Whether `@scope` is nearer than any style rule."""
+    pseudo_element: str = ""
 
 
 def index_of(sheet: Sheet, conditions: Conditions) -> SheetIndex:
@@ -86,7 +89,10 @@ class SheetIndex:
         self.layers: list[LayerName | Rule] = []
         """In order, each layer that is named and each `@import`, which may name more."""
         self.registrations: list[tuple[LayerName, str, Registration]] = []
-        self._read(sheet.rules(words_for(conditions.names)), _Around())
+        self._has_clues = conditions.names == SHOWING
+        self._pseudo_element = next(iter(conditions.names & clues.PSEUDO_ELEMENTS.keys()), "")
+        words = [*words_for(conditions.names), *(clues.WORDS if self._has_clues else ())]
+        self._read(sheet.rules([self._pseudo_element[1:]] if self._pseudo_element else words), _Around())
 
     def entries(self, subjects: Set[str], present: Set[str] | None) -> Iterator[Entry]:
         """Those for these subjects. Given the features that are `present` in a page, only those that can match."""
@@ -98,7 +104,7 @@ class SheetIndex:
     def _read(self, content: Iterable[Rule | str], around: _Around) -> None:
         for item in content:
             if isinstance(item, str):
-                if around.selectors and self._mentions(item):
+                if around.selectors:
                     self._add(item, around.selectors, around)
             elif not item.keyword:
                 self._read_style_rule(item, around)
@@ -117,7 +123,7 @@ class SheetIndex:
     def _matters(self, content: tuple[Rule | str, ...]) -> bool:
         for item in content:
             if isinstance(item, str):
-                if self._mentions(item):
+                if self._mentions(item) or (self._has_clues and (clues.clues_in(item) or clues.may_give_text(item))):
                     return True
             elif item.keyword in ("layer", "property") or self._matters(item.content or ()):
                 return True
@@ -126,18 +132,26 @@ class SheetIndex:
     def _read_style_rule(self, rule: Rule, around: _Around) -> None:
         if not rule.content or not self._matters(rule.content):
             return
-        text, quirks = rule.prelude, self._conditions.quirks
+        if self._has_clues or self._pseudo_element:
+            for name, selectors in clues.originating(rule.prelude).items():
+                if name == self._pseudo_element or (self._has_clues and _may_give_text(rule.content)):
+                    self._read_with(selectors, rule.content, around._replace(pseudo_element=name))
+        if not self._pseudo_element or any(isinstance(each, Rule) for each in rule.content):
+            self._read_with(rule.prelude, rule.content, around)
+
+    def _read_with(self, text: str, content: tuple[Rule | str, ...], around: _Around) -> None:
+        quirks = self._conditions.quirks
         if around.selectors is None:
             selectors = read_selectors(text, quirks)
         else:
             outer = union([each.part for each in around.selectors])
             selectors = from_parts(compile_list(text, quirks, outer, is_scoped=around.is_scoped) or [])
             text = f"{around.selector_text} {{ {text}"
-        inner = _Around(around.layer, around.scope, around.containers, selectors, text)
-        if len(rule.content) == 1 and isinstance(rule.content[0], str):
-            self._add(rule.content[0], selectors, inner)
+        inner = _Around(around.layer, around.scope, around.containers, selectors, text, False, around.pseudo_element)
+        if len(content) == 1 and isinstance(content[0], str):
+            self._add(content[0], selectors, inner)
         elif selectors and selectors[0].is_valid:
-            self._read(rule.content, inner)
+            self._read(content, inner)
 
     def _read_at_rule(self, rule: Rule, content: tuple[Rule | str, ...], around: _Around) -> None:
         from wci_sim.dom.css import conditions, media
@@ -164,14 +178,25 @@ class SheetIndex:
             self.registrations.append((around.layer, name, registration))
 
     def _add(self, declarations: str, selectors: list[RuleSelector], around: _Around) -> None:
+        layer, scope, containers, _, text, _, pseudo_element = around
+        found = clues.clues_in(declarations) if self._has_clues else 0
+        if self._has_clues and pseudo_element:
+            found, declarations = clues.PSEUDO_ELEMENTS[pseudo_element] * clues.may_give_text(declarations), ""
+        if not (found or (pseudo_element == self._pseudo_element and self._mentions(declarations))):
+            return
         self._count += 1
-        layer, scope, containers, _, text, _ = around
         for selector in selectors:
-            entry = Entry(selector, declarations, text, self._count, layer, scope, containers)
+            entry = Entry(selector, declarations, text, self._count, layer, scope, containers, found)
             self.by_subject[selector.subject].append(entry)
             self.needs |= selector.needs
             if not selector.skeleton and selector.part.crossing is not None:
                 self.crossing.append(entry)
+
+
+def _may_give_text(content: tuple[Rule | str, ...]) -> bool:
+    return any(
+        clues.may_give_text(each) if isinstance(each, str) else _may_give_text(each.content or ()) for each in content
+    )
 
 
 def _nested(content: tuple[Rule | str, ...], around: _Around) -> tuple[Rule | str, ...]:

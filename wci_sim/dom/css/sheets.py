@@ -58,7 +58,7 @@ class Sheet:
         self.indexes: dict[object, Any] = {}
         """What the cascade has made of it."""
 
-    def rules(self, words: Iterable[str] | None = None) -> Iterator[Rule]:
+    def rules(self, words: Iterable[str | re.Pattern[str]] | None = None) -> Iterator[Rule]:
         """All, or at least the at-rules and the style rules that have one of these words in some letter case."""
         if not isinstance(self._source, str):
             return iter(self._source)
@@ -69,12 +69,14 @@ class Sheet:
 sheet_of = lru_cache(maxsize=limits.KEPT_SHEETS)(Sheet)
 
 
-def _places(text: str, words: Iterable[str]) -> list[int]:
+def _places(text: str, words: Iterable[str | re.Pattern[str]]) -> list[int]:
     """Where the words are or may be, and then the end. `find` is ten times as quick as a pattern."""
     lower, places = text.encode("ascii", "replace").lower(), [len(text)]
-    places += (found.start() for found in ESCAPED_NAME.finditer(text))
-    for word in (each.encode("ascii", "replace").lower() for each in words):
-        place = lower.find(word)
+    for each in (*words, ESCAPED_NAME):
+        if not isinstance(each, str):
+            places += (found.start() for found in each.finditer(text))
+            continue
+        place = lower.find(word := each.encode("ascii", "replace").lower())
         while place >= 0:
             places.append(place)
             place = lower.find(word, place + 1)

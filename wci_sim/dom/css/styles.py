@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, cast
 
 from wci_sim import limits
 from wci_sim.dom.css.cascade import Winner
-from wci_sim.dom.css.changes import SLOTS, UNSETTLED, ChangeLog, Dirty, affected
-from wci_sim.dom.css.computed import AROUND_ROOT, DETACHED, Style
+from wci_sim.dom.css.changes import CHANGED, SLOTS, UNSETTLED, ChangeLog, Dirty, affected
+from wci_sim.dom.css.computed import AROUND_ROOT, DETACHED, Style, lines_in
 from wci_sim.dom.css.keys import MARKING_TAGS
 from wci_sim.dom.css.loading import Fetch, PageSheets
 from wci_sim.dom.css.matcher import Matcher
@@ -46,6 +46,8 @@ class Styles(Observer, Forkable):
     rules read. Only `refresh` finds the elements that those affect. Until then, `of` matches the few that it needs.
     """
 
+    matcher_class = Matcher
+
     _version = 0
     _has_news = True
     _has_been_matched = False
@@ -53,6 +55,9 @@ class Styles(Observer, Forkable):
     _indirect: Shallow[dict[ElementKey, None]]
     """The elements whose keys rest on a variable or a container."""
     _indirect_reads: Shallow[set[str]]
+    _with_clues: Shallow[dict[ElementKey, None]]
+    _clue_reads: Shallow[set[str]]
+    """See `Matcher.far_reads`."""
     _computed: Cache[dict[ElementKey, Style]]
     _matcher: Cache[Matcher | None] = None
     _reach: Cache[tuple[Element, ...] | None] = None
@@ -60,6 +65,7 @@ class Styles(Observer, Forkable):
     def __init__(self, document: Document) -> None:
         self._document, self._rules, self._log = document, PageRules(document), ChangeLog()
         self._keys, self._computed, self._indirect, self._indirect_reads = {}, {}, {}, set()
+        self._with_clues, self._clue_reads = {}, set()
         self._dirty: Dirty = {}
         self._holders: dict[str, set[Element]] = {state: set() for state in HOLDERS}
         self._moved_states: set[str] = set(HOLDERS)
@@ -127,7 +133,7 @@ class Styles(Observer, Forkable):
     def obstacle(self, element: Element) -> str | None:
         """What keeps a person from the element, in words that can follow "because". None if nothing does."""
         style = self.of(element)
-        if style.is_visible and not style.is_inert and self._document.frame_element is None and self.modal is None:
+        if style.is_within_reach and self._document.frame_element is None and self.modal is None:
             return None
         from wci_sim.dom.css.obstacles import obstacle
 
@@ -143,6 +149,11 @@ class Styles(Observer, Forkable):
         if name.startswith(("animation", "transition")):  # So a script that asks first need not wait for the end.
             return INITIAL_LOOKS.get(name, "")
         return self._current_matcher().specified(element, name) or INITIAL_LOOKS.get(name, "")
+
+    def generated_text(self, element: Element) -> tuple[str, str]:
+        """What `::before` and `::after` say."""
+        lines = lines_in(self.declared().get(element.key, ""))
+        return lines.get("before", ""), lines.get("after", "")
 
     def winners(self, element: Element, names: frozenset[str]) -> dict[str, Winner]:
         """The declarations that decide these properties."""
@@ -160,7 +171,7 @@ class Styles(Observer, Forkable):
             return dialogs
         for each in reversed(_ARIA_MODALS.flat(dialogs[0] if dialogs else document)):
             is_modal = ascii_lower(each.attr("aria-modal") or "") == "true" and each.attr("aria-hidden") != "true"
-            if is_modal and (style := self.of(each)).is_visible and not style.is_inert:
+            if is_modal and self.of(each).is_within_reach:
                 from wci_sim.dom.css.stacking import stacked_over
 
                 return (each,) if each in document.modal_dialogs else (each, *stacked_over(self, each))
@@ -180,7 +191,7 @@ class Styles(Observer, Forkable):
 
     def _current_matcher(self) -> Matcher:
         if self._matcher is None:
-            self._matcher = Matcher(self._document, self._rules)
+            self._matcher = self.matcher_class(self._document, self._rules)
         return self._matcher
 
     def _style_key(self, element: Element) -> str:
@@ -189,6 +200,10 @@ class Styles(Observer, Forkable):
         if matcher.lookups != lookups:
             self._indirect[element.key] = None
             self._indirect_reads |= matcher.reads
+        if matcher.looked_at:
+            self._with_clues |= matcher.looked_at
+            self._clue_reads |= matcher.far_reads
+            matcher.looked_at = {}
         return key
 
     # Hooks
@@ -260,7 +275,7 @@ class Styles(Observer, Forkable):
                 self._rules.forget(shadow)
         else:
             keys = few_made_elements(root) or [root.key, *descendant_keys(root)]
-        for table in (self._keys, self._computed, self._indirect):
+        for table in (self._keys, self._computed, self._indirect, self._with_clues):
             for key in table.keys() & keys:
                 del table[key]
         if self.sheets is not None and self.sheets.forget(*keys):
@@ -330,8 +345,11 @@ class Styles(Observer, Forkable):
                 self._keys.pop(element._source or element, None)
             else:
                 self._keys[element._source or element] = key
+        if self._with_clues and (own := [e for each in dirty.values() for e in each if e.key in self._with_clues]):
+            dirty[CHANGED] = dict.fromkeys(own)
         for feature, elements in dirty.items():
-            if feature in rules.readers() or feature in self._indirect_reads or feature == SLOTS:
+            is_read = feature in rules.readers() or feature in self._indirect_reads or feature in self._clue_reads
+            if is_read or feature in (CHANGED, SLOTS):
                 self._dirty.setdefault(feature, {}).update(elements)
                 self._computed = {}
 
@@ -353,6 +371,7 @@ class Styles(Observer, Forkable):
         if document._page is not None:
             found = match_source(document._page, self._rules.of(document), states)
         self._keys, self._indirect, self._has_been_matched = found.declared, {}, True
+        self._with_clues = {}
         self._rules.start_over(found.present)
         self._dirty = {UNSETTLED: dict.fromkeys(document.elements_for(found.unsettled))}
         log.since_parsing(document)
@@ -366,6 +385,8 @@ class Styles(Observer, Forkable):
         has_news = self._indirect and any(each not in dirty.get(UNSETTLED, ()) for each in restyled)
         if has_news or not self._indirect_reads.isdisjoint(dirty):
             restyled += self._match(document.elements_for(list(self._indirect)))
+        if not self._clue_reads.isdisjoint(dirty):
+            restyled += self._match(document.elements_for(list(self._with_clues)))
         self._dirty = {}
         return restyled
 

@@ -1,0 +1,101 @@
+import re
+
+import pytest
+
+from wci_sim import Session
+
+
+def opened(markup, script=""):
+    session = Session({"/": f"<!doctype html>{markup}<script>{script}</script>"}, annotate=True, scripts=bool(script))
+    session.open("/")
+    return session
+
+
+def lines_of(markup, script=""):
+    return re.sub(r"@\d+", "@", opened(markup, script).distil_outline()).split("\n")[1:]
+
+
+@pytest.mark.parametrize(
+    ("attributes", "facts"),
+    [
+        ("onfocus=pick()", "click, readonly"),
+        ("role=combobox", "click, readonly"),
+        ("aria-haspopup=dialog", "click, readonly"),
+        ("style=cursor:pointer", "click, readonly"),
+        ("", "readonly"),
+        ("role=combobox disabled", "disabled, readonly"),
+    ],
+)
+def test_a_read_only_field_has_a_verb_if_it_opens_something(attributes, facts):
+    assert lines_of(f"<input aria-label=Day readonly {attributes}>") == [f"[Day](@ {facts})"]
+
+
+def test_a_partly_ticked_box_says_so_until_it_is_clicked():
+    session = opened("<input type=checkbox id=every title=All>")
+    session.document.get_element_by_id("every").indeterminate = True
+    assert session.distil_outline().endswith('[All](@1 check, checked="mixed")')
+    assert session.distil().nodes[0].state == {"checked": False, "indeterminate": True}
+    assert session.check("every")
+    assert session.distil_outline().endswith("[All](@1 check, checked)")
+
+
+@pytest.mark.parametrize(
+    ("markup", "event", "expected"),
+    [
+        ("<span id=it tabindex=0 class='slider-handle round'></span>", "keydown", ["[slider handle](@ press)"]),
+        ("<span id=it tabindex=0></span>", "focus", []),
+        ("<div id=it class=prose><span></span></div>", "click", []),
+        ("<svg><g id=it class=hoverlayer></g></svg>", "click", []),
+        ("<svg><g id=it><circle r=4 /></g></svg>", "click", ["[it](@ click)"]),
+        ("<div id=it class=close></div>", "click", ["[it](@ click)"]),
+        ("<div id=it style='height: 9px'></div>", "click", ["[it](@ click)"]),
+        ("<style>#it::after { content: '\\f101' }</style><div id=it></div>", "click", ["[it](@ click)"]),
+    ],
+)
+def test_an_empty_element_that_listens_is_offered_only_if_a_person_can_use_it(markup, event, expected):
+    assert lines_of(f"<p>Page</p>{markup}", f"it.addEventListener('{event}', () => {{}})")[1:] == expected
+
+
+@pytest.mark.parametrize(
+    ("widget", "expected"),
+    [
+        (
+            "{select}<span><span role=combobox aria-labelledby=v>"
+            "<span id=v role=textbox aria-readonly=true>Red</span></span></span>",
+            '[Colour](@ click "Red")',
+        ),
+        ("<div role=combobox>{select}Red</div>", '[Colour](@ click "Red")'),
+        ("{select}<div class=nice-select onclick=a()>Red</div>", "[Colour: Red](@ click)"),
+        ("{select}<div onclick=a()>Help</div>", "[Help](@ click)"),
+    ],
+)
+def test_a_widget_takes_the_label_of_the_hidden_select_that_it_replaces(widget, expected):
+    markup = "<p><label for=c>Colour</label></p>" + widget.format(select="<select id=c hidden><option>Red</select>")
+    assert lines_of(markup)[-1] == expected
+
+
+def test_a_label_around_the_select_and_its_widget_names_it_without_the_value():
+    page = "<label>Size <select aria-hidden=true><option>L</select><span role=combobox>L</span></label>"
+    assert lines_of(page) == ['[Size](@ click "L")']
+
+
+def test_a_picker_that_listens_only_later_is_offered_then():
+    session = opened(
+        "<input id=day title=Day readonly>", "setTimeout(() => day.addEventListener('focus', alert), 5000)"
+    )
+    assert session.distil_outline().endswith("(@1 readonly)")
+    session.wait(5)
+    assert session.distil_outline().endswith("(@1 click, readonly)")
+
+
+def test_a_field_in_a_table_is_named_after_its_column():
+    rows = "".join(f"<tr><td>{name}<td><input name=q{n}>" for n, name in enumerate(["Lamp", "Mug"]))
+    session = opened(f"<table><thead><tr><th>Item<th>Count<tbody>{rows}</table>")
+    assert [node.desc for node in session.distil().nodes] == ["Count (Lamp)", "Count (Mug)"]
+    session.document.query_selector("th + th").text_content = "Amount"
+    assert session.distil_outline().endswith("| Mug | [Amount](@2 fill) |")
+
+
+def test_a_columns_link_takes_no_context_from_the_next_column():
+    page = "<h2>Filter</h2><a href=/f>Age</a><h2>Pets</h2><table><tr><th>Owner<th><a href=/s>Age</a></table>"
+    assert [node.desc for node in opened(page).distil().nodes if node.action] == ["Age (Filter)", "Age (Pets)"]
