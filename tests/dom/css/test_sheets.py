@@ -102,7 +102,10 @@ def test_passing_over_rules_loses_none_that_has_the_word(text):
         rules = (each for each in content or () if not isinstance(each, str) and "E" in str(each))
         return [(rule.keyword, rule.prelude, with_word(rule.content)) for rule in rules]
 
-    assert with_word(Sheet(text).rules(["e"])) == with_word(Sheet(text).rules())
+    sheet = Sheet(text)
+    for _ in range(2):  # The second time, it goes by where it found rules to begin.
+        assert with_word(sheet.rules(["e"])) == with_word(Sheet(text).rules())
+        list(sheet.rules(["b"]))
 
 
 @given(st.lists(st.sampled_from(PIECES), max_size=14).map("".join))

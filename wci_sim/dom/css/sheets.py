@@ -7,7 +7,7 @@ tinycss2 takes twenty times as long; the tests check that the two agree.
 from __future__ import annotations
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -55,14 +55,16 @@ class Sheet:
         if isinstance(source, str) and source.count("{") > limits.SHEET_RULES:
             raise LimitError(f"the style sheet has more than {limits.SHEET_RULES:,} rules")
         self._source = source
+        self._starts = [0]
+        """Where rules at the top are known to begin, so that a later search need not cut what lies before."""
         self.indexes: dict[object, Any] = {}
         """What the cascade has made of it."""
 
     def rules(self, words: Iterable[str | re.Pattern[str]] | None = None) -> Iterator[Rule]:
-        """All, or at least the at-rules and the style rules that have one of these words in some letter case."""
+        """All, or at least those with `@import`, `@layer` or a word that begins so, in some letter case."""
         if not isinstance(self._source, str):
             return iter(self._source)
-        cutter = _Cutter(self._source, None if words is None else _places(self._source, words))
+        cutter = _Cutter(self._source, None if words is None else _places(self._source, words), self._starts)
         return (item for item in cutter.content(0) if isinstance(item, Rule))
 
 
@@ -72,13 +74,16 @@ sheet_of = lru_cache(maxsize=limits.KEPT_SHEETS)(Sheet)
 def _places(text: str, words: Iterable[str | re.Pattern[str]]) -> list[int]:
     """Where the words are or may be, and then the end. `find` is ten times as quick as a pattern."""
     lower, places = text.encode("ascii", "replace").lower(), [len(text)]
-    for each in (*words, ESCAPED_NAME):
+    for each in (*words, "@import", "@layer", ESCAPED_NAME):
         if not isinstance(each, str):
             places += (found.start() for found in each.finditer(text))
             continue
         place = lower.find(word := each.encode("ascii", "replace").lower())
         while place >= 0:
-            places.append(place)
+            # Not the end of a longer word, as in an inlined image, nor a variable's use.
+            before = lower[place - 1 : place]
+            if not (before == b"(" if each.startswith("--") else before.isalnum() and each[0].isalpha()):
+                places.append(place)
             place = lower.find(word, place + 1)
     return sorted(places)
 
@@ -94,9 +99,9 @@ def cut_declarations(text: str) -> Iterator[str]:
 
 
 class _Cutter:
-    def __init__(self, text: str, wanted: list[int] | None = None) -> None:
-        """Style rules that lie between the `wanted` places may be passed over."""
-        self._text, self._wanted = text, wanted
+    def __init__(self, text: str, wanted: list[int] | None = None, starts: list[int] | None = None) -> None:
+        """Rules that lie between the `wanted` places may be passed over."""
+        self._text, self._wanted, self._starts = text, wanted, starts or [0]
         self._position = 0
 
     def content(self, depth: int, may_skip: bool = True) -> Iterator[Rule | str]:
@@ -107,7 +112,9 @@ class _Cutter:
         run = self._position
         while True:
             if may_skip and self._wanted and run == self._position:
-                stop = min(self._wanted[bisect_left(self._wanted, run)], run + limits.SELECTOR_CHARACTERS)
+                place = self._wanted[bisect_left(self._wanted, run)]
+                run = run if depth else self._start_before(place)
+                stop = min(place, run + limits.SELECTOR_CHARACTERS)
                 run = self._position = _matched(_FLAT_RULES(text, run, stop)).end()
             start, head = self._position, _matched(_HEAD(text, self._position))
             keyword = ascii_lower(head[1] or "")
@@ -132,6 +139,13 @@ class _Cutter:
         while (start := self._position) < len(self._text):
             mark = self._advance(";")
             yield self._text[start : self._position - len(mark)]
+
+    def _start_before(self, place: int) -> int:
+        """The last that is known, now that the cutter stands at one."""
+        if self._starts[(after := bisect_right(self._starts, place)) - 1] < self._position:
+            self._starts.insert(after, self._position)
+            return self._position
+        return self._starts[after - 1]
 
     def _block(self, depth: int, may_skip: bool) -> tuple[Rule | str, ...]:
         found = _matched(_TO_BRACKET(self._text, self._position))
