@@ -166,6 +166,24 @@ def test_what_cannot_be_dragged_is_not_reported_as_dragged(visit):
     assert visit(BOARD).drag("other", "done").error.code == "VALIDATION_FAILED"
 
 
+@pytest.mark.parametrize(
+    ("on_release", "has_moved"),
+    [
+        ("", False),
+        ("told.textContent = 'Cancelled'", False),
+        ("list.innerHTML = list.innerHTML", False),
+        ("b.after(a)", True),
+        ("a.style.top = '20px'", True),
+        ("place.value = 2", True),
+    ],
+)
+def test_a_drag_that_the_page_begins_and_then_undoes_fails(visit, on_release, has_moved):
+    session = visit(f"""<ul id=list><li id=a style="cursor: grab">A<li id=b style="cursor: grab">B</ul>
+        <input id=place><p id=told aria-live=assertive></p><script>list.onpointerdown = () => a.classList.add("lifted");
+        onpointerup = () => {{ a.classList.remove("lifted"); {on_release} }}</script>""")
+    assert session.drag("a", "b").success == has_moved
+
+
 def test_the_policy_covers_both_ends_of_a_drag_and_the_other_clicks(visit):
     session = visit(BOARD.replace("id=done", "id=done data-wci-scope=vault"), **{"wci.txt": "Deny-Scope: vault"})
     results = [session.drag("card", "done"), session.double_click("done"), session.right_click("done")]

@@ -97,10 +97,7 @@ def drag(person: Person, element: Element, value: Any) -> Patch:
     if (obstacle := person.document.styles.obstacle(target)) is not None:
         hint = f"A person cannot drop anything there, because {obstacle}."
         raise Refusal("PRECONDITION_UNMET", f"{name_of(target)} is hidden or blocked.", hint)
-    root = person.document.body or element
-    text = root.text_content
-    # Some lists refuse every drop, having moved the item as it passed over them.
-    if not dragging.drag(person, _stand_in(element), target) and root.text_content == text:
+    if not dragging.drag(person, _stand_in(element), target):
         message = f"{name_of(target)} did not take the drop, or {name_of(element)} cannot be dragged."
         raise Interruption("VALIDATION_FAILED", message, "Drop it on a node that takes drops, or on one of its kind.")
     return {}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from wci_sim.dom.arrangement import Arrangement, Point
 from wci_sim.dom.css.properties import GRIPS
+from wci_sim.dom.document import Document
 from wci_sim.dom.element import Element
 from wci_sim.dom.event_types import DataTransfer, DragEvent
 from wci_sim.dom.interactive import AnchorElement
@@ -16,6 +17,7 @@ from wci_sim.dom.search import EVERY_ELEMENT
 _HOLD_SECONDS, _FIRST_MOVE = 0.3, 16
 _MOVE_SECONDS = 0.05
 _LISTS = ("div", "ol", "tbody", "ul")
+_LEFT_EMPTY = ("class", "style")
 _EFFECTS = ("copy", "move", "link")
 
 
@@ -31,10 +33,10 @@ def takes_drops(element: Element) -> bool:
 
 
 def drag(person: Person, source: Element, target: Element) -> bool:
-    """False if the page did not take the drop, or took no notice of the pointer."""
+    """False if the page did not take the drop, or took no notice of the pointer, or has put all back as it was."""
     document, pressed = person.document, mouse.aim(_grip(source))
     mouse.hover(person, pressed)
-    version = document.version
+    version, before = document.version, _contents(document)
     landing, is_list = _landing(source, target)
     document.arrangement = arrangement = Arrangement(pressed, landing, is_list=is_list)
     around, (x, y) = list(pressed.flat_lineage()), arrangement.pointer
@@ -44,7 +46,9 @@ def drag(person: Person, source: Element, target: Element) -> bool:
         _move(person, arrangement, mouse.first_hit(around), (x + _FIRST_MOVE, y))
         dragged = None if cancelled == "mousedown" else next(filter(is_draggable, around), None)
         if dragged is not None and _fire(dragged, "dragstart", data := _data_of(dragged)):
-            return _drag_and_drop(person, arrangement, dragged, landing, data)
+            is_taken = _drag_and_drop(person, arrangement, dragged, landing, data)
+            # Some lists refuse every drop, having moved the item as it passed over them.
+            return is_taken or _text(_contents(document)) != _text(before)
         under = list((landing if is_list else mouse.aim(landing)).flat_lineage())
         _move(person, arrangement, mouse.first_hit(around), (x, y + 1))
         for nudge in (1, 0):
@@ -52,9 +56,29 @@ def drag(person: Person, source: Element, target: Element) -> bool:
         person.before_working(released := mouse.first_hit(under), "drag")
         mouse.release(person, pressed, released, cancelled)
         person.wait(_MOVE_SECONDS)
-        return document.version != version or any(map(_hears_presses, around))
+        if document.version == version:
+            return any(map(_hears_presses, around))  # It may draw on a canvas.
+        return document.pending_navigation is not None or _contents(document) != before
     finally:
         document.arrangement = document.pressed_element = document.pointer_capture = None
+
+
+def _contents(document: Document) -> list[object]:
+    """All that a drop may change. Libraries announce a cancelled drag too, and leave empty attributes behind."""
+    found: list[object] = []
+    pending = document.document_element.flat_parts()[::-1] if document.document_element else []
+    while pending:
+        if isinstance(part := pending.pop(), str):
+            found.append(part)
+        elif part.attr("aria-live") != "assertive":
+            attributes = {name: value for name, value in part.attributes.items() if value or name not in _LEFT_EMPTY}
+            found.append((part.local_name, attributes, getattr(part, "value", None), len(parts := part.flat_parts())))
+            pending += reversed(parts)
+    return found
+
+
+def _text(contents: list[object]) -> str:
+    return "".join(each for each in contents if isinstance(each, str))
 
 
 def _hears_presses(element: Element) -> bool:
