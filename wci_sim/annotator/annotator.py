@@ -73,9 +73,7 @@ class Annotator(NodeIndex, NodeKeeper, Forkable):
         if node_id in self.marks.names and (element := self.authored.find(node_id)) is not None:
             return element
         if node_id not in holders and not node_id.startswith("@"):
-            owner = self.document.get_element_by_id(node_id)
-            if owner is None or self.id_of(owner) != node_id:
-                self._list()
+            self._list()  # Whoever goes by ids may read a result's later, when its rows have gone.
         key = holders.get(node_id)
         return None if key in self.marks.nodes or table.offered(key) is None else self.document.element_for(key)
 
@@ -176,8 +174,8 @@ class Annotator(NodeIndex, NodeKeeper, Forkable):
     # During an action
 
     def watch(self, target: Element) -> Callable[[], list[SideEffect]]:
-        self._watches.append(watch := ActionWatch(self.table()))
-        return partial(self._end_watch, watch, self.authored.watch(target) if self.marks.nodes else None, target)
+        self._watches.append(watch := ActionWatch(self.table(), target))
+        return partial(self._end_watch, watch, self.authored.watch(target) if self.marks.nodes else None)
 
     def successor(self, element: Element) -> Element | None:
         self.table()
@@ -186,16 +184,14 @@ class Annotator(NodeIndex, NodeKeeper, Forkable):
             return self.find(found) if found else self.authored.successor(element)
         return self.document.element_for(found)
 
-    def _end_watch(
-        self, watch: ActionWatch, end_authored: Callable[[], list[SideEffect]] | None, target: Element
-    ) -> list[SideEffect]:
+    def _end_watch(self, watch: ActionWatch, end_authored: Callable[[], list[SideEffect]] | None) -> list[SideEffect]:
         try:
             write_live_states(self.document)
             table = self.table()
         finally:
             self._watches.remove(watch)
             authored = end_authored() if end_authored else []
-        effects, prefix = watch.side_effects(target), id_prefix(self.document)
+        effects, prefix = watch.side_effects(), id_prefix(self.document)
         # If the author had no nodes before, all of theirs are new.
         names = {each.node_id for each in authored} if end_authored else {prefix + n for n in self.marks.nodes.values()}
         if names:

@@ -22,21 +22,27 @@ from wci_sim.spec.wire import State
 class ActionWatch:
     """What the nodes that have changed since an action began were like then."""
 
-    def __init__(self, table: NodeTable) -> None:
+    def __init__(self, table: NodeTable, target: Element) -> None:
+        self.target = target
         self.by_key: dict[ElementKey, State | None] = {}
         """None for one that has appeared."""
         self.by_id: dict[str, State] = {}
         """Of those that have gone."""
         self.successors: dict[ElementKey, ElementKey | str] = {}
         """For those too: the key or the id of what is drawn in each one's place."""
+        self.former_ids: dict[ElementKey, str | None] = {}
+        """Of those that are drawn anew."""
         self._table, self._confined, self._focused = table, table.confined, table.document.focused_element
 
-    def side_effects(self, target: Element) -> list[SideEffect]:
+    def was_offered(self, key: ElementKey) -> bool:
+        return self._confined is None or key in self._confined
+
+    def side_effects(self) -> list[SideEffect]:
         table = self._table
         self._note_focus()
         if self._confined is not None and self._confined is not table.confined:
             self.by_key |= {block.key: None for block in table.all_offered() if block.key not in self._confined}
-        self.by_key.pop(target.key, None)
+        self.by_key.pop(self.target.key, None)
         changed = {key: block for key in self.by_key if (block := table.offered(key)) and self._differs(block)}
         return list(map(self._side_effect, in_tree_order(table.reading, changed)[: limits.SIDE_EFFECTS]))
 
@@ -50,6 +56,8 @@ class ActionWatch:
     def _differs(self, block: Block) -> bool:
         """A node that is drawn anew with the same id and state has not changed."""
         table, before = self._table, self.by_key[block.key]
+        if (former_id := self.former_ids.get(block.key)) and table.ids.given.get(block.key, former_id) != former_id:
+            before = None
         if before is None and block.key in table.marks.nodes:
             before = table.state(block.key, None)  # A node of the author's is listed whether it shows or not.
         elif before is None and self.by_id:
@@ -70,7 +78,7 @@ def _late_id(table: NodeTable, block: Block, kind: Kind, with_contexts: bool) ->
     if found is None and with_contexts:
         table.reading.refresh()
         found = table.last_id(block.key)
-    return id_prefix(table.document) + (found or plain_id(block, kind))
+    return id_prefix(table.document) + (found or plain_id(table.document, block, kind))
 
 
 @dataclass(init=False, eq=False, repr=False)

@@ -9,7 +9,8 @@ from msgspec.structs import replace
 from wci_sim.annotator.history import NodeHistory, in_tree_order
 from wci_sim.annotator.ids import Ids, family_of, stem_for
 from wci_sim.annotator.namesakes import Members, Namesakes, Qualifier, group_of, groups_in
-from wci_sim.dom import ElementKey
+from wci_sim.annotator.redrawing import row_words
+from wci_sim.dom import Document, ElementKey
 from wci_sim.reading import Block, Reading
 from wci_sim.spec.inferred import InferredNode, Kind
 
@@ -121,9 +122,10 @@ class Naming:
         return {key: Qualifier((context,)) for key, context in contexts.items() if context}
 
 
-def plain_id(block: Block, kind: Kind) -> str:
-    """For a node that has left the page before anyone asked for its id."""
-    return block.attr("id") or _stem(kind, block.name, None)
+def plain_id(document: Document, block: Block, kind: Kind) -> str:
+    """For a node that has left the page before anyone asked for its id. Without its row's words, it is a namesake's."""
+    row = row_words(document.element_for(block.key)) if kind.role in ("action", "form") else ""
+    return block.attr("id") or _stem(kind, block.name, Qualifier((row,)))
 
 
 def _stem(kind: Kind, name: str, qualifier: Qualifier | None) -> str:

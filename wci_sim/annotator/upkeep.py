@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from typing import cast
 
 from wci_sim.annotator.effects import ActionWatch
-from wci_sim.annotator.redrawing import redrawn
+from wci_sim.annotator.redrawing import Redrawn, is_in_same_row, redrawn
 from wci_sim.annotator.table import NodeTable
 from wci_sim.dom import ElementKey
 from wci_sim.reading import Block
@@ -41,8 +41,9 @@ class Upkeep:
         for watch in self._watches:
             watch.by_key = dict.fromkeys([block.key for block in added]) | watch.by_key
         if removed and fresh:
-            for before, block in redrawn(self._table.document, removed, fresh, self._namesakes_of):
-                self._pass_on(before, block)
+            for pair in redrawn(self._table.document, removed, fresh, self._namesakes_of):
+                self._pass_on(pair.before, pair.after)
+                self._pass_on_handle(pair)
         for block in removed:
             self._remove(block)
         history.prune()
@@ -74,23 +75,30 @@ class Upkeep:
         return () if (node := self._table.reading.node(block)) is None else self._table.namesakes_of(node)
 
     def _pass_on(self, before: Block, block: Block) -> None:
-        """A node that is drawn anew keeps its handle, and has not appeared."""
+        """A node that is drawn anew has not appeared, unless it gets another id."""
         first_names = self._history.first_names
         first_names.pop(block.key, None)
         if before.key in first_names:
             first_names[block.key] = first_names[before.key]
-        if (handles := self._table.document.observer(Handles)) is not None:
-            handles.pass_on(before.key, block.key)
         for watch in self._watches:
             watch.successors[before.key] = block.key
             watch.by_key[block.key] = watch.by_key.get(before.key, self._table.state(before.key, before))
+            watch.former_ids[block.key] = self._table.ids.given.get(before.key)
+
+    def _pass_on_handle(self, pair: Redrawn) -> None:
+        handles = (document := self._table.document).observer(Handles)
+        if handles is not None and pair.before.key in handles.numbers:
+            acted_in = [each for watch in self._watches for each in watch.target.flat_ancestors()]
+            if is_in_same_row(document, pair, acted_in):
+                handles.pass_on(pair.before.key, pair.after.key)
 
     def _remove(self, block: Block) -> None:
         key, ids = block.key, self._table.ids
         node_id = ids.given.get(key) or block.attr("id")
         for watch in self._watches if node_id else ():
             watch.successors.setdefault(key, node_id)
-            if node_id and (before := watch.by_key.get(key, self._table.state(key, block))) is not None:
+            before = watch.by_key.get(key, self._table.state(key, block))
+            if node_id and before is not None and watch.was_offered(key):
                 watch.by_id.setdefault(node_id, before)
         self._history.remove(key, node_id, block.name)
         ids.release(key)
