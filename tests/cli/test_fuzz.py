@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 import sys
 import threading
@@ -136,3 +137,30 @@ def test_a_recorded_login_that_now_fails_is_an_error():
     result = cli(*command, "pw=wrong")
     assert result.exit_code == 2
     assert "login.jsonl:2: this set-up step led to http://site.test/ (200)" in result.stderr
+
+
+def test_workers_share_the_examples_and_report_a_fault_once():
+    Path("page.html").write_text("<a data-wci-id=old href=/gone>Old</a>")
+    result = cli("fuzz", "page.html", "--examples", 3, "--workers", 2)
+    assert (result.exit_code, "1 fault in 3 examples" in result.stdout) == (1, True)
+
+
+def test_a_fault_is_told_of_at_once_and_ctrl_c_gives_a_report():
+    Path("page.html").write_text("<a data-wci-id=old href=/gone>Old</a>")
+    command = [sys.executable, "-m", "wci_sim", "fuzz", "page.html", "--seconds", "600"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "env": {**os.environ, "PYTHONPATH": str(ROOT)}}
+    with subprocess.Popen(
+        command, text=True, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL), **pipes
+    ) as process:
+        news = process.stderr.readline()
+        process.send_signal(signal.SIGINT)
+        report, notes = process.communicate()
+    assert news.startswith("wci-sim: found (broken-link)")
+    assert (process.returncode, report.startswith("Fault 1"), "Ctrl-C" in notes) == (1, True, True)
+
+
+def test_the_test_of_an_invariant_runs_as_it_is_written():
+    Path("rules.py").write_text("def stays_home(session): return 'cart' not in session.url")
+    result = cli("fuzz", "fuzzed:make()", "--invariant", "rules:stays_home", "--examples", 2, "--out", "out")
+    assert result.stdout.startswith("Fault 1 (invariant)")
+    assert "AssertionError: stays_home does not hold" in python("pytest", "out").stdout

@@ -96,7 +96,7 @@ def make_tracker(fault=None):  # noqa: C901
     async def index(request):
         if request.method == "POST":
             form = await fields(request)
-            if form["title"].strip():
+            if form["title"].strip() and form["weight"] in map(str, range(-5, 6)):
                 tickets.append({**form, "history": ["open"]})
             return RedirectResponse("/", 303)
         if fault == "pages" and len(tickets) > 4:

@@ -1,3 +1,4 @@
+import itertools
 import logging
 import wsgiref.validate
 from functools import partial
@@ -264,6 +265,13 @@ def test_frames_are_fuzzed_and_a_missing_one_is_no_broken_link():
     frame = "<a href=/gone>Old</a><form action=/done><input name=n type=number max=5><button>Go</button></form>"
     pages = {"next": "<iframe name=box src=/frame></iframe><iframe src=/lost></iframe>", "frame": frame, "done": ""}
     report = fuzz(as_a_person("<a href=/next>Next</a>", **pages), examples=4)
-    (finding,) = report.findings
+    missing, finding = report.findings
+    assert (missing.kind, "/lost" in missing.message) == ("request-refused", True)
     assert finding.message.startswith('"box/old-link" leads to GET http://site.test/gone')
     assert "box/go-button" in report.coverage.nodes
+
+
+def test_seconds_end_a_run(monkeypatch):
+    ticks = itertools.count()
+    monkeypatch.setattr("wci_sim.fuzz.run.monotonic", lambda: next(ticks))
+    assert fuzz(partial(Session, SHOP), seconds=3, steps=3).example_count == 3

@@ -1,6 +1,6 @@
 """Finding the shortest steps that break a site."""
 
-from wci_sim.fuzz.example import assert_no_faults
+from wci_sim.fuzz.example import assert_no_faults, sandboxed
 from wci_sim.fuzz.machine import SessionMachine, session_machine
 from wci_sim.fuzz.markup import pages
 from wci_sim.fuzz.report import Finding, FuzzReport
@@ -15,6 +15,7 @@ __all__ = [
     "assert_no_faults",
     "fuzz",
     "pages",
+    "sandboxed",
     "session_machine",
     "submissions",
     "values",

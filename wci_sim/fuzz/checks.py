@@ -1,20 +1,17 @@
 """What counts as a fault, looked for after every step."""
 
 import logging
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from traceback import walk_tb
-from typing import Any, NamedTuple
+from typing import Any
 
 from wci_sim.context.rules import fold
-from wci_sim.dom import (
-    AnchorElement,
-    Document,
-    Element,
-    ElementKey,
-    Observer,
-)
+from wci_sim.dom import Document, Element, ElementKey, Observer
 from wci_sim.errors import DomError, OffSiteError, WciError
+from wci_sim.fuzz.injection import injections_in
 from wci_sim.fuzz.moves import generic, route_of
+from wci_sim.fuzz.refusals import Fault, Refusals, kind_of
 from wci_sim.importing import Crash
 from wci_sim.session import Session
 from wci_sim.session.log_reader import latest
@@ -22,7 +19,6 @@ from wci_sim.session.loose import differences
 from wci_sim.session.steps import Fields
 from wci_sim.session.verdicts import Result, refusal_of
 from wci_sim.spec.annotations import read_json
-from wci_sim.spec.frames import id_prefix
 from wci_sim.spec.index import NodeIndex
 from wci_sim.spec.results import ActionResult
 from wci_sim.spec.verbs import FITS_AS
@@ -34,17 +30,7 @@ OWN_ERROR = "own-error"
 """The kind of an exception that wci_sim is to blame for."""
 
 _APP_CALLERS = frozenset(("wci_sim.net.wsgi", "wci_sim.net.asgi"))
-
-
-class Fault(NamedTuple):
-    kind: str
-    place: str
-    """Faults of one kind in one place are the same fault."""
-    message: str
-
-    @property
-    def key(self) -> tuple[str, str]:
-        return self.kind, self.place
+_HANDLE = re.compile(r"@\d+ ?")
 
 
 class Checks(logging.Handler):
@@ -53,8 +39,17 @@ class Checks(logging.Handler):
     It listens to logging because frameworks turn an exception into a 500 page, and tell only their log of it.
     """
 
-    def __init__(self, session: Session, invariants: Sequence[Invariant] = ()) -> None:
+    _is_off_the_path = False
+    _last_change = ""
+
+    def __init__(self, session: Session, invariants: Sequence[Invariant] = (), *, strict: bool = True) -> None:
+        """Unless `strict`, it spares a refusal that earlier steps may have provoked, such as a 409."""
         super().__init__()
+        self.accepted: set[str] = set()
+        """The kinds of request that the site has not refused."""
+        self._refusals = Refusals(strict=strict)
+        self._left_pages: list[set[str]] = []
+        """The lines of each page on which a user gave way to the other."""
         self._session, self._invariants = session, invariants
         self._changes: dict[Document, _Changes] = {}
         self._denied: tuple[object, list[ElementKey]] = (None, [])
@@ -63,7 +58,7 @@ class Checks(logging.Handler):
         session = self._session
         self._logged: BaseException | None = None
         self._document, self._sent_count = session.bridge.document, session.request_count
-        self._prefixes = {each: id_prefix(each) for each in self._document.documents()}
+        self._refusals.before(self._document)
         self._error_count = session.scripts.error_count if session.scripts else 0
         self._denied_before = self._denied_nodes()
         logging.getLogger().addHandler(self)
@@ -77,11 +72,17 @@ class Checks(logging.Handler):
 
     def faults(self, step: Fields, result: Result, error: Exception | None) -> list[Fault]:
         found = [*self._of_the_app(step, result, error), *self._of_scripts(), *self._of_the_markup()]
+        found += self._of_the_other_user(step)
         if isinstance(result, ActionResult) and result.success:
             found += self._of_denied_scopes(result)
-        if self._invariants and not found and self._session.url != "about:blank":
+        if self._invariants and self._is_on_a_page(found):
             found += self._of_invariants()
         return found
+
+    def _is_on_a_page(self, faults: list[Fault]) -> bool:
+        """An invariant may read the page, which a crash or a forged request can leave without what it needs."""
+        has_crashed = any(fault.kind in ("exception", "server-error", "broken-link", OWN_ERROR) for fault in faults)
+        return not has_crashed and self._session.url != "about:blank" and not self._is_off_the_path
 
     def _of_the_app(self, step: Fields, result: Result, error: Exception | None) -> Iterator[Fault]:
         session = self._session
@@ -89,6 +90,10 @@ class Checks(logging.Handler):
         request = f"{sent[-1].method} {sent[-1].url}" if sent else ""
         route = f"{sent[-1].method} {route_of(sent[-1].url)}" if sent else ""
         refusal = refusal_of(result)
+        refused = list(self._refusals.faults(step, result, sent))
+        self.accepted.update(kind_of(each) for each in sent if each.status and each.status < 400)
+        if sent:
+            self._is_off_the_path = "action" not in step and any((each.status or 0) >= 400 for each in sent)
         if error is not None and (isinstance(error, DomError) or not isinstance(error, WciError)):
             if _is_the_sites(error):
                 yield self._crash(error, f"{request or 'a listener'} raised", route)
@@ -103,18 +108,21 @@ class Checks(logging.Handler):
                 if self._logged
                 else Fault("server-error", f"{failed.method} {route} {failed.status}", message)
             )
-        elif sent and isinstance(result, ActionResult):
-            # After a page come the requests for its frames and scripts, which say nothing of the link.
-            last = result.navigation or sent[-1]
-            # A form may well answer that it found nothing.
-            if last.status == 405 or (last.status in (404, 410) and self._was_a_link(step["nodeId"])):
-                message = f'"{step["nodeId"]}" leads to {last.method} {last.url}, which answered {last.status}'
-                yield Fault("broken-link", f"{last.method} {route_of(last.url)}", message)
+        else:
+            yield from refused
 
-    def _was_a_link(self, node_id: str) -> bool:
-        nodes = (NodeIndex.of(each).find(node_id.removeprefix(prefix)) for each, prefix in self._prefixes.items())
-        node = next(filter(None, nodes), None)
-        return bool(node and (node.attr("href") or node.enclosing(AnchorElement)))
+    def _of_the_other_user(self, step: Fields) -> Iterator[Fault]:
+        session, forged = self._session, step.get("forge", {})
+        if "switch_user" in step:
+            self._left_pages.append(set(lines_of(session)))
+        elif self._left_pages and (line := forged.get("hides") or forged.get("keeps")) in self._left_pages[0]:
+            if (line in lines_of(session)) == ("hides" in forged):
+                deed = "reads" if "hides" in forged else "changes"
+                way = "" if "hides" in forged else f" by {self._last_change}"
+                message = f"the second user {deed} {line!r} of {forged['url']}{way}, to which only the first was led"
+                yield Fault("other-user", f"{deed} {generic(way or route_of(forged['url']))}", message)
+        elif "method" in forged:
+            self._last_change = f"{forged['method']} {forged['url']}"
 
     def _crash(self, error: BaseException, opening: str, route: str) -> Fault:
         crash = Crash.of(error, self._session.secrets.mask)
@@ -132,6 +140,7 @@ class Checks(logging.Handler):
         self._changes = {each: self._changes.get(each) or _Changes(each) for each in documents}
         for document, changes in self._changes.items():
             ids, url = NodeIndex.of(document).ids, self._session.secrets.mask(document.url)
+            yield from injections_in(document, url)
             if changes.ids is not ids:
                 yield from _duplicates(ids.values(), url)
             for key in changes.take(ids):
@@ -190,6 +199,12 @@ class _Changes(Observer):
         unchecked = ids if ids is not self.ids else [key for key in self._changed if key in ids]
         self.ids, self._changed = ids, {}
         return unchecked
+
+
+def lines_of(session: Session) -> list[str]:
+    """What the page shows, with the values of its fields."""
+    _, *lines = session.distil_outline().splitlines()  # The first has the address.
+    return [text for line in lines if (text := _HANDLE.sub("", line).strip())]
 
 
 def _is_the_sites(error: BaseException) -> bool:

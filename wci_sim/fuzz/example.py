@@ -1,6 +1,7 @@
 """One example: a new session, its set-up, and steps that are each followed by the checks."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from copy import copy
 from ipaddress import ip_address
 from typing import Any, NamedTuple, Self
@@ -8,17 +9,23 @@ from typing import Any, NamedTuple, Self
 from wci_sim.dom import urls
 from wci_sim.errors import UsageError, WciError
 from wci_sim.forks import forked
-from wci_sim.fuzz.checks import Checks, Fault, Invariant
-from wci_sim.fuzz.moves import generic
+from wci_sim.fuzz.checks import Checks, Invariant
+from wci_sim.fuzz.moves import generic, moves_on
+from wci_sim.fuzz.refusals import Fault
 from wci_sim.fuzz.sandbox import Sandbox
+from wci_sim.fuzz.sign_in import is_sign_in_form
 from wci_sim.net.hosts import host_of
 from wci_sim.session import Session
+from wci_sim.session.log_reader import latest
+from wci_sim.session.passwords import GivenPasswords
 from wci_sim.session.replaying import Player, StepSource, as_step_file, perform
 from wci_sim.session.steps import Fields, Step, StepFile
 from wci_sim.session.verdicts import Result, navigation_of, refusal_of
 from wci_sim.spec.results import ActionResult, NavigationResult
 
 _HOST_ANSWERS = {"AUTH_REQUIRED": "grant", "HUMAN_CONFIRMATION_REQUIRED": "confirm"}
+
+Around = Callable[[], AbstractContextManager[object]]
 
 
 class SetupError(UsageError):
@@ -33,15 +40,26 @@ class FuzzPlan(NamedTuple):
     passwords: Mapping[str, str] | None = None
     invariants: Sequence[Invariant] = ()
     allow_remote: bool = False
+    other_user: StepFile = as_step_file([])
+
+    def other_users_steps(self) -> list[Fields]:
+        """With their passwords. Both users' traces may name theirs `ID`, so the second's is looked for as `ID.2`."""
+        steps = [step.fields for step in self.other_user.steps]
+        given = dict(self.passwords or {})
+        given |= {name.removesuffix(".2"): each for name, each in given.items() if name.endswith(".2")}
+        return list(map(GivenPasswords(steps, given).fill_in, steps))
 
 
 class Example:
     def __init__(self, plan: FuzzPlan, session: Session) -> None:
-        self.session, self._invariants = session, plan.invariants
+        self.session, self._plan = session, plan
+        self.on_fault: Callable[[Fault], object] = lambda fault: None
         self.steps: list[Fields] = []
         """Those after the set-up that were not refused."""
         self.urls: list[str] = []
         """Where the session was before each of the steps."""
+        self.changes: list[bool] = []
+        """Whether each sent a request that may have changed something."""
         self.faults: dict[tuple[str, str], tuple[Fault, int]] = {}
         """Each fault, with how many steps it took."""
         self.action_count = 0
@@ -66,13 +84,20 @@ class Example:
         twin = copy(self)
         twin.session = self.session.fork()
         twin.steps, twin.urls, twin.faults = self.steps.copy(), self.urls.copy(), self.faults.copy()
-        twin._checks = Checks(twin.session, self._invariants)
+        twin.changes = self.changes.copy()
+        twin._checks = Checks(twin.session, self._plan.invariants)
+        twin._checks.accepted |= self.accepted
         return twin
 
-    def take(self, step: Fields) -> Result:
+    @property
+    def accepted(self) -> set[str]:
+        return self._checks.accepted
+
+    def take(self, step: Fields, around: Around = nullcontext) -> Result:
         session = self.session
         url, result, error = session.url, None, None
-        with self._checks:
+        count = session.request_count
+        with self._checks, around():
             try:
                 result = perform(session, step)
             except Exception as raised:
@@ -82,27 +107,45 @@ class Example:
         if faults or not isinstance(result, ActionResult) or result.success:
             self.steps.append(step)
             self.urls.append(url)
+            sent = latest(session.requests, session.request_count - count)
+            self.changes.append(any(each.method != "GET" for each in sent))
             self._note(faults)
         return result
 
-    def take_as_host(self, step: Fields) -> Result:
+    def take_as_host(self, step: Fields, around: Around = nullcontext) -> Result:
         """Grant and confirm what the step needs, unless the site is live."""
-        result = self.take(step)
+        result = self.take(step, around)
         for code, answer in _HOST_ANSWERS.items():
             refusal = refusal_of(result)
             if refusal and refusal.code == code and not self.session.live_origins:
                 self.take({answer: "*"})
-                result = self.take(step)
+                result = self.take(step, around)
         return result
+
+    def sign_in_other_user(self) -> list[Fields]:
+        """Gives the steps that it took, which are not added to its own."""
+        session, file, steps = self.session, self._plan.other_user, self._plan.other_users_steps()
+        lines = [step.line for step in file.steps]
+        if "open" not in steps[0]:
+            steps, lines = [{"open": session.start_url}, *steps], [lines[0], *lines]
+        for line, step in zip(lines, steps, strict=True):
+            if problem := _setup_problem(Step(line, step), perform(session, step), None):
+                raise SetupError(session.secrets.mask(f"the second user's {file.name}:{line}: {problem}"))
+        if session.scripts and not session.live_origins:
+            perform(session, settling := {"wait": 1})
+            steps.append(settling)
+        if any(map(is_sign_in_form, moves_on(session.document).presses)):
+            raise SetupError(f"the second user's {file.name} ended on a sign-in form: is the password right?")
+        return steps
 
     def all_steps(self, count: int) -> list[Fields]:
         """The set-up and the first steps after it, without the user's passwords."""
         went_through = (step for step in self._setup_trace if "error" not in step.pop("outcome", ()))
-        withhold = self._setup_trace.withhold
-        own = [
-            {key: withhold(each) if key in ("open", "value") else each for key, each in step.items()}
-            for step in self.steps[:count]
-        ]
+        withhold, own = self._setup_trace.withhold, []
+        for step in self.steps[:count]:
+            if "switch_user" in step:  # Up to here, the fuzzer has made up all the passwords that it typed.
+                withhold = self.session.trace.withhold
+            own.append({key: withhold(each) if key in ("open", "value") else each for key, each in step.items()})
         return [*went_through, *own]
 
     def _set_up(self, player: Player, name: str) -> None:
@@ -121,6 +164,7 @@ class Example:
         for fault in faults:
             if fault.key not in self.faults:
                 self.faults[fault.key] = fault._replace(message=self._mask(fault.message)), len(self.steps)
+                self.on_fault(self.faults[fault.key][0])
 
 
 class Examples:
@@ -146,20 +190,30 @@ class Examples:
         return self._set_up[key].fork()
 
 
+@contextmanager
+def sandboxed(make_session: Callable[[], Session]) -> Iterator[Session]:
+    """A session on copies of the app's databases, as the fuzzer's are."""
+    with Sandbox.entered() as sandbox, sandbox.new_session(make_session) as session:
+        yield session
+        sandbox.check()
+
+
 def assert_no_faults(
     session: Session,
     steps: StepSource,
     *,
     passwords: Mapping[str, str] | None = None,
     invariants: Sequence[Invariant] = (),
+    strict: bool = False,
 ) -> None:
     """Carry out steps, such as those of a finding, with the fuzzer's checks after each.
 
     A step may be refused, since that is one way to mend a fault. But only the last may find its node gone.
+    With `strict`, a button that sends no values may not be answered with a 4xx, whatever came before it.
     """
     __tracebackhide__ = True
     file = as_step_file(steps)
-    player, checks = Player(file, session, passwords, goes_by_ids=True), Checks(session, invariants)
+    player, checks = Player(file, session, passwords, goes_by_ids=True), Checks(session, invariants, strict=strict)
     for step in player.steps:
         with checks:
             _, result, error, *_ = player.play(step)

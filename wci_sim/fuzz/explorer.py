@@ -1,13 +1,14 @@
-"""Deciding where to go. No one mix of moves suits every fault, so each example is one of two kinds."""
+"""Deciding where to go. No one mix of moves suits every fault, so examples are of several kinds."""
 
+import re
 from collections import Counter
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import partial
 from math import sqrt
 from random import Random
 from typing import TypeVar
 
-from wci_sim.fuzz.example import Example
+from wci_sim.fuzz.app_code import AppCode
 from wci_sim.fuzz.moves import Link, route_of
 from wci_sim.fuzz.walk import Leg, SiteMap, Walk
 
@@ -19,44 +20,85 @@ _WEIGHED = 40
 _ORDER_LENGTH = 5
 # The first examples only survey, to find out what there is.
 _FIRST_SURVEYS = 15
+_REVISITS = 4
+_REMOVES = re.compile(r"delete|remove|cancel|archive|discard|destroy|clear|empty|close|revoke|disable", re.IGNORECASE)
 
 
 class Explorer:
-    def __init__(self, seed: int) -> None:
-        self._random = Random(seed)
-        self.site = SiteMap(self._random)
+    def __init__(self, seed: int, code: AppCode, values: Iterable[str] = ()) -> None:
+        self.random = Random(seed)
+        self.site = SiteMap(self.random, code, values)
         self._example_count = 0
         self._orders: Counter[tuple[Hashable, ...]] = Counter()
         self._yields: dict[Hashable, float] = {}
         """For each press, the share of new orders when a sequence last began from it."""
 
-    def explore(self, example: Example, move_count: int) -> None:
-        walk = Walk(self.site, self._random, example, move_count)
+    def explore(self, walk: Walk) -> None:
+        site, random = self.site, self.random
         self._example_count += 1
-        keys = self.site.press_keys
+        keys = site.press_keys
         first = self._pick(keys, self._sequence_weight) if keys and self._example_count > _FIRST_SURVEYS else None
-        if first is not None and self._random.random() < min(0.55, 0.1 + 2 * self._yields.get(first, 1.0)):
+        if (
+            first is not None
+            and random.random() < min(0.55, 0.1 + 2 * self._yields.get(first, 1.0)) * self._order_share
+        ):
             self._try_orders(walk, first)
         else:
+            if site.corpus and random.random() < 0.4:
+                route = self._pick(range(len(site.corpus)), lambda number: 1 / (1 + site.tries["resume", number]) ** 2)
+                site.tries["resume", route] += 1
+                walk.resume(site.corpus[route])
             self._survey(walk)
+        self._look_back(walk)
+        if walk.presses and random.random() < 0.5:
+            self._remove_something(walk)
+
+    @property
+    def _order_share(self) -> float:
+        """Less while forms still have values that were never tried."""
+        return 0.5 if any(self._need(key) >= 0.25 for key in self.site.press_keys) else 1.0
+
+    def _remove_something(self, walk: Walk) -> None:
+        """What the example has used may be missed by the pages that it has seen."""
+        site = self.site
+        if removals := [key for key in site.press_keys if _REMOVES.search(str(key))]:
+            key = self._pick(removals, lambda key: self._success_rate(key) / (1 + site.tries["remove", key]))
+            site.tries["remove", key] += 1
+            walk.moves_left = 0 if walk.is_spoiled else len(site.routes[key]) + 2
+            walk.forges = False
+            walk.reach(Leg("press", key))
+            self._look_back(walk)
+
+    def _look_back(self, walk: Walk) -> None:
+        """Open again the pages that have been seen least after such presses."""
+        changes = [leg.target for leg in walk.presses if leg.changes_state]
+        by_route = {route_of(address): address for address in walk.led_to}
+        for _ in range(min(_REVISITS, len(by_route)) if changes else 0):
+            if not walk.is_spoiled:
+                route = self._pick(list(by_route), lambda route: 1 / (1 + self.site.tries[changes[-1], route]) ** 2)
+                self.site.tries[changes[-1], route] += 1
+                walk.revisit(by_route.pop(route))
 
     def _survey(self, walk: Walk) -> None:
         """Follow new links, and probe the forms on which most is left to try."""
-        random, filler = self._random, self.site.filler
+        random, filler = self.random, self.site.filler
         link_share, travel_share = random.choice((0.1, 0.3, 0.5)), random.choice((0.1, 0.3, 0.6))
         probe_share = random.choice((0.6, 0.9, 0.9))
-        walk.fill = lambda press: filler.probing(press) if random.random() < probe_share else filler.plain(press)
+        other = filler.with_markup if random.random() < 0.25 else filler.plain
+        walk.fill = lambda press: filler.probing(press) if random.random() < probe_share else other(press)
+        walk.forges = True
         kept_back = walk.moves_left // 3 if random.random() < 0.5 else 0
         self._travel(walk)
         while (before := walk.moves_left) > 0:
-            links, presses, fields, within_reach = walk.moves
+            links, presses, fields, _ = walk.moves
             best = max((self._need(press.key) for press in presses[:_WEIGHED]), default=0.0)
             if walk.next_in_flow and random.random() < 0.95:
                 # What an odd value did may show only at the end of the flow.
-                walk.carry_on(walk.next_in_flow)
+                if not (random.random() < 0.4 and walk.forge_press(walk.next_in_flow)):
+                    walk.carry_on(walk.next_in_flow)
             elif before <= kept_back and (unseen := self._unseen_since_change(walk)):
                 self._follow_one(unseen, walk)
-            elif within_reach and random.random() < 0.2 and walk.try_gestures():
+            elif self._try_a_rare_move(walk):
                 pass
             elif random.random() < (0.7 if fields and not presses else 0.03):
                 walk.touch_a_field_or_wait()
@@ -66,9 +108,20 @@ class Explorer:
                 self._follow_one(links, walk)
             elif best < 0.02 and random.random() < 0.6:
                 self._travel(walk)
-            else:
-                walk.press(self._pick(presses, lambda press: self._need(press.key)))
+            elif not walk.forge_press(press := self._pick(presses, lambda press: self._need(press.key))):
+                walk.press(press)
             walk.moves_left = min(walk.moves_left, before - 1)
+
+    def _try_a_rare_move(self, walk: Walk) -> bool:
+        roll, presses = self.random.random(), walk.moves.presses
+        if roll < 0.02:
+            walk.send_an_old_request()
+            return True
+        if roll < 0.2:
+            return bool(walk.moves.within_reach) and walk.try_gestures()
+        if roll < 0.45:
+            return walk.forge_address() or (bool(presses) and walk.forge_press(self.random.choice(presses)))
+        return roll < 0.8 and walk.has_listeners and walk.choose_and_undo()
 
     def _unseen_since_change(self, walk: Walk) -> list[Link]:
         """Any page may show, and choke on, what has been submitted."""
@@ -80,7 +133,7 @@ class Explorer:
 
         Leaving out the others, such as "empty the cart", lets these build up state.
         """
-        random, chosen = self._random, self._related(first)
+        random, chosen = self.random, self._related(first)
         repeat_share, link_share = random.choice((0.0, 0.0, 0.0, 0.5)), random.choice((0.0, 0.0, 0.15))
         keys: list[Hashable] = [None] * _ORDER_LENGTH
         missing: set[Hashable] = set()
@@ -107,7 +160,7 @@ class Explorer:
         self._yields[first] = new_count / (len(walk.presses) + 1)
 
     def _related(self, first: Hashable) -> list[Hashable]:
-        site, random, chosen = self.site, self._random, [first]
+        site, random, chosen = self.site, self.random, [first]
         if len(site.offered_with[first]) > 1 and random.random() < 0.25:
             return site.offered_with[first]
         if 1 < len(site.neighbours[first]) < _ORDER_LENGTH + 2 and random.random() < 0.3:
@@ -121,27 +174,27 @@ class Explorer:
         return chosen
 
     def _travel(self, walk: Walk) -> None:
-        site, random = self.site, self._random
+        site, random = self.site, self.random
         if site.new_urls and (not site.press_keys or random.random() < 0.3):
             url = self._pick(site.new_urls, lambda url: 1 / (1 + site.tries[route_of(url)]) ** 2)
             site.new_urls.remove(url)
             if not site.tries[url]:
                 walk.reach(Leg("link", url))
-        elif site.press_keys and random.random() < 0.95:
-            walk.reach(Leg("press", self._pick(site.press_keys, self._need)))
+        elif (keys := [key for key in site.press_keys if walk.misses[key] < 2]) and random.random() < 0.95:
+            walk.reach(Leg("press", self._pick(keys, lambda key: self._need(key) / (1 + 4 * walk.misses[key]))))
         else:
             walk.start_again()
 
     def _follow_one(self, links: list[Link], walk: Walk) -> None:
         """A hundred links to products get the chance of one, and one that is new stands for them."""
-        shuffled = self._random.sample(links, len(links))
+        shuffled = self.random.sample(links, len(links))
         by_route = {route_of(link.url): link for link in shuffled}
         by_route |= {route_of(link.url): link for link in shuffled if link.url not in self.site.tries}
         walk.follow(self._pick(list(by_route.values()), lambda link: self._link_weight(link, walk)))
 
     def _pick(self, items: Sequence[Item], weight: Callable[[Item], float]) -> Item:
-        few = items if len(items) <= _WEIGHED else self._random.sample(items, _WEIGHED)
-        return self._random.choices(few, [weight(each) + 1e-12 for each in few])[0]
+        few = items if len(items) <= _WEIGHED else self.random.sample(items, _WEIGHED)
+        return self.random.choices(few, [weight(each) + 1e-12 for each in few])[0]
 
     def _link_weight(self, link: Link, walk: Walk) -> float:
         tries = self.site.tries

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from itertools import combinations
 from random import Random
@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 
 from wci_sim.dom import Document
 from wci_sim.fuzz.controls import Values
+from wci_sim.fuzz.injection import markup_for
 from wci_sim.fuzz.moves import ButtonPress, FormField
 from wci_sim.spec.index import read_wci_node_spec
 
@@ -22,7 +23,15 @@ Filling = dict[str, Any]
 # Pairs of values are tracked among this many fields of a form, and this many values of each.
 _PAIRED_FIELDS = 12
 _PAIRED_VALUES = 60
-_KEPT_FILLINGS = 8
+_KEPT_FILLINGS = 16
+_HINTS_AT_ONCE = 40
+# The first boundaries of a number are its own limits, which come before any hint.
+_LIMITS = 2
+_TAKES_A_CODE = re.compile(
+    r"(?<!post)(?<!zip)(?<!al.)code|coupon|promo|voucher|discount|gift|referr|invit", re.IGNORECASE
+)
+_CODE = re.compile(r"\b[A-Z][A-Z\d-]{3,29}\b")
+_NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
 _REPEATS = re.compile(r"confirm|repeat|again|retype|verif|^(?:e-?mail|pass\w*|pw)\W?2$", re.IGNORECASE)
 _ENDS = re.compile(r"end|until|out\b|return|^to\b|max", re.IGNORECASE)
 _NOTABLE_WORDS = re.compile(r"""["“'`]([^\s"”'`]{2,30})["”'`]|\b([A-Z\d][A-Z\d-]{2,29}|\d{1,9})\b""")
@@ -61,21 +70,30 @@ class _FormMemory:
         self.untried: dict[str, list[Any]] = {}
         self.pairs: Counter[Hashable] = Counter()
         self.accepted: dict[Hashable, Filling] = {}
+        self.onward: list[Filling] = []
+        """Those of the accepted that led to another page. The others may have been turned away with a message."""
         self.words: list[str] = []
+        self.hinted: set[tuple[str, str]] = set()
+        self.codes_seen = 0
         self.size = 1
         self.count = 0
 
 
 class Filler:
-    def __init__(self, random: Random) -> None:
+    def __init__(self, random: Random, given: Iterable[str] = ()) -> None:
         self._random, self._sampler = random, Sampler(random)
+        self._given = list(given)
+        self._codes: dict[str, None] = {}
+        """From the pages and the app's code. One may be advertised far from the form that takes it."""
         self._values: dict[Hashable, Values] = {}
         self._forms: dict[Hashable, _FormMemory] = {}
 
     def need(self, key: Hashable) -> float:
         """From 1 for a button never pressed, falling the more slowly the more there is to try on its form."""
         form = self._forms.get(key)
-        return 1.0 if form is None else (form.size / (form.size + form.count)) ** 2
+        if form is None:
+            return 1.0
+        return max((form.size / (form.size + form.count)) ** 2, 0.3 * any(form.untried.values()))
 
     def plain(self, press: ButtonPress) -> Filling:
         """Likely to get through, with any of the options that the form offers."""
@@ -95,6 +113,9 @@ class Filler:
         form, fields, random = self._memory(press), self._with_values(press), self._random
         if not (form.count and fields):
             return self.plain(press)
+        if form.codes_seen < len(self._codes):
+            form.codes_seen = len(self._codes)
+            self._hint(form, [field for field in press.fields if _TAKES_A_CODE.search(field.name)], self._codes)
         filling, roll = self._base(form, fields), random.random()
         waiting = [field.name for field, _ in fields if form.untried.get(field.name)]
         if not waiting and roll < 0.02:
@@ -114,13 +135,44 @@ class Filler:
                 filling[field.name] = self.any_value(field, values, form.words)
         return self._finish(form, fields, filling)
 
+    def with_markup(self, press: ButtonPress) -> Filling:
+        """In most text fields at once, since markup shows only on the pages that come later."""
+        filling, random = self.plain(press), self._random
+        for field in press.fields:
+            if (texts := markup_for(field)) and not _TAKES_A_CODE.search(field.name) and random.random() < 0.7:
+                filling[field.name] = random.choice([texts[0], *texts])
+        return filling
+
     def proven(self, press: ButtonPress) -> Filling | None:
-        return next(iter(self._memory(press).accepted.values()), None)
+        form = self._memory(press)
+        return next(iter(form.onward or form.accepted.values()), None)
+
+    def add_codes(self, text: str) -> None:
+        self._codes |= dict.fromkeys(_CODE.findall(text)[:_HINTS_AT_ONCE])
+
+    def add_constants(self, press: ButtonPress, constants: list[str]) -> None:
+        """Those that the code behind this press compares with."""
+        form = self._memory(press)
+        self._hint(form, press.fields, constants)
+        form.words = list(dict.fromkeys([*constants[:_HINTS_AT_ONCE], *form.words]))
+
+    def _hint(self, form: _FormMemory, fields: list[FormField], texts: Iterable[str]) -> None:
+        """Each is tried next in each field that can hold it."""
+        for field in fields:
+            kind = field.control.attr("type") or "text"
+            if field.verb == "fill" and kind != "password":
+                fitting = (each for each in texts if kind not in ("number", "range") or _NUMBER.fullmatch(each))
+                new = [each for each in dict.fromkeys(fitting) if (field.name, each) not in form.hinted]
+                new = new if texts is self._given else new[:_HINTS_AT_ONCE] * (kind in ("text", "search", "number"))
+                form.hinted.update((field.name, each) for each in new)
+                untried = form.untried.setdefault(field.name, [])
+                at = max(0, len(untried) - _LIMITS) if kind == "number" else len(untried)
+                untried[at:at] = reversed(new)
 
     def any_value(self, field: FormField, values: Values, words: list[str]) -> Any:
         random, roll = self._random, self._random.random()
-        if words and field.verb == "fill" and roll < 0.3:
-            return random.choice(words)
+        if field.verb == "fill" and roll < 0.3 and (known := words + self._given or list(self._codes)):
+            return random.choice(known)
         if values.valid is not None and (roll < 0.8 or not values.usual):
             return self._sampler.draw(values.valid)
         return random.choice(values.usual) if values.usual else None
@@ -130,14 +182,16 @@ class Filler:
             self._values[shape] = field.values()
         return self._values[shape]
 
-    def learn(self, press: ButtonPress, filling: Filling, outcome: Hashable) -> None:
+    def learn(self, press: ButtonPress, filling: Filling, outcome: Hashable, *, is_onward: bool) -> None:
         """The site took this filling, and answered with this kind of page."""
         form = self._memory(press)
-        if outcome not in form.accepted and len(form.accepted) < _KEPT_FILLINGS:
-            if not form.accepted and form.count > 1:
+        is_first = not form.accepted or (is_onward and not form.onward)
+        if is_first or (outcome not in form.accepted and len(form.accepted) < _KEPT_FILLINGS):
+            if is_first and form.count > 1:
                 # The boundaries tried so far were beside a value that the site turns away.
                 self._list_boundaries(form, press)
             form.accepted[outcome] = filling
+            form.onward += [filling] if is_onward else []
 
     def read_words(self, press: ButtonPress, document: Document) -> None:
         """Codes and limits that the page mentions, such as `SAVE10` or "only 7 left"."""
@@ -159,15 +213,19 @@ class Filler:
     def _list_boundaries(self, form: _FormMemory, press: ButtonPress) -> None:
         for field, values in self._with_values(press):
             others = self._random.sample(values.usual, len(values.usual))
-            form.untried[field.name] = [*others, *reversed(values.boundaries)]
+            form.untried[field.name] = [*others, *reversed(values.boundaries), *reversed(markup_for(field))]
+        hinted, form.hinted = sorted(form.hinted), set()
+        for name, text in hinted:
+            self._hint(form, [field for field in press.fields if field.name == name], [text])
+        self._hint(form, press.fields, self._given)
 
     def _with_values(self, press: ButtonPress) -> list[tuple[FormField, Values]]:
         return [(field, self.values(field)) for field in press.fields]
 
     def _base(self, form: _FormMemory, fields: list[tuple[FormField, Values]]) -> Filling:
         random = self._random
-        known = random.choice(list(form.accepted.values())) if form.accepted else {}
-        is_searching = form.count > 0 and not form.accepted and random.random() < 0.5
+        known = random.choice(form.onward or list(form.accepted.values()) or [{}])
+        is_searching = form.count > 0 and not form.onward and random.random() < (0.15 if form.accepted else 0.5)
         filling = {}
         for field, values in fields:
             value = known.get(field.name)
@@ -175,6 +233,11 @@ class Filler:
                 value = random.choice(values.usual) if random.random() < 0.5 else None
             if value is None or (values.valid is None and value not in values.usual):
                 value = self._ordinary(field, values)
+            is_optional = field.verb == "fill" and field.control.attr("required") is None and len(fields) > 1
+            if is_optional and field.name not in known and _TAKES_A_CODE.search(field.name):
+                value = ""  # A made-up code would get the whole form turned away.
+            elif is_optional and is_searching and random.random() < 0.3:
+                value = None
             filling[field.name] = value
         return filling
 

@@ -33,6 +33,10 @@ class Link(NamedTuple):
     url: str
 
     @property
+    def key(self) -> str:
+        return self.url
+
+    @property
     def step(self) -> Fields:
         return {"nodeId": self.node_id, "action": self.verb}
 
@@ -160,6 +164,10 @@ def gestures_on(node_id: str) -> list[Fields]:
     return [{"nodeId": node_id, "action": "hover"}, *keys]
 
 
+def sets_a_field(step: Fields) -> bool:
+    return step.get("action") in (*_SETTING_VERBS, "clear")
+
+
 @lru_cache(maxsize=4096)
 def generic(text: str) -> str:
     """With a star for each number or token, so that `remove-3` and `remove-4` count as one."""
@@ -168,8 +176,9 @@ def generic(text: str) -> str:
 
 @lru_cache(maxsize=4096)
 def route_of(url: str) -> str:
-    """The path, with a star for each segment that looks like data."""
-    return "/".join(each if _FIXED_SEGMENT.fullmatch(each) else "*" for each in urls.path(url).split("/"))
+    """The path of a URL or of an address on the site, with a star for each segment that looks like data."""
+    path = re.split(r"[?#]", url)[0] if url.startswith("/") else urls.path(url)
+    return "/".join(each if _FIXED_SEGMENT.fullmatch(each) else "*" for each in path.split("/"))
 
 
 @lru_cache(maxsize=4096)
@@ -198,7 +207,7 @@ def _presses(
     by_form: dict[FormElement | None, list[tuple[str, str, Element]]] = {form: [] for form in forms}
     for button in buttons:
         by_form.setdefault(form_around(button[2]), []).append(button)
-    presses = []
+    presses, elements = [], {node_id: element for node_id, _, element in buttons}
     for form, own in by_form.items():
         fields = list(forms.get(form, {}).values())
         # Sending a form without its button leaves out the button's name, which no person could do.
@@ -213,7 +222,8 @@ def _presses(
         ]
         form_key = _form_key(form, fields)
         for number, (node_id, verb) in enumerate(ways):
-            presses.append(ButtonPress(node_id, verb, fields, form_key, (form_key, generic(node_id)), number == 0))
+            key = form_key, generic(_purpose(node_id, elements.get(node_id)))
+            presses.append(ButtonPress(node_id, verb, fields, form_key, key, number == 0))
     return presses
 
 
@@ -228,6 +238,13 @@ def _gestures(offered: list[tuple[str, str]], drop_targets: list[str]) -> Iterat
             yield ButtonPress(
                 node_id, verb, [], "", ("", f"{verb} {generic(node_id)} {generic(value or '')}"), False, value
             )
+
+
+def _purpose(node_id: str, button: Element | None) -> str:
+    """The id of a row's button holds the row's text, which would make each row that is added a new kind of press."""
+    if button is None or button.attr("data-wci-id") or button.attr("id") or not (text := button.text_content.strip()):
+        return node_id
+    return " ".join(filter(None, (text[:40], button.attr("name"), button.attr("class"))))
 
 
 def _is_submit_button(element: Element) -> bool:

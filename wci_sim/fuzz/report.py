@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import Any, NamedTuple
 
 from wci_sim.fuzz.coverage import Coverage
+from wci_sim.session.passwords import variables_for
 from wci_sim.session.steps import Fields, format_line, format_steps
 from wci_sim.wording import counted, listed
 
@@ -22,6 +24,13 @@ class Finding(NamedTuple):
     """Those of the session."""
     was_repeated: bool
     """False if the same steps did not give the fault a second time, so that they could not be shrunk."""
+    place: str = ""
+    """Findings of one kind in one place are the same fault."""
+
+    @property
+    def password_variables(self) -> list[str]:
+        """The environment variables from which its steps take the passwords that they leave out."""
+        return variables_for(self.steps)
 
     def to_jsonl(self) -> str:
         """A file for `wci-sim run`."""
@@ -34,9 +43,12 @@ class Finding(NamedTuple):
         """
         invariant = self.message.partition(" does not hold")[0].replace(" ", "_")
         checks = f", invariants=[{invariant}]" if self.kind == "invariant" else ""
+        checks += ", strict=True" if self.kind == "request-refused" else ""
+        variables = ", ".join(self.password_variables)
+        needs = f"    # Needs the environment's {variables}, or passwords= below.\n" if variables else ""
         steps = "".join(f"        {_as_python(step)},\n" for step in self.steps)
         return (
-            f"def test_{name or self.kind.replace('-', '_')}():\n    steps = [\n{steps}    ]\n"
+            f"def test_{name or self.kind.replace('-', '_')}():\n{needs}    steps = [\n{steps}    ]\n"
             f"    with {session} as session:\n        assert_no_faults(session, steps{checks})\n"
         )
 
@@ -60,6 +72,23 @@ class FuzzReport(NamedTuple):
         findings = (line for number, each in enumerate(self.findings, 1) for line in (*finding_lines(number, each), ""))
         return "\n".join([*findings, *self.summary_lines(), *self.notes, *self.obstacles])
 
+    def merged(self, other: "FuzzReport") -> "FuzzReport":
+        """With that of another run on the same site."""
+        findings: dict[tuple[str, str], Finding] = {}
+        for each in sorted(
+            [*self.findings, *other.findings], key=lambda each: (not each.was_repeated, len(each.steps))
+        ):
+            findings.setdefault((each.kind, each.place), each)
+        return FuzzReport(
+            self.seed,
+            sorted(findings.values(), key=lambda each: (len(each.steps), each.message)),
+            self.coverage.merged(other.coverage),
+            self.example_count + other.example_count,
+            self.action_count + other.action_count,
+            list(dict.fromkeys([*self.notes, *other.notes])),
+            list(dict.fromkeys([*self.obstacles, *other.obstacles])),
+        )
+
     def summary_lines(self) -> Iterator[str]:
         """The verdict, and what was covered."""
         coverage = self.coverage
@@ -77,6 +106,13 @@ class FuzzReport(NamedTuple):
         ):
             if missed:
                 yield f"  {name} never reached: {_listed(missed)}"
+        if files := coverage.lines:
+            reached = sum(lines.reached for lines in files.values())
+            total = reached + sum(len(lines.missed) for lines in files.values())
+            yield f"  lines: {reached} of the {total} in the app's functions"
+            worst = sorted((path for path in files if files[path].missed), key=lambda path: -len(files[path].missed))
+            for path in worst[:_LISTED]:
+                yield f"  lines never reached in {path}: {listed(_runs(files[path].missed), 3 * _LISTED)}"
 
 
 def finding_lines(number: int, finding: Finding) -> Iterator[str]:
@@ -86,9 +122,14 @@ def finding_lines(number: int, finding: Finding) -> Iterator[str]:
     yield from (f"  {format_line(step)}" for step in finding.steps)
 
 
+def _runs(numbers: list[int]) -> list[str]:
+    runs = ([number for _, number in run] for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0]))
+    return [f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs]
+
+
 def _as_python(value: Any) -> str:
     if isinstance(value, dict):
-        return "{" + ", ".join(f'"{key}": {_as_python(member)}' for key, member in value.items()) + "}"
+        return "{" + ", ".join(f"{_as_python(key)}: {_as_python(member)}" for key, member in value.items()) + "}"
     if isinstance(value, str) and len(value) > 20 and len(set(value)) == 1:
         return f"{_as_python(value[0])} * {len(value)}"
     text = repr(value)

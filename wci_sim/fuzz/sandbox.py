@@ -61,6 +61,11 @@ class Sandbox:
     def has_met_data(self) -> bool:
         return bool(self._copies.frameworks or self._copies.stores)
 
+    @property
+    def works_in_place(self) -> bool:
+        """Whether snapshots go back into the user's own store, which another process would then share."""
+        return bool(self._copies.open_files) or (self.has_state and (self._is_live or not self._copies.stores))
+
     def can_fork(self) -> bool:
         """Whether a fork gets all that the app stores to itself. It is known once a page has been opened."""
         if self.has_state or self._is_live or not self._copies.has_called_django:

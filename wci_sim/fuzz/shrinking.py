@@ -1,14 +1,14 @@
 """Cutting the steps that led to a fault down to those that it needs."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from decimal import Decimal, InvalidOperation
-from itertools import chain, takewhile
+from itertools import chain, pairwise, takewhile
 from typing import Any
 
 from wci_sim.fuzz.example import Example, Examples, FuzzPlan, SetupError
-from wci_sim.fuzz.moves import moves_on, route_of
+from wci_sim.fuzz.moves import moves_on, route_of, sets_a_field
 from wci_sim.fuzz.walk import SiteMap
 from wci_sim.session.outcomes import within
 from wci_sim.session.steps import Fields, Step, format_line
@@ -30,13 +30,20 @@ class Shrinker:
         self.was_repeated = False
         self._plan, self._key, self._site, self._runs = plan, key, site, runs
         self._tried: set[str] = set()
+        self._ending: list[Fields] = []
+        self._is_out_of_time: Callable[[], bool] = lambda: False
 
     @property
     def steps(self) -> list[Fields]:
         return self.best.steps[: self.best.faults[self._key][1]]
 
-    def shrink(self) -> None:
-        self.was_repeated = self._attempt(self.steps)
+    def shrink(self, is_out_of_time: Callable[[], bool]) -> None:
+        steps = self.steps
+        # The turn of a second user proves nothing unless it is whole.
+        switch = next((at for at, step in enumerate(steps) if "switch_user" in step), None)
+        self._ending = [] if switch is None else steps[switch - 1 :]
+        self.was_repeated = (self._runs > 1 and self._attempt(self._only_changes())) or self._attempt(steps)
+        self._is_out_of_time = is_out_of_time
         earlier = None
         while self.was_repeated and self.steps != earlier:
             earlier = self.steps
@@ -44,6 +51,19 @@ class Shrinker:
             self._remove_settings()
             self._simplify_values()
         self._skip_first_pages()
+
+    def _only_changes(self) -> list[Fields]:
+        """The moves that sent something, and the last ones. A page is opened where the way to it is left out."""
+        best, steps, starts = self.best, self.steps, self._move_starts()
+        kept: list[Fields] = []
+        is_on_its_page = True
+        for start, end in pairwise([*starts, len(steps)]):
+            is_needed = any(best.changes[start:end]) or end >= len(steps) - len(self._ending) - 1
+            if is_needed and not is_on_its_page and "open" not in steps[start]:
+                kept.append(self._open(best.urls[start]))
+            kept += steps[start:end] if is_needed else []
+            is_on_its_page = is_needed
+        return kept
 
     def _skip_first_pages(self) -> None:
         """Without a set-up, the steps can begin on the page where they first do more than follow a link."""
@@ -58,17 +78,22 @@ class Shrinker:
 
     def _attempt(self, steps: list[Fields]) -> bool:
         text = "".join(map(format_line, steps))
-        if text in self._tried or len(self._tried) >= self._runs:
+        if text in self._tried or len(self._tried) >= self._runs or self._is_out_of_time():
+            return False
+        if steps[len(steps) - len(self._ending) :] != self._ending:
             return False
         self._tried.add(text)
         with suppress(SetupError), self._source.begin(self._plan) as example:
             for step in steps:
                 if self._key not in example.faults:
                     example.take(self._fitted(step, example))
-            if self._key in example.faults:
+            if self._key in example.faults and self._is_as_certain(example):
                 self.best = example
                 return True
         return False
+
+    def _is_as_certain(self, example: Example) -> bool:
+        return example.faults[self._key][0].unless_accepted in ("", self.best.faults[self._key][0].unless_accepted)
 
     def _fitted(self, step: Fields, example: Example) -> Fields:
         """Without the steps that made two other items, `remove-3` is `remove-1`. A node of its kind stands in."""
@@ -97,11 +122,11 @@ class Shrinker:
     def _move_starts(self) -> list[int]:
         """A move is a step together with the fields that are set just before it."""
         steps = self.steps
-        return [at for at in range(len(steps)) if at == 0 or not _sets_a_field(steps[at - 1])]
+        return [at for at in range(len(steps)) if at == 0 or not sets_a_field(steps[at - 1])]
 
     def _remove_settings(self) -> None:
         for at in reversed(range(len(self.steps) - 1)):
-            if at < len(self.steps) - 1 and _sets_a_field(self.steps[at]):
+            if at < len(self.steps) - 1 and sets_a_field(self.steps[at]):
                 self._attempt(self.steps[:at] + self.steps[at + 1 :])
 
     def _without(self, start: int, end: int) -> Iterator[list[Fields]]:
@@ -115,13 +140,10 @@ class Shrinker:
             while number < len(self.steps) and self.steps[number].get("action") == "fill":
                 steps = self.steps
                 text, ordinary = steps[number]["value"], self._site.ordinary_texts.get(steps[number]["nodeId"])
-                simpler = () if text == ordinary else chain([ordinary] if ordinary else [], _simpler(text))
+                is_kept = text == ordinary or (self._key[0] == "injection" and self._key[1] in text)
+                simpler = () if is_kept else chain([ordinary] if ordinary else [], _simpler(text))
                 if not any(self._attempt(_with_value(steps, number, value)) for value in simpler):
                     break
-
-
-def _sets_a_field(step: Fields) -> bool:
-    return step.get("action") in ("fill", "clear", "select", "check", "upload")
 
 
 def _with_value(steps: list[Fields], number: int, value: Any) -> list[Fields]:

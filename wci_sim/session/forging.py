@@ -1,47 +1,20 @@
 """The steps that no page offers, by which the fuzzer's findings replay: a forged request, and a change of user."""
 
 import re
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, Literal, Self
+from collections.abc import Iterator, Sequence
+from typing import Any
 from urllib.parse import urlencode
 
 import msgspec
 
-from wci_sim.dom import Document, Navigation, urls
-from wci_sim.errors import UsageError
+from wci_sim.dom import Document, Element, Navigation, urls
 from wci_sim.net import CookieJar
+from wci_sim.session.forgery import Forgery
 from wci_sim.session.fresh_ids import CSRF_NAME
+from wci_sim.session.session import Session
 from wci_sim.spec.results import NavigationResult
 
-if TYPE_CHECKING:
-    from wci_sim.session.session import Session
-
 _CSRF_NAME = re.compile(CSRF_NAME, re.IGNORECASE)
-
-
-class Forgery(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
-    """The argument of a `forge` step."""
-
-    url: str
-    method: Literal["GET", "POST", "PUT", "PATCH", "DELETE"] = "GET"
-    fields: dict[str, str | list[str]] | None = None
-    """Sent as a form would send them, with the CSRF token of the present page."""
-    json: Any = None
-    hides: str | None = None
-    """A line of the other user's last page, which the answer must not have."""
-    keeps: str | None = None
-    """A line that this user saw there before the other had a turn, which the answer must still have."""
-
-    @classmethod
-    def read(cls, argument: object) -> Self:
-        try:
-            return msgspec.convert(argument, cls)
-        except msgspec.ValidationError as error:
-            raise UsageError(f'"forge" is wrong: {error}') from None
-
-    @property
-    def step(self) -> dict[str, Any]:
-        return {"forge": msgspec.to_builtins(self)}
 
 
 def is_token_name(name: str) -> bool:
@@ -51,13 +24,14 @@ def is_token_name(name: str) -> bool:
 def tokens_in(document: Document, url: str = "") -> Iterator[tuple[str, str]]:
     """The CSRF fields of the forms that go to `url`, or else those of the whole page."""
     forms = [each for each in document.query_selector_all("form") if getattr(each, "action", None) == url]
-    for root in forms or [document]:
+    roots: Sequence[Document | Element] = forms or (document,)
+    for root in roots:
         for field in root.query_selector_all("input[type=hidden]"):
             if is_token_name(name := field.attr("name") or ""):
                 yield name, field.attr("value") or ""
 
 
-def forge(session: "Session", argument: dict[str, Any]) -> NavigationResult:
+def forge(session: Session, argument: dict[str, Any]) -> NavigationResult:
     """The answer becomes the page."""
     tab, forgery = session._tab, Forgery.read(argument)
     page = tab.bridge.document
@@ -71,7 +45,7 @@ def forge(session: "Session", argument: dict[str, Any]) -> NavigationResult:
     return session._move("forge", argument, lambda: tab.load(request))
 
 
-def switch_user(session: "Session") -> None:
+def switch_user(session: Session) -> None:
     """Swap the cookies and the storage for those that were set aside last time, or at first for empty ones."""
     tab = session._tab
     client, scripts = tab.client, tab.runner.scripts

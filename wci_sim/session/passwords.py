@@ -74,6 +74,11 @@ class GivenPasswords:
         }
 
 
+def variables_for(steps: Iterable[Mapping[str, Any]]) -> list[str]:
+    """Where in the environment these steps look for their passwords."""
+    return list(dict.fromkeys(_variable_for(name) for step in steps for name in _names_in(step)))
+
+
 def _names_in(step: Mapping[str, Any]) -> list[str]:
     found: list[tuple[str, str]] = []
     map_text(list(map(step.get, _FILLED_KEYS)), lambda text: found.extend(_PLACEHOLDER.findall(text)))

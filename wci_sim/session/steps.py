@@ -22,7 +22,7 @@ from wci_sim.errors import DomError, LimitError, UsageError
 from wci_sim.files import read_bounded, write_whole
 from wci_sim.net.sites import is_url
 from wci_sim.session.acted_on import ActedOn
-from wci_sim.session.forging import Forgery
+from wci_sim.session.forgery import Forgery
 from wci_sim.session.page_runs import PageReader
 from wci_sim.spec.annotations import json_depth
 
