@@ -32,7 +32,8 @@ class User:
 
     def act(self, verb, name, value=None, *, after=""):
         label = re.escape(name).replace(r"\*", r"(?:(?!\]\(@).)*")
-        enabled_control = rf"\[{label}\]\((@\d+)\b(?![^)]*\bdisabled)"
+        offer = f" {verb}" if verb in ("check", "fill", "select") else ""
+        enabled_control = rf"\[{label}\]\((@\d+){offer}\b(?![^)]*\bdisabled)"
         handle = self.see(rf"\A(?>.*?{re.escape(after)}).*?{enabled_control}", f"the control {name!r}")[1]
         result = self.session.dispatch({"nodeId": handle, "action": verb, "value": value})
         if not result.success:
