@@ -14,7 +14,7 @@ def report_of(tmp_path, files):
 
 def test_page_names_stay_text_and_nothing_is_fetched(tmp_path):
     report = report_of(tmp_path, {"a.jsonl": as_jsonl({NAME: page(), "b": page(400)}) + b'{"<img>": 1}'})
-    assert list(report.query_selector_all("img, script, [src], [href]")) == []
+    assert list(report.query_selector_all("img, script, [src], [href]:not([href^='#'])")) == []
     assert f"a.jsonl::{NAME}" in [each.text_content for each in report.query_selector_all(".bars bdi")]
     assert "<img>" in report.query_selector(".reasons").text_content
     assert [plot.attr("aria-label") for plot in report.query_selector_all("svg[role=img]")] == [
@@ -23,6 +23,38 @@ def test_page_names_stay_text_and_nothing_is_fetched(tmp_path):
         "Actionable nodes kept against token budget",
         "Time against page size",
     ]
+
+
+def test_a_figure_leads_to_its_worst_pages_and_to_what_they_lost(tmp_path):
+    long = "".join(f"<p>Shelf {n} holds &lt;b>tea{n}. <button>Take{n}</button>" for n in range(300))
+    pages = {"short": "<p>Hi <a href=/>there</a>", "long": long, "last": "<a href=/>Bye</a>"}
+    site = write(tmp_path / "site", {"a.html": "<a href=/>A</a>", "b.jsonl": b"bad\n" + as_jsonl(pages)})
+    summary = bench(site, tmp_path / "out", formats=["compact", "outline"], budgets=[200], workers=1)
+    report = parse_html((tmp_path / "out/report.html").read_bytes())
+    assert all(report.get_element_by_id(link.attr("href")[1:]) for link in report.query_selector_all("a"))
+
+    def behind(title, format):
+        card = next(each for each in report.query_selector_all("article") if each.text_content.startswith(title))
+        row = next(row for row in card.query_selector_all("tbody tr") if row.text_content.startswith(format))
+        target = report.query_selector(row.query_selector("a").attr("href"))
+        return [
+            [each.text_content for each in target.query_selector_all(f".{kind} bdi")] for kind in ("bars", "reasons")
+        ]
+
+    for format in "compact", "outline":
+        assert behind("Tokens a page", format)[0][0] == "b.jsonl::long"
+        names, lost = behind("Actionable nodes kept", format)
+        assert (names, len(lost)) == (["b.jsonl::long"], 8)
+        assert all("Take" in each and "Take0" not in each for each in lost)
+        assert all("holds <b>tea" in each for each in behind("Text kept, of", format)[1][:1] or [""])
+        assert f"Most tokens as {format}" in [ranking.title for ranking in summary.worst]
+
+
+def test_a_distiller_that_names_no_node_is_warned_of(tmp_path):
+    names = [f"tests.corpus.distillers:{name}" for name in ("prose", "numbered")]
+    bench(write(tmp_path / "site", {"a.html": page()}), tmp_path / "out", formats=["json"], distillers=names, workers=1)
+    (warning,) = parse_html((tmp_path / "out/report.html").read_bytes()).query_selector_all(".alarm li")
+    assert warning.text_content.startswith(f"{names[0]} names no node")
 
 
 def test_the_report_of_many_pages_stays_small(tmp_path):

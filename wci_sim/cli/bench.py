@@ -84,7 +84,7 @@ def _print_summary(summary: Summary) -> None:
     for name, group in summary.groups.items():
         emit(f"{tables.GROUP_TITLES[name]}: {group.pages:,}\n")
         emit_table(tables.token_table(group))
-        for table in tables.saving_tables(group):
+        for _, table in tables.saving_tables(group):
             emit_table(table)
         for kept in tables.kept_measures(group):
             emit_table(tables.kept_table(group, kept))

@@ -14,7 +14,7 @@ from wci_sim.corpus.columns import ROWS, Row, view_columns
 from wci_sim.corpus.results import CorpusRun, row_chunks
 from wci_sim.corpus.settings import Settings
 from wci_sim.corpus.summary import Change, Comparison, Ranking, read_summary
-from wci_sim.corpus.tally import WORST_PAGES
+from wci_sim.corpus.worst import WORST_PAGES
 from wci_sim.errors import UsageError
 from wci_sim.reasons import printable
 from wci_sim.runs.folder import RUN

@@ -3,7 +3,7 @@
 import gc
 import threading
 from collections.abc import Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import lru_cache
 from itertools import cycle
 from typing import NamedTuple
@@ -16,6 +16,7 @@ from wci_sim.corpus.measure import Measurer, failed_row
 from wci_sim.corpus.pages import CorpusReader
 from wci_sim.corpus.settings import Settings
 from wci_sim.corpus.storage import is_in_this_process, read_ahead
+from wci_sim.corpus.worst import Figure
 from wci_sim.reasons import reason_for
 from wci_sim.runs.dispatch import Batch
 
@@ -38,7 +39,7 @@ def batches_of(
     size = held = sent = 0
     with closing(CorpusReader(html_field)) as reader:
         for entry, share in entries:
-            batch.append(_sendable(entry, reader, are_local))
+            batch.append(sendable(entry, reader, are_local))
             size, held = size + entry.length, held + len(batch[-1].data or b"")
             if len(batch) > min(_BATCH_PAGES - 1, sent // 32) or size >= _BATCH_BYTES:
                 yield Batch(batch, share, held)
@@ -47,7 +48,7 @@ def batches_of(
         yield Batch(batch, share, held)
 
 
-def _sendable(entry: CorpusEntry, reader: CorpusReader, are_local: bool) -> CorpusEntry:
+def sendable(entry: CorpusEntry, reader: CorpusReader, are_local: bool) -> CorpusEntry:
     """Local workers are also sent any bytes that are already read, rather than only their place."""
     if are_local and entry.kind == "html" and entry.length:
         read_ahead(entry.file.path)
@@ -76,6 +77,17 @@ def measure_batch(settings: Settings, run_id: str, entries: list[CorpusEntry]) -
         # A page is a cycle. Freed now, its memory is still in the processor's cache for the next.
         gc.collect(next(_generations))
     return Measured(msgspec.json.Encoder().encode_lines(rows), sum(row["error"] is not None for row in rows))
+
+
+def find_losses(
+    settings: Settings, run_id: str, pages: list[tuple[CorpusEntry, list[Figure]]]
+) -> dict[Figure, list[str]]:
+    losses: dict[Figure, list[str]] = {}
+    for entry, figures in pages:
+        with suppress(Exception):  # The figures stand even if a page or a distiller fails the second time.
+            reader = _reader(settings.html_field, run_id, threading.get_ident())
+            losses |= _measurer(settings).losses(entry, reader, figures)
+    return losses
 
 
 @lru_cache(maxsize=1)

@@ -1,6 +1,6 @@
 """From one page to its row."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache, partial
 from itertools import zip_longest
@@ -10,6 +10,7 @@ from wci_sim.annotator import Annotator
 from wci_sim.corpus.columns import ROLE_COLUMNS, VERSION, Row, all_columns, view_columns
 from wci_sim.corpus.cutting import cut_to
 from wci_sim.corpus.entries import CorpusEntry
+from wci_sim.corpus.losses import PageContents, is_actionable
 from wci_sim.corpus.own_distillers import OwnDistiller, View
 from wci_sim.corpus.pages import CorpusReader, StoredPage
 from wci_sim.corpus.references import stripped_html, without_tags
@@ -18,6 +19,7 @@ from wci_sim.corpus.sheets import address_of
 from wci_sim.corpus.storage import problem_with
 from wci_sim.corpus.targets import CorpusTarget, key_for, read_targets
 from wci_sim.corpus.words import ShownWords, without_syntax
+from wci_sim.corpus.worst import Figure
 from wci_sim.distiller import FORMAT_NAMES, WciDistiller, estimate_tokens
 from wci_sim.distiller.outline import shown_text
 from wci_sim.distiller.tokenizer import Tokenizer
@@ -26,7 +28,6 @@ from wci_sim.errors import UsageError
 from wci_sim.spec.index import NodeIndex
 from wci_sim.spec.wire import ROLES
 
-_ACTIONABLE_ROLES = frozenset(("action", "form", "nav"))
 _RECENT_COUNTS = 256
 
 
@@ -54,8 +55,7 @@ class Measurer:
                 page = reader.read(entry)
             row["page"], row["target"] = page.name, key_for(self._targets, page.name, entry.file.path)
             with _timed(row, "parse"):
-                document = parse_html(page.html, url=address_of(entry, page.url), encoding=page.charset)
-                document.styles.use_sheets(partial(reader.sheets.read, entry))
+                document = _parsed(entry, page, reader)
             target = self._targets.get(row["target"], CorpusTarget())
             words = self._add_references(row, page, document, target)
             self._add_formats(row, page, document, target, words)
@@ -63,6 +63,19 @@ class Measurer:
         except Exception as error:
             failed = failed_row(self._settings, entry, problem_with(entry.file.path, error))
             return failed | {"page": row["page"], "target": row["target"]}
+
+    def losses(self, entry: CorpusEntry, reader: CorpusReader, figures: Sequence[Figure]) -> dict[Figure, list[str]]:
+        page = reader.read(entry)
+        document = _parsed(entry, page, reader)
+        if not NodeIndex.of(document).ids:
+            Annotator.on(document).give_ids_at_once()
+        nodes = [node for node in NodeIndex.of(document).all_specs() if not node.hidden]
+        target = self._targets.get(key_for(self._targets, page.name, entry.file.path) or "", CorpusTarget())
+        contents = PageContents(shown_text(document), nodes, target, target.locate(document)[1])
+        budgets, ids = (None, *self._settings.budgets), [node.id for node in nodes]
+        formats = dict.fromkeys(figure.format for figure in figures)
+        views = {format: list(self._views(format, document, page, ids)) for format in formats}
+        return {each: contents.lost_in(views[each.format][budgets.index(each.budget)], each) for each in figures}
 
     def _add_references(self, row: Row, page: StoredPage, document: Document, target: CorpusTarget) -> ShownWords:
         """Uncut, each reference holds all that the page shows."""
@@ -94,15 +107,12 @@ class Measurer:
         with _timed(row, "select"):
             nodes = [node for node in NodeIndex.of(document).all_specs() if not node.hidden]
         ids, roles = [node.id for node in nodes], [node.role for node in nodes]
-        actionable = [node.id for node in nodes if node.role in _ACTIONABLE_ROLES or node.action is not None]
+        actionable = [node.id for node in nodes if is_actionable(node)]
         row.update(zip(ROLE_COLUMNS, map(roles.count, ROLES), strict=True), nodes=len(ids), actionable=len(actionable))
         row["goal_found"], goal = target.locate(document)
 
         for format in self._settings.formats:
-            if own := self._own.get(format):
-                whole, *cuts = own.views(document, page, ids, self._settings.budgets, self._count)
-            else:
-                whole, *cuts = self._views(format, document)
+            whole, *cuts = self._views(format, document, page, ids)
             row[f"{format}_bytes"], row[f"{format}_ms"] = len(whole.text.encode()), _ms(whole.seconds)
             views = (*cuts, whole)
             texts = list(dict.fromkeys(view.text for view in views))
@@ -112,8 +122,11 @@ class Measurer:
                 values = view.tokens, *kept[view.text], _lost(ids, view.ids), _lost(actionable, view.ids), has_goal
                 row.update(zip(view_columns(format, budget), values, strict=True))
 
-    def _views(self, format: str, document: Document) -> Iterator[View]:
+    def _views(self, format: str, document: Document, page: StoredPage, ids: list[str]) -> Iterator[View]:
         """The whole view, and then that for each budget."""
+        if own := self._own.get(format):
+            yield from own.views(document, page, ids, self._settings.budgets, self._count)
+            return
         count = lru_cache(maxsize=_RECENT_COUNTS)(self._count)  # A view is counted as it is cut, and again here.
         start = perf_counter()
         render = WciDistiller(max_nodes=self._settings.max_nodes, token_counter=count).renderer(document, format)
@@ -125,6 +138,12 @@ class Measurer:
 
         yield (whole := view(None))
         yield from (whole if whole.tokens <= budget else view(budget) for budget in self._settings.budgets)
+
+
+def _parsed(entry: CorpusEntry, page: StoredPage, reader: CorpusReader) -> Document:
+    document = parse_html(page.html, url=address_of(entry, page.url), encoding=page.charset)
+    document.styles.use_sheets(partial(reader.sheets.read, entry))
+    return document
 
 
 def _lost(ids: list[str], kept: Collection[str]) -> int:

@@ -3,25 +3,29 @@
 import os
 import uuid
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from time import perf_counter
 
 from wci_sim.corpus.baseline import Baseline
-from wci_sim.corpus.batches import batches_of, measure_batch, row_for_a_death
+from wci_sim.corpus.batches import batches_of, find_losses, measure_batch, row_for_a_death, sendable
 from wci_sim.corpus.columns import ROWS, VERSION
 from wci_sim.corpus.entries import CorpusEntry, entries_of
 from wci_sim.corpus.files import Corpus
-from wci_sim.corpus.report import render_report
+from wci_sim.corpus.pages import CorpusReader
+from wci_sim.corpus.report import Losses, render_report
 from wci_sim.corpus.results import CorpusRun, ResumePoint, row_chunks
 from wci_sim.corpus.settings import DEFAULT_BUDGETS, Settings, checked_settings
 from wci_sim.corpus.summary import Summary, read_summary
 from wci_sim.corpus.tally import Tally
 from wci_sim.corpus.targets import read_targets
+from wci_sim.corpus.worst import Figure, WorstPages
 from wci_sim.errors import UsageError
 from wci_sim.files import PathName
 from wci_sim.reasons import without_secrets
-from wci_sim.runs.dispatch import Dispatcher, Progress
+from wci_sim.runs.dispatch import Batch, Dispatcher, Progress
 from wci_sim.runs.folder import REPORT, SUMMARY, ResultFolder, claimed_folder
 from wci_sim.runs.workers import Workers, workers_for
 
@@ -69,10 +73,11 @@ def bench(
         resumed = _measure(corpus, settings, pool, folder, progress)
         tally = Tally(settings, row_chunks(folder.path))
         summary = _summarise(tally, settings, given, resumed, perf_counter() - start, pool.size())
+        losses = {name: _losses(worst, corpus, settings, pool) for name, worst in tally.worst.items()}
         try:
             summary.comparison = earlier.compare(folder.path) if earlier else None
         finally:  # The run itself is good even if the comparison is refused.
-            folder.write(REPORT, render_report(summary, tally))
+            folder.write(REPORT, render_report(summary, tally, losses))
             folder.write(SUMMARY, summary.to_json())
         return summary
 
@@ -108,6 +113,25 @@ def _entries_after(point: ResumePoint, corpus: Corpus) -> Iterator[tuple[CorpusE
             if number < written:
                 raise UsageError(f"cannot resume in {file.name}: it gives fewer pages than it did ({entry.problem})")
         done += file.size
+
+
+def _losses(worst: WorstPages, corpus: Corpus, settings: Settings, pool: Workers) -> Losses:
+    """What was lost on the worst page of each figure."""
+    wanted: dict[int, dict[int, list[Figure]]] = {}
+    for figure, pages in worst.pages.items():
+        if pages and figure.is_a_loss:
+            file_number, entry_number = pages[0].place
+            wanted.setdefault(file_number, {}).setdefault(entry_number, []).append(figure)
+    with closing(CorpusReader(settings.html_field)) as reader:
+        batches = (
+            Batch([(sendable(entry, reader, pool.are_local), figures[number])])
+            for file in islice(corpus, max(wanted, default=-1) + 1)
+            if (figures := wanted.get(file.number))
+            for number, (entry, _) in enumerate(islice(entries_of(file), max(figures) + 1))
+            if number in figures
+        )
+        dispatcher = Dispatcher(pool, partial(find_losses, settings, uuid.uuid4().hex), lambda page, seconds: {})
+        return {figure: lost for _, found in dispatcher.run(batches, in_order=False) for figure, lost in found.items()}
 
 
 def _summarise(

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from wci_sim.corpus.columns import REFERENCES
 from wci_sim.corpus.settings import ESTIMATE
 from wci_sim.corpus.summary import Comparison, FormatSummary, Group, Summary
+from wci_sim.distiller import FORMAT_NAMES
 from wci_sim.runs.tables import Table, percent
 from wci_sim.wording import counted, listed
 
@@ -20,6 +21,8 @@ class Kept(NamedTuple):
 
     title: str
     total: str
+    field: str
+    """That of `Retention`."""
     shares: dict[str, list[float]]
     """For each format, how much is kept at each budget and then in the whole view."""
 
@@ -36,7 +39,11 @@ def warnings(summary: Summary) -> Iterator[str]:
         yield f"{counted(len(files), 'file')} could not be read to the end, such as {files[0]}, so pages are missing"
     if keys := summary.unmatched_targets:
         yield f"{counted(len(keys), 'target')} matched no page: {listed(keys, _NAMED_TARGETS)}"
-    for group in summary.groups.values():
+    groups = summary.groups.values()
+    for name in dict.fromkeys(name for group in groups for name in group.formats if group.nodes):
+        if name not in FORMAT_NAMES and not any(group.formats[name].retention[-1].nodes_kept for group in groups):
+            yield f"{name} names no node that can be recognised, so all count as lost: write or return their ids"
+    for group in groups:
         for noun, missing in ("goal", group.goals_not_found), ("answer", group.answers_not_found):
             if missing:
                 yield f"the {noun} is not on {counted(missing, 'page')} for which one is given"
@@ -62,11 +69,12 @@ def token_table(group: Group) -> Table:
     return Table("Tokens a page, and the shown text that they hold", header, rows)
 
 
-def saving_tables(group: Group) -> Iterator[Table]:
+def saving_tables(group: Group) -> Iterator[tuple[str, Table]]:
+    """Each with its reference."""
     for reference, label in REFERENCES.items():
         savings = {name: each.savings[reference] for name, each in group.formats.items() if reference in each.savings}
         if rows := [[name, percent(saving.pooled), str(saving.mean)] for name, saving in savings.items()]:
-            yield Table(f"Tokens saved against {label}", ["format", "pooled", "mean"], rows)
+            yield reference, Table(f"Tokens saved against {label}", ["format", "pooled", "mean"], rows)
 
 
 def kept_measures(group: Group) -> list[Kept]:
@@ -79,7 +87,12 @@ def kept_measures(group: Group) -> list[Kept]:
         ("Goals kept", f"{group.goals:,}", group.goals, "goals_kept", group.formats),
     ]
     return [
-        Kept(title, total, {name: [getattr(at, field) / whole for at in of.retention] for name, of in formats.items()})
+        Kept(
+            title,
+            total,
+            field,
+            {name: [getattr(at, field) / whole for at in of.retention] for name, of in formats.items()},
+        )
         for title, total, whole, field, formats in measures
         if whole
     ]

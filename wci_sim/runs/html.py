@@ -1,7 +1,7 @@
 """The parts of a report: one file, with no script and nothing to fetch. Every text is escaped where it is written."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from html import escape
 from importlib.resources import files
 
@@ -57,12 +57,22 @@ def alarms(sentences: Iterable[str]) -> str:
     return f'<ul class="alarm">{"".join(f"<li><bdi>{escape(each)}</bdi></li>" for each in sentences)}</ul>'
 
 
-def table(content: Table, keys: Mapping[str, str] | None = None) -> str:
-    """`keys` has markup to put before a row's name, which makes the table the legend of a plot."""
+def table(
+    content: Table, keys: Mapping[str, str] | None = None, link: Callable[[str, int], str | None] = lambda *cell: None
+) -> str:
+    """`keys` has markup to put before a row's name, which makes the table the legend of a plot.
+
+    `link` gives the id that a cell leads to, for its row's name and its number after that.
+    """
+
+    def cell(name: str, number: int, text: str) -> str:
+        target = link(name, number)
+        return f'<td><a href="#{escape(target)}">{escape(text)}</a></td>' if target else f"<td>{escape(text)}</td>"
+
     head = "".join(f'<th scope="col">{escape(name)}</th>' for name in content.header)
     lines = "".join(
         f'<tr><th scope="row">{(keys or {}).get(name, "")}{_breakable(name)}</th>'
-        f"{''.join(f'<td>{escape(cell)}</td>' for cell in cells)}</tr>"
+        f"{''.join(cell(name, *each) for each in enumerate(cells))}</tr>"
         for name, *cells in content.rows
     )
     return f'<div class="scroll"><table><thead><tr>{head}</tr></thead><tbody>{lines}</tbody></table></div>'
