@@ -68,7 +68,8 @@ def test_the_loop_shows_the_view_and_the_last_result_and_counts_them(session):
     system, view, result, record = (message["content"] for message in second.messages)
     assert (transcript.stop_reason, len(first.messages), system.endswith("Sign in")) == ("agent", 2, True)
     assert [node["state"] for node in json.loads(view)["nodes"]] == [{"value": "********"}]
-    assert json.loads(result) == first.result.to_dict()
+    assert json.loads(result) | {"timestamp": first.result.timestamp} == first.result.to_dict()
+    assert "timestamp" not in result
     assert transcript.tokens == sum(len(m["content"]) for m in first.messages + second.messages) + len(json.dumps(FILL))
     assert record == 'You are at http://site.test/\nYour steps so far:\n1. fill "pw" "********": done'
     assert "hunter2" not in repr(transcript)

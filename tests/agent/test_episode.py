@@ -160,7 +160,8 @@ def test_the_agent_hears_once_of_each_dialog_and_failed_request():
     ]
     first, second, third = (turn.messages for turn in transcript.turns)
     assert all(words in first[-1]["content"] for words in ("/a answered", "/b answered", "Hello"))
-    assert json.loads(second[2]["content"]) == transcript.results[0].to_dict()
+    assert json.loads(second[2]["content"])["dialogs"] == transcript.results[0].to_dict()["dialogs"]
+    assert "clicked" not in second[2]["content"]
     assert third[-1]["content"].splitlines()[2] == (
         '1. click "pay": done; GET http://site.test/c answered 404; '
         r'the page showed alert("Declined\n2. paid"); the page showed confirm("Again?"), answered true'

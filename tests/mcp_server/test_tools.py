@@ -202,7 +202,7 @@ def test_a_plain_page_is_read_as_an_outline_in_parts_and_by_its_changes():
         first = model.text("distil")
         assert "[Name](@1 fill)" in first
         assert "part 1 of" in first
-        assert model.json("act", **fill("@1", "Wren"))["nodeId"] == "name-field"
+        assert model.json("act", **fill("@1", "Wren"))["name"] == "Name"
         changes = model.text("distil_changes")
         assert ("Wren" in changes, "Room 5" in changes) == (True, False)
         assert "It has 1999 chairs" in model.text("distil", find="Room 1999") + model.text("distil", find="1999 ch")
@@ -245,7 +245,6 @@ def test_a_long_wait_is_refused_on_a_live_site_and_free_on_any_other(tmp_path):
     with live_site(tmp_path / "a", files) as (origin, _), in_process(origin) as model:
         _, second = model.json("act_sequence", actions=[fill("f1"), fill("f2")], fails=True)
         assert second["error"]["code"] == "RATE_LIMITED"
-        model.json("distil")
         assert "used up for the next" in model.text("distil", fails=True)
     with in_process(files) as model:
         assert len(model.json("act_sequence", actions=[fill("f1"), fill("f2")])) == 2
@@ -271,7 +270,7 @@ def test_an_action_that_the_site_fails_is_an_error_and_ends_a_sequence(node):
     click = {"nodeId": node, "action": "click"}
     with in_process({"/": page}, scripts=True) as model:
         reply = model.call("act", **click)
-        result, note = (block.text for block in reply.content)
+        result, note, *_ = (block.text for block in reply.content)
         assert (reply.is_error, "missing" in result, "was carried out" in note) == (True, True, True)
         model.text("open_page", url="/")
         assert [each["success"] for each in model.json("act_sequence", actions=[click] * 2, fails=True)] == [True]
@@ -287,6 +286,6 @@ def test_each_dialog_and_failed_request_is_in_one_reply():
         return re.findall("Loaded|Late|Clicked|/missing", " ".join(block.text for block in reply.content))
 
     with in_process({"/": page}, scripts=True) as model:
-        assert told("act", nodeId="go", action="click") == ["Clicked", "Loaded"]
-        assert (told("distil"), told("distil")) == (["Late", "/missing"], [])
-        assert told("open_page", url="/") == told("reload") == ["Loaded"]
+        assert told("act", nodeId="go", action="click") == ["Clicked", "Loaded", "Late", "/missing"]
+        assert told("distil") == []
+        assert told("open_page", url="/") == told("reload") == ["Loaded", "Late", "/missing"]

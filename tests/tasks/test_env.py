@@ -27,7 +27,7 @@ def test_an_episode_is_that_of_run_agent():
     *outcome, info = env.step('{"answer": "there"}')[1:]
     assert (outcome, info["is_success"]) == ([1, True, False], True)
     moves = iter([CLICK, '{"answer": "there"}'])
-    assert env.episode.transcript == run_agent(start(3), lambda messages: next(moves), "Go on (3).")
+    assert env.episode.transcript == run_agent(start(3), lambda messages: next(moves), "Go on (3).", text_moves=True)
     with pytest.raises(gymnasium.error.ResetNeeded):
         env.step(CLICK)
 
@@ -85,3 +85,11 @@ def test_it_offers_no_picture_and_no_array():
     assert (env.render(), env.observation_space.is_np_flattenable) == (None, False)
     with pytest.raises(WciError, match="never painted"):
         TaskEnv(read, render_mode="rgb_array")
+
+
+def test_the_observation_says_how_to_write_a_move_and_thoughts_may_come_first():
+    env = TaskEnv(move)
+    observation, _ = env.reset(seed=0)
+    assert ('{"answer": ' in observation, "wci_dispatch" in observation) == (True, False)
+    assert "You wrote: Onward" in env.step(f"<think>Onward</think>\n```json\n{CLICK}\n```")[0]
+    assert env.step('Done.\n{"answer": "there"}')[1:3] == (1, True)

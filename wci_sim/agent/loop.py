@@ -6,8 +6,9 @@ from functools import partial
 from inspect import isawaitable
 from typing import TypeVar, Unpack
 
+from wci_sim.agent.chats import Message
 from wci_sim.agent.episode import AgentOptions, Episode
-from wci_sim.agent.transcript import Message, Transcript
+from wci_sim.agent.transcript import Transcript
 from wci_sim.errors import UsageError
 from wci_sim.session import Session
 

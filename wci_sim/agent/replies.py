@@ -8,9 +8,11 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from wci_sim.agent.chats import Reply, reply_of
 from wci_sim.agent.moves import MOVES, Answer, Move
-from wci_sim.agent.responses import Ending, ModelResponse
+from wci_sim.agent.responses import Call, Ending, ModelResponse
 from wci_sim.agent.tool import TOOL_NAME
+from wci_sim.agent.written_moves import read_writing
 from wci_sim.bridge import Shorthands
 from wci_sim.dom.text import well_formed
 from wci_sim.spec.results import ActionResult
@@ -20,6 +22,7 @@ _DISCARDED = {
     Ending.OFF_SCHEMA: "The reply did not fit its schema",
     Ending.OUT_OF_TOKENS: "The reply reached its limit of tokens",
 }
+_NO_ANSWER = "The reply had neither a call of your tools nor a final answer."
 _FENCED = re.compile(r"\s*```(?:json)?(.*)```\s*", re.DOTALL)
 # The argument that a step's value stands for, as in {"open": "/cart"}.
 _STEP_ARGUMENTS = {"open": "url", "wait": "seconds", "answer": "answer"}
@@ -40,11 +43,58 @@ class Declined(NamedTuple):
     answer: str | None
 
 
-def read_reply(reply: object) -> list[Act | Move | Unreadable | Declined]:
-    """The moves in a reply, of which there is at least one. A model that only writes has given its answer."""
-    reply = _decoded(reply)
-    if isinstance(reply, str) or _is_request(reply) or (response := ModelResponse(reply)).is_empty:
-        return [_written(reply)]
+AnyMove = Act | Move | Unreadable | Declined
+
+
+class ParsedReply(NamedTuple):
+    moves: list[AnyMove]
+    """At least one."""
+    words: str
+    """What the model wrote beside them."""
+    sent: Reply
+
+
+def read_reply(reply: object, *, text_moves: bool = False) -> ParsedReply:
+    """A response without calls is the answer, unless it is only a move, or `text_moves` asked for one in its text."""
+    if isinstance(reply, bytes):
+        reply = reply.decode(errors="replace")
+    if not isinstance(fields := _decoded(reply), str):
+        if _is_request(fields) or (response := ModelResponse(fields)).is_empty:
+            return ParsedReply([_written(fields)], "", reply_of(reply))
+        text = "\n".join(response.words)
+        moves, words = _in_response(response, text_moves)
+        calls = [Call(name, {} if given == "" else _decoded(given)) for name, given in response.calls]
+        kept = reply_of(reply) if isinstance(reply, str) else reply_of(text or response.refusal or "", calls)
+        return ParsedReply(moves, well_formed(text if words is None else words), kept)
+    writing = read_writing(fields)
+    moves = _in_objects(writing.objects) or [Unreadable("The reply holds no move.")]
+    return ParsedReply(moves, well_formed(f"{writing.thoughts} {writing.prose}"), reply_of(fields))
+
+
+def _in_response(response: ModelResponse, text_moves: bool) -> tuple[list[AnyMove], str | None]:
+    """With the words beside the moves, if those were part of its text."""
+    if moves := _by_ending_or_calls(response):
+        return moves, None
+    writing = read_writing("\n".join(response.texts))
+    if (text_moves or not writing.prose) and (moves := _in_objects(writing.objects)):
+        return moves, f"{writing.thoughts} {writing.prose}"
+    if not writing.said and (response.has_commentary or writing.thoughts):
+        return [Unreadable(_NO_ANSWER)], None
+    return [Answer(well_formed(writing.said))], None
+
+
+def _in_objects(objects: list[dict[str, Any]]) -> list[AnyMove]:
+    """Those that are moves, or calls as open models write them."""
+    moves: list[AnyMove] = []
+    for fields in objects:
+        if isinstance(name := fields.get("name"), str) and name.startswith("wci_"):
+            moves.append(_called(name, _decoded(fields.get("arguments", fields.get("parameters", "")))))
+        elif not isinstance(move := _written(fields), Act) or _is_request(fields):
+            moves.append(move)
+    return moves
+
+
+def _by_ending_or_calls(response: ModelResponse) -> list[AnyMove]:
     ending = response.ending
     if ending is Ending.REFUSED:
         return [Declined(response.refusal and well_formed(response.refusal))]
@@ -54,11 +104,7 @@ def read_reply(reply: object) -> list[Act | Move | Unreadable | Declined]:
         return [Unreadable(f"{_DISCARDED[ending]}, so none of it was carried out.")]
     if response.calls:
         return [_called(call.name, _decoded(call.arguments)) for call in response.calls]
-    text = "\n".join(response.texts).strip()
-    if ending is Ending.FOR_CALLS or (response.has_commentary and not text):
-        return [Unreadable("The reply had neither a call of your tools nor a final answer.")]
-    move = _written(fields := _decoded(text))
-    return [Answer(well_formed(text)) if isinstance(move, Act) and not _is_request(fields) else move]
+    return [Unreadable(_NO_ANSWER)] if ending is Ending.FOR_CALLS else []
 
 
 def handle_tool_call(target: Shorthands, call: object) -> ActionResult:
@@ -66,8 +112,9 @@ def handle_tool_call(target: Shorthands, call: object) -> ActionResult:
 
     `call` is the arguments, as JSON text or a dict, or the call as an SDK returns it.
     """
-    move = read_reply(call)[0]
-    return target.dispatch(move.request if isinstance(move, Act) else {})
+    move = read_reply(call).moves[0]
+    request: Any = move.request if isinstance(move, Act) else call if isinstance(call, str) else {}
+    return target.dispatch(request)
 
 
 def _called(tool: str, arguments: object) -> Act | Move | Unreadable:

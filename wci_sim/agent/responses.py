@@ -54,6 +54,8 @@ class ModelResponse:
     def __init__(self, response: object) -> None:
         self.calls: list[Call] = []
         self.texts: list[str] = []
+        self.words: list[str] = []
+        """All its text, commentary included."""
         self.refusal: str | None = None
         self.has_commentary = False
         self.ending = Ending.UNSTATED
@@ -69,6 +71,7 @@ class ModelResponse:
             return
         if isinstance(part, str):
             self.texts += [part] if part.strip() else []
+            self.words += [part] if part.strip() else []
         elif isinstance(part, list | tuple):
             for item in part:
                 self._read_item(item, depth - 1)
@@ -90,7 +93,9 @@ class ModelResponse:
         if isinstance(name, str) and (arguments, given) != (None, None):
             self.calls.append(Call(name, given if arguments is None else arguments))
         elif _field(part, "phase") == "commentary":
-            self.has_commentary = True
+            self.has_commentary, count = True, len(self.texts)
+            self._read(_field(part, "content"), depth)
+            del self.texts[count:]
         elif isinstance(refusal := _field(part, "refusal"), str) and refusal:
             self.refusal, self.ending = refusal, Ending.REFUSED
         elif isinstance(choices := _field(part, "choices"), list):

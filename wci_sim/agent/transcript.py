@@ -1,19 +1,13 @@
 """What an agent was shown and what it did, turn by turn."""
 
-from typing import Literal, TypedDict
+from typing import Any, Literal
 
 import msgspec
 
+from wci_sim.agent.chats import Message, Reply, chats_of
 from wci_sim.spec.results import ActionResult, WaitResult
 
 StopReason = Literal["agent", "refusal", "step_limit"]
-
-
-class Message(TypedDict):
-    """One message of a turn, as chat APIs take it."""
-
-    role: Literal["system", "user"]
-    content: str
 
 
 class Turn(msgspec.Struct, frozen=True):
@@ -24,6 +18,8 @@ class Turn(msgspec.Struct, frozen=True):
     """It holds the move, with any secret masked. None in the turn where the agent answered or stopped."""
     input_tokens: int
     output_tokens: int
+    reply: Reply | None = None
+    """What the agent sent, with any secret masked. None if it stopped by giving None."""
 
 
 class Transcript(msgspec.Struct, frozen=True):
@@ -46,3 +42,7 @@ class Transcript(msgspec.Struct, frozen=True):
     def tokens(self) -> int:
         """Those of every message and every move. The tools' definitions are not counted."""
         return sum(turn.input_tokens + turn.output_tokens for turn in self.turns)
+
+    def to_chats(self) -> list[dict[str, Any]]:
+        """A `{"messages": [...]}` for each turn, which ends in the agent's reply. One with calls has `tools` too."""
+        return chats_of((turn.messages, turn.reply) for turn in self.turns)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from copy import copy
 
 from wci_sim.agent.moves import Read
 from wci_sim.distiller import DistilOptions, Rendered, WciDistiller
@@ -23,6 +24,11 @@ class Viewer:
         self._session, self._format, self._scope, self._options = session, format, scope, options
         self._reading: Read | None = None
         self._url = ""
+
+    def fork(self, session: Session) -> "Viewer":
+        twin = copy(self)
+        twin._session = session
+        return twin
 
     def read(self, reading: Read) -> None:
         """Raises UsageError for a part that is not there."""

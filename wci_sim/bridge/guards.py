@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable
 
-from wci_sim.bridge.refusal import Refusal, kind_of, name_of, quoted
+from wci_sim.bridge.refusal import Refusal, fields_of, handle_of, kind_of, name_of, quoted
 from wci_sim.bridge.subjects import stood_in_for, subjects_beside, subjects_of
 from wci_sim.bridge.ways import note_ways, visit_from
 from wci_sim.context import PolicyEngine, Subject
@@ -17,7 +17,7 @@ from wci_sim.dom import (
 from wci_sim.dom.document import ActsAs
 from wci_sim.net import without_credentials
 from wci_sim.spec.annotations import read_flag
-from wci_sim.spec.frames import id_prefix
+from wci_sim.spec.frames import find_node, id_prefix
 from wci_sim.spec.index import NodeIndex
 from wci_sim.spec.roster import is_wci_node
 from wci_sim.spec.verbs import FITS_AS
@@ -35,8 +35,8 @@ def unknown_node(top: Document, node_id: str) -> Refusal:
     wanted = node_id[:80].lower()
     containing = [each for each in ids if wanted in each.lower() or each.lower() in wanted]
     similar = get_close_matches(wanted, [each for each in ids[:_COMPARED_IDS] if len(each) < 200], cutoff=0.5)
-    nearest = list(dict.fromkeys([*similar, *containing]))[:5]
-    hint = f"The nearest ids are {listed(list(map(quoted, nearest)))}. " if nearest else ""
+    nearest = [handle_of(find_node(top, each)) or quoted(each) for each in [*dict.fromkeys(similar + containing)][:5]]
+    hint = f"The nearest ids are {listed(nearest)}. " if nearest else ""
     return Refusal("NODE_NOT_FOUND", f"No node has the id {quoted(node_id)}.", f"{hint}Use an id from a fresh view.")
 
 
@@ -76,7 +76,7 @@ def check_required_fields(form: FormElement, *, may_be_cancelled: bool) -> None:
         return not (is_left and control.validity.value_missing and not is_wci_node(control))
 
     required = filter(is_required, form.controls)
-    if empty := [name_of(control) for control in required if control.is_empty and not control.is_disabled]:
+    if empty := fields_of(control for control in required if control.is_empty and not control.is_disabled):
         raise Refusal("PRECONDITION_UNMET", "The form has empty required fields.", f"First set {listed(empty)}.")
 
 

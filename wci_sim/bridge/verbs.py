@@ -6,7 +6,7 @@ from typing import Any, cast
 from msgspec.structs import replace
 
 from wci_sim.bridge.guards import address_in, check_required_fields, is_link
-from wci_sim.bridge.refusal import InvalidForm, Refusal, name_of, quoted
+from wci_sim.bridge.refusal import InvalidForm, Refusal, fields_of, name_of, quoted
 from wci_sim.bridge.values import read_checked, read_files, read_options, read_text
 from wci_sim.dom import (
     AnchorElement,
@@ -129,6 +129,7 @@ def _watch(
     document.blocked_submissions.clear()
     act()
     if (invalid := document.blocked_submissions.pop(form, None)) is not None:
-        reasons = listed([f"{name_of(control)}: {control.validation_message}" for control in invalid], separator=" ")
+        fields = fields_of(invalid).items()
+        reasons = listed([f"{name}: {control.validation_message}" for name, control in fields], separator=" ")
         message = "The form was not sent, because it has invalid fields."
         raise InvalidForm("VALIDATION_FAILED", message, f"Correct these and submit again. {reasons}")

@@ -26,6 +26,7 @@ _SHOWN_ERRORS = 3
 @click.option("--max-steps", type=click.IntRange(1), help="Moves in an episode.  [default: 50]")
 @click.option("--format", type=click.Choice(list(FORMAT_NAMES)), help="Of the views.  [default: outline, or json]")
 @click.option("--max-tokens", type=click.IntRange(1), help="Cut each view to this many.")
+@click.option("--text-moves", is_flag=True, default=None, help="Tell a model without tools how to write a move.")
 @tokenizer_option
 @click.option("--min-success", type=click.FloatRange(0, 1), default=0.0, help="Exit 1 below this success rate.")
 @worker_options

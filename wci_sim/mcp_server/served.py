@@ -4,11 +4,12 @@ import math
 from collections import deque
 from collections.abc import Generator, Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from wci_sim import limits
 from wci_sim.agent.browsing import browse, let_a_turn_pass
 from wci_sim.agent.moves import Browsing, Open
+from wci_sim.agent.telling import dispatch_by_handles, told
 from wci_sim.context.rules import EVERY_SCOPE, fold, folded
 from wci_sim.errors import UsageError
 from wci_sim.mcp_server.catalogue import Act
@@ -35,11 +36,22 @@ class Allowance:
         """Set from the client's thread."""
 
 
+class Acted(NamedTuple):
+    result: ActionResult
+    terms: dict[str, Any] | None
+    """The model's own for the action, if it was shown an outline."""
+
+    @property
+    def for_model(self) -> object:
+        return self.result if self.terms is None else told(self.result, self.terms)
+
+
 class ServedSession:
     def __init__(self, site: SiteSource | None, grants: Iterable[str] = (), **options: Any) -> None:
         """Without a site, the first allowed origin stands in for one, and no page opens by itself."""
-        self.history: deque[ActionResult] = deque(maxlen=limits.HISTORY)
+        self.history: deque[Acted] = deque(maxlen=limits.HISTORY)
         """Not the session's, which also has the refusals that the human then lifted."""
+        self.has_shown_outline = False
         self._has_site = site is not None
         self._grants = folded(grants)
         self._wanted_scope = ""
@@ -81,13 +93,13 @@ class ServedSession:
             raise UsageError("no page is open: call wci_open_page first")
         return session
 
-    def ready_to_look(self) -> Session:
+    def ready_to_look(self, allowance: Allowance | None = None) -> Session:
         session = self.on_a_page()
         session.backlog.add(let_a_turn_pass(session))
-        self._pause(session.policy.distil_delay(), Allowance())
+        self._pause(session.policy.distil_delay(), allowance or Allowance())
         return session
 
-    def act(self, act: Act | Browsing, allowance: Allowance) -> Generator[Question, Answer, ActionResult]:
+    def act(self, act: Act | Browsing, allowance: Allowance) -> Generator[Question, Answer, Acted]:
         """Yields what the human must be asked. Other calls may run before the answer comes."""
         session = self.session if isinstance(act, Open) else self.on_a_page()
         if isinstance(act, Act):
@@ -95,7 +107,7 @@ class ServedSession:
         if allowance.is_cancelled:
             raise UsageError("the call was cancelled")
         confirmed: list[str] = []
-        result = self._dispatch(act, confirmed)
+        result, terms = self._dispatch(act, confirmed)
         while result.error and result.error.code in ("AUTH_REQUIRED", "HUMAN_CONFIRMATION_REQUIRED"):
             scope, is_about_auth = self._wanted_scope, result.error.code == "AUTH_REQUIRED"
             question = question_about(result, scope, session, is_about_auth=is_about_auth)
@@ -108,10 +120,10 @@ class ServedSession:
                 session.policy.grant_auth(scope)
             else:
                 confirmed.append(scope)
-            result = self._dispatch(act, confirmed)
+            result, terms = self._dispatch(act, confirmed)
         if isinstance(act, Act):
-            self.history.append(result)
-        return result
+            self.history.append(Acted(result, terms))
+        return Acted(result, terms)
 
     def _ask(self, question: Question, allowance: Allowance) -> Generator[Question, Answer, Obstacle | None]:
         if not allowance.questions:
@@ -127,21 +139,26 @@ class ServedSession:
         document = self.session.document
         return document, document.version, self._success_count
 
-    def _dispatch(self, act: Act | Browsing, confirmed: list[str]) -> ActionResult:
+    def _dispatch(self, act: Act | Browsing, confirmed: list[str]) -> Acted:
         """The human agreed to this action, so no confirmation is left behind for another."""
         policy = self.session.policy
         self._unreported.append(self.session.backlog.take())  # Or the action would fail for what came before it.
         for scope in confirmed:
             policy.confirm(scope)
         try:
-            if isinstance(act, Act):
-                result = self.session.dispatch(ActionRequest(act.node_id, act.action, act.value))
-            else:
-                result = browse(self.session, act)
+            acted = self._carry_out(act)
         finally:
             policy.withdraw_confirmations()
-        self._success_count += result.success
-        return result
+        self._success_count += acted.result.success
+        return acted
+
+    def _carry_out(self, act: Act | Browsing) -> Acted:
+        if not isinstance(act, Act):
+            return Acted(browse(self.session, act), {} if self.has_shown_outline else None)
+        request = ActionRequest(act.node_id, act.action, act.value)
+        if self.has_shown_outline:
+            return Acted(*dispatch_by_handles(self.session, request))
+        return Acted(self.session.dispatch(request), None)
 
     def _pause(self, delay: float, allowance: Allowance) -> None:
         """A wait that is not made comes back to the model as a refusal, which says how long it would be."""

@@ -56,16 +56,24 @@ class Tools:
     def _answer(self, name: str, given: dict[str, Any], allowance: Allowance) -> Call:
         try:
             arguments = catalogue.read_arguments(name, given)
-            if isinstance(arguments, Open):
-                return (yield from self._open_page(arguments, allowance))
-            if isinstance(arguments, catalogue.Act | Browsing):
-                result = yield from self._served.act(arguments, allowance)
-                return _judged(result, _json(result))
-            if isinstance(arguments, catalogue.ActSequence):
-                return (yield from self._act_sequence(arguments, allowance))
-            return self._without_asking(arguments)
+            if not isinstance(arguments, catalogue.Act | catalogue.ActSequence | Browsing):
+                return self._without_asking(arguments)
+            reply = yield from self._act(arguments, allowance)
         except (Exception, SystemExit) as error:
             return Reply(self._failure(error), is_error=True)
+        try:
+            changes = () if allowance.is_cancelled else self._views.after_action(allowance)
+        except (Exception, SystemExit) as error:  # The action has happened, and the model must not repeat it.
+            changes = (f"The page could not be shown after that: {self._failure(error)}",)
+        return reply._replace(notes=(*reply.notes, *changes))
+
+    def _act(self, arguments: catalogue.Act | catalogue.ActSequence | Browsing, allowance: Allowance) -> Call:
+        if isinstance(arguments, Open):
+            return (yield from self._open_page(arguments, allowance))
+        if isinstance(arguments, catalogue.ActSequence):
+            return (yield from self._act_sequence(arguments, allowance))
+        acted = yield from self._served.act(arguments, allowance)
+        return _judged(acted.result, _json(acted.for_model))
 
     def _without_asking(self, arguments: msgspec.Struct) -> Reply:
         match arguments:
@@ -76,15 +84,16 @@ class Tools:
             case catalogue.Validate(strict):
                 return self._validate(strict)
             case catalogue.History(limit):
-                return Reply(_json(latest(list(self._served.history), limit)))
+                return Reply(_json([each.for_model for each in latest(list(self._served.history), limit)]))
         return Reply(build_prompt(self._served.on_a_page().context, tool="wci_act"))
 
     def _open_page(self, move: Open, allowance: Allowance) -> Call:
         session = self._served.session
         before = session.bridge.document
-        result = yield from self._served.act(move, allowance)
+        acted = yield from self._served.act(move, allowance)
+        result = acted.result
         if (answer := result.navigation) is None:
-            return Reply(_json(result), is_error=True)
+            return Reply(_json(acted.for_model), is_error=True)
         document = session.bridge.document
         if document is before:
             session.backlog.add(result)
@@ -102,13 +111,14 @@ class Tools:
 
     def _act_sequence(self, arguments: catalogue.ActSequence, allowance: Allowance) -> Call:
         """However it ends, the model learns which actions happened."""
-        results, total = [], len(arguments.actions)
+        results, total = list[object](), len(arguments.actions)
         for number, act in enumerate(arguments.actions, 1):
             try:
-                results.append((yield from self._served.act(act, allowance)))
+                acted = yield from self._served.act(act, allowance)
             except (Exception, SystemExit) as error:
                 return Reply(_json(results), (f"Action {number} of {total}: {self._failure(error)}",), is_error=True)
-            if failures_of(last := results[-1], last.problems):
+            results.append(acted.for_model)
+            if failures_of(last := acted.result, last.problems):
                 return _judged(last, _json(results), f"Stopped at action {number} of {total}, which failed.")
         return Reply(_json(results))
 

@@ -4,11 +4,11 @@ import msgspec
 from msgspec import UNSET
 
 from wci_sim.agent.viewing import PART_TOKENS, default_format
-from wci_sim.distiller import FORMATS, DistilOptions, ViewDiff, WciDistiller, require_scope
+from wci_sim.distiller import FORMATS, DistilOptions, Rendered, ViewDiff, WciDistiller, diff_views, require_scope
 from wci_sim.distiller.budget import TokenCounter
 from wci_sim.distiller.escaping import one_line
 from wci_sim.mcp_server.catalogue import Distil, DistilChanges
-from wci_sim.mcp_server.served import ServedSession
+from wci_sim.mcp_server.served import Allowance, ServedSession
 from wci_sim.spec.wire import WciView
 
 Noted = tuple[str, tuple[str, ...]]
@@ -20,6 +20,9 @@ class Views:
         self._last_lists: dict[str, DistilOptions] = {}
         """Those with state, by scope. A diff at another size would report nodes as removed that were only cut."""
         self._last_outline: DistilOptions = {"max_tokens": PART_TOKENS, "token_counter": count_tokens}
+        self._format: str | None = None
+        self._seen: Rendered | None = None
+        """The whole page as the model last saw it in that format, whether it asked or an action told it."""
 
     def whole(self, asked: Distil) -> Noted:
         session = self._served.ready_to_look()
@@ -39,6 +42,7 @@ class Views:
             "find": asked.find or None,
         }
         view = session.render(format, **options)
+        self._note_shown(format, view, is_whole=not (asked.scope or asked.find) and asked.include_state)
         notes = []
         if format == "outline":
             self._last_outline = self._last_outline if asked.find else options
@@ -59,14 +63,49 @@ class Views:
             require_scope(session.document, scope, format)
         if format == "outline":
             options: DistilOptions = {**self._last_outline, "scope": scope, "part": asked.part}
-            return session.distil_outline(changes=True, **options), ()
+            view = session.render(format, changes=True, **options)
+            self._note_shown(format, view, is_whole=scope is None)
+            return view.text, ()
         options = self._last_lists.get(asked.scope, {"scope": scope})
         diff = session.distil_changes(**options)
-        unseen = WciDistiller(**options).render(session.document).cut_count
-        notes = (f"{unseen} more nodes lie past the view's limit, and were not compared.",) if unseen else ()
-        if format == "json":
-            return msgspec.json.encode(diff.to_dict()).decode(), notes
-        return _as_text(diff, session.document.title, format), notes
+        view = WciDistiller(**options).render(session.document)
+        self._note_shown(format, view, is_whole=scope is None)
+        return _written(diff, view, session.document.title, format)
+
+    def after_action(self, allowance: Allowance) -> tuple[str, ...]:
+        """It leaves alone what the session remembers, so `changes` still goes by the last view that was asked for."""
+        if self._served.session.url == "about:blank":
+            return ()
+        session, seen = self._served.ready_to_look(allowance), self._seen
+        format = self._format or default_format(session)
+        if format == "outline":
+            options: DistilOptions = {**self._last_outline, "scope": None, "part": 1, "since": seen}
+            view = session._prepare_to_look(options).render(session.document, format)
+            self._note_shown(format, view)
+            return (view.text,)
+        view = session._prepare_to_look(self._last_lists.get("", {}).copy()).render(session.document)
+        self._note_shown(format, view)
+        now = _decoded(view)
+        diff = diff_views(_decoded(seen) if seen else msgspec.structs.replace(now, nodes=[]), now)
+        text, notes = _written(diff, view, session.document.title, format)
+        return text, *notes
+
+    def _note_shown(self, format: str, view: Rendered, *, is_whole: bool = True) -> None:
+        if is_whole or (format == "outline") != self._served.has_shown_outline:
+            self._seen = view if is_whole else None
+        self._format, self._served.has_shown_outline = format, format == "outline"
+
+
+def _decoded(view: Rendered) -> WciView:
+    return msgspec.json.decode(view.as_json(), type=WciView)
+
+
+def _written(diff: ViewDiff, view: Rendered, page_title: str, format: str) -> Noted:
+    unseen = view.cut_count
+    notes = (f"{unseen} more nodes lie past the view's limit, and were not compared.",) if unseen else ()
+    if format == "json":
+        return msgspec.json.encode(diff.to_dict()).decode(), notes
+    return _as_text(diff, page_title, format), notes
 
 
 def _as_text(diff: ViewDiff, page_title: str, format: str) -> str:

@@ -15,7 +15,7 @@ _SEEDS = 2**31
 
 
 class TaskEnv(gymnasium.Env[str, str]):
-    """An observation is a turn's messages as one text, and an action is a move as JSON.
+    """An observation is a turn's messages as one text, and an action is a reply that holds a move as JSON.
 
     The reward is the task's score, and comes when the episode ends. The options are those of `run_agent`.
     """
@@ -25,6 +25,7 @@ class TaskEnv(gymnasium.Env[str, str]):
     def __init__(self, task: Task, render_mode: str | None = None, **options: Unpack[AgentOptions]) -> None:
         if render_mode not in (None, "ansi"):
             raise UsageError(f'render_mode is None or "ansi", not {render_mode!r}: pages are never painted')
+        options.setdefault("text_moves", True)
         self.task, self.render_mode, self._options = task, render_mode, options
         self.observation_space, self.action_space = AnyText(), AnyText()
         self._starts: Starts | None = None

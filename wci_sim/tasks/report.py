@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
 from html import escape
 from pathlib import Path
 from typing import Any
@@ -12,7 +11,7 @@ import msgspec
 from wci_sim.runs import html
 from wci_sim.runs.tables import percent
 from wci_sim.spec.results import Dialog
-from wci_sim.tasks.results import TRACE, TRANSCRIPT, EpisodeResult, Evaluation, Score
+from wci_sim.tasks.results import TRACE, TRANSCRIPT, EpisodeResult, Evaluation, Score, stored_turns
 from wci_sim.wording import counted
 
 # Each task's first failure is written out, and more in turn while the report stays this small.
@@ -81,15 +80,14 @@ def _ending(result: EpisodeResult) -> str:
 
 def _story(result: EpisodeResult, folder: Path) -> Iterator[str]:
     """Each view, with the move that the agent made on it."""
-    turns: list[Any] = []
-    with suppress(OSError, ValueError):  # A worker that died left none.
-        turns = msgspec.json.decode((folder / f"{result.path}{TRANSCRIPT}").read_bytes())["turns"]
     last_prompt = None
-    for number, turn in enumerate(turns, 1):
+    for number, turn in enumerate(stored_turns(result, folder), 1):
         prompt, view = (message["content"] for message in turn["messages"][:2])
         if prompt != last_prompt:
             yield f"<h4>Prompt and task</h4><pre class=whole>{escape(prompt)}</pre>"
         yield f"<h4>View {number}</h4><pre>{escape(view)}</pre>"
+        if (reply := turn.get("reply")) and reply["content"][:1] not in ("", "{"):  # A bare move follows anyway.
+            yield f"<h4>Reply {number}</h4><pre>{escape(reply['content'])}</pre>"
         yield _move(turn["result"], result.answer)
         last_prompt = prompt
 

@@ -2,7 +2,10 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
 from statistics import fmean
+from typing import Any
 
 import msgspec
 
@@ -13,6 +16,7 @@ from wci_sim.runs.tables import Table
 
 VERSION = 1
 ROWS = "episodes.jsonl"
+CHATS = "chats.jsonl"
 TRACE = ".trace.jsonl"
 TRANSCRIPT = ".transcript.json"
 
@@ -43,6 +47,13 @@ class EpisodeResult(msgspec.Struct, frozen=True):
         plain = re.sub(r"[^a-z0-9_-]+", "-", self.task.lower())[:60]
         folder = plain if plain == self.task else f"{plain}-{digest([ascii(self.task).encode()])[:8]}"
         return f"episodes/{folder}/{self.seed}"
+
+
+def stored_turns(result: EpisodeResult, folder: Path) -> list[dict[str, Any]]:
+    turns: list[dict[str, Any]] = []
+    with suppress(OSError, ValueError):  # A worker that died left none.
+        turns = msgspec.json.decode((folder / f"{result.path}{TRANSCRIPT}").read_bytes())["turns"]
+    return turns
 
 
 class Score(msgspec.Struct, frozen=True):

@@ -10,6 +10,7 @@ from typing import Unpack
 import msgspec
 
 from wci_sim.agent import Agent, AgentOptions
+from wci_sim.agent.chats import chats_of
 from wci_sim.errors import UsageError, WciError
 from wci_sim.files import PathName, write_whole
 from wci_sim.runs.dispatch import Batch, Dispatcher, Progress
@@ -18,7 +19,18 @@ from wci_sim.runs.workers import Workers, workers_for
 from wci_sim.tasks.contest import Contest, Tasks
 from wci_sim.tasks.episodes import EpisodeKey, Played, play, play_in_worker, play_on_cluster, played_to_death
 from wci_sim.tasks.report import render_report
-from wci_sim.tasks.results import ROWS, TRACE, TRANSCRIPT, VERSION, EpisodeResult, Evaluation, EvaluationRun, Score
+from wci_sim.tasks.results import (
+    CHATS,
+    ROWS,
+    TRACE,
+    TRANSCRIPT,
+    VERSION,
+    EpisodeResult,
+    Evaluation,
+    EvaluationRun,
+    Score,
+    stored_turns,
+)
 from wci_sim.tasks.starts import Starts
 
 SEEDS = 5
@@ -37,8 +49,9 @@ def evaluate(
 ) -> Evaluation:
     """Let `agent` try each task with each seed: in this process, or on `workers` processes or a Dask `scheduler`.
 
-    The folder `out` gets the results, a report, and each episode's trace and transcript. If it holds the same run,
-    only the episodes that are missing or had an error are played. The other options are those of `run_agent`.
+    The folder `out` gets the results, a report, each episode's trace and transcript, and the solved ones as chats.
+    If it holds the same run, only the episodes that are missing or had an error are played. The other options are
+    those of `run_agent`.
     """
     contest, chosen = Contest(tasks, agent, options), _checked_seeds(seeds)
     keys = [(name, seed) for name in contest.tasks for seed in chosen]
@@ -62,6 +75,7 @@ def evaluate(
         scores = {name: Score.of([results[name, seed] for seed in chosen]) for name in contest.tasks}
         evaluation = Evaluation(VERSION, contest.agent_name, Score.of(episodes), scores, episodes)
         folder.write(REPORT, render_report(evaluation, folder.path))
+        _write_chats([each for each in episodes if each.is_solved], folder)
         folder.write(SUMMARY, evaluation.to_json())
         # Rows were appended as they came, so that a kill would lose none. Now they get an order that repeats.
         folder.finish_with_rows(msgspec.json.Encoder().encode_lines(episodes))
@@ -99,6 +113,14 @@ def _played_by(pickled: bytes, workers: Workers, keys: list[EpisodeKey]) -> Iter
     work = play_in_worker if workers.are_local else partial(play_on_cluster, uuid.uuid4().hex)
     dispatcher = Dispatcher(workers, partial(work, pickled), played_to_death)
     return (played for _, (played,) in dispatcher.run((Batch([key]) for key in keys), in_order=False))
+
+
+def _write_chats(solved: list[EpisodeResult], folder: ResultFolder) -> None:
+    with (folder.path / CHATS).open("wb") as file:
+        for episode in solved:
+            turns = stored_turns(episode, folder.path)
+            chats = chats_of((turn["messages"], turn.get("reply")) for turn in turns)
+            file.write(msgspec.json.Encoder().encode_lines(chats))
 
 
 def _store(played: Played, folder: ResultFolder) -> None:
