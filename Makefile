@@ -26,7 +26,7 @@ lint: $(VENV)/.dev
 	$(BIN)/lint-imports
 
 lint-js: node_modules
-	npx prettier --check --log-level warn wci_sim/scripts/js wci_sim/scripts/worker
+	npx prettier --check --log-level warn wci_sim/scripts/js wci_sim/scripts/worker wci_sim/browser/*.js
 	npx oxlint --deny-warnings wci_sim $(LINTED_JS)
 	npx tsc
 

@@ -16,7 +16,7 @@ from wci_sim.net import SentRequest
 from wci_sim.session import Session
 from wci_sim.session.advice import Advice
 from wci_sim.session.log_reader import LogReader
-from wci_sim.session.replaying import Played, Player, start_session
+from wci_sim.session.replaying import BrowserOptions, Played, Player, player_for, start_session
 from wci_sim.session.steps import StepFile, read_steps
 from wci_sim.session.updating import has_broken, save_again
 from wci_sim.session.verdicts import navigation_of
@@ -45,6 +45,14 @@ _SHOWN_LENGTH = 200
     metavar="SELECTOR",
     help="With --update: leave this part of each page out of the trace from now on. Repeatable.",
 )
+@click.option("--browser", is_flag=True, help="Carry the steps out in Chromium. It needs the `browser` extra.")
+@click.option("--headed", is_flag=True, help="The same, in a window.")
+@click.option(
+    "--playwright-trace",
+    type=click.Path(dir_okay=False),
+    metavar="FILE",
+    help="The same, and save a file for `playwright show-trace`.",
+)
 @password_option
 @session_options
 @prints_set_aside()
@@ -56,6 +64,9 @@ def run(
     ignore: tuple[str, ...],
     updates: bool,
     regions: tuple[str, ...],
+    browser: bool,
+    headed: bool,
+    playwright_trace: str | None,
     passwords: dict[str, str],
     **options: Any,
 ) -> None:
@@ -65,47 +76,56 @@ def run(
     start on the site's first page. A saved trace runs with its own options, up to the first step that goes differently.
     """
     file = read_steps(read_file(steps), steps)
+    in_browser = BrowserOptions(browser, headed, playwright_trace)
     if regions and not updates:
         raise UsageError("a trace does not tell which region its text came from: give --ignore-region with --update")
-    if updates and (steps == "-" or file.header.finding):
-        raise UsageError("--update takes the file of a trace, not standard input or a finding")
-    failures, changed_count, advice = [], 0, Advice()
+    if updates and (steps == "-" or file.header.finding or any(in_browser)):
+        raise UsageError("--update takes the file of a trace, and no standard input, finding or browser")
     with users_code(f"{site} failed"), start_session(file, site_maker(site)(), **chosen(options)) as session:
         session.trace.ignore_regions(*regions)
-        for played, record in _play(file, session, Player(file, session, passwords, ignore, goes_by_ids=updates)):
-            has_failed = has_broken(played) if updates and played.diff else _has_failed(played, record)
-            changed_count += bool(played.diff)
-            if played.step.line or has_failed or record.keys() & {"scriptErrors", "dialogs", "downloads"}:
-                lines = map(terminal_line, _as_lines(record, has_failed))
-                emit(msgspec.json.encode(record).decode() if as_json else "\n".join(lines))
-            advice.consider(session)
-            if has_failed:
-                failures.append(played)
-                if stops or played.diff or played.error or not played.step.line:
-                    break
+        with player_for(file, session, passwords, ignore, in_browser, goes_by_ids=updates) as player:
+            plays = _play(file, session, player, has_checks=bool(file.header.finding) and not any(in_browser))
+            failures, changed_count = _print_steps(plays, session, as_json=as_json, stops=stops, updates=updates)
         if updates and not failures:
             is_saved = save_again(file, session, has_changed=changed_count > 0)
-            say(
-                f"{steps} is recorded again: {counted(changed_count, 'step')} changed"
-                if is_saved
-                else f"{steps} is up to date"
-            )
-    for message in advice.messages:
-        say(message)
+            changes = counted(changed_count, "step")
+            say(f"{steps} is recorded again: {changes} changed" if is_saved else f"{steps} is up to date")
     if failures:
         last = failures[-1]
-        divergence = f"{steps}:{last.step.line}: this step went differently (- recorded, + now)"
+        now = "in Chromium" if any(in_browser) else "now"
+        divergence = f"{steps}:{last.step.line}: this step went differently (- recorded, + {now})"
         count = f"{len(failures)} of {len(file.steps)} steps failed" if last.step.line else "the first page failed"
-        say(divergence if last.diff else count)
-        if updates:
-            say(f"{steps} is left as it was, since a step now fails")
+        say((divergence if last.diff else count) + ", so the file is left as it was" * updates)
         raise SystemExit(1)
+    if file.header.finding and any(in_browser):
+        say("Chromium met no crash, error status or script error. To see any other fault, watch it with --headed.")
 
 
-def _play(file: StepFile, session: Session, player: Player) -> Iterator[tuple[Played, Record]]:
+def _print_steps(
+    plays: Iterator[tuple[Played, Record]], session: Session, *, as_json: bool, stops: bool, updates: bool
+) -> tuple[list[Played], int]:
+    """Gives the steps that failed, and how many went differently."""
+    failures, changed_count, advice = [], 0, Advice()
+    for played, record in plays:
+        has_failed = has_broken(played) if updates and played.diff else _has_failed(played, record)
+        changed_count += bool(played.diff)
+        if played.step.line or has_failed or record.keys() & {"scriptErrors", "dialogs", "downloads"}:
+            lines = map(terminal_line, _as_lines(record, has_failed))
+            emit(msgspec.json.encode(record).decode() if as_json else "\n".join(lines))
+        advice.consider(session)
+        if has_failed:
+            failures.append(played)
+            if stops or played.diff or played.error or not played.step.line:
+                break
+    for message in advice.messages:
+        say(message)
+    return failures, changed_count
+
+
+def _play(file: StepFile, session: Session, player: Player, *, has_checks: bool) -> Iterator[tuple[Played, Record]]:
     """Each step, with all that came of it as `--json` prints it."""
     log = LogReader(session)
-    checks = _checks_for(session) if file.header.finding else None
+    checks = _checks_for(session) if has_checks else None
     for step in player.steps:
         with checks or nullcontext():
             played = player.play(step)
@@ -123,8 +143,9 @@ def _play(file: StepFile, session: Session, player: Player) -> Iterator[tuple[Pl
         if errors := log.script_errors():
             record["scriptErrors"] = list(map(str, errors))
             record["scriptStacks"] = [error.stack for error in errors]
-        if faults:
-            record["faults"] = [fault.message for fault in faults]
+        # A browser gives no result, which would tell why a step failed.
+        if messages := [fault.message for fault in faults] or (played.result is None and played.failures):
+            record["faults"] = messages
         # A password may have gone where the session cannot know it for one, such as to a mistyped id.
         record = player.mask(record) | {key: record[key] for key in ("nodeId", "action") if key in record}
         yield played, record | ({"diff": played.diff} if played.diff else {})
@@ -141,7 +162,7 @@ def _record_of(played: Played) -> Record:
     if isinstance(played.result, ActionResult):
         return played.result.to_dict()
     fields = {key: value for key, value in played.step.fields.items() if key != "value"}
-    record = {"success": played.error is None, **fields}
+    record = {"success": played.error is None and not played.failures, **fields}
     if isinstance(played.result, EvaluationResult):
         record["value"] = played.result.value
     if navigation := navigation_of(played.result):

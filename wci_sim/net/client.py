@@ -168,6 +168,16 @@ class Client(Forkable):
             self._background.keep_time()
         return self._follow(url, Fetch(method, body, extra, destination, options, initiator, top), before_redirect)
 
+    def relay(self, request: Request) -> Response:
+        """The answer to one hop of a real browser, which follows redirects and keeps cookies for itself."""
+        if self._authorization and request.origin == self._origin:
+            request.headers["authorization"] = self._authorization
+        return self._send(request, log=False, is_cached=False)
+
+    @property
+    def has_credentials(self) -> bool:
+        return self._authorization is not None
+
     def fork(self, clock: Clock) -> Self:
         """A visitor with copies of these cookies and this log, on the same site."""
         return forked(self, (self.clock, clock))
@@ -199,7 +209,7 @@ class Client(Forkable):
         """As `fetch_for`, in the background. An app in process has `grace` seconds to answer before this returns."""
         with self._suggesting_route(url):
             hops = self.hops(url, destination=destination, **(_asked_by(document) | request))
-            return Transfer(hops, partial(self.background.connect, grace=grace), self._log)
+            return Transfer(hops, partial(self.background.connect, grace=grace), self.add_to_log)
 
     def preload_for(self, document: Document, url: str, destination: str, options: FetchOptions) -> None:
         """Begin to fetch a script or a sheet of a live site, for which `fetch_for` will soon be asked."""
@@ -283,7 +293,7 @@ class Client(Forkable):
             status = response.status
         finally:
             if log:
-                self._log(request, status)
+                self.add_to_log(request, status)
         return response if is_cached else self._decoded(request, response)
 
     def _through_cache(self, request: Request) -> Response:
@@ -301,7 +311,7 @@ class Client(Forkable):
         check_size(len(response.body), request)
         return response
 
-    def _log(self, request: Request, status: int | None) -> None:
+    def add_to_log(self, request: Request, status: int | None) -> None:
         url, body = request.origin + self.secrets.mask(request.target), self.secrets.mask_bytes(request.body)
         self.requests.append(SentRequest(request.method, url, status, request.headers.get("content-type"), body))
         self.sent_count += 1

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any, NamedTuple, cast
 
 from wci_sim.context import PolicyEngine
@@ -46,34 +47,63 @@ class Played(NamedTuple):
     """Why it failed, if it has no recorded outcome to be held against."""
 
 
+class BrowserOptions(NamedTuple):
+    """Any of them asks for a browser."""
+
+    is_wanted: bool
+    is_headed: bool
+    trace: str | os.PathLike[str] | None
+
+
 def replay(
     steps: StepSource,
     site: Session | SiteSource,
     *,
     passwords: Mapping[str, str] | None = None,
     ignore: Ignored = (),
+    browser: bool = False,
+    headed: bool = False,
+    playwright_trace: str | os.PathLike[str] | None = None,
     **options: Any,
 ) -> None:
     """Raise DivergenceError at the first step that goes differently. A step with no outcome must go well.
 
     A site gets a new session with the trace's options, which `options` override. A session is used as it is.
-    `ignore` holds regular expressions for text that may differ.
+    `ignore` holds regular expressions for text that may differ. With `browser`, Chromium carries the steps out:
+    `headed` shows it, and `playwright_trace` names a file to save for Playwright's viewer.
     """
     __tracebackhide__ = True  # or pytest would print `passwords`
     file = as_step_file(steps)
-    if not isinstance(site, Session):
-        with start_session(file, site, **options) as session:
-            return replay(file, session, passwords=passwords, ignore=ignore)
-    if options:
+    if isinstance(site, Session) and options:
         raise UsageError(f"a session already has its options: leave out {', '.join(options)}, or pass the site")
-    for step, _, error, diff, failures in Player(file, site, passwords, ignore):
-        if diff:
-            raise DivergenceError(file.name, step, diff) from error
-        if step.outcome is None and error is not None:
-            raise error
-        if failures:
-            raise DivergenceError(file.name, step, [f"+ {failure}" for failure in failures])
-    return None
+    with (
+        nullcontext(site) if isinstance(site, Session) else start_session(file, site, **options) as session,
+        player_for(file, session, passwords, ignore, BrowserOptions(browser, headed, playwright_trace)) as player,
+    ):
+        for step, _, error, diff, failures in player:
+            if diff:
+                raise DivergenceError(file.name, step, diff) from error
+            if step.outcome is None and error is not None:
+                raise error
+            if failures:
+                raise DivergenceError(file.name, step, [f"+ {failure}" for failure in failures])
+
+
+def player_for(
+    file: StepFile,
+    session: Session,
+    passwords: Mapping[str, str] | None,
+    ignore: Ignored,
+    browser: BrowserOptions,
+    *,
+    goes_by_ids: bool = False,
+) -> "AbstractContextManager[Player]":
+    __tracebackhide__ = True
+    if not any(browser):
+        return nullcontext(Player(file, session, passwords, ignore, goes_by_ids=goes_by_ids))
+    from wci_sim.browser import BrowserPlayer
+
+    return BrowserPlayer(file, session, passwords, ignore, browser)
 
 
 def as_step_file(steps: StepSource) -> StepFile:
