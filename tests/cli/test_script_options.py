@@ -22,3 +22,11 @@ def test_run_takes_routes_init_scripts_and_limits_and_shows_values_and_stacks(tm
     for bad in ("--script-limit=seconds", "--script-limit=hours=1", "--route=cdn", "--init-script=none.js"):
         refused = run("1", bad)
         assert (refused.exit_code, len(refused.stderr.splitlines())) == (2, 1)
+
+
+def test_a_text_that_never_comes_fails_its_step_and_shows_the_page(tmp_path):
+    (tmp_path / "index.html").write_text("<body><script>setTimeout(() => document.body.append('Saved'), 900)</script>")
+    steps = '{"wait_for": "Saved"}\n{"wait_for": "Paid", "timeout": 1}'
+    done = CliRunner().invoke(main, ["run", str(tmp_path), "-", "--scripts"], input=steps)
+    assert (done.exit_code, done.stdout.splitlines()[-1].strip()) == (1, "Saved")
+    assert '"Paid" did not appear within 1 second.' in done.stdout

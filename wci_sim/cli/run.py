@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from wci_sim.cli.inputs import chosen, password_option, read_file, session_options, site_maker
 from wci_sim.cli.output import emit, prints_set_aside, say, terminal_line
-from wci_sim.errors import UsageError, WciError
+from wci_sim.errors import UsageError, WaitError, WciError
 from wci_sim.importing import Crash, users_code
 from wci_sim.net import SentRequest
 from wci_sim.session import Session
@@ -130,12 +130,13 @@ def _play(file: StepFile, session: Session, player: Player, *, has_checks: bool)
         with checks or nullcontext():
             played = player.play(step)
         faults = checks.faults(step.fields, played.result, played.error) if checks else []
-        if isinstance(played.error, WciError) and step.outcome is None and not faults:
+        is_late = isinstance(played.error, WaitError)
+        if isinstance(played.error, WciError) and step.outcome is None and not (faults or is_late):
             raise UsageError((f"{file.name}:{step.line}: " if step.line else "") + player.mask(str(played.error)))
         record = _record_of(played)
         record["requests"] = list(map(_request_record, log.requests()))
         if played.error is not None:
-            record["raised"] = str(Crash.of(played.error, player.mask))
+            record["raised"] = f"WaitError: {played.error}" if is_late else str(Crash.of(played.error, player.mask))
         if dialogs := (session.backlog.take() if played.result is None else played.result).dialogs:
             record["dialogs"] = msgspec.to_builtins(list(dialogs))
         if played.result is not None and played.result.downloads:
@@ -201,7 +202,9 @@ def _as_lines(record: Record, has_failed: bool) -> Iterator[str]:
         if request["body"]:
             yield f"       {_shortened(request['body'])}"
     if "raised" in record:
-        yield f"     raised {record['raised']}"
+        lines = record["raised"].split("\n") if record["raised"].startswith("WaitError") else [record["raised"]]
+        yield f"     raised {lines[0]}"
+        yield from (f"       {line}" for line in lines[1:])
     yield from (f"     dialog: {Dialog(**dialog)}" for dialog in record.get("dialogs", ()))
     yield from (f"     download: {Download(**file)}" for file in record.get("downloads", ()))
     for error, stack in zip(record.get("scriptErrors", ()), record.get("scriptStacks", ()), strict=True):
