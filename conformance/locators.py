@@ -94,5 +94,6 @@ def _wanted(chance: random.Random, text: str, keyword: str = "", *, may_be_exact
         return f"{keyword}{' '.join(words)!r}, exact=True"
     part = words[(first := chance.randrange(len(words))) : first + 3]
     if way > 0.85:
-        return f"{keyword}re.compile({'(?i)' + re.escape(part[0])!r})"
+        source = re.sub(r"\W", ".", part[0])  # Playwright cannot take every sign in a pattern.
+        return f"{keyword}re.compile({'(?i)' + source!r})"
     return f"{keyword}{chance.choice([str, str.lower])(' '.join(part))!r}"

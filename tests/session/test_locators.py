@@ -84,8 +84,11 @@ def test_a_form_is_filled_in_traced_and_replayed(annotate):
 
 
 def test_names_are_playwrights_where_chromium_has_others():
-    session = opened("<input type=submit value='' title=Up><figure><figcaption>Map</figure><a href=/><i title=Bin></i>")
-    for role, name in {"button": "Submit", "figure": "Map", "link": "Bin"}.items():
+    session = opened("""<input type=submit value='' title=Up><figure><figcaption>Map</figure>
+    <a href=/><i title=Bin></i></a><h1><img alt=Sea>Side</h1><form aria-label=F><input type=image value=Go></form>""")
+    assert session.get_by_role("form").get_by_role("button", name="Submit").count() == 1
+    assert session.get_by_role("button", name="Submit").count() == 2
+    for role, name in {"figure": "Map", "link": "Bin", "heading": "SeaSide"}.items():
         assert session.get_by_role(role, name=name, exact=True).count() == 1
 
 

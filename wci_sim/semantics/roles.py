@@ -98,11 +98,13 @@ class _PlaywrightNamer(Namer):
         return super().name(element, from_content=from_content, content=content)
 
     def _part(self, element: Element, *, is_named: bool = False) -> str:
-        """Unlike Chromium, it reads what a form or the like holds, and the title of anything that has no text."""
-        if (text := super()._part(element, is_named=is_named)).strip() or isinstance(element, Control):
-            return text
+        """Unlike Chromium, it reads what a form holds and any title, and puts no spaces around an inline image."""
+        text, is_inline = super()._part(element, is_named=is_named), self._style_of(element).display == "inline"
+        if text.strip() or isinstance(element, Control):
+            is_stand_in = element.local_name in ("img", "svg") or element.attr("aria-label")
+            return text.strip() if is_inline and is_stand_in else text
         said = tidy(self._content(element)) or tidy(element.attr("title"))
-        return f" {said} " if said else text
+        return (said if is_inline else f" {said} ") if said else text
 
 
 def name_of(element: Element) -> str:
@@ -113,8 +115,11 @@ def name_of(element: Element) -> str:
     if element.local_name == "figure" and not is_labelled and (caption := element.first_child_named("figcaption")):
         return namer.name(caption, from_content=True)[0]
     name, source = namer.name(element, from_content=role_of(element) in _NAMED_BY_CONTENT)
-    is_nameless_input = isinstance(element, InputElement) and source in ("", "title")
-    return _DEFAULT_NAMES.get((element.attr("type") or "").lower(), name) if is_nameless_input else name
+    if not isinstance(element, InputElement):
+        return name
+    if element.type == "image" and source in ("", "value"):
+        return tidy(element.attr("title")) or "Submit"
+    return _DEFAULT_NAMES.get(element.type, name) if source in ("", "title") else name
 
 
 def state_of(element: Element, name: str) -> bool | int | None:
