@@ -75,8 +75,7 @@ HOME = """<h1>Products</h1><p>Use SPRING30 this month</p><form><label>Search <in
 PRODUCT = """<h1>{{ p.name }}</h1><p>{{ p.stock }} in stock</p><form method="post" action="/cart/add/{{ p.id }}">
 {% csrf_token %}<label>Quantity <input name="quantity" type="number" min="1" max="5" value="1" required></label>
 <button>Add to cart</button></form>{% for r in p.review_set.all %}<p>{{ r.stars }} stars: {% if raw %}{{ r.text|safe }}
-{%
-else %}{{ r.text }}{% endif %}{% endfor %}
+{% else %}{{ r.text }}{% endif %}{% endfor %}
 <form method="post">{% csrf_token %}{{ form.as_p }}<button>Review</button></form>"""
 CART = """<h1>Cart</h1>{% for line in lines %}<form method="post" action="/cart/remove/{{ line.id }}">{% csrf_token %}
 {{ line.quantity }} {{ line.product.name }} <button>Remove</button></form>

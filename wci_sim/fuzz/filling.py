@@ -25,6 +25,7 @@ _PAIRED_FIELDS = 12
 _PAIRED_VALUES = 60
 _KEPT_FILLINGS = 16
 _HINTS_AT_ONCE = 40
+_MARKUP_KINDS = 3
 # The first boundaries of a number are its own limits, which come before any hint.
 _LIMITS = 2
 _TAKES_A_CODE = re.compile(
@@ -74,7 +75,7 @@ class _FormMemory:
         """Those of the accepted that led to another page. The others may have been turned away with a message."""
         self.words: list[str] = []
         self.hinted: set[tuple[str, str]] = set()
-        self.codes_seen = 0
+        self.codes_seen = self.markup_count = 0
         self.size = 1
         self.count = 0
 
@@ -113,6 +114,8 @@ class Filler:
         form, fields, random = self._memory(press), self._with_values(press), self._random
         if not (form.count and fields):
             return self.plain(press)
+        if form.markup_count < _MARKUP_KINDS and random.random() < 0.3 and any(map(markup_for, press.fields)):
+            return self.with_markup(press)
         if form.codes_seen < len(self._codes):
             form.codes_seen = len(self._codes)
             self._hint(form, [field for field in press.fields if _TAKES_A_CODE.search(field.name)], self._codes)
@@ -137,10 +140,12 @@ class Filler:
 
     def with_markup(self, press: ButtonPress) -> Filling:
         """In most text fields at once, since markup shows only on the pages that come later."""
-        filling, random = self.plain(press), self._random
+        form, filling = self._memory(press), self.plain(press)
         for field in press.fields:
-            if (texts := markup_for(field)) and not _TAKES_A_CODE.search(field.name) and random.random() < 0.7:
-                filling[field.name] = random.choice([texts[0], *texts])
+            is_chosen = form.markup_count < _MARKUP_KINDS or self._random.random() < 0.6
+            if (texts := markup_for(field)) and is_chosen and not _TAKES_A_CODE.search(field.name):
+                filling[field.name] = texts[form.markup_count % len(texts)]
+        form.markup_count += 1
         return filling
 
     def proven(self, press: ButtonPress) -> Filling | None:

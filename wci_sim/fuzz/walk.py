@@ -23,6 +23,8 @@ from wci_sim.session.verdicts import Result, refusal_of
 from wci_sim.spec.results import ActionResult
 
 _NEIGHBOURS = 12
+_FORGED_ADDRESSES = 12
+_KEY_EVENTS = frozenset(("keydown", "keyup", "keypress"))
 _LINKS_AT_A_DOOR = 4
 _ASSET = re.compile(r"\.(?:m?js|css|map|svg|png|ico|woff2?)(?:\?|$)")
 # Longer than pages put off a request while someone types.
@@ -215,12 +217,13 @@ class Walk:
         return True
 
     def forge_address(self) -> bool:
-        """Open a neighbour of this page, and come back. False if that is not due."""
+        """Open neighbours of this page, and come back. False if that is not due."""
         address = self._address()
         key, others = ("forge", generic(address)), list(neighbours(address))
-        if not (self.may_forge and others and self._answered == "GET" and self._is_due(key, len(others))):
+        if not (self.may_forge and others and self._answered == "GET" and self._is_due(key, 3)):
             return False
-        self._take(Forgery(others[(self._site.tries[key] - 1) % len(others)]).step)
+        for other in others[:_FORGED_ADDRESSES] if self._site.tries[key] == 1 else [self._random.choice(others)]:
+            self._take(Forgery(other).step)
         self.revisit(address)
         return True
 
@@ -320,7 +323,8 @@ class Walk:
         """Hover over a new kind of node, which may open a menu, or else send one each key. False if none is left."""
         tried, offered = self._site.gestures, self.moves.within_reach
         node_id = min(self._random.sample(offered, len(offered)), key=lambda each: tried[generic(each)])
-        if (count := tried[generic(node_id)]) > 1:
+        hears_keys = bool(self._session.scripts) or self._session.document.hears_any(_KEY_EVENTS)
+        if (count := tried[generic(node_id)]) > hears_keys:
             return False
         tried[generic(node_id)] += 1
         (hover, *keys), document = gestures_on(node_id), self._session.document
