@@ -91,8 +91,11 @@ class SheetIndex:
         self.registrations: list[tuple[LayerName, str, Registration]] = []
         self._has_clues = conditions.names == SHOWING
         self._pseudo_element = next(iter(conditions.names & clues.PSEUDO_ELEMENTS.keys()), "")
-        words = [*words_for(conditions.names), *(clues.WORDS if self._has_clues else ())]
-        self._read(sheet.rules([self._pseudo_element[1:]] if self._pseudo_element else words), _Around())
+        names = conditions.names - {self._pseudo_element}
+        words = [*words_for(names), *(clues.WORDS if self._has_clues else ())]
+        # Few rules set a variable, while an icon font has a pseudo-element in each.
+        is_wide = self._pseudo_element and not all(name.startswith("--") for name in names)
+        self._read(sheet.rules([self._pseudo_element[1:]] if is_wide else words), _Around())
 
     def entries(self, subjects: Set[str], present: Set[str] | None) -> Iterator[Entry]:
         """Those for these subjects. Given the features that are `present` in a page, only those that can match."""

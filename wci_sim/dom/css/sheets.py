@@ -27,12 +27,15 @@ _FLAT = r"""(?:[^][(){}"'/\\@%s]++ | \((?:[^][(){}"'/\\]++|\([^][(){}"'/\\]*+\))
     | \\. | "(?:[^"\\\n]|\\.)*+" | '(?:[^'\\\n]|\\.)*+')*+"""
 _FLAT_RULES = re.compile(rf"(?:{_FLAT % ';'}\{{{_FLAT % ''}\}})*+", re.VERBOSE).match
 """Takes a run of style rules that hold no comment, block or odd bracket."""
+_FLAT_RULE = re.compile(rf"[\ \n]*+(?=[.a-z])({_FLAT % ';'})\{{({_FLAT % ''})\}}", re.VERBOSE).match
 ESCAPED_NAME = re.compile(r"""\\.[^\\:/;{}"'(),]*+[:/]""", re.DOTALL)
 """An escape that may be in a property's name. Icon fonts and utility classes have thousands that are not."""
+_ALWAYS_WANTED = ("@import", "@layer", ESCAPED_NAME)
 _HEAD = re.compile(
     rf"(?:[{ASCII_WHITESPACE}]++|{_COMMENT}|<!--|-->)*+(?:@([\w-]++)|(--[^\s:]*+\s*+:))?", re.DOTALL
 ).match
 _IS_PLAIN = re.compile(r"""(?:[^[({"'/\\]++|\([^[({"'/\\;)]*+\))*+""").fullmatch
+_LONGEST_SKIP = 8000  # So a later search finds a known start near any place.
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 
 
@@ -55,6 +58,8 @@ class Sheet:
         if isinstance(source, str) and source.count("{") > limits.SHEET_RULES:
             raise LimitError(f"the style sheet has more than {limits.SHEET_RULES:,} rules")
         self._source = source
+        self._searched: tuple[bytes, list[int]] | None = None
+        """The text in lower case, and the places that every search stops at."""
         self._starts = [0]
         """Where rules at the top are known to begin, so that a later search need not cut what lies before."""
         self.indexes: dict[object, Any] = {}
@@ -64,17 +69,24 @@ class Sheet:
         """All, or at least those with `@import`, `@layer` or a word that begins so, in some letter case."""
         if not isinstance(self._source, str):
             return iter(self._source)
-        cutter = _Cutter(self._source, None if words is None else _places(self._source, words), self._starts)
+        if words is None:
+            cutter = _Cutter(self._source)
+        else:
+            if self._searched is None:
+                lower = self._source.encode("ascii", "replace").lower()
+                self._searched = lower, [*_places(self._source, lower, _ALWAYS_WANTED), len(self._source)]
+            lower, always = self._searched
+            cutter = _Cutter(self._source, sorted(always + _places(self._source, lower, words)), self._starts)
         return (item for item in cutter.content(0) if isinstance(item, Rule))
 
 
 sheet_of = lru_cache(maxsize=limits.KEPT_SHEETS)(Sheet)
 
 
-def _places(text: str, words: Iterable[str | re.Pattern[str]]) -> list[int]:
-    """Where the words are or may be, and then the end. `find` is ten times as quick as a pattern."""
-    lower, places = text.encode("ascii", "replace").lower(), [len(text)]
-    for each in (*words, "@import", "@layer", ESCAPED_NAME):
+def _places(text: str, lower: bytes, words: Iterable[str | re.Pattern[str]]) -> list[int]:
+    """Where the words are or may be. `find` is ten times as quick as a pattern."""
+    places: list[int] = []
+    for each in words:
         if not isinstance(each, str):
             places += (found.start() for found in each.finditer(text))
             continue
@@ -85,7 +97,7 @@ def _places(text: str, words: Iterable[str | re.Pattern[str]]) -> list[int]:
             if not (before == b"(" if each.startswith("--") else before.isalnum() and each[0].isalpha()):
                 places.append(place)
             place = lower.find(word, place + 1)
-    return sorted(places)
+    return places
 
 
 def without_comments(names: str) -> str:
@@ -114,8 +126,12 @@ class _Cutter:
             if may_skip and self._wanted and run == self._position:
                 place = self._wanted[bisect_left(self._wanted, run)]
                 run = run if depth else self._start_before(place)
-                stop = min(place, run + limits.SELECTOR_CHARACTERS)
+                stop = min(place, run + _LONGEST_SKIP)
                 run = self._position = _matched(_FLAT_RULES(text, run, stop)).end()
+                if flat := _FLAT_RULE(text, run, run + limits.SELECTOR_CHARACTERS):  # As below, in one step.
+                    run = self._position = flat.end()
+                    yield Rule("", flat[1].strip(ASCII_WHITESPACE), (flat[2],))
+                    continue
             start, head = self._position, _matched(_HEAD(text, self._position))
             keyword = ascii_lower(head[1] or "")
             self._position = begin = head.end(1) if keyword else head.start(2) if head[2] else head.end()
