@@ -8,6 +8,7 @@ from wci_sim.dom import Element
 from wci_sim.dom.css.clues import Clue
 from wci_sim.dom.css.matcher import Matcher
 from wci_sim.dom.css.styles import Styles
+from wci_sim.semantics.clickables import ROVING_ITEM
 from wci_sim.semantics.contexts import Contexts
 from wci_sim.semantics.inferrer import Inferrer
 from wci_sim.semantics.places import Place
@@ -37,7 +38,7 @@ class InferrerOfFormat2(Inferrer):
 
     def _adjust_for_widgets(self, element: Element, place: Place, node: InferredNode) -> InferredNode | None:
         node.state.pop("indeterminate", None)
-        return None if self._is_empty_stop(node) else node
+        return None if node.kind is ROVING_ITEM or self._is_empty_stop(node) else node
 
 
 class AnnotatorOfFormat2(Annotator):

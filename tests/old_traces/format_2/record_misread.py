@@ -11,10 +11,11 @@ PAGE = """<style>.was { text-decoration: line-through } .was::before { content: 
 <div role=grid><p role=row aria-rowindex=1><i role=cell>a</i><p role=row aria-rowindex=1><i role=cell>b</i></div>
 <label for=c>Colour</label><select id=c hidden></select>
 <span role=combobox><span id=shown role=textbox aria-readonly=true></span></span>
-<div class=prose></div><span class=knob tabindex=0></span>
+<ul><li><span tabindex=-1>Notes</span></ul><div class=prose></div><span class=knob tabindex=0></span>
 <div style="height: 0; overflow: hidden"><button data-wci-id=ask onclick="menu.ariaModal = true">Ask</button></div>
 <div id=menu role=dialog><button data-wci-id=empty onclick="this.append('!')">Empty</button></div>
-<script>every.indeterminate = true; document.querySelector(".prose").onclick = () => {};
+<script>document.querySelector("ul").onkeydown = () => {};
+every.indeterminate = true; document.querySelector(".prose").onclick = () => {};
 document.querySelector(".knob").onkeydown = () => {}</script>"""
 TRACES = {"misread": {"scripts": True}, "misread-and-annotated": {"scripts": True, "annotate": True}}
 

@@ -11,7 +11,7 @@ from wci_sim.reading import BREAK as BREAK
 SPACE = "\ud801"
 """A space that is kept."""
 OURS = "\ud802"
-"""Our syntax starts this line: it is a heading, a row or a notice."""
+"""Our syntax follows: that of a heading or a notice, or a bar of a row."""
 INDENT = "\ud803"
 """Starts a list item's line, where the indent of an outer list goes."""
 NODE, HANDLE, END = "\ud804", "\ud805", "\ud806"
@@ -41,9 +41,11 @@ _SPACES = re.compile("  +")
 _LIKE_A_HANDLE = re.compile(r"@(?<!\w@)(?=\d)")
 # A notice; or a heading, a row, or the definition of a link.
 _LIKE_OURS = re.compile(rf"\n(?:([{SPACE} \u200c\u200d]*)(?:…|\.\.\.)|(?=[#|]|\[[^\]\n]{{1,200}}\]:))")
-_SHORT_LINK = rf"{NODE}[^{ALL}]{{1,40}}+{HANDLE}\d++{END}"
-# Items in a row that are each only a short link, with no list under them.
-_MENU = re.compile(rf"({INDENT}{SPACE}*+)- {_SHORT_LINK}(?:\n\1- {_SHORT_LINK}(?![^\n]|\n\1{SPACE})){{1,9}}")
+_LINK = rf"{NODE}[^{ALL}]{{1,120}}+{HANDLE}\d++{END}"
+# Lines or items in a row that are each only a link, with no list under them.
+_MENU = re.compile(rf"(\n(?:({INDENT}{SPACE}*+)- )?){_LINK}(?:\1{_LINK}(?![^\n]|\n\2{SPACE})){{1,19}}")
+_BETWEEN_LINKS = re.compile(rf"{END}(?<=\d{END})(?: ?[|·•] ?| )(?={_LINK})")
+_SEPARATOR_ITEM = re.compile(rf"\n{INDENT}{SPACE}*+- [|·•/](?![^\n])")
 
 
 def to_lines(marked: str, *, is_outline: bool = True) -> list[str]:
@@ -53,7 +55,7 @@ def to_lines(marked: str, *, is_outline: bool = True) -> list[str]:
     text = "\n" + "\n".join(filter(None, [line.lstrip(" ").rstrip(_TRAILING) for line in text.split(BREAK)]))
     if is_outline:
         text = _LIKE_OURS.sub(_escape_start, harmless(text))
-        text = _MENU.sub(_on_one_line, text)
+        text = _BETWEEN_LINKS.sub(END, _MENU.sub(_on_one_line, _SEPARATOR_ITEM.sub("", text)))
     for mark, syntax in _SYNTAX.items():
         text = text.replace(mark, syntax)
     return text[1:].split("\n") if len(text) > 1 else []
@@ -74,4 +76,5 @@ def _escape_start(match: re.Match[str]) -> str:
 
 
 def _on_one_line(menu: re.Match[str]) -> str:
-    return menu[0].replace(f"\n{menu[1]}- ", "")
+    """Only a menu within a list keeps its bullet."""
+    return (menu[1] if SPACE in menu[1] else "\n") + menu[0].replace(menu[1], "")

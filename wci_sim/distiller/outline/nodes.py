@@ -16,6 +16,8 @@ from wci_sim.spec.live_state import held_state
 from wci_sim.spec.wire import State, WciNodeSpec
 from wci_sim.wording import shortened
 
+LONGEST_SIGN = 20
+"""An image with more text is a photo or the like, and tells no state."""
 _NAME_ON_ONE_LINE = 200
 _STAND_IN_LENGTH = 40
 _FIRST_OPTIONS = 10
@@ -130,7 +132,10 @@ def _words(block: Block, text: str) -> str:
     """Some of a block's text on one line, with each image as the words that stand for it."""
     for each in blocks_in([block]) if "![" in text else ():
         if each.tag == "img" and (written := image(each)):
-            text = text.replace(written, f" {written[2:-1]} ")
+            alt, rest = written[2:-1], text.replace(written, " ")
+            # Beside a control's own words, a photo's description is no part of what it says.
+            is_idle = alt in rest or (len(written) > LONGEST_SIGN and "![" not in rest and _WORD.search(rest))
+            text = rest if is_idle else text.replace(written, f" {alt} ")
         if "![" not in text:
             break
     return marks.bare(text)

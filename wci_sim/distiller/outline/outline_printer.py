@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from typing import cast
 
 from wci_sim.distiller.outline import nodes, repeats, shapes, tables
@@ -24,7 +25,6 @@ from wci_sim.spec.wire import WciNodeSpec
 
 _ONLY_READ = ("display", "status")
 _CLICKS = frozenset(("click",))
-_LONGEST_SIGN = 20
 _GAUGES = ("meter", "progress")
 _ARRANGED = frozenset(("ol", "tbody", "tfoot", "thead", "tr"))
 _WORDS = re.compile(r"\w+")
@@ -38,7 +38,7 @@ class OutlinePrinter(TextPrinter, Observer):
         self._document, self._detail = document, (with_state, with_links)
         self._authored: dict[ElementKey, WciNodeSpec | None] = {}
         self._wordless: dict[Block, str] = {}
-        """The images, and the plain links that show no more than a picture, each with what that says."""
+        """The images, and the plain links that show no more than a picture, each with its text."""
 
     @staticmethod
     def of(document: Document, with_state: bool, with_links: bool) -> OutlinePrinter:
@@ -72,7 +72,7 @@ class OutlinePrinter(TextPrinter, Observer):
             text += part if type(part) is str else self.print(part)  # type: ignore[arg-type]
         if number:
             if ("![" in text or not text.strip(BLANKS)) and not _has_text(block):
-                self._wordless[block] = self._as_picture(block, text)
+                self._wordless[block] = text
             is_simple = style.white_space == "collapse" and not self._detail[1]
             text = (is_simple and nodes.link(block, number, text)) or self.with_node(block, text)
         elif not text and style.is_visible:
@@ -96,25 +96,30 @@ class OutlinePrinter(TextPrinter, Observer):
         wordless = self._wordless = {
             each: text for each, text in self._wordless.items() if blocks.get(each.key) is each
         }
-        links = {str(numbers.get(each.key)): text for each, text in wordless.items() if each.tag == "a"}
+        links = {
+            str(numbers.get(each.key)): partial(self._as_picture, each, text)
+            for each, text in wordless.items()
+            if each.tag == "a"
+        }
         if links and not self._document.hears_any(_CLICKS):  # A script may tell apart links to one address.
             marked = self._without_twin_links(marked, links)
-        return repeats.without_captioned(marked, set(wordless.values())) if wordless else marked
+        return repeats.without_captioned(marked, set(map(str.strip, wordless.values()))) if wordless else marked
 
     def _as_picture(self, link: Block, text: str) -> str:
         """A word or two may tell what no other link does, such as that a build has failed. More describe a photo."""
-        node = None if "![" in text else self.reading.node(link)
+        has_image = any(each.tag == "img" for each in blocks_in(link.parts))
+        node = None if has_image and ("![" in text or not link.attr("title")) else self.reading.node(link)
         picture = f"![{node.name}]" if node and node.source in ("content", "icon", "title") else bare(text)
-        return picture if len(picture) <= _LONGEST_SIGN else ""
+        return picture if len(picture) <= nodes.LONGEST_SIGN else ""
 
-    def _without_twin_links(self, marked: str, links: dict[str, str]) -> str:
-        reader = self._document.reader
-        keys = dict(zip(self._handles.numbers.values(), self._handles.numbers, strict=True))
+    def _without_twin_links(self, marked: str, links: Mapping[str, Callable[[], str]]) -> str:
+        reader, numbers = self._document.reader, self._handles.numbers
+        keys = dict(zip(numbers.values(), numbers, strict=True))
 
         def target_of(handle: str) -> str | None:
-            key = keys.get(int(handle)) if handle.isdecimal() else None
-            href = None if key is None or reader(key).attr("download") is not None else reader(key).attr("href")
-            return href if link_state(href) else None
+            if (key := keys.get(int(handle))) is None or (attr := reader(key).attr)("download") is not None:
+                return None
+            return href if link_state(href := attr("href")) else None
 
         return repeats.without_twin_links(marked, links, target_of)
 

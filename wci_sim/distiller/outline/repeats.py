@@ -3,12 +3,15 @@
 import re
 from collections.abc import Callable, Container, Hashable, Mapping
 
-from wci_sim.distiller.outline.marks import A_NODE, BLANKS, BREAK, END, FIELD, HANDLE, INDENT, OURS
+from wci_sim.distiller.outline.marks import BLANKS, BREAK, END, FIELD, HANDLE, INDENT, NODE, OURS
 
 _SPACES = BLANKS.replace(BREAK, "")
 _NEAR = 3
-"""How many nodes before and after a link are compared with it."""
+"""How many links before and after a link are compared with it."""
 _CAPTION_DISTANCE = 100
+_WORDS = re.compile(r"\w+").findall
+_LINE_START = 80
+_HANDLES = re.compile(rf"{HANDLE}(\d+){END}").findall
 _IMAGE = re.compile(rf"(!\[[^\]{BREAK}{HANDLE}]{{1,1000}}\])")
 _START_OF_LINE = re.compile(rf"(?:{INDENT}[^{BREAK}\w]*-|{OURS}#+) *\Z")
 
@@ -26,41 +29,46 @@ def without_echoes(marked: str) -> str:
     return "".join(pieces)
 
 
-def without_twin_links(marked: str, wordless: Mapping[str, str], target_of: Callable[[str], Hashable]) -> str:
-    """The text with what `wordless` gives in place of each such link that leads where a link near it does."""
-    pieces = A_NODE.split(marked)
-    handles = [node[node.find(HANDLE) + 1 : -1] for node in pieces[1::2]]
-    for place, handle in enumerate(handles):
-        if handle in wordless and (target := target_of(handle)):
-            # Of several without words the first stays, unless a later one has some.
-            later = [each for each in handles[place + 1 : place + 1 + _NEAR] if each not in wordless]
-            if target in map(target_of, [*handles[max(place - _NEAR, 0) : place], *later]):
-                before, _, after = pieces[2 * place : 2 * place + 3]
-                images = wordless[handle]
-                pieces[2 * place : 2 * place + 2] = (
-                    (before, f" {images} ") if images else (_closed_up(before, after), "")
-                )
-    return "".join(pieces)
+def without_twin_links(
+    marked: str, pictures: Mapping[str, Callable[[], str]], target_of: Callable[[str], Hashable]
+) -> str:
+    """`pictures` has the links without words, by handle. One that leads where a link near it does is only a picture."""
+    handles = _HANDLES(marked)
+    texts, end = list[str](), 0
+    for place in [place for place, handle in enumerate(handles) if handle in pictures]:
+        # Of several without words the first stays, unless a later one has some.
+        later = [each for each in handles[place + 1 : place + 1 + _NEAR] if each not in pictures]
+        target = target_of(handle := handles[place])
+        if target and target in map(target_of, [*later, *handles[max(place - _NEAR, 0) : place]]):
+            at = marked.index(f"{HANDLE}{handle}{END}", end)
+            before, end = marked[end : marked.rindex(NODE, end, at)], marked.index(END, at) + 1
+            picture = pictures[handle]()
+            texts.append(f"{before} {picture} " if picture else _closed_up(before, marked[end : end + _LINE_START]))
+    return "".join([*texts, marked[end:]])
 
 
 def without_captioned(marked: str, images: Container[str]) -> str:
-    """The text without each of these images whose words stand just before or after it too.
-
-    A word or two, such as "Failed", may well be said of something else.
-    """
-
+    """The text without each of these images whose words stand just before or after it too."""
     pieces = _IMAGE.split(marked)
     for place in range(1, len(pieces), 2):
         before, image, after = pieces[place - 1 : place + 2]
-        reach = len(image) + _CAPTION_DISTANCE
-        around = f" {before[-reach:]} {after[:reach]} "
-        at = around.find(image[2:-1]) if image in images and image.count(" ") >= 2 else -1
-        if at > 0 and not around[at - 1].isalnum() and not around[at + len(image) - 3].isalnum():
+        if image in images and _is_captioned(image[2:-1].casefold(), before, after):
             pieces[place - 1 : place + 1] = _closed_up(before, after), ""
     return "".join(pieces)
 
 
+def _is_captioned(alt: str, before: str, after: str) -> bool:
+    reach = len(alt) + _CAPTION_DISTANCE
+    if alt.count(" ") >= 2:
+        return alt in f"{before[-reach:]} {after[:reach]}".casefold()
+    # A word or two, such as "Failed", may well be said of something else, unless they come next.
+    words = _WORDS(alt)
+    return bool(words) and _WORDS(after[:reach].casefold())[: len(words)] == words
+
+
 def _closed_up(before: str, after: str) -> str:
     """The text before something that is left out, without a bullet or a heading's signs that only that had."""
-    start = _START_OF_LINE.search(before, len(before) - 80) if after.lstrip(_SPACES).startswith(BREAK) else None
+    start = (
+        _START_OF_LINE.search(before, len(before) - _LINE_START) if after.lstrip(_SPACES).startswith(BREAK) else None
+    )
     return before[: start.start()] if start else f"{before} "

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from wci_sim.distiller.outline.text_printer import TextPrinter
 
 GRID_ROLES = ("grid", "table", "treegrid")
+_BAR = f" {OURS}| "
 _WIDEST_SPAN = 50
 
 
@@ -36,7 +37,7 @@ class Row:
     def __str__(self) -> str:
         if self.is_layout:
             return f"{BREAK}{BREAK.join(self.texts)}{BREAK}"
-        return f"{BREAK}{OURS}| {' | '.join(self.texts[1:])} |{BREAK}"
+        return f"{BREAK}{OURS}| {_BAR.join(self.texts[1:])} |{BREAK}"
 
     def _add(self, printer: TextPrinter, block: Block) -> None:
         texts, start, before = self.texts, len(self.texts) - 1, self.texts[-1]

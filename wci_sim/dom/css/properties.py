@@ -184,7 +184,8 @@ def usual_spelling(name: str, value: str) -> str | None:
 
 def words_for(names: frozenset[str]) -> list[str]:
     """One of these is in the name of each declaration that sets one of the properties, unless that has an escape."""
-    return sorted({_SHORTHANDS.get(name, name) for name in names} | {"all"})
+    words = {_SHORTHANDS.get(name, name) for name in names} | {"all"}
+    return sorted(word for word in words if "-" not in word or word.partition("-")[0] not in words)
 
 
 @lru_cache(maxsize=256)
