@@ -152,6 +152,15 @@ def test_on_a_live_site_it_keeps_to_the_allowed_origins():
     assert asked_of_other == []
 
 
+def test_a_live_sites_socket_is_among_the_requests():
+    page = "<script>new WebSocket(`ws://${location.host}/socket`).onclose = () => document.body.append('Shut')</script>"
+    with served(page) as (url, _), Session(url, scripts=True) as session:
+        session.open("/")
+        session.wait_for("Shut")
+        assert "GET /socket 404" in session.trace.to_jsonl()
+        replay(session.trace, url, browser=True)
+
+
 def test_a_finding_crashes_the_app_there_too():
     def app(environ, start):
         weeks = int(dict(parse_qsl(environ["QUERY_STRING"])).get("weeks", 1))

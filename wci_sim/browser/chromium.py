@@ -1,6 +1,5 @@
 """A Chromium that is set up as a session is: the same screen, clock, scripts and allowed origins."""
 
-import re
 import shutil
 import time
 from collections.abc import Callable
@@ -14,7 +13,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from playwright.sync_api import Dialog, Error, Page, WebSocketRoute, sync_playwright
 
 from wci_sim.browser import scripts
-from wci_sim.browser.network import Network, no_streams
+from wci_sim.browser.network import Network, as_http, no_streams
 from wci_sim.browser.threads import Threads
 from wci_sim.clock import VirtualClock
 from wci_sim.dom.css.screen import DEFAULT_VIEWPORT
@@ -69,7 +68,8 @@ class Chromium(ExitStack):
         context.set_default_navigation_timeout(_NAVIGATION_MS)
         context.on("dialog", self._answer)
         context.on("weberror", lambda thrown: self.script_errors.append(thrown.error.message))
-        context.route_web_socket(lambda url: not (client.is_live and client.allows(_as_http(url))), self._refuse)
+        context.on("page", lambda page: page.on("websocket", self.network.note_socket))
+        context.route_web_socket(lambda url: not (client.is_live and client.allows(as_http(url))), self._refuse)
         for script in (scripts.PAGE, *options.get("init_scripts", ())):
             context.add_init_script(script)
         if self._has_own_clock:
@@ -109,7 +109,7 @@ class Chromium(ExitStack):
             dialog.accept()
 
     def _refuse(self, socket: WebSocketRoute) -> None:
-        if self._client.allows(_as_http(socket.url)):
+        if self._client.allows(as_http(socket.url)):
             self.network.errors.append(no_streams("A WebSocket"))
         socket.close()
 
@@ -146,7 +146,3 @@ class Chromium(ExitStack):
         except Error as error:  # That is where a timer's exception comes out.
             if "context was destroyed" not in error.message:
                 self.script_errors.append(error.message.splitlines()[0].removeprefix("Clock.run_for: "))
-
-
-def _as_http(url: str) -> str:
-    return re.sub("^ws", "http", url)

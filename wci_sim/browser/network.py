@@ -3,6 +3,7 @@
 It uses the DevTools protocol, since Playwright's routes do not see the hops of a redirect.
 """
 
+import re
 from base64 import b64decode, b64encode
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -10,7 +11,7 @@ from functools import partial
 from http.client import responses
 from typing import Any
 
-from playwright.sync_api import Browser, Error
+from playwright.sync_api import Browser, Error, WebSocket
 
 from wci_sim.browser.threads import Threads
 from wci_sim.errors import UsageError
@@ -90,9 +91,25 @@ class Network:
             "body": b64encode(response.body).decode(),
         }
 
+    def note_socket(self, socket: WebSocket) -> None:
+        """Its handshake does not pause, and Playwright tells its status only in an error."""
+
+        def note_refusal(message: str) -> None:
+            status = re.search(r"response code: (\d+)", message)
+            self._note_status(key, int(status[1]) if status else None)
+
+        self.count += 1
+        key = f"socket {self.count}"
+        self.log[key] = Request("GET", *split_url(as_http(socket.url)), {}), 101
+        socket.on("socketerror", note_refusal)
+
     def _note_status(self, key: str, status: int | None) -> None:
         if key in self.log:
             self.log[key] = self.log[key][0], status
+
+
+def as_http(url: str) -> str:
+    return re.sub("^ws", "http", url)
 
 
 def no_streams(what: str) -> UsageError:

@@ -57,7 +57,8 @@ class BrowserPlayer(Player):
         self._blank = {"ignores_sheets": not reads_sheets, "screen": screen, "acts_as": session.acts_as}
         self._threads, self._chromium = Threads(), Chromium()
         self._start = partial(self._chromium.start, session, session._tab.client, self._threads, wanted)
-        self._next_steps = {step.line: later for step, later in pairwise(self.steps)}
+        waits = (pair for pair in pairwise(self.steps) if pair[1].fields.keys() & {"wait", "wait_for"})
+        self._waits_after = {step.line: wait.outcome or {} for step, wait in waits}
         self._regions = file.header.ignore_regions
         self._page: dict[str, Any] = {}
         """The last that was recorded."""
@@ -166,9 +167,9 @@ class BrowserPlayer(Player):
 
     def _requests_of(self, step: Step) -> dict[str, SentRequest]:
         """What a page asks for once it is painted belongs to the next wait, since a session needs time for a frame."""
-        origin, later = self._session.trace.origin, self._next_steps.get(step.line)
+        origin = self._session.trace.origin
         own = (step.outcome or {}).get("requests", ())
-        awaited = (later.outcome or {}).get("requests", ()) if later and "wait" in later.fields else ()
+        awaited = self._waits_after.get(step.line, {}).get("requests", ())
         return {
             key: sent
             for key, sent in self._chromium.network.sent.items()
@@ -197,7 +198,12 @@ class BrowserPlayer(Player):
         if self._page and "raised" not in recorded:
             old |= {"url": self._page.get("url"), "text": self._page.get("text")}
             new |= {"url": within(origin, self._chromium.page.url), "text": self._snapshot().text(self._regions)}
-        return list(self._rules.comparison.differences(self.mask(old), self.mask(new)))
+        diff = list(self._rules.comparison.differences(self.mask(old), self.mask(new)))
+        # A real clock does not stand still between steps, so what the next one waits for may have come.
+        if diff and self._session._tab.client.is_live and (page := self._waits_after.get(step.line, {}).get("page")):
+            old |= {"url": page.get("url"), "text": page.get("text")}
+            return diff if any(self._rules.comparison.differences(self.mask(old), self.mask(new))) else []
+        return diff
 
     def _failures(self) -> Iterator[str]:
         network = self._chromium.network
