@@ -97,7 +97,7 @@ def fuzz(
             other_user=second,
             invariants=checks,
             progress=lambda stage, done, total: show(stage, done / total),
-            found=lambda kind, message: is_watched and say(terminal_line(f"found ({kind}): {message}")),
+            found=lambda kind, message: say(terminal_line(f"found ({kind}): {message}")) if is_watched else None,
             allow_writes=allow_writes,
             **settings,
         )

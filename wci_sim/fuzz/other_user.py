@@ -83,7 +83,7 @@ class OtherUser:
         perform(session, SWITCH)
         sign_in = example.sign_in_other_user()
         crawl = _crawl(session, led_to)
-        self._offered_to_both.update(map(route_of, crawl.addresses.intersection(filter(has_id, led_to))))
+        self._offered_to_both.update(route_of(each) for each in led_to if has_id(each) and each in crawl.addresses)
         found = [suspicion for page in pages if (suspicion := self._read(session, page, pages, crawl))]
         if not session.policy.rules.denied:
             found += [suspicion for page in pages for suspicion in self._changes(session, page, crawl)]

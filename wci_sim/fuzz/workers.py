@@ -3,13 +3,13 @@
 import gc
 import json
 from collections.abc import Sequence
-from concurrent.futures import wait
+from concurrent.futures import Future, wait
 from functools import reduce
 from math import inf
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import cloudpickle
+import cloudpickle  # type: ignore[import-untyped]
 
 from wci_sim.errors import UsageError
 from wci_sim.fuzz.example import FuzzPlan
@@ -41,7 +41,7 @@ def in_workers(
         ) from None
     with TemporaryDirectory() as name, ProcessPool(count) as pool:
         folder, told = Path(name), set[tuple[str, str]]()
-        futures = []
+        futures: list[Future[FuzzReport]] = []
         for number in range(count):
             examples = inf if effort.examples == inf else (effort.examples + count - 1 - number) // count
             share = effort._replace(seed=effort.seed + number * _SEED_STRIDE, examples=examples)
