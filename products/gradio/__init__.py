@@ -1,5 +1,6 @@
 """Svelte, with each job's progress in an event stream."""
 
+from products import parcels
 from products.product import Product, has_text
 
 product = Product(
@@ -8,27 +9,8 @@ product = Product(
     prepare="export GRADIO_ANALYTICS_ENABLED=False HF_HUB_OFFLINE=1 GRADIO_TEMP_DIR=$PWD/uploads",
     serve="env GRADIO_SERVER_NAME=127.0.0.1 GRADIO_SERVER_PORT=$PORT python app.py",
     first_view=("/", "Book parcel"),
+    tasks=[*parcels.TASKS],
 )
-
-
-@product.task(has_text("booking.txt", "Ada, 4 kg, Oslo, fragile: True"))
-def book_a_parcel(user):
-    user.open("/")
-    user.fill("Recipient", "Ada")
-    user.fill("Weight", "4")
-    user.click("*Town*")
-    user.click("Oslo")
-    user.act("check", "Fragile")
-    user.click("Book parcel")
-    user.see("Booked")
-
-
-@product.task(has_text("manifest.csv", "Oslo,90"))
-def upload_a_file_in_another_tab(user):
-    user.open("/")
-    user.click("Manifest")
-    user.click("*pload*")
-    user.act("upload", "*pload*", {"name": "manifest.csv", "content": "Oslo,90"})
 
 
 @product.task(has_text("route.txt", "Route of 6 stops"))
