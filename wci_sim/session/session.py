@@ -365,18 +365,22 @@ class Session(Shorthands, Finders, Forkable):
 
     def dispatch(self, request: Request) -> ActionResult:
         """Carry out `{nodeId, action, value}`. A refusal is a result, not an exception."""
-        with self.branch or _NO_BRANCH:
+        if self.branch is None:
+            return self._recorded_action(request)
+        with self.branch:
             return self._recorded_action(request)
 
     def _recorded_action(self, request: Request) -> ActionResult:
         tab = self._tab
         tab.bring_up_to_date()
-        tab.finish_annotating()
+        if tab.annotates:
+            tab.finish_annotating()
         self._trace_idle_time()
         if tab.policy.has_rules and self._throttles and 0 < (delay := tab.policy.action_delay()) < math.inf:
             self.backlog.add(self.wait(delay))
         self.backlog.catch_up()
-        self._trace_decisions()
+        if tab.policy.has_rules or len(tab.origins.policies) > 1:
+            self._trace_decisions()
         recorder = self._recorder
         begun = recorder.begin(request)
         try:

@@ -75,7 +75,8 @@ class InputElement(PressableControl, TextControl):
             if (text := self._dirty_value) is None:
                 read = self.kind.sanitize if self._is_fresh_from_reset else self.kind.read_default
                 text = read(self, self.attr("value") or "")
-            if self.holds_secret:  # Whoever reads it may pass it on.
+            # Whoever reads it may pass it on.
+            if self._is_secret or (self._document.secrets.knows_fields and self.holds_secret):
                 self.keep_secret(text)
             return text
         if mode == "filename":
