@@ -263,11 +263,11 @@ def test_a_link_in_a_menu_that_hovering_opens():
     assert [step.get("action") for step in finding.steps] == [None, "hover", "click"]
 
 
-def test_frames_are_fuzzed_and_a_missing_one_is_no_broken_link():
+def test_frames_are_fuzzed_and_a_missing_one_is_a_refused_request():
     frame = "<a href=/gone>Old</a><form action=/done><input name=n type=number max=5><button>Go</button></form>"
     pages = {"next": "<iframe name=box src=/frame></iframe><iframe src=/lost></iframe>", "frame": frame, "done": ""}
     report = fuzz(as_a_person("<a href=/next>Next</a>", **pages), examples=4)
-    missing, finding = report.findings
+    finding, missing = sorted(report.findings, key=lambda each: each.kind)
     assert (missing.kind, "/lost" in missing.message) == ("request-refused", True)
     assert finding.message.startswith('"box/old-link" leads to GET http://site.test/gone')
     assert "box/go-button" in report.coverage.nodes

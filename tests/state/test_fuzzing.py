@@ -31,7 +31,9 @@ def assert_finds_the_third_note(make_session, **options):
     """From one note, that takes exactly two clicks."""
     report = fuzz(make_session, examples=4, steps=8, **options)
     assert not report.obstacles
-    assert [(each.steps[-2:], each.was_repeated) for each in report.findings] == [(ADDED_TWICE, True)]
+    posted, *opened_again = report.findings
+    assert (posted.steps[-2:], posted.was_repeated) == (ADDED_TWICE, True)
+    assert all("open" in each.steps[-1] and each.was_repeated for each in opened_again), "the page stays broken"
 
 
 @pytest.mark.parametrize("gives_state", [False, True])
