@@ -55,7 +55,7 @@ def test_with_state_the_set_up_runs_once(tmp_path):
         posts.append(environ["QUERY_STRING"])
         return wsgi_app(execute, 3)(environ, start_response)
 
-    assert_finds_the_third_note(lambda: Session(app, state=path), setup=[{"open": "/?set-up"}])
+    assert_finds_the_third_note(lambda: Session(app, state=path), setup=[{"open": "/?set-up"}, {"open": "/"}])
     assert posts.count("set-up") == 1
 
 
