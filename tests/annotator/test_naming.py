@@ -6,7 +6,7 @@ import re
 import msgspec
 import pytest
 
-from wci_sim import Session
+from wci_sim import Session, read_wci_node_spec
 from wci_sim.annotator.namesakes import Namesakes
 from wci_sim.spec.results import SideEffect
 
@@ -159,3 +159,27 @@ def test_a_handle_of_what_has_been_hidden_says_so():
     assert session.click("@1")
     refused = session.click("@2")
     assert (refused.node_id, refused.error.code) == ("undo-button", "PRECONDITION_UNMET")
+
+
+CONFIRMING = (
+    "<div role=dialog><h3>Please confirm</h3><div><div><a href=#>Cancel</a></div><div>{}</div></div></div>".format
+)
+DELETING = "<tr><td>{}<td><a href={}>Delete</a>".format
+
+
+@pytest.mark.parametrize(
+    ("page", "foreign"),
+    [
+        (f"<table>{DELETING('Oak', '/x')}{DELETING('Elm', '/x class=it')}{DELETING('Fir', '/y')}</table>", "Oak"),
+        ("<button>Delete</button>" + CONFIRMING("<button class=it>Delete</button>"), "Cancel"),
+        ("<button class=it>Delete</button>" + CONFIRMING("<button>Delete</button>"), "confirm"),
+        ("<a href='javascript:void(0)' class='share-page it'><i></i></a>", "void"),
+        ("<svg hidden><symbol id=i><title>Back</title></svg><a href=# class='js-nav it'><svg><use href=#i>", "js nav"),
+    ],
+)
+def test_a_description_holds_only_what_is_the_controls_own(page, foreign):
+    session = Session({"/": page}, annotate=True)
+    session.open("/")
+    description = read_wci_node_spec(session.document.query_selector(".it")).desc
+    assert description
+    assert foreign not in description

@@ -30,8 +30,8 @@ NEED_ELEMENTS = Search(",".join([TELLING.css, *sorted(_ELEMENT_TAGS), *(f"[{name
 NEED_BLOCKS = Search(",".join(f"[{name}]" for name in sorted(_NOTED)))
 """Beside those that do by their tag."""
 
-_NESTED_BLOCKS = 200
-"""Only a script can nest elements much deeper. Such blocks stand before their content, so that printers can recurse."""
+_NESTED_BLOCKS = 150
+"""Deeper blocks that hold blocks stand before their content, so that printers can recurse."""
 _CACHED_DEPTH = 40
 """Every level holds a copy of its parts, which only the upper levels of a very deep page can afford."""
 
@@ -100,10 +100,10 @@ class Walk:
             return iter(())
         if is_dirty or (source := element.as_parsed) is None:
             return iter(element.flat_parts())
-        self._read_parsed(source, routes, inside)
+        self._read_parsed(source, routes, inside, self._open_blocks)
         return iter(())
 
-    def _read_parsed(self, parent: Any, routes: Routes, place: Place | None) -> None:  # noqa: C901
+    def _read_parsed(self, parent: Any, routes: Routes, place: Place | None, depth: int) -> None:  # noqa: C901
         """Most of a page's time goes here, so it is one piece. It recurses, since the parser nests only so deep."""
         reading, parts, declared, shows_text = self._reading, self._parts, self._declared, routes.style.shows_text
         for node in parent:
@@ -119,18 +119,18 @@ class Walk:
             if route is not ELEMENT and node in reading.special:
                 route = reading.special[node]
             if route is INLINE:
-                self._read_parsed(node, inner, place)
+                self._read_parsed(node, inner, place, depth)
             elif route is not BLOCK and route is not ELEMENT:
                 parts.append(route)
-                self._read_parsed(node, inner, place)
+                self._read_parsed(node, inner, place, depth)
                 parts.append(route)
-            elif node in reading.blocks:
+            elif node in reading.blocks and node not in reading.flattened:
                 parts.append(reading.blocks[node])
-            elif route is BLOCK:
+            elif route is BLOCK and depth < _NESTED_BLOCKS:
                 tag, style, kind, inside, start = node.tag, inner.style, None, place, len(parts)
                 if place is not None and tag in place.by_tag and style.is_visible and not style.is_inert:
                     kind, inside = place.by_tag[tag]
-                self._read_parsed(node, inner, inside)
+                self._read_parsed(node, inner, inside, depth + 1)
                 block = reading.blocks[node] = Block(node, tag, node.attr, style, parts[start:], kind, place, inside)
                 parts[start:] = (block,)
                 if kind is not None:
@@ -139,8 +139,8 @@ class Walk:
                 element, start = self._document.element_for(node), len(parts)
                 placed = self._enter(element, inner.style, place)
                 if inner.style.shows_children and element.local_name not in FIELD_TAGS:
-                    self._read_parsed(node, inner, placed[2])
-                parts.append(self._leave(element, inner.style, placed, start))
+                    self._read_parsed(node, inner, placed[2], depth + 1)
+                self._close_element(element, inner.style, placed, start, depth)
 
     def _route_of(self, element: Element, route: str) -> str:
         """What `Reading.special` holds for parsed elements."""
@@ -166,17 +166,22 @@ class Walk:
     def _close_block(self, element: Element, style: Style, route: str, placed: Placed, start: int) -> None:
         parts, key = self._parts, element.key
         self._open_blocks -= 1
-        if self._open_blocks >= _NESTED_BLOCKS:
-            parts.insert(start, self._leave(element, style, placed, len(parts)))
-            self._reading.flattened.add(key)
-        elif route is ELEMENT:
-            parts.append(self._leave(element, style, placed, start))
+        if route is ELEMENT or self._open_blocks >= _NESTED_BLOCKS:
+            self._close_element(element, style, placed, start, self._open_blocks)
         else:
             block = Block(key, element.local_name, element.attr, style, parts[start:], *placed)
             self.size += 8 * (len(parts) - start)
             parts[start:] = (self._reading.blocks.setdefault(key, block),)
             if block.kind is not None:
                 self.new_nodes.append(block)
+
+    def _close_element(self, element: Element, style: Style, placed: Placed, start: int, depth: int) -> None:
+        parts = self._parts
+        if depth >= _NESTED_BLOCKS and any(type(parts[at]) is Block for at in range(start, len(parts))):
+            parts.insert(start, self._leave(element, style, placed, len(parts)))
+            self._reading.flattened.add(element.key)
+        else:
+            parts.append(self._leave(element, style, placed, start))
 
     def _enter(self, element: Element, style: Style, place: Place | None) -> Placed:
         return (None, None, None) if self._places is None else self._places.enter(element, style, place)

@@ -48,7 +48,9 @@ def folding_mark(matcher: Matcher, element: Element, position: str) -> str:
     box = _Box(matcher, element)
     if not any(map(box.is_folded, (0, 1))) or box.is_animated or box.has("clip", "clip-path"):
         return ""
-    holds_a_field = [each.local_name for each in element.children] == ["input"] and not element.text_content.strip()
+    # An editor takes its keys in such a field.
+    tags = [each.local_name for each in element.children]
+    holds_a_field = tags in (["input"], ["textarea"]) and not element.text_content.strip()
     is_spoken = _is_live(element) or (position == "absolute" and not element.children)
     return "" if holds_a_field or is_spoken else FOLDED
 
