@@ -17,6 +17,7 @@ from wci_sim.session import Session
 from wci_sim.session.outcomes import within
 from wci_sim.session.replaying import StepSource, as_step_file
 from wci_sim.session.steps import Fields, format_line
+from wci_sim.state.copies import Census
 
 
 class SessionMachine(RuleBasedStateMachine):
@@ -25,19 +26,19 @@ class SessionMachine(RuleBasedStateMachine):
     plan: FuzzPlan
     makes_mistakes: bool
     allows_writes: bool
-    _may_have_data = True
+    _census: Census | None = None
 
     def __init__(self) -> None:
         super().__init__()
+        self._census = type(self)._census = self._census or Census()
         with ExitStack() as undo:
-            sandbox = Sandbox.entered(allow_writes=self.allows_writes, searches=self._may_have_data)
-            self._sandbox = undo.enter_context(sandbox)
-            self._example = undo.enter_context(Examples(self._sandbox).begin(self.plan))
+            sandbox = Sandbox.entered(allow_writes=self.allows_writes, census=self._census)
+            undo.callback(self._census.settle)
+            self._example = undo.enter_context(Examples(undo.enter_context(sandbox)).begin(self.plan))
             self._undo = undo.pop_all()
         self.session = self._example.session
 
     def teardown(self) -> None:
-        type(self)._may_have_data = self._sandbox.has_met_data
         self._undo.close()
 
     def take(self, step: Fields) -> None:

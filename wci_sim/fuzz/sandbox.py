@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 from wci_sim.net.sites import is_url
 from wci_sim.session import Session
 from wci_sim.state.branches import Branch, Checkout, branching_off
-from wci_sim.state.copies import Copies, copied_databases
+from wci_sim.state.copies import Census, Copies, copied_databases
 
 Listener = Callable[[str], object]
 
@@ -22,10 +22,10 @@ class Sandbox:
 
     _current: ClassVar["Sandbox | None"] = None
 
-    def __init__(self, undo: ExitStack, allow_writes: bool, warn: Listener, searches: bool) -> None:
+    def __init__(self, undo: ExitStack, allow_writes: bool, warn: Listener, census: Census | None) -> None:
         self.undo, self._warn, self._said = undo, warn, set[str]()
         self._copying = undo.enter_context(ExitStack())
-        self._copies = self._copying.enter_context(copied_databases(allow_writes=allow_writes, searches=searches))
+        self._copies = self._copying.enter_context(copied_databases(allow_writes=allow_writes, census=census))
         self._first: Session | None = None
         """The one session that a factory is asked for if it gives `state`."""
         self._start: Branch | None = None
@@ -35,14 +35,14 @@ class Sandbox:
     @classmethod
     @contextmanager
     def entered(
-        cls, *, allow_writes: bool = False, warn: Listener = print_warning, searches: bool = True
+        cls, *, allow_writes: bool = False, warn: Listener = print_warning, census: Census | None = None
     ) -> Iterator["Sandbox"]:
-        """It starts sooner without `searches`, which is safe just after a sandbox that has met no data."""
+        """It starts sooner with the `census` of the sandbox just before it."""
         if cls._current is not None:
             yield cls._current
             return
         with ExitStack() as undo:
-            cls._current = cls(undo, allow_writes, warn, searches)
+            cls._current = cls(undo, allow_writes, warn, census)
             undo.callback(setattr, cls, "_current", None)
             yield cls._current
 
@@ -56,10 +56,6 @@ class Sandbox:
     @property
     def has_state(self) -> bool:
         return self._first is not None
-
-    @property
-    def has_met_data(self) -> bool:
-        return bool(self._copies.frameworks or self._copies.stores)
 
     @property
     def works_in_place(self) -> bool:
@@ -114,7 +110,7 @@ class Sandbox:
         copies.follow_originals()
         copies.follows_originals = False
         self.check()
-        if not (callable(session.site) and copies.searches):
+        if not (callable(session.site) and copies.census.searches):
             return
         for path in copies.open_files:
             self._say(

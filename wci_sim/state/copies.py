@@ -32,15 +32,38 @@ _MOST_STORES = 32
 _LONGEST_WAIT = 24 * 60 * 60
 
 
-@contextmanager
-def copied_databases(*, allow_writes: bool = False, searches: bool = True) -> Iterator["Copies"]:
-    """A database that cannot be copied is refused, unless `allow_writes`.
+class Census:
+    """The engines and open connections in memory. Searching takes long, so it ends once the app makes no more."""
 
-    Searching memory for engines and open connections takes a while. Leave it out if it has just found none.
-    """
+    def __init__(self) -> None:
+        self.searches = True
+        self._found: dict[type, list[Any]] = {}
+        self._has_grown = False
+
+    def instances_of(self, kind: type[T]) -> list[T]:
+        if self.searches:
+            kinds = {kind, *kind.__subclasses__()}  # A lazy object would be evaluated if it were asked for its class.
+            found = [each for each in gc.get_objects() if type(each) in kinds]
+            self._has_grown |= not set(self._found.get(kind, found)).issuperset(found)
+            self._found[kind] = found
+        return self._found.get(kind, [])
+
+    def meet(self, kind: type, instance: object) -> None:
+        self.searches |= instance not in self._found.get(kind, ())
+
+    def forget(self, kind: type) -> None:
+        self._found.pop(kind, None)
+
+    def settle(self) -> None:
+        """Between two examples of one test."""
+        self.searches, self._has_grown = self._has_grown, False
+
+
+@contextmanager
+def copied_databases(*, allow_writes: bool = False, census: Census | None = None) -> Iterator["Copies"]:
+    """A database that cannot be copied is refused, unless `allow_writes`."""
     with TemporaryDirectory(prefix="wci-sim-") as folder, ExitStack() as drops, ExitStack() as undo:
-        copies = Copies(Path(folder).resolve(), undo, drops, allow_writes)
-        copies.searches = searches
+        copies = Copies(Path(folder).resolve(), undo, drops, allow_writes, census or Census())
         undo.callback(copies.end)
         for name in ("django", "sqlalchemy"):
             if find_spec(name):  # The app may import it only when it is made.
@@ -55,7 +78,8 @@ def copied_databases(*, allow_writes: bool = False, searches: bool = True) -> It
 
 
 class Copies:
-    def __init__(self, folder: Path, undo: ExitStack, drops: ExitStack, allow_writes: bool) -> None:
+    def __init__(self, folder: Path, undo: ExitStack, drops: ExitStack, allow_writes: bool, census: Census) -> None:
+        self.census = census
         self.folder, self.undo, self._drops, self._allow_writes = folder, undo, drops, allow_writes
         self.stores: dict[object, Store] = {}
         """The databases that have been met."""
@@ -70,7 +94,7 @@ class Copies:
         self.surveys: list[Callable[[], None]] = []
         self.follows_originals = True
         """Whether a file that has been replaced, as by a factory that resets the data, is copied again."""
-        self.takes_new_files = self.searches = True
+        self.takes_new_files = True
         self._files: dict[str, tuple[str, object]] = {}
         """For each original, where it is used, and what it was like when it was copied."""
         self._databases: dict[object, str] = {}
@@ -93,10 +117,6 @@ class Copies:
         for path in [path for path in self.stores if isinstance(path, str)]:
             self.place_of(path)
 
-    def instances_of(self, kind: type[T]) -> list[T]:
-        kinds = {kind, *kind.__subclasses__()}  # A lazy object would be evaluated if it were asked for its class.
-        return [each for each in gc.get_objects() if type(each) in kinds] if self.searches else []
-
     def add(self, key: object, store: Store) -> None:
         self.stores[key] = store
         self.on_found(key)
@@ -116,9 +136,10 @@ class Copies:
 
     def keep_open_files_in_place(self) -> None:
         """A connection that is open cannot be led elsewhere, and all must see the same data."""
-        if self.instances_of(sqlite3.Connection):
+        if self.census.searches and self.census.instances_of(sqlite3.Connection):
+            self.census.forget(sqlite3.Connection)
             gc.collect()
-        for connection in self.instances_of(sqlite3.Connection):
+        for connection in self.census.instances_of(sqlite3.Connection):
             with suppress(sqlite3.Error):  # It is closed, or another thread's.
                 if not SqliteStore.owns(connection) and (path := file_of(connection)) and Path(path).exists():
                     self._keep_in_place(os.path.realpath(path), connection)

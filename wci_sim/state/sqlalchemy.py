@@ -108,7 +108,7 @@ def redirect(copies: Copies) -> None:
         return connect(copies.database_for(options.get(key, ""), connect_to_manage, options))
 
     def check_connection(connection: Any) -> None:
-        copies.searches = True
+        copies.census.meet(Engine, connection.engine)
         copies.frameworks.add("sqlalchemy")
         if (engine := connection.engine).name != "sqlite" and _IS_LED not in connection.info:
             reason = "its engine has a creator or pool of its own" if engine.name == "postgresql" else OTHER_KIND
@@ -116,7 +116,7 @@ def redirect(copies: Copies) -> None:
         copies.check()
 
     def survey() -> None:
-        for engine in copies.instances_of(Engine):
+        for engine in copies.census.instances_of(Engine):
             copies.frameworks.add("sqlalchemy")
             if _is_in_memory(engine) and engine not in copies.stores:
                 copies.add(engine, _MemoryStore(engine))
@@ -130,7 +130,7 @@ def redirect(copies: Copies) -> None:
 
 
 def _close_pools(copies: Copies, *, must_be_idle: bool) -> None:
-    for engine in copies.instances_of(Engine):
+    for engine in copies.census.instances_of(Engine):
         if _is_in_memory(engine):
             continue
         if must_be_idle and engine.name != "sqlite" and getattr(engine.pool, "checkedout", int)():
