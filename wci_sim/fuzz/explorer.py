@@ -32,6 +32,8 @@ class Explorer:
         self._orders: Counter[tuple[Hashable, ...]] = Counter()
         self._yields: dict[Hashable, float] = {}
         """For each press, the share of new orders when a sequence last began from it."""
+        self._storing: dict[Hashable, None] = {}
+        """The presses that have sent values and may have changed something."""
 
     def explore(self, walk: Walk) -> None:
         site, random = self.site, self.random
@@ -43,12 +45,15 @@ class Explorer:
             and random.random() < min(0.55, 0.1 + 2 * self._yields.get(first, 1.0)) * self._order_share
         ):
             self._try_orders(walk, first)
+        elif first is not None and self._storing and random.random() < 0.35:
+            self._store_and_use(walk)
         else:
             if site.corpus and random.random() < 0.4:
                 route = self._pick(range(len(site.corpus)), lambda number: 1 / (1 + site.tries["resume", number]) ** 2)
                 site.tries["resume", route] += 1
                 walk.resume(site.corpus[route])
             self._survey(walk)
+        self._storing |= {leg.target: None for leg in walk.presses if leg.changes_state and leg.filling}
         self._look_back(walk)
         if walk.presses and random.random() < 0.5:
             self._remove_something(walk)
@@ -57,6 +62,20 @@ class Explorer:
     def _order_share(self) -> float:
         """Less while forms still have values that were never tried."""
         return 0.5 if any(self._need(key) >= 0.25 for key in self.site.press_keys) else 1.0
+
+    def _store_and_use(self, walk: Walk) -> None:
+        """What one form has stored may matter only at the end of another flow, or on a page that follows it."""
+        site, keys = self.site, list(self._storing)
+        walk.fill = site.filler.unusual
+        walk.reach(Leg("press", self._pick(keys, self._success_rate)))
+        if walk.presses and self.random.random() < 0.4:
+            walk.reach(walk.presses[-1])
+        walk.fill = site.filler.with_newest
+        walk.reach(Leg("press", self._pick(keys, lambda key: (1 + len(site.routes[key])) ** 2)))
+        for _ in range(_REVISITS):
+            links = [link for link in self._unseen_since_change(walk) if link.url not in site.entrances]
+            if links and walk.moves_left > 0:
+                self._follow_one(links, walk)
 
     def _remove_something(self, walk: Walk) -> None:
         """What the example has used may be missed by the pages that it has seen."""
