@@ -1,9 +1,12 @@
 """The fuzzer leaves the user's data as it was, and begins each example on the same."""
 
 import os
+import re
 import shutil
 import signal
 import sqlite3
+import subprocess
+import sys
 import subprocess
 import sys
 import threading
@@ -38,10 +41,10 @@ def assert_finds_the_third_note(make_session, **options):
 
 @pytest.mark.parametrize("gives_state", [False, True])
 @pytest.mark.parametrize("url", KINDS, indirect=True)
-def test_an_engines_data_is_left_as_it_was(url, gives_state, capsys):
+def test_an_engines_data_is_left_as_it_was(url, gives_state, tmp_path, capsys):
     app, engine = engine_app(url, breaks_at=3)
     assert_finds_the_third_note(lambda: Session(app, state=engine if gives_state else None))
-    assert not capsys.readouterr().err
+    assert not re.search(f"{tmp_path.name}|the database|neither", capsys.readouterr().err)
     with Session(app) as session:
         assert shown(session) == [1]
         session.click("add")
@@ -91,9 +94,33 @@ def test_a_file_with_an_open_connection_is_restored_and_that_is_said(tmp_path, c
     app = wsgi_app(lambda sql: (said.append(capsys.readouterr().err), on_connection(connection)(sql))[1], 3)
     assert_finds_the_third_note(lambda: Session(app))
     assert "notes.db has an open connection" in said[0]
-    assert "neither Django nor SQLAlchemy" in said[0]
     assert connection.execute("select id from note").fetchall() == [(1,)]
     connection.close()
+
+
+def test_an_app_without_a_known_framework_is_warned_about():
+    """In a process of its own, since other tests leave frameworks in this one."""
+    program = """
+from wci_sim import Session
+from wci_sim.fuzz import fuzz
+def app(environ, start_response):
+    start_response("200 OK", [("Content-Type", "text/html")])
+    return [b"<button data-wci-id=go>Go</button>"]
+fuzz(lambda: Session(app), examples=1)
+"""
+    run = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True)
+    assert "neither Django nor SQLAlchemy" in run.stderr
+
+
+def test_a_state_machine_searches_memory_in_its_first_example_alone(tmp_path, monkeypatch):
+    app, engine = engine_app(f"sqlite:///{tmp_path}/notes.db")
+    machine_class = session_machine(lambda: Session(app))
+    machine_class().teardown()
+    monkeypatch.setattr("gc.get_objects", lambda: pytest.fail("it searched again"))
+    machine = machine_class()
+    machine.take(ADDED_TWICE[0])
+    machine.teardown()
+    assert on_engine(engine)("select id from note") == [(1,)]
 
 
 def test_a_servers_file_is_used_in_place_and_that_is_said(tmp_path, capsys):

@@ -51,8 +51,9 @@ class Census:
     def meet(self, kind: type, instance: object) -> None:
         self.searches |= instance not in self._found.get(kind, ())
 
-    def forget(self, kind: type) -> None:
-        self._found.pop(kind, None)
+    def drop_garbage(self) -> None:
+        self._found.clear()
+        gc.collect()
 
     def settle(self) -> None:
         """Between two examples of one test."""
@@ -137,8 +138,7 @@ class Copies:
     def keep_open_files_in_place(self) -> None:
         """A connection that is open cannot be led elsewhere, and all must see the same data."""
         if self.census.searches and self.census.instances_of(sqlite3.Connection):
-            self.census.forget(sqlite3.Connection)
-            gc.collect()
+            self.census.drop_garbage()
         for connection in self.census.instances_of(sqlite3.Connection):
             with suppress(sqlite3.Error):  # It is closed, or another thread's.
                 if not SqliteStore.owns(connection) and (path := file_of(connection)) and Path(path).exists():
