@@ -7,8 +7,6 @@ import signal
 import sqlite3
 import subprocess
 import sys
-import subprocess
-import sys
 import threading
 from pathlib import Path
 from wsgiref.simple_server import make_server
