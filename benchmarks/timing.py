@@ -65,6 +65,6 @@ def print_table(title, header, rows):
         table.add_column(name, justify="right" if number else "left")
     for row in rows:
         table.add_row(
-            *(cell if isinstance(cell, str) else f"{cell:,.0f}" if cell >= 1000 else f"{cell:#.3g}" for cell in row)
+            *(cell if isinstance(cell, str) else f"{cell:,.0f}" if cell >= 99.95 else f"{cell:#.3g}" for cell in row)
         )
     Console(width=120).print(table)

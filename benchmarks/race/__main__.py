@@ -1,4 +1,4 @@
-"""Race wci_sim against Lightpanda on saved pages and four apps. docs/performance.md has the method."""
+"""Race wci_sim against Lightpanda on saved pages and six apps. docs/performance.md has the method."""
 
 import argparse
 import compileall
@@ -24,6 +24,8 @@ ROWS = {
     "board": ("React board with a dialog", 1),
     "list": ("Vue list, filtered as you type", 1),
     "orders": ("Server-rendered jQuery and Bootstrap", 2),
+    "trains": ("Svelte form in steps, with a JSON API", 1),
+    "inbox": ("htmx and Alpine inbox", 1),
 }
 LEAST_SHARED_WORDS = 0.85
 
@@ -48,7 +50,7 @@ def parse_arguments():
         parser.error("--rounds, --episodes and --pages must be at least 1")
     if arguments.profile and len(arguments.rows) > 1:
         parser.error("--profile takes one row")
-    if not (PACKAGES / "htmlparser-benchmark").is_dir():
+    if not (PACKAGES / "htmx.org").is_dir():
         parser.error("the pages and apps come from npm: run `npm install` in benchmarks/")
     return arguments
 

@@ -4,7 +4,9 @@ import random
 from itertools import islice
 from typing import NamedTuple
 
-from benchmarks.race.orders import PAGES, orders_on
+from benchmarks.race.inbox import FOLDERS, messages_in, subject
+from benchmarks.race.orders import PAGES, TOWNS, orders_on
+from benchmarks.race.trains import TRAINS
 
 ACTIONS = 20
 COLOURS = ["amber", "black", "coral", "green", "ivory", "olive", "slate", "white"]
@@ -77,12 +79,52 @@ def orders(draw):
             yield Step("Save", f"Saved {number}: {note}")
 
 
+def trains(draw):
+    while True:
+        origin, destination = draw.sample(TOWNS, 2)
+        yield Step("Origin", f"From {origin} to", value=origin)
+        yield Step("Destination", f"From {origin} to {destination}", value=destination)
+        yield Step("Find trains", f"Train {TRAINS[-1]}")
+        train = draw.choice(TRAINS)
+        yield Step("Choose", f"Who takes train {train}", after=f"Train {train}")
+        yield Step("Full name", f"ticket for {(name := phrase(draw))}", value=name)
+        user = name.replace(" ", "")
+        if draw.random() < 0.5:
+            yield Step("Email", f"sent to {user}", value=user)
+            yield Step("Book", "That is no email address")
+        yield Step("Email", f"sent to {user}@example.test", value=f"{user}@example.test")
+        if draw.random() < 0.5:
+            yield Step("Flexible", "One flexible ticket")
+        yield Step("Book", f"Booked as {train}-{user}")
+        yield Step("Book another", "From anywhere to anywhere")
+
+
+def inbox(draw):
+    folder = FOLDERS[0]
+    while True:
+        for number in draw.sample(messages_in(folder), draw.randint(1, 3)):
+            if draw.random() < 0.4:
+                yield Step("Star", f"Starred {number}", after=subject(number))
+            yield Step(subject(number), f"About {subject(number)}")
+            if draw.random() < 0.5:
+                yield Step("Reply", "0 characters typed")
+                text = phrase(draw)
+                yield Step("Your answer", f"{len(text)} characters typed", value=text)
+                yield Step("Send", f"You wrote: {text}")
+            else:
+                yield Step("Archive", f"Archived {number}")
+        folder = draw.choice([each for each in FOLDERS if each != folder])
+        yield Step(folder, f"Mail in {folder}")
+
+
 # What each app shows once it has started, and its steps.
 APPS = {
     "table": ("Parcel 99", table),
     "board": ("Task 139", board),
     "list": ("white vase", filtered_list),
     "orders": ("Order 1024", orders),
+    "trains": ("Where are you going", trains),
+    "inbox": (subject(129), inbox),
 }
 
 

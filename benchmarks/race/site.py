@@ -3,7 +3,7 @@
 import subprocess
 from pathlib import Path
 
-from benchmarks.race import orders
+from benchmarks.race import inbox, orders, trains
 from benchmarks.saved_pages import self_contained
 from benchmarks.server import static
 
@@ -16,13 +16,18 @@ BUNDLED = {
     "table": ("table.jsx", ""),
     "board": ("board.jsx", BOARD_STYLE),
     "list": ("list.js", '<link rel="stylesheet" href="/bootstrap.css">'),
+    "trains": ("trains/main.js", ""),
 }
 AS_THEY_ARE = {
     "/bootstrap.css": PACKAGES / "bootstrap/dist/css/bootstrap.min.css",
     "/bootstrap.js": PACKAGES / "bootstrap/dist/js/bootstrap.bundle.min.js",
+    "/alpine.js": PACKAGES / "alpinejs/dist/cdn.min.js",
+    "/bulma.css": PACKAGES / "bulma/css/bulma.min.css",
+    "/htmx.js": PACKAGES / "htmx.org/dist/htmx.min.js",
     "/jquery.js": PACKAGES / "jquery/dist/jquery.min.js",
     "/orders.js": HERE / "apps/orders.js",
 }
+BACK_ENDS = {"orders": orders.app, "trains": trains.app, "inbox": inbox.app}
 
 
 def saved_pages(*, tuning, count):
@@ -44,5 +49,11 @@ def site(rows, pages):
     files = pages | {path: file.read_bytes() for path, file in AS_THEY_ARE.items()}
     for name in BUNDLED.keys() & rows:
         files |= bundled_app(name)
-    others = static(files)
-    return lambda environ, respond: (orders.app if environ["PATH_INFO"] == "/orders" else others)(environ, respond)
+    serve_file = static(files)
+
+    def app(environ, start_response):
+        path = environ["PATH_INFO"]
+        back_end = serve_file if path in files else BACK_ENDS.get(path.split("/")[1], serve_file)
+        return back_end(environ, start_response)
+
+    return app
