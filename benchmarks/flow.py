@@ -1,13 +1,10 @@
 """From login to checkout on one Flask app, beside WebTest and Chromium: python -m benchmarks.flow"""
 
-import shutil
-
-from playwright.sync_api import sync_playwright
 from webtest import TestApp, Upload
 
+from benchmarks.chromium import chromium
 from benchmarks.server import serving
 from benchmarks.timing import best_ms, print_table
-from conformance.chromium import FLAGS
 from corpora.print_shop import PASSWORD, create_app
 from wci_sim import Session
 
@@ -63,10 +60,9 @@ def main():
         "wci_sim": time_flow(app, lambda: with_wci_sim(app), 30),
         "WebTest": time_flow(app, lambda: with_webtest(app), 30),
     }
-    if chromium := shutil.which("chromium"):
-        with serving(app) as url, sync_playwright() as playwright:
-            page = playwright.chromium.launch(executable_path=chromium, args=FLAGS).new_page()
-            times["Playwright with Chromium"] = time_flow(app, lambda: with_chromium(page, url), 2)
+    with serving(app) as url, chromium() as browser:
+        page = browser.new_page()
+        times["Playwright with Chromium"] = time_flow(app, lambda: with_chromium(page, url), 2)
     rows = [[name, time, f"{time / times['wci_sim']:.2f}"] for name, time in times.items()]
     print_table("From login to checkout", ["", "milliseconds", "times wci_sim's"], rows)
 

@@ -1,6 +1,5 @@
 """A fork with its own 10 MB of data, beside logging in again in Playwright: python -m benchmarks.forks"""
 
-import shutil
 import sqlite3
 import statistics
 import tempfile
@@ -9,12 +8,11 @@ from contextlib import closing
 from pathlib import Path
 
 import flask
-from playwright.sync_api import sync_playwright
 from werkzeug.security import check_password_hash, generate_password_hash
 
+from benchmarks.chromium import chromium
 from benchmarks.server import serving
 from benchmarks.timing import print_table
-from conformance.chromium import FLAGS
 from wci_sim import Session
 
 PASSWORD, ORDER_COUNT, FORKS, LOGINS = "correct horse", 48_000, 30, 5
@@ -86,10 +84,9 @@ def time_forks(app, path):
         return median_ms(fork_and_act, FORKS)
 
 
-def time_logins(app, chromium):
+def time_logins(app):
     """In a browser that is already running, with a new context for each, as Playwright's own tests get."""
-    with serving(app) as url, sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium, args=FLAGS)
+    with serving(app) as url, chromium() as browser:
 
         def log_in(number):
             with browser.new_context() as context:
@@ -110,8 +107,7 @@ def main():
             fill(path := Path(folder, f"{mode}.db"), mode)
             times[name] = time_forks(app := create_app(path), path)
         size = path.stat().st_size
-        if chromium := shutil.which("chromium"):
-            times["Logging in with Playwright"] = time_logins(app, chromium)
+        times["Logging in with Playwright"] = time_logins(app)
     *_, last = times.values()
     rows = [[name, each, f"{each / last:.3f}"] for name, each in times.items()]
     print_table(f"With {size / 1e6:.1f} MB of SQLite", ["", "milliseconds", "share of the last"], rows)

@@ -6,25 +6,21 @@ PATH, a Playwright that has `Page.aria_snapshot`, Lightpanda and tokenizers.
 
 import argparse
 import re
-import shutil
 from collections import Counter
 from pathlib import Path
 from urllib.parse import quote
 
-from playwright.sync_api import sync_playwright
-
+from benchmarks.chromium import chromium
 from benchmarks.race.sides import lightpanda_sessions
 from benchmarks.saved_pages import draw_site
 from benchmarks.server import serving, static
 from benchmarks.timing import print_table
-from conformance.chromium import FLAGS
 from wci_sim import Session
 from wci_sim.distiller import FORMAT_NAMES
 from wci_sim.distiller.tokenizer import Tokenizer
 from wci_sim.spec.handles import Handles
 
 BUDGETS = (500, 2000)
-ONLY_LOOPBACK = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 CONTROL_ROLES = re.compile(
     "button|checkbox|combobox|link|listbox|menuitem.*|radio|searchbox|slider|spinbutton|switch|tab|textbox|treeitem"
     "|ColorWell|Date|DateTime|DisclosureTriangle.*|InputTime|doc-(backlink|biblioref|glossref|noteref)"
@@ -141,8 +137,7 @@ def main():
     parser.add_argument("--misses", action="store_true", help="list the controls and words that differ")
     arguments = parser.parse_args()
     count = Tokenizer(arguments.tokenizer)
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=[*FLAGS, ONLY_LOOPBACK])
+    with chromium() as browser:
         tab = browser.new_page(viewport={"width": 1280, "height": 720})
         columns = [rows_for(measure(folder, arguments, tab, count)) for folder in arguments.folders]
     rows = [[name, *(column[name] for column in columns)] for name in columns[0]]

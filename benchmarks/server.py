@@ -1,21 +1,27 @@
-"""The loopback server from which the benchmarks' browsers get their pages."""
+"""The loopback server from which browsers get their pages, in the benchmarks and the comparisons with Chromium."""
 
 import mimetypes
 import threading
 from contextlib import contextmanager
 
-from webtest.http import StopableWSGIServer
+from waitress import create_server, wasyncore
+
+THREADS = 8  # A browser opens six connections to a host.
 
 
 @contextmanager
 def serving(app):
     """Gives the origin at which a WSGI app answers. Connections are kept alive, as a real site's are."""
-    server = StopableWSGIServer(app, host="127.0.0.1", port=0)
-    threading.Thread(target=server.run, daemon=True).start()
+    sockets = {}
+    server = create_server(app, sockets, host="127.0.0.1", port=0, threads=THREADS)
+    thread = threading.Thread(target=server.run, daemon=True)
+    thread.start()
     try:
         yield f"http://127.0.0.1:{server.effective_port}"
     finally:
-        server.shutdown()
+        server.task_dispatcher.shutdown()
+        server.trigger.pull_trigger(lambda: wasyncore.close_all(sockets))
+        thread.join()
 
 
 def static(files):

@@ -8,18 +8,15 @@ has a new session, and is also timed with one page that is used again.
 import argparse
 import json
 import re
-import shutil
 import statistics
 import time
 from contextlib import ExitStack
 from typing import NamedTuple
 
-from playwright.sync_api import sync_playwright
-
+from benchmarks.chromium import chromium
 from benchmarks.race.site import bundled_app
 from benchmarks.server import serving, static
 from benchmarks.timing import has_node_packages, print_table
-from conformance.chromium import FLAGS
 from corpora.depot import Depot
 from wci_sim import Session
 from wci_sim.tasks import Task, TaskEnv
@@ -124,10 +121,9 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=7)
     arguments = parser.parse_args()
-    if not (has_node_packages() and (chromium := shutil.which("chromium"))):
-        parser.error("this needs chromium on the PATH, and `npm install` in benchmarks/")
-    with ExitStack() as stack, sync_playwright() as driver:
-        browser = driver.chromium.launch(executable_path=chromium, args=FLAGS)
+    if not has_node_packages():
+        parser.error("the React app comes from npm: run `npm install` in benchmarks/")
+    with ExitStack() as stack, chromium() as browser:
         for title, case in {"A form app": FORM_APP, "A React app": react_app()}.items():
             players = {
                 "TaskEnv": Ours(case),

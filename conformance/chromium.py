@@ -1,28 +1,19 @@
 """Runs a case in headless Chromium."""
 
 import json
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property, partial
 from typing import Any
 
-from playwright.sync_api import ConsoleMessage, Page, sync_playwright
+from playwright.sync_api import ConsoleMessage, Page
 
+from benchmarks.chromium import chromium
+from benchmarks.server import serving
 from conformance.cases import DOCTYPE, EVENTS, HOST, OTHER_HOST, PAGE_URL, Case, Outcome, served_page
 from conformance.person.chromium import RealInput
 from conformance.scripts import site
 from conformance.server import HARNESS_PATH, CaseServer
-
-FLAGS = (
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-gpu",
-    "--disable-quic",
-    "--disable-sync",
-    "--no-first-run",
-    "--no-proxy-server",
-)
 
 
 class Chromium:
@@ -103,13 +94,10 @@ def _call(function: str, *arguments: str) -> str:
 @contextmanager
 def launch(executable: str) -> Iterator[Chromium]:
     """Start a Chromium in which the site's names lead to a loopback server and no other name resolves."""
-    with CaseServer() as server, sync_playwright() as playwright:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        try:
-            rules = "".join(f"MAP {host}:80 127.0.0.1:{server.server_port}, " for host in (HOST, OTHER_HOST))
-            hosts = f"--host-resolver-rules={rules}MAP * ~NOTFOUND"
-            page = playwright.chromium.launch(executable_path=executable, args=[*FLAGS, hosts]).new_page()
+    server = CaseServer()
+    with serving(server) as origin:
+        aliases = [(f"{host}:80", origin.removeprefix("http://")) for host in (HOST, OTHER_HOST)]
+        with chromium(executable, aliases) as browser:
+            page = browser.new_page()
             page.goto(f"http://{HOST}{HARNESS_PATH}")
             yield Chromium(page, server)
-        finally:
-            server.shutdown()

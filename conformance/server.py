@@ -1,11 +1,10 @@
-"""The loopback server that stands in for the site while Chromium runs a case."""
+"""The WSGI app that stands in for the site while Chromium runs a case."""
 
-import contextlib
 import queue
 from collections.abc import Callable
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http import HTTPStatus
 from pathlib import Path
-from typing import Any
+from wsgiref.types import StartResponse, WSGIEnvironment
 
 from conformance.cases import Answer, received
 
@@ -14,11 +13,10 @@ SCRIPTS = ("bridge.js", "recorder.js", "person/recorder.js", "styles/observe.js"
 REQUEST_SECONDS = 10
 
 
-class CaseServer(ThreadingHTTPServer):
+class CaseServer:
     """Serves `page` once, then answers each navigation with 204, which leaves the page in place."""
 
     def __init__(self) -> None:
-        super().__init__(("127.0.0.1", 0), Handler)
         self.page: tuple[str, bytes] | None = None
         self.site: Callable[[str], Answer] | None = None
         """While there is one, it answers every request, by its target."""
@@ -37,46 +35,26 @@ class CaseServer(ThreadingHTTPServer):
         except queue.Empty:
             raise TimeoutError(f"Chromium announced a request for {target} but did not send it") from None
 
+    def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> list[bytes]:
+        status, headers, body = self._answer(environ)
+        headers = (headers or {"Content-Type": "text/html"}) | {"Cache-Control": "no-store"}
+        start_response(f"{status} {HTTPStatus(status).phrase}", list(headers.items()))
+        return [body] if status != HTTPStatus.NO_CONTENT else []
 
-class Handler(BaseHTTPRequestHandler):
-    server: CaseServer
-    protocol_version = "HTTP/1.1"
-    disable_nagle_algorithm = True
-
-    def handle(self) -> None:
-        # Chromium drops the connection of each navigation that it abandons.
-        with contextlib.suppress(ConnectionError):
-            super().handle()
-
-    def do_GET(self) -> None:
-        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        if site := self.server.site:
-            status, headers, text = site(self.path)
-            self.answer(status, headers, text.encode())
-        elif self.path == HARNESS_PATH:
+    def _answer(self, environ: WSGIEnvironment) -> tuple[int, dict[str, str], bytes]:
+        target = environ["REQUEST_URI"]
+        if self.site:
+            status, headers, text = self.site(target)
+            return status, headers, text.encode()
+        if target == HARNESS_PATH:
             script = "".join((Path(__file__).parent / name).read_text("utf-8") for name in SCRIPTS)
             harness = f"<!doctype html><body><script>{script}</script>"
-            self.answer(200, {"Content-Type": "text/html; charset=utf-8"}, harness.encode())
-        elif "Upgrade-Insecure-Requests" not in self.headers:  # Only navigations carry it; this is an icon or image.
-            self.answer(404)
-        elif page := self.server.page:
-            self.server.page = None
-            self.answer(200, {"Content-Type": page[0]}, page[1])
-        else:
-            self.server.requests.put(received(self.command, self.path, self.headers["Content-Type"], body))
-            self.answer(204)
-
-    def do_POST(self) -> None:
-        self.do_GET()
-
-    def answer(self, status: int, headers: dict[str, str] | None = None, body: bytes = b"") -> None:
-        self.send_response(status)
-        for name, value in (headers or {"Content-Type": "text/html"}).items():
-            self.send_header(name, value)
-        self.send_header("Content-Length", str(len(body)))
-        self.send_header("Cache-Control", "no-store")
-        self.end_headers()
-        self.wfile.write(body)
-
-    def log_message(self, format: str, *args: Any) -> None:
-        """Keep the access log out of the report."""
+            return 200, {"Content-Type": "text/html; charset=utf-8"}, harness.encode()
+        if "HTTP_UPGRADE_INSECURE_REQUESTS" not in environ:  # Only navigations carry it; this is an icon or image.
+            return 404, {}, b""
+        if page := self.page:
+            self.page = None
+            return 200, {"Content-Type": page[0]}, page[1]
+        body = environ["wsgi.input"].read()
+        self.requests.put(received(environ["REQUEST_METHOD"], target, environ.get("CONTENT_TYPE"), body))
+        return 204, {}, b""

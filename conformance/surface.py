@@ -3,13 +3,10 @@
 import argparse
 import json
 import re
-import shutil
 from collections import Counter
 from pathlib import Path
 
-from playwright.sync_api import sync_playwright
-
-from conformance.chromium import FLAGS
+from benchmarks.chromium import chromium
 from wci_sim import Session
 
 # A secure context, so that Chromium shows all that it has.
@@ -50,8 +47,7 @@ def ours() -> Surface:
 
 
 def chromiums() -> Surface:
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=list(FLAGS))
+    with chromium() as browser:
         page = browser.new_page()
         page.route("**", lambda route: route.fulfill(content_type="text/html", body=PAGE))
         page.goto(URL)

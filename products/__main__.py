@@ -5,8 +5,10 @@ import importlib
 import statistics
 import sys
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
+from benchmarks.chromium import chromium
 from benchmarks.timing import print_table
 from products import first_view
 from products.user import StuckError, User
@@ -32,8 +34,9 @@ def passes(steps, is_stored, origin, folder):
     return True
 
 
-def first_view_cells(product, origin, in_chromium, rounds):
+def first_view_cells(product, origin, browser, rounds):
     """Median milliseconds, and how many times as fast wci_sim is as each of the others."""
+    in_chromium = partial(first_view.in_chromium, browser)
     in_chromium(origin, *product.first_view)  # A server is slow with its first answers.
     sides = first_view.in_wci_sim, in_chromium, first_view.in_lightpanda
     turns = [[side(origin, *product.first_view) for side in sides] for _ in range(rounds)]
@@ -53,15 +56,15 @@ def main():
 
     rows, outcomes = [], []
     with ExitStack() as stack:
-        in_chromium = arguments.only != "tasks" and stack.enter_context(first_view.chromium())
+        browser = arguments.only != "tasks" and stack.enter_context(chromium())
         for name in arguments.names or NAMES:
             print(name, flush=True)
             product = importlib.import_module(f"products.{name}").product
             prefix = Path(__file__).parent / ".installed" / name
             product.install(prefix)
             with product.running(prefix) as (origin, folder):
-                if in_chromium:
-                    rows.append([name, *first_view_cells(product, origin, in_chromium, arguments.rounds)])
+                if browser:
+                    rows.append([name, *first_view_cells(product, origin, browser, arguments.rounds)])
                 if arguments.only != "timing":
                     outcomes += [passes(*task, origin, folder) for task in product.tasks]
     if rows:

@@ -2,18 +2,15 @@
 
 import http.client
 import multiprocessing
-import shutil
 import socket
 import time
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import closing
 
 from benchmarks.race.sides import Lightpanda
-from conformance.chromium import FLAGS
 from products.user import PATIENCE_SECONDS
 from wci_sim import Session
 
-ONLY_LOOPBACK = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 POLL_SECONDS = 0.02
 
 
@@ -51,27 +48,19 @@ def in_this_process(origin, path, text):
         return seconds_until_shown(text, open_page, look_again)
 
 
-@contextmanager
-def chromium():
-    from playwright.sync_api import sync_playwright
+def in_chromium(browser, origin, path, text):
+    with closing(browser.new_page()) as page:
 
-    def in_chromium(origin, path, text):
-        with closing(browser.new_page()) as page:
+        def open_page():
+            page.goto(origin + path)
+            return look_again()
 
-            def open_page():
-                page.goto(origin + path)
-                return look_again()
+        def look_again():
+            page.wait_for_function("text => document.body.innerText.includes(text)", arg=text)
+            return page.aria_snapshot(mode="ai")
 
-            def look_again():
-                page.wait_for_function("text => document.body.innerText.includes(text)", arg=text)
-                return page.aria_snapshot(mode="ai")
-
-            page.aria_snapshot(mode="ai")
-            return seconds_until_shown(text, open_page, look_again)
-
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=[*FLAGS, ONLY_LOOPBACK])
-        yield in_chromium
+        page.aria_snapshot(mode="ai")
+        return seconds_until_shown(text, open_page, look_again)
 
 
 def in_lightpanda(origin, path, text):

@@ -6,23 +6,32 @@ or not its own properties notice.
 
 import json
 import logging
-import socket
 import subprocess
 import sys
-import threading
 import time
 from importlib import import_module
 from tempfile import TemporaryDirectory
 
-import uvicorn
+from a2wsgi import ASGIMiddleware
 
 from benchmarks.fuzzer.one_run import login
+from benchmarks.server import serving
 from wci_sim import Session, replay
+
+
+def as_wsgi(app):
+    async def logging_exceptions(*call):
+        try:
+            await app(*call)
+        except Exception:
+            logging.exception("The app raised")
+
+    return ASGIMiddleware(logging_exceptions)
 
 
 def main(name, version, seconds, command):
     module = import_module(f"benchmarks.fuzzer.{name}")
-    with TemporaryDirectory() as folder, socket.create_server(("127.0.0.1", 0)) as listener:
+    with TemporaryDirectory() as folder:
         app, _, rules = module.build(folder, set(module.BUGS if version == "buggy" else ()))
         with Session(app, annotate=True) as session:
             replay(login(*next(iter(module.USERS.items()))), session)
@@ -33,24 +42,27 @@ def main(name, version, seconds, command):
             print(json.dumps([round(time.monotonic() - start, 1), message]), flush=True)
 
         class Log(logging.Handler):
-            request_count = 0
-
             def emit(self, record):
                 if record.exc_info:
                     tell(f"{record.exc_info[0].__name__}: {record.exc_info[1]}")
-                elif record.name == "uvicorn.access":
-                    self.request_count += 1
-                    if record.args[-1] >= 400:
-                        tell(record.getMessage())
 
-        logging.basicConfig(handlers=[log := Log()], level=logging.INFO)
-        server = uvicorn.Server(uvicorn.Config(app, interface="auto" if name == "tracker" else "wsgi", log_config=None))
-        threading.Thread(target=server.run, args=([listener],), daemon=True).start()
-        origin = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        def watched_app(environ, start_response):
+            def note(status, *rest):
+                statuses.append(status)
+                if int(status[:3]) >= 400:
+                    tell(f'"{environ["REQUEST_METHOD"]} {environ["REQUEST_URI"]} HTTP/1.1" {status[:3]}')
+                return start_response(status, *rest)
+
+            return wsgi_app(environ, note)
+
+        logging.basicConfig(handlers=[Log()])
+        wsgi_app, statuses = as_wsgi(app) if name == "tracker" else app, []
         options = ["--headless", "--no-sandbox", f"--time-limit={seconds}s", f"--output-path={folder}/out", *cookies]
-        with subprocess.Popen(
-            [command, "browser", "test", *options, origin], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
-        ) as bombadil:
+        output = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+        with (
+            serving(watched_app) as origin,
+            subprocess.Popen([command, "browser", "test", *options, origin], **output) as bombadil,
+        ):
             for line in bombadil.stdout:
                 if "Error" in line:
                     tell(line)
@@ -58,9 +70,9 @@ def main(name, version, seconds, command):
                     rules(None)
                 except AssertionError as error:
                     tell(str(error))
-        if log.request_count < 2:
+        if len(statuses) < 2:
             sys.exit(f"Bombadil did not use the app: {line}")
-        print(f"{log.request_count} requests", file=sys.stderr)
+        print(f"{len(statuses)} requests", file=sys.stderr)
 
 
 if __name__ == "__main__":

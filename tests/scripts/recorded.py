@@ -62,13 +62,9 @@ def _logged_in(browser, page):
 
 
 if __name__ == "__main__":
-    from playwright.sync_api import sync_playwright
+    from benchmarks.chromium import chromium
 
-    from conformance.chromium import FLAGS
-
-    with sync_playwright() as playwright:
-        flags = [*FLAGS, "--host-resolver-rules=MAP * ~NOTFOUND"]
-        chromium = playwright.chromium.launch(executable_path=sys.argv[1], args=flags)
+    with chromium(sys.argv[1]) as browser:
         for file in map(Path, sys.argv[2:] or FILES):
-            cases = [f"== {name}\n{page}--\n{_logged_in(chromium, page)}" for name, page, _ in read(file)]
+            cases = [f"== {name}\n{page}--\n{_logged_in(browser, page)}" for name, page, _ in read(file)]
             file.write_text("\n".join(cases), "utf-8")
