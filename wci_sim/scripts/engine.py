@@ -102,7 +102,7 @@ class _Process:
             # What any program may need to start, and nothing else of the host's.
             env={name: os.environ[name] for name in ("LD_LIBRARY_PATH", "SYSTEMROOT") if name in os.environ}
             | _ENVIRONMENT,
-            start_new_session=True,  # A Ctrl-C at the host's prompt is not meant for it.
+            process_group=0,  # A Ctrl-C at the host's prompt is not meant for it.
         )
         self._input = cast(FileIO, self._popen.stdin)
         self._output = BufferedReader(cast(FileIO, self._popen.stdout), 1 << 16)
