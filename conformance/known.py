@@ -1,4 +1,4 @@
-"""Disagreements that come from Chromium's layout or its own widgets. docs/differences.md gives the reasons."""
+"""Disagreements that come from Chromium's layout or its own widgets. README.md lists them."""
 
 import re
 from itertools import pairwise
