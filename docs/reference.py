@@ -18,10 +18,10 @@ FOR_OTHER_LAYERS = {
     "PolicyEngine": "on_decision addresses check restricted needing_confirmation subjects_at commit "
     "use_confirmations count_distil",
     "Rendered": "outline list_ids as_json",
-    "SessionMachine": "plan makes_mistakes teardown check_the_first_page",
+    "SessionMachine": "plan makes_mistakes allows_writes teardown check_the_first_page",
     "Summary": "NEWEST",
     "Trace": "withhold add add_plain",
-    "WciBridge": "policy_for",
+    "WciBridge": "policy_for person_class hides_markers",
 }
 HEAD = """# API reference
 

@@ -31,11 +31,11 @@ class WaitError(WciError):
 
 
 class LocatorError(WaitError):
-    """A locator matches several elements, or none in time. The message lists them, or the nearest."""
+    """A locator matched several elements, or none in time. The message lists the matches, or similar elements."""
 
 
 class JavaScriptError(WciError):
-    """What `evaluate` was given threw, or came to no value. `stack` has the calls that led there."""
+    """The code that `evaluate` ran threw, or never gave a value. `stack` has the calls that led there."""
 
     def __init__(self, message: str, stack: str = "") -> None:
         super().__init__(message)
@@ -66,4 +66,4 @@ class PolicyError(WciError):
 
 
 class RateLimitError(WciError):
-    """The site's distil rate is used up and the session was told not to wait."""
+    """The site allows no more views for now, and `throttle=False` told the session not to wait."""

@@ -32,7 +32,7 @@ _MADE = pytest.StashKey["list[Session]"]()
 
 @pytest.fixture
 def wci_session(request: pytest.FixtureRequest) -> Iterator[Callable[..., Session]]:
-    """Call it with the arguments of `wci_sim.Session`. Its sessions close after the test, and show if it fails."""
+    """Call it with the arguments of `Session`. Its sessions close after the test, and are shown if it fails."""
     from wci_sim.session import Session
 
     made = request.node.stash[_MADE] = []

@@ -17,7 +17,7 @@ _NAMED = Search("[data-wci-id]")
 
 
 def annotate(document: Document) -> list[Inference]:
-    """Add `data-wci-*` attributes where the author wrote none, and tell what was inferred, in tree order."""
+    """Add `data-wci-*` attributes where the author wrote none, and return what was inferred, in tree order."""
     if not isinstance(document, Document):
         raise UsageError(f"only a document can be annotated, not {type(document).__name__}: use parse_html")
     marks = Annotator.on(document).marks

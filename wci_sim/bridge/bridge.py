@@ -313,7 +313,7 @@ class WciBridge(Shorthands, Forkable):
 
 
 def dispatch_action(request: Request, document: Document) -> ActionResult:
-    """One action, with no history or policy."""
+    """Carry out one action on a document, with no history or policy."""
     return WciBridge(document).dispatch(request)
 
 

@@ -14,7 +14,7 @@ class Shorthands:
         raise NotImplementedError
 
     def dispatch_sequence(self, requests: Iterable[Request]) -> list[ActionResult]:
-        """The results up to and including the first failure."""
+        """Carry out the actions in order, and stop after the first that fails."""
         results = []
         for request in requests:
             results.append(self.dispatch(request))

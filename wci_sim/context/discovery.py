@@ -91,7 +91,7 @@ class WciContextLoader:
 
     @staticmethod
     def load(site: SiteSource, *, base_url: str | None = None, allow_origins: Iterable[str] = ()) -> SiteContext:
-        """The context of any kind of site, as its start page and the usual paths give it."""
+        """Load the context files of any kind of site, from where its first page points or from the usual paths."""
         with closing(Client(site, base_url=base_url, allow_origins=allow_origins)) as client:
             page = _fetch(client, client.start_url, {})
             document = parse_html(page.body if page.is_html else b"", url=page.url, encoding=page.encoding)

@@ -109,11 +109,11 @@ class PolicyEngine(Forkable):
         return self._scope_denial(Subject((scope,))) is not None
 
     def requires_auth(self, scope: str) -> bool:
-        """Whether the site asks for it, granted or not."""
+        """Whether the scope needs a signed-in user, even if that has been granted."""
         return not self.rules.auth_required.isdisjoint((fold(scope), EVERY_SCOPE))
 
     def requires_human_confirmation(self, scope: str) -> bool:
-        """Whether the site asks for it, given or not."""
+        """Whether the scope needs a confirmation, even if one has been given."""
         return not self.rules.confirmation_required.isdisjoint((fold(scope), EVERY_SCOPE))
 
     def check(self, subjects: Sequence[Subject], *, may_ask: bool = True) -> Denial | None:
@@ -180,7 +180,7 @@ class PolicyEngine(Forkable):
             window.record(self._now())
 
     def action_delay(self) -> float:
-        """Seconds until the site's rate has room for an action: 0.0 if it has now, infinite if it allows none."""
+        """Seconds until the site's rate allows another action: 0.0 if it does now, infinite if it never will."""
         return self._delay(self._action_windows) if self._action_windows else 0.0
 
     def distil_delay(self) -> float:

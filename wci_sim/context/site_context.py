@@ -16,7 +16,7 @@ _NO_MANIFEST = Manifest()
 
 
 class SiteContext:
-    """Each file is None if the site has none. The lists of scopes join both files', spelled as they are there."""
+    """What a site's context files say. A file that the site lacks is None. Lists of scopes cover both policy files."""
 
     def __init__(
         self,
@@ -62,7 +62,7 @@ class SiteContext:
 
     @property
     def where_to_sign_in(self) -> str:
-        """A sentence for a model, or nothing if the site does not say."""
+        """A sentence that tells a model where to sign in. It is empty if the site does not say."""
         scope, url = self.auth_flow_scope, self.auth_flow_url
         places = [f"in the scope {quote(scope)}"] * bool(scope) + [f"at {quote(url, 300)}"] * bool(url)
         return f"The site's sign-in is {', '.join(places)}." if places else ""

@@ -129,7 +129,7 @@ class Summary(Stored, kw_only=True):
     worst: list[Ranking]
     failures: list[Failure]
     damaged_files: list[str] = msgspec.field(default_factory=list)
-    """Those that could not be read to the end."""
+    """The files that could not be read to the end."""
     unmatched_targets: list[str] = msgspec.field(default_factory=list)
     comparison: Comparison | None = None
 

@@ -90,7 +90,7 @@ class WciDistiller:
         self._part, self._find, self._links, self._since = part, find and well_formed(find).strip(), links, since
 
     def distil(self, root: Document | Element) -> WciView:
-        """The view that `distil_json` writes, as objects that are the caller's own."""
+        """The view that `distil_json` writes, as objects that you are free to change."""
         return _VIEW.decode(self.distil_json(root))
 
     def distil_json(self, root: Document | Element, *, indent: int | None = 2) -> str:
@@ -114,7 +114,7 @@ class WciDistiller:
         return self.renderer(root, format)(self._view.max_tokens)
 
     def renderer(self, root: Document | Element, format: str = "json") -> Callable[[int | None], Rendered]:
-        """Reads the page once, and gives `render` for any `max_tokens`. Use it before the page changes."""
+        """A function from `max_tokens` to a view. It reads the page only once, so use it before the page changes."""
         if format in FORMATS:
             return Listing(self._listing(root), root, FORMATS[format]).within
         if format != "outline":

@@ -19,7 +19,7 @@ class _Counted(NamedTuple):
 
 
 class Rendered(_Counted):
-    """A view: its `text`, the `node_count` that it holds, and the `cut_count` that a limit kept out of it."""
+    """A view's `text`. `node_count` is how many nodes it holds, and `cut_count` how many a limit left out."""
 
     notice: str = ""
     """What was cut or went wrong, where the text has no place to say so. Show it beside the text."""

@@ -9,7 +9,7 @@ from wci_sim.forks import Forkable
 
 
 class CustomEvent(Event):
-    """An event that carries whatever its maker likes."""
+    """An event that carries any data in its `detail`."""
 
     detail: Any = None
 

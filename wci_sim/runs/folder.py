@@ -34,7 +34,7 @@ class Stored(msgspec.Struct):
 
     @classmethod
     def read(cls, path: Path) -> Self:
-        """From a file that this or an earlier release wrote."""
+        """Read a file that this or an earlier release wrote."""
         try:
             data = path.read_bytes()
             if (version := msgspec.json.decode(data, type=Stored).version) > cls.NEWEST:
@@ -46,7 +46,7 @@ class Stored(msgspec.Struct):
             raise UsageError(f"{path} is not as this command writes it: {error}") from None
 
     def to_json(self) -> bytes:
-        """As its file holds it."""
+        """The JSON that is stored in its file."""
         return msgspec.json.format(msgspec.json.encode(self), indent=2) + b"\n"
 
 

@@ -35,7 +35,7 @@ _ON_CONTROLS = ("check", "clear", "fill", "select", "upload")
 
 
 class Locator(Finders):
-    """A verb waits up to `timeout` seconds for one element that is shown and enabled, and gives the action's result."""
+    """Finds elements anew at each use. A verb waits up to `timeout` seconds for one that is shown and enabled."""
 
     def __init__(self, session: Session, calls: tuple[Call, ...] = ()) -> None:
         self._session, self._calls = session, calls
@@ -62,7 +62,7 @@ class Locator(Finders):
         has_not: Locator | None = None,
         visible: bool | None = None,
     ) -> Locator:
-        """Those that hold, or lack, a text or a match of another locator."""
+        """Only the matches that contain, or do not contain, a text or a match of another locator."""
         if not all(isinstance(each, Locator | None) for each in (has, has_not)):
             raise UsageError("has and has_not take a locator: for a text, use has_text")
         inner = {"has": has and has._calls, "has_not": has_not and has_not._calls}
@@ -86,7 +86,7 @@ class Locator(Finders):
         return self.nth(-1)
 
     def all(self) -> list[Locator]:
-        """One for each match."""
+        """A locator for each match."""
         return list(map(self.nth, range(self.count())))
 
     # Reading
@@ -99,11 +99,11 @@ class Locator(Finders):
         return Finder(self._session.document).find(self._calls)
 
     def count(self) -> int:
-        """It does not wait."""
+        """How many elements match now. It does not wait."""
         return len(self.elements())
 
     def is_visible(self) -> bool:
-        """It does not wait, and is False if nothing matches."""
+        """Whether it is shown now. Whether it is shown now. It does not wait, and is False if nothing matches."""
         return self._is("visible", self._only())
 
     def is_enabled(self, *, timeout: float = TIMEOUT) -> bool:
@@ -111,7 +111,7 @@ class Locator(Finders):
         return not roles.state_of(_control(self._one("attached", timeout)), "disabled")
 
     def is_checked(self, *, timeout: float = TIMEOUT) -> bool:
-        """Of a checkbox, a radio or a switch."""
+        """Whether a checkbox, a radio or a switch is checked."""
         if not FITS_AS["person"]["check"](element := _control(self._one("attached", timeout))):
             raise UsageError(f"{self} is a {kind_of(element)}, which cannot be checked")
         return bool(roles.state_of(element, "checked"))
@@ -127,7 +127,7 @@ class Locator(Finders):
         return element.value
 
     def get_attribute(self, name: str, *, timeout: float = TIMEOUT) -> str | None:
-        """None if it has no such attribute."""
+        """The attribute's value, or None if it has no such attribute."""
         return self._one("attached", timeout).get_attribute(name)
 
     # Waiting
@@ -180,7 +180,7 @@ class Locator(Finders):
     # Acting
 
     def act(self, action: str, value: Any = None, *, timeout: float = TIMEOUT) -> ActionResult:
-        """Any verb, by its name."""
+        """Carry out any verb, given by its name."""
         __tracebackhide__ = True
         target = value._one("enabled", timeout) if isinstance(value, Locator) else None
         element = self._one("attached" if action == "upload" else "enabled", timeout)
@@ -265,7 +265,7 @@ class Locator(Finders):
         return self.act("drag", target, timeout=timeout)
 
     def scroll(self, direction: str = "down", *, timeout: float = TIMEOUT) -> ActionResult:
-        """Scroll what it is in."""
+        """Scroll the nearest box around it that scrolls, or else the page."""
         return self.act("scroll", direction, timeout=timeout)
 
     select_option, dblclick, drag_to = select, double_click, drag  # as Playwright names them

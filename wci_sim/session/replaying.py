@@ -25,7 +25,7 @@ StepSource = Trace | StepFile | str | os.PathLike[str] | Sequence[Fields]
 
 
 class DivergenceError(WciError, AssertionError):
-    """A step did not go as it had when it was recorded. In `diff`, `-` is what was recorded and `+` what happened."""
+    """A step went differently than when it was recorded. In `diff`, `-` is what was recorded and `+` what happened."""
 
     def __init__(self, name: str, step: Step, diff: list[str]) -> None:
         super().__init__(name, step, diff)

@@ -48,7 +48,7 @@ class Session(Shorthands, Finders, Forkable):
 
     _site: Shared[Any]
     branch: "Branch | None" = None
-    """With `state`, its own version of the app's data, which the database holds inside `with session.branch:`."""
+    """With `state`, this session's version of the app's data. Your queries see it in `with session.branch:`."""
 
     def __init__(
         self,
@@ -105,7 +105,7 @@ class Session(Shorthands, Finders, Forkable):
         own, others = self._tab.origin, tuple(map(urls.origin, allowed))
         routed = tuple(urls.origin(route.live_address) for route in client.routes if route.live_address)
         self.live_origins = (own, *others, *routed) if client.is_live else routed
-        """Where requests may go over the network: nowhere, for a site in this process."""
+        """The origins whose requests go over the network."""
         options: dict[str, Any] = {"annotate": annotate, "scripts": scripts, "parser": parser, "throttle": throttle}
         options |= {} if context is True else {"context": False}
         options |= {} if acts_as == usual else {"acts_as": acts_as}
@@ -136,7 +136,7 @@ class Session(Shorthands, Finders, Forkable):
         self.close()
 
     def close(self) -> None:
-        """An app's lifespan ends, and connections close, when the last fork of a session has closed."""
+        """End the visit. An app's lifespan ends once the session and all its forks are closed."""
         branch, self.branch = self.branch, None
         try:
             self._tab.close()
@@ -145,7 +145,7 @@ class Session(Shorthands, Finders, Forkable):
                 branch.release()
 
     def fork(self) -> Self:
-        """An independent copy of everything on this side of the site and, with `state`, of the app's data."""
+        """An independent copy of the page, cookies, clock and history and, with `state`, of the app's data."""
         clock = self._tab.client.clock
         self._tab.finish_annotating()
         twin = forked(self, (clock, clock.fork()))
@@ -189,12 +189,12 @@ class Session(Shorthands, Finders, Forkable):
 
     @property
     def method(self) -> str:
-        """That of the request which the page answered, and which a reload sends again."""
+        """The HTTP method of the request that loaded the page, which a reload sends again."""
         return self._tab.page.request.method
 
     @property
     def requests(self) -> list[SentRequest]:
-        """The latest requests, one for each hop, oldest first. Those that look for the site's context are left out."""
+        """The latest requests and redirects, oldest first. Those that look for context files are left out."""
         return self._tab.client.requests
 
     @property
@@ -231,7 +231,7 @@ class Session(Shorthands, Finders, Forkable):
 
     @property
     def acts_as(self) -> ActsAs:
-        """`person`, with a mouse and keyboard, or `bridge`, as the script in a page with its own annotations."""
+        """`person`, which uses a mouse and keyboard, or `bridge`, which sets values and fires events directly."""
         return self._tab.bridge.acts_as
 
     @property
@@ -241,12 +241,12 @@ class Session(Shorthands, Finders, Forkable):
 
     @property
     def policy(self) -> PolicyEngine:
-        """That of the current page's origin or, before a page is open, of the site's own."""
+        """The policy of the current page's origin or, before a page is open, of the site's own."""
         self._trace_decisions()
         return self._tab.policy
 
     def policy_of(self, origin: str) -> PolicyEngine:
-        """That of any origin, such as a frame's."""
+        """The policy of any origin, such as a frame's."""
         if not urls.is_http(url := urls.resolve(origin, None) or ""):
             raise UsageError(f'policy_of takes an origin such as "https://pay.example", not {origin!r}')
         policy = self._tab.origins.policy(urls.origin(url))
@@ -260,7 +260,7 @@ class Session(Shorthands, Finders, Forkable):
 
     @property
     def scripts(self) -> "Scripts | Any":
-        """What the pages' scripts have reported. It is None if the session runs none, but needs no narrowing."""
+        """The errors, console, dialogs and storage of the pages' scripts. It is None without `scripts=True`."""
         return self._tab.runner.scripts
 
     @property
@@ -273,7 +273,7 @@ class Session(Shorthands, Finders, Forkable):
     def open(self, url: str | None = None, *, as_agent: bool = False) -> NavigationResult:
         """Go to a URL, which may be relative to the site; by default, to its first page.
 
-        With `as_agent`, this and the next two are held to the site's policy, and raise `PolicyError` if it refuses.
+        With `as_agent`, the site's policy applies, and a refusal raises `PolicyError`.
         """
         if not isinstance(url, str | None):
             raise UsageError(f'open takes a URL such as "/cart", not {type(url).__name__}')
@@ -294,7 +294,7 @@ class Session(Shorthands, Finders, Forkable):
         return self._move("wait", seconds, partial(self._pass_time, seconds))
 
     def wait_for(self, text: "str | Locator", *, timeout: float = 5) -> WaitResult:
-        """Wait until the page shows a locator's match, or a text in any case and spacing. Or raise `WaitError`."""
+        """Wait until the page shows a locator's match, or a text in any letter case. Raises `WaitError` if not."""
         if isinstance(text, Finders):
             return text.wait_for(timeout=timeout)
         if not (isinstance(text, str) and text.strip()):
@@ -303,9 +303,9 @@ class Session(Shorthands, Finders, Forkable):
         return self._move("wait_for", text, partial(waiting.wait_for, self._tab, text, timeout), timeout=timeout)
 
     def evaluate(self, source: str) -> Any:
-        """Run JavaScript in the page, and give its value as JSON has it. A function is called, and a promise awaited.
+        """Run JavaScript in the page, and give its value as JSON data. A function is called, and a promise awaited.
 
-        Raises `JavaScriptError` if it throws. What else it causes is in the next result.
+        Raises `JavaScriptError` if it throws. Any problems or dialogs that it causes are in the next result.
         """
         if not isinstance(source, str):
             raise UsageError(f"evaluate takes JavaScript in a string, not {type(source).__name__}")

@@ -88,7 +88,7 @@ class Trace(Forkable):
         return self._steps(self._oldest_first())
 
     def last_steps(self, count: int) -> list[Fields]:
-        """Without their pages, so that none has to be read."""
+        """The latest steps, without their pages, which would take time to read."""
         return list(self._steps([entry._replace(page=None) for entry in self._oldest_first()[-count:]]))[-count:]
 
     def __repr__(self) -> str:

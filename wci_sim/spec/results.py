@@ -87,13 +87,13 @@ class NavigationResult(WireType, repr_omit_defaults=True):
     """Where a step took the tab."""
 
     method: str
-    """As first sent. The URL and status are those after redirects."""
+    """The method of the first request. The URL and status are those after any redirects."""
     url: str
     status: int
     problems: Sequence[Problem] = ()
-    """Those of `open`, `back` or `reload`. An action's are in its own result."""
+    """What went wrong during `open`, `back` or `reload`. An action has its problems in its own result."""
     dialogs: Sequence[Dialog] = ()
-    """Those that opened during `open`, `back` or `reload`."""
+    """The dialogs that opened during `open`, `back` or `reload`."""
     downloads: Sequence[Download] = ()
 
 
