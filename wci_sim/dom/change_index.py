@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any
 
 from wci_sim.dom.native import NativeElement
 from wci_sim.dom.node import Node
-from wci_sim.dom.walks import ElementKey, descendant_keys, few_made_elements
+from wci_sim.dom.walks import ElementKey, descendant_keys, inclusive_keys
 
 if TYPE_CHECKING:
     from wci_sim.dom.document import Document
@@ -101,7 +101,7 @@ class ChangeIndex:
 
     def children_changed(self, added: Sequence[Node], removed: Sequence[Node]) -> None:
         roots: list[Any] = [node for node in added or removed if node.node_type == Node.ELEMENT_NODE]
-        keys = [key for root in roots for key in few_made_elements(root) or (root.key, *descendant_keys(root))]
+        keys = [key for root in roots for key in inclusive_keys(root)]
         if self._answers:
             self._add_to_log([(key, True) for key in keys])
         if removed:

@@ -16,7 +16,7 @@ from wci_sim.dom.events import Callback, Event, EventTarget, Listener, retarget
 from wci_sim.dom.focus import Focus
 from wci_sim.dom.forms.association import uncheck_surplus_radios
 from wci_sim.dom.location import Location
-from wci_sim.dom.node import RESHAPED, UNCHANGED, DocumentType, Node
+from wci_sim.dom.node import RESHAPED, UNCHANGED, DocumentType, Node, Text
 from wci_sim.dom.observers import LiveState
 from wci_sim.dom.ranges import Range
 from wci_sim.dom.reporting import Reporting
@@ -92,6 +92,7 @@ class Document(Reporting, Location):
     """What Enter makes in rich text."""
 
     pointer_moves = 0
+    _title: str | None = None
     _hovered: Element | None = None
     _pressed: Element | None = None
     _parent_of_removed_secret: Node | None = None
@@ -172,8 +173,7 @@ class Document(Reporting, Location):
     @property
     def title(self) -> str:
         if self._title is None:
-            element = _TITLES.first(self)
-            self._title = "" if element is None else collapse_whitespace(element.text_content)
+            self._title = title_of(self)
         return self._title
 
     @title.setter
@@ -368,6 +368,12 @@ class Document(Reporting, Location):
 
     def _event_parent(self, event: Event) -> EventTarget | None:
         return None if event.type == "load" else self.default_view
+
+
+def title_of(root: Node) -> str:
+    element = _TITLES.first(root)
+    children = () if element is None else element._child_list()
+    return collapse_whitespace("".join(each.data for each in children if isinstance(each, Text)))
 
 
 def _report_move(old: Element | None, new: Element | None, state: LiveState) -> None:

@@ -128,7 +128,7 @@ class EventTarget(Forkable):
         self, type: str, callback: Callback, capture: bool = False, *, once: bool = False, passive: bool = False
     ) -> None:
         listeners = self._listeners.get(type, ())
-        if not any(each.callback == callback and each.capture == capture for each in listeners):
+        if not (listeners and any(each.callback == callback and each.capture == capture for each in listeners)):
             self._will_change()
             self._listeners = {**self._listeners, type: (*listeners, Listener(callback, capture, once, passive))}
             self._document._heard_types.add(type)
@@ -137,13 +137,13 @@ class EventTarget(Forkable):
     def remove_event_listener(self, type: str, callback: Callback, capture: bool = False) -> None:
         if listeners := self._listeners.get(type):
             kept = tuple(each for each in listeners if each.callback != callback or each.capture != capture)
-            self._listeners = {**self._listeners, type: kept}
+            self._listeners = {each: kept for each, kept in {**self._listeners, type: kept}.items() if kept}
             self._listeners_changed(type)
 
     @property
     def listened_types(self) -> Collection[str]:
         """The types of event for which it has a listener of its own."""
-        return [type for type, listeners in self._listeners.items() if listeners] if self._listeners else ()
+        return self._listeners.keys()
 
     def callbacks(self, type: str) -> list[Callback]:
         """All that would be called here for an event of this type."""
@@ -271,7 +271,7 @@ def _invoke(target: EventTarget, event: Event, *, capture: bool) -> None:
     else:
         event.event_phase = Event.CAPTURING_PHASE if capture else Event.BUBBLING_PHASE
     for listener in own:
-        current = target._listeners[event.type]
+        current = target._listeners.get(event.type, ())
         if listener.capture == capture and (current is own or any(each is listener for each in current)):
             if listener.once:
                 target.remove_event_listener(event.type, listener.callback, capture)

@@ -23,6 +23,7 @@ from wci_sim.dom.interactive import (
     DialogElement,
     SummaryElement,
     TemplateElement,
+    TitleElement,
 )
 from wci_sim.dom.node import (
     RESHAPED,
@@ -64,11 +65,12 @@ _HTML_CLASSES: dict[str, type[Element]] = {
     "summary": SummaryElement,
     "template": TemplateElement,
     "textarea": TextAreaElement,
+    "title": TitleElement,
 }
 _NO_ATTRIBUTES = (_EMPTY := dict[str, str](), _EMPTY.get)
 _ELEMENT_NAME = re.compile(r"[A-Za-z][^ \t\n\f\r\0/>]*|(?:[:_]|[^\0-\x7f])(?:[-.:\w]|[^\0-\x7f])*+")
 _USUAL_FIELDS = """_document local_name attr _source _attributes _parent _index_hint _children _parsed_children _drift
-    _has_own_state _listeners _forms _place_aware_below _first_children namespace_uri is_html"""
+    _has_own_state _listeners _forms _place_aware_below _made_subtree _first_children namespace_uri is_html"""
 
 
 def _reserve_fields() -> None:
@@ -108,8 +110,8 @@ class NodeFactory(ParentNode):
     _displaced: Shallow[dict[native.NativeElement, None]]
     """The parsed elements that have ever been taken from their parents."""
     _flat_frontiers: Cache[dict[int, tuple[object, list[Element]]]]
-    _made_below: Cache[dict[Node, list[Element] | None]]
-    """What `few_made_elements` has found since a tree last changed."""
+    _made_names: Shallow[set[str]]
+    """Every tag and attribute that has been given to an element since parsing, also in lower case. `*` is any tag."""
     _change_index: Cache[ChangeIndex | None] = None
     _fragment_parser: Callable[[Document, str, Element], list[Node]] | None = None
     """Set when the page came from the second parser."""
@@ -118,9 +120,8 @@ class NodeFactory(ParentNode):
         self._document = cast("Document", self)
         self._page = page
         self._source = None if page is None else page.root
-        self._made, self._made_below = {}, {}
-        self._stateful, self._drifts, self._rewritten = [], {}, {}
-        self._displaced, self._flat_frontiers, self._parent = {}, {}, None
+        self._made, self._stateful, self._drifts, self._rewritten = {}, [], {}, {}
+        self._displaced, self._flat_frontiers, self._made_names, self._parent = {}, {}, {"*"}, None
         if page is not None:
             memory.track(self)
 
@@ -264,7 +265,12 @@ class NodeFactory(ParentNode):
         else:
             element = self._make_foreign(name, namespace, attr)
         element._attributes, element._parent = attributes, None
+        if name not in self._made_names or not self._made_names.issuperset(attributes):
+            self._note_names(name, *attributes)
         return element
+
+    def _note_names(self, *names: str) -> None:
+        self._made_names.update(names, map(str.lower, names))
 
     def _make_foreign(self, name: str, namespace: str, attr: Callable[[str], str | None]) -> Element:
         kind = AnchorElement if (namespace, name) == (native.SVG, "a") else Element
@@ -289,12 +295,10 @@ class NodeFactory(ParentNode):
 
     def _adopt(self, root: Node) -> None:
         """Make a subtree from another document this one's, cutting it loose from that document's source."""
-        if root._document is self:
-            return
         for node in list(inclusive_descendant_nodes(root)):
             node._parent = node._parent  # while the source can still tell
             if isinstance(node, Element):
-                node._attribute_map()
+                self._note_names(node.local_name, *node._attribute_map())
             if isinstance(node, ParentNode):
                 node._own_children()
             if node.shadow is not None:

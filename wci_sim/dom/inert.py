@@ -2,12 +2,10 @@
 
 from typing import Self
 
-from wci_sim.dom.document import Document
-from wci_sim.dom.element import Element
+from wci_sim.dom.document import Document, title_of
 from wci_sim.dom.node import Node
 from wci_sim.dom.parent import ParentNode
 from wci_sim.dom.parsing import parse_html
-from wci_sim.dom.text import collapse_whitespace
 
 
 class InertDocument(ParentNode):
@@ -21,6 +19,7 @@ class InertDocument(ParentNode):
     head = Document.head
     body = Document.body
     forms = Document.forms
+    title = property(title_of)
     _top_level = Document._top_level
 
     @classmethod
@@ -29,11 +28,6 @@ class InertDocument(ParentNode):
         for node in parse_html(markup).child_nodes:
             inert.append_child(node)
         return inert
-
-    @property
-    def title(self) -> str:
-        element: Element | None = self.query_selector("title")
-        return "" if element is None else collapse_whitespace(element.text_content)
 
     def _accepts(self, node: Node, replaced: Node | None) -> bool:
         return node.node_type not in (Node.DOCUMENT_NODE, Node.TEXT_NODE)

@@ -90,6 +90,17 @@ class BaseElement(Element):
         self._document._base_href = None
 
 
+class TitleElement(Element):
+    def _content_changed(self) -> None:
+        self._document._title = None
+
+    def _inserted(self, new_parent: ParentNode) -> None:
+        self._document._title = None
+
+    def _removed(self, old_parent: ParentNode) -> None:
+        self._document._title = None
+
+
 class DetailsElement(Element):
     open = ReflectedFlag()
     name = ReflectedText()

@@ -9,7 +9,7 @@ from wci_sim.dom.events import Event, EventTarget
 from wci_sim.dom.observers import TextChange
 from wci_sim.dom.text import well_formed
 from wci_sim.errors import DomError
-from wci_sim.forks import Fork, Shared
+from wci_sim.forks import Cache, Fork, Shared
 
 if TYPE_CHECKING:
     from wci_sim.dom.document import Document
@@ -44,6 +44,8 @@ class Node(EventTarget):
     _source: Shared[NativeNode | None] = None
     _drift = UNCHANGED
     _index_hint = 0
+    _made_subtree: Cache[list[Element] | None] = None
+    """What `few_made_elements` has found, until children come or go below it."""
     _has_own_state = False
     """Whether a fork must copy it, and cannot make it again from its source and the document's tables."""
     _manual_slot: SlotElement | None = None
@@ -62,7 +64,7 @@ class Node(EventTarget):
     @property
     def parent_element(self) -> Element | None:
         parent = self._parent
-        return cast("Element", parent) if parent is not None and parent.node_type == 1 else None
+        return parent if parent is not None and parent.node_type == 1 else None  # type: ignore[return-value]
 
     @property
     def flat_parent(self) -> Element | None:
@@ -103,9 +105,9 @@ class Node(EventTarget):
     def get_root_node(self, composed: bool = False) -> Node:
         """The top of its tree. With `composed`, a shadow root leads on to its host."""
         node: Node = self
-        while (above := node._parent or (node.host if composed else None)) is not None:
-            node = above
-        return node
+        while (parent := node._parent) is not None:
+            node = parent
+        return node.host.get_root_node(composed=True) if composed and node.host is not None else node
 
     @property
     def is_connected(self) -> bool:

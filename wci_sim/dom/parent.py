@@ -24,7 +24,7 @@ AnyNode = TypeVar("AnyNode", bound=Node)
 _AN_ID = re.compile(r"#[-\w]+")
 # The elements that override `_inserted` or `_removed`.
 _PLACE_AWARE = Search(
-    "base,button,fieldset,form,frame,iframe,input,object,option,output,select,textarea", html_only=True
+    "base,button,fieldset,form,frame,iframe,input,object,option,output,select,textarea,title", html_only=True
 )
 
 
@@ -261,7 +261,8 @@ class ParentNode(Node):
         if child is not None:
             child._index_hint = start + len(nodes)
         for index, each in enumerate(nodes, start):
-            self._document._adopt(each)
+            if each._document is not self._document:
+                self._document._adopt(each)
             each._parent, each._index_hint = self, index
         self._children_changed(nodes, (), start)
 
@@ -282,9 +283,11 @@ class ParentNode(Node):
         return nodes
 
     def _children_changed(self, added: Sequence[Node], removed: Sequence[Node], index: int) -> None:
-        self._document._made_below = {}
+        document, root = self._document, self
+        root._made_subtree = None
+        while (parent := root._parent) is not None:
+            root, parent._made_subtree = parent, None
         self._content_changed()
-        document, root = self._document, cast("ParentNode", self.get_root_node())
         document.version += 1
         if root is document and document._change_index is not None:
             document._change_index.children_changed(added, removed)

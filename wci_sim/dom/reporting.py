@@ -26,7 +26,6 @@ class Reporting(NodeFactory):
     observers: tuple[Observer, ...] = ()
     version = 0
     """Grows with every change to a tree or an attribute."""
-    _title: str | None = None
 
     def finish_twin(self) -> None:
         self.observers = tuple([each for each in self.observers if isinstance(each, Forkable)])
@@ -49,6 +48,8 @@ class Reporting(NodeFactory):
 
     def _report_attribute(self, element: Element, name: str, old: str | None) -> None:
         self.version += 1
+        if name not in self._made_names:
+            self._note_names(name)
         if self._change_index is not None:
             self._change_index.attribute_changed(element, has_new_clue=old is None or name == "class")
         if not name.startswith("data-"):
@@ -69,7 +70,7 @@ class Reporting(NodeFactory):
 
     def _report_text(self, node: CharacterData, change: TextChange) -> None:
         self.version += 1
-        self._title, is_in_page = None, node.is_connected
+        is_in_page = node.is_connected
         for observer in self.observers:
             if is_in_page or observer.hears_detached:
                 observer.text_changed(node, change)
@@ -83,7 +84,7 @@ class Reporting(NodeFactory):
         name = "connected" if added else "disconnected"
         for observer in self.observers if is_in_page else ():
             if getattr(type(observer), name) is not getattr(Observer, name):
-                for element in list(shadow_including(added or removed)):
+                for element in shadow_including(added or removed):
                     getattr(observer, name)(element)
 
     def _report_slots(self, shadow: ShadowRoot) -> None:
@@ -92,7 +93,3 @@ class Reporting(NodeFactory):
         self._unsignalled[shadow] = None
         for observer in self.observers:
             observer.slots_changed(shadow.host)
-
-    def _tree_changed(self, parent: ParentNode, added: Sequence[Node], removed: Sequence[Node]) -> None:
-        self._title = None
-        super()._tree_changed(parent, added, removed)

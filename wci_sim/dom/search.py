@@ -55,6 +55,7 @@ class Search:
         alternatives = [_Alternative(each.strip()) for each in _ALTERNATIVES.findall(css)]
         self.clues = frozenset(each.clue for each in alternatives)
         """A tag, `[attribute`, `.class` or `*`, of which every match has one."""
+        self._names = frozenset((each.attribute or each.word or "*").lower() for each in alternatives)
         self._tags = frozenset(each.css for each in alternatives if each.css == each.clue and not each.attribute)
         self._attributes = frozenset(each.clue[1:] for each in alternatives if each.css == f"{each.clue}]")
         self._others: dict[str | None, list[_Alternative]] = {}
@@ -106,7 +107,9 @@ class Search:
     def inclusive(self, root: Node) -> list[Element]:
         """As `all`, with `root` itself."""
         few = few_made_elements(root)
-        return self._itself(root) + self.all(root) if few is None else self.among(few)
+        if few is None:
+            return self._itself(root) + self.all(root)
+        return [] if self._names.isdisjoint(root._document._made_names) else self.among(few)
 
     def flat(self, root: Node) -> list[Element]:
         """As `all`, in the flat tree: through shadow trees, and with what is slotted in its slot."""

@@ -45,24 +45,25 @@ def few_made_elements(root: Node) -> list[Element] | None:
 
     Several indexes ask this of each tree that comes or goes, so the list is shared: do not change it.
     """
-    known = root._document._made_below
-    if root not in known:
-        known[root] = _few_made_elements(root)
-    return known[root]
+    if root.node_type != 1:
+        return None if root._child_list() else []
+    if root._made_subtree is None:
+        found, pending = list[Any](), list[Any]((root,))
+        while pending:
+            node = pending.pop()
+            if node.node_type == 1:
+                if node._source is not None or len(found) == _FEW:
+                    return None
+                found.append(node)
+                if node._children:
+                    pending += node._children[::-1]
+        root._made_subtree = found
+    return root._made_subtree
 
 
-def _few_made_elements(root: Node) -> list[Element] | None:
-    found: list[Any] = []
-    pending: list[Any] = [root]
-    while pending:
-        node = pending.pop()
-        if node.node_type == 1:
-            if node._source is not None or len(found) == _FEW:
-                return None
-            found.append(node)
-            if node._children:
-                pending += node._children[::-1]
-    return found if found or root.node_type in (Node.TEXT_NODE, Node.COMMENT_NODE) else None
+def inclusive_keys(root: Element) -> Sequence[ElementKey]:
+    """Of the element and all those below it, in tree order."""
+    return few_made_elements(root) or [root.key, *descendant_keys(root)]
 
 
 def flat_children(node: Node) -> Iterable[Node]:
@@ -79,21 +80,23 @@ def shadow_roots(root: Node) -> list[ShadowRoot]:
     return [each.shadow for each in (root, *frontier(root, ATTRIBUTES_CHANGED)) if each.shadow is not None]
 
 
-def shadow_including(roots: Iterable[Node]) -> Iterator[Element]:
+def shadow_including(roots: Iterable[Node]) -> list[Element]:
     """The elements from these nodes down, with a host's shadow tree before its children."""
-    pending: list[Iterator[Any]] = [iter(roots)]
+    found, pending = list[Any](), list[Any](roots)[::-1]
     while pending:
-        for node in pending[-1]:
-            if node.node_type != 1:
-                continue
-            yield node
-            if (keys := _parsed_descendants(node)) is not None:
-                yield from node._document.elements_for(keys)
-            else:
-                pending.append(chain(node.shadow._child_list() if node.shadow else (), node._child_list()))
-                break
+        node = pending.pop()
+        if node.node_type != 1:
+            continue
+        if node._made_subtree and not node._document.has_shadow_trees:
+            found += node._made_subtree
+        elif node._source is not None and (keys := _parsed_descendants(node)) is not None:
+            found += (node, *node._document.elements_for(keys))
         else:
-            pending.pop()
+            found.append(node)
+            pending += node._child_list()[::-1]
+            if node.shadow is not None:
+                pending += node.shadow._child_list()[::-1]
+    return found
 
 
 def _parsed_descendants(root: Node) -> list[Any] | None:

@@ -21,7 +21,7 @@ from wci_sim.dom.search import Search
 from wci_sim.dom.selectors.parts import ANYTHING, TREE
 from wci_sim.dom.selectors.pseudo_classes import HOLDERS
 from wci_sim.dom.text import ascii_lower
-from wci_sim.dom.walks import ElementKey, descendant_keys, few_made_elements, shadow_including
+from wci_sim.dom.walks import ElementKey, inclusive_keys, shadow_including
 from wci_sim.forks import Cache, Forkable, Shallow
 
 if TYPE_CHECKING:
@@ -269,12 +269,12 @@ class Styles(Observer, Forkable):
     def _forget(self, root: Element, parent: ParentNode) -> None:
         keys: Sequence[ElementKey]
         if self._document.has_shadow_trees:
-            elements = list(shadow_including((root,)))
+            elements = shadow_including((root,))
             keys = [each.key for each in elements]
             for shadow in filter(None, [each.shadow for each in elements]):
                 self._rules.forget(shadow)
         else:
-            keys = few_made_elements(root) or [root.key, *descendant_keys(root)]
+            keys = inclusive_keys(root)
         for table in (self._keys, self._computed, self._indirect, self._with_clues):
             for key in table.keys() & keys:
                 del table[key]
@@ -327,8 +327,7 @@ class Styles(Observer, Forkable):
         found: dict[Element, None] = {}
         for root in trees:
             if root not in found and root.is_connected:
-                few = None if self._document.has_shadow_trees else few_made_elements(root)
-                found.update(dict.fromkeys(few or shadow_including((root,))))
+                found.update(dict.fromkeys(shadow_including((root,))))
         return list(found)
 
     def _take(self, log: ChangeLog, added: list[Element]) -> None:
