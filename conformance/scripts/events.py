@@ -15,7 +15,6 @@ const state = () => [$.small.checked, $.large.checked, $.box.checked, $.box.inde
 const log = (...values) => console.log([...values, state(), document.activeElement.id].join(" "));
 let fuel = 12, own = new Event("ping");
 addEventListener("submit", (event) => event.preventDefault(), true);
-const unfocused = (element) => (element === document.activeElement ? null : element);
 function step(run) { try { log("gave", run() === false) } catch (error) { log("threw", error.name) } }
 function on(id, type, options, run) {
   $[id].addEventListener(type, function listener(event) {
@@ -44,8 +43,8 @@ _MOVES = (
     "$.{id}.focus()",
     "$.form.reset()",
     "$.form.requestSubmit()",
-    "void unfocused($.{checkable})?.remove()",
-    "void $.form.append(unfocused($.{checkable}) ?? '')",
+    "void $.{checkable}.remove()",
+    "void $.form.append($.{checkable})",
 )
 _IN_A_LISTENER = (
     "event.preventDefault()",

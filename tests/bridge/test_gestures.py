@@ -248,3 +248,29 @@ def test_what_is_revealed_as_it_comes_into_view_is_all_shown(visit):
         document.querySelectorAll("p").forEach((p) => o.observe(p))</script>""")
     assert session.distil_outline().count("Here") == 3
     assert "more may" not in session.distil_outline()
+
+
+@pytest.mark.parametrize(
+    "removal",
+    [
+        "field.remove()",
+        "box.remove()",
+        "document.body.append(field)",
+        "box.innerHTML = ''",
+        "box.outerHTML = ''",
+        "box.textContent = 'Done'",
+        "field.replaceWith('Done')",
+    ],
+)
+def test_a_focused_field_is_left_just_before_it_is_removed(visit, removal):
+    session = visit("""<div id=box><input id=field></div><script>log = []
+        for (const type of ["change", "blur", "focusout"])
+          addEventListener(type, ({ target }) => log.push(`${type} ${target.isConnected}`), true)</script>""")
+    assert session.locator("#field").fill("Tea")
+    log = session.evaluate(f"{removal}; [...log, 'removed']")
+    assert log == ["change true", "blur true", "focusout true", "removed"]
+
+
+def test_a_field_that_its_blur_removes_cannot_be_removed_again(visit):
+    session = visit("<input id=field onblur='this.remove()'>")
+    assert session.evaluate("field.focus(); try { field.remove() } catch (error) { error.name }") == "NotFoundError"

@@ -10,7 +10,7 @@ from wci_sim.bridge.refusal import Interruption, Refusal, name_of, quoted
 from wci_sim.bridge.requests import as_text
 from wci_sim.bridge.verbs import Patch
 from wci_sim.dom import Element, FormElement, InputElement, LabelElement, OptionElement, SelectElement
-from wci_sim.dom.focus import focus_target
+from wci_sim.dom.focus import FOCUS_EVENTS, focus_target
 from wci_sim.dom.forms.text_control import TextControl
 from wci_sim.dom.person import Key, Person, choosing, dragging, keyboard, mouse, parse_chord, typing, wheel
 from wci_sim.spec.frames import find_node
@@ -21,8 +21,7 @@ from wci_sim.spec.wire import State
 from wci_sim.wording import listed
 
 # A listener for any of these may cancel a submission, or fill in what it lacks.
-_BEFORE_SUBMITTING = mouse.PRESSES | keyboard.STROKES | {"blur", "change", "focusout"}
-_FOCUS_MOVES = frozenset(("blur", "change", "focus", "focusin", "focusout"))
+_BEFORE_SUBMITTING = mouse.PRESSES | keyboard.STROKES | FOCUS_EVENTS
 _FRAMES_SECONDS, _GLANCE_SECONDS = 0.035, 0.1
 # The pointer's verbs, each with the one that the policy takes it for where it lands.
 _POINTING = {
@@ -268,7 +267,7 @@ def _take_focus(person: Person, element: Element, *, may_hand_on: bool = False) 
     """Gives the element, what the page has drawn in its place, or the empty field that it hands the focus to."""
     earlier = person.document.focused_element
     element.focus()
-    if person.document.hears_any(_FOCUS_MOVES):
+    if person.document.hears_any(FOCUS_EVENTS):
         person.pause()
     focused = person.document.focused_element
     if focused is not element and not (element := _successor(element)).flat_contains(focused):

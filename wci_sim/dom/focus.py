@@ -13,12 +13,16 @@ from wci_sim.forks import Forkable
 
 if TYPE_CHECKING:
     from wci_sim.dom.element import Element
+    from wci_sim.dom.node import Node
     from wci_sim.dom.parent import ParentNode
 
 APPEARANCE_ATTRIBUTES = frozenset(
     ("contenteditable", "disabled", "hidden", "href", "inert", "open", "popover", "style", "tabindex", "type")
 )
 """Without style sheets, only a change to one of these can take away an element's focus."""
+_LEAVING, _ARRIVING = frozenset(("change", "blur", "focusout")), frozenset(("focus", "focusin"))
+FOCUS_EVENTS = _LEAVING | _ARRIVING
+"""The types of event that a move of the focus may fire."""
 
 
 class Focus(Forkable):
@@ -40,7 +44,7 @@ class Focus(Forkable):
         if old is not None:
             self._set(None)
             old._losing_focus()
-        if old is not None and not old._document._heard_types.isdisjoint(("change", "blur", "focusout")):
+        if old is not None and old._document.hears_any(_LEAVING):
             _fire(old, "blur", new)
             _fire(old, "focusout", new if self.element is None else None)
             # A listener may have sent the focus elsewhere, or hidden its destination.
@@ -52,13 +56,23 @@ class Focus(Forkable):
         if new is not None:
             self.latest = (new, *self.latest[:31])
             new._gaining_focus()
-        if new is not None and not new._document._heard_types.isdisjoint(("focus", "focusin")):
+        if new is not None and new._document.hears_any(_ARRIVING):
             _fire(new, "focus", old)
             if self.element is new:
                 _fire(new, "focusin", old)
 
     def forget_visits(self, elements: Container[Element]) -> None:
         self.latest = tuple(each for each in self.latest if each not in elements)
+
+    def holders(self) -> list[Node]:
+        """The focused element and all that it is in, shadow trees included."""
+        return [] if self.element is None else [self.element, *self.element._composed_ancestors()]
+
+    def blur_within(self, *leaving: Node) -> None:
+        """Chromium, unlike the standard, takes the focus away with its usual events before it removes a node."""
+        is_heard = self.element is not None and self.element._document.hears_any(_LEAVING)
+        if is_heard and not set(self.holders()).isdisjoint(leaving):
+            self.move_to(None)
 
     def drop_if_removed(self) -> None:
         if self.element is not None and not self.element.is_connected:
@@ -104,6 +118,6 @@ def focus_delegate(container: ParentNode) -> Element | None:
 
 
 def _fire(target: Element, type: str, related: Element | None) -> None:
-    if type in target._document._heard_types:
+    if target._document.hears(type):
         view, bubbles = target._document.default_view, type in ("focusin", "focusout")
         target.fire(type, FocusEvent, related_target=related, view=view, bubbles=bubbles, composed=True)

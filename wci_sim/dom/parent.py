@@ -111,22 +111,25 @@ class ParentNode(Node):
         return self.insert_before(node, None)
 
     def insert_before(self, node: AnyNode, child: Node | None) -> AnyNode:
+        node._document.focus_state.blur_within(node)
         self._check_insertion(node, child)
         self._insert(node, node.next_sibling if child is node else child)
         return node
 
     def replace_child(self, node: Node, child: AnyNode) -> AnyNode:
+        node._document.focus_state.blur_within(node, child)
         self._check_insertion(node, child, replacing=True)
         following = next((sibling for sibling in child.siblings(1) if sibling is not node), None)
-        self.remove_child(child)
+        _detach(child)
         self._insert(node, following)
         return child
 
     def remove_child(self, child: AnyNode) -> AnyNode:
+        if child._parent is self:
+            self._document.focus_state.blur_within(child)
         if child._parent is not self:
             raise DomError("NotFoundError", f"{child!r} is not a child of {self!r}")
-        index = child.child_index()
-        self._remove(index, index + 1)
+        _detach(child)
         return child
 
     def insert_new(self, nodes: Sequence[Node], child: Node | None) -> None:
@@ -151,6 +154,7 @@ class ParentNode(Node):
 
     def replace_children(self, *nodes: Node | str) -> None:
         node = self._as_one_node(nodes)
+        self._document.focus_state.blur_within(node, *self._child_list())
         self._check_insertion(node, None)
         self._remove(0, len(self._child_list()))
         self._insert(node, None)
@@ -248,7 +252,7 @@ class ParentNode(Node):
         if isinstance(node, DocumentFragment):
             self._place(node._remove(0, len(node._child_list())), child)
         else:
-            node.remove()
+            _detach(node)
             self._place([node], child)
 
     def _place(self, nodes: list[Node], child: Node | None) -> None:
@@ -337,6 +341,13 @@ class DocumentFragment(ParentNode):
 
     def __repr__(self) -> str:
         return f"<{self.node_name}>"
+
+
+def _detach(node: Node) -> None:
+    """As `remove`, but no listener runs."""
+    if node._parent is not None:
+        index = node.child_index()
+        node._parent._remove(index, index + 1)
 
 
 def _place_aware(nodes: Sequence[Node]) -> list[Element]:

@@ -33,6 +33,7 @@ class RemoteObjects(Forkable):
         self._moved: dict[Node, None] = {}
         self._rewritten: dict[Element, None] = {}
         self._hosts: dict[object, None] = {}
+        self._focused: Element | None = None
 
     def __contains__(self, value: object) -> bool:
         return value in self._numbers
@@ -81,6 +82,9 @@ class RemoteObjects(Forkable):
     def take_notices(self) -> list[Notice]:
         if self._moved:
             self._tell_moves()
+        if (focus := self.objects[1].focus_state).element is not self._focused:
+            self._focused = focus.element
+            self.notify("focus", self.numbers_of(focus.holders()))
         if self._rewritten:
             self._notices += [("attributes", self._numbers[each], {**each.attributes}) for each in self._rewritten]
             self._rewritten = {}

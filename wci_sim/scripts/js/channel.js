@@ -29,6 +29,8 @@ export const state = {
   answers: null,
   /** Whether a write can run a script at once, so that none may wait. */
   isEager: false,
+  /** The handles of the focused element and its ancestors. Removing one fires `blur`, so that cannot wait either. */
+  aroundFocus: [],
   /** Whether a write since that message moves nodes in a way that only Python can tell. */
   isTreeDirty: false,
   /** Likewise, the handles of the elements whose attributes may have changed. Undefined stands for all. */
@@ -43,6 +45,7 @@ export const state = {
 let batch = "";
 
 notices.eager = (isEager) => (state.isEager = isEager);
+notices.focus = (handles) => (state.aroundFocus = handles);
 
 /** Thrown through the script's stack when the host program's own code has raised; Python raises it again. */
 export class HostError extends Error {}

@@ -108,9 +108,9 @@ function describe(group, { 0: kind, 1: name, 2: operation, 3: types, 4: result }
     set(value) {
       const call = [operation + 1, this[HANDLE], convert(value)];
       if (kind === "rewrite") state.isTreeDirty = true;
-      if (kind !== "rewrite" || !state.custom) return tell(call);
+      if (kind !== "rewrite" || !(state.custom || state.aroundFocus.includes(call[1]))) return tell(call);
       change(call);
-      if (result === "markup" && !this.isConnected && this.localName !== "template") state.custom.upgradeIn(this);
+      if (result === "markup" && !this.isConnected && this.localName !== "template") state.custom?.upgradeIn(this);
     },
   };
 }

@@ -235,6 +235,7 @@ const isMovable = (record) => holdsAnything(record) || record.kind[1] === 3 || r
 
 /** A custom element hears at once that it has come into the page or left it. */
 const mayMoveCustomElement = (node) => state.custom !== null && node.isConnected;
+const mayRunScript = (moved) => mayMoveCustomElement(moved) || state.aroundFocus.includes(moved[RECORD].handle);
 
 /** The last call, if it is of this operation and another node may join it. */
 function openRun(operation) {
@@ -264,7 +265,7 @@ export function insert(parent, node, child) {
   if (state.isEager || !holdsAnything(holder) || !node?.[KIND] || !isMovable(record)) return false;
   if (state.isTreeDirty && (holder.handle !== null || record.handle !== null)) flush();
   if (contains(node, parent) || (child && (child === node || !child[KIND] || parentOf(child) !== parent))) return false;
-  if (holdsAnything(record) && (mayMoveCustomElement(parent) || mayMoveCustomElement(node))) return false;
+  if (holdsAnything(record) && (mayMoveCustomElement(parent) || mayRunScript(node))) return false;
   const moved = record.kind[1] === 11 ? [...childList(node)] : null;
   if (holder.handle !== null || record.handle !== null) {
     // A node that moves loses the focus, and a new child of the root may be the body.
@@ -285,7 +286,7 @@ export function insert(parent, node, child) {
 export function remove(parent, node) {
   if (state.isEager || !parent || !node?.[KIND] || parentOf(node) !== parent) return false;
   const record = node[RECORD];
-  if (record.kind[1] === 1 && mayMoveCustomElement(node)) return false;
+  if (record.kind[1] === 1 && mayRunScript(node)) return false;
   if (record.handle !== null) {
     state.answers = null;
     (openRun(table.remove) ?? newRun(table.remove, null)).push(record.handle);
@@ -295,7 +296,7 @@ export function remove(parent, node) {
 }
 
 export function setText(parent, text) {
-  if (state.isEager || !holdsAnything(parent[RECORD]) || mayMoveCustomElement(parent)) return false;
+  if (state.isEager || !holdsAnything(parent[RECORD]) || mayRunScript(parent)) return false;
   const record = current(parent);
   if (!text && record.text === "") return true;
   if (record.handle !== null) {
