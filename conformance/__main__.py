@@ -86,6 +86,7 @@ def check_recorded(chromium: Chromium, cases: list[Case]) -> int:
 @click.command()
 @click.option("--seed", default=0, show_default=True, help="The same seed gives the same cases.")
 @click.option("--cases", "count", type=click.IntRange(1), default=500, show_default=True, help="How many to generate.")
+@click.option("--first", default=0, help="The number of the first. With --cases 1, that case is run alone.")
 @click.option("--person", is_flag=True, help="Act as a person, against the real mouse and keyboard.")
 @click.option("--styles", is_flag=True, help="Generate style sheets and changes, and compare what is shown.")
 @click.option("--scripts", type=click.Choice(SCRIPT_CASES), help="Generate pages, and compare what their scripts log.")
@@ -105,6 +106,7 @@ def check_recorded(chromium: Chromium, cases: list[Case]) -> int:
 def main(
     seed: int,
     count: int,
+    first: int,
     person: bool,
     styles: bool,
     scripts: str | None,
@@ -117,6 +119,7 @@ def main(
     executable = shutil.which("chromium")
     if executable is None:
         raise click.UsageError("chromium is not on PATH; install it, for example with `apt-get install chromium`")
+    numbers = range(first, first + count)
     with launch(executable) as chromium:
         if file:
             cases = read_cases(file)
@@ -124,14 +127,12 @@ def main(
         elif pages:
             failed = check_locators(chromium, pages, seed, count)
         elif scripts:
-            failed = check_scripts(
-                chromium, (SCRIPT_CASES[scripts](seed, each) for each in range(count)), shrinks, save
-            )
+            failed = check_scripts(chromium, (SCRIPT_CASES[scripts](seed, each) for each in numbers), shrinks, save)
         elif styles:
-            failed = check_styles(chromium, [generate_style_case(seed, each) for each in range(count)], shrinks, save)
+            failed = check_styles(chromium, [generate_style_case(seed, each) for each in numbers], shrinks, save)
         else:
             generate = generate_person_case if person else generate_case
-            failed = check_generated(chromium, (generate(seed, number) for number in range(count)), shrinks, save)
+            failed = check_generated(chromium, (generate(seed, number) for number in numbers), shrinks, save)
     click.echo(f"{count - failed} passed, {failed} failed")
     sys.exit(1 if failed or not count else 0)
 

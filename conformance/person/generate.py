@@ -215,9 +215,6 @@ def generate_case(seed: int, number: int) -> Case:
         case["steps"] = [
             step for step in case["steps"] if step["nodeId"] not in labels or "click" not in step["action"]
         ]
-    # Likewise, a double click selects a label's text.
-    labels = re.findall(r"<label data-wci-id=(\w+)", case["html"])
-    case["steps"] = [step for step in case["steps"] if step["nodeId"] not in labels or step["action"] != "double_click"]
     return case
 
 

@@ -74,6 +74,7 @@ class PersonRecorder {
     const written = (value) => (value?.nodeType ? nameOf(value) : value);
     for (const type of types) {
       const note = (event) => {
+        if (type === "scroll" && event.target.localName === "select") return; // A list box follows its choice.
         const set = fields.filter((name) => event[name]).map((name) => `${name}=${written(event[name])}`);
         this.events.push([type, nameOf(event.target), event.constructor.name, ...set].join(" ").replaceAll("=true", ""));
       };

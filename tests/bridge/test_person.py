@@ -365,3 +365,10 @@ def test_pointer_focus_and_tab_cross_frames():
     ]
     session.document.query_selector("iframe").hidden = True
     assert not session.click("f/a")
+
+
+def test_letters_spell_an_option_until_a_pause():
+    session = opened("<select id=tree><option>ash<option>beech<option>birch<option>oak</select>")
+    assert [after(session.press("tree", key))["value"] for key in "bio"] == ["beech", "birch", "birch"]
+    session.wait(2)
+    assert after(session.press("tree", "o")) == {"value": "oak"}

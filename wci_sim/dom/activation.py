@@ -55,7 +55,8 @@ def dispatch_click(target: Element, event: MouseEvent | None) -> bool:
         if (control := handler._passes_click_to()) is None:
             handler._activate()
         else:
-            control.focus()
+            if event is None or not _has_selected_a_word(event, target):
+                control.focus()
             click(control, is_trusted=event is not None and event.is_trusted, passed_on=event)
     return went_through
 
@@ -71,6 +72,14 @@ def activated_by_click(target: Element) -> list[Element]:
                 activated.append(control)
                 clicked.append(control)
     return activated
+
+
+def _has_selected_a_word(event: MouseEvent, target: Element) -> bool:
+    """Chromium then keeps a label from moving the focus, which would end the selection."""
+    if not (event.is_trusted and event.detail == 2):
+        return False
+    styles = target.owner_document.styles
+    return all(styles.value(each, "user-select") != "none" for each in target.flat_lineage())
 
 
 def _is_interactive(element: Element) -> bool:

@@ -3,6 +3,7 @@
 from wci_sim.dom import editability
 from wci_sim.dom.editing.editor import Editor
 from wci_sim.dom.editing.fields import FieldEditor
+from wci_sim.dom.editing.motions import segment_start
 from wci_sim.dom.editing.rich_text import RichTextEditor
 from wci_sim.dom.element import Element
 from wci_sim.dom.forms.text_control import TextControl
@@ -27,7 +28,7 @@ def place_caret(pressed: Element, *, selects_word: bool = False, keeps_selection
         editor.put_caret_after(pressed)
         if selects_word:
             text, _, end = editor.read()
-            editor.select(editor.moved(text, end, "word", is_forward=False), end)
+            editor.select(0 if editor.is_masked else segment_start(text, end), end)
     elif (
         not keeps_selection
         and (selection := pressed.owner_document.get_selection()).range is not None

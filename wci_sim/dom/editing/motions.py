@@ -7,6 +7,7 @@ from typing import Literal
 Unit = Literal["character", "word", "line", "line end", "text"]
 
 _WORD = re.compile(r"[^\S\n]*(?:\w+(?:['’]\w+)*|[^\w\s]+)|[^\S\n]+|\n")
+_SEGMENT = re.compile(r"(?:\w|(?<=\w)['’](?=\w)|(?<=\d)[.,](?=\d))+|[^\S\n]+")
 _JOINER = "\u200d"
 
 
@@ -23,6 +24,12 @@ def moved(text: str, index: int, unit: Unit, *, is_forward: bool) -> int:
         return end if is_forward else start
     other_start, other_end = _line_around(text, end + 1 if is_forward else start - 1)
     return min(other_start + index - start, other_end)
+
+
+def segment_start(text: str, index: int) -> int:
+    """The start of what a double click selects before `index`: a word, a number, a run of spaces, or one sign."""
+    run = _SEGMENT.match(text[:index][::-1])
+    return index - run.end() if run else _next_character(text, index, -1)
 
 
 def _line_around(text: str, index: int) -> tuple[int, int]:

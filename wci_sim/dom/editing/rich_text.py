@@ -50,7 +50,7 @@ class RichTextEditor(Editor):
 
     def replace(self, start: int, end: int, text: str, *, is_soft: bool = False) -> str:
         flow, styles = Flow(self.element), self.selection.toggled_styles
-        caret = Range(self.document, flow.point(start, leans_forward=start < end))
+        caret = Range(self.document, self._where_replacing_starts(flow, start, end))
         emptied = [caret.start.node]
         if start < end:
             emptied += self._delete(caret, flow.point(end))
@@ -89,6 +89,12 @@ class RichTextEditor(Editor):
             self.select(0, 0)
         return is_removed
 
+    def _where_replacing_starts(self, flow: Flow, start: int, end: int) -> Point:
+        """An empty first line gives no style to what replaces it."""
+        point = flow.point(start, leans_forward=start < end)
+        wrappers = within(point.node, block_around(point.node, self.element))
+        return Point.before(wrappers[-1]) if wrappers and start == 0 < end and flow.text[0] == "\n" else point
+
     def _delete(self, caret: Range, end: Point) -> list[Node]:
         """What is left of the last line joins the first. Returns the nodes that may now be empty."""
         host, rest = self.element, Range(self.document, end)
@@ -114,8 +120,8 @@ class RichTextEditor(Editor):
 
     def _break(self, point: Point) -> Point:
         line_break, block = self._new_break(point), block_around(point.node, self.element)
-        while not point.offset and point.node is not block and point.node.text_content:
-            point = Point.before(point.node)  # A break before styled text stays outside it.
+        while not point.offset and point.node.text_content and _is_in_link(point.node, block):
+            point = Point.before(point.node)  # A break before a link stays outside it.
         point.insert(line_break)
         after = Point.after(line_break)
         if not Range(self.document, after, line_end(after, block)).clone_contents().text_content:
@@ -132,7 +138,11 @@ class RichTextEditor(Editor):
         if is_outermost and not is_empty(block) and (flow := Flow(block)).text[: flow.index(point)][-1:] in ("", "\n"):
             start = Point.before(within(point.node, block)[-1]) if point.node is not block else point
             if not Range(document, start, point).clone_contents().text_content:
-                start.insert(self._tidy(document.create_element(document.paragraph_tag)))
+                line = innermost = document.create_element(document.paragraph_tag)
+                for wrapper in reversed(within(point.node, block)):
+                    if isinstance(wrapper, Element) and wrapper.local_name != "a":
+                        innermost = innermost.append_child(wrapper.clone_node())
+                start.insert(self._tidy(line))
                 return point if point.node is not block else Point(block, point.offset + 1)
         tail = Range(document, point, line_end(point, block) if is_outermost else Point.end_of(block))
         content = tail.extract_contents()
@@ -179,6 +189,10 @@ class RichTextEditor(Editor):
     def _new_break(self, point: Point) -> Node:
         is_text = keeps_spaces(point.node) and block_around(point.node, self.element).local_name != "pre"
         return self.document.create_text_node("\n") if is_text else self.document.create_element("br")
+
+
+def _is_in_link(node: Node, block: Element) -> bool:
+    return any(isinstance(each, Element) and each.local_name == "a" for each in within(node, block))
 
 
 def _following(point: Point) -> Node | None:

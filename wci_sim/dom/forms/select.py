@@ -28,6 +28,8 @@ class SelectElement(SubmittableControl):
     multiple = ReflectedFlag()
     size = ReflectedCount(0)
 
+    typed_ahead = "", 0.0
+    """The letters that a person has typed to find an option, and when the last came."""
     _chosen: dict[OptionElement, None] | None = None
     """None until first needed, when the markup decides."""
     _options: Cache[list[OptionElement] | None] = None
@@ -86,6 +88,9 @@ class SelectElement(SubmittableControl):
     def _each_option(self) -> Iterator[OptionElement]:
         options = cast("Iterator[OptionElement]", _OPTIONS.each(self))
         return (option for option in options if option._parent is self or _select_around(option._parent) is self)
+
+    def _losing_focus(self) -> None:
+        self.typed_ahead = "", 0.0
 
     def _presses_ancestors(self) -> bool:
         return self._document.styles.of(self).is_rendered

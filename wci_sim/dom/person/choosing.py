@@ -18,6 +18,7 @@ from wci_sim.dom.syntax.steps import NUMBER, RANGE
 from wci_sim.dom.text import utf16_length
 
 _ARROWS = {"ArrowDown": 1, "ArrowRight": 1, "ArrowUp": -1, "ArrowLeft": -1}
+_TYPE_AHEAD_SECONDS = 1
 
 
 def announce_choice(control: Control) -> None:
@@ -66,10 +67,26 @@ def option_beside(menu: SelectElement, key: Key) -> OptionElement | None:
     return next(filter(is_offered, ahead), None)
 
 
-def option_starting(menu: SelectElement, letter: str) -> OptionElement | None:
-    options, after = menu.options, max(menu.selected_index, 0) + 1
-    ahead = filter(is_offered, options[after:] + options[:after])
-    return next((option for option in ahead if option.label.casefold().startswith(letter.casefold())), None)
+def option_typed(menu: SelectElement, letter: str) -> OptionElement | None:
+    """Letters in quick succession spell the start of a label. One letter, again and again, goes on to the next."""
+    typed = _typed_so_far(menu) + letter
+    is_cycling = len(set(typed)) == 1
+    options, start = menu.options, max(menu.selected_index, 0) + is_cycling
+    prefix, ahead = (letter if is_cycling else typed).casefold(), filter(is_offered, options[start:] + options[:start])
+    return next((option for option in ahead if option.label.casefold().startswith(prefix)), None)
+
+
+def type_ahead(menu: SelectElement, letter: str) -> None:
+    option = option_typed(menu, letter)
+    menu._will_change()
+    menu.typed_ahead = _typed_so_far(menu) + letter, menu.owner_document.clock.now()
+    if option is not None:
+        pick(menu, [option])
+
+
+def _typed_so_far(menu: SelectElement) -> str:
+    typed, time = menu.typed_ahead
+    return typed if menu.owner_document.clock.now() - time <= _TYPE_AHEAD_SECONDS else ""
 
 
 def is_offered(option: OptionElement) -> bool:

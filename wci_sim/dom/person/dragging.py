@@ -33,7 +33,7 @@ def takes_drops(element: Element) -> bool:
 
 
 def drag(person: Person, source: Element, target: Element) -> bool:
-    """False if the page did not take the drop, or took no notice of the pointer, or has put all back as it was."""
+    """False if the page did not take the drop, took no notice of the pointer, or put all back and told nobody."""
     document, pressed = person.document, mouse.aim(_grip(source))
     mouse.hover(person, pressed)
     version, before = document.version, _contents(document)
@@ -44,7 +44,7 @@ def drag(person: Person, source: Element, target: Element) -> bool:
         cancelled = mouse.press(person, pressed)
         person.wait(_HOLD_SECONDS)
         _move(person, arrangement, mouse.first_hit(around), (x + _FIRST_MOVE, y))
-        dragged = None if cancelled == "mousedown" else next(filter(is_draggable, around), None)
+        dragged = None if cancelled else next(filter(is_draggable, around), None)
         if dragged is not None and _fire(dragged, "dragstart", data := _data_of(dragged)):
             is_taken = _drag_and_drop(person, arrangement, dragged, landing, data)
             # Some lists refuse every drop, having moved the item as it passed over them.
@@ -54,11 +54,14 @@ def drag(person: Person, source: Element, target: Element) -> bool:
         for nudge in (1, 0):
             _move(person, arrangement, mouse.first_hit(under), (arrangement.end[0] + nudge, arrangement.end[1]))
         person.before_working(released := mouse.first_hit(under), "drag")
+        request_count = person.request_count
         mouse.release(person, pressed, released, cancelled)
         person.wait(_MOVE_SECONDS)
+        if person.request_count > request_count or document.pending_navigation is not None:
+            return True
         if document.version == version:
             return any(map(_hears_presses, around))  # It may draw on a canvas.
-        return document.pending_navigation is not None or _contents(document) != before
+        return _contents(document) != before
     finally:
         document.arrangement = document.pressed_element = document.pointer_capture = None
 

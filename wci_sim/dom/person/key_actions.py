@@ -61,8 +61,9 @@ def on_key_down(target: Element, key: Key, first_target: Element) -> KeyAction |
 def on_key_press(target: Element, key: Key, text: str) -> KeyAction | None:
     editor = editor_for(target)
     if key.name != "Enter":
-        if isinstance(target, SelectElement) and (option := choosing.option_starting(target, text)) is not None:
-            return KeyAction("select", option, partial(choosing.pick, target, [option]))
+        if isinstance(target, SelectElement):
+            option = choosing.option_typed(target, text)
+            return KeyAction("select", option or target, partial(choosing.type_ahead, target, text))
         return None if editor is None else KeyAction("fill", target, partial(editor.insert, text))
     if _is_pressable(target) and not (isinstance(target, InputElement) and target.kind.is_checkable):
         return _click(target)

@@ -19,6 +19,8 @@ class Person:
 
     file_chooser: InputElement | None = None
     """The file input that a click has asked files for."""
+    request_count = 0
+    """How many requests and socket messages the page's scripts have sent meanwhile."""
     follows_focus = True
     """Whether they type into the field to which the page hands the focus on."""
 
