@@ -56,7 +56,7 @@ class Annotator(NodeIndex, NodeKeeper, Forkable):
         if authored.annotator is None:
             document.styles.use_own_sheets()
             if (plain_reading := document.observer(Reading)) is not None:
-                document.stop_observing(plain_reading)
+                plain_reading.discard()
             authored.annotator = annotator = cls(document)
             document.observe(annotator)
         return cast("Self", authored.annotator)
@@ -216,6 +216,10 @@ class Annotator(NodeIndex, NodeKeeper, Forkable):
         self._settle_effects(0)
         self._rearrange()
         self.authored.forget_all()
+        if self._table is not None and not self._watches and self._table.reading.is_current:
+            self._table.reading.discard()  # If the page comes back, it is read afresh, as a fork's is.
+            self._table = self._scopes = None
+            self._history.forget_families()
 
     def table(self) -> NodeTable:
         """Up to date."""

@@ -106,9 +106,12 @@ class NodeHistory(Forkable):
     def family(self, reading: Reading, name: str) -> dict[ElementKey, Block]:
         """The nodes whose ids may depend on that of one with this name, in no order."""
         if self._families is None:
-            self._families, self._family_names = {}, {}
+            self._families = {}
             self.update_families(reading, [], reading.node_blocks())
         return self._families.get(family_of(name), {})
+
+    def forget_families(self) -> None:
+        self._families, self._family_names = None, {}
 
     def update_families(self, reading: Reading, old: list[ElementKey], new: list[Block]) -> None:
         families, names = self._families, self._family_names

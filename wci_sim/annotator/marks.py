@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from wci_sim.dom import Document, Element, ElementKey, Search
 from wci_sim.forks import Forkable, Shallow, Shared
-from wci_sim.reading.walk import ANNOTATIONS
+from wci_sim.reading.routes import ANNOTATIONS
 from wci_sim.spec.index import AuthoredNodes
 
 _MARKED = Search(",".join(f"[{name}]" for name in sorted(ANNOTATIONS)))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import msgspec
 
@@ -49,19 +49,26 @@ class Block(msgspec.Struct, eq=False):
 
     @property
     def content(self) -> str | None:
-        """Its text, if that is short and all that it holds."""
-        parts: Any = self.parts
-        if len(parts) > _LONGEST_CONTENT or Block in map(type, parts):
+        """What it says in a name, if it holds no more than a short text and plain images."""
+        if len(self.parts) > _LONGEST_CONTENT:
             return None
-        return "".join(parts).replace(BREAK, " ")
+        text = ""
+        for part in self.parts:
+            if isinstance(part, str):
+                text += part
+            elif part.tag != "img" or not part.is_plain or part.attr("title") or not part.style.is_within_reach:
+                return None
+            else:
+                alt = (part.attr("alt") or "").strip()
+                text += f" {alt} " if alt or part.style.display != "inline" else ""
+        return text.replace(BREAK, " ")
 
     @property
     def name(self) -> str:
         """That of its node or, as long as that is left out, what it says."""
         if self.node is not None:
             return self.node.name
-        text = self.content
-        return " ".join(("".join(_texts_in(self.parts)).replace(BREAK, " ") if text is None else text).split())
+        return " ".join("".join(_texts_in(self.parts)).replace(BREAK, " ").split())
 
 
 def _texts_in(parts: Parts) -> Iterator[str]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from wci_sim.dom import Document, Element, ElementKey, FrameElement, Observer
 from wci_sim.dom.css.computed import DETACHED
@@ -12,11 +12,9 @@ from wci_sim.dom.search import EVERY_ELEMENT
 from wci_sim.reading.blocks import BREAK, NOTICE_TAG, Block, Parts, blocks_in
 from wci_sim.reading.changes import Changes
 from wci_sim.reading.dependencies import Dependencies
-from wci_sim.reading.routes import BLOCK, ELEMENT
-from wci_sim.reading.walk import NEED_BLOCKS, NEED_ELEMENTS, Walk
-from wci_sim.semantics import clickables
+from wci_sim.reading.routes import ELEMENT, special_routes
+from wci_sim.reading.walk import Walk
 from wci_sim.semantics.contexts import ANY_HEADING
-from wci_sim.semantics.gestures import sorts_children
 from wci_sim.semantics.inferrer import Inferrer
 from wci_sim.semantics.kinds import HEADING_TAGS
 from wci_sim.semantics.places import Place
@@ -76,11 +74,9 @@ class Reading(Changes):
         """What each block was made from, beyond its own element and what that holds."""
         self.dirty: dict[ElementKey, Block | None] = {}
         """During a walk: the elements that have changed or hold a change, each with the block that it had."""
-        heard = document.listening(clickables.EVENTS)
-        sorted_items = (item for each in heard if sorts_children(each) for item in each.children)
-        listening = (each.key for each in (*heard, *sorted_items))
-        self.special = dict.fromkeys(NEED_BLOCKS.as_parsed(document), BLOCK)
-        self.special.update(dict.fromkeys([*NEED_ELEMENTS.as_parsed(document), *listening], ELEMENT))
+        self.printers: dict[Hashable, Any] = {}
+        """Those that keep something from one view to the next, by what they print."""
+        self.special = special_routes(document)
         self._growth = document.parsed_bytes
 
     @staticmethod
@@ -90,6 +86,11 @@ class Reading(Changes):
             document.observe(reading := Reading(document))
         reading.refresh()
         return reading
+
+    def discard(self) -> None:
+        """Leave the document, and free the blocks now: they are in cycles, which would wait for the collector."""
+        self.document.stop_observing(self)
+        self.body, self.blocks, self.runs, self.stand_ins, self.printers = None, {}, {}, {}, {}
 
     # Answers
 
@@ -144,6 +145,11 @@ class Reading(Changes):
 
     # Keeping up
 
+    @property
+    def is_current(self) -> bool:
+        """Whether it has read every change that it has heard of."""
+        return self._is_read and not (self.trees or self.elements)
+
     def refresh(self) -> None:
         document = self.document
         document.styles.refresh()
@@ -153,7 +159,7 @@ class Reading(Changes):
             self.modals = modals
         if document.has_frames and self.infers:
             self._read_frames()
-        while self.trees or self.elements or not self._is_read:
+        while not self.is_current:
             self._read_again()
 
     def _read_frames(self) -> None:
@@ -193,6 +199,7 @@ class Reading(Changes):
         for element in dropped:
             if (block := blocks.pop(key := element.key, None)) is None:
                 runs.pop(key, None)
+            self.flattened.discard(key)
             if (block := stand_ins.pop(key, block)) is not None and block.kind is not None:
                 old[key] = block
         return old, changed

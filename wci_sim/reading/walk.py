@@ -5,38 +5,24 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from wci_sim.dom import Element, ElementKey, LabelElement, Search
+from wci_sim.dom import Element, ElementKey, LabelElement
 from wci_sim.dom.css.computed import DETACHED, Style
 from wci_sim.dom.native import NativeElement, Text
 from wci_sim.reading.blocks import FRAME_TAGS, GENERATED_TAG, Block
 from wci_sim.reading.controls import FIELD_TAGS, ControlState
-from wci_sim.reading.routes import BLOCK, ELEMENT, HIDDEN, INLINE, Routes, routes_under
-from wci_sim.semantics.places import TELLING, Place, Placed, is_telling
+from wci_sim.reading.routes import BLOCK, ELEMENT, HIDDEN, INLINE, Routes, routes_under, special_route
+from wci_sim.semantics.places import NOWHERE, Place, Placed
 
 if TYPE_CHECKING:
     from wci_sim.reading.reading import Reading
-
-_ELEMENT_TAGS = frozenset(("fieldset", "label", "meter", "progress", *FRAME_TAGS))
-_NOTED = frozenset(
-    ("inert", "title", *(f"aria-{name}" for name in ("invalid", "readonly", "required", "valuenow", "valuetext")))
-)
-ANNOTATIONS = frozenset(
-    f"data-wci-{name}"
-    for name in ("id", "role", "desc", "action", "state", "options", "required", "scope", "priority", "hidden")
-) | {"data-wci-precondition", "data-wci-emit"}
-
-NEED_ELEMENTS = Search(",".join([TELLING.css, *sorted(_ELEMENT_TAGS), *(f"[{name}]" for name in sorted(ANNOTATIONS))]))
-"""The rest of a parsed page is read without being made into elements."""
-NEED_BLOCKS = Search(",".join(f"[{name}]" for name in sorted(_NOTED)))
-"""Beside those that do by their tag."""
 
 _NESTED_BLOCKS = 150
 """Deeper blocks that hold blocks stand before their content, so that printers can recurse."""
 _CACHED_DEPTH = 40
 """Every level holds a copy of its parts, which only the upper levels of a very deep page can afford."""
 
-_Open = tuple[Element, Placed | None, str, Iterator[str | Element], Routes, Place | None, int]
-"""An element that is being read, what sets it apart, and where the walk was in its parent."""
+_Open = tuple[Element, Placed | None, str, int, Iterator[str | Element], Routes, Place | None, int]
+"""An element that is being read, what sets it apart, where its parts start, and where the walk was in its parent."""
 
 
 class Walk:
@@ -49,16 +35,14 @@ class Walk:
         self._reading, self._document = reading, reading.document
         self._declared = reading.document.styles.declared().get
         self._places = reading.inferrer.places if reading.infers else None
-        self._parts: list[Any] = []
-        self._open_blocks = 0
 
     def read(self, root: Element) -> Block:
-        """It keeps a stack, since scripts can make very deep trees."""
-        reading, parts, declared = self._reading, self._parts, self._declared
+        """It keeps a stack, since scripts can make very deep trees. `depth` counts the blocks that are open."""
+        reading, declared, parts, depth = self._reading, self._declared, list[Any](), 0
         blocks, runs = reading.blocks, reading.runs
         routes = routes_under(self._document.styles.of(root))
         placed = self._enter(root, routes.style, None)
-        children, place = self._children(root, routes, None, placed[2]), placed[2]
+        children, place = self._children(root, routes, None, placed[2], parts, depth), placed[2]
         stack: list[_Open] = []
         while True:
             for child in children:
@@ -69,29 +53,30 @@ class Walk:
                 elif key in runs:
                     parts += runs[key]
                 elif (step := routes[declared(key) or child.local_name])[0] is not HIDDEN:
-                    route, inner = step
-                    route = self._route_of(child, route)
+                    route, _, inner = step
+                    if route is not ELEMENT:
+                        route = ELEMENT if child in reading.modals else special_route(child) or route
                     found = self._placed(child, inner.style, route, place)
-                    stack.append((child, found, route, children, routes, place, len(parts)))
+                    stack.append((child, found, route, len(parts), children, routes, place, depth))
                     if found is None:
                         parts.append(route)
-                    inside = place if found is None else found[2]
-                    children, routes, place = self._children(child, inner, place, inside), inner, inside
+                    inside, depth = (place, depth) if found is None else (found[2], depth + 1)
+                    children, routes, place = self._children(child, inner, place, inside, parts, depth), inner, inside
                     break
             else:
                 if not stack:
-                    return self._leave(root, routes.style, placed, 0)
+                    return self._block(root, routes.style, placed, parts)
                 style = routes.style
-                element, found, route, children, routes, place, start = stack.pop()
+                element, found, route, start, children, routes, place, depth = stack.pop()
                 if found is not None:
-                    self._close_block(element, style, route, found, start)
+                    self._close(element, style, route, found, parts, start, depth)
                 else:
                     parts.append(route)
                     if len(stack) < _CACHED_DEPTH:
                         runs[element.key] = parts[start:]
 
     def _children(
-        self, element: Element, routes: Routes, place: Place | None, inside: Place | None
+        self, element: Element, routes: Routes, place: Place | None, inside: Place | None, parts: list[Any], depth: int
     ) -> Iterator[str | Element]:
         """What is left to read of an element's content."""
         if is_dirty := element.key in self._reading.dirty:
@@ -100,97 +85,80 @@ class Walk:
             return iter(())
         if is_dirty or (source := element.as_parsed) is None:
             return iter(element.flat_parts())
-        self._read_parsed(source, routes, inside, self._open_blocks)
+        self._read_parsed(source, routes, inside, parts, depth)
         return iter(())
 
-    def _read_parsed(self, parent: Any, routes: Routes, place: Place | None, depth: int) -> None:  # noqa: C901
+    def _read_parsed(self, parent: Any, routes: Routes, place: Place | None, parts: list[Any], depth: int) -> None:  # noqa: C901
         """Most of a page's time goes here, so it is one piece. It recurses, since the parser nests only so deep."""
-        reading, parts, declared, shows_text = self._reading, self._parts, self._declared, routes.style.shows_text
+        reading = self._reading
         for node in parent:
             if type(node) is Text:
-                if shows_text:
+                if routes.style.shows_text:
                     parts.append(node.data)
                 continue
             if type(node) is not NativeElement:
                 continue
-            route, inner = routes[declared(node) or node.tag]
+            route, tag, inner = routes[self._declared(node) or node.tag]
             if route is HIDDEN:
                 continue
-            if route is not ELEMENT and node in reading.special:
+            if node in reading.special and route is not ELEMENT:
                 route = reading.special[node]
             if route is INLINE:
-                self._read_parsed(node, inner, place, depth)
+                self._read_parsed(node, inner, place, parts, depth)
             elif route is not BLOCK and route is not ELEMENT:
                 parts.append(route)
-                self._read_parsed(node, inner, place, depth)
+                self._read_parsed(node, inner, place, parts, depth)
                 parts.append(route)
             elif node in reading.blocks and node not in reading.flattened:
                 parts.append(reading.blocks[node])
             elif route is BLOCK and depth < _NESTED_BLOCKS:
-                tag, style, kind, inside, start = node.tag, inner.style, None, place, len(parts)
+                style, kind, inside, own = inner.style, None, place, []  # type: ignore[var-annotated]
                 if place is not None and tag in place.by_tag and style.is_visible and not style.is_inert:
                     kind, inside = place.by_tag[tag]
-                self._read_parsed(node, inner, inside, depth + 1)
-                block = reading.blocks[node] = Block(node, tag, node.attr, style, parts[start:], kind, place, inside)
-                parts[start:] = (block,)
+                self._read_parsed(node, inner, inside, own, depth + 1)
+                block = reading.blocks[node] = Block(node, tag, node.attr, style, own, kind, place, inside)
+                parts.append(block)
                 if kind is not None:
                     self.new_nodes.append(block)
             else:
                 element, start = self._document.element_for(node), len(parts)
                 placed = self._enter(element, inner.style, place)
-                if inner.style.shows_children and element.local_name not in FIELD_TAGS:
-                    self._read_parsed(node, inner, placed[2], depth + 1)
-                self._close_element(element, inner.style, placed, start, depth)
-
-    def _route_of(self, element: Element, route: str) -> str:
-        """What `Reading.special` holds for parsed elements."""
-        tag, names = element.local_name, element.attributes
-        if route is ELEMENT or tag in _ELEMENT_TAGS or is_telling(element, names) or element in self._reading.modals:
-            return ELEMENT
-        if tag in self._document.custom_control_tags or (names and not ANNOTATIONS.isdisjoint(names)):
-            return ELEMENT
-        return BLOCK if names and not _NOTED.isdisjoint(names) else route
+                if inner.style.shows_children and tag not in FIELD_TAGS:
+                    self._read_parsed(node, inner, placed[2], parts, depth + 1)
+                self._close(element, inner.style, ELEMENT, placed, parts, start, depth)
 
     def _placed(self, element: Element, style: Style, route: str, place: Place | None) -> Placed | None:
         """None for an element that is only its content."""
-        if route is not BLOCK and route is not ELEMENT:
-            return None
-        self._open_blocks += 1
-        if route is ELEMENT:
-            return self._enter(element, style, place)
+        if route is not BLOCK:
+            return self._enter(element, style, place) if route is ELEMENT else None
         if place is not None and element.local_name in place.by_tag and style.is_visible and not style.is_inert:
             kind, inside = place.by_tag[element.local_name]
             return kind, place, inside
         return None, place, place
 
-    def _close_block(self, element: Element, style: Style, route: str, placed: Placed, start: int) -> None:
-        parts, key = self._parts, element.key
-        self._open_blocks -= 1
-        if route is ELEMENT or self._open_blocks >= _NESTED_BLOCKS:
-            self._close_element(element, style, placed, start, self._open_blocks)
+    def _enter(self, element: Element, style: Style, place: Place | None) -> Placed:
+        return NOWHERE if self._places is None else self._places.enter(element, style, place)
+
+    def _close(
+        self, element: Element, style: Style, route: str, placed: Placed, parts: list[Any], start: int, depth: int
+    ) -> None:
+        """Put a block in place of the parts from `start` on."""
+        if depth >= _NESTED_BLOCKS and any(type(parts[at]) is Block for at in range(start, len(parts))):
+            parts.insert(start, self._block(element, style, placed, []))
+            self._reading.flattened.add(element.key)
+        elif route is ELEMENT or depth >= _NESTED_BLOCKS:
+            parts[start:] = (self._block(element, style, placed, parts[start:]),)
         else:
-            block = Block(key, element.local_name, element.attr, style, parts[start:], *placed)
             self.size += 8 * (len(parts) - start)
-            parts[start:] = (self._reading.blocks.setdefault(key, block),)
+            block = Block(key := element.key, element.local_name, element.attr, style, parts[start:], *placed)
+            self._reading.blocks[key] = block
+            parts[start:] = (block,)
             if block.kind is not None:
                 self.new_nodes.append(block)
 
-    def _close_element(self, element: Element, style: Style, placed: Placed, start: int, depth: int) -> None:
-        parts = self._parts
-        if depth >= _NESTED_BLOCKS and any(type(parts[at]) is Block for at in range(start, len(parts))):
-            parts.insert(start, self._leave(element, style, placed, len(parts)))
-            self._reading.flattened.add(element.key)
-        else:
-            parts.append(self._leave(element, style, placed, start))
-
-    def _enter(self, element: Element, style: Style, place: Place | None) -> Placed:
-        return (None, None, None) if self._places is None else self._places.enter(element, style, place)
-
-    def _leave(self, element: Element, style: Style, placed: Placed, start: int) -> Block:
-        """Make a block of the parts from `start` on."""
+    def _block(self, element: Element, style: Style, placed: Placed, parts: list[Any]) -> Block:
+        """That of an element which is looked at closely."""
         reading, key, tag = self._reading, element.key, element.local_name
-        parts = self._parts[start:]
-        del self._parts[start:]
         self.size += 8 * len(parts)
         if style.has_generated_text:
             before, after = (

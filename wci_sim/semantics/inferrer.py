@@ -30,7 +30,7 @@ class Inferrer:
         self._mask = document.secrets.mask
 
     def infer(self, element: Element, kind: Kind, place: Place, content: str | None) -> InferredNode | None:
-        """None for what has nothing to say. `content` is the element's shown text, if it holds nothing else."""
+        """None for what has nothing to say. `content` is what the element holds, if its block can tell."""
         if element.attr("data-wci-id") == "":
             return None
         if kind.role == "landmark":

@@ -58,7 +58,7 @@ TOP = place_for(3, False, False, False)
 Placed = tuple[Kind | None, Place | None, Place | None]
 """An element's kind, its place, and the place of its children. A place is None where nothing can be a node."""
 
-_NOWHERE: Placed = (None, None, None)
+NOWHERE: Placed = (None, None, None)
 
 
 def is_telling(element: Element, attributes: Mapping[str, str]) -> bool:
@@ -81,7 +81,7 @@ class Places:
         """Nothing around one of the `modals` hides what it holds."""
         self._style_of = document.styles.of
         self._modals, self._body = modals, document.body
-        self._known: dict[Element | None, Placed] = {None: _NOWHERE}
+        self._known: dict[Element | None, Placed] = {None: NOWHERE}
 
     def of(self, element: Element) -> Placed:
         known, unknown = self._known, []
@@ -110,7 +110,7 @@ class Places:
             place = place_for((place or TOP).link_priority, True, False, False)
         placed: Placed
         if element is not self._body:
-            placed = _NOWHERE if place is None else _placed(element, style, place)
+            placed = NOWHERE if place is None else _placed(element, style, place)
         else:  # An editor in a frame is often its page's whole body.
             is_editor = element.attr("contenteditable") is not None
             placed = (
@@ -124,7 +124,7 @@ class Places:
 
 def _placed(element: Element, style: Style, place: Place) -> Placed:
     if is_aria_hidden(element):
-        return _NOWHERE
+        return NOWHERE
     if not style.is_visible or style.is_inert:
         # What it holds may be visible again, or have a label that is.
         return None, place, place

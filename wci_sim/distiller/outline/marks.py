@@ -50,7 +50,8 @@ _SEPARATOR_ITEM = re.compile(rf"\n{INDENT}{SPACE}*+- [|·•/](?![^\n])")
 
 def to_lines(marked: str, *, is_outline: bool = True) -> list[str]:
     """The lines that marked text stands for. In an outline, no page text can pass for its syntax."""
-    text = marked.replace("\n", " ").replace("\t", " ").replace("\xa0", " ")
+    text = BREAK.join(filter(None, map(str.strip, marked.split(BREAK))))  # Half of a page's text is such white space.
+    text = text.replace("\n", " ").replace("\t", " ").replace("\xa0", " ")
     text = _SPACES.sub(" ", _RARE.sub(lambda found: " " * found[0].isspace(), text))
     text = "\n" + "\n".join(filter(None, [line.lstrip(" ").rstrip(_TRAILING) for line in text.split(BREAK)]))
     if is_outline:

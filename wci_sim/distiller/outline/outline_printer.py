@@ -11,7 +11,7 @@ from wci_sim.distiller.outline import nodes, repeats, shapes, tables
 from wci_sim.distiller.outline.marks import A_NODE, BLANKS, BREAK, DIALOG, END, FIELD, HANDLE, NODE, bare
 from wci_sim.distiller.outline.shapes import BY_TAG, Shape, shape_of, shaped
 from wci_sim.distiller.outline.text_printer import TextPrinter
-from wci_sim.dom import Document, Element, ElementKey, FrameElement, LabelElement, Observer
+from wci_sim.dom import Document, Element, ElementKey, FrameElement, LabelElement
 from wci_sim.reading import Block, Reading, blocks_in
 from wci_sim.reading.blocks import FRAME_TAGS, GENERATED_TAG
 from wci_sim.semantics.gestures import AREA
@@ -30,12 +30,12 @@ _ARRANGED = frozenset(("ol", "tbody", "tfoot", "thead", "tr"))
 _WORDS = re.compile(r"\w+")
 
 
-class OutlinePrinter(TextPrinter, Observer):
+class OutlinePrinter(TextPrinter):
     """For the blocks of a page as it now is. It gives a handle to each node that it prints."""
 
-    def __init__(self, document: Document, with_state: bool, with_links: bool) -> None:
+    def __init__(self, reading: Reading, with_state: bool, with_links: bool) -> None:
         super().__init__(with_values=with_state)
-        self._document, self._detail = document, (with_state, with_links)
+        self.reading, self._document, self._detail = reading, reading.document, (with_state, with_links)
         self._authored: dict[ElementKey, WciNodeSpec | None] = {}
         self._wordless: dict[Block, str] = {}
         """The images, and the plain links that show no more than a picture, each with its text."""
@@ -43,15 +43,15 @@ class OutlinePrinter(TextPrinter, Observer):
     @staticmethod
     def of(document: Document, with_state: bool, with_links: bool) -> OutlinePrinter:
         """The document's own, with its reading up to date."""
-        own = (each for each in document.observers if type(each) is OutlinePrinter)
-        if (printer := next((each for each in own if each._detail == (with_state, with_links)), None)) is None:
-            document.observe(printer := OutlinePrinter(document, with_state, with_links))
+        reading, detail = Reading.of(document), (with_state, with_links)
+        if detail not in reading.printers:
+            reading.printers[detail] = OutlinePrinter(reading, *detail)
+        printer: OutlinePrinter = reading.printers[detail]
         printer._catch_up()
         return printer
 
     def _catch_up(self) -> None:
-        document, earlier = self._document, self._authored
-        self.reading = reading = Reading.of(document)
+        document, reading, earlier = self._document, self.reading, self._authored
         self._authored = authored = _authored_nodes(document)
         if changed := [key for key, node in authored.items() if earlier.get(key, node) != node]:
             reading.elements.update(dict.fromkeys(document.elements_for(changed)))
@@ -99,7 +99,7 @@ class OutlinePrinter(TextPrinter, Observer):
         links = {
             str(numbers.get(each.key)): partial(self._as_picture, each, text)
             for each, text in wordless.items()
-            if each.tag == "a"
+            if each.tag == "a" and link_state(each.attr("href"))
         }
         if links and not self._document.hears_any(_CLICKS):  # A script may tell apart links to one address.
             marked = self._without_twin_links(marked, links)
@@ -119,7 +119,7 @@ class OutlinePrinter(TextPrinter, Observer):
         def target_of(handle: str) -> str | None:
             if (key := keys.get(int(handle))) is None or (attr := reader(key).attr)("download") is not None:
                 return None
-            return href if link_state(href := attr("href")) else None
+            return attr("href")
 
         return repeats.without_twin_links(marked, links, target_of)
 

@@ -39,7 +39,7 @@ def without_twin_links(
         # Of several without words the first stays, unless a later one has some.
         later = [each for each in handles[place + 1 : place + 1 + _NEAR] if each not in pictures]
         target = target_of(handle := handles[place])
-        if target and target in map(target_of, [*later, *handles[max(place - _NEAR, 0) : place]]):
+        if target and target in map(target_of, [*later, *reversed(handles[max(place - _NEAR, 0) : place])]):
             at = marked.index(f"{HANDLE}{handle}{END}", end)
             before, end = marked[end : marked.rindex(NODE, end, at)], marked.index(END, at) + 1
             picture = pictures[handle]()

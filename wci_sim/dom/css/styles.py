@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from wci_sim import limits
 from wci_sim.dom.css.cascade import Winner
@@ -15,6 +15,7 @@ from wci_sim.dom.css.matcher import Matcher
 from wci_sim.dom.css.page_rules import PageRules
 from wci_sim.dom.css.properties import INITIAL_LOOKS, PROPERTIES
 from wci_sim.dom.css.rule_first import SourceStyles, match_source
+from wci_sim.dom.native import NativeElement
 from wci_sim.dom.node import CharacterData, Node
 from wci_sim.dom.observers import LiveState, Observer, TextChange
 from wci_sim.dom.search import Search
@@ -178,15 +179,29 @@ class Styles(Observer, Forkable):
         return dialogs
 
     def _compute(self, element: Element) -> Style:
+        is_stale, document = self._dirty or self._rules.present is None, self._document
+        if element._source is not None and not (is_stale or document._is_reshaped or document.has_shadow_trees):
+            return self._compute_parsed(element._source)
         computed, unknown, style = self._computed, [element], None
         while (parent := element.flat_parent) and (style := computed.get(parent._source or parent)) is None:
             unknown.append(element := parent)
         if style is None and element._parent is not self._document:
             return DETACHED
-        style, is_stale = style or AROUND_ROOT, self._dirty or self._rules.present is None
+        style = style or AROUND_ROOT
         for each in reversed(unknown):
             key = self._style_key(each) if is_stale else self._keys.get(each._source or each) or each.local_name
             style = computed[each._source or each] = style.children[key]
+        return style
+
+    def _compute_parsed(self, node: Any) -> Style:
+        """Without making the element's ancestors."""
+        computed, unknown = self._computed, []
+        while type(node) is NativeElement and node not in computed:
+            unknown.append(node)
+            node = node.parent
+        style = computed.get(node, AROUND_ROOT)
+        for each in reversed(unknown):
+            style = computed[each] = style.children[self._keys.get(each) or each.tag]
         return style
 
     def _current_matcher(self) -> Matcher:
