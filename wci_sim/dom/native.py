@@ -6,6 +6,7 @@ forks share one tree.
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from operator import attrgetter
 from typing import TypeAlias
 
 import turbohtml
@@ -53,6 +54,10 @@ class Source:
     def size(self) -> int:
         """How many elements it has."""
         return len(self.root.select("*"))
+
+    @cached_property
+    def tags(self) -> set[str]:
+        return set(map(attrgetter("tag"), self.root.select("*")))
 
     @property
     def memory(self) -> int:

@@ -96,26 +96,13 @@ def test_a_selector_that_could_backtrack_for_ever():
 PIECES = ["a", " ", "{", "}", ";", "(", ")", "[", "]", '"', "'", "/*", "*/", "\\", "\n", "url(", "@m ", "b:c"]
 
 
-@given(st.lists(st.sampled_from([*PIECES, "a{b:c}", "a{b:c}", "d{E:f}", "@m{"]), max_size=14).map("".join))
-def test_passing_over_rules_loses_none_that_has_the_word(text):
-    def with_word(content):
-        rules = (each for each in content or () if not isinstance(each, str) and "E" in str(each))
-        return [(rule.keyword, rule.prelude, with_word(rule.content)) for rule in rules]
-
-    sheet = Sheet(text)
-    for _ in range(2):  # The second time, it goes by where it found rules to begin.
-        assert with_word(sheet.rules(["e"])) == with_word(Sheet(text).rules())
-        list(sheet.rules(["b"]))
-
-
-@given(st.lists(st.sampled_from(PIECES), max_size=14).map("".join))
+@given(st.lists(st.sampled_from([*PIECES, "a{b:c}"]), max_size=14).map("".join))
 def test_a_sheet_is_cut_where_tinycss2_cuts_it(text):
     theirs = tinycss2.parse_stylesheet(text, skip_comments=True, skip_whitespace=True)
     expected = [(getattr(rule, "at_keyword", ""), rule.content is None) for rule in theirs if rule.type != "error"]
     assert [(rule.keyword, rule.content is None) for rule in Sheet(text).rules()] == expected
 
 
-def test_an_escape_makes_a_rule_wanted_only_in_the_name_of_a_property():
+def test_the_name_of_a_property_can_have_escapes():
     icons, escaped = r'.icon::before, .md\:icon { content: "\f101}" }' * 3, r".x { d\69 spl\61y : none }"
-    assert [rule.prelude for rule in Sheet(icons + escaped + icons).rules(["display"])] == [".x"]
     assert is_hidden(opened(f"<style>{icons}{escaped}{icons}</style>")[0])

@@ -74,14 +74,14 @@ class RuleSet:
         ranked = sorted(places, key=lambda name: [*(places[name[: end + 1]] for end in range(len(name))), math.inf])
         levels = {name: Level(0, number) for number, name in enumerate(ranked)}
         built_in = Conditions(Screen(), False, conditions.names)
+        browsers = {level: index_of(sheet, built_in) for level, sheet in _BUILT_IN.items()}
         self._indexes: list[tuple[SheetIndex, dict[LayerName, Level], int]] = [
-            (index_of(sheet, built_in), {(): level}, 0) for level, sheet in _BUILT_IN.items()
+            (index, {(): level}, 0) for level, index in browsers.items() if index.matters
         ]
         self._indexes += [
             (index, {own: levels[names[own]] for own in names}, owner) for index, names, owner in self._authored
         ]
         self.has_authored_rules = bool(self._authored)
-        self.needs = frozenset[str]().union(*(index.needs for index, _, _ in self._indexes))
         self.crossing = [
             Candidate(entry, levels[entry.layer], position, owner)
             for position, (index, levels, owner) in enumerate(self._indexes)
@@ -99,13 +99,29 @@ class RuleSet:
         return [
             Candidate(entry, levels[entry.layer], position, owner)
             for position, (index, levels, owner) in enumerate(self._indexes)
-            if "" in index.by_subject or not index.by_subject.keys().isdisjoint(subjects)
             for entry in index.entries(subjects, present)
         ]
 
+    def needs(self, features: Set[str]) -> set[str]:
+        """All that the rules for these subjects, and those without a subject, need. There may be more in it."""
+        for index, _, _ in self._indexes:
+            index.read(features)
+        return set[str]().union(*(index.needs for index, _, _ in self._indexes))
+
+    def needed(self, features: Set[str]) -> set[str]:
+        """Those of a page's new features that may let a rule match."""
+        found: set[str] = set()
+        for index, _, _ in self._indexes:
+            index.read(features)
+            found |= index.needs & features
+        return found
+
+    def may_need_id(self, feature: str) -> bool:
+        return any(feature in index.rules.ids or feature in index.needs for index, _, _ in self._indexes)
+
     def entries(self) -> list[Entry]:
         """All those of the page's own sheets."""
-        return [entry for index, _, _ in self._authored for entries in index.by_subject.values() for entry in entries]
+        return [entry for index, _, _ in self._authored for entry in index.all_entries()]
 
     def _add(self, source: Imported, layer: LayerName, owner: int) -> None:
         index, imports = index_of(source.sheet, self.conditions), list(source.imports)
@@ -117,7 +133,7 @@ class RuleSet:
             elif imports and imports[0][0] == item:
                 _, into, imported = imports.pop(0)
                 self._add(imported, layer if into is None else self._place(layer + layer_name(into)), owner)
-        if index.by_subject or index.registrations:
+        if index.matters:
             self._authored.append((index, names, owner))
 
     def _place(self, name: LayerName) -> LayerName:
@@ -126,7 +142,7 @@ class RuleSet:
         return name
 
 
-rule_set = lru_cache(maxsize=limits.KEPT_SHEETS)(RuleSet)
+rule_set = lru_cache(maxsize=limits.KEPT_PROPERTY_SETS)(RuleSet)
 
 
 def cascade(

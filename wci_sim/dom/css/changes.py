@@ -92,10 +92,9 @@ def affected(document: Document, dirty: Dirty, rules: PageRules) -> Iterator[Ele
     yield from dirty.get(UNSETTLED, ())
     yield from dirty.get(CHANGED, ())
     yield from shadow_including(dirty.get(SLOTS, ()))
-    readers = rules.readers() if dirty.keys() - {UNSETTLED} else {}
     searches: defaultdict[Element | None, set[str]] = defaultdict(set)
-    for feature in dirty.keys() & readers.keys():
-        for reach, subjects in readers[feature].items():
+    for feature in dirty.keys() - {UNSETTLED, CHANGED, SLOTS}:
+        for reach, subjects in rules.readers(feature).items():
             if reach is Reach.ITSELF:
                 yield from dirty[feature]
             elif reach is Reach.CHILDREN:

@@ -24,17 +24,6 @@ _TEXT = re.compile(
     (?! none | normal | (["']) (?: [\s.\ue000-\uf8ff] | \\0*(?:[eEfF][\da-fA-F]{3}|[aA]0?|20) )? \s*\1 \s*[;!}] )""",
     re.VERBOSE,
 )
-_LENGTH = re.compile(
-    r""": (?=\s*+[-01cv]) (?:
-        (?:(?<=height:)|(?<=width:)) \s*+ 0
-        | (?:(?<=top:)|(?<=right:)|(?<=bottom:)|(?<=left:)) \s*+ -\d\d
-        | (?:(?<=[^-]top:)|(?<=[^-]right:)|(?<=[^-]bottom:)|(?<=[^-]left:)) \s*+ (?:-|100|calc|var)
-    )""",
-    re.VERBOSE,
-)
-WORDS = ("line-through", "translate", "inset:", "inset-", _LENGTH, _TEXT)
-"""A rule that has a clue has one of these, as people and tools write it."""
-
 _CLUES = re.compile(
     r"""[;\s/] (?:
         (?P<NO_SIZE> (?:max-)? (?:height|width) \s*:\s* 0 (?![.\d]*[1-9]) )

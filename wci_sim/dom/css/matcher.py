@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, TypeAlias, cast
 
 from wci_sim import limits
 from wci_sim.dom.css import variables
-from wci_sim.dom.css.cascade import Candidate, Winner, cascade
+from wci_sim.dom.css.cascade import Candidate, RuleSet, Winner, cascade
 from wci_sim.dom.css.clues import PSEUDO_ELEMENTS, Clue
 from wci_sim.dom.css.computed import IS_STRUCK, REPLACED
 from wci_sim.dom.css.keys import constant_key, key_for, marks_of
@@ -42,6 +42,8 @@ class Matcher:
         self.document, self._rules, self._run = document, rules, MatchRun(None)
         self.reads: set[str] = set()
         """The features that decided the variables and the containers that were looked up."""
+        self.rule_sets: set[RuleSet] = set()
+        """The rules that they were looked up in. Another of those may match once an element has a new feature."""
         self.lookups = 0
         """Grows whenever a result rests on those."""
         self.looked_at: dict[ElementKey, None] = {}
@@ -161,7 +163,8 @@ class Matcher:
         rules = self._rules.of(root, names)
         matched, to_test, reads, _, _ = self._rules.shortlist(element, rules)
         if is_indirect := bool(pending) and pending[-1][1].startswith(("--", "container-")):
-            self.reads.update(reads, () if rules.needs <= self.reads else rules.needs, ("[part", "[style"))
+            self.reads.update(reads, ("[part", "[style"))
+            self.rule_sets.add(rules)
         for each in to_test:
             if each.entry.scope is None and not each.entry.containers:
                 matched += (each,) * each.entry.selector.part.test(element, run)

@@ -279,7 +279,7 @@ def _has_keyframes(element: Element, name: str) -> bool:
 def _keyframes_in(sheet: Sheet) -> set[str]:
     if "keyframes" not in sheet.indexes:
         names = sheet.indexes["keyframes"] = set()
-        pending = list(sheet.rules(["keyframes"]))
+        pending = list(sheet.rules())
         for rule in pending:
             if rule.keyword in ("keyframes", "-webkit-keyframes"):
                 names.add(rule.prelude.strip("\"'"))

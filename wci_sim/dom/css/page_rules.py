@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
@@ -12,7 +11,7 @@ from wci_sim.dom.css.cascade import Candidate, RuleSet, rule_set
 from wci_sim.dom.css.keys import MARKING_TAGS, constant_key
 from wci_sim.dom.css.loading import PageSheets
 from wci_sim.dom.css.properties import SHOWING
-from wci_sim.dom.css.rules import Conditions
+from wci_sim.dom.css.rules import Conditions, Entry
 from wci_sim.dom.selectors.matching import MatchRun
 from wci_sim.dom.selectors.parts import CUSTOM, Reach
 from wci_sim.dom.text import ascii_lower, split_tokens
@@ -24,14 +23,14 @@ if TYPE_CHECKING:
     from wci_sim.dom.element import Element
     from wci_sim.dom.node import Node
 
-Readers: TypeAlias = dict[str, dict[Reach, set[str]]]
-"""For each feature that rules read: how far a change to it reaches, and compound selectors for their subjects."""
+Readers: TypeAlias = dict[Reach, set[str]]
+"""How far a change to a feature reaches, and compound selectors for the subjects of the rules that read it."""
 
 # What decides a style besides the rules.
-_BUILT_IN_READS = (
-    *((feature, Reach.ITSELF, "*") for feature in ("[open", "[part", "[style")),
-    *((feature, Reach.BELOW, tag) for feature in ("[multiple", "[size") for tag in ("optgroup", "option")),
-)
+_BUILT_IN_READERS: dict[str, Readers] = {
+    **dict.fromkeys(("[open", "[part", "[style"), {Reach.ITSELF: {"*"}}),  # noqa: RUF024
+    **dict.fromkeys(("[multiple", "[size"), {Reach.BELOW: {"optgroup", "option"}}),  # noqa: RUF024
+}
 
 
 class Shortlist(NamedTuple):
@@ -53,11 +52,13 @@ class PageRules(Forkable):
     """The features that the page has or has had, of those that rules need. None while that is not known."""
     _rule_sets: Shallow[dict[Node, RuleSet]]
     _shortlists: Cache[dict[object, Shortlist]]
-    _readers: Cache[Readers | None] = None
+    _readers: Cache[dict[str, Readers]]
+    _entries: Cache[list[tuple[Entry, bool]] | None] = None
+    """All that can match, each with whether it is in quirks mode."""
 
     def __init__(self, document: Document) -> None:
         self._document = document
-        self._rule_sets, self._shortlists = {}, {}
+        self._rule_sets, self._shortlists, self._readers = {}, {}, {}
         self._owner_parents: dict[Node, list[Element | None]] = {}
         """For each tree, the parent of what brings each sheet. An `@scope` may start there."""
 
@@ -76,7 +77,7 @@ class PageRules(Forkable):
             )
             rules = self._rule_sets[root] = rule_set(tuple([sheet for sheet, _ in found]), conditions)
             self._owner_parents[root] = [(owner and owner.parent_element) or root.host for _, owner in found]
-            self._readers = None
+            self._readers, self._entries = {}, None
         return rules if names is SHOWING else rule_set(rules.sheets, rules.conditions._replace(names=names))
 
     def owner_parent(self, root: Node, candidate: Candidate) -> Element | None:
@@ -95,13 +96,13 @@ class PageRules(Forkable):
         return has_changed
 
     def start_over(self, present: set[str] | None) -> None:
-        self.present, self._shortlists, self._readers = present, {}, None
+        self.present, self._shortlists, self._readers, self._entries = present, {}, {}, None
 
     def note(self, features: set[str]) -> None:
         """The page has these features, which may let more rules match."""
         if self.present is not None and (new := features - self.present):
             self.present |= new
-            if any(not rules.needs.isdisjoint(new) for rules in set(self._rule_sets.values())):
+            if any(rules.needed(new) for rules in set(self._rule_sets.values())):
                 self.start_over(self.present)
 
     def note_added(self, elements: list[Element]) -> list[str]:
@@ -119,7 +120,7 @@ class PageRules(Forkable):
         attr, copied = element.attr, element._attributes
         names = native.attribute_names(element._source) if copied is None else tuple(copied)  # type: ignore[arg-type]
         name = attr("id")
-        if name is not None and id_feature(name, rules.conditions.quirks) not in rules.needs:
+        if name is not None and not rules.may_need_id(id_feature(name, rules.conditions.quirks)):
             name = None
         key = rules, element.local_name, attr("class"), name, names, attr("type")
         found = self._shortlists.get(key)
@@ -154,20 +155,23 @@ class PageRules(Forkable):
         far_reads = frozenset(feature for feature, reach in reads if reach)
         return Shortlist(tuple(certain), tuple(to_test), frozenset(dict(reads)), far_reads, key)
 
-    def readers(self) -> Readers:
-        if self._readers is None:
-            present = self.present or set()
-            readers: Readers = defaultdict(lambda: defaultdict(set))
-            for feature, reach, subject in _BUILT_IN_READS:
-                readers[feature][reach].add(subject)
-            for rules in set(self._rule_sets.values()):
-                for entry, *_ in rules.candidates(present, present):
-                    for feature, reach in entry.reads:
-                        readers[feature][reach].update(
-                            entry.selector.subjects(rules.conditions.quirks) if reach else ()
-                        )
-            self._readers = dict(readers)
-        return self._readers
+    def readers(self, feature: str) -> Readers:
+        """Empty if no rule reads it."""
+        if feature not in self._readers:
+            if self._entries is None:
+                present = self.present or set()
+                self._entries = [
+                    (each.entry, rules.conditions.quirks)
+                    for rules in set(self._rule_sets.values())
+                    for each in rules.candidates(present, present)
+                ]
+            found = {reach: set(subjects) for reach, subjects in _BUILT_IN_READERS.get(feature, {}).items()}
+            for entry, quirks in self._entries:
+                for read, reach in entry.reads if entry.may_read(feature) else ():
+                    if read == feature:
+                        found.setdefault(reach, set()).update(entry.selector.subjects(quirks) if reach else ())
+            self._readers[feature] = found
+        return self._readers[feature]
 
 
 def class_features(classes: str | None, quirks: bool) -> list[str]:

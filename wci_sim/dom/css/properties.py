@@ -5,10 +5,10 @@ from collections.abc import Callable, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
-from wci_sim.dom.css.sheets import ESCAPED_NAME, cut_declarations
+from wci_sim.dom.css.sheets import cut_declarations, without_comments
 from wci_sim.dom.css.tokens import component_values, written
 from wci_sim.dom.css.values import known_properties
-from wci_sim.dom.text import ascii_lower, split_tokens
+from wci_sim.dom.text import ASCII_WHITESPACE, ascii_lower, split_tokens
 
 WIDE_KEYWORDS = frozenset(("inherit", "initial", "revert", "revert-layer", "revert-rule", "unset"))
 GRIPS = ("-webkit-grab", "grab", "move")
@@ -141,8 +141,22 @@ def declarations(text: str) -> tuple[Declaration, ...]:
 @lru_cache(maxsize=2048)
 def declarations_for(text: str, names: frozenset[str]) -> tuple[Declaration, ...]:
     """Those that set these properties, with a shorthand written out."""
-    found = filter(None, map(_declaration, filter(mention_of(names), cut_declarations(text))))
+    by_name = names_in(text)
+    pieces = sorted(piece for name in by_name.keys() & with_shorthands(names) for piece in by_name[name])
+    found = filter(None, (_declaration(piece) for _, piece in pieces))
     return tuple(_as_longhand(each, name) for each in found for name in _longhands(each.name, names))
+
+
+@lru_cache(maxsize=4096)
+def names_in(text: str) -> dict[str, list[tuple[int, str]]]:
+    """For each name that may be declared here, its declarations as they are written, with their places."""
+    found: dict[str, list[tuple[int, str]]] = {}
+    for place, piece in enumerate(cut_declarations(text)):
+        name = (without_comments(piece) if "/*" in piece else piece).partition(":")[0].strip(ASCII_WHITESPACE)
+        if "\\" in name:
+            name = read.name if (read := _declaration(piece)) else ""
+        found.setdefault(name if name.startswith("--") else name.lower(), []).append((place, piece))
+    return found
 
 
 @lru_cache(maxsize=4096)
@@ -182,19 +196,10 @@ def usual_spelling(name: str, value: str) -> str | None:
     return value if value or name.startswith("--") else None
 
 
-def words_for(names: frozenset[str]) -> list[str]:
-    """One of these is in the name of each declaration that sets one of the properties, unless that has an escape."""
-    words = {_SHORTHANDS.get(name, name) for name in names} | {"all"}
-    return sorted(word for word in words if "-" not in word or word.partition("-")[0] not in words)
-
-
-@lru_cache(maxsize=256)
-def mention_of(names: frozenset[str]) -> Callable[[str], object]:
-    """A quick test that is false for most text that does not set these properties."""
-    # Each word leads its pattern, which lets the search skip ahead.
-    words = "|".join(rf"{word}(?<![\w-]{word})" for word in (re.escape(each.lower()) for each in words_for(names)))
-    search = re.compile(rf"(?:{words})[\w-]*+\s*+[:/]").search
-    return lambda text: search(text.lower()) or ("\\" in text and ESCAPED_NAME.search(text))
+@lru_cache(maxsize=1024)
+def with_shorthands(names: frozenset[str]) -> frozenset[str]:
+    """The names of the declarations that can set these properties."""
+    return names.union(filter(None, map(_SHORTHANDS.get, names)), ("all",))
 
 
 def _longhand(name: str) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
@@ -9,15 +10,14 @@ from wci_sim import limits
 from wci_sim.dom.css.cascade import Candidate, RuleSet
 from wci_sim.dom.css.clues import clues_in
 from wci_sim.dom.css.keys import MARKED, constant_key
-from wci_sim.dom.css.properties import SHOWING, mention_of
+from wci_sim.dom.css.page_rules import class_features, id_feature
+from wci_sim.dom.css.properties import SHOWING, with_shorthands
 from wci_sim.dom.native import NativeElement, Source
 from wci_sim.dom.selectors.prefilter import by_feature
-from wci_sim.dom.text import ascii_lower, split_tokens
 from wci_sim.dom.walks import ElementKey
 
-_FEW = 3
-"""The native engine finds this many classes or ids, one by one, as quickly as Python reads them all."""
-_ALWAYS_SOUGHT = frozenset(("[aria-modal", "[style"))
+_ALWAYS_SOUGHT = frozenset(("[aria-modal", "[disabled", "[style"))
+_MAY_SHOW = re.compile("|".join((*with_shorthands(SHOWING), r"\\"))).search
 _MISSED_AS_DISABLED = "select:disabled, optgroup[disabled], fieldset[disabled] fieldset"
 """At or below these, the native engine's `:disabled` matches less than Chromium's."""
 
@@ -34,8 +34,8 @@ class SourceStyles(NamedTuple):
 def match_source(page: Source, rules: RuleSet, states: set[str]) -> SourceStyles:
     """`states` are those, such as `:hover`, that some element is in."""
     screen, quirks, _ = rules.conditions
-    holders = _holders(page, rules.needs | _ALWAYS_SOUGHT, quirks)
-    present = states.union(holders)
+    present, holders = _features(page, rules)
+    present |= states
     candidates = rules.candidates(present, present)
     selectors = [each.entry.selector for each in candidates]
     rivals = Counter(each.subject for each in selectors if each.skeleton != each.subject)
@@ -60,9 +60,8 @@ def match_source(page: Source, rules: RuleSet, states: set[str]) -> SourceStyles
     for css in searches:
         unsettled.update(dict.fromkeys(page.select(page.root, css)))
 
-    mentions = mention_of(SHOWING)
     styled = ((node, node.attr("style") or "") for node in holders.get("[style", ()))
-    inline = {node: text for node, text in styled if mentions(text) or clues_in(text)}
+    inline = {node: text for node, text in styled if _MAY_SHOW(text.lower()) or clues_in(text)}
     declared: dict[ElementKey, str] = {}
     for node in matched.keys() | inline.keys():
         tag = node.tag
@@ -74,27 +73,25 @@ def match_source(page: Source, rules: RuleSet, states: set[str]) -> SourceStyles
     return SourceStyles(declared, unsettled, present)
 
 
-def _holders(page: Source, features: frozenset[str], quirks: bool) -> dict[str, list[NativeElement]]:
-    """Those of the features that the page may have, with their elements. Those of a tag are left to find."""
-    by_mark: defaultdict[str, set[str]] = defaultdict(set)
-    for feature in features:
-        by_mark[feature[0] if feature[0] in ".#[:" else ""].add(feature)
-    holders: defaultdict[str, list[NativeElement]] = defaultdict(list)
-    holders.update((tag, []) for tag in by_mark[""] if page.root.select_one(tag) is not None)
-    for node in page.select(page.root, ",".join(f"{each}]" for each in by_mark["["])):
-        for name in node.attrs:
-            if "[" + name in features:
-                holders["[" + name].append(node)
-    for mark, attribute in ((".", "class"), ("#", "id")):
-        if len(by_mark[mark]) <= _FEW:
-            found = ((each, page.select(page.root, by_feature(each, quirks))) for each in by_mark[mark])
-            holders.update(each for each in found if each[1])
-            continue
-        names, by_value = {each[1:] for each in by_mark[mark]}, dict[str, set[str]]()
+def _features(page: Source, rules: RuleSet) -> tuple[set[str], dict[str, list[NativeElement]]]:
+    """The page's features, and the elements of those that rules need. The elements of a tag are left to find."""
+    present, named = set(map(str.lower, page.tags)), list[tuple[list[str], list[NativeElement]]]()
+    quirks = rules.conditions.quirks
+    for attribute in ("class", "id") if rules.has_authored_rules else ():
+        by_value = defaultdict(list)
         for node in page.select(page.root, f"[{attribute}]"):
-            if (written := node.attr(attribute) or "") not in by_value:
-                value = ascii_lower(written) if quirks else written
-                by_value[written] = names.intersection(split_tokens(value) if mark == "." else (value,))
-            for name in by_value[written]:
-                holders[mark + name].append(node)
-    return holders
+            by_value[node.attr(attribute)].append(node)
+        for value, nodes in by_value.items():
+            features = class_features(value, quirks) if attribute == "class" else [id_feature(value, quirks)]
+            named.append((features, nodes))
+    present.update(*(features for features, _ in named))
+    needs, holders = rules.needs(present), defaultdict[str, list[NativeElement]](list)
+    for features, nodes in named:
+        for feature in () if needs.isdisjoint(features) else needs.intersection(features):
+            holders[feature] += nodes
+    sought = {each for each in needs if each[0] == "["} | _ALWAYS_SOUGHT
+    for node in page.select(page.root, ",".join(f"{each}]" for each in sought)):
+        for name in node.attrs:
+            if "[" + name in sought:
+                holders["[" + name].append(node)
+    return present.union(holders), holders

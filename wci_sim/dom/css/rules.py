@@ -6,14 +6,16 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Set
 from dataclasses import dataclass
+from itertools import count
 from typing import NamedTuple, TypeAlias
 
 from wci_sim import limits
 from wci_sim.dom.css import clues
-from wci_sim.dom.css.properties import SHOWING, mention_of, words_for
+from wci_sim.dom.css.properties import SHOWING, with_shorthands
 from wci_sim.dom.css.scoping import StyleScope, read_scope
 from wci_sim.dom.css.screen import Screen
 from wci_sim.dom.css.sheets import Rule, Sheet, without_comments
+from wci_sim.dom.css.subjects import STATEMENT, Filed, RulesBySubject, declared_by
 from wci_sim.dom.css.variables import Registration, read_registration
 from wci_sim.dom.selectors.parts import Reads, union
 from wci_sim.dom.selectors.pseudo_classes import SCOPE_ROOT
@@ -22,6 +24,9 @@ from wci_sim.dom.selectors.selector import compile_list
 
 LayerName: TypeAlias = tuple[object, ...]
 
+_ORDERS_IN_A_RULE = 8 * limits.SHEET_RULES
+"""Room for all that a rule can hold."""
+_READS_MORE = re.compile(r"[+~:\[]").search
 _LAYER_NAME = re.compile(r"[\w\\-]+(?:\.[\w\\-]+)*").fullmatch
 
 
@@ -52,10 +57,16 @@ class Entry:
     def reads(self) -> Reads:
         return self.selector.part.reads if self.scope is None else self.selector.part.reads | self.scope.reads
 
+    def may_read(self, feature: str) -> bool:
+        """Most selectors have only tags, classes and ids, and need not be compiled to tell."""
+        selector = self.selector
+        return feature in selector.needs or not selector.is_plain or bool(self.scope or _READS_MORE(selector.skeleton))
+
 
 class _Around(NamedTuple):
     """What the rules around some content give it."""
 
+    orders: Iterator[int]
     layer: LayerName = ()
     scope: StyleScope | None = None
     containers: tuple[str, ...] = ()
@@ -69,40 +80,69 @@ class _Around(NamedTuple):
 def index_of(sheet: Sheet, conditions: Conditions) -> SheetIndex:
     index: SheetIndex | None = sheet.indexes.get(conditions)
     if index is None:
-        if len(sheet.indexes) > limits.KEPT_SHEETS:
+        rules = sheet.indexes.get(conditions.quirks) or RulesBySubject(sheet, conditions.quirks)
+        if len(sheet.indexes) > limits.KEPT_PROPERTY_SETS:
             sheet.indexes.clear()
-        index = sheet.indexes[conditions] = SheetIndex(sheet, conditions)
+        index = SheetIndex(rules, conditions)
+        sheet.indexes.update({conditions.quirks: rules, conditions: index})
     return index
 
 
 class SheetIndex:
+    """A rule is read when its subject is first asked for. Two threads may both read it, which does no harm."""
+
     has_imports = False
 
-    def __init__(self, sheet: Sheet, conditions: Conditions) -> None:
-        self._conditions, self._mentions, self._count = conditions, mention_of(conditions.names), 0
-        self.by_subject: defaultdict[str, list[Entry]] = defaultdict(list)
+    def __init__(self, rules: RulesBySubject, conditions: Conditions) -> None:
+        self.rules, self._conditions = rules, conditions
+        self._by_subject: defaultdict[str, list[Entry]] = defaultdict(list)
         """Those without a subject are under the empty string."""
         self.crossing: list[Entry] = []
         """Those that can match an element of another tree."""
         self.needs: set[str] = set()
-        """All that any selector needs."""
+        """All that any selector needs, of those that have been read."""
         self.layers: list[LayerName | Rule] = []
         """In order, each layer that is named and each `@import`, which may name more."""
         self.registrations: list[tuple[LayerName, str, Registration]] = []
         self._has_clues = conditions.names == SHOWING
         self._pseudo_element = next(iter(conditions.names & clues.PSEUDO_ELEMENTS.keys()), "")
-        names = conditions.names - {self._pseudo_element}
-        words = [*words_for(names), *(clues.WORDS if self._has_clues else ())]
-        # Few rules set a variable, while an icon font has a pseudo-element in each.
-        is_wide = self._pseudo_element and not all(name.startswith("--") for name in names)
-        self._read(sheet.rules([self._pseudo_element[1:]] if is_wide else words), _Around())
+        self._names = with_shorthands(conditions.names) | {STATEMENT}
+        self.matters = bool(rules.filed) if self._has_clues else rules.may_set(self._names - {"all", STATEMENT})
+        self._layer_names: set[LayerName] = set()
+        self._read_subjects: set[str] = set()
+        self._read_positions: set[int] = set()
+        self.read({""})
 
-    def entries(self, subjects: Set[str], present: Set[str] | None) -> Iterator[Entry]:
+    def read(self, subjects: Set[str]) -> None:
+        """Have the rules for these subjects in the index."""
+        for subject in (self.rules.filed.keys() & subjects) - self._read_subjects:
+            for filed in self.rules.filed[subject]:
+                if filed[0] not in self._read_positions:
+                    self._read_filed(filed)
+                    self._read_positions.add(filed[0])
+            self._read_subjects.add(subject)
+
+    def entries(self, subjects: Set[str], present: Set[str] | None) -> list[Entry]:
         """Those for these subjects. Given the features that are `present` in a page, only those that can match."""
-        for subject in ("", *(self.by_subject.keys() & subjects)):
-            for entry in self.by_subject.get(subject, ()):
-                if present is None or entry.selector.needs <= present:
-                    yield entry
+        self.read(subjects)
+        return [
+            entry
+            for subject in ("", *(self._by_subject.keys() & subjects))
+            for entry in self._by_subject.get(subject, ())
+            if present is None or entry.selector.needs <= present
+        ]
+
+    def all_entries(self) -> list[Entry]:
+        self.read(self.rules.filed.keys())
+        return self.entries(set(self._by_subject) - {""}, None)
+
+    def _read_filed(self, filed: Filed) -> None:
+        if self._has_clues or not self._names.isdisjoint(self.rules.names(filed)):
+            position, groups, keyword, prelude, content = filed
+            rule = Rule(keyword, prelude, content)
+            for keyword, prelude in groups:
+                rule = Rule(keyword, prelude, (rule,))
+            self._read((rule,), _Around(count(position * _ORDERS_IN_A_RULE)))
 
     def _read(self, content: Iterable[Rule | str], around: _Around) -> None:
         for item in content:
@@ -116,7 +156,9 @@ class SheetIndex:
                 self.has_imports = True
             elif item.keyword == "layer":
                 for name in _layers_named(item):
-                    self.layers.append(around.layer + name)
+                    if around.layer + name not in self._layer_names:
+                        self._layer_names.add(around.layer + name)
+                        self.layers.append(around.layer + name)
                     self._read(_nested(item.content or (), around), around._replace(layer=around.layer + name))
             elif item.keyword == "property":
                 self._register(item, around)
@@ -124,13 +166,10 @@ class SheetIndex:
                 self._read_at_rule(item, item.content, around)
 
     def _matters(self, content: tuple[Rule | str, ...]) -> bool:
-        for item in content:
-            if isinstance(item, str):
-                if self._mentions(item) or (self._has_clues and (clues.clues_in(item) or clues.may_give_text(item))):
-                    return True
-            elif item.keyword in ("layer", "property") or self._matters(item.content or ()):
-                return True
-        return False
+        return any(self._sets(item) or (self._has_clues and _has_clue(item)) for item in content)
+
+    def _sets(self, item: Rule | str) -> bool:
+        return not self._names.isdisjoint(declared_by(item))
 
     def _read_style_rule(self, rule: Rule, around: _Around) -> None:
         if not rule.content or not self._matters(rule.content):
@@ -150,7 +189,7 @@ class SheetIndex:
             outer = union([each.part for each in around.selectors])
             selectors = from_parts(compile_list(text, quirks, outer, is_scoped=around.is_scoped) or [])
             text = f"{around.selector_text} {{ {text}"
-        inner = _Around(around.layer, around.scope, around.containers, selectors, text, False, around.pseudo_element)
+        inner = _Around(*around[:4], selectors, text, False, around.pseudo_element)
         if len(content) == 1 and isinstance(content[0], str):
             self._add(content[0], selectors, inner)
         elif selectors and selectors[0].is_valid:
@@ -172,7 +211,7 @@ class SheetIndex:
                 outer = around.selectors and union([each.part for each in around.selectors])
                 if scope := read_scope(rule.prelude, quirks, outer or None, around.scope, is_scoped=around.is_scoped):
                     root, text = from_parts([SCOPE_ROOT]), f"@scope {rule.prelude}"
-                    self._read(content, _Around(around.layer, scope, around.containers, root, text, is_scoped=True))
+                    self._read(content, _Around(*around[:2], scope, around.containers, root, text, is_scoped=True))
 
     def _register(self, rule: Rule, around: _Around) -> None:
         name = without_comments(rule.prelude).strip()
@@ -181,19 +220,25 @@ class SheetIndex:
             self.registrations.append((around.layer, name, registration))
 
     def _add(self, declarations: str, selectors: list[RuleSelector], around: _Around) -> None:
-        layer, scope, containers, _, text, _, pseudo_element = around
+        orders, layer, scope, containers, _, text, _, pseudo_element = around
         found = clues.clues_in(declarations) if self._has_clues else 0
         if self._has_clues and pseudo_element:
             found, declarations = clues.PSEUDO_ELEMENTS[pseudo_element] * clues.may_give_text(declarations), ""
-        if not (found or (pseudo_element == self._pseudo_element and self._mentions(declarations))):
+        if not (found or (pseudo_element == self._pseudo_element and self._sets(declarations))):
             return
-        self._count += 1
+        order = next(orders)
         for selector in selectors:
-            entry = Entry(selector, declarations, text, self._count, layer, scope, containers, found)
-            self.by_subject[selector.subject].append(entry)
+            entry = Entry(selector, declarations, text, order, layer, scope, containers, found)
+            self._by_subject[selector.subject].append(entry)
             self.needs |= selector.needs
             if not selector.skeleton and selector.part.crossing is not None:
                 self.crossing.append(entry)
+
+
+def _has_clue(item: Rule | str) -> bool:
+    if isinstance(item, str):
+        return bool(clues.clues_in(item)) or clues.may_give_text(item)
+    return any(map(_has_clue, item.content or ()))
 
 
 def _may_give_text(content: tuple[Rule | str, ...]) -> bool:

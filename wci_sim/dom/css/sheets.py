@@ -1,14 +1,13 @@
 """A style sheet cut into its rules: https://drafts.csswg.org/css-syntax-3/#parsing
 
-Most of a sheet is about looks and is passed over, and a rule that is cut out keeps its text. Tokenizing all of it with
-tinycss2 takes twenty times as long; the tests check that the two agree.
+A rule keeps its text, since few are ever read. Tokenizing a whole sheet with tinycss2 takes far longer; the tests check
+that the two agree.
 """
 
 from __future__ import annotations
 
 import re
-from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -25,17 +24,17 @@ _TO_MARK = re.compile(rf"""(?:[^][(){{}};"'/\\]++ | {_OPAQUE})*+ (.|\Z)""", re.D
 _TO_BRACKET = re.compile(rf"""(?:[^][(){{}}"'/\\]++ | {_OPAQUE})*+ (.|\Z)""", re.DOTALL | re.VERBOSE).match
 _FLAT = r"""(?:[^][(){}"'/\\@%s]++ | \((?:[^][(){}"'/\\]++|\([^][(){}"'/\\]*+\))*+\) | \[[\w=^$*-]*+\] | /(?!\*)
     | \\. | "(?:[^"\\\n]|\\.)*+" | '(?:[^'\\\n]|\\.)*+')*+"""
-_FLAT_RULES = re.compile(rf"(?:{_FLAT % ';'}\{{{_FLAT % ''}\}})*+", re.VERBOSE).match
-"""Takes a run of style rules that hold no comment, block or odd bracket."""
-_FLAT_RULE = re.compile(rf"[\ \n]*+(?=[.a-z])({_FLAT % ';'})\{{({_FLAT % ''})\}}", re.VERBOSE).match
-ESCAPED_NAME = re.compile(r"""\\.[^\\:/;{}"'(),]*+[:/]""", re.DOTALL)
-"""An escape that may be in a property's name. Icon fonts and utility classes have thousands that are not."""
-_ALWAYS_WANTED = ("@import", "@layer", ESCAPED_NAME)
+_FLAT_RULE = re.compile(rf"[\ \t\r\n]*+(?=[.\#a-z\[:*])({_FLAT % ';'})\{{({_FLAT % ''})\}}", re.VERBOSE).match
+"""Takes a style rule that holds no comment, block or odd bracket, as nearly all are."""
 _HEAD = re.compile(
     rf"(?:[{ASCII_WHITESPACE}]++|{_COMMENT}|<!--|-->)*+(?:@([\w-]++)|(--[^\s:]*+\s*+:))?", re.DOTALL
 ).match
-_IS_PLAIN = re.compile(r"""(?:[^[({"'/\\]++|\([^[({"'/\\;)]*+\))*+""").fullmatch
-_LONGEST_SKIP = 8000  # So a later search finds a known start near any place.
+_IS_PLAIN = re.compile(
+    r"""(?:[^[({"'/\\]++ | /(?!\*) | \((?:[^[(){"'/\\;]++|\([^[(){"'/\\;]*+\))*+\)
+    | "[^"\\;\n]*+" | '[^'\\;\n]*+')*+""",
+    re.VERBOSE,
+).fullmatch
+"""Whether each semicolon ends a declaration."""
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 
 
@@ -58,46 +57,16 @@ class Sheet:
         if isinstance(source, str) and source.count("{") > limits.SHEET_RULES:
             raise LimitError(f"the style sheet has more than {limits.SHEET_RULES:,} rules")
         self._source = source
-        self._searched: tuple[bytes, list[int]] | None = None
-        """The text in lower case, and the places that every search stops at."""
-        self._starts = [0]
-        """Where rules at the top are known to begin, so that a later search need not cut what lies before."""
         self.indexes: dict[object, Any] = {}
         """What the cascade has made of it."""
 
-    def rules(self, words: Iterable[str | re.Pattern[str]] | None = None) -> Iterator[Rule]:
-        """All, or at least those with `@import`, `@layer` or a word that begins so, in some letter case."""
+    def rules(self) -> Iterator[Rule]:
         if not isinstance(self._source, str):
             return iter(self._source)
-        if words is None:
-            cutter = _Cutter(self._source)
-        else:
-            if self._searched is None:
-                lower = self._source.encode("ascii", "replace").lower()
-                self._searched = lower, [*_places(self._source, lower, _ALWAYS_WANTED), len(self._source)]
-            lower, always = self._searched
-            cutter = _Cutter(self._source, sorted(always + _places(self._source, lower, words)), self._starts)
-        return (item for item in cutter.content(0) if isinstance(item, Rule))
+        return (item for item in _Cutter(self._source).content(0) if isinstance(item, Rule))
 
 
 sheet_of = lru_cache(maxsize=limits.KEPT_SHEETS)(Sheet)
-
-
-def _places(text: str, lower: bytes, words: Iterable[str | re.Pattern[str]]) -> list[int]:
-    """Where the words are or may be. `find` is ten times as quick as a pattern."""
-    places: list[int] = []
-    for each in words:
-        if not isinstance(each, str):
-            places += (found.start() for found in each.finditer(text))
-            continue
-        place = lower.find(word := each.encode("ascii", "replace").lower())
-        while place >= 0:
-            # Not the end of a longer word, as in an inlined image, nor a variable's use.
-            before = lower[place - 1 : place]
-            if not (before == b"(" if each.startswith("--") else before.isalnum() and each[0].isalpha()):
-                places.append(place)
-            place = lower.find(word, place + 1)
-    return places
 
 
 def without_comments(names: str) -> str:
@@ -111,27 +80,19 @@ def cut_declarations(text: str) -> Iterator[str]:
 
 
 class _Cutter:
-    def __init__(self, text: str, wanted: list[int] | None = None, starts: list[int] | None = None) -> None:
-        """Rules that lie between the `wanted` places may be passed over."""
-        self._text, self._wanted, self._starts = text, wanted, starts or [0]
-        self._position = 0
+    def __init__(self, text: str) -> None:
+        self._text, self._position = text, 0
 
-    def content(self, depth: int, may_skip: bool = True) -> Iterator[Rule | str]:
+    def content(self, depth: int) -> Iterator[Rule | str]:
         """Read to the end of the block, or of the sheet."""
         if depth > limits.SHEET_DEPTH:
             raise LimitError(f"the style sheet's rules nest more than {limits.SHEET_DEPTH} deep")
         text = self._text
         run = self._position
         while True:
-            if may_skip and self._wanted and run == self._position:
-                place = self._wanted[bisect_left(self._wanted, run)]
-                run = run if depth else self._start_before(place)
-                stop = min(place, run + _LONGEST_SKIP)
-                run = self._position = _matched(_FLAT_RULES(text, run, stop)).end()
-                if flat := _FLAT_RULE(text, run, run + limits.SELECTOR_CHARACTERS):  # As below, in one step.
-                    run = self._position = flat.end()
-                    yield Rule("", flat[1].strip(ASCII_WHITESPACE), (flat[2],))
-                    continue
+            while run == self._position and (flat := _FLAT_RULE(text, run, run + limits.SELECTOR_CHARACTERS)):
+                run = self._position = flat.end()
+                yield Rule("", flat[1].rstrip(ASCII_WHITESPACE), (flat[2],))
             start, head = self._position, _matched(_HEAD(text, self._position))
             keyword = ascii_lower(head[1] or "")
             self._position = begin = head.end(1) if keyword else head.start(2) if head[2] else head.end()
@@ -143,7 +104,7 @@ class _Cutter:
                     raise LimitError(f"a selector is longer than {limits.SELECTOR_CHARACTERS:,} characters")
                 if text[run:start].strip():
                     yield text[run:start]
-                block = self._block(depth + 1, may_skip and keyword not in ("", "scope")) if mark == "{" else None
+                block = self._block(depth + 1) if mark == "{" else None
                 yield Rule(keyword, text[begin:end].strip(ASCII_WHITESPACE), block)
                 run = self._position
             if mark in ("}", ""):
@@ -156,19 +117,12 @@ class _Cutter:
             mark = self._advance(";")
             yield self._text[start : self._position - len(mark)]
 
-    def _start_before(self, place: int) -> int:
-        """The last that is known, now that the cutter stands at one."""
-        if self._starts[(after := bisect_right(self._starts, place)) - 1] < self._position:
-            self._starts.insert(after, self._position)
-            return self._position
-        return self._starts[after - 1]
-
-    def _block(self, depth: int, may_skip: bool) -> tuple[Rule | str, ...]:
+    def _block(self, depth: int) -> tuple[Rule | str, ...]:
         found = _matched(_TO_BRACKET(self._text, self._position))
         if found[1] == "}" and "@" not in found[0]:  # Nothing but declarations.
             self._position = found.end()
             return (found[0][:-1],)
-        return tuple(self.content(depth, may_skip))
+        return tuple(self.content(depth))
 
     def _advance(self, stops: str) -> str:
         """Move past the first of these marks that is outside all brackets, and give it. At the end, give nothing."""

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, cast
 
 from wci_sim import limits
-from wci_sim.dom.css.cascade import Winner
+from wci_sim.dom.css.cascade import RuleSet, Winner
 from wci_sim.dom.css.changes import CHANGED, SLOTS, UNSETTLED, ChangeLog, Dirty, affected
 from wci_sim.dom.css.computed import AROUND_ROOT, DETACHED, Style, lines_in
 from wci_sim.dom.css.keys import MARKING_TAGS
@@ -56,6 +56,7 @@ class Styles(Observer, Forkable):
     _indirect: Shallow[dict[ElementKey, None]]
     """The elements whose keys rest on a variable or a container."""
     _indirect_reads: Shallow[set[str]]
+    _indirect_rules: Shallow[set[RuleSet]]
     _with_clues: Shallow[dict[ElementKey, None]]
     _clue_reads: Shallow[set[str]]
     """See `Matcher.far_reads`."""
@@ -66,7 +67,7 @@ class Styles(Observer, Forkable):
     def __init__(self, document: Document) -> None:
         self._document, self._rules, self._log = document, PageRules(document), ChangeLog()
         self._keys, self._computed, self._indirect, self._indirect_reads = {}, {}, {}, set()
-        self._with_clues, self._clue_reads = {}, set()
+        self._with_clues, self._clue_reads, self._indirect_rules = {}, set(), set()
         self._dirty: Dirty = {}
         self._holders: dict[str, set[Element]] = {state: set() for state in HOLDERS}
         self._moved_states: set[str] = set(HOLDERS)
@@ -215,6 +216,7 @@ class Styles(Observer, Forkable):
         if matcher.lookups != lookups:
             self._indirect[element.key] = None
             self._indirect_reads |= matcher.reads
+            self._indirect_rules |= matcher.rule_sets
         if matcher.looked_at:
             self._with_clues |= matcher.looked_at
             self._clue_reads |= matcher.far_reads
@@ -350,6 +352,8 @@ class Styles(Observer, Forkable):
         rules = self._rules
         dirty = log.dirty(self.sheets is not None and self.sheets.conditions.quirks) | self._moved_holders()
         rules.note(dirty.keys() - {ANYTHING, TREE})
+        if self._indirect_rules and (features := {each for each in dirty if each[0] in ".#["} - self._indirect_reads):
+            self._indirect_reads.update(*(each.needed(features) for each in self._indirect_rules))
         if added:
             self._computed = {}
         for element, key in zip(added, rules.note_added(added), strict=True):
@@ -362,8 +366,8 @@ class Styles(Observer, Forkable):
         if self._with_clues and (own := [e for each in dirty.values() for e in each if e.key in self._with_clues]):
             dirty[CHANGED] = dict.fromkeys(own)
         for feature, elements in dirty.items():
-            is_read = feature in rules.readers() or feature in self._indirect_reads or feature in self._clue_reads
-            if is_read or feature in (CHANGED, SLOTS):
+            is_read = feature in self._indirect_reads or feature in self._clue_reads
+            if is_read or feature in (CHANGED, SLOTS) or rules.readers(feature):
                 self._dirty.setdefault(feature, {}).update(elements)
                 self._computed = {}
 
@@ -385,7 +389,7 @@ class Styles(Observer, Forkable):
         if document._page is not None:
             found = match_source(document._page, self._rules.of(document), states)
         self._keys, self._indirect, self._has_been_matched = found.declared, {}, True
-        self._with_clues = {}
+        self._with_clues, self._indirect_rules = {}, set()
         self._rules.start_over(found.present)
         self._dirty = {UNSETTLED: dict.fromkeys(document.elements_for(found.unsettled))}
         log.since_parsing(document)

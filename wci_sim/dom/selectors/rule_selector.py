@@ -148,7 +148,7 @@ def from_parts(parts: list[Part]) -> list[RuleSelector]:
     for selector, part in zip(selectors, parts, strict=True):
         own = [min(each) for each in part.needs if len(each) == 1 and prefilter.by_feature(min(each))]
         selector.subject = next((each for each in own if each[0] in ".#"), own[0] if own else "")
-        selector.needs = frozenset(own)
+        selector.needs = frozenset(each for each in own if each[0] != "[" or each == selector.subject)
     return selectors
 
 
