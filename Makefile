@@ -4,6 +4,8 @@ PAGES ?= corpora/pages
 SEED ?= $(shell date +%s)
 CASES ?= 1000
 BIN := $(VENV)/bin
+PIP ?= $(BIN)/pip
+NPM_INSTALL := npm install --silent --no-package-lock --no-audit
 LINTED_JS := tests/front_ends/build.js tests/front_ends/apps benchmarks/race
 
 .PHONY: front-ends reference demo test lint lint-js race products bench bench-all conformance comparisons
@@ -12,12 +14,14 @@ demo: $(VENV)/.core
 	$(BIN)/wci-sim distil corpora/shop/index.html --format markdown
 	$(BIN)/wci-sim run corpora/shop corpora/shop-checkout.jsonl
 
+# Without cached bytecode, each process that a test starts would compile the package again.
 test: $(VENV)/.dev
-	$(BIN)/pytest
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist worksteal $(ARGS)
 
-# Without these builds, the tests that drive them are skipped.
+# Without these libraries and builds, the tests that drive them are skipped.
 front-ends:
-	cd tests/front_ends && npm install --silent --no-package-lock --ignore-scripts && npm run --silent build
+	cd tests/scripts && $(NPM_INSTALL)
+	cd tests/front_ends && $(NPM_INSTALL) --ignore-scripts && npm run --silent build
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check
@@ -40,14 +44,14 @@ bench: $(VENV)/.dev benchmarks/node_modules
 	$(BIN)/wci-sim bench $(PAGES) --out "$$(mktemp -d)"
 	$(BIN)/python -m benchmarks.doms $(PAGES)
 
-bench-all: race bench $(VENV)/.browser
+bench-all: race bench
 	for name in tasks flow forks person reshaped features scaling fuzzer corpus; do $(BIN)/python -m benchmarks.$$name || exit; done
 
-conformance: $(VENV)/.browser
+conformance: $(VENV)/.dev
 	$(BIN)/python -m conformance $(ARGS)
 
 # Each generated comparison with Chromium, by default with a new seed.
-comparisons: $(VENV)/.browser
+comparisons: $(VENV)/.dev
 	for kind in "" --styles --person "--scripts events" "--scripts blocking"; do \
 		$(BIN)/python -m conformance --seed $(SEED) --cases $(CASES) $$kind || exit; done
 
@@ -58,28 +62,24 @@ $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 
 $(VENV)/.core: pyproject.toml | $(BIN)/python
-	$(BIN)/pip install --quiet --editable .
+	$(PIP) install --quiet --editable .
 	touch $@
 
 $(VENV)/.dev: pyproject.toml | $(BIN)/python
-	$(BIN)/pip install --quiet --editable '.[all,dev]'
-	touch $@
-
-$(VENV)/.browser: $(VENV)/.dev
-	$(BIN)/pip install --quiet --editable '.[browser]'
+	$(PIP) install --quiet --editable '.[all,dev]'
 	touch $@
 
 $(VENV)/.race: $(VENV)/.dev
-	$(BIN)/pip install --quiet lightpanda
+	$(PIP) install --quiet lightpanda
 	touch $@
 
-$(VENV)/.products: $(VENV)/.browser $(VENV)/.race
-	$(BIN)/pip install --quiet uv
+$(VENV)/.products: $(VENV)/.race
+	$(PIP) install --quiet uv
 	touch $@
 
 node_modules: package.json
-	npm install --silent --no-package-lock && touch $@
+	$(NPM_INSTALL) && touch $@
 
 # Without npm the benchmarks still time wci_sim, and say what is missing.
 benchmarks/node_modules: benchmarks/package.json
-	-cd benchmarks && npm install --silent --no-package-lock && touch node_modules
+	-cd benchmarks && $(NPM_INSTALL) && touch node_modules
