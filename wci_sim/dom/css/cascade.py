@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Set
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from wci_sim import limits
@@ -61,7 +61,7 @@ class Winner(NamedTuple):
 
 
 class RuleSet:
-    """The browser's rules and those of some sheets, for some properties. It copies none, so it is quick to make."""
+    """The browser's rules and those of some sheets, for some properties. Each is read when its subject is asked for."""
 
     def __init__(self, sheets: tuple[Imported, ...], conditions: Conditions) -> None:
         self.sheets, self.conditions = sheets, conditions
@@ -93,35 +93,43 @@ class RuleSet:
             for layer, name, each in index.registrations
         ]
         self.registrations = {name: each for _, name, each in sorted(registered, key=lambda found: found[0])}
+        self._by_subject: dict[str, list[Candidate]] = {}
+        self._looked_up: set[str] = set()
+        self._needs = set[str]().union(*(index.needs for index, _, _ in self._indexes))
+        self._look_up({""})
+
+    @cached_property
+    def ids(self) -> set[str]:
+        """At least those that its selectors need."""
+        return self._needs.union(*(index.rules.ids for index, _, _ in self._indexes))
 
     def candidates(self, subjects: Set[str], present: Set[str] | None) -> list[Candidate]:
-        """See `SheetIndex.entries`."""
-        return [
-            Candidate(entry, levels[entry.layer], position, owner)
-            for position, (index, levels, owner) in enumerate(self._indexes)
-            for entry in index.entries(subjects, present)
-        ]
+        """Those for these subjects. Given the features that are `present` in a page, only those that can match."""
+        self._look_up(subjects)
+        found = [each for subject in {"", *subjects} for each in self._by_subject.get(subject, ())]
+        return found if present is None else [each for each in found if each.entry.selector.needs <= present]
 
-    def needs(self, features: Set[str]) -> set[str]:
-        """All that the rules for these subjects, and those without a subject, need. There may be more in it."""
-        for index, _, _ in self._indexes:
-            index.read(features)
-        return set[str]().union(*(index.needs for index, _, _ in self._indexes))
-
-    def needed(self, features: Set[str]) -> set[str]:
-        """Those of a page's new features that may let a rule match."""
-        found: set[str] = set()
-        for index, _, _ in self._indexes:
-            index.read(features)
-            found |= index.needs & features
-        return found
-
-    def may_need_id(self, feature: str) -> bool:
-        return any(feature in index.rules.ids or feature in index.needs for index, _, _ in self._indexes)
+    def needs(self, subjects: Set[str]) -> Set[str]:
+        """At least what the rules need that can match in a page with these features."""
+        self._look_up(subjects)
+        return self._needs
 
     def entries(self) -> list[Entry]:
         """All those of the page's own sheets."""
-        return [entry for index, _, _ in self._authored for entry in index.all_entries()]
+        return [entry for index, _, _ in self._authored for each in index.subjects() for entry in index.entries(each)]
+
+    def _look_up(self, subjects: Set[str]) -> None:
+        if self._looked_up.issuperset(subjects):
+            return
+        new, found = subjects - self._looked_up, defaultdict[str, list[Candidate]](list)
+        for position, (index, levels, owner) in enumerate(self._indexes):
+            for subject in index.subjects_among(new):
+                found[subject] += [Candidate(e, levels[e.layer], position, owner) for e in index.entries(subject)]
+        self._needs.update(*(each.entry.selector.needs for own in found.values() for each in own))
+        self._by_subject.update(found)
+        if len(self._looked_up) > limits.SHEET_RULES:  # A page can make up ever new classes.
+            self._looked_up = set()
+        self._looked_up |= new
 
     def _add(self, source: Imported, layer: LayerName, owner: int) -> None:
         index, imports = index_of(source.sheet, self.conditions), list(source.imports)

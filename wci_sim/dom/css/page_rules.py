@@ -102,7 +102,7 @@ class PageRules(Forkable):
         """The page has these features, which may let more rules match."""
         if self.present is not None and (new := features - self.present):
             self.present |= new
-            if any(rules.needed(new) for rules in set(self._rule_sets.values())):
+            if any(not rules.needs(new).isdisjoint(new) for rules in set(self._rule_sets.values())):
                 self.start_over(self.present)
 
     def note_added(self, elements: list[Element]) -> list[str]:
@@ -120,7 +120,7 @@ class PageRules(Forkable):
         attr, copied = element.attr, element._attributes
         names = native.attribute_names(element._source) if copied is None else tuple(copied)  # type: ignore[arg-type]
         name = attr("id")
-        if name is not None and not rules.may_need_id(id_feature(name, rules.conditions.quirks)):
+        if name is not None and id_feature(name, rules.conditions.quirks) not in rules.ids:
             name = None
         key = rules, element.local_name, attr("class"), name, names, attr("type")
         found = self._shortlists.get(key)

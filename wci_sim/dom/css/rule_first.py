@@ -87,9 +87,9 @@ def _features(page: Source, rules: RuleSet) -> tuple[set[str], dict[str, list[Na
     present.update(*(features for features, _ in named))
     needs, holders = rules.needs(present), defaultdict[str, list[NativeElement]](list)
     for features, nodes in named:
-        for feature in () if needs.isdisjoint(features) else needs.intersection(features):
+        for feature in () if needs.isdisjoint(features) else needs & set(features):
             holders[feature] += nodes
-    sought = {each for each in needs if each[0] == "["} | _ALWAYS_SOUGHT
+    sought = {each for each in tuple(needs) if each[0] == "["} | _ALWAYS_SOUGHT
     for node in page.select(page.root, ",".join(f"{each}]" for each in sought)):
         for name in node.attrs:
             if "[" + name in sought:

@@ -67,6 +67,7 @@ class _Around(NamedTuple):
     """What the rules around some content give it."""
 
     orders: Iterator[int]
+    filed_under: tuple[str, ...]
     layer: LayerName = ()
     scope: StyleScope | None = None
     containers: tuple[str, ...] = ()
@@ -99,8 +100,6 @@ class SheetIndex:
         """Those without a subject are under the empty string."""
         self.crossing: list[Entry] = []
         """Those that can match an element of another tree."""
-        self.needs: set[str] = set()
-        """All that any selector needs, of those that have been read."""
         self.layers: list[LayerName | Rule] = []
         """In order, each layer that is named and each `@import`, which may name more."""
         self.registrations: list[tuple[LayerName, str, Registration]] = []
@@ -109,40 +108,33 @@ class SheetIndex:
         self._names = with_shorthands(conditions.names) | {STATEMENT}
         self.matters = bool(rules.filed) if self._has_clues else rules.may_set(self._names - {"all", STATEMENT})
         self._layer_names: set[LayerName] = set()
-        self._read_subjects: set[str] = set()
         self._read_positions: set[int] = set()
-        self.read({""})
+        self.entries("")
+        self.needs = {
+            each for entries in self._by_subject.values() for entry in entries for each in entry.selector.needs
+        }
+        """What the selectors need that are filed under no subject."""
 
-    def read(self, subjects: Set[str]) -> None:
-        """Have the rules for these subjects in the index."""
-        for subject in (self.rules.filed.keys() & subjects) - self._read_subjects:
-            for filed in self.rules.filed[subject]:
-                if filed[0] not in self._read_positions:
-                    self._read_filed(filed)
-                    self._read_positions.add(filed[0])
-            self._read_subjects.add(subject)
+    def subjects_among(self, features: Set[str]) -> set[str]:
+        return self.rules.filed.keys() & features | self._by_subject.keys() & features
 
-    def entries(self, subjects: Set[str], present: Set[str] | None) -> list[Entry]:
-        """Those for these subjects. Given the features that are `present` in a page, only those that can match."""
-        self.read(subjects)
-        return [
-            entry
-            for subject in ("", *(self._by_subject.keys() & subjects))
-            for entry in self._by_subject.get(subject, ())
-            if present is None or entry.selector.needs <= present
-        ]
+    def subjects(self) -> set[str]:
+        return self.rules.filed.keys() | self._by_subject.keys()
 
-    def all_entries(self) -> list[Entry]:
-        self.read(self.rules.filed.keys())
-        return self.entries(set(self._by_subject) - {""}, None)
+    def entries(self, subject: str) -> list[Entry]:
+        for filed in self.rules.filed.get(subject, ()):
+            if filed[0] not in self._read_positions:
+                self._read_filed(filed)
+                self._read_positions.add(filed[0])
+        return self._by_subject.get(subject, [])
 
     def _read_filed(self, filed: Filed) -> None:
         if self._has_clues or not self._names.isdisjoint(self.rules.names(filed)):
-            position, groups, keyword, prelude, content = filed
+            position, subjects, groups, keyword, prelude, content = filed
             rule = Rule(keyword, prelude, content)
             for keyword, prelude in groups:
                 rule = Rule(keyword, prelude, (rule,))
-            self._read((rule,), _Around(count(position * _ORDERS_IN_A_RULE)))
+            self._read((rule,), _Around(count(position * _ORDERS_IN_A_RULE), subjects))
 
     def _read(self, content: Iterable[Rule | str], around: _Around) -> None:
         for item in content:
@@ -189,7 +181,7 @@ class SheetIndex:
             outer = union([each.part for each in around.selectors])
             selectors = from_parts(compile_list(text, quirks, outer, is_scoped=around.is_scoped) or [])
             text = f"{around.selector_text} {{ {text}"
-        inner = _Around(*around[:4], selectors, text, False, around.pseudo_element)
+        inner = _Around(*around[:5], selectors, text, False, around.pseudo_element)
         if len(content) == 1 and isinstance(content[0], str):
             self._add(content[0], selectors, inner)
         elif selectors and selectors[0].is_valid:
@@ -211,7 +203,7 @@ class SheetIndex:
                 outer = around.selectors and union([each.part for each in around.selectors])
                 if scope := read_scope(rule.prelude, quirks, outer or None, around.scope, is_scoped=around.is_scoped):
                     root, text = from_parts([SCOPE_ROOT]), f"@scope {rule.prelude}"
-                    self._read(content, _Around(*around[:2], scope, around.containers, root, text, is_scoped=True))
+                    self._read(content, _Around(*around[:3], scope, around.containers, root, text, is_scoped=True))
 
     def _register(self, rule: Rule, around: _Around) -> None:
         name = without_comments(rule.prelude).strip()
@@ -220,7 +212,7 @@ class SheetIndex:
             self.registrations.append((around.layer, name, registration))
 
     def _add(self, declarations: str, selectors: list[RuleSelector], around: _Around) -> None:
-        orders, layer, scope, containers, _, text, _, pseudo_element = around
+        orders, filed_under, layer, scope, containers, _, text, _, pseudo_element = around
         found = clues.clues_in(declarations) if self._has_clues else 0
         if self._has_clues and pseudo_element:
             found, declarations = clues.PSEUDO_ELEMENTS[pseudo_element] * clues.may_give_text(declarations), ""
@@ -229,8 +221,9 @@ class SheetIndex:
         order = next(orders)
         for selector in selectors:
             entry = Entry(selector, declarations, text, order, layer, scope, containers, found)
-            self._by_subject[selector.subject].append(entry)
-            self.needs |= selector.needs
+            # Of several features that would do, reading a selector may pick another than filing it did.
+            for subject in (selector.subject,) if "" in filed_under or selector.subject in filed_under else filed_under:
+                self._by_subject[subject].append(entry)
             if not selector.skeleton and selector.part.crossing is not None:
                 self.crossing.append(entry)
 

@@ -353,7 +353,7 @@ class Styles(Observer, Forkable):
         dirty = log.dirty(self.sheets is not None and self.sheets.conditions.quirks) | self._moved_holders()
         rules.note(dirty.keys() - {ANYTHING, TREE})
         if self._indirect_rules and (features := {each for each in dirty if each[0] in ".#["} - self._indirect_reads):
-            self._indirect_reads.update(*(each.needed(features) for each in self._indirect_rules))
+            self._indirect_reads.update(*(features & each.needs(features) for each in self._indirect_rules))
         if added:
             self._computed = {}
         for element, key in zip(added, rules.note_added(added), strict=True):

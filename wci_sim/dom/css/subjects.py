@@ -17,8 +17,8 @@ from wci_sim.dom.text import ascii_lower
 
 Groups: TypeAlias = tuple[tuple[str, str], ...]
 """The keyword and prelude of each at-rule around a rule, innermost first."""
-Filed: TypeAlias = tuple[int, Groups, str, str, tuple[Rule | str, ...] | None]
-"""A rule's position, its groups and then its fields. The collector soon stops looking at a plain tuple."""
+Filed: TypeAlias = tuple[int, tuple[str, ...], Groups, str, str, tuple[Rule | str, ...] | None]
+"""A rule's position, subjects and groups, and then its fields. The collector soon stops looking at a plain tuple."""
 
 STATEMENT = "@"
 """Among the names that a rule declares, it stands for a layer or an import, which matter to every property."""
@@ -55,7 +55,7 @@ class RulesBySubject:
     def names(self, filed: Filed) -> frozenset[str]:
         """What one rule declares."""
         if filed[0] not in self._names:
-            self._names[filed[0]] = frozenset(declared_by(Rule(*filed[2:])))
+            self._names[filed[0]] = frozenset(declared_by(Rule(*filed[3:])))
         return self._names[filed[0]]
 
     def _file(self, content: Iterable[Rule | str], groups: Groups, texts: list[str]) -> None:
@@ -66,16 +66,17 @@ class RulesBySubject:
             self._count += 1
             if not keyword and block and len(block) == 1 and isinstance(block[0], str):
                 texts.append(block[0])
-                filed = self._count, groups, keyword, prelude, block
-                for subject in self._subjects(prelude):
+                subjects = tuple(self._subjects(prelude))
+                filed = self._count, subjects, groups, keyword, prelude, block
+                for subject in subjects:
                     self.filed[subject].append(filed)
             elif block and (keyword in ("container", "media", "supports") or (keyword == "layer" and _is_named(item))):
                 if keyword == "layer":
-                    self.filed[""].append((self._count, groups, keyword, prelude, ()))
+                    self.filed[""].append((self._count, ("",), groups, keyword, prelude, ()))
                 self._file(block, ((keyword, prelude), *groups), texts)
             elif keyword in ("", "import", "layer", "property", "scope"):
                 texts += declared_by(item)
-                self.filed[""].append((self._count, groups, keyword, prelude, block))
+                self.filed[""].append((self._count, ("",), groups, keyword, prelude, block))
 
     def _subjects(self, selectors: str) -> list[str]:
         text = ascii_lower(selectors) if self._quirks else selectors
