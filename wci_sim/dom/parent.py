@@ -173,7 +173,7 @@ class ParentNode(Node):
         selector = self._document._compile(text)
         candidates = self._candidates(selector.prefilter, find)
         scope = cast("Element", self) if self.node_type == Node.ELEMENT_NODE else None
-        return iter(candidates) if selector.prefilter == text else filter(selector.matcher(scope), candidates)
+        return iter(candidates) if selector.prefilter == text else selector.among(candidates, scope)
 
     def _candidates(self, css: str, find: Callable[[Search, Node], Iterable[Element]]) -> Iterable[Element]:
         if self._drift > STATE_CHANGED and _AN_ID.fullmatch(css):

@@ -1,13 +1,15 @@
 """XPath 1.0, by the native parser's engine: https://www.w3.org/TR/1999/REC-xpath-19991116/
 
 The engine reads only native trees, and knows neither the DOM's namespaces nor its rules for letter case. So it is given
-a copy of the tree in which each name is a code, and an expression in which each name is that code too.
+a copy of the tree in which each name is a code, and an expression in which each name is that code too. For most
+expressions a plain HTML name can be its own code, and then unchanged markup is copied natively.
 """
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
+from copy import deepcopy
 from functools import lru_cache
-from itertools import dropwhile
+from itertools import dropwhile, takewhile
 from typing import Any, NamedTuple, TypeAlias
 
 from wci_sim.dom import native
@@ -32,6 +34,7 @@ _FUNCTIONS = frozenset(
         substring-after substring-before sum text translate true
     """)
 )
+_IS_PLAIN = re.compile(r"[a-z][a-z0-9_.-]*").fullmatch
 _WAYS_OUT = re.compile(r"\.\.|id|lang|parent|(?:ancestor|following|preceding).*").fullmatch
 # The engine's `id()` and `lang()` look for these.
 _KEPT_NAMES = {("", "id"): "id", (XML, "lang"): "lang"}
@@ -50,6 +53,13 @@ class Expression(NamedTuple):
     def prefixes(self) -> list[str]:
         tests = (text for text, kind in self.tokens if kind in ("element", "attribute"))
         return list(dict.fromkeys(text.partition(":")[0] for text in tests if ":" in text))
+
+    @property
+    def needs_codes(self) -> bool:
+        """Whether it asks about namespaces, or for a name that is not plain."""
+        names = (text for text, kind in self.tokens if kind in ("element", "attribute") and text != "*")
+        functions = {text for text, kind in self.tokens if kind == "function"}
+        return not all(map(_IS_PLAIN, map(ascii_lower, names))) or bool(functions & {"lang", "namespace-uri"})
 
     @property
     def looks_outside(self) -> bool:
@@ -94,10 +104,11 @@ def _syntax_error(text: str) -> DomError:
 class TreeCopy:
     """A tree as the engine reads it. It holds until the tree changes."""
 
-    def __init__(self, root: Node, is_hidden: Callable[[Node], bool]) -> None:
-        self._codes = dict(_KEPT_NAMES)
+    def __init__(self, root: Node, hidden: Collection[Node], *, codes_all: bool) -> None:
+        self._codes_all = codes_all
+        self._codes = dict(_KEPT_NAMES) if codes_all else {}
         self._namespaces: dict[str, int] = {}
-        self._names = {"id": ("", "id", "id"), "lang": (XML, "lang", "xml:lang")}
+        self._names = {"id": ("", "id", "id"), "lang": (XML, "lang", "xml:lang")} if codes_all else {}
         """By code, the answer to each of `_NAME_FUNCTIONS`."""
         self._attribute_names: dict[tuple[Element, str], str] = {}
         self._is_document = root.node_type == Node.DOCUMENT_NODE
@@ -106,10 +117,11 @@ class TreeCopy:
         top: list[Any] = []
         pending: list[tuple[Node, Any]] = [(each, top) for each in (root.child_nodes if self._is_document else [root])]
         for node, parent in pending:
-            if not is_hidden(node) and (copy := self._copy(node)) is not None:
+            source = None if codes_all or hidden else _plain_source(node)
+            if node not in hidden and (copy := self._copy(node) if source is None else deepcopy(source)) is not None:
                 parent.append(copy)
                 self._copies[node] = copy
-                pending += [(child, copy) for child in node.child_nodes]
+                pending += [(child, copy) for child in (node.child_nodes if source is None else ())]
         # A text that is a tree by itself needs no document, and a native one would refuse it.
         self._document.children[0].replace_with(*(each for each in top if not isinstance(each, native.Text)))
         self._originals = {copy: node for node, copy in self._copies.items()}
@@ -130,6 +142,8 @@ class TreeCopy:
             (None, "meet"): lambda call: met.append(call.context_node) or True,  # type: ignore[func-returns-value]
             (None, "decode"): lambda _, name, part: self._names[name][int(part)] if name in self._names else name,
         }
+        for each in reversed(list(takewhile(lambda node: node not in self._copies, (context, *context.ancestors())))):
+            self._pair_children(each.parent_node)
         start = self._copies.get(context, self._document)
         try:
             found: Any = start.xpath(code, extensions=functions, smart_strings=True)
@@ -143,9 +157,21 @@ class TreeCopy:
 
     def _original(self, found: Any, met: Any) -> Found | None:
         if not getattr(found, "is_attribute", False):
-            return self._originals.get(met)
-        element: Any = self._originals[found.getparent()]
-        return element, self._attribute_names[element, found.attrname]
+            return self._node_for(met)
+        element: Any = self._node_for(found.getparent())
+        return element, self._attribute_names.get((element, found.attrname), found.attrname)
+
+    def _node_for(self, copy: Any) -> Node | None:
+        if copy not in self._originals:
+            for each in reversed(list(takewhile(lambda node: node not in self._originals, (copy, *copy.ancestors)))):
+                self._pair_children(self._originals.get(each.parent))
+        return self._originals.get(copy)
+
+    def _pair_children(self, parent: Node | None) -> None:
+        """The nodes in what was copied natively are found only when they are needed."""
+        if parent in self._copies and isinstance(parent, Element):
+            for child, copy in zip(parent.child_nodes, self._copies[parent].children, strict=True):
+                self._copies[child], self._originals[copy] = copy, child
 
     def _copy(self, node: Node) -> native.NativeNode | None:
         match node:
@@ -154,11 +180,10 @@ class TreeCopy:
                 for name, value in node.attributes.items():
                     namespace, local = split_attribute(node, name)
                     if namespace != XMLNS:
-                        attributes[code := self._code(namespace or "", local, name)] = value
+                        attributes[code := self._code(namespace or "", local, name, usual="")] = value
                         self._attribute_names[node, code] = name
-                return native.NativeElement(
-                    self._code(node.namespace_uri, node.local_name, node.qualified_name), attributes
-                )
+                code = self._code(node.namespace_uri, node.local_name, node.qualified_name, usual=native.HTML)
+                return native.NativeElement(code, attributes)
             case Text():
                 return native.Text(node.data)
             case Comment():
@@ -167,10 +192,12 @@ class TreeCopy:
                 return native.ProcessingInstruction(node.target, node.data)
         return native.NativeElement("fragment") if node.node_type == Node.DOCUMENT_FRAGMENT_NODE else None
 
-    def _code(self, namespace: str, local: str, qualified: str) -> str:
+    def _code(self, namespace: str, local: str, qualified: str, *, usual: str) -> str:
+        if namespace == usual and _IS_PLAIN(qualified) and not self._codes_all:
+            return qualified
         if (code := self._codes.get((namespace, local))) is None:
             number = self._namespaces.setdefault(namespace, len(self._namespaces))
-            code = self._codes[namespace, local] = f"n{number}-{len(self._codes)}"
+            code = self._codes[namespace, local] = f"_n{number}-{len(self._codes)}"
             self._names[code] = namespace, local, qualified
         return code
 
@@ -196,6 +223,13 @@ class TreeCopy:
         prefix, _, local = name.rpartition(":")
         namespace = namespaces.get(prefix, "") if prefix else native.HTML if is_html and kind == "element" else ""
         if local == "*":
-            return f"*[starts-with(name(), 'n{self._namespaces.get(namespace)}-')]"
+            return f"*[starts-with(name(), '_n{self._namespaces.get(namespace)}-')]"
         in_any_case = self._codes.get((namespace, ascii_lower(local))) if is_html else None
-        return self._codes.get((namespace, local)) or in_any_case or "absent"
+        own = None if self._codes_all else ascii_lower(local) if is_html else local * (kind == "attribute")
+        return self._codes.get((namespace, local)) or in_any_case or own or "_absent"
+
+
+def _plain_source(node: Node) -> native.NativeElement | None:
+    """Its native node, if that holds all its content and nothing but HTML."""
+    source = node.as_parsed if isinstance(node, Element) and node.is_html and node.local_name != "template" else None
+    return source if source is not None and source.select_one("math, svg, template") is None else None

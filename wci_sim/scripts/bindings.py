@@ -15,6 +15,7 @@ from wci_sim.dom.css.cssom import StyleSheet
 from wci_sim.dom.event_types import EVENT_CLASSES
 from wci_sim.dom.forms.text_control import TextControl
 from wci_sim.dom.inert import InertDocument, XmlDocument
+from wci_sim.dom.native import HTML, MATHML, SVG
 from wci_sim.dom.node import CdataSection, ProcessingInstruction
 from wci_sim.dom.scripting import HANDLER_TYPES, WINDOW_HANDLER_TYPES
 from wci_sim.scripts.members import MEMBERS, VIEWS
@@ -28,8 +29,7 @@ _CLASSES: dict[str, Any] = {
     "StyleSheet": StyleSheet,
     "TextControl": TextControl,
 }
-_HTML, _SVG = dom.Element.namespace_uri, "http://www.w3.org/2000/svg"
-_FOREIGN = {_SVG: "SVGElement", "http://www.w3.org/1998/Math/MathML": "MathMLElement"}
+_FOREIGN = {SVG: "SVGElement", MATHML: "MathMLElement"}
 _HEADING = re.compile(r"(interface|mixin|view|service) (\w+)(?: : (\w+))?((?: \+\w+)*)(?: = (\S+))?(?: with (\S+))?")
 _GLOBALS = re.compile(r"^globals (\S+) (.*)", re.MULTILINE)
 _LISTS = re.compile(r"^(plain|stable|derived) (.*)", re.MULTILINE)
@@ -147,7 +147,7 @@ class Table:
             listed[name] += words.split()
         # A getter comes before its setter.
         numbers = {each.name: number for number, each in reversed([*enumerate(self.operations)])}
-        self.plain = {key: (key.rpartition("/")[2], _SVG if "/" in key else _HTML) for key in listed["plain"]}
+        self.plain = {key: (key.rpartition("/")[2], SVG if "/" in key else HTML) for key in listed["plain"]}
         """The name and the namespace of each."""
         make = dom.parse_html("").create_element_ns
         self.json = msgspec.json.encode(

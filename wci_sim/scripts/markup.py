@@ -12,7 +12,7 @@ from wci_sim.scripts.service import Service
 
 
 class Markup(Service):
-    _last_copy: Cache[tuple[tuple[Node, int, int], TreeCopy] | None] = None
+    _last_copy: Cache[tuple[tuple[Node, int, int, bool], TreeCopy] | None] = None
 
     # What scripts call
 
@@ -48,9 +48,9 @@ class Markup(Service):
         """A number comes as `{number: text}`, since JSON lacks some."""
         realm, expression = self.realm, read_expression(path)
         root, unparsed = context.get_root_node() if expression.looks_outside else context, realm.loader.parser.unparsed
-        stamp = root, realm.document.version, len(unparsed)
+        stamp = root, realm.document.version, len(unparsed), expression.needs_codes
         if self._last_copy is None or self._last_copy[0] != stamp:
-            self._last_copy = stamp, TreeCopy(root, unparsed.__contains__)
+            self._last_copy = stamp, TreeCopy(root, unparsed, codes_all=expression.needs_codes)
         bound = shaped(prefixes, dict[str, str])
         found = self._last_copy[1].evaluate(expression, context, bound, conversion, realm.calls.check_time)
         return {"number": repr(found).replace("inf", "Infinity")} if isinstance(found, float) else found

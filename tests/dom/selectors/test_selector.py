@@ -6,7 +6,7 @@ import pytest
 
 from tests.dom.selectors.record import RECORDING
 from wci_sim.dom import parse_html
-from wci_sim.dom.selectors import compile_selector
+from wci_sim.dom.selectors import Selector, compile_selector
 from wci_sim.errors import DomError
 
 RECORDED_PAGES = json.loads(RECORDING.read_text(encoding="utf-8"))["pages"]
@@ -104,3 +104,11 @@ def test_ids_and_classes_ignore_ascii_case_only_in_quirks_mode():
 )
 def test_the_prefilter_keeps_what_the_native_parser_can_test(selector, prefilter):
     assert compile_selector(selector).prefilter == prefilter
+
+
+def test_the_last_of_a_long_list_is_found_without_testing_the_others(monkeypatch):
+    document = parse_html("<ul>" + "<li>" * 50 + "<li id=last></ul><ol><li id=lone></li> <!-- --></ol>")
+    tested = []
+    monkeypatch.setattr(Selector, "matcher", lambda *_: lambda element: not tested.append(element))
+    assert ids(document, "li:last-child") == "last lone"
+    assert len(tested) == 2

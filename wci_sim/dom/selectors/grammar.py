@@ -304,10 +304,10 @@ class Grammar:
     def _nth(self, from_end: bool, of_type: bool) -> Part:
         stride, offset = self._series()
         if of_type or self.tokens.at_argument_end():
-            return Part(nth(stride, offset, from_end=from_end, of_type=of_type), "", CLASS, reads=READS_TREE)
+            return nth(stride, offset, from_end=from_end, of_type=of_type)
         self.tokens.take()
         among = union(self._selector_list(self._complex))
-        test = nth(stride, offset, from_end=from_end, among=among.test)
+        test = nth(stride, offset, from_end=from_end, among=among.test).test
         return among.opaque(test, Reach.BESIDE, READS_TREE)._replace(specificity=among.specificity + CLASS)
 
     def _series(self) -> tuple[int, int]:

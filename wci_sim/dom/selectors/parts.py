@@ -64,6 +64,8 @@ class Part(NamedTuple):
     combinators: int = 0
     """On the longest path through the test's closures."""
     crossing: Crossing | None = None
+    is_last: bool = False
+    """Whether it matches only an element that no sibling element follows."""
 
     def reaching(self, reach: Reach) -> Reads:
         return frozenset((feature, max(own, reach)) for feature, own in self.reads)
@@ -91,6 +93,7 @@ def compound(parts: list[Part]) -> Part:
         tuple(dict.fromkeys(chain.from_iterable(part.needs for part in parts))),
         frozenset().union(*(part.reads for part in parts)),
         max((part.combinators for part in parts), default=0),
+        is_last=any(part.is_last for part in parts),
     )
 
 

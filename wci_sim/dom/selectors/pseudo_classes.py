@@ -6,8 +6,7 @@ from collections import Counter
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from wci_sim.dom.selectors.combinators import Step, next_sibling, previous_sibling
-from wci_sim.dom.selectors.matching import MatchRun, Test, all_of, always, remembered
+from wci_sim.dom.selectors.matching import MatchRun, Test, always, remembered
 from wci_sim.dom.selectors.parts import (
     CLASS,
     CUSTOM,
@@ -19,6 +18,7 @@ from wci_sim.dom.selectors.parts import (
     Part,
     Reach,
     Reads,
+    compound,
 )
 from wci_sim.dom.text import ascii_lower, split_tokens
 
@@ -51,9 +51,10 @@ _ABSENT_STATES = split_tokens("""
 """)
 
 
-def nth(stride: int, offset: int, *, from_end: bool = False, of_type: bool = False, among: Test = always) -> Test:
+def nth(stride: int, offset: int, *, from_end: bool = False, of_type: bool = False, among: Test = always) -> Part:
     """https://drafts.csswg.org/selectors-4/#child-index"""
-    step = next_sibling if from_end else previous_sibling
+    if (stride, offset, of_type, among) == (0, 1, False, always):
+        return _part(_is_last if from_end else _is_first, READS_TREE)._replace(is_last=from_end)
 
     def matches(element: Element, run: MatchRun) -> bool:
         positions: dict[Element, int] = run.memos[matches]
@@ -72,7 +73,12 @@ def nth(stride: int, offset: int, *, from_end: bool = False, of_type: bool = Fal
         repeats, remainder = divmod(position - offset, stride)
         return remainder == 0 and repeats >= 0
 
-    return _is_outermost(step) if (stride, offset, of_type, among) == (0, 1, False, always) else matches
+    return _part(matches, READS_TREE)
+
+
+def _only(*, of_type: bool) -> Part:
+    ends = [nth(0, 1, from_end=from_end, of_type=of_type) for from_end in (False, True)]
+    return compound(ends)._replace(specificity=CLASS)
 
 
 def _position(element: Element, from_end: bool) -> int:
@@ -88,8 +94,12 @@ def _siblings(element: Element, from_end: bool) -> list[Element]:
     return siblings[::-1] if from_end else siblings
 
 
-def _is_outermost(step: Step) -> Test:
-    return lambda element, run: step(element) is None
+def _is_first(element: Element, run: MatchRun) -> bool:
+    return element.previous_element_sibling is None
+
+
+def _is_last(element: Element, run: MatchRun) -> bool:
+    return element.next_element_sibling is None
 
 
 def in_direction(wanted: str) -> Test:
@@ -194,15 +204,15 @@ PSEUDO_CLASSES: dict[str, Part] = {
     "disabled": _part(_in_state("disabled"), _reading("[disabled", Reach.BELOW), _CONTROLS),
     "empty": _part(remembered(_is_empty), _reading(TREE)),
     "enabled": _part(_in_state("enabled"), _reading("[disabled", Reach.BELOW), _CONTROLS),
-    "first-child": _part(nth(0, 1), READS_TREE),
-    "first-of-type": _part(nth(0, 1, of_type=True), READS_TREE),
+    "first-child": nth(0, 1),
+    "first-of-type": nth(0, 1, of_type=True),
     "focus-within": _held(":focus-within"),
     "host": NOTHING._replace(specificity=CLASS, crossing=Crossing("host", always)),
     "hover": _held(":hover"),
-    "last-child": _part(nth(0, 1, from_end=True), READS_TREE),
-    "last-of-type": _part(nth(0, 1, from_end=True, of_type=True), READS_TREE),
-    "only-child": _part(all_of([nth(0, 1), nth(0, 1, from_end=True)]), READS_TREE),
-    "only-of-type": _part(all_of([nth(0, 1, of_type=True), nth(0, 1, from_end=True, of_type=True)]), READS_TREE),
+    "last-child": nth(0, 1, from_end=True),
+    "last-of-type": nth(0, 1, from_end=True, of_type=True),
+    "only-child": _only(of_type=False),
+    "only-of-type": _only(of_type=True),
     "open": _part(_in_state("open"), _reading("[open"), "details dialog"),
     "root": _part(_is_root, frozenset(), "html"),
     "scope": SCOPE_ROOT._replace(specificity=CLASS),

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import groupby
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from wci_sim import limits
@@ -25,6 +28,7 @@ class Selector:
     _test: Test
     prefilter: str
     """A plain selector list with which the native parser finds a superset of the matches in unmodified markup."""
+    _is_last: bool
 
     def matches(self, element: Element, scope: Element | None) -> bool:
         """Test one element. For several, use `matcher`: a loop over this is quadratic in wide or deep trees."""
@@ -34,6 +38,12 @@ class Selector:
         """The test for one whole query. It remembers what it learns, so drop it before the page changes."""
         test, run = self._test, MatchRun(scope)
         return lambda element: test(element, run)
+
+    def among(self, candidates: Iterable[Element], scope: Element | None) -> Iterator[Element]:
+        """Those that match, of elements that come in tree order."""
+        if self._is_last:  # Of neighbours only the last needs a test, which spares a long list most of them.
+            candidates = (deque(run, maxlen=1)[0] for _, run in groupby(candidates, attrgetter("_parent")))
+        return filter(self.matcher(scope), candidates)
 
 
 @lru_cache(maxsize=512)
@@ -46,7 +56,7 @@ def compile_selector(text: str, quirks: bool = False) -> Selector:
     except (InvalidSelectorError, UnsupportedSelectorError) as error:
         shown = text if len(text) <= 80 else text[:77] + "..."
         raise DomError("SyntaxError", f"cannot use the selector {shown!r}: {error}") from None
-    return Selector(compiled.test, compiled.prefilter or "*")
+    return Selector(compiled.test, compiled.prefilter or "*", compiled.is_last)
 
 
 def compile_list(

@@ -6,11 +6,10 @@ import { load, table } from "./engine.js";
 import { eventClass } from "./events.js";
 import { addConstants, cached, extend, window } from "./globals.js";
 import { KIND, host } from "./interfaces.js";
-import { XHTML } from "./known-attributes.js";
+import { SVG, XHTML } from "./known-attributes.js";
 import { addHandlers } from "./listeners.js";
 import { TEXT, childElements, localNode, plainKind, wrapAhead } from "./tree.js";
 
-const SVG = "http://www.w3.org/2000/svg";
 const COMMENT = plainKind("#comment", "Comment", 8, "#comment");
 const FRAGMENT = plainKind("#document-fragment", "DocumentFragment", 11, "#document-fragment");
 

@@ -9,6 +9,7 @@ import { RECORD, handleOf, onceBuilt } from "./records.js";
 const { hasOwn, keys } = Object;
 
 export const XHTML = "http://www.w3.org/1999/xhtml";
+export const SVG = "http://www.w3.org/2000/svg";
 
 // Python alone can work on the rest: it closes a `details` for another, writes states, checks names and keeps handlers.
 const READABLE_NAME = /^(?!open$|data-wci-)[!-/:-~][!-~]*$/i;

@@ -3,7 +3,7 @@
 import { DOMException } from "./exceptions.js";
 import { extend, interfaceWith, window } from "./globals.js";
 import { host } from "./interfaces.js";
-import { XHTML } from "./known-attributes.js";
+import { SVG, XHTML } from "./known-attributes.js";
 
 const XML_TYPES = ["application/xml", "text/xml", "application/xhtml+xml", "image/svg+xml"];
 
@@ -24,7 +24,7 @@ export class XMLSerializer {
 export const DOMImplementation = interfaceWith("DOMImplementation", {
   hasFeature: () => true,
   createDocument(namespace, name) {
-    const type = { [XHTML]: XML_TYPES[2], "http://www.w3.org/2000/svg": XML_TYPES[3] }[namespace];
+    const type = { [XHTML]: XML_TYPES[2], [SVG]: XML_TYPES[3] }[namespace];
     const made = host.markup.parseXml("<empty/>", type ?? XML_TYPES[0]);
     made.documentElement.remove();
     if (name) made.appendChild(window.document.createElementNS(namespace, name));
