@@ -34,7 +34,7 @@ class Crash(NamedTuple):
         place, step = "", error.__traceback__
         while step is not None:
             code = step.tb_frame.f_code
-            if not _is_library(code.co_filename):
+            if not is_library(code.co_filename):
                 place = f"{code.co_filename.removeprefix(f'{Path.cwd()}{os.sep}')}:{step.tb_lineno} in {code.co_name}"
             step = step.tb_next
         return cls(type(error).__name__, mask(str(error)), place)
@@ -160,17 +160,17 @@ def files_behind(function: object) -> list[Path]:
     pending, packages = [_module_of(function)], list[str]()
     for module in pending:
         names = getattr(module, "__dict__", {})
-        if (path := names.get("__file__")) and path not in found and not (found and _is_library(path)):
+        if (path := names.get("__file__")) and path not in found and not (found and is_library(path)):
             found.add(path)
             pending += map(_module_of, list(names.values()))
-            packages += () if _is_library(path) else names.get("__path__", ())
+            packages += () if is_library(path) else names.get("__path__", ())
     whole = {*map(Path, found), *(path for package in packages for path in Path(package).rglob("*.py"))}
     return sorted(filter(Path.is_file, whole))
 
 
 def is_users_own(value: object) -> bool:
     """Whether its class, or itself if it is a class or a function, is from no library."""
-    return not _is_library(getattr(_module_of(value), "__file__", None) or "")
+    return not is_library(getattr(_module_of(value), "__file__", None) or "")
 
 
 def _module_of(value: Any) -> object:
@@ -181,5 +181,5 @@ def _module_of(value: Any) -> object:
     return sys.modules.get((value if issubclass(kind, type | FunctionType | MethodType) else kind).__module__)
 
 
-def _is_library(path: str) -> bool:
+def is_library(path: str) -> bool:
     return path.startswith(_NOT_THE_USERS) or _INSTALLED.search(path) is not None

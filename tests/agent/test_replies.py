@@ -36,7 +36,8 @@ def reply_of(api, calls, text, is_cut):
         {"type": "text", "text": text},
         *({"type": "tool_use", "id": "c", "name": n, "input": a} for n, a in calls),
     ]
-    return {"type": "message", "content": content, "stop_reason": "max_tokens" if is_cut else "end_turn"}
+    finished = "tool_use" if calls else "end_turn"
+    return {"type": "message", "content": content, "stop_reason": "max_tokens" if is_cut else finished}
 
 
 @contextmanager
@@ -141,7 +142,7 @@ CHECK = ("wci_dispatch", {"nodeId": "agree", "action": "check"})
 DISCARDED, REFUSED = ("discarded", "discarded"), ("refusal", "refusal")
 STOP_REASONS = {
     "anthropic": {
-        "end_turn": ("carried out", "answer"),
+        "end_turn": ("discarded", "answer"),
         "tool_use": ("carried out", "discarded"),
         "stop_sequence": ("discarded", "answer"),
         "refusal": REFUSED,

@@ -1,6 +1,7 @@
 import json
 
 from tests.mcp_server.clients import in_process
+from tests.mcp_server.test_tools import live_site
 
 SHOP = {
     "/": "<h1>Shop</h1><p>A<p>Story<form action=/done><label>Town <input name=t required></label><button>Go</button>",
@@ -41,3 +42,12 @@ def test_an_action_is_no_way_around_the_limit_on_distils_and_does_not_fail_by_it
         reply = model.call("act", nodeId="a", action="fill", value="x")
         assert not reply.is_error
         assert "limit on distils" in reply.content[1].text
+
+
+def test_what_an_action_shows_leaves_the_limit_on_distils_to_the_views_that_are_asked_for(tmp_path):
+    files = {"index.html": "<input data-wci-id=a>", "wci.txt": "Rate-Limit-Distil: 1 per hour"}
+    with live_site(tmp_path / "a", files) as (origin, _), in_process(origin) as model:
+        for value in "xyz":
+            assert f'"{value}"' in texts(model, "act", nodeId="a", action="fill", value=value)[1]
+        assert model.json("distil")["node_count"] == 1
+        assert "limit on distils" in texts(model, "act", nodeId="a", action="clear")[1]

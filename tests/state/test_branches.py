@@ -2,6 +2,8 @@
 
 import random
 import sqlite3
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -208,3 +210,19 @@ def test_postgresql_restores_cycles_triggers_and_every_type(postgres):
 def test_other_things_are_refused(state, message):
     with pytest.raises(UsageError, match=message):
         Session({"/": ""}, state=state)
+
+
+NEVER_CLOSED = """
+import gc, sqlite3, sys
+from wci_sim import Session
+
+with Session({"/": ""}, state=sys.argv[1]).fork().branch, sqlite3.connect(sys.argv[1]) as connection:
+    connection.execute("delete from note")
+gc.collect()
+"""
+
+
+def test_a_fork_that_is_never_closed_leaves_nothing_in_the_database(tmp_path):
+    path = filled_file(tmp_path / "notes.db")
+    subprocess.run([sys.executable, "-c", NEVER_CLOSED, path], check=True)
+    assert on_file(path)("select id from note") == [(1,)]

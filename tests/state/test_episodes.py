@@ -3,6 +3,7 @@
 import json
 import random
 import sqlite3
+from contextlib import closing
 from functools import cache, partial
 
 import pytest
@@ -101,3 +102,15 @@ def test_workers_do_not_see_each_other(kind, request, tmp_path):
     evaluation = evaluate([task], add_one, seeds=6, workers=2)
     assert [(each.score, each.error) for each in evaluation.episodes] == [(1, None)] * 6
     assert shown(Session(app)) == [1]
+
+
+def test_a_vector_of_environments_takes_turns_at_a_file_with_an_open_connection(tmp_path):
+    from gymnasium.vector import AsyncVectorEnv
+
+    path = filled_file(tmp_path / "notes.db")
+    task = Task("a", "Add one.", partial(start_in_worker, str(path)), three_notes)
+    with closing(AsyncVectorEnv([partial(TaskEnv, task)] * 2, context="spawn")) as environments:
+        environments.reset(seed=1)
+        environments.step([json.dumps(ADD)] * 2)
+        assert list(environments.step(['{"answer": ""}'] * 2)[1]) == [1, 1]
+    assert on_file(path)("select id from note") == [(1,)]

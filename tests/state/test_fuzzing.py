@@ -1,5 +1,6 @@
 """The fuzzer leaves the user's data as it was, and begins each example on the same."""
 
+import gc
 import os
 import re
 import shutil
@@ -8,6 +9,7 @@ import sqlite3
 import subprocess
 import sys
 import threading
+from contextlib import closing
 from pathlib import Path
 from wsgiref.simple_server import make_server
 
@@ -15,7 +17,7 @@ import pytest
 
 from tests.state.notes import engine_app, filled_file, on_connection, on_engine, on_file, shown, wsgi_app
 from wci_sim import Session, UsageError
-from wci_sim.fuzz import fuzz, session_machine
+from wci_sim.fuzz import fuzz, sandboxed, session_machine
 
 KINDS = ["sqlite://", "sqlite:///", "sqlite+aiosqlite:///", "postgresql+psycopg", "postgresql+asyncpg"]
 ADDED_TWICE = [{"nodeId": "add", "action": "click"}] * 2
@@ -110,15 +112,31 @@ fuzz(lambda: Session(app), examples=1)
     assert "neither Django nor SQLAlchemy" in run.stderr
 
 
-def test_a_state_machine_searches_memory_in_its_first_example_alone(tmp_path, monkeypatch):
-    app, engine = engine_app(f"sqlite:///{tmp_path}/notes.db")
+@pytest.mark.parametrize("kind", ["connection", "engine"])
+def test_a_state_machine_finds_what_was_opened_since_its_last_run(kind, tmp_path):
+    path = filled_file(tmp_path / "notes.db")
+    app = wsgi_app(on_file(path))
     machine_class = session_machine(lambda: Session(app))
     machine_class().teardown()
-    monkeypatch.setattr("gc.get_objects", lambda: pytest.fail("it searched again"))
-    machine = machine_class()
-    machine.take(ADDED_TWICE[0])
-    machine.teardown()
-    assert on_engine(engine)("select id from note") == [(1,)]
+    with closing(sqlite3.connect(path)) as connection:
+        if kind == "engine":
+            connection.close()
+        app = wsgi_app(on_connection(connection)) if kind == "connection" else engine_app(f"sqlite:///{path}")[0]
+        machine = machine_class()
+        machine.take(ADDED_TWICE[0])
+        assert shown(machine.session) == [1, 2]
+        machine.teardown()
+    assert on_file(path)("select id from note") == [(1,)]
+
+
+def test_a_connection_of_the_apps_own_class_is_found_in_a_program_that_has_frozen_its_objects(tmp_path):
+    kind = type("Grandchild", (type("Child", (sqlite3.Connection,), {}),), {})
+    with closing(sqlite3.connect(filled_file(tmp_path / "notes.db"), factory=kind)) as connection:
+        gc.freeze()
+        with sandboxed(lambda: Session(wsgi_app(on_connection(connection)))) as session:
+            session.open()
+            assert session.click("add")
+        assert connection.execute("select id from note").fetchall() == [(1,)]
 
 
 def test_a_servers_file_is_used_in_place_and_that_is_said(tmp_path, capsys):
@@ -191,3 +209,27 @@ def test_a_killed_command_has_changed_nothing(url, tmp_path):
         assert on_engine(engine)(copies) == [(1,)]
         fuzz(lambda: Session(app), examples=1, steps=1)
         assert on_engine(engine)(copies) == [(0,)]
+
+
+KILLED_WITH_A_CONNECTION = """
+import os, signal, sqlite3, sys
+from wci_sim import Session
+from wci_sim.fuzz import sandboxed
+
+connection = sqlite3.connect(sys.argv[1], isolation_level=None)
+connection.execute(f"pragma journal_mode = {sys.argv[2]}")
+with sandboxed(lambda: Session({"/": ""})):
+    connection.execute("delete from note")
+    os.killpg(0, signal.SIGKILL)
+"""
+
+
+@pytest.mark.parametrize("journal", ["delete", "wal"])
+def test_a_file_with_an_open_connection_is_restored_after_a_kill(journal, tmp_path):
+    path = filled_file(tmp_path / "notes.db")
+    command = [sys.executable, "-c", KILLED_WITH_A_CONNECTION, path, journal]
+    environment = os.environ | {"TMPDIR": str(tmp_path)}
+    # The watchdog has the same stderr, so this waits for it too.
+    done = subprocess.run(command, env=environment, capture_output=True, start_new_session=True)
+    assert (done.returncode, done.stderr) == (-signal.SIGKILL, b"")
+    assert on_file(path)("select * from note") == [(1, "first")]

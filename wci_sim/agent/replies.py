@@ -98,8 +98,8 @@ def _by_ending_or_calls(response: ModelResponse) -> list[AnyMove]:
     ending = response.ending
     if ending is Ending.REFUSED:
         return [Declined(response.refusal and well_formed(response.refusal))]
-    if ending is Ending.AT_STOP_SEQUENCE and response.calls:
-        ending = Ending.UNFINISHED
+    if ending is Ending.WITHOUT_CALLS and response.calls:
+        return [Unreadable("The reply did not stop to use a tool, so its call was not carried out.")]
     if ending in _DISCARDED:
         return [Unreadable(f"{_DISCARDED[ending]}, so none of it was carried out.")]
     if response.calls:

@@ -14,8 +14,8 @@ class Ending(IntEnum):
     FINISHED = 1
     FOR_CALLS = 2
     """The model expects results, so its text is no answer."""
-    AT_STOP_SEQUENCE = 3
-    """Text may end so, but a call has been cut."""
+    WITHOUT_CALLS = 3
+    """Its text is an answer, but Anthropic's SDK says that its calls must not be carried out."""
     UNFINISHED = 4
     OFF_SCHEMA = 5
     OUT_OF_TOKENS = 6
@@ -25,9 +25,9 @@ class Ending(IntEnum):
 # Any other reason is UNFINISHED: pause_turn, compaction, server_timeout, steered, and those yet to be invented.
 _ENDINGS = {
     # The last two are from servers that copy OpenAI's API.
-    **dict.fromkeys(("end_turn", "stop", "completed", "eos", "eos_token"), Ending.FINISHED),
+    **dict.fromkeys(("stop", "completed", "eos", "eos_token"), Ending.FINISHED),
     **dict.fromkeys(("tool_use", "tool_calls", "function_call"), Ending.FOR_CALLS),
-    "stop_sequence": Ending.AT_STOP_SEQUENCE,
+    **dict.fromkeys(("end_turn", "stop_sequence"), Ending.WITHOUT_CALLS),
     "schema_enforcement_failed": Ending.OFF_SCHEMA,
     **dict.fromkeys(
         ("max_tokens", "model_context_window_exceeded", "length", "max_output_tokens"), Ending.OUT_OF_TOKENS

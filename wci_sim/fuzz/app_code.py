@@ -1,25 +1,21 @@
-"""The app's own Python: which branches a step reached first, its constants, and the lines that no step reached."""
+"""The app's own Python: which branches a step reached first, and the lines that no step reached."""
 
-import ast
 import os
 import re
-import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, NamedTuple
+from traceback import walk_stack
+from typing import NamedTuple
 
-from coverage import Coverage, CoverageException
-
-import wci_sim
 from wci_sim.errors import UsageError
+from wci_sim.fuzz.constants import Constants
+from wci_sim.fuzz.probes import ProbedFile, probing
+from wci_sim.importing import is_library
 
-_Function = ast.FunctionDef | ast.AsyncFunctionDef
-_CODE = re.compile(r"(?!(?:POST|PATCH|DELETE|HEAD|OPTIONS|UTF-8)$)[A-Z][A-Z\d-]{3,29}")
-_LONGEST_CONSTANT = 40
-_TESTS_TEXT = ("startswith", "endswith")
+_TEST_FILE = re.compile(r"test_.*|.*_test\.py")
 
 
 class Lines(NamedTuple):
@@ -34,154 +30,93 @@ class AppCode:
 
     def __init__(self, source: Sequence[str] = ()) -> None:
         self.branch_count = 0
-        """How many jumps from line to line the steps have made for the first time."""
-        self._places = [place for name in source for place in _places_of(name)]
-        libraries = ["*/site-packages/*", "*/dist-packages/*", f"{Path(wci_sim.__file__).parent}/*"]
-        include = [f"{place}/*" if place.is_dir() else str(place) for place in self._places]
-        self._coverage = Coverage(
-            data_file=None, config_file=False, branch=True, include=include or None, omit=None if include else libraries
-        )
-        self._coverage.set_option("run:core", "ctrace")
-        self._coverage.set_option("run:disable_warnings", ["no-data-collected", "trace-changed", "already-imported"])
-        self._arcs: dict[str, set[object]] = {}
-        self._files: dict[str, _File] = {}
-        self._constants: list[str] = []
+        """How many statements and branches the steps have reached for the first time."""
+        self._places = tuple(place for name in source for place in _places_of(name))
+        self._files: dict[str, ProbedFile] = {}
+        self._reached: defaultdict[str, set[int]] = defaultdict(set)
+        self._last_run: dict[str, set[int]] = {}
+        """What the last step ran."""
+        self._met: dict[str, Constants] = {}
+        """The files in which a step has run, and those of their packages."""
         self._codes: list[str] = []
-        self._is_measuring = False
 
-    def start(self) -> None:
-        self._coverage.start()
-        self._is_measuring = True
+    @contextmanager
+    def measuring(self) -> Iterator[None]:
+        callers = {frame.f_code.co_filename for frame, _ in walk_stack(None)}
 
-    def stop(self) -> None:
-        if self._is_measuring:
-            self._is_measuring = False
-            self._coverage.stop()
+        def is_app(path: str) -> bool:
+            if not path.endswith(".py"):  # A compiled template has the name of its source.
+                return False
+            if self._places:
+                return self._is_in_source(path)
+            # A test suite can be far larger than its app. Only the test that is running may hold the app.
+            return not is_library(path) and (path in callers or not _TEST_FILE.fullmatch(Path(path).name))
+
+        with probing(is_app) as self._files:
+            try:
+                yield
+            finally:
+                self._collect()
 
     @contextmanager
     def watching(self) -> Iterator[None]:
         """What runs inside is the app. An invariant, say, runs outside."""
-        self._take_arcs()
+        self._collect()
         yield
-        for path, count in self._take_arcs().items():
-            self.branch_count += count
-            if path not in self._files:
-                self._add_with_its_package(path)
-            self._constants += self._files[path].constants_of_new(self._coverage.get_data().lines(path) or ())
+        self.branch_count += self._collect()
+        for path in self._last_run:
+            if path not in self._met:
+                self._meet_with_its_package(path)
 
-    def take_constants(self) -> tuple[list[str], list[str]]:
-        """What the functions that have newly run compare with, and what looks like a code in files newly met."""
-        taken, self._constants, self._codes = (self._constants, self._codes), [], []
+    def take_constants(self) -> list[str]:
+        """What the functions that the last step ran compare with. Those of one function are given once."""
+        return [each for path, lines in self._last_run.items() for each in self._met[path].of_new_functions(lines)]
+
+    def take_codes(self) -> list[str]:
+        """What looks like a code in the files that have been met since the last call."""
+        taken, self._codes = self._codes, []
         return taken
 
     def lines(self) -> dict[str, Lines]:
         found = {}
-        for path, file in sorted(self._files.items()):
-            with suppress(CoverageException, OSError):
-                _, statements, _, missing, _ = self._coverage.analysis2(path)
-                if inside := file.function_lines.intersection(statements):
-                    missed = sorted(inside.intersection(missing))
-                    found[path.removeprefix(f"{Path.cwd()}{os.sep}")] = Lines(len(inside) - len(missed), missed)
+        for path in sorted(self._met):
+            file = self._files[path]
+            reached = file.lines & self._reached[path]
+            missed = file.lines - reached - file.unmeasured
+            if reached or missed:
+                name = os.path.realpath(path).removeprefix(f"{Path.cwd()}{os.sep}")
+                found[name] = Lines(len(reached), sorted(missed))
         return found
 
-    def _take_arcs(self) -> dict[str, int]:
-        """The public way to the arcs goes through SQLite, which is too slow for every step."""
-        collector: Any = self._coverage._collector
-        counts = {}
-        for path, arcs in list(collector.data.items()) if self._is_measuring else ():
-            if arcs and (new := arcs - self._arcs.setdefault(path, set())):
-                self._arcs[path] |= new
-                counts[path] = len(new)
-        return counts
+    def _collect(self) -> int:
+        """Empty the probes. Gives how many were reached for the first time."""
+        self._last_run = dict(sorted((path, file.run.copy()) for path, file in self._files.copy().items() if file.run))
+        new_count = 0
+        for path, lines in self._last_run.items():
+            self._files[path].run -= lines  # Another thread may have added more.
+            new_count += len(lines - self._reached[path])
+            self._reached[path] |= lines
+        return new_count
 
-    def _add_with_its_package(self, path: str) -> None:
+    def _is_in_source(self, path: str) -> bool:
+        return f"{os.path.realpath(path)}{os.sep}".startswith(self._places)
+
+    def _meet_with_its_package(self, path: str) -> None:
         """A module of the app in which nothing has run is the most worth telling of."""
         folder = Path(path).parent
-        loaded = (getattr(module, "__dict__", {}).get("__file__") for module in list(sys.modules.values()))
-        is_app = (folder / "models.py").is_file() or any(map(folder.is_relative_to, self._places))
-        beside = sorted(each for each in loaded if each and Path(each).parent == folder) if is_app else []
+        is_app = bool(self._places) or (folder / "models.py").is_file()
+        beside = sorted(each for each in self._files.copy() if is_app and Path(each).parent == folder)
         for each in (path, *beside):
-            if each not in self._files:
-                self._files[each] = _File(each)
-                self._codes += self._files[each].codes()
+            if each not in self._met:
+                self._met[each] = Constants(self._files[each].source)
+                self._codes += self._met[each].codes()
 
 
-class _File:
-    def __init__(self, path: str) -> None:
-        try:
-            self._tree = ast.parse(Path(path).read_bytes())
-        except (OSError, SyntaxError, ValueError):  # A compiled template has the name of its source.
-            self._tree = ast.parse("")
-        self._functions = [each for each in ast.walk(self._tree) if isinstance(each, _Function)]
-        self._unread = {function: _own_lines(function) for function in self._functions}
-
-    @cached_property
-    def function_lines(self) -> set[int]:
-        return {line for function in self._functions for line in _own_lines(function)}
-
-    def codes(self) -> list[str]:
-        texts = (each.value for each in ast.walk(self._tree) if isinstance(each, ast.Constant))
-        return [text for text in texts if isinstance(text, str) and _CODE.fullmatch(text)]
-
-    def constants_of_new(self, lines: Iterable[int]) -> list[str]:
-        reached = set(lines)
-        new = [function for function, own in self._unread.items() if not own.isdisjoint(reached)]
-        for function in new:
-            del self._unread[function]
-        return [text for function in new for node in _own_nodes(function) for text in self._tested_by(node)]
-
-    @cached_property
-    def _globals(self) -> dict[str, ast.expr]:
-        assignments = (each for each in self._tree.body if isinstance(each, ast.Assign | ast.AnnAssign))
-        targets = ((each.target if isinstance(each, ast.AnnAssign) else each.targets[0], each) for each in assignments)
-        return {name.id: each.value for name, each in targets if isinstance(name, ast.Name) and each.value}
-
-    def _tested_by(self, node: ast.AST) -> Iterator[str]:
-        match node:
-            case ast.Compare(left, _, others):
-                operands = [left, *others]
-            case ast.MatchValue(value) | ast.Subscript(ast.Name() as value):
-                operands = [value]
-            case ast.Call(ast.Attribute(ast.Name() as value, "get")):
-                operands = [value]
-            case ast.Call(ast.Attribute(_, name), operands) if name in _TESTS_TEXT:
-                pass
-            case _:
-                return
-        for operand in operands:
-            yield from _texts_in(self._globals.get(operand.id, operand) if isinstance(operand, ast.Name) else operand)
-
-
-def _texts_in(node: ast.expr | None) -> Iterator[str]:
-    match node:
-        case ast.Constant(bool()):
-            pass
-        case ast.Constant(int(number)) if abs(number) < 2**64:
-            yield from map(str, (number, number + 1, number - 1))
-        case ast.Constant(float() | str() as value) if len(text := str(value)) <= _LONGEST_CONSTANT:
-            yield from [text] if text and text not in ("GET", "POST") else ()
-        case ast.Tuple(members) | ast.List(members) | ast.Set(members) | ast.Dict(members):
-            for member in members:
-                yield from _texts_in(member)
-
-
-def _own_nodes(function: _Function) -> Iterator[ast.AST]:
-    """Without what is in the functions inside it, such as the views in a factory."""
-    pending: list[ast.AST] = [*function.body]
-    for node in pending:
-        if not isinstance(node, _Function):
-            yield node
-            pending += ast.iter_child_nodes(node)
-
-
-def _own_lines(function: _Function) -> set[int]:
-    return {node.lineno for node in _own_nodes(function) if isinstance(node, ast.stmt)}
-
-
-def _places_of(name: str) -> list[Path]:
+def _places_of(name: str) -> list[str]:
+    """Each ends in a separator, be it a folder or a file."""
     if Path(name).exists():
-        return [Path(name).resolve()]
+        return [os.path.realpath(name) + os.sep]
     with suppress(ImportError, ValueError):
         if (spec := find_spec(name)) and (places := spec.submodule_search_locations or [spec.origin or ""]):
-            return [Path(place).resolve() for place in places]
+            return [os.path.realpath(place) + os.sep for place in places]
     raise UsageError(f"the source {name!r} is no folder, file or module")

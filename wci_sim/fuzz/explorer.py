@@ -10,7 +10,9 @@ from typing import TypeVar
 
 from wci_sim.fuzz.app_code import AppCode
 from wci_sim.fuzz.moves import Link, route_of
-from wci_sim.fuzz.walk import Leg, SiteMap, Walk
+from wci_sim.fuzz.site_map import Leg, SiteMap
+from wci_sim.fuzz.touches import choose_and_undo, touch_a_field_or_wait, try_gestures
+from wci_sim.fuzz.walk import Walk
 
 Item = TypeVar("Item")
 
@@ -66,11 +68,11 @@ class Explorer:
     def _store_and_use(self, walk: Walk) -> None:
         """What one form has stored may matter only at the end of another flow, or on a page that follows it."""
         site, keys = self.site, list(self._storing)
-        walk.fill = site.filler.unusual
+        walk.fill = partial(site.filler.with_options, are_newest=False)
         walk.reach(Leg("press", self._pick(keys, self._success_rate)))
         if walk.presses and self.random.random() < 0.4:
             walk.reach(walk.presses[-1])
-        walk.fill = site.filler.with_newest
+        walk.fill = partial(site.filler.with_options, are_newest=True)
         walk.reach(Leg("press", self._pick(keys, lambda key: (1 + len(site.routes[key])) ** 2)))
         for _ in range(_REVISITS):
             links = [link for link in self._unseen_since_change(walk) if link.url not in site.entrances]
@@ -120,7 +122,7 @@ class Explorer:
             elif self._try_a_rare_move(walk):
                 pass
             elif random.random() < (0.7 if fields and not presses else 0.03):
-                walk.touch_a_field_or_wait()
+                touch_a_field_or_wait(walk)
             elif random.random() < travel_share or not (links or presses):
                 self._travel(walk)
             elif links and (not presses or random.random() < link_share):
@@ -137,10 +139,10 @@ class Explorer:
             walk.send_an_old_request()
             return True
         if roll < 0.2:
-            return bool(walk.moves.within_reach) and walk.try_gestures()
+            return bool(walk.moves.within_reach) and try_gestures(walk)
         if roll < 0.45:
             return walk.forge_address() or (bool(presses) and walk.forge_press(self.random.choice(presses)))
-        return roll < 0.8 and walk.has_listeners and walk.choose_and_undo()
+        return roll < 0.8 and walk.has_listeners and choose_and_undo(walk)
 
     def _unseen_since_change(self, walk: Walk) -> list[Link]:
         """Any page may show, and choke on, what has been submitted."""

@@ -148,24 +148,17 @@ class Filler:
         form.markup_count += 1
         return filling
 
-    def unusual(self, press: ButtonPress) -> Filling:
-        """Likely to get through and be stored, but with any option, and with texts in other scripts."""
+    def with_options(self, press: ButtonPress, *, are_newest: bool) -> Filling:
+        """Likely to get through: with the options that were just made, or else with any and with other scripts."""
         form, fields, random = self._memory(press), self._with_values(press), self._random
         filling = self._base(form, fields)
         for field, values in fields:
             if values.valid is None and values.usual:
-                filling[field.name] = random.choice(values.usual)
-            elif values.boundaries and not _TAKES_A_CODE.search(field.name) and random.random() < 0.4:
+                # A list mostly has what was just made at one of its ends.
+                ends = (values.usual[0], *[values.usual[-1]] * 3)
+                filling[field.name] = random.choice(ends if are_newest else values.usual)
+            elif values.boundaries and not (are_newest or _TAKES_A_CODE.search(field.name)) and random.random() < 0.4:
                 filling[field.name] = values.boundaries[0]
-        return self._finish(form, fields, filling)
-
-    def with_newest(self, press: ButtonPress) -> Filling:
-        """A list mostly has what was just made at one of its ends."""
-        form, fields = self._memory(press), self._with_values(press)
-        filling = self._base(form, fields)
-        for field, values in fields:
-            if values.valid is None and values.usual:
-                filling[field.name] = values.usual[0 if self._random.random() < 0.25 else -1]
         return self._finish(form, fields, filling)
 
     def proven(self, press: ButtonPress) -> Filling | None:

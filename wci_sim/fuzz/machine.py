@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
+from functools import cache
 
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
@@ -11,13 +12,12 @@ from wci_sim.errors import UsageError
 from wci_sim.fuzz.checks import Invariant
 from wci_sim.fuzz.example import Examples, FuzzPlan
 from wci_sim.fuzz.moves import moves_on
-from wci_sim.fuzz.sandbox import Sandbox
+from wci_sim.fuzz.sandbox import Sandbox, Warn, print_warning
 from wci_sim.fuzz.strategies import actions, submissions
 from wci_sim.session import Session
 from wci_sim.session.outcomes import within
 from wci_sim.session.replaying import StepSource, as_step_file
 from wci_sim.session.steps import Fields, format_line
-from wci_sim.state.copies import Census
 
 
 class SessionMachine(RuleBasedStateMachine):
@@ -26,14 +26,12 @@ class SessionMachine(RuleBasedStateMachine):
     plan: FuzzPlan
     makes_mistakes: bool
     allows_writes: bool
-    _census: Census | None = None
+    _warn: Warn
 
     def __init__(self) -> None:
         super().__init__()
-        self._census = type(self)._census = self._census or Census()
         with ExitStack() as undo:
-            sandbox = Sandbox.entered(allow_writes=self.allows_writes, census=self._census)
-            undo.callback(self._census.settle)
+            sandbox = Sandbox.entered(allow_writes=self.allows_writes, warn=self._warn)
             self._example = undo.enter_context(Examples(undo.enter_context(sandbox)).begin(self.plan))
             self._undo = undo.pop_all()
         self.session = self._example.session
@@ -90,6 +88,7 @@ def session_machine(
     class Machine(SessionMachine):
         plan = FuzzPlan(make_session, as_step_file(setup), passwords, invariants, allow_remote)
         makes_mistakes, allows_writes = mistakes, allow_writes
+        _warn = staticmethod(cache(print_warning))  # Once for all its examples.
 
     # An app answers as slowly as it does, and that is no fault of the test.
     slow = [*settings().suppress_health_check, HealthCheck.too_slow]

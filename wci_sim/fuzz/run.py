@@ -64,13 +64,11 @@ class Run:
     def report(self, sandbox: Sandbox) -> FuzzReport:
         self._examples, site = Examples(sandbox), self._explorer.site
         with _scratch_storage():
-            self._code.start()
             try:
-                self._explore()
+                with self._code.measuring():
+                    self._explore()
             except KeyboardInterrupt:
                 self._obstacles.append(INTERRUPTED)
-            finally:
-                self._code.stop()
             sandbox.check()
             findings = self._findings()
         coverage = site.counter.coverage()._replace(lines=self._code.lines())
@@ -122,8 +120,6 @@ class Run:
     def _run_an_example(self) -> None:
         site, suspicions = self._explorer.site, list[list[Fields]]()
         with self._examples.begin(self._plan) as example:
-            if not callable(example.session.site):
-                self._code.stop()
             example.on_fault = self._tell
             try:
                 walk = Walk(site, self._explorer.random, example, self._effort.steps)

@@ -3,14 +3,15 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import cache
 from typing import Any, ClassVar
 
 from wci_sim.net.sites import is_url
 from wci_sim.session import Session
 from wci_sim.state.branches import Branch, Checkout, branching_off
-from wci_sim.state.copies import Census, Copies, copied_databases
+from wci_sim.state.copies import Copies, copied_databases
 
-Listener = Callable[[str], object]
+Warn = Callable[[str], object]
 
 
 def print_warning(message: str) -> None:
@@ -22,10 +23,10 @@ class Sandbox:
 
     _current: ClassVar["Sandbox | None"] = None
 
-    def __init__(self, undo: ExitStack, allow_writes: bool, warn: Listener, census: Census | None) -> None:
-        self.undo, self._warn, self._said = undo, warn, set[str]()
+    def __init__(self, undo: ExitStack, allow_writes: bool, warn: Warn) -> None:
+        self.undo, self._say = undo, cache(warn)  # Each message once.
         self._copying = undo.enter_context(ExitStack())
-        self._copies = self._copying.enter_context(copied_databases(allow_writes=allow_writes, census=census))
+        self._copies = self._copying.enter_context(copied_databases(allow_writes=allow_writes))
         self._first: Session | None = None
         """The one session that a factory is asked for if it gives `state`."""
         self._start: Branch | None = None
@@ -34,15 +35,12 @@ class Sandbox:
 
     @classmethod
     @contextmanager
-    def entered(
-        cls, *, allow_writes: bool = False, warn: Listener = print_warning, census: Census | None = None
-    ) -> Iterator["Sandbox"]:
-        """It starts sooner with the `census` of the sandbox just before it."""
+    def entered(cls, *, allow_writes: bool = False, warn: Warn = print_warning) -> Iterator["Sandbox"]:
         if cls._current is not None:
             yield cls._current
             return
         with ExitStack() as undo:
-            cls._current = cls(undo, allow_writes, warn, census)
+            cls._current = cls(undo, allow_writes, warn)
             undo.callback(setattr, cls, "_current", None)
             yield cls._current
 
@@ -110,12 +108,10 @@ class Sandbox:
         copies.follow_originals()
         copies.follows_originals = False
         self.check()
-        if not (callable(session.site) and copies.census.searches):
+        if not callable(session.site):
             return
         for path in copies.open_files:
-            self._say(
-                f"{path} has an open connection, so it is really changed until the run ends, and is then restored"
-            )
+            self._say(f"{path} has an open connection, so it is used in place, and restored when the run ends")
         if session.branch is None and not copies.frameworks:
             self._say(
                 "the app uses neither Django nor SQLAlchemy: "
@@ -132,11 +128,6 @@ class Sandbox:
             self._copies.follows_originals = False
         session.branch = branch
         return session
-
-    def _say(self, message: str) -> None:
-        if message not in self._said:
-            self._said.add(message)
-            self._warn(message)
 
 
 def _until_the_end(session: Session) -> str:

@@ -4,19 +4,23 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from decimal import Decimal, InvalidOperation
-from itertools import chain, pairwise, takewhile
+from functools import partial
+from itertools import chain, pairwise, product, takewhile
 from typing import Any
 
 from wci_sim.fuzz.example import Example, Examples, FuzzPlan, SetupError
 from wci_sim.fuzz.moves import moves_on, route_of, sets_a_field
-from wci_sim.fuzz.walk import SiteMap
+from wci_sim.fuzz.site_map import SiteMap
+from wci_sim.masking import map_text
 from wci_sim.session.outcomes import within
 from wci_sim.session.steps import Fields, Step, format_line
 from wci_sim.spec.frames import find_node
 from wci_sim.spec.index import NodeIndex
 
 _NUMBER = re.compile(r"[-_]?\d+")
+_ID = re.compile(r"(?<![\d.])[1-9]\d{0,8}(?![\d.])")
 _FEW_MOVES = 10
+_RENUMBERED_IDS = 4
 _PLAIN_VALUES = ("a", "1")
 
 
@@ -48,6 +52,7 @@ class Shrinker:
         while self.was_repeated and self.steps != earlier:
             earlier = self.steps
             self._remove_moves()
+            self._remove_records()
             self._remove_settings()
             self._simplify_values()
         self._skip_first_pages()
@@ -119,6 +124,17 @@ class Shrinker:
                     first += 1 if len(starts) <= _FEW_MOVES else max(1, length // 2)
             length = min(length - 1 if len(starts) <= _FEW_MOVES else length * 2 // 3, len(starts) - 1)
 
+    def _remove_records(self) -> None:
+        """Without the move that made one record, a later record has the id before its own."""
+        for start, end in reversed(list(pairwise(self._move_starts()))):
+            if end < len(steps := self.steps) and any(self.best.changes[start:end]):
+                found = [each for step in steps[end:] for each in _ID.findall(str(_naming_parts(step)))]
+                ids = list(dict.fromkeys(found))[:_RENUMBERED_IDS]
+                lowered = [{each} for each in ids] + [set(found)] * (len(ids) > 1)
+                for shorter, which in product(self._without(start, end), lowered):
+                    if self._attempt(shorter[:start] + [_renumbered(step, which) for step in shorter[start:]]):
+                        break
+
     def _move_starts(self) -> list[int]:
         """A move is a step together with the fields that are set just before it."""
         steps = self.steps
@@ -144,6 +160,18 @@ class Shrinker:
                 simpler = () if is_kept else chain([ordinary] if ordinary else [], _simpler(text))
                 if not any(self._attempt(_with_value(steps, number, value)) for value in simpler):
                     break
+
+
+def _naming_parts(step: Fields) -> Fields:
+    """Those in which a number may be a record's id."""
+    keys = ("open", "nodeId", "forge", *["value"] * (step.get("action") in ("select", "drag")))
+    return {key: step[key] for key in keys if key in step}
+
+
+def _renumbered(step: Fields, ids: set[str]) -> Fields:
+    lower = partial(_ID.sub, lambda match: str(int(match[0]) - (match[0] in ids)))
+    changed: Fields = step | map_text(_naming_parts(step), lower)
+    return step if changed == step else changed
 
 
 def _with_value(steps: list[Fields], number: int, value: Any) -> list[Fields]:

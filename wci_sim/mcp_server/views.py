@@ -73,17 +73,19 @@ class Views:
         return _written(diff, view, session.document.title, format)
 
     def after_action(self, allowance: Allowance) -> tuple[str, ...]:
-        """It leaves alone what the session remembers, so `changes` still goes by the last view that was asked for."""
+        """It is part of the action's answer, so it is not counted as a distil, and `changes` does not go by it."""
         if self._served.session.url == "about:blank":
             return ()
         session, seen = self._served.ready_to_look(allowance), self._seen
-        format = self._format or default_format(session)
+        if session.policy.distil_delay():
+            return ("What changed is not shown, as the site's limit on distils is used up.",)
+        format, site = self._format or default_format(session), session.context.summary(session.document.url)
         if format == "outline":
             options: DistilOptions = {**self._last_outline, "scope": None, "part": 1, "since": seen}
-            view = session._prepare_to_look(options).render(session.document, format)
+            view = WciDistiller(**options | {"site_context": site}).render(session.document, format)
             self._note_shown(format, view)
             return (view.text,)
-        view = session._prepare_to_look(self._last_lists.get("", {}).copy()).render(session.document)
+        view = WciDistiller(**self._last_lists.get("", {}) | {"site_context": site}).render(session.document)
         self._note_shown(format, view)
         now = _decoded(view)
         diff = diff_views(_decoded(seen) if seen else msgspec.structs.replace(now, nodes=[]), now)

@@ -1,10 +1,11 @@
 """One store holds the data of one branch at a time. The other branches wait as snapshots."""
 
+import atexit
 import os
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from typing import Any, Protocol, runtime_checkable
 from weakref import WeakValueDictionary
@@ -60,6 +61,7 @@ class Branch:
             checkout.branch = Branch(checkout, last, None, user_count=0)
             checkout.store.restore(self._snapshot)
             checkout.branch = self
+            (_on_a_fork.add if self.parent else _on_a_fork.discard)(checkout)
 
     def fork(self) -> "Branch":
         checkout = self.checkout
@@ -99,6 +101,16 @@ class Branch:
 
 _checkouts: WeakValueDictionary[object, Checkout] = WeakValueDictionary()
 _on_new_session: ContextVar[Callable[[Branch], Branch]] = ContextVar("on_new_session", default=Branch.join)
+_on_a_fork: set[Checkout] = set()
+
+
+@atexit.register
+def _put_back_first_branches() -> None:
+    """A fork that was never closed must not leave its data in the real store."""
+    for checkout in list(_on_a_fork):
+        *_, first = checkout.branch.lineage()
+        with suppress(Exception):  # The store may be gone, as a test's is.
+            first.activate()
 
 
 def branch_for(state: object) -> Branch:

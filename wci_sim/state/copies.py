@@ -1,6 +1,7 @@
 """Inside `copied_databases`, this process's connections lead to copies of its databases.
 
-The originals are only read, so there is nothing to put back, however the process ends.
+The originals are only read, so there is nothing to put back, however the process ends. The exception is a SQLite file
+that already has a connection. That is used in place, and a watchdog puts it back if the process is killed.
 """
 
 import gc
@@ -9,62 +10,32 @@ import sqlite3
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager, suppress
-from hashlib import sha256
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
-from tempfile import TemporaryDirectory, gettempdir
-from typing import Any, TypeVar
+from tempfile import TemporaryDirectory
+from typing import Any
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 from wci_sim.errors import UsageError
 from wci_sim.state.branches import Store
+from wci_sim.state.heap import instances_of
 from wci_sim.state.postgres import COPY_PREFIX, Connection, PostgresCopy
 from wci_sim.state.sqlite import SqliteStore, back_up, file_of
-
-T = TypeVar("T")
+from wci_sim.state.watchdog import watched
 
 OTHER_KIND = "only SQLite and PostgreSQL can be copied"
 
 # A factory may make a new file for each session.
 _MOST_STORES = 32
-_LONGEST_WAIT = 24 * 60 * 60
-
-
-class Census:
-    """The engines and open connections in memory. Searching takes long, so it ends once the app makes no more."""
-
-    def __init__(self) -> None:
-        self.searches = True
-        self._found: dict[type, list[Any]] = {}
-        self._has_grown = False
-
-    def instances_of(self, kind: type[T]) -> list[T]:
-        if self.searches:
-            kinds = {kind, *kind.__subclasses__()}  # A lazy object would be evaluated if it were asked for its class.
-            found = [each for each in gc.get_objects() if type(each) in kinds]
-            self._has_grown |= not set(self._found.get(kind, found)).issuperset(found)
-            self._found[kind] = found
-        return self._found.get(kind, [])
-
-    def meet(self, kind: type, instance: object) -> None:
-        self.searches |= instance not in self._found.get(kind, ())
-
-    def drop_garbage(self) -> None:
-        self._found.clear()
-        gc.collect()
-
-    def settle(self) -> None:
-        """Between two examples of one test."""
-        self.searches, self._has_grown = self._has_grown, False
 
 
 @contextmanager
-def copied_databases(*, allow_writes: bool = False, census: Census | None = None) -> Iterator["Copies"]:
+def copied_databases(*, allow_writes: bool = False) -> Iterator["Copies"]:
     """A database that cannot be copied is refused, unless `allow_writes`."""
     with TemporaryDirectory(prefix="wci-sim-") as folder, ExitStack() as drops, ExitStack() as undo:
-        copies = Copies(Path(folder).resolve(), undo, drops, allow_writes, census or Census())
+        copies = Copies(Path(folder).resolve(), undo, drops, allow_writes)
         undo.callback(copies.end)
         for name in ("django", "sqlalchemy"):
             if find_spec(name):  # The app may import it only when it is made.
@@ -74,13 +45,11 @@ def copied_databases(*, allow_writes: bool = False, census: Census | None = None
             copies.replace(module, "connect", copies.connect_to_copy)
         copies.replace(SqliteStore, "place_of", copies.place_of)
         copies.replace(SqliteStore, "original_of", copies.original_of)
-        copies.survey()
         yield copies
 
 
 class Copies:
-    def __init__(self, folder: Path, undo: ExitStack, drops: ExitStack, allow_writes: bool, census: Census) -> None:
-        self.census = census
+    def __init__(self, folder: Path, undo: ExitStack, drops: ExitStack, allow_writes: bool) -> None:
         self.folder, self.undo, self._drops, self._allow_writes = folder, undo, drops, allow_writes
         self.stores: dict[object, Store] = {}
         """The databases that have been met."""
@@ -137,22 +106,12 @@ class Copies:
 
     def keep_open_files_in_place(self) -> None:
         """A connection that is open cannot be led elsewhere, and all must see the same data."""
-        if self.census.searches and self.census.instances_of(sqlite3.Connection):
-            self.census.drop_garbage()
-        for connection in self.census.instances_of(sqlite3.Connection):
-            with suppress(sqlite3.Error):  # It is closed, or another thread's.
-                if not SqliteStore.owns(connection) and (path := file_of(connection)) and Path(path).exists():
-                    self._keep_in_place(os.path.realpath(path), connection)
-
-    @contextmanager
-    def turn_at_open_files(self) -> Iterator[None]:
-        """Wait until no other process is inside this for the same files."""
-        with ExitStack() as locks:
-            for path in sorted(self.open_files):
-                name = f"wci-sim-{sha256(os.fsencode(path)).hexdigest()[:32]}.lock"
-                lock = locks.enter_context(closing(self._connect(Path(gettempdir(), name), timeout=_LONGEST_WAIT)))
-                lock.execute("begin exclusive")
-            yield
+        if _connections_to_files():
+            gc.collect()  # Some may be garbage.
+            for path, connection in _connections_to_files():
+                self._keep_in_place(path, connection)
+        if self.open_files:
+            self._drops.enter_context(watched(self.open_files))
 
     def _keep_in_place(self, path: str, connection: sqlite3.Connection) -> None:
         if path not in self._files:
@@ -224,6 +183,15 @@ class Copies:
                     self._databases[key] = copy.name
                     self.add(key, copy.store)
             return self._databases.get(key, name)
+
+
+def _connections_to_files() -> list[tuple[str, sqlite3.Connection]]:
+    found = []
+    for connection in instances_of(sqlite3.Connection):
+        with suppress(sqlite3.Error):  # It is closed, or another thread's.
+            if not SqliteStore.owns(connection) and (path := file_of(connection)) and Path(path).exists():
+                found.append((os.path.realpath(path), connection))
+    return found
 
 
 def _is_in_transaction(connection: sqlite3.Connection) -> bool:

@@ -135,6 +135,7 @@ def redirect(copies: Copies) -> None:
         signal.connect(receiver, weak=False)
         copies.undo.callback(signal.disconnect, receiver)
     copies.surveys.append(survey)
+    survey()
 
 
 def _close_connections() -> None:

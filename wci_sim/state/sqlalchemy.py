@@ -2,10 +2,11 @@
 
 import os
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache, partial
 from typing import Any
+from weakref import WeakSet
 
 from sqlalchemy import Engine, event
 from sqlalchemy.engine import Dialect
@@ -15,6 +16,7 @@ from wci_sim.errors import UsageError
 from wci_sim.loops import LoopThread
 from wci_sim.state.branches import Store
 from wci_sim.state.copies import OTHER_KIND, Copies
+from wci_sim.state.heap import instances_of
 from wci_sim.state.postgres import Connection, Execute, PostgresStore, rows_of
 from wci_sim.state.sqlite import Pages, SqliteStore
 
@@ -108,7 +110,7 @@ def redirect(copies: Copies) -> None:
         return connect(copies.database_for(options.get(key, ""), connect_to_manage, options))
 
     def check_connection(connection: Any) -> None:
-        copies.census.meet(Engine, connection.engine)
+        engines.add(connection.engine)
         copies.frameworks.add("sqlalchemy")
         if (engine := connection.engine).name != "sqlite" and _IS_LED not in connection.info:
             reason = "its engine has a creator or pool of its own" if engine.name == "postgresql" else OTHER_KIND
@@ -116,21 +118,24 @@ def redirect(copies: Copies) -> None:
         copies.check()
 
     def survey() -> None:
-        for engine in copies.census.instances_of(Engine):
+        for engine in instances_of(Engine):
+            engines.add(engine)
             copies.frameworks.add("sqlalchemy")
             if _is_in_memory(engine) and engine not in copies.stores:
                 copies.add(engine, _MemoryStore(engine))
 
-    _close_pools(copies, must_be_idle=True)
-    copies.undo.callback(_close_pools, copies, must_be_idle=False)
+    engines: WeakSet[Engine] = WeakSet()
+    survey()
+    _close_pools(engines, copies, must_be_idle=True)
+    copies.undo.callback(_close_pools, engines, copies, must_be_idle=False)
     for name, listener in (("do_connect", connect_to_copy), ("engine_connect", check_connection)):
         event.listen(Engine, name, listener)
         copies.undo.callback(event.remove, Engine, name, listener)
     copies.surveys.append(survey)
 
 
-def _close_pools(copies: Copies, *, must_be_idle: bool) -> None:
-    for engine in copies.census.instances_of(Engine):
+def _close_pools(engines: Iterable[Engine], copies: Copies, *, must_be_idle: bool) -> None:
+    for engine in list(engines):
         if _is_in_memory(engine):
             continue
         if must_be_idle and engine.name != "sqlite" and getattr(engine.pool, "checkedout", int)():

@@ -39,7 +39,7 @@ class TaskEnv(gymnasium.Env[str, str]):
         self._starts = self._starts or Starts(shares_data=parent_process() is not None)
         seed = self._seed = int(self.np_random.integers(_SEEDS)) if seed is None else seed
         self._random = EpisodeRandom(self.task.name, seed)
-        with self._random:
+        with self._random, self._starts.turn():
             session = self._starts.session_for(self.task, seed)
             self.episode = Episode(session, self.task.instruction_for(seed), **self._options)
             observation, info = _observed(self.episode)
@@ -48,9 +48,9 @@ class TaskEnv(gymnasium.Env[str, str]):
     def step(self, action: str) -> tuple[str, float, bool, bool, dict[str, Any]]:
         """Take a move. An answer terminates the episode, and `max_steps` truncates it."""
         episode = self.episode
-        if episode is None or episode.is_over:
+        if episode is None or episode.is_over or self._starts is None:
             raise gymnasium.error.ResetNeeded("no episode is under way: call reset")
-        with self._random:
+        with self._random, self._starts.turn():
             episode.take(action)
             observation, info = _observed(episode)
             if not episode.is_over:

@@ -1,7 +1,8 @@
 """Starting episodes. A task whose session has `state` is started once, and each episode is a fork of that."""
 
 import random
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 from weakref import WeakSet
 
@@ -39,11 +40,7 @@ class Starts:
 
     def session_for(self, task: Task, seed: int) -> Session:
         """A new one, on the data that `start` gave. Call it with `random` as the episode is to have it."""
-        if self._lacks_copies and self._has_met_state:
-            from wci_sim.state.copies import copied_databases
-
-            self._copies = self._copying.enter_context(copied_databases())
-            self._copying.enter_context(self._copies.turn_at_open_files())
+        self._copy_data()
         try:
             session = self._session_for(task, seed)
         except _NeedsCopies:
@@ -52,6 +49,22 @@ class Starts:
         if self._copies is not None:
             self._copies.takes_new_files = False  # An agent may have a cache of its own.
         return session
+
+    @contextmanager
+    def turn(self) -> Iterator[None]:
+        """For a part of an episode. If the data has no copy, the other processes can use it afterwards."""
+        self._copy_data()
+        try:
+            yield
+        finally:
+            if self._copies is not None and self._copies.open_files:
+                self.pause()
+
+    def _copy_data(self) -> None:
+        if self._lacks_copies and self._has_met_state:
+            from wci_sim.state.copies import copied_databases
+
+            self._copies = self._copying.enter_context(copied_databases())
 
     def _session_for(self, task: Task, seed: int) -> Session:
         common = id(task.start), seed if reads_seed(task.start) else None

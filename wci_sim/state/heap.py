@@ -1,0 +1,16 @@
+"""Finding objects that nothing lists, such as an app's open connections."""
+
+import gc
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+def instances_of(kind: type[T]) -> list[T]:
+    """For a class that is written in Python or made at run time, since the instances of those refer to it."""
+    kinds = [kind]
+    for each in kinds:
+        kinds += each.__subclasses__()
+    gc.unfreeze()  # The collector does not search what a program has frozen.
+    # By its type, since a lazy object would be evaluated if it were asked for its class.
+    return [each for each in gc.get_referrers(*kinds) if issubclass(type(each), kind)]
