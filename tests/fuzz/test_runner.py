@@ -75,8 +75,7 @@ def test_a_fault_at_the_end_of_a_wizard_in_plain_html():
 def test_a_sequence_in_an_asgi_app():
     clicks = clicks_in(only_finding(make_tracker, "sequence", annotate=True))
     presses = [each.removesuffix("-button") for each in clicks if each.endswith("-button")]
-    # Shrinking may leave a first ticket, when the fault was met in the second.
-    assert presses in (["create"] * count + ["start", "close", "reopen", "close"] for count in (1, 2))
+    assert presses == ["create", "start", "close", "reopen", "close"]
 
 
 def test_a_code_that_the_page_mentions_after_registering():

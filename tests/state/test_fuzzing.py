@@ -11,6 +11,7 @@ import sys
 import threading
 from contextlib import closing
 from pathlib import Path
+from sqlite3 import connect as open_database
 from wsgiref.simple_server import make_server
 
 import pytest
@@ -137,6 +138,14 @@ def test_a_connection_of_the_apps_own_class_is_found_in_a_program_that_has_froze
             session.open()
             assert session.click("add")
         assert connection.execute("select id from note").fetchall() == [(1,)]
+
+
+def test_a_module_that_imported_connect_earlier_is_led_to_the_copy(tmp_path):
+    path = filled_file(tmp_path / "notes.db")
+    with sandboxed(lambda: Session({"/": ""})), closing(open_database(path, isolation_level=None)) as connection:
+        connection.execute("delete from note")
+        assert on_file(path)("select id from note") == []
+    assert on_file(path)("select id from note") == [(1,)]
 
 
 def test_a_servers_file_is_used_in_place_and_that_is_said(tmp_path, capsys):

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any, Literal, NotRequired, TypedDict
 
-from wci_sim.agent.responses import Call
+from wci_sim.agent.responses import ToolCall
 from wci_sim.agent.tool import tool_definitions
 from wci_sim.dom.text import well_formed
 from wci_sim.masking import PASSWORD_MASK, Secrets, map_text
@@ -29,7 +29,7 @@ class Reply(TypedDict):
     tool_calls: NotRequired[list[dict[str, Any]]]
 
 
-def reply_of(sent: object, calls: Sequence[Call] = ()) -> Reply:
+def reply_of(sent: object, calls: Sequence[ToolCall] = ()) -> Reply:
     """A move that came as an object is written as its JSON."""
     reply = Reply(role="assistant", content=well_formed(sent) if isinstance(sent, str) else _json(sent))
     if calls:

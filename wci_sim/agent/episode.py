@@ -11,8 +11,8 @@ from wci_sim.agent.browsing import browse, let_a_turn_pass
 from wci_sim.agent.chats import Message, text_of, without_value
 from wci_sim.agent.moves import Answer, Browsing, Move, Read
 from wci_sim.agent.prompt import ON_MEMORY, ON_TEXT_MOVES, build_prompt
-from wci_sim.agent.record import MEMORY_TOKENS, Step, note_of, record_of
-from wci_sim.agent.replies import Act, Declined, Unreadable, read_reply
+from wci_sim.agent.record import MEMORY_TOKENS, RecordedStep, note_of, record_of
+from wci_sim.agent.replies import Declined, Dispatch, Unreadable, read_reply
 from wci_sim.agent.telling import dispatch_by_handles, told
 from wci_sim.agent.transcript import StopReason, Transcript, Turn
 from wci_sim.agent.viewing import Viewer, default_format
@@ -63,7 +63,7 @@ class Episode:
         self._count = options.get("token_counter", estimate_tokens)
         self._start = session.url
         self._turns: list[Turn] = []
-        self._steps: list[Step] = []
+        self._steps: list[RecordedStep] = []
         self._has_outline = False
         self._stop_reason: StopReason | None = None if self._steps_left > 0 else "step_limit"
         self._answer: str | None = None
@@ -110,11 +110,11 @@ class Episode:
             self._turns.append(Turn(messages, None, shown, written, sent))
             return None
         result, terms = self._carry_out(move)
-        if isinstance(move, Act) and result.value == PASSWORD_MASK:
+        if isinstance(move, Dispatch) and result.value == PASSWORD_MASK:
             value = as_text(read_request(move.request)[2]) or ""
             words, sent = without_value(words, value), without_value(sent, value)
         note = note_of(self.session.secrets.mask(words), self._memory_tokens, self._count)
-        self._steps.append(Step(result, terms, *note))
+        self._steps.append(RecordedStep(result, terms, *note))
         self._turns.append(Turn(messages, result, shown, written, sent))
         self._notes = ["Only the first of your calls was carried out."] if others else []
         self._steps_left -= 1
@@ -141,14 +141,14 @@ class Episode:
     def _take_backlog(self) -> None:
         self.session.backlog.append_to(self._steps[-1].result if self._steps else self._opening)
 
-    def _carry_out(self, move: Act | Move | Unreadable) -> tuple[ActionResult, dict[str, Any] | None]:
-        if isinstance(move, Act) and self._has_outline:
+    def _carry_out(self, move: Dispatch | Move | Unreadable) -> tuple[ActionResult, dict[str, Any] | None]:
+        if isinstance(move, Dispatch) and self._has_outline:
             return dispatch_by_handles(self.session, move.request)
         return self._result_of(move), {} if self._has_outline else None
 
-    def _result_of(self, move: Act | Move | Unreadable) -> ActionResult:
+    def _result_of(self, move: Dispatch | Move | Unreadable) -> ActionResult:
         session, now = self.session, timestamp(self.session.clock.now())
-        if isinstance(move, Act):
+        if isinstance(move, Dispatch):
             return session.dispatch(move.request)
         if isinstance(move, Browsing):
             return browse(session, move)

@@ -16,7 +16,7 @@ MEMORY_TOKENS = 2000
 _NOTES_THAT_ALWAYS_FIT = 4
 
 
-class Step(NamedTuple):
+class RecordedStep(NamedTuple):
     result: ActionResult
     terms: dict[str, Any] | None
     """What the model called the node, if it was shown an outline."""
@@ -34,7 +34,7 @@ def note_of(words: str, budget: int, count: TokenCounter) -> tuple[str, int]:
     return note, tokens if note else 0
 
 
-def record_of(steps: Sequence[Step], budget: int) -> list[str]:
+def record_of(steps: Sequence[RecordedStep], budget: int) -> list[str]:
     """The latest steps, so that a model does not go in circles, and as many of its latest notes as fit the budget."""
     lines = []
     for number, step in reversed(list(enumerate(steps, 1))):
@@ -46,7 +46,7 @@ def record_of(steps: Sequence[Step], budget: int) -> list[str]:
     return ["Your steps so far:", *reversed(lines)] if lines else []
 
 
-def _move(step: Step) -> str:
+def _move(step: RecordedStep) -> str:
     result, terms = step.result, step.terms or {}
     node, value = terms.get("nodeId", result.node_id), terms.get("value", result.value)
     words = [shortened(result.action, 20)]

@@ -10,7 +10,7 @@ import msgspec
 
 from wci_sim.agent.chats import Reply, reply_of
 from wci_sim.agent.moves import MOVES, Answer, Move
-from wci_sim.agent.responses import Call, Ending, ModelResponse
+from wci_sim.agent.responses import Ending, ModelResponse, ToolCall
 from wci_sim.agent.tool import TOOL_NAME
 from wci_sim.agent.written_moves import read_writing
 from wci_sim.bridge import Shorthands
@@ -28,7 +28,7 @@ _FENCED = re.compile(r"\s*```(?:json)?(.*)```\s*", re.DOTALL)
 _STEP_ARGUMENTS = {"open": "url", "wait": "seconds", "answer": "answer"}
 
 
-class Act(NamedTuple):
+class Dispatch(NamedTuple):
     request: Any
     """As it was sent. The bridge says what is wrong with it."""
 
@@ -43,7 +43,7 @@ class Declined(NamedTuple):
     answer: str | None
 
 
-AnyMove = Act | Move | Unreadable | Declined
+AnyMove = Dispatch | Move | Unreadable | Declined
 
 
 class ParsedReply(NamedTuple):
@@ -63,7 +63,7 @@ def read_reply(reply: object, *, text_moves: bool = False) -> ParsedReply:
             return ParsedReply([_written(fields)], "", reply_of(reply))
         text = "\n".join(response.words)
         moves, words = _in_response(response, text_moves)
-        calls = [Call(name, {} if given == "" else _decoded(given)) for name, given in response.calls]
+        calls = [ToolCall(name, {} if given == "" else _decoded(given)) for name, given in response.calls]
         kept = reply_of(reply) if isinstance(reply, str) else reply_of(text or response.refusal or "", calls)
         return ParsedReply(moves, well_formed(text if words is None else words), kept)
     writing = read_writing(fields)
@@ -89,7 +89,7 @@ def _in_objects(objects: list[dict[str, Any]]) -> list[AnyMove]:
     for fields in objects:
         if isinstance(name := fields.get("name"), str) and name.startswith("wci_"):
             moves.append(_called(name, _decoded(fields.get("arguments", fields.get("parameters", "")))))
-        elif not isinstance(move := _written(fields), Act) or _is_request(fields):
+        elif not isinstance(move := _written(fields), Dispatch) or _is_request(fields):
             moves.append(move)
     return moves
 
@@ -113,26 +113,26 @@ def handle_tool_call(target: Shorthands, call: object) -> ActionResult:
     `call` is the arguments, as JSON text or a dict, or the call as an SDK returns it.
     """
     move = read_reply(call).moves[0]
-    request: Any = move.request if isinstance(move, Act) else call if isinstance(call, str) else {}
+    request: Any = move.request if isinstance(move, Dispatch) else call if isinstance(call, str) else {}
     return target.dispatch(request)
 
 
-def _called(tool: str, arguments: object) -> Act | Move | Unreadable:
+def _called(tool: str, arguments: object) -> Dispatch | Move | Unreadable:
     if tool == TOOL_NAME:
-        return Act(_without_nulls(arguments))
+        return Dispatch(_without_nulls(arguments))
     if (name := tool.removeprefix("wci_")) not in MOVES:
         return Unreadable(f"There is no tool {tool[:80]!a}.")
     return _converted(name, {} if arguments == "" else arguments)
 
 
-def _written(fields: object) -> Act | Move | Unreadable:
+def _written(fields: object) -> Dispatch | Move | Unreadable:
     """A request, or a step of the step format."""
     if not isinstance(fields, Mapping) or _is_request(fields):
-        return Act(fields)
+        return Dispatch(fields)
     if fields and fields.keys() <= {"part", "find"}:
         return _converted("read", fields)
     if len(fields) != 1 or (name := next(iter(fields))) not in MOVES:
-        return Act(fields)
+        return Dispatch(fields)
     value = fields[name]
     return _converted(
         name, {_STEP_ARGUMENTS[name]: value} if name in _STEP_ARGUMENTS else {} if value is True else value

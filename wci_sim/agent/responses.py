@@ -43,7 +43,7 @@ _TEXTS = (None, "message", "text", "output_text", "refusal")
 _CALLS = ("tool_use", "function", "function_call", "custom_tool_call")
 
 
-class Call(NamedTuple):
+class ToolCall(NamedTuple):
     name: str
     arguments: object
 
@@ -52,7 +52,7 @@ class ModelResponse:
     """Reads an SDK's object, its dict, or any part of either."""
 
     def __init__(self, response: object) -> None:
-        self.calls: list[Call] = []
+        self.calls: list[ToolCall] = []
         self.texts: list[str] = []
         self.words: list[str] = []
         """All its text, commentary included."""
@@ -91,7 +91,7 @@ class ModelResponse:
         self.ending = max(self.ending, _ending_of(part))
         name, arguments, given = (_field(part, key) for key in ("name", "arguments", "input"))
         if isinstance(name, str) and (arguments, given) != (None, None):
-            self.calls.append(Call(name, given if arguments is None else arguments))
+            self.calls.append(ToolCall(name, given if arguments is None else arguments))
         elif _field(part, "phase") == "commentary":
             self.has_commentary, count = True, len(self.texts)
             self._read(_field(part, "content"), depth)

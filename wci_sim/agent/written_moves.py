@@ -11,7 +11,7 @@ _MARKUP = re.compile(r"```(?:json)?|</?(?:think|tool_call)>")
 _decode = json.JSONDecoder().raw_decode  # msgspec refuses half an emoji, which models do send
 
 
-class Writing(NamedTuple):
+class ModelText(NamedTuple):
     thoughts: str
     objects: list[dict[str, Any]]
     """Those that stand apart. One that is quoted in the middle of a sentence is only spoken of."""
@@ -20,7 +20,7 @@ class Writing(NamedTuple):
     """All that follows the thoughts."""
 
 
-def read_writing(text: str) -> Writing:
+def read_writing(text: str) -> ModelText:
     thoughts, said = _split_off_thoughts(text)
     objects, prose, done, position = [], [], 0, 0
     for _ in range(_MOST_OBJECTS):
@@ -39,7 +39,7 @@ def read_writing(text: str) -> Writing:
             objects.append(fields)
             prose.append(before)
             done = position
-    return Writing(_plain(thoughts), objects, _plain(" ".join([*prose, said[done:]])), said.strip())
+    return ModelText(_plain(thoughts), objects, _plain(" ".join([*prose, said[done:]])), said.strip())
 
 
 def _split_off_thoughts(text: str) -> tuple[str, str]:

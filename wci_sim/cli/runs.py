@@ -16,7 +16,7 @@ from wci_sim.cli.output import emit, say, terminal_line
 if TYPE_CHECKING:
     from wci_sim.cli.inputs import Command
     from wci_sim.runs.dispatch import Progress
-    from wci_sim.runs.tables import Table
+    from wci_sim.runs.tables import TextTable
 
 _SECONDS_BETWEEN_LOG_LINES = 5
 
@@ -28,7 +28,7 @@ def worker_options(command: Command) -> Command:
     )
 
 
-def emit_table(table: Table) -> None:
+def emit_table(table: TextTable) -> None:
     emit("".join(f"{terminal_line(line)}\n" for line in table.lines()))
 
 

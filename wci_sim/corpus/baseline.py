@@ -12,8 +12,8 @@ import msgspec
 
 from wci_sim.corpus.columns import ROWS, Row, view_columns
 from wci_sim.corpus.results import CorpusRun, row_chunks
-from wci_sim.corpus.settings import Settings
-from wci_sim.corpus.summary import Change, Comparison, Ranking, read_summary
+from wci_sim.corpus.settings import CorpusSettings
+from wci_sim.corpus.summary import BaselineComparison, Change, Ranking, read_summary
 from wci_sim.corpus.worst import WORST_PAGES
 from wci_sim.errors import UsageError
 from wci_sim.reasons import printable
@@ -21,7 +21,7 @@ from wci_sim.runs.folder import RUN
 
 
 class Baseline:
-    def __init__(self, folder: Path, settings: Settings) -> None:
+    def __init__(self, folder: Path, settings: CorpusSettings) -> None:
         """Refuses one that cannot be compared, so that no time is spent on the run."""
         read_summary(folder)
         run = CorpusRun.read(folder / RUN)
@@ -46,7 +46,7 @@ class Baseline:
         self._needed = {"goal": [view.goal_kept for view in self._views]}
         self._needed |= {"answer": [view.answer_kept for view in self._views]} if self._has_text else {}
 
-    def compare(self, folder: Path) -> Comparison:
+    def compare(self, folder: Path) -> BaselineComparison:
         before: Counter[str] = Counter()
         after: Counter[str] = Counter()
         counts: Counter[str] = Counter()
@@ -69,7 +69,7 @@ class Baseline:
         if not (counts["shared"] or examples):
             raise UsageError(f"no page was measured both in {self._folder} and in {folder}, so nothing can be compared")
         changes = list(self._changes(before, after))
-        return Comparison(
+        return BaselineComparison(
             baseline=str(self._folder),
             pages=counts["shared"],
             pages_added=counts["added"],

@@ -14,7 +14,7 @@ from wci_sim.corpus import own_distillers
 from wci_sim.corpus.entries import CorpusEntry
 from wci_sim.corpus.measure import Measurer, failed_row
 from wci_sim.corpus.pages import CorpusReader
-from wci_sim.corpus.settings import Settings
+from wci_sim.corpus.settings import CorpusSettings
 from wci_sim.corpus.storage import is_in_this_process, read_ahead
 from wci_sim.corpus.worst import Figure
 from wci_sim.reasons import reason_for
@@ -62,14 +62,14 @@ def sendable(entry: CorpusEntry, reader: CorpusReader, are_local: bool) -> Corpu
         return entry._replace(problem=reason_for(error))
 
 
-def row_for_a_death(settings: Settings, entry: CorpusEntry, seconds: float) -> Measured:
+def row_for_a_death(settings: CorpusSettings, entry: CorpusEntry, seconds: float) -> Measured:
     limit = own_distillers.CALL_SECONDS
     is_late = settings.own_distillers and seconds >= limit
     reason = f"a distiller took over {limit:g} seconds" if is_late else "the worker died on this page"
     return Measured(msgspec.json.encode(failed_row(settings, entry, reason)) + b"\n", 1)
 
 
-def measure_batch(settings: Settings, run_id: str, entries: list[CorpusEntry]) -> Measured:
+def measure_batch(settings: CorpusSettings, run_id: str, entries: list[CorpusEntry]) -> Measured:
     measurer, reader = _measurer(settings), _reader(settings.html_field, run_id, threading.get_ident())
     rows = []
     for entry in entries:
@@ -80,7 +80,7 @@ def measure_batch(settings: Settings, run_id: str, entries: list[CorpusEntry]) -
 
 
 def find_losses(
-    settings: Settings, run_id: str, pages: list[tuple[CorpusEntry, list[Figure]]]
+    settings: CorpusSettings, run_id: str, pages: list[tuple[CorpusEntry, list[Figure]]]
 ) -> dict[Figure, list[str]]:
     losses: dict[Figure, list[str]] = {}
     for entry, figures in pages:
@@ -91,7 +91,7 @@ def find_losses(
 
 
 @lru_cache(maxsize=1)
-def _measurer(settings: Settings) -> Measurer:
+def _measurer(settings: CorpusSettings) -> Measurer:
     measurer = Measurer(settings)
     # What is alive now is modules and caches. Setting them aside makes each later collection cheap.
     gc.unfreeze()

@@ -14,7 +14,7 @@ from wci_sim.corpus.losses import PageContents, is_actionable
 from wci_sim.corpus.own_distillers import OwnDistiller, View
 from wci_sim.corpus.pages import CorpusReader, StoredPage
 from wci_sim.corpus.references import stripped_html, without_tags
-from wci_sim.corpus.settings import Settings, digests
+from wci_sim.corpus.settings import CorpusSettings, digests
 from wci_sim.corpus.sheets import address_of
 from wci_sim.corpus.storage import problem_with
 from wci_sim.corpus.targets import CorpusTarget, key_for, read_targets
@@ -31,13 +31,13 @@ from wci_sim.spec.wire import ROLES
 _RECENT_COUNTS = 256
 
 
-def failed_row(settings: Settings, entry: CorpusEntry, reason: str) -> Row:
+def failed_row(settings: CorpusSettings, entry: CorpusEntry, reason: str) -> Row:
     blank = dict.fromkeys(all_columns(settings.formats, settings.budgets))
     return blank | {"version": VERSION, "page": entry.name, "file_number": entry.file.number, "error": reason}
 
 
 class Measurer:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: CorpusSettings) -> None:
         self._settings = settings
         self._blank = dict.fromkeys(all_columns(settings.formats, settings.budgets))
         tokenizer = Tokenizer(settings.tokenizer) if settings.tokenizer else None

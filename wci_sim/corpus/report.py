@@ -6,12 +6,12 @@ from html import escape
 from wci_sim.corpus import plots, tables
 from wci_sim.corpus.columns import REFERENCES
 from wci_sim.corpus.plots import Look
-from wci_sim.corpus.summary import Comparison, Group, Ranking, Summary
+from wci_sim.corpus.summary import BaselineComparison, Group, Ranking, Summary
 from wci_sim.corpus.tally import Tally
 from wci_sim.corpus.totals import GroupTotals
 from wci_sim.corpus.worst import BadPage, Figure, WorstPages
 from wci_sim.runs import html
-from wci_sim.runs.tables import Table
+from wci_sim.runs.tables import TextTable
 from wci_sim.wording import counted, listed
 
 _SHOWN_PATHS = 3
@@ -45,7 +45,7 @@ def _heading(summary: Summary) -> tuple[str, list[tuple[str, str]]]:
     return f"{listed(summary.paths, _SHOWN_PATHS)}. {tables.token_source(summary)}{cap}", figures
 
 
-def _comparison(comparison: Comparison) -> str:
+def _comparison(comparison: BaselineComparison) -> str:
     cards = []
     if comparison.regressions:
         cards.append(html.card("Regressions", html.alarms(comparison.regressions)))
@@ -66,7 +66,7 @@ def _group(name: str, group: Group, totals: GroupTotals, worst: WorstPages) -> s
     anchors = _anchors(name, worst)
     cuts = [at.budget for at in next(iter(group.formats.values())).retention]
 
-    def tabled(table: Table, columns: Sequence[tuple[str, int | None]], plot: str = "") -> str:
+    def tabled(table: TextTable, columns: Sequence[tuple[str, int | None]], plot: str = "") -> str:
         """`columns` has the measure and the budget of each."""
         linked = html.table(table, keys, lambda format, column: anchors.get(Figure(format, *columns[column])))
         return html.card(table.title, plot + linked)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import msgspec
 
 from wci_sim.corpus.columns import ROWS, VERSION, Row
-from wci_sim.corpus.settings import Settings
+from wci_sim.corpus.settings import CorpusSettings
 from wci_sim.errors import UsageError
 from wci_sim.runs.folder import ResultFolder, RunRecord
 
@@ -19,7 +19,7 @@ class CorpusRun(RunRecord):
     NEWEST = VERSION
 
     files_digest: str
-    settings: Settings
+    settings: CorpusSettings
 
     def identity(self) -> dict[str, object]:
         settings = self.settings

@@ -17,7 +17,7 @@ from wci_sim.corpus.files import Corpus
 from wci_sim.corpus.pages import CorpusReader
 from wci_sim.corpus.report import Losses, render_report
 from wci_sim.corpus.results import CorpusRun, ResumePoint, row_chunks
-from wci_sim.corpus.settings import DEFAULT_BUDGETS, Settings, checked_settings
+from wci_sim.corpus.settings import DEFAULT_BUDGETS, CorpusSettings, checked_settings
 from wci_sim.corpus.summary import Summary, read_summary
 from wci_sim.corpus.tally import Tally
 from wci_sim.corpus.targets import read_targets
@@ -27,7 +27,7 @@ from wci_sim.files import PathName
 from wci_sim.reasons import without_secrets
 from wci_sim.runs.dispatch import Batch, Dispatcher, Progress
 from wci_sim.runs.folder import REPORT, SUMMARY, ResultFolder, claimed_folder
-from wci_sim.runs.workers import Workers, workers_for
+from wci_sim.runs.workers import WorkerGroup, workers_for
 
 
 def bench(
@@ -87,7 +87,11 @@ def _names(given: PathName | Sequence[PathName]) -> list[str]:
 
 
 def _measure(
-    corpus: Corpus, settings: Settings, pool: Workers, folder: ResultFolder, progress: Callable[[Progress], object]
+    corpus: Corpus,
+    settings: CorpusSettings,
+    pool: WorkerGroup,
+    folder: ResultFolder,
+    progress: Callable[[Progress], object],
 ) -> int:
     """Appends the rows that the folder lacks, and returns how many it had."""
     point = ResumePoint.of(folder)
@@ -115,7 +119,7 @@ def _entries_after(point: ResumePoint, corpus: Corpus) -> Iterator[tuple[CorpusE
         done += file.size
 
 
-def _losses(worst: WorstPages, corpus: Corpus, settings: Settings, pool: Workers) -> Losses:
+def _losses(worst: WorstPages, corpus: Corpus, settings: CorpusSettings, pool: WorkerGroup) -> Losses:
     """What was lost on the worst page of each figure."""
     wanted: dict[int, dict[int, list[Figure]]] = {}
     for figure, pages in worst.pages.items():
@@ -135,7 +139,7 @@ def _losses(worst: WorstPages, corpus: Corpus, settings: Settings, pool: Workers
 
 
 def _summarise(
-    tally: Tally, settings: Settings, paths: list[str], resumed: int, seconds: float, workers: int
+    tally: Tally, settings: CorpusSettings, paths: list[str], resumed: int, seconds: float, workers: int
 ) -> Summary:
     targets = read_targets(settings.targets) if settings.targets else {}
     groups = {name: group.group() for name, group in tally.groups.items()}

@@ -31,7 +31,7 @@ class Digests(msgspec.Struct, frozen=True):
     code: str
 
 
-class Settings(msgspec.Struct, frozen=True, kw_only=True):
+class CorpusSettings(msgspec.Struct, frozen=True, kw_only=True):
     formats: tuple[str, ...]
     """Built-in formats by name, then the user's own distillers as `module:function`."""
     budgets: tuple[int, ...]
@@ -58,7 +58,7 @@ def checked_settings(
     html_field: str,
     tokenizer: str | None,
     targets: str | None,
-) -> Settings:
+) -> CorpusSettings:
     built_in = tuple(FORMAT_NAMES if formats is None else formats)
     if unknown := [name for name in built_in if name not in FORMAT_NAMES]:
         raise UsageError(f"unknown format {unknown[0]!r}: choose from {', '.join(FORMAT_NAMES)}")
@@ -67,7 +67,7 @@ def checked_settings(
     for count in (*budgets, *([] if max_nodes is None else [max_nodes])):
         if type(count) is not int or count < 1:
             raise UsageError(f"budgets and max_nodes are whole numbers from 1 up, not {count!r}")
-    return Settings(
+    return CorpusSettings(
         formats=tuple(dict.fromkeys((*built_in, *distillers))),
         budgets=tuple(sorted(set(budgets))),
         max_nodes=max_nodes,

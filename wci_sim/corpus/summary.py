@@ -94,7 +94,7 @@ class Change(msgspec.Struct):
         return f"{value:,.0f}" if self.measure in ("tokens", "bytes") else f"{value:.2%}"
 
 
-class Comparison(msgspec.Struct):
+class BaselineComparison(msgspec.Struct):
     baseline: str
     pages: int
     """Those that both runs measured, which are all that `changes` covers."""
@@ -131,7 +131,7 @@ class Summary(Stored, kw_only=True):
     damaged_files: list[str] = msgspec.field(default_factory=list)
     """The files that could not be read to the end."""
     unmatched_targets: list[str] = msgspec.field(default_factory=list)
-    comparison: Comparison | None = None
+    comparison: BaselineComparison | None = None
 
     @property
     def regressions(self) -> list[str]:

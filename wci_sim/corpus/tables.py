@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from wci_sim.corpus.columns import REFERENCES
 from wci_sim.corpus.settings import ESTIMATE
-from wci_sim.corpus.summary import Comparison, FormatSummary, Group, Summary
+from wci_sim.corpus.summary import BaselineComparison, FormatSummary, Group, Summary
 from wci_sim.distiller import FORMAT_NAMES
-from wci_sim.runs.tables import Table, percent
+from wci_sim.runs.tables import TextTable, percent
 from wci_sim.wording import counted, listed
 
 GROUP_TITLES = {"annotated": "Pages with their own annotations", "auto_annotated": "Pages annotated automatically"}
@@ -59,22 +59,22 @@ def budget_labels(group: Group) -> list[str]:
     return ["whole" if each.budget is None else f"{each.budget:,}" for each in retention]
 
 
-def token_table(group: Group) -> Table:
+def token_table(group: Group) -> TextTable:
     rows = []
     for name, each in compared(group).items():
         whole = each.retention[-1]
         text = ["", ""] if whole.text_kept is None else [percent(whole.text_kept), str(whole.mean_text_kept)]
         rows.append([name, *(f"{value:,}" for value in (each.median_tokens, each.p95_tokens, each.tokens)), *text])
     header = ["format", "median", "p95", "total", "text kept, pooled", "mean"]
-    return Table("Tokens a page, and the shown text that they hold", header, rows)
+    return TextTable("Tokens a page, and the shown text that they hold", header, rows)
 
 
-def saving_tables(group: Group) -> Iterator[tuple[str, Table]]:
+def saving_tables(group: Group) -> Iterator[tuple[str, TextTable]]:
     """Each with its reference."""
     for reference, label in REFERENCES.items():
         savings = {name: each.savings[reference] for name, each in group.formats.items() if reference in each.savings}
         if rows := [[name, percent(saving.pooled), str(saving.mean)] for name, saving in savings.items()]:
-            yield reference, Table(f"Tokens saved against {label}", ["format", "pooled", "mean"], rows)
+            yield reference, TextTable(f"Tokens saved against {label}", ["format", "pooled", "mean"], rows)
 
 
 def kept_measures(group: Group) -> list[Kept]:
@@ -98,12 +98,12 @@ def kept_measures(group: Group) -> list[Kept]:
     ]
 
 
-def kept_table(group: Group, kept: Kept) -> Table:
+def kept_table(group: Group, kept: Kept) -> TextTable:
     rows = [[name, *map(percent, shares)] for name, shares in kept.shares.items()]
-    return Table(f"{kept.title}, of {kept.total}", ["token budget", *budget_labels(group)], rows)
+    return TextTable(f"{kept.title}, of {kept.total}", ["token budget", *budget_labels(group)], rows)
 
 
-def comparison_note(comparison: Comparison) -> str:
+def comparison_note(comparison: BaselineComparison) -> str:
     verdict = counted(len(comparison.regressions), "regression") if comparison.regressions else "No regression"
     note = f"{verdict} against {comparison.baseline}, on the {counted(comparison.pages, 'page')} that both measured."
     if comparison.pages_added or comparison.pages_removed:
@@ -113,7 +113,7 @@ def comparison_note(comparison: Comparison) -> str:
     return note
 
 
-def change_table(comparison: Comparison) -> Table:
+def change_table(comparison: BaselineComparison) -> TextTable:
     rows = [
         [
             f"{change.format} {change.measure}",
@@ -124,4 +124,4 @@ def change_table(comparison: Comparison) -> Table:
         for change in comparison.changes
         if change.before != change.after
     ]
-    return Table("Changes", ["measure", "before", "now", ""], rows)
+    return TextTable("Changes", ["measure", "before", "now", ""], rows)

@@ -6,7 +6,7 @@ from operator import itemgetter
 
 from wci_sim.corpus.columns import STAGES, Row, time_columns
 from wci_sim.corpus.entries import REST_LOST
-from wci_sim.corpus.settings import Settings
+from wci_sim.corpus.settings import CorpusSettings
 from wci_sim.corpus.summary import Failure, Ranking
 from wci_sim.corpus.totals import GroupTotals
 from wci_sim.corpus.worst import WORST_PAGES, WorstPages, rankings_of
@@ -18,7 +18,7 @@ _COUNTED_REASONS = 1000
 
 
 class Tally:
-    def __init__(self, settings: Settings, chunks: Iterable[Rows]) -> None:
+    def __init__(self, settings: CorpusSettings, chunks: Iterable[Rows]) -> None:
         self._settings = settings
         self._times = time_columns(settings.formats)
         self._groups = {"annotated": GroupTotals(settings), "auto_annotated": GroupTotals(settings)}

@@ -6,7 +6,7 @@ from operator import itemgetter, mul
 from typing import Any
 
 from wci_sim.corpus.columns import REFERENCES, ROLE_COLUMNS, Row, all_columns, view_columns
-from wci_sim.corpus.settings import Settings
+from wci_sim.corpus.settings import CorpusSettings
 from wci_sim.corpus.summary import FormatSummary, Group, Retention, Saving, Size
 from wci_sim.runs import intervals
 from wci_sim.spec.wire import ROLES
@@ -35,7 +35,7 @@ class _Shares:
 
 
 class GroupTotals:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: CorpusSettings) -> None:
         self._settings = settings
         self._columns = [name for name in all_columns(settings.formats, settings.budgets) if name not in _NOT_SUMMED]
         self._text_kept: dict[str, _Shares] = defaultdict(_Shares)

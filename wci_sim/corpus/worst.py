@@ -7,7 +7,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from wci_sim.corpus.columns import REFERENCES, Row, view_columns
-from wci_sim.corpus.settings import Settings
+from wci_sim.corpus.settings import CorpusSettings
 from wci_sim.corpus.summary import Ranking
 
 WORST_PAGES = 10
@@ -50,7 +50,7 @@ class BadPage(NamedTuple):
 class WorstPages:
     """Those of one group. A page that has lost nothing is not among them."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: CorpusSettings) -> None:
         self._badness = dict(chain.from_iterable(_figures(format, settings) for format in settings.formats))
         self.pages: dict[Figure, list[BadPage]] = {figure: [] for figure in self._badness}
 
@@ -61,7 +61,7 @@ class WorstPages:
             self.pages[figure] = _worst_of(self.pages[figure] + new)
 
 
-def rankings_of(format: str, settings: Settings, groups: list[WorstPages]) -> list[Ranking]:
+def rankings_of(format: str, settings: CorpusSettings, groups: list[WorstPages]) -> list[Ranking]:
     """The chief ones, over all groups."""
 
     def ranking(measure: str, budget: int | None = None) -> Ranking:
@@ -85,7 +85,7 @@ def _worst_of(pages: list[BadPage]) -> list[BadPage]:
     return heapq.nlargest(WORST_PAGES, pages, key=attrgetter("value"))
 
 
-def _figures(format: str, settings: Settings) -> Iterator[tuple[Figure, Callable[[Row], int | float]]]:
+def _figures(format: str, settings: CorpusSettings) -> Iterator[tuple[Figure, Callable[[Row], int | float]]]:
     for measure in _TITLES:
         for budget in (None,) if measure in _SIZES else (*settings.budgets, None):
             figure = Figure(format, measure, budget)

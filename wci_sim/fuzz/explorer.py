@@ -12,7 +12,7 @@ from wci_sim.fuzz.app_code import AppCode
 from wci_sim.fuzz.moves import Link, route_of
 from wci_sim.fuzz.site_map import Leg, SiteMap
 from wci_sim.fuzz.touches import choose_and_undo, touch_a_field_or_wait, try_gestures
-from wci_sim.fuzz.walk import Walk
+from wci_sim.fuzz.walk import RandomWalk
 
 Item = TypeVar("Item")
 
@@ -37,7 +37,7 @@ class Explorer:
         self._storing: dict[Hashable, None] = {}
         """The presses that have sent values and may have changed something."""
 
-    def explore(self, walk: Walk) -> None:
+    def explore(self, walk: RandomWalk) -> None:
         site, random = self.site, self.random
         self._example_count += 1
         keys = site.press_keys
@@ -65,7 +65,7 @@ class Explorer:
         """Less while forms still have values that were never tried."""
         return 0.5 if any(self._need(key) >= 0.25 for key in self.site.press_keys) else 1.0
 
-    def _store_and_use(self, walk: Walk) -> None:
+    def _store_and_use(self, walk: RandomWalk) -> None:
         """What one form has stored may matter only at the end of another flow, or on a page that follows it."""
         site, keys = self.site, list(self._storing)
         walk.fill = partial(site.filler.with_options, are_newest=False)
@@ -79,7 +79,7 @@ class Explorer:
             if links and walk.moves_left > 0:
                 self._follow_one(links, walk)
 
-    def _remove_something(self, walk: Walk) -> None:
+    def _remove_something(self, walk: RandomWalk) -> None:
         """What the example has used may be missed by the pages that it has seen."""
         site = self.site
         if removals := [key for key in site.press_keys if _REMOVES.search(str(key))]:
@@ -90,7 +90,7 @@ class Explorer:
             walk.reach(Leg("press", key))
             self._look_back(walk)
 
-    def _look_back(self, walk: Walk) -> None:
+    def _look_back(self, walk: RandomWalk) -> None:
         """Open again the pages that have been seen least after such presses."""
         changes = [leg.target for leg in walk.presses if leg.changes_state]
         by_route = {route_of(address): address for address in walk.led_to}
@@ -100,7 +100,7 @@ class Explorer:
                 self.site.tries[changes[-1], route] += 1
                 walk.revisit(by_route.pop(route))
 
-    def _survey(self, walk: Walk) -> None:
+    def _survey(self, walk: RandomWalk) -> None:
         """Follow new links, and probe the forms on which most is left to try."""
         random, filler = self.random, self.site.filler
         link_share, travel_share = random.choice((0.1, 0.3, 0.5)), random.choice((0.1, 0.3, 0.6))
@@ -133,7 +133,7 @@ class Explorer:
                 walk.press(press)
             walk.moves_left = min(walk.moves_left, before - 1)
 
-    def _try_a_rare_move(self, walk: Walk) -> bool:
+    def _try_a_rare_move(self, walk: RandomWalk) -> bool:
         roll, presses = self.random.random(), walk.moves.presses
         if roll < 0.02:
             walk.send_an_old_request()
@@ -144,12 +144,12 @@ class Explorer:
             return walk.forge_address() or (bool(presses) and walk.forge_press(self.random.choice(presses)))
         return roll < 0.8 and walk.has_listeners and choose_and_undo(walk)
 
-    def _unseen_since_change(self, walk: Walk) -> list[Link]:
+    def _unseen_since_change(self, walk: RandomWalk) -> list[Link]:
         """Any page may show, and choke on, what has been submitted."""
         has_changed = any(leg.changes_state for leg in walk.presses)
         return [link for link in walk.moves.links if has_changed and link.url not in walk.followed_since_press]
 
-    def _try_orders(self, walk: Walk, first: Hashable) -> None:
+    def _try_orders(self, walk: RandomWalk, first: Hashable) -> None:
         """Press a few related buttons, with values that get through, in orders that have not been tried.
 
         Leaving out the others, such as "empty the cart", lets these build up state.
@@ -194,7 +194,7 @@ class Explorer:
                 chosen.append(key)
         return chosen
 
-    def _travel(self, walk: Walk) -> None:
+    def _travel(self, walk: RandomWalk) -> None:
         site, random = self.site, self.random
         if site.new_urls and (not site.press_keys or random.random() < 0.3):
             url = self._pick(site.new_urls, lambda url: 1 / (1 + site.tries[route_of(url)]) ** 2)
@@ -206,7 +206,7 @@ class Explorer:
         else:
             walk.start_again()
 
-    def _follow_one(self, links: list[Link], walk: Walk) -> None:
+    def _follow_one(self, links: list[Link], walk: RandomWalk) -> None:
         """A hundred links to products get the chance of one, and one that is new stands for them."""
         shuffled = self.random.sample(links, len(links))
         by_route = {route_of(link.url): link for link in shuffled}
@@ -217,7 +217,7 @@ class Explorer:
         few = items if len(items) <= _WEIGHED else self.random.sample(items, _WEIGHED)
         return self.random.choices(few, [weight(each) + 1e-12 for each in few])[0]
 
-    def _link_weight(self, link: Link, walk: Walk) -> float:
+    def _link_weight(self, link: Link, walk: RandomWalk) -> float:
         tries = self.site.tries
         if not tries[link.url]:
             return 20 / (1 + tries[route_of(link.url)] / 20)
@@ -231,7 +231,7 @@ class Explorer:
         company = min(len(self.site.neighbours[key]), 4) + 0.5
         return (0.02 + self._yields.get(key, 1.0)) * self._success_rate(key) * company
 
-    def _order_weight(self, walk: Walk, keys: list[Hashable], key: Hashable) -> float:
+    def _order_weight(self, walk: RandomWalk, keys: list[Hashable], key: Hashable) -> float:
         is_here = any(press.key == key for press in walk.moves.presses)
         longer, shorter = self._orders[(*keys[1:], key)], self._orders[(*keys[2:], key)]
         return (1.0 if is_here else 0.7) * self._success_rate(key) / (1 + longer) ** 6 / (1 + shorter) ** 3

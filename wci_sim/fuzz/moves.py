@@ -1,7 +1,7 @@
 """What can be done on a page: links to follow, buttons to press, and the fields that go with each button."""
 
 import re
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain
 from typing import Any, NamedTuple
@@ -23,6 +23,7 @@ from wci_sim.spec.wire import Verb
 _SETTING_VERBS: tuple[Verb, ...] = ("fill", "select", "check", "upload")
 _KEYS = ("Escape", "ArrowDown", "ArrowUp", "ArrowRight", "Home", "End", "Backspace", "Tab", "Space", "Enter")
 _DRAGGED_NODES = 8
+_MOST_LOOSE_FIELDS = 12
 _FIXED_SEGMENT = re.compile(r"(?:[a-z_.-]+\d?(?:\.[a-z]+)?)?")
 _CONSTRAINTS = ("type", "name", "min", "max", "step", "minlength", "maxlength", "pattern", "required", "multiple")
 
@@ -224,7 +225,30 @@ def _presses(
         for number, (node_id, verb) in enumerate(ways):
             key = form_key, generic(_purpose(node_id, elements.get(node_id)))
             presses.append(ButtonPress(node_id, verb, fields, form_key, key, number == 0))
-    return presses
+    loose = forms.get(None, {}).values()
+    if len(loose) <= _MOST_LOOSE_FIELDS:
+        return presses
+    formless = {node_id: element for node_id, _, element in by_form[None]}
+    return list(_with_nearby_fields(presses, formless, loose))
+
+
+def _with_nearby_fields(
+    presses: list[ButtonPress], formless: dict[str, Element], loose: Iterable[FormField]
+) -> Iterator[ButtonPress]:
+    """In a long list without forms, a button goes with the fields of its own row, named as in the first row."""
+    within: dict[Element, list[FormField]] = {}
+    for field in loose:
+        for box in field.control.flat_ancestors():
+            within.setdefault(box, []).append(field)
+    first_rows: dict[Hashable, list[FormField]] = {}
+    for press in presses:
+        boxes = formless[press.node_id].flat_ancestors() if press.node_id in formless else ()
+        if groups := [within[box] for box in boxes if box in within]:
+            row = next((each for each in reversed(groups) if len(each) <= _MOST_LOOSE_FIELDS), groups[0])
+            if (first := first_rows.setdefault((press.key, len(row)), row)) is not row:
+                row = [field._replace(name=model.name) for field, model in zip(row, first, strict=True)]
+            press = press._replace(fields=row)
+        yield press
 
 
 def _gestures(offered: list[tuple[str, str]], drop_targets: list[str]) -> Iterator[ButtonPress]:

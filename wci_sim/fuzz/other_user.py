@@ -37,7 +37,7 @@ _PAGING = re.compile(r"[?&/](?:p|page|offset|start|step)[=/]\d+/?$")
 _UNGUESSABLE = re.compile(r"(?=[\w-]*\d[\w-]*[a-zA-Z])\w{16,}|[\da-f]{8}-[\da-f]{4}-")
 
 
-class _Page(NamedTuple):
+class _VisitedPage(NamedTuple):
     address: str
     lines: list[str]
     requests: list[Forgery]
@@ -94,8 +94,8 @@ class OtherUser:
 
     def _pages_to_check(
         self, session: Session, led_to: Sequence[str], sent: Sequence[tuple[str, Forgery]]
-    ) -> list[_Page]:
-        pages: list[_Page] = []
+    ) -> list[_VisitedPage]:
+        pages: list[_VisitedPage] = []
         kinds: set[str] = set()
         for address in reversed(led_to):
             kind = route_of(address)
@@ -113,14 +113,14 @@ class OtherUser:
             if (requests or is_unread) and _open(session, address):
                 self.checked[kind] += 1
                 again = set(lines_of(session))  # A message is shown once, and a counter moves.
-                pages.append(_Page(address, [line for line in lines if line in again], requests))
+                pages.append(_VisitedPage(address, [line for line in lines if line in again], requests))
         return pages
 
     def _is_due(self, request: Forgery) -> bool:
         return self.checked[f"{request.method} {route_of(request.url)}"] < _TRIES_OF_A_KIND
 
     def _read(
-        self, session: Session, page: _Page, pages: list[_Page], crawl: _Crawl
+        self, session: Session, page: _VisitedPage, pages: list[_VisitedPage], crawl: _Crawl
     ) -> tuple[str, Forgery, list[Fields]] | None:
         address = page.address
         own = [line for line in page.lines if line not in crawl.lines]
@@ -136,7 +136,9 @@ class OtherUser:
         forgery = Forgery(address, hides=_plainest(leaked))
         return address, forgery, [forgery.step]
 
-    def _changes(self, session: Session, page: _Page, crawl: _Crawl) -> Iterator[tuple[str, Forgery, list[Fields]]]:
+    def _changes(
+        self, session: Session, page: _VisitedPage, crawl: _Crawl
+    ) -> Iterator[tuple[str, Forgery, list[Fields]]]:
         """The second user sends each request, and the first looks at the page before and after."""
         start = [{"open": crawl.page_with_token or within(session.trace.origin, session.start_url)}]
         for request in page.requests:

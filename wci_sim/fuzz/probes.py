@@ -50,9 +50,12 @@ class ProbedFile:
         self._plain = {probed: plain for plain, probed in self._probed.items()}
 
     def with_probes(self, code: CodeType) -> CodeType:
-        if code not in self._probed and code.co_name.isidentifier():
-            self.unmeasured.update(line or 0 for each in _all_code(code) for _, _, line in each.co_lines())
-        return self._probed.get(code, code)
+        if code in self._probed or not code.co_name.isidentifier():
+            return self._probed.get(code, code)
+        self.unmeasured.update(line or 0 for _, _, line in code.co_lines())
+        probed = _with_constants(code, lambda each: self.with_probes(each) if isinstance(each, CodeType) else each)
+        self._plain[probed] = code
+        return probed
 
     def without_probes(self, code: CodeType) -> CodeType:
         return self._plain.get(code, code)
@@ -73,8 +76,16 @@ class ProbedFile:
             node.orelse = [_probe(-node.lineno)]
 
     def _bound(self, code: CodeType) -> CodeType:
-        constants = (self._bound(each) if isinstance(each, CodeType) else each for each in code.co_consts)
-        return code.replace(co_consts=tuple(self.run if each == _PLACEHOLDER else each for each in constants))
+        def bound(constant: object) -> object:
+            if isinstance(constant, CodeType):
+                return self._bound(constant)
+            return self.run if isinstance(constant, str) and constant == _PLACEHOLDER else constant
+
+        return _with_constants(code, bound)
+
+
+def _with_constants(code: CodeType, change: Callable[[object], object]) -> CodeType:
+    return code.replace(co_consts=tuple(map(change, code.co_consts)))
 
 
 def _does_something(node: ast.AST) -> bool:

@@ -18,7 +18,7 @@ from wci_sim.fuzz.refusals import Fault
 from wci_sim.fuzz.report import Finding, FuzzReport
 from wci_sim.fuzz.sandbox import Sandbox
 from wci_sim.fuzz.shrinking import Shrinker
-from wci_sim.fuzz.walk import Walk
+from wci_sim.fuzz.walk import RandomWalk
 from wci_sim.session.steps import Fields, format_line
 from wci_sim.wording import counted, listed
 
@@ -40,7 +40,7 @@ class Effort(NamedTuple):
     shrunk_faults: int
 
 
-class Listeners(NamedTuple):
+class Callbacks(NamedTuple):
     progress: Callable[[str, int, int], object]
     found: Callable[[Fault], object]
     is_interrupted: Callable[[], bool]
@@ -48,9 +48,9 @@ class Listeners(NamedTuple):
 
 class Run:
     def __init__(
-        self, plan: FuzzPlan, effort: Effort, values: Sequence[str], source: Sequence[str], listeners: Listeners
+        self, plan: FuzzPlan, effort: Effort, values: Sequence[str], source: Sequence[str], callbacks: Callbacks
     ) -> None:
-        self._plan, self._effort, self._listeners = plan, effort, listeners
+        self._plan, self._effort, self._callbacks = plan, effort, callbacks
         self._start = monotonic()
         self._code = AppCode(source)
         self._explorer, self._other_user = Explorer(effort.seed, self._code, values), OtherUser()
@@ -103,12 +103,12 @@ class Run:
             is_timed = effort.seconds < inf
             done, total = (elapsed, effort.seconds) if is_timed else (self._example_count, effort.examples)
             faults = counted(len(self._faults()), "fault")
-            self._listeners.progress(
+            self._callbacks.progress(
                 f"Exploring: {counted(self._example_count, 'example')}, {faults}" if is_timed else "Exploring",
                 int(done),
                 max(1, int(total)),
             )
-            if self._listeners.is_interrupted():
+            if self._callbacks.is_interrupted():
                 raise KeyboardInterrupt
             if elapsed >= effort.seconds * (1 - min(_SHRINKING_SHARE * len(self._faults()), _MOST_SHRINKING_SHARE)):
                 return
@@ -122,7 +122,7 @@ class Run:
         with self._examples.begin(self._plan) as example:
             example.on_fault = self._tell
             try:
-                walk = Walk(site, self._explorer.random, example, self._effort.steps)
+                walk = RandomWalk(site, self._explorer.random, example, self._effort.steps)
                 self._explorer.explore(walk)
                 walk.sign_out()
             finally:
@@ -157,7 +157,7 @@ class Run:
     def _tell(self, fault: Fault) -> None:
         if fault.key not in self._told and not fault.unless_accepted and fault.kind != OWN_ERROR:
             self._told.add(fault.key)
-            self._listeners.found(fault)
+            self._callbacks.found(fault)
 
     def _keep(self, example: Example) -> None:
         """For each fault the shortest example. Better still is one in which it is certain, and nothing is forged."""
@@ -193,7 +193,7 @@ class Run:
             if not is_abandoned:
                 is_abandoned = True
                 with suppress(KeyboardInterrupt):
-                    self._listeners.progress("Shrinking", number, len(faults))
+                    self._callbacks.progress("Shrinking", number, len(faults))
                     shrinker.shrink(lambda: monotonic() > own_end or self._is_newly_interrupted())  # noqa: B023
                     is_abandoned = False
             shortest, length = shrinker.best.faults[fault.key]
@@ -205,7 +205,7 @@ class Run:
         return sorted(distinct.values(), key=lambda finding: (len(finding.steps), finding.message))
 
     def _is_newly_interrupted(self) -> bool:
-        return INTERRUPTED not in self._obstacles and self._listeners.is_interrupted()
+        return INTERRUPTED not in self._obstacles and self._callbacks.is_interrupted()
 
 
 @contextmanager

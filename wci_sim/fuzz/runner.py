@@ -10,7 +10,7 @@ from wci_sim.errors import UsageError
 from wci_sim.fuzz.checks import Invariant
 from wci_sim.fuzz.example import FuzzPlan
 from wci_sim.fuzz.report import FuzzReport
-from wci_sim.fuzz.run import Effort, Listeners, Run
+from wci_sim.fuzz.run import Callbacks, Effort, Run
 from wci_sim.fuzz.sandbox import Sandbox
 from wci_sim.session import Session
 from wci_sim.session.replaying import StepSource, as_step_file
@@ -56,15 +56,15 @@ def fuzz(
     effort = Effort(seed, examples or (inf if seconds else EXAMPLES), seconds or inf, nodes, steps, SHRUNK_FAULTS)
     hints, count = (_as_texts(values), _as_texts(source)), int(min(workers, effort.examples))
     with Sandbox.entered(allow_writes=allow_writes) as sandbox, _noting_ctrl_c() as is_interrupted:
-        listeners = Listeners(progress, lambda fault: found(fault.kind, fault.message), is_interrupted)
+        callbacks = Callbacks(progress, lambda fault: found(fault.kind, fault.message), is_interrupted)
         if count == 1:
-            return Run(plan, effort, *hints, listeners).report(sandbox)
+            return Run(plan, effort, *hints, callbacks).report(sandbox)
         from wci_sim.fuzz.workers import in_workers
 
         sandbox.new_session(make_session).close()
         if sandbox.works_in_place:
             raise UsageError("the app's data cannot be copied for each worker: run with one")
-        return in_workers(count, plan, effort, hints, listeners, allow_writes=allow_writes)
+        return in_workers(count, plan, effort, hints, callbacks, allow_writes=allow_writes)
 
 
 def _as_texts(given: Iterable[object]) -> list[str]:

@@ -3,12 +3,12 @@
 from wci_sim.fuzz.injection import markup_for
 from wci_sim.fuzz.moves import generic, gestures_on, moves_on
 from wci_sim.fuzz.site_map import Leg
-from wci_sim.fuzz.walk import Walk
+from wci_sim.fuzz.walk import RandomWalk
 
 _KEY_EVENTS = frozenset(("keydown", "keyup", "keypress"))
 
 
-def touch_a_field_or_wait(walk: Walk) -> None:
+def touch_a_field_or_wait(walk: RandomWalk) -> None:
     random, filler = walk.random, walk.site.filler
     if not walk.moves.fields or random.random() < 0.1:
         walk.take({"wait": random.choice((1, 5, 60)) if walk.can_wait else 0})
@@ -23,7 +23,7 @@ def touch_a_field_or_wait(walk: Walk) -> None:
     walk.arrive(None)
 
 
-def choose_and_undo(walk: Walk) -> bool:
+def choose_and_undo(walk: RandomWalk) -> bool:
     """Set the field that has had this least, and put it back. False if that is not due."""
     site, random = walk.site, walk.random
     fields = [field for field in walk.moves.fields if field.is_open and field.verb != "upload"]
@@ -44,7 +44,7 @@ def choose_and_undo(walk: Walk) -> bool:
     return True
 
 
-def try_gestures(walk: Walk) -> bool:
+def try_gestures(walk: RandomWalk) -> bool:
     """Hover over a new kind of node, which may open a menu, or else send one each key. False if none is left."""
     tried, offered = walk.site.gestures, walk.moves.within_reach
     node_id = min(walk.random.sample(offered, len(offered)), key=lambda each: tried[generic(each)])

@@ -10,7 +10,7 @@ from wci_sim.fuzz.forgeries import neighbours, repetition_of, submission_of, var
 from wci_sim.fuzz.moves import ButtonPress, Link, Moves, generic, route_of
 from wci_sim.fuzz.sign_in import is_named_sign_out, is_sign_in_form, ways_in
 from wci_sim.fuzz.site_map import Leg, SiteMap
-from wci_sim.fuzz.visit import Visit
+from wci_sim.fuzz.stepper import Stepper
 from wci_sim.session.forgery import Forgery
 from wci_sim.session.log_reader import latest
 from wci_sim.session.outcomes import within
@@ -22,7 +22,7 @@ _LINKS_AT_A_DOOR = 4
 _LONGEST_KEPT_ROUTE = 16
 
 
-class Walk(Visit):
+class RandomWalk(Stepper):
     """One example's moves: following links, sending forms, and going to where one is offered."""
 
     def __init__(self, site: SiteMap, random: Random, example: Example, move_count: int) -> None:

@@ -15,7 +15,7 @@ from wci_sim.errors import UsageError
 from wci_sim.fuzz.example import FuzzPlan
 from wci_sim.fuzz.refusals import Fault
 from wci_sim.fuzz.report import FuzzReport
-from wci_sim.fuzz.run import Effort, Listeners, Run
+from wci_sim.fuzz.run import Callbacks, Effort, Run
 from wci_sim.fuzz.sandbox import Sandbox
 from wci_sim.runs.pool import ProcessPool, WorkerDiedError
 
@@ -29,7 +29,7 @@ def in_workers(
     plan: FuzzPlan,
     effort: Effort,
     hints: tuple[Sequence[str], Sequence[str]],
-    listeners: Listeners,
+    callbacks: Callbacks,
     *,
     allow_writes: bool,
 ) -> FuzzReport:
@@ -52,15 +52,15 @@ def in_workers(
             is_running = True
             while is_running:
                 is_running = bool(wait(futures, _SECONDS_BETWEEN_LOOKS).not_done)
-                if listeners.is_interrupted() or any(each.done() and each.exception() for each in futures):
+                if callbacks.is_interrupted() or any(each.done() and each.exception() for each in futures):
                     (folder / "stop").touch()
                 for number, log in enumerate(logs):
                     for kind, *event in map(json.loads, log.readlines()):
                         if kind == "found" and (fault := Fault(*event)).key not in told:
                             told.add(fault.key)
-                            listeners.found(fault)
+                            callbacks.found(fault)
                         elif kind == "progress" and not number:
-                            listeners.progress(*event)
+                            callbacks.progress(*event)
             return reduce(FuzzReport.merged, (each.result() for each in futures))
         except WorkerDiedError:
             raise UsageError("a worker's process died: run with one worker to see why") from None
@@ -77,9 +77,9 @@ def _work(job: bytes, effort: Effort, path: Path, allow_writes: bool) -> FuzzRep
         Sandbox.entered(allow_writes=allow_writes, warn=lambda _: None) as sandbox,
     ):
         plan, values, source = cloudpickle.loads(job)
-        listeners = Listeners(
+        callbacks = Callbacks(
             lambda *event: log.write(f"{json.dumps(['progress', *event])}\n".encode()),
             lambda fault: log.write(f"{json.dumps(['found', *fault])}\n".encode()),
             path.with_name("stop").exists,
         )
-        return Run(plan, effort, values, source, listeners).report(sandbox)
+        return Run(plan, effort, values, source, callbacks).report(sandbox)

@@ -69,7 +69,7 @@ class Validate(Arguments):
     strict: Annotated[bool, Meta(description="Warnings make the page invalid too.")] = False
 
 
-class History(Arguments):
+class ListHistory(Arguments):
     limit: Annotated[int, Meta(ge=0, description="How many of the latest results.")] = 20
 
 
@@ -108,7 +108,7 @@ TOOLS = {
     ),
     "wci_site_context": Tool(SiteRules, "Read what the site is for, its task flows, and what it lets agents do."),
     "wci_validate": Tool(Validate, "List the mistakes in the page's annotations, and in its wci.txt and wci.json."),
-    "wci_history": Tool(History, "List the results of your latest actions, oldest first."),
+    "wci_history": Tool(ListHistory, "List the results of your latest actions, oldest first."),
 }
 
 

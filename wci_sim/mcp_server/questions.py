@@ -10,7 +10,7 @@ from wci_sim.spec.frames import find_node
 from wci_sim.spec.index import read_wci_node_spec
 from wci_sim.spec.results import ActionResult
 
-Answer = Literal["yes", "no", "dismissed", "cannot_ask"]
+HumanAnswer = Literal["yes", "no", "dismissed", "cannot_ask"]
 Obstacle = Literal["no", "dismissed", "cannot_ask", "page_changed", "too_many_questions"]
 
 _SHOWN_LENGTH = 200

@@ -13,7 +13,7 @@ from wci_sim.agent.telling import dispatch_by_handles, told
 from wci_sim.context.rules import EVERY_SCOPE, fold, folded
 from wci_sim.errors import UsageError
 from wci_sim.mcp_server.catalogue import Act
-from wci_sim.mcp_server.questions import Answer, Obstacle, Question, explain, question_about
+from wci_sim.mcp_server.questions import HumanAnswer, Obstacle, Question, explain, question_about
 from wci_sim.mcp_server.sites import OnePage
 from wci_sim.net import SiteSource
 from wci_sim.session import Session
@@ -99,7 +99,7 @@ class ServedSession:
         self._pause(session.policy.distil_delay(), allowance or Allowance())
         return session
 
-    def act(self, act: Act | Browsing, allowance: Allowance) -> Generator[Question, Answer, Acted]:
+    def act(self, act: Act | Browsing, allowance: Allowance) -> Generator[Question, HumanAnswer, Acted]:
         """Yields what the human must be asked. Other calls may run before the answer comes."""
         session = self.session if isinstance(act, Open) else self.on_a_page()
         if isinstance(act, Act):
@@ -125,7 +125,7 @@ class ServedSession:
             self.history.append(Acted(result, terms))
         return Acted(result, terms)
 
-    def _ask(self, question: Question, allowance: Allowance) -> Generator[Question, Answer, Obstacle | None]:
+    def _ask(self, question: Question, allowance: Allowance) -> Generator[Question, HumanAnswer, Obstacle | None]:
         if not allowance.questions:
             return "too_many_questions"
         allowance.questions -= 1

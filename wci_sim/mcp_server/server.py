@@ -15,9 +15,9 @@ from mcp.server import Server, ServerRequestContext
 from mcp.types.version import MODERN_PROTOCOL_VERSIONS
 
 from wci_sim.mcp_server.catalogue import INSTRUCTIONS, TOOLS
-from wci_sim.mcp_server.questions import Answer, Question
+from wci_sim.mcp_server.questions import HumanAnswer, Question
 from wci_sim.mcp_server.served import Allowance
-from wci_sim.mcp_server.tools import Call, Reply, Tools
+from wci_sim.mcp_server.tools import PendingCall, ToolReply, Tools
 
 # A client need never come back with an answer, so older questions are dropped.
 _MOST_OPEN_QUESTIONS = 32
@@ -27,7 +27,7 @@ Context = ServerRequestContext[Any, Any]
 
 
 class _Paused(NamedTuple):
-    call: Call
+    call: PendingCall
     allowance: Allowance
     name: str
     arguments: dict[str, Any] | None
@@ -68,14 +68,14 @@ class _Calls:
         self, context: Context, params: types.CallToolRequestParams
     ) -> types.CallToolResult | types.InputRequiredResult:
         if params.name not in TOOLS:
-            return _result(Reply(f"There is no such tool. The tools are {', '.join(TOOLS)}.", is_error=True))
+            return _result(ToolReply(f"There is no such tool. The tools are {', '.join(TOOLS)}.", is_error=True))
         if params.request_state is None:
             allowance, answer = Allowance(), None
             call = self._tools.call(params.name, params.arguments or {}, allowance)
         else:
             paused = self._paused.pop(params.request_state, None)
             if paused is None or (paused.name, paused.arguments) != (params.name, params.arguments):
-                return _result(Reply("This answer is to no open question. See wci_history.", is_error=True))
+                return _result(ToolReply("This answer is to no open question. See wci_history.", is_error=True))
             call, allowance = paused.call, paused.allowance
             answer = _answer((params.input_responses or {}).get(_FIELD))
 
@@ -89,12 +89,12 @@ class _Calls:
             raise
         return _result(step)
 
-    async def _advance(self, call: Call, answer: Answer | None) -> Question | Reply:
-        def advance() -> Question | Reply:
+    async def _advance(self, call: PendingCall, answer: HumanAnswer | None) -> Question | ToolReply:
+        def advance() -> Question | ToolReply:
             try:
                 return next(call) if answer is None else call.send(answer)
             except StopIteration as end:
-                reply: Reply = end.value
+                reply: ToolReply = end.value
                 return reply
 
         return await asyncio.wrap_future(self._worker.submit(advance))
@@ -115,7 +115,7 @@ def _can_ask(context: Context) -> bool:
     return modes is not None and (modes.form is not None or modes.url is None)
 
 
-async def _ask(context: Context, question: Question) -> Answer:
+async def _ask(context: Context, question: Question) -> HumanAnswer:
     try:
         return _answer(await context.session.elicit_form(question.message, _form(question), context.request_id))
     except MCPError:
@@ -131,12 +131,12 @@ def _form(question: Question) -> dict[str, Any]:
     }
 
 
-def _answer(response: object) -> Answer:
+def _answer(response: object) -> HumanAnswer:
     if not isinstance(response, types.ElicitResult) or response.action == "cancel":
         return "dismissed"
     return "yes" if response.action == "accept" and (response.content or {}).get(_FIELD) is True else "no"
 
 
-def _result(reply: Reply) -> types.CallToolResult:
+def _result(reply: ToolReply) -> types.CallToolResult:
     texts = (reply.text, *reply.notes)
     return types.CallToolResult(content=[types.TextContent(text=text) for text in texts], is_error=reply.is_error)

@@ -7,7 +7,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 from wci_sim.errors import UsageError, WciError
 from wci_sim.reasons import reason_for
-from wci_sim.runs.workers import Workers
+from wci_sim.runs.workers import WorkerGroup
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
@@ -44,7 +44,7 @@ class Dispatcher(Generic[Item, Outcome]):
     """Workers call `work` with a list of items. `died` stands in for an item that kills them, after so many seconds."""
 
     def __init__(
-        self, workers: Workers, work: Callable[[list[Item]], Outcome], died: Callable[[Item, float], Outcome]
+        self, workers: WorkerGroup, work: Callable[[list[Item]], Outcome], died: Callable[[Item, float], Outcome]
     ) -> None:
         self._workers, self._work, self._died = workers, work, died
         self._pending: dict[Future[Outcome], Batch[Item]] = {}

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from html import escape
 from importlib.resources import files
 
-from wci_sim.runs.tables import Table
+from wci_sim.runs.tables import TextTable
 
 _PAGE = """<!doctype html>
 <html lang="en">
@@ -58,7 +58,9 @@ def alarms(sentences: Iterable[str]) -> str:
 
 
 def table(
-    content: Table, keys: Mapping[str, str] | None = None, link: Callable[[str, int], str | None] = lambda *cell: None
+    content: TextTable,
+    keys: Mapping[str, str] | None = None,
+    link: Callable[[str, int], str | None] = lambda *cell: None,
 ) -> str:
     """`keys` has markup to put before a row's name, which makes the table the legend of a plot.
 

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 
-class Table(NamedTuple):
+class TextTable(NamedTuple):
     title: str
     header: list[str]
     rows: list[list[str]]

@@ -17,7 +17,7 @@ CONNECT_SECONDS = 10
 _ADDRESS = re.compile(r"(?!https?://).+:\d{1,5}/?|inproc://.+")
 
 
-class Workers(NamedTuple):
+class WorkerGroup(NamedTuple):
     submit: Callable[[Callable[[Any], Any], Any], Future[Any]]
     """Has a function called with one argument."""
     size: Callable[[], int]
@@ -31,7 +31,7 @@ def core_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def workers_for(count: int | None, scheduler: str | None) -> AbstractContextManager[Workers]:
+def workers_for(count: int | None, scheduler: str | None) -> AbstractContextManager[WorkerGroup]:
     """By default, one process a core."""
     if count is not None and (scheduler or type(count) is not int or count < 1):
         raise UsageError("workers is a whole number from 1 up, and cannot be given with a scheduler")
@@ -39,14 +39,14 @@ def workers_for(count: int | None, scheduler: str | None) -> AbstractContextMana
 
 
 @contextmanager
-def _processes(count: int | None) -> Iterator[Workers]:
+def _processes(count: int | None) -> Iterator[WorkerGroup]:
     size = count or core_count()
     with ProcessPool(size) as pool:
-        yield Workers(pool.submit, lambda: size, WorkerDiedError, are_local=True)
+        yield WorkerGroup(pool.submit, lambda: size, WorkerDiedError, are_local=True)
 
 
 @contextmanager
-def _cluster(address: str) -> Iterator[Workers]:
+def _cluster(address: str) -> Iterator[WorkerGroup]:
     import asyncio
 
     distributed = import_extra("distributed", "dask", "a Dask scheduler")
@@ -80,4 +80,4 @@ def _cluster(address: str) -> Iterator[Workers]:
             return 0
 
     with client:
-        yield Workers(submit, size, distributed.KilledWorker, are_local=False)
+        yield WorkerGroup(submit, size, distributed.KilledWorker, are_local=False)

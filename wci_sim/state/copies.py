@@ -20,8 +20,8 @@ from urllib.request import url2pathname
 
 from wci_sim.errors import UsageError
 from wci_sim.state.branches import Store
-from wci_sim.state.heap import instances_of
-from wci_sim.state.postgres import COPY_PREFIX, Connection, PostgresCopy
+from wci_sim.state.heap import globals_that_are, instances_of
+from wci_sim.state.postgres import COPY_PREFIX, AutocommitConnection, PostgresCopy
 from wci_sim.state.sqlite import SqliteStore, back_up, file_of
 from wci_sim.state.watchdog import watched
 
@@ -41,8 +41,8 @@ def copied_databases(*, allow_writes: bool = False) -> Iterator["Copies"]:
             if find_spec(name):  # The app may import it only when it is made.
                 import_module(f"wci_sim.state.{name}").redirect(copies)
         copies.keep_open_files_in_place()
-        for module in (sqlite3, sqlite3.dbapi2):
-            copies.replace(module, "connect", copies.connect_to_copy)
+        for module, name in globals_that_are(sqlite3.connect):  # Such as by `from sqlite3 import connect`.
+            copies.replace(module, name, copies.connect_to_copy)
         copies.replace(SqliteStore, "place_of", copies.place_of)
         copies.replace(SqliteStore, "original_of", copies.original_of)
         yield copies
@@ -166,7 +166,7 @@ class Copies:
     # PostgreSQL
 
     def database_for(
-        self, name: str, connect: Callable[[str | None], Connection], parameters: Mapping[str, Any]
+        self, name: str, connect: Callable[[str | None], AutocommitConnection], parameters: Mapping[str, Any]
     ) -> str:
         """The name of the database to use in place of the one that the parameters lead to."""
         key = str(parameters.get("host") or ""), str(parameters.get("port") or 5432), name

@@ -21,7 +21,7 @@ from wci_sim.errors import UsageError
 from wci_sim.net.django import on_database_thread
 from wci_sim.state.branches import Store
 from wci_sim.state.copies import OTHER_KIND, Copies
-from wci_sim.state.postgres import COPY_PREFIX, Connection, Execute, PostgresStore, rows_of
+from wci_sim.state.postgres import COPY_PREFIX, AutocommitConnection, Execute, PostgresStore, rows_of
 from wci_sim.state.sqlite import SqliteStore
 
 _MEMORY_CACHE = "django.core.cache.backends.locmem.LocMemCache"
@@ -29,7 +29,7 @@ _MEMORY_CACHE = "django.core.cache.backends.locmem.LocMemCache"
 
 class DjangoStore:
     def __init__(self) -> None:
-        self._stores: list[Store] = [*map(_DatabaseStore, _aliases()), _MemoryStore()]
+        self._stores: list[Store] = [*map(_DatabaseStore, _aliases()), _CachesAndMail()]
 
     def snapshot(self) -> list[Any]:
         return [store.snapshot() for store in self._stores]
@@ -75,7 +75,7 @@ class _DatabaseStore:
         yield partial(rows_of, self._connection())
 
 
-class _MemoryStore:
+class _CachesAndMail:
     """Django offers no way to list a cache, which may hold the sessions."""
 
     def snapshot(self) -> Any:
@@ -151,7 +151,7 @@ def _take_over(copies: Copies) -> None:
         if Path(settings.MEDIA_ROOT).is_dir():  # Deleting an upload then deletes only a link to it.
             shutil.copytree(Path(settings.MEDIA_ROOT).resolve(), media, copy_function=os.symlink)
         _override(copies, "MEDIA_ROOT", str(media))
-    copies.add(_MemoryStore, _MemoryStore())
+    copies.add(_CachesAndMail, _CachesAndMail())
     for database in (connections[alias] for alias in _aliases()):
         if database.vendor not in ("sqlite", "postgresql"):
             if not database.in_atomic_block:
@@ -177,8 +177,10 @@ def _connect_to_copy(database: Any, copies: Copies) -> None:
     if str(name := options["NAME"]).startswith(COPY_PREFIX) or f"the database {name}" in copies.uncopied:
         return
 
-    def connect(other: str | None) -> Connection:
-        return Connection(partial(database.Database.connect, **parameters | ({"dbname": other} if other else {})))
+    def connect(other: str | None) -> AutocommitConnection:
+        return AutocommitConnection(
+            partial(database.Database.connect, **parameters | ({"dbname": other} if other else {}))
+        )
 
     _close(database)
     if (copy := copies.database_for(name, connect, parameters)) != name:

@@ -140,7 +140,7 @@ def _literal(text: str) -> str:
 class PostgresCopy:
     """A new database on the same server. `connect` gives a connection, to the original if it is given no name."""
 
-    def __init__(self, connect: Callable[[str | None], "Connection"], parameters: Mapping[str, Any]) -> None:
+    def __init__(self, connect: Callable[[str | None], "AutocommitConnection"], parameters: Mapping[str, Any]) -> None:
         self.name, self._connect = COPY_PREFIX + uuid.uuid4().hex, connect
         original = connect(None)
         try:
@@ -158,7 +158,7 @@ class PostgresCopy:
         finally:
             original.close()
 
-    def _fill(self, original: "Connection", parameters: Mapping[str, Any]) -> None:
+    def _fill(self, original: "AutocommitConnection", parameters: Mapping[str, Any]) -> None:
         ((name, quoted, is_in_use),) = original.execute(
             "select current_database()::text, quote_ident(current_database()), exists (select from pg_stat_activity "
             "where datname = current_database() and pid != pg_backend_pid() and usename is not null)"
@@ -185,7 +185,7 @@ def _run(command: list[str], variables: dict[str, str], text: bytes = b"") -> by
     return done.stdout
 
 
-class Connection:
+class AutocommitConnection:
     """A DB-API connection that commits each statement. `run` calls a function where the driver can be used."""
 
     def __init__(self, connect: Callable[[], Any], run: Callable[..., Any] = lambda call, *given: call(*given)) -> None:

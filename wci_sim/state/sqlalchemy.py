@@ -17,7 +17,7 @@ from wci_sim.loops import LoopThread
 from wci_sim.state.branches import Store
 from wci_sim.state.copies import OTHER_KIND, Copies
 from wci_sim.state.heap import instances_of
-from wci_sim.state.postgres import Connection, Execute, PostgresStore, rows_of
+from wci_sim.state.postgres import AutocommitConnection, Execute, PostgresStore, rows_of
 from wci_sim.state.sqlite import Pages, SqliteStore
 
 _THREAD = "wci-sim-database"
@@ -35,10 +35,10 @@ def engine_store(given: Any) -> Store:
         )
     with _connected(engine) as execute:
         path = execute("pragma database_list")[0][2]
-    return SqliteStore(lambda: None, SqliteStore.original_of(path)) if path else _MemoryStore(engine)
+    return SqliteStore(lambda: None, SqliteStore.original_of(path)) if path else _InMemoryDatabase(engine)
 
 
-class _MemoryStore:
+class _InMemoryDatabase:
     """The pool has the one connection that holds the database."""
 
     def __init__(self, engine: Engine) -> None:
@@ -104,8 +104,8 @@ def redirect(copies: Copies) -> None:
         def connect(name: str | None) -> Any:
             return dialect.connect(*arguments, **options | ({key: name} if name else {}))
 
-        def connect_to_manage(name: str | None) -> Connection:
-            return Connection(partial(connect, name), partial(_run, dialect))
+        def connect_to_manage(name: str | None) -> AutocommitConnection:
+            return AutocommitConnection(partial(connect, name), partial(_run, dialect))
 
         return connect(copies.database_for(options.get(key, ""), connect_to_manage, options))
 
@@ -122,7 +122,7 @@ def redirect(copies: Copies) -> None:
             engines.add(engine)
             copies.frameworks.add("sqlalchemy")
             if _is_in_memory(engine) and engine not in copies.stores:
-                copies.add(engine, _MemoryStore(engine))
+                copies.add(engine, _InMemoryDatabase(engine))
 
     engines: WeakSet[Engine] = WeakSet()
     survey()

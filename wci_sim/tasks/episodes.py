@@ -28,13 +28,13 @@ EpisodeKey = tuple[str, int]
 _MOST_THREADS = 256
 
 
-class Played(NamedTuple):
+class PlayedEpisode(NamedTuple):
     result: EpisodeResult
     trace: str = ""
     transcript: bytes = b""
 
 
-def play(contest: Contest, starts: Starts, name: str, seed: int) -> Played:
+def play(contest: Contest, starts: Starts, name: str, seed: int) -> PlayedEpisode:
     """What the task, the site or the agent raises becomes the result's error."""
     task, session = contest.tasks[name], None
     transcript, trace, score, problem = Transcript([], None), "", 0.0, None
@@ -54,10 +54,10 @@ def play(contest: Contest, starts: Starts, name: str, seed: int) -> Played:
         told = _masked(session, {"transcript": msgspec.to_builtins(transcript), "error": problem})
     answer = told["transcript"]["answer"]
     result = EpisodeResult(name, seed, score, steps, transcript.tokens, transcript.stop_reason, answer, told["error"])
-    return Played(result, trace, msgspec.json.encode(told["transcript"]))
+    return PlayedEpisode(result, trace, msgspec.json.encode(told["transcript"]))
 
 
-def play_in_worker(pickled: bytes, keys: list[EpisodeKey]) -> list[Played]:
+def play_in_worker(pickled: bytes, keys: list[EpisodeKey]) -> list[PlayedEpisode]:
     gc.enable()  # An episode, unlike a page, can be long.
     contest, starts = _unpickled(pickled)
     try:
@@ -66,17 +66,17 @@ def play_in_worker(pickled: bytes, keys: list[EpisodeKey]) -> list[Played]:
         starts.pause()
 
 
-def play_on_cluster(run_id: str, pickled: bytes, keys: list[EpisodeKey]) -> list[Played]:
+def play_on_cluster(run_id: str, pickled: bytes, keys: list[EpisodeKey]) -> list[PlayedEpisode]:
     """In a process of its own, since a Dask worker's other threads draw from `random` too."""
     try:
-        played: list[Played] = _processes_of(run_id).submit(play_in_worker, pickled, keys).result()
+        played: list[PlayedEpisode] = _processes_of(run_id).submit(play_in_worker, pickled, keys).result()
     except WorkerDiedError:
         return [each for key in keys for each in played_to_death(key, 0)]
     return played
 
 
-def played_to_death(key: EpisodeKey, seconds: float) -> list[Played]:
-    return [Played(EpisodeResult(*key, error="the worker died in this episode"))]
+def played_to_death(key: EpisodeKey, seconds: float) -> list[PlayedEpisode]:
+    return [PlayedEpisode(EpisodeResult(*key, error="the worker died in this episode"))]
 
 
 @lru_cache(maxsize=1)

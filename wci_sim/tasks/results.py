@@ -12,7 +12,7 @@ import msgspec
 from wci_sim.errors import UsageError
 from wci_sim.runs.folder import RunRecord, Stored, digest
 from wci_sim.runs.intervals import Estimate, rate
-from wci_sim.runs.tables import Table
+from wci_sim.runs.tables import TextTable
 
 VERSION = 1
 ROWS = "episodes.jsonl"
@@ -99,7 +99,7 @@ class Evaluation(Stored, dict=True):
     def __str__(self) -> str:
         return "\n".join(self.table().lines())
 
-    def table(self) -> Table:
+    def table(self) -> TextTable:
         """A row for each task, and one for all."""
         rows = [
             [
@@ -114,7 +114,7 @@ class Evaluation(Stored, dict=True):
             for name, score in (*self.tasks.items(), ("all tasks", self.overall))
         ]
         header = ["task", "solved", "success (95% interval)", "score", "steps", "tokens", "errors"]
-        return Table("Score, steps and tokens are means over episodes", header, rows)
+        return TextTable("Score, steps and tokens are means over episodes", header, rows)
 
 
 class EvaluationRun(RunRecord):

@@ -15,9 +15,9 @@ from wci_sim.errors import UsageError, WciError
 from wci_sim.files import PathName, write_whole
 from wci_sim.runs.dispatch import Batch, Dispatcher, Progress
 from wci_sim.runs.folder import REPORT, RUN, SUMMARY, OtherRunError, ResultFolder, claimed_folder
-from wci_sim.runs.workers import Workers, workers_for
+from wci_sim.runs.workers import WorkerGroup, workers_for
 from wci_sim.tasks.contest import Contest, Tasks
-from wci_sim.tasks.episodes import EpisodeKey, Played, play, play_in_worker, play_on_cluster, played_to_death
+from wci_sim.tasks.episodes import EpisodeKey, PlayedEpisode, play, play_in_worker, play_on_cluster, played_to_death
 from wci_sim.tasks.report import render_report
 from wci_sim.tasks.results import (
     CHATS,
@@ -105,11 +105,11 @@ def _checked_seeds(seeds: int | Iterable[int]) -> list[int]:
     return chosen
 
 
-def _played_here(contest: Contest, starts: Starts, keys: list[EpisodeKey]) -> Iterator[Played]:
+def _played_here(contest: Contest, starts: Starts, keys: list[EpisodeKey]) -> Iterator[PlayedEpisode]:
     return (play(contest, starts, *key) for key in keys)
 
 
-def _played_by(pickled: bytes, workers: Workers, keys: list[EpisodeKey]) -> Iterator[Played]:
+def _played_by(pickled: bytes, workers: WorkerGroup, keys: list[EpisodeKey]) -> Iterator[PlayedEpisode]:
     work = play_in_worker if workers.are_local else partial(play_on_cluster, uuid.uuid4().hex)
     dispatcher = Dispatcher(workers, partial(work, pickled), played_to_death)
     return (played for _, (played,) in dispatcher.run((Batch([key]) for key in keys), in_order=False))
@@ -123,7 +123,7 @@ def _write_chats(solved: list[EpisodeResult], folder: ResultFolder) -> None:
             file.write(msgspec.json.Encoder().encode_lines(chats))
 
 
-def _store(played: Played, folder: ResultFolder) -> None:
+def _store(played: PlayedEpisode, folder: ResultFolder) -> None:
     """The row comes last, so an episode that has one has its files."""
     stem = folder.path / played.result.path
     stem.parent.mkdir(parents=True, exist_ok=True)

@@ -16,7 +16,7 @@ _ASSET = re.compile(r"\.(?:m?js|css|map|svg|png|ico|woff2?)(?:\?|$)")
 _SETTLING_SECONDS = 1.5
 
 
-class Visit:
+class Stepper:
     def __init__(self, site: SiteMap, example: Example) -> None:
         self.site, self.example, self.session = site, example, example.session
         self.has_lost_a_cookie = False
