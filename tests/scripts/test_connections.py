@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
 import flask
@@ -373,22 +374,37 @@ def test_a_flask_stream_waits_for_its_queue(opened):
     assert ended.wait(10)
 
 
+def by_sleeping(news):
+    while news.empty():
+        time.sleep(0.005)
+    return news.get()
+
+
 @pytest.mark.usefixtures("short_grace")
-def test_a_flask_long_poll_blocks_only_until_it_is_known(opened):
-    app, news, holds = flask.Flask(__name__), queue.Queue(), iter([0.35])
+@pytest.mark.parametrize("wait", [queue.Queue.get, by_sleeping])
+def test_a_flask_long_poll_stays_open_from_the_first(opened, wait):
+    app, news = flask.Flask(__name__), queue.Queue()
     script = f"{TELLS} (async () => {{ for (;;) await fetch('/poll').then(read) }})()"
     app.add_url_rule("/", "page", lambda: f"{HELPERS}<script>{script}</script>")
     app.add_url_rule("/tell", "tell", lambda: news.put("news") or "", methods=["POST"])
-
-    @app.route("/poll")
-    def poll():
-        try:
-            return news.get(timeout=next(holds, 10))
-        except queue.Empty:
-            return "none"
+    app.add_url_rule("/poll", "poll", lambda: wait(news))
 
     session = opened(app)
+    assert '"GET /poll"' in session.distil_outline()
     session.click("go")
-    assert logged(session) == ["none", "news"]
+    session.wait_for("news")
+    assert logged(session) == ["news"]
     session.close()
     news.put("late")
+
+
+@pytest.mark.usefixtures("short_grace")
+@pytest.mark.parametrize(
+    "work", [time.sleep, lambda seconds: ThreadPoolExecutor().submit(time.sleep, seconds).result()]
+)
+def test_a_slow_flask_view_keeps_its_callers_thread(opened, work):
+    app, threads = flask.Flask(__name__), []
+    app.add_url_rule("/", "page", lambda: f"{HELPERS}<script>fetch('/slow').then(read)</script>")
+    app.add_url_rule("/slow", "slow", lambda: threads.append(threading.current_thread()) or work(0.4) or "slow")
+    assert logged(opened(app)) == ["slow"]
+    assert threads == [threading.current_thread()]

@@ -16,6 +16,7 @@ from wci_sim.net import bodies
 from wci_sim.net.connections import Connection, answered, refuse_socket
 from wci_sim.net.hosts import host_of
 from wci_sim.net.messages import Request, Response, Site
+from wci_sim.net.wsgi_polls import unless_it_waits
 from wci_sim.net.wsgi_streams import WsgiStream
 
 T = TypeVar("T")
@@ -50,7 +51,10 @@ class WsgiSite(Site):
 
     def connect(self, request: Request, arrived: threading.Event, grace: float) -> Connection:
         refuse_socket(request)
-        return outside_any_loop(partial(self._connect, request, arrived, grace))
+        connect = partial(self._connect, request, arrived)
+        if not grace or request.method != "GET":  # Only a GET may be sent twice.
+            return outside_any_loop(partial(connect, grace))
+        return outside_any_loop(lambda: unless_it_waits(partial(connect, grace), grace) or connect(0))
 
     def _answer(self, request: Request) -> Response:
         call = _Call(self._app, request)

@@ -9,6 +9,7 @@ from contextvars import Context, ContextVar
 
 from wci_sim.net.connections import Connection, End
 from wci_sim.net.messages import Request, Response
+from wci_sim.net.wsgi_polls import waiter_in
 
 # A thread that has not come to rest by then goes by real time, and is no longer waited for.
 _PATIENCE_SECONDS = 0.25
@@ -65,7 +66,4 @@ class WsgiStream(Connection):
     @property
     def is_working(self) -> bool:
         """False while it waits for a queue, an event or a condition that nobody has notified."""
-        frame = sys._current_frames().get(self._thread.ident or 0)
-        if frame is None or frame.f_code is not threading.Condition.wait.__code__:
-            return self._thread.is_alive()
-        return frame.f_locals.get("waiter") not in frame.f_locals["self"]._waiters
+        return self._thread.is_alive() and not waiter_in(sys._current_frames().get(self._thread.ident or 0))
