@@ -6,7 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.net.apps import Recorder
-from wci_sim.net import Client
+from wci_sim.clock import VirtualClock
+from wci_sim.net import Client, CookieJar
 
 WWW = "https://www.shop.test"
 ORIGINS = [
@@ -134,3 +135,10 @@ def test_any_line_leaves_a_header_that_can_be_sent(parts):
     browser = Browser()
     browser.client.cookies.set_from_script(f"{WWW}/", "".join(parts))
     assert not {*b"\r\n\0"} & {*browser.sent().encode("latin-1")}
+
+
+@pytest.mark.parametrize(("suffix", "is_shared"), [("github.io", False), ("pvt.k12.ma.us", False), ("shop.test", True)])
+def test_no_cookie_is_set_for_a_public_suffix(suffix, is_shared):
+    jar = CookieJar(VirtualClock())
+    jar.set_from_script(f"https://a.{suffix}/", f"id=1; Domain={suffix}")
+    assert bool(jar.script_view(f"https://b.{suffix}/")) == is_shared

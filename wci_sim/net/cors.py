@@ -74,7 +74,7 @@ def check(request: Request, response: Response, has_credentials: bool) -> None:
 def check_resource_policy(request: Request, response: Response, asker: Host) -> None:
     """For a request without CORS: https://fetch.spec.whatwg.org/#cross-origin-resource-policy-header"""
     policy, host = response.header("cross-origin-resource-policy"), host_of(request.origin)
-    if (policy == "same-origin" and host != asker) or (policy == "same-site" and host.domain != asker.domain):
+    if (policy == "same-origin" and host != asker) or (policy == "same-site" and not host.has_domain_of(asker)):
         raise RequestError(f"the Cross-Origin-Resource-Policy of {request.url} keeps it from this page")
 
 

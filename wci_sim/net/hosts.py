@@ -1,13 +1,11 @@
 """Origins and hosts of http(s) URLs that are already in normal form, cut out without parsing them again."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
+from typing import Any
 
 from msgspec import Struct
 
 DEFAULT_HOST = "site.test"
-
-# Stands in for the Public Suffix List: the labels under which country domains usually register names.
-_COUNTRY_SECOND_LEVELS = frozenset({"ac", "co", "com", "edu", "gov", "net", "org"})
 
 
 class Host(Struct, frozen=True):
@@ -18,13 +16,28 @@ class Host(Struct, frozen=True):
     name: str
     port: int
     is_address: bool
-    # The name that its owner registered, such as `example.com` for `shop.example.com`.
-    domain: str
     # https://w3c.github.io/webappsec-secure-contexts/#is-origin-trustworthy
     is_trustworthy: bool
 
+    @property
+    def domain(self) -> str:
+        """The name that its owner registered, such as `example.com` for `shop.example.com`."""
+        return self.name if self.is_address else _public_suffixes().privatesuffix(self.name) or self.name
+
+    def has_domain_of(self, other: "Host") -> bool:
+        """The list of suffixes is slow to load, and most names tell without it."""
+        is_related = self.name.split(".")[-2:] == other.name.split(".")[-2:]
+        return self.name == other.name or (is_related and self.domain == other.domain)
+
     def is_same_site(self, other: "Host") -> bool:
-        return self.domain == other.domain and self.scheme == other.scheme
+        return self.scheme == other.scheme and self.has_domain_of(other)
+
+
+@cache
+def _public_suffixes() -> Any:
+    from publicsuffixlist import PublicSuffixList
+
+    return PublicSuffixList()
 
 
 def split_url(url: str) -> tuple[str, str]:
@@ -45,6 +58,4 @@ def host_of(origin: str) -> Host:
     labels = name.removesuffix(".").split(".")
     is_address = name.startswith("[") or labels[-1].isdigit()
     is_loopback = name.startswith(("127.", "[::1]")) if is_address else labels[-1] == "localhost"
-    under_country = len(labels) > 2 and len(labels[-1]) == 2 and labels[-2] in _COUNTRY_SECOND_LEVELS
-    domain = name if is_address else ".".join(labels[-3 if under_country else -2 :])
-    return Host(scheme, authority, name, int(port), is_address, domain, scheme == "https" or is_loopback)
+    return Host(scheme, authority, name, int(port), is_address, scheme == "https" or is_loopback)
