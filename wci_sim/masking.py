@@ -18,6 +18,12 @@ from wci_sim.forks import Fork, Forkable, Shared
 
 PASSWORD_MASK = "********"
 
+CREDENTIAL_NAME = (
+    r"authorization|auth(?![a-z])|secret|passw(?:or)?d|token|jwt|credential|(?:api|access|private)[-_]?key"
+    r"|session(?:[-_]?(?:id|key))?(?![a-z])"
+)
+"""Part of the name of a header, a variable or a key whose value is a credential."""
+
 # `user:password@`: in a URL, whose meaning must stay; in what was meant as one; and in the URLs of a sentence.
 _CREDENTIALS_OF_URL = re.compile(r"^([^/?#@]*//)[^/?#]*@")
 _CREDENTIALS_OF_BAD_URL = re.compile(r"(?<=/)(?:(?<=//)|(?=[^/]*:))[^/]*@|^[^/:]*:(?!\\)[^/]*@")

@@ -1,5 +1,6 @@
 """These need Playwright and a `chromium` on the PATH."""
 
+import asyncio
 import shutil
 import sqlite3
 from contextlib import contextmanager
@@ -12,6 +13,9 @@ from zipfile import ZipFile
 
 import pytest
 from click.testing import CliRunner
+from starlette.applications import Starlette
+from starlette.responses import HTMLResponse
+from starlette.routing import Route, WebSocketRoute
 
 from wci_sim import DivergenceError, Session, UsageError, replay
 from wci_sim.cli import main
@@ -90,6 +94,29 @@ def test_an_app_in_process_with_its_routes_cookies_and_clock():
     assert len(orders) == 1
 
 
+def test_an_apps_websocket_with_its_cookies_and_timers():
+    page = """<button onclick="socket.send('Hello')">Greet</button><script>
+    socket = new WebSocket("ws://site.test/chat"); socket.onmessage = (event) => document.body.append(event.data);
+    socket.onclose = (event) => fetch("/", {headers: {"X-Code": event.code, Accept: "text/html"}})</script>"""
+
+    async def chat(socket):
+        await socket.accept()
+        await socket.send_text(f"{await socket.receive_text()}, {socket.cookies['user']}.")
+        await asyncio.sleep(60)
+        await socket.send_text("Bye")
+        await socket.close(4000)
+
+    home = Route("/", lambda request: HTMLResponse(page, headers={"Set-Cookie": "user=Ann"}))
+    app = Starlette(routes=[home, WebSocketRoute("/chat", chat)])
+    with Session(app, annotate=True, scripts=True) as session:
+        session.open("/")
+        session.get_by_role("button").click()
+        session.wait_for("Hello, Ann.")
+        session.wait_for("Bye", timeout=90)
+    assert "x-code: 4000" in session.trace.to_jsonl()
+    replay(session.trace, app, browser=True)
+
+
 def test_a_persons_other_verbs_and_a_second_window():
     page = """<p ondblclick="this.append('2')" oncontextmenu="this.append('R'); return false">Text</p>
     <div draggable=true>Card</div><div ondragover="return false" ondrop="this.append('Got'); return false">Bin</div>
@@ -127,7 +154,8 @@ def served(page):
 
     def app(environ, start):
         asked.append(environ["PATH_INFO"])
-        start("200 OK" if environ["PATH_INFO"] in ("/", "/next") else "404 No", [("Content-Type", "text/html")])
+        headers = [("Content-Type", "text/html"), ("Set-Cookie", "visit=k3j4h5g6")]
+        start("200 OK" if environ["PATH_INFO"] in ("/", "/next") else "404 No", headers)
         return [page.encode()]
 
     with make_server(
@@ -152,13 +180,17 @@ def test_on_a_live_site_it_keeps_to_the_allowed_origins():
     assert asked_of_other == []
 
 
-def test_a_live_sites_socket_is_among_the_requests():
+def test_a_live_sites_socket_is_among_the_requests_and_its_cookie_is_not_saved(tmp_path):
     page = "<script>new WebSocket(`ws://${location.host}/socket`).onclose = () => document.body.append('Shut')</script>"
     with served(page) as (url, _), Session(url, scripts=True) as session:
         session.open("/")
         session.wait_for("Shut")
         assert "GET /socket 404" in session.trace.to_jsonl()
-        replay(session.trace, url, browser=True)
+        replay(session.trace, url, playwright_trace=tmp_path / "trace.zip")
+    with ZipFile(tmp_path / "trace.zip") as archive:
+        held = b"".join(map(archive.read, archive.namelist()))
+    assert b"visit=********" in held
+    assert b"k3j4h5g6" not in held
 
 
 def test_a_finding_crashes_the_app_there_too():

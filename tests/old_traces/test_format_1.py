@@ -4,9 +4,11 @@ import json
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 
 from tests.old_traces.format_1.record import PASSWORDS, TRACES, site
 from wci_sim import Session
+from wci_sim.cli import main
 from wci_sim.session import DivergenceError, replay
 
 FOLDER = Path(__file__).with_name("format_1")
@@ -82,3 +84,24 @@ def test_a_password_may_be_the_users_name_too():
 def test_steps_taken_out_of_a_trace_replay_too():
     lines = (FOLDER / "annotated-by-hand.jsonl").read_text("utf-8").splitlines()
     replay(list(map(json.loads, lines[1:])), site(TRACES["annotated-by-hand"][0]), passwords=PASSWORDS)
+
+
+def updated(tmp_path, page, *steps):
+    (tmp_path / "index.html").write_text(page)
+    lines = [{"wci_sim_trace": 1, "options": {"annotate": True}}, {"open": "/"}, *steps]
+    (trace := tmp_path / "trace.jsonl").write_text("\n".join(map(json.dumps, lines)))
+    return CliRunner().invoke(main, ["run", str(tmp_path), str(trace), "--update"]), trace
+
+
+@pytest.mark.parametrize(("page", "old_id"), [(PROSE, "more-see-link-2"), ("<a href=/?1 title=Next>»</a>", "link")])
+def test_an_updated_trace_finds_its_nodes_by_todays_names(tmp_path, page, old_id):
+    result, trace = updated(tmp_path, page, {"nodeId": old_id, "action": "click"})
+    assert "recorded again" in result.output
+    replay(trace, tmp_path)
+
+
+def test_a_step_behind_a_modal_dialog_is_not_recorded_again(tmp_path):
+    page = "<button id=ask command=show-modal commandfor=d>Ask</button><dialog id=d>Sure?</dialog>"
+    result, trace = updated(tmp_path, page, *[{"nodeId": "ask", "action": "click", "outcome": {}}] * 2)
+    assert 'a person cannot reach the button "Ask"' in result.output
+    assert '"wci_sim_trace": 1' in trace.read_text()

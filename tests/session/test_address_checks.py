@@ -396,3 +396,45 @@ def test_a_trace_replays_an_agents_refusals_and_the_confirmations_that_it_used(v
     moves = [go("/old"), go("/pay?sum=5"), RELOAD, BACK, click("buy")]
     assert codes(session, *moves) == [DENIED, None, UNCONFIRMED, None, UNCONFIRMED]
     replay(session.trace, session.site)
+
+
+def test_a_redirect_that_carries_a_confirmed_requests_values_on_is_the_same_request(visit):
+    session = visit(PAYMENTS[0], {"/pay": "->/transfer?sum=5&step=2"})
+    session.policy.confirm("pay")
+    assert codes(session, click("buy"), RELOAD) == [None, UNCONFIRMED]
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "fetch(%s)",
+        "with (new XMLHttpRequest) { open('GET', %s, false); send() }",
+        "location = %s",
+        "Object.assign(new Image, {onload() {}, src: %s})",
+        "document.body.append(Object.assign(document.createElement('script'), {src: %s}))",
+        "document.body.append(Object.assign(document.createElement('iframe'), {src: %s}))",
+        "document.body.append(Object.assign(document.createElement('link'), {rel: 'stylesheet', href: %s}))",
+    ],
+)
+@pytest.mark.parametrize("later", ["%s", "setTimeout(() => { %s }, 50)"])
+def test_a_scripts_request_is_not_redirected_to_a_guarded_address(code, later):
+    button = '<button data-wci-id=go onclick="%s">Go</button>' % (later % (code % "'/old'"))
+    site, asked = site_of({"/": WIPE + button, "/old": "->/wipe"}), []
+
+    def app(environ, start):
+        asked.append(environ["PATH_INFO"])
+        return site(environ, start)
+
+    with Session(app, scripts=True) as session:
+        session.open()
+        session.click("go")
+        session.wait(1)
+        session.distil_outline()
+    assert asked[-1] == "/old"
+
+
+def test_a_script_may_follow_an_open_links_redirect(visit):
+    link = "<a data-wci-id=go href=/old onclick='fetch(href); return false'>Go</a>"
+    session = visit(WIPE + link, {"/old": "->/wipe"}, scripts=True)
+    assert codes(session, click("go")) == [None]
+    assert count(session, "/wipe") == 1

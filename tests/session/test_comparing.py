@@ -40,6 +40,16 @@ ROWS = "".join(f"<p data-wci-id=r{number}>Row {number}" for number in range(40))
         ("<img alt=Kettle srcset='%s 2x'>", "kettle.png", "mug.png"),
         ("<img alt=Chart src=data:image/png;base64,%s>", "aB3d" * 40, "Zx9k" * 40),
         ("<video poster=%s></video>", "kettle.png", "mug.png"),
+        ("<video><source src=%s></video>", "kettle.mp4", "mug.mp4"),
+        ("<video><track src=%s></video>", "en.vtt", "de.vtt"),
+        ("<audio src=%s></audio>", "bell.ogg", "horn.ogg"),
+        ("<picture><source srcset=%s><img alt=Kettle></picture>", "kettle.png", "mug.png"),
+        ("<img alt=Plan usemap=#m><map name=m><area href=%s></map>", "/hall", "/yard"),
+        ("<input title=Town list=towns><datalist id=towns><option>%s</datalist>", "Oslo", "Bergen"),
+        ("<input title=Code pattern=%s>", "[0-9]+", "[a-z]+"),
+        ("<form %s><button>Pay</button></form>", "", "novalidate"),
+        ("<form><button type=%s>Pay</button></form>", "submit", "reset"),
+        ("<a href=/2 %s>Next</a>", "", "target=_blank"),
         ("<svg><image href=%s /></svg>", "kettle.png", "mug.png"),
         ("<select title=Size><option>S%s</select>", "<option>M", ""),
         ("<select data-wci-id=size><option>S<option value=%s>M</select>", "m", "undefined"),
@@ -67,6 +77,11 @@ def test_a_changed_fact_is_noticed(page, old, new, annotate):
     steps = recorded(page % old, annotate=annotate)
     assert not diff(steps, page % old, annotate=annotate)
     assert diff(steps, page % new, annotate=annotate)
+
+
+def test_a_datalist_that_a_script_fills_is_compared():
+    page = "<input list=l><datalist id=l></datalist><button data-wci-id=go onclick='l.append(new Option(%s))'>Go"
+    assert diff(recorded(page % 1, CLICK, scripts=True), page % 2, scripts=True)[-1] == '+ elements: option label="2"'
 
 
 def test_a_diff_shows_only_what_differs_and_is_short():

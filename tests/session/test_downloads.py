@@ -63,12 +63,15 @@ def test_a_scripts_blob_is_saved_while_its_address_lasts(code, names):
         assert session.scripts.errors == []
 
 
-def test_replay_notices_another_file(tmp_path):
-    page = "<a data-wci-id=get href='data:text/csv,a' download={}>Get</a>"
-    with Session({"/": page.format("a.csv")}) as session:
+@pytest.mark.parametrize(("old", "new"), [("Total,18", "Total,19"), (b"\0\1", b"\0\1\2")])
+def test_replay_notices_another_file(tmp_path, old, new):
+    def site(content):
+        return {"/": "<a data-wci-id=get href=/a.csv>Get</a>", "/a.csv": content}
+
+    with Session(site(old)) as session:
         session.open()
         session.click("get")
         session.trace.save(path := tmp_path / "trace.jsonl")
-    replay(path, {"/": page.format("a.csv")})
+    replay(path, site(old))
     with pytest.raises(DivergenceError, match="downloads"):
-        replay(path, {"/": page.format("b.csv")})
+        replay(path, site(new))

@@ -40,6 +40,38 @@ def test_a_changed_fact_is_no_fresh_id(old, new):
     assert diff(recorded(f"<p>You get {new}"), f"<p>You get {old}")
 
 
+@pytest.mark.parametrize(
+    "page",
+    [
+        *("<p>SHA-256: %s", "<p>Checksum of the file: %s", "<p>sha256:%s", "<p>Built from commit %s"),
+        *("<pre>%s  app.tar.gz", "<dl><dt>MD5<dd>%s", "<p>Wallet 0x%s", "<img alt=Logo src=/logo.%s.png>"),
+        "<table><tr><th>File<th>Digest<tr><td>a.zip<td>None<tr><td>b.zip<td>%s",
+    ],
+)
+def test_a_checksum_is_a_fact_and_an_id_beside_it_is_not(page):
+    old, new, *keys = (random.Random(seed).randbytes(20).hex() for seed in range(4))
+    steps = recorded(f"<p>Key {keys[0]}</p>{page % old}")
+    assert not diff(steps, f"<p>Key {keys[1]}</p>{page % old}")
+    assert diff(steps, f"<p>Key {keys[1]}</p>{page % new}")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_fresh"),
+    [
+        (
+            "salt: Ab12cd**************** hash: x+/Tea********",
+            "salt: Report**************** hash: 123456********",
+            True,
+        ),
+        ("API key sk_live_••••••••a8Xk", "API key sk_live_••••••••Zz1H", True),
+        ("API key sk_live_••••••••a8Xk", "API key sk_test_••••••••Zz1H", False),
+        ("Card ************4242", "Card ************1881", False),
+    ],
+)
+def test_a_random_value_may_be_partly_hidden(old, new, is_fresh):
+    assert bool(diff(recorded(f"<p>{old}"), f"<p>{new}")) != is_fresh
+
+
 def drawn(alphabet, length):
     return lambda draw: "".join(draw.choices(alphabet, k=length))
 

@@ -1,5 +1,6 @@
 import pytest
 
+from tests.net.apps import Recorder, redirect
 from wci_sim import Session, WciContextLoader, build_prompt, replay
 from wci_sim.errors import ContextError, UsageError
 
@@ -53,3 +54,13 @@ def test_a_form_goes_only_where_the_content_security_policy_lets_it(sources, is_
     session = Session({"/": f"{meta}<form data-wci-id=order action=/sent></form>", "/sent": "Sent"})
     session.open()
     assert (bool(session.submit("order")), "/sent" in session.requests[-1].url) == (is_sent, is_sent)
+
+
+@pytest.mark.parametrize(("sources", "is_sent"), [("'self'", False), ("'self' http://pay.test/card", True)])
+def test_a_forms_redirect_is_held_to_the_policy_too(sources, is_sent):
+    headers = [("Content-Type", "text/html"), ("Content-Security-Policy", f"form-action {sources}")]
+    page = (200, headers, b"<form data-wci-id=order action=/go></form>")
+    app = Recorder({"/": page, "/go": redirect("http://pay.test/sent")})
+    session = Session(app, allow_origins=["http://pay.test"], context=False)
+    session.open()
+    assert (bool(session.submit("order")), app.last["PATH_INFO"] == "/sent") == (is_sent, is_sent)

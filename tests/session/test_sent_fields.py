@@ -8,6 +8,9 @@ from base64 import b64encode, urlsafe_b64encode
 
 import pytest
 from itsdangerous import URLSafeTimedSerializer
+from starlette.applications import Starlette
+from starlette.responses import HTMLResponse
+from starlette.routing import Route, WebSocketRoute
 
 from tests.session.recordings import diff, recorded, taking_posts
 
@@ -167,3 +170,43 @@ def test_a_password_is_not_written_and_another_replays(kind, password):
 def test_a_token_or_a_hash_of_a_password_is_not_written(name):
     steps = recorded(form(FORMS[1], "5f4dcc3b5aa765d61d8327deb882cf99", name), PAY)
     assert steps[-1]["outcome"]["sent"][1:] == [f"{name}=********"]
+
+
+def with_headers(headers):
+    return script(f"null, headers: {headers}")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "sign"),
+    [
+        ("{'X-Shop': 'north'}", "{'X-Shop': 'south'}", "+ headers: POST /api x-shop: south"),
+        ("{Accept: 'application/json'}", "{}", "- headers: POST /api accept: application/json"),
+        ("{Authorization: 'Bearer open-sesame'}", "{}", "- headers: POST /api authorization: Bearer ********"),
+        ("{'X-CSRF-Token': 'a'}", "{'X-CSRF-Token': undefined}", "+ headers: POST /api x-csrf-token: undefined"),
+    ],
+)
+def test_a_script_that_sets_other_headers_is_noticed(old, new, sign):
+    steps = recorded(with_headers(old), PAY, scripts=True)
+    assert not diff(steps, with_headers(old), scripts=True)
+    assert sign in diff(steps, with_headers(new), scripts=True)
+
+
+def test_a_headers_credential_and_tracing_are_not_written():
+    headers = "{'X-Api-Key': 'open-sesame', Authorization: 'open sesame', baggage: 'sesame=0.1'}"
+    assert "sesame" not in json.dumps(recorded(with_headers(headers), PAY, scripts=True))
+
+
+def test_another_message_over_a_websocket_is_noticed():
+    async def listen(socket):
+        await socket.accept()
+        async for _ in socket.iter_text():
+            pass
+
+    def site(total):
+        page = f"""<script>ws = new WebSocket('/ws')</script>
+        <button data-wci-id=pay onclick='ws.send(JSON.stringify({{total: {total}}}))'>Pay</button>"""
+        return Starlette(routes=[Route("/", lambda request: HTMLResponse(page)), WebSocketRoute("/ws", listen)])
+
+    steps = recorded(site(18), PAY, scripts=True)
+    assert not diff(steps, site(18), scripts=True)
+    assert diff(steps, site(0), scripts=True) == ["- sent: total=18", "+ sent: total=0"]

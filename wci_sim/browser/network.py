@@ -16,10 +16,15 @@ from playwright.sync_api import Browser, Error, WebSocket
 from wci_sim.browser.threads import Threads
 from wci_sim.errors import UsageError
 from wci_sim.net import Client, SentRequest
+from wci_sim.net.headers import FORBIDDEN_HEADER
 from wci_sim.net.hosts import split_url
 from wci_sim.net.messages import Request
 
 # A session asks for no images or fonts, and keeps style sheets out of its log.
+_ADDED_BY_CHROMIUM = (
+    *("accept", "accept-language", "cache-control", "if-modified-since", "if-none-match", "last-event-id"),
+    *("ping-from", "ping-to", "pragma", "priority", "upgrade-insecure-requests"),
+)
 _LOGGED = ("Document", "EventSource", "Fetch", "Ping", "Script", "XHR")
 
 
@@ -38,15 +43,13 @@ class Network:
 
     @property
     def sent(self) -> dict[str, SentRequest]:
-        return {
-            key: SentRequest(each.method, each.url, status, each.headers.get("content-type"), each.body)
-            for key, (each, status) in self.log.items()
-        }
+        return {key: self._client.log_entry(*entry) for key, entry in self.log.items()}
 
     def end_step(self, keys: Iterable[str]) -> None:
         """Its requests move to the session's log."""
         for key in keys:
-            self._client.add_to_log(*self.log.pop(key))
+            if (entry := self.log.pop(key))[0].method != "SEND":
+                self._client.add_to_log(*entry)
 
     def _on_pause(self, event: dict[str, Any]) -> None:
         self.count += 1
@@ -65,7 +68,8 @@ class Network:
         body = b"".join(b64decode(entry.get("bytes", "")) for entry in asked.get("postDataEntries", ()))
         headers = {name.lower(): value for name, value in asked["headers"].items()}
         origin, target = split_url(asked["url"])
-        request = Request(asked["method"], origin, target, {"host": origin.partition("//")[2], **headers}, body)
+        own = tuple(filter(is_scripts_header, headers))
+        request = Request(asked["method"], origin, target, {"host": origin.partition("//")[2], **headers}, body, own)
         if is_logged := event["resourceType"] in _LOGGED:
             self.log[key] = request, None
         if client.is_live and not (client.has_credentials or any(route.covers(request.url) for route in client.routes)):
@@ -75,7 +79,7 @@ class Network:
             request.headers["content-length"] = str(len(body))
         try:
             if "text/event-stream" in headers.get("accept", ""):
-                raise no_streams("An event stream")
+                raise UsageError("an event stream cannot be served to Chromium from this process: give the app's URL")
             response = self._threads.in_caller(partial(client.relay, request))
         except Exception as error:
             self.errors += [error] * is_logged
@@ -98,10 +102,18 @@ class Network:
             status = re.search(r"response code: (\d+)", message)
             self._note_status(key, int(status[1]) if status else None)
 
-        self.count += 1
-        key = f"socket {self.count}"
-        self.log[key] = Request("GET", *split_url(as_http(socket.url)), {}), 101
+        request = Request("GET", *split_url(as_http(socket.url)), {})
+        key = self.note(request, 101)
         socket.on("socketerror", note_refusal)
+        socket.on("framesent", lambda data: self.note_message(request, data))
+
+    def note_message(self, handshake: Request, data: str | bytes) -> None:
+        self.note(handshake.message(data.encode() if isinstance(data, str) else data), 101)
+
+    def note(self, request: Request, status: int | None) -> str:
+        self.count += 1
+        self.log[key := f"socket {self.count}"] = request, status
+        return key
 
     def _note_status(self, key: str, status: int | None) -> None:
         if key in self.log:
@@ -112,5 +124,6 @@ def as_http(url: str) -> str:
     return re.sub("^ws", "http", url)
 
 
-def no_streams(what: str) -> UsageError:
-    return UsageError(f"{what} cannot be served to Chromium from this process: start the app, and give its URL")
+def is_scripts_header(name: str) -> bool:
+    """Whether only a script can have set it."""
+    return name not in _ADDED_BY_CHROMIUM and not FORBIDDEN_HEADER.fullmatch(name)

@@ -12,6 +12,7 @@ from playwright.sync_api import ElementHandle, Error
 from wci_sim import errors
 from wci_sim.browser import verbs
 from wci_sim.browser.chromium import Chromium
+from wci_sim.browser.network import is_scripts_header
 from wci_sim.browser.snapshot import Snapshot
 from wci_sim.browser.threads import Threads
 from wci_sim.dom import urls
@@ -27,6 +28,7 @@ from wci_sim.session.outcomes import describe_consequences, within
 from wci_sim.session.replaying import BrowserOptions, Played, Player
 from wci_sim.session.sent_fields import describe_sent
 from wci_sim.session.steps import Fields, Step, StepFile
+from wci_sim.session.timer_requests import TimerRequests
 from wci_sim.spec.frames import find_node
 
 _PATIENCE_SECONDS = 2
@@ -59,6 +61,7 @@ class BrowserPlayer(Player):
         self._start = partial(self._chromium.start, session, session._tab.client, self._threads, wanted)
         waits = (pair for pair in pairwise(self.steps) if pair[1].fields.keys() & {"wait", "wait_for"})
         self._waits_after = {step.line: wait.outcome or {} for step, wait in waits}
+        self._timer_requests = TimerRequests(self.steps if session._tab.client.is_live else [], session.trace.origin)
         self._regions = file.header.ignore_regions
         self._page: dict[str, Any] = {}
         """The last that was recorded."""
@@ -82,6 +85,7 @@ class BrowserPlayer(Player):
     def _play(self, step: Step) -> Played:
         chromium, recorded, comparison = self._chromium, step.outcome, self._rules.comparison
         comparison.note_present(recorded or {})
+        self._timer_requests.begin()
         for log in (chromium.network.errors, chromium.script_errors):
             log.clear()
         for password in self._passwords.used_by(step.fields):
@@ -120,6 +124,8 @@ class BrowserPlayer(Player):
                 page.go_back()
             case {"reload": _}:
                 page.reload()
+            case {"wait": seconds, "idle": _}:
+                chromium.skip(seconds)
             case {"wait": seconds}:
                 chromium.wait(seconds)
             case {"wait_for": wanted}:
@@ -180,13 +186,19 @@ class BrowserPlayer(Player):
         if (recorded := step.outcome) is None:
             return []
         network, origin = self._chromium.network, self._session.trace.origin
-        requests = list(self._requests_of(step).values())
+        requests = self._timer_requests.of_step(step, list(self._requests_of(step).values()))
         self._page = recorded.get("page", self._page)
         old = {key: recorded.get(key) for key in ("requests", "sent")}
         new = describe_consequences(Consequences(requests), None, origin) | describe_sent(requests, origin, self.mask)
         if "url" in recorded and not old["requests"] and requests:  # A trace leaves out a navigation's only request.
             old["requests"] = [f"{recorded['method']} {recorded['url'].partition('#')[0]} {recorded['status']}"]
+        old["headers"] = [
+            line
+            for line in recorded.get("headers", ())
+            if is_scripts_header(line.partition(": ")[0].rpartition(" ")[2])
+        ]
         for each in (old, new):
+            each["headers"] = sorted(each.get("headers") or ())
             # Requests that go side by side have no order, and a browser may fetch a page again to go back to it.
             lines = each.get("requests") or ()
             each["requests"] = sorted(line for line in lines if not ("back" in step.fields and line.startswith("GET ")))

@@ -81,9 +81,9 @@ def run(
         raise UsageError("a trace does not tell which region its text came from: give --ignore-region with --update")
     if updates and (steps == "-" or file.header.finding or any(in_browser)):
         raise UsageError("--update takes the file of a trace, and no standard input, finding or browser")
-    with users_code(f"{site} failed"), start_session(file, site_maker(site)(), **chosen(options)) as session:
+    with users_code(f"{site} failed"), start_session(file, site_maker(site)(), passwords, **chosen(options)) as session:
         session.trace.ignore_regions(*regions)
-        with player_for(file, session, passwords, ignore, in_browser, goes_by_ids=updates) as player:
+        with player_for(file, session, passwords, ignore, in_browser, updates=updates) as player:
             plays = _play(file, session, player, has_checks=bool(file.header.finding) and not any(in_browser))
             failures, changed_count = _print_steps(plays, session, as_json=as_json, stops=stops, updates=updates)
         if updates and not failures:
@@ -172,7 +172,9 @@ def _record_of(played: Played) -> Record:
 
 
 def _request_record(request: SentRequest) -> Record:
-    return {**msgspec.structs.asdict(request), "body": request.body.decode(errors="backslashreplace")}
+    record = msgspec.structs.asdict(request) | {"body": request.body.decode(errors="backslashreplace")}
+    del record["headers"]
+    return record | {"headers": dict(request.headers)} if request.headers else record
 
 
 def _has_failed(played: Played, record: Record) -> bool:

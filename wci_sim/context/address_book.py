@@ -122,9 +122,9 @@ class AddressBook(Forkable):
             # What is fetched after a POST only shows its outcome.
             self.confirmed_action = self.confirmed_action if address.is_safe else ()
 
-    def is_offered(self, url: str) -> bool:
+    def is_offered(self, url: str, method: str = "GET") -> bool:
         """Whether a link or form has led to this very address."""
-        return self._is_offered(addresses_in("GET", url)[0])
+        return self._is_offered(addresses_in(method, url)[0])
 
     def guards_at(self, addresses: Iterable[Address], strictness: Strictness, script: Script | None) -> list[Subject]:
         guards: list[Subject] = []

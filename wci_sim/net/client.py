@@ -19,7 +19,7 @@ from wci_sim.net.bodies import Decoder, check_size, has_body
 from wci_sim.net.cache import HttpCache
 from wci_sim.net.cookies import CookieJar
 from wci_sim.net.fetching import NAVIGATION, SUBRESOURCE, Fetch, FetchOptions
-from wci_sim.net.headers import TOKEN, checked_headers, header_url
+from wci_sim.net.headers import TOKEN, checked_headers, header_url, masked_header
 from wci_sim.net.hosts import DEFAULT_HOST, host_of, split_url
 from wci_sim.net.messages import Request, Response, SentRequest, Site
 from wci_sim.net.preloads import Preloads
@@ -27,6 +27,8 @@ from wci_sim.net.referrers import Initiator
 from wci_sim.net.routes import Route, RoutedSite
 from wci_sim.net.sites import SiteSource, is_url, open_site
 from wci_sim.net.transfers import Hops, Transfer
+
+RedirectCheck = Callable[[str, str], None]
 
 _DEFAULT_ORIGIN = f"http://{DEFAULT_HOST}"
 _NORMALISED_METHODS = ("DELETE", "GET", "HEAD", "OPTIONS", "POST", "PUT")
@@ -144,13 +146,13 @@ class Client(Forkable):
         destination: str = "document",
         options: FetchOptions | None = None,
         top_url: str | None = None,
-        before_redirect: Callable[[str], None] | None = None,
+        before_redirect: RedirectCheck | None = None,
     ) -> Hops:
         """Those of a navigation from the page at `referrer`.
 
         With a `destination` such as `script`, or `empty` for a script's own request, it is no navigation.
         `top_url` is that of the tab's own page, where a frame is asking or is being loaded.
-        `before_redirect` is given the URL of each redirect, and raises if that must not be followed.
+        `before_redirect` is given the method and URL of each later hop, and raises if that must not be followed.
         """
         if self._is_closed:
             raise UsageError("the site is closed")
@@ -228,7 +230,7 @@ class Client(Forkable):
                 error.args = (f"{error}; to serve it, give routes={{{urls.origin(url)!r}: folder}} or --route",)
             raise
 
-    def _follow(self, url: str, fetch: Fetch, before_redirect: Callable[[str], None] | None) -> Hops:
+    def _follow(self, url: str, fetch: Fetch, before_redirect: RedirectCheck | None) -> Hops:
         origin, target, fragment = self._locate(url, self.base_url)
         for hop in range(limits.REDIRECTS + 1):
             request = fetch.request(
@@ -244,10 +246,10 @@ class Client(Forkable):
             if fetch.options.redirect == "error":
                 raise RequestError(f"{request.url} redirects, and the request does not allow that")
             origin, target, new_fragment = self._locate(header_url(location), request.url, redirected=True)
-            if before_redirect:
-                before_redirect(origin + target)
             fragment = new_fragment or fragment
             fetch.redirected(request, response, origin)
+            if before_redirect:
+                before_redirect(fetch.method, origin + target)
         raise RequestError(f"more than {limits.REDIRECTS} redirects, the last to {origin}{target}")
 
     def _locate(self, url: str, base: str, *, redirected: bool = False) -> tuple[str, str, str]:
@@ -311,14 +313,20 @@ class Client(Forkable):
         check_size(len(response.body), request)
         return response
 
+    def log_entry(self, request: Request, status: int | None) -> SentRequest:
+        mask, headers = self.secrets.mask, request.headers
+        url, body = request.origin + mask(request.target), self.secrets.mask_bytes(request.body)
+        names = sorted(name for name in request.own_headers if name != "content-type" and name in headers)
+        own = tuple((name, mask(masked_header(name, headers[name]))) for name in names)
+        return SentRequest(request.method, url, status, headers.get("content-type"), body, own)
+
     def add_to_log(self, request: Request, status: int | None) -> None:
-        url, body = request.origin + self.secrets.mask(request.target), self.secrets.mask_bytes(request.body)
-        self.requests.append(SentRequest(request.method, url, status, request.headers.get("content-type"), body))
+        self.requests.append(entry := self.log_entry(request, status))
         self.sent_count += 1
         if len(self.requests) > limits.LOGGED_REQUESTS:
             del self.requests[0]
-        if len(body) > _LARGE_BODY:
-            older_bytes = sum(len(sent.body) for sent in self.requests) - len(body)
+        if len(entry.body) > _LARGE_BODY:
+            older_bytes = sum(len(sent.body) for sent in self.requests) - len(entry.body)
             while older_bytes > limits.PAGE_BYTES:
                 older_bytes -= len(self.requests.pop(0).body)
 

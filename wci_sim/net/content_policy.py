@@ -130,9 +130,9 @@ class Requester(NamedTuple):
                 raise directive.refusal("this inline code")
 
 
-def lets_form_go(document: Document, url: str) -> bool:
+def lets_form_go(document: Document, url: str, *, is_redirected: bool = False) -> bool:
     policy = ContentPolicy.of(document)
-    return all(each.lists(url, policy.origin) for each in policy._governing("form-action"))
+    return all(each.lists(url, policy.origin, ignores_path=is_redirected) for each in policy._governing("form-action"))
 
 
 def sandbox_forbids_scripts(document: Document) -> bool:

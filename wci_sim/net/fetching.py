@@ -84,7 +84,7 @@ class Fetch(Struct, gc=False):
         if mode == "websocket":  # Chromium's handshake has few of the usual headers.
             headers = {name: value for name, value in headers.items() if name not in _NOT_IN_A_HANDSHAKE}
             headers["upgrade"] = "websocket"
-        return Request(self.method, origin, target, headers, self.body)
+        return Request(self.method, origin, target, headers, self.body, tuple(self.own_headers))
 
     def redirected(self, request: Request, response: Response, new_origin: str) -> None:
         """https://fetch.spec.whatwg.org/#http-redirect-fetch"""

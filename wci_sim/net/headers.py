@@ -5,9 +5,19 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
 from wci_sim.errors import RequestError
+from wci_sim.masking import CREDENTIAL_NAME, PASSWORD_MASK
 from wci_sim.net.hosts import host_of
 
 TOKEN = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")
+# https://fetch.spec.whatwg.org/#forbidden-request-header
+FORBIDDEN_HEADER = re.compile(
+    "accept-(charset|encoding)|access-control-request-.*|connection|content-length|cookie2?|date|dnt|expect|host"
+    "|keep-alive|origin|referer|set-cookie|te|trailer|transfer-encoding|upgrade|user-agent|via|(proxy|sec)-.*",
+    re.IGNORECASE,
+)
+_HOLDS_CREDENTIAL = re.compile(rf"{CREDENTIAL_NAME}|[cx]srf|nonce|signature|(?<!idempotency)-key$")
+_SCHEME = re.compile(r"(?:(?:basic|bearer|digest|jwt|token)(?: +|$))?", re.IGNORECASE)
+_MISSING_VALUES = ("", "undefined", "null", "NaN", "[object Object]", "[object Promise]")
 _VALUE = re.compile(r"[\t\x20-\x7e\x80-\xff]*")
 _NOT_ASCII = re.compile(r"[\x80-\xff]")
 
@@ -51,6 +61,14 @@ def checked_headers(headers: Mapping[str, str] | Iterable[tuple[str, str]]) -> d
             raise RequestError(f"the header {name!r} holds a character that HTTP cannot carry")
         checked[name.lower()] = value.strip(" \t")
     return checked
+
+
+def masked_header(name: str, value: str) -> str:
+    """Of a credential, only its scheme is left, or what a script sends by mistake when it has none."""
+    if not _HOLDS_CREDENTIAL.search(name):
+        return value
+    credential = _SCHEME.sub("", value, count=1)
+    return value if credential in _MISSING_VALUES else value.removesuffix(credential) + PASSWORD_MASK
 
 
 def header_url(value: str) -> str:

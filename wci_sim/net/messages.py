@@ -46,6 +46,8 @@ class Request(Struct, gc=False):
     target: str
     headers: dict[str, str]
     body: bytes = b""
+    own_headers: tuple[str, ...] = ()
+    """The names of those that the page chose, and not the browser."""
 
     @property
     def url(self) -> str:
@@ -58,6 +60,10 @@ class Request(Struct, gc=False):
     @property
     def subprotocols(self) -> list[str]:
         return self.headers.get("sec-websocket-protocol", "").replace(",", " ").split()
+
+    def message(self, body: bytes) -> Request:
+        """What is sent over the WebSocket that this has opened, as it is logged."""
+        return Request("SEND", self.origin, self.target, {}, body)
 
 
 class Response(Struct, gc=False):
@@ -139,6 +145,8 @@ class SentRequest(Struct, frozen=True, gc=False):
     status: int | None
     content_type: str | None = None
     body: bytes = b""
+    headers: tuple[tuple[str, str], ...] = ()
+    """Those that a script set, with credentials masked."""
 
 
 class Site:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import partial
 from typing import Any
 from urllib.parse import unquote_plus
@@ -11,6 +11,7 @@ from wci_sim.old_traces.annotator_of_format_2 import AnnotatorOfFormat2, StylesO
 from wci_sim.old_traces.erased_states import authors_nodes_out_of_sight, without_erased_states
 from wci_sim.old_traces.gestures import old_person, without_gestures
 from wci_sim.old_traces.pages import page_of_format_2
+from wci_sim.old_traces.updating import with_todays_targets
 from wci_sim.session.checking import Mask
 from wci_sim.session.comparing import Comparison, IdKind, Ignored
 from wci_sim.session.fresh_ids import BASE64, HEX_ID, LONG_WORD
@@ -44,22 +45,26 @@ class RulesOfFormat2:
     annotator_class = AnnotatorOfFormat2
 
     def __init__(
-        self, file: StepFile, session: Session, mask: Mask, ignore: Ignored, passwords: GivenPasswords
+        self, file: StepFile, session: Session, mask: Mask, ignore: Ignored, passwords: GivenPasswords, updates: bool
     ) -> None:
         outcomes = [step.outcome or {} for step in file.steps]
         self.comparison: Comparison = _Comparison(outcomes, file.header.ignore, ignore)
         self._session, self._mask, self._passwords = session, mask, passwords
+        self._updates = updates
         self._before: dict[str, Any] | None = None
         self._out_of_sight: set[str] = set()
 
     @contextmanager
     def in_force(self) -> Iterator[None]:
-        """Meanwhile, new pages get the text and the ids that such a trace holds."""
+        """Meanwhile, new pages get the text and the ids that such a trace holds. For an update, only the ids."""
         tab = self._session._tab
         usual = tab.annotator_class, tab.styles_class
-        tab.annotator_class, tab.styles_class = self.annotator_class, StylesOfFormat2
+        if self._updates:
+            tab.annotator_class = with_todays_targets(self.annotator_class)
+        else:
+            tab.annotator_class, tab.styles_class = self.annotator_class, StylesOfFormat2
         try:
-            with old_person(self._session):
+            with nullcontext() if self._updates else old_person(self._session):
                 yield
         finally:
             tab.annotator_class, tab.styles_class = usual

@@ -82,7 +82,8 @@ class Connections(Service):
     def send(self, number: int, data: str, is_text: bool) -> None:
         realm, opened = self.realm, self._open.get(number)
         if opened is not None and realm.policy_check.permits_request("POST", opened.transfer.request.url):
-            realm.network.conceal("", data.encode() if is_text else to_bytes(data))
+            realm.network.conceal("", body := data.encode() if is_text else to_bytes(data))
+            realm.runner.scripts.add(realm.runner.client.log_entry(opened.transfer.request.message(body), 101))
             opened.chain = realm.tasks.chain
             self._stir_other_pages()
             opened.transfer.connection.send(data if is_text else to_bytes(data))
@@ -166,7 +167,9 @@ class Connections(Service):
             if len(self.numbers) >= limits.CONNECTIONS:
                 raise LimitError(f"a page may have {limits.CONNECTIONS:,} requests open at once")
             with realm.calls.untimed():
-                check_redirect = partial(check_url, is_redirected=True)
+                check_redirect = realm.page.policy_check.redirect_check(
+                    str(request.get("method", "GET")), plain, check_url
+                )
                 transfer = client.start_for(
                     realm.document, plain, "empty", grace, before_redirect=check_redirect, **request
                 )

@@ -53,7 +53,8 @@ class Images(Service):
         elif not realm.policy_check.permits_request("GET", url):
             return False
         else:
-            request = {"options": options_for(cross_origin), "before_redirect": partial(check, is_redirected=True)}
+            check_redirect = realm.page.policy_check.redirect_check("GET", url, check)
+            request = {"options": options_for(cross_origin), "before_redirect": check_redirect}
             with realm.calls.untimed():
                 response = realm.runner.client.fetch_for(realm.document, url, "image", log=False, **request)
         is_drawing = response.media_type == "image/svg+xml" and b"svg" in response.body

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import re
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -20,7 +19,7 @@ from wci_sim.net.connections import End, Message, NoSocketsError
 from wci_sim.net.content_policy import Requester
 from wci_sim.net.cors import unsafe_headers
 from wci_sim.net.data_urls import data_response
-from wci_sim.net.headers import navigation_headers
+from wci_sim.net.headers import FORBIDDEN_HEADER, navigation_headers
 from wci_sim.net.hosts import host_of
 from wci_sim.net.integrity import check_integrity
 from wci_sim.net.subresources import check_classic_script_type, options_for
@@ -39,12 +38,6 @@ Row = tuple[object, ...]
 _REASONS = {status.value: status.phrase for status in HTTPStatus}
 _DIRECTIVES = {"json": "connect-src", "css": "style-src-elem", "worker": "worker-src"}
 _URL_PARTS = ("href", "protocol", "username", "password", "host", "hostname", "port", "pathname", "search", "hash")
-# https://fetch.spec.whatwg.org/#forbidden-request-header
-_FORBIDDEN_HEADER = re.compile(
-    "accept-(charset|encoding)|access-control-request-.*|connection|content-length|cookie2?|date|dnt|expect|host"
-    "|keep-alive|origin|referer|set-cookie|te|trailer|transfer-encoding|upgrade|user-agent|via|(proxy|sec)-.*",
-    re.IGNORECASE,
-)
 
 
 class _Rules(FetchOptions, frozen=True, rename="camel"):
@@ -116,7 +109,7 @@ class Network(Service):
         pairs, rules = shaped(headers, list[tuple[str, str]]), shaped(options, _Rules)
         self.count_request(url, data := to_bytes(body))
         dropped = unsafe_headers(dict(pairs)) if rules.mode == "no-cors" else ()
-        allowed = {name: value for name, value in pairs if not (_FORBIDDEN_HEADER.fullmatch(name) or name in dropped)}
+        allowed = {name: value for name, value in pairs if not (FORBIDDEN_HEADER.fullmatch(name) or name in dropped)}
         return {"method": method, "headers": allowed, "body": data, "options": rules, **self._referrer(rules)}
 
     def report_failure(self, error: Exception, what: str = "request") -> Row:
@@ -224,5 +217,7 @@ class Network(Service):
                 raise RequestError(f"{url} is the address of no blob that holds a script of under 1 MB")
             return Response(200, [("content-type", self.blobs[url][0])], to_bytes(self.blobs[url][1]), url)
         with self.realm.calls.untimed():
-            request["before_redirect"] = lambda url: check_url(url, True)
+            request["before_redirect"] = self.realm.page.policy_check.redirect_check(
+                request.get("method", "GET"), url, check_url
+            )
             return self.realm.runner.client.fetch_for(self.realm.document, url, destination, **request)

@@ -15,6 +15,8 @@ from wci_sim.context import PolicyEngine, Subject
 from wci_sim.context.address_book import Script
 from wci_sim.dom import AnchorElement, Element, FormElement, MouseEvent, Navigation, urls
 from wci_sim.dom.navigation import Traversal, Visit, WindowClosing
+from wci_sim.errors import OffSiteError
+from wci_sim.net.client import RedirectCheck
 from wci_sim.scripts.service import Service
 from wci_sim.spec.frames import find_node
 from wci_sim.spec.index import NodeIndex
@@ -59,6 +61,17 @@ class PolicyCheck(Service):
         """One with a body also counts as submitting the forms whose entries the script has just collected."""
         forms = () if method in ("GET", "HEAD") else self._read_forms
         return all(self._permits(form, "submit") for form in forms) and self._permits_sending(method, url)
+
+    def redirect_check(self, method: str, url: str, check_url: Callable[[str, bool], None]) -> RedirectCheck:
+        """An address that no link or form offers may be another name for a guarded one. `check_url` comes first."""
+
+        def check(next_method: str, next_url: str) -> None:
+            check_url(next_url, True)
+            is_made_up = (policy := self.policy()) is not None and not policy.addresses.is_offered(url, method)
+            if is_made_up and not self._permits_visit(Visit(next_url, next_method), Script(self.realm.document.url)):
+                raise OffSiteError(f"{url} redirects to an address that the site restricts")
+
+        return check
 
     def permits_frame(self, url: str) -> bool:
         return self._permits_visit(Visit(url), Script(self.realm.document.url, shows_frame=True))

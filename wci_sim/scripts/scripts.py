@@ -3,10 +3,13 @@
 from typing import Any
 
 from wci_sim.forks import Forkable
+from wci_sim.limits import PAGE_BYTES
+from wci_sim.net import SentRequest
 from wci_sim.scripts.records import ConsoleMessage, ScriptError
 from wci_sim.spec.results import Dialog
 
 KEPT_RECORDS = 500
+_LARGE_MESSAGE = PAGE_BYTES // KEPT_RECORDS
 
 
 class Scripts(Forkable):
@@ -19,6 +22,9 @@ class Scripts(Forkable):
         self.console: list[ConsoleMessage] = []
         self.dialogs: list[Dialog] = []
         self.dialog_count = 0
+        self.messages: list[SentRequest] = []
+        """What has been sent over WebSockets, with `SEND` for a method."""
+        self.message_count = 0
         self.confirm_answer = True
         self.prompt_answer: str | None = None
         """None cancels the prompt."""
@@ -26,13 +32,18 @@ class Scripts(Forkable):
         """By origin."""
         self.session_storage: dict[str, dict[str, str]] = {}
 
-    def add(self, record: ScriptError | ConsoleMessage | Dialog) -> None:
+    def add(self, record: ScriptError | ConsoleMessage | Dialog | SentRequest) -> None:
         if isinstance(record, ScriptError):
             _keep(self.errors, record)
             self.error_count += 1
         elif isinstance(record, Dialog):
             _keep(self.dialogs, record)
             self.dialog_count += 1
+        elif isinstance(record, SentRequest):
+            _keep(self.messages, record)
+            self.message_count += 1
+            while len(record.body) > _LARGE_MESSAGE and sum(len(each.body) for each in self.messages[:-1]) > PAGE_BYTES:
+                del self.messages[0]
         else:
             _keep(self.console, record)
 

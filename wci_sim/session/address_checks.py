@@ -52,10 +52,13 @@ def admit_reload(tab: Tab) -> None:
     admit(tab, tab.frame.visits_in_history(0))
 
 
-def check_redirect(tab: Tab, request: Navigation, url: str) -> None:
-    """An address that an agent has made up may be another name for a guarded one."""
-    if _is_made_up(tab, request):
-        admit(tab, [Visit(url)])
+def check_redirect(frame: Frame, request: Navigation, hop: Visit) -> None:
+    """An address that an agent or a script has made up may be another name for a guarded one."""
+    tab = frame.tab
+    is_loading = frame.top.loads_in_a_row > 0
+    may_be_scripted = tab.scripts is not None and request.referrer and not (request.is_submission or is_loading)
+    if (request.is_typed or may_be_scripted) and _is_unknown(tab, request.url):
+        admit(tab, [hop])
 
 
 def note_arrival(tab: Tab, request: Navigation, response: Response) -> None:
@@ -67,9 +70,11 @@ def note_arrival(tab: Tab, request: Navigation, response: Response) -> None:
     guards = {policy: tuple(policy.subjects_at(Visit(url, request.method))) for policy in policies}
     # A typed address that is no redirect is as open as the links to it have made it.
     is_new = response.redirected or not request.is_typed or url == tab.client.start_url
-    is_open = is_new and not (any(guards.values()) or _is_made_up(tab, request))
-    # From /pay, a redirect to /en/pay is the same request, and one to /receipt is its outcome.
-    has_moved = response.redirected and request.method == "GET" and asked[0].place[-1] == reached[0].place[-1]
+    is_open = is_new and not (any(guards.values()) or (request.is_typed and _is_unknown(tab, request.url)))
+    # From /pay?sum=5, a redirect to /en/pay or to /send?sum=5 is the same request, and one to /receipt is its outcome.
+    given = asked[0].without_tracking().parameters
+    is_same = asked[0].place[-1] == reached[0].place[-1] or (given and given <= reached[0].parameters)
+    has_moved = response.redirected and request.method == "GET" and is_same
     for policy in policies:
         if is_open:
             for address in asked + reached if request.method == "GET" else reached:
@@ -78,7 +83,5 @@ def note_arrival(tab: Tab, request: Navigation, response: Response) -> None:
             policy.addresses.add(reached[0], Way("indirect", guards[policy]))
 
 
-def _is_made_up(tab: Tab, request: Navigation) -> bool:
-    if not request.is_typed or request.url == tab.client.start_url:
-        return False
-    return not any(policy.addresses.is_offered(request.url) for policy in tab.origins.restricting)
+def _is_unknown(tab: Tab, url: str) -> bool:
+    return url != tab.client.start_url and not any(each.addresses.is_offered(url) for each in tab.origins.restricting)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from wci_sim import limits
 from wci_sim.forks import Forkable, Shared
-from wci_sim.session.log_reader import LogReader, log_counts
+from wci_sim.session.log_reader import LogReader
 from wci_sim.session.tab import Tab
 from wci_sim.session.verdicts import StepResult, gravest, problems_in
 from wci_sim.spec.results import Dialog, Download, Problem, WaitResult
@@ -18,7 +18,7 @@ class Backlog(Forkable):
 
     def __init__(self, tab: Tab) -> None:
         self._tab = tab
-        self._counts = log_counts(tab.client.sent_count, tab.runner.scripts)
+        self._counts = tab.log_counts()
         self._problems: tuple[Problem, ...] = ()
         self._dialogs: tuple[Dialog, ...] = ()
 
@@ -43,7 +43,7 @@ class Backlog(Forkable):
     def catch_up(self) -> None:
         """Call this before a step, which reports only what it causes."""
         tab = self._tab
-        if (counts := log_counts(tab.client.sent_count, tab.runner.scripts)) != self._counts:
+        if (counts := tab.log_counts()) != self._counts:
             consequences = LogReader(tab, self._counts).consequences()
             self._keep(problems_in(consequences, None), consequences.dialogs)
             self._counts = counts
@@ -58,7 +58,7 @@ class Backlog(Forkable):
             result.problems, result.dialogs = list(self._problems) or (), list(self._dialogs) or ()
             result.downloads = list(self._downloads) or ()
             self._problems = self._dialogs = self._downloads = ()
-        self._counts = log_counts(tab.client.sent_count, tab.runner.scripts)
+        self._counts = tab.log_counts()
 
     def _keep(self, problems: Sequence[Problem], dialogs: Sequence[Dialog]) -> None:
         self._problems = tuple(gravest([*self._problems, *problems]))

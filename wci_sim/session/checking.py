@@ -3,20 +3,23 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
+from itertools import pairwise
 from typing import Any, Protocol
 
 import msgspec
 
+from wci_sim.clock import RealClock
 from wci_sim.dom import Document, Element
 from wci_sim.errors import WciError
 from wci_sim.session.acted_on import ActedOn
 from wci_sim.session.comparing import Comparison, Ignored, present_times_in
 from wci_sim.session.log_reader import Consequences
 from wci_sim.session.outcomes import describe_consequences, describe_result
-from wci_sim.session.sent_fields import describe_sent
+from wci_sim.session.sent_fields import describe_sent, download_lines
 from wci_sim.session.session import Session
 from wci_sim.session.shown_pages import PageWatch, ShownPage
 from wci_sim.session.steps import Step, StepFile
+from wci_sim.session.timer_requests import TimerRequests
 from wci_sim.session.verdicts import Result
 from wci_sim.spec.frames import find_node
 from wci_sim.spec.index import NodeIndex
@@ -53,12 +56,17 @@ class CurrentRules:
         self._session, self._mask, self._regions = session, mask, file.header.ignore_regions
         self._before: ShownPage | None = None
         self._last_read: tuple[PageWatch, ShownPage] | None = None
+        real_time_steps = file.steps if isinstance(session.clock, RealClock) else []
+        self._timer_requests = TimerRequests(real_time_steps, session.trace.origin)
+        idle = (pair for pair in pairwise(real_time_steps) if "idle" in pair[1].fields)
+        self._pages_after = {step.line: (following.outcome or {}).get("page") for step, following in idle}
 
     def in_force(self) -> AbstractContextManager[None]:
         return nullcontext()
 
     def begin(self, step: Step) -> None:
         self._before = None if "page" in (step.outcome or ()) else self._page(step)
+        self._timer_requests.begin()
 
     def node_id(self, step: Step, recorded_id: str) -> str:
         return self.find(self._session.document, step, recorded_id) if "target" in (step.outcome or ()) else recorded_id
@@ -94,7 +102,10 @@ class CurrentRules:
         session, before, recorded = self._session, self._before, dict(step.outcome or {})
         origin, result = session.trace.origin, None if isinstance(ending, Exception) else ending
         outcome = describe_result(ending, origin, with_states=not session.annotates)
-        consequences = consequences._replace(downloads=list(map(str, result.downloads if result is not None else ())))
+        consequences = consequences._replace(
+            requests=self._timer_requests.of_step(step, consequences.requests),
+            downloads=list(download_lines(result.downloads if result is not None else (), origin, self._mask)),
+        )
         outcome |= describe_consequences(consequences, result, origin)
         outcome |= describe_sent(consequences.requests, origin, self._mask)
         if "raised" not in recorded | outcome and (after := self._page(None if before is None else step)) != before:
@@ -104,7 +115,12 @@ class CurrentRules:
                 self.comparison.note_present({"now": list(present_times_in(page, self.comparison.start, time.time()))})
                 if self._result_tells_states(step):
                     page["states"] = outcome["page"]["states"]
-        return self.comparison.differences(self._mask(recorded), self._mask(outcome))
+        diff = list(self.comparison.differences(self._mask(recorded), self._mask(outcome)))
+        # A real clock does not stand still during a step, so what the timers did after it may have been done in it.
+        if diff and (later := self._pages_after.get(step.line)):
+            is_early = not any(self.comparison.differences(self._mask(recorded | {"page": later}), self._mask(outcome)))
+            return iter(() if is_early and "page" in outcome else diff)
+        return iter(diff)
 
     def _result_tells_states(self, step: Step | None) -> bool:
         return step is not None and "action" in step.fields and not self._session.annotates

@@ -12,7 +12,8 @@ from urllib.parse import unquote
 from wci_sim.errors import UsageError
 from wci_sim.masking import map_text
 from wci_sim.session import fresh_ids
-from wci_sim.session.fresh_ids import BASE64, CSRF_FIELD, HEX_ID, LONG_WORD, SIGNED
+from wci_sim.session.checksums import checksums_in
+from wci_sim.session.fresh_ids import BASE64, CSRF_FIELD, HEX_ID, LONG_WORD, PARTLY_HIDDEN, SIGNED
 from wci_sim.session.outcomes import as_json
 from wci_sim.session.present_time import MOMENT, days_meant, present_times
 from wci_sim.wording import counted
@@ -52,7 +53,8 @@ class Comparison:
     def id_kinds(self) -> list[IdKind]:
         """A line is cut at each kind in turn."""
         ids = [(pattern, self._is_fresh_id) for pattern in _PLAIN_IDS]
-        return [(CSRF_FIELD, self._is_fresh_token), (SIGNED, self._is_signed_anew), *ids]
+        hidden = (PARTLY_HIDDEN, fresh_ids.are_hidden_alike)
+        return [(CSRF_FIELD, self._is_fresh_token), (SIGNED, self._is_signed_anew), hidden, *ids]
 
     def lines(self, key: str, value: Any) -> list[str]:
         """A part of an outcome, as it is compared."""
@@ -154,6 +156,8 @@ class Comparison:
         return is_fresh
 
     def _is_signed_anew(self, old: str, new: str) -> bool:
+        if not self._checksums.isdisjoint(re.split("[.:]", old)):
+            return False
         before, after = fresh_ids.signed_data(old), fresh_ids.signed_data(new)
         if not (before and after and len(before) == len(after) and fresh_ids.are_random_ids(old[-27:], new[-27:])):
             return False
@@ -166,9 +170,10 @@ class Comparison:
     def _is_fresh_id(self, old: str, new: str) -> bool:
         """A recorded id that has turned up in this run too is a fact."""
         if self._unsearched:
-            self._met_ids |= _ids_in(self._unsearched)
+            self._met_ids |= _ids_in(_lines_in(self._unsearched))
             self._unsearched = []
-        return old not in self._met_ids and fresh_ids.are_random_ids(old, new) and self.stands_for(old, new)
+        is_fact = old in self._met_ids or old in self._checksums
+        return not is_fact and fresh_ids.are_random_ids(old, new) and self.stands_for(old, new)
 
     def stands_for(self, old: str, new: str) -> bool:
         """Pair two ids, unless either has been met with another."""
@@ -179,13 +184,22 @@ class Comparison:
 
     @cached_property
     def _recorded_ids(self) -> set[str]:
-        return _ids_in(self._outcomes)
+        return _ids_in(_lines_in(self._outcomes))
+
+    @cached_property
+    def _checksums(self) -> set[str]:
+        found = set(checksums_in(_lines_in(self._outcomes)))
+        return found | _ids_in(found)
 
 
-def _ids_in(outcomes: Iterable[Mapping[str, Any]]) -> set[str]:
-    lines: set[str] = set()
-    map_text(list(outcomes), lines.add)
-    return {word for pattern in _PLAIN_IDS for line in lines for word in pattern.findall(line)}
+def _lines_in(outcomes: Iterable[Mapping[str, Any]]) -> list[str]:
+    lines: list[str] = []
+    map_text(list(outcomes), lines.append)
+    return lines
+
+
+def _ids_in(lines: Iterable[str]) -> set[str]:
+    return {word for line in set(lines) for pattern in _PLAIN_IDS for word in pattern.findall(line)}
 
 
 def _has_same_parts(old: str, new: str, kinds: list[IdKind]) -> bool:

@@ -1,6 +1,5 @@
 """The steps that no page offers, by which the fuzzer's findings replay: a forged request, and a change of user."""
 
-import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 from urllib.parse import urlencode
@@ -10,15 +9,11 @@ import msgspec
 from wci_sim.dom import Document, Element, Navigation, urls
 from wci_sim.net import CookieJar
 from wci_sim.session.forgery import Forgery
-from wci_sim.session.fresh_ids import CSRF_NAME
+from wci_sim.session.fresh_ids import is_csrf_name
 from wci_sim.session.session import Session
 from wci_sim.spec.results import NavigationResult
 
-_CSRF_NAME = re.compile(CSRF_NAME, re.IGNORECASE)
-
-
-def is_token_name(name: str) -> bool:
-    return _CSRF_NAME.search(name) is not None
+is_token_name = is_csrf_name
 
 
 def tokens_in(document: Document, url: str = "") -> Iterator[tuple[str, str]]:
@@ -27,7 +22,7 @@ def tokens_in(document: Document, url: str = "") -> Iterator[tuple[str, str]]:
     roots: Sequence[Document | Element] = forms or (document,)
     for root in roots:
         for field in root.query_selector_all("input[type=hidden]"):
-            if is_token_name(name := field.attr("name") or ""):
+            if is_csrf_name(name := field.attr("name") or ""):
                 yield name, field.attr("value") or ""
 
 

@@ -13,9 +13,9 @@ from wci_sim.context import declared_locations
 from wci_sim.dom import Document, FrameElement, Navigation, urls
 from wci_sim.dom.frames import BLANK, SRCDOC, sandbox_allows
 from wci_sim.dom.navigation import BrowsingContext, Traversal, Visit, WindowClosing
-from wci_sim.errors import ContextError, LimitError, OffSiteError, RequestError, UsageError
+from wci_sim.errors import ContextError, LimitError, OffSiteError, PolicyError, RequestError, UsageError
 from wci_sim.forks import Forkable, Shared, forked
-from wci_sim.net import Response
+from wci_sim.net import OffSiteRedirectError, Response
 from wci_sim.net.content_policy import ContentPolicy, Requester, header_against_framing, lets_form_go
 from wci_sim.net.data_urls import data_response
 from wci_sim.session import address_checks
@@ -154,7 +154,7 @@ class Frame(BrowsingContext, Forkable):
             return element.fail("the site restricts its address")
         try:
             child.load(self.request_for(Navigation(url, referrer_policy=element.attr("referrerpolicy")), child))
-        except _LOAD_ERRORS as error:
+        except (*_LOAD_ERRORS, PolicyError) as error:
             child._fail(error)
         return None
 
@@ -250,7 +250,7 @@ class Frame(BrowsingContext, Forkable):
             return None
         try:
             return self.follow(navigation)
-        except OffSiteError:
+        except (OffSiteError, PolicyError):
             pass
         except _LOAD_ERRORS as error:
             if self.parent is None:
@@ -352,8 +352,11 @@ class Frame(BrowsingContext, Forkable):
             if request.url.startswith("data:"):
                 return data_response(request.url)
 
-        def check_redirect(url: str) -> None:
-            address_checks.check_redirect(self.tab, request, url)
+        def check_redirect(method: str, url: str) -> None:
+            address_checks.check_redirect(self, request, Visit(url, method))
+            is_own_form = request.is_submission and request.referrer == self.document.effective_url
+            if is_own_form and not lets_form_go(self.document, url, is_redirected=True):
+                raise OffSiteRedirectError("the page's Content-Security-Policy does not let a form be redirected there")
             if holder is not None:
                 holder.check_url("frame-src", url, is_redirected=True)
 

@@ -14,15 +14,21 @@ LONG_WORD = re.compile(r"([\w-]{16,}(?:==?(?!\w))?)", re.ASCII)
 SIGNED = re.compile(r"(?<![\w-])((?:[\w-]++[.:]){1,2}[\w-]{27,})", re.ASCII)
 """Data and its signature, as in a JSON Web Token or what itsdangerous and Django sign."""
 
-CSRF_NAME = r"[cx]srf|(?:authenticity_|requestverification|\b_|\bform_)token|\bform_key|(?<!an)nonce"
+PARTLY_HIDDEN = re.compile(
+    r"(\b(?:salt|hash|key|token|secret):? (?:[a-z]+[-_])*[\w+/]{0,8}[*•]{6,}[\w+/]{0,8})", re.IGNORECASE
+)
+"""A random value of which a page shows a few characters, as Django's admin does with a password's salt."""
+
+_CSRF_NAME = r"[cx]srf|(?:authenticity_|requestverification|\b_|\bform_)token|\bform_key|(?<!an)nonce"
 _TOKEN = r"[\w+/=.:|%$~-]{8,}"
-CSRF_FIELD = re.compile(rf"((?:{CSRF_NAME})[\w-]{{0,20}}={_TOKEN})", re.IGNORECASE | re.ASCII)
+CSRF_FIELD = re.compile(rf"((?:{_CSRF_NAME})[\w-]{{0,20}}={_TOKEN})", re.IGNORECASE | re.ASCII)
 
 _UUID = re.compile(r"\w{8}-\w{4}-(\w)\w{3}-(\w)\w{3}-\w{12}")
+_SHOWN_ENDS = re.compile(r"[A-Za-z\d+/]*([*•]+).*")
 _HEX = re.compile(r"[0-9a-f]+")
 # An IBAN or a tracking number is a fact. Random ids without small letters are Base32, ULIDs or long and hexadecimal.
 _CODE = re.compile(r"(?![A-Z2-7]+=*$|0[0-9A-HJKMNP-TV-Z]{25}$|[\dA-F]{32,}$)[A-Z\d_-]+")
-_PATH = re.compile(r"(?:^|[+/])[A-Z]?[a-z]{3,}(?:[+/]|$)")
+PATH_WORD = re.compile(r"(?:^|[+/])[A-Z]?[a-z]{3,}(?:[+/]|$)")
 _LABELS = tuple(map(re.compile, (r"[a-z]{2,}|[a-z_-]{12,}", r"[A-Z]{2,12}", r"[A-Z][a-z]{2,}", r"\d+")))
 _LETTERS = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{3,}(?![a-z])")
 # For each letter, those that often follow it in a word.
@@ -38,6 +44,10 @@ _FEWEST_CHARACTERS = 5
 _LONGEST_NAME = 24
 _BASE62 = string.digits + string.ascii_uppercase + string.ascii_lowercase
 _DAY = 86400
+
+
+def is_csrf_name(name: str) -> bool:
+    return re.search(_CSRF_NAME, name, re.IGNORECASE) is not None
 
 
 def is_token(text: str) -> bool:
@@ -58,13 +68,18 @@ def are_random_ids(old: str, new: str) -> bool:
         return True  # MongoDB's ids are the time and a counter.
     if _CODE.fullmatch(old) and _CODE.fullmatch(new):
         return False
-    if not new.endswith("=") and _PATH.search(old) and _PATH.search(new) and ("/" in new or "+" in new):
+    if not new.endswith("=") and PATH_WORD.search(old) and PATH_WORD.search(new) and ("/" in new or "+" in new):
         return False
     parts = _differing_parts(old, new)
     if any(label.fullmatch(one) and label.fullmatch(other) for one, other in parts for label in _LABELS):
         return False
     old, new = ("-".join(each) for each in zip(*parts, strict=True))
     return differences >= _FEWEST_DIFFERENCES and _are_noise(old, new)
+
+
+def are_hidden_alike(old: str, new: str) -> bool:
+    """Whether two matches of `PARTLY_HIDDEN` differ only in the few random characters that they show."""
+    return len(old) == len(new) and _SHOWN_ENDS.sub(r"\1", old) == _SHOWN_ENDS.sub(r"\1", new)
 
 
 def _is_filler(text: str) -> bool:

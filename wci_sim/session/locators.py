@@ -95,7 +95,7 @@ class Locator(Finders):
         """The matches at this moment."""
         if self._calls[-1].method == "frame_locator":
             raise UsageError(f"{self} is a frame's page: go on to find something in it")
-        self._session._tab.bring_up_to_date()
+        self._session._catch_up()
         return Finder(self._session.document).find(self._calls)
 
     def count(self) -> int:
@@ -103,7 +103,7 @@ class Locator(Finders):
         return len(self.elements())
 
     def is_visible(self) -> bool:
-        """Whether it is shown now. Whether it is shown now. It does not wait, and is False if nothing matches."""
+        """Whether it is shown now. It does not wait, and is False if nothing matches."""
         return self._is("visible", self._only())
 
     def is_enabled(self, *, timeout: float = TIMEOUT) -> bool:

@@ -26,18 +26,21 @@ class Consequences(NamedTuple):
     """What a step added to the logs."""
 
     requests: Sequence[SentRequest] = ()
+    """And after them, the messages that were sent over WebSockets."""
     script_errors: "Sequence[ScriptError]" = ()
     dialogs: "Sequence[Dialog]" = ()
     downloads: Sequence[str] = ()
-    """In words, since a trace does not hold on to their content."""
+    """As the lines that a trace holds."""
 
 
-LogCounts = tuple[int, int, int]
+LogCounts = tuple[int, int, int, int]
 
 
 def log_counts(request_count: int, scripts: "Scripts | None") -> LogCounts:
-    """How many requests, script errors and dialogs there have been."""
-    return (request_count, 0, 0) if scripts is None else (request_count, scripts.error_count, scripts.dialog_count)
+    """How many requests, script errors, dialogs and messages there have been."""
+    if scripts is None:
+        return request_count, 0, 0, 0
+    return request_count, scripts.error_count, scripts.dialog_count, scripts.message_count
 
 
 class LogReader:
@@ -46,10 +49,14 @@ class LogReader:
     def __init__(self, logs: Logs, since: LogCounts | None = None) -> None:
         self._logs = logs
         counts = since or log_counts(logs.request_count, logs.scripts)
-        self._request_count, self._error_count, self._dialog_count = counts
+        self._request_count, self._error_count, self._dialog_count, self._message_count = counts
 
     def consequences(self) -> Consequences:
-        return Consequences(self.requests(), self.script_errors(), self.dialogs())
+        if (scripts := self._logs.scripts) is None:
+            return Consequences(self.requests())
+        earlier, self._message_count = self._message_count, scripts.message_count
+        messages = latest(scripts.messages, scripts.message_count - earlier)
+        return Consequences([*self.requests(), *messages], self.script_errors(), self.dialogs())
 
     def requests(self) -> Sequence[SentRequest]:
         earlier, self._request_count = self._request_count, self._logs.request_count

@@ -4,11 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from wci_sim.session.fresh_ids import BASE64, HEX_ID, LONG_WORD
+from wci_sim.session.fresh_ids import BASE64, HEX_ID, LONG_WORD, PATH_WORD
 from wci_sim.session.outcomes import as_json
 from wci_sim.session.present_time import MONTH, WEEKDAY
 
-_WORD_OF_A_URL = re.compile(r"(?:^|[+/])[A-Z]?[a-z]{3,}(?:[+/]|$)")
 # Such as PAYMENT_FAILED or Error_404.
 _NAME = re.compile(r"(?:(?:[A-Z][a-z]++|[A-Z]++|[a-z]++)?\d*+(?:[-_]|$))++")
 _CHANGE_OF_KIND = re.compile(r"[a-z](?=[A-Z\d])|[A-Z](?=[A-Z\d])|\d(?=[A-Za-z])")
@@ -54,7 +53,7 @@ def with_stars(text: str) -> str:
 
 def is_random_base64(word: str) -> bool:
     """A path or a query can be made of the same characters."""
-    return is_random_word(word) and (word.endswith("=") or not _WORD_OF_A_URL.search(word))
+    return is_random_word(word) and (word.endswith("=") or not PATH_WORD.search(word))
 
 
 def is_random_word(word: str) -> bool:

@@ -6,6 +6,7 @@ Text that only looks like a placeholder gets a backslash, as in `{{\\password:ID
 import os
 import re
 from collections.abc import Iterable, Mapping
+from functools import partial
 from typing import Any
 from urllib.parse import quote
 
@@ -14,23 +15,30 @@ from wci_sim.masking import PASSWORD_MASK, Secrets, map_text
 from wci_sim.session.locator_text import short_name
 
 _PLACEHOLDER = re.compile(r"\{\{\s*+password\s*+:(.+?)\}\}|\{\{\\(\\*+\s*+password\s*+:)")
-_FILLED_KEYS = ("open", "evaluate", "wait_for", "value")
+_CODE_KEYS = ("evaluate", "init_scripts")
+_FILLED_KEYS = ("open", "wait_for", "value", *_CODE_KEYS)
 _LOOKALIKE = re.compile(r"\{\{(\\*+\s*+password\s*+:)")
 
 
 class Placeholders:
     """Names each secret after the node that it was first typed into."""
 
-    def __init__(self, typed: Iterable[tuple[str, str]], secrets: Secrets) -> None:
-        """Another secret for the node `pw` is named `pw.2` if it is the session's second, and so on."""
+    def __init__(self, typed: Iterable[tuple[str, str]], code: Iterable[str], secrets: Secrets) -> None:
+        """One that is only in the user's code is named after its key there, or else `script`."""
         self._secrets = secrets
         self._names: dict[str, str] = {}
-        node_ids: set[str] = set()
+        self._taken_names: set[str] = set()
         for target, secret in typed:
-            node_id = short_name(target)
-            if secret not in self._names:
-                self._names[secret] = f"{node_id}.{len(self._names) + 1}" if node_id in node_ids else node_id
-                node_ids.add(node_id)
+            self._name(secret, short_name(target))
+        for source in code:
+            self.withhold_code(source)
+
+    def _name(self, secret: str, name: str) -> str:
+        """Another secret for the node `pw` is named `pw.2` if it is the session's second, and so on."""
+        if secret not in self._names:
+            self._names[secret] = f"{name}.{len(self._names) + 1}" if name in self._taken_names else name
+            self._taken_names.add(name)
+        return self.standing_for(secret)
 
     def standing_for(self, secret: str) -> str:
         return f"{{{{password:{self._names[secret]}}}}}" if secret in self._names else PASSWORD_MASK
@@ -38,6 +46,18 @@ class Placeholders:
     def withhold(self, value: Any) -> Any:
         """A step's value or URL, with a placeholder for each secret."""
         return map_text(value, lambda text: self._secrets.replace(_LOOKALIKE.sub(r"{{\\\1", text), self.standing_for))
+
+    def withhold_code(self, source: str) -> str:
+        """A word is masked only after some keys, so what was found to be a credential is replaced where it stands."""
+        from wci_sim.session.credentials import credentials_in
+
+        source, pieces, done = _LOOKALIKE.sub(r"{{\\\1", source), list[str](), 0
+        unnamed = partial(self._name, name="script")
+        for start, end, name, secret in credentials_in(source):
+            if secret in self._secrets:
+                pieces += self._secrets.replace(source[done:start], unnamed), self._name(secret, name)
+                done = end
+        return "".join(pieces) + self._secrets.replace(source[done:], unnamed)
 
 
 class GivenPasswords:
@@ -66,6 +86,8 @@ class GivenPasswords:
             if match[1] is None:
                 return "{{" + match[2]
             password = self.by_name[match[1].strip()]
+            if step.keys() & _CODE_KEYS:  # It stands in a string.
+                return re.sub(r"""[\\'"`$]""", r"\\\g<0>", password)
             return quote(password, safe="") if is_url else password
 
         return {

@@ -7,12 +7,13 @@ from msgspec.structs import replace
 from wci_sim.bridge.refusal import Refusal
 from wci_sim.bridge.requests import as_text, read_request
 from wci_sim.bridge.values import read_text
+from wci_sim.clock import VirtualClock
 from wci_sim.dom import Document, Element, InputElement
 from wci_sim.forks import Cache, Forkable
 from wci_sim.limits import DIALOGS, PROBLEMS, SIDE_EFFECTS
 from wci_sim.masking import PASSWORD_MASK
 from wci_sim.session.acted_on import ActedOn
-from wci_sim.session.log_reader import LogCounts, LogReader, log_counts
+from wci_sim.session.log_reader import LogCounts, LogReader
 from wci_sim.session.shown_pages import ForkedPage, PageWatch, ShownPage, UnreadPage
 from wci_sim.session.steps import Fields
 from wci_sim.session.tab import Tab
@@ -33,10 +34,36 @@ class Recorder(Forkable):
 
     _watch: Cache[PageWatch | None] = None
     _forked_bytes = 0
+    is_in_move: Cache[bool] = False
 
     def __init__(self, tab: Tab, trace: Trace) -> None:
         self._tab = tab
         self._trace = trace
+        self._traced_time = tab.client.clock.now()
+
+    def catch_up(self) -> None:
+        """Take in what has happened since the last step. What timers have done meanwhile is a step of its own."""
+        tab, clock = self._tab, self._tab.client.clock
+        if self.is_in_move or tab.runner.scripts is None or tab.frame.shown is None:
+            tab.bring_up_to_date()
+            return
+        watch, counts, _ = self.begin()
+        seconds = clock.now() - self._traced_time
+        tab.bring_up_to_date()
+        has_changed = self._has_left(watch) or watch.shows_something_else_itself or watch.has_other_states
+        if counts != tab.log_counts() or (seconds > 0 and (has_changed or type(clock) is VirtualClock)):
+            self._traced_time = clock.now()
+            step = {"wait": seconds if type(clock) is VirtualClock else max(0, round(seconds, 3)), "idle": True}
+            page = self._page(watch) if has_changed or watch.shows_something_else else None
+            watch.clear()
+            self._trace.add(RecordedStep(step, False, LogReader(tab, counts).consequences(), None, page, time.time()))
+
+    def add_idle_time(self) -> None:
+        """A test may move a virtual clock itself."""
+        clock = self._tab.client.clock
+        if type(clock) is VirtualClock and (now := clock.now()) > self._traced_time:
+            self._trace.add_plain("wait", now - self._traced_time)
+            self._traced_time = now
 
     def begin(self, request: object = None, *, may_stay: bool = True) -> Begun:
         tab, watch = self._tab, self._watch
@@ -45,13 +72,13 @@ class Recorder(Forkable):
         if may_stay and not watch.document.ignores_sheets:
             watch.watch_styles()
         target = None if request is None or watch.results_tell_states else _target(request, watch.document)
-        return watch, log_counts(tab.client.sent_count, tab.runner.scripts), target
+        return watch, tab.log_counts(), target
 
     def end_action(self, begun: Begun, request: object, ending: ActionResult | BaseException) -> None:
         (watch, counts, _), tab = begun, self._tab
         watch.has_other_states = False
         if watch.results_tell_states and isinstance(ending, ActionResult):
-            has_news = counts != log_counts(tab.client.sent_count, tab.runner.scripts)
+            has_news = counts != tab.log_counts()
             watch.has_changed |= len(ending.side_effects) >= SIDE_EFFECTS
             has_more = has_news or tab.downloads or ending.navigation or watch.shows_something_else
             if ending.success and not (has_more or (ending.value and PASSWORD_MASK in str(ending.value))):
@@ -60,7 +87,9 @@ class Recorder(Forkable):
         return self._end(begun, fields, ending, is_secret=is_secret)
 
     def end_move(self, begun: Begun, fields: Fields, ending: Result | BaseException) -> None:
-        watch = begun[0]
+        watch, clock = begun[0], self._tab.client.clock
+        if type(clock) is VirtualClock:
+            self._traced_time = clock.now()
         watch.has_changed |= watch.has_other_states
         self._end(begun, fields, ending, is_secret=False)
 
@@ -75,7 +104,10 @@ class Recorder(Forkable):
             ending.problems = problems
         if ending is not None and self._tab.downloads:
             ending.downloads, self._tab.downloads = list(self._tab.downloads), ()
-            consequences = consequences._replace(downloads=list(map(str, ending.downloads)))
+            from wci_sim.session.sent_fields import download_lines
+
+            lines = download_lines(ending.downloads, self._trace.origin, self._tab.client.secrets.mask)
+            consequences = consequences._replace(downloads=list(lines))
         if ending is not None and consequences.dialogs:
             ending.dialogs = consequences.dialogs[-DIALOGS:]
         page = (

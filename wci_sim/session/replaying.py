@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any, NamedTuple, cast
 
+from wci_sim.clock import RealClock, deadline
 from wci_sim.context import PolicyEngine
 from wci_sim.errors import UsageError, WciError
 from wci_sim.net import SiteSource
@@ -13,7 +14,7 @@ from wci_sim.session.checking import CurrentRules, LostTargetError, Rules
 from wci_sim.session.comparing import Ignored
 from wci_sim.session.forging import forge, switch_user
 from wci_sim.session.locator_text import is_locator, read_locator
-from wci_sim.session.log_reader import LogReader
+from wci_sim.session.log_reader import LogCounts, LogReader
 from wci_sim.session.passwords import GivenPasswords
 from wci_sim.session.session import Session
 from wci_sim.session.steps import VERSION, Fields, Header, Step, StepFile, format_line, load_steps, read_steps
@@ -22,6 +23,8 @@ from wci_sim.session.verdicts import Result, failures_of, problems_in
 from wci_sim.spec.results import EvaluationResult
 
 StepSource = Trace | StepFile | str | os.PathLike[str] | Sequence[Fields]
+
+_GLANCE_SECONDS, _LATE_SECONDS = 0.01, 1.0
 
 
 class DivergenceError(WciError, AssertionError):
@@ -77,7 +80,7 @@ def replay(
     if isinstance(site, Session) and options:
         raise UsageError(f"a session already has its options: leave out {', '.join(options)}, or pass the site")
     with (
-        nullcontext(site) if isinstance(site, Session) else start_session(file, site, **options) as session,
+        nullcontext(site) if isinstance(site, Session) else start_session(file, site, passwords, **options) as session,
         player_for(file, session, passwords, ignore, BrowserOptions(browser, headed, playwright_trace)) as player,
     ):
         for step, _, error, diff, failures in player:
@@ -96,11 +99,11 @@ def player_for(
     ignore: Ignored,
     browser: BrowserOptions,
     *,
-    goes_by_ids: bool = False,
+    updates: bool = False,
 ) -> "AbstractContextManager[Player]":
     __tracebackhide__ = True
     if not any(browser):
-        return nullcontext(Player(file, session, passwords, ignore, goes_by_ids=goes_by_ids))
+        return nullcontext(Player(file, session, passwords, ignore, goes_by_ids=updates, updates=updates))
     from wci_sim.browser import BrowserPlayer
 
     return BrowserPlayer(file, session, passwords, ignore, browser)
@@ -118,7 +121,10 @@ def as_step_file(steps: StepSource) -> StepFile:
     return read_steps("\n".join(map(format_line, steps)).encode(), "steps")
 
 
-def start_session(file: StepFile, site: SiteSource, **overrides: Any) -> Session:
+def start_session(
+    file: StepFile, site: SiteSource, passwords: Mapping[str, str] | None = None, **overrides: Any
+) -> Session:
+    __tracebackhide__ = True
     options = {name: getattr(file.header.options, name) for name in file.header.options.__struct_fields__}
     if _is_old(file):
         from wci_sim import old_traces
@@ -129,7 +135,11 @@ def start_session(file: StepFile, site: SiteSource, **overrides: Any) -> Session
     if is_url(site):
         # Only the user, never a file, may send requests to another host.
         del options["base_url"], options["allow_origins"]
-    session = Session(site, **options | overrides)
+    code = {"init_scripts": [] if "init_scripts" in overrides else list(options["init_scripts"])}
+    given = GivenPasswords([code], passwords)
+    session = Session(site, **options | given.fill_in(code) | overrides)
+    for password in given.used_by(code):
+        session.secrets.add(password)
     session.trace.ignore_regions(*file.header.ignore_regions)
     return session
 
@@ -159,6 +169,9 @@ def perform(session: Session, fields: Fields, refusal: str | None = None) -> Res
             return session.back(as_agent="as_agent" in fields)
         case {"reload": _}:
             return session.reload(as_agent="as_agent" in fields)
+        case {"wait": seconds, "idle": _}:
+            session.clock.sleep(seconds)
+            session._catch_up()
         case {"wait": seconds}:
             return session.wait(seconds)
         case {"wait_for": text, "timeout": seconds}:
@@ -196,16 +209,21 @@ class Player:
         ignore: Ignored = (),
         *,
         goes_by_ids: bool = False,
+        updates: bool = False,
     ) -> None:
-        """With `goes_by_ids`, for whoever does not hold pages to the recording, a lost target is left to its id."""
+        """With `goes_by_ids`, for whoever does not hold pages to the recording, a lost target is left to its id.
+
+        With `updates`, the session's own trace is to take the place of the file.
+        """
         self._session, self._goes_by_ids = session, goes_by_ids
+        self._idle_seconds = 0.0
         self._rules: Rules
         if _is_old(file):
             from wci_sim import old_traces
 
             file = file._replace(steps=old_traces.steps_of(file))
             self._passwords = GivenPasswords([step.fields for step in file.steps], passwords)
-            self._rules = old_traces.rules_for(file)(file, session, self.mask, ignore, self._passwords)
+            self._rules = old_traces.rules_for(file)(file, session, self.mask, ignore, self._passwords, updates)
         else:
             self._passwords = GivenPasswords([step.fields for step in file.steps], passwords)
             self._rules = CurrentRules(file, session, self.mask, ignore)
@@ -226,9 +244,12 @@ class Player:
         if step.outcome is not None:
             rules.comparison.note_present(step.outcome)
             rules.begin(step)
-        result, error, log = None, None, LogReader(session)
+        result, error, counts = None, None, session._tab.log_counts()
         try:
-            result = perform(session, self._passwords.fill_in(self._aimed(step)), (step.outcome or {}).get("error"))
+            if "idle" in step.fields and step.outcome is not None and isinstance(session.clock, RealClock):
+                self._await_outcome(step, counts)
+            else:
+                result = perform(session, self._passwords.fill_in(self._aimed(step)), (step.outcome or {}).get("error"))
         except LostTargetError as lost:
             return Played(step, None, lost, [f"+ {self.mask(str(lost))}"], [])
         except Exception as raised:
@@ -237,12 +258,24 @@ class Player:
             session.secrets.add(password)
         if step.line == 0 and (status := getattr(result, "status", 0)) in range(400, 500):
             error = UsageError(f'{step.fields["open"]} answered {status}: begin the steps with {{"open": "/page"}}')
-        consequences = log.consequences()
+        consequences = LogReader(session, counts).consequences()
         if step.outcome is None:
             failures = failures_of(result, problems_in(consequences, result))
             return Played(step, result, error, [], self.mask(failures))
         diff = rules.differences(step, result if error is None else error, consequences)
         return Played(step, result, error, list(diff), [])
+
+    def _await_outcome(self, step: Step, counts: LogCounts) -> None:
+        """Timers get all the time that they had in the recording, but no more than they need."""
+        session = self._session
+        self._idle_seconds += step.fields["wait"]
+        end = deadline(session.clock, self._idle_seconds)
+        while any(self._rules.differences(step, None, LogReader(session, counts).consequences())):
+            if session.clock.now() > end + _LATE_SECONDS:
+                break
+            session.clock.sleep(_GLANCE_SECONDS)
+            session._catch_up()
+        self._idle_seconds = max(0.0, end - session.clock.now())
 
     def _aimed(self, step: Step) -> Fields:
         """With this run's ids."""

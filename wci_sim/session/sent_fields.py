@@ -1,8 +1,8 @@
-"""A request's body as lines that can be read and compared: `total=18` for each field, whatever the encoding."""
+"""What is sent and downloaded, as lines that can be compared: `total=18` for each field, whatever the encoding."""
 
 import json
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from email.parser import BytesHeaderParser
 from email.policy import HTTP
 from operator import itemgetter
@@ -12,35 +12,51 @@ from urllib.parse import parse_qsl
 from wci_sim.dom.text import well_formed
 from wci_sim.masking import PASSWORD_MASK
 from wci_sim.net import SentRequest
-from wci_sim.session.fresh_ids import CSRF_NAME, is_token
-from wci_sim.session.outcomes import within
+from wci_sim.session.fresh_ids import is_csrf_name, is_token
+from wci_sim.session.outcomes import as_json, within
 from wci_sim.session.shown_elements import digest
+from wci_sim.spec.results import Download
 
 # What is past these is still compared, by its digest.
 _LONGEST_LINE = 20_000
 _MOST_CHARACTERS = 200_000
 _LONGEST_PATH = 200
-_CSRF_NAME = re.compile(CSRF_NAME, re.IGNORECASE)
+# Each request has other values for these, by which its spans are found in a monitoring service.
+_TRACING_HEADER = re.compile("traceparent|tracestate|baggage|sentry-trace|newrelic|b3|x-(?:b3|datadog)-.*")
 # A script may send a hash of a password, by which it could be guessed.
 _SECRET_NAME = re.compile("passw|secret", re.IGNORECASE)
 _SHORTEST_HASH = 24
 
 Field = tuple[str, str]
+Mask = Callable[[str], str]
 
 
-def describe_sent(requests: Sequence[SentRequest], origin: str, mask: Callable[[str], str]) -> dict[str, list[str]]:
-    """An outcome's `sent`: for each request with a body, a line for where it went, and then its fields."""
-    lines: list[str] = []
+def describe_sent(requests: Iterable[SentRequest], origin: str, mask: Mask) -> dict[str, list[str]]:
+    """An outcome's `headers` and `sent`. Each body has a line for where it went, and then its fields by name."""
+    headers, sent = list[str](), list[str]()
     for request in requests:
+        address = f"{request.method} {within(origin, request.url).partition('?')[0]}"
+        own = (f"{address} {name}: {text}" for name, text in request.headers if not _TRACING_HEADER.fullmatch(name))
+        headers += _bounded(map(mask, own), origin)
         if request.body:
-            lines.append(f"{request.method} {within(origin, request.url).partition('?')[0]} {_media_type(request)}")
-            lines += _lines(request, mask)
-    return {"sent": lines} if lines else {}
+            sent.append(f"{address} {_media_type(request)}".rstrip())
+            sent += _bounded((mask(_line(*field)) for field in _fields(request)), origin)
+    return {key: lines for key, lines in (("headers", headers), ("sent", sent)) if lines}
 
 
-def _lines(request: SentRequest, mask: Callable[[str], str]) -> Iterator[str]:
-    """In the order of their names. `mask` comes before any digest, so that another password gives the same."""
-    lines, room = (mask(_line(name, value)) for name, value in _fields(request)), _MOST_CHARACTERS
+def download_lines(downloads: Iterable[Download], origin: str, mask: Mask) -> Iterator[str]:
+    """Of a PDF or an archive only the size counts, as it holds the time when it was made."""
+    for download in downloads:
+        if download.content.startswith(b"%PDF") or b"\0" in download.content:
+            yield str(download)
+        else:
+            yield f"{as_json(download.name)} ({download.type})"
+            yield from _bounded(mask(download.content.decode(errors="backslashreplace")).splitlines(), origin)
+
+
+def _bounded(masked: Iterable[str], origin: str) -> Iterator[str]:
+    """Masking comes before any digest, so that another password gives the same."""
+    lines, room = (line.replace(f"{origin}/", "/") for line in masked), _MOST_CHARACTERS
     for line in lines:
         if len(line) > _LONGEST_LINE:
             line = f"{line[:40]}… {digest(line.encode())}"
@@ -54,7 +70,7 @@ def _media_type(request: SentRequest) -> str:
 
 
 def _line(name: str, value: str) -> str:
-    is_withheld = _CSRF_NAME.search(name) or (_SECRET_NAME.search(name) and len(value) >= _SHORTEST_HASH)
+    is_withheld = is_csrf_name(name) or (_SECRET_NAME.search(name) and len(value) >= _SHORTEST_HASH)
     if is_withheld and is_token(value.strip('"')):
         value = PASSWORD_MASK
     return well_formed(f"{name}={value}" if name else value)

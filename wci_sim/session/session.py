@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar, Unpack
 import msgspec
 
 from wci_sim.bridge import Request, Shorthands, WciBridge
-from wci_sim.clock import Clock, VirtualClock, deadline
+from wci_sim.clock import Clock, deadline
 from wci_sim.context import PolicyEngine, SiteContext
 from wci_sim.distiller import DistilOptions, Rendered, ViewDiff, WciDistiller, diff_views
 from wci_sim.dom import Document, urls
@@ -100,7 +100,6 @@ class Session(Shorthands, Finders, Forkable):
         )
         self._throttles = throttle
         self._last_views = LastViews()
-        self._traced_time = client.clock.now()
 
         own, others = self._tab.origin, tuple(map(urls.origin, allowed))
         routed = tuple(urls.origin(route.live_address) for route in client.routes if route.live_address)
@@ -116,6 +115,8 @@ class Session(Shorthands, Finders, Forkable):
         options |= {"routes": tuple(route.address for route in client.routes)} if routes else {}
         place = {} if client.is_live else {"base_url": base_url and client.base_url, "allow_origins": others}
         self.trace = Trace(own, options | place, client.secrets)
+        for source in settings.init_scripts if settings else ():
+            self._learn_credentials(source)
         self._recorder = Recorder(self._tab, self.trace)
         self.backlog = Backlog(self._tab)
         """Problems and dialogs that came between steps. The next result gets them, unless you `take()` them."""
@@ -311,12 +312,21 @@ class Session(Shorthands, Finders, Forkable):
             raise UsageError(f"evaluate takes JavaScript in a string, not {type(source).__name__}")
         if self.scripts is None:
             raise UsageError("evaluate needs scripts=True, or --scripts")
-        self._activate_data()
-        self._tab.bring_up_to_date()
+        self._learn_credentials(source)
         result = self._move("evaluate", source, lambda: EvaluationResult(value=self._tab.evaluate(source)))
         self.backlog.add(result)
         value, result.value = result.value, None  # The trace keeps the result.
         return value
+
+    def _learn_credentials(self, source: str) -> None:
+        from wci_sim.session.credentials import credentials_in
+
+        for credential in credentials_in(source, self._tab.bridge.document.serialize):
+            self.secrets.add(credential.value, credential.name, self._tab.bridge.document.serialize)
+
+    def _catch_up(self) -> None:
+        self._activate_data()
+        self._recorder.catch_up()
 
     def _pass_time(self, seconds: float) -> WaitResult:
         self._tab.wait(seconds)
@@ -333,29 +343,25 @@ class Session(Shorthands, Finders, Forkable):
     ) -> Moved:
         self._trace_decisions()
         step = {kind: argument, **more} | ({"as_agent": True} if as_agent and self._tab.origins.restricting else {})
-        self._trace_idle_time()
+        recorder = self._recorder
+        if self.scripts is not None and self._tab.frame.shown is not None:
+            recorder.catch_up()
+        recorder.add_idle_time()
         if may_stay := kind not in ("open", "reload") or "#" in str(argument):
             self._tab.finish_annotating()
         self.backlog.catch_up()
-        begun = self._recorder.begin(may_stay=may_stay)
+        begun, recorder.is_in_move = recorder.begin(may_stay=may_stay), True
         try:
             result = go()
         except BaseException as error:
-            self._recorder.end_move(begun, step, error)
+            recorder.end_move(begun, step, error)
             self.backlog.end_step(None)
             raise
         finally:
-            self._traced_time = self.clock.now()
-        self._recorder.end_move(begun, step, result)
+            recorder.is_in_move = False
+        recorder.end_move(begun, step, result)
         self.backlog.end_step(result)
         return result
-
-    def _trace_idle_time(self) -> None:
-        """A test may move a virtual clock itself."""
-        clock = self._tab.client.clock
-        if type(clock) is VirtualClock and (now := clock.now()) > self._traced_time:
-            self.trace.add_plain("wait", now - self._traced_time)
-            self._traced_time = now
 
     # Acting
 
@@ -371,17 +377,16 @@ class Session(Shorthands, Finders, Forkable):
             return self._recorded_action(request)
 
     def _recorded_action(self, request: Request) -> ActionResult:
-        tab = self._tab
-        tab.bring_up_to_date()
+        tab, recorder = self._tab, self._recorder
+        recorder.catch_up()
         if tab.annotates:
             tab.finish_annotating()
-        self._trace_idle_time()
+        recorder.add_idle_time()
         if tab.policy.has_rules and self._throttles and 0 < (delay := tab.policy.action_delay()) < math.inf:
             self.backlog.add(self.wait(delay))
         self.backlog.catch_up()
         if tab.policy.has_rules or len(tab.origins.policies) > 1:
             self._trace_decisions()
-        recorder = self._recorder
         begun = recorder.begin(request)
         try:
             result = tab.bridge.dispatch(request)
@@ -443,9 +448,8 @@ class Session(Shorthands, Finders, Forkable):
         return diff_views(earlier or msgspec.structs.replace(view, nodes=[]), view)
 
     def _prepare_to_look(self, options: DistilOptions) -> WciDistiller:
-        self._activate_data()
+        self._catch_up()
         tab = self._tab
-        tab.bring_up_to_date()
         if (policy := tab.policy).has_rules:
             if delay := policy.distil_delay():
                 if not self._throttles or math.isinf(delay):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from functools import partial
 from typing import TYPE_CHECKING
 
 from wci_sim.context.address_book import Script
@@ -51,9 +50,12 @@ class SheetLoader(Forkable):
 
     def _request(self, url: str, requester: Requester) -> SheetFile:
         document = self._document
-        if self._is_restricted(url):
-            raise RequestError("the site restricts that address")
-        check = partial(requester.check_url, "style-src-elem", is_redirected=True)
+        self._check_policy(url)
+
+        def check(method: str, next_url: str) -> None:
+            requester.check_url("style-src-elem", next_url, is_redirected=True)
+            self._check_policy(next_url)
+
         options = options_for(requester.cross_origin)
         response = self._tab.client.fetch_for(document, url, "style", options=options, before_redirect=check, log=False)
         if not 200 <= response.status < 300:
@@ -65,9 +67,9 @@ class SheetLoader(Forkable):
         check_integrity(response, requester.integrity)
         return SheetFile(response.body, response.url, response.charset)
 
-    def _is_restricted(self, url: str) -> bool:
+    def _check_policy(self, url: str) -> None:
         """A script could otherwise reach a guarded address by calling it a sheet."""
         policy = self._tab.policy_of(self._document)
-        if self._tab.runner.scripts is None or not policy.restricts_scopes:
-            return False
-        return policy.check(policy.subjects_at(Visit(url), Script(self._document.url))) is not None
+        is_guarded = self._tab.runner.scripts is not None and policy.restricts_scopes
+        if is_guarded and policy.check(policy.subjects_at(Visit(url), Script(self._document.url))):
+            raise RequestError("the site restricts that address")

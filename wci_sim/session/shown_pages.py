@@ -15,7 +15,7 @@ from wci_sim.forks import Fork
 from wci_sim.masking import Secrets
 from wci_sim.session.outcomes import as_json, with_relative_link, within
 from wci_sim.session.page import PageSource
-from wci_sim.session.shown_elements import digest, element_lines
+from wci_sim.session.shown_elements import boxless_lines, digest, element_lines
 from wci_sim.session.steps import VERSION
 from wci_sim.spec.frames import id_prefix, offers_frames
 from wci_sim.spec.index import AuthoredNodes, NodeIndex
@@ -34,6 +34,7 @@ class _ShownDocument(NamedTuple):
     body: "Block | None"
     nodes: list[WciNodeSpec]
     """The author's own."""
+    boxless: list[str]
     is_read_in_place: bool
     """Whether it is a frame's, and its text is part of the page's."""
 
@@ -76,13 +77,15 @@ class ShownPage(NamedTuple):
 
         documents, size, is_in_place = [], 0, offers_frames(document) and not without
         for each in (document, *filter(is_shown, document.documents()[1:])):
+            regions = _regions_in(each, without)
             reading, nodes = (
-                _read_without(each, without) if without else (Reading.of(each), NodeIndex.of(each).authored_specs())
+                _read_without(each, regions) if without else (Reading.of(each), NodeIndex.of(each).authored_specs())
             )
             if prefix := id_prefix(each):
                 nodes = [replace(node, id=prefix + node.id) for node in nodes]
-            documents.append(_ShownDocument(reading.body, nodes, each is not document and is_in_place))
-            size += reading.take_growth() + 50 * len(nodes)
+            boxless = list(boxless_lines(each, regions))
+            documents.append(_ShownDocument(reading.body, nodes, boxless, each is not document and is_in_place))
+            size += reading.take_growth() + 50 * len(nodes) + sum(map(len, boxless))
         return cls(document.url, document.title, documents, is_annotated, document.secrets, size)
 
     def describe(self, origin: str) -> dict[str, Any]:
@@ -101,6 +104,7 @@ class ShownPage(NamedTuple):
                 states.append(f"field {attr('name') or attr('id') or ''}: {as_json(control.held)}")
                 control = control._replace(held={})
             elements += element_lines(block.tag, attr, control)
+        elements += [line for each in self.documents for line in each.boxless]
         return {
             "format": VERSION,
             "url": within(origin, self.url),
@@ -167,11 +171,18 @@ class ForkedPage(NamedTuple):
         return ShownPage.of(self.document, is_annotated=False).describe(origin)
 
 
-def _read_without(document: Document, selectors: Sequence[str]) -> "tuple[Reading, list[WciNodeSpec]]":
-    from wci_sim.reading.regions import ReadingWithout
+def _regions_in(document: Document, selectors: Sequence[str]) -> set[Element]:
+    if not selectors:
+        return set()
     from wci_sim.semantics.piercing import select
 
-    regions, authored = set(select(document, ",".join(selectors))), AuthoredNodes.of(document)
+    return set(select(document, ",".join(selectors)))
+
+
+def _read_without(document: Document, regions: set[Element]) -> "tuple[Reading, list[WciNodeSpec]]":
+    from wci_sim.reading.regions import ReadingWithout
+
+    authored = AuthoredNodes.of(document)
     authored.refresh()
     kept = [key for key in authored.ids if regions.isdisjoint(document.element_for(key).flat_lineage())]
     return ReadingWithout(document, regions), authored.specs(kept)
@@ -222,12 +233,17 @@ class PageWatch(Observer):
 
     @property
     def shows_something_else(self) -> bool:
+        """Frames are not watched, so they always may."""
+        return self.shows_something_else_itself or self.document.has_frames
+
+    @property
+    def shows_something_else_itself(self) -> bool:
         try:
             if not self.document.ignores_sheets:
                 self.document.styles.refresh()
         except LimitError:
             return True
-        return self.has_changed or self.document.has_frames or self.document.url != self._url
+        return self.has_changed or self.document.url != self._url
 
     def attribute_changed(self, element: Element, name: str, old: str | None) -> None:
         if name == "data-wci-state" and self.results_tell_states:

@@ -44,6 +44,7 @@ _HOST_STEPS: dict[str, tuple[type | tuple[type, ...], str]] = {
     "confirm": (str, "a scope"),
 }
 _OPTIONAL_KEYS = {
+    "wait": "idle",
     "wait_for": "timeout state",
     **dict.fromkeys(("open", "back", "reload"), "as_agent"),
     **dict.fromkeys(("grant", "revoke", "confirm"), "origin"),
@@ -219,8 +220,9 @@ def _read_step(line: int, fields: Fields, pages: PageReader) -> Step:  # noqa: C
     if unknown := [key for key in fields if key not in keys]:
         expected = f"nodeId, action and value, or one of {', '.join(_HOST_STEPS)}"
         raise UsageError(f"unexpected key {unknown[0]!r}: a step has {expected}")
-    if fields.get("as_agent", True) is not True:
-        raise UsageError('"as_agent" takes true')
+    for key in ("as_agent", "idle"):
+        if fields.get(key, True) is not True:
+            raise UsageError(f'"{key}" takes true')
     if type(timeout := fields.get("timeout", 0)) not in (int, float) or not 0 <= timeout < math.inf:
         raise UsageError('"timeout" takes a number of seconds')
     if "origin" in fields and not (isinstance(fields["origin"], str) and is_url(fields["origin"])):

@@ -20,6 +20,7 @@ from wci_sim.net import Client, SentRequest
 from wci_sim.net.preload_scanner import preload_page
 from wci_sim.session import address_checks
 from wci_sim.session.frame import Frame
+from wci_sim.session.log_reader import LogCounts, log_counts
 from wci_sim.session.no_scripts import NoScripts
 from wci_sim.session.origins import Origins
 from wci_sim.session.page import Page
@@ -99,6 +100,9 @@ class Tab(Browser, Forkable):
     @property
     def scripts(self) -> "Scripts | None":
         return self.runner.scripts
+
+    def log_counts(self) -> LogCounts:
+        return log_counts(self.client.sent_count, self.runner.scripts)
 
     def new_number(self) -> int:
         """For a frame or a page, by which the history knows it in every fork."""

@@ -104,10 +104,14 @@ class Trace(Forkable):
 
     def to_jsonl(self, *, ignore: Iterable[str] = ()) -> str:
         """The trace as `save` writes it."""
-        init_scripts = tuple(map(self._secrets.mask, self.options.get("init_scripts", ())))
         patterns = (ignore,) if isinstance(ignore, str) else tuple(ignore)
         notes = {"dropped": self.dropped_count, "ignore": patterns, "ignore_regions": self.ignored_regions}
-        return format_steps(self, self.options | {"init_scripts": init_scripts}, **notes)
+        return format_steps(self, self.saved_options(), **notes)
+
+    def saved_options(self) -> dict[str, Any]:
+        """The options as `save` writes them, with a placeholder for each secret in an init script."""
+        scripts = tuple(map(self._placeholders().withhold_code, self.options.get("init_scripts", ())))
+        return self.options | {"init_scripts": scripts} if scripts else self.options
 
     def save(self, path: str | os.PathLike[str], *, ignore: Iterable[str] = ()) -> None:
         """Write the whole file or nothing. `ignore` holds regular expressions for text that may differ in replay."""
@@ -127,8 +131,9 @@ class Trace(Forkable):
         """Link a step on, or count it as dropped."""
         if isinstance(entry, RecordedStep):
             value, entry = entry.fields.get("value", entry.fields.get("evaluate")), self._with_page_counted(entry)
-            for request in entry.consequences.requests if entry.consequences else ():
-                self._page_bytes += len(request.body)
+            if entry.consequences is not None:
+                self._page_bytes += sum(len(request.body) for request in entry.consequences.requests)
+                self._page_bytes += sum(map(len, entry.consequences.downloads))
         else:
             value = entry.value
         if value is not None and value is not True:
@@ -166,7 +171,8 @@ class Trace(Forkable):
     def _placeholders(self) -> Placeholders:
         entries = self._oldest_first()
         typed = ((entry.fields["nodeId"], entry.fields["value"]) for entry in entries if entry.is_secret)
-        return Placeholders(typed, self._secrets)
+        evaluated = (entry.fields["evaluate"] for entry in entries if "evaluate" in entry.fields)
+        return Placeholders(typed, [*self.options.get("init_scripts", ()), *evaluated], self._secrets)
 
     def _steps(self, entries: list[RecordedStep]) -> Iterator[Fields]:
         placeholders, pages, lent = self._placeholders(), PageWriter(), list[Fields]()
@@ -187,8 +193,10 @@ class Trace(Forkable):
         step = dict(entry.fields)
         if "open" in step:
             step["open"] = placeholders.withhold(within(self.origin, without_credentials(step["open"])))
-        elif (kind := next(iter(step))) in ("evaluate", "wait_for"):
-            step[kind] = placeholders.withhold(step[kind])
+        elif "evaluate" in step:
+            step["evaluate"] = placeholders.withhold_code(step["evaluate"])
+        elif "wait_for" in step:
+            step["wait_for"] = placeholders.withhold(step["wait_for"])
         elif (value := step.pop("value", None)) is not None and step["action"] in _VERBS_WITH_VALUES:
             if step["action"] == "navigate" and isinstance(value, str) and not entry.is_secret:
                 value = within(self.origin, without_credentials(value))
