@@ -8,9 +8,10 @@ from itertools import product
 
 import webencodings
 
+from wci_sim.dom.text import well_formed
+
 _UPPER_CASE_PREFIXES = ("utf-", "iso-", "ibm", "koi8-", "euc-", "gbk")
 _MIXED_CASE = {"big5": "Big5", "shift_jis": "Shift_JIS"}
-_LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 _FORM_SAFE = re.compile(r"[0-9A-Za-z*._-]*")
 _FORM_ESCAPES = [chr(b) if _FORM_SAFE.fullmatch(chr(b)) else "+" if b == 0x20 else f"%{b:02X}" for b in range(256)]
 
@@ -91,8 +92,7 @@ def decode(data: bytes, name: str) -> str:
 
 def encode(text: str, name: str, unmappable: bytes = b"&#%d;") -> bytes:
     """Write `text` as a form does; a character that the encoding lacks becomes `unmappable % code_point`."""
-    if not text.isascii():
-        text = _LONE_SURROGATE.sub("\ufffd", text)
+    text = well_formed(text)
     if name == "ISO-2022-JP":
         return b"".join(_iso_2022_jp(text, unmappable))
     if text.isascii() or output_charset(name) == "UTF-8":

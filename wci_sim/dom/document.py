@@ -320,14 +320,10 @@ class Document(Reporting, Location):
 
     def with_custom_controls(self, search: Search) -> Search:
         """A search by tags, widened to those of form-associated custom elements."""
-        tags = self.custom_control_tags
-        return (
-            search_for(
-                ",".join((search.css, *sorted(re.sub(r"[^-\w]", r"\\\g<0>", tag) for tag in tags))), html_only=True
-            )
-            if tags
-            else search
-        )
+        if not self.custom_control_tags:
+            return search
+        tags = sorted(re.sub(r"[^-\w]", r"\\\g<0>", tag) for tag in self.custom_control_tags)
+        return search_for(",".join((search.css, *tags)), html_only=True)
 
     def hears(self, type: str) -> bool:
         """False when no listener here can be waiting for this type, so that the event need not be made."""

@@ -23,10 +23,6 @@ class TreeScope(ParentNode):
     """Those that a script has made and given to this tree."""
     _indexes: Cache[dict[str, IdIndex]] = {}  # noqa: RUF012 (replaced, never changed)
 
-    def get_element_by_id(self, name: str) -> Element | None:
-        """The first element of this tree with this id."""
-        return next(self._with("id", name), None)
-
     def _with(self, attribute: str, value: str) -> Iterator[Element]:
         if attribute not in self._indexes:
             self._indexes = {**self._indexes, attribute: IdIndex(self, attribute)}

@@ -30,8 +30,8 @@ MATHML = "http://www.w3.org/1998/Math/MathML"
 HTML_NAMESPACE = turbohtml.Namespace.HTML
 
 _CONTEXT_PREFIXES = {SVG: "svg ", MATHML: "math "}
-_LISTED = "button,fieldset,input,object,output,select,textarea"
-_MAYBE_MISNESTED = f":is({_LISTED}):not(form *, [form]), form form"
+LISTED = "button,fieldset,input,object,output,select,textarea"
+_MAYBE_MISNESTED = f":is({LISTED}):not(form *, [form]), form form"
 
 
 class Source:
@@ -90,7 +90,7 @@ class Source:
         suspects = self.select(self.root, _MAYBE_MISNESTED) if forms else []
         if not suspects or max(map(_position, suspects)) < min(map(_position, forms)):
             return {}
-        starts = [(_position(element), element) for element in forms + self.select(self.root, _LISTED)]
+        starts = [(_position(element), element) for element in forms + self.select(self.root, LISTED)]
         ends = [(position, None) for position in self._form_end_tags()]
         pointers, open_form = {}, None
         for _, element in sorted([*starts, *ends], key=lambda mark: mark[0]):

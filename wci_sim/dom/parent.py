@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, TypeVar, cast
 
 from wci_sim.dom import native
 from wci_sim.dom.node import RESHAPED, STATE_CHANGED, Node, Text
-from wci_sim.dom.search import EVERY_ELEMENT, Search, first_with_id, search_for
+from wci_sim.dom.search import EVERY_ELEMENT, Search, search_for
 from wci_sim.dom.text import ascii_lower, split_tokens
 from wci_sim.dom.walks import descendant_text, inclusive_descendant_nodes
 from wci_sim.errors import DomError
@@ -105,7 +105,7 @@ class ParentNode(Node):
 
     def get_element_by_id(self, name: str) -> Element | None:
         """The first element below this node with this id."""
-        return first_with_id(self, name)
+        return next(self._with("id", name), None)
 
     def append_child(self, node: AnyNode) -> AnyNode:
         return self.insert_before(node, None)
@@ -182,7 +182,7 @@ class ParentNode(Node):
         return find(search_for(css), self)
 
     def _with(self, attribute: str, value: str) -> Iterator[Element]:
-        """The elements of this tree that have this value. Runs on its root."""
+        """The elements below it that have this value."""
         return (each for each in search_for(f"[{attribute}]").each(self) if each.attr(attribute) == value)
 
     def _child_list(self) -> list[Node]:

@@ -202,8 +202,3 @@ search_for = lru_cache(maxsize=512)(Search)
 """For a selector that is not known until it is used."""
 
 EVERY_ELEMENT = Search("*")
-
-
-def first_with_id(root: Node, name: str) -> Element | None:
-    """For a tree that has no index of ids."""
-    return next((each for each in search_for("[id]").each(root) if each.attr("id") == name), None)

@@ -9,6 +9,7 @@ from functools import lru_cache
 from ada_url import URL, join_url
 
 from wci_sim.dom import charsets
+from wci_sim.dom.text import well_formed
 
 _LONGEST_REMEMBERED = 1000
 _C0_AND_SPACE = "".join(map(chr, range(0x21)))
@@ -28,8 +29,7 @@ def resolve(url: str, base: str | None = None, charset: str = "UTF-8") -> str | 
 
 @lru_cache(maxsize=1024)
 def _resolve(url: str, base: str | None, charset: str) -> str | None:
-    if not url.isascii():
-        url = charsets.encode(url, "UTF-8").decode()  # replaces lone surrogates
+    url = well_formed(url)
     try:
         resolved = URL(url).href if base is None else join_url(base, url)
     except ValueError:

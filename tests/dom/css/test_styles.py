@@ -66,6 +66,35 @@ def test_every_way_to_a_style_agrees(number):
     assert keys(late) == keys_afresh(late)
 
 
+@pytest.mark.parametrize("number", range(40))
+def test_sheets_that_come_and_go_one_by_one(number):
+    case = generate_case(8, number)
+    rules = [rule for sheet in case["sheets"] + generate_case(9, number)["sheets"] for rule in sheet]
+    document = page(markup_of(case | {"sheets": [rules[:1]]}))
+    restyled, head = Restyled(document), document.head
+    for at, rule in enumerate(rules[1:]):
+        before = dict(zip(elements(document), keys(document), strict=True))
+        restyled.elements.clear()
+        head.insert_adjacent_html("beforeend" if at % 3 else "afterbegin", f"<style>{rule}</style>")
+        if at % 4 == 3:
+            head.children[1].remove()
+        now = dict(zip(elements(document), keys(document), strict=True))
+        assert list(now.values()) == keys_afresh(document)
+        assert {each for each, key in now.items() if before.get(each, key) != key} <= restyled.elements
+
+
+def test_a_new_sheet_matches_only_its_own_elements(monkeypatch):
+    document = page("<style>p { float: left }</style><div></div>")
+    document.query_selector("div").inner_html = "<p style='color: red'></p>" * 50 + "<b class=late></b>"
+    document.styles.refresh()
+    matched, style_key = [], Matcher.style_key
+    monkeypatch.setattr(Matcher, "style_key", lambda self, each: matched.append(each) or style_key(self, each))
+    document.head.insert_adjacent_html("beforeend", "<style>.late { display: none }</style>")
+    document.styles.refresh()
+    assert [each.local_name for each in matched] == ["b"]
+    assert not matched[0].check_visibility()
+
+
 def test_a_walk_gets_each_style_from_its_parents():
     document = page(
         "<style>.x { display: none }</style><a href=/>a</a><p class=x><b>b</b></p><select><option>c</select>"

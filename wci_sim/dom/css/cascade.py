@@ -66,7 +66,8 @@ class RuleSet:
     def __init__(self, sheets: tuple[Imported, ...], conditions: Conditions) -> None:
         self.sheets, self.conditions = sheets, conditions
         self._places: dict[LayerName, int] = {(): 0}
-        self._authored: list[tuple[SheetIndex, dict[LayerName, LayerName], int]] = []
+        self.authored: list[tuple[SheetIndex, dict[LayerName, LayerName], int]] = []
+        """Each of the page's sheets that matters, the full names of its layers, and the number of its owner."""
         for owner, sheet in enumerate(sheets):
             self._add(sheet, (), owner)
         # A layer stands where it is first named, and its own rules after those of the layers in it.
@@ -79,9 +80,8 @@ class RuleSet:
             (index, {(): level}, 0) for level, index in browsers.items() if index.matters
         ]
         self._indexes += [
-            (index, {own: levels[names[own]] for own in names}, owner) for index, names, owner in self._authored
+            (index, {own: levels[names[own]] for own in names}, owner) for index, names, owner in self.authored
         ]
-        self.has_authored_rules = bool(self._authored)
         self.crossing = [
             Candidate(entry, levels[entry.layer], position, owner)
             for position, (index, levels, owner) in enumerate(self._indexes)
@@ -101,7 +101,7 @@ class RuleSet:
     @cached_property
     def ids(self) -> set[str]:
         """At least those that its selectors need."""
-        return self._needs.union(*(index.rules.ids for index, _, _ in self._indexes))
+        return set[str]().union(*(index.ids for index, _, _ in self._indexes))
 
     def candidates(self, subjects: Set[str], present: Set[str] | None) -> list[Candidate]:
         """Those for these subjects. Given the features that are `present` in a page, only those that can match."""
@@ -116,7 +116,7 @@ class RuleSet:
 
     def entries(self) -> list[Entry]:
         """All those of the page's own sheets."""
-        return [entry for index, _, _ in self._authored for each in index.subjects() for entry in index.entries(each)]
+        return [entry for index, _, _ in self.authored for each in index.subjects() for entry in index.entries(each)]
 
     def _look_up(self, subjects: Set[str]) -> None:
         if self._looked_up.issuperset(subjects):
@@ -142,7 +142,7 @@ class RuleSet:
                 _, into, imported = imports.pop(0)
                 self._add(imported, layer if into is None else self._place(layer + layer_name(into)), owner)
         if index.matters:
-            self._authored.append((index, names, owner))
+            self.authored.append((index, names, owner))
 
     def _place(self, name: LayerName) -> LayerName:
         for length in range(len(name)):

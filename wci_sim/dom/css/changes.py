@@ -8,10 +8,12 @@ from typing import TYPE_CHECKING, TypeAlias, cast
 
 from wci_sim.dom import native
 from wci_sim.dom.css.page_rules import PageRules, class_features, id_feature
+from wci_sim.dom.css.rules import SheetIndex
 from wci_sim.dom.node import STATE_CHANGED, Text
 from wci_sim.dom.search import Search, search_for
 from wci_sim.dom.selectors.parts import ANYTHING, TREE, Reach
-from wci_sim.dom.walks import shadow_including
+from wci_sim.dom.selectors.prefilter import by_feature
+from wci_sim.dom.walks import ElementKey, shadow_including
 from wci_sim.forks import Forkable
 
 if TYPE_CHECKING:
@@ -24,7 +26,7 @@ SLOTS = "*slots"
 UNSETTLED = "*unsettled"
 """The feature of an element that has not been matched where it now is."""
 CHANGED = "*changed"
-"""The feature of an element that has a clue, and has itself changed in any way."""
+"""The feature of an element that must be matched again in its place, such as one that has a clue and has changed."""
 _DISABLED = Search("[disabled]")
 
 Dirty: TypeAlias = dict[str, dict["Element", None]]
@@ -108,6 +110,15 @@ def affected(document: Document, dirty: Dirty, rules: PageRules) -> Iterator[Ele
     for root, subjects in searches.items():
         if root is not None and subjects:
             yield from _found(root, _search(subjects))
+
+
+def subjects_of(document: Document, sheets: Iterable[SheetIndex], present: set[str]) -> list[ElementKey]:
+    """The elements that have the subject of any of these sheets' rules."""
+    features: set[str] = set()
+    for index in sheets:
+        features.update(filter(index.entries, (each for each in index.subjects() if each in present or "[" in each)))
+    quirks = document.compat_mode == "BackCompat"
+    return _search({by_feature(each, quirks) or "*" for each in features}).flat_keys(document) if features else []
 
 
 def _parent(element: Element) -> Element:

@@ -143,7 +143,7 @@ def _suspects(matcher: Matcher, log: ChangeLog) -> list[Element]:
     rules, has_shadows = page_rules.of(document, MOTION), document.has_shadow_trees
     changes = [(*key, old or "") for key, old in log.attributes.items() if key[0].attr(key[1]) != old]
     changed = dict.fromkeys(element for element, _, _ in changes)
-    if not (rules.has_authored_rules or has_shadows):
+    if not (rules.authored or has_shadows):
         below = shadow_including(log.added)
         return [each for each in (*changed, *below) if _has_inline_motion(each) and each.is_connected]
     spreading = [each for each, name, old in changes if name != "style" or _REACHING(f"{old}{each.attr(name)}")]

@@ -11,7 +11,7 @@ from wci_sim.dom.css.cascade import Candidate, RuleSet, rule_set
 from wci_sim.dom.css.keys import MARKING_TAGS, constant_key
 from wci_sim.dom.css.loading import PageSheets
 from wci_sim.dom.css.properties import SHOWING
-from wci_sim.dom.css.rules import Conditions, Entry
+from wci_sim.dom.css.rules import Conditions, Entry, SheetIndex
 from wci_sim.dom.selectors.matching import MatchRun
 from wci_sim.dom.selectors.parts import CUSTOM, Reach
 from wci_sim.dom.text import ascii_lower, split_tokens
@@ -87,13 +87,24 @@ class PageRules(Forkable):
         self._rule_sets.pop(root, None)
         self._owner_parents.pop(root, None)
 
-    def reload(self, roots: Iterable[Node]) -> bool:
-        """Look for the sheets of these trees again. Whether any has other rules than it had."""
-        has_changed = False
+    def reload(self, roots: Iterable[Node]) -> set[SheetIndex] | None:
+        """Look for the sheets of these trees again. Gives those that came or went, or None if that is not all."""
+        changed: set[SheetIndex] | None = set()
         for root in filter(self._rule_sets.__contains__, roots):
-            old = self._rule_sets.pop(root), self._owner_parents[root]
-            has_changed |= old != (self.of(root), self._owner_parents[root])
-        return has_changed
+            old, before = self._rule_sets[root], self._in_order(root)
+            del self._rule_sets[root]
+            after = self._in_order(root)
+            if changed is None or before == after:
+                continue
+            moved = set(before) ^ set(after)
+            stayed, still = ([each for each in sheets if each not in moved] for sheets in (before, after))
+            # Without a sheet, the page's classes were not looked at. Nor are the ids that no rule needs.
+            is_all = before and stayed == still and all(index.ids <= old.ids for index, _ in moved)
+            changed = changed | {index for index, _ in moved} if is_all else None
+        return changed
+
+    def _in_order(self, root: Node) -> list[tuple[SheetIndex, Element | None]]:
+        return [(index, self._owner_parents[root][owner]) for index, _, owner in self.of(root).authored]
 
     def start_over(self, present: set[str] | None) -> None:
         self.present, self._shortlists, self._readers, self._entries = present, {}, {}, None

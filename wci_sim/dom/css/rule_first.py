@@ -77,7 +77,7 @@ def _features(page: Source, rules: RuleSet) -> tuple[set[str], dict[str, list[Na
     """The page's features, and the elements of those that rules need. The elements of a tag are left to find."""
     present, named = set(map(str.lower, page.tags)), list[tuple[list[str], list[NativeElement]]]()
     quirks = rules.conditions.quirks
-    for attribute in ("class", "id") if rules.has_authored_rules else ():
+    for attribute in ("class", "id") if rules.authored else ():
         by_value = defaultdict(list)
         for node in page.select(page.root, f"[{attribute}]"):
             by_value[node.attr(attribute)].append(node)

@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Set
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import count
 from typing import NamedTuple, TypeAlias
 
@@ -52,15 +53,15 @@ class Entry:
     containers: tuple[str, ...] = ()
     """The query of each `@container` around it."""
     clues: int = 0
+    reads_only_needs: bool = False
+    """Most selectors have only tags, classes and ids, and need not be compiled to tell what they read."""
 
     @property
     def reads(self) -> Reads:
         return self.selector.part.reads if self.scope is None else self.selector.part.reads | self.scope.reads
 
     def may_read(self, feature: str) -> bool:
-        """Most selectors have only tags, classes and ids, and need not be compiled to tell."""
-        selector = self.selector
-        return feature in selector.needs or not selector.is_plain or bool(self.scope or _READS_MORE(selector.skeleton))
+        return not self.reads_only_needs or feature in self.selector.needs
 
 
 class _Around(NamedTuple):
@@ -114,6 +115,16 @@ class SheetIndex:
             each for entries in self._by_subject.values() for entry in entries for each in entry.selector.needs
         }
         """What the selectors need that are filed under no subject."""
+
+    @cached_property
+    def ids(self) -> set[str]:
+        """At least those that its selectors need."""
+        return self.rules.ids | {each for each in self.needs if each[0] == "#"}
+
+    @property
+    def is_local(self) -> bool:
+        """Whether it bears only on the elements that have its subjects."""
+        return not (self.layers or self.crossing or self.entries(""))
 
     def subjects_among(self, features: Set[str]) -> set[str]:
         return self.rules.filed.keys() & features | self._by_subject.keys() & features
@@ -220,7 +231,8 @@ class SheetIndex:
             return
         order = next(orders)
         for selector in selectors:
-            entry = Entry(selector, declarations, text, order, layer, scope, containers, found)
+            is_simple = selector.is_plain and not (scope or _READS_MORE(selector.skeleton))
+            entry = Entry(selector, declarations, text, order, layer, scope, containers, found, is_simple)
             # Of several features that would do, reading a selector may pick another than filing it did.
             for subject in (selector.subject,) if "" in filed_under or selector.subject in filed_under else filed_under:
                 self._by_subject[subject].append(entry)

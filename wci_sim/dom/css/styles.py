@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 from wci_sim import limits
 from wci_sim.dom.css.cascade import RuleSet, Winner
-from wci_sim.dom.css.changes import CHANGED, SLOTS, UNSETTLED, ChangeLog, Dirty, affected
+from wci_sim.dom.css.changes import CHANGED, SLOTS, UNSETTLED, ChangeLog, Dirty, affected, subjects_of
 from wci_sim.dom.css.computed import AROUND_ROOT, DETACHED, Style, lines_in
 from wci_sim.dom.css.keys import MARKING_TAGS
 from wci_sim.dom.css.loading import Fetch, PageSheets
@@ -15,6 +15,7 @@ from wci_sim.dom.css.matcher import Matcher
 from wci_sim.dom.css.page_rules import PageRules
 from wci_sim.dom.css.properties import INITIAL_LOOKS, PROPERTIES
 from wci_sim.dom.css.rule_first import SourceStyles, match_source
+from wci_sim.dom.css.rules import SheetIndex
 from wci_sim.dom.native import NativeElement
 from wci_sim.dom.node import CharacterData, Node
 from wci_sim.dom.observers import LiveState, Observer, TextChange
@@ -331,10 +332,15 @@ class Styles(Observer, Forkable):
             if element.local_name in _SHEET_OWNERS:
                 self._sheet_roots[element.get_root_node()] = None
         roots, self._sheet_roots = self._sheet_roots, {}
-        if self._rules.reload(roots) or self._rules.present is None:
+        sheets = self._rules.reload(roots)
+        if sheets is None or self._rules.present is None or not all(each.is_local for each in sheets):
             self._start_over()
             if not self._has_been_matched:  # From here on, observers hear of each change.
                 self._match_page()
+        elif sheets:
+            self._rules.start_over(self._rules.present)
+            self._take(log, added)
+            self._take_sheets(sheets)
         else:
             self._take(log, added)
         if sum(map(len, self._dirty.values())) > limits.LOGGED_STYLE_CHANGES:
@@ -370,6 +376,16 @@ class Styles(Observer, Forkable):
             if is_read or feature in (CHANGED, SLOTS) or rules.readers(feature):
                 self._dirty.setdefault(feature, {}).update(elements)
                 self._computed = {}
+
+    def _take_sheets(self, sheets: set[SheetIndex]) -> None:
+        """Keep as dirty the elements that the rules of these sheets could match. CSS-in-JS adds one after another."""
+        keys = subjects_of(self._document, sheets, self._rules.present or set())
+        if len(keys) > self._document._affordable_walk():
+            return self._start_over()
+        elements = self._document.elements_for([*keys, *self._indirect, *self._with_clues])
+        self._dirty.setdefault(CHANGED, {}).update(dict.fromkeys(elements))
+        self._computed, self._indirect_rules = {}, set()
+        return None
 
     def _moved_holders(self) -> Dirty:
         """The elements that have entered or left each state such as `:hover`."""

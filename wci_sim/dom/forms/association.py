@@ -10,6 +10,7 @@ from itertools import filterfalse
 from typing import TYPE_CHECKING, cast
 from weakref import WeakValueDictionary
 
+from wci_sim.dom.native import LISTED
 from wci_sim.dom.search import Search
 
 if TYPE_CHECKING:
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
     from wci_sim.dom.node import Node
     from wci_sim.dom.parent import ParentNode
 
-_LISTED = Search.for_tags("button", "fieldset", "input", "object", "output", "select", "textarea")
+_LISTED = Search(LISTED, html_only=True)
 _INPUTS = Search.for_tags("input")
 _CHECKED_INPUTS = Search("input[checked]", html_only=True)
 _FEW = 16
