@@ -59,16 +59,18 @@ def test_eight_times_the_parts_take_about_eight_times_the_calls(name):
     assert calls(*LOOPS[name], 320) < 11 * calls(*LOOPS[name], 40)
 
 
-def test_runaway_patterns_share_one_limit_until_a_value_is_set(monkeypatch):
-    asked = []
+def test_runaway_patterns_share_one_limit_and_spoil_no_quick_one(monkeypatch):
+    waited = []
 
-    def mismatch(self, pattern, value):
-        asked.append(value)
-        return (False, 0.001) if value.endswith("y") else (True, limits.PATTERN_SECONDS)
+    def mismatch(self, pattern, value, seconds):
+        waited.append(0.001 if value.endswith("y") else seconds)
+        return not value.endswith("y"), waited[-1]
 
     monkeypatch.setattr(PatternProcess, "mismatch", mismatch)
-    form = parse_html("<form>" + "".join(f'<input pattern="(x+)+y" value="x{n}">' for n in range(5))).forms[0]
-    assert (form.check_validity(), asked) == (False, ["x0"])
+    values = ["x0", "xy", *(f"x{number}" for number in range(1, 50))]
+    form = parse_html("<form>" + "".join(f'<input pattern="(x+)+y" value="{each}">' for each in values)).forms[0]
+    assert [field.value for field in form.elements if field.check_validity()] == ["xy"]
+    assert sum(waited) < 2 * limits.PATTERN_SECONDS
     for field in form.elements:
         field.value = "xxy"
     assert form.check_validity()

@@ -16,6 +16,8 @@ from wci_sim.dom.events import EventTarget
 if TYPE_CHECKING:
     from wci_sim.dom.element import Element
 
+_REACTING = ("a", "area", "button", "input", "label", "summary")
+_REACTING_CSS = ",".join(_REACTING)
 _INTERACTIVE = frozenset(("button", "details", "embed", "iframe", "input", "label", "select", "textarea"))
 _INTERACTIVE_WITH = {"a": "href", "audio": "controls", "img": "usemap", "video": "controls"}
 
@@ -99,14 +101,9 @@ def is_shielded(target: Element, container: Element) -> bool:
 
 def _click_path(target: Element) -> list[Element]:
     """The target, and those of its ancestors that could have something to do with a click."""
-    if target._document.has_shadow_trees:
-        return [target, *(each for each in target.flat_ancestors() if each._reacts_to_clicks)]
-    path, node = [target], target._parent
-    while node is not None:
-        if node._reacts_to_clicks:
-            path.append(node)  # type: ignore[arg-type]
-        node = node._parent
-    return path
+    if not target._may_be_inside(_REACTING_CSS):
+        return [target]
+    return [target, *(each for each in target.flat_ancestors() if each.local_name in _REACTING)]
 
 
 def _handlers(path: list[Element]) -> Iterator[Element]:

@@ -277,6 +277,13 @@ class Element(ParentNode):
             node = node._parent
         return node
 
+    def _may_be_inside(self, tags: str) -> bool:
+        """False if the native tree shows that no ancestor has one of these tags, which spares a walk up the tree."""
+        source, document = self._source, self._document
+        if source is None or document._displaced or document.has_shadow_trees:
+            return True
+        return type(parent := source.parent) is native.NativeElement and parent.closest(tags) is not None
+
     def has_state(self, name: str) -> bool:
         """Whether the pseudo-class of this name, such as `checked` or `invalid`, matches."""
         if name == "read-only":

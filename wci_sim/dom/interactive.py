@@ -23,7 +23,6 @@ _OPEN_NAMED_DETAILS = Search('details[open][name]:not([name=""])', html_only=Tru
 class AnchorElement(Element):
     """`a` and `area`."""
 
-    _reacts_to_clicks = True
     target = ReflectedText()
     rel = ReflectedText()
     download = ReflectedText()
@@ -140,8 +139,6 @@ def close_surplus_details(document: ParentNode) -> None:
 
 
 class SummaryElement(Element):
-    _reacts_to_clicks = True
-
     def is_in_charge(self) -> bool:
         """Whether it is the summary that opens and closes its `details`."""
         details = self._parent

@@ -29,8 +29,8 @@ _PLACE_AWARE = Search(
 
 
 class ParentNode(Node):
-    # Flags for the few classes that override these hooks, as every action asks each ancestor.
-    _reacts_to_clicks = _may_disable = False
+    _may_disable = False
+    """Whether it overrides `_disables`, as every action asks each ancestor."""
     _children: list[Node] | None = None
     """None while they are the parsed ones."""
     _parsed_children: Cache[list[Node] | None] = None

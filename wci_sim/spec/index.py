@@ -5,6 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import deepcopy
+from functools import partial
 from itertools import filterfalse
 
 from msgspec.structs import replace
@@ -12,9 +13,9 @@ from msgspec.structs import replace
 from wci_sim.dom import CharacterData, Document, Element, ElementKey, Node, Observer, ParentNode, TextChange
 from wci_sim.forks import Cache, Shallow
 from wci_sim.spec.annotations import read_for_ranking, read_specs, read_state
-from wci_sim.spec.effects import SideEffectWatch
+from wci_sim.spec.effects import WATCHED, side_effects
 from wci_sim.spec.inferred import InferredNode, Target
-from wci_sim.spec.live_state import merge_state
+from wci_sim.spec.live_state import merge_state, write_live_states
 from wci_sim.spec.results import SideEffect
 from wci_sim.spec.roster import WCI_NODES as WCI_NODES
 from wci_sim.spec.roster import Roster, is_wci_node
@@ -182,7 +183,25 @@ class AuthoredNodes(Roster, NodeIndex, Observer):
         return self.find(name) if (name := element.attr("data-wci-id")) else None
 
     def watch(self, target: Element) -> Callable[[], list[SideEffect]]:
-        return SideEffectWatch(self, target, id_prefix(self.document)).end
+        if self._needs_scan:
+            self._scan()
+        if self._journal is None:
+            self._journal = []
+            return partial(self._end_watch, target, None)
+        return partial(self._end_watch, target, len(self._journal))
+
+    def _end_watch(self, target: Element, start: int | None) -> list[SideEffect]:
+        """An action that a listener dispatches during another has a `start` in that one's journal."""
+        write_live_states(self.document)
+        if self._needs_scan:
+            self._scan()
+        changes = (self._journal or [])[start:]
+        if start is None:
+            self._journal = None
+        for element, _, _ in changes:
+            if element is not target:
+                return side_effects(self, changes, target, id_prefix(self.document))
+        return []
 
     def for_ranking(self, keys: Sequence[ElementKey]) -> list[WciNodeSpec]:
         return read_for_ranking(self.document, keys)
@@ -208,6 +227,8 @@ class AuthoredNodes(Roster, NodeIndex, Observer):
         return specs
 
     def attribute_changed(self, element: Element, name: str, old: str | None) -> None:
+        if self._journal is not None and name in WATCHED:
+            self._journal.append((element, name, old))
         if name == "data-wci-state":
             if (spec := self._specs.pop(key := element.key, None)) is not None:
                 self._with_old_states[key] = spec

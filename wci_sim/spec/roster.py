@@ -5,7 +5,7 @@ from bisect import insort
 from collections import Counter
 from collections.abc import Collection
 from itertools import filterfalse
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from wci_sim.dom import Document, Element, ElementKey, Search
 from wci_sim.forks import Cache, Forkable, Shallow
@@ -13,6 +13,8 @@ from wci_sim.spec.annotations import read_specs
 
 Key = TypeVar("Key")
 Value = TypeVar("Value")
+Change = tuple[Element | None, str, Any]
+"""An element, an attribute and its old value. Or None, an id that has changed hands, and the key that had it."""
 
 WCI_NODES = Search('[data-wci-id]:not([data-wci-id=""]),[data-wci-role]:not([data-wci-role=""])')
 # Finding one element's place by its ancestors takes about as long as going through this many nodes.
@@ -32,8 +34,8 @@ class Roster(Forkable):
     _ids: Shallow[dict[ElementKey, str]]
     _targets: Cache[dict[str, ElementKey] | None] = None
     _shared_ids: Cache[set[str] | None] = None
-    former_targets: Cache[dict[str, ElementKey | None] | None] = None
-    """While it is a dict, each id that changes hands is entered with the node that had it first, if any."""
+    _journal: Cache[list[Change] | None] = None
+    """What has changed since an action began. None between actions."""
 
     def __init__(self, document: Document, root: Element | None = None) -> None:
         """Covers `root`, or else the body."""
@@ -114,8 +116,8 @@ class Roster(Forkable):
             _enter(self._amended_ids, self._ids, key, new)
             for name, target in ((old, None), (new, key)):
                 if name is not None:
-                    if self.former_targets is not None:
-                        self.former_targets.setdefault(name, self._target(name))
+                    if self._journal is not None:
+                        self._journal.append((None, name, self._target(name)))
                     _enter(self._amended_targets, self._scanned_targets(), name, target)
 
     def _bring_up_to_date(self) -> None:
@@ -141,13 +143,12 @@ class Roster(Forkable):
         if self._generated or "" in names:
             ids = {key: name or self.document.reader(key).attr("id") or "" for key, name in ids.items()}
             self._generate_missing(ids)
-        before = {} if self.former_targets is None else {**self._scanned_targets(), **self._amended_targets}
+        before = {} if self._journal is None else {**self._scanned_targets(), **self._amended_targets}
         self._ids, self._targets, self._shared_ids, self._needs_scan = ids, None, None, False
         self._amended_ids, self._amended_targets = {}, {}
-        if self.former_targets is not None:
-            for name, key in self._scanned_targets().items():
-                if before.get(name) is not key:
-                    self.former_targets.setdefault(name, before.get(name))
+        if self._journal is not None:
+            targets = self._scanned_targets().items()
+            self._journal += [(None, name, before.get(name)) for name, key in targets if before.get(name) is not key]
 
     def _generate_missing(self, ids: dict[ElementKey, str]) -> None:
         """Name nodes after what they say, not where they are, and let each keep its name while it is on the page."""

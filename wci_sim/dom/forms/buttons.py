@@ -19,7 +19,6 @@ _POPOVER_COMMANDS = {"show-popover": True, "hide-popover": False, "toggle-popove
 class PressableControl(SubmittableControl):
     """A button, or an input that may be one."""
 
-    _reacts_to_clicks = True
     form_no_validate = ReflectedFlag()
 
     @property

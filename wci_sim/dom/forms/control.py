@@ -155,6 +155,8 @@ class DisableableControl(Control):
         """https://html.spec.whatwg.org/multipage/form-control-infrastructure.html#concept-fe-disabled"""
         if self.attr("disabled") is not None:
             return True
+        if not self._may_be_inside("fieldset"):
+            return False
         child: ParentNode = self
         while (parent := child._parent) is not None:
             if parent._may_disable and parent._disables(child):

@@ -42,7 +42,6 @@ class FieldSetElement(DisableableControl):
 
 
 class LabelElement(Element):
-    _reacts_to_clicks = True
     html_for = ReflectedText("for")
 
     @property

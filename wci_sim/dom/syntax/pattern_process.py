@@ -9,20 +9,19 @@ import time
 from contextlib import suppress
 from subprocess import DEVNULL, PIPE, Popen
 
-from wci_sim import limits
 from wci_sim.dom.syntax import pattern_worker
 from wci_sim.errors import WciError
 
 
 class PatternProcess:
-    """Starts the worker when needed. The worker ends itself after `limits.PATTERN_SECONDS` on one match."""
+    """Starts the worker when needed. The worker ends itself when a match takes too long."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._worker: Popen[bytes] | None = None
         atexit.register(self._stop)
 
-    def mismatch(self, pattern: str, value: str) -> tuple[bool, float]:
+    def mismatch(self, pattern: str, value: str, seconds: float) -> tuple[bool, float]:
         """Whether the value fails, and how many seconds it took to tell."""
         with self._lock:
             if self._worker is None or self._worker.poll() is not None:
@@ -30,7 +29,7 @@ class PatternProcess:
                 self._worker = _start()
             answer, start = b"", time.monotonic()
             try:
-                answer = _ask(self._worker, json.dumps([pattern, value]).encode() + b"\n")
+                answer = _ask(self._worker, json.dumps([pattern, value, seconds]).encode() + b"\n")
             finally:
                 if not answer:  # timed out or interrupted
                     self._stop()
@@ -53,7 +52,7 @@ def _ask(worker: Popen[bytes], question: bytes) -> bytes:
 
 def _start() -> Popen[bytes]:
     # -P keeps this folder's numbers.py from hiding Python's.
-    command = [sys.executable, "-P", pattern_worker.__file__, str(limits.PATTERN_SECONDS)]
+    command = [sys.executable, "-P", pattern_worker.__file__]
     environment = {**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
     worker = Popen(command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, env=environment)
     assert worker.stdout

@@ -1,4 +1,4 @@
-"""Compiles patterns. Run as a script, it answers each JSON line `[pattern, value]` with 1 for a mismatch or 0."""
+"""Compiles patterns. As a script, it answers each JSON line `[pattern, value, seconds]` with 1 for a mismatch or 0."""
 
 from functools import lru_cache
 
@@ -33,9 +33,9 @@ if __name__ == "__main__":
 
     print("ready", flush=True)
     for line in sys.stdin:
-        pattern, value = json.loads(line)
+        pattern, value, seconds = json.loads(line)
         # This watchdog needs no GIL, and works even when the parent has died.
-        faulthandler.dump_traceback_later(float(sys.argv[1]), exit=True)
+        faulthandler.dump_traceback_later(seconds, exit=True)
         regex = compile_pattern(pattern)
         mismatch = regex is not None and regex.find(value) is None
         faulthandler.cancel_dump_traceback_later()

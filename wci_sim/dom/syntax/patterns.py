@@ -26,10 +26,10 @@ _REPEAT = re.compile(r"[*+]|\{[0-9]*,")
 
 
 class PatternTime:
-    """What the patterns of one page may take together before the rest are given up on, so that limits do not add up."""
+    """How long one match on a page may take. A slow one shortens that, so that the limits do not add up."""
 
     def __init__(self) -> None:
-        self.seconds_left = limits.PATTERN_SECONDS
+        self.seconds = limits.PATTERN_SECONDS
 
 
 def pattern_mismatch(pattern: str, value: str, time: PatternTime | None = None) -> bool:
@@ -54,10 +54,11 @@ def _longest_safe_value(pattern: str) -> float:
 
 def _mismatch_in_child(pattern: str, value: str, time: PatternTime) -> bool:
     answer = _remembered(pattern, value)
-    if not answer and time.seconds_left > 0:
-        mismatch, seconds = _child_of(os.getpid()).mismatch(pattern, value)
+    if not answer and time.seconds > _QUICK_SECONDS:
+        mismatch, seconds = _child_of(os.getpid()).mismatch(pattern, value, time.seconds)
         answer.append(mismatch)
-        time.seconds_left -= seconds if seconds > _QUICK_SECONDS else 0
+        if seconds > _QUICK_SECONDS:
+            time.seconds -= min(seconds, time.seconds) / 2
     return answer[0] if answer else True
 
 
