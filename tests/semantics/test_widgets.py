@@ -99,3 +99,24 @@ def test_a_field_in_a_table_is_named_after_its_column():
 def test_a_columns_link_takes_no_context_from_the_next_column():
     page = "<h2>Filter</h2><a href=/f>Age</a><h2>Pets</h2><table><tr><th>Owner<th><a href=/s>Age</a></table>"
     assert [node.desc for node in opened(page).distil().nodes if node.action] == ["Age (Filter)", "Age (Pets)"]
+
+
+def test_a_wrapper_that_says_what_its_control_says_lends_it_its_gesture():
+    markup = "<div id=head><span id=sort>Town</span></div><div id=file><a href=/notes>Notes</a></div>"
+    script = "sort.onclick = () => 0; head.oncontextmenu = file.oncontextmenu = () => document.body.append('Menu')"
+    session = opened(markup, script)
+    lines = session.distil_outline().split("\n")[1:]
+    assert lines == ["[Town](@2 click, right_click)", "[Notes](@3 right_click) [Notes](@4)"]
+    assert session.right_click("@2")
+    assert session.distil_outline().endswith("Menu")
+
+
+def test_a_presentational_wrapper_takes_no_other_clicks_of_its_own():
+    markup = "<div id=head role=presentation><button>Name</button></div>"
+    assert lines_of(markup, "head.oncontextmenu = () => 0") == ["[Name](@ click)"]
+
+
+def test_a_root_that_listens_for_everything_offers_no_gesture():
+    types = ["mousedown", "dblclick", "dragover", "lostpointercapture", *(f"own-{number}" for number in range(30))]
+    script = f"for (const type of {types}) root.addEventListener(type, () => 0)"
+    assert lines_of("<div id=root><p><button>Bold</button><p>Status</div>", script) == ["[Bold](@ click)", "Status"]

@@ -19,7 +19,7 @@ from wci_sim.annotator.upkeep import Upkeep
 from wci_sim.dom import Document, Element, ElementKey, LiveState, Node, ParentNode
 from wci_sim.forks import Cache, Forkable
 from wci_sim.reading import Block, Reading
-from wci_sim.reading.reading import Changed, NodeKeeper
+from wci_sim.reading.reading import Invalidated, NodeKeeper
 from wci_sim.spec.index import AuthoredNodes, Follower, NodeIndex, id_prefix
 from wci_sim.spec.inferred import InferredNode, Target
 from wci_sim.spec.live_state import merge_state, write_live_states
@@ -240,7 +240,7 @@ class Annotator(NodeIndex, NodeKeeper, Forkable):
             self._rearrange()
         return not marks.names
 
-    def take_in(self, reading: Reading, old: dict[ElementKey, Block], new: list[Block], changed: Changed) -> None:
+    def take_in(self, reading: Reading, old: dict[ElementKey, Block], new: list[Block], changed: Invalidated) -> None:
         is_first, history = self._table is None, self._history
         table = self._table = self._table or self.table_class(reading, history, self._ids, self.marks)
         was_confined, upkeep = table.confined is not None, Upkeep(table, self._watches)

@@ -33,6 +33,8 @@ _PROPERTIES = frozenset(
     """)
 )
 _MEASURED_DEPTH = 100
+_MOST_TYPES = 30
+"""No element listens for so many types of event on its own behalf."""
 
 
 class Scrolling(Observer, Forkable):
@@ -139,7 +141,9 @@ def is_listened_to(scroller: Element) -> bool:
 
 def is_catch_all(target: EventTarget) -> bool:
     """Whether it is a framework's root, which listens for every type of event, needed or not."""
-    return bool(target.callbacks("lostpointercapture") and target.callbacks("compositionupdate"))
+    if not target.callbacks("lostpointercapture"):
+        return False
+    return bool(target.callbacks("compositionupdate")) or len(target.listened_types) >= _MOST_TYPES
 
 
 def scroller_around(element: Element) -> Element:

@@ -91,6 +91,8 @@ class Search:
         if not (self._tags or self._others or self._html_only):
             lacks = self._attributes.isdisjoint
             return [each for each in elements if not lacks(each._attributes or each._attribute_map())]
+        if self is EVERY_ELEMENT:
+            return list(elements)
         if self._tolerated_drift == STATE_CHANGED or "*" in self._tags:
             return list(filter(self.matches, elements))
         tags, takes_foreign = self._tags, not self._html_only

@@ -8,7 +8,7 @@ from typing import TypeAlias
 import msgspec
 
 from wci_sim.dom import ElementKey
-from wci_sim.dom.css.computed import Style
+from wci_sim.dom.css.computed import DETACHED, Style
 from wci_sim.reading.controls import ControlState
 from wci_sim.semantics.places import Place
 from wci_sim.spec.annotations import AttributeReader
@@ -19,7 +19,13 @@ BREAK = "\ud800"
 
 Parts: TypeAlias = Sequence["str | Block"]
 
-_LONGEST_CONTENT = 100
+FRAME_TAGS = ("frame", "iframe")
+GENERATED_TAG = "#generated"
+"""That of the text of `::before` or `::after`, which is no part of a name, since ids are made from those."""
+NOTICE_TAG = "#notice"
+"""That of a block which says something of ours, such as why a frame is empty."""
+
+_MOST_PARTS_IN_A_NAME = 100
 
 
 class Block(msgspec.Struct, eq=False):
@@ -50,7 +56,7 @@ class Block(msgspec.Struct, eq=False):
     @property
     def content(self) -> str | None:
         """What it says in a name, if it holds no more than a short text and plain images."""
-        if len(self.parts) > _LONGEST_CONTENT:
+        if len(self.parts) > _MOST_PARTS_IN_A_NAME:
             return None
         text = ""
         for part in self.parts:
@@ -71,6 +77,11 @@ class Block(msgspec.Struct, eq=False):
         return " ".join("".join(_texts_in(self.parts)).replace(BREAK, " ").split())
 
 
+def block_of_ours(tag: str, parts: Parts, *, is_plain: bool = True) -> Block:
+    """One that stands for no element."""
+    return Block(None, tag, dict[str, str]().get, DETACHED, parts, is_plain=is_plain)
+
+
 def _texts_in(parts: Parts) -> Iterator[str]:
     for part in parts:
         if isinstance(part, str):
@@ -79,22 +90,15 @@ def _texts_in(parts: Parts) -> Iterator[str]:
             yield from _texts_in(part.parts) if part.parts else [f" {part.attr('alt') or ''} "]
 
 
-def blocks_in(parts: Parts, *, with_frames: bool = False) -> Iterator[Block]:
-    """In tree order."""
+def blocks_in(parts: Parts) -> Iterator[Block]:
+    """In tree order, without those inside frames."""
     pending = [iter(parts)]
     while pending:
         for part in pending[-1]:
             if type(part) is Block:
                 yield part
-                if with_frames or part.tag not in FRAME_TAGS:
+                if part.tag not in FRAME_TAGS:
                     pending.append(iter(part.parts))
                     break
         else:
             pending.pop()
-
-
-FRAME_TAGS = ("frame", "iframe")
-GENERATED_TAG = "#generated"
-"""That of the text of `::before` or `::after`, which is no part of a name, since ids are made from those."""
-NOTICE_TAG = "#notice"
-"""That of a block which says something of ours, such as why a frame is empty."""

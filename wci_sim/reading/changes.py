@@ -31,7 +31,7 @@ _READ_DATA = ("data-wci-", "data-icon")
 _SHOWN_STATES = (LiveState.VALUE, LiveState.CHECKED, LiveState.SCROLL)
 
 
-class Changes(Observer):
+class DirtyElements(Observer):
     def __init__(self) -> None:
         self.trees: dict[Element, None] = {}
         """Those that came, went, or changed in a way that reaches all that they hold."""

@@ -9,8 +9,6 @@ from wci_sim.semantics.states import is_partly_checked
 from wci_sim.spec.live_state import control_state
 from wci_sim.spec.wire import State
 
-FIELD_TAGS = frozenset(("input", "select", "textarea"))
-
 
 class Option(NamedTuple):
     value: str

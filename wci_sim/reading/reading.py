@@ -7,13 +7,12 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from wci_sim.dom import Document, Element, ElementKey, FrameElement, Observer
-from wci_sim.dom.css.computed import DETACHED
 from wci_sim.dom.search import EVERY_ELEMENT
-from wci_sim.reading.blocks import BREAK, NOTICE_TAG, Block, Parts, blocks_in
-from wci_sim.reading.changes import Changes
+from wci_sim.reading.blocks import BREAK, NOTICE_TAG, Block, Parts, block_of_ours, blocks_in
+from wci_sim.reading.changes import DirtyElements
 from wci_sim.reading.dependencies import Dependencies
 from wci_sim.reading.routes import ELEMENT, special_routes
-from wci_sim.reading.walk import Walk
+from wci_sim.reading.walk import PageWalk
 from wci_sim.semantics.contexts import ANY_HEADING
 from wci_sim.semantics.inferrer import Inferrer
 from wci_sim.semantics.kinds import HEADING_TAGS
@@ -25,7 +24,7 @@ _BLOCK_BYTES = 1000
 """With its text and its element."""
 
 
-class Changed(NamedTuple):
+class Invalidated(NamedTuple):
     sources: Sequence[Hashable]
     """In the terms of `Namer.reads`."""
     has_trees: bool
@@ -42,11 +41,11 @@ class NodeKeeper(Observer, ABC):
         """Runs before each walk, and tells whether landmarks may be inferred."""
 
     @abstractmethod
-    def take_in(self, reading: Reading, old: dict[ElementKey, Block], new: list[Block], changed: Changed) -> None:
+    def take_in(self, reading: Reading, old: dict[ElementKey, Block], new: list[Block], changed: Invalidated) -> None:
         """Runs after it. The blocks of the `old` nodes have given way to those of the `new`."""
 
 
-class Reading(Changes):
+class Reading(DirtyElements):
     """It is a cache, so a fork starts without it."""
 
     body: Block | None = None
@@ -98,7 +97,7 @@ class Reading(Changes):
         """That of any element, to be printed by itself."""
         if element.key in self.blocks:
             return self.blocks[element.key]
-        Walk(self).read(element)
+        PageWalk(self).read(element)
         return self.blocks.pop(element.key)
 
     def starts(self) -> list[Block]:
@@ -132,6 +131,7 @@ class Reading(Changes):
     def inferrer(self) -> Inferrer:
         if self._inferrer is None:
             self._inferrer = (self._keeper or NodeKeeper).inferrer_class(self.document, self.modals)
+            self._inferrer.places.read = self.blocks
         return self._inferrer
 
     def take_growth(self) -> int:
@@ -175,9 +175,9 @@ class Reading(Changes):
             self._with_landmarks ^= True
             self.trees.update(dict.fromkeys(filter(None, [body])))
         old, sources = self._drop() if self._is_read else ({}, [])
-        changed = Changed(sources, bool(self.trees))
+        changed = Invalidated(sources, bool(self.trees))
         self.trees, self.elements, self.names, self._inferrer = {}, {}, {}, None
-        self._is_read, walk = True, Walk(self)
+        self._is_read, walk = True, PageWalk(self)
         count = len(self.blocks)
         self.body = None if body is None else self.blocks.get(body.key) or walk.read(body)
         self._growth += _BLOCK_BYTES * (len(self.blocks) - count) + walk.size
@@ -235,11 +235,8 @@ def _parts_of(frame: FrameElement, earlier: Parts) -> Parts:
     if frame.failure:
         notice = [not_loaded_notice(frame)]
         is_same = len(earlier) == 1 and isinstance(earlier[0], Block) and earlier[0].parts == notice
-        return earlier if is_same else [Block(None, NOTICE_TAG, _NO_ATTRIBUTES.get, DETACHED, notice, is_plain=False)]
+        return earlier if is_same else [block_of_ours(NOTICE_TAG, notice, is_plain=False)]
     body = None if frame.content_document is None else frame.content_document.body
     is_empty = body is None or not (body.has_child_nodes() or body.attributes or body.shadow)
     starts = [] if body is None or is_empty else Reading.of(body.owner_document).starts()
     return [part for start in starts for part in (BREAK, start)][1:]
-
-
-_NO_ATTRIBUTES: dict[str, str] = {}

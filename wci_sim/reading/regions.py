@@ -3,12 +3,9 @@
 from collections.abc import Iterable
 
 from wci_sim.dom import Document, Element
-from wci_sim.dom.css.computed import DETACHED
-from wci_sim.reading.blocks import Block
+from wci_sim.reading.blocks import block_of_ours
 from wci_sim.reading.reading import Reading
 from wci_sim.reading.routes import BLOCK
-
-_NO_ATTRIBUTES: dict[str, str] = {}
 
 
 class ReadingWithout(Reading):
@@ -19,5 +16,5 @@ class ReadingWithout(Reading):
         self._keeper, self.infers = None, False
         for region in regions:  # The walk takes these for read.
             self.special[region.key] = BLOCK
-            self.blocks[region.key] = Block(region.key, "span", _NO_ATTRIBUTES.get, DETACHED, ())
+            self.blocks[region.key] = block_of_ours("span", ())
         self.refresh()

@@ -10,7 +10,7 @@ from wci_sim.dom.css.computed import Style
 from wci_sim.reading.blocks import BREAK, FRAME_TAGS
 from wci_sim.semantics import clickables
 from wci_sim.semantics.gestures import sorts_children
-from wci_sim.semantics.kinds import HEADING_TAGS
+from wci_sim.semantics.kinds import GAUGE_TAGS, HEADING_TAGS
 from wci_sim.semantics.names import NOT_AS_SHOWN
 from wci_sim.semantics.places import TELLING, is_telling
 
@@ -30,7 +30,7 @@ _BLOCK_TAGS = NOT_AS_SHOWN.union(("a", *HEADING_TAGS), _SHAPED.split(), _MEDIA.s
 _BLOCK_ATTRIBUTES = frozenset(
     ("inert", "title", *(f"aria-{name}" for name in ("invalid", "readonly", "required", "valuenow", "valuetext")))
 )
-_ELEMENT_TAGS = frozenset(("fieldset", "label", "meter", "progress", *FRAME_TAGS))
+_ELEMENT_TAGS = frozenset(("fieldset", "label", *GAUGE_TAGS, *FRAME_TAGS))
 
 _NEED_BLOCKS = Search(",".join(f"[{name}]" for name in sorted(_BLOCK_ATTRIBUTES)))
 _NEED_ELEMENTS = Search(",".join([TELLING.css, *sorted(_ELEMENT_TAGS), *(f"[{name}]" for name in sorted(ANNOTATIONS))]))

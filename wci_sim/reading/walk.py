@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any
 from wci_sim.dom import Element, ElementKey, LabelElement
 from wci_sim.dom.css.computed import DETACHED, Style
 from wci_sim.dom.native import NativeElement, Text
-from wci_sim.reading.blocks import FRAME_TAGS, GENERATED_TAG, Block
-from wci_sim.reading.controls import FIELD_TAGS, ControlState
+from wci_sim.reading.blocks import FRAME_TAGS, GENERATED_TAG, Block, block_of_ours
+from wci_sim.reading.controls import ControlState
 from wci_sim.reading.routes import BLOCK, ELEMENT, HIDDEN, INLINE, Routes, routes_under, special_route
+from wci_sim.semantics.kinds import FIELD_TAGS
 from wci_sim.semantics.places import NOWHERE, Place, Placed
 
 if TYPE_CHECKING:
@@ -25,7 +26,7 @@ _Open = tuple[Element, Placed | None, str, int, Iterator[str | Element], Routes,
 """An element that is being read, what sets it apart, where its parts start, and where the walk was in its parent."""
 
 
-class Walk:
+class PageWalk:
     """Reads what a `Reading` lacks into its caches. Valid until the page changes."""
 
     def __init__(self, reading: Reading) -> None:
@@ -162,7 +163,7 @@ class Walk:
         self.size += 8 * len(parts)
         if style.has_generated_text:
             before, after = (
-                [Block(None, GENERATED_TAG, dict[str, str]().get, DETACHED, [text])] if text else []
+                [block_of_ours(GENERATED_TAG, [text])] if text else []
                 for text in self._document.styles.generated_text(element)
             )
             parts = [*before, *parts, *after]

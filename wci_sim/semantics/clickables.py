@@ -11,15 +11,15 @@ from wci_sim.semantics.kinds import GUESSED
 from wci_sim.spec.inferred import Kind
 
 _PRESSES = ("click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup")
-_KEYS = ("keydown", "keypress", "keyup")
+KEY_EVENTS = ("keydown", "keypress", "keyup")
 _HOVERS = ("mouseenter", "mouseover", "pointerenter", "pointerover")
-EVENTS = gestures.EVENTS.union(_PRESSES, _KEYS, _HOVERS)
-ATTRIBUTES = frozenset(("tabindex", *(f"on{each}" for each in (*_PRESSES, *_KEYS, *_HOVERS))))
+EVENTS = gestures.EVENTS.union(_PRESSES, KEY_EVENTS, _HOVERS)
+ATTRIBUTES = frozenset(("tabindex", *(f"on{each}" for each in (*_PRESSES, *KEY_EVENTS, *_HOVERS))))
 
 _POINTER = Kind("action", "button", "click", 3, "cursor: pointer", GUESSED)
 _TAB_STOP = Kind("action", "button", "click", 3, "tabindex", GUESSED)
 ROVING_ITEM = Kind("action", "button", "click", 3, "tabindex=-1", GUESSED)
-_HANDLERS = {name: Kind("action", "button", "click", 3, f"on{name}", GUESSED) for name in (*_PRESSES, *_KEYS)} | {
+_HANDLERS = {name: Kind("action", "button", "click", 3, f"on{name}", GUESSED) for name in (*_PRESSES, *KEY_EVENTS)} | {
     name: Kind("action", "item", "hover", 4, f"on{name}", GUESSED) for name in _HOVERS
 }
 # A framework's root listens for everything, even for what only a form can give rise to.
@@ -29,7 +29,6 @@ _COLLECTIONS = frozenset(("dl", "menu", "ol", "table", "tbody", "thead", "ul"))
 _SCROLLERS = frozenset(("pre", "code", "table", "tabpanel", "region", "log", "document"))
 _ITEM_DEPTH = 3
 _INSPECTED_ELEMENTS = 150
-_LONGEST_TEXT = 300
 
 
 def begins_pointer(element: Element) -> bool:
@@ -79,7 +78,7 @@ def acts_for_itself(element: Element, kind: Kind, is_control: Callable[[Element]
             holds_controls = True
         if is_meant and length:
             return True
-        if not is_meant and (holds_controls or length > _LONGEST_TEXT):
+        if not is_meant and (holds_controls or length > gestures.LONGEST_TEXT):
             return False
     return not holds_controls and (is_meant or seen < 2 * _INSPECTED_ELEMENTS)
 

@@ -258,14 +258,16 @@ class Contexts:
 
     def _controls(self, element: Element) -> list[Element]:
         self._namer.reads.append(element.key)
-        found = _CONTROLS.flat_inclusive(element)
-        return [
-            each for each in found if (kind := self._places.of(each)[0]) and kind.action and kind.role != "landmark"
-        ]
+        return list(filter(self._is_control, _CONTROLS.flat_inclusive(element)))
+
+    def _is_control(self, element: Element) -> bool:
+        kind = self._places.of(element)[0]
+        return kind is not None and kind.action is not None and kind.role != "landmark"
 
     def _name(self, control: Element) -> str:
         reads, self._namer.reads = self._namer.reads, []
-        name = self._namer.name(control, from_content=True)[0].lower()
+        read = self._places.read.get(control.key)
+        name = self._namer.name(control, from_content=True, content=(read and read.content) or None)[0].lower()
         self._namer.reads = reads
         return name
 

@@ -25,16 +25,20 @@ WITH_MENU = Kind("action", "entry", "right_click", 3, "oncontextmenu", GUESSED)
 OPENED = Kind("action", "entry", "double_click", 3, "ondblclick", GUESSED)
 KINDS = (AREA, DRAGGABLE, OPENED, WITH_MENU)
 
-_LONGEST_TEXT = 300
+LONGEST_TEXT = 300
+"""An element that listens and says more than this is a panel, not a control."""
 
 
 def kind_by_gesture(element: Element) -> Kind | None:
     """For an element that nothing else makes a node."""
-    found = gestures_of(element)
+    if not (found := gestures_of(element)):
+        return None
     if "drag" in found or "scroll" in found:
         return DRAGGABLE if "drag" in found else AREA
-    # A whole page or panel may listen only in order to keep the browser's menu away.
-    if ("double_click" in found or "right_click" in found) and len(element.text_content.strip()) <= _LONGEST_TEXT:
+    # A panel may listen only in order to keep the browser's menu away, and a wrapper on behalf of what it holds.
+    is_wrapper = element.attr("role") in ("none", "presentation") and element.children
+    takes_clicks = ("double_click" in found or "right_click" in found) and not is_wrapper
+    if takes_clicks and len(element.text_content.strip()) <= LONGEST_TEXT:
         return OPENED if "double_click" in found else WITH_MENU
     return AREA if "takes_drops" in found else None
 
@@ -56,7 +60,7 @@ def gestures_of(element: Element) -> State:
     document, heard, is_body = element.owner_document, element.listened_types, element.local_name == "body"
     if document.acts_as != "person" or not document.hears_any(TELLING_EVENTS):
         return {}
-    found: State = {"drag": True} if _is_dragged(element) and document.hears_any(_DRAGS) else {}
+    found: State = {"drag": True} if not is_body and document.hears_any(_DRAGS) and _is_dragged(element) else {}
     if not is_body and EVENTS.isdisjoint(heard):
         return found
     if not is_body and not is_catch_all(element):

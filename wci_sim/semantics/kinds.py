@@ -14,6 +14,8 @@ DECLARED, GUESSED = 0.9, 0.6
 
 HEADING_TAGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 HEADINGS = Search.for_tags(*HEADING_TAGS)
+FIELD_TAGS = ("input", "select", "textarea")
+GAUGE_TAGS = ("meter", "progress")
 
 BY_TAG = {
     tag: Kind(role, noun, action, priority, f"<{tag}>")  # type: ignore[arg-type]
@@ -87,7 +89,7 @@ MESSAGES = ",".join(
 _HIDING_CLASSES = frozenset(("hidden", "hide", "d-none", "is-hidden"))
 _CONDITIONAL = frozenset(("a", "area", "footer", "header", "section", "summary"))
 _SECTIONING = frozenset(("article", "aside", "dialog", "main", "nav", "section"))
-_FIELDS = Search.for_tags("input", "select", "textarea")
+_FIELDS = Search.for_tags(*FIELD_TAGS)
 
 
 def classify(element: Element) -> Kind | None:

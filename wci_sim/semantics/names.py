@@ -4,15 +4,13 @@ from collections.abc import Hashable
 from typing import cast
 
 from wci_sim.dom import Document, Element, InputElement, LabelElement, SelectElement, TextAreaElement
-from wci_sim.semantics.kinds import is_aria_hidden
+from wci_sim.semantics.kinds import FIELD_TAGS, GAUGE_TAGS, is_aria_hidden
 
 VISITED_ELEMENTS = 150
 READ_CHARACTERS = 10_000
 """How much of a page one name may be read from. Chromium has such limits too."""
 
-_LABELABLE = frozenset(("button", "input", "meter", "output", "progress", "select", "textarea"))
-_FIELDS = frozenset(("input", "select", "textarea"))
-_GAUGES = ("meter", "progress")
+_LABELABLE = frozenset(("button", "output", *FIELD_TAGS, *GAUGE_TAGS))
 _UNSPOKEN = frozenset(("metadata", "noscript", "rt", "script", "style"))
 # Chromium leaves the content of these out of the name of a link or button around them.
 _CONTAINERS = frozenset(("article", "aside", "blockquote", "dialog", "figure", "form", "header", "main", "nav"))
@@ -22,7 +20,7 @@ _NAMED_NATIVELY = frozenset(("area", "img", "input", *_CAPTIONS))
 _DEFAULT_LABELS = {"submit": "Submit", "reset": "Reset"}
 _BREAKS = frozenset(("br", "desc", "wbr"))
 
-NOT_AS_SHOWN = _UNSPOKEN | _CONTAINERS | _NAMED_NATIVELY | _BREAKS | {*_GAUGES, "q"}
+NOT_AS_SHOWN = _UNSPOKEN | _CONTAINERS | _NAMED_NATIVELY | _BREAKS | {*GAUGE_TAGS, "q"}
 """The tags that add something other than their shown text to a name."""
 
 
@@ -153,12 +151,12 @@ class Namer:
         """What an element adds to the name of another."""
         self._visited.add(element)
         tag, attr = element.local_name, element.attr
-        if self._is_prose and (tag == "button" or tag in _FIELDS or attr("role") == "listbox"):
+        if self._is_prose and (tag == "button" or tag in FIELD_TAGS or attr("role") == "listbox"):
             return " "
         if text := self._stand_in(element, is_named):
             return f" {text} "
         is_container = tag in _CONTAINERS or attr("role") in _CONTAINER_ROLES
-        if tag in _FIELDS or (is_container and self._follows_references and not self._is_prose):
+        if tag in FIELD_TAGS or (is_container and self._follows_references and not self._is_prose):
             return " "
         text = self._content(element)
         # Chromium reads the title of an image, but not that of an icon made of an empty element.
@@ -172,11 +170,11 @@ class Namer:
     def _stand_in(self, element: Element, is_named: bool) -> str:
         """What is said in place of the element's content."""
         tag, attr = element.local_name, element.attr
-        if tag in _FIELDS and not is_named:
+        if tag in FIELD_TAGS and not is_named:
             self.reads.append(element.key)
             if value := _shown_value(element):
                 return value
-        if level := attr("aria-valuetext") or attr("aria-valuenow") or (tag in _GAUGES and attr("value")):
+        if level := attr("aria-valuetext") or attr("aria-valuenow") or (tag in GAUGE_TAGS and attr("value")):
             return level
         if attr("aria-labelledby") and self._follows_references and (text := self._follow(element, "aria-labelledby")):
             return text

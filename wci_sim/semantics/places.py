@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Container, Mapping
 from functools import cache
+from typing import Protocol
 
-from wci_sim.dom import Document, Element, Search
+from wci_sim.dom import Document, Element, ElementKey, Search
 from wci_sim.dom.css.computed import Style
 from wci_sim.dom.css.properties import GRIPS
 from wci_sim.semantics import clickables
@@ -61,6 +62,17 @@ Placed = tuple[Kind | None, Place | None, Place | None]
 NOWHERE: Placed = (None, None, None)
 
 
+class ReadElement(Protocol):
+    """What a reading has found out about an element."""
+
+    kind: Kind | None
+    place: Place | None
+    inside: Place | None
+
+    @property
+    def content(self) -> str | None: ...
+
+
 def is_telling(element: Element, attributes: Mapping[str, str]) -> bool:
     """False where, but for its cursor, an element is only text, a plain link or a plain heading."""
     return bool(
@@ -81,16 +93,20 @@ class Places:
         """Nothing around one of the `modals` hides what it holds."""
         self._style_of = document.styles.of
         self._modals, self._body = modals, document.body
+        self.read: Mapping[ElementKey, ReadElement] = {}
         self._known: dict[Element | None, Placed] = {None: NOWHERE}
 
     def of(self, element: Element) -> Placed:
         known, unknown = self._known, []
         node: Element | None = element
         while (placed := known.get(node)) is None:
+            assert node is not None
+            if (read := self.read.get(node.key)) is not None and read.kind is not None:
+                placed = read.kind, read.place, read.inside
+                break
             unknown.append(node)
-            node = node.flat_parent  # type: ignore[union-attr]
+            node = node.flat_parent
         for each in reversed(unknown):
-            assert each is not None
             place, is_root = placed[2], each is self._body or each in self._modals
             is_pointed_at = begins_pointer(each) or self._style_of(each).cursor in GRIPS
             if is_root or each.local_name in BY_TAG or is_pointed_at or is_telling(each, each.attributes):

@@ -7,11 +7,11 @@ from itertools import islice
 from wci_sim.dom import Element, SelectElement
 from wci_sim.dom.css.clues import PSEUDO_ELEMENTS
 from wci_sim.dom.search import EVERY_ELEMENT
+from wci_sim.semantics.clickables import KEY_EVENTS
 from wci_sim.semantics.kinds import GUESSED
 from wci_sim.spec.inferred import Kind
 
 OPENING_EVENTS = frozenset(("click", "focus", "focusin", "mousedown", "pointerdown"))
-_KEY_EVENTS = ("keydown", "keypress", "keyup")
 _SELECT_LIKE = re.compile("(?i)select|chosen|dropdown")
 _CONTROL_LIKE = re.compile("(?i)btn|button|close|delete|handle|icon|menu|next|prev|remove|thumb|toggle")
 _CONTAINERS = ("div", "g", "p", "section", "span")
@@ -32,7 +32,7 @@ def opens_on_click(field: Element) -> bool:
 
 def takes_keys(element: Element) -> bool:
     """As a slider's handle does. The stops that keep the focus in a dialog hear only of the focus."""
-    return element.attr("tabindex") == "0" and _hears(element, _KEY_EVENTS) and not element.children
+    return element.attr("tabindex") == "0" and _hears(element, KEY_EVENTS) and not element.children
 
 
 def is_phantom(element: Element, kind: Kind) -> bool:

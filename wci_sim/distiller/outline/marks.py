@@ -32,7 +32,7 @@ BLANKS = f" \t\n\r\f\xa0{BREAK}"
 """What can be stripped from both ends of a block."""
 A_NODE = re.compile(f"({NODE}[^{END}]*{END})")
 
-_ANY_MARK = re.compile(f"[{ALL}]")
+ANY_MARK = re.compile(f"[{ALL}]")
 _SYNTAX = {OURS: "", INDENT: "", FIELD: "", SPACE: " ", NODE: "[", HANDLE: "](@", END: ")"}
 _TRAILING = f" {SPACE}{OURS}"
 # Rare kinds of white space, and what cannot be seen.
@@ -69,7 +69,7 @@ def harmless(text: str) -> str:
 
 def bare(marked: str) -> str:
     """The words of marked text that holds no node, on one line."""
-    return " ".join(_ANY_MARK.sub(" ", marked).split())
+    return " ".join(ANY_MARK.sub(" ", marked).split())
 
 
 def _escape_start(match: re.Match[str]) -> str:

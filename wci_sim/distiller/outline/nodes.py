@@ -11,6 +11,7 @@ from wci_sim.dom import Element, SelectElement
 from wci_sim.reading import Block, blocks_in
 from wci_sim.reading.controls import ControlState
 from wci_sim.semantics.gestures import FACTS
+from wci_sim.semantics.kinds import GUESSED
 from wci_sim.spec.inferred import InferredNode
 from wci_sim.spec.live_state import held_state
 from wci_sim.spec.wire import State, WciNodeSpec
@@ -26,7 +27,6 @@ _PAIRS = {"checked": "unchecked", "expanded": "collapsed", "pressed": "not press
 _SAID_ELSEWHERE = frozenset(("value", "labels", "href", "indeterminate", "text", "type"))
 _AROUND_THE_PAGE = ("footer", "header", "nav", "sidebar")
 _BOUNDS = ("min", "max", "step")
-_ANY_MARK = re.compile(f"[{marks.ALL}]")
 _FIRST_TEXT = re.compile(rf"(?:[\s{BREAK}]|{NEXT_CELL}|{OURS}#+)*+([^{marks.ALL}]+)")
 _NO_WORDS = re.compile(f"{HANDLE}[^{END}]*|{OURS}#*")
 _LETTER = re.compile(r"[^\W\d_]")
@@ -38,7 +38,7 @@ Node = InferredNode | WciNodeSpec
 
 def place(block: Block, name: str, handle: str | int, content: str, is_content: bool) -> str:
     """A node among its content. `is_content` tells that the name was read from that."""
-    if "![" not in content and not _ANY_MARK.search(content):
+    if "![" not in content and not marks.ANY_MARK.search(content):
         shown = content.strip()
     elif _fits_a_name(content):
         shown = _words(block, content)
@@ -61,6 +61,16 @@ def link(block: Block, number: int, content: str) -> str:
         before, after = " " if content[0] == " " else "", " " if content[-1] == " " else ""
         return f"{before}{NODE}{content.strip()}{HANDLE}{number}{END}{after}"
     return place(block, content.strip(), number, content, True) if is_name(content) else ""
+
+
+def with_inner_twin(block: Block, node: InferredNode, content: str) -> str | None:
+    """A gesture's verb among the facts of a guessed node inside that says the same, whose events bubble up to it."""
+    twin = re.search(f"{NODE}{re.escape(node.name)}{HANDLE}[^{END}]*", content)
+    if twin is None or any(each.kind and each.kind.confidence != GUESSED for each in blocks_in(block.parts)):
+        return None
+    said = twin[0].rpartition(HANDLE)[2].replace(",", "").split()
+    words = [each for each in (node.action, *_state_words(node.state, True)) if each and each not in said]
+    return ", ".join([content[: twin.end()], *words]) + content[twin.end() :]
 
 
 def is_name(content: str) -> bool:
@@ -113,13 +123,13 @@ def facts(element: Element, control: ControlState | None, node: Node, with_state
     return text and f" {text}"
 
 
-def landmark_name(block: Block, draft: InferredNode, content: str) -> str | None:
+def landmark_name(block: Block, node: InferredNode, content: str) -> str | None:
     """What kind of region it is, and its name unless it starts with that. None where a line would tell nothing."""
-    name, noun = draft.name, draft.kind.noun
-    needs_a_name = noun in _AROUND_THE_PAGE and draft.action is None and not draft.state
-    if (draft.action is None and not content.strip(BLANKS)) or (needs_a_name and not name):
+    name, noun = node.name, node.kind.noun
+    needs_a_name = noun in _AROUND_THE_PAGE and node.action is None and not node.state
+    if (node.action is None and not content.strip(BLANKS)) or (needs_a_name and not name):
         return None
-    if _words(block, _NO_WORDS.sub("", content[: len(name) + _NAME_ON_ONE_LINE])).startswith(name):
+    if not name or _words(block, _NO_WORDS.sub("", content[: len(name) + _NAME_ON_ONE_LINE])).startswith(name):
         return None if noun == "section" or needs_a_name else noun
     return name if noun in name.lower() else f"{shortened(name, _STAND_IN_LENGTH)} {noun}"
 

@@ -14,8 +14,9 @@ from wci_sim.distiller.outline.text_printer import TextPrinter
 from wci_sim.dom import Document, Element, ElementKey, FrameElement, LabelElement
 from wci_sim.reading import Block, Reading, blocks_in
 from wci_sim.reading.blocks import FRAME_TAGS, GENERATED_TAG
-from wci_sim.semantics.gestures import AREA
+from wci_sim.semantics.gestures import AREA, DRAGGABLE, OPENED, WITH_MENU
 from wci_sim.semantics.inferrer import NAMELESS
+from wci_sim.semantics.kinds import GAUGE_TAGS
 from wci_sim.semantics.states import link_state
 from wci_sim.spec.annotations import read_flag
 from wci_sim.spec.handles import Handles
@@ -25,7 +26,7 @@ from wci_sim.spec.wire import WciNodeSpec
 
 _ONLY_READ = ("display", "status")
 _CLICKS = frozenset(("click",))
-_GAUGES = ("meter", "progress")
+_GESTURES = (DRAGGABLE, OPENED, WITH_MENU)
 _ARRANGED = frozenset(("ol", "tbody", "tfoot", "thead", "tr"))
 _WORDS = re.compile(r"\w+")
 
@@ -182,7 +183,7 @@ class OutlinePrinter(TextPrinter):
             if image := nodes.image(block):
                 self._wordless[block] = image
             return image and f" {image} "
-        if block.tag in _GAUGES or block.attr("role") in ("meter", "progressbar"):
+        if block.tag in GAUGE_TAGS or block.attr("role") in ("meter", "progressbar"):
             return _gauge(block)
         is_replaced = block.tag == "select" and block.attr("aria-hidden") == "true"  # A widget shows its value.
         return "" if is_replaced or self._node(block) is not None else super()._in_place_of_content(block)
@@ -199,6 +200,8 @@ class OutlinePrinter(TextPrinter):
 
     def _place(self, block: Block, node: nodes.Node, text: str) -> str:
         if isinstance(node, InferredNode):
+            if node.kind in _GESTURES and NODE in text and (merged := nodes.with_inner_twin(block, node, text)):
+                return merged
             name, role = node.name, node.kind.role
             is_plain_link = role == "nav" and not node.source.startswith("aria-") and nodes.is_name(text)
             is_content = (
@@ -249,7 +252,7 @@ class OutlinePrinter(TextPrinter):
 
 def _gauge(gauge: Block) -> str:
     attr, name = gauge.attr, gauge.attr("aria-label") or ""
-    if gauge.tag in _GAUGES:
+    if gauge.tag in GAUGE_TAGS:
         level, most = attr("value"), attr("max") or "1"
     else:
         level, most = attr("aria-valuenow"), attr("aria-valuemax") or "100"

@@ -31,7 +31,7 @@ def holding(lines: Sequence[str], text: str) -> list[str]:
         elif any(form in folded or form in reading for form in forms):
             picked.add(number)
             found_level = level
-            if not level and not _is_own_passage(line):
+            if not level and not line.startswith("|"):
                 picked.update(_controls_after(lines, number))
     return list(_in_context(lines, picked))
 
@@ -70,10 +70,6 @@ def _lives_on(line: str, handles: set[str]) -> bool:
     """Whether all of a line's nodes are still there, so that their new lines tell what became of it."""
     own = HANDLES.findall(line)
     return bool(own) and handles.issuperset(own)
-
-
-def _is_own_passage(line: str) -> bool:
-    return line.startswith("|")
 
 
 def _controls_after(lines: Sequence[str], number: int) -> Iterator[int]:

@@ -11,7 +11,7 @@ from wci_sim.distiller.outline.marks import BREAK, DIALOG, INDENT, NOTICE
 from wci_sim.distiller.outline.shapes import BULLET, Shape, shape_of, shaped
 from wci_sim.reading import Block
 from wci_sim.reading.blocks import FRAME_TAGS, NOTICE_TAG
-from wci_sim.reading.controls import FIELD_TAGS
+from wci_sim.semantics.kinds import FIELD_TAGS
 
 _BETWEEN_STRUCK_TEXTS = re.compile(r"~~(\s*)~~")
 
