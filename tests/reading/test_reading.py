@@ -1,6 +1,11 @@
-from wci_sim import WciDistiller, parse_html
+import gc
+
+import pytest
+
+from wci_sim import Session, WciDistiller, parse_html
 from wci_sim.annotator import Annotator
-from wci_sim.reading import Reading, blocks_in
+from wci_sim.reading import Block, Reading, blocks_in
+from wci_sim.semantics.names import Namer
 
 PAGE = "<div><h2>Today</h2><ul><li>Lamp <a href=/1>Send</a><li>Kettle <a href=/2>Send</a></ul></div><p>Footer"
 
@@ -37,3 +42,40 @@ def test_blocks_that_a_script_has_nested_very_deep_are_all_read():
     assert "[Bottom](@1)" in WciDistiller().distil_outline(document)
     inner.append("Changed")
     assert "Changed" in WciDistiller().distil_outline(document)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Buy<img alt=' a  lamp'>now",
+        "Buy<img>now",
+        "Buy<img alt='' style=display:block>now",
+        "<img title=Lamp>",
+        "<img alt=Lamp style=visibility:hidden>Buy",
+        "<img alt=Lamp role=none>Buy",
+        "<img alt=Lamp inert>Buy",
+    ],
+)
+def test_a_name_that_is_read_from_blocks_is_the_accessible_name(content):
+    document = parse_html(f"<a href=/>{content}</a>")
+    link = document.query_selector("a")
+    assert Annotator.on(document).inferred(link).name == Namer(document).name(link, from_content=True)[0]
+
+
+def test_a_page_that_is_left_frees_its_blocks_at_once_and_keeps_its_handles():
+    def count_blocks():
+        return sum(type(each) is Block and each.attr("href") == "/gone" for each in gc.get_objects())
+
+    session = Session({"/": PAGE + "<li><a href=/gone>Gone</a>", "/2": "Sent"}, annotate=True)
+    session.open("/")
+    outline = session.distil_outline()
+    gc.disable()
+    try:
+        assert count_blocks() == 1
+        session.open("/2")
+        assert count_blocks() == 0
+    finally:
+        gc.enable()
+    session.back()
+    assert session.distil_outline() == outline
+    assert session.click("@2").node_id == "send-kettle-link"

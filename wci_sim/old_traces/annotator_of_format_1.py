@@ -96,7 +96,7 @@ class _Inferrer(InferrerOfFormat2):
     def _explain_sign(self, element: Element, sign: str) -> tuple[str, str, float]:
         return sign, "content", 1.0
 
-    def _guess_name(self, element: Element, kind: Kind) -> tuple[str, str, float]:
+    def _guess_name(self, element: Element, kind: Kind, *, is_empty: bool) -> tuple[str, str, float]:
         is_checkable = isinstance(element, InputElement) and element.kind.is_checkable
         if not isinstance(element, SelectElement | TextAreaElement) and (text := self.namer.text(element)):
             return text, "content", GUESSED

@@ -90,6 +90,7 @@ class Reading(DirtyElements):
         """Leave the document, and free the blocks now: they are in cycles, which would wait for the collector."""
         self.document.stop_observing(self)
         self.body, self.blocks, self.runs, self.stand_ins, self.printers = None, {}, {}, {}, {}
+        self._inferrer = None
 
     # Answers
 

@@ -89,7 +89,7 @@ class Inferrer:
         name, source = self.namer.name(element, from_content=not has_value, content=content)
         confidence = _WEAK_SOURCES.get(source, 1.0)
         if not name:
-            name, source, confidence = self._guess_name(element, kind)
+            name, source, confidence = self._guess_name(element, kind, is_empty=bool(content) and not has_value)
         elif source == "content" and not has_letter(name):
             name, source, confidence = self._explain_sign(element, name)
         priority = place.link_priority if kind.role == "nav" else kind.priority
@@ -155,10 +155,10 @@ class Inferrer:
             else:
                 node.state["required"] = True
 
-    def _guess_name(self, element: Element, kind: Kind) -> tuple[str, str, float]:
+    def _guess_name(self, element: Element, kind: Kind, *, is_empty: bool) -> tuple[str, str, float]:
         is_checkable = isinstance(element, InputElement) and element.kind.is_checkable
         holds_its_value = kind.action == "fill" or isinstance(element, SelectElement | TextAreaElement)
-        if not holds_its_value and (text := self.namer.text(element)):
+        if not (is_empty or holds_its_value) and (text := self.namer.text(element)):
             return text, "content", GUESSED
         if kind.role == "form" and (text := self.contexts.beside(element, follows=is_checkable)):
             return text, "nearby text", GUESSED

@@ -22,7 +22,7 @@ _FILL_THEIR_BOX = frozenset(
 _SIZING = frozenset(("aspect-ratio", "height", "inset", "min-height", "padding", "padding-bottom", "padding-top"))
 
 
-class Call(NamedTuple):
+class LocatorCall(NamedTuple):
     """One link of a locator's chain. The options `has` and `has_not` hold another chain."""
 
     method: str
@@ -37,7 +37,7 @@ class Finder:
         self._document = document
         self._texts: dict[ParentNode, str] = {}
 
-    def find(self, calls: Sequence[Call], root: ParentNode | None = None) -> list[Element]:
+    def find(self, calls: Sequence[LocatorCall], root: ParentNode | None = None) -> list[Element]:
         found: list[Any] = [self._document if root is None else root]
         for call in calls:
             method, argument, options = call
@@ -49,7 +49,7 @@ class Finder:
                 found = list(dict.fromkeys(each for scope in found for each in self._within(scope, call)))
         return found
 
-    def _within(self, scope: ParentNode, call: Call) -> Sequence[ParentNode]:
+    def _within(self, scope: ParentNode, call: LocatorCall) -> Sequence[ParentNode]:
         method, wanted, options = call
         if method in ("locator", "frame_locator"):
             try:
@@ -70,7 +70,7 @@ class Finder:
             return [each for each in found if self._says(each, call)] if "name" in options else found
         return [each for each in elements_in(scope) if self._says(each, call)]
 
-    def _says(self, element: Element, call: Call) -> bool:
+    def _says(self, element: Element, call: LocatorCall) -> bool:
         method, argument, options = call
         is_exact, is_prose = options.get("exact", method == "get_by_test_id"), method not in _ATTRIBUTES
         wanted = options.get("name", argument)

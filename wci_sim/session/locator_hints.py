@@ -9,7 +9,7 @@ from wci_sim.dom import Document, Element
 from wci_sim.semantics import roles
 from wci_sim.semantics.names import tidy
 from wci_sim.semantics.piercing import elements_in
-from wci_sim.semantics.queries import Call, Finder
+from wci_sim.semantics.queries import Finder, LocatorCall
 from wci_sim.session.locator_text import written
 from wci_sim.wording import listed, shortened
 
@@ -24,7 +24,7 @@ def too_many(found: Sequence[Element]) -> str:
     return "\n  ".join([f"matches {len(found)} elements. Narrow it with filter(), exact=True or nth():", *lines])
 
 
-def why_not(document: Document, calls: Sequence[Call], found: Element | None) -> str:
+def why_not(document: Document, calls: Sequence[LocatorCall], found: Element | None) -> str:
     """Where nothing matches, it tells of the first link of the chain that finds nothing."""
     if found is not None:
         return f"It matches {_described(found)}."

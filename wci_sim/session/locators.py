@@ -16,7 +16,7 @@ from wci_sim.dom import Control, Element, LabelElement, SelectElement
 from wci_sim.dom.forms.text_control import TextControl
 from wci_sim.errors import LocatorError, UsageError
 from wci_sim.semantics import roles
-from wci_sim.semantics.queries import Call, Finder, is_visible
+from wci_sim.semantics.queries import Finder, LocatorCall, is_visible
 from wci_sim.session import locator_hints
 from wci_sim.session.finders import Finders, Wanted
 from wci_sim.session.locator_text import written
@@ -37,7 +37,7 @@ _ON_CONTROLS = ("check", "clear", "fill", "select", "upload")
 class Locator(Finders):
     """Finds elements anew at each use. A verb waits up to `timeout` seconds for one that is shown and enabled."""
 
-    def __init__(self, session: Session, calls: tuple[Call, ...] = ()) -> None:
+    def __init__(self, session: Session, calls: tuple[LocatorCall, ...] = ()) -> None:
         self._session, self._calls = session, calls
 
     def __repr__(self) -> str:
@@ -51,7 +51,7 @@ class Locator(Finders):
         for text in texts if method in ("filter", "nth") else (argument, *texts):
             if not isinstance(text, str if method.endswith("locator") else str | re.Pattern):
                 raise UsageError(f"{method} takes a text, not {type(text).__name__}")
-        return Locator(self._session, (*self._calls, Call(method, argument, options)))
+        return Locator(self._session, (*self._calls, LocatorCall(method, argument, options)))
 
     def filter(
         self,

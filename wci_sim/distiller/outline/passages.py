@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from difflib import SequenceMatcher
 
 from wci_sim.distiller.outline.marks import LONG, harmless
 from wci_sim.wording import shortened
@@ -38,6 +37,8 @@ def holding(lines: Sequence[str], text: str) -> list[str]:
 
 def changed(earlier: Sequence[str], lines: Sequence[str]) -> list[str]:
     """The lines that are new or differ, and a notice for each that has gone."""
+    from difflib import SequenceMatcher
+
     picked: set[int] = set()
     gone: list[str] = []
     handles = set(HANDLES.findall("\n".join(lines)))
