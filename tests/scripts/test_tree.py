@@ -24,10 +24,12 @@ SHUFFLE = """<div id=top><p>a<b>b</b></p><ul><li>1<li>2</ul><!--c--></div><i id=
         () => any().after(any(), "y"), () => any().normalize(),
         () => nodes.push(document.createElement("b")), () => nodes.at(-1).appendChild(document.createElement("u")),
         () => nodes.at(-1).textContent = "z", () => any().appendChild(nodes.at(-1)),
+        () => any().nodeValue = pick(["n", "v"]), () => any().appendData("d"), () => any().firstChild.data = "f",
     ];
     go.onclick = () => {
         for (let count = 0; count < 12; count++) try { pick(steps)() } catch {}
         const node = any();
+        console.log(nodes.every((each) => each.textContent === each.cloneNode(true).textContent));
         if (node.nodeType !== 1) return;
         const [own, pythons] = ["*", ":is(*)"].map((selector) => [...node.querySelectorAll(selector)]);
         console.log(own.length === pythons.length && own.every((each, index) => each === pythons[index]));
@@ -68,6 +70,7 @@ REWRITE = """<p id=old class=a></p><input id=field><i id=go></i><script>
         () => any().style.color = "red", () => any().dataset.k = word(), () => any().getAttribute(pick(names)),
         () => field.setAttribute("type", pick(["text", "number"])), () => field.setAttribute("value", pick("1x")),
         () => field.value, () => field.type, () => document.activeElement, () => field.focus(), () => field.remove(),
+        () => field.value = pick("2y"), () => field.defaultValue = pick("3z"), () => field.blur(),
     ];
     go.onclick = () => {
         for (let count = 0; count < 6; count++) pick(steps)();
@@ -88,8 +91,36 @@ def test_the_attributes_and_values_that_scripts_see_stay_true(visit, seed):
         session.click("go")
         if count % 5 == 0:
             old.title = f"from Python {count}"
+        if count % 7 == 0 and (field := session.document.get_element_by_id("field")):
+            field.value = str(count)
     assert set(logged(session)) == {"true"}
     assert session.scripts.errors == []
+
+
+@pytest.mark.parametrize(
+    ("change", "text"),
+    [
+        (lambda box: None, "given"),
+        (lambda box: setattr(box.first_child, "data", "changed"), "changed"),
+        (lambda box: box.first_child.remove(), ""),
+        (lambda box: box.append(" and more"), "given and more"),
+    ],
+)
+@pytest.mark.parametrize("first", ["", "box.firstChild"])
+def test_a_text_that_a_script_gave_follows_python_s_changes(visit, change, text, first):
+    session = visit(f"<p id=box></p><script>box.textContent = 'given'; {first}</script>")
+    change(session.document.get_element_by_id("box"))
+    assert session.evaluate("[box.textContent, [...box.childNodes].map((each) => each.data).join('')]") == [text, text]
+
+
+def test_a_value_that_a_script_has_read_follows_its_form_s_reset(visit):
+    session = visit("<form id=form><input id=field value=old></form>")
+    assert session.evaluate("field.value = 'new'; [field.value, form.reset() ?? field.value]") == ["new", "old"]
+
+
+def test_a_live_list_that_is_emptied_in_a_fork_is_empty_there(visit):
+    session = visit("<p id=box><b></b></p><script>const all = box.getElementsByTagName('b'); all.length</script>")
+    assert session.fork().evaluate("box.innerHTML = ''; all.length") == 0
 
 
 def test_a_tree_is_built_and_read_in_a_few_round_trips(visit, monkeypatch):

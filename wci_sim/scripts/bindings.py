@@ -159,6 +159,7 @@ class Table:
                 "windowHandlerTypes": WINDOW_HANDLER_TYPES,
                 "operationCount": len(self.operations),
                 **{name: numbers[f"tree.{name}"] for name in ("build", "flush", "insertNew", "remove")},
+                "listen": numbers["listeners.add"],
                 "unneeded": numbers["readAhead.unneeded"],
                 "plain": {key: self._interface_name(make(*reversed(each))) for key, each in self.plain.items()},
                 **{name: [numbers[each] for each in listed[name]] for name in ("stable", "derived")},

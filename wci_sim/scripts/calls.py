@@ -33,7 +33,6 @@ _decode = msgspec.json.Decoder(list[list[Any]]).decode
 
 
 class Calls(Forkable):
-    live_lists: Cache[LiveLists]
     _has_left: Cache[bool]
     _is_in_turn: Cache[bool]
     _operations: Shared[list[Operation]]

@@ -159,16 +159,19 @@ class _Process:
             self._unsent.append(text)
 
     def write(self, message: bytes) -> None:
-        data, self._unsent = b"".join([*self._unsent, message]), []
-        with suppress(BrokenPipeError):
-            while data:
-                data = data[self._input.write(data) :]
+        if self._unsent:
+            message, self._unsent = b"".join([*self._unsent, message]), []
+        try:
+            while (count := self._input.write(message)) < len(message):
+                message = message[count:]
+        except BrokenPipeError:  # Reading tells why.
+            return
 
     def read(self) -> bytes:
-        limits = self.limits
-        reply = self._output.readline(limits.message_bytes)
+        reply = self._output.readline(self.limits.message_bytes)
         if reply.endswith(b"\n"):
             return reply
+        limits = self.limits
         if len(reply) == limits.message_bytes:
             self.end()
             raise StoppedError(f"they handed the page over {len(reply) >> 20} MB at once{raise_it('megabytes')}")

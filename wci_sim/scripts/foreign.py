@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from wci_sim.dom import Element, Node, ParentNode
+from wci_sim.dom import Node
 from wci_sim.dom.frames import may_look_into
 from wci_sim.errors import DomError
 from wci_sim.scripts.service import Service
@@ -23,22 +22,6 @@ class Foreign(Service):
         self.partners: dict[int, None] = {}
         """The pages that it has lent nodes to, or borrowed some from."""
         self._answer: str | None = None
-
-    def sharing(self, target: object) -> list[Realm]:
-        """The other pages whose scripts know this node."""
-        return [each for each in self._open_partners() if target in each.calls.remote]
-
-    def attribute_changed(self, element: Element, name: str) -> None:
-        for other in self.sharing(element):
-            other.calls.remote.attribute_changed(element, name)
-
-    def children_changed(self, parent: ParentNode, added: Sequence[Node], removed: Sequence[Node]) -> None:
-        for other in self._open_partners():
-            other.calls.remote.children_changed(parent, added, removed)
-            other.calls.live_lists.children_changed(added or removed)
-
-    def _open_partners(self) -> Iterator[Realm]:
-        return filter(None, map(self.realm.runner.realm_numbered, self.partners))
 
     def _reach(self, page: int) -> Realm:
         other = self.realm.runner.realm_numbered(page)

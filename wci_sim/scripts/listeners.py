@@ -14,6 +14,7 @@ from wci_sim.dom.scripting import HANDLER_TYPES, WINDOW_HANDLER_TYPES, WITH_HAND
 from wci_sim.forks import Cache
 from wci_sim.scripts.bindings import WrongTypeError, table
 from wci_sim.scripts.remote_objects import shaped
+from wci_sim.scripts.resources import OUTCOMES
 from wci_sim.scripts.service import Service
 
 if TYPE_CHECKING:
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
 
 _HANDLER_TYPES = frozenset(HANDLER_TYPES)
 
+ListenedTypes = list[tuple[str, bool]]
+"""Each with whether it is for the capturing phase."""
 _Leg = tuple[int, str, str | None, object, int, list[int], int, int, bool, object]
 """A stretch of an event's way: its number and type; its class and fields, the first time; its target and path; the
 first and the last stop; whether it has been cancelled; and its related target."""
@@ -33,8 +36,9 @@ class _ScriptListeners(msgspec.Struct, frozen=True):
 
     def __call__(self, event: Event) -> None:
         if (realm := event.current_target.owner_document.observer(_realm_class())) is not None:
-            for each in (realm, *realm.foreign.sharing(event.current_target)) if realm.foreign.partners else (realm,):
-                each.listeners.run(event, capture=self.capture)
+            for each in realm.with_partners():
+                if each is realm or event.current_target in each.calls.remote:
+                    each.listeners.run(event, capture=self.capture)
 
 
 @cache
@@ -107,6 +111,15 @@ class Listeners(Service):
         place = path.index(event.current_target)
         self._enter(event, [self._leg(event, len(path) - 1 - place if capture else len(path) + place)])
 
+    def listen(self, target: EventTarget, types: ListenedTypes) -> None:
+        for type, capture in types:
+            is_awaited = type in OUTCOMES and (capture or not target.callbacks(type))
+            target.add_event_listener(type, _LISTENERS[capture], capture)
+            if is_awaited:
+                self.realm.resources.note_listener(target, type, capture)
+            if self._attributes and not capture and (attribute := self._attributes.get((target, type))):
+                self._attributes[target, type] = attribute[0], not self.realm.loader.parser.hides(attribute[0])
+
     def event(self, number: int) -> Event:
         for event, each in self._numbers.items():
             if each == number and event.event_phase:
@@ -115,13 +128,8 @@ class Listeners(Service):
 
     # What scripts call
 
-    def add(self, target: EventTarget, type: str, capture: bool) -> None:
-        is_new = capture or not target.callbacks(type)
-        target.add_event_listener(type, _LISTENERS[capture], capture)
-        if is_new:
-            self.realm.resources.note_listener(target, type, capture)
-        if not capture and (attribute := self._attributes.get((target, type))):
-            self._attributes[target, type] = attribute[0], not self.realm.loader.parser.hides(attribute[0])
+    def add(self, target: EventTarget, *types: object) -> None:
+        self.listen(target, shaped(types, ListenedTypes))
 
     def remove(self, target: EventTarget, type: str, capture: bool) -> None:
         if capture or (target, type) not in self._attributes:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from wci_sim.dom import Element, Node
+from wci_sim.forks import Cache, Forkable
 
 # The members of most collections depend only on how elements are arranged. These depend on more.
 _BY_ATTRIBUTE = ("elements", "getElementsByClassName", "getElementsByName")
@@ -11,9 +12,11 @@ _NAMING_ATTRIBUTES = frozenset(("class", "form", "id", "name", "type"))
 _BY_ANYTHING = ("selectedOptions",)
 
 
-class LiveLists:
+class LiveLists(Forkable):
+    _last: Cache[dict[object, tuple[object, list[Any]]]]
+
     def __init__(self) -> None:
-        self._last: dict[object, tuple[object, list[Any]]] = {}
+        self._last = {}
         self._arrangement = self._naming = 0
 
     @property
@@ -34,7 +37,7 @@ class LiveLists:
         """None when the collection is as the script last saw it. Else how many of its first and last members stay, and
         what now lies between those."""
         key = member, root, *arguments
-        last_stamp, last_items = self._last.get(key, (None, []))
+        last_stamp, last_items = self._last.get(key, (None, None))
         stamp = None
         if not member.endswith(_BY_ANYTHING):
             stamp = self._arrangement, self._naming if member.endswith(_BY_ATTRIBUTE) else 0
@@ -42,6 +45,8 @@ class LiveLists:
                 return None
         items = list(read())
         self._last[key] = stamp, items
+        if last_items is None:
+            return 0, 0, items
         if items == last_items:
             return None
         shared = min(len(items), len(last_items))

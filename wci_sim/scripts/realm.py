@@ -13,6 +13,7 @@ from wci_sim.dom import (
     Element,
     Event,
     EventTarget,
+    LiveState,
     Node,
     Observer,
     ParentNode,
@@ -105,6 +106,11 @@ class Realm(Observer, Forkable):
         """Itself, unless it is a worker."""
         return self if self.owner is None else self.owner.page
 
+    def with_partners(self) -> Sequence[Realm]:
+        """Itself, and the other pages whose scripts may know its nodes."""
+        partners = self.foreign.partners
+        return [self, *filter(None, map(self.runner.realm_numbered, partners))] if partners else (self,)
+
     def now_ms(self) -> float:
         return round(self.document.clock.now() * 1000, 2)
 
@@ -146,10 +152,9 @@ class Realm(Observer, Forkable):
             self.listeners.attribute_changed(element, name[2:])
         elif name in ("src", "srcset", "href") and element.local_name in RESOURCE_TAGS:
             self.resources.note(element)
-        self.calls.remote.attribute_changed(element, name)
-        self.calls.live_lists.attribute_changed(name)
-        if self.foreign.partners:
-            self.foreign.attribute_changed(element, name)
+        for realm in self.with_partners():
+            realm.calls.remote.attribute_changed(element, name)
+            realm.calls.live_lists.attribute_changed(name)
         self.mutations.attribute_changed(element, name, old)
 
     def children_changed(self, parent: ParentNode, added: Sequence[Node], removed: Sequence[Node], index: int) -> None:
@@ -169,17 +174,22 @@ class Realm(Observer, Forkable):
 
     def show_change(self, parent: ParentNode, added: Sequence[Node], removed: Sequence[Node], index: int) -> None:
         """Have scripts see that a parent's children are not what they were."""
-        self.calls.remote.children_changed(parent, added, removed)
-        self.calls.live_lists.children_changed(added or removed)
+        for realm in self.with_partners():
+            realm.calls.remote.children_changed(parent, added, removed)
+            realm.calls.live_lists.children_changed(added or removed)
         self.mutations.children_changed(parent, added, removed, index)
-        if self.foreign.partners:
-            self.foreign.children_changed(parent, added, removed)
 
     def slots_changed(self, host: Element) -> None:
         self.calls.remote.note_host(host)
 
     def text_changed(self, node: CharacterData, change: TextChange) -> None:
+        for realm in self.with_partners():
+            realm.calls.remote.text_changed(node)
         self.mutations.text_changed(node, change.old)
+
+    def state_changed(self, element: Element, state: LiveState) -> None:
+        for realm in self.with_partners() if state is LiveState.VALUE else ():
+            realm.calls.remote.value_changed(element)
 
     def _queue_event(self, target: EventTarget, event: Event) -> None:
         # The history fires `hashchange` itself, with both addresses.

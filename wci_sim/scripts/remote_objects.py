@@ -5,15 +5,18 @@ changed there. The nodes that it makes ahead of Python have numbers below zero.
 """
 
 from collections.abc import Sequence
-from typing import Any, cast
+from functools import cache
+from typing import Any
 
 import msgspec
 
-from wci_sim.dom import Document, Element, Node, ParentNode, TemplateElement
+from wci_sim.dom import CharacterData, Document, Element, Node, ParentNode, TemplateElement
 from wci_sim.forks import Forkable, Shallow
 from wci_sim.scripts.bindings import WrongTypeError, table
 
 Notice = tuple[object, ...]
+
+_LONGEST_TOLD_TEXT = 300
 
 
 class RemoteObjects(Forkable):
@@ -23,7 +26,7 @@ class RemoteObjects(Forkable):
     def __init__(self, document: Document) -> None:
         self.objects: dict[int, Any] = {0: document.default_view, 1: document}
         self.knows_move = False
-        """Whether JavaScript already knows of the change to the tree that is under way."""
+        """Whether JavaScript already knows of the change to the tree, or to a text, that is under way."""
         self.known_attribute: tuple[Element, str] | None = None
         """Likewise, the attribute that is being set."""
         self._numbers: dict[object, int] = {document.default_view: 0, document: 1}
@@ -32,6 +35,8 @@ class RemoteObjects(Forkable):
         self._notices = []
         self._moved: dict[Node, None] = {}
         self._rewritten: dict[Element, None] = {}
+        self._retexted: dict[Node, None] = {}
+        self._revalued: dict[Element, None] = {}
         self._hosts: dict[object, None] = {}
         self._focused: Element | None = None
 
@@ -60,6 +65,16 @@ class RemoteObjects(Forkable):
         if element in self._numbers and (element, name) != self.known_attribute and not name.startswith("data-wci-"):
             self._rewritten[element] = None
 
+    def value_changed(self, element: Element) -> None:
+        if element in self._numbers:
+            self._revalued[element] = None
+
+    def text_changed(self, node: CharacterData) -> None:
+        """JavaScript may know the text as all that the parent holds, without knowing the node."""
+        holder = node if node in self._numbers else node.parent_node
+        if holder is not None and holder in self._numbers and not self.knows_move:
+            self._retexted[holder] = None
+
     def note_host(self, element: Element) -> None:
         """JavaScript asks for the shadow root only of an element that it knows to have one."""
         if element in self._numbers and element not in self._hosts:
@@ -78,6 +93,8 @@ class RemoteObjects(Forkable):
         self._moved.update({node: None for node in added or removed if node in numbers})
         if added and parent in numbers:
             self.notify("inserted", numbers[parent], numbers.get(added[0].previous_sibling))
+        elif len(removed) == 1 and parent in numbers:
+            self._retexted[parent] = None
 
     def take_notices(self) -> list[Notice]:
         if self._moved:
@@ -88,6 +105,10 @@ class RemoteObjects(Forkable):
         if self._rewritten:
             self._notices += [("attributes", self._numbers[each], {**each.attributes}) for each in self._rewritten]
             self._rewritten = {}
+        if self._retexted or self._revalued:
+            self._notices += [("text", self._numbers[each], _told_text(each)) for each in self._retexted]
+            self._notices += [("value", self._numbers[each]) for each in self._revalued]
+            self._retexted, self._revalued = {}, {}
         notices, self._notices = self._notices, []
         return notices
 
@@ -126,10 +147,10 @@ class RemoteObjects(Forkable):
             parent, self._last_number = number, self._last_number + 1
             number = self._numbers[each] = self._last_number
             self.objects[number] = each
-            attributes = {**each.attributes} if isinstance(each, Element) else None
-            self._notices.append(("new", number, self._kind_of(each), parent, attributes))
-            if attributes is not None and cast(Element, each).shadow is not None:
-                self.note_host(cast(Element, each))
+            content = {**each.attributes} if isinstance(each, Element) else _told_text(each)
+            self._notices.append(("new", number, self._kind_of(each), parent, content))
+            if isinstance(each, Element) and each.shadow is not None:
+                self.note_host(each)
         return self._numbers[value]
 
     def _kind_of(self, value: object) -> int:
@@ -142,11 +163,23 @@ class RemoteObjects(Forkable):
         return self._kinds[kind]
 
 
+def _told_text(node: object) -> str | None:
+    if isinstance(node, CharacterData) and node.node_type in (Node.TEXT_NODE, Node.COMMENT_NODE):
+        return node.data if len(node.data) <= _LONGEST_TOLD_TEXT else None
+    return None
+
+
 def shaped(value: object, shape: Any) -> Any:
     try:
-        return msgspec.convert(value, shape)
+        return msgspec.convert((value,), _holder_of(shape)).value
     except msgspec.ValidationError as error:
         raise WrongTypeError(str(error)) from None
+
+
+@cache
+def _holder_of(shape: Any) -> Any:
+    """msgspec works out any other type anew each time, which takes longer than the converting."""
+    return msgspec.defstruct("Holder", [("value", shape)], array_like=True)
 
 
 def to_bytes(text: str) -> bytes:

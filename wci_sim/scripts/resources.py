@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 RESOURCE_TAGS = frozenset(("img", "link", "style"))
 _IMAGES = Search.for_tags("img")
-_OUTCOMES = ("load", "error")
+OUTCOMES = ("load", "error")
 
 
 class Resources(Service):
@@ -29,7 +29,7 @@ class Resources(Service):
 
     def note(self, element: Element) -> None:
         """It has a new address or a new place."""
-        if (self._hears_every_error and element.local_name == "img") or any(map(element.callbacks, _OUTCOMES)):
+        if (self._hears_every_error and element.local_name == "img") or any(map(element.callbacks, OUTCOMES)):
             if not self.waiting:
                 self.realm.tasks.queue(_announce)
             self.waiting[element] = None
@@ -43,7 +43,7 @@ class Resources(Service):
         if capture and type == "error" and not self._hears_every_error and target in (document, document.default_view):
             self._hears_every_error = True
             self.note_images(document)
-        if type in _OUTCOMES and isinstance(target, Element) and target.local_name in RESOURCE_TAGS:
+        if type in OUTCOMES and isinstance(target, Element) and target.local_name in RESOURCE_TAGS:
             self.note(target)
 
     def announce(self) -> None:

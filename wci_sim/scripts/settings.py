@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 from typing import Annotated, NamedTuple, Self
 
 import msgspec
@@ -12,7 +13,7 @@ from wci_sim.errors import UsageError
 from wci_sim.files import PathName, read_bounded
 
 
-class ScriptLimits(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class ScriptLimits(msgspec.Struct, frozen=True, forbid_unknown_fields=True, dict=True):
     seconds: Annotated[float, msgspec.Meta(gt=0, le=86_400)] = 20.0
     """Of processor time without a break."""
     megabytes: Annotated[int, msgspec.Meta(ge=16, le=65_536)] = 1024
@@ -20,16 +21,16 @@ class ScriptLimits(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     requests: Annotated[int, msgspec.Meta(ge=0)] = 1000
     """Without a break."""
 
-    @property
+    @cached_property
     def bytes(self) -> int:
         return self.megabytes << 20
 
-    @property
+    @cached_property
     def message_bytes(self) -> int:
         """Python holds a message several times over while it reads it."""
         return self.bytes // 8
 
-    @property
+    @cached_property
     def tags(self) -> int:
         """Markup is parsed in one go, which the clock cannot stop. This much takes about as long as a turn may."""
         return round(self.seconds * 100_000)

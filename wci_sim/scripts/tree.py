@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from wci_sim.dom import Document, Element, Node, ParentNode
 from wci_sim.dom.style import with_property
 from wci_sim.scripts.bindings import WrongTypeError, table
+from wci_sim.scripts.listeners import ListenedTypes
 from wci_sim.scripts.remote_objects import shaped
 from wci_sim.scripts.service import Service
 
@@ -20,7 +21,7 @@ NODES_AT_ONCE = 32
 LOOSE_HANDLES, LOOSE_HANDLES_WITH_FORKS = 2000, 400
 """A sweep is a full collection in the engine, so it waits for this many outside the page. A fork copies each."""
 
-_Rows = list[tuple[int, str, dict[str, str] | None, str, int]]
+_Rows = list[tuple[int, str, dict[str, str] | None, str, int, ListenedTypes | None]]
 
 
 class Tree(Service):
@@ -76,7 +77,7 @@ class Tree(Service):
     def build(self, rows: object, is_whole: bool) -> None:
         """Make a tree of local nodes, or the next part of one. Each row takes its children from the last built."""
         document, remote, plain, built = self.realm.document, self.realm.calls.remote, table().plain, self._built
-        for number, name, attributes, text, count in shaped(rows, _Rows):
+        for number, name, attributes, text, count, types in shaped(rows, _Rows):
             if not 0 <= count <= len(built):
                 raise WrongTypeError("Illegal invocation")
             children = built[len(built) - count :]
@@ -92,8 +93,15 @@ class Tree(Service):
                 made = (document.create_text_node if name == "#text" else document.create_comment)(text)
             remote.add(number, made)
             built.append(made)
+            if types:
+                self.realm.listeners.listen(made, types)
         if is_whole:
             built.clear()
+
+    def number_text(self, parent: ParentNode, number: int) -> None:
+        """JavaScript has made a wrapper for the text that it gave an element."""
+        remote, text = self.realm.calls.remote, parent.first_child
+        remote.add(number, self.realm.document.create_text_node("") if text is None or text in remote else text)
 
     def style_with(self, text: str, name: str, value: str, priority: str) -> str | None:
         return with_property(text, name, value, priority)
@@ -122,12 +130,12 @@ class Tree(Service):
             if parent is not None:
                 self._repeat(parent.remove_children, list(children))
 
-    def set_text(self, parent: ParentNode, text: str) -> None:
+    def set_text(self, node: Node, text: str) -> None:
         parser = self.realm.loader.parser
-        if parser.end_of(parent) is None:
-            self._repeat(setattr, parent, "text_content", text)
+        if parser.end_of(node) is None:
+            self._repeat(setattr, node, "text_content", text)
         else:
-            parser.run("Node.textContent", lambda each, text: setattr(each, "text_content", text), parent, text)
+            parser.run("Node.textContent", lambda each, text: setattr(each, "text_content", text), node, text)
 
     def _tell_descendants(self, nodes: Sequence[Node | None], room: int) -> None:
         """A script that steps into a tree mostly walks on."""

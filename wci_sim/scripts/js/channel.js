@@ -35,7 +35,7 @@ export const state = {
   isTreeDirty: false,
   /** Likewise, the handles of the elements whose attributes may have changed. Undefined stands for all. */
   dirtyAttributes: new Set(),
-  /** The last call, while more nodes may join it. @type {any} */
+  /** The last call, while more arguments may join it. @type {any} */
   run: null,
   /** Whether a MutationObserver would notice that. */
   isObserved: false,
@@ -57,10 +57,16 @@ function add(call) {
   batch += batch ? `,${text}` : text;
 }
 
-export function endRun() {
+function endRun() {
   const { run } = state;
   state.run = null;
   if (run !== null) add(run);
+}
+
+/** Tell of something by a call that later arguments may join. */
+export function startRun(...call) {
+  endRun();
+  return (state.run = call);
 }
 
 export function takeBatch() {

@@ -6,6 +6,7 @@ import { load, nothing } from "./engine.js";
 import { DOMException } from "./exceptions.js";
 import { asInterface, cached, define, extend, illegalConstructor, window } from "./globals.js";
 import { host } from "./interfaces.js";
+import { knownValue } from "./known-attributes.js";
 
 export class RadioNodeList extends NodeList {
   get value() {
@@ -34,12 +35,13 @@ export class HTMLFormControlsCollection extends HTMLCollection {
   }
 }
 
-/** A control's name hides the form's own member, as in `form.name.value`. */
+/** A control's name hides an inherited member, as in `form.name.value`, but not what a script has put on the form. */
 export function withNamedControls(form) {
   return new Proxy(form, {
     get(_, key, receiver) {
       if (isIndex(key)) return form.elements[key];
-      return (typeof key === "string" && namedControl(form, key)) || Reflect.get(form, key, receiver);
+      const mayBeName = typeof key === "string" && !Object.hasOwn(form, key);
+      return (mayBeName && namedControl(form, key)) || Reflect.get(form, key, receiver);
     },
     has: (_, key) => key in form || (typeof key === "string" && namedControl(form, key) !== null),
   });
@@ -143,8 +145,15 @@ additions.Control = (prototype) => {
 
 const DATED_TYPES = ["date", "month", "week", "time"];
 
-additions.HTMLInputElement = (prototype) =>
+additions.HTMLInputElement = (prototype) => {
+  const value = Object.getOwnPropertyDescriptor(prototype, "value");
   extend(prototype, {
+    get value() {
+      return knownValue(this, value.get);
+    },
+    set value(text) {
+      value.set.call(this, text);
+    },
     get files() {
       return load("./files.js").filesOf(this);
     },
@@ -166,3 +175,4 @@ additions.HTMLInputElement = (prototype) =>
     },
     showPicker: nothing,
   });
+};

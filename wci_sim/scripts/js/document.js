@@ -8,7 +8,7 @@ import { addConstants, cached, extend, window } from "./globals.js";
 import { KIND, host } from "./interfaces.js";
 import { SVG, XHTML } from "./known-attributes.js";
 import { addHandlers } from "./listeners.js";
-import { TEXT, childElements, localNode, plainKind, wrapAhead } from "./tree.js";
+import { TEXT, childElements, focusedIn, localNode, plainKind, wrapAhead } from "./tree.js";
 
 const COMMENT = plainKind("#comment", "Comment", 8, "#comment");
 const FRAGMENT = plainKind("#document-fragment", "DocumentFragment", 11, "#document-fragment");
@@ -78,6 +78,9 @@ additions.Document = (prototype) => {
     },
     get body() {
       return topLevel(this, "body", "frameset");
+    },
+    get activeElement() {
+      return focusedIn(this) ?? this.body;
     },
     get readyState() {
       return host.loader.readyState();

@@ -14,10 +14,14 @@ export const SVG = "http://www.w3.org/2000/svg";
 // Python alone can work on the rest: it closes a `details` for another, writes states, checks names and keeps handlers.
 const READABLE_NAME = /^(?!open$|data-wci-)[!-/:-~][!-~]*$/i;
 const WRITABLE_NAME = /^(?!open$|data-wci-|on)[a-z][a-z\d:_.-]*$/i;
-/** These have no bearing on the `stable` members. */
+/** These have no bearing on an input's value. */
 const HARMLESS_NAME = /^(?:aria-|data-|(?:class|id|name|role|style|title)$)/;
 
-notices.attributes = (handle, attributes) => (wrappers.get(handle)[RECORD].attributes = attributes);
+notices.value = (handle) => (wrappers.get(handle)[RECORD].value = null);
+notices.attributes = (handle, attributes) => {
+  wrappers.get(handle)[RECORD].attributes = attributes;
+  notices.value(handle);
+};
 
 let inPython;
 
@@ -53,11 +57,11 @@ export function setAttribute(element, name, value) {
   } else if (record.hasDeferredAttributes) {
     onceBuilt(record, () => setAttribute(element, name, value));
   } else if (value !== null || isDirty(record) || hasOwn(record.attributes, stored)) {
+    if (record.value !== null && record.attributes[stored] !== value && !HARMLESS_NAME.test(stored))
+      record.value = null;
     if (value === null) delete record.attributes[stored];
     else record.attributes[stored] = value;
-    if (record.handle === null) return;
-    if (!HARMLESS_NAME.test(stored)) state.answers = null;
-    host.tree.setAttribute(element, stored, value);
+    if (record.handle !== null) host.tree.setAttribute(element, stored, value);
   }
 }
 
@@ -72,6 +76,13 @@ export function knownAttribute(element, name) {
 export function byAttribute(element, name, key, ask) {
   const text = knownAttribute(element, name);
   return text === undefined ? ask() : memoized(text === null ? key : `${key}\0${text}`, ask);
+}
+
+/** An input's value, which `ask` gives. Frameworks read that of each field whenever they draw. */
+export function knownValue(input, ask) {
+  const record = input[RECORD];
+  if (record.value === null || isDirty(record)) record.value = ask.call(input);
+  return record.value;
 }
 
 const dataAttribute = (key) => `data-${key.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`)}`;

@@ -1,43 +1,44 @@
 // Listeners and `on…` handlers. They are kept on their targets. Python knows only which types each node listens for,
 // works out an event's path, and does what follows from the event.
 
-import { entries, state as channel, wrappers } from "./channel.js";
+import { entries, startRun, state as channel, wrappers } from "./channel.js";
 import { HANDLE } from "./conversions.js";
 import { load, table } from "./engine.js";
 import { guarded, reportError } from "./errors.js";
 import { STATE, eventClass, eventFromPython, fieldsForPython } from "./events.js";
 import { define, extend, window } from "./globals.js";
-import { host } from "./interfaces.js";
-import { RECORD, onceBuilt } from "./records.js";
-
-const LISTENERS = Symbol("listeners");
+import { KIND, host } from "./interfaces.js";
+import { knownAttribute } from "./known-attributes.js";
+import { LISTENERS, RECORD } from "./records.js";
 
 /** The event whose listener is running. */
 export const running = { event: undefined };
 
 // Lists of listeners, which are replaced and never changed, as a dispatch may be going through the old one
 
-const listenersOf = (target, type) => target[LISTENERS]?.get(type) ?? [];
 const hasAny = (listeners, capture) => listeners.some((each) => each.capture === capture);
 const captures = (options) => (Object(options) === options ? !!options.capture : !!options);
+/** Python learns of a local node's listeners when it builds that. */
+const isInPython = (target) => typeof target[RECORD]?.handle === "number";
 
 function add(target, type, listener, isFirst = false) {
-  const old = listenersOf(target, type);
   if (type === "compositionupdate" && listener.capture) load("./react-props.js").watchProps(target);
-  (target[LISTENERS] ??= new Map()).set(type, isFirst ? [listener, ...old] : [...old, listener]);
-  if (target[RECORD] && !hasAny(old, listener.capture)) {
-    onceBuilt(target[RECORD], () => host.listeners.add(target, type, listener.capture));
-  }
+  const listeners = (target[LISTENERS] ??= new Map());
+  const old = listeners.get(type);
+  listeners.set(type, !old ? [listener] : isFirst ? [listener, ...old] : [...old, listener]);
+  if (!isInPython(target) || (old && hasAny(old, listener.capture))) return;
+  const { handle } = target[RECORD];
+  const isAlike = channel.run?.[0] === table.listen && channel.run[2] === handle;
+  (isAlike ? channel.run : startRun(table.listen, null, handle)).push([type, listener.capture]);
+  channel.effects++;
 }
 
 function remove(target, type, listener) {
   if (!listener || listener.isRemoved) return;
   listener.isRemoved = true;
-  const kept = listenersOf(target, type).filter((each) => each !== listener);
+  const kept = target[LISTENERS].get(type).filter((each) => each !== listener);
   target[LISTENERS].set(type, kept);
-  if (target[RECORD] && !hasAny(kept, listener.capture)) {
-    onceBuilt(target[RECORD], () => host.listeners.remove(target, type, listener.capture));
-  }
+  if (isInPython(target) && !hasAny(kept, listener.capture)) host.listeners.remove(target, type, listener.capture);
 }
 
 entries.forgetPageListeners = () => {
@@ -47,7 +48,9 @@ entries.forgetPageListeners = () => {
 };
 
 const find = (target, type, callback, capture) =>
-  listenersOf(target, type).find((each) => each.callback === callback && each.capture === capture && !each.isHandler);
+  target[LISTENERS]?.get(type)?.find(
+    (each) => each.callback === callback && each.capture === capture && !each.isHandler,
+  );
 
 // Dispatch: https://dom.spec.whatwg.org/#concept-event-dispatch
 
@@ -177,7 +180,7 @@ export const additions = {
 
 // Handlers: https://html.spec.whatwg.org/multipage/webappapis.html#event-handler-attributes
 
-const handlerOf = (target, type) => listenersOf(target, type).find((each) => each.isHandler);
+const handlerOf = (target, type) => target[LISTENERS]?.get(type)?.find((each) => each.isHandler);
 
 /** `attribute` is the code of an `on…` attribute, with its line and its element, until it is first needed. */
 function setHandler(target, type, callback, attribute, isFirst = false) {
@@ -204,23 +207,24 @@ function compiled(handler) {
 }
 
 const holderOf = (target, type) =>
-  target.localName === "body" && table.windowHandlerTypes.includes(type) ? window : target;
+  target[KIND]?.[3] === "body" && table.windowHandlerTypes.includes(type) ? window : target;
 
-const mayHaveAttribute = (target) => typeof target[RECORD]?.handle === "number";
+const mayHaveAttribute = (target, type) =>
+  isInPython(target) && (handlerOf(target, type) || knownAttribute(target, `on${type}`) !== null);
 
 export function addHandlers(prototype, types) {
   for (const type of types) {
     define(prototype, `on${type}`, {
       get() {
         const target = holderOf(this ?? window, type);
-        const attribute = mayHaveAttribute(target) && host.listeners.takeAttribute(target, type);
+        const attribute = mayHaveAttribute(target, type) && host.listeners.takeAttribute(target, type);
         if (attribute) takeUpAttribute(target, type, attribute);
         return guarded(compiled, null, handlerOf(target, type)) ?? null;
       },
       set(value) {
         const target = holderOf(this ?? window, type);
         if (value && handlerOf(target, type)?.callback === value) return;
-        if (mayHaveAttribute(target)) host.listeners.dropAttribute(target, type);
+        if (isInPython(target)) host.listeners.dropAttribute(target, type);
         setHandler(target, type, typeof value === "function" ? value : null, null);
       },
     });

@@ -11,6 +11,7 @@ import {
   contains,
   insert,
   knownElements,
+  knownText,
   parentOf,
   remove,
   rootOf,
@@ -56,6 +57,21 @@ function insertOne(parent, items, findChild) {
   return insert(parent, node, findChild());
 }
 
+/** Have a property of text work on what this side knows, where that is enough. */
+function addText(prototype, name) {
+  const applies = (node) => name === "textContent" || node[KIND][1] === 3 || node[KIND][1] === 8;
+  const inPython = getOwnPropertyDescriptor(prototype, name);
+  define(prototype, name, {
+    get() {
+      return (applies(this) ? knownText(this) : null) ?? inPython.get.call(this);
+    },
+    set(value) {
+      const text = CONVERTERS.text(name === "data" ? value : (value ?? null));
+      if (!applies(this) || !setText(this, text)) inPython.set.call(this, text);
+    },
+  });
+}
+
 export const constructors = {
   Text: function (data = "") {
     return page().createTextNode(data);
@@ -71,16 +87,10 @@ export const constructors = {
 export const additions = {
   Node(prototype) {
     const { cloneNode, insertBefore, removeChild } = prototype;
-    const textContent = getOwnPropertyDescriptor(prototype, "textContent");
     const isShadowRoot = (node) => node[KIND][0] === "ShadowRoot";
     assign(prototype.constructor, NODE_CONSTANTS);
-    define(prototype, "textContent", {
-      get: textContent.get,
-      set(value) {
-        const text = CONVERTERS.text(value ?? null);
-        if (!setText(this, text)) textContent.set.call(this, text);
-      },
-    });
+    addText(prototype, "textContent");
+    addText(prototype, "nodeValue");
     extend(assign(prototype, NODE_CONSTANTS), {
       get ownerDocument() {
         const root = rootOf(this);
@@ -203,7 +213,8 @@ export const additions = {
     });
   },
 
-  CharacterData: (prototype) =>
+  CharacterData(prototype) {
+    addText(prototype, "data");
     extend(prototype, {
       get length() {
         return this.data.length;
@@ -220,7 +231,8 @@ export const additions = {
       deleteData(offset, count) {
         this.replaceData(offset, count, "");
       },
-    }),
+    });
+  },
 
   Text: (prototype) =>
     extend(prototype, {

@@ -7,6 +7,8 @@ import { table } from "./engine.js";
 const BUILD_CHARACTERS = 4000;
 
 export const RECORD = Symbol("record");
+/** On a target: its listeners, by type. */
+export const LISTENERS = Symbol("listeners");
 
 /** A link is undefined where it is unknown. It is known both ways or not at all, and a list stands for its two ends. */
 export class Record {
@@ -14,10 +16,12 @@ export class Record {
   list = null;
   previous = undefined;
   next = undefined;
-  /** Its own list. Without one, `text` is all that it holds, or null where only Python knows. @type {any} */
+  /** Its own list. Without one, `text` is its data or all that it holds, or null where only Python knows. @type {any} */
   children = null;
   text = null;
   attributes = null;
+  /** An input's, once it has been asked for and until it may have changed. */
+  value = null;
   isHost = false;
   /** What must be done to a local node once Python has it, and whether that changes attributes. */
   deferred = null;
@@ -55,6 +59,15 @@ export function onceBuilt(record, step) {
   else step();
 }
 
+/** As `listeners.add` takes them: each type, and whether that is for the capturing phase. */
+function listenedTypes(listeners) {
+  const pairs = [];
+  listeners.forEach((all, type) => {
+    for (let at = 0; at < all.length; at++) pairs[pairs.length] = [type, all[at].capture];
+  });
+  return pairs;
+}
+
 /** Each row comes after those of its children, and says how many it has. */
 function build(root) {
   const ordered = [];
@@ -69,7 +82,9 @@ function build(root) {
     const record = ordered[index];
     const { attributes, children, kind, text } = record;
     register(record);
-    rows[rows.length] = [record.handle, kind.plainName, attributes, text ?? "", children?.size ?? 0];
+    const listeners = record.wrapper[LISTENERS];
+    const types = listeners === undefined ? null : listenedTypes(listeners);
+    rows[rows.length] = [record.handle, kind.plainName, attributes, text ?? "", children?.size ?? 0, types];
     characters += 40 + (text?.length ?? 0);
     for (const name in attributes) characters += attributes[name].length;
     if (characters > BUILD_CHARACTERS || !index) {

@@ -1,7 +1,7 @@
 // What this side knows of the tree, which spares most round trips: the parent of every node that has a wrapper, and
 // the links between siblings that have been asked for. Python tells of each change that was not made from here.
 
-import { endRun, flush, notices, state, wrappers } from "./channel.js";
+import { flush, notices, startRun, state, wrappers } from "./channel.js";
 import { load, table } from "./engine.js";
 import { KIND, classOf, host } from "./interfaces.js";
 import { RECORD, Record, handleOf, parentRecord, register } from "./records.js";
@@ -43,6 +43,8 @@ function forgetLinkAfter(list, before) {
   before.next = undefined;
   list.nodes = list.elements = null;
 }
+
+const holdsData = ({ kind }) => kind[1] === 3 || kind[1] === 8;
 
 function childrenOf(record) {
   if (record.children !== null) return record.children;
@@ -109,17 +111,18 @@ export function localNode(kind, text = "") {
   return record.wrapper;
 }
 
-/** An empty element that Python must be told at once to make. */
-export function wrapAhead(kind) {
-  const element = localNode(kind);
-  register(element[RECORD]);
-  return element;
+/** A node that Python must be told of at once. */
+export function wrapAhead(kind, text = "") {
+  const node = localNode(kind, text);
+  register(node[RECORD]);
+  return node;
 }
 
 notices.kind = (kind) => kinds.push(kind);
-notices.new = (handle, kind, parent, attributes) => {
+notices.new = (handle, kind, parent, content) => {
   const record = wrap(handle, kinds[kind]);
-  record.attributes = attributes;
+  if (holdsData(record)) record.text = content;
+  else record.attributes = content;
   if (parent !== null) record.list = childrenOf(recordFor(parent));
 };
 notices.children = (parent, handles) => {
@@ -128,6 +131,7 @@ notices.children = (parent, handles) => {
   for (let index = 0; index < handles.length; index++) link(last, (last = recordFor(handles[index])));
   link(last, list);
 };
+notices.text = (handle, text) => (recordFor(handle).text = text);
 notices.host = (handle) => (recordFor(handle).isHost = true);
 notices.inserted = (parent, previous) => {
   const list = childrenOf(recordFor(parent));
@@ -155,6 +159,13 @@ function current(node) {
   return record;
 }
 
+/** The focused element, or the host that hides it from the document. */
+export function focusedIn(document) {
+  current(document);
+  const focused = state.aroundFocus.find((handle) => rootOf(wrappers.get(handle)) === document);
+  return wrappers.get(focused);
+}
+
 export const isHost = (element) => element[RECORD].isHost;
 
 export const parentOf = (node) => parentRecord(current(node))?.wrapper ?? null;
@@ -172,13 +183,25 @@ export function contains(node, other) {
   return record !== null;
 }
 
+/** A node's data, or the one text that an element holds. Null unless that is known here. */
+export const knownText = (node) => (state.isTreeDirty ? null : node[RECORD].text);
+
+/** Python has made a node of the text that this side gave an element. */
+function wrapText(record) {
+  const text = wrapAhead(TEXT, record.text);
+  host.tree.numberText(record.wrapper, text[RECORD].handle);
+  record.text = "";
+  attach(text[RECORD], childrenOf(record), record.children);
+}
+
 /** The child after or before `child`. From null, that is the first or last. */
 export function step(parent, child, isForward) {
   if (parent === null) return null;
   const record = parent[RECORD];
-  if (record.kind[1] === 3 || record.kind[1] === 8) return null;
+  if (holdsData(record)) return null;
   const isDirty = state.isTreeDirty && record.handle !== null;
   if (record.text === "" && !isDirty) return null;
+  if (record.text && record.handle !== null && !isDirty) wrapText(record);
   const from = child === null ? childrenOf(record) : child[RECORD];
   if (isDirty || (isForward ? from.next : from.previous) === undefined) {
     let last = from;
@@ -194,8 +217,8 @@ export function step(parent, child, isForward) {
 
 /** Not a copy, so it may change when the children do. */
 export function childList(parent) {
-  if (parent[KIND][1] === 3 || parent[KIND][1] === 8) return [];
-  if (state.isTreeDirty) step(parent, null, true);
+  if (holdsData(parent[RECORD])) return [];
+  if (state.isTreeDirty || parent[RECORD].text) step(parent, null, true);
   const list = childrenOf(parent[RECORD]);
   if (!list.nodes) {
     const nodes = [];
@@ -231,7 +254,7 @@ export function knownElements(root, name) {
 // Writing. Each of these does its work and gives true, unless the outcome is for Python to decide.
 
 const holdsAnything = ({ kind }) => kind[1] === 1 || kind[0] === "DocumentFragment";
-const isMovable = (record) => holdsAnything(record) || record.kind[1] === 3 || record.kind[1] === 8;
+const isMovable = (record) => holdsAnything(record) || holdsData(record);
 
 /** A custom element hears at once that it has come into the page or left it. */
 const mayMoveCustomElement = (node) => state.custom !== null && node.isConnected;
@@ -245,8 +268,6 @@ function openRun(operation) {
   return run?.[0] === operation && run.length < LONGEST_RUN && !state.isObserved ? run : null;
 }
 
-const newRun = (...call) => (endRun(), (state.run = call));
-
 /** A list is mostly filled forwards or backwards, one new node after another. */
 function insertInRun(holder, record, anchor) {
   const { run } = state;
@@ -256,7 +277,7 @@ function insertInRun(holder, record, anchor) {
   const isAlike = openRun(table.insertNew)?.[2] === holder.handle;
   if (isAlike && anchor === run[3]) run.push(handle);
   else if (isAlike && anchor === run[4]) run.splice(4, 0, handle);
-  else newRun(table.insertNew, null, holder.handle, anchor, handle);
+  else startRun(table.insertNew, null, holder.handle, anchor, handle);
 }
 
 export function insert(parent, node, child) {
@@ -268,8 +289,6 @@ export function insert(parent, node, child) {
   if (holdsAnything(record) && (mayMoveCustomElement(parent) || mayRunScript(node))) return false;
   const moved = record.kind[1] === 11 ? [...childList(node)] : null;
   if (holder.handle !== null || record.handle !== null) {
-    // A node that moves loses the focus, and a new child of the root may be the body.
-    if (record.list !== null || parentRecord(holder)?.kind[1] === 9) state.answers = null;
     if (record.handle !== null || record.list !== null || moved) host.tree.insert(parent, node, child);
     else insertInRun(holder, record, child ? child[RECORD].handle : null);
   }
@@ -287,22 +306,17 @@ export function remove(parent, node) {
   if (state.isEager || !parent || !node?.[KIND] || parentOf(node) !== parent) return false;
   const record = node[RECORD];
   if (record.kind[1] === 1 && mayRunScript(node)) return false;
-  if (record.handle !== null) {
-    state.answers = null;
-    (openRun(table.remove) ?? newRun(table.remove, null)).push(record.handle);
-  }
+  if (record.handle !== null) (openRun(table.remove) ?? startRun(table.remove, null)).push(record.handle);
   detach(record);
   return true;
 }
 
-export function setText(parent, text) {
-  if (state.isEager || !holdsAnything(parent[RECORD]) || mayRunScript(parent)) return false;
-  const record = current(parent);
-  if (!text && record.text === "") return true;
-  if (record.handle !== null) {
-    state.answers = null;
-    host.tree.setText(parent, text);
-  }
+export function setText(node, text) {
+  const isData = holdsData(node[RECORD]);
+  if (state.isEager || !(isData || (holdsAnything(node[RECORD]) && !mayRunScript(node)))) return false;
+  const record = current(node);
+  if (!isData && !text && record.text === "") return true;
+  if (record.handle !== null) host.tree.setText(node, text);
   if (record.children !== null) record.children.parent = null;
   record.children = null;
   record.text = text;

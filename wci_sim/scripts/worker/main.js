@@ -14,36 +14,44 @@
 // Each reply is a list of calls: `C` ends in one that awaits an answer, `R` holds the last of an entry that has returned,
 // and any number of `P` may come before either.
 
-import { Buffer } from "node:buffer";
 import { registerHooks } from "node:module";
 import { setImmediate } from "node:timers";
 import { types } from "node:util";
 import vm from "node:vm";
 
-const NEWLINE = 10;
-/** Runs the promise jobs, and reports the rejections that nothing has handled. */
-const { runNextTicks } = Deno[Deno.internal].core;
+const [STDIN, STDOUT, NEWLINE] = [0, 1, 10];
+/** `runNextTicks` runs the promise jobs, and reports the rejections that nothing has handled. */
+const { decode, encode, readSync, runNextTicks, writeSync } = Deno[Deno.internal].core;
 /** The number of the turn, whether an entry is under way, and whether that waits for the host, for the watchdog. */
 const progress = new Int32Array(new SharedArrayBuffer(12));
 
 // The pipes
 
-let input = Buffer.alloc(1 << 16);
-let [readFrom, readTo] = [0, 0];
+let input = new Uint8Array(1 << 16);
+/** How many bytes of it hold the start of a line. */
+let held = 0;
+/** The whole lines that have come, the next one last. */
+let lines = [];
 let isQuiet = false;
 
-function receive() {
-  let end = input.subarray(0, readTo).indexOf(NEWLINE, readFrom);
+function readLines() {
+  let end = -1;
   while (end < 0) {
-    const old = input;
-    if (readTo - readFrom === old.length) input = Buffer.alloc(2 * old.length);
-    if (readFrom || input !== old) [readFrom, readTo] = [0, old.copy(input, 0, readFrom, readTo)];
-    const searched = readTo;
-    readTo += Deno.stdin.readSync(input.subarray(readTo)) ?? Deno.exit();
-    end = input.subarray(0, readTo).indexOf(NEWLINE, searched);
+    if (held === input.length) input = new Uint8Array(input.buffer.transfer(2 * held));
+    const count = readSync(STDIN, held ? input.subarray(held) : input) || Deno.exit();
+    const last =
+      input[held + count - 1] === NEWLINE ? count - 1 : input.subarray(held, held + count).lastIndexOf(NEWLINE);
+    if (last >= 0) end = held + last;
+    held += count;
   }
-  const line = input.toString("utf8", readFrom, end);
-  readFrom = end + 1;
+  lines = decode(input.subarray(0, end)).split("\n").reverse();
+  input.copyWithin(0, end + 1, held);
+  held -= end + 1;
+}
+
+function receive() {
+  if (!lines.length) readLines();
+  const line = lines.pop();
   if (line[0] !== "Q") return line;
   isQuiet = line === "Q1";
   return receive();
@@ -51,9 +59,9 @@ function receive() {
 
 function send(line) {
   if (isQuiet) return;
-  let bytes = Buffer.from(`${line}\n`);
+  let bytes = encode(`${line}\n`);
   progress[2] = 1;
-  for (let count; (count = Deno.stdout.writeSync(bytes)) < bytes.length;) bytes = bytes.subarray(count);
+  for (let count; (count = writeSync(STDOUT, bytes)) < bytes.length;) bytes = bytes.subarray(count);
   progress[2] = 0;
 }
 
@@ -132,6 +140,8 @@ let current, spare;
 function prepare(isWhole) {
   spare ??= new ScriptContext();
   if (isWhole) spare.main.buildCommonParts();
+  // All that a context is made of outlives the young generation. Moving it out would otherwise hold up some action.
+  else globalThis.gc({ type: "minor" });
   return spare;
 }
 
