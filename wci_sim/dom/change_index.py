@@ -89,7 +89,7 @@ class ChangeIndex:
         """The elements that have changed, and whether each came, went or moved."""
 
     def attribute_changed(self, element: Element, *, has_new_clue: bool) -> None:
-        key = element._source or element
+        key = element.key
         if key not in self._touched:
             if element.get_root_node() is not self._document:
                 return
@@ -150,7 +150,7 @@ class ChangeIndex:
     ) -> list[ElementKey] | None:
         """An earlier answer brought up to date, unless a new search is quicker."""
         changed, touched = dict(changes), self._touched
-        matching = {each._source or each: None for each in search.among(filter(None, map(touched.get, changed)))}
+        matching = {each.key: None for each in search.among(filter(None, map(touched.get, changed)))}
         staying = (
             (matching.keys() & keys).difference(key for key, has_moved in changes if has_moved) if matching else ()
         )
@@ -176,10 +176,10 @@ class ChangeIndex:
     def _matching(self, search: Search) -> dict[ElementKey, None]:
         touched = self._touched
         if len(touched) <= _FEW or "*" in search.clues:
-            return {each._source or each: None for each in search.among(touched.values())}
+            return {each.key: None for each in search.among(touched.values())}
         holders = [self._having(clue, len(search.clues)) for clue in search.clues]
         candidates = holders[0] if len(holders) == 1 else dict.fromkeys(chain.from_iterable(holders))
-        return {key: None for each in search.among(candidates) if (key := each._source or each) in touched}
+        return {key: None for each in search.among(candidates) if (key := each.key) in touched}
 
     def _having(self, clue: str, clue_count: int) -> Iterable[Element]:
         kind = clue[0] if clue[0] in "[." else ""

@@ -6,20 +6,20 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import chain
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Self, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
 
 from wci_sim.dom import activation, directionality, editability, native, popovers
 from wci_sim.dom.attributes import Dataset, ReflectedFlag, ReflectedText, TokenList
 from wci_sim.dom.event_types import MouseEvent
 from wci_sim.dom.events import Event, Listener, retarget
 from wci_sim.dom.focus import focus_target
-from wci_sim.dom.node import ATTRIBUTES_CHANGED, STATE_CHANGED, Node
+from wci_sim.dom.node import ATTRIBUTES_CHANGED, STATE_CHANGED, Node, Text
 from wci_sim.dom.observers import LiveState
 from wci_sim.dom.parent import ParentNode
 from wci_sim.dom.serializing import serialize_children, serialize_node
 from wci_sim.dom.syntax.numbers import parse_integer
 from wci_sim.dom.text import as_value, ascii_lower, well_formed
-from wci_sim.dom.walks import ElementKey, flat_parts
+from wci_sim.dom.walks import ElementKey
 from wci_sim.errors import DomError
 from wci_sim.forks import Cache, Shared
 
@@ -41,6 +41,8 @@ class Element(ParentNode):
     prefix = ""
 
     local_name: str
+    key: ElementKey
+    """What stands for it in a table that should be cheap to fork: its native node, or else itself."""
     attr: Callable[[str], str | None]
     """`get_attribute` for a name that is already in its stored case: one native call."""
 
@@ -67,6 +69,7 @@ class Element(ParentNode):
         self._document = document
         self.local_name = local_name
         self.attr = attr
+        self.key = self
 
     def __repr__(self) -> str:
         names = "".join(f" {name}={value!r}" for name in ("id", "name", "type") if (value := self.attr(name)))
@@ -84,14 +87,23 @@ class Element(ParentNode):
 
     node_name = tag_name
 
-    @property
-    def key(self) -> ElementKey:
-        """What stands for it in a table that should be cheap to fork."""
-        return self._source or self
-
     def flat_parts(self) -> list[str | Element]:
         """The text and the elements that it holds in the flat tree, in order."""
-        return flat_parts(self)
+        parts: list[Any] = []
+        if self._source is None or self._drift > ATTRIBUTES_CHANGED:
+            for node in self._slotted() or (self.shadow or self)._child_list():
+                if type(node) is Text:
+                    parts.append(node._data)
+                elif node.node_type == 1:
+                    parts.append(node)
+            return parts
+        made, make = self._document._made.get, self._document.make_parsed
+        for source in self._source:
+            if type(source) is native.Text:
+                parts.append(source.data)
+            elif type(source) is native.NativeElement:
+                parts.append(made(source) or make(source))
+        return parts
 
     @property
     def as_parsed(self) -> native.NativeElement | None:
@@ -100,7 +112,7 @@ class Element(ParentNode):
 
     def flat_child_elements(self) -> list[Element]:
         """As `flat_parts`, without the text."""
-        return [part for part in flat_parts(self) if not isinstance(part, str)]
+        return [part for part in self.flat_parts() if not isinstance(part, str)]
 
     @property
     def source_position(self) -> tuple[int, int] | None:

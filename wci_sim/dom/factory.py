@@ -69,8 +69,8 @@ _HTML_CLASSES: dict[str, type[Element]] = {
 }
 _NO_ATTRIBUTES = (_EMPTY := dict[str, str](), _EMPTY.get)
 _ELEMENT_NAME = re.compile(r"[A-Za-z][^ \t\n\f\r\0/>]*|(?:[:_]|[^\0-\x7f])(?:[-.:\w]|[^\0-\x7f])*+")
-_USUAL_FIELDS = """_document local_name attr _source _attributes _parent _index_hint _children _parsed_children _drift
-    _has_own_state _listeners _forms _place_aware_below _made_subtree _first_children namespace_uri is_html"""
+_USUAL_FIELDS = """_document local_name attr key _source _attributes _parent _index_hint _children _parsed_children
+    _drift _has_own_state _listeners _forms _place_aware_below _made_subtree _first_children namespace_uri is_html"""
 
 
 def _reserve_fields() -> None:
@@ -217,7 +217,8 @@ class NodeFactory(ParentNode):
             element = _HTML_CLASSES.get(tag, Element)(self._document, tag, source.attr)
         else:
             element = self._make_foreign(tag, native.namespace_of(source), source.attr)
-        element._source, self._made[source] = source, element
+        element.key = element._source = source
+        self._made[source] = element
         if source in self._drifts:
             element._drift = self._drifts[source]
             if source in self._rewritten:
@@ -299,6 +300,7 @@ class NodeFactory(ParentNode):
             node._parent = node._parent  # while the source can still tell
             if isinstance(node, Element):
                 self._note_names(node.local_name, *node._attribute_map())
+                node.key = node
             if isinstance(node, ParentNode):
                 node._own_children()
             if node.shadow is not None:

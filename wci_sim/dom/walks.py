@@ -121,7 +121,7 @@ def descendant_keys(root: Node) -> list[ElementKey]:
                 node = document.element_for(node)
             elif getattr(node, "node_type", 0) != 1:
                 continue
-            keys.append(node._source or node)
+            keys.append(node.key)
             if node._source is None or node._drift == RESHAPED:
                 pending.append(_children_unmade(node))
                 break
@@ -163,17 +163,3 @@ def inclusive_descendant_nodes(root: Node) -> Iterator[Node]:
         yield node
         holder = node._markup_parent()
         pending.extend(reversed(node._child_list()) if holder is node else (holder,))
-
-
-def flat_parts(element: Element) -> list[str | Element]:
-    """See `Element.flat_parts`."""
-    if element._source is None or element._drift > ATTRIBUTES_CHANGED:
-        nodes: Sequence[Any] = element._slotted() or (element.shadow or element)._child_list()
-        return [node.data if type(node) is Text else node for node in nodes if node.node_type in (1, 3)]
-    made, make, parts = element._document._made.get, element._document.make_parsed, list[Any]()
-    for node in element._source:
-        if type(node) is native.Text:
-            parts.append(node.data)
-        elif type(node) is native.NativeElement:
-            parts.append(made(node) or make(node))
-    return parts

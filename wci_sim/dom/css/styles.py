@@ -107,7 +107,7 @@ class Styles(Observer, Forkable):
         """The element's style as the page now is. One that is not in the page is not rendered."""
         if self._has_news:
             self._catch_up()
-        return self._computed.get(element._source or element) or self._compute(element)
+        return self._computed.get(element.key) or self._compute(element)
 
     def declared(self) -> Mapping[ElementKey, str]:
         """The key in `Style.children` of each element in the page whose tag is not that key."""
@@ -185,14 +185,14 @@ class Styles(Observer, Forkable):
         if element._source is not None and not (is_stale or document._is_reshaped or document.has_shadow_trees):
             return self._compute_parsed(element._source)
         computed, unknown, style = self._computed, [element], None
-        while (parent := element.flat_parent) and (style := computed.get(parent._source or parent)) is None:
+        while (parent := element.flat_parent) and (style := computed.get(parent.key)) is None:
             unknown.append(element := parent)
         if style is None and element._parent is not self._document:
             return DETACHED
         style = style or AROUND_ROOT
         for each in reversed(unknown):
-            key = self._style_key(each) if is_stale else self._keys.get(each._source or each) or each.local_name
-            style = computed[each._source or each] = style.children[key]
+            key = self._style_key(each) if is_stale else self._keys.get(each.key) or each.local_name
+            style = computed[each.key] = style.children[key]
         return style
 
     def _compute_parsed(self, node: Any) -> Style:
@@ -237,13 +237,11 @@ class Styles(Observer, Forkable):
             self.sheets_changed(element.get_root_node())
 
     def children_changed(self, parent: ParentNode, added: Sequence[Node], removed: Sequence[Node], index: int) -> None:
-        for node in added or removed:
-            if node.node_type != Node.ELEMENT_NODE:
-                continue
-            if added:
-                self._log.added[cast("Element", node)] = None
-            else:
-                self._forget(cast("Element", node), parent)
+        roots: list[Any] = [node for node in added or removed if node.node_type == Node.ELEMENT_NODE]
+        if added:
+            self._log.added.update(dict.fromkeys(roots))
+        elif roots:
+            self._forget(roots, parent)
         self._moved_states.update(HOLDERS)
         self._content_changed(parent)
 
@@ -273,7 +271,7 @@ class Styles(Observer, Forkable):
         self._log.children_changed(parent)
         self._note_news()
         if getattr(parent, "local_name", "") == "style" and self.sheets is not None:
-            self.sheets.forget(parent._source or parent)
+            self.sheets.forget(cast("Element", parent).key)
             self.sheets_changed(parent.get_root_node())
 
     def _note_news(self) -> None:
@@ -284,15 +282,14 @@ class Styles(Observer, Forkable):
             self._sheet_roots.update(dict.fromkeys(self._rules.roots))
             self._start_over()
 
-    def _forget(self, root: Element, parent: ParentNode) -> None:
-        keys: Sequence[ElementKey]
+    def _forget(self, roots: list[Element], parent: ParentNode) -> None:
         if self._document.has_shadow_trees:
-            elements = shadow_including((root,))
+            elements = shadow_including(roots)
             keys = [each.key for each in elements]
             for shadow in filter(None, [each.shadow for each in elements]):
                 self._rules.forget(shadow)
         else:
-            keys = inclusive_keys(root)
+            keys = [key for root in roots for key in inclusive_keys(root)]
         for table in (self._keys, self._computed, self._indirect, self._with_clues):
             for key in table.keys() & keys:
                 del table[key]
@@ -366,9 +363,9 @@ class Styles(Observer, Forkable):
             if not key or getattr(element._parent, "local_name", "") in MARKING_TAGS:
                 self._dirty.setdefault(UNSETTLED, {})[element] = None
             elif key == element.local_name:
-                self._keys.pop(element._source or element, None)
+                self._keys.pop(element.key, None)
             else:
-                self._keys[element._source or element] = key
+                self._keys[element.key] = key
         if self._with_clues and (own := [e for each in dirty.values() for e in each if e.key in self._with_clues]):
             dirty[CHANGED] = dict.fromkeys(own)
         for feature, elements in dirty.items():
@@ -428,7 +425,7 @@ class Styles(Observer, Forkable):
         """Those whose keys have changed."""
         declared, restyled = self._keys, []
         for element in elements:
-            key, new = element._source or element, self._style_key(element)
+            key, new = element.key, self._style_key(element)
             if new != declared.get(key, element.local_name):
                 restyled.append(element)
                 if new == element.local_name:
