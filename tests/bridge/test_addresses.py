@@ -39,6 +39,11 @@ def test_an_address_with_an_open_way_or_none_is_open(url):
     assert opened().navigate("text", url)
 
 
+def test_a_button_without_a_value_guards_the_address_that_it_sends():
+    session = opened("<form action=/do><input data-wci-scope=admin type=submit name=purge></form>")
+    assert session.navigate("text", "/do?purge=Submit").error.code == "SCOPE_DENIED"
+
+
 def test_an_address_uses_up_the_confirmation_of_its_link():
     session = opened()
     assert session.navigate("text", "/refund").error.code == "HUMAN_CONFIRMATION_REQUIRED"

@@ -175,6 +175,7 @@ def test_what_cannot_be_dragged_is_not_reported_as_dragged(visit):
         ("b.after(a)", True),
         ("a.style.top = '20px'", True),
         ("place.value = 2", True),
+        ("fetch('/')", True),
     ],
 )
 def test_a_drag_that_the_page_begins_and_then_undoes_fails(visit, on_release, has_moved):
@@ -182,6 +183,12 @@ def test_a_drag_that_the_page_begins_and_then_undoes_fails(visit, on_release, ha
         <input id=place><p id=told aria-live=assertive></p><script>list.onpointerdown = () => a.classList.add("lifted");
         onpointerup = () => {{ a.classList.remove("lifted"); {on_release} }}</script>""")
     assert session.drag("a", "b").success == has_moved
+
+
+@pytest.mark.parametrize(("drawing", "is_taken"), [("", False), ("<canvas></canvas>", True)])
+def test_a_drag_that_changes_nothing_can_only_have_been_drawn(visit, drawing, is_taken):
+    session = visit(f"""<p id=a style="cursor: grab" onpointerdown=0>A<p id=b style="cursor: grab">B</p>{drawing}""")
+    assert session.drag("a", "b").success == is_taken
 
 
 def test_the_policy_covers_both_ends_of_a_drag_and_the_other_clicks(visit):

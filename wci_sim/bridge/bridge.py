@@ -5,12 +5,11 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
-import msgspec
-
 from wci_sim import limits
 from wci_sim.bridge import guards
 from wci_sim.bridge.refusal import Interruption, InvalidForm, Refusal, RefusalAfterSending, quoted
 from wci_sim.bridge.requests import as_text, read_request
+from wci_sim.bridge.secrets import mask_result, may_have_missed_a_password, may_type
 from wci_sim.bridge.shorthands import Request, Shorthands
 from wci_sim.bridge.verbs import PERFORM, Patch
 from wci_sim.clock import timestamp
@@ -19,7 +18,6 @@ from wci_sim.dom import PASSWORD_MASK, CustomEvent, Document, Element, InputElem
 from wci_sim.dom.document import ActsAs
 from wci_sim.errors import ContextError, LimitError, OffSiteError, PolicyError, RequestError, UsageError
 from wci_sim.forks import Cache, Forkable, Shallow, Shared
-from wci_sim.masking import Secrets
 from wci_sim.net import OffSiteRedirectError, without_credentials
 from wci_sim.spec.frames import find_node, id_prefix
 from wci_sim.spec.handles import id_for
@@ -28,7 +26,7 @@ from wci_sim.spec.live_state import merge_state, write_live_states
 from wci_sim.spec.results import ActionResult, NavigationResult, SideEffect, StateChange
 from wci_sim.spec.roster import is_wci_node
 from wci_sim.spec.verbs import FITS_AS
-from wci_sim.spec.wire import PERSON_VERBS, State
+from wci_sim.spec.wire import State
 
 if TYPE_CHECKING:
     from wci_sim.bridge.guarded_person import GuardedPerson
@@ -37,8 +35,6 @@ Subscriber = TypeVar("Subscriber")
 
 _Passed = tuple[PolicyEngine, list[Subject]]
 """A policy that allows an action, and what it was told that the action works on."""
-
-_as_json = msgspec.json.Encoder().encode
 
 
 class Browser:
@@ -134,7 +130,7 @@ class WciBridge(Shorthands, Forkable):
         index = NodeIndex.of(document)
         element = find_node(document, node_id) if document.has_frames or index.located else index.find(node_id)
         if value is not None and value != "" and isinstance(element, InputElement) and element.holds_secret:
-            if action != "press" or _may_type(value):
+            if action != "press" or may_type(value):
                 element.keep_secret(as_text(value) or "")
                 result.value = PASSWORD_MASK
         elif action == "navigate" and isinstance(value, str):
@@ -147,10 +143,10 @@ class WciBridge(Shorthands, Forkable):
             self._carry_out(index, element, value, result)
         except Refusal as refusal:
             result.error = refusal.error
-            if value not in (None, "") and _may_have_missed_a_password(document, element, action):
+            if value not in (None, "") and may_have_missed_a_password(document, element, action):
                 result.value = PASSWORD_MASK
-        if (secrets := document.secrets) and secrets.may_be_in(_maskable(result)):
-            _mask(result, secrets)
+        if secrets := document.secrets:
+            mask_result(result, secrets)
         result.timestamp = timestamp(document.clock.now())
         self._history.append(result)
         if self._result_subscribers:
@@ -326,43 +322,6 @@ def _refusal_for(error: Exception, navigation: Navigation) -> Refusal:
         kind = RefusalAfterSending if isinstance(error, OffSiteRedirectError) else Refusal
         return kind("ACTION_NOT_SUPPORTED", f"{error}.", "Stay on this site. Do not retry.")
     return Refusal("UNKNOWN_ERROR", f"{error}.", "Look at the page again, and retry later.")
-
-
-def _may_type(pressed: object) -> bool:
-    """False for a key that puts no text in a field."""
-    from wci_sim.bridge.person_verbs import key_named
-
-    key = key_named(pressed)
-    return key is None or bool(key.text.strip("\r"))
-
-
-def _may_have_missed_a_password(document: Document, target: Element | None, action: str) -> bool:
-    """Whether a value went to no field, by a wrong id, a wrong verb or a label, on a page that asks for a secret."""
-    has_missed = (
-        target is None or action not in PERSON_VERBS or (action == "fill" and not FITS_AS["person"]["fill"](target))
-    )
-    return has_missed and any(
-        isinstance(field, InputElement) and field.holds_secret
-        for each in document.documents()
-        for field in each.query_selector_all("input")
-    )
-
-
-def _maskable(result: ActionResult) -> str:
-    changes = [effect.change for effect in result.side_effects]
-    return _as_json((result.value, result.state_change, changes, result.error)).decode()
-
-
-def _mask(result: ActionResult, secrets: Secrets) -> None:
-    """Wherever else a secret has got to: another field, a state that a script wrote, or a message."""
-    mask = secrets.mask_json
-    result.value = mask(result.value)
-    if change := result.state_change:
-        change.before, change.after = mask(change.before), mask(change.after)
-    for effect in result.side_effects:
-        effect.change = mask(effect.change)
-    if error := result.error:
-        error.message, error.hint = mask(error.message), mask(error.hint)
 
 
 def _without(subscribers: Sequence[Subscriber], leaving: Subscriber) -> tuple[Subscriber, ...]:

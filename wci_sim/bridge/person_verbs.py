@@ -212,8 +212,7 @@ def submit(person: Person, element: Element, value: Any) -> Patch:
     def commit_and_submit() -> None:
         if isinstance(field := person.document.focused_element, TextControl):
             field.commit_typing()
-        buttons = [control for control in form.controls if control.is_submit_button]
-        if buttons and all(button.is_disabled for button in buttons):
+        if (buttons := form.submit_buttons) and all(button.is_disabled for button in buttons):
             message = f"The form cannot be sent while {name_of(buttons[0])} is disabled."
             raise Interruption("PRECONDITION_UNMET", message, "Do what enables it first.")
         form.request_submit()

@@ -9,13 +9,13 @@ from wci_sim.semantics.kinds import classify
 _NEVER_CONTROLS = ("form", "frame", "iframe")
 
 
-class Reach:
+class ReachableWays:
     """Which links, buttons, forms and frames of an annotated page a person can get at. Valid until the page changes."""
 
     def __init__(self, document: Document) -> None:
         self._document, self._reading = document, Reading.of(document)
         frame = document.frame_element
-        self._is_page_shown = frame is None or Reach(frame.owner_document).covers(frame.key)
+        self._is_page_shown = frame is None or ReachableWays(frame.owner_document).covers(frame.key)
 
     def covers(self, key: ElementKey) -> bool:
         reading, element_for = self._reading, self._document.element_for

@@ -1,7 +1,6 @@
 """What an action works on, by the scope chains that the policy tests."""
 
 from collections.abc import Iterator
-from itertools import islice
 
 from wci_sim.bridge.requests import as_text
 from wci_sim.context import Subject
@@ -13,7 +12,7 @@ from wci_sim.spec.verbs import form_around
 def subjects_of(index: NodeIndex, element: Element, action: str, value: object) -> list[Subject]:
     """The scope chains of the element, and of everything else that the action would work on."""
     forms = (other for other in _also_worked_on(element, action, value) if isinstance(other, FormElement))
-    fields = (subject for form in forms for subject in fields_of(index, form))
+    fields = (subject for form in forms for subject in subjects_of_fields(index, form))
     return list(dict.fromkeys((*subjects_without_fields(index, element, action, value), *fields)))
 
 
@@ -22,7 +21,7 @@ def subjects_without_fields(index: NodeIndex, element: Element, action: str, val
     return [Subject(chain(element)), *(Subject(chain(other), not other.flat_contains(element)) for other in others)]
 
 
-def fields_of(index: NodeIndex, form: FormElement) -> list[Subject]:
+def subjects_of_fields(index: NodeIndex, form: FormElement) -> list[Subject]:
     """A form that is allowed as a whole may still hold a field that is off limits."""
     return [Subject(index.scopes.chain(field), False) for field in form.controls if _holds_data(field)]
 
@@ -51,7 +50,7 @@ def _also_worked_on(element: Element, action: str, value: object) -> Iterator[El
 def stood_in_for(element: Element, action: str, value: object) -> Iterator[Element]:
     """What a person would have to press to do the same: the form's default button, or the options."""
     if action == "submit" and (form := form_around(element)) is not None:
-        yield from islice((control for control in form.controls if control.is_submit_button), 1)
+        yield from form.submit_buttons[:1]
     elif action == "select" and isinstance(element, SelectElement):
         wanted = set(map(as_text, value if isinstance(value, list) else [value]))
         yield from (option for option in element.options if option.value in wanted)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from wci_sim.bridge.subjects import fields_of, subjects_without_fields
+from wci_sim.bridge.subjects import subjects_of_fields, subjects_without_fields
 from wci_sim.context import PolicyEngine, Subject
 from wci_sim.context.address_book import Way
 from wci_sim.context.addresses import Address, addresses_in
@@ -30,7 +30,7 @@ from wci_sim.forks import Forkable, Shallow
 from wci_sim.spec.index import NodeIndex
 
 if TYPE_CHECKING:
-    from wci_sim.bridge.reach import Reach
+    from wci_sim.bridge.reach import ReachableWays
 
 _WAYS = Search("a[href],area[href],form,iframe,frame")
 _LINKS = Search("a[href],area[href]")
@@ -171,10 +171,10 @@ class _WayReader:
             self._add("GET", url, self._way(element, "click", is_offered=self._is_offered(element.key)))
 
     def _read_form(self, form: FormElement) -> None:
-        controls, guards = form.controls, self._policy.restricted(fields_of(self._index, form))
+        controls, guards = form.controls, self._policy.restricted(subjects_of_fields(self._index, form))
         hidden = [each for each in controls if _is_hidden(each)]
         values = [entry for each in hidden if not each.is_disabled for entry in _fixed_entries(each)]
-        buttons: list[Control | None] = [control for control in controls if control.is_submit_button]
+        buttons: Sequence[Control | None] = form.submit_buttons
         fields_read = set()
         for button in buttons or [None]:
             method, url = form.destination(button)
@@ -218,12 +218,12 @@ class _WayReader:
             self._policy.addresses.add_from_page(self._own, addresses, way)
 
 
-def _reach_in(document: Document) -> "Reach | None":
+def _reach_in(document: Document) -> "ReachableWays | None":
     if not NodeIndex.of(document).infers:
         return None
-    from wci_sim.bridge.reach import Reach
+    from wci_sim.bridge.reach import ReachableWays
 
-    return Reach(document)
+    return ReachableWays(document)
 
 
 def _ways_at(root: Element, is_deep: bool) -> list[Element]:
@@ -242,6 +242,5 @@ def _is_hidden(element: Element) -> bool:
 
 
 def _fixed_entries(control: Control) -> list[Entry]:
-    if isinstance(control, InputElement) and control.type == "image":
-        return [Entry(f"{control.name}.{axis}".removeprefix("."), "0") for axis in "xy"]
-    return [Entry(control.name, control.attr("value") or "")] if control.name else []
+    """What a hidden field sends, or a button that is pressed."""
+    return list(control._entries(control, control.owner_document.character_set))

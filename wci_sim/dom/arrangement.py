@@ -15,7 +15,7 @@ _LINE, _MARGIN, _FAR = 40, 40, 10_000
 _ARRANGED_DEPTH = 100
 _PLACE = frozenset(("height", "left", "top", "width"))
 
-Point = tuple[float, float]
+Position = tuple[float, float]
 
 
 class Box(NamedTuple):
@@ -27,7 +27,7 @@ class Box(NamedTuple):
     def holds(self, x: float, y: float) -> bool:
         return self.x <= x < self.x + self.width and self.y <= y < self.y + self.height
 
-    def point(self, across: float = 0.5, down: float = 0.5) -> Point:
+    def point(self, across: float = 0.5, down: float = 0.5) -> Position:
         return self.x + self.width * across, self.y + self.height * down
 
 
@@ -63,7 +63,7 @@ class Arrangement:
                 break
         return self._boxes.get(element) or Box(_FAR, _FAR, _LINE, _LINE)
 
-    def _end(self, source: Element, target: Element) -> Point:
+    def _end(self, source: Element, target: Element) -> Position:
         """Past the target's middle, on the side that gives its place to what is dragged."""
         box, (x, y) = self.box_of(target), self.box_of(source).point()
         if target is self._list:

@@ -60,7 +60,10 @@ class PolicyCheck(Service):
     def permits_request(self, method: str, url: str) -> bool:
         """One with a body also counts as submitting the forms whose entries the script has just collected."""
         forms = () if method in ("GET", "HEAD") else self._read_forms
-        return all(self._permits(form, "submit") for form in forms) and self._permits_sending(method, url)
+        is_allowed = all(self._permits(form, "submit") for form in forms) and self._permits_sending(method, url)
+        if is_allowed and (person := self.realm.document.person) is not None:
+            person.request_count += 1
+        return is_allowed
 
     def redirect_check(self, method: str, url: str, check_url: Callable[[str, bool], None]) -> RedirectCheck:
         """An address that no link or form offers may be another name for a guarded one. `check_url` comes first."""

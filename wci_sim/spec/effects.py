@@ -11,13 +11,13 @@ from wci_sim.spec.annotations import read_flag, read_state
 from wci_sim.spec.results import SideEffect
 
 if TYPE_CHECKING:
-    from wci_sim.spec.roster import Change, Roster
+    from wci_sim.spec.roster import JournalEntry, Roster
 
 WATCHED = frozenset(("data-wci-state", "data-wci-hidden", "type"))
 """The attributes that can make a side effect."""
 
 
-def side_effects(roster: Roster, changes: Sequence[Change], target: Element, prefix: str) -> list[SideEffect]:
+def side_effects(roster: Roster, changes: Sequence[JournalEntry], target: Element, prefix: str) -> list[SideEffect]:
     """Those of the author's nodes, from the changes that an action on `target` has made."""
     old_attributes: dict[tuple[Element, str], str | None] = {}
     former_targets: dict[str, ElementKey | None] = {}
@@ -42,6 +42,7 @@ def side_effects(roster: Roster, changes: Sequence[Change], target: Element, pre
         was_revealed = read_flag(old_attr("data-wci-hidden")) and not read_flag(element.attr("data-wci-hidden"))
         return was_revealed or read_state(old_attr) != read_state(element.attr)
 
-    changed = {each: name for each, key in predecessors.items() if (name := roster.id_of(each)) and differs(key, each)}
-    elements = roster.in_order(changed) if len(changed) > 1 else list(changed)
-    return [SideEffect(prefix + changed[each], read_state(each.attr)) for each in elements[: limits.SIDE_EFFECTS]]
+    ids = {each: roster.id_of(each) or "" for each in predecessors}
+    changed = [each for each, key in predecessors.items() if ids[each] and differs(key, each)]
+    elements = roster.in_order(changed) if len(changed) > 1 else changed
+    return [SideEffect(prefix + ids[each], read_state(each.attr)) for each in elements[: limits.SIDE_EFFECTS]]

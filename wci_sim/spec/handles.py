@@ -9,7 +9,7 @@ from wci_sim import limits
 from wci_sim.dom import Document, Element, ElementKey, Observer
 from wci_sim.forks import Forkable, Shallow
 from wci_sim.spec.index import NodeIndex
-from wci_sim.spec.roster import is_wci_node
+from wci_sim.spec.roster import is_wci_node, written_id
 
 _HANDLE = re.compile("@[1-9][0-9]{0,8}")
 _TOLD_BY_PLACE = re.compile(r"#\d+\)$")
@@ -100,4 +100,4 @@ def id_for(document: Document, name: str) -> str:
 
 
 def _signature(element: Element) -> Signature:
-    return element.attr("data-wci-id") or element.id, element.attr("data-wci-desc")
+    return written_id(element), element.attr("data-wci-desc")

@@ -17,8 +17,7 @@ from wci_sim.spec.effects import WATCHED, side_effects
 from wci_sim.spec.inferred import InferredNode, Target
 from wci_sim.spec.live_state import merge_state, write_live_states
 from wci_sim.spec.results import SideEffect
-from wci_sim.spec.roster import WCI_NODES as WCI_NODES
-from wci_sim.spec.roster import Roster, is_wci_node
+from wci_sim.spec.roster import WCI_NODES, Roster, is_landmark, is_wci_node, written_id
 from wci_sim.spec.scopes import Scopes
 from wci_sim.spec.wire import State, WciNodeSpec
 
@@ -171,7 +170,7 @@ class AuthoredNodes(Roster, NodeIndex, Observer):
         return self._scopes
 
     def landmark_id(self, element: Element) -> str | None:
-        return (self.id_of(element) or element.attr("data-wci-id") or element.id) if _is_landmark(element) else None
+        return (self.id_of(element) or written_id(element)) if is_landmark(element) else None
 
     def state_of(self, element: Element) -> State:
         return read_state(element.attr)
@@ -238,7 +237,7 @@ class AuthoredNodes(Roster, NodeIndex, Observer):
             return
         if name in _ARRANGEMENT:
             self.follower.arrangement_changed()
-            self._forget_scopes(of_landmarks=name == "data-wci-scope" or old == "landmark" or _is_landmark(element))
+            self._forget_scopes(of_landmarks=name == "data-wci-scope" or old == "landmark" or is_landmark(element))
             if name in _IDENTITY and not self._needs_scan:
                 self._amend(element, is_node=is_wci_node(element) and _is_in_body(element))
         elif not name.startswith("data-wci-") and name != "type":
@@ -249,7 +248,7 @@ class AuthoredNodes(Roster, NodeIndex, Observer):
         if self._is_unread:
             return
         moved = [element for node in added or removed for element in WCI_NODES.flat_inclusive(node)]
-        self._forget_scopes(of_landmarks=any(map(_is_landmark, moved)))
+        self._forget_scopes(of_landmarks=any(map(is_landmark, moved)))
         if parent.host is None and parent.parent_element is None:  # The body itself may have come or gone.
             self._needs_scan = True
             self.follower.arrangement_changed()
@@ -297,10 +296,6 @@ def id_prefix(document: Document) -> str:
     """What the ids of a frame's nodes begin with, as in `payment/card`."""
     frame = document.frame_element
     return "" if frame is None else f"{id_prefix(frame.owner_document)}{frame.label}/"
-
-
-def _is_landmark(element: Element) -> bool:
-    return element.attr("data-wci-role") == "landmark"
 
 
 def _is_in_body(node: Node) -> bool:

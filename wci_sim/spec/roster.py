@@ -7,13 +7,13 @@ from collections.abc import Collection
 from itertools import filterfalse
 from typing import Any, TypeVar
 
-from wci_sim.dom import Document, Element, ElementKey, Search
+from wci_sim.dom import Document, Element, ElementKey, Reader, Search
 from wci_sim.forks import Cache, Forkable, Shallow
 from wci_sim.spec.annotations import read_specs
 
 Key = TypeVar("Key")
 Value = TypeVar("Value")
-Change = tuple[Element | None, str, Any]
+JournalEntry = tuple[Element | None, str, Any]
 """An element, an attribute and its old value. Or None, an id that has changed hands, and the key that had it."""
 
 WCI_NODES = Search('[data-wci-id]:not([data-wci-id=""]),[data-wci-role]:not([data-wci-role=""])')
@@ -26,6 +26,15 @@ def is_wci_node(element: Element) -> bool:
     return bool(element.attr("data-wci-id")) or WCI_NODES.matches(element)  # The first is far quicker.
 
 
+def written_id(element: Element) -> str:
+    """The id that its markup gives a node, which may be empty."""
+    return element.attr("data-wci-id") or element.id
+
+
+def is_landmark(element: Reader) -> bool:
+    return element.attr("data-wci-role") == "landmark"
+
+
 class Roster(Forkable):
     """The last scan of the page, and amendments to it, so that finding one node never needs another scan."""
 
@@ -34,7 +43,7 @@ class Roster(Forkable):
     _ids: Shallow[dict[ElementKey, str]]
     _targets: Cache[dict[str, ElementKey] | None] = None
     _shared_ids: Cache[set[str] | None] = None
-    _journal: Cache[list[Change] | None] = None
+    _journal: Cache[list[JournalEntry] | None] = None
     """What has changed since an action began. None between actions."""
 
     def __init__(self, document: Document, root: Element | None = None) -> None:
@@ -108,7 +117,7 @@ class Roster(Forkable):
         if self._shared_ids is None:
             self._shared_ids = {name for name, count in Counter(self._ids.values()).items() if count > 1}
         key = element.key
-        old, new = self._id(key), (element.attr("data-wci-id") or element.id) if is_node else None
+        old, new = self._id(key), written_id(element) if is_node else None
         is_taken = new and new != old and self._target(new) is not None
         if new == "" or is_taken or old in self._shared_ids or key in self._generated:
             self._needs_scan = True

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from wci_sim.dom import Element, ElementKey
 from wci_sim.errors import UsageError
+from wci_sim.spec.roster import is_landmark
 from wci_sim.wording import listed
 
 if TYPE_CHECKING:
@@ -101,7 +102,7 @@ class Scopes:
         """The author's. An inferred one lies only in those around it, which `around` finds."""
         by_id: dict[str, list[ElementKey]] = {}
         for key, node_id in self._index.authored.ids.items():
-            if self._document.reader(key).attr("data-wci-role") == "landmark":
+            if is_landmark(self._document.reader(key)):
                 by_id.setdefault(node_id, []).append(key)
         return by_id
 

@@ -51,7 +51,7 @@ RULES: dict[str, Level] = {
 _MOST_COMPARED = 100
 
 
-class Problem(NamedTuple):
+class Violation(NamedTuple):
     """What a check says. Its caller knows where."""
 
     rule: str

@@ -6,9 +6,10 @@ from wci_sim.bridge.refusal import kind_of
 from wci_sim.context.diagnostics import quote
 from wci_sim.dom import Document, Element
 from wci_sim.dom.search import EVERY_ELEMENT
-from wci_sim.spec.index import WCI_NODES, NodeIndex
+from wci_sim.spec.index import NodeIndex
+from wci_sim.spec.roster import is_landmark, is_wci_node, written_id
 from wci_sim.spec.scopes import INFERRED
-from wci_sim.validator.findings import Finding, Problem, Speller
+from wci_sim.validator.findings import Finding, Speller, Violation
 from wci_sim.validator.nodes import check_node
 
 PREFIX = "data-wci-"
@@ -25,18 +26,14 @@ def check_page(document: Document, file: str, allowed_attributes: Collection[str
     """`allowed_attributes` are named without their prefix."""
     page = _Page(document, allowed_attributes)
     for element, names in page.annotated:
-        node_id = _id_of(element) or None
-        for problem in page.problems(element, names):
-            yield problem.at(file, element.source_line, node_id)
-    if not any(WCI_NODES.matches(element) for element, _ in page.annotated):
+        node_id = written_id(element) or None
+        for violation in page.violations(element, names):
+            yield violation.at(file, element.source_line, node_id)
+    if not any(is_wci_node(element) for element, _ in page.annotated):
         hint = (
             "Give its controls data-wci-id, data-wci-role and data-wci-desc. `wci-sim annotate` writes a first draft."
         )
-        yield Problem("empty-document", "the page has no WCI nodes of its own", hint).at(file, 1)
-
-
-def _id_of(element: Element) -> str:
-    return element.attr("data-wci-id") or element.id
+        yield Violation("empty-document", "the page has no WCI nodes of its own", hint).at(file, 1)
 
 
 def _annotated(document: Document) -> Iterator[tuple[Element, list[str]]]:
@@ -52,35 +49,37 @@ class _Page:
         self.annotated = list(_annotated(document))
         self._index = NodeIndex.of(document)
         self._known_names = frozenset((*_NAMES, INFERRED.removeprefix(PREFIX), *allowed_attributes))
-        self._landmarks = {_id_of(each) for each, _ in self.annotated if each.attr("data-wci-role") == "landmark"}
+        self._landmarks = {written_id(each) for each, _ in self.annotated if is_landmark(each)}
         self._landmarks.update(self._index.scopes.landmarks)
         self._scope_speller = Speller(self._landmarks)
         self._name_speller = Speller(_NAMES)
 
-    def problems(self, element: Element, names: list[str]) -> Iterator[Problem]:
-        if WCI_NODES.matches(element):
+    def violations(self, element: Element, names: list[str]) -> Iterator[Violation]:
+        if is_wci_node(element):
             yield from self._identity(element)
             yield from check_node(element)
         elif idle := [name for name in names if name in _NAMES and name not in _WORK_ALONE]:
             message = f"{kind_of(element)} has {PREFIX}{idle[0]}, but with no id or role it is in no view"
-            yield Problem("missing-id", message, "Give it a data-wci-id and a data-wci-role.")
+            yield Violation("missing-id", message, "Give it a data-wci-id and a data-wci-role.")
         if (scope := element.attr("data-wci-scope")) and scope not in self._landmarks:
             hint = f'{self._scope_speller.suggest(scope)}A scope is the id of a node with data-wci-role="landmark".'
-            yield Problem("unknown-scope", f"no landmark on the page is named {quote(scope)}", hint)
+            yield Violation("unknown-scope", f"no landmark on the page is named {quote(scope)}", hint)
         for name in names:
             if name not in self._known_names:
                 hint = f"{self._name_speller.suggest(name)}If it is your own, allow it with --allow-attr."
-                yield Problem("unknown-attribute", f"{quote(PREFIX + name)} is not part of WCI, so it is ignored", hint)
+                yield Violation(
+                    "unknown-attribute", f"{quote(PREFIX + name)} is not part of WCI, so it is ignored", hint
+                )
 
-    def _identity(self, element: Element) -> Iterator[Problem]:
-        node_id = _id_of(element)
-        if not node_id and element.attr("data-wci-role") == "landmark":
+    def _identity(self, element: Element) -> Iterator[Violation]:
+        node_id = written_id(element)
+        if not node_id and is_landmark(element):
             message = f"the landmark {kind_of(element)} has no id, so no scope or policy can rely on its name"
-            yield Problem("landmark-without-id", message, "Add a data-wci-id, which is also the name of its scope.")
+            yield Violation("landmark-without-id", message, "Add a data-wci-id, which is also the name of its scope.")
         elif not node_id:
             message = f"{kind_of(element)} has no id, so it gets a generated one that other WCI clients do not share"
-            yield Problem("missing-id", message, "Add a data-wci-id that is unique on the page.")
+            yield Violation("missing-id", message, "Add a data-wci-id that is unique on the page.")
         elif element.key in self._index.ids and (first := self._index.find(node_id)) and first is not element:
             place = f"line {first.source_line}" if first.source_line else "an earlier node"
             message = f"{quote(node_id)} is already the id of {kind_of(first)} at {place}, which gets all its actions"
-            yield Problem("duplicate-id", message, "Make each id unique, as in `delete-invoice-42`.")
+            yield Violation("duplicate-id", message, "Make each id unique, as in `delete-invoice-42`.")

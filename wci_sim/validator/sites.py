@@ -18,7 +18,7 @@ from wci_sim.dom.parsing import DEFAULT_URL
 from wci_sim.net import Response
 from wci_sim.spec.index import NodeIndex
 from wci_sim.validator.files import FileKind, FileToCheck, files_under
-from wci_sim.validator.findings import Finding, Problem, Speller, findings_of
+from wci_sim.validator.findings import Finding, Speller, Violation, findings_of
 from wci_sim.validator.pages import check_page
 
 
@@ -129,4 +129,4 @@ def _missing_scopes(policy: _Policy, names: _Names) -> Iterator[Finding]:
             else:
                 hint = f"{speller.suggest(scope)}Use the id of a landmark, or a data-wci-scope."
             message = f"no page has the scope {quote(scope)}, so what is said of it applies to nothing"
-            yield Problem("policy-scope-not-found", message, hint).at(policy.file, line)
+            yield Violation("policy-scope-not-found", message, hint).at(policy.file, line)

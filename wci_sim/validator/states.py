@@ -9,7 +9,7 @@ from wci_sim.dom import PASSWORD_MASK, Control, Element, InputElement
 from wci_sim.spec.annotations import read_json
 from wci_sim.spec.live_state import control_state
 from wci_sim.spec.wire import State
-from wci_sim.validator.findings import Problem
+from wci_sim.validator.findings import Violation
 
 # As in `password`, `new_password` and `newPassword`, but not `passwordStrength`.
 _PASSWORD_KEY = re.compile(r"pass(?:word|wd|phrase)[0-9]?\Z", re.IGNORECASE)
@@ -18,21 +18,21 @@ _ABOUT_A_PASSWORD = re.compile(r"(?:can|forgot|has|hide|is|needs?|requires?|show
 _MASK_CHARACTERS = "*•●"
 
 
-def check_state(element: Element) -> Iterator[Problem]:
+def check_state(element: Element) -> Iterator[Violation]:
     text = element.attr("data-wci-state")
     if not text:
         return
     state = read_json(text)
     if type(state) is not dict:
         hint = """Use double quotes inside and single quotes outside: data-wci-state='{"value": ""}'."""
-        yield Problem("malformed-state", "data-wci-state is not a JSON object, so it is read as {}", hint)
+        yield Violation("malformed-state", "data-wci-state is not a JSON object, so it is read as {}", hint)
         return
 
     is_secret = isinstance(element, InputElement) and element.holds_secret
     leaking_key = "value" if is_secret and _is_unmasked(state.get("value")) else next(_password_keys(state), None)
     if leaking_key is not None:
         hint = f'Write "" for an empty password, and "{PASSWORD_MASK}" for any other.'
-        yield Problem("password-in-state", f"the state holds a password, under {quote(leaking_key)}", hint)
+        yield Violation("password-in-state", f"the state holds a password, under {quote(leaking_key)}", hint)
     if isinstance(element, Control):
         for key, truth in _truth(element).items():
             if key in state and key != leaking_key and not _agrees(state[key], truth, is_secret and key == "value"):
@@ -74,7 +74,7 @@ def _agrees(stated: Any, truth: Any, is_masked: bool) -> bool:
     return bool(stated == (truth if type(stated) is str else read_json(truth)))
 
 
-def _contradiction(key: str, truth: Any) -> Problem:
+def _contradiction(key: str, truth: Any) -> Violation:
     if type(truth) is bool:
         message = f"the state says that the control is {'not ' * truth}{key}, but it is{'' if truth else ' not'}"
     elif truth:
@@ -82,4 +82,4 @@ def _contradiction(key: str, truth: Any) -> Problem:
     else:
         message = f"the state has a {quote(key)}, but the control is empty"
     hint = "Agents trust the state. Write it from the same data as the control, or leave the key out."
-    return Problem("state-contradicts-control", message, hint)
+    return Violation("state-contradicts-control", message, hint)

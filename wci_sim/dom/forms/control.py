@@ -189,8 +189,7 @@ class SubmittableControl(DisableableControl):
         if name in ("required", "optional"):
             return self._is_required() == (name == "required")
         if name == "default" and self.is_submit_button:
-            form = self.form
-            return form is not None and next(each for each in form.controls if each.is_submit_button) is self
+            return (form := self.form) is not None and form.submit_buttons[0] is self
         return super().has_state(name)
 
     def _is_required(self) -> bool:

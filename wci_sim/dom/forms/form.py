@@ -61,6 +61,11 @@ class FormElement(Element):
         """As `controls`, without image buttons."""
         return [each for each in self.controls if not isinstance(each, InputElement) or each.kind.is_in_elements]
 
+    @property
+    def submit_buttons(self) -> list[Control]:
+        """Those of its `controls` that submit it. The first is its default button."""
+        return [control for control in self.controls if control.is_submit_button]
+
     def has_state(self, name: str) -> bool:
         if name in ("valid", "invalid"):
             return any(control.validation_message for control in self.controls) == (name == "invalid")

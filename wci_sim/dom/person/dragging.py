@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from wci_sim.dom.arrangement import Arrangement, Point
+from wci_sim.dom.arrangement import Arrangement, Position
 from wci_sim.dom.css.properties import GRIPS
 from wci_sim.dom.document import Document
 from wci_sim.dom.element import Element
@@ -11,11 +11,12 @@ from wci_sim.dom.interactive import AnchorElement
 from wci_sim.dom.person import mouse
 from wci_sim.dom.person.person import Person
 from wci_sim.dom.scrolling import is_catch_all
-from wci_sim.dom.search import EVERY_ELEMENT
+from wci_sim.dom.search import EVERY_ELEMENT, Search
 
 # Scripts tell a drag from a click by how long the button is held, or by how far the pointer goes.
 _HOLD_SECONDS, _FIRST_MOVE = 0.3, 16
 _MOVE_SECONDS = 0.05
+_CANVASES = Search.for_tags("canvas")
 _LISTS = ("div", "ol", "tbody", "ul")
 _LEFT_EMPTY = ("class", "style")
 _EFFECTS = ("copy", "move", "link")
@@ -60,7 +61,7 @@ def drag(person: Person, source: Element, target: Element) -> bool:
         if person.request_count > request_count or document.pending_navigation is not None:
             return True
         if document.version == version:
-            return any(map(_hears_presses, around))  # It may draw on a canvas.
+            return any(map(_hears_presses, around)) and bool(_CANVASES.flat(document))  # What it draws is unknown.
         return _contents(document) != before
     finally:
         document.arrangement = document.pressed_element = document.pointer_capture = None
@@ -126,7 +127,7 @@ def _is_like(one: Element, other: Element) -> bool:
     return look(one) == look(other)
 
 
-def _move(person: Person, arrangement: Arrangement, over: Element, point: Point) -> None:
+def _move(person: Person, arrangement: Arrangement, over: Element, point: Position) -> None:
     arrangement.pointer = point
     mouse.hover(person, over)
     person.wait(_MOVE_SECONDS)

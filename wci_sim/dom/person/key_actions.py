@@ -139,12 +139,11 @@ def _implicit_submission(field: Control) -> KeyAction | None:
     if (form := field.form) is None:
         return None
     is_text = _is_text_field(field)
-    for control in form.controls:
-        if control.is_submit_button:
-            if not control.is_disabled:
-                return _click(control)
-            if is_text:
-                return None
+    for button in form.submit_buttons:
+        if not button.is_disabled:
+            return _click(button)
+        if is_text:
+            return None
     is_alone = is_text and sum(map(_is_text_field, form.controls)) == 1
     return KeyAction("submit", form, form.request_submit) if is_alone else None
 

@@ -159,14 +159,8 @@ def cancel(person: Person) -> None:
     document = person.document
     document.pressed_element = document.pointer_capture = None
     if (over := document.hovered_element) is not None:
-        leaving: list[_Step] = [(each, "pointerleave", {}) for each in (*over.flat_lineage(), document)]
-        _fire(
-            [
-                (over, "pointercancel", {"cancelable": False, "button": 0, "which": 1}),
-                (over, "pointerout", {}),
-                *leaving,
-            ]
-        )
+        _fire([(over, "pointercancel", {"cancelable": False, "button": 0, "which": 1}), (over, "pointerout", {})])
+        _fire([(each, "pointerleave", {}) for each in (*over.flat_lineage(), document)])
 
 
 def _held(button: int) -> dict[str, int]:
