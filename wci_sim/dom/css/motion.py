@@ -110,12 +110,15 @@ def goes_on(element: Element, motion: Motion) -> bool:
 @contextmanager
 def _undone(logs: Sequence[ChangeLog]) -> Iterator[None]:
     """Nothing hears of this, so only a new matcher may look at the page in here."""
-    present = {element: element._attribute_map() for log in logs for element, _ in log.attributes}
+    olds: dict[Element, dict[str, str | None]] = {}
+    for log in reversed(logs):
+        for (element, name), old in log.attributes.items():
+            olds.setdefault(element, {})[name] = old
+    present = {element: element._attribute_map() for element in olds}
     try:
-        for log in reversed(logs):
-            for (element, name), old in log.attributes.items():
-                then = {**element._attribute_map(), name: old}
-                _show(element, {key: value for key, value in then.items() if value is not None})
+        for element, old_values in olds.items():
+            then = {**present[element], **old_values}
+            _show(element, {name: value for name, value in then.items() if value is not None})
         yield
     finally:
         for element, attributes in present.items():

@@ -153,7 +153,7 @@ class PageRules(Forkable):
             if selector.is_local and not selector.needs <= features:
                 continue
             if selector.is_local and not each.entry.containers:
-                certain += [each] * selector.part.test(element, run)
+                certain += [each] * ((each.entry.is_by_name and element.is_html) or selector.part.test(element, run))
             elif not any(map(features.isdisjoint, selector.part.needs)):
                 to_test.append(each)
             if names is not SHOWING:

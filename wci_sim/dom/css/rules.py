@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Set
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import count
 from typing import NamedTuple, TypeAlias
 
@@ -18,7 +18,7 @@ from wci_sim.dom.css.screen import Screen
 from wci_sim.dom.css.sheets import Rule, Sheet, without_comments
 from wci_sim.dom.css.subjects import STATEMENT, Filed, RulesBySubject, declared_by
 from wci_sim.dom.css.variables import Registration, read_registration
-from wci_sim.dom.selectors.parts import Reads, union
+from wci_sim.dom.selectors.parts import Reach, Reads, union
 from wci_sim.dom.selectors.pseudo_classes import SCOPE_ROOT
 from wci_sim.dom.selectors.rule_selector import RuleSelector, from_parts, read_selectors
 from wci_sim.dom.selectors.selector import compile_list
@@ -27,6 +27,8 @@ LayerName: TypeAlias = tuple[object, ...]
 
 _ORDERS_IN_A_RULE = 8 * limits.SHEET_RULES
 """Room for all that a rule can hold."""
+_read_selectors = lru_cache(maxsize=limits.KEPT_STYLE_KEYS)(read_selectors)
+"""A rule is in the index of each set of properties that it has, and CSS-in-JS makes its sheets again and again."""
 _READS_MORE = re.compile(r"[+~:\[]").search
 _LAYER_NAME = re.compile(r"[\w\\-]+(?:\.[\w\\-]+)*").fullmatch
 
@@ -57,7 +59,14 @@ class Entry:
     """Most selectors have only tags, classes and ids, and need not be compiled to tell what they read."""
 
     @property
+    def is_by_name(self) -> bool:
+        """Whether it matches just the elements that have all it needs, as a lone class does."""
+        return self.reads_only_needs and self.selector.is_local and self.selector.is_vetted
+
+    @property
     def reads(self) -> Reads:
+        if self.is_by_name:
+            return frozenset((each, Reach.ITSELF) for each in self.selector.needs)
         return self.selector.part.reads if self.scope is None else self.selector.part.reads | self.scope.reads
 
     def may_read(self, feature: str) -> bool:
@@ -187,7 +196,7 @@ class SheetIndex:
     def _read_with(self, text: str, content: tuple[Rule | str, ...], around: _Around) -> None:
         quirks = self._conditions.quirks
         if around.selectors is None:
-            selectors = read_selectors(text, quirks)
+            selectors = _read_selectors(text, quirks)
         else:
             outer = union([each.part for each in around.selectors])
             selectors = from_parts(compile_list(text, quirks, outer, is_scoped=around.is_scoped) or [])
