@@ -1,142 +1,285 @@
-"""Every feature through the library, the command line and MCP: python -m benchmarks.features [PAGE ...]
+"""Each feature through Python, the command line and MCP, at a usual size and at ten times that.
 
-A page without annotations is annotated first.
+The usual page has 100 rows, and the usual database 1 MB. Python and MCP are timed from an open page, and a command as
+a whole process, so the row `open` shows what every command costs. Each job stops the run unless it did its work.
 """
 
+import argparse
 import asyncio
 import compileall
 import json
 import os
+import random
+import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable, Sequence
+from contextlib import chdir
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from mcp import Client, StdioServerParameters, stdio_client
 
-from benchmarks.timing import HERE, SAMPLE_PAGES, best_ms, has_node_packages, print_table
-from wci_sim import Session, annotate_html, parse_html, prune_dom, validate_document
-from wci_sim.annotator import keep_annotated
+from benchmarks.feature_site import DATABASE, fill_database, notes_app, parcels_app
+from benchmarks.timing import HERE, print_table
+from wci_sim import Episode, Session, replay
 from wci_sim.fuzz import fuzz
-from wci_sim.session import replay
 
-# Every page gets the same form to act on.
-FORM = """<form data-wci-id=probe data-wci-role=landmark method=post action=/done.html>
-<input data-wci-id=probe-field data-wci-role=form data-wci-action=fill name=q></form>"""
-FILL = {"nodeId": "probe-field", "action": "fill", "value": "tea"}
-SUBMIT = {"nodeId": "probe", "action": "submit"}
-RULES = "Deny-Scope: admin\nRate-Limit-Actions: 1000000\nRate-Limit-Distil: 1000000"
-CALLS = {"wci_open_page": {"url": "/"}, "wci_distil": {}, "wci_act": FILL, "wci_distil_changes": {}, "wci_validate": {}}
-OUTLINE_CALLS = {"wci_open_page": {"url": "/source.html"}, "wci_distil": {}}
-COMMAND = [sys.executable, "-m", "wci_sim"]
+SIZES = (100, 1000)
+ROUNDS = 3
+ENVIRONMENT = os.environ | {"PYTHONPATH": str(HERE.parent)}
 
 
-def write_site(source, folder):
-    text = parse_html(source.read_bytes()).serialize()
-    annotated = text if prune_dom(parse_html(text)) else annotate_html(text)
-    (folder / "source.html").write_text(text, "utf-8-sig")
-    (folder / "index.html").write_text(annotated.replace("</body>", f"{FORM}</body>"), "utf-8-sig")
-    (folder / "done.html").write_text("Done")
-    (folder / "wci.txt").write_text(RULES)
-    (folder / "steps.jsonl").write_text(f"{json.dumps(FILL)}\n{json.dumps(SUBMIT)}\n")
+class Job(NamedTuple):
+    shows: str
+    """A text that the result, or the page afterwards, must hold."""
+    python: Callable | None = None
+    """Takes what `prepare` gives."""
+    command: Sequence = ()
+    """The site goes after its first word."""
+    tools: Sequence = ()
+    prepare: Callable = lambda session: session
+    app: Callable = parcels_app
+    options: tuple = ({}, ())
+    """For a session, and the same as flags."""
 
 
-def time_library(folder):
-    def opened():
-        session = Session(folder)
-        session.open()
+def act(node, action="click", value=None):
+    return {"nodeId": node, "action": action} | ({} if value is None else {"value": value})
+
+
+def log_in(user):
+    return [{"open": "/login"}, act("user", "fill", user), act("log-in")]
+
+
+def saved(steps):
+    with tempfile.NamedTemporaryFile("w", suffix=".jsonl", dir=".", delete=False) as file:
+        file.writelines(f"{json.dumps(step)}\n" for step in steps)
+    return file.name
+
+
+def taking(steps, shows, *, in_mcp=True, **job):
+    """The same steps everywhere. MCP has no locators, and runs no JavaScript of yours."""
+    tools = [("wci_open_page", {"url": step["open"]}) if "open" in step else ("wci_act", step) for step in steps]
+    steps = [*steps, {"wait_for": shows}]
+    return Job(shows, partial(replay, steps), ["run", saved(steps)], tools * in_mcp, **job)
+
+
+def viewing(shows, flags, arguments, **options):
+    command = ["distil", "--format", "outline", *flags.split()]
+    return Job(shows, lambda session: session.distil_outline(**options), command, [("wci_distil", arguments)])
+
+
+def step_jobs(size, rows):
+    def on_ten_rows(event, make_step, **job):
+        return taking(list(map(make_step, rows)), f"{event} on row-{rows[-1]}", **job)
+
+    by_locator = partial(on_ten_rows, in_mcp=False)
+    by_row = "get_by_role('row').filter(has_text='Parcel {}.').get_by_role('button')"
+    texts = {"evaluate": "[...document.querySelectorAll('tr')].map((row) => row.textContent)"}
+    Path("cdn").mkdir()
+    for number in range(size // 10):
+        Path(f"cdn/{number}.js").write_text(f"document.body.append('Script {number}. ')")
+    functions = "".join(f"function add{number}(x) {{ return x + {number} }}\n" for number in range(size * 10))
+    Path("init.js").write_text(f"{functions}onload = () => tell(`Added ${{add7(1)}}`)")
+    routes = {"routes": {"https://cdn.test": "cdn"}}, ["--route", "https://cdn.test=cdn"]
+    init_scripts = {"init_scripts": [Path("init.js")]}, ["--init-script", "init.js"]
+    return {
+        "open": taking([{"open": "/"}], "Ready"),
+        "10 clicks": on_ten_rows("click", lambda row: act(f"send-{row}")),
+        "10 double clicks": on_ten_rows("dblclick", lambda row: act(f"send-{row}", "double_click")),
+        "10 right clicks": on_ten_rows("contextmenu", lambda row: act(f"send-{row}", "right_click")),
+        "10 drags": on_ten_rows("drop", lambda row: act(f"row-{row}", "drag", f"row-{row - 2}")),
+        "10 scrolls": taking([act("area", "scroll", way) for way in ["down", "top"] * 5], "Scrolled"),
+        "10 locators by role": by_locator("click", lambda row: act(by_row.format(row))),
+        "10 locators by label": by_locator("click", lambda row: act(f"get_by_label('Note {row}.')")),
+        "10 locators by text": by_locator(
+            "contextmenu", lambda row: act(f"get_by_text('Parcel {row}.')", "right_click")
+        ),
+        "wait_for, through 20 changes": taking([act("count")], "Counted", in_mcp=False),
+        "10 evaluates of every row": taking([texts] * 10, "Ready", in_mcp=False),
+        "routes, 10 scripts": taking([{"open": "/routed"}], f"Script {size // 10 - 1}.", options=routes),
+        "open with a 40 KB init script": taking([{"open": "/"}], "Added 8", options=init_scripts),
+        "100 dialogs": taking([act("ask")], "Asked"),
+        "a 1 MB download": taking([act("export")], "Exported"),
+        "100 WebSocket messages": taking([act("socket")], f"Message {size}."),
+        "100 server-sent events": taking([act("events")], f"Message {size}."),
+        "a body in 100 parts": taking([act("stream")], f"Message {size}."),
+    }
+
+
+def view_jobs(rows):
+    row, parcel = f"row-{rows[0]}", f"Parcel {rows[0]}."
+
+    def change(session):
+        session.distil_outline()
+        session.click(f"send-{rows[0]}")
         return session
 
-    def first_time(job):
-        return min(best_ms([opened()], job, rounds=1) for _ in range(3))
-
-    def after_an_action(job):
-        session = opened()
-        return best_ms(range(5), lambda _: (session.dispatch(FILL), job(session)))
-
-    def outline(**options):
-        session = Session(folder, annotate=True)
-        session.open("/source.html")
-        return session.distil_outline(**options)
-
-    def fuzz_briefly(_):
-        fuzz(lambda: Session(folder), examples=3, steps=3)
-
-    recorded, source = opened(), (folder / "source.html").read_bytes()
-    recorded.dispatch_sequence([FILL, SUBMIT])
     return {
-        "open": best_ms([None], lambda _: opened()),
-        "first JSON view": first_time(Session.distil_json),
-        "first Markdown view": first_time(Session.distil_markdown),
-        "first compact view": first_time(Session.distil_compact),
-        "first scoped view": first_time(lambda session: session.distil_json(scope="probe")),
-        "action under a policy": after_an_action(lambda session: None),
-        "action + JSON": after_an_action(Session.distil_json),
-        "action + Markdown": after_an_action(Session.distil_markdown),
-        "action + compact": after_an_action(Session.distil_compact),
-        "action + budgeted view": after_an_action(lambda session: session.distil_json(max_tokens=1000)),
-        "action + diff": after_an_action(Session.distil_changes),
-        "action + selector": after_an_action(lambda session: session.document.query_selector_all("form input:valid")),
-        "action + fork": after_an_action(Session.fork),
-        "first submit": first_time(lambda session: session.dispatch(SUBMIT)),
-        "parse + annotate": best_ms([source], lambda page: keep_annotated(parse_html(page)), rounds=3),
-        "open + outline, unannotated": best_ms([None], lambda _: outline()),
-        "the same, part 1 at 2,000 tokens": best_ms([None], lambda _: outline(max_tokens=2000)),
-        "the same, searched": best_ms([None], lambda _: outline(find="the")),
-        "action + outline": after_an_action(Session.distil_outline),
-        "validate": first_time(lambda session: validate_document(session.document)),
-        "replay 3 steps": best_ms([recorded.trace], lambda trace: replay(trace, folder), rounds=3),
-        "fuzz 3 sessions": best_ms([None], fuzz_briefly, rounds=1),
+        "outline": viewing("Parcel 0.", "", {}),
+        "outline, part 2": viewing(
+            "art 2 of", "--max-tokens 1000 --part 2", {"maxTokens": 1000, "part": 2}, max_tokens=1000, part=2
+        ),
+        "outline, find": viewing(parcel, f"--find {rows[0]}.", {"find": f"{rows[0]}."}, find=f"{rows[0]}."),
+        "outline, links": viewing("/parcels/0", "--links", {"links": True}, links=True),
+        "outline, scope": viewing(parcel, f"--scope {row}", {"scope": row}, scope=row),
+        "outline, changes": Job(
+            f"click on {row}", lambda session: session.distil_outline(changes=True), prepare=change
+        ),
     }
 
 
-def time_commands(folder):
-    page = folder / "index.html"
-    commands = {
-        "wci-sim distil": [*COMMAND, "distil", page],
-        "wci-sim distil, outline": [*COMMAND, "distil", folder / "source.html", "--annotate", "--format", "outline"],
-        "wci-sim run": [*COMMAND, "run", folder, folder / "steps.jsonl"],
-        "wci-sim annotate": [*COMMAND, "annotate", folder / "source.html"],
-        "wci-sim validate": [*COMMAND, "validate", page],
+def fork_jobs(size):
+    def signed_in(session):
+        replay(log_in("ann"), session)
+        return session
+
+    def add_in_forks(session):
+        for _ in range(10):
+            with session.fork() as fork:
+                fork.click("add")
+                heading = fork.get_by_role("heading").inner_text()
+        return heading
+
+    def after_turns(session):
+        episode = Episode(session, "Try some names.", max_steps=size)
+        for number in range(size // 10):
+            episode.take(f"<think>Perhaps this one.</think>{json.dumps(act('user', 'fill', f'user {number}'))}")
+        return episode
+
+    def fork_episode(episode):
+        with (fork := episode.fork()).session:
+            fork.take(act("user", "fill", "in a fork"))
+            return fork.messages
+
+    def chats(episode):
+        return episode.transcript.to_chats()[-1]
+
+    state = {"state": DATABASE}, ()
+    return {
+        "10 forks with state, each writing": Job(
+            f"{size // 10 + 1} notes", add_in_forks, app=notes_app, prepare=signed_in, options=state
+        ),
+        "episode.fork after 10 turns": Job("in a fork", fork_episode, app=notes_app, prepare=after_turns),
+        "to_chats of 10 turns": Job(f"user {size // 10 - 1}", chats, app=notes_app, prepare=after_turns),
     }
-    if has_node_packages():
-        commands["node with linkedom, distilling"] = ["node", HERE / "distil.mjs", page]
-
-    def run(command):
-        done = subprocess.run(command, capture_output=True, text=True)
-        if done.returncode > ("validate" in command):
-            raise SystemExit(done.stderr)
-
-    return {name: best_ms([command], run, rounds=5) for name, command in commands.items()}
 
 
-async def time_tools(folder, calls, *options):
-    server, times = StdioServerParameters(command=COMMAND[0], args=[*COMMAND[1:], "mcp", str(folder), *options]), {}
+def trace_jobs(size):
+    app, last_click = parcels_app(size), "click on row-9"
+    with Session(app, annotate=True, scripts=True) as session:
+        replay([{"open": "/"}, *(act(f"send-{row}") for row in range(10)), {"wait_for": last_click}], session)
+        session.trace.save(trace := "trace.jsonl")
+
+    def replaying(*flags, **options):
+        return Job(last_click, lambda _: replay(trace, app, **options) or last_click, ["run", trace, *flags])
+
+    def fuzzing(kind, *flags, **options):
+        def find(_):
+            return fuzz(lambda: Session(notes_app(size), annotate=True), examples=5, setup=log_in("ann"), **options)
+
+        return Job(
+            f"({kind})", find, ["fuzz", "--examples", "5", "--setup", saved(log_in("ann")), *flags], app=notes_app
+        )
+
+    return {
+        "replay 10 clicks": replaying(),
+        "the same in Chromium": replaying("--browser", browser=True),
+        "the same with --update": replaying("--update")._replace(python=None),
+        "fuzz 5 sessions for injection": fuzzing("injection"),
+        "the same with another user": fuzzing(
+            "other-user", "--other-user", saved(log_in("bob")), other_user=log_in("bob")
+        ),
+    }
+
+
+def check(job, text):
+    if job.shows not in text:
+        sys.exit(f"a job did not lead to {job.shows!r}:\n{text[-2000:]}")
+
+
+def time_python(job, size):
+    times = []
+    for _ in range(ROUNDS):
+        with Session(job.app(size), annotate=True, scripts=True, **job.options[0]) as session:
+            session.open("/")
+            prepared = job.prepare(session)
+            start = time.perf_counter()
+            result = job.python(prepared)
+            times.append(time.perf_counter() - start)
+            check(job, session.distil_outline() if result is None else str(result))
+    return statistics.median(times)
+
+
+def arguments_for(command, job, size):
+    name, *rest = command
+    site = f"benchmarks.feature_site:{job.app.__name__}({size})"
+    return ["-m", "wci_sim", name, site, *rest, "--annotate", *["--scripts"] * (name != "fuzz"), *job.options[1]]
+
+
+def time_command(job, size):
+    command = [sys.executable, *arguments_for(job.command, job, size)]
+    start = time.perf_counter()
+    done = subprocess.run(command, env=ENVIRONMENT, capture_output=True, text=True)
+    seconds = time.perf_counter() - start
+    if done.returncode != ("fuzz" in command):
+        sys.exit(done.stdout + done.stderr)
+    check(job, done.stdout)
+    return seconds
+
+
+async def time_tools(job, size):
+    async def call(name, arguments):
+        answer = await client.call_tool(name, arguments)
+        text = "\n".join(block.text for block in answer.content)
+        return sys.exit(text) if answer.is_error else text
+
+    server = StdioServerParameters(command=sys.executable, args=arguments_for(["mcp"], job, size), env=ENVIRONMENT)
+    times = []
     with Path(os.devnull).open("w") as quiet:
         async with Client(stdio_client(server, quiet)) as client:
-            for name, arguments in list(calls.items()) * 3:
+            for _ in range(ROUNDS):
+                await call("wci_open_page", {"url": "/"})
                 start = time.perf_counter()
-                if (answer := await client.call_tool(name, arguments)).is_error:
-                    raise SystemExit(answer.content[0].text)
-                times.setdefault(" ".join(["MCP", name, *options]), []).append((time.perf_counter() - start) * 1000)
-    return {name: min(each) for name, each in times.items()}
+                answers = [await call(*each) for each in job.tools]
+                times.append(time.perf_counter() - start)
+                check(job, answers[-1] + await call("wci_distil", {"find": job.shows}))
+    return statistics.median(times)
+
+
+def measure(size, arguments):
+    """Each job's seconds by each way in, or None where it is not offered."""
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        fill_database(size)
+        rows = random.Random(0).sample(range(2, size), 10)
+        jobs = step_jobs(size, rows) | view_jobs(rows) | fork_jobs(size) | trace_jobs(size)
+        return {
+            name: [
+                time_python(job, size) if job.python else None,
+                time_command(job, size) if job.command and not arguments.python else None,
+                asyncio.run(time_tools(job, size)) if job.tools and not arguments.python else None,
+            ]
+            for name, job in jobs.items()
+            if arguments.jobs in name
+        }
 
 
 def main():
-    pages = list(map(Path, sys.argv[1:])) or [SAMPLE_PAGES / "sign-in.html", SAMPLE_PAGES / "seat-map.html"]
-    compileall.compile_dir(HERE.parent / "wci_sim", quiet=1)  # as installing it does
-    columns = []
-    for page in pages:
-        with tempfile.TemporaryDirectory() as name:
-            write_site(page, folder := Path(name))
-            nodes = len(prune_dom(parse_html((folder / "index.html").read_bytes()), max_nodes=None))
-            size = {"kB of source": f"{page.stat().st_size / 1000:,.0f}", "nodes": f"{nodes:,}"}
-            tools = asyncio.run(time_tools(folder, CALLS))
-            tools |= asyncio.run(time_tools(folder, OUTLINE_CALLS, "--annotate"))
-            columns.append(size | time_library(folder) | time_commands(folder) | tools)
-    rows = [[job, *(column[job] for column in columns)] for job in columns[0]]
-    print_table("Milliseconds", ["", *(page.name for page in pages)], rows)
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.features", description=__doc__)
+    parser.add_argument("jobs", nargs="?", default="", metavar="TEXT", help="only the jobs whose names hold this")
+    parser.add_argument("--python", action="store_true", help="leave out the command line and MCP")
+    arguments = parser.parse_args()
+    compileall.compile_dir(HERE.parent / "wci_sim", quiet=1)  # as pip does when it installs
+    usual, large = (measure(size, arguments) for size in SIZES)
+    if not usual:
+        parser.error(f"no job's name holds {arguments.jobs!r}")
+    pairs = {name: zip(usual[name], large[name], strict=True) for name in usual}
+    rows = [[name, *(each * 1000 if each else "" for pair in pairs[name] for each in pair)] for name in pairs]
+    print_table("Milliseconds", ["", "Python", "10×", "Command", "10×", "MCP", "10×"], rows)
 
 
 if __name__ == "__main__":
