@@ -45,7 +45,7 @@ bench: $(VENV)/.dev benchmarks/node_modules
 	$(BIN)/python -m benchmarks.doms $(PAGES)
 
 bench-all: race bench
-	for name in tasks flow forks person reshaped features scaling fuzzer corpus; do $(BIN)/python -m benchmarks.$$name || exit; done
+	for name in tasks flow forks features scaling fuzzer corpus; do $(BIN)/python -m benchmarks.$$name || exit; done
 
 conformance: $(VENV)/.dev
 	$(BIN)/python -m conformance $(ARGS)
