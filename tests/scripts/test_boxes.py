@@ -15,3 +15,13 @@ def test_the_pointer_is_within_the_box_of_only_the_item_that_it_is_on(visit, typ
     session = visit(MENU.replace("TYPE", type), acts_as="person")
     assert all(map(session.click, ("run", "help", "file")))
     assert logged(session) == ["010", "001", "100"]
+
+
+def test_a_pseudo_element_has_the_style_that_its_rules_give(visit):
+    session = visit("""<style>
+        body { --ink: red } body::before { content: 'Wide'; display: none }
+        @media (max-width: 9px) { body::before { content: "narrow" } }
+    </style>""")
+    read = "['content', 'display', '--ink'].map((name) => getComputedStyle(document.body, '{}').getPropertyValue(name))"
+    assert session.evaluate(read.format(":before")) == ['"Wide"', "none", "red"]
+    assert session.evaluate(read.format("::after")) == ["none", "inline", "red"]

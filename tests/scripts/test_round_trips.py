@@ -100,6 +100,33 @@ def test_what_one_origin_reads_is_not_sent_to_another(visit, messages):
     assert b".private" not in b"".join(messages)
 
 
+@pytest.mark.parametrize(
+    "first", ["document.createElement('script')", "customElements.define('x-y', class extends HTMLElement {})"]
+)
+def test_writes_that_can_run_no_script_still_travel_together(visit, messages, first):
+    session = visit(f"""<script>{first};
+        for (let count = 0; count < 100; count++) {{
+            const item = document.body.appendChild(document.createElement("p"));
+            item.textContent = item.title = count;
+            if (count) item.remove();
+        }}
+    </script>""")
+    assert [each.outer_html for each in session.document.query_selector_all("p")] == ['<p title="0">0</p>']
+    assert len(messages) < 15
+
+
+def test_a_script_starts_as_soon_as_what_holds_it_is_in_the_page(visit):
+    session = visit("""<script>
+        const [outer, inner, script] = ["div", "p", "script"].map((name) => document.createElement(name));
+        inner.appendChild(script).appendChild(new Text("order.push('inserted')"));
+        outer.appendChild(inner);
+        const order = ["before"];
+        document.body.appendChild(outer);
+        console.log(...order, "after");
+    </script>""")
+    assert logged(session) == ["before inserted after"]
+
+
 def test_a_prepared_context_knows_nothing_of_the_page_before(visit):
     marks = "window.mark, Array.prototype.mark, HTMLElement.prototype.mark, Event.mark"
     for _ in range(3):

@@ -46,7 +46,8 @@ class Calls(Forkable):
         self.context = context
         self.remote = remote
         self.is_stopped = False
-        self._has_left = self._is_eager = False
+        self._has_left = False
+        self._around_scripts: list[int] = []
         self._writes: deque[list[Any]] = deque()
         self._operations = table().operations
         self._encode = msgspec.json.Encoder(enc_hook=remote.encode).encode
@@ -129,9 +130,11 @@ class Calls(Forkable):
         if realm.custom_elements.reactions:
             reactions, realm.custom_elements.reactions = realm.custom_elements.reactions, []
             remote.notify("reactions", msgspec.Raw(self._encode(reactions)))
-        if bool(realm.loader.unstarted) != self._is_eager:  # Then a change to the tree can run a script at once.
-            self._is_eager = not self._is_eager
-            remote.notify("eager", self._is_eager)
+        if realm.loader.unstarted or self._around_scripts:
+            handles = remote.numbers_of(realm.loader.around_unstarted())
+            if handles != self._around_scripts:
+                self._around_scripts = handles
+                remote.notify("scripts", handles)
         return b"%b[%b,%b,%d]\n" % (kind, self._encode(remote.take_notices()), encoded, self.live_lists.version)
 
     def _converse(self, message: bytes) -> None:

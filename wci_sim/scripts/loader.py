@@ -92,6 +92,11 @@ class Loader(Service):
         check = partial(Requester(self.content_policy()).check_code, directive, code, is_attribute=True)
         return self._runs_scripts() and self._passes(check, line)
 
+    def around_unstarted(self) -> list[Node]:
+        """The scripts that have yet to start, and what holds those that are not in the page."""
+        holders = [holder for each in self.unstarted if not each.is_connected for holder in each._composed_ancestors()]
+        return [*self.unstarted, *holders]
+
     def start_inserted(self) -> None:
         ready = [each for each in self.unstarted if each.is_connected and (each.attr("src") or each.text_content)]
         # All are taken first, as each call that one of them makes comes back here.

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from functools import cached_property
 from typing import cast
 
 from wci_sim.dom import Element, Node
+from wci_sim.dom.css.clues import PSEUDO_ELEMENTS
 from wci_sim.dom.css.cssom import StyleSheet
 from wci_sim.dom.css.loading import PageSheets
+from wci_sim.dom.css.properties import INHERITED_LOOKS, INITIAL_LOOKS
 from wci_sim.dom.css.sheets import Rule, Sheet
 from wci_sim.dom.css.values import known_properties
 from wci_sim.dom.ids import TreeScope
@@ -17,6 +20,8 @@ from wci_sim.scripts.remote_objects import shaped
 from wci_sim.scripts.service import Service
 
 _NOT_MADE = "the sheet was not made with `new CSSStyleSheet`"
+_INITIAL_FOR_PSEUDO = INITIAL_LOOKS | {"content": "none", "display": "inline", "visibility": "visible"}
+_IN_APOSTROPHES = re.compile("^'([^'\"]*)'$")
 
 
 class Sheets(Service):
@@ -34,6 +39,16 @@ class Sheets(Service):
 
     def owned(self, owner: Element) -> StyleSheet | None:
         return self.of_page.editable(owner)
+
+    def pseudo_value(self, element: Element, pseudo: str, name: str) -> str:
+        """What `getComputedStyle` gives for a pseudo-element."""
+        styles, pseudo = element.owner_document.styles, f"::{pseudo.lstrip(':').lower()}"
+        winner = styles.winners(element, frozenset((pseudo, name))).get(name) if pseudo in PSEUDO_ELEMENTS else None
+        if winner is not None:
+            return _IN_APOSTROPHES.sub(r'"\1"', winner.value) if name == "content" else winner.value
+        if name.startswith("--") or name in INHERITED_LOOKS:
+            return styles.value(element, name)
+        return _INITIAL_FOR_PSEUDO.get(name, "")
 
     def create(self) -> StyleSheet:
         return StyleSheet(self.of_page)

@@ -27,9 +27,9 @@ export const state = {
   effects: 0,
   /** The cache of answers.js. @type {any} */
   answers: null,
-  /** Whether a write can run a script at once, so that none may wait. */
-  isEager: false,
-  /** The handles of the focused element and its ancestors. Removing one fires `blur`, so that cannot wait either. */
+  /** The handles of the scripts that have yet to start, and of what holds them. A write to one may start it at once. */
+  aroundScripts: [],
+  /** Likewise for the focused element, since removing that fires `blur`. */
   aroundFocus: [],
   /** Whether a write since that message moves nodes in a way that only Python can tell. */
   isTreeDirty: false,
@@ -44,7 +44,7 @@ export const state = {
 };
 let batch = "";
 
-notices.eager = (isEager) => (state.isEager = isEager);
+notices.scripts = (handles) => (state.aroundScripts = handles);
 notices.focus = (handles) => (state.aroundFocus = handles);
 
 /** Thrown through the script's stack when the host program's own code has raised; Python raises it again. */
@@ -121,7 +121,7 @@ export const flush = () => ask([table.flush, null]);
 
 /** Make a call whose result nobody needs. */
 export function tell(call) {
-  if (state.isEager || state.custom?.owns(call[1])) return void change(call);
+  if (state.aroundScripts.includes(call[1]) || state.custom?.owns(call[1])) return void change(call);
   state.dirtyAttributes.add(call[1]);
   invalidate();
   note(call);
@@ -130,8 +130,7 @@ export function tell(call) {
 /** Tell of a change that this side has already made to all that it knows. */
 export function repeat(call) {
   state.epoch++;
-  if (state.isEager) change(call);
-  else note(call);
+  note(call);
 }
 
 /** Tell of something that changes nothing in the page. */

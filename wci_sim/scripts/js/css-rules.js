@@ -36,7 +36,7 @@ function declarationsOf(rule) {
   return cached(rule, "style", () => {
     const keeper = window.document.createElement("div");
     keeper.style.cssText = rule[STATE].declarations;
-    return styleOf(keeper, "getPropertyValue", () => changed(rule));
+    return styleOf(keeper, () => changed(rule));
   });
 }
 

@@ -6,6 +6,7 @@ import { guarded, reportError } from "./errors.js";
 import { DOMException } from "./exceptions.js";
 import { window } from "./globals.js";
 import { classOf, host } from "./interfaces.js";
+import { RECORD } from "./records.js";
 
 const { create, getPrototypeOf, setPrototypeOf } = Object;
 const LIFECYCLE = ["connectedCallback", "disconnectedCallback", "attributeChangedCallback"];
@@ -112,6 +113,8 @@ const hooks = {
     return definition && (definition.observed.has(name) || definition.isFormAssociated);
   },
   owns: (handle) => wrappers.get(handle)?.[CUSTOM] !== undefined,
+  /** Whether it is a custom element, or could become one. */
+  mayTake: (element) => element[RECORD].kind[3]?.includes("-") || element[CUSTOM] || element[RECORD].attributes?.is,
   upgradeIn: (root) => host.customElements.candidates(root).forEach(upgrade),
   /** A new element of a defined name, or nothing. */
   create(tag, is) {

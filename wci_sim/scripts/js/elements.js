@@ -112,7 +112,7 @@ additions.Element = (prototype) => {
 additions.HTMLOrSVGElement = (prototype) =>
   extend(prototype, {
     get style() {
-      return cached(this, "style", () => load("./styles.js").styleOf(this, "getPropertyValue"));
+      return cached(this, "style", () => load("./styles.js").styleOf(this));
     },
     set style(text) {
       this.style.cssText = text;

@@ -51,7 +51,7 @@ export function getAttribute(element, name) {
 export function setAttribute(element, name, value) {
   const record = element[RECORD];
   const stored = storedName(record, name);
-  if (stored === null || state.isEager || state.custom?.observes(element, stored)) {
+  if (stored === null || state.aroundScripts.includes(record.handle) || state.custom?.observes(element, stored)) {
     if (value === null) inPython.remove.call(element, name);
     else inPython.set.call(element, name, value);
   } else if (record.hasDeferredAttributes) {

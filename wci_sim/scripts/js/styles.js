@@ -47,15 +47,18 @@ function isKnown(key) {
 }
 
 /** `changed` is called after each write. */
-export function styleOf(element, reader, changed = undefined) {
+export function styleOf(element, changed = undefined) {
   const view = viewOf(element, "CSSStyleDeclaration");
-  const isProperty = (key) => typeof key === "string" && /^-?[a-zW][\w-]*$/.test(key) && !(key in view);
-  if (reader === "computed") view.getPropertyValue = view.computed;
   for (const name of changed ? ["setProperty", "removeProperty"] : []) {
     const write = view[name].bind(view);
     view[name] = (...values) => [write(...values), changed()][0];
   }
-  const read = (key) => view[reader](cssName(key)) || (isKnown(key) ? "" : undefined);
+  return withProperties(view, changed);
+}
+
+function withProperties(view, changed = undefined) {
+  const isProperty = (key) => typeof key === "string" && /^-?[a-zW][\w-]*$/.test(key) && !(key in view);
+  const read = (key) => view.getPropertyValue(cssName(key)) || (isKnown(key) ? "" : undefined);
   return new Proxy(view, {
     get: (_, key) => (isProperty(key) ? read(key) : isIndex(key) ? view.names()[key] : view[key]),
     set(_, key, value) {
@@ -71,9 +74,8 @@ export function styleOf(element, reader, changed = undefined) {
 export function getComputedStyle(element, pseudoElement) {
   if (!element?.localName) throw new TypeError("getComputedStyle: parameter 1 is not of type 'Element'");
   host.animations.flush();
-  if (!pseudoElement?.startsWith?.(":")) return styleOf(element, "computed");
-  // No rule for a pseudo-element is read, so each is as if there were none.
-  const { style } = element.ownerDocument.createElement("span");
-  style.cssText = "content: none; display: inline";
-  return style;
+  const view = viewOf(element, "CSSStyleDeclaration");
+  const isPseudo = pseudoElement?.startsWith?.(":");
+  view.getPropertyValue = isPseudo ? (name) => host.sheets.pseudoValue(element, pseudoElement, name) : view.computed;
+  return withProperties(view);
 }

@@ -256,9 +256,20 @@ export function knownElements(root, name) {
 const holdsAnything = ({ kind }) => kind[1] === 1 || kind[0] === "DocumentFragment";
 const isMovable = (record) => holdsAnything(record) || holdsData(record);
 
-/** A custom element hears at once that it has come into the page or left it. */
-const mayMoveCustomElement = (node) => state.custom !== null && node.isConnected;
-const mayRunScript = (moved) => mayMoveCustomElement(moved) || state.aroundFocus.includes(moved[RECORD].handle);
+function mayHoldCustomElement(node) {
+  const elements = node[RECORD].handle === null ? [] : knownElements(node, "*");
+  return elements === null || [node, ...elements].some((each) => isHost(each) || state.custom.mayTake(each));
+}
+
+/** Whether a script may run at once when the node, or what it holds, leaves its place or comes into `parent`. */
+function mayRunScript(node, parent = null) {
+  const { aroundFocus, aroundScripts, custom } = state;
+  const { handle } = node[RECORD];
+  if (aroundFocus.includes(handle) || aroundScripts.includes(handle)) return true;
+  if (parent !== null && aroundScripts.includes(parent[RECORD].handle)) return true;
+  if (custom === null || !holdsAnything(node[RECORD])) return false;
+  return (parent?.isConnected || node.isConnected) && mayHoldCustomElement(node);
+}
 
 /** The last call, if it is of this operation and another node may join it. */
 function openRun(operation) {
@@ -283,10 +294,10 @@ function insertInRun(holder, record, anchor) {
 export function insert(parent, node, child) {
   const holder = parent[RECORD];
   const record = node?.[RECORD];
-  if (state.isEager || !holdsAnything(holder) || !node?.[KIND] || !isMovable(record)) return false;
+  if (!holdsAnything(holder) || !node?.[KIND] || !isMovable(record)) return false;
   if (state.isTreeDirty && (holder.handle !== null || record.handle !== null)) flush();
   if (contains(node, parent) || (child && (child === node || !child[KIND] || parentOf(child) !== parent))) return false;
-  if (holdsAnything(record) && (mayMoveCustomElement(parent) || mayRunScript(node))) return false;
+  if (mayRunScript(node, parent)) return false;
   const moved = record.kind[1] === 11 ? [...childList(node)] : null;
   if (holder.handle !== null || record.handle !== null) {
     if (record.handle !== null || record.list !== null || moved) host.tree.insert(parent, node, child);
@@ -303,9 +314,9 @@ export function insert(parent, node, child) {
 }
 
 export function remove(parent, node) {
-  if (state.isEager || !parent || !node?.[KIND] || parentOf(node) !== parent) return false;
+  if (!parent || !node?.[KIND] || parentOf(node) !== parent) return false;
   const record = node[RECORD];
-  if (record.kind[1] === 1 && mayRunScript(node)) return false;
+  if (mayRunScript(node)) return false;
   if (record.handle !== null) (openRun(table.remove) ?? startRun(table.remove, null)).push(record.handle);
   detach(record);
   return true;
@@ -313,7 +324,7 @@ export function remove(parent, node) {
 
 export function setText(node, text) {
   const isData = holdsData(node[RECORD]);
-  if (state.isEager || !(isData || (holdsAnything(node[RECORD]) && !mayRunScript(node)))) return false;
+  if (!isData && (!holdsAnything(node[RECORD]) || mayRunScript(node))) return false;
   const record = current(node);
   if (!isData && !text && record.text === "") return true;
   if (record.handle !== null) host.tree.setText(node, text);
