@@ -370,3 +370,10 @@ def test_a_very_deep_page_is_read():
 def test_bad_options_are_refused(format, options):
     with pytest.raises(WciError, match=r"part|find"):
         opened("a").render(format, **options)
+
+
+def test_a_line_that_stays_the_same_joins_a_menu_when_its_neighbour_changes():
+    session = opened("<p><a href=/1>Tea</a><p id=sign># Or<p><a href=/2>Milk</a>")
+    assert session.distil_outline().split("\n")[1:] == ["[Tea](@1)", "\\# Or", "[Milk](@2)"]
+    session.document.get_element_by_id("sign").remove()
+    assert session.distil_outline().split("\n")[1:] == ["[Tea](@1)[Milk](@2)"]

@@ -4,6 +4,8 @@ Each is a lone surrogate, which well-formed text cannot hold. So all page text i
 """
 
 import re
+from collections.abc import Iterable
+from itertools import filterfalse
 
 from wci_sim.distiller.escaping import without_live_markup
 from wci_sim.reading import BREAK as BREAK
@@ -48,18 +50,32 @@ _BETWEEN_LINKS = re.compile(rf"{END}(?<=\d{END})(?: ?[|·•] ?| )(?={_LINK})")
 _SEPARATOR_ITEM = re.compile(rf"\n{INDENT}{SPACE}*+- [|·•/](?![^\n])")
 
 
-def to_lines(marked: str, *, is_outline: bool = True) -> list[str]:
-    """The lines that marked text stands for. In an outline, no page text can pass for its syntax."""
-    text = BREAK.join(filter(None, map(str.strip, marked.split(BREAK))))  # Half of a page's text is such white space.
-    text = text.replace("\n", " ").replace("\t", " ").replace("\xa0", " ")
-    text = _SPACES.sub(" ", _RARE.sub(lambda found: " " * found[0].isspace(), text))
-    text = "\n" + "\n".join(filter(None, [line.lstrip(" ").rstrip(_TRAILING) for line in text.split(BREAK)]))
+def to_lines(marked: str, *, is_outline: bool = True, cache: dict[str, str] | None = None) -> list[str]:
+    """The lines that marked text stands for. In an outline, no page text can pass for its syntax.
+
+    `cache` keeps what became of each line, so that the next text of the same page costs little more than what is new.
+    """
+    lines, cache = list(filter(None, map(str.strip, marked.split(BREAK)))), {} if cache is None else cache
+    if len(cache) > 2 * len(lines):
+        cache.clear()
+    if new := list(filterfalse(cache.__contains__, lines)):
+        cache.update(zip(new, _tidied(new, is_outline), strict=True))
+    text = "\n" + "\n".join(filter(None, map(cache.__getitem__, lines)))
     if is_outline:
-        text = _LIKE_OURS.sub(_escape_start, harmless(text))
-        text = _BETWEEN_LINKS.sub(END, _MENU.sub(_on_one_line, _SEPARATOR_ITEM.sub("", text)))
+        text = _BETWEEN_LINKS.sub(END, _MENU.sub(_on_one_line, text))
     for mark, syntax in _SYNTAX.items():
         text = text.replace(mark, syntax)
     return text[1:].split("\n") if len(text) > 1 else []
+
+
+def _tidied(lines: Iterable[str], is_outline: bool) -> list[str]:
+    """Each is treated by itself, but in one text, which is far quicker. One that says nothing becomes empty."""
+    text = BREAK.join(lines).replace("\n", " ").replace("\t", " ").replace("\xa0", " ")
+    text = _SPACES.sub(" ", _RARE.sub(lambda found: " " * found[0].isspace(), text))
+    text = "\n" + "\n".join([line.lstrip(" ").rstrip(_TRAILING) for line in text.split(BREAK)])
+    if is_outline:
+        text = _SEPARATOR_ITEM.sub("\n", _LIKE_OURS.sub(_escape_start, harmless(text)))
+    return text[1:].split("\n")
 
 
 def harmless(text: str) -> str:

@@ -46,9 +46,8 @@ def read_outline(root: Document | Element, scope: str | None, *, with_state: boo
     if notice := shortfall_notice(document):
         marked = f"{NOTICE}{notice}{BREAK}{marked}"
     title = _title(_masked(document, document.title), _masked(document, document.url), scope)
-    return Outline(
-        title, to_lines(_masked(document, repeats.without_echoes(printers[document].without_repeats(marked))))
-    )
+    marked = _masked(document, repeats.without_echoes(printers[document].without_repeats(marked)))
+    return Outline(title, to_lines(marked, cache=printers[document].line_cache))
 
 
 def shown_text(document: Document, *, fields: bool = True) -> str:

@@ -37,6 +37,7 @@ class OutlinePrinter(TextPrinter):
     def __init__(self, reading: Reading, with_state: bool, with_links: bool) -> None:
         super().__init__(with_values=with_state)
         self.reading, self._document, self._detail = reading, reading.document, (with_state, with_links)
+        self.line_cache: dict[str, str] = {}
         self._authored: dict[ElementKey, WciNodeSpec | None] = {}
         self._wordless: dict[Block, str] = {}
         """The images, and the plain links that show no more than a picture, each with its text."""

@@ -96,16 +96,17 @@ def _indexed_rows(block: Block) -> Iterator[Block]:
 
 def in_line(printer: TextPrinter, group: Block) -> str:
     """A group of rows, with the columns kept in line below a cell that spans rows."""
-    texts, reach = [], dict[int, int]()
-    for part in group.parts:
-        texts.append(part if isinstance(part, str) else printer.print(part))
-        is_reached = type(part) is Block and (part.spans_rows or reach) and shapes.shape_of(part) is shapes.row
-        if is_reached and not (row := printer.row(part)).is_layout:  # type: ignore[arg-type]
+    texts = [part if isinstance(part, str) else printer.print(part) for part in group.parts]
+    reach: dict[int, int] = {}
+    for number, part in enumerate(group.parts):
+        if isinstance(part, str) or not (part.spans_rows or reach) or shapes.shape_of(part) is not shapes.row:
+            continue
+        if not (row := printer.row(part)).is_layout:
             places = list(range(len(row.texts)))
             for column in sorted(reach):
                 row.texts.insert(column, "")
                 places.insert(column, 0)
             reach = {column: rows - 1 for column, rows in reach.items() if rows > 1}
             reach |= {column: row.spans[own] for column, own in enumerate(places) if own in row.spans}
-            texts[-1] = str(row)
+            texts[number] = str(row)
     return "".join(texts)
