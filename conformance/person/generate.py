@@ -215,6 +215,9 @@ def generate_case(seed: int, number: int) -> Case:
         case["steps"] = [
             step for step in case["steps"] if step["nodeId"] not in labels or "click" not in step["action"]
         ]
+    # What a double click beside a label's control selects, and so whether the focus moves, depends on layout.
+    labels = re.findall(r"<label data-wci-id=(\w+)[^>]*>Label<(?!/)", case["html"])
+    case["steps"] = [step for step in case["steps"] if step["nodeId"] not in labels or step["action"] != "double_click"]
     return case
 
 
