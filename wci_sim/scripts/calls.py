@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -29,15 +29,39 @@ _CALLS_BETWEEN_LOOKS = 16
 _READS = ("get", "look")
 _NO_WRITES = frozenset((*_READS, "live", "note", "pure", "read"))
 
+_Work = Callable[[], object]
+
 _decode = msgspec.json.Decoder(list[list[Any]]).decode
+
+
+class Turn:
+    """An allowance of time. Each entry gets a new one, except that those in a `with` block share theirs."""
+
+    def __init__(self) -> None:
+        self.deadline = 0.0
+        self._depth = 0
+        self._is_shared = False
+
+    def __enter__(self) -> None:
+        self._depth += 1
+
+    def __exit__(self, *exception: object) -> None:
+        self._depth -= 1
+        self._is_shared &= self._depth > 0
+
+    def begin(self, seconds: float) -> bool:
+        """False if the last one goes on."""
+        if self._is_shared:
+            return False
+        self.deadline, self._is_shared = time.thread_time() + seconds, self._depth > 0
+        return True
 
 
 class Calls(Forkable):
     _has_left: Cache[bool]
-    _is_in_turn: Cache[bool]
+    turn: Cache[Turn]
     _operations: Shared[list[Operation]]
     _escaped: Cache[BaseException | None] = None
-    _deadline: Cache[float | None] = None
     _ending: Cache[list[Any] | None] = None
     """Empty while JavaScript is running. Then it holds the call that awaits an answer, or None."""
 
@@ -52,7 +76,7 @@ class Calls(Forkable):
         self._operations = table().operations
         self._encode = msgspec.json.Encoder(enc_hook=remote.encode).encode
         self.live_lists = LiveLists()
-        self._is_in_turn = False
+        self.turn = Turn()
 
     def finish_twin(self) -> None:
         self._encode = msgspec.json.Encoder(enc_hook=self.remote.encode).encode
@@ -62,28 +86,21 @@ class Calls(Forkable):
         return not (self.is_stopped or self._has_left)
 
     @contextmanager
-    def turn(self) -> Iterator[None]:
-        """All that runs in here shares one allowance of time."""
-        was_in_turn, self._is_in_turn = self._is_in_turn, True
-        if not was_in_turn and not self.context.depth:
-            self._deadline = None
-        try:
-            yield
-        finally:
-            self._is_in_turn = was_in_turn
-
-    @contextmanager
     def untimed(self) -> Iterator[None]:
         """The time that the site takes to answer is not the script's."""
         start = time.thread_time()
         try:
             yield
         finally:
-            if self._deadline is not None:
-                self._deadline += time.thread_time() - start
+            self.turn.deadline += time.thread_time() - start
 
-    def enter(self, name: str, *values: object, runs_jobs: bool = False, occasion: str = "") -> None:
-        """Run an entry point of `js/`. An exception from a Python listener or the app comes out once it returns."""
+    def enter(
+        self, name: str, *values: object, runs_jobs: bool = False, occasion: str = "", meanwhile: _Work | None = None
+    ) -> None:
+        """Run an entry point of `js/`. An exception from a Python listener or the app comes out once it returns.
+
+        `meanwhile` is called while JavaScript sets out. It must change nothing that a script can see.
+        """
         context = self.context
         if not self.can_run:
             return
@@ -91,8 +108,8 @@ class Calls(Forkable):
             raise LimitError(f"scripts and the page called each other over {NESTED_ENTRIES} deep")
         is_outermost = not context.depth
         kind = b"F" if runs_jobs and is_outermost else b"E"
-        if is_outermost and (self._deadline is None or not self._is_in_turn):
-            kind, self._deadline = b"T\n" + kind, time.thread_time() + context.limits.seconds
+        if is_outermost and self.turn.begin(context.limits.seconds):
+            kind = b"T\n" + kind
             self._realm.network.begin_turn()
         with context:
             try:
@@ -100,7 +117,7 @@ class Calls(Forkable):
                     self._receive()
                 self._write_waiting()
                 ahead = self._realm.read_ahead.answers(occasion if is_outermost else "", self._perform)
-                self._converse(self._message(kind, (self._realm.now_ms(), name, ahead, values)))
+                self._converse(self._message(kind, (self._realm.now_ms(), name, ahead, values)), meanwhile)
             except StoppedError as error:
                 self.stop(str(error))
             except BaseException:
@@ -137,12 +154,16 @@ class Calls(Forkable):
                 remote.notify("scripts", handles)
         return b"%b[%b,%b,%d]\n" % (kind, self._encode(remote.take_notices()), encoded, self.live_lists.version)
 
-    def _converse(self, message: bytes) -> None:
+    def _converse(self, message: bytes, meanwhile: _Work | None) -> None:
         read_ahead = self._realm.read_ahead
         while self.can_run:
             self.context.send(message)
             ending: list[Any] = []
             self._ending = ending
+            if meanwhile is not None:
+                with self.untimed():
+                    meanwhile()
+                meanwhile = None
             while not ending and self.can_run:
                 self._receive()
                 self._write_waiting()
@@ -177,7 +198,7 @@ class Calls(Forkable):
                 self._realm.reporter.uncaught("{name}: {message}".format_map(outcome), "")
 
     def check_time(self) -> None:
-        if self.is_stopped or time.thread_time() > (self._deadline or 0):
+        if self.is_stopped or time.thread_time() > self.turn.deadline:
             raise StoppedError(self.context.limits.out_of_time)
 
     def _perform(self, call: list[Any]) -> list[object] | dict[str, str]:

@@ -89,7 +89,7 @@ class Listeners(Service):
         realm, heard, count = self.realm, list[Event](), 0
         for event in () if realm.foreign.partners else events:
             callbacks = event.callbacks_on_path()
-            if not all(type(each) is _ScriptListeners for each in callbacks) or event.cancel_bubble:
+            if {*map(type, callbacks)} - {_ScriptListeners} or event.cancel_bubble:
                 break
             if realm.document.has_shadow_trees and _meets_shadow_tree(event):
                 break

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 _NESTED_WRITES = 20  # As in Chromium.
 _ROUNDS_BEFORE_LOAD = 50  # A script that polls by inserting the next would put `load` off for ever.
+_LIBRARY_LENGTH = 20_000
 _WITH_IDS = Search("[id]")
 _NAMED = Search.for_tags("form", "frame", "iframe", "img")
 _LINKS = Search("link[rel]")
@@ -46,7 +47,7 @@ class Loader(Service):
         """Inserted scripts that wait for their files."""
         self._rewritten: str | None = None
         """All that has been written since `document.open()`."""
-        self._has_sent_names = False
+        self._has_sent_names = self._has_run_library = False
 
     def load(self, init_scripts: Sequence[str] = ()) -> None:
         """Run the scripts as the parser would have, and fire the events of a page that has loaded."""
@@ -80,9 +81,13 @@ class Loader(Service):
             self.is_loading, self._ready_state, self._deferred = False, "complete", []
 
     def evaluate(self, source: str, url: str, line: int | None = None) -> None:
-        calls = self.realm.calls
+        calls, document, meanwhile = self.realm.calls, self.realm.document, None
+        if self.is_loading and len(source) > _LIBRARY_LENGTH and not self._has_run_library:
+            # The page must be styled in any case. A library starts by asking for the root, which would hold it up.
+            self._has_run_library, meanwhile = True, document.styles.refresh
+            calls.remote.tell_children(document, document.child_nodes)
         code = calls.context.source(source), url, line or 1, self.prelude()
-        calls.enter("runScript", *code, runs_jobs=True, occasion=f"{url}:{line}")
+        calls.enter("runScript", *code, runs_jobs=True, occasion=f"{url}:{line}", meanwhile=meanwhile)
 
     def content_policy(self) -> ContentPolicy:
         return ContentPolicy.of(self.realm.document, self.parser.hides)

@@ -118,7 +118,7 @@ class Realm(Observer, Forkable):
         """Run the promise jobs, and every task that is due."""
         if self.calls.context.depth:
             return
-        with self.calls.turn(), self.tasks.due_now():
+        with self.calls.turn, self.tasks.due_now():
             while self.calls.can_run:
                 self.run_jobs()
                 self.history.run_javascript_urls()
@@ -132,7 +132,7 @@ class Realm(Observer, Forkable):
     def run_jobs(self) -> None:
         """https://html.spec.whatwg.org/multipage/webappapis.html#perform-a-microtask-checkpoint"""
         calls, context = self.calls, self.calls.context
-        with calls.turn():
+        with calls.turn:
             while calls.can_run and not context.depth:
                 if context.may_have_jobs or self.mutations.has_records or self.custom_elements.reactions:
                     calls.enter("deliverMutations", self.mutations.waiting(), runs_jobs=True)

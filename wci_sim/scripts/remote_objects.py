@@ -51,8 +51,10 @@ class RemoteObjects(Forkable):
         return {"$": self._introduce(value) if number is None else number}
 
     def numbers_of(self, values: Sequence[object]) -> list[int]:
-        numbers = self._numbers
-        return [numbers[each] if each in numbers else self._introduce(each) for each in values]
+        try:
+            return [*map(self._numbers.__getitem__, values)]
+        except KeyError:
+            return [*map(self._introduce, values)]
 
     def add(self, number: int, node: Node) -> None:
         """Take a node that JavaScript has already made a wrapper for."""

@@ -110,7 +110,7 @@ class Runner(Forkable):
                 return
         with ExitStack() as turns:
             for realm in self.realms:
-                turns.enter_context(realm.calls.turn())
+                turns.enter_context(realm.calls.turn)
             self.has_crossed = True
             while self.has_crossed:
                 self.has_crossed = False
