@@ -12,6 +12,8 @@ SHUFFLE = """<div id=top><p>a<b>b</b></p><ul><li>1<li>2</ul><!--c--></div><i id=
     const pick = (items) => items[Math.floor(Math.random() * items.length)];
     const nodes = [document.getElementById("top")], any = () => pick(nodes);
     const escaped = (node) => node.outerHTML ?? (node.nodeType === 3 ? node.data : `<!--${node.data}-->`);
+    const textInPython = (node, range = new Range()) => node.nodeType === 8 ? node.textContent
+        : (range.selectNodeContents(node), `${range}`);
     const steps = [
         () => nodes.push(document.createElement("span"), document.createTextNode("t"), new DocumentFragment()),
         () => nodes.push(any()[pick(["firstChild", "lastChild", "nextSibling", "previousSibling"])] ?? any()),
@@ -25,11 +27,13 @@ SHUFFLE = """<div id=top><p>a<b>b</b></p><ul><li>1<li>2</ul><!--c--></div><i id=
         () => nodes.push(document.createElement("b")), () => nodes.at(-1).appendChild(document.createElement("u")),
         () => nodes.at(-1).textContent = "z", () => any().appendChild(nodes.at(-1)),
         () => any().nodeValue = pick(["n", "v"]), () => any().appendData("d"), () => any().firstChild.data = "f",
+        () => nodes.push(any().cloneNode(pick([true, false]))),
+        () => any().append(document.createElement("b"), "m", pick([any(), new DocumentFragment()])),
     ];
     go.onclick = () => {
         for (let count = 0; count < 12; count++) try { pick(steps)() } catch {}
         const node = any();
-        console.log(nodes.every((each) => each.textContent === each.cloneNode(true).textContent));
+        console.log([node, ...nodes.slice(-3)].every((each) => each.textContent === textInPython(each)));
         if (node.nodeType !== 1) return;
         const [own, pythons] = ["*", ":is(*)"].map((selector) => [...node.querySelectorAll(selector)]);
         console.log(own.length === pythons.length && own.every((each, index) => each === pythons[index]));
@@ -61,6 +65,7 @@ REWRITE = """<p id=old class=a></p><input id=field><i id=go></i><script>
     const pick = (items) => items[Math.floor(Math.random() * items.length)];
     const [old, field] = document.body.children, names = ["class", "title", "hidden", "style", "data-k", "constructor"];
     const elements = [old, field], any = () => pick([pick(elements), elements.at(-1)]);
+    const parsed = (html) => Object.assign(document.createElement("div"), { innerHTML: html }).firstChild;
     const word = () => pick(["", "a", "b"]);
     const steps = [
         () => elements.push(document.createElement(pick(["b", "input"]))), () => document.body.appendChild(any()),
@@ -76,7 +81,7 @@ REWRITE = """<p id=old class=a></p><input id=field><i id=go></i><script>
         for (let count = 0; count < 6; count++) pick(steps)();
         const element = any(), seen = [field.value, field.type, document.activeElement === field];
         const known = names.map((name) => element.getAttribute(name));
-        const [copy, twin] = [element.cloneNode(), field.cloneNode()];
+        const [copy, twin] = [parsed(element.outerHTML), field.cloneNode()];
         console.log(names.every((name, index) => copy.getAttribute(name.toUpperCase()) === known[index]));
         console.log(`${seen}` === `${[twin.value, twin.type, field.matches(":focus")]}`);
     };
@@ -121,6 +126,28 @@ def test_a_value_that_a_script_has_read_follows_its_form_s_reset(visit):
 def test_a_live_list_that_is_emptied_in_a_fork_is_empty_there(visit):
     session = visit("<p id=box><b></b></p><script>const all = box.getElementsByTagName('b'); all.length</script>")
     assert session.fork().evaluate("box.innerHTML = ''; all.length") == 0
+
+
+@pytest.mark.parametrize(
+    ("markup", "most_trips"),
+    [
+        ('<li class="a"><b title="t">x</b> y<!--z--><svg viewBox="0 0 1 1"><path></path></svg></li>', 10),
+        ('<li><input value="v"></li>', 150),
+        ('<li onclick="0">x</li>', 150),
+        (f"<li>{'long ' * 100}</li>", 150),
+    ],
+)
+def test_a_template_s_copies_are_whole_and_apart(visit, monkeypatch, markup, most_trips):
+    trips, exchange = [], ScriptContext.send
+    monkeypatch.setattr(ScriptContext, "send", lambda *message: trips.append(1) or exchange(*message))
+    session = visit(f"""<template>{markup}</template><ul></ul><script>
+        const [{{ content }}, list] = document.querySelectorAll("template, ul");
+        for (let count = 0; count < 50; count++) list.append(content.cloneNode(true));
+        list.firstChild.className = "changed";
+    </script>""")
+    first, *others = session.document.query_selector_all("ul > li")
+    assert (first.class_name, [each.outer_html for each in others]) == ("changed", [markup] * 49)
+    assert len(trips) < most_trips
 
 
 def test_a_tree_is_built_and_read_in_a_few_round_trips(visit, monkeypatch):

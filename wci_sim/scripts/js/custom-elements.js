@@ -115,7 +115,7 @@ const hooks = {
   owns: (handle) => wrappers.get(handle)?.[CUSTOM] !== undefined,
   /** Whether it is a custom element, or could become one. */
   mayTake: (element) => element[RECORD].kind[3]?.includes("-") || element[CUSTOM] || element[RECORD].attributes?.is,
-  upgradeIn: (root) => host.customElements.candidates(root).forEach(upgrade),
+  upgradeIn: (root) => root[RECORD]?.handle === null || host.customElements.candidates(root).forEach(upgrade),
   /** A new element of a defined name, or nothing. */
   create(tag, is) {
     const definition = byName.get(is ?? tag);

@@ -6,25 +6,27 @@ import { load, table } from "./engine.js";
 import { eventClass } from "./events.js";
 import { addConstants, cached, extend, window } from "./globals.js";
 import { KIND, host } from "./interfaces.js";
-import { SVG, XHTML } from "./known-attributes.js";
 import { addHandlers } from "./listeners.js";
-import { TEXT, childElements, focusedIn, localNode, plainKind, wrapAhead } from "./tree.js";
-
-const COMMENT = plainKind("#comment", "Comment", 8, "#comment");
-const FRAGMENT = plainKind("#document-fragment", "DocumentFragment", 11, "#document-fragment");
+import {
+  COMMENT,
+  FRAGMENT,
+  TEXT,
+  XHTML,
+  childElements,
+  focusedIn,
+  localNode,
+  plainElementKind,
+  wrapAhead,
+} from "./tree.js";
 
 /** What Python made of each name the first time. */
 const elementKinds = new Map();
 
 function newElement(namespace, name, askPython) {
-  const key = namespace === null ? name : `${namespace === SVG ? "svg" : `{${namespace}}`}/${name}`;
-  if (Object.hasOwn(table.plain, key) && !name.includes("/")) {
-    const tag = namespace ? name : name.toUpperCase();
-    if (!elementKinds.has(key))
-      elementKinds.set(key, plainKind(key, table.plain[key], 1, tag, name, tag, namespace ?? XHTML));
-    return localNode(elementKinds.get(key));
-  }
-  if (elementKinds.has(key) && !name.includes("/")) {
+  const plain = plainElementKind(namespace ?? XHTML, name);
+  if (plain) return localNode(plain);
+  const key = `${name} ${namespace}`;
+  if (elementKinds.has(key) && !name.includes(" ")) {
     const element = wrapAhead(elementKinds.get(key));
     host.tree.createElement(element[HANDLE], namespace, name);
     return element;

@@ -5,11 +5,9 @@ import { flush, notices, state, wrappers } from "./channel.js";
 import { extend } from "./globals.js";
 import { host, viewOf } from "./interfaces.js";
 import { RECORD, handleOf, onceBuilt } from "./records.js";
+import { XHTML } from "./tree.js";
 
 const { hasOwn, keys } = Object;
-
-export const XHTML = "http://www.w3.org/1999/xhtml";
-export const SVG = "http://www.w3.org/2000/svg";
 
 // Python alone can work on the rest: it closes a `details` for another, writes states, checks names and keeps handlers.
 const READABLE_NAME = /^(?!open$|data-wci-)[!-/:-~][!-~]*$/i;
@@ -70,6 +68,14 @@ export function knownAttribute(element, name) {
   const record = element[RECORD];
   if (!record?.attributes || isDirty(record)) return undefined;
   return hasOwn(record.attributes, name) ? record.attributes[name] : null;
+}
+
+/** Null if there is one that only Python can work on. */
+export function copyOfAttributes(element) {
+  const record = element[RECORD];
+  const isKnown =
+    !isDirty(record) && keys(record.attributes).every((name) => name !== "is" && WRITABLE_NAME.test(name));
+  return isKnown ? { ...record.attributes } : null;
 }
 
 /** What `ask` gives for the element, which depends only on one attribute and on the key. */

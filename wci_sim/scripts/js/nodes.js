@@ -3,15 +3,20 @@
 import { state, wrappers } from "./channel.js";
 import { HTMLCollection, NodeList, fixedCollection, indexed } from "./collections.js";
 import { CONVERTERS } from "./conversions.js";
+import { localCopy } from "./copies.js";
 import { cached, define, extend } from "./globals.js";
 import { KIND, host } from "./interfaces.js";
+import { RECORD } from "./records.js";
 import {
+  FRAGMENT,
+  TEXT,
   childElements,
   childList,
   contains,
   insert,
   knownElements,
   knownText,
+  localNode,
   parentOf,
   remove,
   rootOf,
@@ -50,11 +55,17 @@ function elementStep(parent, child, isForward) {
   return child;
 }
 
-/** Put one node, or one text, before a child. False if that is left to Python. */
-function insertOne(parent, items, findChild) {
-  if (items.length !== 1 || parent === null) return false;
-  const node = typeof items[0] === "string" ? page().createTextNode(items[0]) : items[0];
-  return insert(parent, node, findChild());
+const asNode = (item) => (typeof item === "string" ? localNode(TEXT, item) : item);
+const isNew = (node) => node?.[RECORD]?.handle === null && node[KIND] !== FRAGMENT && parentOf(node) === null;
+
+/** Put one node or text, or several new ones, before a child. False if that is left to Python. */
+function insertItems(parent, items, findChild) {
+  if (parent === null) return false;
+  if (items.length === 1) return insert(parent, asNode(items[0]), findChild());
+  if (!items.every((item) => typeof item === "string" || (isNew(item) && !contains(item, parent)))) return false;
+  const fragment = localNode(FRAGMENT);
+  for (const item of items) insert(fragment, asNode(item), null);
+  return insert(parent, fragment, findChild());
 }
 
 /** Have a property of text work on what this side knows, where that is enough. */
@@ -132,7 +143,7 @@ export const additions = {
         return contains(this, other);
       },
       cloneNode(deep) {
-        const copy = cloneNode.call(this, deep);
+        const copy = (!this.isConnected && localCopy(this, deep)) || cloneNode.call(this, deep);
         // A copy from a template or another document stays inert until it is in the page.
         if (state.custom && !INERT_ROOTS.includes(rootOf(this)[KIND][0])) state.custom.upgradeIn(copy);
         return copy;
@@ -165,10 +176,10 @@ export const additions = {
     const { append, prepend, querySelectorAll } = prototype;
     extend(prototype, {
       append(...items) {
-        if (!insertOne(this, items, () => null)) append.apply(this, items);
+        if (!insertItems(this, items, () => null)) append.apply(this, items);
       },
       prepend(...items) {
-        if (!insertOne(this, items, () => step(this, null, true))) prepend.apply(this, items);
+        if (!insertItems(this, items, () => step(this, null, true))) prepend.apply(this, items);
       },
       querySelectorAll(selector) {
         const found = typeof selector === "string" && ONE_TAG.test(selector) && knownElements(this, selector);
@@ -196,10 +207,10 @@ export const additions = {
     const { after, before, remove: removeInPython } = prototype;
     extend(prototype, {
       before(...items) {
-        if (!insertOne(parentOf(this), items, () => this)) before.apply(this, items);
+        if (!insertItems(parentOf(this), items, () => this)) before.apply(this, items);
       },
       after(...items) {
-        if (!insertOne(parentOf(this), items, () => step(parentOf(this), this, true))) after.apply(this, items);
+        if (!insertItems(parentOf(this), items, () => step(parentOf(this), this, true))) after.apply(this, items);
       },
       get nextElementSibling() {
         return elementStep(parentOf(this), this, true);

@@ -3,7 +3,7 @@
 import { DOMException } from "./exceptions.js";
 import { extend, interfaceWith, window } from "./globals.js";
 import { host } from "./interfaces.js";
-import { SVG, XHTML } from "./known-attributes.js";
+import { SVG, XHTML } from "./tree.js";
 
 const XML_TYPES = ["application/xml", "text/xml", "application/xhtml+xml", "image/svg+xml"];
 

@@ -6,15 +6,37 @@ import { load, table } from "./engine.js";
 import { KIND, classOf, host } from "./interfaces.js";
 import { RECORD, Record, handleOf, parentRecord, register } from "./records.js";
 
-const { create } = Object;
+const { create, hasOwn } = Object;
 const SEARCHED_NODES = 64;
 const LONGEST_RUN = 32;
 
-export const TEXT = plainKind("#text", "Text", 3, "#text");
+export const SVG = "http://www.w3.org/2000/svg";
+export const XHTML = "http://www.w3.org/1999/xhtml";
 
-/** The kind of a node that may be local. */
-export function plainKind(plainName, ...kind) {
-  return Object.assign(kind, { plainName });
+// The kinds of the nodes that may be local
+
+const plainKind = (plainName, ...kind) => Object.assign(kind, { plainName });
+
+export const TEXT = plainKind("#text", "Text", 3, "#text");
+export const COMMENT = plainKind("#comment", "Comment", 8, "#comment");
+export const FRAGMENT = plainKind("#document-fragment", "DocumentFragment", 11, "#document-fragment");
+const plainKinds = new Map([TEXT, COMMENT, FRAGMENT].map((kind) => [kind[0], kind]));
+
+/** Undefined for an element that only Python can make. */
+export function plainElementKind(namespace, name) {
+  const key = namespace === SVG ? `svg/${name}` : name;
+  if ((namespace !== XHTML && namespace !== SVG) || name.includes("/") || !hasOwn(table.plain, key)) return undefined;
+  if (!plainKinds.has(key)) {
+    const tag = namespace === SVG ? name : name.toUpperCase();
+    plainKinds.set(key, plainKind(key, table.plain[key], 1, tag, name, tag, namespace));
+  }
+  return plainKinds.get(key);
+}
+
+/** The plain kind that is the same as one of Python's, if there is one. */
+export function plainKindLike(kind) {
+  const plain = kind[1] === 1 ? plainElementKind(kind[5], kind[3]) : plainKinds.get(kind[0]);
+  return plain?.[2] === kind[2] ? plain : undefined;
 }
 
 /** The children of one node. */
