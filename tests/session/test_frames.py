@@ -277,3 +277,13 @@ def test_the_trace_has_the_same_page_whether_it_reads_its_frames_later_or_at_onc
     session = opened(site)
     session.open("/padded")
     assert later == list(session.trace)
+
+
+@pytest.mark.parametrize("scripts", [False, True])
+def test_a_page_that_is_gone_back_to_still_says_why_a_frame_is_empty(scripts):
+    site = {"/": "<iframe src=https://elsewhere.test/></iframe>", "/2": "Two"}
+    with Session(site, annotate=True, scripts=scripts) as session:
+        session.open()
+        session.open("/2")
+        session.back()
+        assert "was not loaded: https://elsewhere.test/ is outside" in session.distil_outline()

@@ -166,7 +166,7 @@ def test_a_password_is_not_written_and_another_replays(kind, password):
     assert not diff(steps, site, passwords={"pw": "open sesame"})
 
 
-@pytest.mark.parametrize("name", ["csrfmiddlewaretoken", "password_hash"])
+@pytest.mark.parametrize("name", ["csrfmiddlewaretoken", "password_hash", "refresh_token"])
 def test_a_token_or_a_hash_of_a_password_is_not_written(name):
     steps = recorded(form(FORMS[1], "5f4dcc3b5aa765d61d8327deb882cf99", name), PAY)
     assert steps[-1]["outcome"]["sent"][1:] == [f"{name}=********"]

@@ -8,7 +8,7 @@ from wci_sim.clock import RealClock, VirtualClock
 from wci_sim.session import replaying
 
 
-class SteadyClock(RealClock):
+class FakeRealClock(RealClock):
     """It counts as real, but moves only when something sleeps on it."""
 
     time = 1_800_000_000.0
@@ -37,11 +37,11 @@ def thinking(code, clock):
 
 
 @pytest.fixture(autouse=True)
-def fewer_glances(monkeypatch):
-    monkeypatch.setattr(replaying, "_GLANCE_SECONDS", 0.1)
+def fewer_polls(monkeypatch):
+    monkeypatch.setattr(replaying, "_POLL_SECONDS", 0.1)
 
 
-@pytest.mark.parametrize("clock", [SteadyClock, VirtualClock])
+@pytest.mark.parametrize("clock", [FakeRealClock, VirtualClock])
 @pytest.mark.parametrize(
     ("old", "new", "sign"),
     [
@@ -59,10 +59,19 @@ def test_a_change_is_noticed(clock, old, new, sign):
 
 def test_on_a_real_clock_timers_may_fire_more_often_and_in_another_order():
     code = "setInterval(post, 900, 'a'); setInterval(post, 200, 'b', '/'); setTimeout(() => this.after('Done'), 3500)"
-    assert not diff(thinking(code, SteadyClock()), site(code), scripts=True, clock=SteadyClock())
+    assert not diff(thinking(code, FakeRealClock()), site(code), scripts=True, clock=FakeRealClock())
 
 
 def test_on_a_real_clock_a_timer_may_fire_within_the_step():
     work = "() => { post('a'); this.after('Saved') }"
-    steps = thinking(f"setTimeout({work}, 5)", SteadyClock())
-    assert not diff(steps, site(f"setTimeout({work})"), scripts=True, clock=SteadyClock())
+    steps = thinking(f"setTimeout({work}, 5)", FakeRealClock())
+    assert not diff(steps, site(f"setTimeout({work})"), scripts=True, clock=FakeRealClock())
+
+
+def test_a_view_from_within_an_action_is_no_step():
+    with Session(site("this.after('Done')"), scripts=True, clock=FakeRealClock()) as session:
+        session.open()
+        session.on("body", "click", lambda event: session.distil_outline())
+        session.clock.sleep(1)
+        session.click("go")
+    assert [step["outcome"]["page"]["text"] for step in session.trace] == [["Go"], ["Go Done"]]

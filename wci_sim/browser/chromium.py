@@ -20,12 +20,12 @@ from wci_sim.browser.threads import Threads
 from wci_sim.clock import VirtualClock
 from wci_sim.dom.css.screen import DEFAULT_VIEWPORT
 from wci_sim.errors import UsageError
-from wci_sim.files import write_whole
 from wci_sim.forks import forked
 from wci_sim.net import Client
 from wci_sim.net.headers import masked_header
 from wci_sim.session import Session
 from wci_sim.session.replaying import BrowserOptions
+from wci_sim.session.steps import save_bytes
 
 _ACTION_MS, _NAVIGATION_MS = 5000, 30_000
 _QUIET_MS = 40
@@ -97,10 +97,7 @@ class Chromium(ExitStack):
                 for name in source.namelist():
                     data = source.read(name)
                     copy.writestr(name, data if name.endswith(".jpeg") else secrets.mask_bytes(data))
-        try:
-            write_whole(path, masked.getvalue())
-        except OSError as error:
-            raise UsageError(f"cannot write {path}: {error.strerror}") from None
+        save_bytes(path, masked.getvalue())
 
     @property
     def page(self) -> Page:

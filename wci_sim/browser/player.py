@@ -29,6 +29,7 @@ from wci_sim.session.replaying import BrowserOptions, Played, Player
 from wci_sim.session.sent_fields import describe_sent
 from wci_sim.session.steps import Fields, Step, StepFile
 from wci_sim.session.timer_requests import TimerRequests
+from wci_sim.session.waiting import folded_text
 from wci_sim.spec.frames import find_node
 
 _PATIENCE_SECONDS = 2
@@ -140,7 +141,7 @@ class BrowserPlayer(Player):
 
     def _has_come(self, wanted: str, state: str | None) -> bool:
         if state is None:
-            return " ".join(wanted.casefold().split()) in " ".join(self._snapshot().text(())).casefold()
+            return folded_text(wanted) in folded_text(" ".join(self._snapshot().text(())))
         locator = read_locator(wanted, self._chromium.page)
         if state == "attached":
             return bool(locator.count())

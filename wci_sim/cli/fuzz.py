@@ -86,7 +86,7 @@ def fuzz(
         # Only a site elsewhere is worth waiting for in real time, to keep to its rate limits.
         clock = None if settings["allow_remote"] else VirtualClock()
         with users_code(f"{site} failed"):
-            return start_session(file, _site_maker(site)(), **options, clock=clock)
+            return start_session(file, _site_maker(site)(), settings.get("passwords"), **options, clock=clock)
 
     # A run of a few examples is over before anyone could want news of it.
     is_watched = "examples" not in settings or sys.stderr.isatty()

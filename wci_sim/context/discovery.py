@@ -128,18 +128,18 @@ def discover(
     with closing(client.fork(client.clock)) as visitor:
         if not with_cookies:
             visitor.cookies.clear()
-        search = _Search(visitor, origin)
+        finder = _FileFinder(visitor, origin)
         directives = manifest = None
         diagnostics: dict[str, tuple[Diagnostic, ...]] = {}
         manifest_urls, narrative_urls = locations.manifest, locations.narrative
-        if found := search.find(_DIRECTIVES, locations.directives):
+        if found := finder.find(_DIRECTIVES, locations.directives):
             directives, diagnostics[found[0]] = _parse(parse_directives, *found)
             manifest_urls += _absolute([directives.manifest], found[0])
             narrative_urls += _absolute([directives.context], found[0])
-        if found := search.find(_MANIFEST, manifest_urls):
+        if found := finder.find(_MANIFEST, manifest_urls):
             manifest, diagnostics[found[0]] = _parse(parse_manifest, *found)
-        found = search.find(_NARRATIVE, narrative_urls)
-    return SiteContext(directives, manifest, found[1] if found else None, diagnostics, is_partial=search.met_a_login)
+        found = finder.find(_NARRATIVE, narrative_urls)
+    return SiteContext(directives, manifest, found[1] if found else None, diagnostics, is_partial=finder.met_a_login)
 
 
 def _absolute(references: Iterable[str | None], base: str) -> tuple[str, ...]:
@@ -147,7 +147,7 @@ def _absolute(references: Iterable[str | None], base: str) -> tuple[str, ...]:
     return tuple(urls.resolve(url, base) or url for url in references if url and not url.isspace())
 
 
-class _Search:
+class _FileFinder:
     def __init__(self, client: Client, origin: str) -> None:
         self.met_a_login = False
         self._client, self._origin = client, origin

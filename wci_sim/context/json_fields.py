@@ -33,10 +33,10 @@ class JsonFile:
 
     def __init__(self, text: str) -> None:
         self.diagnostics: list[Diagnostic] = []
-        self.root: Fields | None = None
+        self.root: JsonObject | None = None
         self.lines: dict[Path, int] = {}
         self.repeated: set[Path] = set()
-        self.objects: list[Fields] = []
+        self.objects: list[JsonObject] = []
         text = re.sub(r"\r\n?", "\n", text.lstrip("\ufeff"))
         try:
             self._index(text)
@@ -47,7 +47,7 @@ class JsonFile:
             self.diagnostics.append(Diagnostic("json-parse-error", "error", error.lineno, message, hint, fatal=True))
             return
         if isinstance(value, dict):
-            self.root = Fields(self, (), value)
+            self.root = JsonObject(self, (), value)
         else:
             self.report_type((), value, dict, fatal=True)
 
@@ -71,7 +71,7 @@ class JsonFile:
                 if key not in fields.asked and value is not None and not is_extension:
                     self._report_unread(fields, key, value)
 
-    def _report_unread(self, fields: "Fields", key: str, value: object) -> None:
+    def _report_unread(self, fields: "JsonObject", key: str, value: object) -> None:
         path, meant = (*fields.path, key), closest(key, fields.asked)
         held = value if isinstance(value, dict) else {}
         if meant and fields.asked[meant]:
@@ -118,7 +118,7 @@ class JsonFile:
             self.lines[path] = line
 
 
-class Fields:
+class JsonObject:
     """One object. A field that `restricts` agents is fatal when unreadable; any other is then left out."""
 
     def __init__(self, file: JsonFile, path: Path, values: dict[str, Any]) -> None:
@@ -154,13 +154,13 @@ class Fields:
         self.file.report("json-invalid-type", (*self.path, key), f"is {number:g}", "Make it 0 or more.", fatal=True)
         return None
 
-    def child(self, key: str, *, required: bool = False, restricts: bool = False) -> "Fields | None":
+    def child(self, key: str, *, required: bool = False, restricts: bool = False) -> "JsonObject | None":
         values = self.get(key, dict, required=required, restricts=restricts)
-        return None if values is None else Fields(self.file, (*self.path, key), values)
+        return None if values is None else JsonObject(self.file, (*self.path, key), values)
 
-    def children(self, key: str, *, required: bool = False) -> list["Fields"]:
+    def children(self, key: str, *, required: bool = False) -> list["JsonObject"]:
         """An array of objects, any of which may hold a restriction."""
-        return [Fields(self.file, path, item) for path, item in self._items(key, dict, required, restricts=True)]
+        return [JsonObject(self.file, path, item) for path, item in self._items(key, dict, required, restricts=True)]
 
     def texts(self, key: str, *, required: bool = False, restricts: bool = False) -> dict[Path, str]:
         items = self._items(key, str, required, restricts=restricts)

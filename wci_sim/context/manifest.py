@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from wci_sim.context.diagnostics import Diagnostic, quote
 from wci_sim.context.directive_values import SEPARATOR, whole_rate
-from wci_sim.context.json_fields import Fields, JsonFile, Path
+from wci_sim.context.json_fields import JsonFile, JsonObject, Path
 from wci_sim.context.rules import EVERY_SCOPE, Rate, Rules, distinct, fold, folded
 
 _SENSITIVITIES = ("low", "medium", "high", "critical")
@@ -115,7 +115,7 @@ class _Reader:
         self._file = file
         self._mentions: dict[Path, str] = {}
 
-    def manifest(self, root: Fields) -> Manifest:
+    def manifest(self, root: JsonObject) -> Manifest:
         scopes = tuple(map(self._scope, root.children("scopes")))
         declared = folded(scope.id for scope in scopes)
         return Manifest(
@@ -133,7 +133,7 @@ class _Reader:
             ),
         )
 
-    def _authentication(self, fields: Fields | None) -> Authentication:
+    def _authentication(self, fields: JsonObject | None) -> Authentication:
         if fields is None:
             return Authentication()
         return Authentication(
@@ -143,11 +143,11 @@ class _Reader:
             fields.text("auth_flow_url"),
         )
 
-    def _flow(self, fields: Fields, declared: frozenset[str]) -> TaskFlow:
+    def _flow(self, fields: JsonObject, declared: frozenset[str]) -> TaskFlow:
         steps = tuple(self._step(step, declared) for step in fields.children("steps", required=True))
         return TaskFlow(fields.text("id", required=True), fields.text("description", required=True), steps)
 
-    def _step(self, fields: Fields, declared: frozenset[str]) -> FlowStep:
+    def _step(self, fields: JsonObject, declared: frozenset[str]) -> FlowStep:
         auth = bool(fields.get("requires_auth", bool, restricts=True))
         confirmation = bool(fields.get("requires_human_confirmation", bool, restricts=True))
         scope = self._scope_name(fields, "scope", is_restricted=auth or confirmation)
@@ -156,7 +156,7 @@ class _Reader:
             self._file.report("json-unknown-scope-reference", (*fields.path, "scope"), problem, hint, level="warning")
         return FlowStep(scope, fields.text("url_pattern", required=True), auth, confirmation)
 
-    def _scope(self, fields: Fields) -> ScopeInfo:
+    def _scope(self, fields: JsonObject) -> ScopeInfo:
         sensitivity = fields.text("sensitivity", restricts=True).lower()
         if sensitivity and sensitivity not in _SENSITIVITIES:
             path, hint = (*fields.path, "sensitivity"), f"Use one of {', '.join(_SENSITIVITIES)}."
@@ -171,7 +171,7 @@ class _Reader:
             tuple(fields.texts("key_actions").values()),
         )
 
-    def _scope_name(self, fields: Fields, key: str, *, is_restricted: bool) -> str:
+    def _scope_name(self, fields: JsonObject, key: str, *, is_restricted: bool) -> str:
         name = fields.text(key, required=not is_restricted, restricts=is_restricted)
         if name:
             self._mentions[(*fields.path, key)] = name
@@ -180,7 +180,7 @@ class _Reader:
             self._file.report("json-missing-field", (*fields.path, key), problem, f'Add "{key}".', fatal=True)
         return name
 
-    def _scope_list(self, fields: Fields, key: str, *, required: bool = False) -> tuple[str, ...]:
+    def _scope_list(self, fields: JsonObject, key: str, *, required: bool = False) -> tuple[str, ...]:
         names = fields.texts(key, required=required, restricts=True)
         for path, name in names.items():
             self._mentions[path] = name
@@ -190,21 +190,21 @@ class _Reader:
         return distinct(names.values())
 
 
-def _site(fields: Fields | None) -> SiteInfo:
+def _site(fields: JsonObject | None) -> SiteInfo:
     if fields is None:
         return SiteInfo()
     name, base_url, purpose = (fields.text(key, required=True) for key in ("name", "base_url", "purpose"))
     return SiteInfo(name, base_url, purpose, fields.text("language"), fields.text("contact"))
 
 
-def _capabilities(fields: Fields | None) -> frozenset[str]:
+def _capabilities(fields: JsonObject | None) -> frozenset[str]:
     if fields is None:
         return frozenset()
     fields.get("wci_supported", bool, required=True)
     return frozenset(name for name, value in fields.values.items() if value is True)
 
 
-def _rate_limits(fields: Fields | None) -> RateLimits:
+def _rate_limits(fields: JsonObject | None) -> RateLimits:
     if fields is None:
         return RateLimits()
     return RateLimits(fields.amount("actions_per_minute"), fields.amount("distil_requests_per_minute"))

@@ -35,8 +35,8 @@ def paraphrased_restriction(key: str) -> str | None:
     return None if match is None else list(_PARAPHRASES)[(match.lastindex or 0) - 1]
 
 
-def closest(key: str, known: Iterable[str], likeness: float = TYPING_MISTAKE) -> str | None:
+def closest(key: str, known: Iterable[str], cutoff: float = TYPING_MISTAKE) -> str | None:
     from difflib import get_close_matches
 
     by_letters = {squashed(each): each for each in known}
-    return next((by_letters[each] for each in get_close_matches(squashed(key), by_letters, 1, likeness)), None)
+    return next((by_letters[each] for each in get_close_matches(squashed(key), by_letters, 1, cutoff)), None)

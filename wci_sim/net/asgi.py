@@ -12,7 +12,7 @@ from typing import Any, ClassVar
 from wci_sim.errors import RequestError
 from wci_sim.loops import outcome_of
 from wci_sim.net import bodies
-from wci_sim.net.asgi_connections import App, AsgiRequest, AsgiSocket, Fields
+from wci_sim.net.asgi_connections import App, AsgiDict, AsgiRequest, AsgiSocket
 from wci_sim.net.connections import Connection
 from wci_sim.net.messages import Request, Response, Site
 from wci_sim.net.paced_loop import PacedLoop
@@ -103,8 +103,8 @@ class _Lifespan:
     def __init__(self, app: App) -> None:
         self.state: dict[str, Any] = {}
         self._app = app
-        self._events: asyncio.Queue[Fields] = asyncio.Queue()
-        self._replies: asyncio.Queue[Fields] = asyncio.Queue()
+        self._events: asyncio.Queue[AsgiDict] = asyncio.Queue()
+        self._replies: asyncio.Queue[AsgiDict] = asyncio.Queue()
         self._task: asyncio.Task[BaseException | None] | None = None
 
     async def announce(self, event: str) -> None:

@@ -16,7 +16,7 @@ from wci_sim.net.messages import Request, Response
 from wci_sim.net.paced_loop import PacedLoop
 
 App = Callable[..., Awaitable[None]]
-Fields = dict[str, Any]
+AsgiDict = dict[str, Any]
 
 
 class AsgiConnection(Connection):
@@ -25,12 +25,12 @@ class AsgiConnection(Connection):
     def __init__(self, request: Request, arrived: threading.Event, loop: PacedLoop) -> None:
         super().__init__(request, arrived)
         self._loop = loop
-        self._inbox: asyncio.Queue[Fields] = asyncio.Queue()
+        self._inbox: asyncio.Queue[AsgiDict] = asyncio.Queue()
 
-    def start(self, app: App, state: Fields) -> None:
+    def start(self, app: App, state: AsgiDict) -> None:
         self._call = self._loop.start(self._serve(app, self._scope(state)))
 
-    async def _serve(self, app: App, scope: Fields) -> None:
+    async def _serve(self, app: App, scope: AsgiDict) -> None:
         try:
             await app(scope, self._receive, self._send)
         except BaseException as error:
@@ -38,18 +38,18 @@ class AsgiConnection(Connection):
         else:
             self._returned(None)
 
-    async def _receive(self) -> Fields:
+    async def _receive(self) -> AsgiDict:
         if (message := await self._inbox.get())["type"].endswith(".disconnect"):
             self._inbox.put_nowait(message)
         return message
 
-    async def _send(self, message: Fields) -> None:
+    async def _send(self, message: AsgiDict) -> None:
         raise NotImplementedError
 
     def _returned(self, error: BaseException | None) -> None:
         raise NotImplementedError
 
-    def _tell_app(self, message: Fields) -> None:
+    def _tell_app(self, message: AsgiDict) -> None:
         if not self._call.done():
             self._loop.call(self._inbox.put_nowait, message)
 
@@ -58,11 +58,11 @@ class AsgiConnection(Connection):
 
     @property
     def is_working(self) -> bool:
-        return self._loop.last_lull.has_threads
+        return self._loop.idle_state.has_threads
 
     @property
     def next_timer(self) -> float:
-        return self._loop.last_lull.next_timer
+        return self._loop.idle_state.next_timer
 
     def abort(self) -> None:
         if not self._call.done():
@@ -77,7 +77,7 @@ class AsgiConnection(Connection):
     def is_released(self) -> bool:
         return self._call.done()
 
-    def _scope(self, state: Fields) -> Fields:
+    def _scope(self, state: AsgiDict) -> AsgiDict:
         request = self.request
         host = host_of(request.origin)
         path, _, query = request.target.partition("?")
@@ -106,7 +106,7 @@ class AsgiRequest(AsgiConnection):
     _sent = 0
     _length: int | None = None
 
-    def start(self, app: App, state: Fields) -> None:
+    def start(self, app: App, state: AsgiDict) -> None:
         self._inbox.put_nowait({"type": "http.request", "body": self.request.body, "more_body": False})
         self._over, self._context = threading.Event(), copy_context()
         super().start(app, state)
@@ -116,7 +116,7 @@ class AsgiRequest(AsgiConnection):
         if self.has_ended:
             self._over.set()
 
-    async def _send(self, message: Fields) -> None:
+    async def _send(self, message: AsgiDict) -> None:
         if self.has_ended:
             raise ConnectionResetError("the page has closed the connection")
         if message["type"] == "http.response.start":
@@ -154,11 +154,11 @@ class AsgiRequest(AsgiConnection):
 
 
 class AsgiSocket(AsgiConnection):
-    def start(self, app: App, state: Fields) -> None:
+    def start(self, app: App, state: AsgiDict) -> None:
         self._inbox.put_nowait({"type": "websocket.connect"})
         super().start(app, state)
 
-    def _scope(self, state: Fields) -> Fields:
+    def _scope(self, state: AsgiDict) -> AsgiDict:
         scope = super()._scope(state)
         del scope["method"]
         scope["headers"] += [(b"sec-websocket-version", b"13"), (b"connection", b"Upgrade")]
@@ -169,7 +169,7 @@ class AsgiSocket(AsgiConnection):
             "extensions": {"websocket.http.response": {}},
         }
 
-    async def _send(self, message: Fields) -> None:
+    async def _send(self, message: AsgiDict) -> None:
         kind = message["type"].removeprefix("websocket.")
         if self.has_ended:
             if kind == "send":
@@ -209,6 +209,6 @@ class AsgiSocket(AsgiConnection):
         self._tell_app({"type": "websocket.disconnect", "code": 1001, "reason": ""})
 
 
-def _headers(message: Fields) -> list[tuple[str, str]]:
+def _headers(message: AsgiDict) -> list[tuple[str, str]]:
     pairs = message.get("headers") or ()
     return [(name.decode("latin-1").lower(), value.decode("latin-1").strip(" \t")) for name, value in pairs]

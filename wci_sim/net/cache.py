@@ -2,7 +2,6 @@
 
 import re
 import time
-from contextlib import suppress
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -11,6 +10,7 @@ from wci_sim import limits
 from wci_sim.clock import Clock
 from wci_sim.forks import Forkable, Shallow
 from wci_sim.net.messages import Request, Response
+from wci_sim.net.set_cookie import parse_date
 
 _DIRECTIVE = re.compile(r'([\w-]+)\s*(?:=\s*(?:"([^"]*)"|([^,\s]*)))?')
 _VALIDATORS = {"etag": "if-none-match", "last-modified": "if-modified-since"}
@@ -36,6 +36,10 @@ class HttpCache(Forkable):
         """An answer that may be used without asking."""
         entry = self._entry_for(request)
         return replace(entry.response) if entry and self._clock.now() < entry.fresh_until else None
+
+    def holds_fresh(self, url: str) -> bool:
+        """Whatever its `Vary` says."""
+        return url in self._entries and self._clock.now() < self._entries[url].fresh_until
 
     def conditional(self, request: Request) -> Request:
         """The request with what lets the site answer 304."""
@@ -90,22 +94,12 @@ def _fresh_seconds(response: Response, directives: dict[str, str]) -> float:
     age = _seconds(response.header("age"))
     if "max-age" in directives:
         return _seconds(directives["max-age"]) - age
-    date = _time(response.header("date")) or time.time()
+    date = parse_date(response.header("date") or "") or time.time()
     if (expires := response.header("expires")) is not None:
-        return _time(expires) - date - age
-    modified = _time(response.header("last-modified"))
+        return (parse_date(expires) or 0) - date - age
+    modified = parse_date(response.header("last-modified") or "")
     return (date - modified) / 10 - age if modified and "must-revalidate" not in directives else 0
 
 
 def _seconds(text: str | None) -> int:
     return int(text[:12]) if text and text.isdecimal() else 0
-
-
-def _time(text: str | None) -> float:
-    """Zero if it is no date."""
-    if text:
-        from email.utils import mktime_tz, parsedate_tz
-
-        with suppress(ValueError, OverflowError):
-            return mktime_tz(parts) if (parts := parsedate_tz(text)) else 0
-    return 0

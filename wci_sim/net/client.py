@@ -95,6 +95,10 @@ class Client(Forkable):
         absolute = urls.resolve(url, self.base_url)
         return absolute is not None and urls.is_http(absolute) and split_url(absolute)[0] in self._origins
 
+    def check_allowed(self, url: str) -> None:
+        """Raise what a request for it would, if it is outside the allowed origins."""
+        self._locate(url, self.base_url)
+
     def lacks(self, path: str) -> bool:
         """True if the site is static and has no file at the path, so that a search need not ask for it."""
         return self._site.lacks(path)
@@ -213,13 +217,16 @@ class Client(Forkable):
             hops = self.hops(url, destination=destination, **(_asked_by(document) | request))
             return Transfer(hops, partial(self.background.connect, grace=grace), self.add_to_log)
 
+    def would_preload(self, url: str) -> bool:
+        is_remote = self.is_live and not any(route.covers(url) for route in self.routes)
+        return is_remote and not self._cache.holds_fresh(url) and self.allows(url)
+
     def preload_for(self, document: Document, url: str, destination: str, options: FetchOptions) -> None:
         """Begin to fetch a script or a sheet of a live site, for which `fetch_for` will soon be asked."""
-        if self.is_live and not any(route.covers(url) for route in self.routes):
+        if self.would_preload(url):
             with suppress(RequestError):
                 request = next(self.hops(url, destination=destination, options=options, **_asked_by(document)))
-                if self._cache.fresh(request) is None:
-                    self._preloads.start(self._site, self._cache.conditional(request))
+                self._preloads.start(self._site, self._cache.conditional(request))
 
     @contextmanager
     def _suggesting_route(self, url: str) -> Iterator[None]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-import selectors
 import socket
 import sys
 import threading
@@ -77,10 +76,9 @@ class LiveSite(Site):
         self._finalizer()
 
     def _reused(self, origin: str) -> socket.socket | None:
-        with suppress(IndexError), selectors.DefaultSelector() as selector:
+        with suppress(IndexError):
             connection, since = self._idle[os.getpid(), origin].pop()
-            selector.register(connection, selectors.EVENT_READ)
-            if time.monotonic() - since < _IDLE_SECONDS and not selector.select(0):  # Only its end can be read now.
+            if time.monotonic() - since < _IDLE_SECONDS and _is_silent(connection):
                 return connection
             connection.close()
         return None
@@ -260,6 +258,16 @@ class _LiveRequest(Connection):
     @property
     def is_released(self) -> bool:
         return not self._thread.is_alive()
+
+
+def _is_silent(connection: socket.socket) -> bool:
+    """All that an idle connection can have to read is its end."""
+    connection.setblocking(False)
+    try:
+        socket.socket.recv(connection, 1, socket.MSG_PEEK)  # Beneath TLS.
+    except OSError as error:
+        return isinstance(error, BlockingIOError)
+    return False
 
 
 def _written(request: Request) -> bytes:

@@ -36,8 +36,8 @@ class LiveSocket(Connection):
         self._parts: list[bytes] = []
         self._part_bytes = 0
         self._give_up: float | None = None
-        self._bell, self._ear = socket.socketpair()
-        self._bell.setblocking(False)
+        self._wakeup_writer, self._wakeup_reader = socket.socketpair()
+        self._wakeup_writer.setblocking(False)
         self._thread = threading.Thread(target=self._serve, name="wci-sim-socket", daemon=True)
         self._thread.start()
 
@@ -61,12 +61,12 @@ class LiveSocket(Connection):
 
     def _post(self, event: events.Event) -> None:
         self._outbox.append(event)
-        with suppress(OSError):  # It has rung enough, or the thread has ended.
-            self._bell.send(b".")
+        with suppress(OSError):  # Its buffer is full, or the thread has ended.
+            self._wakeup_writer.send(b".")
 
     def _serve(self) -> None:
         try:
-            with self._bell, self._ear, open_socket(self.request.origin) as wire:
+            with self._wakeup_writer, self._wakeup_reader, open_socket(self.request.origin) as wire:
                 wire.sendall(self._protocol.send(self._handshake()))
                 self._converse(wire)
         except RequestError as error:
@@ -86,13 +86,13 @@ class LiveSocket(Connection):
     def _converse(self, wire: socket.socket) -> None:
         with selectors.DefaultSelector() as selector:
             selector.register(wire, selectors.EVENT_READ)
-            selector.register(self._ear, selectors.EVENT_READ)
+            selector.register(self._wakeup_reader, selectors.EVENT_READ)
             while not self.has_ended:
                 seconds = self._give_up and self._give_up - time.monotonic()
                 if seconds is not None and seconds <= 0:
                     raise TimeoutError
                 for key, _ in selector.select(seconds):
-                    self._receive(wire) if key.fileobj is wire else self._ear.recv(1 << 12)
+                    self._receive(wire) if key.fileobj is wire else self._wakeup_reader.recv(1 << 12)
                 self._flush(wire)
         self._flush(wire)
 

@@ -23,12 +23,12 @@ _BUSY_TURNS = 20_000
 _TIMERS_IN_A_WAIT = 5000
 # Sums of seconds since 1970 are only this exact.
 _SLACK_SECONDS = 1e-5
-_GLANCE_SECONDS = 0.02
+_POLL_SECONDS = 0.02
 # What waits for a future made in these waits for another task or a timer. Any other may wait for a thread or a socket.
 _COORDINATING = ("asyncio.locks", "asyncio.queues", "asyncio.tasks", "asyncio.taskgroups")
 
 
-class Lull(NamedTuple):
+class IdleState(NamedTuple):
     """How things stand when the loop has nothing left to run."""
 
     next_timer: float = math.inf
@@ -45,22 +45,22 @@ class _Selector(selectors.DefaultSelector):
     def __init__(self) -> None:
         super().__init__()
         self.is_paused = False
-        self.lulls: list[asyncio.Future[float]] = []
-        self.stirred = threading.Event()
+        self.idle_waiters: list[asyncio.Future[float]] = []
+        self.has_woken = threading.Event()
         self._turns = 0
 
     def select(self, timeout: float | None = None) -> list[tuple[selectors.SelectorKey, int]]:
-        if not self.lulls:
+        if not self.idle_waiters:
             events = super().select(None if self.is_paused and timeout else timeout)
             if timeout != 0:
-                self.stirred.set()
+                self.has_woken.set()
             return events
         events, self._turns = super().select(0), self._turns + 1
         if not (events or timeout == 0) or self._turns > _BUSY_TURNS:
-            lulls, self.lulls, self._turns = self.lulls, [], 0
-            for lull in lulls:
-                if not lull.done():
-                    lull.set_result(timeout if self.is_paused and timeout else math.inf)
+            idle_waiters, self.idle_waiters, self._turns = self.idle_waiters, [], 0
+            for idle in idle_waiters:
+                if not idle.done():
+                    idle.set_result(timeout if self.is_paused and timeout else math.inf)
         return events
 
 
@@ -95,20 +95,22 @@ class _Loop(asyncio.SelectorEventLoop):
     def resume(self) -> None:
         self._origin, self.selector.is_paused = time.monotonic() - self.time(), False
 
-    async def lull(self, skipped: float | None) -> Lull:
+    async def when_idle(self, skipped: float | None) -> IdleState:
         """With `skipped`, time moves on by that much, and then stands still."""
         self._suspend_timers()
         if skipped is not None:
             self._paused_at = self.time() + skipped
             self.selector.is_paused = True
-        self.selector.lulls.append(lull := self.create_future())
-        next_timer = await lull
-        self.selector.stirred.clear()
+        self.selector.idle_waiters.append(idle := self.create_future())
+        next_timer = await idle
+        self.selector.has_woken.clear()
         threads = {each for each in self._threads if not each.done()}
         outside = threads.union(filter(self._waits_outside, asyncio.all_tasks(self)))
         self.overdue &= outside
         has_sockets = len(self.selector.get_map()) > 1
-        return Lull(next_timer, frozenset(outside - set(self.overdue)), bool(threads) or _anyio_works(), has_sockets)
+        return IdleState(
+            next_timer, frozenset(outside - set(self.overdue)), bool(threads) or _anyio_works(), has_sockets
+        )
 
     def _suspend_timers(self) -> None:
         """Take out those of forks that are not in use, and put the others back."""
@@ -145,59 +147,59 @@ class PacedLoop(LoopThread):
 
     def __init__(self, name: str) -> None:
         super().__init__(name, _Loop())
-        self.last_lull = Lull()
+        self.idle_state = IdleState()
 
     def call(self, function: Callable[..., object], *arguments: object) -> None:
         with suppress(RuntimeError):  # The app has shut down.
             self._loop.call_soon_threadsafe(function, *arguments)
 
     def pass_time(self, seconds: float) -> None:
-        lull = self._look(0)
+        idle = self._poll(0)
         for _ in range(_TIMERS_IN_A_WAIT):
-            if lull.next_timer > seconds + _SLACK_SECONDS:
+            if idle.next_timer > seconds + _SLACK_SECONDS:
                 break
-            seconds -= lull.next_timer
-            lull = self.run_until_idle(lull.next_timer)
+            seconds -= idle.next_timer
+            idle = self.run_until_idle(idle.next_timer)
         if seconds > 0:
-            self._look(seconds)
+            self._poll(seconds)
 
-    def run_until_idle(self, skipped: float | None = None) -> Lull:
-        lull = self._look(skipped)
+    def run_until_idle(self, skipped: float | None = None) -> IdleState:
+        idle = self._poll(skipped)
         end = time.monotonic() + connections.GRACE_SECONDS
-        while lull.awaited:
+        while idle.awaited:
             if time.monotonic() > end:
-                self.call(self._loop.overdue.update, lull.awaited)
+                self.call(self._loop.overdue.update, idle.awaited)
                 break
-            self._loop.selector.stirred.wait(_GLANCE_SECONDS)
-            lull = self._look()
-        return lull
+            self._loop.selector.has_woken.wait(_POLL_SECONDS)
+            idle = self._poll()
+        return idle
 
     def run_until(self, done: threading.Event, seconds: float, *, or_idle: bool = False) -> bool:
         """Timers take their real time here, so that a thread or a database can answer before a time-out does."""
         end, waited, timer = time.monotonic() + seconds, 0.0, math.inf
         if done.wait(min(seconds, 0.002)) or not self._loop.selector.is_paused:
             return done.wait(seconds)
-        last_chance, lull = end + seconds, self._look()
+        last_chance, idle = end + seconds, self._poll()
         while not done.is_set():
-            waited, timer, now = waited if lull.next_timer == timer else 0.0, lull.next_timer, time.monotonic()
-            has_timer, has_work = timer <= seconds, lull.awaited or lull.has_sockets
+            waited, timer, now = waited if idle.next_timer == timer else 0.0, idle.next_timer, time.monotonic()
+            has_timer, has_work = timer <= seconds, idle.awaited or idle.has_sockets
             if now > (last_chance if has_timer else end) or (or_idle and not (has_timer or has_work)):
                 if or_idle and seconds:
-                    self.call(self._loop.overdue.update, lull.awaited)
+                    self.call(self._loop.overdue.update, idle.awaited)
                 return False
-            self._loop.selector.stirred.wait(min(_GLANCE_SECONDS, timer - waited))
+            self._loop.selector.has_woken.wait(min(_POLL_SECONDS, timer - waited))
             waited += time.monotonic() - now
             if has_timer and waited >= timer and not done.is_set():
-                seconds, waited, lull = seconds - timer, 0.0, self._look(timer)
+                seconds, waited, idle = seconds - timer, 0.0, self._poll(timer)
             else:
-                lull = self._look()
+                idle = self._poll()
         return True
 
     def resume(self) -> None:
         """Let its time run by itself again."""
         self.call(self._loop.resume)
 
-    def _look(self, skipped: float | None = None) -> Lull:
+    def _poll(self, skipped: float | None = None) -> IdleState:
         late = RequestError("the app timed out, as something blocks its event loop")
-        self.last_lull = self.run(self._loop.lull(skipped), bodies.ANSWER_SECONDS, late)
-        return self.last_lull
+        self.idle_state = self.run(self._loop.when_idle(skipped), bodies.ANSWER_SECONDS, late)
+        return self.idle_state

@@ -19,7 +19,7 @@ def preload_page(client: Client, document: Document) -> None:
         return
     search = _ALL if document.screen.has_scripts else _SHEETS
     addresses = (each.attr("src") or each.attr("href") or "" for each in document.readers(search.keys(document)))
-    if sum(client.allows(document.resolve_url(each) or "about:blank") for each in addresses) > 1:
+    if sum(client.would_preload(document.resolve_url(each) or "about:blank") for each in addresses) > 1:
         for element in filter(_kind_of, search.all(document)):
             preload_element(client, element, Requester.in_markup(element))
 

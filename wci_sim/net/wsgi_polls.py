@@ -8,7 +8,7 @@ from typing import TypeVar
 
 T = TypeVar("T")
 
-_GLANCE_SECONDS = 0.05
+_POLL_SECONDS = 0.05
 # Who waits in these waits for work that is under way, and not for news.
 _POOLS = ("asgiref.", "concurrent.futures.", "multiprocessing.", "wci_sim.")
 
@@ -44,7 +44,7 @@ def _watch(thread: int, done: threading.Event, seconds: float) -> None:
     while not done.wait(seconds):
         import ctypes
 
-        frame, seconds = sys._current_frames()[thread], _GLANCE_SECONDS
+        frame, seconds = sys._current_frames()[thread], _POLL_SECONDS
         waiter = None if _is_in_a_pool(frame) else waiter_in(frame)
         if waiter or _sleeps_in_a_loop(frame):
             # https://docs.python.org/3/c-api/init.html#c.PyThreadState_SetAsyncExc

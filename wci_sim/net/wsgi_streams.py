@@ -13,7 +13,7 @@ from wci_sim.net.wsgi_polls import waiter_in
 
 # A thread that has not come to rest by then goes by real time, and is no longer waited for.
 _PATIENCE_SECONDS = 0.25
-_GLANCE_SECONDS = 0.0005
+_POLL_SECONDS = 0.0005
 
 prepare_thread: ContextVar[Callable[[], None]] = ContextVar("prepare_thread", default=lambda: None)
 
@@ -49,7 +49,7 @@ class WsgiStream(Connection):
     def run_until_idle(self, seconds: float) -> None:
         end = time.monotonic() + seconds
         while self.is_working and time.monotonic() < end:
-            self._thread.join(_GLANCE_SECONDS)
+            self._thread.join(_POLL_SECONDS)
         self._is_overdue = self.is_working
 
     def settle(self) -> None:

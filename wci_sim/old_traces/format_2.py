@@ -12,18 +12,19 @@ from wci_sim.old_traces.erased_states import authors_nodes_out_of_sight, without
 from wci_sim.old_traces.gestures import old_person, without_gestures
 from wci_sim.old_traces.pages import page_of_format_2
 from wci_sim.old_traces.updating import with_todays_targets
-from wci_sim.session.checking import Mask
 from wci_sim.session.comparing import Comparison, IdKind, Ignored
 from wci_sim.session.fresh_ids import BASE64, HEX_ID, LONG_WORD
 from wci_sim.session.log_reader import Consequences
 from wci_sim.session.loose import is_random_base64, is_random_word
 from wci_sim.session.outcomes import describe_consequences, describe_result
 from wci_sim.session.passwords import GivenPasswords
+from wci_sim.session.sent_fields import Mask
 from wci_sim.session.session import Session
 from wci_sim.session.steps import Step, StepFile
 from wci_sim.session.verdicts import Result
 
 _CODE = re.compile(r"(?![A-Z2-7]+=*$|0[0-9A-HJKMNP-TV-Z]{25}$|.{8}(?:-.{4}){3}-.{12}$)[A-Z\d_-]+")
+_FRAME_NOTICE = re.compile(r'… The frame ".*" was not loaded: ')
 
 
 class _Comparison(Comparison):
@@ -88,6 +89,11 @@ class RulesOfFormat2:
 
     def _comparable(self, outcome: dict[str, Any]) -> Any:
         outcome = without_gestures(outcome, self._session.bridge.document)
+        shown = self._session._tab.frame.shown
+        if "page" in outcome and shown is not None and shown.response is None:
+            # A page that it went back to no longer said why a frame was empty.
+            text = [line for line in outcome["page"].get("text", ()) if not _FRAME_NOTICE.match(line)]
+            outcome = outcome | {"page": outcome["page"] | {"text": text}}
         if self._session.annotates:
             self._out_of_sight.update(authors_nodes_out_of_sight(self._session.bridge.document))
             outcome = without_erased_states(outcome, self._out_of_sight)

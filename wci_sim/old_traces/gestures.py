@@ -17,7 +17,7 @@ from wci_sim.spec.wire import State
 _KEYS = frozenset((*gestures.VERBS, *gestures.FACTS))
 
 
-class _HastyPerson(GuardedPerson):
+class _PersonOfFormat2(GuardedPerson):
     follows_focus = False
 
     def type_into(self, field: TextControl, text: str) -> None:
@@ -31,7 +31,7 @@ class _HastyPerson(GuardedPerson):
 @contextmanager
 def old_person(session: Session) -> Iterator[None]:
     bridge = session._tab.bridge
-    bridge.person_class, bridge.hides_markers = _HastyPerson, False
+    bridge.person_class, bridge.hides_markers = _PersonOfFormat2, False
     try:
         yield
     finally:

@@ -1,10 +1,10 @@
 """Holding a session to the outcomes of a trace, step by step."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext
 from itertools import pairwise
-from typing import Any, Protocol
+from typing import Protocol
 
 import msgspec
 
@@ -15,7 +15,7 @@ from wci_sim.session.acted_on import ActedOn
 from wci_sim.session.comparing import Comparison, Ignored, present_times_in
 from wci_sim.session.log_reader import Consequences
 from wci_sim.session.outcomes import describe_consequences, describe_result
-from wci_sim.session.sent_fields import describe_sent, download_lines
+from wci_sim.session.sent_fields import Mask, describe_sent, download_lines
 from wci_sim.session.session import Session
 from wci_sim.session.shown_pages import PageWatch, ShownPage
 from wci_sim.session.steps import Step, StepFile
@@ -25,14 +25,12 @@ from wci_sim.spec.frames import find_node
 from wci_sim.spec.index import NodeIndex
 from wci_sim.spec.targets import targets
 
-Mask = Callable[[Any], Any]
-
 
 class LostTargetError(WciError):
     """No node fits a step's description, or several do."""
 
 
-class Rules(Protocol):
+class ReplayRules(Protocol):
     """What a format decides about replay."""
 
     comparison: Comparison

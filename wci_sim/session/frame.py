@@ -141,16 +141,22 @@ class Frame(BrowsingContext, Forkable):
         frame.document.navigate(self.request_for(navigation, frame))
 
     def _load_frame(self, element: FrameElement) -> None:
+        url, tab = element.source_url, self.tab
+        if tab.scripts is None and element.content_document is None and urls.is_http(url):
+            try:
+                tab.client.check_allowed(url)
+            except RequestError as error:  # Only a script could use the empty page that it would hold.
+                return element.fail(str(error))
         if (content := self.content_of(element)) is None:
             return element.fail(f"a tab holds at most {limits.FRAMES} frames, {limits.FRAME_DEPTH} deep")
-        child, url = cast("Frame", content.browsing_context), element.source_url
+        child = cast("Frame", content.browsing_context)
         if url == BLANK and child.page.is_initial:
             element.fire("load")
             return None
         # As in Chromium, a page may hold itself once.
         if urls.is_http(url) and sum(each.document.url == url for each in child.ancestors()) > 1:
             return element.fail("it would hold itself without end")
-        if urls.is_http(url) and not self.tab.runner.permits_frame(self.document, url):
+        if urls.is_http(url) and not tab.runner.permits_frame(self.document, url):
             return element.fail("the site restricts its address")
         try:
             child.load(self.request_for(Navigation(url, referrer_policy=element.attr("referrerpolicy")), child))
@@ -388,7 +394,9 @@ class Frame(BrowsingContext, Forkable):
         tab, document, element = self.tab, self.document, self.element
         document.browsing_context = self
         if element is not None:
+            failure = element.failure
             element.show(document)
+            element.failure = failure if self.page.is_initial and not is_new else None
         tab.prepare(self)
         for child in self.page.frames:
             child.tab = tab

@@ -34,7 +34,7 @@ class Recorder(Forkable):
 
     _watch: Cache[PageWatch | None] = None
     _forked_bytes = 0
-    is_in_move: Cache[bool] = False
+    _is_in_step: Cache[bool] = False
 
     def __init__(self, tab: Tab, trace: Trace) -> None:
         self._tab = tab
@@ -44,12 +44,15 @@ class Recorder(Forkable):
     def catch_up(self) -> None:
         """Take in what has happened since the last step. What timers have done meanwhile is a step of its own."""
         tab, clock = self._tab, self._tab.client.clock
-        if self.is_in_move or tab.runner.scripts is None or tab.frame.shown is None:
+        if self._is_in_step or tab.runner.scripts is None or tab.frame.shown is None:
             tab.bring_up_to_date()
             return
         watch, counts, _ = self.begin()
         seconds = clock.now() - self._traced_time
-        tab.bring_up_to_date()
+        try:
+            tab.bring_up_to_date()
+        finally:
+            self._is_in_step = False
         has_changed = self._has_left(watch) or watch.shows_something_else_itself or watch.has_other_states
         if counts != tab.log_counts() or (seconds > 0 and (has_changed or type(clock) is VirtualClock)):
             self._traced_time = clock.now()
@@ -72,11 +75,12 @@ class Recorder(Forkable):
         if may_stay and not watch.document.ignores_sheets:
             watch.watch_styles()
         target = None if request is None or watch.results_tell_states else _target(request, watch.document)
+        self._is_in_step = True
         return watch, tab.log_counts(), target
 
     def end_action(self, begun: Begun, request: object, ending: ActionResult | BaseException) -> None:
         (watch, counts, _), tab = begun, self._tab
-        watch.has_other_states = False
+        watch.has_other_states = self._is_in_step = False
         if watch.results_tell_states and isinstance(ending, ActionResult):
             has_news = counts != tab.log_counts()
             watch.has_changed |= len(ending.side_effects) >= SIDE_EFFECTS
@@ -87,7 +91,7 @@ class Recorder(Forkable):
         return self._end(begun, fields, ending, is_secret=is_secret)
 
     def end_move(self, begun: Begun, fields: Fields, ending: Result | BaseException) -> None:
-        watch, clock = begun[0], self._tab.client.clock
+        watch, clock, self._is_in_step = begun[0], self._tab.client.clock, False
         if type(clock) is VirtualClock:
             self._traced_time = clock.now()
         watch.has_changed |= watch.has_other_states

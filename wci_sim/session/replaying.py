@@ -10,7 +10,7 @@ from wci_sim.context import PolicyEngine
 from wci_sim.errors import UsageError, WciError
 from wci_sim.net import SiteSource
 from wci_sim.net.sites import is_url
-from wci_sim.session.checking import CurrentRules, LostTargetError, Rules
+from wci_sim.session.checking import CurrentRules, LostTargetError, ReplayRules
 from wci_sim.session.comparing import Ignored
 from wci_sim.session.forging import forge, switch_user
 from wci_sim.session.locator_text import is_locator, read_locator
@@ -24,7 +24,7 @@ from wci_sim.spec.results import EvaluationResult
 
 StepSource = Trace | StepFile | str | os.PathLike[str] | Sequence[Fields]
 
-_GLANCE_SECONDS, _LATE_SECONDS = 0.01, 1.0
+_POLL_SECONDS, _LATE_SECONDS = 0.01, 1.0
 
 
 class DivergenceError(WciError, AssertionError):
@@ -217,15 +217,15 @@ class Player:
         """
         self._session, self._goes_by_ids = session, goes_by_ids
         self._idle_seconds = 0.0
-        self._rules: Rules
-        if _is_old(file):
+        self._rules: ReplayRules
+        if is_old := _is_old(file):
             from wci_sim import old_traces
 
             file = file._replace(steps=old_traces.steps_of(file))
-            self._passwords = GivenPasswords([step.fields for step in file.steps], passwords)
+        self._passwords = GivenPasswords([step.fields for step in file.steps], passwords)
+        if is_old:
             self._rules = old_traces.rules_for(file)(file, session, self.mask, ignore, self._passwords, updates)
         else:
-            self._passwords = GivenPasswords([step.fields for step in file.steps], passwords)
             self._rules = CurrentRules(file, session, self.mask, ignore)
         self.steps = file.steps
         first = next((step for step in file.steps if not {"grant", "revoke", "confirm"} & step.fields.keys()), None)
@@ -273,7 +273,7 @@ class Player:
         while any(self._rules.differences(step, None, LogReader(session, counts).consequences())):
             if session.clock.now() > end + _LATE_SECONDS:
                 break
-            session.clock.sleep(_GLANCE_SECONDS)
+            session.clock.sleep(_POLL_SECONDS)
             session._catch_up()
         self._idle_seconds = max(0.0, end - session.clock.now())
 

@@ -23,12 +23,12 @@ _MOST_CHARACTERS = 200_000
 _LONGEST_PATH = 200
 # Each request has other values for these, by which its spans are found in a monitoring service.
 _TRACING_HEADER = re.compile("traceparent|tracestate|baggage|sentry-trace|newrelic|b3|x-(?:b3|datadog)-.*")
-# A script may send a hash of a password, by which it could be guessed.
-_SECRET_NAME = re.compile("passw|secret", re.IGNORECASE)
+# A script may send a hash of a password, by which it could be guessed, or a key to the user's account.
+_SECRET_NAME = re.compile("passw|secret|api_?key|(?:access|auth|id|refresh)_?token", re.IGNORECASE)
 _SHORTEST_HASH = 24
 
 Field = tuple[str, str]
-Mask = Callable[[str], str]
+Mask = Callable[[Any], Any]
 
 
 def describe_sent(requests: Iterable[SentRequest], origin: str, mask: Mask) -> dict[str, list[str]]:

@@ -335,30 +335,26 @@ class Session(Shorthands, Finders, Forkable):
     def _move(
         self, kind: str, argument: object, go: Callable[[], Moved], *, as_agent: bool = False, **more: object
     ) -> Moved:
-        with self.branch or _NO_BRANCH:
-            return self._recorded_move(kind, argument, go, as_agent, more)
-
-    def _recorded_move(
-        self, kind: str, argument: object, go: Callable[[], Moved], as_agent: bool, more: dict[str, object]
-    ) -> Moved:
-        self._trace_decisions()
         step = {kind: argument, **more} | ({"as_agent": True} if as_agent and self._tab.origins.restricting else {})
+        with self.branch or _NO_BRANCH:
+            return self._recorded_move(step, go, may_stay=kind not in ("open", "reload") or "#" in str(argument))
+
+    def _recorded_move(self, step: dict[str, object], go: Callable[[], Moved], *, may_stay: bool) -> Moved:
+        self._trace_decisions()
         recorder = self._recorder
         if self.scripts is not None and self._tab.frame.shown is not None:
             recorder.catch_up()
         recorder.add_idle_time()
-        if may_stay := kind not in ("open", "reload") or "#" in str(argument):
+        if may_stay:
             self._tab.finish_annotating()
         self.backlog.catch_up()
-        begun, recorder.is_in_move = recorder.begin(may_stay=may_stay), True
+        begun = recorder.begin(may_stay=may_stay)
         try:
             result = go()
         except BaseException as error:
             recorder.end_move(begun, step, error)
             self.backlog.end_step(None)
             raise
-        finally:
-            recorder.is_in_move = False
         recorder.end_move(begun, step, result)
         self.backlog.end_step(result)
         return result

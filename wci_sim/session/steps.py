@@ -143,6 +143,10 @@ def save_text(path: Path, text: str) -> None:
     data = text.encode()
     if len(data) > limits.PAGE_BYTES:
         raise LimitError(f"{path} would be larger than the {limits.PAGE_BYTES >> 20} MB that can be read again")
+    save_bytes(path, data)
+
+
+def save_bytes(path: Path, data: bytes) -> None:
     try:
         write_whole(path, data)
     except OSError as error:

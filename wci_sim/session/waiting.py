@@ -15,13 +15,13 @@ def wait_for(tab: Tab, text: str, seconds: float) -> WaitResult:
     from wci_sim.distiller.outline.outline import shown_text
 
     masked = tab.client.secrets.mask(text)
-    wanted = _folded(masked)
+    wanted = folded_text(masked)
 
     def is_shown() -> bool:
         document = tab.page.document
         buttons = (each for page in document.documents() for each in _BUTTONS.flat(page))
-        return wanted in _folded(shown_text(document, fields=False)) or any(
-            wanted in _folded(each.attr("value") or "") and each.check_visibility() for each in buttons
+        return wanted in folded_text(shown_text(document, fields=False)) or any(
+            wanted in folded_text(each.attr("value") or "") and each.check_visibility() for each in buttons
         )
 
     tab.bring_up_to_date()
@@ -34,6 +34,6 @@ def wait_for(tab: Tab, text: str, seconds: float) -> WaitResult:
     return WaitResult()
 
 
-def _folded(text: str) -> str:
+def folded_text(text: str) -> str:
     """The bars between a row's cells count as spaces."""
     return " ".join(f" {text.casefold()} ".replace(" | ", " ").split()) or text.strip()
