@@ -93,6 +93,8 @@ class Search:
             return [each for each in elements if not lacks(each._attributes or each._attribute_map())]
         if self is EVERY_ELEMENT:
             return list(elements)
+        if "*" in self._tags and not self._html_only:
+            return list(elements)
         if self._tolerated_drift == STATE_CHANGED or "*" in self._tags:
             return list(filter(self.matches, elements))
         tags, takes_foreign = self._tags, not self._html_only
@@ -109,9 +111,7 @@ class Search:
     def inclusive(self, root: Node) -> list[Element]:
         """As `all`, with `root` itself."""
         few = few_made_elements(root)
-        if few is None:
-            return self._itself(root) + self.all(root)
-        return [] if self._names.isdisjoint(root._document._made_names) else self.among(few)
+        return self._itself(root) + self.all(root) if few is None else self._among_made(root, few)
 
     def flat(self, root: Node) -> list[Element]:
         """As `all`, in the flat tree: through shadow trees, and with what is slotted in its slot."""
@@ -146,6 +146,8 @@ class Search:
         found = self._natively(root)
         if found is not None:
             return found
+        if root._source is None and (few := few_made_elements(root)) is not None:
+            return self._among_made(root, few[1:])  # type: ignore[return-value]
         document = root._document
         if root is not document and not (document._change_index and root is document.body):
             if not root._child_list():
@@ -170,6 +172,9 @@ class Search:
 
     def _itself(self, root: Any) -> list[Element]:
         return [root] if root.node_type == Node.ELEMENT_NODE and self.matches(root) else []
+
+    def _among_made(self, root: Node, elements: list[Element]) -> list[Element]:
+        return [] if self._names.isdisjoint(root._document._made_names) else self.among(elements)
 
     def _natively(self, root: Node) -> list[Any] | None:
         if root._source is None or root._drift > self._tolerated_drift:
