@@ -2,10 +2,11 @@
 
 import functools
 import json
-import subprocess
+import multiprocessing
+import signal
 import sys
 import zlib
-from pathlib import Path
+from concurrent.futures import ProcessPoolExecutor
 
 import pytest
 from hypothesis import given, settings
@@ -17,21 +18,16 @@ from wci_sim.errors import ContextError, LimitError, RequestError, UsageError
 from wci_sim.session import replay
 from wci_sim.session.steps import read_steps
 
-pytest.importorskip("resource", reason="the caps are POSIX resource limits")
+resource = pytest.importorskip("resource", reason="the caps are POSIX resource limits")
 
 # Far above what any case needs, and far below what a runaway takes. CPU time does not depend on the machine's load.
 MEMORY_BYTES = 2 * 1024**3
 CPU_SECONDS = 60
 WALL_SECONDS = 600
 
-CHILD = f"""
-import resource, sys
-resource.setrlimit(resource.RLIMIT_CPU, ({CPU_SECONDS}, {CPU_SECONDS}))
-if sys.platform == "linux":
-    resource.setrlimit(resource.RLIMIT_AS, ({MEMORY_BYTES}, {MEMORY_BYTES}))
-import json, tests.test_rough_input as cases
-getattr(cases, sys.argv[1]).__wrapped__(**json.loads(sys.argv[2]))
-"""
+# Children are forked from a process that has imported this module and done nothing else.
+CHILDREN = multiprocessing.get_context("forkserver")
+CHILDREN.set_forkserver_preload([__name__])
 
 BUTTON = '<button data-wci-id="go" data-wci-role="action">Go</button>'
 DENIES_ADMIN = {"/wci.txt": "Deny-Scope: admin\nRate-Limit-Actions: 100000"}
@@ -42,12 +38,18 @@ with_and_without_annotating = pytest.mark.parametrize("annotate", [False, True],
 def capped(test):
     @functools.wraps(test)
     def in_child(**arguments):
-        command = [sys.executable, "-c", CHILD, test.__name__, json.dumps(arguments)]
-        root = Path(__file__).parent.parent
-        child = subprocess.run(command, cwd=root, capture_output=True, text=True, timeout=WALL_SECONDS, check=False)
-        assert child.returncode == 0, child.stderr[-3000:]
+        with ProcessPoolExecutor(1, CHILDREN) as child:
+            child.submit(run_under_caps, test.__name__, arguments).result()
 
     return in_child
+
+
+def run_under_caps(name, arguments):
+    signal.alarm(WALL_SECONDS)
+    resource.setrlimit(resource.RLIMIT_CPU, (CPU_SECONDS, CPU_SECONDS))
+    if sys.platform == "linux":
+        resource.setrlimit(resource.RLIMIT_AS, (MEMORY_BYTES, MEMORY_BYTES))
+    globals()[name].__wrapped__(**arguments)
 
 
 def opened(html, **options):

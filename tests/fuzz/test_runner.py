@@ -3,6 +3,7 @@ import logging
 import wsgiref.validate
 from functools import partial
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from hypothesis import given, settings
@@ -18,9 +19,16 @@ SHOP = Path(__file__).parents[2] / "corpora" / "shop"
 
 
 def only_finding(make_app, fault, *, annotate=False, **options):
-    """Fewer examples than the default are its first ones, so what they find, it finds."""
-    run = partial(fuzz, lambda: Session(make_app(fault), annotate=annotate), **options)
-    (finding,) = next(filter(None, (run(examples=count).findings for count in (10, 60, None))))
+    """Of a default run, which gets a Ctrl-C after the example that shows the fault."""
+    kinds = []
+
+    def stop_once_found(stage, done, total):
+        if kinds and stage == "Exploring":
+            raise KeyboardInterrupt
+
+    options |= {"found": lambda kind, message: kinds.append(kind), "progress": stop_once_found}
+    with patch("wci_sim.fuzz.run.monotonic", lambda: 0):  # After Ctrl-C, shrinking has only a few seconds.
+        (finding,) = fuzz(lambda: Session(make_app(fault), annotate=annotate), **options).findings
     passwords = {"password": LOGIN[2]["value"]}
     with Session(make_app(fault), annotate=annotate) as session, pytest.raises(AssertionError):
         assert_no_faults(session, finding.steps, passwords=passwords)

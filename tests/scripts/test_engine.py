@@ -85,10 +85,11 @@ def test_only_a_real_import_is_taken_for_one(visit, text):
 
 
 PROGRAM = """
-import sys
+import signal, sys
 from wci_sim import Session
 from wci_sim.scripts import engine
 
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A job in the background starts out ignoring it.
 session = Session({"/": f"<b data-wci-id=b onclick='{sys.argv[1]}'></b><script>0</script>"}, scripts=True)
 session.open("/")
 print(*(each._popen.pid for each in engine._pool.processes), flush=True)

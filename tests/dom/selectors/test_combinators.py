@@ -15,8 +15,9 @@ def deep(count):
     document = parse_html("")
     elements = [document.create_element("p")]
     for _ in range(count - 1):
-        elements.append(elements[-1].append_child(document.create_element("p")))
-    return elements
+        elements.append(document.create_element("p"))
+        elements[-1].append_child(elements[-2])  # From the inside out, since each insertion visits the ancestors.
+    return elements[::-1]
 
 
 def wide(count):
