@@ -55,3 +55,16 @@ def test_a_rule_that_is_read_late_finds_what_the_page_had_all_along():
     document.body.class_name = "dark"
     document.styles.refresh()
     assert not varying.check_visibility()
+
+
+def test_all_counts_in_a_nested_rule():
+    document = parse_html("<style>p { width: 5px }</style><style>p { all: unset; &:hover { color: red } }</style><p>")
+    document.styles.use_own_sheets()
+    assert document.styles.value(document.query_selector("p"), "width") == "auto"
+
+
+def test_each_selector_of_a_long_list_is_tried_once():
+    selectors = ", ".join(f".a{number}.b{number}" for number in range(50))
+    document = parse_html(f"<style>{selectors}, svg[viewBox] {{ float: left }}</style>")
+    document.styles.use_own_sheets()
+    assert len(document.styles.rules.of(document).entries()) == 51

@@ -77,7 +77,8 @@ class _Around(NamedTuple):
     """What the rules around some content give it."""
 
     orders: Iterator[int]
-    filed_under: tuple[str, ...]
+    """Gives each run of declarations its place in the sheet."""
+    filed_under: frozenset[str]
     layer: LayerName = ()
     scope: StyleScope | None = None
     containers: tuple[str, ...] = ()
@@ -117,6 +118,7 @@ class SheetIndex:
         self._pseudo_element = next(iter(conditions.names & clues.PSEUDO_ELEMENTS.keys()), "")
         self._names = with_shorthands(conditions.names) | {STATEMENT}
         self.matters = bool(rules.filed) if self._has_clues else rules.may_set(self._names - {"all", STATEMENT})
+        """False if the sheet has nothing to say of these properties."""
         self._layer_names: set[LayerName] = set()
         self._read_positions: set[int] = set()
         self.entries("")
@@ -154,7 +156,7 @@ class SheetIndex:
             rule = Rule(keyword, prelude, content)
             for keyword, prelude in groups:
                 rule = Rule(keyword, prelude, (rule,))
-            self._read((rule,), _Around(count(position * _ORDERS_IN_A_RULE), subjects))
+            self._read((rule,), _Around(count(position * _ORDERS_IN_A_RULE), frozenset(subjects)))
 
     def _read(self, content: Iterable[Rule | str], around: _Around) -> None:
         for item in content:
@@ -242,11 +244,17 @@ class SheetIndex:
         for selector in selectors:
             is_simple = selector.is_plain and not (scope or _READS_MORE(selector.skeleton))
             entry = Entry(selector, declarations, text, order, layer, scope, containers, found, is_simple)
-            # Of several features that would do, reading a selector may pick another than filing it did.
-            for subject in (selector.subject,) if "" in filed_under or selector.subject in filed_under else filed_under:
+            for subject in _subjects_for(selector, filed_under):
                 self._by_subject[subject].append(entry)
             if not selector.skeleton and selector.part.crossing is not None:
                 self.crossing.append(entry)
+
+
+def _subjects_for(selector: RuleSelector, filed_under: frozenset[str]) -> Iterable[str]:
+    """An entry must be found under a subject that has its rule read. For `p:is(.a)`, that is `p` and not `.a`."""
+    if "" in filed_under or selector.subject in filed_under:
+        return (selector.subject,)
+    return selector.needs & filed_under or filed_under
 
 
 def _has_clue(item: Rule | str) -> bool:

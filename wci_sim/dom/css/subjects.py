@@ -18,7 +18,7 @@ from wci_sim.dom.text import ascii_lower
 Groups: TypeAlias = tuple[tuple[str, str], ...]
 """The keyword and prelude of each at-rule around a rule, innermost first."""
 Filed: TypeAlias = tuple[int, tuple[str, ...], Groups, str, str, tuple[Rule | str, ...] | None]
-"""A rule's position, subjects and groups, and then its fields. The collector soon stops looking at a plain tuple."""
+"""A rule's position, subjects and groups, and then its fields. A plain tuple costs the garbage collector nothing."""
 
 STATEMENT = "@"
 """Among the names that a rule declares, it stands for a layer or an import, which matter to every property."""
@@ -75,7 +75,7 @@ class RulesBySubject:
                     self.filed[""].append((self._count, ("",), groups, keyword, prelude, ()))
                 self._file(block, ((keyword, prelude), *groups), texts)
             elif keyword in ("", "import", "layer", "property", "scope"):
-                texts += declared_by(item)
+                texts += (f"{name}:" for name in declared_by(item))
                 self.filed[""].append((self._count, ("",), groups, keyword, prelude, block))
 
     def _subjects(self, selectors: str) -> list[str]:
