@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from wci_sim import limits
 from wci_sim.forks import Forkable, Shared
-from wci_sim.session.log_reader import LogReader
+from wci_sim.session.log_reader import LogCounts, LogReader
 from wci_sim.session.tab import Tab
 from wci_sim.session.verdicts import StepResult, gravest, problems_in
 from wci_sim.spec.results import Dialog, Download, Problem, WaitResult
@@ -40,13 +40,14 @@ class Backlog(Forkable):
         result.dialogs = [*result.dialogs, *later.dialogs] or ()
         result.downloads = [*result.downloads, *later.downloads] or ()
 
-    def catch_up(self) -> None:
+    def catch_up(self) -> LogCounts:
         """Call this before a step, which reports only what it causes."""
         tab = self._tab
         if (counts := tab.log_counts()) != self._counts:
             consequences = LogReader(tab, self._counts).consequences()
             self._keep(problems_in(consequences, None), consequences.dialogs)
             self._counts = counts
+        return counts
 
     def end_step(self, result: StepResult | None) -> None:
         """A step that raised has no result. Its exception tells of the failure, but not of its dialogs."""

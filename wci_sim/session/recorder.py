@@ -43,11 +43,12 @@ class Recorder(Forkable):
 
     def catch_up(self) -> None:
         """Take in what has happened since the last step. What timers have done meanwhile is a step of its own."""
-        tab, clock = self._tab, self._tab.client.clock
-        if self._is_in_step or tab.runner.scripts is None or tab.frame.shown is None:
+        tab = self._tab
+        if tab.runner.scripts is None or self._is_in_step or tab.frame.shown is None:
             tab.bring_up_to_date()
             return
-        watch, counts, _ = self.begin()
+        clock = tab.client.clock
+        watch, counts, _ = self.begin(tab.log_counts())
         seconds = clock.now() - self._traced_time
         try:
             tab.bring_up_to_date()
@@ -68,7 +69,7 @@ class Recorder(Forkable):
             self._trace.add_plain("wait", now - self._traced_time)
             self._traced_time = now
 
-    def begin(self, request: object = None, *, may_stay: bool = True) -> Begun:
+    def begin(self, counts: LogCounts, request: object = None, *, may_stay: bool = True) -> Begun:
         tab, watch = self._tab, self._watch
         if watch is None or watch.document is not tab.bridge.document:
             watch = self._watch = PageWatch(tab.bridge.document, is_annotated=self._trace.options["annotate"])
@@ -76,7 +77,7 @@ class Recorder(Forkable):
             watch.watch_styles()
         target = None if request is None or watch.results_tell_states else _target(request, watch.document)
         self._is_in_step = True
-        return watch, tab.log_counts(), target
+        return watch, counts, target
 
     def end_action(self, begun: Begun, request: object, ending: ActionResult | BaseException) -> None:
         (watch, counts, _), tab = begun, self._tab

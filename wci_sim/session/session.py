@@ -347,8 +347,7 @@ class Session(Shorthands, Finders, Forkable):
         recorder.add_idle_time()
         if may_stay:
             self._tab.finish_annotating()
-        self.backlog.catch_up()
-        begun = recorder.begin(may_stay=may_stay)
+        begun = recorder.begin(self.backlog.catch_up(), may_stay=may_stay)
         try:
             result = go()
         except BaseException as error:
@@ -380,10 +379,9 @@ class Session(Shorthands, Finders, Forkable):
         recorder.add_idle_time()
         if tab.policy.has_rules and self._throttles and 0 < (delay := tab.policy.action_delay()) < math.inf:
             self.backlog.add(self.wait(delay))
-        self.backlog.catch_up()
         if tab.policy.has_rules or len(tab.origins.policies) > 1:
             self._trace_decisions()
-        begun = recorder.begin(request)
+        begun = recorder.begin(self.backlog.catch_up(), request)
         try:
             result = tab.bridge.dispatch(request)
         except BaseException as error:
