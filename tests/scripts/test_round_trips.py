@@ -1,5 +1,7 @@
 """What is sent ahead, or together, must not change what scripts see."""
 
+import json
+
 import pytest
 
 from tests.scripts.helpers import logged
@@ -143,3 +145,12 @@ def test_the_address_of_a_link_follows_its_attribute_and_the_base(visit):
         console.log(...seen.map((url) => new URL(url).pathname));
     </script>""")
     assert logged(session) == ["/a/x /b/x /b/y"]
+
+
+@pytest.mark.parametrize("data", ["aé%41€😀\0".encode(), b"\xef\xbb\xbfa", b"a\xc3", b"\xed\xa0\x80%", b"\xc0\x80z"])
+def test_utf_8_is_read_and_written_alike_on_both_sides(visit, data):
+    session = visit("<script>function escape() {} function decodeURI() {} function encodeURI() {}</script>")
+    text = data.decode("utf-8-sig", "replace")
+    assert session.evaluate(f"new TextDecoder().decode(new Uint8Array({list(data)}))") == text
+    written = session.evaluate(f"[...new TextEncoder().encode({json.dumps(text)} + '\\ud800')]")
+    assert bytes(written).decode() == f"{text}\ufffd"

@@ -138,9 +138,6 @@ class Loader(Service):
 
     # What scripts call
 
-    def seed(self) -> int:
-        return self.realm.number
-
     def prelude(self) -> tuple[list[str], list[str], bool, bool]:
         """What code must find when it runs: the page's global names, and whether `eval` and WebAssembly work."""
         allows = self.content_policy().allows_script_source

@@ -168,21 +168,15 @@ class Network(Service):
             for pair in shaped(pairs, list[tuple[str, str]])
         )
 
-    def decode(self, data: str, label: str | None) -> str:
-        return charsets.decode_without_mark(to_bytes(data), charsets.canonical_name(label or "") or "UTF-8")
-
     def encoding_name(self, label: str) -> str | None:
         return charsets.canonical_name(label)
 
-    def decode_with_mark(self, data: str, label: str, is_fatal: bool) -> str | None:
+    def decode(self, data: str, label: str, is_fatal: bool) -> str | None:
         """None if malformed bytes are fatal and there are some."""
         source, name = to_bytes(data), charsets.canonical_name(label) or "UTF-8"
         text = charsets.decode(source, name)
         is_malformed = is_fatal and "\ufffd" in text and not (name.startswith("UTF-") and text.encode(name) == source)
         return None if is_malformed else text
-
-    def encode(self, text: str) -> str:
-        return text.encode().decode("latin-1")
 
     def keep_script(self, url: str, type: str, data: str) -> None:
         """A blob that may be imported or run. JavaScript answers all other requests for blobs itself."""

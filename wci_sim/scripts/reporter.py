@@ -2,7 +2,7 @@
 
 import re
 
-from wci_sim.scripts.records import ConsoleMessage, ScriptError
+from wci_sim.scripts.scripts import ConsoleMessage, ScriptError
 from wci_sim.scripts.service import Service
 from wci_sim.spec.results import Dialog
 from wci_sim.spec.shortfalls import Shortfalls

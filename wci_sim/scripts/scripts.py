@@ -2,14 +2,36 @@
 
 from typing import Any
 
+import msgspec
+
 from wci_sim.forks import Forkable
 from wci_sim.limits import PAGE_BYTES
 from wci_sim.net import SentRequest
-from wci_sim.scripts.records import ConsoleMessage, ScriptError
 from wci_sim.spec.results import Dialog
 
 KEPT_RECORDS = 500
 _LARGE_MESSAGE = PAGE_BYTES // KEPT_RECORDS
+
+
+class ScriptError(msgspec.Struct, frozen=True):
+    """An uncaught exception or rejection, a script that had to be stopped, or something that could not be run."""
+
+    message: str
+    url: str
+    line: int | None = None
+    is_unsupported: bool = False
+    """True when the lack is wci_sim's and not the page's, as with a script of another origin."""
+    stack: str = ""
+    """The calls that led to it, innermost first, each on a line such as `    at save (http://site.test/app.js:3:9)`."""
+
+    def __str__(self) -> str:
+        place = self.url if self.line is None else f"{self.url}:{self.line}"
+        return "".join(char if char.isprintable() else " " for char in f"{place}: {self.message}")
+
+
+class ConsoleMessage(msgspec.Struct, frozen=True):
+    level: str
+    text: str
 
 
 class Scripts(Forkable):

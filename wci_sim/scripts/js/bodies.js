@@ -1,10 +1,9 @@
 // What a request and a response share: https://fetch.spec.whatwg.org/#body-mixin
 
 import { load } from "./engine.js";
-import { Blob, holding, toArray, toBytes } from "./files.js";
+import { Blob, decode, holding, toArray, toBytes } from "./files.js";
 import { extractBody, readFormData } from "./form-data.js";
 import { extend } from "./globals.js";
-import { host } from "./interfaces.js";
 
 /** A request's or response's fields, of which `body` is a `Body` or null. */
 export const FIELDS = Symbol("fields");
@@ -121,7 +120,7 @@ export class Body {
 }
 
 const bytesOf = async (message) => (await message[FIELDS].body?.read()) ?? "";
-const textOf = async (message) => host.network.decode(await bytesOf(message));
+const textOf = async (message) => decode(await bytesOf(message));
 
 /** Give a class the body's members, and a getter for each of these fields. */
 export function addBody(prototype, fields) {

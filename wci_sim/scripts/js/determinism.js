@@ -7,7 +7,7 @@ import { host } from "./interfaces.js";
 let randomState;
 
 export function random32() {
-  let bits = (randomState = ((randomState ?? Math.imul(host.loader.seed(), 0x9e3779b9)) + 0x6d2b79f5) | 0);
+  let bits = (randomState = ((randomState ?? Math.imul(host.foreign.own(), 0x9e3779b9)) + 0x6d2b79f5) | 0);
   bits = Math.imul(bits ^ (bits >>> 15), bits | 1);
   bits ^= bits + Math.imul(bits ^ (bits >>> 7), bits | 61);
   return (bits ^ (bits >>> 14)) >>> 0;

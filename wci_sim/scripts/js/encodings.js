@@ -1,7 +1,7 @@
 // Text as bytes, and bytes as Base64.
 
 import { DOMException } from "./exceptions.js";
-import { toArray, toBytes } from "./files.js";
+import { decodeWithMark, toArray, toBytes } from "./files.js";
 import { host } from "./interfaces.js";
 
 export class TextEncoder {
@@ -35,7 +35,7 @@ export class TextDecoder {
     this.#unfinished = (options?.stream && this.encoding === "utf-8" && UNFINISHED.exec(bytes.slice(-3))?.[0]) || "";
     const whole = bytes.slice(0, bytes.length - this.#unfinished.length);
     this.#isAtStart = !options?.stream || (isAtStart && !whole);
-    const text = host.network.decodeWithMark(whole, this.encoding, this.fatal);
+    const text = decodeWithMark(whole, this.encoding, this.fatal);
     if (text === null) throw new TypeError("The encoded data was not valid.");
     return isAtStart && !this.ignoreBOM ? text.replace(/^\ufeff/, "") : text;
   }

@@ -10,16 +10,42 @@ import { cancelTask, queueTask } from "./timers.js";
 
 export const BYTES = Symbol("bytes");
 
-export const toArray = (bytes) => Uint8Array.from(bytes, (char) => char.charCodeAt(0));
+const ARGUMENTS_AT_ONCE = 4096;
+const BEYOND_ASCII = /[\x80-\uffff]+/g;
 
+export const isBinary = (value) => value instanceof Blob || value instanceof ArrayBuffer || ArrayBuffer.isView(value);
+
+export function toArray(bytes) {
+  const array = new Uint8Array(bytes.length);
+  for (let index = 0; index < bytes.length; index++) array[index] = bytes.charCodeAt(index);
+  return array;
+}
+
+/** Whatever is not binary becomes text in UTF-8. */
 export function toBytes(value) {
+  if (!isBinary(value)) return `${value}`.replace(BEYOND_ASCII, (run) => unescape(encodeURI(run.toWellFormed())));
   if (value instanceof Blob) return value[BYTES];
-  if (!(value instanceof ArrayBuffer || ArrayBuffer.isView(value))) return host.network.encode(value);
   const array = ArrayBuffer.isView(value)
     ? new Uint8Array(value.buffer, value.byteOffset, value.byteLength)
     : new Uint8Array(value);
-  return Array.from(array, (byte) => String.fromCharCode(byte)).join("");
+  let bytes = "";
+  for (let start = 0; start < array.length; start += ARGUMENTS_AT_ONCE) {
+    bytes += String.fromCharCode.apply(null, array.subarray(start, start + ARGUMENTS_AT_ONCE));
+  }
+  return bytes;
 }
+
+/** The text with any byte order mark, or null if `isFatal` and it is malformed. Python is spared sound UTF-8. */
+export function decodeWithMark(bytes, label, isFatal) {
+  try {
+    if (/^utf-?8$/i.test(label)) return bytes.replace(BEYOND_ASCII, (run) => decodeURI(escape(run)));
+  } catch {
+    // Python knows what to put in place of the malformed bytes.
+  }
+  return host.network.decode(bytes, label, isFatal);
+}
+
+export const decode = (bytes, label = null) => decodeWithMark(bytes, label ?? "utf-8", false).replace(/^\ufeff/, "");
 
 export const holding = (bytes, blob) => Object.assign(blob, { [BYTES]: bytes });
 
@@ -39,7 +65,7 @@ export class Blob {
     return holding(this[BYTES].slice(start, end), new Blob([], { type }));
   }
   async text() {
-    return host.network.decode(this[BYTES]);
+    return decode(this[BYTES]);
   }
   stream() {
     return load("./streams.js").streamOf(toArray(this[BYTES]));
@@ -140,7 +166,7 @@ export class FileReader extends classOf("EventTarget") {
     });
   }
   readAsText(blob, label) {
-    this.#read(host.network.decode(blob[BYTES], label));
+    this.#read(decode(blob[BYTES], label));
   }
   readAsDataURL(blob) {
     this.#read(`data:${blob.type || "application/octet-stream"};base64,${load("./encodings.js").btoa(blob[BYTES])}`);

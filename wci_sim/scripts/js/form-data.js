@@ -1,6 +1,6 @@
 // FormData, and the bodies of requests.
 
-import { BYTES, Blob, File, fromWire, holding, toBytes, toWire } from "./files.js";
+import { BYTES, Blob, File, decode, fromWire, holding, isBinary, toBytes, toWire } from "./files.js";
 import { host } from "./interfaces.js";
 import { CHANGED, PAIRS, Pairs, TO_VALUE, URLSearchParams } from "./urls.js";
 
@@ -38,13 +38,13 @@ export function extractBody(body) {
   if (body instanceof FormData) return host.forms.multipart(wireEntries(body));
   if (body instanceof URLSearchParams) return ["application/x-www-form-urlencoded;charset=UTF-8", `${body}`];
   if (body instanceof Blob) return [body.type, body[BYTES]];
-  return [body instanceof ArrayBuffer || ArrayBuffer.isView(body) ? "" : "text/plain;charset=UTF-8", toBytes(body)];
+  return [isBinary(body) ? "" : "text/plain;charset=UTF-8", toBytes(body)];
 }
 
 /** The entries in a body of this type: https://fetch.spec.whatwg.org/#dom-body-formdata */
 export function readFormData(type, bytes) {
   if (/^application\/x-www-form-urlencoded/i.test(type)) {
-    return fill(new FormData(), [...new URLSearchParams(host.network.decode(bytes))]);
+    return fill(new FormData(), [...new URLSearchParams(decode(bytes))]);
   }
   const boundary = /^multipart\/form-data.*;\s*boundary="?([^";]+)/i.exec(type)?.[1];
   const parts = boundary ? `\r\n${bytes}`.split(`\r\n--${boundary}`).slice(1) : [];
@@ -54,10 +54,10 @@ export function readFormData(type, bytes) {
 
 function readPart(part) {
   const end = part.indexOf("\r\n\r\n");
-  const [head, bytes] = [host.network.decode(part.slice(0, end)), part.slice(end + 4)];
+  const [head, bytes] = [decode(part.slice(0, end)), part.slice(end + 4)];
   const parameter = (name) => new RegExp(`;\\s*${name}=(?:"([^"]*)"|([^\\s;]+))`, "i").exec(head)?.slice(1).join("");
   const [name, filename] = [parameter("name"), parameter("filename")];
   if (end < 0 || name === undefined) throw new TypeError("Failed to fetch");
   const type = /^content-type:\s*(.*)/im.exec(head)?.[1] ?? "text/plain";
-  return [name, filename === undefined ? host.network.decode(bytes) : [filename, bytes, type]];
+  return [name, filename === undefined ? decode(bytes) : [filename, bytes, type]];
 }

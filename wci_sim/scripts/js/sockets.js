@@ -3,7 +3,7 @@
 import { Connection, inOrder } from "./connections.js";
 import { newEvent } from "./events.js";
 import { DOMException } from "./exceptions.js";
-import { Blob, holding, toArray, toBytes } from "./files.js";
+import { Blob, holding, isBinary, toArray, toBytes } from "./files.js";
 import { window } from "./globals.js";
 import { Headers, TOKEN } from "./headers.js";
 import { classOf, host } from "./interfaces.js";
@@ -14,8 +14,6 @@ import { queueTask } from "./timers.js";
 const STATES = { CONNECTING: 0, OPEN: 1, CLOSING: 2, CLOSED: 3 };
 const [NO_STATUS, ABNORMAL_CLOSURE] = [1005, 1006];
 const LOOPBACK = /^(127\.\d+\.\d+\.\d+|\[::1\]|(.+\.)?localhost)$/;
-
-const isBinary = (data) => data instanceof Blob || data instanceof ArrayBuffer || ArrayBuffer.isView(data);
 
 function socketUrl(address) {
   const url = parsedUrl(address);

@@ -90,11 +90,17 @@ export function handOverBlob(url) {
 
 let objectUrls = 0;
 
+function validParts(url, base) {
+  const parts = host.network.urlParts(url, base);
+  if (!parts) throw new TypeError("Invalid URL");
+  return parts;
+}
+
 export class URL {
   #href;
   #parameters;
   constructor(url, base) {
-    this.href = host.network.urlParts(url, base)?.href ?? "";
+    this.#href = validParts(url, base).href;
   }
   static canParse(url, base) {
     return host.network.urlParts(url, base) !== null;
@@ -115,8 +121,7 @@ export class URL {
     return this.#href;
   }
   set href(url) {
-    const parts = host.network.urlParts(url);
-    if (!parts) throw new TypeError("Invalid URL");
+    const parts = validParts(url);
     this.#href = parts.href;
     if (this.#parameters) this.#parameters[PAIRS] = parseQuery(parts.search);
   }

@@ -6,7 +6,7 @@ import { Connection } from "./connections.js";
 import { btoa } from "./encodings.js";
 import { newEvent } from "./events.js";
 import { DOMException } from "./exceptions.js";
-import { Blob, holding, toArray } from "./files.js";
+import { Blob, decode, holding, toArray } from "./files.js";
 import { cached } from "./globals.js";
 import { Headers } from "./headers.js";
 import { classOf, host } from "./interfaces.js";
@@ -85,7 +85,7 @@ export class XMLHttpRequest extends XMLHttpRequestEventTarget {
   get responseText() {
     const charset = /charset=([\w-]+)/i.exec(this.#ownType)?.[1] ?? this.#answer?.charset;
     if (!this.#answer) return "";
-    const text = (this.#answer.text ??= host.network.decode(this.#answer.bytes, charset));
+    const text = (this.#answer.text ??= decode(this.#answer.bytes, charset));
     return this.#state === STATES.DONE ? text : text.replace(/\ufffd$/, ""); // The rest of a character may follow.
   }
   get responseXML() {
