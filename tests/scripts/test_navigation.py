@@ -154,3 +154,19 @@ def test_a_context_is_secure_where_secure_cookies_are_sent(base_url, is_secure):
     with Session({"/": "<script>console.log(isSecureContext)</script>"}, scripts=True, base_url=base_url) as session:
         session.open()
         assert [message.text for message in session.scripts.console] == [is_secure]
+
+
+@pytest.mark.parametrize(
+    ("types", "expected"),
+    [
+        ("pagehide visibilitychange", "run, pagehide visible, visibilitychange hidden, visibilitychange visible"),
+        ("unload beforeunload", "run, beforeunload visible, unload hidden, run"),
+    ],
+)
+def test_a_page_hears_that_it_is_left_and_is_not_kept_once_unloaded(visit, types, expected):
+    session = visit(f"""<script>console.log("run");
+        for (const type of {types.split()}) addEventListener(type, () => console.log(type, document.visibilityState));
+    </script>""")
+    session.open("/next")
+    session.back()
+    assert ", ".join(logged(session)) == expected

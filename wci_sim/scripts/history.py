@@ -19,6 +19,12 @@ class History(Service):
     def __init__(self, realm: Realm) -> None:
         super().__init__(realm)
         self._wanted: Navigation | None = None
+        self._is_hidden = False
+
+    def set_hidden(self, is_hidden: bool) -> None:
+        """A page is hidden from when it is left until it is shown again."""
+        self._is_hidden = is_hidden
+        self.realm.document.fire("visibilitychange", bubbles=True)
 
     def note_navigation(self) -> None:
         """A link to `javascript:void(0)` must not undo where its own click handler asked to go."""
@@ -61,6 +67,9 @@ class History(Service):
         return Navigation(url, replaces=replaces)
 
     # What scripts call
+
+    def is_hidden(self) -> bool:
+        return self._is_hidden
 
     def length(self) -> int:
         return self.realm.document.browsing_context.history_length

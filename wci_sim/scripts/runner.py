@@ -65,6 +65,7 @@ class Runner(Forkable):
         for each in (realm, *realm.workers.descendants()):
             each.runner = self
             self.realms.append(each)
+        realm.history.set_hidden(False)
         document.default_view.fire("pageshow", PageTransitionEvent, persisted=True)
 
     def leave(self, document: Document) -> None:
@@ -72,6 +73,8 @@ class Runner(Forkable):
         if (realm := document.observer(Realm)) in self.realms:
             for type in ("beforeunload", "pagehide"):
                 document.default_view.fire(type)
+            realm.history.set_hidden(True)
+            document.default_view.fire("unload")
             realm.run_jobs()
             document.pending_navigation = None
             self.drop(realm)

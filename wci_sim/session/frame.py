@@ -386,6 +386,7 @@ class Frame(BrowsingContext, Forkable):
     def _show(self, page: Page, *, is_new: bool) -> None:
         if (left := self.shown) is not None:
             self._hide()
+            left.may_be_kept &= not left.document.default_view.callbacks("unload")  # It has taken itself apart.
             self.top.history = self.top.history.keeping(left)
         self.shown = page
         self._attach(is_new=is_new)

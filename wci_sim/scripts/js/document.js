@@ -68,8 +68,7 @@ additions.Document = (prototype) => {
   const { createElementNS } = prototype;
   createInPython = prototype.createElement;
   addHandlers(prototype, ["readystatechange", "visibilitychange"]);
-  addConstants(prototype, "hidden fullscreenEnabled", false);
-  addConstants(prototype, "visibilityState", "visible");
+  addConstants(prototype, "fullscreenEnabled", false);
   addConstants(prototype, "contentType", "text/html");
   extend(prototype, {
     get documentElement() {
@@ -83,6 +82,12 @@ additions.Document = (prototype) => {
     },
     get activeElement() {
       return focusedIn(this) ?? this.body;
+    },
+    get hidden() {
+      return host.history.isHidden();
+    },
+    get visibilityState() {
+      return this.hidden ? "hidden" : "visible";
     },
     get readyState() {
       return host.loader.readyState();

@@ -4,7 +4,9 @@ import vm from "node:vm";
 
 const KEPT_CHARACTERS = 32 << 20;
 // A page may give these names to things of its own, such as a `Map` that shows streets.
-const BUILT_INS = "Array, Date, Error, JSON, Map, Math, Number, Object, Promise, Proxy, Reflect, Set, String, Symbol, " + "decodeURI, encodeURI, escape, unescape";
+const BUILT_INS =
+  "Array, Date, Error, JSON, Map, Math, Number, Object, Promise, Proxy, Reflect, Set, String, Symbol, " +
+  "decodeURI, encodeURI, escape, unescape";
 const DYNAMIC_IMPORT = /(?<![\w$#]|[^.]\.\s*)import(?=\s*(?:\(|\/[*/]))/g;
 // Only code can hold this: it breaks a string, a template, a regular expression and a comment.
 const ONLY_IN_CODE = "/*\n`\\u{*/";
