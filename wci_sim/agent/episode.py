@@ -48,7 +48,7 @@ class AgentOptions(DistilOptions, total=False):
 
 
 class Episode:
-    """An agent's run, for a loop of your own: show `messages`, `take` the reply, until `is_over`."""
+    """An agent's run, for a loop of your own. Until `is_over`, send `messages` to the model and `take` its reply."""
 
     def __init__(self, session: Session, task: str = "", **options: Unpack[AgentOptions]) -> None:
         self.session = session
@@ -81,7 +81,7 @@ class Episode:
 
     @property
     def transcript(self) -> Transcript:
-        """The turns so far. A secret is masked in those before it was typed, too."""
+        """The turns so far. A secret is masked in all of them, even in turns from before it was typed."""
         mask = self.session.secrets.mask_json
         turns = [replace(turn, messages=mask(turn.messages), reply=mask(turn.reply)) for turn in self._turns]
         return Transcript(turns, self._stop_reason, self._answer, self._opening)
@@ -123,7 +123,7 @@ class Episode:
         return result
 
     def fork(self) -> Self:
-        """An independent copy, on a fork of the session, which is yours to close."""
+        """An independent copy on a fork of the session. Close its `session` when you are done."""
         twin = copy(self)
         twin.session = self.session.fork()
         twin._viewer, twin._opening = self._viewer.fork(twin.session), copy(self._opening)

@@ -108,7 +108,7 @@ def _by_ending_or_calls(response: ModelResponse) -> list[AnyMove]:
 
 
 def handle_tool_call(target: Shorthands, call: object) -> ActionResult:
-    """Dispatch a model's call of `wci_dispatch` to a session or bridge. Whatever it is, the model gets a result.
+    """Carry out a model's call of `wci_dispatch` on a session or bridge. Even a malformed call gets a result.
 
     `call` is the arguments, as JSON text or a dict, or the call as an SDK returns it.
     """

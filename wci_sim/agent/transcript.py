@@ -15,7 +15,7 @@ class Turn(msgspec.Struct, frozen=True):
 
     messages: list[Message]
     result: ActionResult | None
-    """It holds the move, with any secret masked. None in the turn where the agent answered or stopped."""
+    """The move and its outcome, with any secret masked. None in the turn where the agent answered or stopped."""
     input_tokens: int
     output_tokens: int
     reply: Reply | None = None
@@ -31,7 +31,7 @@ class Transcript(msgspec.Struct, frozen=True):
     answer: str | None = None
     """What the agent told the user at the end, if anything."""
     opening: WaitResult = msgspec.field(default_factory=WaitResult)
-    """The page's problems and dialogs before the first turn."""
+    """The problems and dialogs that the page had before the first turn."""
 
     @property
     def results(self) -> list[ActionResult]:
@@ -40,9 +40,9 @@ class Transcript(msgspec.Struct, frozen=True):
 
     @property
     def tokens(self) -> int:
-        """Those of every message and every move. The tools' definitions are not counted."""
+        """The tokens of every message and every move. The tools' definitions are not counted."""
         return sum(turn.input_tokens + turn.output_tokens for turn in self.turns)
 
     def to_chats(self) -> list[dict[str, Any]]:
-        """A `{"messages": [...]}` for each turn, which ends in the agent's reply. One with calls has `tools` too."""
+        """A `{"messages": [...]}` for each turn, ending in the agent's reply. Tool calls bring `tools` too."""
         return chats_of((turn.messages, turn.reply) for turn in self.turns)

@@ -30,7 +30,7 @@ class TaskEnv(gymnasium.Env[str, str]):
         self.observation_space, self.action_space = AnyText(), AnyText()
         self._starts: Starts | None = None
         self.episode: Episode | None = None
-        """The one under way, with its `session` and `transcript`."""
+        """The current episode, with its `session` and `transcript`."""
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[str, dict[str, Any]]:
         """Start the task with `seed`, or with the next of the seeds that follow from the last one given."""
@@ -65,7 +65,7 @@ class TaskEnv(gymnasium.Env[str, str]):
         return self.episode.messages[1]["content"] if self.render_mode and self.episode else None
 
     def close(self) -> None:
-        """Close the episode's session. With `state`, the app has its data as before the first episode."""
+        """Close the episode's session. With `state`, the app's data goes back to how it was at the start."""
         self._end_episode()
         if self._starts is not None:
             self._starts.close()

@@ -30,7 +30,7 @@ class EpisodeResult(msgspec.Struct, frozen=True):
     steps: int = 0
     """The agent's moves, not counting its answer."""
     tokens: int = 0
-    """Those of every message and every move."""
+    """The tokens of every message and every move."""
     stop_reason: str | None = None
     answer: str | None = None
     error: str | None = None
@@ -80,7 +80,7 @@ class Evaluation(Stored, dict=True):
 
     NEWEST = VERSION
     is_old = False
-    """Whether `evaluate` found every episode in its folder, and played none. It is then neither true nor false."""
+    """Whether every episode was already in the folder, so that none was played. `bool()` then raises."""
 
     agent: str
     overall: Score

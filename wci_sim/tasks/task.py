@@ -35,7 +35,7 @@ class Task:
         return self.instruction(seed) if callable(self.instruction) else self.instruction
 
     def session_for(self, seed: int) -> Session:
-        """What `start` gives, on the site's first page if it opened none."""
+        """The session from `start`. If `start` opened no page, the site's first page is opened."""
         session = self.start(*[seed] * _takes_seed(self.start))
         if not isinstance(session, Session):
             raise UsageError(f"start of {self.name} returned {type(session).__name__}, not a Session")
@@ -48,7 +48,7 @@ class Task:
         return session
 
     def score(self, session: Session, answer: str | None, seed: int) -> float:
-        """What `check` gives, as a number. Anything else is an error, so that nothing passes by being merely truthy."""
+        """The result of `check` as a number. Any result but a bool or a score is an error, even if it is truthy."""
         if session.branch is not None:  # The check may read the database itself.
             session.branch.activate()
         verdict = self.check(session, answer, **accepted(self.check, seed=seed))
