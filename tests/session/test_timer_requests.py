@@ -75,3 +75,14 @@ def test_a_view_from_within_an_action_is_no_step():
         session.clock.sleep(1)
         session.click("go")
     assert [step["outcome"]["page"]["text"] for step in session.trace] == [["Go"], ["Go Done"]]
+
+
+def test_the_time_that_an_action_takes_is_no_idle_time():
+    page = """<p onmousedown="setTimeout(() => this.append('!'), 150)" draggable=false>Card</p><p onmouseup=0>Bin"""
+    with Session({"/": page}, annotate=True, scripts=True) as session:
+        session.open()
+        start = session.clock.now()
+        session.get_by_text("Card").drag(session.get_by_text("Bin"))
+        session.distil_outline()
+    assert session.clock.now() > start
+    assert len(list(session.trace)) == 2

@@ -82,6 +82,8 @@ class Recorder(Forkable):
     def end_action(self, begun: Begun, request: object, ending: ActionResult | BaseException) -> None:
         (watch, counts, _), tab = begun, self._tab
         watch.has_other_states = self._is_in_step = False
+        if tab.runner.scripts is not None:  # A person may have waited for the page.
+            self._skip_own_time()
         if watch.results_tell_states and isinstance(ending, ActionResult):
             has_news = counts != tab.log_counts()
             watch.has_changed |= len(ending.side_effects) >= SIDE_EFFECTS
@@ -92,11 +94,15 @@ class Recorder(Forkable):
         return self._end(begun, fields, ending, is_secret=is_secret)
 
     def end_move(self, begun: Begun, fields: Fields, ending: Result | BaseException) -> None:
-        watch, clock, self._is_in_step = begun[0], self._tab.client.clock, False
-        if type(clock) is VirtualClock:
-            self._traced_time = clock.now()
+        watch, self._is_in_step = begun[0], False
+        self._skip_own_time()
         watch.has_changed |= watch.has_other_states
         self._end(begun, fields, ending, is_secret=False)
+
+    def _skip_own_time(self) -> None:
+        """On a virtual clock, a step takes the same time again in replay."""
+        if type(clock := self._tab.client.clock) is VirtualClock:
+            self._traced_time = clock.now()
 
     def _end(self, begun: Begun, fields: Fields, ending: Result | BaseException, *, is_secret: bool) -> None:
         watch, counts, target = begun
