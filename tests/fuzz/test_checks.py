@@ -155,6 +155,25 @@ def test_injection(name, show, expected):
     assert kinds(site(page, lambda: page + show(request.form[name])), examples=8) == expected
 
 
+def test_injection_on_the_page_of_a_new_record_among_many():
+    def make_app():
+        app, notes = Flask(__name__), ["Buy milk"] * 100
+
+        @app.route("/", methods=["GET", "POST"])
+        def listing():
+            notes.extend(request.form.values())
+            links = (f"<a href=/{number}>Note {number}</a>" for number in range(len(notes))[::-1][:30])
+            return form(action="/") + "".join(links)
+
+        @app.route("/<int:number>")
+        def note(number):
+            return f"<a href=/>All</a>{notes[number]}" if number < len(notes) else abort(404)
+
+        return app
+
+    assert kinds(make_app, examples=3) == ["injection"]
+
+
 def login(name):
     return [
         {"open": "/login"},

@@ -9,7 +9,8 @@ from random import Random
 from typing import TypeVar
 
 from wci_sim.fuzz.app_code import AppCode
-from wci_sim.fuzz.moves import Link, route_of
+from wci_sim.fuzz.injection import holds_markup
+from wci_sim.fuzz.moves import Link, kinds_of_link, route_of
 from wci_sim.fuzz.site_map import Leg, SiteMap
 from wci_sim.fuzz.touches import choose_and_undo, touch_a_field_or_wait, try_gestures
 from wci_sim.fuzz.walk import RandomWalk
@@ -113,7 +114,9 @@ class Explorer:
         while (before := walk.moves_left) > 0:
             links, presses, fields, _ = walk.moves
             best = max((self._need(press.key) for press in presses[:_WEIGHED]), default=0.0)
-            if walk.next_in_flow and random.random() < 0.95:
+            if walk.new_records and self._is_worth_opening(walk):
+                walk.follow(walk.new_records[random.choice((0, -1))])
+            elif walk.next_in_flow and random.random() < 0.95:
                 # What an odd value did may show only at the end of the flow.
                 if not (random.random() < 0.4 and walk.forge_press(walk.next_in_flow)):
                     walk.carry_on(walk.next_in_flow)
@@ -127,11 +130,16 @@ class Explorer:
                 self._travel(walk)
             elif links and (not presses or random.random() < link_share):
                 self._follow_one(links, walk)
-            elif best < 0.02 and random.random() < 0.6:
+            elif best < 0.05 and random.random() < 0.8:
                 self._travel(walk)
             elif not walk.forge_press(press := self._pick(presses, lambda press: self._need(press.key))):
                 walk.press(press)
             walk.moves_left = min(walk.moves_left, before - 1)
+
+    def _is_worth_opening(self, walk: RandomWalk) -> bool:
+        """What a form has stored may show only on the page of its record."""
+        has_markup = any(map(holds_markup, (walk.presses[-1].filling or {}).values()))
+        return not walk.followed_since_press and (has_markup or self.random.random() < 0.25)
 
     def _try_a_rare_move(self, walk: RandomWalk) -> bool:
         roll, presses = self.random.random(), walk.moves.presses
@@ -197,7 +205,7 @@ class Explorer:
     def _travel(self, walk: RandomWalk) -> None:
         site, random = self.site, self.random
         if site.new_urls and (not site.press_keys or random.random() < 0.3):
-            url = self._pick(site.new_urls, lambda url: 1 / (1 + site.tries[route_of(url)]) ** 2)
+            url = self._pick(site.new_urls, lambda url: 1 / (1 + site.tries[self._rarest_kind(url)]) ** 2)
             site.new_urls.remove(url)
             if not site.tries[url]:
                 walk.reach(Leg("link", url))
@@ -209,18 +217,21 @@ class Explorer:
     def _follow_one(self, links: list[Link], walk: RandomWalk) -> None:
         """A hundred links to products get the chance of one, and one that is new stands for them."""
         shuffled = self.random.sample(links, len(links))
-        by_route = {route_of(link.url): link for link in shuffled}
-        by_route |= {route_of(link.url): link for link in shuffled if link.url not in self.site.tries}
-        walk.follow(self._pick(list(by_route.values()), lambda link: self._link_weight(link, walk)))
+        by_kind = {self._rarest_kind(link.url): link for link in shuffled}
+        by_kind |= {self._rarest_kind(link.url): link for link in shuffled if link.url not in self.site.tries}
+        walk.follow(self._pick(list(by_kind.values()), lambda link: self._link_weight(link, walk)))
 
     def _pick(self, items: Sequence[Item], weight: Callable[[Item], float]) -> Item:
         few = items if len(items) <= _WEIGHED else self.random.sample(items, _WEIGHED)
         return self.random.choices(few, [weight(each) + 1e-12 for each in few])[0]
 
+    def _rarest_kind(self, url: str) -> str:
+        return min(kinds_of_link(url), key=self.site.tries.__getitem__)
+
     def _link_weight(self, link: Link, walk: RandomWalk) -> float:
         tries = self.site.tries
         if not tries[link.url]:
-            return 20 / (1 + tries[route_of(link.url)] / 20)
+            return 20 / (1 + tries[self._rarest_kind(link.url)] / 20)
         freshness = 0.1 if link.url in walk.followed_since_press else 1.0
         return freshness / (1 + self.site.failures[link.url]) / sqrt(1 + tries[route_of(link.url)])
 

@@ -90,10 +90,10 @@ class Filler:
         self._forms: dict[Hashable, _FormMemory] = {}
 
     def need(self, key: Hashable) -> float:
-        """From 1 for a button never pressed, falling the more slowly the more there is to try on its form."""
+        """Greatest for a button never pressed. It then falls from 1, the more slowly the more its form has to try."""
         form = self._forms.get(key)
         if form is None:
-            return 1.0
+            return 8.0
         return max((form.size / (form.size + form.count)) ** 2, 0.3 * any(form.untried.values()))
 
     def plain(self, press: ButtonPress) -> Filling:

@@ -28,6 +28,10 @@ def markup_for(field: FormField) -> tuple[str, ...]:
     return f"\"'><b {handler}>x</b>", f"x\" {handler} ' {handler} z", f"</textarea></title></script><b {handler}>"
 
 
+def holds_markup(value: object) -> bool:
+    return isinstance(value, str) and "oncut=7" in value
+
+
 def injections_in(document: Document, url: str) -> Iterator[Fault]:
     for element in document.query_selector_all("[oncut]"):
         if _MARK.fullmatch(mark := element.attr("oncut") or ""):

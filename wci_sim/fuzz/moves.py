@@ -183,6 +183,13 @@ def route_of(url: str) -> str:
 
 
 @lru_cache(maxsize=4096)
+def kinds_of_link(url: str) -> tuple[str, ...]:
+    """Its route, and that with each parameter, since a list's filters and orders each run code of their own."""
+    route, names = route_of(url), re.findall(r"[?&]([^=&#]*)", url)
+    return route, *(f"{route}?{generic(name)}" for name in names)
+
+
+@lru_cache(maxsize=4096)
 def _http_url(href: str, base: str, charset: str) -> str | None:
     url = urls.resolve(href, base, charset)
     return urls.without_fragment(url) if url and urls.is_http(url) else None

@@ -79,7 +79,9 @@ def values_of(field: TextField) -> tuple[tuple[str, ...], tuple[str, ...], st.Se
 
     valid = _matching(field.attr("pattern") or "")
     if valid is None:
-        valid = st.text(_ALPHABET, min_size=1, max_size=30).map(lambda text: fitted(text) or (*usual, text)[0])
+        # `st.text` would first build its tables of all Unicode.
+        texts = st.lists(st.sampled_from(_ALPHABET), min_size=1, max_size=30).map("".join)
+        valid = texts.map(lambda text: fitted(text) or (*usual, text)[0])
     return usual, tuple(dict.fromkeys(boundaries)), valid
 
 

@@ -6,8 +6,8 @@ from random import Random
 
 from wci_sim.fuzz.example import Example
 from wci_sim.fuzz.filling import Filling
-from wci_sim.fuzz.forgeries import neighbours, repetition_of, submission_of, variants_of
-from wci_sim.fuzz.moves import ButtonPress, Link, Moves, generic, route_of
+from wci_sim.fuzz.forgeries import has_id, neighbours, repetition_of, submission_of, variants_of
+from wci_sim.fuzz.moves import ButtonPress, Link, Moves, generic, kinds_of_link, route_of
 from wci_sim.fuzz.sign_in import is_named_sign_out, is_sign_in_form, ways_in
 from wci_sim.fuzz.site_map import Leg, SiteMap
 from wci_sim.fuzz.stepper import Stepper
@@ -34,6 +34,9 @@ class RandomWalk(Stepper):
         self.next_in_flow: ButtonPress | None = None
         """The default button of a form that the last press brought up."""
         self.followed_since_press: set[str] = set()
+        self.new_records: list[Link] = []
+        """The links with an id that this page is the first to offer, since something was stored."""
+        self._offered_urls: set[str] = set()
         self.fill: Callable[[ButtonPress], Filling] = site.filler.plain
         """Chooses a form's values, except on the way to another."""
         self._route: tuple[Leg, ...] = ()
@@ -70,7 +73,7 @@ class RandomWalk(Stepper):
 
     def follow(self, link: Link) -> None:
         site = self.site
-        site.tries.update((link.url, route_of(link.url)))
+        site.tries.update({link.url, *kinds_of_link(link.url)})
         self.followed_since_press.add(link.url)
         result = self.take(link.step)
         if route_of(self.session.url) != route_of(link.url) and any(map(is_sign_in_form, self.moves_now().presses)):
@@ -285,7 +288,7 @@ class RandomWalk(Stepper):
 
     def arrive(self, leg: Leg | None) -> None:
         """End a move. Without a leg, it is no part of a route."""
-        self.moves_left, self.next_in_flow = self.moves_left - 1, None
+        self.moves_left, self.next_in_flow, self.new_records = self.moves_left - 1, None, []
         if self.can_wait and self.random.random() < 0.7:
             self.settle()
         if leg is not None:
@@ -350,3 +353,11 @@ class RandomWalk(Stepper):
             [each for each in offered.within_reach if each not in kept_back],
         )
         site.add_moves(self.moves, self._route)
+        new = [link for link in self.moves.links if link.url not in self._offered_urls]
+        self._offered_urls.update(link.url for link in new)
+        if self.presses and self.presses[-1].changes_state:
+            self.new_records = [link for link in new if link.url not in site.entrances and _names_a_record(link.url)]
+
+
+def _names_a_record(url: str) -> bool:
+    return "*" in route_of(url) or has_id(url)
