@@ -9,7 +9,6 @@ import sys
 from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from unittest.mock import patch
 
 import django
 from coverage import Coverage
@@ -73,27 +72,12 @@ def main(name, seconds):
         app, root = get_wsgi_application(), Path(import_module(package).__file__).parent
         logging.getLogger().addHandler(logging.NullHandler())
         setup = [*LOGIN, {"open": "/" if name == "wiki" else "/admin/"}]
-        # A fuzzer that measures for itself suspends this one, so both counts are added up.
-        outer = Coverage(data_file=None, config_file=False, include=[f"{root}/*"])
-        with outer.collect(), patch.object(Coverage, "stop", note_and_stop := _noting(Coverage.stop)):
+        coverage = Coverage(data_file=None, config_file=False, include=[f"{root}/*"])
+        with coverage.collect():
             report = run_for(float(seconds), lambda: Session(app, annotate=True), setup=setup, source=[package])
-        lines = {(path, line) for each in (outer, *note_and_stop.stopped) for path, line in _lines_of(each)}
-    print("" if report is None else report, file=sys.stderr)
-    print(f"{name}: {len(lines)} lines")
-
-
-def _noting(stop):
-    def note_and_stop(coverage):
-        note_and_stop.stopped.append(coverage)
-        stop(coverage)
-
-    note_and_stop.stopped = []
-    return note_and_stop
-
-
-def _lines_of(coverage):
     data = coverage.get_data()
-    return ((path, line) for path in data.measured_files() for line in data.lines(path) or ())
+    print("" if report is None else report, file=sys.stderr)
+    print(f"{name}: {sum(len(data.lines(path)) for path in data.measured_files())} lines")
 
 
 if __name__ == "__main__":

@@ -87,6 +87,15 @@ def test_results_of_version_1_open_and_serve_as_a_baseline(tmp_path):
     assert "pages that now lose their goal: 1, such as b.html" in compared("cut", SITE, max_nodes=1).regressions
 
 
+def test_results_of_0_2_open_whole_and_the_same_pages_still_have_their_measures(tmp_path):
+    stored = VERSION_1.with_name("version-2")
+    assert json.loads(read_summary(stored).to_json()) == json.loads((stored / "summary.json").read_bytes())
+    now = bench(write(tmp_path / "site", SITE), tmp_path / "out", budgets=[200], baseline=stored, workers=1)
+    assert (now.comparison.pages, now.comparison.is_counted_alike) == (2, True)
+    changed = {(each.format, each.measure) for each in now.comparison.changes if each.before != each.after}
+    assert changed <= {("outline", "tokens")}, "only the outline's own wording may differ"
+
+
 def test_losing_text_or_an_answer_is_a_regression_and_gaining_prose_is_not(tmp_path):
     def run(name, desc, more="", **options):
         html = f"<p data-wci-id=total data-wci-desc='{desc}'>Your total is 42</p>{more}"
