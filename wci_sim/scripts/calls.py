@@ -63,7 +63,8 @@ class Calls(Forkable):
     _operations: Shared[list[Operation]]
     _escaped: Cache[BaseException | None] = None
     _ending: Cache[list[Any] | None] = None
-    """Empty while JavaScript is running. Then it holds the call that awaits an answer, or None."""
+    """How the last message's reply ends. It is empty while JavaScript runs, and then holds the call that awaits an
+    answer, or None if the entry has returned."""
 
     def __init__(self, realm: Realm, context: ScriptContext, remote: RemoteObjects) -> None:
         self._realm = realm

@@ -6,7 +6,7 @@ import { queueTask } from "./timers.js";
 
 const open = new Map();
 
-export const isLast = ([kind]) => kind === "end" || kind === "failed";
+const isLast = ([kind]) => kind === "end" || kind === "failed";
 
 /** A request or a WebSocket. Its listener is given the rows that have come, in a task of its own. */
 export class Connection {

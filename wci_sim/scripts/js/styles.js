@@ -7,8 +7,16 @@ import { host, viewOf } from "./interfaces.js";
 import { byAttribute, knownAttribute, setAttribute } from "./known-attributes.js";
 import { RECORD } from "./records.js";
 
-const cssName = (key) =>
-  key === "cssFloat" ? "float" : key.replace(/^[Ww]ebkit|[A-Z]/g, (part) => `-${part.toLowerCase()}`);
+const cssNames = new Map([["cssFloat", "float"]]);
+
+/** The property that a key such as `fontSize` stands for, or null if it cannot stand for one. */
+function cssName(key) {
+  if (!cssNames.has(key)) {
+    const isName = typeof key === "string" && /^-?[a-zW][\w-]*$/.test(key);
+    cssNames.set(key, isName ? key.replace(/^[Ww]ebkit|[A-Z]/g, (part) => `-${part.toLowerCase()}`) : null);
+  }
+  return cssNames.get(key);
+}
 
 export const additions = {};
 
@@ -57,7 +65,7 @@ export function styleOf(element, changed = undefined) {
 }
 
 function withProperties(view, changed = undefined) {
-  const isProperty = (key) => typeof key === "string" && /^-?[a-zW][\w-]*$/.test(key) && !(key in view);
+  const isProperty = (key) => cssName(key) !== null && !(key in view);
   const read = (key) => view.getPropertyValue(cssName(key)) || (isKnown(key) ? "" : undefined);
   return new Proxy(view, {
     get: (_, key) => (isProperty(key) ? read(key) : isIndex(key) ? view.names()[key] : view[key]),
