@@ -5,13 +5,14 @@ again within that, and what is found there is traced back.
 """
 
 import html
+import json
 import re
 from base64 import b64encode
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
 from enum import Enum
 from typing import Any, NamedTuple, Self
-from urllib.parse import quote_plus, unquote
+from urllib.parse import quote, quote_plus, unquote
 
 from wci_sim import limits
 from wci_sim.forks import Fork, Forkable, Shared
@@ -368,7 +369,12 @@ def _card_digits(secret: str) -> str | None:
 def _forms_of(secret: str, reach: _Reach) -> Iterator[tuple[str, _Form]]:
     spellings = [secret, secret.strip() or secret, _card_digits(secret) or secret]
     yield from ((each, _Form(secret, reach)) for each in dict.fromkeys(spellings))
-    for data in dict.fromkeys(secret.encode(charset, "replace") for charset in ("utf-8", "latin-1")):  # as `btoa`
+    if not secret.isascii() and max(secret) <= "\xff":  # `escape` and `btoa` write Latin-1.
+        yield secret.encode("latin-1").decode(errors="surrogateescape"), _Form(secret, reach)
+    # Base64 is never undone, so what a script may escape before it is spelled out.
+    utf8, in_json = secret.encode(errors="replace"), json.dumps(secret, ensure_ascii=False)[1:-1]
+    texts = dict.fromkeys((secret, in_json, quote(utf8, "!'()*"), quote_plus(utf8, "*")))
+    for data in dict.fromkeys(text.encode(charset, "replace") for text in texts for charset in ("utf-8", "latin-1")):
         for code in _in_base64(data):
             form = _Form(secret, _Reach.BASE64 if len(data) >= 6 else _Reach.WORD)
             yield from ((code, form), (code.replace("+", "-").replace("/", "_"), form))

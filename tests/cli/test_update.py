@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import pytest
@@ -93,3 +94,25 @@ def test_a_region_that_a_script_draws_or_a_frame_holds_is_ignored_from_python():
 def test_a_bad_region_is_refused(selector):
     with pytest.raises(UsageError, match="cannot be ignored"):
         Session({"/": ""}).trace.ignore_regions(selector)
+
+
+def test_an_update_keeps_the_comments_and_placeholders_that_were_written(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("site").mkdir()
+    Path("site/index.html").write_text("<input data-wci-id=key><input type=password data-wci-id=pw>")
+    written = [
+        "# Sign in",
+        '{"nodeId": "key", "action": "fill", "value": "{{password:api}}"}',
+        '{"nodeId": "pw", "action": "fill", "value": "{{password:boss}}"}',
+        "# Then the rest",
+        '{"open": "/?t={{password:api}}"}',
+        '{"forge": {"url": "/", "method": "POST", "fields": {"key": "{{password:api}}"}}}',
+        "# The end",
+    ]
+    Path("trace.jsonl").write_text("\n".join(written))
+    passwords = "--password", "api=sesame-1", "--password", "boss=sesame-2"
+    assert run("--update", *passwords)[0] == 0
+    lines = Path("trace.jsonl").read_text().splitlines()[2:]
+    assert [re.sub(', "outcome".*', "}", line) for line in lines] == written
+    assert '"key=********"' in lines[-2]
+    assert run(*passwords)[0] == 0

@@ -19,6 +19,8 @@ SITE = {"/": "<input type=password id=pw><p id=a8Xk2Lp9Qw7Zr4Tn5Yb3>Hello"}
         ("document.cookie = 'sessionid=%s; path=/'", "k3j4h5"),
         ("fetch('/', {headers: {Authorization: 'Bearer %s'}})", "open.sesame"),
         ("fetch('/?token=%s&page=2')", "sesame"),
+        ("const SECRET_KEY  = '%s'", "sesame"),
+        (r'localStorage.user = "{\"token\":\"%s\"}"', "sesame"),
         ("window.start = ['%s']", "Zz1Hh7Yq0Bm5Xc3Vu6Jd"),
         ("window.api = 'https://ann:%s@api.test/'", "sesame"),
     ],

@@ -191,3 +191,22 @@ def test_a_view_is_still_json_when_a_state_holds_a_card_as_a_number():
     session = opened(f"""<input autocomplete=cc-number data-wci-id=card data-wci-state='{{"number": {SECRET}}}'>""")
     assert SECRET not in str(session.fill("card", SECRET))
     assert session.distil().nodes[0].state == {"number": "********", "value": "********"}
+
+
+@pytest.mark.parametrize(
+    "code",
+    ["btoa(encodeURIComponent(%s))", "btoa(JSON.stringify([%s]))", "btoa(new URLSearchParams({%s}))", "escape(%s)"],
+)
+def test_a_secret_that_a_script_escapes_and_encodes_is_masked(code):
+    page = f"<input type=password data-wci-id=p oninput='const v = value; document.title = {code % 'v'}'>"
+    with opened(page, scripts=True) as session:
+        session.fill("p", 'très "secret"')
+        assert "********" in session.secrets.mask(session.document.title)
+
+
+def test_a_declared_secret_is_asked_for_in_replay():
+    session = opened("<input data-wci-id=key>")
+    session.secrets.add(SECRET)
+    session.fill("key", SECRET)
+    assert list(session.trace)[-1]["value"] == "{{password:secret}}"
+    replay(session.trace, session.site, passwords={"secret": SECRET})

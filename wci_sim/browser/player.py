@@ -89,8 +89,7 @@ class BrowserPlayer(Player):
         self._timer_requests.begin()
         for log in (chromium.network.errors, chromium.script_errors):
             log.clear()
-        for password in self._passwords.used_by(step.fields):
-            self._session.secrets.add(password)
+        self._session.trace.add_passwords(self._passwords.used_by(step.fields))
         try:
             if not _is_our_own_refusal(step):
                 self._perform(step, self._passwords.fill_in(comparison.follow(step.fields)))

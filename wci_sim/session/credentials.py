@@ -7,13 +7,15 @@ from typing import NamedTuple
 from wci_sim.masking import CREDENTIAL_NAME
 from wci_sim.session.fresh_ids import is_token
 
-_NAME = rf"(?P<name>(?:{CREDENTIAL_NAME}|\b(?:sid|pwd?|pass|pin|otp)\b))"
+_NAME = rf"(?P<name>(?:{CREDENTIAL_NAME}|\b(?:sid|pwd?|pass|pin|otp)\b)(?:_?(?:key|value|\d))?)"
 _STRING = r"""(?P<quote>["'`])(?:(?:Basic|Bearer|Token) )?(?P<value>(?:\\.|(?!(?P=quote))[^\\\n]){1,4096}+)(?P=quote)"""
 _NAMED = (
     # token = "…", {token: "…"} and headers["token"] = "…"
-    rf"""{_NAME}["'`]?\]? ?(?::|={{1,3}})\s*{_STRING}""",
+    rf"""{_NAME}["'`]?\]?\s*+(?::|={{1,3}})\s*{_STRING}""",
     # setItem("token", "…")
-    rf"""\(\s*["'`][\w.:-]{{0,40}}?{_NAME}["'`],\s*{_STRING}""",
+    rf"""\(\s*["'`][\w.:-]{{0,40}}?{_NAME}["'`] ?,\s*{_STRING}""",
+    # JSON in a string, with its quotes escaped.
+    rf"""{_NAME}\\": ?\\"(?P<value>[^\\"]++)""",
     # querySelector("#password").value = "…"
     rf"""{_NAME}["'`\])]{{0,4}}\.value ?= ?{_STRING}""",
     # A cookie or a query, inside a string.

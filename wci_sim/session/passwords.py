@@ -11,25 +11,24 @@ from typing import Any
 from urllib.parse import quote
 
 from wci_sim.errors import UsageError
-from wci_sim.masking import PASSWORD_MASK, Secrets, map_text
-from wci_sim.session.locator_text import short_name
+from wci_sim.masking import Secrets, map_text
 
 _PLACEHOLDER = re.compile(r"\{\{\s*+password\s*+:(.+?)\}\}|\{\{\\(\\*+\s*+password\s*+:)")
 _CODE_KEYS = ("evaluate", "init_scripts")
-_FILLED_KEYS = ("open", "wait_for", "value", *_CODE_KEYS)
+_FILLED_KEYS = ("open", "wait_for", "value", "forge", *_CODE_KEYS)
 _LOOKALIKE = re.compile(r"\{\{(\\*+\s*+password\s*+:)")
 
 
 class Placeholders:
-    """Names each secret after the node that it was first typed into."""
+    """A secret keeps the name that it was given by. Any other is named after the node that it was first typed into."""
 
-    def __init__(self, typed: Iterable[tuple[str, str]], code: Iterable[str], secrets: Secrets) -> None:
+    def __init__(self, named: Iterable[tuple[str, str]], code: Iterable[str], secrets: Secrets) -> None:
         """One that is only in the user's code is named after its key there, or else `script`."""
         self._secrets = secrets
         self._names: dict[str, str] = {}
         self._taken_names: set[str] = set()
-        for target, secret in typed:
-            self._name(secret, short_name(target))
+        for name, secret in named:
+            self._name(secret, name)
         for source in code:
             self.withhold_code(source)
 
@@ -38,10 +37,10 @@ class Placeholders:
         if secret not in self._names:
             self._names[secret] = f"{name}.{len(self._names) + 1}" if name in self._taken_names else name
             self._taken_names.add(name)
-        return self.standing_for(secret)
+        return f"{{{{password:{self._names[secret]}}}}}"
 
     def standing_for(self, secret: str) -> str:
-        return f"{{{{password:{self._names[secret]}}}}}" if secret in self._names else PASSWORD_MASK
+        return self._name(secret, "secret")
 
     def withhold(self, value: Any) -> Any:
         """A step's value or URL, with a placeholder for each secret."""
@@ -76,8 +75,8 @@ class GivenPasswords:
                 raise UsageError(f"the password for {name} must be a string, not {type(password).__name__}")
             self.secrets.add(password)
 
-    def used_by(self, step: Mapping[str, Any]) -> list[str]:
-        return [self.by_name[name] for name in _names_in(step)]
+    def used_by(self, step: Mapping[str, Any]) -> dict[str, str]:
+        return {name: self.by_name[name] for name in _names_in(step)}
 
     def fill_in(self, step: Mapping[str, Any]) -> dict[str, Any]:
         is_url = "open" in step or step.get("action") == "navigate"

@@ -138,8 +138,7 @@ def start_session(
     code = {"init_scripts": [] if "init_scripts" in overrides else list(options["init_scripts"])}
     given = GivenPasswords([code], passwords)
     session = Session(site, **options | given.fill_in(code) | overrides)
-    for password in given.used_by(code):
-        session.secrets.add(password)
+    session.trace.add_passwords(given.used_by(code))
     session.trace.ignore_regions(*file.header.ignore_regions)
     return session
 
@@ -254,8 +253,7 @@ class Player:
             return Played(step, None, lost, [f"+ {self.mask(str(lost))}"], [])
         except Exception as raised:
             error = raised
-        for password in self._passwords.used_by(step.fields):  # It may have gone to a field that does not keep it.
-            session.secrets.add(password)
+        session.trace.add_passwords(self._passwords.used_by(step.fields))
         if step.line == 0 and (status := getattr(result, "status", 0)) in range(400, 500):
             error = UsageError(f'{step.fields["open"]} answered {status}: begin the steps with {{"open": "/page"}}')
         consequences = LogReader(session, counts).consequences()

@@ -17,7 +17,7 @@ _ARIA = (
     "label checked current disabled expanded invalid pressed readonly required selected valuenow valuetext"
     " valuemin valuemax sort haspopup level"
 )
-_OF_ANY_TAG = ("role", "title", "contenteditable", *(f"aria-{name}" for name in _ARIA.split()))
+_OF_ANY_TAG = ("role", "title", "contenteditable", "inert", *(f"aria-{name}" for name in _ARIA.split()))
 _OF_FIELDS = "name placeholder readonly required multiple minlength maxlength"
 _OF_BUTTONS = "formaction formmethod formenctype formnovalidate formtarget"
 _OWN = {

@@ -97,6 +97,8 @@ class StepFile(NamedTuple):
     name: str
     header: Header
     steps: list[Step]
+    comments: tuple[tuple[int, str], ...] = ()
+    """Each with the number of its line."""
 
 
 def read_steps(data: bytes, name: str) -> StepFile:
@@ -106,9 +108,11 @@ def read_steps(data: bytes, name: str) -> StepFile:
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise UsageError(f"{name}:{line}: this is not UTF-8: save the file as UTF-8") from None
-    header, steps, pages = Header(0), list[Step](), PageReader()
+    header, steps, pages, comments = Header(0), list[Step](), PageReader(), []
     for number, line_text in enumerate(re.split(r"\r\n?|\n", text), 1):
-        if (stripped := line_text.strip()) and not stripped.startswith(("#", "//")):
+        if (stripped := line_text.strip()).startswith(("#", "//")):
+            comments.append((number, stripped))
+        elif stripped:
             try:
                 fields = _read_object(stripped)
                 if "wci_sim_trace" not in fields:
@@ -121,7 +125,7 @@ def read_steps(data: bytes, name: str) -> StepFile:
                 raise UsageError(f"{name}:{number}: {error}") from None
     if not steps:
         raise UsageError(f"{name} holds no steps")
-    return StepFile(name, header, steps)
+    return StepFile(name, header, steps, tuple(comments))
 
 
 def load_steps(path: str | os.PathLike[str]) -> StepFile:

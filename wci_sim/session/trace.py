@@ -14,6 +14,7 @@ from wci_sim.errors import UsageError
 from wci_sim.forks import Forkable, Shared
 from wci_sim.masking import Secrets, without_credentials
 from wci_sim.session.acted_on import ActedOn
+from wci_sim.session.locator_text import short_name
 from wci_sim.session.log_reader import Consequences
 from wci_sim.session.outcomes import describe_consequences, describe_result, within
 from wci_sim.session.page_runs import PageWriter
@@ -69,6 +70,7 @@ class Trace(Forkable):
     _held_bodies: Shared[set[int]]
     ignored_regions: tuple[str, ...] = ()
     """The selectors that `ignore_regions` was given."""
+    _given: Shared[dict[str, str]] = {}  # noqa: RUF012 (replaced, never changed)
 
     def __init__(self, origin: str, options: dict[str, Any], secrets: Secrets) -> None:
         self.options = options
@@ -118,10 +120,16 @@ class Trace(Forkable):
         save_text(Path(path), self.to_jsonl(ignore=ignore))
 
     def withhold(self, value: Any) -> Any:
-        """A step's value or URL, with a placeholder for each secret that was typed in this trace."""
+        """A step's value or URL, with a placeholder for each secret."""
         return self._placeholders().withhold(value)
 
     # Recording, which the session does
+
+    def add_passwords(self, given: dict[str, str]) -> None:
+        """Those that a step's placeholders stood for, by name. They may go where no field marks them as secrets."""
+        self._given = self._given | given
+        for password in given.values():
+            self._secrets.add(password)
 
     def add_plain(self, kind: str, argument: object, **more: str) -> None:
         """A step that has no outcome, such as a grant."""
@@ -170,9 +178,10 @@ class Trace(Forkable):
 
     def _placeholders(self) -> Placeholders:
         entries = self._oldest_first()
-        typed = ((entry.fields["nodeId"], entry.fields["value"]) for entry in entries if entry.is_secret)
+        typed = ((short_name(entry.fields["nodeId"]), entry.fields["value"]) for entry in entries if entry.is_secret)
         evaluated = (entry.fields["evaluate"] for entry in entries if "evaluate" in entry.fields)
-        return Placeholders(typed, [*self.options.get("init_scripts", ()), *evaluated], self._secrets)
+        code = [*self.options.get("init_scripts", ()), *evaluated]
+        return Placeholders([*self._given.items(), *typed], code, self._secrets)
 
     def _steps(self, entries: list[RecordedStep]) -> Iterator[Fields]:
         placeholders, pages, lent = self._placeholders(), PageWriter(), list[Fields]()
@@ -195,8 +204,8 @@ class Trace(Forkable):
             step["open"] = placeholders.withhold(within(self.origin, without_credentials(step["open"])))
         elif "evaluate" in step:
             step["evaluate"] = placeholders.withhold_code(step["evaluate"])
-        elif "wait_for" in step:
-            step["wait_for"] = placeholders.withhold(step["wait_for"])
+        elif kinds := step.keys() & {"wait_for", "forge"}:
+            step |= {kind: placeholders.withhold(step[kind]) for kind in kinds}
         elif (value := step.pop("value", None)) is not None and step["action"] in _VERBS_WITH_VALUES:
             if step["action"] == "navigate" and isinstance(value, str) and not entry.is_secret:
                 value = within(self.origin, without_credentials(value))

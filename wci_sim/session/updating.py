@@ -1,10 +1,13 @@
 """Recording a trace again, once the site has changed on purpose."""
 
+import json
+from collections import deque
+from collections.abc import Iterator
 from pathlib import Path
 
 from wci_sim.session.replaying import Played
 from wci_sim.session.session import Session
-from wci_sim.session.steps import VERSION, StepFile
+from wci_sim.session.steps import VERSION, Fields, StepFile, save_text
 from wci_sim.session.verdicts import failures_of
 
 _SIGNS_OF_FAILURE = tuple(f"+ {key}:" for key in ("error", "raised", "requests", "scriptErrors", "status"))
@@ -23,5 +26,23 @@ def save_again(file: StepFile, session: Session, *, has_changed: bool) -> bool:
     is_current = header.version == VERSION and any(step.outcome is not None for step in file.steps)
     if is_current and not has_changed and header.ignore_regions == session.trace.ignored_regions:
         return False
-    session.trace.save(Path(file.name), ignore=header.ignore)
+    save_text(Path(file.name), "".join(_with_comments(session.trace.to_jsonl(ignore=header.ignore), file)))
     return True
+
+
+def _with_comments(trace: str, old: StepFile) -> Iterator[str]:
+    """Each stays above its step. The new trace has the same steps, and may have others between them."""
+    header, *lines = trace.split("\n")[:-1]
+    steps, comments = deque(step for step in old.steps if "idle" not in step.fields), deque(old.comments)
+    yield f"{header}\n"
+    for line in lines:
+        if comments and steps and _kind(json.loads(line)) == _kind(steps[0].fields):
+            place = steps.popleft().line
+            while comments and comments[0][0] < place:
+                yield f"{comments.popleft()[1]}\n"
+        yield f"{line}\n"
+    yield from (f"{text}\n" for _, text in comments)
+
+
+def _kind(step: Fields) -> set[str]:
+    return step.keys() - {"as_agent", "origin", "outcome", "timeout", "value"}
