@@ -27,6 +27,7 @@ def only_finding(make_app, fault, *, annotate=False, **options):
             raise KeyboardInterrupt
 
     options |= {"found": lambda kind, message: kinds.append(kind), "progress": stop_once_found}
+    options["source"] = [make_app.__code__.co_filename]  # Or the answers in this file would be hints.
     with patch("wci_sim.fuzz.run.monotonic", lambda: 0):  # After Ctrl-C, shrinking has only a few seconds.
         (finding,) = fuzz(lambda: Session(make_app(fault), annotate=annotate), **options).findings
     passwords = {"password": LOGIN[2]["value"]}
