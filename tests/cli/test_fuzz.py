@@ -44,7 +44,7 @@ def python(*arguments, **variables):
 
 
 def test_a_finding_is_the_same_in_every_process_and_can_be_run_and_tested():
-    command = ["wci_sim", "fuzz", "fuzzed:make()", "--setup", "login.jsonl", "--examples", "10", "--out", "out"]
+    command = ["wci_sim", "fuzz", "fuzzed:make()", "--setup", "login.jsonl", "--seed=7", "--examples=10", "--out=out"]
     first, second = (python(*command, PYTHONHASHSEED=seed) for seed in "12")
     assert (first.returncode, first.stdout) == (1, second.stdout)
     assert first.stderr.splitlines()[1:] == [f"wci-sim: wrote the steps and the tests to out{os.sep}"]
@@ -84,6 +84,16 @@ def test_an_uncaught_script_error_is_a_finding():
     result = cli("fuzz", "page.html", "--scripts", "--examples", 2)
     assert result.stdout.startswith("Fault 1 (script-error)")
     assert "scripts=True" in result.stdout
+
+
+def test_a_finding_leaves_out_the_credentials_of_an_init_script_and_its_test_gets_them_back():
+    pytest.importorskip("deno")
+    Path("init.js").write_text("localStorage.setItem('token', 'hunter2-hunter2-99')")
+    Path("page.html").write_text('<button data-wci-id=go onclick="localStorage.token.length == 18 && null.x">Go')
+    result = cli("fuzz", "page.html", "--scripts", "--init-script=init.js", "--examples=1", "--steps=2", "--out=out")
+    assert "hunter2" not in result.output + "".join(path.read_text() for path in Path("out").iterdir())
+    assert "set WCI_SIM_PASSWORD_TOKEN" in result.stdout
+    assert "Uncaught TypeError" in python("pytest", "out", WCI_SIM_PASSWORD_TOKEN="hunter2-hunter2-99").stdout
 
 
 def test_a_loopback_site_is_fuzzed(live_url):

@@ -245,6 +245,7 @@ def test_a_long_wait_is_refused_on_a_live_site_and_free_on_any_other(tmp_path):
     with live_site(tmp_path / "a", files) as (origin, _), in_process(origin) as model:
         _, second = model.json("act_sequence", actions=[fill("f1"), fill("f2")], fails=True)
         assert second["error"]["code"] == "RATE_LIMITED"
+        model.text("distil")
         assert "used up for the next" in model.text("distil", fails=True)
     with in_process(files) as model:
         assert len(model.json("act_sequence", actions=[fill("f1"), fill("f2")])) == 2

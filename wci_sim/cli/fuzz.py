@@ -140,15 +140,18 @@ def _show(report: "FuzzReport", site: str, invariants: list[Reference], out: Pat
             "<lambda>", f"invariant_{invariants.index(reference) + 1}"
         )
         lines += [line, "" if code == name else f"{name} = {code}\n"]
-    header = _PATH_LINES * bool(imports or invariants) + "".join(dict.fromkeys(lines))
     tests = []
     for number, finding in enumerate(report.findings, 1):
         options = {name: value for name, value in finding.options.items() if value != getattr(Options(), name)}
-        given = (f"{name}={routes if name == 'routes' else repr(value)}" for name, value in options.items())
-        arguments = ", ".join([expression, *given])
+        written = {name: routes if name == "routes" else repr(value) for name, value in options.items()}
+        if "{{" in written.get("init_scripts", ""):
+            written["init_scripts"] = f"with_passwords({written['init_scripts']})"
+            lines.append("from wci_sim.fuzz.report import with_passwords\n")
+        arguments = ", ".join([expression, *(f"{name}={code}" for name, code in written.items())])
         name = f"fault_{number}_{finding.kind.replace('-', '_')}"
         tests.append(finding.to_pytest(f"sandboxed(lambda: Session({arguments}))", name))
         emit("\n".join(map(terminal_line, finding_lines(number, finding))) + "\n")
+    header = _PATH_LINES * bool(imports or invariants) + "".join(dict.fromkeys(lines))
     module = "\n\n".join([header, *tests])
     if tests:
         emit(f"As tests, which fail until the faults are mended:\n\n{module}")

@@ -17,7 +17,7 @@ from wci_sim.fuzz.texts import LONGEST_TEXT
 from wci_sim.masking import PASSWORD_MASK
 from wci_sim.net import SentRequest
 from wci_sim.session.forgery import Forgery
-from wci_sim.session.forging import is_token_name
+from wci_sim.session.fresh_ids import is_csrf_name
 from wci_sim.session.outcomes import within
 from wci_sim.spec.frames import find_node
 from wci_sim.spec.verbs import form_around
@@ -92,7 +92,7 @@ def _as_query(forgery: Forgery) -> Forgery:
 
 
 def _without_tokens(fields: dict[str, list[str]]) -> dict[str, str | list[str]]:
-    return {name: each[0] if len(each) == 1 else each for name, each in fields.items() if not is_token_name(name)}
+    return {name: each[0] if len(each) == 1 else each for name, each in fields.items() if not is_csrf_name(name)}
 
 
 def _forbidden(value: str, control: Control | None) -> Iterator[str]:

@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from wci_sim.fuzz.coverage import Coverage
-from wci_sim.session.passwords import variables_for
+from wci_sim.session.passwords import GivenPasswords, variables_for
 from wci_sim.session.steps import Fields, format_line, format_steps
 from wci_sim.wording import counted, listed
 
@@ -29,8 +29,8 @@ class Finding(NamedTuple):
 
     @property
     def password_variables(self) -> list[str]:
-        """The environment variables from which its steps take the passwords that they leave out."""
-        return variables_for(self.steps)
+        """The environment variables from which its steps and init scripts take the passwords that they leave out."""
+        return variables_for([{"init_scripts": list(self.options.get("init_scripts", ()))}, *self.steps])
 
     def to_jsonl(self) -> str:
         """A file for `wci-sim run`."""
@@ -113,6 +113,12 @@ class FuzzReport(NamedTuple):
             worst = sorted((path for path in files if files[path].missed), key=lambda path: -len(files[path].missed))
             for path in worst[:_LISTED]:
                 yield f"  lines never reached in {path}: {listed(_runs(files[path].missed), 3 * _LISTED)}"
+
+
+def with_passwords(init_scripts: Sequence[str]) -> list[str]:
+    """For the test of a finding, whose init scripts take their credentials from the environment."""
+    options = {"init_scripts": list(init_scripts)}
+    return list(GivenPasswords([options], None).fill_in(options)["init_scripts"])
 
 
 def finding_lines(number: int, finding: Finding) -> Iterator[str]:

@@ -197,7 +197,7 @@ class Run:
                     shrinker.shrink(lambda: monotonic() > own_end or self._is_newly_interrupted())  # noqa: B023
                     is_abandoned = False
             shortest, length = shrinker.best.faults[fault.key]
-            steps, options = shrinker.best.all_steps(length), shrinker.best.session.trace.options
+            steps, options = shrinker.best.all_steps(length), shrinker.best.session.trace.saved_options()
             finding = Finding(fault.kind, shortest.message, steps, options, shrinker.was_repeated, fault.place)
             distinct[repr((fault.kind, shortest.message, steps))] = finding
         if len(faults) > effort.shrunk_faults:

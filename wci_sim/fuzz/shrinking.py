@@ -54,6 +54,7 @@ class Shrinker:
             self._remove_moves()
             self._remove_records()
             self._remove_settings()
+            self._replace_reloads()
             self._simplify_values()
         self._skip_first_pages()
 
@@ -144,6 +145,12 @@ class Shrinker:
         for at in reversed(range(len(self.steps) - 1)):
             if at < len(self.steps) - 1 and sets_a_field(self.steps[at]):
                 self._attempt(self.steps[:at] + self.steps[at + 1 :])
+
+    def _replace_reloads(self) -> None:
+        """If making the move again shows the fault too, a reload would point the reader the wrong way."""
+        for start, at in reversed(list(pairwise(self._move_starts()))):
+            if at < len(steps := self.steps) and "reload" in steps[at]:
+                self._attempt([*steps[:at], *steps[start:at], *steps[at + 1 :]])
 
     def _without(self, start: int, end: int) -> Iterator[list[Fields]]:
         steps, urls = self.steps, self.best.urls

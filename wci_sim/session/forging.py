@@ -13,8 +13,6 @@ from wci_sim.session.fresh_ids import is_csrf_name
 from wci_sim.session.session import Session
 from wci_sim.spec.results import NavigationResult
 
-is_token_name = is_csrf_name
-
 
 def tokens_in(document: Document, url: str = "") -> Iterator[tuple[str, str]]:
     """The CSRF fields of the forms that go to `url`, or else those of the whole page."""
