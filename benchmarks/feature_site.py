@@ -104,11 +104,10 @@ def notes_app(size):
             return HTMLResponse(f"<p>{found[0][0]}") if found else HTMLResponse("No such note", 404)
         if request.method == "POST":
             query("insert into notes (user, text) values (?, ?)", [user, (await request.form()).get("text", "")])
-        own = query("select id, text from notes where user = ? order by id desc", [user])
-        links = "".join(f"<li><a href=/notes/{number}>Note {number}</a>" for number, _ in own[:size])
-        latest = f"<p>Latest: {own[0][1]}" if own else ""
+        own = query("select id from notes where user = ? order by id desc", [user])
+        links = "".join(f"<li><a href=/notes/{number}>Note {number}</a>" for (number,) in own[:size])
         form = "<form method=post><label>Text <input name=text></label><button id=add>Add</button></form>"
-        return HTMLResponse(f"<h1>{len(own)} notes</h1>{form}<ul>{links}</ul>{latest}")
+        return HTMLResponse(f"<h1>{len(own)} notes</h1>{form}<ul>{links}</ul>")
 
     both = ["GET", "POST"]
     routes = [Route("/login", log_in, methods=both), Route("/", notes, methods=both), Route("/notes/{id:int}", notes)]

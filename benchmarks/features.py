@@ -253,19 +253,20 @@ async def time_tools(job, size):
 
 def measure(size, arguments):
     """Each job's seconds by each way in, or None where it is not offered."""
+    seconds = {}
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         fill_database(size)
         rows = random.Random(0).sample(range(2, size), 10)
         jobs = step_jobs(size, rows) | view_jobs(rows) | fork_jobs(size) | trace_jobs(size)
-        return {
-            name: [
-                time_python(job, size) if job.python else None,
-                time_command(job, size) if job.command and not arguments.python else None,
-                asyncio.run(time_tools(job, size)) if job.tools and not arguments.python else None,
-            ]
-            for name, job in jobs.items()
-            if arguments.jobs in name
-        }
+        for name, job in jobs.items():
+            if arguments.jobs in name:
+                seconds[name] = [
+                    time_python(job, size) if job.python else None,
+                    time_command(job, size) if job.command and not arguments.python else None,
+                    asyncio.run(time_tools(job, size)) if job.tools and not arguments.python else None,
+                ]
+                print(f"{size} rows, {name}:", *(f"{each:.4f} s" for each in seconds[name] if each), file=sys.stderr)
+    return seconds
 
 
 def main():

@@ -1,4 +1,4 @@
-"""Planted bugs found against time: `python -m benchmarks.fuzzer --seconds 120 --old PATH --bombadil PATH`."""
+"""Planted bugs found against time: `python -m benchmarks.fuzzer --seconds 120 --bombadil PATH`."""
 
 import argparse
 import json
@@ -7,21 +7,16 @@ import re
 import subprocess
 import sys
 from importlib import import_module
-from pathlib import Path
 
 from benchmarks.timing import print_table
 
-ROOT = Path(__file__).parents[2]
 APPS = ("shop", "rooms", "tracker")
 
 
-def findings(module, *arguments, release=ROOT):
-    """Each with its time. Only the package of `release` comes before this checkout."""
-    start = (
-        f"import sys, runpy; sys.path.insert(0, {str(release)!r}); import wci_sim; sys.path[0] = {str(ROOT)!r}; "
-        f"runpy.run_module('benchmarks.fuzzer.{module}', run_name='__main__')"
-    )
-    run = subprocess.run([sys.executable, "-c", start, *map(str, arguments)], capture_output=True, text=True)
+def findings(module, *arguments):
+    """Each with its time."""
+    command = [sys.executable, "-m", f"benchmarks.fuzzer.{module}", *map(str, arguments)]
+    run = subprocess.run(command, capture_output=True, text=True)
     if run.returncode:
         sys.exit(run.stderr)
     return list(map(json.loads, filter(None, run.stdout.splitlines())))
@@ -42,17 +37,13 @@ def main():
     parser.add_argument("--seconds", type=int, default=30, help="CPU seconds a run; for Bombadil, real ones")
     parser.add_argument("--sound-seconds", type=int, help="the same for the sound versions")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--old", type=Path, help="a checkout of 0.2")
     parser.add_argument("--bombadil", help="its executable")
     options = parser.parse_args()
     seconds, rows = options.seconds, []
     for app in options.apps:
         alarms = findings("one_run", app, "sound", options.sound_seconds or seconds, options.seed)
         print(*(text for _, text in alarms), sep=os.linesep, file=sys.stderr)
-        rows.append(row(app, "now", findings("one_run", app, "buggy", seconds, options.seed), seconds, len(alarms)))
-        if options.old:
-            found = findings("one_run", app, "buggy", seconds, options.seed, release=options.old)
-            rows.append(row(app, "0.2", found, seconds, ""))
+        rows.append(row(app, "wci_sim", findings("one_run", app, "buggy", seconds, options.seed), seconds, len(alarms)))
         if options.bombadil:
             rows.append(
                 row(app, "Bombadil", findings("bombadil", app, "buggy", seconds, options.bombadil), seconds, "")
