@@ -63,6 +63,8 @@ class BrowserPlayer(Player):
         waits = (pair for pair in pairwise(self.steps) if pair[1].fields.keys() & {"wait", "wait_for"})
         self._waits_after = {step.line: wait.outcome or {} for step, wait in waits}
         self._timer_requests = TimerRequests(self.steps if session._tab.client.is_live else [], session.trace.origin)
+        outcomes = [step.outcome for step in self.steps if step.outcome]
+        self._recorded_errors = "\n".join(str(line) for each in outcomes for line in each.get("scriptErrors", ()))
         self._regions = file.header.ignore_regions
         self._page: dict[str, Any] = {}
         """The last that was recorded."""
@@ -207,6 +209,9 @@ class BrowserPlayer(Player):
                 recorded.get("raised"),
                 next((type(e).__name__ for e in network.errors), None),
             )
+        if "scriptErrors" not in recorded:  # A timer's error may come a step early, and the DOM's are worded otherwise.
+            thrown = self.mask([each.replace(origin, "") for each in self._chromium.script_errors])
+            new["scriptErrors"] = [each for each in thrown if each not in self._recorded_errors]
         if self._page and "raised" not in recorded:
             old |= {"url": self._page.get("url"), "text": self._page.get("text")}
             new |= {"url": within(origin, self._chromium.page.url), "text": self._snapshot().text(self._regions)}
