@@ -10,6 +10,7 @@ import subprocess
 import sys
 import threading
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from sqlite3 import connect as open_database
 from wsgiref.simple_server import make_server
@@ -140,11 +141,26 @@ def test_a_connection_of_the_apps_own_class_is_found_in_a_program_that_has_froze
         assert connection.execute("select id from note").fetchall() == [(1,)]
 
 
-def test_a_module_that_imported_connect_earlier_is_led_to_the_copy(tmp_path):
+def test_what_took_hold_of_connect_earlier_is_led_to_the_copy(tmp_path):
     path = filled_file(tmp_path / "notes.db")
-    with sandboxed(lambda: Session({"/": ""})), closing(open_database(path, isolation_level=None)) as connection:
-        connection.execute("delete from note")
-        assert on_file(path)("select id from note") == []
+    for connect in (lambda: open_database(path), partial(sqlite3.connect, path)):
+        with sandboxed(lambda: Session({"/": ""})), closing(connect()) as connection:
+            connection.executescript("delete from note; vacuum")
+            assert on_file(path)("select id from note") == []
+        with closing(connect()) as connection:
+            assert connection.execute("select id from note").fetchall() == [(1,)]
+
+
+def test_a_file_that_the_app_attaches_is_refused(tmp_path):
+    path = filled_file(tmp_path / "notes.db")
+
+    def execute(sql):
+        with closing(sqlite3.connect(":memory:")) as connection:
+            connection.executescript(f"attach ':memory:' as cache; attach '{path}' as notes")
+            return on_connection(connection)(sql)
+
+    with pytest.raises(UsageError, match=r"cannot protect .*notes\.db, as the app attaches it"):
+        fuzz(lambda: Session(wsgi_app(execute)), examples=1)
     assert on_file(path)("select id from note") == [(1,)]
 
 

@@ -10,6 +10,7 @@ import sqlite3
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager, suppress
+from functools import partial
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
@@ -41,8 +42,7 @@ def copied_databases(*, allow_writes: bool = False) -> Iterator["Copies"]:
             if find_spec(name):  # The app may import it only when it is made.
                 import_module(f"wci_sim.state.{name}").redirect(copies)
         copies.keep_open_files_in_place()
-        for module, name in globals_that_are(sqlite3.connect):  # Such as by `from sqlite3 import connect`.
-            copies.replace(module, name, copies.connect_to_copy)
+        copies.take_over_connect()
         copies.replace(SqliteStore, "place_of", copies.place_of)
         copies.replace(SqliteStore, "original_of", copies.original_of)
         yield copies
@@ -104,6 +104,15 @@ class Copies:
 
     # SQLite
 
+    def take_over_connect(self) -> None:
+        for module, name in globals_that_are(self._connect):  # Such as by `from sqlite3 import connect`.
+            self.replace(module, name, self.connect_to_copy)
+        for each in instances_of(partial):
+            if each.func is self._connect:
+                state: Any = each.__reduce__()[2]
+                self.undo.callback(set_state := each.__setstate__, state)  # type: ignore[attr-defined]
+                set_state((self.connect_to_copy, *state[1:]))
+
     def keep_open_files_in_place(self) -> None:
         """A connection that is open cannot be led elsewhere, and all must see the same data."""
         if _connections_to_files():
@@ -125,15 +134,23 @@ class Copies:
         if is_uri := name.startswith("file:"):
             address = urlsplit(name)
             name, query = url2pathname(address.path), address.query
-        if name in ("", ":memory:") or "mode=memory" in query or "vfs=memdb" in query:
-            return self._connect(database, *arguments, **options)  # type: ignore[no-any-return]
-        place = Path(self.place_of(name))
-        connection: sqlite3.Connection = self._connect(
-            f"{place.as_uri()}?{query}" if is_uri else place, *arguments, **options
-        )
-        if place.parent == self.folder and not connection.in_transaction:
+        place = None if _is_temporary(name, query) else Path(self.place_of(name))
+        if place is not None:
+            database = f"{place.as_uri()}?{query}" if is_uri else place
+        connection: sqlite3.Connection = self._connect(database, *arguments, **options)
+        if place is not None and place.parent == self.folder and not connection.in_transaction:
             connection.execute("pragma synchronous = off")
+        connection.set_authorizer(self._authorize)
         return connection
+
+    def _authorize(self, action: int, name: str | None, *_: object) -> int:
+        """The file of an ATTACH is named in SQL, where it cannot be led to a copy. A parameter's name is None."""
+        if action != sqlite3.SQLITE_ATTACH or name == "x" or not self.takes_new_files:  # `deserialize` attaches `x`.
+            return sqlite3.SQLITE_OK
+        if name is not None and _is_temporary(*name.removeprefix("file:").partition("?")[::2]):
+            return sqlite3.SQLITE_OK
+        self.note_uncopied(name or "a SQLite file", "the app attaches it to another database")
+        return sqlite3.SQLITE_OK if self._allow_writes else sqlite3.SQLITE_DENY
 
     def place_of(self, name: str) -> str:
         path = os.path.realpath(name)
@@ -183,6 +200,10 @@ class Copies:
                     self._databases[key] = copy.name
                     self.add(key, copy.store)
             return self._databases.get(key, name)
+
+
+def _is_temporary(name: str, query: str) -> bool:
+    return name in ("", ":memory:") or "mode=memory" in query or "vfs=memdb" in query
 
 
 def _connections_to_files() -> list[tuple[str, sqlite3.Connection]]:
