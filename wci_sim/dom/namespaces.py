@@ -5,10 +5,12 @@ An attribute is stored under its qualified name, so its namespace is that of its
 
 from collections.abc import Iterator
 
+from wci_sim.dom import native
 from wci_sim.dom.element import Element
 from wci_sim.dom.node import Node
 from wci_sim.dom.parent import ParentNode
 
+HTML, MATHML, SVG = native.HTML, native.MATHML, native.SVG
 XML, XMLNS = "http://www.w3.org/XML/1998/namespace", "http://www.w3.org/2000/xmlns/"
 RESERVED = {"xml": XML, "xmlns": XMLNS}
 _XLINK = "http://www.w3.org/1999/xlink"

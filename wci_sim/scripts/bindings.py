@@ -15,7 +15,7 @@ from wci_sim.dom.css.cssom import StyleSheet
 from wci_sim.dom.event_types import EVENT_CLASSES
 from wci_sim.dom.forms.text_control import TextControl
 from wci_sim.dom.inert import InertDocument, XmlDocument
-from wci_sim.dom.native import HTML, MATHML, SVG
+from wci_sim.dom.namespaces import HTML, MATHML, SVG
 from wci_sim.dom.node import CdataSection, ProcessingInstruction
 from wci_sim.dom.scripting import HANDLER_TYPES, WINDOW_HANDLER_TYPES
 from wci_sim.scripts.members import MEMBERS, VIEWS
