@@ -208,8 +208,8 @@ def assert_no_faults(
 ) -> None:
     """Carry out steps, such as those of a finding, with the fuzzer's checks after each.
 
-    A step may be refused, since that is one way to mend a fault. But only the last may find its node gone.
-    With `strict`, a button that sends no values may not be answered with a 4xx, whatever came before it.
+    A step may be refused, since that is one way to mend a fault. But a missing node fails any step but the last.
+    With `strict`, a 4xx for a button that sends no values is a fault even if earlier steps may have caused it.
     """
     __tracebackhide__ = True
     file = as_step_file(steps)

@@ -83,7 +83,7 @@ def session_machine(
     allow_remote: bool = False,
     allow_writes: bool = False,
 ) -> type[SessionMachine]:
-    """A machine class, whose `TestCase` pytest collects. Hypothesis needs `make_session` to give a fresh site."""
+    """A Hypothesis state machine, whose `TestCase` pytest collects. `make_session` must give a fresh site."""
 
     class Machine(SessionMachine):
         plan = FuzzPlan(make_session, as_step_file(setup), passwords, invariants, allow_remote)

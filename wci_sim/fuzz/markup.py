@@ -20,7 +20,7 @@ Attributes = dict[str, str | bool]
 
 @st.composite
 def pages(draw: st.DrawFn, *, max_nodes: int = 20) -> str:
-    """HTML with nested landmarks, forms, every kind of control, links and text. Its annotations have no errors."""
+    """A page with landmarks, forms, every kind of control, links and text. Its annotations have no errors."""
     writer = _Writer(draw, count(1), draw(st.integers(1, max_nodes)))
     body = ""
     while writer.room > 0:

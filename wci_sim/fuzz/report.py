@@ -19,13 +19,13 @@ class Finding(NamedTuple):
     kind: str
     message: str
     steps: list[Fields]
-    """From a new session, set-up included."""
+    """The steps that lead a new session to the fault, set-up included."""
     options: dict[str, Any]
-    """Those of the session."""
+    """The session's options."""
     was_repeated: bool
     """False if the same steps did not give the fault a second time, so that they could not be shrunk."""
     place: str = ""
-    """Findings of one kind in one place are the same fault."""
+    """Where the fault lies. Findings of one kind in one place count as the same fault."""
 
     @property
     def password_variables(self) -> list[str]:
@@ -33,13 +33,13 @@ class Finding(NamedTuple):
         return variables_for([{"init_scripts": list(self.options.get("init_scripts", ()))}, *self.steps])
 
     def to_jsonl(self) -> str:
-        """A file for `wci-sim run`."""
+        """The steps as a file for `wci-sim run`."""
         return format_steps(self.steps, self.options, finding=self.message)
 
     def to_pytest(self, session: str = "make_session()", name: str = "") -> str:
         """A test that fails until the fault is mended. `session` is the code that makes its session.
 
-        An invariant that did not hold is called by its name, which the test's module must have.
+        If an invariant failed, the test calls it by its name, so the test's module must import it.
         """
         invariant = self.message.partition(" does not hold")[0].replace(" ", "_")
         checks = f", invariants=[{invariant}]" if self.kind == "invariant" else ""
@@ -73,7 +73,7 @@ class FuzzReport(NamedTuple):
         return "\n".join([*findings, *self.summary_lines(), *self.notes, *self.obstacles])
 
     def merged(self, other: "FuzzReport") -> "FuzzReport":
-        """With that of another run on the same site."""
+        """This report combined with that of another run on the same site."""
         findings: dict[tuple[str, str], Finding] = {}
         for each in sorted(
             [*self.findings, *other.findings], key=lambda each: (not each.was_repeated, len(each.steps))

@@ -45,7 +45,7 @@ def fuzz(
     progress: StageListener = lambda stage, done, total: None,
     found: Callable[[str, str], object] = lambda kind, message: None,
 ) -> FuzzReport:
-    """Each example takes a new session through `setup`, and then follows links and sends forms `steps` times."""
+    """Search for faults. Each example is a new session, which runs `setup` and then takes `steps` links or forms."""
     if not (seconds is None or 0 < seconds < inf):
         raise UsageError(f"seconds takes a number above 0, not {seconds}")
     if workers < 1:

@@ -18,13 +18,13 @@ _WRONG_VALUES: tuple[Any, ...] = (None, True, "yes", "on", 0, 1.5, "two", [], ["
 
 
 def values(control: Element, *, boundaries: bool = True) -> st.SearchStrategy[Any]:
-    """What to send with the verb that sets this input, select or textarea. Without `boundaries`, all are valid."""
+    """A value for this input, select or textarea. With `boundaries=False`, every value is valid."""
     return _drawn_from(values_of(control), boundaries).map(as_sent)
 
 
 @st.composite
 def actions(draw: st.DrawFn, session: Session, *, boundaries: bool = True, mistakes: bool = False) -> Fields:
-    """One request that fits its node. With `mistakes`, some have the wrong id, verb or type, as a model's do."""
+    """One action for the current page. With `mistakes`, some have the wrong id, verb or type, as a model's do."""
     links, presses, fields, within_reach = moves_on(session.document)
     kinds: list[list[Any]] = [[*presses], [field for field in fields if field.is_open], [*links], [*within_reach]]
     if not (offered := [kind for kind in kinds if kind]):
@@ -41,7 +41,7 @@ def actions(draw: st.DrawFn, session: Session, *, boundaries: bool = True, mista
 
 @st.composite
 def submissions(draw: st.DrawFn, session: Session, *, boundaries: bool = True) -> list[Fields]:
-    """The requests that fill a whole form and send it. At most two fields get a boundary, so that most get through."""
+    """Actions that fill a form and send it. At most two fields get a boundary value, so most forms are accepted."""
     if not (presses := moves_on(session.document).presses):
         reject()
     press = draw(st.sampled_from(presses))
