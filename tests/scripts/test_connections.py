@@ -316,6 +316,14 @@ def test_a_long_poll_stays_open(opened, is_live):
     assert session.scripts.errors == []
 
 
+def test_a_step_waits_for_a_plain_function_of_an_asgi_app(opened):
+    app = make_app("go.onclick = () => fetch('/plain').then(read)")
+    app.add_route("/plain", lambda request: time.sleep(0.05) or PlainTextResponse("plain"))
+    session = opened(app)
+    session.click("go")
+    assert logged(session) == ["plain"]
+
+
 def test_a_step_waits_for_a_slow_answer(opened, is_live):
     session = opened(make_app("go.onclick = () => fetch('/slow').then(read)"), is_live=is_live)
     session.click("go")

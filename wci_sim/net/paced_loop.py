@@ -33,7 +33,7 @@ class IdleState(NamedTuple):
 
     next_timer: float = math.inf
     """In seconds, if the loop's time stands still."""
-    awaited: frozenset[asyncio.Future[Any]] = frozenset()
+    awaited: frozenset[object] = frozenset()
     """Work outside the loop that is worth waiting for."""
     has_threads: bool = False
     has_sockets: bool = False
@@ -70,7 +70,7 @@ class _Loop(asyncio.SelectorEventLoop):
 
     def __init__(self) -> None:
         self.selector = _Selector()
-        self.overdue: WeakSet[asyncio.Future[Any]] = WeakSet()
+        self.overdue: set[object] = set()
         """Tasks and threads that have been waited for long enough."""
         self._coordinating: WeakSet[asyncio.Future[Any]] = WeakSet()
         self._threads: WeakSet[asyncio.Future[Any]] = WeakSet()
@@ -104,13 +104,11 @@ class _Loop(asyncio.SelectorEventLoop):
         self.selector.idle_waiters.append(idle := self.create_future())
         next_timer = await idle
         self.selector.has_woken.clear()
-        threads = {each for each in self._threads if not each.done()}
+        threads = {*(each for each in self._threads if not each.done()), *_anyio_calls()}
         outside = threads.union(filter(self._waits_outside, asyncio.all_tasks(self)))
         self.overdue &= outside
         has_sockets = len(self.selector.get_map()) > 1
-        return IdleState(
-            next_timer, frozenset(outside - set(self.overdue)), bool(threads) or _anyio_works(), has_sockets
-        )
+        return IdleState(next_timer, frozenset(outside - self.overdue), bool(threads), has_sockets)
 
     def _suspend_timers(self) -> None:
         """Take out those of forks that are not in use, and put the others back."""
@@ -134,10 +132,10 @@ class _Loop(asyncio.SelectorEventLoop):
         return type(awaited) is asyncio.Future and awaited not in self._coordinating
 
 
-def _anyio_works() -> bool:
-    """Starlette runs plain functions on anyio's threads."""
+def _anyio_calls() -> tuple[object, ...]:
+    """Starlette runs plain functions on anyio's threads, for each of which something borrows a token."""
     to_thread = sys.modules.get("anyio.to_thread")
-    return to_thread is not None and to_thread.current_default_thread_limiter().borrowed_tokens > 0
+    return () if to_thread is None else to_thread.current_default_thread_limiter().statistics().borrowers
 
 
 class PacedLoop(LoopThread):
