@@ -107,6 +107,7 @@ def app(environ, start):
     return [FORM]
 
 def check(body):
+    print(body)
     raise ValueError(body)
 
 def test_the_app_raises():
@@ -114,6 +115,11 @@ def test_the_app_raises():
     session.open()
     session.fill("pw", SECRET)
     session.submit("form")
+
+def test_pytest_cuts_a_long_one():
+    session = Session(app)
+    session.secrets.add(key := SECRET[:7] + "x" * 40)
+    assert key == "another"
 
 def test_no_page_is_open():
     Session(app).fill("pw", SECRET)
@@ -127,14 +133,14 @@ def test_the_app_raises_in_a_replay():
 """
 
 
-@pytest.mark.parametrize("options", [[], ["--tb=long", "--showlocals"]])
+@pytest.mark.parametrize("options", [[], ["--tb=long", "--showlocals"], ["--tb=native"]])
 def test_tracebacks_show_no_password(tmp_path, monkeypatch, options):
     monkeypatch.setenv("SECRET", "hunter2 & co")
     (tmp_path / "test_leaks.py").write_text(LEAKS)
     output = python(
         "-m", "pytest", "--disable-plugin-autoload", "-p", "wci_sim.pytest_plugin", *options, folder=tmp_path
     )
-    assert "4 failed" in output
+    assert "5 failed" in output
     assert "ValueError: b'pw=********'" in output
     assert "hunter2" not in output
 

@@ -136,6 +136,10 @@ class Secrets(Forkable):
     def __repr__(self) -> str:
         return f"<{len(self._keys)} secrets>"
 
+    def has_ends(self, start: str, end: str) -> bool:
+        """Whether some secret begins and ends with these."""
+        return any(secret.startswith(start) and secret.endswith(end) for secret in self._keys)
+
     def make_twin(self, fork: Fork) -> Self:
         self._is_shared = True
         return super().make_twin(fork)

@@ -26,6 +26,8 @@ _SHOWN_REQUESTS = 10
 _SHOWN_NODES = 40
 _SHOWN_TOKENS = 1000
 _SHOWN_WIDTH = 200
+_CUT_STRING = re.compile(r"(?<=')([^']{4,120}?)\.\.\.([^']{4,120})(?=')")
+"""Pytest leaves out the middle of a long one."""
 
 _MADE = pytest.StashKey["list[Session]"]()
 
@@ -77,7 +79,7 @@ def pytest_runtest_makereport(
     )
     # An exception from here would end the whole run, and the test may have patched anything.
     with suppress(Exception):
-        _keep_secrets(report.longrepr, sessions_among([*sessions, *local_values]))
+        _keep_secrets(report, sessions_among([*sessions, *local_values]))
     for number, session in enumerate(sessions if report.when != "teardown" else (), 1):
         try:
             lines = list(map(_fit_to_print, _describe(session)))
@@ -89,13 +91,21 @@ def pytest_runtest_makereport(
     return report
 
 
-def _keep_secrets(failure: Any, sessions: list[Session]) -> None:
+def _keep_secrets(report: pytest.TestReport, sessions: list[Session]) -> None:
     """Our own frames lose their arguments and locals, which may hold a secret that no field has got yet."""
 
-    def mask(text: str) -> str:
-        return reduce(lambda masked, session: session.secrets.mask(masked), sessions, text)
+    from wci_sim.masking import PASSWORD_MASK
 
-    for traceback, crash, _ in getattr(failure, "chain", ()):
+    def unless_secret(cut: re.Match[str]) -> str:
+        return PASSWORD_MASK if any(each.secrets.has_ends(cut[1], cut[2]) for each in sessions) else cut[0]
+
+    def mask(text: str) -> str:
+        return reduce(lambda masked, each: each.secrets.mask(masked), sessions, _CUT_STRING.sub(unless_secret, text))
+
+    failure: Any = report.longrepr
+    report.sections = [(title, mask(captured)) for title, captured in report.sections]
+    # With --tb=native there is no chain.
+    for traceback, crash, _ in getattr(failure, "chain", None) or [(failure.reprtraceback, failure.reprcrash, None)]:
         if crash is not None:
             crash.message = mask(crash.message)
         for entry in traceback.reprentries:
