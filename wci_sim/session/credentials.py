@@ -19,7 +19,7 @@ _NAMED = (
     # querySelector("#password").value = "…"
     rf"""{_NAME}["'`\])]{{0,4}}\.value ?= ?{_STRING}""",
     # A cookie or a query, inside a string.
-    rf"""{_NAME}=(?P<value>[\w.~%+/:=-]+)(?=[&;#"'`])""",
+    rf"""{_NAME}=(?P<value>[\w.~%+/:=-]{{1,4096}}+)(?=[&;#"'`])""",
     r"""(?P<name>Basic|Bearer) (?P<value>[\w.~+/=-]{8,})(?=["'`])""",
     r"""(?P<name>//)[^/\s:@"'`]*:(?P<value>[^/\s@"'`]+)@""",
 )
