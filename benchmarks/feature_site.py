@@ -49,6 +49,7 @@ def parcels(size):
 
 def parcels_app(size):
     page, lines = parcels(size), [f"Message {number + 1}." for number in range(size)]
+    export = "".join(f"{number:>20},Mill Lane,{number % 40:>18}\n" for number in range(size * 200))
     routed = "".join(f"<script src=https://cdn.test/{number}.js></script>" for number in range(size // 10))
 
     async def socket(connection):
@@ -64,7 +65,7 @@ def parcels_app(size):
     routes = [
         Route("/", lambda _: HTMLResponse(page)),
         Route("/routed", lambda _: HTMLResponse(f"<body>{routed}")),
-        Route("/export", lambda _: Response(b"1,2\n" * size * 2500, headers={"Content-Disposition": "attachment"})),
+        Route("/export", lambda _: Response(export, headers={"Content-Disposition": "attachment"})),
         Route("/events", lambda _: StreamingResponse(events(), media_type="text/event-stream")),
         WebSocketRoute("/socket", socket),
     ]

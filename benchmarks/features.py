@@ -29,7 +29,7 @@ from wci_sim import Episode, Session, replay
 from wci_sim.fuzz import fuzz
 
 SIZES = (100, 1000)
-ROUNDS = 3
+ROUNDS, ENOUGH_SECONDS = 3, 2
 ENVIRONMENT = os.environ | {"PYTHONPATH": str(HERE.parent)}
 
 
@@ -204,7 +204,7 @@ def check(job, text):
 
 def time_python(job, size):
     times = []
-    for _ in range(ROUNDS):
+    while len(times) < ROUNDS and sum(times) < ENOUGH_SECONDS:
         with Session(job.app(size), annotate=True, scripts=True, **job.options[0]) as session:
             session.open("/")
             prepared = job.prepare(session)
@@ -242,7 +242,7 @@ async def time_tools(job, size):
     times = []
     with Path(os.devnull).open("w") as quiet:
         async with Client(stdio_client(server, quiet)) as client:
-            for _ in range(ROUNDS):
+            while len(times) < ROUNDS and sum(times) < ENOUGH_SECONDS:
                 await call("wci_open_page", {"url": "/"})
                 start = time.perf_counter()
                 answers = [await call(*each) for each in job.tools]
