@@ -212,3 +212,12 @@ def test_an_old_trace_is_refused():
             browser=True,
             passwords={"password-field": "x"},
         )
+
+
+def test_a_script_error_that_only_chromium_has_is_a_difference():
+    site = {"/": '<button style="margin-top: 300px" onclick="if (this.offsetTop > 100) throw Error(`low`)">Go</button>'}
+    with Session(site, annotate=True, scripts=True) as session:
+        session.open("/")
+        session.get_by_role("button").click()
+    with pytest.raises(DivergenceError, match="scriptErrors: low"):
+        replay(session.trace, site, browser=True)

@@ -116,3 +116,8 @@ def test_an_update_keeps_the_comments_and_placeholders_that_were_written(tmp_pat
     assert [re.sub(', "outcome".*', "}", line) for line in lines] == written
     assert '"key=********"' in lines[-2]
     assert run(*passwords)[0] == 0
+
+
+@pytest.mark.usefixtures("shop")
+def test_playwrights_file_does_not_replace_the_steps():
+    assert "would replace the steps" in run("--playwright-trace", "./trace.jsonl")[1]

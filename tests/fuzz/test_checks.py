@@ -262,3 +262,13 @@ def test_a_link_that_leads_to_the_sign_in_page_is_not_covered():
     app = site("<a href=/api>Account</a>", lambda: redirect("/login"))
     app.add_url_rule("/login", "login", lambda: form("<input name=p type=password aria-label=Password>", "/"))
     assert run(app, examples=1).coverage.missed_pages == ["/api"]
+
+
+def test_an_invariant_cannot_pass_by_accident():
+    async def never_awaited(session):
+        return False
+
+    with pytest.raises(UsageError, match="cannot be async"):
+        fuzz(lambda: Session(site("Hello")), invariants=[never_awaited])
+    with pytest.raises(AssertionError, match="does not hold"):
+        assert_no_faults(Session(site("Hello")), [{"open": "/"}], invariants=[lambda session: 0])

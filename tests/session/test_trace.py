@@ -345,3 +345,8 @@ def test_a_changed_page_reads_the_same_whether_it_was_kept_as_a_fork_or_read_at_
     ]
     monkeypatch.setattr(recorder, "FORKED_PAGE_BYTES", 0)
     assert recorded()[1] == unread
+
+
+def test_replaying_nothing_does_not_pass():
+    with pytest.raises(UsageError, match="no steps"):
+        replay([], {"/": "Hello"})

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import nullcontext
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -81,6 +82,8 @@ def run(
         raise UsageError("a trace does not tell which region its text came from: give --ignore-region with --update")
     if updates and (steps == "-" or file.header.finding or any(in_browser)):
         raise UsageError("--update takes the file of a trace, and no standard input, finding or browser")
+    if playwright_trace and Path(playwright_trace).resolve() == Path(steps).resolve():
+        raise UsageError(f"--playwright-trace would replace the steps in {steps}")
     with users_code(f"{site} failed"), start_session(file, site_maker(site)(), passwords, **chosen(options)) as session:
         session.trace.ignore_regions(*regions)
         with player_for(file, session, passwords, ignore, in_browser, updates=updates) as player:

@@ -1,14 +1,15 @@
 """What counts as a fault, looked for after every step."""
 
+import inspect
 import logging
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from traceback import walk_tb
 from typing import Any
 
 from wci_sim.context.rules import fold
 from wci_sim.dom import Document, Element, ElementKey, Observer
-from wci_sim.errors import DomError, OffSiteError, WciError
+from wci_sim.errors import DomError, OffSiteError, UsageError, WciError
 from wci_sim.fuzz.injection import injections_in
 from wci_sim.fuzz.moves import generic, route_of
 from wci_sim.fuzz.refusals import Fault, Refusals, kind_of
@@ -50,6 +51,8 @@ class Checks(logging.Handler):
         self._refusals = Refusals(strict=strict)
         self._left_pages: list[set[str]] = []
         """The lines of each page on which a user gave way to the other."""
+        if any(inspect.iscoroutinefunction(each) or inspect.isgeneratorfunction(each) for each in invariants):
+            raise UsageError("an invariant cannot be async or a generator, since calling it would check nothing")
         self._session, self._invariants = session, invariants
         self._changes: dict[Document, _Changes] = {}
         self._denied: tuple[object, list[ElementKey]] = (None, [])
@@ -177,7 +180,8 @@ class Checks(logging.Handler):
         for number, invariant in enumerate(self._invariants, 1):
             name = getattr(invariant, "__name__", "<lambda>").replace("<lambda>", f"invariant {number}")
             try:
-                if invariant(self._session) is False:
+                answer = invariant(self._session)
+                if not (answer is None or isinstance(answer, Sized) or answer):  # NumPy has a False of its own.
                     yield Fault("invariant", name, f"{name} does not hold")
             except Exception as error:
                 crash = Crash.of(error, self._session.secrets.mask)

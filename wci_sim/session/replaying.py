@@ -76,7 +76,8 @@ def replay(
     `headed` shows it, and `playwright_trace` names a file to save for Playwright's viewer.
     """
     __tracebackhide__ = True  # or pytest would print `passwords`
-    file = as_step_file(steps)
+    if not (file := as_step_file(steps)).steps:
+        raise UsageError("there are no steps to replay")
     if isinstance(site, Session) and options:
         raise UsageError(f"a session already has its options: leave out {', '.join(options)}, or pass the site")
     with (
