@@ -121,3 +121,24 @@ def test_an_update_keeps_the_comments_and_placeholders_that_were_written(tmp_pat
 @pytest.mark.usefixtures("shop")
 def test_playwrights_file_does_not_replace_the_steps():
     assert "would replace the steps" in run("--playwright-trace", "./trace.jsonl")[1]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("0", "throw 1"),
+        ("0", "fetch('/gone')"),
+        ("for (i of Array(15)) fetch('/'); fetch('/?z')", "fetch('/?z'); fetch('/gone')"),
+    ],
+)
+def test_a_timer_that_now_fails_is_not_recorded(tmp_path, monkeypatch, old, new):
+    monkeypatch.chdir(tmp_path)
+    Path("site").mkdir()
+    Path("site/index.html").write_text(f"<p>Wait</p><script>setTimeout(() => {{ {old} }}, 500)</script>")
+    with Session("site", scripts=True) as session:
+        session.open("/")
+        session.clock.sleep(1)
+        session.distil_outline()
+        session.trace.save("trace.jsonl")
+    change(f" {old} }}", f" {new} }}")
+    assert run("--update")[0] == 1

@@ -47,7 +47,7 @@ class Played(NamedTuple):
     diff: list[str]
     """Empty when the step has no recorded outcome, or the same one."""
     failures: list[str]
-    """Why it failed, if it has no recorded outcome to be held against."""
+    """Why it failed, unless it went as it was recorded."""
 
 
 class BrowserOptions(NamedTuple):
@@ -258,11 +258,10 @@ class Player:
         if step.line == 0 and (status := getattr(result, "status", 0)) in range(400, 500):
             error = UsageError(f'{step.fields["open"]} answered {status}: begin the steps with {{"open": "/page"}}')
         consequences = LogReader(session, counts).consequences()
-        if step.outcome is None:
-            failures = failures_of(result, problems_in(consequences, result))
-            return Played(step, result, error, [], self.mask(failures))
-        diff = rules.differences(step, result if error is None else error, consequences)
-        return Played(step, result, error, list(diff), [])
+        ending = result if error is None else error
+        diff = [] if step.outcome is None else list(rules.differences(step, ending, consequences))
+        failures = failures_of(result, problems_in(consequences, result)) if diff or step.outcome is None else []
+        return Played(step, result, error, diff, self.mask(failures))
 
     def _await_outcome(self, step: Step, counts: LogCounts) -> None:
         """Timers get all the time that they had in the recording, but no more than they need."""

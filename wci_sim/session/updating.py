@@ -1,6 +1,7 @@
 """Recording a trace again, once the site has changed on purpose."""
 
 import json
+import re
 from collections import deque
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,16 +9,14 @@ from pathlib import Path
 from wci_sim.session.replaying import Played
 from wci_sim.session.session import Session
 from wci_sim.session.steps import VERSION, Fields, StepFile, save_text
-from wci_sim.session.verdicts import failures_of
 
-_SIGNS_OF_FAILURE = tuple(f"+ {key}:" for key in ("error", "raised", "requests", "scriptErrors", "status"))
+_SIGN_OF_FAILURE = re.compile(r"(?:\+| .* more lines? of) (?:error|raised|requests|scriptErrors|status)(?::|$)")
+"""A line of a diff, or the note that stands for those which a long one leaves out."""
 
 
 def has_broken(played: Played) -> bool:
     """Whether a recorded step fails in a new way, which must not become what is expected of it."""
-    result = played.result
-    fails = played.error is not None or (result is not None and bool(failures_of(result, result.problems)))
-    return fails and any(line.startswith(_SIGNS_OF_FAILURE) for line in played.diff)
+    return bool(played.error or played.failures) and any(map(_SIGN_OF_FAILURE.match, played.diff))
 
 
 def save_again(file: StepFile, session: Session, *, has_changed: bool) -> bool:
