@@ -48,6 +48,7 @@ def fewer_polls(monkeypatch):
         ("setTimeout(post, 2500, 'a')", "setTimeout(post, 2500, 'b')", "+ sent: b"),
         ("setTimeout(post, 2500, 'a')", "", "- requests: POST /api 200"),
         ("setInterval(post, 300, 'a')", "setInterval(post, 300, 'a'); setTimeout(post, 99, 'a', '/')", "+ requests"),
+        ("post('buy'); setInterval(post, 300, 'a')", "post('buy'); post('buy'); setInterval(post, 300, 'a')", "+ sent"),
         ("setTimeout(() => this.after('Saved'), 1500)", "setTimeout(() => this.after('Lost'), 1500)", "+ text"),
     ],
 )

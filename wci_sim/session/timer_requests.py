@@ -1,10 +1,13 @@
 """On a real clock, what a page's timers send may come a step early, in another order, or more often."""
 
+import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from wci_sim.net import SentRequest
+from wci_sim.session.loose import with_stars
 from wci_sim.session.outcomes import within
+from wci_sim.session.sent_fields import describe_sent
 from wci_sim.session.steps import Step
 
 
@@ -13,7 +16,9 @@ class TimerRequests:
 
     def __init__(self, steps: Sequence[Step], origin: str) -> None:
         self._origin = origin
-        self._addresses = {address for step in steps if "idle" in step.fields for address in _recorded(step)}
+        idle = [step for step in steps if "idle" in step.fields]
+        self._addresses = {address for step in idle for address in _recorded(step)}
+        self._bodies = _shapes(line for step in idle for line in (step.outcome or {}).get("sent") or ())
         self._early: list[SentRequest] = []
         self._held_back: list[SentRequest] = []
 
@@ -24,10 +29,13 @@ class TimerRequests:
         """Those to compare with the step's, given all that have been sent since it began."""
         recorded, kept, held_back = _recorded(step), list[SentRequest](), self._early.copy()
         is_idle, room = "idle" in step.fields and bool(self._addresses), Counter(recorded)
-        for request in requests:
-            room[address := self._address(request)] -= 1
-            is_timed = address in self._addresses and (is_idle or room[address] < 0)
-            (held_back if is_timed else kept).append(request)
+        may_be_timed = [
+            self._address(each) in self._addresses and (is_idle or self._has_timers_body(each)) for each in requests
+        ]
+        room.subtract(self._address(each) for each, may_be in zip(requests, may_be_timed, strict=True) if not may_be)
+        for request, may_be in zip(requests, may_be_timed, strict=True):
+            room[address := self._address(request)] -= may_be
+            (held_back if may_be and (is_idle or room[address] < 0) else kept).append(request)
         if is_idle:
             sent = {each: [request for request in held_back if self._address(request) == each] for each in room}
             kept[:0] = reversed([sent[address].pop() for address in reversed(recorded) if sent[address]])
@@ -35,8 +43,17 @@ class TimerRequests:
         self._held_back = held_back
         return kept
 
+    def _has_timers_body(self, request: SentRequest) -> bool:
+        """One address may take both polls and orders, as with GraphQL."""
+        return _shapes(describe_sent([request], self._origin, lambda text: text).get("sent", ())) <= self._bodies
+
     def _address(self, request: SentRequest) -> str:
         return f"{request.method} {within(self._origin, request.url).partition('?')[0]}"
+
+
+def _shapes(lines: Iterable[object]) -> set[str]:
+    """Without the numbers, times and tokens that a poll may count up or make anew."""
+    return {re.sub(r"\d+", "", with_stars(str(line))) for line in lines}
 
 
 def _recorded(step: Step) -> list[str]:
