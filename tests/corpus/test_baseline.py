@@ -127,3 +127,9 @@ def test_another_version_or_tokenizer_is_refused(tmp_path, change, message):
     run_file.write_text(json.dumps(run))
     with pytest.raises(WciError, match=message):
         bench(write(tmp_path / "site", SITE), tmp_path / "out", budgets=[200], baseline=tmp_path / "old")
+
+
+def test_a_run_is_not_its_own_baseline(tmp_path):
+    bench(site := write(tmp_path / "site", SITE), out := tmp_path / "out", workers=1)
+    with pytest.raises(WciError, match="compared with itself"):
+        bench(site, out, baseline=out, workers=1)

@@ -159,7 +159,7 @@ def test_a_tilde_is_the_home_folder_in_every_path(tmp_path, monkeypatch):
         monkeypatch.setenv(name, str(tmp_path))
     monkeypatch.chdir(write(tmp_path / "site", {"a.html": page()}))
     bench("~/site", "~/first", workers=1)
-    assert bench("~/site", "~/first", baseline="~/first").comparison.pages == read_summary("~/first").pages == 1
+    assert bench("~/site", "~/second", baseline="~/first").comparison.pages == read_summary("~/first").pages == 1
     assert (tmp_path / "first/report.html").exists()
 
 

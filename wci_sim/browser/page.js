@@ -1,5 +1,7 @@
 // Runs in Chromium before each page's own scripts, and notes what the DOM would not tell afterwards.
 (() => {
+  // A new window keeps its global object when its first page takes the place of the blank one.
+  if (Symbol.for("wci-sim") in globalThis) return;
   const listeners = new WeakMap();
   const shadows = new WeakMap();
   const { addEventListener } = EventTarget.prototype;

@@ -62,6 +62,8 @@ def bench(
         None if tokenizer is None else os.fspath(tokenizer),
         None if targets is None else os.fspath(targets),
     )
+    if baseline is not None and Path(baseline).expanduser().resolve() == Path(out).expanduser().resolve():
+        raise UsageError(f"{out} would be compared with itself: choose a new folder for the results")
     earlier = None if baseline is None else Baseline(Path(baseline).expanduser(), settings)
     corpus = Corpus(given)
     with staff as pool, claimed_folder(out, ROWS, CorpusRun(VERSION, corpus.fingerprint, settings)) as folder:
