@@ -60,3 +60,10 @@ def test_any_secret_that_the_session_knows_is_filled_in_as_a_string():
 )
 def test_other_strings_stay(code):
     assert credentials_in(code, lambda: SITE["/"]) == []
+
+
+def test_a_credential_is_what_its_string_means():
+    with Session(SITE, scripts=True) as session:
+        session.open()
+        session.evaluate(r"token = 'it\'s 42!'; document.body.append(token)")
+        assert "42!" not in session.distil_outline()

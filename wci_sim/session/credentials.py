@@ -24,6 +24,7 @@ _NAMED = (
     r"""(?P<name>//)[^/\s:@"'`]*:(?P<value>[^/\s@"'`]+)@""",
 )
 _RANDOM_STRING = re.compile(r"""(?<=["'`])(?![\da-f]{8}-)(?P<value>[\w.+/=-]{20,4096})(?=["'`])""", re.ASCII)
+_ESCAPED_SIGN = re.compile(r"\\(\W)")
 _NO_CREDENTIALS = ("true", "false", "null", "undefined", "include", "omit", "same-origin")
 _LONGEST_OWN_CODE = 5000
 """Longer code is a library, whose `token: "keyword"` and whose tables of characters are no credentials."""
@@ -50,7 +51,7 @@ def _candidates(code: str, page: Callable[[], str]) -> Iterator[Credential]:
     is_library, named = len(code) > _LONGEST_OWN_CODE, set[str]()
     for pattern in _NAMED:
         for match in re.finditer(pattern, code, re.IGNORECASE):
-            value = match["value"]
+            value = _ESCAPED_SIGN.sub(r"\1", match["value"])
             if value not in _NO_CREDENTIALS and "${" not in value and (_is_random(value) or not is_library):
                 named.add(value)
                 yield Credential(*match.span("value"), match["name"].lower().strip("/") or "password", value)
