@@ -25,3 +25,20 @@ def test_a_pseudo_element_has_the_style_that_its_rules_give(visit):
     read = "['content', 'display', '--ink'].map((name) => getComputedStyle(document.body, '{}').getPropertyValue(name))"
     assert session.evaluate(read.format(":before")) == ['"Wide"', "none", "red"]
     assert session.evaluate(read.format("::after")) == ["none", "inline", "red"]
+
+
+def test_the_pane_that_takes_the_rest_of_a_column_has_room_for_many_rows(visit):
+    pane = "<div style='flex: 1; overflow: hidden'></div>"
+    session = visit(f"<main style='display: flex; flex-direction: column'>{pane}</main>")
+    assert session.evaluate("document.querySelector('div').clientHeight") == 720
+
+
+def test_a_list_can_measure_its_gap(visit):
+    assert visit("<p>").evaluate("getComputedStyle(document.body).rowGap") == "normal"
+
+
+def test_an_element_can_borrow_the_box_of_a_range_in_it(visit):
+    script = """() => { const range = new Range(); range.selectNodeContents(leaf);
+        leaf.getBoundingClientRect = range.getBoundingClientRect.bind(range);
+        return leaf.getBoundingClientRect().height }"""
+    assert visit("<b id=leaf>a</b>").evaluate(script) == 20

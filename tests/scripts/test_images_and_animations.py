@@ -53,3 +53,13 @@ def test_an_animation_in_a_shadow_tree_ends_once_it_is_let_go_on(visit):
     session.evaluate("root.lastChild.style.animationPlayState = 'running'")
     session.wait(2)
     assert logged(session) == ["end"]
+
+
+def test_a_start_time_starts_an_animation_which_ends_by_the_clock(visit):
+    session = visit("""<p id=box>Here</p><script>
+        const slide = new Animation(new KeyframeEffect(box, { transform: ["none", "scale(0)"] }, 300));
+        slide.startTime = performance.now(); slide.onfinish = () => box.remove()</script>""")
+    session.wait(0.2)
+    assert session.evaluate("slide.playState") == "running"
+    session.wait(0.2)
+    assert session.document.get_element_by_id("box") is None

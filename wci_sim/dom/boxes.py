@@ -10,10 +10,10 @@ from wci_sim.dom.document import Document
 from wci_sim.dom.element import Element
 from wci_sim.dom.events import retarget
 from wci_sim.dom.parent import ParentNode
-from wci_sim.dom.scrolling import LINE, Scrolling, pixels, screenful
+from wci_sim.dom.scrolling import LINE, Scrolling, is_row, pixels, screenful
 from wci_sim.dom.walks import descendant_keys
 
-_SIZING = frozenset(("height", "max-height", "overflow", "overflow-y", "width"))
+_SIZING = frozenset(("flex", "flex-grow", "height", "max-height", "overflow", "overflow-y", "width"))
 _SIZED_BY_CONTENT = ("", "auto", "fit-content", "inherit", "initial", "max-content", "min-content", "unset")
 
 
@@ -27,8 +27,9 @@ def size_of(element: Element) -> tuple[int, int] | None:
         return screen.width, screen.height
     declared = {name: winner.value for name, winner in styles.winners(element, _SIZING).items()}
     scrolls = any(word in declared.get(name, "") for name in ("overflow", "overflow-y") for word in ("auto", "scroll"))
+    fills = scrolls or (declared.get("overflow") == "hidden" and _grows_down(element, declared))
     width = _length(declared.get("width", ""), screen.width) or _natural_width(element, screen.width)
-    height = _length(declared.get("height", ""), screen.height) or (screen.height if scrolls else LINE)
+    height = _length(declared.get("height", ""), screen.height) or (screen.height if fills else LINE)
     return width, min(height, screenful(element)) if scrolls and "max-height" in declared else height
 
 
@@ -86,6 +87,12 @@ def _may_be_under_pointer(element: Element) -> bool:
     """Some menus and lists find the item that was clicked by its box, and would take the first of several."""
     over = element.owner_document.hovered_element
     return over is None or not over.is_connected or element.flat_contains(over) or over.flat_contains(element)
+
+
+def _grows_down(element: Element, declared: dict[str, str]) -> bool:
+    """Whether it takes what room is left in a column, as the pane of a data grid does."""
+    grows = (declared.get("flex-grow") or declared.get("flex", "")).startswith("1")
+    return grows and (parent := element.flat_parent) is not None and not is_row(parent)
 
 
 def _length(value: str, whole: int) -> int | None:

@@ -115,6 +115,7 @@ INITIAL_LOOKS = {
     **dict.fromkeys(split_tokens("backdrop-filter contain rotate scale text-transform translate"), "none"),
     **dict.fromkeys(split_tokens("bottom height left right top width will-change z-index"), "auto"),
     **dict.fromkeys(split_tokens("container-type font-style line-height"), "normal"),
+    **dict.fromkeys(split_tokens("column-gap gap letter-spacing row-gap"), "normal"),
     **dict.fromkeys(("overflow", "overflow-x", "overflow-y"), "visible"),
     **{f"{kind}-{time}": "0s" for kind in ("animation", "transition") for time in ("delay", "duration")},
     **{

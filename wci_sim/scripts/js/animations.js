@@ -1,5 +1,6 @@
 // Web Animations. Nothing is painted, so one that plays is over by the next task, unless it is endless.
 
+import { elapsed } from "./clock.js";
 import { nothing } from "./engine.js";
 import { newEvent } from "./events.js";
 import { DOMException } from "./exceptions.js";
@@ -41,13 +42,23 @@ export class Animation extends classOf("EventTarget") {
   #state = "idle";
   #ending = Promise.withResolvers();
   #task;
+  #startTime = null;
   constructor(effect = null) {
     super();
-    Object.assign(this, { id: "", currentTime: null, startTime: null, playbackRate: 1, pending: false });
+    Object.assign(this, { id: "", currentTime: null, playbackRate: 1, pending: false });
     this.effect = effect;
   }
   get playState() {
     return this.#state;
+  }
+  get startTime() {
+    return this.#startTime;
+  }
+  /** Whoever starts one in this way goes by the clock, and would start it again if it ended early. */
+  set startTime(time) {
+    this.#startTime = time;
+    if (time === null || !["idle", "paused"].includes(this.#state)) return;
+    this.#run(Math.ceil(time + (this.effect?.getComputedTiming().endTime ?? 0) - elapsed()));
   }
   get ready() {
     return Promise.resolve(this);
@@ -56,8 +67,7 @@ export class Animation extends classOf("EventTarget") {
     return this.#ending.promise;
   }
   play() {
-    this.#become("running");
-    if (this.effect?.getTiming().iterations !== Infinity) this.#task = schedule(() => this.finish(), 0);
+    this.#run(0);
   }
   reverse() {
     this.playbackRate = -this.playbackRate;
@@ -80,6 +90,11 @@ export class Animation extends classOf("EventTarget") {
     this.#become("idle");
     this.#ending = Promise.withResolvers();
     queueTask(() => fire(this, newEvent("Event", "cancel")));
+  }
+  #run(delay) {
+    this.#become("running");
+    if (this.effect?.getTiming().iterations !== Infinity)
+      this.#task = schedule(() => this.finish(), Math.max(0, delay));
   }
   #become(state) {
     cancelTask(this.#task);

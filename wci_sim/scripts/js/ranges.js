@@ -57,7 +57,9 @@ export const additions = {
     for (const name of ["getBoundingClientRect", "getClientRects"]) {
       extend(prototype, {
         [name]() {
-          return (elementAt(this.commonAncestorContainer) ?? window.document.documentElement)[name]();
+          // Slate lends a range's method to the element.
+          const element = elementAt(this.commonAncestorContainer) ?? window.document.documentElement;
+          return Object.getPrototypeOf(element)[name].call(element);
         },
       });
     }
