@@ -14,6 +14,8 @@ class Clue(IntFlag):
     STRUCK = 8
     BEFORE = 16
     AFTER = 32
+    UNTOUCHABLE = 64
+    """It is fixed and lets the pointer through, as a dialog does that has faded out."""
 
 
 PSEUDO_ELEMENTS = {"::before": Clue.BEFORE, "::after": Clue.AFTER}
@@ -26,7 +28,7 @@ _TEXT = re.compile(
 )
 _CLUES = re.compile(
     r"""[;\s/] (?:
-        (?P<NO_SIZE> (?:max-)? (?:height|width) \s*:\s* 0 (?![.\d]*[1-9]) )
+        (?P<NO_SIZE> (?:(?:max-)? (?:height|width) | grid-template-rows) \s*:\s* 0 (?![.\d]*[1-9]) )
         | (?P<OFFSET> (?:top|right|bottom|left|inset[a-z-]*) \s*:\s* (?:-\d\d|-[\d.]+[%rev]|100[%v]|calc|var) )
         | (?P<MOVED> translate\s*: | transform\s*:[^;]*translate | margin-[a-z]+ \s*:\s* -\d\d[\d%re] )
         | (?P<STRUCK> text-decoration[^;]*line-through )

@@ -19,6 +19,8 @@ IS_UNSLOTTED = "unslotted"
 IS_STRUCK = "struck"
 FOLDED, OFF_SCREEN, SLID_OFF = "folded", "off-screen", "slid-off"
 """It clips all that it holds; or it lies off the screen, where a transform takes even its fixed descendants along."""
+FADED = "faded"
+"""It is wholly transparent, and takes no clicks."""
 STICKS_OUT = "sticks-out"
 """It is placed outside its parent, as a drawer's handle is."""
 _FOLDED_IN_PLACE = "folded-in-place"
@@ -149,7 +151,7 @@ def _out_of_view(around: str, marks: Mapping[str, str], values: Mapping[str, str
     if sticks_out or values["overlay"] == "auto" or position in _ESCAPING.get(around, ()):
         around = ""
     can_fold = FOLDED in marks and display not in ("contents", "inline") and "table" not in display
-    reason = around or next((each for each in (SLID_OFF, OFF_SCREEN) if each in marks), FOLDED * can_fold)
+    reason = around or next((each for each in (FADED, SLID_OFF, OFF_SCREEN) if each in marks), FOLDED * can_fold)
     return _FOLDED_IN_PLACE if reason == FOLDED and position != "static" else reason
 
 

@@ -58,6 +58,8 @@ def key_for(
     usual = BY_TAG.get(tag, {})
     lines = sorted(f"{name}:{value}" for name, value in declared.items() if usual.get(name) != value)
     found = reduce(or_, [each.entry.clues for each in matched], clues_in(inline) if inline else 0)
+    if declared.get("pointer-events") == "none" and declared.get("position") == "fixed":
+        found |= Clue.UNTOUCHABLE
     if found and declared.get("display") != "none" and declared.get("visibility") != "hidden":
         clues, position = Clue(found), declared.get("position", "")
         marks += (STICKS_OUT,) if position == "absolute" and Clue.OFFSET in clues else ()

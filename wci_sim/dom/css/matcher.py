@@ -74,6 +74,8 @@ class Matcher:
             lines.append(out_of_view.off_screen_mark(self, element))
         if Clue.NO_SIZE in clues:
             lines.append(out_of_view.folding_mark(self, element, position))
+        if Clue.UNTOUCHABLE in clues:
+            lines.append(out_of_view.fading_mark(self, element))
         if Clue.STRUCK in clues and (line := next(iter(self.closer(element, _DECORATION).values()), None)):
             lines.append(IS_STRUCK * ("line-through" in line.value.lower()))
         for pseudo, clue in PSEUDO_ELEMENTS.items() if element.local_name not in REPLACED else ():

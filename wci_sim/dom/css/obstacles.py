@@ -5,13 +5,15 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from wci_sim.dom.css.cascade import ATTRIBUTES
-from wci_sim.dom.css.computed import OFF_SCREEN, SLID_OFF
+from wci_sim.dom.css.computed import FADED, OFF_SCREEN, SLID_OFF
 from wci_sim.dom.css.properties import SHOWING
 from wci_sim.dom.text import collapse_whitespace
 
 if TYPE_CHECKING:
     from wci_sim.dom.css.styles import Styles
     from wci_sim.dom.element import Element
+
+_OUT_OF_VIEW = {FADED: "faded out", OFF_SCREEN: "off the screen", SLID_OFF: "off the screen"}
 
 
 def obstacle(styles: Styles, element: Element) -> str | None:
@@ -34,7 +36,7 @@ def obstacle(styles: Styles, element: Element) -> str | None:
         state = _hidden_by(styles, culprit, "visibility")
     elif style.out_of_view:
         culprit = _outermost([not styles.of(each).out_of_view for each in lineage], lineage)
-        state = "off the screen" if style.out_of_view in (OFF_SCREEN, SLID_OFF) else "folded to nothing"
+        state = _OUT_OF_VIEW.get(style.out_of_view, "folded to nothing")
     else:
         culprit, state = _outermost([not styles.of(each).is_inert for each in lineage], lineage), "inert"
     return f"it is {state}" if culprit is element else f"it is inside {_named(culprit)}, which is {state}"

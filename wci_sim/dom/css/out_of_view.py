@@ -1,4 +1,4 @@
-"""The two plain ways in which a layout hides a box: it clips what it has no room for, or it lies off the screen."""
+"""The plain ways in which a visible box is out of view: it has no room, it lies off the screen, or it has faded out."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import re
 from typing import TYPE_CHECKING
 
 from wci_sim.dom.css.cascade import INLINE
-from wci_sim.dom.css.computed import FOLDED, OFF_SCREEN, SLID_OFF
+from wci_sim.dom.css.computed import FADED, FOLDED, OFF_SCREEN, SLID_OFF
 from wci_sim.dom.css.quantities import quantity
 from wci_sim.dom.css.tokens import component_values, function_name, significant, split, written
 
@@ -27,6 +27,9 @@ _LONGHANDS = {
     **{box + end: [f"{box}-{side}" for side in _LOGICAL[end]] for box in ("margin", "padding") for end in _LOGICAL},
 }
 _OVERFLOW = frozenset(("overflow", "overflow-x", "overflow-y"))
+_ROWS = "grid-template-rows"
+_FOLDING = _OVERFLOW | {_ROWS}
+_FADING = frozenset(("animation", "animation-name", "opacity"))
 _FLEX = ("flex", "flex-basis", "flex-grow")
 _GEOMETRY = frozenset(_LONGHANDS).union(
     *_LONGHANDS.values(),
@@ -43,8 +46,10 @@ _FAR = 999
 
 def folding_mark(matcher: Matcher, element: Element, position: str) -> str:
     """For an element that a rule gives no height or width. Empty unless that hides what it holds."""
-    if element.local_name in _NEVER_FOLDED or not matcher.closer(element, _OVERFLOW):
+    if element.local_name in _NEVER_FOLDED or not (folding := matcher.closer(element, _FOLDING)):
         return ""
+    if _ROWS in folding and folding[_ROWS].value == "0fr":  # It is written only around a child that clips.
+        return FOLDED
     box = _Box(matcher, element)
     if not any(map(box.is_folded, (0, 1))) or box.is_animated or box.has("clip", "clip-path"):
         return ""
@@ -65,6 +70,13 @@ def off_screen_mark(matcher: Matcher, element: Element) -> str:
     if _is_live(element) or element.local_name == "a" or (distance > _FAR and not element.children):
         return ""
     return SLID_OFF if box.has("transform", "translate") else OFF_SCREEN
+
+
+def fading_mark(matcher: Matcher, element: Element) -> str:
+    """For a fixed element that lets the pointer through. Empty unless it is transparent."""
+    values = {name: winner.value for name, winner in matcher.closer(element, _FADING).items()}
+    is_faded = values.pop("opacity", "") in ("0", "0%") and all(each == "none" for each in values.values())
+    return FADED if is_faded and element.local_name not in _NEVER_FOLDED and not _is_live(element) else ""
 
 
 def _is_live(element: Element) -> bool:
