@@ -120,3 +120,66 @@ def test_a_root_that_listens_for_everything_offers_no_gesture():
     types = ["mousedown", "dblclick", "dragover", "lostpointercapture", *(f"own-{number}" for number in range(30))]
     script = f"for (const type of {types}) root.addEventListener(type, () => 0)"
     assert lines_of("<div id=root><p><button>Bold</button><p>Status</div>", script) == ["[Bold](@ click)", "Status"]
+
+
+@pytest.mark.parametrize(
+    ("markup", "expected"),
+    [
+        ("<label>Town</label><div><span><input></span></div>", "[Town](@ fill)"),
+        ("<li><label><span><input type=checkbox></span></label><span>Ripe</span>", "- [Ripe](@ check, unchecked)"),
+        ("<b>Town</b><div><input name=zip><input name=city></div>", "[zip](@ fill) [city](@ fill)"),
+        (f"<p>{'word ' * 20}</p><div><input name=query></div>", "[query](@ fill)"),
+        (
+            "<i id=a>Due</i><b id=b role=spinbutton aria-label=day aria-labelledby='b a' aria-valuetext=Empty></b>",
+            '[day Due](@ press "Empty")',
+        ),
+    ],
+)
+def test_a_field_is_named_by_what_stands_for_its_label(markup, expected):
+    assert expected in lines_of(markup)[-1]
+
+
+@pytest.mark.parametrize("around", ["role=treeitem", "role=button", "class=row"])
+@pytest.mark.parametrize("hidden", ["", "aria-hidden=true"])
+def test_an_icon_that_takes_clicks_is_offered_wherever_it_is(around, hidden):
+    markup = f"<div {around}>Tea <svg id=cross class=icon-remove {hidden}></svg><svg class=icon-leaf></svg></div>"
+    session = opened(markup, "cross.onclick = () => cross.parentNode.remove()")
+    assert "leaf" not in (outline := session.distil_outline())
+    assert session.click(re.search(r"\[remove\]\((@\d) click\)", outline)[1])
+    assert "Tea" not in session.distil_outline()
+
+
+def test_a_backdrop_that_is_hidden_from_screen_readers_is_not_offered():
+    assert lines_of("<p>Tea</p><div aria-hidden=true class=close onclick=shut()></div>") == ["Tea"]
+
+
+@pytest.mark.parametrize(
+    ("props", "expected"),
+    [
+        ("onMouseDown", "[Tea](@ click)"),
+        ("onMouseEnter", "[Tea](@ hover)"),
+        ("onContextMenu", "[Tea](@ right_click)"),
+        ("onContextMenu onDragLeave", "Tea"),
+    ],
+)
+def test_what_react_listens_for_on_behalf_of_an_element_is_offered(props, expected):
+    script = f"""root.__reactContainer$a = {{}}; root.addEventListener("compositionupdate", () => {{}}, true);
+        tea.__reactProps$a = Object.fromEntries({props.split()}.map((name) => [name, () => {{}}]))"""
+    assert lines_of("<div id=root><span id=tea>Tea</span></div>", script) == [expected]
+
+
+def test_a_click_on_text_that_gives_way_to_its_field_succeeds():
+    script = "words.onfocus = () => { words.hidden = true; field.hidden = false; field.focus() }"
+    session = opened("<span id=words tabindex=0>Tea</span><input id=field title=Name hidden>", script)
+    assert session.click("words")
+    assert session.fill("field", "Coffee")
+
+
+@pytest.mark.parametrize(("role", "shown"), [("combobox", "Germany"), ("textbox", "********")])
+def test_a_combobox_that_turns_off_autofill_holds_no_secret(role, shown):
+    script = f"""const made = document.createElement("input"); made.id = "made"; made.autocomplete = "new-password";
+        made.value; made.setAttribute("role", "{role}"); document.body.append(made)"""
+    session = opened(f"<input id=parsed role={role} autocomplete=new-password>", script)
+    assert session.fill("parsed", "Germany")
+    assert session.fill("made", "Germany")
+    assert session.distil_outline().count(f'fill "{shown}"') == 2

@@ -13,7 +13,6 @@ from wci_sim.spec.inferred import Kind
 _PRESSES = ("click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup")
 KEY_EVENTS = ("keydown", "keypress", "keyup")
 _HOVERS = ("mouseenter", "mouseover", "pointerenter", "pointerover")
-EVENTS = gestures.EVENTS.union(_PRESSES, KEY_EVENTS, _HOVERS)
 ATTRIBUTES = frozenset(("tabindex", *(f"on{each}" for each in (*_PRESSES, *KEY_EVENTS, *_HOVERS))))
 
 _POINTER = Kind("action", "button", "click", 3, "cursor: pointer", GUESSED)
@@ -22,6 +21,10 @@ ROVING_ITEM = Kind("action", "button", "click", 3, "tabindex=-1", GUESSED)
 _HANDLERS = {name: Kind("action", "button", "click", 3, f"on{name}", GUESSED) for name in (*_PRESSES, *KEY_EVENTS)} | {
     name: Kind("action", "item", "hover", 4, f"on{name}", GUESSED) for name in _HOVERS
 }
+_HANDLERS |= {f"delegated:{name}": _HANDLERS[name] for name in ("mousedown", "mouseenter")}  # See `js/react-props.js`.
+CLICKED = _HANDLERS["click"]
+EVENTS = gestures.EVENTS.union(_HANDLERS)
+_ICON_TAGS = ("i", "img", "span", "svg")
 # A framework's root listens for everything, even for what only a form can give rise to.
 _ONLY_BUBBLING = frozenset(("change", "submit"))
 _COLLECTIONS = frozenset(("dl", "menu", "ol", "table", "tbody", "thead", "ul"))
@@ -54,6 +57,12 @@ def sign_of_control(element: Element) -> Kind | None:
         if handler is not None and not begins_pointer(element):
             return handler if element.owner_document.acts_as == "person" else None
     return _POINTER if begins_pointer(element) else None
+
+
+def is_clicked_icon(element: Element) -> bool:
+    """Such as a chip's cross or a tree's arrow. It is a control even inside another, or hidden from screen readers."""
+    is_heard = "click" in element.listened_types or bool(element.attr("onclick"))
+    return is_heard and element.local_name in _ICON_TAGS and len(element.text_content.strip()) <= 1
 
 
 def _is_reached_by_arrows(element: Element) -> bool:

@@ -17,6 +17,8 @@ _CARD_LENGTH = 600
 _FIRST_CHILDREN = 40
 _TRIED_CONTEXTS = 5
 _NEAR = 3
+_LABEL_LENGTH = 60
+_WRAPPERS = ("div", "label", "span")
 _AROUND_A_HEADING = 20
 """How much more text an element may hold and still be only its heading's wrapper."""
 _ROWS = Search.for_tags("tr")
@@ -62,7 +64,16 @@ class Contexts:
         return ""
 
     def beside(self, element: Element, *, follows: bool) -> str:
-        """The text just before or after a field, which often is its label in all but markup."""
+        """The text just before or after a field or its wrappers, which often is its label in all but markup."""
+        for wrapper in islice(element.flat_ancestors(), _NEAR):
+            self._namer.reads.append(wrapper.key)
+            if wrapper.local_name not in _WRAPPERS or self._text(wrapper) or len(self._controls(wrapper)) > 1:
+                break
+            if 0 < len(text := self._next_to(wrapper, follows)) <= _LABEL_LENGTH:
+                return text
+        return self._next_to(element, follows)
+
+    def _next_to(self, element: Element, follows: bool) -> str:
         node: Node | None = element
         if element.parent_element is not None:
             self._namer.reads.append(element.parent_element.key)

@@ -14,7 +14,7 @@ _ICON_SET = r"(?:fa|bi|mdi|ti|ri|ph|pi|la|bx|uil|ion|glyphicon|lucide|feather|oc
 _ICON_CLASS = re.compile(rf"{_ICON_SET}[-_]+([a-z][\w-]*)|([a-z][\w-]*)[-_]icon")
 _ICON_STYLES = re.compile(
     r"solid|regular|light|thin|duotone|brands|sharp|outlined?|fw|spin|pulse|\d?x?[sl]|sm|md|lg|small|large|only"
-    r"|btn|button|svg|has|with|wrap(?:per)?|container|white|dark|inline|icons?"
+    r"|btn|button|svg|has|with|wrap(?:per)?|container|white|dark|inline|icons?|el|q|v|n-base"
 )
 # Classes that say how a thing looks or which script minds it, and not what it is for.
 _SAYS_NOTHING = re.compile(

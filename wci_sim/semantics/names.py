@@ -174,7 +174,8 @@ class Namer:
             self.reads.append(element.key)
             if value := _shown_value(element):
                 return value
-        if level := attr("aria-valuetext") or attr("aria-valuenow") or (tag in GAUGE_TAGS and attr("value")):
+        level = attr("aria-valuetext") or attr("aria-valuenow") or (tag in GAUGE_TAGS and attr("value"))
+        if level and not is_named:
             return level
         if attr("aria-labelledby") and self._follows_references and (text := self._follow(element, "aria-labelledby")):
             return text

@@ -10,7 +10,7 @@ from wci_sim.dom import Document, Element, ElementKey, Search
 from wci_sim.dom.css.computed import Style
 from wci_sim.dom.css.properties import GRIPS
 from wci_sim.semantics import clickables
-from wci_sim.semantics.clickables import acts_for_itself, begins_pointer, sign_of_control
+from wci_sim.semantics.clickables import CLICKED, acts_for_itself, begins_pointer, is_clicked_icon, sign_of_control
 from wci_sim.semantics.gestures import kind_by_gesture, sorts_children
 from wci_sim.semantics.kinds import (
     BY_ID,
@@ -140,7 +140,8 @@ class Places:
 
 def _placed(element: Element, style: Style, place: Place) -> Placed:
     if is_aria_hidden(element):
-        return NOWHERE
+        is_shown = style.is_visible and not style.is_inert
+        return (CLICKED, place, None) if is_shown and is_clicked_icon(element) else NOWHERE
     if not style.is_visible or style.is_inert:
         # What it holds may be visible again, or have a label that is.
         return None, place, place
@@ -151,6 +152,8 @@ def _placed(element: Element, style: Style, place: Place) -> Placed:
             return sign, place, place
         if kind is None:
             return kind_by_gesture(element), place, place
+    elif kind is None and is_clicked_icon(element) and acts_for_itself(element, CLICKED, _is_control):
+        return CLICKED, place, place
     return (None, place, place) if kind is None else _with_kind(element, kind, place)
 
 

@@ -345,6 +345,8 @@ class InputElement(PressableControl, TextControl):
     def _attribute_changed(self, name: str, old: str | None) -> None:
         if name in ("type", "autocomplete"):
             self._is_secret |= declares_secret(self.attr)
+        elif name == "role" and not self.is_connected and not (self._dirty_value or self.attr("value")):
+            self._is_secret = declares_secret(self.attr)  # A script is still putting it together.
         elif self._is_secret and name in ("hidden", "style", "class"):
             secret_fields.remember(self, self._document.url)
         super()._attribute_changed(name, old)

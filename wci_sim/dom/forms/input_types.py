@@ -359,6 +359,8 @@ INPUT_TYPES: dict[str, InputType] = {
 def declares_secret(attr: Callable[[str], str | None]) -> bool:
     """Whether an input with these attributes asks for a password, a card number or a one-time code."""
     kind, purpose = input_type(attr("type")), attr("autocomplete")
+    if purpose == "new-password" and attr("role") == "combobox":
+        purpose = None  # It only keeps the browser's suggestions from covering the page's own.
     return kind.is_secret or bool(
         purpose and kind.mode == "value" and _SECRET_PURPOSES.intersection(purpose.lower().split())
     )

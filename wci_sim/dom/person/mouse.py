@@ -72,7 +72,7 @@ def click(person: Person, element: Element, pressed: Element) -> bool:
     if document.version != version:
         _enter(pressed := aim(element))
         person.before_working(pressed, "click")
-    if document.hears_any(PRESSES):
+    if document.hears_any(PRESSES) or _is_focusable_text(element):
         return _press_and_release(person, element, pressed)
     version = document.version
     _take_focus(person, pressed)
@@ -174,13 +174,20 @@ def _press_and_release(person: Person, element: Element, pressed: Element, count
         cancelled = _push_button(pressed, 0, count)
         has_acted = is_heard or document.version != version
         if cancelled is None:
+            earlier = document.focused_element
             _take_focus(person, pressed, count=count)
+            has_acted |= _is_focusable_text(element) and document.focused_element not in (None, earlier)
         released = _under_pointer(around)
     finally:
         document.pressed_element = None
     has_changed, is_clicked = release(person, pressed, released, cancelled, count=count)
     # Menus act on the press or the release, and may be gone before any click.
     return has_acted or has_changed or (is_clicked and around.index(released) <= around.index(element))
+
+
+def _is_focusable_text(element: Element) -> bool:
+    """Text that is edited in place gives way to its field as it gets the focus, before any click."""
+    return element.attr("tabindex") is not None and element.attr("role") is None and not isinstance(element, Control)
 
 
 def _only_child(element: Element) -> Element | None:

@@ -5,7 +5,18 @@ import { nothing } from "./engine.js";
 import { classOf } from "./interfaces.js";
 
 const CONTAINER = "__reactContainer$";
-const TYPES = { onDoubleClick: "dblclick", onContextMenu: "contextmenu", onDrop: "drop" };
+
+function gesturesIn(props, element) {
+  const isPlain =
+    (props.onMouseDown || props.onMouseEnter) && !props.onClick && /^(DIV|LI|SPAN|svg)$/.test(element.tagName);
+  return [
+    props.onDoubleClick && "dblclick",
+    // A button with a ripple listens for all that may interrupt a press.
+    props.onContextMenu && (props.onDrop || !props.onDragLeave) && "contextmenu",
+    props.onDrop && "drop",
+    isPlain && (props.onMouseDown ? "mousedown" : "mouseenter"),
+  ];
+}
 
 export function watchProps(root) {
   const suffix = Object.keys(root).find((key) => key.startsWith(CONTAINER));
@@ -15,7 +26,7 @@ export function watchProps(root) {
     configurable: true,
     set(props) {
       Object.defineProperty(this, key, { value: props, writable: true, enumerable: true, configurable: true });
-      for (const name in TYPES) if (props?.[name]) this.addEventListener(`delegated:${TYPES[name]}`, nothing);
+      for (const type of gesturesIn(props ?? {}, this)) if (type) this.addEventListener(`delegated:${type}`, nothing);
     },
   });
 }
