@@ -58,7 +58,9 @@ def form(fields="<input name=text aria-label=Text>", action="/api"):
     ],
 )
 def test_a_refusal_is_a_fault_unless_it_was_provoked(page, status, expected):
-    assert kinds(site(page, lambda: ("No", status)), examples=2) == expected
+    report = run(site(page, lambda: ("No", status)), examples=2)
+    assert [finding.kind for finding in report.findings] == expected
+    assert ("refused every form" in "".join(report.obstacles)) == (status in (422, 429))
 
 
 def test_a_form_that_finds_some_things_may_miss_others():

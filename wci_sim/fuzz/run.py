@@ -57,6 +57,7 @@ class Run:
         self._sightings: dict[tuple[str, str], Example] = {}
         self._told: set[tuple[str, str]] = set()
         self._accepted: set[str] = set()
+        self._has_posted = False
         self._notes: list[str] = []
         self._obstacles: list[str] = []
         self._example_count = self._action_count = 0
@@ -79,6 +80,8 @@ class Run:
             obstacles.append("no action could be taken, so nothing was tested beyond the first page")
         elif not site.has_been_inside:
             obstacles.append("no session got past the sign-in page: give steps that sign in as --setup")
+        elif self._has_posted and not findings and all(kind.startswith("GET ") for kind in self._accepted):
+            obstacles.append("the site refused every form that was sent: check its CSRF set-up, or give --value")
         elif closed := sorted(site.counter.behind_sign_in.intersection(coverage.missed_pages)):
             notes.append(f"a sign-in page came in the place of {listed(closed, 5)}: --setup can sign in")
         if self._plan.other_user.steps and not self._other_user.checked:
@@ -167,6 +170,7 @@ class Run:
             return bool(fault.unless_accepted), any("forge" in step for step in each.steps[length - 1 : length]), length
 
         self._accepted |= example.accepted
+        self._has_posted |= any(example.changes)
         for key, (fault, _) in example.faults.items():
             self._tell(fault)
             if rank(example, key) < rank(self._sightings.setdefault(key, example), key):
