@@ -76,6 +76,25 @@ def test_a_field_that_the_focus_unlocks_can_be_filled():
     assert after(session.fill("q", "a")) == {"value": "a"}
 
 
+@pytest.mark.parametrize(
+    ("page", "lock", "verb"),
+    [("<input id=q value=a>", "readonly", "fill"), ("<select id=q><option>a<option>b</select>", "disabled", "select")],
+)
+def test_a_field_that_the_focus_locks_keeps_its_value(page, lock, verb):
+    session = opened(page)
+    session.on("#q", "focus", lambda event: event.target.set_attribute(lock, ""))
+    assert not session.dispatch({"nodeId": "q", "action": verb, "value": "b"})
+    assert session.document.get_element_by_id("q").value == "a"
+
+
+@pytest.mark.parametrize(("second", "held"), [("b", "b"), ("c", "a")])
+def test_a_select_is_chosen_from_as_the_focus_leaves_it(second, held):
+    session = opened("<select id=q><option>a<option>b</select>")
+    session.on("#q", "focus", lambda event: setattr(event.target, "inner_html", f"<option>a<option>{second}"))
+    assert session.select("q", "b").success == (held == "b")
+    assert session.document.query_selector("option:checked").value == held
+
+
 def test_a_button_whose_content_is_drawn_anew_under_the_press_is_not_clicked():
     session = opened("<input id=q><button id=x><b>Go</b></button>")
     clicks = listen(session, "#x", "click")

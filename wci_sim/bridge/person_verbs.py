@@ -142,7 +142,7 @@ def fill(person: Person, field: Element, value: Any) -> Patch:
         cast("Callable[[Element], State]", fill(person, field, value))(field)  # It raises if that one takes no text.
         return _held
     if isinstance(field, InputElement) and not field.is_typed_into:
-        if not FITS["fill"](field):
+        if field.is_read_only or not FITS["fill"](field):
             raise Interruption("PRECONDITION_UNMET", f"{name_of(field)} became another kind of control.", "Look again.")
         choosing.set_in_widget(field, text)
         text = field.kind.sanitize(field, text)
@@ -177,7 +177,14 @@ def select(person: Person, menu: SelectElement, value: Any) -> Patch:
     if hidden := [option for option in options if not choosing.is_offered(option)]:
         message = f"{name_of(menu)} does not show the option {quoted(hidden[0].label)}."
         raise Refusal("PRECONDITION_UNMET", message, "Choose another, or first do what brings it into the list.")
+    version = person.document.version
     menu.focus()
+    if person.document.version != version:  # A page may fill the list only now.
+        now = _successor(menu)
+        if not (isinstance(now, SelectElement) and now.is_connected) or now.is_disabled:
+            message = f"{name_of(menu)} went away or was disabled as it got the focus."
+            raise Interruption("PRECONDITION_UNMET", message, "Look at the page again.")
+        menu, options, was = now, _options(now, value), now.selected_options
     if set(options) == set(was):
         return _held
     old_values, new_values = _values(was), _values(options)

@@ -31,7 +31,8 @@ class FieldEditor(Editor):
 
     def replace_all(self, text: str) -> bool:
         """Without any event. False if that changes nothing."""
-        return self.replace(0, len(self.element.shown_text), normalize_newlines(text)) is not None
+        end = len(self.element.shown_text)
+        return self.is_writable and self.replace(0, end, normalize_newlines(text)) is not None
 
     def moved(self, text: str, index: int, unit: Unit, *, is_forward: bool) -> int:
         return super().moved(text, index, "text" if unit == "word" and self.is_masked else unit, is_forward=is_forward)
