@@ -281,3 +281,8 @@ def test_a_focused_field_is_left_just_before_it_is_removed(visit, removal):
 def test_a_field_that_its_blur_removes_cannot_be_removed_again(visit):
     session = visit("<input id=field onblur='this.remove()'>")
     assert session.evaluate("field.focus(); try { field.remove() } catch (error) { error.name }") == "NotFoundError"
+
+
+def test_a_field_that_its_blur_focuses_again_keeps_the_focus_through_a_move(visit):
+    session = visit("<input id=field onblur='this.focus()'><p></p>")
+    assert session.evaluate("field.focus(); document.body.append(field); document.activeElement.id") == "field"

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence, Set
-from functools import cached_property
+from collections.abc import Callable, Sequence, Set
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Literal, cast
 
 from wci_sim.clock import Clock
@@ -335,10 +335,11 @@ class Document(Reporting, Location):
 
     # What its nodes ask of it
 
-    def _compile(self, selector: str) -> Selector:
+    @cached_property
+    def _compile(self) -> Callable[[str], Selector]:
         from wci_sim.dom.selectors import compile_selector
 
-        return compile_selector(selector, self.compat_mode == "BackCompat")
+        return partial(compile_selector, quirks=True) if self.compat_mode == "BackCompat" else compile_selector
 
     def _accepts(self, node: Node, replaced: Node | None) -> bool:
         arriving = node.child_nodes if node.node_type == Node.DOCUMENT_FRAGMENT_NODE else [node]

@@ -68,11 +68,21 @@ class Focus(Forkable):
         """The focused element and all that it is in, shadow trees included."""
         return [] if self.element is None else [self.element, *self.element._composed_ancestors()]
 
-    def blur_within(self, *leaving: Node) -> None:
-        """Chromium, unlike the standard, takes the focus away with its usual events before it removes a node."""
+    def blur_within(self, *leaving: Node) -> Element | None:
+        """Chromium, unlike the standard, takes the focus away with its usual events before it removes a node.
+
+        Gives the element that a listener has focused meanwhile, which keeps the focus if it is only moved.
+        """
         is_heard = self.element is not None and self.element._document.hears_any(_LEAVING)
-        if is_heard and not set(self.holders()).isdisjoint(leaving):
-            self.move_to(None)
+        if not is_heard or set(self.holders()).isdisjoint(leaving):
+            return None
+        self.move_to(None)
+        return self.element
+
+    def give_back(self, element: Element | None) -> None:
+        """Without events, as it never knew that it had lost the focus."""
+        if element is not None and self.element is None and element.is_connected:
+            self._set(element)
 
     def drop_if_removed(self) -> None:
         if self.element is not None and not self.element.is_connected:

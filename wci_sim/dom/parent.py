@@ -111,17 +111,19 @@ class ParentNode(Node):
         return self.insert_before(node, None)
 
     def insert_before(self, node: AnyNode, child: Node | None) -> AnyNode:
-        node._document.focus_state.blur_within(node)
+        refocused = node._document.focus_state.blur_within(node)
         self._check_insertion(node, child)
         self._insert(node, node.next_sibling if child is node else child)
+        self._document.focus_state.give_back(refocused)
         return node
 
     def replace_child(self, node: Node, child: AnyNode) -> AnyNode:
-        node._document.focus_state.blur_within(node, child)
+        refocused = node._document.focus_state.blur_within(node, child)
         self._check_insertion(node, child, replacing=True)
         following = next((sibling for sibling in child.siblings(1) if sibling is not node), None)
         _detach(child)
         self._insert(node, following)
+        self._document.focus_state.give_back(refocused)
         return child
 
     def remove_child(self, child: AnyNode) -> AnyNode:
