@@ -42,3 +42,8 @@ def test_an_element_can_borrow_the_box_of_a_range_in_it(visit):
         leaf.getBoundingClientRect = range.getBoundingClientRect.bind(range);
         return leaf.getBoundingClientRect().height }"""
     assert visit("<b id=leaf>a</b>").evaluate(script) == 20
+
+
+def test_a_stretched_row_has_room_before_it_has_items(visit):
+    session = visit("<main style='display: flex'><div id=tags style='display: flex; flex: auto'></div></main>")
+    assert session.evaluate("tags.clientWidth") == 1280

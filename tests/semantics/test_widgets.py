@@ -183,3 +183,18 @@ def test_a_combobox_that_turns_off_autofill_holds_no_secret(role, shown):
     assert session.fill("parsed", "Germany")
     assert session.fill("made", "Germany")
     assert session.distil_outline().count(f'fill "{shown}"') == 2
+
+
+def test_a_tooltip_does_not_take_the_place_of_the_control_around_it():
+    markup = "<div id=sort><span onmouseenter=tip()>Age</span></div>"
+    assert lines_of(markup, "sort.onclick = () => {}")[0].startswith("[Age](@ click)")
+
+
+def test_the_box_around_a_field_is_no_entry_to_open():
+    markup = "<div id=cell><input type=checkbox title=Pick></div>"
+    assert lines_of(markup, "cell.ondblclick = () => {}") == ["[Pick](@ check, unchecked)"]
+
+
+def test_what_react_hovers_inside_a_control_is_not_offered_again():
+    script = "sort.onclick = () => {}; words.addEventListener('delegated:mouseenter', () => {})"
+    assert lines_of("<div id=sort><span id=words>Age</span></div>", script) == ["[Age](@ click)"]

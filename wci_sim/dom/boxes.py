@@ -28,7 +28,9 @@ def size_of(element: Element) -> tuple[int, int] | None:
     declared = {name: winner.value for name, winner in styles.winners(element, _SIZING).items()}
     scrolls = any(word in declared.get(name, "") for name in ("overflow", "overflow-y") for word in ("auto", "scroll"))
     fills = scrolls or (declared.get("overflow") == "hidden" and _grows_down(element, declared))
-    width = _length(declared.get("width", ""), screen.width) or _natural_width(element, screen.width)
+    # A row of tags or tabs takes what room is left, and is measured before it has any items.
+    is_stretched = declared.get("flex") == "auto" and styles.of(element).holds_items
+    width = _length(declared.get("width", "100%" * is_stretched), screen.width) or _natural_width(element, screen.width)
     height = _length(declared.get("height", ""), screen.height) or (screen.height if fills else LINE)
     return width, min(height, screenful(element)) if scrolls and "max-height" in declared else height
 

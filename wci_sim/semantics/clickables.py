@@ -54,7 +54,7 @@ def sign_of_control(element: Element) -> Kind | None:
             return _TAB_STOP
         if stop is not None and stop < 0 and _is_reached_by_arrows(element):
             return ROVING_ITEM
-        if handler is not None and not begins_pointer(element):
+        if handler is not None and not begins_pointer(element) and not _is_tooltip_of_control(element):
             return handler if element.owner_document.acts_as == "person" else None
     return _POINTER if begins_pointer(element) else None
 
@@ -63,6 +63,12 @@ def is_clicked_icon(element: Element) -> bool:
     """Such as a chip's cross or a tree's arrow. It is a control even inside another, or hidden from screen readers."""
     is_heard = "click" in element.listened_types or bool(element.attr("onclick"))
     return is_heard and element.local_name in _ICON_TAGS and len(element.text_content.strip()) <= 1
+
+
+def _is_tooltip_of_control(element: Element) -> bool:
+    """In React, the text of a header or a row that takes clicks often listens for the pointer too."""
+    around = islice(element.flat_ancestors(), _ITEM_DEPTH) if "delegated:mouseenter" in element.listened_types else ()
+    return any("click" in each.listened_types and not is_catch_all(each) for each in around)
 
 
 def _is_reached_by_arrows(element: Element) -> bool:

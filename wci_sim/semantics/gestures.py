@@ -3,7 +3,7 @@
 from wci_sim.dom import Element
 from wci_sim.dom.css.properties import GRIPS
 from wci_sim.dom.scrolling import Scrolling, is_catch_all, is_listened_to
-from wci_sim.semantics.kinds import GUESSED
+from wci_sim.semantics.kinds import GUESSED, holds_fields
 from wci_sim.spec.inferred import InferredNode, Kind
 from wci_sim.spec.wire import State, Verb
 
@@ -37,6 +37,7 @@ def kind_by_gesture(element: Element) -> Kind | None:
         return DRAGGABLE if "drag" in found else AREA
     # A panel may listen only in order to keep the browser's menu away, and a wrapper on behalf of what it holds.
     is_wrapper = element.attr("role") in ("none", "presentation") and element.children
+    is_wrapper = is_wrapper or (not element.text_content.strip() and holds_fields(element))
     takes_clicks = ("double_click" in found or "right_click" in found) and not is_wrapper
     if takes_clicks and len(element.text_content.strip()) <= LONGEST_TEXT:
         return OPENED if "double_click" in found else WITH_MENU

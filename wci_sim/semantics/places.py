@@ -174,4 +174,7 @@ def _with_kind(element: Element, kind: Kind, place: Place) -> Placed:
 
 def _is_control(element: Element) -> bool:
     kind = classify(element)
-    return (kind is not None and kind.action is not None) or sign_of_control(element) is not None
+    if kind is not None and kind.action is not None:
+        return True
+    # A tooltip's trigger leaves the clicks to what is around it.
+    return (sign := sign_of_control(element)) is not None and sign.action != "hover"
