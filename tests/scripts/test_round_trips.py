@@ -154,3 +154,35 @@ def test_utf_8_is_read_and_written_alike_on_both_sides(visit, data):
     assert session.evaluate(f"new TextDecoder().decode(new Uint8Array({list(data)}))") == text
     written = session.evaluate(f"[...new TextEncoder().encode({json.dumps(text)} + '\\ud800')]")
     assert bytes(written).decode() == f"{text}\ufffd"
+
+
+SELECTORS = ["p", "[x\\:y], [TITLE]", ".A", "#in", "b:not(.a)", "p b", ":is(svg, [viewBox])", "[open]", "*", ":scope"]
+
+
+@pytest.mark.parametrize("selector", SELECTORS)
+def test_a_selector_that_is_ruled_out_at_once_would_not_have_matched(visit, selector):
+    session = visit('<details open><p class="A b" x:y><b id=in title></b><svg viewBox="0 0 1 1"><g></g></svg></p>')
+    read = "[...document.querySelectorAll('*')].map((each) => [each.matches(s), each.closest(s)?.localName ?? null])"
+    expected = [
+        [each.matches(selector), getattr(each.closest(selector), "local_name", None)]
+        for each in session.document.query_selector_all("*")
+    ]
+    assert session.evaluate(f"const s = {json.dumps(selector)}; {read}") == expected
+
+
+def test_a_selector_follows_writes_and_a_bad_one_still_throws(visit):
+    session = visit("<b id=b></b>")
+    assert session.evaluate("b.style.color = 'red'; b.className = 'x'; b.matches('.x[style]')") is True
+    for selector in ("p >", "", "p:nothing", "i, ,", "> i"):
+        assert session.evaluate(f"try {{ b.closest({selector!r}) }} catch (error) {{ error.name }}") == "SyntaxError"
+
+
+def test_what_nothing_hears_or_matches_costs_no_round_trip(visit, messages):
+    session, heard = visit("<p><b id=b></b></p>"), []
+    code = "for (let n = 0, e = b; n < 50; n++) e.dispatchEvent(new Event('own')), e.closest('[a], i'), (e.title = n)"
+    messages.clear()
+    session.evaluate(code)
+    assert len(messages) < 10
+    session.on("b", "own", heard.append)
+    session.evaluate(code)
+    assert len(heard) == 50

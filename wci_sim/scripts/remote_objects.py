@@ -30,7 +30,7 @@ class RemoteObjects(Forkable):
         self.known_attribute: tuple[Element, str] | None = None
         """Likewise, the attribute that is being set."""
         self._numbers: dict[object, int] = {document.default_view: 0, document: 1}
-        self._last_number = 1
+        self._last_number, self._heard_count = 1, 0
         self._kinds = {}
         self._notices = []
         self._moved: dict[Node, None] = {}
@@ -104,6 +104,9 @@ class RemoteObjects(Forkable):
         if (focus := self.objects[1].focus_state).element is not self._focused:
             self._focused = focus.element
             self.notify("focus", self.numbers_of(focus.holders()))
+        if len(heard := self.objects[1]._heard_types) != self._heard_count:
+            self._heard_count = len(heard)
+            self.notify("heard", sorted(heard))
         if self._rewritten:
             self._notices += [("attributes", self._numbers[each], {**each.attributes}) for each in self._rewritten]
             self._rewritten = {}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from itertools import groupby
 from operator import attrgetter
@@ -20,6 +21,10 @@ if TYPE_CHECKING:
 NODES_AT_ONCE = 32
 LOOSE_HANDLES, LOOSE_HANDLES_WITH_FORKS = 2000, 400
 """A sweep is a full collection in the engine, so it waits for this many outside the page. A fork copies each."""
+
+_LONGEST_SELECTOR = 2000
+_IS_KNOWN_FEATURE = re.compile(r"(?!\[open$|\[data-wci-)[\w.#\[]").match
+"""Whether JavaScript's copy of an element tells if it has the feature."""
 
 _Rows = list[tuple[int, str, dict[str, str] | None, str, int, ListenedTypes | None]]
 
@@ -105,6 +110,15 @@ class Tree(Service):
 
     def style_with(self, text: str, name: str, value: str, priority: str) -> str | None:
         return with_property(text, name, value, priority)
+
+    def selector_needs(self, selector: str) -> list[list[list[str]]]:
+        """For each selector of the list, the sets of features of which a matching element has one each."""
+        from wci_sim.dom.selectors.selector import compile_list
+
+        parts = compile_list(selector, False) if len(selector) <= _LONGEST_SELECTOR else None
+        if not parts:
+            return [[]]  # Matching tells what is wrong with it.
+        return [[sorted(each) for each in part.needs if all(map(_IS_KNOWN_FEATURE, each))] for part in parts]
 
     def create_element(self, number: int, namespace: str | None, name: str) -> None:
         document = self.realm.document

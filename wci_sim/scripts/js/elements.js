@@ -8,6 +8,7 @@ import { unsupported } from "./errors.js";
 import { addConstants, cached, define, extend } from "./globals.js";
 import { KIND, host } from "./interfaces.js";
 import { dataStore } from "./known-attributes.js";
+import { mayMatch } from "./selectors.js";
 import { isHost } from "./tree.js";
 import { queueTask } from "./timers.js";
 import { addUrlParts } from "./url-parts.js";
@@ -49,7 +50,7 @@ const storedName = (element, namespace, local) => load("./attributes.js").stored
 
 additions.Element = (prototype) => {
   const { get: shadowRoot } = Object.getOwnPropertyDescriptor(prototype, "shadowRoot");
-  const { attachShadow, setAttribute } = prototype;
+  const { attachShadow, closest, matches, setAttribute } = prototype;
   addAria(prototype, (element, name) => element.getAttribute(name), writeAttribute);
   addTokenList(prototype, "classList", "class");
   addTokenList(prototype, "part", "part");
@@ -98,7 +99,13 @@ additions.Element = (prototype) => {
       const stored = storedName(this, namespace, name);
       if (stored !== null) this.removeAttribute(stored);
     },
-    webkitMatchesSelector: prototype.matches,
+    matches(selector) {
+      return mayMatch(this, selector, false) && matches.call(this, selector);
+    },
+    closest(selector) {
+      return mayMatch(this, selector, true) ? closest.call(this, selector) : null;
+    },
+    webkitMatchesSelector: matches,
     getAnimations: () => [],
     animate(keyframes, timing) {
       return load("./animations.js").animate(this, keyframes, timing);

@@ -63,11 +63,17 @@ export function setAttribute(element, name, value) {
   }
 }
 
-/** An attribute of an element, or of a view of one. Undefined unless it is known here. */
-export function knownAttribute(element, name) {
+/** Those of an element, or of a view of one. Null unless they are known here. */
+export function knownAttributes(element) {
   const record = element[RECORD];
-  if (!record?.attributes || isDirty(record)) return undefined;
-  return hasOwn(record.attributes, name) ? record.attributes[name] : null;
+  return record?.attributes && !isDirty(record) ? record.attributes : null;
+}
+
+/** Undefined unless it is known here. */
+export function knownAttribute(element, name) {
+  const attributes = knownAttributes(element);
+  if (!attributes) return undefined;
+  return hasOwn(attributes, name) ? attributes[name] : null;
 }
 
 /** Null if there is one that only Python can work on. */

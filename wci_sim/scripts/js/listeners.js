@@ -1,7 +1,7 @@
 // Listeners and `on…` handlers. They are kept on their targets. Python knows only which types each node listens for,
 // works out an event's path, and does what follows from the event.
 
-import { entries, startRun, state as channel, wrappers } from "./channel.js";
+import { entries, notices, startRun, state as channel, wrappers } from "./channel.js";
 import { HANDLE } from "./conversions.js";
 import { load, table } from "./engine.js";
 import { guarded, reportError } from "./errors.js";
@@ -10,9 +10,14 @@ import { define, extend, window } from "./globals.js";
 import { KIND, host } from "./interfaces.js";
 import { knownAttribute } from "./known-attributes.js";
 import { LISTENERS, RECORD } from "./records.js";
+import { rootOf } from "./tree.js";
 
 /** The event whose listener is running. */
 export const running = { event: undefined };
+
+/** The types that something in the page listens for, or may. Those of handlers can also have effects of their own. */
+const heardTypes = new Set(table.handlerTypes);
+notices.heard = (types) => types.forEach((type) => heardTypes.add(type));
 
 // Lists of listeners, which are replaced and never changed, as a dispatch may be going through the old one
 
@@ -23,6 +28,7 @@ const isInPython = (target) => typeof target[RECORD]?.handle === "number";
 
 function add(target, type, listener, isFirst = false) {
   if (type === "compositionupdate" && listener.capture) load("./react-props.js").watchProps(target);
+  heardTypes.add(type);
   const listeners = (target[LISTENERS] ??= new Map());
   const old = listeners.get(type);
   listeners.set(type, !old ? [listener] : isFirst ? [listener, ...old] : [...old, listener]);
@@ -136,7 +142,8 @@ export function fire(target, event) {
     throw new DOMException(`this ${state.type} event is already being dispatched`, "InvalidStateError");
   }
   state.target = target;
-  if (target[HANDLE] === undefined) {
+  const isUnheard = !heardTypes.has(state.type) && target[RECORD] && rootOf(target) === wrappers.get(1);
+  if (isUnheard || target[HANDLE] === undefined) {
     for (const steps = propagate(event, [target], 0, 1); !steps.next().done;);
     state.isStopped = state.isStoppedAtOnce = false;
     return !state.defaultPrevented;
