@@ -198,3 +198,7 @@ def test_the_box_around_a_field_is_no_entry_to_open():
 def test_what_react_hovers_inside_a_control_is_not_offered_again():
     script = "sort.onclick = () => {}; words.addEventListener('delegated:mouseenter', () => {})"
     assert lines_of("<div id=sort><span id=words>Age</span></div>", script) == ["[Age](@ click)"]
+
+
+def test_a_link_that_takes_another_gesture_says_that_it_takes_clicks():
+    assert lines_of("<a id=zoom href=#>Zoom</a>", "zoom.ondblclick = () => {}") == ["[Zoom](@ click, double_click)"]

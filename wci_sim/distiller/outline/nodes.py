@@ -10,7 +10,7 @@ from wci_sim.distiller.outline.marks import BLANKS, BREAK, END, HANDLE, LONG, NE
 from wci_sim.dom import Element, SelectElement
 from wci_sim.reading import Block, blocks_in
 from wci_sim.reading.controls import ControlState
-from wci_sim.semantics.gestures import FACTS
+from wci_sim.semantics.gestures import FACTS, VERBS
 from wci_sim.semantics.kinds import GUESSED
 from wci_sim.spec.inferred import InferredNode
 from wci_sim.spec.live_state import held_state
@@ -89,7 +89,8 @@ def facts(element: Element, control: ControlState | None, node: Node, with_state
     if is_inferred and not with_links and len(node.state) == 1 and "href" in node.state:
         return ""
     verb = node.action or ("scope" if node.role == "landmark" else "")
-    words: list[str] = ["" if verb == "click" and node.role == "nav" else verb]
+    is_only_link = verb == "click" and node.role == "nav" and not any(each in node.state for each in VERBS)
+    words: list[str] = ["" if is_only_link else verb]
     if with_links and (href := node.state.get("href") or element.attr("href")):
         words[0] = f"{words[0]} {_quoted(href)}".lstrip()
     state = {**node.state, **held_state(element)} if node.role == "form" or not is_inferred else node.state
