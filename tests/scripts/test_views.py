@@ -62,3 +62,13 @@ def test_a_list_that_opens_inside_its_select_is_shown(visit):
     ).distil_outline()
     assert '[Size](@1 click "Small")' in outline
     assert "[Large](@" in outline
+
+
+def test_a_page_that_asks_for_a_permission_is_refused_and_goes_on(visit):
+    session = visit("<p>")
+    asking = """async () => [
+        await new Promise((done) => navigator.geolocation.getCurrentPosition(null, (error) => done(error.code))),
+        (await navigator.permissions.query({ name: "geolocation" })).state,
+        await Notification.requestPermission(),
+        new PerformanceObserver(() => {}).observe({ type: "paint" }) ?? PerformanceObserver.supportedEntryTypes]"""
+    assert session.evaluate(asking) == [1, "denied", "denied", []]

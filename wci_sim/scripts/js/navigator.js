@@ -28,6 +28,12 @@ export const Navigator = interfaceWith("Navigator", {
     read: async () => load("./clipboard.js").read(),
     write: (items) => load("./clipboard.js").write(items),
   },
+  get geolocation() {
+    return load("./stand-ins.js").geolocation;
+  },
+  get permissions() {
+    return load("./stand-ins.js").permissions;
+  },
   sendBeacon: (url, body) => load("./requests.js").sendBeacon(url, body),
 });
 

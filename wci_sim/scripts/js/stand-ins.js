@@ -3,6 +3,7 @@
 import { nothing } from "./engine.js";
 import { illegalConstructor } from "./globals.js";
 import { classOf } from "./interfaces.js";
+import { queueTask } from "./timers.js";
 
 /** A canvas context that takes every call and draws nothing, so that the code around a chart goes on. */
 export function blindContext(canvas) {
@@ -32,6 +33,36 @@ export const fonts = Object.assign(new (classOf("EventTarget"))(), {
   forEach: nothing,
   [Symbol.iterator]: () => [].values(),
 });
+
+/** The user refuses whatever a page asks for. */
+export class Notification extends classOf("EventTarget") {
+  static permission = "denied";
+  static async requestPermission(callback) {
+    callback?.("denied");
+    return "denied";
+  }
+  close() {}
+}
+
+export const permissions = {
+  query: async ({ name }) =>
+    Object.assign(new (classOf("EventTarget"))(), { name, state: name.startsWith("clipboard") ? "granted" : "denied" }),
+};
+
+function refusePosition(_, onError) {
+  queueTask(() => onError?.({ code: 1, PERMISSION_DENIED: 1, message: "User denied Geolocation" }));
+  return 1;
+}
+export const geolocation = { getCurrentPosition: refusePosition, watchPosition: refusePosition, clearWatch: nothing };
+
+export class PerformanceObserver {
+  static supportedEntryTypes = [];
+  observe() {}
+  disconnect() {}
+  takeRecords() {
+    return [];
+  }
+}
 
 // Nothing here is one of these, but libraries ask with `instanceof`.
 export const CanvasRenderingContext2D = illegalConstructor();
