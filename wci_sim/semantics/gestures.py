@@ -36,7 +36,7 @@ def kind_by_gesture(element: Element) -> Kind | None:
     if "drag" in found or "scroll" in found:
         return DRAGGABLE if "drag" in found else AREA
     # A panel may listen only in order to keep the browser's menu away, and a wrapper on behalf of what it holds.
-    is_wrapper = element.attr("role") in ("none", "presentation") and element.children
+    is_wrapper = element.attr("role") in ("none", "presentation") and bool(element.children)
     is_wrapper = is_wrapper or (not element.text_content.strip() and holds_fields(element))
     takes_clicks = ("double_click" in found or "right_click" in found) and not is_wrapper
     if takes_clicks and len(element.text_content.strip()) <= LONGEST_TEXT:
