@@ -94,7 +94,7 @@ def measure_memory():
 
     rows = [
         memory_row("10,000 sessions", 10_000, visit),
-        memory_row("1,000,000 actions", 1_000_000, lambda number: actions[number % 6](session, number // 6 % 33)),
+        memory_row("60,000 actions", 60_000, lambda number: actions[number % 6](session, number // 6 % 33)),
     ]
     print_table("Megabytes resident", ["", "after a tenth", "after half", "at the end", "seconds"], rows)
 
