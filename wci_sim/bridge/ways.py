@@ -243,4 +243,4 @@ def _is_hidden(element: Element) -> bool:
 
 def _fixed_entries(control: Control) -> list[Entry]:
     """What a hidden field sends, or a button that is pressed."""
-    return list(control._entries(control, control.owner_document.character_set))
+    return list(control.entries(control, control.owner_document.character_set))

@@ -118,7 +118,7 @@ class Document(Reporting, Location):
         """Likewise, the elements that gained or lost the focus."""
         self.blocked_submissions: dict[FormElement, list[Control]] = {}
         """Likewise, the forms that constraint validation stopped, each with its invalid controls."""
-        self._heard_types: set[str] = set()
+        self.heard_types: set[str] = set()
         self._unsignalled: dict[ShadowRoot, None] = {}
         self.focus_state = Focus()
 
@@ -299,11 +299,11 @@ class Document(Reporting, Location):
         delegates, delegate = self._delegates.get(type, ()), (selector, Listener(callback))
         if delegate not in delegates:
             self._delegates = {**self._delegates, type: (*delegates, delegate)}
-            self._heard_types.add(type)
+            self.heard_types.add(type)
 
     def listening(self, types: Set[str]) -> list[Element]:
         """The elements of the page that have a listener of their own for one of these types, in tree order."""
-        if self._heard_types.isdisjoint(types):
+        if self.heard_types.isdisjoint(types):
             return []
         changed = frontier(self, UNCHANGED, flat_children)
         return [each for each in changed if each._listeners and any(map(each._listeners.get, types))]
@@ -327,11 +327,11 @@ class Document(Reporting, Location):
 
     def hears(self, type: str) -> bool:
         """False when no listener here can be waiting for this type, so that the event need not be made."""
-        return type in self._heard_types
+        return type in self.heard_types
 
     def hears_any(self, types: Set[str]) -> bool:
         """As `hears`, for several types."""
-        return not self._heard_types.isdisjoint(types)
+        return not self.heard_types.isdisjoint(types)
 
     # What its nodes ask of it
 

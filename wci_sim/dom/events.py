@@ -131,7 +131,7 @@ class EventTarget(Forkable):
         if not (listeners and any(each.callback == callback and each.capture == capture for each in listeners)):
             self._will_change()
             self._listeners = {**self._listeners, type: (*listeners, Listener(callback, capture, once, passive))}
-            self._document._heard_types.add(type)
+            self._document.heard_types.add(type)
             self._listeners_changed(type)
 
     def remove_event_listener(self, type: str, callback: Callback, capture: bool = False) -> None:
@@ -158,7 +158,7 @@ class EventTarget(Forkable):
 
     def fire(self, type: str, kind: Callable[..., Event] = Event, **fields: Any) -> bool:
         """Dispatch an event of the browser's own, at no cost when nothing listens for it."""
-        if type not in self._document._heard_types:
+        if type not in self._document.heard_types:
             return True
         event = kind(type, **fields).trusted()
         if type in _QUEUED_TYPES and (queue := self._document.queue_event) is not None:

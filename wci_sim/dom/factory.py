@@ -307,4 +307,4 @@ class NodeFactory(ParentNode):
                 self._document.has_shadow_trees, node.shadow._indexes = True, {}
                 self._adopt(node.shadow)
             node._document, node._source = self._document, None
-            self._document._heard_types.update(node._listeners)
+            self._document.heard_types.update(node._listeners)

@@ -66,7 +66,7 @@ class Focus(Forkable):
 
     def holders(self) -> list[Node]:
         """The focused element and all that it is in, shadow trees included."""
-        return [] if self.element is None else [self.element, *self.element._composed_ancestors()]
+        return [] if self.element is None else [self.element, *self.element.composed_ancestors()]
 
     def blur_within(self, *leaving: Node) -> Element | None:
         """Chromium, unlike the standard, takes the focus away with its usual events before it removes a node.

@@ -227,7 +227,7 @@ class ParentNode(Node):
 
     def _check_insertion(self, node: Node, child: Node | None, *, replacing: bool = False) -> None:
         """https://dom.spec.whatwg.org/#concept-node-ensure-pre-insertion-validity"""
-        if node is self or ((node._child_list() or node.shadow) and node in self._composed_ancestors()):
+        if node is self or ((node._child_list() or node.shadow) and node in self.composed_ancestors()):
             raise DomError("HierarchyRequestError", f"{node!r} cannot be put inside itself")
         if child is not None and child._parent is not self:
             raise DomError("NotFoundError", f"{child!r} is not a child of {self!r}")
@@ -238,7 +238,7 @@ class ParentNode(Node):
 
             check_nesting(self, node)
 
-    def _composed_ancestors(self) -> Iterator[Node]:
+    def composed_ancestors(self) -> Iterator[Node]:
         node = self
         while (node := node._parent or node.host) is not None:
             yield node

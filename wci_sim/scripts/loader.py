@@ -99,7 +99,7 @@ class Loader(Service):
 
     def around_unstarted(self) -> list[Node]:
         """The scripts that have yet to start, and what holds those that are not in the page."""
-        holders = [holder for each in self.unstarted if not each.is_connected for holder in each._composed_ancestors()]
+        holders = [holder for each in self.unstarted if not each.is_connected for holder in each.composed_ancestors()]
         return [*self.unstarted, *holders]
 
     def start_inserted(self) -> None:

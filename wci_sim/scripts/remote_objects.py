@@ -104,7 +104,7 @@ class RemoteObjects(Forkable):
         if (focus := self.objects[1].focus_state).element is not self._focused:
             self._focused = focus.element
             self.notify("focus", self.numbers_of(focus.holders()))
-        if len(heard := self.objects[1]._heard_types) != self._heard_count:
+        if len(heard := self.objects[1].heard_types) != self._heard_count:
             self._heard_count = len(heard)
             self.notify("heard", sorted(heard))
         if self._rewritten:

@@ -106,7 +106,7 @@ class Styles(Observer, Forkable):
     def of(self, element: Element) -> Style:
         """The element's style as the page now is. One that is not in the page is not rendered."""
         if self._has_news:
-            self._catch_up()
+            self._apply_changes()
         return self._computed.get(element.key) or self._compute(element)
 
     def declared(self) -> Mapping[ElementKey, str]:
@@ -160,7 +160,7 @@ class Styles(Observer, Forkable):
 
     def winners(self, element: Element, names: frozenset[str]) -> dict[str, Winner]:
         """The declarations that decide these properties."""
-        self._catch_up()
+        self._apply_changes()
         return self._current_matcher().winners(element, names)
 
     def _find_reach(self) -> tuple[Element, ...]:
@@ -169,7 +169,7 @@ class Styles(Observer, Forkable):
         # Without its sheets, a page seems to show every dialog that it has.
         if not document.screen.has_scripts or document.ignores_sheets:
             return dialogs
-        self._catch_up()
+        self._apply_changes()
         if self._rules.present is not None and "[aria-modal" not in self._rules.present:
             return dialogs
         for each in reversed(_ARIA_MODALS.flat(dialogs[0] if dialogs else document)):
@@ -300,7 +300,7 @@ class Styles(Observer, Forkable):
 
     def refresh(self) -> None:
         """Load any new sheets, bring `declared` up to date, and tell observers of each key that has changed."""
-        self._catch_up()
+        self._apply_changes()
         if self._rules.present is None:
             old = self._keys
             self._match_page()
@@ -320,7 +320,7 @@ class Styles(Observer, Forkable):
         self._rules.start_over(None)
         self._computed, self._dirty, self._matcher, self._reach = {}, {}, None, None
 
-    def _catch_up(self) -> None:
+    def _apply_changes(self) -> None:
         if not self._has_news:
             return
         log, self._log, self._has_news = self._log, ChangeLog(), False

@@ -93,7 +93,7 @@ class ButtonElement(PressableControl):
     def _is_required(self) -> bool:
         return False
 
-    def _entries(self, submitter: Control | None, charset: str) -> Iterator[Entry]:
+    def entries(self, submitter: Control | None, charset: str) -> Iterator[Entry]:
         if submitter is self and self.name:
             yield Entry(self.name, self.value)
 

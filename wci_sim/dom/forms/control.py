@@ -113,7 +113,7 @@ class Control(Element):
     def _problems(self) -> Problems:
         return iter(())
 
-    def _entries(self, submitter: Control | None, charset: str) -> Iterator[Entry]:
+    def entries(self, submitter: Control | None, charset: str) -> Iterator[Entry]:
         return iter(())
 
     def _reset(self) -> None:

@@ -46,7 +46,7 @@ class CustomControl(DisableableControl):
     def _problems(self) -> Problems:
         return ((flag, self._message or "Must be valid.") for flag in self._flags)
 
-    def _entries(self, submitter: Control | None, charset: str) -> Iterator[Entry]:
+    def entries(self, submitter: Control | None, charset: str) -> Iterator[Entry]:
         if isinstance(self._form_value, str | File):
             yield from [Entry(self.name, self._form_value)] if self.name else ()
         else:

@@ -109,7 +109,7 @@ class FormElement(Element):
         if "formdata" in self._busy_with:
             raise DomError("InvalidStateError", "the form's entries are already being collected")
         enabled = (control for control in self.controls if not control.is_disabled)
-        event = FormDataEvent([entry for control in enabled for entry in control._entries(submitter, charset)])
+        event = FormDataEvent([entry for control in enabled for entry in control.entries(submitter, charset)])
         self._announce(event)
         return event.entries
 

@@ -241,7 +241,7 @@ class InputElement(PressableControl, TextControl):
     def _typed_value(self, text: str) -> str:
         return self.kind.read_typed(self, text)
 
-    def _entries(self, submitter: Control | None, charset: str) -> Iterator[Entry]:
+    def entries(self, submitter: Control | None, charset: str) -> Iterator[Entry]:
         kind, name = self.kind, self.name
         if self._is_secret and (form := self.form) is not None:
             secret_fields.remember(self, form.action)

@@ -147,7 +147,11 @@ class SelectElement(SubmittableControl):
         first = _ITEMS.first(self) if self.is_drop_down() else None
         return first if isinstance(first, OptionElement) and not first.value else None
 
-    def _entries(self, submitter: Control | None, charset: str) -> Iterator[Entry]:
+    def note_typed(self, letters: str) -> None:
+        self._will_change()
+        self.typed_ahead = letters, self._document.clock.now()
+
+    def entries(self, submitter: Control | None, charset: str) -> Iterator[Entry]:
         if name := self.name:
             yield from (Entry(name, each.value) for each in self.selected_options if not each._is_marked_disabled())
 

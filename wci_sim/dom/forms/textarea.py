@@ -57,7 +57,7 @@ class TextAreaElement(TextControl):
             yield "value_missing", "Must not be empty."
         yield from self._length_problems()
 
-    def _entries(self, submitter: Control | None, charset: str) -> Iterator[Entry]:
+    def entries(self, submitter: Control | None, charset: str) -> Iterator[Entry]:
         if self.name:
             yield Entry(self.name, self.value)
             yield from self._direction_entries()

@@ -78,8 +78,7 @@ def option_typed(menu: SelectElement, letter: str) -> OptionElement | None:
 
 def type_ahead(menu: SelectElement, letter: str) -> None:
     option = option_typed(menu, letter)
-    menu._will_change()
-    menu.typed_ahead = _typed_so_far(menu) + letter, menu.owner_document.clock.now()
+    menu.note_typed(_typed_so_far(menu) + letter)
     if option is not None:
         pick(menu, [option])
 
