@@ -286,3 +286,9 @@ def test_a_field_that_its_blur_removes_cannot_be_removed_again(visit):
 def test_a_field_that_its_blur_focuses_again_keeps_the_focus_through_a_move(visit):
     session = visit("<input id=field onblur='this.focus()'><p></p>")
     assert session.evaluate("field.focus(); document.body.append(field); document.activeElement.id") == "field"
+
+
+def test_a_field_that_its_blur_moves_cannot_be_moved_again(visit):
+    session = visit("<input id=field onblur='box.append(this)'><p id=box></p>")
+    code = "field.focus(); try { document.body.append(field) } catch (error) { error.name }"
+    assert session.evaluate(code) == "NotFoundError"

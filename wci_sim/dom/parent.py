@@ -111,14 +111,14 @@ class ParentNode(Node):
         return self.insert_before(node, None)
 
     def insert_before(self, node: AnyNode, child: Node | None) -> AnyNode:
-        refocused = node._document.focus_state.blur_within(node)
+        refocused = _blur_before_leaving(node)
         self._check_insertion(node, child)
         self._insert(node, node.next_sibling if child is node else child)
         self._document.focus_state.give_back(refocused)
         return node
 
     def replace_child(self, node: Node, child: AnyNode) -> AnyNode:
-        refocused = node._document.focus_state.blur_within(node, child)
+        refocused = _blur_before_leaving(node, child)
         self._check_insertion(node, child, replacing=True)
         following = next((sibling for sibling in child.siblings(1) if sibling is not node), None)
         _detach(child)
@@ -343,6 +343,14 @@ class DocumentFragment(ParentNode):
 
     def __repr__(self) -> str:
         return f"<{self.node_name}>"
+
+
+def _blur_before_leaving(node: Node, *others: Node) -> Element | None:
+    """See `Focus.blur_within`. Chromium gives up if a listener has moved the node meanwhile."""
+    parent, refocused = node._parent, node._document.focus_state.blur_within(node, *others)
+    if parent is not None and node._parent is not parent:
+        raise DomError("NotFoundError", f"{node!r} was moved as it lost the focus")
+    return refocused
 
 
 def _detach(node: Node) -> None:
