@@ -115,7 +115,7 @@ class Sandbox:
         if session.branch is None and not copies.frameworks:
             self._say(
                 "the app uses neither Django nor SQLAlchemy: "
-                "its SQLite files are protected, but any other data that it stores is really changed"
+                "what it opens with sqlite3.connect is protected, but any other data that it stores is really changed"
             )
 
     def _made_on(self, branch: Branch, make_session: Callable[[], Session]) -> Session:
