@@ -292,3 +292,9 @@ def test_a_field_that_its_blur_moves_cannot_be_moved_again(visit):
     session = visit("<input id=field onblur='box.append(this)'><p id=box></p>")
     code = "field.focus(); try { document.body.append(field) } catch (error) { error.name }"
     assert session.evaluate(code) == "NotFoundError"
+
+
+def test_a_label_passes_on_one_click_at_a_time(visit):
+    session = visit("""<label id=label for=box>Tea</label>
+        <input id=box type=checkbox onfocus="label.dispatchEvent(new MouseEvent('click'))">""")
+    assert session.evaluate("label.click(); box.checked") is True

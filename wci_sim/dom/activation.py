@@ -56,10 +56,14 @@ def dispatch_click(target: Element, event: MouseEvent | None) -> bool:
     for handler in _handlers(path) if went_through else ():
         if (control := handler._passes_click_to()) is None:
             handler._activate()
-        else:
-            if event is None or not _has_selected_a_word(event, target):
-                control.focus()
-            click(control, is_trusted=event is not None and event.is_trusted, passed_on=event)
+        elif not handler._is_passing_click:  # Chromium lets a label pass on one click at a time.
+            handler._is_passing_click = True
+            try:
+                if event is None or not _has_selected_a_word(event, target):
+                    control.focus()
+                click(control, is_trusted=event is not None and event.is_trusted, passed_on=event)
+            finally:
+                handler._is_passing_click = False
     return went_through
 
 

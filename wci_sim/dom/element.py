@@ -64,6 +64,7 @@ class Element(ParentNode):
     _is_listed = False
     _opener: Element | None = None
     _is_being_clicked: Cache[bool] = False
+    _is_passing_click: Cache[bool] = False
 
     def __init__(self, document: Document, local_name: str, attr: Callable[[str], str | None]) -> None:
         self._document = document
